@@ -1,0 +1,3 @@
+//! The `permutant` command.
+
+fn main() {}

@@ -1,0 +1,121 @@
+//! The library's one error type: what kind of thing is wrong, where, why, and how to mend it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A puzzle's name or definition.
+    Definition,
+    /// A state or a goal.
+    State,
+    /// A sequence of moves.
+    Moves,
+    /// An option that does not suit the puzzle.
+    Usage,
+    /// The time or memory allowed is too little, or the work was cancelled.
+    Limit,
+    /// A fault of the system, such as a full disk, or of this library.
+    System,
+}
+
+/// A position in some text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The line, counted from 1.
+    pub line: usize,
+    /// The first character at fault, counted from 1.
+    pub column: usize,
+    /// How many characters are at fault.
+    pub width: usize,
+    /// The text of the line.
+    pub text: String,
+}
+
+/// A failure, with its cause and, where they are known, its place and its remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    cause: String,
+    help: Option<String>,
+    file: Option<PathBuf>,
+    place: Option<Place>,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, cause: cause.into(), help: None, file: None, place: None }))
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.0.file = Some(file.to_owned());
+        self
+    }
+
+    /// What the error is about.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What is wrong. It may quote the user's text as typed.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// How to mend it.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
+    }
+
+    /// The place in the text at fault.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file(), self.place()) {
+            (Some(file), Some(place)) => write!(f, "{}, line {}: ", file.display(), place.line)?,
+            (Some(file), None) => write!(f, "{}: ", file.display())?,
+            (None, Some(place)) => write!(f, "line {}: ", place.line)?,
+            (None, None) => {}
+        }
+        f.write_str(self.cause())?;
+        self.help().map_or(Ok(()), |help| write!(f, "; {help}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The known word that `word` is most likely a slip for.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and the start of a word is enough to judge by.
+    let head = |text: &str| text.chars().take(40).collect::<String>().to_lowercase();
+    let word = head(word);
+    known.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&word, &head(candidate)))
+}

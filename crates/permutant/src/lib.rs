@@ -1,0 +1,12 @@
+//! Shortest solutions, proofs and state counts for any puzzle that rearranges pieces.
+
+mod error;
+mod perm;
+mod puzzle;
+
+mod catalog;
+
+mod format;
+
+pub use error::{Error, ErrorKind, Place, Result};
+pub use puzzle::{Closure, Goal, Move, Notation, Puzzle, State};

@@ -1,0 +1,157 @@
+//! A rearrangement of cells. Only the cells that change are stored, because a move of a large
+//! puzzle leaves most of them alone.
+
+use num_integer::Integer;
+
+/// The piece in `from` goes to `to`, and turns by `twist`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Change {
+    pub to: usize,
+    pub from: usize,
+    pub twist: u8,
+}
+
+/// A permutation of cells with a twist for each. Methods that add twists take `orientations`: the
+/// number of ways in which a piece can lie in each cell.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Transform {
+    /// Sorted by `to`, so that equal transforms compare equal.
+    changes: Vec<Change>,
+}
+
+impl Transform {
+    /// Cell `i` takes the piece of cell `sources[i]`, turned by `twists[i]` (0 if it is missing).
+    /// `None` if `sources` is no permutation.
+    pub fn from_sources(sources: &[usize], twists: &[u8]) -> Option<Self> {
+        let twist = |cell: usize| twists.get(cell).copied().unwrap_or(0);
+        Self::from_changes(sources.iter().enumerate().map(|(to, &from)| Change {
+            to,
+            from,
+            twist: twist(to),
+        }))
+    }
+
+    /// `None` unless the changes fill exactly the cells that they empty, each once.
+    pub fn from_changes(changes: impl IntoIterator<Item = Change>) -> Option<Self> {
+        let transform = Self::tidied(changes);
+        let mut sources: Vec<usize> = transform.changes.iter().map(|change| change.from).collect();
+        sources.sort_unstable();
+        let distinct = sources.windows(2).all(|pair| pair[0] != pair[1]);
+        (distinct && transform.cells().eq(sources)).then_some(transform)
+    }
+
+    fn tidied(changes: impl IntoIterator<Item = Change>) -> Self {
+        let mut changes: Vec<Change> =
+            changes.into_iter().filter(|c| c.to != c.from || c.twist != 0).collect();
+        changes.sort_unstable_by_key(|change| change.to);
+        Self { changes }
+    }
+
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// The cells whose piece moves or turns, in order.
+    pub fn cells(&self) -> impl Iterator<Item = usize> + '_ {
+        self.changes.iter().map(|change| change.to)
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.changes.is_empty()
+    }
+
+    pub fn touches(&self, cell: usize) -> bool {
+        self.position(cell).is_some()
+    }
+
+    fn position(&self, cell: usize) -> Option<usize> {
+        self.changes.binary_search_by_key(&cell, |change| change.to).ok()
+    }
+
+    /// What arrives in `cell`.
+    pub fn change_into(&self, cell: usize) -> Change {
+        self.position(cell).map_or(Change { to: cell, from: cell, twist: 0 }, |i| self.changes[i])
+    }
+
+    pub fn inverse(&self, orientations: &[u8]) -> Self {
+        Self::tidied(self.changes.iter().map(|&Change { to, from, twist }| Change {
+            to: from,
+            from: to,
+            twist: (orientations[to] - twist) % orientations[to],
+        }))
+    }
+
+    /// This transform, and then `next`.
+    pub fn then(&self, next: &Self, orientations: &[u8]) -> Self {
+        let cells = next.cells().chain(self.cells().filter(|&cell| !next.touches(cell)));
+        Self::tidied(cells.map(|to| {
+            let second = next.change_into(to);
+            let first = self.change_into(second.from);
+            let twist = add_twists(first.twist, second.twist, orientations[to]);
+            Change { to, from: first.from, twist }
+        }))
+    }
+
+    /// The cycles, each as the changes that one piece undergoes in turn, from the lowest cell.
+    pub fn cycles(&self) -> Vec<Vec<Change>> {
+        let mut seen = vec![false; self.changes.len()];
+        let mut cycles = Vec::new();
+        for start in 0..self.changes.len() {
+            let mut cycle = Vec::new();
+            let mut index = Some(start);
+            while let Some(i) = index.filter(|&i| !seen[i]) {
+                seen[i] = true;
+                cycle.push(self.changes[i]);
+                index = self.position(self.changes[i].from);
+            }
+            if !cycle.is_empty() {
+                cycle.reverse();
+                cycles.push(cycle);
+            }
+        }
+        cycles
+    }
+
+    /// How many repeats restore every piece; `None` if that overflows.
+    pub fn order(&self, orientations: &[u8]) -> Option<u64> {
+        self.cycles().iter().try_fold(1u64, |order, cycle| {
+            let modulus = u64::from(orientations[cycle[0].to]);
+            let twist: u64 = cycle.iter().map(|change| u64::from(change.twist)).sum();
+            let period = cycle.len() as u64 * (modulus / modulus.gcd(&twist));
+            order.checked_mul(period / order.gcd(&period))
+        })
+    }
+}
+
+pub(crate) fn add_twists(a: u8, b: u8, modulus: u8) -> u8 {
+    ((u16::from(a) + u16::from(b)) % u16::from(modulus)) as u8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refuses_what_is_no_permutation() {
+        assert!(Transform::from_sources(&[0, 0, 2], &[]).is_none());
+        assert!(Transform::from_sources(&[1, 3, 2], &[]).is_none());
+        assert!(Transform::from_sources(&[1, 0, 2], &[]).is_some());
+    }
+
+    #[test]
+    fn order_counts_twists() {
+        let orientations = [2; 3];
+        let turn = Transform::from_sources(&[1, 2, 0], &[0, 0, 1]).unwrap();
+        assert_eq!(turn.order(&orientations), Some(6));
+        let sixth = (0..6).fold(Transform::default(), |t, _| t.then(&turn, &orientations));
+        assert!(sixth.is_identity());
+        assert!(turn.then(&turn.inverse(&orientations), &orientations).is_identity());
+    }
+
+    #[test]
+    fn cycles_follow_the_piece() {
+        let turn = Transform::from_sources(&[2, 0, 1], &[]).unwrap();
+        let path: Vec<_> = turn.cycles()[0].iter().map(|c| (c.from, c.to)).collect();
+        assert_eq!(path, [(0, 1), (1, 2), (2, 0)]);
+    }
+}

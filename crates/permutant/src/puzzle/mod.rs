@@ -1,0 +1,184 @@
+//! The one model of a puzzle. Cells hold labelled pieces, which may have an orientation. A move
+//! permutes and twists them, or slides one into a blank, and may not lead to a forbidden state.
+
+mod apply;
+mod board;
+mod layout;
+pub(crate) mod limits;
+mod moves;
+mod pieces;
+pub(crate) mod setup;
+mod state;
+mod validate;
+
+use std::sync::Arc;
+
+pub(crate) use board::Board;
+pub(crate) use layout::{Direction, Layout};
+pub use moves::Move;
+pub(crate) use moves::{Action, Moves};
+pub(crate) use pieces::{PieceError, Pieces};
+pub use setup::{Closure, Notation};
+use setup::{Setup, SetupError};
+pub use state::{Goal, State};
+pub(crate) use state::{Label, Pattern, Piece, Want};
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Puzzle(Arc<Model>);
+
+#[derive(Debug)]
+struct Model {
+    setup: Setup,
+    pieces: Pieces,
+    solved: State,
+    goal: Goal,
+    board: Option<Board>,
+    moves: Moves,
+    forbidden: Vec<Vec<(usize, Label)>>,
+}
+
+impl Model {
+    /// The first entry of `forbidden` that `state` matches.
+    fn broken_rule(&self, state: &State) -> Option<usize> {
+        let holds = |&(cell, label): &(usize, Label)| state.pieces[cell].label == label;
+        self.forbidden.iter().position(|pairs| pairs.iter().all(holds))
+    }
+}
+
+impl Puzzle {
+    pub(crate) fn new(setup: Setup) -> Result<Self, SetupError> {
+        validate::validate(setup).map(|model| Self(Arc::new(model)))
+    }
+
+    /// The puzzle's name, for people.
+    pub fn name(&self) -> &str {
+        &self.0.setup.name
+    }
+
+    /// The number of cells.
+    pub fn cells(&self) -> usize {
+        self.0.pieces.cells()
+    }
+
+    /// The solved state, from which scrambles start.
+    pub fn solved(&self) -> &State {
+        &self.0.solved
+    }
+
+    /// The goal that the definition gives: the solved state, unless it lists others.
+    pub fn goal(&self) -> &Goal {
+        &self.0.goal
+    }
+
+    /// The moves that solutions may use, in move order.
+    pub fn search_moves(&self) -> Vec<Move> {
+        self.0.moves.searched().map(|(id, _)| id).collect()
+    }
+
+    /// The name of a move.
+    pub fn move_name(&self, step: Move) -> &str {
+        self.0.moves.rules.get(step.index()).map_or("?", |rule| &rule.name)
+    }
+
+    /// The total cost of `moves`.
+    pub fn cost(&self, moves: &[Move]) -> u64 {
+        let rules = moves.iter().filter_map(|step| self.0.moves.rules.get(step.index()));
+        rules.map(|rule| u64::from(rule.cost)).sum()
+    }
+
+    /// What the letters D, L, R and U mean; `None` unless the puzzle has one blank on a layout.
+    pub fn notation(&self) -> Option<Notation> {
+        self.0.moves.doing(&Action::Step(Direction::Down)).map(|_| self.0.setup.notation)
+    }
+
+    /// This puzzle, solved with the named moves only, each with what the closure derives from it.
+    ///
+    /// # Errors
+    /// If the puzzle has no such move.
+    pub fn with_moves<S: AsRef<str>>(&self, names: &[S]) -> Result<Self> {
+        let names = names.iter().map(|name| name.as_ref().to_owned()).collect();
+        self.edited(|setup| setup.selection = Some(names))
+    }
+
+    /// This puzzle with another closure.
+    ///
+    /// # Errors
+    /// If the closure would add too many moves, or two of one name.
+    pub fn with_closure(&self, closure: Closure) -> Result<Self> {
+        self.edited(|setup| setup.closure = closure)
+    }
+
+    /// This puzzle with another meaning for D, L, R and U.
+    ///
+    /// # Errors
+    /// If the puzzle has no such moves.
+    pub fn with_notation(&self, notation: Notation) -> Result<Self> {
+        if self.notation().is_none() {
+            let cause = "a notation applies only to a board with one blank, moved by D, L, R and U";
+            return Err(Error::new(ErrorKind::Usage, cause));
+        }
+        self.edited(|setup| setup.notation = notation)
+    }
+
+    pub(crate) fn edited(&self, edit: impl FnOnce(&mut Setup)) -> Result<Self> {
+        let mut setup = self.0.setup.clone();
+        edit(&mut setup);
+        Ok(Self::new(setup)?)
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.0.setup
+    }
+
+    pub(crate) fn pieces(&self) -> &Pieces {
+        &self.0.pieces
+    }
+
+    pub(crate) fn moves(&self) -> &Moves {
+        &self.0.moves
+    }
+
+    pub(crate) fn board(&self) -> Option<&Board> {
+        self.0.board.as_ref()
+    }
+
+    pub(crate) fn layout(&self) -> Option<&Layout> {
+        self.0.setup.layout.as_ref()
+    }
+
+    /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
+    pub(crate) fn forbidden(&self) -> &[Vec<(usize, Label)>] {
+        &self.0.forbidden
+    }
+
+    /// Checks that `pieces` are the puzzle's own, and in no forbidden arrangement.
+    pub(crate) fn state(&self, pieces: Vec<Piece>) -> Result<State, PieceError> {
+        let state = State { pieces };
+        self.examine(&state).map(|()| state)
+    }
+
+    /// Guards the public interface against a state of another puzzle.
+    pub(crate) fn check_state(&self, state: &State) -> Result<()> {
+        self.examine(state).map_err(|fault| fault.error)
+    }
+
+    /// Guards the public interface against a goal of another puzzle.
+    pub(crate) fn check_goal(&self, goal: &Goal) -> Result<()> {
+        let check = |pattern: &Pattern| self.0.pieces.check(pattern.iter().copied());
+        goal.patterns.iter().try_for_each(check).map_err(|fault| fault.error)
+    }
+
+    fn examine(&self, state: &State) -> Result<(), PieceError> {
+        self.0.pieces.check_state(state)?;
+        let Some(index) = self.0.broken_rule(state) else { return Ok(()) };
+        let pairs = &self.0.forbidden[index];
+        let describe = |&(cell, label): &(usize, Label)| {
+            format!("{} in cell {}", self.0.pieces.describe(label), cell + 1)
+        };
+        let what = pairs.iter().map(describe).collect::<Vec<_>>().join(" with ");
+        Err(PieceError::new(pairs.first().map(|pair| pair.0), format!("the puzzle forbids {what}")))
+    }
+}

@@ -1,0 +1,132 @@
+//! A puzzle as a reader or the catalog describes it, before anything is checked.
+
+use super::Layout;
+use crate::error::{Error, ErrorKind};
+use crate::perm::Transform;
+
+/// Which moves are derived from those that a definition lists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Closure {
+    /// Only the moves as written.
+    #[default]
+    None,
+    /// Each move `A`, and its inverse `A'`.
+    Inverses,
+    /// Every power of each move: `A`, `A2`, `A'` and so on.
+    Powers,
+}
+
+/// What the letters D, L, R and U mean on a sliding board.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notation {
+    /// The way that the blank goes.
+    #[default]
+    Blank,
+    /// The way that the tile goes.
+    Tile,
+}
+
+/// A piece by the name of its label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct NamedPiece {
+    pub label: String,
+    pub orientation: u8,
+}
+
+impl NamedPiece {
+    pub fn upright(label: impl ToString) -> Self {
+        Self { label: label.to_string(), orientation: 0 }
+    }
+}
+
+/// What a goal asks of one cell, by the name of the label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum NamedWant {
+    Any,
+    /// This label, however it is turned.
+    Label(String),
+    Piece(NamedPiece),
+}
+
+/// A move as written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Generator {
+    pub name: String,
+    pub transform: Transform,
+    pub cost: u32,
+    /// False for a move that scrambles may use but solutions may not, such as a rotation.
+    pub searched: bool,
+}
+
+impl Generator {
+    pub fn new(name: impl Into<String>, transform: Transform) -> Self {
+        Self { name: name.into(), transform, cost: 1, searched: true }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SlideSetup {
+    pub blank: String,
+    /// `None` joins the cells that are neighbours in the layout.
+    pub edges: Option<Vec<(usize, usize)>>,
+}
+
+/// Everything that defines a puzzle. Cells count from 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Setup {
+    pub name: String,
+    pub solved: Vec<NamedPiece>,
+    /// For each cell, the ways in which a piece can lie there. Empty means one everywhere.
+    pub orientations: Vec<u8>,
+    /// Labels that show fewer orientations than their cells have: 1 for a piece whose turn is
+    /// ignored. The count travels with the piece.
+    pub piece_orientations: Vec<(String, u8)>,
+    /// Empty means `solved`.
+    pub goals: Vec<Vec<NamedWant>>,
+    pub layout: Option<Layout>,
+    pub closure: Closure,
+    pub generators: Vec<Generator>,
+    pub slide: Option<SlideSetup>,
+    /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
+    pub forbidden: Vec<Vec<(usize, String)>>,
+    pub notation: Notation,
+    /// The names of the moves that search is restricted to.
+    pub selection: Option<Vec<String>>,
+}
+
+/// The part of a [`Setup`] at fault, so that a reader can point at its line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    Solved,
+    Orientations,
+    PieceOrientations(usize),
+    Goal(usize),
+    Layout,
+    Moves,
+    Generator(usize),
+    Slide,
+    Edge(usize),
+    Forbidden(usize),
+    Selection,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SetupError {
+    pub part: Part,
+    pub error: Error,
+}
+
+impl Part {
+    pub fn fault(self, cause: impl Into<String>, help: impl Into<String>) -> SetupError {
+        let kind = if self == Self::Selection { ErrorKind::Usage } else { ErrorKind::Definition };
+        SetupError { part: self, error: Error::new(kind, cause).with_help(help) }
+    }
+}
+
+impl From<SetupError> for Error {
+    fn from(fault: SetupError) -> Self {
+        fault.error
+    }
+}

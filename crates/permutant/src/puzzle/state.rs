@@ -1,0 +1,87 @@
+//! States, and the goals that they are matched against.
+
+/// A kind of piece. Labels are numbered in the order in which the solved state first shows them.
+pub(crate) type Label = u16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Piece {
+    pub label: Label,
+    pub orientation: u8,
+}
+
+/// An arrangement of a puzzle's pieces. It has meaning only for the puzzle that made it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct State {
+    pub(crate) pieces: Vec<Piece>,
+}
+
+/// What a goal asks of one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Want {
+    Any,
+    /// This label, however it is turned. Only for labels with more than one orientation.
+    Label(Label),
+    Piece(Piece),
+}
+
+impl Want {
+    pub fn accepts(self, piece: Piece) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Label(label) => label == piece.label,
+            Self::Piece(wanted) => wanted == piece,
+        }
+    }
+
+    pub fn label(self) -> Option<Label> {
+        match self {
+            Self::Any => None,
+            Self::Label(label) | Self::Piece(Piece { label, .. }) => Some(label),
+        }
+    }
+}
+
+/// A want for every cell.
+pub(crate) type Pattern = Vec<Want>;
+
+/// The states that count as solved: those that match any one of its patterns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Goal {
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) wildcards: usize,
+}
+
+impl Goal {
+    pub(crate) fn new(patterns: Vec<Pattern>) -> Self {
+        Self { patterns, wildcards: 0 }
+    }
+
+    /// The goal that is met by meeting either.
+    #[must_use]
+    pub fn or(mut self, other: Self) -> Self {
+        self.patterns.extend(other.patterns);
+        self.wildcards = self.wildcards.max(other.wildcards);
+        self
+    }
+
+    /// The same goal, but any `count` cells may differ from it.
+    #[must_use]
+    pub fn with_wildcards(mut self, count: usize) -> Self {
+        self.wildcards = count;
+        self
+    }
+
+    /// Whether `state` counts as solved.
+    pub fn accepts(&self, state: &State) -> bool {
+        self.patterns.iter().any(|pattern| {
+            let cells = pattern.iter().zip(&state.pieces);
+            cells.filter(|(want, piece)| !want.accepts(**piece)).nth(self.wildcards).is_none()
+        })
+    }
+}
+
+impl From<&State> for Goal {
+    fn from(state: &State) -> Self {
+        Self::new(vec![state.pieces.iter().copied().map(Want::Piece).collect()])
+    }
+}

@@ -1,0 +1,101 @@
+//! Checks a [`Setup`] once, so that no later code can meet a bad puzzle.
+
+use super::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
+use super::moves::Moves;
+use super::pieces::{PieceError, Pieces};
+use super::setup::{NamedWant, Part, Setup, SetupError};
+use super::{Board, Goal, Label, Layout, Model, Piece, State, Want};
+
+pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
+    let cells = setup.solved.len();
+    if !(1..=MAX_CELLS).contains(&cells) {
+        let help = format!("a puzzle has from 1 to {MAX_CELLS} cells");
+        return Err(Part::Solved.fault(format!("the puzzle has {cells} cells"), help));
+    }
+    if setup.generators.is_empty() && setup.slide.is_none() {
+        return Err(
+            Part::Moves.fault("the puzzle has no moves", "add `[moves]`, `[slide]` or both")
+        );
+    }
+    if let Some(layout) = &setup.layout {
+        check_layout(layout, cells)?;
+    }
+    let pieces = Pieces::of(&setup)?;
+    let solved = solved_state(&setup, &pieces)?;
+    let board = setup.slide.as_ref().map(|slide| Board::of(&setup, slide, &pieces)).transpose()?;
+    let model = Model {
+        goal: goal(&setup, &pieces, &solved)?,
+        moves: Moves::of(&setup, &pieces, board.as_ref())?,
+        forbidden: forbidden(&setup, &pieces)?,
+        setup,
+        pieces,
+        solved,
+        board,
+    };
+    if let Some(index) = model.broken_rule(&model.solved) {
+        return Err(Part::Forbidden(index)
+            .fault("this forbids the solved state", "remove it, or change `solved`"));
+    }
+    Ok(model)
+}
+
+fn check_layout(layout: &Layout, cells: usize) -> Result<(), SetupError> {
+    if layout.rows.len().saturating_mul(layout.width()) > MAX_LAYOUT_PLACES {
+        let help = format!("its rows times its columns may be at most {MAX_LAYOUT_PLACES}");
+        return Err(Part::Layout.fault("the layout is too large", help));
+    }
+    let fault = |cell: usize, what: &str| {
+        let help = format!("show each cell from 1 to {cells} once, with `.` for a gap");
+        Err(Part::Layout.fault(format!("cell {} {what}", cell + 1), help))
+    };
+    let mut drawn = vec![false; cells];
+    for (_, _, cell) in layout.places() {
+        match drawn.get_mut(cell) {
+            None => return fault(cell, "is in the layout, but not in the puzzle"),
+            Some(true) => return fault(cell, "appears twice in the layout"),
+            Some(seen) => *seen = true,
+        }
+    }
+    drawn.iter().position(|seen| !seen).map_or(Ok(()), |c| fault(c, "is missing from the layout"))
+}
+
+fn piece_fault(part: Part, help: &str) -> impl Fn(PieceError) -> SetupError {
+    move |fault| part.fault(fault.error.cause(), help)
+}
+
+fn solved_state(setup: &Setup, pieces: &Pieces) -> Result<State, SetupError> {
+    let wants: Vec<_> = setup.solved.iter().cloned().map(NamedWant::Piece).collect();
+    let pattern =
+        pieces.resolve(&wants).map_err(piece_fault(Part::Solved, "check the orientations"))?;
+    let piece = |want: Want| -> Option<Piece> {
+        if let Want::Piece(piece) = want { Some(piece) } else { None }
+    };
+    Ok(State { pieces: pattern.into_iter().filter_map(piece).collect() })
+}
+
+fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupError> {
+    if setup.goals.is_empty() {
+        return Ok(Goal::from(solved));
+    }
+    let help = "a goal holds the pieces of `solved`, or `?` for any piece";
+    let patterns = setup.goals.iter().enumerate();
+    let patterns =
+        patterns.map(|(i, wants)| pieces.resolve(wants).map_err(piece_fault(Part::Goal(i), help)));
+    Ok(Goal::new(patterns.collect::<Result<_, _>>()?))
+}
+
+fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>, SetupError> {
+    let rule = |(index, pairs): (usize, &Vec<(usize, String)>)| {
+        let part = Part::Forbidden(index);
+        let pair = |(cell, name): &(usize, String)| match pieces.label(name) {
+            _ if *cell >= pieces.cells() => Err(part.fault(
+                format!("there is no cell {}", cell + 1),
+                format!("the puzzle has cells 1 to {}", pieces.cells()),
+            )),
+            None => Err(part.fault(format!("no piece is labelled {name}"), "check `solved`")),
+            Some(label) => Ok((*cell, label)),
+        };
+        pairs.iter().map(pair).collect()
+    };
+    setup.forbidden.iter().enumerate().map(rule).collect()
+}
