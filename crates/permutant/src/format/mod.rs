@@ -1,1 +1,4 @@
 //! Text in and out.
+
+pub(crate) mod state;
+pub(crate) mod text;

@@ -1,0 +1,67 @@
+//! How one piece is written: `label`, `label^2`, `label^?`, `-label` or `?`.
+
+use crate::puzzle::setup::{NamedPiece, NamedWant};
+
+/// Reads one word. `is_label` knows the puzzle's own labels, which always win. `turns_over` says
+/// whether a label has exactly two orientations, so that `-label` is its other side. Any other
+/// word is taken whole as a label.
+pub(crate) fn parse_want(
+    word: &str,
+    is_label: impl Fn(&str) -> bool,
+    turns_over: impl Fn(&str) -> bool,
+) -> NamedWant {
+    let piece = |label: &str, orientation| {
+        NamedWant::Piece(NamedPiece { label: label.to_owned(), orientation })
+    };
+    if is_label(word) {
+        return piece(word, 0);
+    }
+    if word == "?" {
+        return NamedWant::Any;
+    }
+    if let Some((label, turn)) = word.rsplit_once('^').filter(|(label, _)| !label.is_empty()) {
+        if turn == "?" {
+            return NamedWant::Label(label.to_owned());
+        }
+        if let Ok(orientation) = turn.parse() {
+            return piece(label, orientation);
+        }
+    }
+    match word.strip_prefix('-') {
+        Some(label) if !label.is_empty() && turns_over(label) => piece(label, 1),
+        _ => piece(word, 0),
+    }
+}
+
+/// Writes what [`parse_want`] reads back, given the same answers about labels.
+pub(crate) fn format_want(
+    want: &NamedWant,
+    is_label: impl Fn(&str) -> bool,
+    turns_over: impl Fn(&str) -> bool,
+) -> String {
+    match want {
+        NamedWant::Any => "?".to_owned(),
+        NamedWant::Label(label) => format!("{label}^?"),
+        NamedWant::Piece(NamedPiece { label, orientation: 0 }) => label.clone(),
+        NamedWant::Piece(NamedPiece { label, orientation }) => Some(format!("-{label}"))
+            .filter(|short| turns_over(label) && !is_label(short))
+            .unwrap_or_else(|| format!("{label}^{orientation}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_form_reads_back() {
+        let (is_label, turns_over) = (|word: &str| word == "-b", |label: &str| label != "c");
+        for word in ["?", "a", "-a", "a^?", "b^1", "-b", "c^2", "-c", "^", "-", "a^x"] {
+            let want = parse_want(word, is_label, turns_over);
+            assert_eq!(format_want(&want, is_label, turns_over), word);
+        }
+        let turned = NamedWant::Piece(NamedPiece { label: "a".into(), orientation: 1 });
+        assert_eq!(parse_want("-a", is_label, turns_over), turned);
+        assert_eq!(parse_want("a^1", is_label, turns_over), turned);
+    }
+}
