@@ -8,5 +8,6 @@ mod catalog;
 
 mod format;
 
+pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use puzzle::{Closure, Goal, Move, Notation, Puzzle, State};

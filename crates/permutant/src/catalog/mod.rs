@@ -1,1 +1,126 @@
-//! The built-in puzzles.
+//! The built-in puzzles: their names, and the ordinary definitions that the names stand for.
+
+mod families;
+mod size;
+#[cfg(test)]
+mod tests;
+
+use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::puzzle::Puzzle;
+use crate::puzzle::setup::Setup;
+use size::Size;
+
+/// A built-in puzzle, or a family of them that differ in size.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Builtin {
+    /// The name, with a capital letter for each size: `slide:RxC`.
+    pub pattern: &'static str,
+    /// A name that loads: `slide:4x4`.
+    pub example: &'static str,
+    /// What the puzzle is, in a line.
+    pub summary: &'static str,
+    make: fn(Size) -> Result<Setup>,
+}
+
+static BUILTINS: &[Builtin] = &[
+    Builtin {
+        pattern: "magic-square",
+        example: "magic-square",
+        summary: "two rows of four, with the one-way moves A, B, C and D (Baekjoon 1682)",
+        make: |_| families::magic_square(),
+    },
+    Builtin {
+        pattern: "magic-square:ioi",
+        example: "magic-square:ioi",
+        summary: "the same with C turned clockwise, and no D (USACO msquare)",
+        make: |_| families::magic_square_ioi(),
+    },
+    Builtin {
+        pattern: "slide:RxC",
+        example: "slide:4x4",
+        summary: "sliding tiles in R rows and C columns, moved by D, L, R and U",
+        make: families::slide,
+    },
+    Builtin {
+        pattern: "pancake:N",
+        example: "pancake:9",
+        summary: "a stack of N, in which R2 reverses the top two, R3 the top three, and so on",
+        make: families::pancake,
+    },
+    Builtin {
+        pattern: "lrx:N",
+        example: "lrx:8",
+        summary: "a ring of N: L and R shift it, and X swaps the first two",
+        make: families::lrx,
+    },
+    Builtin {
+        pattern: "lx:N",
+        example: "lx:8",
+        summary: "a ring of N: L shifts it one way only, and X swaps the first two",
+        make: families::lx,
+    },
+    Builtin {
+        pattern: "topspin:N,K",
+        example: "topspin:10,4",
+        summary: "a ring of N: L and R shift it, and X reverses the first K",
+        make: families::topspin,
+    },
+    Builtin {
+        pattern: "loopover:RxC",
+        example: "loopover:3x3",
+        summary: "a grid that wraps: L1 and R1 shift row 1, D1 and U1 column 1, and so on",
+        make: families::loopover,
+    },
+];
+
+/// The puzzles that [`Puzzle::builtin`] knows.
+pub fn builtins() -> &'static [Builtin] {
+    BUILTINS
+}
+
+impl Builtin {
+    /// Whether the part after the colon stands for numbers, and is not typed as it is.
+    fn is_sized(&self) -> bool {
+        self.pattern != self.example
+    }
+}
+
+impl Puzzle {
+    /// The built-in puzzle of this name. It never touches the disk.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:4x4")?;
+    /// assert_eq!(puzzle.cells(), 16);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If [`builtins`] has no such name, or the size is missing or out of range.
+    pub fn builtin(name: &str) -> Result<Self> {
+        let name = name.trim();
+        let (family, text) = split(name);
+        let matches = |builtin: &&Builtin| match builtin.is_sized() {
+            true => split(builtin.pattern).0.eq_ignore_ascii_case(family),
+            false => builtin.pattern.eq_ignore_ascii_case(name),
+        };
+        let builtin = BUILTINS.iter().find(matches).ok_or_else(|| unknown(name))?;
+        Ok(Self::new((builtin.make)(Size { builtin, text })?)?)
+    }
+}
+
+/// The family, and what follows its colon.
+fn split(name: &str) -> (&str, &str) {
+    name.split_once(':').unwrap_or((name, ""))
+}
+
+fn unknown(name: &str) -> Error {
+    let key = |b: &Builtin| if b.is_sized() { split(b.pattern).0 } else { b.pattern };
+    // Digits are a size, and say nothing of which family was meant.
+    let word = name.split(|c: char| c.is_ascii_digit()).next().unwrap_or(name);
+    let near = nearest(word.trim_end_matches(':'), BUILTINS.iter().map(key));
+    let near = BUILTINS.iter().find(|builtin| Some(key(builtin)) == near).unwrap_or(&BUILTINS[0]);
+    let example = if near.is_sized() { format!(", as in {}", near.example) } else { String::new() };
+    Error::new(ErrorKind::Definition, format!("no built-in puzzle is named {name:?}"))
+        .with_help(format!("the nearest is {}{example}", near.pattern))
+}

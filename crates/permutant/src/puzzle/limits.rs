@@ -10,3 +10,9 @@ pub(crate) const MAX_MOVES: usize = 1 << 18;
 pub(crate) const MAX_CHANGES: usize = 1 << 23;
 /// The cost of one move.
 pub(crate) const MAX_COST: u32 = 1_000_000_000;
+/// Bytes in a move's name. This keeps the reading of moves that are run together linear.
+pub(crate) const MAX_MOVE_NAME: usize = 100;
+/// Moves in a sequence, once its groups and amounts are written out.
+pub(crate) const MAX_SEQUENCE_LENGTH: u64 = 100_000_000;
+/// Brackets within brackets in a sequence.
+pub(crate) const MAX_SEQUENCE_NESTING: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::limits::{MAX_CHANGES, MAX_COST, MAX_MOVES};
+use super::limits::{MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Notation, Part, Setup, SetupError};
 use super::{Board, Direction};
@@ -214,6 +214,10 @@ fn check_generator(
     if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',') {
         let cause = format!("a move cannot be named {name:?}");
         return Err(part.fault(cause, "use a name without spaces or commas"));
+    }
+    if name.len() > MAX_MOVE_NAME {
+        let help = format!("a name may have at most {MAX_MOVE_NAME} bytes");
+        return Err(part.fault("a move's name is too long", help));
     }
     if !(1..=MAX_COST).contains(cost) {
         let help = format!("a cost is a whole number from 1 to {MAX_COST}");

@@ -1,0 +1,112 @@
+//! The definition of each built-in puzzle.
+
+use super::size::Size;
+use crate::error::{Error, ErrorKind, Result};
+use crate::perm::{Change, Transform};
+use crate::puzzle::Layout;
+use crate::puzzle::limits::{MAX_CELLS, MAX_CHANGES};
+use crate::puzzle::setup::{Generator, NamedPiece, Setup, SlideSetup};
+
+/// The flips of N pancakes change N²/2 cells in all.
+const MAX_PANCAKES: usize = (2 * MAX_CHANGES).isqrt();
+
+pub(super) fn magic_square() -> Result<Setup> {
+    let turn = cycle("C", [1, 6, 5, 2])?;
+    magic_board("Magic square", [turn, cycle("D", [0, 4])?])
+}
+
+pub(super) fn magic_square_ioi() -> Result<Setup> {
+    magic_board("Magic square (IOI)", [cycle("C", [1, 2, 5, 6])?])
+}
+
+fn magic_board(name: &str, others: impl IntoIterator<Item = Generator>) -> Result<Setup> {
+    let shift = generator("B", [3, 0, 1, 2, 5, 6, 7, 4].into_iter().zip(0..))?;
+    let moves = [reversal("A", 8)?, shift].into_iter().chain(others).collect();
+    let rows = [[0, 1, 2, 3], [7, 6, 5, 4]].map(|row| row.map(Some).to_vec()).to_vec();
+    Ok(Setup { layout: Some(Layout { rows }), ..numbered(name.into(), 8, moves) })
+}
+
+pub(super) fn slide(size: Size) -> Result<Setup> {
+    let (rows, columns) = size.shape()?;
+    let cells = rows * columns;
+    Ok(Setup {
+        name: size.name(format_args!("{rows}x{columns}")),
+        solved: (1..cells).chain([0]).map(NamedPiece::upright).collect(),
+        layout: Some(Layout::grid(rows, columns)),
+        slide: Some(SlideSetup { blank: "0".into(), edges: None }),
+        ..Setup::default()
+    })
+}
+
+pub(super) fn pancake(size: Size) -> Result<Setup> {
+    let cells = size.count(2..=MAX_PANCAKES)?;
+    let flips = (2..=cells).map(|count| reversal(format!("R{count}"), count));
+    Ok(numbered(size.name(cells), cells, flips.collect::<Result<_>>()?))
+}
+
+pub(super) fn lrx(size: Size) -> Result<Setup> {
+    let cells = size.count(2..=MAX_CELLS)?;
+    ring(size.name(cells), cells, 2)
+}
+
+pub(super) fn lx(size: Size) -> Result<Setup> {
+    let mut setup = lrx(size)?;
+    setup.generators.retain(|generator| generator.name != "R");
+    Ok(setup)
+}
+
+pub(super) fn topspin(size: Size) -> Result<Setup> {
+    let (cells, reversed) = size.count_and_part(2..=MAX_CELLS)?;
+    ring(size.name(format_args!("{cells},{reversed}")), cells, reversed)
+}
+
+fn ring(name: String, cells: usize, reversed: usize) -> Result<Setup> {
+    let shifts = [cycle("L", (0..cells).rev())?, cycle("R", 0..cells)?];
+    Ok(numbered(name, cells, shifts.into_iter().chain([reversal("X", reversed)?]).collect()))
+}
+
+pub(super) fn loopover(size: Size) -> Result<Setup> {
+    let (rows, columns) = size.shape()?;
+    let row = |r: usize| r * columns..(r + 1) * columns;
+    let column = |c: usize| (0..rows).map(move |r| r * columns + c);
+    let down = (0..columns).map(|c| cycle(format!("D{}", c + 1), column(c)));
+    let left = (0..rows).map(|r| cycle(format!("L{}", r + 1), row(r).rev()));
+    let right = (0..rows).map(|r| cycle(format!("R{}", r + 1), row(r)));
+    let up = (0..columns).map(|c| cycle(format!("U{}", c + 1), column(c).rev()));
+    let mut moves: Vec<_> = down.chain(left).chain(right).chain(up).collect::<Result<_>>()?;
+    // A line of one cell cannot shift.
+    moves.retain(|shift| !shift.transform.is_identity());
+    let setup = numbered(size.name(format_args!("{rows}x{columns}")), rows * columns, moves);
+    Ok(Setup { layout: Some(Layout::grid(rows, columns)), ..setup })
+}
+
+/// A puzzle whose pieces are 1 to `cells`, solved when they are in order.
+fn numbered(name: String, cells: usize, generators: Vec<Generator>) -> Setup {
+    let solved = (1..=cells).map(NamedPiece::upright).collect();
+    Setup { name, solved, generators, ..Setup::default() }
+}
+
+/// The piece in each of `cells` goes to the next, and the last to the first.
+fn cycle(
+    name: impl Into<String>,
+    cells: impl IntoIterator<Item = usize, IntoIter: Clone>,
+) -> Result<Generator> {
+    let cells = cells.into_iter();
+    generator(name, cells.clone().zip(cells.cycle().skip(1)))
+}
+
+/// Reverses the first `count` cells.
+fn reversal(name: impl Into<String>, count: usize) -> Result<Generator> {
+    generator(name, (0..count).zip((0..count).rev()))
+}
+
+/// The move in which each piece makes one of `journeys`, given as `(from, to)`.
+fn generator(
+    name: impl Into<String>,
+    journeys: impl Iterator<Item = (usize, usize)>,
+) -> Result<Generator> {
+    let transform =
+        Transform::from_changes(journeys.map(|(from, to)| Change { to, from, twist: 0 }));
+    let fault = || Error::new(ErrorKind::System, "a built-in move is no permutation");
+    Ok(Generator::new(name, transform.ok_or_else(fault)?))
+}

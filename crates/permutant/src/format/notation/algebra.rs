@@ -1,0 +1,76 @@
+//! Finds which of a puzzle's moves does a power of another, its inverse included.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Fault;
+use crate::perm::Transform;
+use crate::puzzle::{Action, Move, Puzzle};
+
+pub(super) struct Algebra<'a> {
+    puzzle: &'a Puzzle,
+    /// A long sequence asks the same question many times, and each answer costs a whole move.
+    known: HashMap<(Move, i64), Option<Move>>,
+}
+
+impl<'a> Algebra<'a> {
+    pub fn new(puzzle: &'a Puzzle) -> Self {
+        Self { puzzle, known: HashMap::new() }
+    }
+
+    /// `base` to the power `exponent`, as a move and how many times to make it.
+    pub fn power(
+        &mut self,
+        base: Move,
+        exponent: i64,
+        span: Range<usize>,
+    ) -> Result<(Move, u64), Fault> {
+        match self.single(base, exponent) {
+            Some(step) => Ok((step, 1)),
+            None if exponent > 0 => Ok((base, exponent.unsigned_abs())),
+            None => Ok((self.inverse(base, span)?, exponent.unsigned_abs())),
+        }
+    }
+
+    pub fn inverse(&mut self, base: Move, span: Range<usize>) -> Result<Move, Fault> {
+        self.single(base, -1).ok_or_else(|| {
+            let name = self.puzzle.move_name(base);
+            let help = format!("{name} goes one way only, unless the closure is `inverses`");
+            Fault::new(span, format!("the puzzle has no move that undoes {name}"), help)
+        })
+    }
+
+    fn single(&mut self, base: Move, exponent: i64) -> Option<Move> {
+        if exponent == 1 {
+            return Some(base);
+        }
+        let puzzle = self.puzzle;
+        *self.known.entry((base, exponent)).or_insert_with(|| find(puzzle, base, exponent))
+    }
+}
+
+fn find(puzzle: &Puzzle, base: Move, exponent: i64) -> Option<Move> {
+    let (moves, orientations) = (puzzle.moves(), &puzzle.pieces().cell_orientations);
+    let rule = &moves.rules[base.index()];
+    let mut action =
+        if exponent < 0 { rule.action.inverse(orientations) } else { rule.action.clone() };
+    if exponent != -1 {
+        let Action::Permute(transform) = &action else { return None };
+        action = Action::Permute(repeated(transform, exponent.unsigned_abs(), orientations));
+    }
+    // Moves that act alike may differ in cost, so the one named after `base` goes first.
+    let name = &rule.name;
+    let stem = name.trim_start_matches('-').trim_end_matches('\'');
+    let kin =
+        [name.as_str(), stem, &format!("{name}'"), &format!("-{name}")].map(|n| moves.named(n));
+    let kin = kin.into_iter().flatten().find(|kin| moves.rules[kin.index()].action == action);
+    kin.or_else(|| moves.doing(&action))
+}
+
+fn repeated(transform: &Transform, times: u64, orientations: &[u8]) -> Transform {
+    let bits = (0..u64::BITS - times.leading_zeros()).rev();
+    bits.fold(Transform::default(), |power, bit| {
+        let square = power.then(&power, orientations);
+        if times >> bit & 1 == 1 { square.then(transform, orientations) } else { square }
+    })
+}
