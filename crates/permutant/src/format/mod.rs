@@ -1,5 +1,7 @@
 //! Text in and out.
 
+mod definition;
+mod load;
 mod notation;
 pub(crate) mod state;
 pub(crate) mod text;

@@ -16,3 +16,9 @@ pub(crate) const MAX_MOVE_NAME: usize = 100;
 pub(crate) const MAX_SEQUENCE_LENGTH: u64 = 100_000_000;
 /// Brackets within brackets in a sequence.
 pub(crate) const MAX_SEQUENCE_NESTING: usize = 64;
+/// Bytes in a definition file.
+pub(crate) const MAX_DEFINITION_BYTES: usize = 1 << 27;
+/// TOML tokens in a definition. The parser keeps some 70 bytes for each.
+pub(crate) const MAX_DEFINITION_TOKENS: usize = 1 << 23;
+/// Cells, summed over the goals of a definition.
+pub(crate) const MAX_GOAL_CELLS: usize = 1 << 22;

@@ -1,0 +1,184 @@
+//! From the keys of a definition to a [`Setup`], and from a fault in that back to its key.
+
+use std::collections::HashMap;
+
+use super::moves::MoveReader;
+use super::states::{self, Entry};
+use super::value::{Table, Value, parse_cell};
+use super::{CLOSURES, KEYS, NOTATIONS};
+use crate::error::{Error, Result};
+use crate::format::state::piece::parse_want;
+use crate::puzzle::Puzzle;
+use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};
+use crate::puzzle::setup::{NamedPiece, NamedWant, Part, Setup, SetupError, SlideSetup};
+
+pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
+    let file = root.table(KEYS)?;
+    let setup = setup(&file, name)?;
+    if setup.generators.is_empty() && setup.slide.is_none() {
+        let help = "add `[moves]` with a line such as A = \"(1 2 3)\", or `[slide]`, or both";
+        return Err(file.get("moves").unwrap_or(root).key_fault("the puzzle has no moves", help));
+    }
+    Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root))
+}
+
+fn setup(file: &Table, name: &str) -> Result<Setup> {
+    let board = file.read("slide", |slide| slide.table(&["blank", "edges", "notation"]))?;
+    let slide = board.as_ref().map(slide).transpose()?;
+    let layout = match (file.get("layout"), file.get("solved")) {
+        (Some(layout), _) => Some(states::layout(layout)?),
+        (None, Some(solved)) => states::layout_shown_by(solved, slide.as_ref().map(|s| &*s.blank))?,
+        (None, None) => None,
+    };
+    let drawn = layout.as_ref().map(|layout| layout.places().count());
+    let written = file.read("solved", |solved| states::entries(solved, layout.as_ref(), drawn))?;
+    let listed = file.get("orientations").and_then(|list| Some(list.raw().as_array()?.len()));
+
+    let mut moves = MoveReader::new(written.as_ref().map(Vec::len).or(drawn).or(listed));
+    let generators = file.read("moves", |table| moves.read(table))?.unwrap_or_default();
+    let edges = slide.iter().flat_map(|slide| slide.edges.iter().flatten());
+    let highest = edges.map(|&(a, b)| a.max(b) + 1).fold(moves.cells_seen, usize::max);
+    let cells = moves.cells.unwrap_or(highest);
+
+    let orientations = file.read("orientations", |v| orientations(v, cells))?.unwrap_or_default();
+    let notation = board.unwrap_or_default().read("notation", |value| value.choice(NOTATIONS))?;
+    let names = |list: Value| list.list(|name| name.word().map(str::to_owned));
+    let mut setup = Setup {
+        name: file.read("name", Value::word)?.unwrap_or(name).to_owned(),
+        solved: match written {
+            Some(entries) => solved(&entries, &orientations)?,
+            None => (1..=cells).map(NamedPiece::upright).collect(),
+        },
+        orientations,
+        piece_orientations: file.read("piece_orientations", coarser)?.unwrap_or_default(),
+        goals: Vec::new(),
+        layout,
+        closure: file.read("closure", |value| value.choice(CLOSURES))?.unwrap_or_default(),
+        generators,
+        slide,
+        forbidden: file.read("forbidden", |list| list.list(forbidden))?.unwrap_or_default(),
+        notation: notation.unwrap_or_default(),
+        selection: file.read("search_moves", names)?,
+    };
+    setup.goals = file.read("goals", |list| goals(list, &setup))?.unwrap_or_default();
+    Ok(setup)
+}
+
+fn slide(table: &Table) -> Result<SlideSetup> {
+    let edge = |pair: Value| {
+        let fault = || pair.fault("an edge is a pair of cells", "write edges = [[1, 2], [2, 3]]");
+        let mut cells = pair.items().ok().filter(|cells| cells.len() == 2).ok_or_else(fault)?;
+        let mut next = || cells.next().ok_or_else(fault)?.number(1..=MAX_CELLS);
+        Ok((next()? - 1, next()? - 1))
+    };
+    Ok(SlideSetup {
+        blank: table.read("blank", Value::word)?.unwrap_or("0").to_owned(),
+        edges: table.read("edges", |edges| edges.list(edge))?,
+    })
+}
+
+fn orientations(value: Value, cells: usize) -> Result<Vec<u8>> {
+    if !value.raw().is_array() {
+        return Ok(vec![value.byte(1)?; cells]);
+    }
+    match value.items()?.len() {
+        count if count == cells => value.list(|count| count.byte(1)),
+        count => Err(value.fault(
+            format!("orientations are given for {count} cells, but the puzzle has {cells}"),
+            "give one number for each cell, or one for all",
+        )),
+    }
+}
+
+fn coarser(table: Value) -> Result<Vec<(String, u8)>> {
+    table.entries()?.into_iter().map(|count| Ok((count.key.to_owned(), count.byte(1)?))).collect()
+}
+
+fn forbidden(rule: Value) -> Result<Vec<(usize, String)>> {
+    if !rule.raw().is_table() {
+        return Err(rule.expected("cells with their labels, as in [{ 1 = \"a\", 4 = \"b\" }]"));
+    }
+    let pair = |label: Value| {
+        let cell = parse_cell(label.key).map_err(|(cause, help)| label.key_fault(cause, help))?;
+        Ok((cell, label.word()?.to_owned()))
+    };
+    rule.entries()?.into_iter().map(pair).collect()
+}
+
+fn solved(entries: &[Entry], orientations: &[u8]) -> Result<Vec<NamedPiece>> {
+    let piece =
+        |(cell, entry): (usize, &Entry)| {
+            let turns = orientations.get(cell).copied().unwrap_or(1);
+            match entry.want(|word| states::solved_word(word, turns))? {
+                NamedWant::Piece(piece) => Ok(piece),
+                _ => Err(entry
+                    .fault("`solved` cannot hold `?`", "name a piece here; `goals` may hold `?`")),
+            }
+        };
+    entries.iter().enumerate().map(piece).collect()
+}
+
+fn goals(list: Value, setup: &Setup) -> Result<Vec<Vec<NamedWant>>> {
+    let (cells, layout) = (setup.solved.len(), setup.layout.as_ref());
+    let count =
+        list.items().map_err(|_| list.expected("a list of states, as in [\"1 2 ? ?\"]"))?.len();
+    if count == 0 {
+        return Err(list.fault("`goals` is empty", "list a state, or remove the key"));
+    }
+    if count.saturating_mul(cells) > MAX_GOAL_CELLS {
+        let help = format!("they may have at most {MAX_GOAL_CELLS} cells in all");
+        return Err(list.key_fault("there are too many goals", help));
+    }
+    let turns = label_orientations(setup);
+    let (is_label, turns_over) =
+        (|w: &str| turns.contains_key(w), |w: &str| turns.get(w) == Some(&2));
+    list.list(|goal| {
+        if goal.raw().as_str() == Some("solved") && cells > 1 {
+            return Ok(setup.solved.iter().cloned().map(NamedWant::Piece).collect());
+        }
+        let entries = states::entries(goal, layout, Some(cells))?;
+        if entries.len() != cells {
+            let cause =
+                format!("this goal has {} cells, but the puzzle has {cells}", entries.len());
+            return Err(goal.fault(cause, "give a label or `?` for each cell"));
+        }
+        entries.iter().map(|entry| entry.want(|w| parse_want(w, is_label, turns_over))).collect()
+    })
+}
+
+/// How many orientations the pieces of each label show.
+pub(super) fn label_orientations(setup: &Setup) -> HashMap<&str, u8> {
+    let of_cells = setup.orientations.iter().copied().chain(std::iter::repeat(1));
+    let labels = setup.solved.iter().map(|piece| piece.label.as_str());
+    let coarser = setup.piece_orientations.iter().map(|(label, count)| (label.as_str(), *count));
+    labels.zip(of_cells).chain(coarser).collect()
+}
+
+/// The error, at the value that gave the part at fault.
+fn locate(fault: &SetupError, file: &Table, root: Value) -> Error {
+    let item = |list: Option<Value<'_>>, index| {
+        Some(list?.items().ok()?.nth(index)?.fault(fault.error.cause(), help(fault)))
+    };
+    let entry = |key, index| file.get(key)?.entries().ok()?.get(index).copied();
+    let in_slide = |key| Table(file.get("slide")?.entries().ok()?).get(key);
+    let at_key = |value: Value| value.key_fault(fault.error.cause(), help(fault));
+    let at_value = |value: Value| value.fault(fault.error.cause(), help(fault));
+    let error = match fault.part {
+        Part::Solved => file.get("solved").map(at_value),
+        Part::Orientations => file.get("orientations").map(at_value),
+        Part::PieceOrientations(index) => entry("piece_orientations", index).map(at_key),
+        Part::Goal(index) => item(file.get("goals"), index),
+        Part::Layout => file.get("layout").or(file.get("solved")).map(at_value),
+        Part::Moves => file.get("moves").map(at_key),
+        Part::Generator(index) => entry("moves", index).map(at_key),
+        Part::Slide => file.get("slide").map(at_key),
+        Part::Edge(index) => item(in_slide("edges"), index),
+        Part::Forbidden(index) => item(file.get("forbidden"), index),
+        Part::Selection => file.get("search_moves").map(at_value),
+    };
+    error.unwrap_or_else(|| at_key(root))
+}
+
+fn help(fault: &SetupError) -> &str {
+    fault.error.help().unwrap_or("change this value")
+}

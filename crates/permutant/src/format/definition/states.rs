@@ -1,0 +1,167 @@
+//! The values that have a word for each cell: `layout`, `solved` and each of `goals`.
+
+use std::ops::Range;
+
+use toml::de::DeValue;
+
+use super::value::{Value, parse_cell};
+use crate::error::{Error, Result};
+use crate::format::state::piece::parse_want;
+use crate::format::state::words::{Word, separates_words, split_rows};
+use crate::puzzle::Layout;
+use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
+use crate::puzzle::setup::{NamedPiece, NamedWant};
+
+const GAP: &str = ".";
+
+/// What is written for one cell.
+#[derive(Clone)]
+pub(super) struct Entry<'a> {
+    value: Value<'a>,
+    /// The word within `value`, unless `value` is an item of a list.
+    word: Option<Word<'a>>,
+}
+
+impl Entry<'_> {
+    pub fn fault(&self, cause: impl Into<String>, help: impl Into<String>) -> Error {
+        match &self.word {
+            Some(word) => self.value.fault_within(word.span.clone(), cause, help),
+            None => self.value.fault(cause, help),
+        }
+    }
+
+    /// A table spells a piece out, and `read` reads a word.
+    pub fn want(&self, read: impl FnOnce(&str) -> NamedWant) -> Result<NamedWant> {
+        match &self.word {
+            Some(word) => Ok(read(word.text)),
+            None if self.value.raw().is_table() => spelt_out(self.value),
+            None => self.value.word().map(read),
+        }
+    }
+}
+
+fn spelt_out(value: Value) -> Result<NamedWant> {
+    let table = value.table(&["label", "orientation"])?;
+    let label = table.read("label", Value::word)?.map(str::to_owned);
+    Ok(match (label, table.get("orientation")) {
+        (None, None) => NamedWant::Any,
+        (None, Some(_)) => return Err(value.fault("this piece has no `label`", "add one")),
+        (Some(label), None) => NamedWant::Piece(NamedPiece::upright(label)),
+        (Some(label), Some(turn)) if turn.raw().as_str() == Some("?") => NamedWant::Label(label),
+        (Some(label), Some(turn)) => {
+            NamedWant::Piece(NamedPiece { label, orientation: turn.byte(0)? })
+        }
+    })
+}
+
+/// Reads a word of `solved`, which is what defines the labels: `^` and `-` mark a turn only in a
+/// cell where pieces can turn.
+pub(super) fn solved_word(word: &str, orientations: u8) -> NamedWant {
+    parse_want(word, |word| orientations == 1 && word != "?", |_| orientations == 2)
+}
+
+pub(super) fn layout(value: Value) -> Result<Layout> {
+    let place = |word: &Word| match word.text {
+        GAP => Ok(None),
+        text => parse_cell(text).map(Some).map_err(|(cause, _)| {
+            let help = "a layout shows the cells' numbers, counted from 1, and `.` for a gap";
+            value.fault_within(word.span.clone(), cause, help)
+        }),
+    };
+    let rows = rows(value, MAX_LAYOUT_PLACES)?;
+    let rows = rows.iter().map(|row| row.iter().map(place).collect());
+    Ok(Layout { rows: rows.collect::<Result<_>>()? })
+}
+
+/// The layout that a solved state in rows shows, for a file that gives no other.
+pub(super) fn layout_shown_by(solved: Value, blank: Option<&str>) -> Result<Option<Layout>> {
+    let rows = if solved.raw().is_str() { rows(solved, MAX_CELLS)? } else { Vec::new() };
+    if rows.len() < 2 {
+        return Ok(None);
+    }
+    if let Some(dot) = rows.iter().flatten().find(|word| word.text == GAP && blank != Some(GAP)) {
+        let help = "give a `layout`, which shows where the gaps are";
+        return Err(solved.fault_within(dot.span.clone(), "this may be a gap or a label", help));
+    }
+    let mut cells = 0..;
+    let rows = rows.iter().map(|row| cells.by_ref().take(row.len()).map(Some).collect());
+    Ok(Some(Layout { rows: rows.collect() }))
+}
+
+/// The entries of a state, in cell order. `cells` is their number, where that is known.
+pub(super) fn entries<'a>(
+    value: Value<'a>,
+    layout: Option<&Layout>,
+    cells: Option<usize>,
+) -> Result<Vec<Entry<'a>>> {
+    match value.raw() {
+        DeValue::Array(items) if items.len() > MAX_CELLS => return Err(too_long(value, MAX_CELLS)),
+        DeValue::Array(_) => return value.list(|value| Ok(Entry { value, word: None })),
+        DeValue::String(_) => {}
+        _ => return Err(value.expected("a label for each cell, as in \"1 2 3 4\"")),
+    }
+    let rows = rows(value, if layout.is_some() { MAX_LAYOUT_PLACES } else { MAX_CELLS })?;
+    let words = match layout {
+        Some(layout) if rows.len() > 1 => as_drawn(value, rows, layout)?,
+        _ => unpacked(rows.concat(), cells.as_slice()),
+    };
+    Ok(words.into_iter().map(|word| Entry { value, word: Some(word) }).collect())
+}
+
+fn rows(value: Value<'_>, most: usize) -> Result<Vec<Vec<Word<'_>>>> {
+    let text = value.text()?;
+    let mut words = text.split(|c| separates_words(c) || c == '/').filter(|word| !word.is_empty());
+    words.nth(most).map_or_else(|| Ok(split_rows(text)), |_| Err(too_long(value, most)))
+}
+
+fn too_long(value: Value, most: usize) -> Error {
+    value.key_fault(format!("`{}` is too long", value.key), format!("the limit is {most} entries"))
+}
+
+/// Splits a lone word into characters, if that gives one of the `wanted` numbers of words.
+fn unpacked<'a>(words: Vec<Word<'a>>, wanted: &[usize]) -> Vec<Word<'a>> {
+    match &words[..] {
+        [Word { text, span }] if !wanted.contains(&1) && wanted.contains(&text.chars().count()) => {
+            let word = |(at, c): (usize, char)| {
+                let Range { start, end } = at..at + c.len_utf8();
+                Word { text: &text[start..end], span: span.start + start..span.start + end }
+            };
+            text.char_indices().map(word).collect()
+        }
+        _ => words,
+    }
+}
+
+/// The words of `rows` in cell order. Gaps may be shown or left out.
+fn as_drawn<'a>(value: Value, rows: Vec<Vec<Word<'a>>>, layout: &Layout) -> Result<Vec<Word<'a>>> {
+    let help = "write it as the layout draws it, or on one line in cell order";
+    let has_cells = |places: &&Vec<Option<usize>>| places.iter().any(Option::is_some);
+    let mut drawn: Vec<_> = layout.rows.iter().collect();
+    if rows.len() != drawn.len() {
+        drawn.retain(has_cells);
+    }
+    if rows.len() != drawn.len() {
+        let cause = format!("this has {} rows, but the layout has {}", rows.len(), drawn.len());
+        return Err(value.fault(cause, help));
+    }
+    // Among rows with spaces, a lone `10` is a short row, and not 1 and 0.
+    let is_packed = rows.iter().all(|row| row.len() == 1);
+    let mut placed = Vec::new();
+    for (row, places) in rows.into_iter().zip(drawn) {
+        let span = row[0].span.start..row[row.len() - 1].span.end;
+        let cells = places.iter().flatten().count();
+        let mut row = if is_packed { unpacked(row, &[cells, places.len()]) } else { row };
+        let fits = |(word, place): (&Word, &Option<usize>)| place.is_some() || word.text == GAP;
+        if row.len() == places.len() && row.iter().zip(places).all(fits) {
+            let mut places = places.iter();
+            row.retain(|_| places.next().is_some_and(Option::is_some));
+        }
+        if row.len() != cells {
+            let cause = format!("this row has {} cells, but the layout has {cells}", row.len());
+            return Err(value.fault_within(span, cause, help));
+        }
+        placed.extend(places.iter().flatten().zip(row));
+    }
+    placed.sort_by_key(|&(cell, _)| cell);
+    Ok(placed.into_iter().map(|(_, word)| word).collect())
+}

@@ -1,0 +1,198 @@
+//! A puzzle as the text of a definition file. It writes the [`Setup`], not the moves derived from
+//! it, so that the file is as short as one written by hand.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::reader::label_orientations;
+use super::states::solved_word;
+use super::{CLOSURES, KEYS, NOTATIONS};
+use crate::format::state::piece::{format_want, parse_want};
+use crate::format::state::words::separates_words;
+use crate::perm::Transform;
+use crate::puzzle::setup::{Generator, NamedPiece, NamedWant, Setup, SlideSetup};
+use crate::puzzle::{Closure, Layout, Notation, Puzzle};
+
+/// Longer values are spread over lines, where their meaning allows it.
+const LINE: usize = 80;
+
+pub(super) fn write(puzzle: &Puzzle) -> String {
+    let setup = puzzle.setup();
+    let turns = label_orientations(setup);
+    let mut lines = vec![line("name", quoted(&setup.name)), line("solved", solved(puzzle))];
+    if !setup.goals.is_empty() {
+        lines.push(line("goals", list(setup.goals.iter().map(|wants| goal(wants, &turns)))));
+    }
+    lines.extend(setup.layout.as_ref().map(|drawn| line("layout", layout(drawn))));
+    match &setup.orientations[..] {
+        [] => {}
+        all @ [first, ..] if all.iter().all(|count| count == first) => {
+            lines.push(line("orientations", first.to_string()));
+        }
+        each => lines.push(line("orientations", list(each.iter().map(u8::to_string)))),
+    }
+    if !setup.piece_orientations.is_empty() {
+        // Of two counts for one label, the last holds.
+        let counts: BTreeMap<_, _> = setup.piece_orientations.iter().cloned().collect();
+        let entries = counts.iter().map(|(label, count)| line(label, count.to_string()));
+        lines.push(line("piece_orientations", table(entries)));
+    }
+    if !setup.forbidden.is_empty() {
+        lines.push(line("forbidden", list(setup.forbidden.iter().filter_map(|r| forbidden(r)))));
+    }
+    if setup.closure != Closure::None {
+        lines.push(line("closure", choice(CLOSURES, setup.closure)));
+    }
+    if let Some(names) = &setup.selection {
+        lines.push(line("search_moves", list(names.iter().map(|name| quoted(name)))));
+    }
+    if !setup.generators.is_empty() {
+        lines.push("\n[moves]".into());
+        lines.extend(setup.generators.iter().map(generator));
+    }
+    lines.extend(setup.slide.iter().flat_map(|board| slide(board, setup)));
+    lines.join("\n") + "\n"
+}
+
+fn solved(puzzle: &Puzzle) -> String {
+    let wants: Vec<_> = puzzle.setup().solved.iter().cloned().map(NamedWant::Piece).collect();
+    let orientations = &puzzle.pieces().cell_orientations;
+    state(&wants, |cell, want| {
+        let word = format_want(want, |_| false, |_| orientations[cell] == 2);
+        (solved_word(&word, orientations[cell]) == *want).then_some(word)
+    })
+}
+
+fn goal(wants: &[NamedWant], turns: &HashMap<&str, u8>) -> String {
+    let (is_label, turns_over) =
+        (|w: &str| turns.contains_key(w), |w: &str| turns.get(w) == Some(&2));
+    state(wants, |_, want| {
+        let word = format_want(want, is_label, turns_over);
+        (parse_want(&word, is_label, turns_over) == *want).then_some(word)
+    })
+}
+
+/// One string if every cell has a plain word, and else a list. `word` gives the word that reads
+/// back as a want, if there is one.
+fn state(wants: &[NamedWant], word: impl Fn(usize, &NamedWant) -> Option<String>) -> String {
+    let words: Vec<_> = wants.iter().enumerate().map(|(cell, want)| word(cell, want)).collect();
+    let is_plain =
+        |word: &&str| !word.is_empty() && !word.contains(|c| separates_words(c) || c == '/');
+    let plain: Option<Vec<_>> = words.iter().map(|word| word.as_deref().filter(is_plain)).collect();
+    let item = |(word, want): (&Option<String>, _)| {
+        word.as_deref().map_or_else(|| spelt_out(want), quoted)
+    };
+    plain.map_or_else(|| list(words.iter().zip(wants).map(item)), |words| quoted(&words.join(" ")))
+}
+
+fn spelt_out(want: &NamedWant) -> String {
+    let (label, orientation) = match want {
+        NamedWant::Any => return "{}".into(),
+        NamedWant::Label(label) => (label, quoted("?")),
+        NamedWant::Piece(NamedPiece { label, orientation }) => (label, orientation.to_string()),
+    };
+    table([line("label", quoted(label)), line("orientation", orientation)])
+}
+
+fn layout(layout: &Layout) -> String {
+    let rows = |width: usize| -> Vec<String> {
+        let place = |cell: &Option<usize>| {
+            format!("{:>width$}", cell.map_or(".".into(), |cell| (cell + 1).to_string()))
+        };
+        let row = |row: &Vec<_>| match row.is_empty() {
+            true => place(&None),
+            false => row.iter().map(place).collect::<Vec<_>>().join(" "),
+        };
+        layout.rows.iter().map(row).collect()
+    };
+    let short = rows(0).join(" / ");
+    if short.len() <= LINE {
+        return quoted(&short);
+    }
+    format!("\"\"\"\n{}\n\"\"\"", rows(layout.places().count().to_string().len()).join("\n"))
+}
+
+/// `None` for a rule that asks for two labels in one cell, and so forbids nothing.
+fn forbidden(pairs: &[(usize, String)]) -> Option<String> {
+    let labels: BTreeMap<_, _> = pairs.iter().map(|(cell, label)| (cell, label)).collect();
+    let entries = labels.iter().map(|(&cell, label)| line(&(cell + 1).to_string(), quoted(label)));
+    pairs.iter().all(|(cell, label)| labels[cell] == label).then(|| table(entries))
+}
+
+fn generator(Generator { name, transform, cost, searched }: &Generator) -> String {
+    let mut details = vec![line("perm", cycles(transform))];
+    details.extend((*cost != 1).then(|| line("cost", cost.to_string())));
+    details.extend((!searched).then(|| line("searched", "false".into())));
+    // In the short form, a move named like a key would be taken for that key out of place.
+    let is_short = details.len() == 1 && !KEYS.contains(&name.as_str());
+    line(name, if is_short { cycles(transform) } else { table(details) })
+}
+
+fn cycles(transform: &Transform) -> String {
+    let mut text = String::new();
+    for mut cycle in transform.cycles() {
+        // The change into the lowest cell comes last.
+        cycle.rotate_right(1);
+        let cells = cycle.iter().map(|change| match change.twist {
+            0 => (change.to + 1).to_string(),
+            twist => format!("{}^{twist}", change.to + 1),
+        });
+        text += &format!("({})", cells.collect::<Vec<_>>().join(" "));
+    }
+    quoted(if text.is_empty() { "()" } else { &text })
+}
+
+fn slide(SlideSetup { blank, edges }: &SlideSetup, setup: &Setup) -> Vec<String> {
+    let mut lines = vec!["\n[slide]".into(), line("blank", quoted(blank))];
+    let edge = |(a, b): &(usize, usize)| format!("[{}, {}]", a + 1, b + 1);
+    lines.extend(edges.as_ref().map(|edges| line("edges", list(edges.iter().map(edge)))));
+    if setup.notation != Notation::Blank {
+        lines.push(line("notation", choice(NOTATIONS, setup.notation)));
+    }
+    lines
+}
+
+fn choice<T: PartialEq>(choices: &[(&str, T)], chosen: T) -> String {
+    quoted(choices.iter().find(|(_, value)| *value == chosen).map_or("", |(name, _)| name))
+}
+
+fn line(key: &str, value: String) -> String {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    match !key.is_empty() && key.chars().all(is_bare) {
+        true => format!("{key} = {value}"),
+        false => format!("{} = {value}", quoted(key)),
+    }
+}
+
+fn table(entries: impl IntoIterator<Item = String>) -> String {
+    format!("{{ {} }}", entries.into_iter().collect::<Vec<_>>().join(", "))
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for item in items {
+        match lines.last_mut() {
+            Some(last) if last.len() + item.len() < LINE => *last += &format!(", {item}"),
+            _ => lines.push(item),
+        }
+    }
+    match &lines[..] {
+        [] | [_] => format!("[{}]", lines.concat()),
+        _ => format!("[\n    {},\n]", lines.join(",\n    ")),
+    }
+}
+
+/// A TOML string. It escapes more than TOML asks for: whatever a terminal would act on, and the
+/// odd spaces that the reader would tidy away.
+fn quoted(text: &str) -> String {
+    let mut out = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            _ if c.is_control() || (c.is_whitespace() && c != ' ') => {
+                out += &format!("\\u{:04X}", u32::from(c));
+            }
+            _ => out.push(c),
+        }
+    }
+    out + "\""
+}

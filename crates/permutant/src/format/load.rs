@@ -1,0 +1,88 @@
+//! From what a user calls a puzzle to the puzzle: a built-in's name, or the path of a file.
+
+use std::path::Path;
+
+use super::definition;
+use super::text::read_file;
+use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::puzzle::Puzzle;
+use crate::puzzle::limits::MAX_DEFINITION_BYTES;
+
+/// How many of a folder's files are compared with a name that is not among them.
+const FILES_COMPARED: usize = 1000;
+
+impl Puzzle {
+    /// The built-in puzzle of this name, or else the puzzle that this file defines. A file that
+    /// has a built-in's name is reached as `./name`.
+    ///
+    /// ```
+    /// assert_eq!(permutant::Puzzle::load("pancake:9")?.cells(), 9);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such puzzle or file, or the file is no sound definition.
+    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
+        let path = name_or_path.as_ref();
+        let no_builtin = match Self::builtin(&path.to_string_lossy()) {
+            Ok(puzzle) => return Ok(puzzle),
+            Err(error) => error,
+        };
+        match path.metadata() {
+            Ok(found) if !found.is_dir() => from_file(path),
+            _ if !looks_like_file(path) => {
+                let with_extension = path.with_extension("toml");
+                Err(if with_extension.is_file() { missing(path) } else { no_builtin })
+            }
+            Ok(_) => Err(Error::new(ErrorKind::Definition, "this is a folder")
+                .with_help("name a definition file in it")
+                .in_file(path)),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(missing(path)),
+            // Reading it fails too, and says why.
+            Err(_) => from_file(path),
+        }
+    }
+}
+
+fn from_file(path: &Path) -> Result<Puzzle> {
+    let text = read_file(path, MAX_DEFINITION_BYTES)?;
+    reader_for(path, &text)(&text, &path.file_stem().unwrap_or_default().to_string_lossy())
+        .map_err(|error| error.in_file(path))
+}
+
+/// Makes a puzzle of a file's text, given the name to use if the text has none.
+type Reader = fn(text: &str, name: &str) -> Result<Puzzle>;
+
+/// The one place where a file's format is chosen, by its extension or its content.
+fn reader_for(_path: &Path, _text: &str) -> Reader {
+    definition::read
+}
+
+/// Whether it has a folder or an extension, which no built-in's name has.
+fn looks_like_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    path.to_string_lossy().contains(std::path::is_separator)
+        || extension.starts_with(char::is_alphabetic)
+}
+
+fn missing(path: &Path) -> Error {
+    let help = match similar_file(path) {
+        Some(name) => format!("did you mean {}?", path.with_file_name(name).display()),
+        None => "give the path of a definition file, or the name of a built-in puzzle".into(),
+    };
+    Error::new(ErrorKind::Definition, "there is no such file").with_help(help).in_file(path)
+}
+
+/// A file beside `path` whose name is a slip of the finger away, or only adds an extension.
+fn similar_file(path: &Path) -> Option<String> {
+    let wanted = path.file_name()?.to_str()?;
+    let extended = format!("{wanted}.toml");
+    if path.with_file_name(&extended).is_file() {
+        return Some(extended);
+    }
+    let entries = path.with_file_name(".").read_dir().ok()?.take(FILES_COMPARED).flatten();
+    let mut names: Vec<_> = entries.filter_map(|e| e.file_name().into_string().ok()).collect();
+    names.sort_unstable();
+    let near = nearest(wanted, names.iter().map(String::as_str))?;
+    (1..=2).contains(&strsim::damerau_levenshtein(wanted, near)).then(|| near.to_owned())
+}
