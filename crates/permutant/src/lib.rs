@@ -8,6 +8,17 @@ mod catalog;
 
 mod format;
 
+mod options;
+mod resources;
+mod search;
+mod solver;
+mod sys;
+mod table;
+
 pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
+pub use options::{Options, Wanted};
 pub use puzzle::{Closure, Goal, Move, Notation, Puzzle, State};
+pub use resources::{Activity, Control, Halt, Progress};
+pub use solver::{Answers, Feeder, Outcome, Solver, Status};
+pub use table::{Cache, CachedTable};

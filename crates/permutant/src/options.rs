@@ -1,0 +1,81 @@
+//! What the caller asks for, and what the work may use.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use crate::resources::{Budget, Control, Threads, Watch};
+use crate::table::{Cache, Store};
+
+/// Which of the cheapest solutions are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Wanted {
+    /// Any one. This is the fastest, but which it is may vary with the threads and the tables.
+    #[default]
+    Any,
+    /// The first in move order.
+    First,
+    /// All, in move order. Of sequences that differ only in the order of neighbouring moves that
+    /// commute, only the first is given.
+    All,
+}
+
+/// Choices and limits. Start from the default, and set the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which of the cheapest solutions are wanted.
+    pub wanted: Wanted,
+    /// With [`Wanted::All`], the most solutions to give.
+    pub limit: Option<NonZeroUsize>,
+    /// The greatest cost to search to, or the greatest distance to count to.
+    pub max_depth: Option<u64>,
+    /// The time allowed for each input, building tables included.
+    pub time: Option<Duration>,
+    /// A cap in bytes on the whole process. The default is half of the memory available.
+    pub memory: Option<u64>,
+    /// The most threads to keep busy. The default is one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// Where tables are kept between runs.
+    pub cache: Cache,
+    /// Keep a clone of this to watch or cancel the work.
+    pub control: Control,
+}
+
+/// What all the work under one set of [`Options`] shares.
+#[derive(Debug)]
+pub(crate) struct Context {
+    pub options: Options,
+    pub budget: Budget,
+    pub threads: Threads,
+    pub store: Store,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Self {
+        Self {
+            budget: Budget::new(options.memory, &options.control),
+            threads: Threads::new(options.threads),
+            store: Store::new(options.cache.clone()),
+            options,
+        }
+    }
+
+    /// Starts the clock for one input.
+    pub fn watch(&self) -> Watch<'_> {
+        Watch::new(&self.options.control, self.options.time)
+    }
+
+    /// How many solutions are wanted.
+    pub fn most_solutions(&self) -> usize {
+        match self.options.wanted {
+            Wanted::Any | Wanted::First => 1,
+            Wanted::All => self.options.limit.map_or(usize::MAX, NonZeroUsize::get),
+        }
+    }
+
+    /// The greatest cost to search to.
+    pub fn max_cost(&self) -> u64 {
+        self.options.max_depth.unwrap_or(u64::MAX)
+    }
+}

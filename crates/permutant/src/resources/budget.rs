@@ -1,0 +1,143 @@
+//! The memory cap. Whatever may grow large is reserved here before it is allocated.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::Pod;
+
+use super::{Control, Halt};
+use crate::sys::{Buffer, available_memory};
+
+/// Left out of every cap, for the program's code, stacks, input and small allocations.
+const UNCOUNTED: u64 = 8 << 20;
+/// Granted under a cap too low for even that, so that easy inputs are still answered.
+const LEAST: u64 = 256 << 10;
+/// Granted by default without asking the system, which takes longer than an easy search.
+const TAKEN_FOR_GRANTED: u64 = 16 << 20;
+/// Assumed where the system does not tell.
+const ASSUMED_AVAILABLE: u64 = 2 << 30;
+
+/// The bytes that may be held at once. Clones share one account.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget(Arc<Account>);
+
+#[derive(Debug)]
+struct Account {
+    limit: OnceLock<u64>,
+    held: AtomicU64,
+    control: Control,
+}
+
+impl Budget {
+    /// `cap` is for the whole process. The default is half of the memory available.
+    pub fn new(cap: Option<u64>, control: &Control) -> Self {
+        let limit = cap.map_or_else(OnceLock::new, |cap| spendable(cap).into());
+        Self(Arc::new(Account { limit, held: AtomicU64::new(0), control: control.clone() }))
+    }
+
+    pub fn limit(&self) -> u64 {
+        let default = || spendable(available_memory().unwrap_or(ASSUMED_AVAILABLE) / 2);
+        *self.0.limit.get_or_init(|| default().max(TAKEN_FOR_GRANTED))
+    }
+
+    /// Whether `bytes` more could be reserved now.
+    pub fn allows(&self, bytes: u64) -> bool {
+        self.covers(self.0.held.load(Relaxed).saturating_add(bytes))
+    }
+
+    pub fn reserve(&self, bytes: u64) -> Result<Reservation, Halt> {
+        let mut reservation = Reservation { budget: self.clone(), bytes: 0 };
+        reservation.resize(bytes).map(|()| reservation)
+    }
+
+    /// An array of zeros, charged to this budget for as long as it lives.
+    pub fn zeroed<T: Pod>(&self, length: usize) -> Result<Held<T>, Halt> {
+        let reservation = self.reserve(Buffer::<T>::footprint(length))?;
+        Ok(Held { buffer: Buffer::zeroed(length).ok_or(Halt::Memory)?, _reservation: reservation })
+    }
+
+    fn covers(&self, total: u64) -> bool {
+        (self.0.limit.get().is_none() && total <= TAKEN_FOR_GRANTED) || total <= self.limit()
+    }
+}
+
+fn spendable(cap: u64) -> u64 {
+    cap.saturating_sub(UNCOUNTED).max(LEAST)
+}
+
+/// Bytes charged to a [`Budget`] until this is dropped.
+#[derive(Debug)]
+pub(crate) struct Reservation {
+    budget: Budget,
+    bytes: u64,
+}
+
+impl Reservation {
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// Changes nothing if it fails. Shrinking never does.
+    pub fn resize(&mut self, bytes: u64) -> Result<(), Halt> {
+        let Account { held, control, .. } = &*self.budget.0;
+        if let Some(freed) = self.bytes.checked_sub(bytes) {
+            held.fetch_sub(freed, Relaxed);
+            control.memory().fetch_sub(freed, Relaxed);
+        } else {
+            let more = bytes - self.bytes;
+            let grown = |held: u64| held.checked_add(more).filter(|&sum| self.budget.covers(sum));
+            held.fetch_update(Relaxed, Relaxed, grown).map_err(|_| Halt::Memory)?;
+            control.memory().fetch_add(more, Relaxed);
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        let _ = self.resize(0);
+    }
+}
+
+/// An array that is charged to a [`Budget`]. Hot loops should borrow it as a slice first.
+#[derive(Debug)]
+pub(crate) struct Held<T> {
+    buffer: Buffer<T>,
+    _reservation: Reservation,
+}
+
+impl<T: Pod> Deref for Held<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.buffer
+    }
+}
+
+impl<T: Pod> DerefMut for Held<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.buffer
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refuses_past_the_cap_and_takes_back_what_is_dropped() {
+        let control = Control::default();
+        let budget = Budget::new(Some(UNCOUNTED + (1 << 20)), &control);
+        let mut first = budget.reserve(600 << 10).unwrap();
+        assert_eq!(budget.zeroed::<u8>(500 << 10).unwrap_err(), Halt::Memory);
+        assert_eq!(first.resize(u64::MAX), Err(Halt::Memory));
+        assert_eq!(control.progress().memory, 600 << 10);
+        drop(first);
+        assert!(budget.allows(1 << 20) && !budget.allows((1 << 20) + 1));
+    }
+}

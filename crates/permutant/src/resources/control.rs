@@ -1,0 +1,95 @@
+//! The handle through which a front end watches and cancels work. It polls, so no search waits on
+//! a callback.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Cancels work, and reports on it, from any thread. Clones share one state.
+#[derive(Clone, Debug, Default)]
+pub struct Control(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    activity: AtomicU8,
+    depth: AtomicU64,
+    states: AtomicU64,
+    memory: AtomicU64,
+    warnings: Mutex<Vec<String>>,
+}
+
+/// What the library is busy with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// Looking for a solution.
+    Searching,
+    /// Filling a table.
+    BuildingTables,
+    /// Counting states.
+    Counting,
+}
+
+/// How far the work has come. In a batch, `activity` and `depth` are those last reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being done.
+    pub activity: Activity,
+    /// The lower bound that a search has proved, or the layer being filled or counted.
+    pub depth: u64,
+    /// The states visited so far, by all work under this control.
+    pub states: u64,
+    /// The bytes that tables and searches hold.
+    pub memory: u64,
+}
+
+impl Control {
+    /// Makes all work under this control, running or still to come, stop soon.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    /// Whether [`Control::cancel`] was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// How far the work has come.
+    pub fn progress(&self) -> Progress {
+        let activities = [Activity::Searching, Activity::BuildingTables, Activity::Counting];
+        Progress {
+            activity: activities[usize::from(self.0.activity.load(Relaxed))],
+            depth: self.0.depth.load(Relaxed),
+            states: self.0.states.load(Relaxed),
+            memory: self.0.memory.load(Relaxed),
+        }
+    }
+
+    /// The warnings raised since the last call, such as that a table was damaged. None of them
+    /// affects an answer.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn warn(&self, warning: String) {
+        let mut warnings = self.0.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn report(&self, activity: Activity, depth: u64) {
+        self.0.activity.store(activity as u8, Relaxed);
+        self.0.depth.store(depth, Relaxed);
+    }
+
+    pub(crate) fn add_states(&self, count: u64) {
+        self.0.states.fetch_add(count, Relaxed);
+    }
+
+    pub(super) fn memory(&self) -> &AtomicU64 {
+        &self.0.memory
+    }
+}

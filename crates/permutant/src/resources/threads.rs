@@ -1,0 +1,135 @@
+//! Sharing a fixed number of threads between the inputs of a batch and the parts of a hard one.
+//!
+//! There is no standing pool, because starting one takes longer than an easy search. A thread that
+//! has many parts to work through calls in help whenever another has fallen idle.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::thread;
+
+/// More would only cost memory for their stacks.
+const MOST: usize = 1024;
+
+#[derive(Debug)]
+pub(crate) struct Threads {
+    total: OnceLock<usize>,
+    busy: AtomicUsize,
+}
+
+/// Counts one thread as busy until it is dropped.
+#[derive(Debug)]
+pub(crate) struct Shift<'a>(&'a Threads);
+
+impl Threads {
+    /// The default is every core that the process may use.
+    pub fn new(total: Option<NonZeroUsize>) -> Self {
+        let total = total.map_or_else(OnceLock::new, |total| total.get().min(MOST).into());
+        Self { total, busy: AtomicUsize::new(0) }
+    }
+
+    pub fn total(&self) -> usize {
+        *self.total.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get))
+    }
+
+    /// Counts the calling thread as busy. Each public entry to an engine does this once.
+    pub fn start_shift(&self) -> Shift<'_> {
+        self.busy.fetch_add(1, Relaxed);
+        Shift(self)
+    }
+
+    /// Lends the place of the calling thread, which is on a shift, to others while it waits.
+    pub fn resting<T>(&self, wait: impl FnOnce() -> T) -> T {
+        self.busy.fetch_sub(1, Relaxed);
+        let result = wait();
+        self.busy.fetch_add(1, Relaxed);
+        result
+    }
+
+    fn idle(&self) -> Option<Shift<'_>> {
+        let one_more = |busy: usize| (busy < self.total()).then_some(busy + 1);
+        self.busy.fetch_update(Relaxed, Relaxed, one_more).ok().map(|_| Shift(self))
+    }
+
+    /// Does `work` on each part, starting them in order, on this thread and any that are or become
+    /// idle. No part is started after one has failed. A part should take 10 µs at the least.
+    pub fn for_each<T, E: Send>(
+        &self,
+        parts: impl IntoIterator<Item = T, IntoIter: Send>,
+        work: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let queue = Mutex::new((parts.into_iter(), Ok(())));
+        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let drain = |between_parts: &dyn Fn()| {
+            loop {
+                let (part, more) = match &mut *lock() {
+                    (parts, Ok(())) => (parts.next(), parts.size_hint().1 != Some(0)),
+                    (_, Err(_)) => (None, false),
+                };
+                let Some(part) = part else { return };
+                if more {
+                    between_parts();
+                }
+                if let Err(error) = work(part)
+                    && let (_, result @ Ok(())) = &mut *lock()
+                {
+                    *result = Err(error);
+                }
+            }
+        };
+        thread::scope(|scope| {
+            drain(&|| {
+                while let Some(shift) = self.idle() {
+                    let help = move || {
+                        let _shift = shift;
+                        drain(&|| {});
+                    };
+                    // If the system has no thread to give, this one does the work.
+                    if thread::Builder::new().spawn_scoped(scope, help).is_err() {
+                        break;
+                    }
+                    if matches!(&*lock(), (parts, result) if result.is_err() || parts.size_hint().1 == Some(0))
+                    {
+                        break;
+                    }
+                }
+            });
+        });
+        queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+}
+
+impl Drop for Shift<'_> {
+    fn drop(&mut self) {
+        self.0.busy.fetch_sub(1, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn does_every_part_once_within_the_limit() {
+        let threads = Threads::new(NonZeroUsize::new(3));
+        let _shift = threads.start_shift();
+        let sum = AtomicUsize::new(0);
+        let add = |part: usize| {
+            sum.fetch_add(part, Relaxed);
+            if threads.busy.load(Relaxed) <= 3 { Ok(()) } else { Err(part) }
+        };
+        assert_eq!(threads.for_each(1..=1000, add), Ok(()));
+        assert_eq!((sum.into_inner(), threads.busy.load(Relaxed)), (500_500, 1));
+    }
+
+    #[test]
+    fn a_failure_ends_even_endless_work() {
+        let threads = Threads::new(NonZeroUsize::new(4));
+        let _shift = threads.start_shift();
+        assert_eq!(
+            threads.for_each(0.., |part| if part == 50 { Err(part) } else { Ok(()) }),
+            Err(50)
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! Why work stops early, and the check that long loops make.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use super::Control;
+use crate::error::{Error, ErrorKind};
+
+/// The limit that ended some work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Halt {
+    /// The time allowed ran out.
+    Time,
+    /// More memory was needed than is allowed.
+    Memory,
+    /// The greatest depth allowed was reached.
+    Depth,
+    /// [`Control::cancel`] was called.
+    Cancelled,
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Time => "the time limit was reached",
+            Self::Memory => "the memory limit was reached",
+            Self::Depth => "the depth limit was reached",
+            Self::Cancelled => "the search was interrupted",
+        })
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        Self::new(ErrorKind::Limit, halt.to_string())
+    }
+}
+
+/// The deadline of one piece of work, and the control that it reports to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watch<'a> {
+    pub control: &'a Control,
+    deadline: Option<Instant>,
+}
+
+impl<'a> Watch<'a> {
+    /// Starts the clock.
+    pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
+        Self { control, deadline: time.and_then(|time| Instant::now().checked_add(time)) }
+    }
+
+    /// Long loops call this about once a millisecond.
+    pub fn check(&self) -> Result<(), Halt> {
+        if self.control.is_cancelled() {
+            Err(Halt::Cancelled)
+        } else if self.remaining().is_zero() {
+            Err(Halt::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// Waits for another thread or process, until `attempt` succeeds or a limit is reached.
+    pub fn wait_for<T>(&self, mut attempt: impl FnMut() -> Option<T>) -> Result<T, Halt> {
+        let mut pause = Duration::from_micros(50);
+        loop {
+            if let Some(result) = attempt() {
+                return Ok(result);
+            }
+            self.check()?;
+            std::thread::sleep(pause);
+            pause = (pause * 5 / 4).min(Duration::from_millis(5));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The engines that find cheapest solutions, and what they are asked and answer.
+
+mod bidirectional;
+
+pub(crate) use bidirectional::Bidirectional;
+
+use crate::puzzle::{Goal, Move, State};
+use crate::resources::{Halt, Watch};
+
+/// One input. Its start and goal are checked, and the start does not meet the goal.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Query<'a> {
+    pub start: &'a State,
+    pub goal: &'a Goal,
+    /// How many more inputs are known to be waiting. They would share the cost of a table.
+    pub waiting: usize,
+    pub watch: Watch<'a>,
+}
+
+/// What an engine has proved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Finding {
+    /// The cheapest solutions that were wanted: at least one, in move order.
+    Solved(Vec<Vec<Move>>),
+    /// Why there is no solution, as a clause in lower case.
+    Unsolvable(String),
+    /// No solution costs less than `lower_bound`.
+    Halted { halt: Halt, lower_bound: u64 },
+}

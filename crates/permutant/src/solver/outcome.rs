@@ -1,0 +1,73 @@
+//! The answer to one input.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::puzzle::{Move, Puzzle};
+use crate::resources::Halt;
+use crate::search::{Finding, Query};
+
+/// What a search has proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// No solution is cheaper than the one given.
+    Optimal,
+    /// No solution exists.
+    Unsolvable,
+    /// A limit came first.
+    Stopped(Halt),
+}
+
+/// The answer to one input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What was proved.
+    pub status: Status,
+    /// The solutions, in move order: one unless all were wanted, or none if none was found.
+    pub solutions: Vec<Vec<Move>>,
+    /// No solution costs less. For an optimal one, this is its cost.
+    pub lower_bound: u64,
+    /// Why there is no solution, or why the search stopped.
+    pub reason: Option<String>,
+}
+
+impl Outcome {
+    /// The first solution.
+    pub fn moves(&self) -> Option<&[Move]> {
+        self.solutions.first().map(Vec::as_slice)
+    }
+
+    /// Replays every solution on the plain model, so that no engine's fault reaches a user as one.
+    pub(super) fn checked(finding: Finding, puzzle: &Puzzle, query: Query<'_>) -> Result<Self> {
+        let unsolved = |status, lower_bound, reason| Self {
+            status,
+            solutions: Vec::new(),
+            lower_bound,
+            reason: Some(reason),
+        };
+        let solutions = match finding {
+            Finding::Solved(solutions) => solutions,
+            Finding::Unsolvable(reason) => return Ok(unsolved(Status::Unsolvable, 0, reason)),
+            Finding::Halted { halt, lower_bound } => {
+                return Ok(unsolved(Status::Stopped(halt), lower_bound, halt.to_string()));
+            }
+        };
+        let cost = puzzle.cost(solutions.first().ok_or_else(internal_fault)?);
+        let is_sound = |moves: &Vec<Move>| {
+            let mut state = query.start.clone();
+            let rules = &puzzle.moves().rules;
+            moves.iter().all(|&m| puzzle.make(&mut state, m).is_ok() && rules[m.index()].searched)
+                && query.goal.accepts(&state)
+                && puzzle.cost(moves) == cost
+        };
+        if !solutions.iter().all(is_sound) {
+            return Err(internal_fault());
+        }
+        Ok(Self { status: Status::Optimal, solutions, lower_bound: cost, reason: None })
+    }
+}
+
+pub(super) fn internal_fault() -> Error {
+    Error::new(ErrorKind::System, "the search failed a check of its own, so no answer is given")
+        .with_help("this is a fault in permutant; please report it with the puzzle and the input")
+}

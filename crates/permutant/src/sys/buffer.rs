@@ -1,0 +1,81 @@
+//! Zeroed arrays for tables. Random reads of a large table wait mostly on address translation, so
+//! large ones ask for huge pages.
+
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// An array of fixed length that starts as zeros.
+#[derive(Debug)]
+pub(crate) struct Buffer<T>(Storage<T>);
+
+#[derive(Debug)]
+enum Storage<T> {
+    Heap(Vec<T>),
+    Pages { map: MmapMut, start: usize, end: usize },
+}
+
+impl<T: Pod> Buffer<T> {
+    /// `None` if the system refuses the memory.
+    pub fn zeroed(length: usize) -> Option<Self> {
+        let bytes = length.checked_mul(size_of::<T>())?;
+        if bytes < HUGE_PAGE / 2 {
+            return Some(Self(Storage::Heap(vec![T::zeroed(); length])));
+        }
+        let whole_pages = bytes.checked_next_multiple_of(HUGE_PAGE)?;
+        let map = MmapMut::map_anon(whole_pages.checked_add(HUGE_PAGE)?).ok()?;
+        let start = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        // Only a hint: without huge pages the table is slower, and as right.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise_range(memmap2::Advice::HugePage, start, whole_pages);
+        Some(Self(Storage::Pages { map, start, end: start + bytes }))
+    }
+
+    /// The bytes that a buffer of this length occupies once all of it is written.
+    pub fn footprint(length: usize) -> u64 {
+        let bytes = (length as u64).saturating_mul(size_of::<T>() as u64);
+        let page = HUGE_PAGE as u64;
+        if bytes < page / 2 { bytes } else { bytes.div_ceil(page).saturating_mul(page) }
+    }
+}
+
+impl<T: Pod> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match &self.0 {
+            Storage::Heap(items) => items,
+            Storage::Pages { map, start, end } => bytemuck::cast_slice(&map[*start..*end]),
+        }
+    }
+}
+
+impl<T: Pod> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.0 {
+            Storage::Heap(items) => items,
+            Storage::Pages { map, start, end } => bytemuck::cast_slice_mut(&mut map[*start..*end]),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn starts_as_zeros_at_any_size() {
+        for length in [0, 5, 300_001] {
+            let mut buffer = Buffer::<u64>::zeroed(length).unwrap();
+            assert_eq!(*buffer, vec![0; length]);
+            buffer.fill(7);
+            assert_eq!(buffer.iter().sum::<u64>(), 7 * length as u64);
+        }
+        assert!(Buffer::<u64>::zeroed(usize::MAX / 8).is_none());
+    }
+}

@@ -1,0 +1,108 @@
+//! Choosing vector instructions at run time. A hot loop is written once, in plain Rust, as a
+//! [`Kernel`]; it is compiled for each [`CpuLevel`], and the choice is made around the whole loop.
+
+use std::sync::OnceLock;
+
+/// A loop to be compiled for each level. Mark `run`, and all that it calls, `#[inline(always)]`:
+/// what is not inlined is compiled for the portable level only.
+pub(crate) trait Kernel {
+    type Output;
+
+    fn run(self) -> Self::Output;
+}
+
+/// A set of instructions that this processor has. None can be made that it lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct CpuLevel(Level);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+impl CpuLevel {
+    /// The highest level, or the one that `PERMUTANT_CPU` names if the processor has it.
+    pub fn best() -> Self {
+        static BEST: OnceLock<CpuLevel> = OnceLock::new();
+        *BEST.get_or_init(|| {
+            let levels = Self::available();
+            let named = std::env::var("PERMUTANT_CPU").unwrap_or_default();
+            let is_named = |level: &&Self| format!("{:?}", level.0).eq_ignore_ascii_case(&named);
+            levels.iter().find(is_named).or(levels.last()).copied().unwrap_or(Self(Level::Portable))
+        })
+    }
+
+    /// Every level that this processor has, lowest first.
+    pub fn available() -> Vec<Self> {
+        let levels = [
+            (Level::Portable, true),
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx2, x86::has_avx2()),
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx512, x86::has_avx512()),
+        ];
+        levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Self(level)).collect()
+    }
+
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        match self.0 {
+            Level::Portable => kernel.run(),
+            // SAFETY: only `available` makes this level, once it has detected every feature.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { x86::with_avx2(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { x86::with_avx512(kernel) },
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::is_x86_feature_detected as has;
+
+    use super::Kernel;
+
+    pub fn has_avx2() -> bool {
+        has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+    }
+
+    pub fn has_avx512() -> bool {
+        has_avx2() && has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    pub fn with_avx2<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run()
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
+    pub fn with_avx512<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run()
+    }
+}
+
+/// Starts to bring `items[index]` into the cache. An index out of range does no harm.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    // SAFETY: a prefetch is a hint, which neither reads nor faults, and SSE is part of x86-64.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    // SAFETY: a prefetch is a hint, which neither reads nor faults.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl1keep, [{}]",
+            in(reg) address,
+            options(nostack, readonly, preserves_flags)
+        );
+    }
+    let _ = address;
+}

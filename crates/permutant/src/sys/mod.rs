@@ -1,0 +1,11 @@
+//! What depends on the machine. All `unsafe` code lives here, behind safe interfaces.
+
+#![allow(unsafe_code)]
+
+mod buffer;
+mod cpu;
+mod memory;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use memory::available_memory;

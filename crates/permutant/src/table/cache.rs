@@ -1,0 +1,131 @@
+//! The cache folder, as users see it: where it is, and listing, checking and removing its tables.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use super::file::Head;
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) const TABLE: &str = "table";
+pub(super) const LOCK: &str = "lock";
+/// A table that is still being written, or whose writer was killed.
+pub(super) const PART: &str = "part";
+
+/// Where tables are kept between runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cache {
+    /// The folder that `PERMUTANT_CACHE` names, or else `permutant` in the platform's cache folder.
+    #[default]
+    Default,
+    /// This folder, which is made when it is first needed.
+    Folder(PathBuf),
+    /// Nowhere: tables last as long as their solver.
+    Off,
+}
+
+/// A file in the cache.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CachedTable {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its size.
+    pub bytes: u64,
+    /// What it holds, for people; `None` if the file is too damaged to say.
+    pub description: Option<String>,
+}
+
+impl Cache {
+    /// The folder; `None` if the cache is off, or the user has no home folder.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Default => {
+                let named = std::env::var_os("PERMUTANT_CACHE").filter(|name| !name.is_empty());
+                named.map(PathBuf::from).or_else(|| {
+                    let platform = etcetera::base_strategy::choose_native_strategy().ok()?;
+                    Some(platform.cache_dir().join("permutant"))
+                })
+            }
+            Self::Folder(folder) => Some(folder.clone()),
+            Self::Off => None,
+        }
+    }
+
+    /// The tables in the cache, by file name.
+    ///
+    /// # Errors
+    /// If the folder exists, but cannot be read.
+    pub fn tables(&self) -> Result<Vec<CachedTable>> {
+        let Some(folder) = self.folder() else { return Ok(Vec::new()) };
+        let unreadable = |error| failure(&folder, "the cache folder cannot be read", &error);
+        let entries = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(unreadable)?,
+        };
+        let mut tables = Vec::new();
+        for entry in entries {
+            let path = entry.map_err(unreadable)?.path();
+            if is_table_name(&path) {
+                tables.extend(CachedTable::at(path));
+            }
+        }
+        tables.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(tables)
+    }
+}
+
+impl CachedTable {
+    pub(super) fn at(path: PathBuf) -> Option<Self> {
+        let bytes = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?.len();
+        let head = File::open(&path).ok().and_then(|file| Head::read(&file).ok());
+        Some(Self { path, bytes, description: head.map(|head| head.description) })
+    }
+
+    /// Reads the whole table, and compares it with its checksums.
+    ///
+    /// # Errors
+    /// If it is damaged, or cannot be read.
+    pub fn verify(&self) -> Result<()> {
+        let verify = || {
+            let file = File::open(&self.path)?;
+            Head::read(&file)?.verify(&file)
+        };
+        verify().map_err(|fault| {
+            Error::new(ErrorKind::System, format!("the table {fault}"))
+                .in_file(&self.path)
+                .with_help("it will be built again when it is needed")
+        })
+    }
+
+    /// Deletes the table. A process that is using it is not disturbed.
+    ///
+    /// # Errors
+    /// If the file cannot be deleted.
+    pub fn remove(&self) -> Result<()> {
+        match fs::remove_file(&self.path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(failure(&self.path, "the table cannot be removed", &error))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The folder may be one that holds other people's files, which must never be removed.
+fn is_table_name(path: &Path) -> bool {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
+    let hash = stem.rsplit_once('-').map_or("", |(_, hash)| hash);
+    path.extension().is_some_and(|extension| extension == TABLE)
+        && hash.len() == 32
+        && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+pub(super) fn failure(path: &Path, what: &str, error: &io::Error) -> Error {
+    Error::new(ErrorKind::System, format!("{what}: {error}"))
+        .in_file(path)
+        .with_help("PERMUTANT_CACHE can name another folder")
+}

@@ -1,0 +1,206 @@
+//! The cache, as engines see it. Nothing that goes wrong here can change an answer: a table that
+//! cannot be loaded is built, and one that cannot be saved is used from memory.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use bytemuck::Pod;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::cache::{LOCK, PART, TABLE, failure};
+use super::file::{CHUNK, Fault, Head, write_head};
+use super::{Cache, CachedTable};
+use crate::error::{Error, ErrorKind, Result};
+use crate::resources::{Budget, Halt, Held, Threads, Watch};
+
+/// Says exactly which table is meant.
+#[derive(Clone, Debug)]
+pub(crate) struct Key {
+    /// The kind of table and the version of its layout, such as `slide1`. It starts the file name.
+    pub kind: &'static str,
+    /// Everything that the entries depend on. It is stored and compared whole, never by its hash.
+    pub content: Vec<u8>,
+}
+
+impl Key {
+    fn bytes(&self) -> Vec<u8> {
+        // Bodies are arrays in the machine's own byte order.
+        let order = [0, u8::from(cfg!(target_endian = "big"))];
+        [self.kind.as_bytes(), &order, &self.content].concat()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Store {
+    cache: Cache,
+    folder: OnceLock<Option<PathBuf>>,
+    /// Files found damaged and not yet replaced, so that none is read or named twice.
+    damaged: Mutex<Vec<PathBuf>>,
+}
+
+/// The right to build one table. Other processes that want it wait, and then load it.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    path: Option<PathBuf>,
+    key: Vec<u8>,
+    lock: Option<File>,
+}
+
+enum Failure {
+    File(Fault),
+    Halted(Halt),
+}
+
+impl Store {
+    pub fn new(cache: Cache) -> Self {
+        Self { cache, folder: OnceLock::new(), damaged: Mutex::default() }
+    }
+
+    fn path(&self, key: &Key) -> Option<PathBuf> {
+        let folder = self.folder.get_or_init(|| self.cache.folder()).as_ref()?;
+        Some(folder.join(format!("{}-{:032x}.{TABLE}", key.kind, xxh3_128(&key.bytes()))))
+    }
+
+    fn damaged(&self) -> std::sync::MutexGuard<'_, Vec<PathBuf>> {
+        self.damaged.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The size of the table's file, if it has one that is not known to be damaged.
+    pub fn size(&self, key: &Key) -> Option<u64> {
+        let path = self.path(key).filter(|path| !self.damaged().contains(path))?;
+        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+    }
+
+    /// Whether a load found the table damaged. It should then be built and saved again.
+    pub fn is_damaged(&self, key: &Key) -> bool {
+        self.path(key).is_some_and(|path| self.damaged().contains(&path))
+    }
+
+    pub fn entry(&self, key: &Key) -> Option<CachedTable> {
+        CachedTable::at(self.path(key)?)
+    }
+
+    /// The table; `None` if it is missing, or damaged, which raises a warning.
+    pub fn load<T: Pod>(
+        &self,
+        key: &Key,
+        budget: &Budget,
+        threads: &Threads,
+        watch: Watch<'_>,
+    ) -> Result<Option<Held<T>>, Halt> {
+        let Some(path) = self.path(key).filter(|path| path.is_file()) else { return Ok(None) };
+        match read(&path, &key.bytes(), budget, threads, watch) {
+            Ok(table) => {
+                self.damaged().retain(|damaged| *damaged != path);
+                Ok(Some(table))
+            }
+            Err(Failure::Halted(halt)) => Err(halt),
+            Err(Failure::File(_)) if !path.exists() || self.damaged().contains(&path) => Ok(None),
+            Err(Failure::File(fault)) => {
+                let name = path.display();
+                watch.control.warn(format!("the table {name} {fault}, and will be rebuilt"));
+                self.damaged().push(path);
+                Ok(None)
+            }
+        }
+    }
+
+    /// Waits until nobody else is building the table. Try to load it again afterwards.
+    pub fn claim(&self, key: &Key, watch: Watch<'_>) -> Result<Claim, Halt> {
+        let path = self.path(key);
+        let open = |path: &PathBuf| {
+            fs::create_dir_all(path.parent()?).ok()?;
+            File::options().append(true).create(true).open(path.with_extension(LOCK)).ok()
+        };
+        // Where locks do not work, the worst is that two processes build the same table.
+        let mut lock = path.as_ref().and_then(open);
+        if let Some(file) = &lock {
+            let attempt = || match file.try_lock() {
+                Err(TryLockError::WouldBlock) => None,
+                other => Some(other.is_ok()),
+            };
+            if !watch.wait_for(attempt)? {
+                lock = None;
+            }
+        }
+        Ok(Claim { path, key: key.bytes(), lock })
+    }
+
+    /// Writes the table under another name and renames it, so that no reader sees a part of it.
+    /// An engine turns the error into a warning, unless the user asked for the table.
+    pub fn save<T: Pod>(&self, claim: Claim, description: &str, table: &[T]) -> Result<()> {
+        let Some(path) = &claim.path else {
+            return match self.cache {
+                Cache::Off => Ok(()),
+                _ => Err(Error::new(ErrorKind::System, "there is no folder to keep tables in")
+                    .with_help("name one in PERMUTANT_CACHE")),
+            };
+        };
+        write(path, &claim, description, bytemuck::cast_slice(table))
+            .map_err(|error| failure(path, "the table cannot be saved", &error))?;
+        self.damaged().retain(|damaged| damaged != path);
+        Ok(())
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // Whoever waits on the old file then finds the table, or at worst builds it too.
+        if let (Some(path), Some(_)) = (&self.path, &self.lock) {
+            let _ = fs::remove_file(path.with_extension(LOCK));
+        }
+    }
+}
+
+fn read<T: Pod>(
+    path: &Path,
+    key: &[u8],
+    budget: &Budget,
+    threads: &Threads,
+    watch: Watch<'_>,
+) -> Result<Held<T>, Failure> {
+    let open = || File::open(path).map_err(|error| Failure::File(error.into()));
+    let head = Head::read(&open()?).map_err(Failure::File)?;
+    let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
+    if head.key != key || !length.is_multiple_of(size_of::<T>()) {
+        return Err(Failure::File(Fault::Damaged("it holds another table")));
+    }
+    let mut table = budget.zeroed::<T>(length / size_of::<T>()).map_err(Failure::Halted)?;
+    let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut table).chunks_mut(CHUNK).enumerate();
+    threads.for_each(chunks, |(index, chunk)| {
+        watch.check().map_err(Failure::Halted)?;
+        // Threads cannot share one position in a file.
+        head.read_chunk(&open()?, index, chunk).map_err(Failure::File)
+    })?;
+    Ok(table)
+}
+
+fn write(path: &Path, claim: &Claim, description: &str, body: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let stem = path.file_stem().unwrap_or_default();
+    fs::create_dir_all(folder)?;
+    if claim.lock.is_some() {
+        remove_leftovers(folder, &stem.to_string_lossy());
+    }
+    let suffix = format!(".{PART}");
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(stem).suffix(&suffix);
+    // A temporary file is private by default, but a cache may be shared.
+    let mut file = builder.make_in(folder, |path| File::create_new(path))?;
+    write_head(&mut file, description, &claim.key, body)?;
+    file.write_all(body)?;
+    // There is no sync: it would take longer than a rebuild, and checksums catch a lost write.
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Removes what killed writers of this table left behind.
+fn remove_leftovers(folder: &Path, stem: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        if name.to_str().is_some_and(|name| name.starts_with(stem) && name.ends_with(PART)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
