@@ -17,6 +17,7 @@ mod table;
 
 pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
+pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs};
 pub use options::{Options, Wanted};
 pub use puzzle::{Closure, Goal, Move, Notation, Puzzle, State};
 pub use resources::{Activity, Control, Halt, Progress};

@@ -1,6 +1,7 @@
 //! Text in and out.
 
 mod definition;
+pub(crate) mod input;
 mod load;
 mod notation;
 pub(crate) mod state;

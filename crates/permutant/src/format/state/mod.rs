@@ -1,4 +1,49 @@
 //! States and goals as text.
+//!
+//! Reading has three steps: `line` splits text into words, `vocabulary` says what each word means
+//! for one puzzle, and `arrange` puts the words in cell order. `read` checks the result.
 
+pub(crate) mod arrange;
+pub(crate) mod line;
+pub(crate) mod named;
 pub(crate) mod piece;
+pub(crate) mod read;
+mod relabel;
+pub(crate) mod shape;
+pub(crate) mod vocabulary;
 pub(crate) mod words;
+mod write;
+
+use read::{Reading, Role};
+use vocabulary::Vocabulary;
+
+use crate::error::Result;
+use crate::puzzle::{Goal, Puzzle, State};
+
+impl Puzzle {
+    /// Reads a state in any of its spellings: a flat list in cell order, rows as the layout draws
+    /// them, packed characters, nested lists, or a name such as `solved` or `moves:R U`.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:3x3")?;
+    /// let state = puzzle.parse_state("[[4,1,3],[null,2,6],[7,5,8]]")?;
+    /// assert_eq!(puzzle.format_state(&state), "4 1 3 0 2 6 7 5 8");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is no state of this puzzle, or could be either of two.
+    pub fn parse_state(&self, text: &str) -> Result<State> {
+        Vocabulary::of(self).read_text(text, Role::State)?.into_state()
+    }
+
+    /// Reads a goal: a state in which `?` may stand for any piece, and `label^?` for a piece
+    /// however it is turned.
+    ///
+    /// # Errors
+    /// If no arrangement of this puzzle's pieces matches the text. For a goal with other pieces,
+    /// see [`Puzzle::with_labels_of`].
+    pub fn parse_goal(&self, text: &str) -> Result<Goal> {
+        Vocabulary::of(self).read_text(text, Role::Goal).map(Reading::into_goal)
+    }
+}

@@ -45,7 +45,11 @@ pub(crate) fn format_want(
         NamedWant::Piece(NamedPiece { label, orientation: 0 }) => label.clone(),
         NamedWant::Piece(NamedPiece { label, orientation }) => Some(format!("-{label}"))
             .filter(|short| turns_over(label) && !is_label(short))
-            .unwrap_or_else(|| format!("{label}^{orientation}")),
+            .unwrap_or_else(|| {
+                // Zeros keep the word apart from a label that is spelt the same.
+                let padded = |width: usize| format!("{label}^{orientation:0width$}");
+                (1..).map(padded).find(|word| !is_label(word)).unwrap_or_default()
+            }),
     }
 }
 

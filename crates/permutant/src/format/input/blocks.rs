@@ -1,0 +1,181 @@
+//! Finds the lines that make one state, and where the next starts after a bad one.
+
+use std::io::Read;
+
+use super::heading::resembles_state;
+use super::window::Window;
+use crate::error::Result;
+use crate::format::state::line::Line;
+use crate::format::state::read::{Reading, Role, leading_number};
+use crate::format::state::vocabulary::Vocabulary;
+
+#[derive(Debug)]
+pub(super) struct Blocks<R> {
+    pub window: Window<R>,
+    pub vocabulary: Vocabulary,
+    /// The index that the last state had before it.
+    index: Option<usize>,
+    /// The window starts with a bad board that has been reported. Where it ends is decided only
+    /// when the next input is wanted, so that the report does not wait for that input.
+    spoilt: bool,
+}
+
+impl<R: Read> Blocks<R> {
+    pub fn new(window: Window<R>, vocabulary: Vocabulary) -> Self {
+        Self { window, vocabulary, index: None, spoilt: false }
+    }
+
+    /// Moves to the next line that has words. False at the end.
+    pub fn seek(&mut self) -> bool {
+        if std::mem::take(&mut self.spoilt) {
+            let length = self.spoilt_length();
+            self.window.advance(length);
+        }
+        while self.window.is(0, Line::is_blank) {
+            self.window.advance(1);
+        }
+        self.window.get(0).is_some()
+    }
+
+    /// Reads the state that starts at the line that [`Self::seek`] found.
+    pub fn take(&mut self, role: Role) -> Result<Reading> {
+        if let Some((length, reading)) = self.bracketed(role).or_else(|| self.spaced_out(role)) {
+            self.window.advance(length);
+            return Ok(reading);
+        }
+        let starts_board =
+            self.is_row(0, 0) && self.window.is(0, |line| resembles_state(&self.vocabulary, line));
+        if !starts_board {
+            let reading = self.one_line(role);
+            self.window.advance(1);
+            return reading;
+        }
+        let length = self.rows_at(0, true);
+        let reading = self.vocabulary.read(&self.window.seen()[..length], role, false);
+        match reading {
+            Ok(_) => self.window.advance(length),
+            Err(_) => self.spoilt = true,
+        }
+        reading
+    }
+
+    fn one_line(&mut self, role: Role) -> Result<Reading> {
+        let (vocabulary, previous) = (&self.vocabulary, self.index.take());
+        let line = &self.window.seen()[0];
+        let has_index = vocabulary.may_have_index(line);
+        if !has_index && previous.is_none() {
+            return vocabulary.read(std::slice::from_ref(line), role, false);
+        }
+        let index = leading_number(line);
+        let following = |index: Option<usize>| index.and_then(|index| index.checked_add(1));
+        let is_in_turn = index.is_some() && index == following(previous);
+        if is_in_turn && line.cells() == vocabulary.cells() {
+            self.index = index;
+            let cause = "the lines before have an index first, and then this one lacks a cell";
+            return Err(line.error(cause).with_help("add the cell, or an index"));
+        }
+        let mut reading = vocabulary.read(std::slice::from_ref(line), role, is_in_turn);
+        // Where the first word may or may not be an index, the next line can settle it.
+        if has_index
+            && reading.is_err()
+            && let Ok(numbered) = vocabulary.read(std::slice::from_ref(line), role, true)
+        {
+            let next = self.window.past_blank(1);
+            let counts_on = |line: &Line| {
+                vocabulary.may_have_index(line) && leading_number(line) == following(index)
+            };
+            if self.window.is(next, counts_on) {
+                reading = Ok(numbered);
+            }
+        }
+        self.index = index.filter(|_| is_in_turn || (has_index && reading.is_ok()));
+        reading
+    }
+
+    /// A list that is broken over lines within its brackets.
+    fn bracketed(&mut self, role: Role) -> Option<(usize, Reading)> {
+        let (mut length, mut cells) = (0, 0);
+        while cells < self.vocabulary.cells() {
+            let line = self.window.get(length).filter(|line| !line.is_blank())?;
+            (length, cells) = (length + 1, cells + line.cells());
+            if !line.continues && (length == 1 || cells < self.vocabulary.cells()) {
+                return None;
+            }
+        }
+        Some((length, self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?))
+    }
+
+    /// A sound board with a blank line between each row and the next.
+    fn spaced_out(&mut self, role: Role) -> Option<(usize, Reading)> {
+        let height = self.vocabulary.rows.len();
+        let is_spaced = height > 1
+            && (0..height).all(|row| {
+                (row == 0 || self.window.is(2 * row - 1, Line::is_blank))
+                    && self.is_full_row(2 * row, row)
+            });
+        let length = is_spaced.then(|| 2 * height - 1)?;
+        let reading = self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?;
+        // Otherwise its last row may be the first of the next board.
+        (!self.is_row(length, 1)).then_some((length, reading))
+    }
+
+    /// Whether the line at `ahead` is more like that row of the board than like a whole state.
+    pub fn is_row(&mut self, ahead: usize, row: usize) -> bool {
+        let vocabulary = &self.vocabulary;
+        let Some(drawn) = vocabulary.rows.get(row).filter(|_| vocabulary.rows.len() > 1) else {
+            return false;
+        };
+        self.window.is(ahead, |line| {
+            let cells = line.cells();
+            line.fault.is_none()
+                && cells.abs_diff(drawn.cells) < cells.abs_diff(vocabulary.cells())
+                && line.rows().count() == 1
+                && !vocabulary.names_a_state(line)
+                && (cells == drawn.cells || row == 0 || !vocabulary.is_size(line))
+        })
+    }
+
+    fn is_full_row(&mut self, ahead: usize, row: usize) -> bool {
+        self.is_row(ahead, row)
+            && self.window.is(ahead, |line| line.cells() == self.vocabulary.rows[row].cells)
+    }
+
+    /// How many lines from `ahead` on are rows of one board. With `until_fault`, a row of the
+    /// wrong length is the last.
+    fn rows_at(&mut self, ahead: usize, until_fault: bool) -> usize {
+        let mut row = 0;
+        while self.is_row(ahead + row, row) {
+            row += 1;
+            if until_fault && !self.is_full_row(ahead + row - 1, row - 1) {
+                break;
+            }
+        }
+        row
+    }
+
+    /// Whether a sound board in rows starts at `ahead`.
+    pub fn is_board(&mut self, ahead: usize) -> bool {
+        let height = self.vocabulary.rows.len();
+        height > 1 && self.rows_at(ahead, true) == height && {
+            let lines = &self.window.seen()[ahead..ahead + height];
+            self.vocabulary.read(lines, Role::Goal, false).is_ok()
+        }
+    }
+
+    /// The lines in the bad board at the start of the window. That is the board's height, unless
+    /// the boards after it are sound only if it has a row or more too few, or one too many.
+    fn spoilt_length(&mut self) -> usize {
+        let height = self.vocabulary.rows.len();
+        let length = self.rows_at(0, false).max(1);
+        if length < height || self.is_board(height) {
+            return length;
+        }
+        let resumes_at = |ahead: &usize| {
+            let end = ahead + height;
+            (*ahead < height || self.is_row(height, 0))
+                && self.is_board(*ahead)
+                && (!self.is_row(end, 0) || self.is_board(end))
+        };
+        (1..height).rev().chain([height + 1]).find(resumes_at).unwrap_or(height)
+    }
+}

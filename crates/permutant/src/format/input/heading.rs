@@ -1,0 +1,137 @@
+//! What may stand before the inputs: titles, and a count.
+
+use std::collections::VecDeque;
+
+use super::Input;
+use crate::error::{Error, ErrorKind, Place, Result};
+use crate::format::state::arrange::counted;
+use crate::format::state::line::{Line, Meaning};
+use crate::format::state::named::nearest_name;
+use crate::format::state::vocabulary::Vocabulary;
+
+/// The lines before the first input that may be skipped as titles.
+pub(super) const MAX_TITLES: usize = 20;
+
+/// Whether `line` is a state or a row, or might be one with mistakes in it.
+pub(super) fn resembles_state(vocabulary: &Vocabulary, line: &Line) -> bool {
+    let unknown = || line.tokens.iter().filter(|token| token.meaning == Meaning::Unknown);
+    let is_label = |word: &str| {
+        let pieces = vocabulary.puzzle.pieces();
+        [word.to_uppercase(), word.to_lowercase()].iter().any(|word| pieces.label(word).is_some())
+    };
+    // Such as the right letters in the wrong case.
+    let is_near = |word: &str| {
+        let mut letters = word.split_inclusive(|_| true);
+        is_label(word) || (word.len() >= vocabulary.cells() && letters.all(is_label))
+    };
+    let is_prose = |word: &&str| word.contains(char::is_alphabetic) && !is_near(word);
+    let prose = unknown().map(|token| line.word(token)).filter(is_prose).count();
+    prose == 0
+        || 2 * unknown().count() < line.tokens.len()
+        || vocabulary.names_a_state(line)
+        || nearest_name(line.content()).is_some()
+}
+
+#[derive(Debug)]
+struct Count {
+    value: usize,
+    place: Place,
+    /// It is also the size of the board.
+    may_be_size: bool,
+    found: usize,
+}
+
+/// Keeps the score of inputs, and makes the notes and errors that are about no single one.
+#[derive(Debug, Default)]
+pub(super) struct Heading {
+    pub ready: VecDeque<Result<Input>>,
+    started: bool,
+    /// Each with the error that it would be as an input. They are titles only if input follows.
+    titles: Vec<(String, Error)>,
+    /// The last title, less its digits.
+    caption: Option<String>,
+    count: Option<Count>,
+}
+
+fn caption(text: &str) -> String {
+    text.chars().filter(|c| !c.is_ascii_digit()).collect()
+}
+
+impl Heading {
+    /// Whether a line of prose would be a title here: before any input, or, like `Case 2:`, in the
+    /// form of an earlier one.
+    pub fn allows_title(&self, text: &str) -> bool {
+        match &self.caption {
+            _ if !self.started => self.titles.len() < MAX_TITLES,
+            Some(earlier) => *earlier == caption(text),
+            None => false,
+        }
+    }
+
+    pub fn add_title(&mut self, number: usize, text: &str, fault: Error) {
+        let shown: String = text.trim().chars().take(60).flat_map(shown_safely).collect();
+        let note = format!("line {number} was skipped as a title: {shown}");
+        self.caption = Some(caption(text));
+        if self.started {
+            self.ready.push_back(Ok(Input::Note(note)));
+        } else {
+            self.titles.push((note, fault));
+        }
+    }
+
+    /// Whether a number would be a count here: before any input, or once a count is used up.
+    pub fn allows_count(&self) -> bool {
+        match &self.count {
+            Some(count) => count.found > 0 && count.found == count.value,
+            None => !self.started,
+        }
+    }
+
+    pub fn add_count(&mut self, value: usize, place: Place, may_be_size: bool) {
+        self.count = Some(Count { value, place, may_be_size, found: 0 });
+    }
+
+    /// A size after the first input shows that a first number like it was no count.
+    pub fn add_size(&mut self) {
+        self.count.take_if(|count| count.may_be_size && count.found > 0);
+    }
+
+    pub fn add_input(&mut self, input: Result<Input>) {
+        self.started = true;
+        self.ready.extend(self.titles.drain(..).map(|(note, _)| Ok(Input::Note(note))));
+        self.count.iter_mut().for_each(|count| count.found += 1);
+        self.ready.push_back(input);
+    }
+
+    pub fn finish(&mut self) {
+        match self.count.take() {
+            Some(Count { value, found, .. }) if found == value => {}
+            Some(Count { may_be_size: true, found: 1, .. }) => {}
+            Some(Count { may_be_size: true, found: found @ 2.., value, place }) => {
+                self.ready.push_back(Ok(Input::Note(format!(
+                    "line {}: {value} was taken as the size, not as a count: {found} inputs follow",
+                    place.line
+                ))));
+            }
+            Some(Count { value, found, place, .. }) => {
+                let cause = format!("the count is {value}, but there {}", there(found));
+                let error = Error::new(ErrorKind::Usage, cause).at(place);
+                let help = "correct it, or drop the line with --skip";
+                self.ready.push_back(Err(error.with_help(help)));
+            }
+            None if self.started => {}
+            None if self.titles.is_empty() => {
+                self.ready.push_back(Err(Error::new(ErrorKind::Usage, "the input is empty")));
+            }
+            None => self.ready.extend(self.titles.drain(..).map(|(_, fault)| Err(fault))),
+        }
+    }
+}
+
+fn there(found: usize) -> String {
+    format!("{} {}", if found == 1 { "is" } else { "are" }, counted(found, "input"))
+}
+
+fn shown_safely(c: char) -> Vec<char> {
+    if c.is_control() { c.escape_default().collect() } else { vec![c] }
+}

@@ -1,0 +1,179 @@
+//! Many inputs from one stream, each given as soon as its reading is certain.
+//!
+//! `source` makes lines of bytes, `window` splits them into words, `blocks` finds the lines of
+//! each state, and `heading` accounts for titles and counts.
+
+mod blocks;
+mod columns;
+mod head;
+mod heading;
+mod scrambles;
+mod source;
+mod states;
+mod window;
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use blocks::Blocks;
+pub use columns::Columns;
+use head::Head;
+use heading::Heading;
+use source::Source;
+use window::{Lexer, Window};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::state::shape::slide;
+use crate::format::state::vocabulary::Vocabulary;
+use crate::puzzle::{Goal, Puzzle, State};
+
+/// What the inputs of a batch are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputKind {
+    /// States, each given as [`Input::State`].
+    #[default]
+    States,
+    /// Targets, which may hold `?`, each given as [`Input::Goal`].
+    Goals,
+    /// A scramble on each line. The solved state after it is given as [`Input::State`].
+    Moves,
+    /// A start and then its target, given as [`Input::Pair`].
+    Pairs,
+}
+
+/// How to read a batch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InputOptions {
+    /// What the inputs are.
+    pub kind: InputKind,
+    /// How many lines to drop first.
+    pub skip: usize,
+    /// The fields to take of each line.
+    pub columns: Option<Columns>,
+    /// The file to name in errors.
+    pub file: Option<PathBuf>,
+}
+
+/// One item of a batch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Input {
+    /// A state to solve.
+    State(State),
+    /// A target to reach.
+    Goal(Goal),
+    /// A start and its target.
+    Pair(State, Goal),
+    /// No input, but something that the user should be told, such as that a title was skipped.
+    Note(String),
+}
+
+/// A stream of inputs, of which nothing has been used yet.
+///
+/// ```
+/// use permutant::{Input, InputOptions, InputReader};
+///
+/// let text = "2\n1 2 3\n4 0 5\n\n1 2 3\n4 4 5\n";
+/// let mut reader = InputReader::new(text.as_bytes(), InputOptions::default());
+/// let puzzle = reader.slide()?;
+/// let inputs: Vec<_> = reader.inputs(&puzzle).collect();
+/// assert_eq!(inputs[0], Ok(Input::State(puzzle.parse_state("1 2 3/4 0 5")?)));
+/// assert_eq!(inputs[1].as_ref().unwrap_err().cause(), "tile 4 appears twice, and 0 is missing");
+/// # Ok::<(), permutant::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct InputReader<R> {
+    source: Source<R>,
+    options: InputOptions,
+}
+
+impl<R: Read> InputReader<R> {
+    /// Reads nothing yet. `reader` needs no buffer.
+    pub fn new(reader: R, options: InputOptions) -> Self {
+        Self { source: Source::new(reader, options.skip), options }
+    }
+
+    /// The sliding board in the shape of the first input, which is left to be read.
+    ///
+    /// # Errors
+    /// If the input shows no shape: it is empty, holds moves, or is a flat list that is not square.
+    pub fn slide(&mut self) -> Result<Puzzle> {
+        if self.options.kind == InputKind::Moves {
+            return Err(Error::new(ErrorKind::Usage, "moves do not show the board's shape")
+                .with_help("name the shape, as in slide:4x4"));
+        }
+        let pairs = self.options.kind == InputKind::Pairs;
+        let shape = Head::new(&mut self.source, None, self.options.columns).shape(pairs);
+        shape.and_then(slide).map_err(|error| self.options.in_file(error))
+    }
+
+    /// [`Puzzle::with_labels_of`], with the first input as the state. That input is looked at only
+    /// if a goal brings labels, and is left to be read.
+    ///
+    /// # Errors
+    /// As for [`Puzzle::with_labels_of`].
+    pub fn with_labels_of<S: AsRef<str>>(
+        &mut self,
+        puzzle: &Puzzle,
+        goals: &[S],
+    ) -> Result<Option<Puzzle>> {
+        puzzle.relabel(goals, || {
+            let open = Vocabulary::open(puzzle);
+            let mut head = Head::new(&mut self.source, Some(open.clone()), self.options.columns);
+            (self.options.kind != InputKind::Moves).then(|| head.first_state(&open))?
+        })
+    }
+
+    /// The inputs, in order.
+    pub fn inputs(self, puzzle: &Puzzle) -> Inputs<R> {
+        let vocabulary = Vocabulary::of(puzzle);
+        let lexer = Lexer::new(Some(vocabulary.clone()), self.options.columns);
+        let blocks = Blocks::new(Window::new(self.source, lexer), vocabulary);
+        Inputs { blocks, options: self.options, heading: Heading::default(), ended: false }
+    }
+}
+
+impl InputOptions {
+    fn in_file(&self, error: Error) -> Error {
+        match &self.file {
+            Some(file) => error.in_file(file),
+            None => error,
+        }
+    }
+}
+
+/// The inputs of a stream, in order, in bounded memory.
+///
+/// An error of the kind [`ErrorKind::State`] or [`ErrorKind::Moves`] stands for one bad input, and
+/// the others follow it. Any other error is about the whole stream and comes last: a count that
+/// does not match, no input at all, or a failure to read.
+#[derive(Debug)]
+pub struct Inputs<R> {
+    blocks: Blocks<R>,
+    options: InputOptions,
+    heading: Heading,
+    ended: bool,
+}
+
+impl<R: Read> Iterator for Inputs<R> {
+    type Item = Result<Input>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let Self { blocks, options, heading, ended } = self;
+        while heading.ready.is_empty() && !*ended {
+            *ended = !match options.kind {
+                InputKind::Moves => {
+                    let (source, puzzle) = (&mut blocks.window.source, &blocks.vocabulary.puzzle);
+                    scrambles::step(source, puzzle, options.columns, heading)
+                }
+                kind => blocks.step(kind, heading),
+            };
+            if *ended {
+                heading.finish();
+            }
+        }
+        Some(heading.ready.pop_front()?.map_err(|error| options.in_file(error)))
+    }
+}

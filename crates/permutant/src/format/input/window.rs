@@ -1,0 +1,103 @@
+//! The lines ahead, split into words, read only as far as somebody looks.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use super::Columns;
+use super::source::{RawLine, Source};
+use crate::format::state::line::{Line, Splitter};
+use crate::format::state::vocabulary::Vocabulary;
+
+/// Turns the text of a line into words.
+#[derive(Debug)]
+pub(super) struct Lexer {
+    splitter: Splitter,
+    columns: Option<Columns>,
+    /// `None` while the puzzle is not known.
+    vocabulary: Option<Vocabulary>,
+}
+
+impl Lexer {
+    pub fn new(vocabulary: Option<Vocabulary>, columns: Option<Columns>) -> Self {
+        let splitter = vocabulary.as_ref().map_or_else(|| Splitter::new([]), Vocabulary::splitter);
+        Self { splitter, columns, vocabulary }
+    }
+
+    pub fn line(&mut self, RawLine { number, text }: RawLine) -> Line {
+        let text = match text {
+            Ok(text) => text,
+            Err(fault) => return Line { number, fault: Some(fault), ..Line::default() },
+        };
+        let length = text.len();
+        let mut whole = self.splitter.split(number, text, 0..length);
+        let Some(columns) = self.columns.filter(|_| !whole.is_blank()) else {
+            return self.interpreted(whole);
+        };
+        // Each way of parting fields is tried, and the one that finds most cells is taken.
+        let cells = self.vocabulary.as_ref().map(Vocabulary::cells);
+        let mut best: Option<Line> = None;
+        for span in columns.spans(&whole.text) {
+            let line = self.splitter.clone().split(number, whole.text.clone(), span);
+            let line = Line { continues: false, ..self.interpreted(line) };
+            if Some(line.cells()) == cells {
+                return line;
+            }
+            best = best.filter(|best| best.cells() >= line.cells()).or(Some(line));
+        }
+        best.filter(|line| !line.is_blank()).unwrap_or_else(|| {
+            whole.fault = Some(whole.error(columns.shortfall()));
+            self.interpreted(whole)
+        })
+    }
+
+    fn interpreted(&self, mut line: Line) -> Line {
+        if let Some(vocabulary) = &self.vocabulary {
+            vocabulary.interpret(&mut line);
+        }
+        line
+    }
+}
+
+/// Comments and borders are left out, and a run of blank lines is one.
+#[derive(Debug)]
+pub(super) struct Window<R> {
+    pub source: Source<R>,
+    lexer: Lexer,
+    lines: VecDeque<Line>,
+}
+
+impl<R: Read> Window<R> {
+    pub fn new(source: Source<R>, lexer: Lexer) -> Self {
+        Self { source, lexer, lines: VecDeque::new() }
+    }
+
+    pub fn get(&mut self, ahead: usize) -> Option<&Line> {
+        while self.lines.len() <= ahead {
+            let line = self.lexer.line(self.source.next()?);
+            let repeats_blank = line.is_blank() && self.lines.back().is_some_and(Line::is_blank);
+            if !(line.decoration && line.fault.is_none() || repeats_blank) {
+                self.lines.push_back(line);
+            }
+        }
+        self.lines.get(ahead)
+    }
+
+    /// Whether that line exists and passes `test`.
+    pub fn is(&mut self, ahead: usize, test: impl FnOnce(&Line) -> bool) -> bool {
+        self.get(ahead).is_some_and(test)
+    }
+
+    /// The first line from `ahead` on that is not blank, whether or not it exists.
+    pub fn past_blank(&mut self, ahead: usize) -> usize {
+        ahead + usize::from(self.is(ahead, Line::is_blank))
+    }
+
+    /// The lines that have been looked at.
+    pub fn seen(&mut self) -> &[Line] {
+        self.lines.make_contiguous()
+    }
+
+    pub fn advance(&mut self, count: usize) {
+        self.lines.drain(..count.min(self.lines.len()));
+    }
+}

@@ -1,0 +1,131 @@
+//! States that have a name: `solved`, `blank-first`, `snail` and `moves:R U`.
+
+use std::ops::Range;
+
+use super::line::{Line, Meaning};
+use super::vocabulary::Vocabulary;
+use crate::error::{Place, Result};
+use crate::format::text::place;
+use crate::puzzle::{Puzzle, State};
+
+const NAMES: [&str; 3] = ["solved", "blank-first", "snail"];
+const MOVES_PREFIX: &str = "moves:";
+
+/// The name that `text` is, or is a slip for.
+pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
+    let is_near = |name: &&str| {
+        let slips = if name.len() > 6 { 2 } else { 1 };
+        text.len() < 20 && strsim::damerau_levenshtein(&text.to_lowercase(), name) <= slips
+    };
+    NAMES.into_iter().find(is_near)
+}
+
+/// Whether `text` names a state, and so shows neither a shape nor labels.
+pub(crate) fn is_named(text: &str) -> bool {
+    let text = text.trim_matches(is_padding);
+    text.starts_with(MOVES_PREFIX) || NAMES.iter().any(|name| name.eq_ignore_ascii_case(text))
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+impl Puzzle {
+    /// The states that can be given by name: `solved`, and on a rectangular sliding board
+    /// `blank-first` and `snail`.
+    pub fn named_goals(&self) -> Vec<(&'static str, State)> {
+        NAMES.into_iter().filter_map(|name| Some((name, self.named_state(name)?))).collect()
+    }
+
+    fn named_state(&self, name: &str) -> Option<State> {
+        if name == "solved" {
+            return Some(self.solved().clone());
+        }
+        let (blank, layout) = (self.board()?.blank, self.layout()?);
+        let (height, width) = layout.rectangle()?;
+        let reading_order: Vec<usize> = layout.places().map(|(_, _, cell)| cell).collect();
+        let mut order: Vec<_> = reading_order.iter().map(|&at| self.solved().pieces[at]).collect();
+        let path = if name == "snail" {
+            order.sort_by_key(|piece| piece.label == blank);
+            spiral(height, width)
+        } else {
+            order.sort_by_key(|piece| piece.label != blank);
+            (0..order.len()).collect()
+        };
+        let mut pieces = order.clone();
+        path.into_iter().zip(order).for_each(|(at, piece)| pieces[reading_order[at]] = piece);
+        self.state(pieces).ok()
+    }
+
+    /// The solved state after the moves in the bytes `span` of `text`, whose first line has the
+    /// number `line`.
+    pub(crate) fn scrambled(&self, text: &str, span: Range<usize>, line: usize) -> Result<State> {
+        let whole = place(text, span.clone());
+        let moves = self.parse_moves(&text[span]);
+        moves.and_then(|moves| self.apply(self.solved(), &moves)).map_err(|error| {
+            let within = match error.place() {
+                Some(at) if at.line > 1 => Place { line: at.line + whole.line - 1, ..at.clone() },
+                Some(at) => {
+                    Place { column: whole.column + at.column - 1, width: at.width, ..whole }
+                }
+                None => whole,
+            };
+            error.at(Place { line: within.line + line - 1, ..within })
+        })
+    }
+}
+
+/// The places of a rectangle, numbered in reading order, clockwise from the top left inwards.
+fn spiral(height: usize, width: usize) -> Vec<usize> {
+    let mut path: Vec<usize> = (0..width).collect();
+    let mut runs = [height - 1, width - 1];
+    let steps = [width as isize, -1, -(width as isize), 1];
+    for turn in 0.. {
+        if runs[turn % 2] == 0 {
+            break;
+        }
+        for _ in 0..runs[turn % 2] {
+            path.push(path[path.len() - 1].wrapping_add_signed(steps[turn % 4]));
+        }
+        runs[turn % 2] -= 1;
+    }
+    path
+}
+
+impl Vocabulary {
+    /// Whether `line` names a state, rather than listing its pieces.
+    pub fn names_a_state(&self, line: &Line) -> bool {
+        let is_label = |word| self.puzzle.pieces().label(word).is_some();
+        line.tokens.first().is_some_and(|first| {
+            (first.packed || first.meaning == Meaning::Unknown)
+                && is_named(line.content())
+                && !is_label(line.word(first))
+        })
+    }
+
+    /// The state that `lines` name, if they do.
+    pub fn named(&self, lines: &[Line]) -> Option<Result<State>> {
+        let [line] = lines else { return None };
+        if !self.names_a_state(line) {
+            return None;
+        }
+        let Range { start, end } = line.content;
+        if !line.content().starts_with(MOVES_PREFIX) {
+            return self.puzzle.named_state(&line.content().to_lowercase()).map(Ok);
+        }
+        // Primes and brackets after the last word belong to the moves.
+        let rest = &line.text[end..];
+        let end = end + rest.find(['#', '"', ',', ';', '\t']).unwrap_or(rest.len());
+        Some(self.puzzle.scrambled(&line.text, start + MOVES_PREFIX.len()..end, line.number))
+    }
+
+    /// The state that a whole text gives as `moves:R U`, which may run over several lines.
+    pub fn after_moves(&self, text: &str) -> Option<Result<State>> {
+        let moves = text.trim_start_matches(is_padding).strip_prefix(MOVES_PREFIX)?;
+        let labels = &self.puzzle.pieces().labels;
+        if labels.iter().any(|info| info.name.starts_with(MOVES_PREFIX)) {
+            return None;
+        }
+        Some(self.puzzle.scrambled(text, text.len() - moves.len()..text.len(), 1))
+    }
+}

@@ -1,0 +1,105 @@
+//! The shape of a sliding board, taken from a text that holds one state.
+
+use super::arrange::{Spot, counted, rows};
+use super::line::{Line, Splitter, is_border, number};
+use super::named::{is_named, nearest_name};
+use super::read::leading_number;
+use crate::error::{Error, Result};
+use crate::puzzle::Puzzle;
+
+/// Rows and columns.
+pub(crate) type Shape = (usize, usize);
+
+impl Puzzle {
+    /// The sliding board in the shape of the first of `states` that shows one: by its rows, or as
+    /// a flat list of a square number of cells. `None` if they are all names, such as `solved`.
+    ///
+    /// # Errors
+    /// If the only lists among them are flat and not square.
+    pub fn slide_for<S: AsRef<str>>(states: &[S]) -> Result<Option<Self>> {
+        let mut refusal = None;
+        for text in states.iter().map(AsRef::as_ref).filter(|text| !is_named(text)) {
+            let mut lines = Splitter::new([]).split_all(text);
+            lines.retain(|line| !is_border(line));
+            match shape_of(&lines) {
+                Some(Ok(shape)) => return slide(shape).map(Some),
+                Some(Err(error)) => refusal = refusal.or(Some(error)),
+                None => {}
+            }
+        }
+        refusal.map_or(Ok(None), Err)
+    }
+}
+
+pub(crate) fn slide((height, width): Shape) -> Result<Puzzle> {
+    Puzzle::builtin(&format!("slide:{height}x{width}"))
+}
+
+/// The side of a square of `cells`, from 2 up.
+pub(crate) fn side(cells: usize) -> Option<usize> {
+    Some(cells.isqrt()).filter(|side| *side > 1 && side * side == cells)
+}
+
+pub(crate) fn not_square(line: &Line, cells: usize) -> Error {
+    let height = (2..=cells.isqrt()).rfind(|height| cells.is_multiple_of(*height));
+    let example = height.map_or(String::new(), |height| {
+        let width = cells / height;
+        format!(" (slide:{height}x{width} or slide:{width}x{height})")
+    });
+    let cause =
+        format!("a flat list of {} does not show the board's shape", counted(cells, "cell"));
+    line.error(cause).with_help(format!(
+        "name it as slide:RxC{example}, part the rows with `/`, or pick fields with --columns"
+    ))
+}
+
+/// The shape of `lines`, which hold one state. `None` if they show no cells.
+pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
+    // A size or a count is shorter than any row that follows it.
+    while let [first, rest @ ..] = lines
+        && first.lone_number().is_some()
+        && !first.continues
+        && rest.iter().take(2).any(|next| next.content().len() > first.content().len() + 1)
+        && rest.iter().take(2).any(|next| next.tokens.len() > 1 || first.content().len() == 1)
+    {
+        lines = rest;
+    }
+    let first = lines.first().filter(|line| nearest_name(line.content()).is_none())?;
+    let spots = Spot::all(lines);
+    let by_line = !first.continues || (first.tokens.len() > 1 && rows(&spots, false).count() == 1);
+    let typed: Vec<_> = rows(&spots, by_line).collect();
+    let length = |spot: &Spot| spot.word().chars().count();
+    if let [row] = typed[..] {
+        return Some(flat_shape(first, row));
+    }
+    let is_packed = typed.iter().all(|row| row.len() == 1 && length(&row[0]) > 1);
+    let mut widths: Vec<_> =
+        typed.iter().map(|row| if is_packed { length(&row[0]) } else { row.len() }).collect();
+    if let [indexed, second] = widths[..]
+        && indexed == second + 1
+        && spots.iter().all(|spot| number(spot.word()).is_none_or(|tile| tile != 2 * indexed - 1))
+    {
+        widths[0] = second;
+    }
+    // The middle width, so that one bad row is blamed and not the others.
+    widths.sort_unstable();
+    Some(Ok((widths.len(), widths[widths.len() / 2])))
+}
+
+fn flat_shape(line: &Line, row: &[Spot]) -> Result<Shape> {
+    let length = |spot: &Spot| spot.word().chars().count();
+    let (words, width) = (row.len(), length(&row[0]));
+    let is_grouped = width > 2 && row.iter().all(|spot| length(spot) == width);
+    let cells = match row {
+        [packed] => length(packed),
+        [_, packed] if length(packed) > 3 => length(packed),
+        _ if is_grouped && words == width => words * width,
+        _ => words,
+    };
+    // With its first word, a list of distinct tiles may be a whole board that is not square.
+    let is_whole = leading_number(line).is_some_and(|first| first <= words)
+        && row[1..].iter().all(|spot| number(spot.word()) != leading_number(line));
+    let indexed = side(cells - 1).filter(|_| cells == words && !is_whole);
+    let side = side(cells).or(indexed.filter(|_| leading_number(line).is_some()));
+    side.map(|side| (side, side)).ok_or_else(|| not_square(line, cells))
+}

@@ -1,0 +1,220 @@
+//! What the words of a typed state mean for one puzzle. Its own labels always come first.
+
+use std::ops::Range;
+
+use super::line::{Line, Meaning, Splitter, Token, is_border, narrow, number};
+use super::piece::parse_want;
+use crate::puzzle::setup::NamedWant;
+use crate::puzzle::{Piece, Puzzle, Want};
+
+/// Words for the blank, other than its label and the highest number.
+pub(crate) const BLANK_MARKS: [&str; 8] = ["0", "_", "*", ".", "null", "None", "x", "X"];
+
+/// A row of the layout that has cells.
+#[derive(Clone, Debug)]
+pub(crate) struct DrawnRow {
+    pub places: Vec<Option<usize>>,
+    pub cells: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Vocabulary {
+    pub puzzle: Puzzle,
+    /// Empty without a layout.
+    pub rows: Vec<DrawnRow>,
+    /// Whether the text may bring labels of its own, so that any character may be a cell.
+    pub open: bool,
+    has_gaps: bool,
+    /// The meaning of each word of one ASCII character, which most words are.
+    characters: [Meaning; 128],
+}
+
+impl Vocabulary {
+    pub fn of(puzzle: &Puzzle) -> Self {
+        let drawn = puzzle.layout().map_or(&[][..], |layout| &layout.rows);
+        let row = |places: &Vec<Option<usize>>| DrawnRow {
+            cells: places.iter().flatten().count(),
+            places: places.clone(),
+        };
+        let mut vocabulary = Self {
+            puzzle: puzzle.clone(),
+            rows: drawn.iter().map(row).filter(|row| row.cells > 0).collect(),
+            open: false,
+            has_gaps: drawn.iter().any(|row| row.contains(&None)),
+            characters: [Meaning::Unknown; 128],
+        };
+        vocabulary.characters =
+            std::array::from_fn(|code| vocabulary.look_up(&char::from(code as u8).to_string()));
+        vocabulary
+    }
+
+    pub fn open(puzzle: &Puzzle) -> Self {
+        Self { open: true, ..Self::of(puzzle) }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.puzzle.cells()
+    }
+
+    pub fn splitter(&self) -> Splitter {
+        Splitter::new(self.puzzle.pieces().labels.iter().map(|info| info.name.as_str()))
+    }
+
+    /// The lines of `text` that have cells, with their meanings.
+    pub fn lines(&self, text: &str) -> Vec<Line> {
+        let mut lines = self.splitter().split_all(text);
+        lines.iter_mut().for_each(|line| self.interpret(line));
+        lines.retain(|line| !line.is_blank());
+        lines
+    }
+
+    /// Gives each word its meaning, and splits those that hold a cell in each character.
+    pub fn interpret(&self, line: &mut Line) {
+        let mut known = true;
+        for token in &mut line.tokens {
+            token.meaning = self.exact(&line.text[token.span.clone()]);
+            known &= token.meaning != Meaning::Unknown;
+        }
+        if !known {
+            let mut tokens = Vec::with_capacity(line.tokens.len().max(16));
+            line.rows().for_each(|row| self.interpret_row(line, row, &mut tokens));
+            line.tokens = tokens;
+        }
+        if !line.tokens.is_empty() && (line.cells() == 0 || is_border(line)) {
+            line.tokens.clear();
+            line.decoration = true;
+        }
+    }
+
+    fn interpret_row(&self, line: &Line, row: &[Token], tokens: &mut Vec<Token>) {
+        let length = |token: &Token| line.word(token).chars().count();
+        let loose = |token: &Token| match token.meaning {
+            Meaning::Unknown => self.loose(line.word(token)),
+            meaning => meaning,
+        };
+        let fits = |length: usize| {
+            let fits_row = |row: &DrawnRow| length == row.cells || length == row.places.len();
+            length == self.cells() || self.rows.iter().any(fits_row)
+        };
+        // `00001` alone is a row of five where rows have five, though `01 02` is two cells.
+        let alone = row.len() == 1;
+        let spaced = !(alone && fits(length(&row[0])))
+            && row.iter().all(|token| loose(token) != Meaning::Unknown);
+        let grouped = row.len() != self.cells()
+            && row.iter().all(|token| length(token) == length(&row[0]))
+            && fits(row.len() * length(&row[0]))
+            && (alone || !self.open || !fits(row.len()));
+        for token in row {
+            let packed = !spaced
+                && token.meaning == Meaning::Unknown
+                && (alone
+                    || grouped
+                    || (length(token) == self.cells() && row.len() < self.cells()))
+                && self.unpack(line, token, self.open && grouped, tokens);
+            if !packed {
+                tokens.push(Token { meaning: loose(token), ..token.clone() });
+            }
+        }
+    }
+
+    /// Adds a token for each character of a word, if most of them are cells.
+    fn unpack(&self, line: &Line, token: &Token, always: bool, tokens: &mut Vec<Token>) -> bool {
+        let word = line.word(token);
+        let hexadecimal = word.chars().any(|c| narrow(c).is_ascii_digit())
+            || word.chars().all(|c| self.character(c, true) != Meaning::Unknown);
+        let first = tokens.len();
+        tokens.extend(word.char_indices().map(|(at, c)| Token {
+            span: shifted(at..at + c.len_utf8(), token.span.start),
+            meaning: self.character(c, hexadecimal),
+            after_break: token.after_break && at == 0,
+            packed: true,
+        }));
+        let known = tokens[first..].iter().filter(|t| t.meaning != Meaning::Unknown).count();
+        let unpacked = always || 2 * known > tokens.len() - first;
+        if !unpacked {
+            tokens.truncate(first);
+        }
+        unpacked
+    }
+
+    fn character(&self, c: char, hexadecimal: bool) -> Meaning {
+        let meaning = |c: char| self.exact(c.encode_utf8(&mut [0; 4]));
+        match meaning(c) {
+            Meaning::Unknown => match narrow(c).to_digit(16) {
+                Some(value @ 10..) if hexadecimal && (11..=16).contains(&self.cells()) => {
+                    self.exact(&value.to_string())
+                }
+                _ => meaning(narrow(c)),
+            },
+            meaning => meaning,
+        }
+    }
+
+    fn exact(&self, word: &str) -> Meaning {
+        match word.as_bytes() {
+            &[byte] => self.characters[usize::from(byte)],
+            _ => self.look_up(word),
+        }
+    }
+
+    /// The meaning of a word once its digits and signs are written plainly.
+    fn loose(&self, word: &str) -> Meaning {
+        match number(word) {
+            Some(value) => self.exact(&value.to_string()),
+            None => self.exact(&word.chars().map(narrow).collect::<String>()),
+        }
+    }
+
+    fn look_up(&self, word: &str) -> Meaning {
+        let pieces = self.puzzle.pieces();
+        if let Some(label) = pieces.label(word) {
+            return Meaning::Want(Want::Piece(Piece { label, orientation: 0 }));
+        }
+        if word == "." && self.has_gaps {
+            return Meaning::Gap;
+        }
+        let is_mark = BLANK_MARKS.contains(&word) || word.parse() == Ok(self.cells());
+        if is_mark && self.puzzle.board().is_some() {
+            return Meaning::BlankMark;
+        }
+        if !word.contains(['?', '^', '-']) {
+            return Meaning::Unknown;
+        }
+        let want = match self.named_want(word) {
+            NamedWant::Any => Some(Want::Any),
+            NamedWant::Label(name) => pieces.label(&name).map(Want::Label),
+            NamedWant::Piece(piece) => pieces
+                .label(&piece.label)
+                .map(|label| Want::Piece(Piece { label, orientation: piece.orientation })),
+        };
+        want.map_or(Meaning::Unknown, Meaning::Want)
+    }
+
+    pub fn named_want(&self, word: &str) -> NamedWant {
+        let pieces = self.puzzle.pieces();
+        parse_want(
+            word,
+            |name| pieces.label(name).is_some(),
+            |name| pieces.label(name).is_some_and(|label| pieces.info(label).orientations == 2),
+        )
+    }
+
+    /// Whether `line` gives the size of the board, as `3` or `3 3`, or the number of cells.
+    pub fn is_size(&self, line: &Line) -> bool {
+        let (height, width) = (self.rows.len(), self.rows.first().map_or(0, |row| row.cells));
+        let rectangle = height > 0 && self.rows.iter().all(|row| row.cells == width);
+        match (line.lone_number(), &line.tokens[..]) {
+            (Some(size), _) => {
+                size == self.cells() || (rectangle && [height, width] == [size, size])
+            }
+            (None, [rows, columns]) if rectangle && width > 2 && self.cells() > 2 => {
+                [rows, columns].map(|token| number(line.word(token))) == [height, width].map(Some)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn shifted(span: Range<usize>, by: usize) -> Range<usize> {
+    span.start + by..span.end + by
+}

@@ -1,0 +1,69 @@
+//! Writes states and goals so that they read back.
+
+use super::arrange::counted;
+use super::piece::format_want;
+use crate::puzzle::setup::{NamedPiece, NamedWant};
+use crate::puzzle::{Goal, Puzzle, State, Want};
+
+impl Puzzle {
+    /// The state on one line: its pieces in cell order, with spaces between.
+    pub fn format_state(&self, state: &State) -> String {
+        self.words(state.pieces.iter().copied().map(Want::Piece)).join(" ")
+    }
+
+    /// The state in rows, as the layout draws it, with `.` for a gap and no final line end. A
+    /// puzzle without a layout has one row.
+    pub fn draw_state(&self, state: &State) -> String {
+        let words = self.words(state.pieces.iter().copied().map(Want::Piece));
+        let Some(layout) = self.layout().filter(|_| words.len() == self.cells()) else {
+            return words.join(" ");
+        };
+        let width = words.iter().map(|word| word.chars().count()).max().unwrap_or(0);
+        let gap = if self.pieces().label(".").is_some() { "" } else { "." };
+        let draw_row = |row: &Vec<Option<usize>>| {
+            let word = |place: &Option<usize>| place.map_or(gap, |cell| &words[cell]);
+            let pad = |word: &str| " ".repeat(width.saturating_sub(word.chars().count())) + word;
+            row.iter().map(word).map(pad).collect::<Vec<_>>().join(" ").trim_end().to_owned()
+        };
+        let rows = layout.rows.iter().map(draw_row).filter(|row| !row.is_empty());
+        let mut drawing = rows.collect::<Vec<_>>().join("\n");
+        // A lone row would be taken for a flat list, which is in cell order.
+        let is_lone = layout.rows.iter().filter(|row| row.iter().any(Option::is_some)).count() == 1;
+        if is_lone && !layout.places().map(|(_, _, cell)| cell).is_sorted() {
+            let row = layout.rows.iter().find(|row| row.iter().any(Option::is_some));
+            drawing = row.map(draw_row).unwrap_or_default() + " /";
+        }
+        drawing
+    }
+
+    /// The goal on one line, with `?` for any piece. The members of a set of goals are joined by
+    /// `or`, and any wildcards are told last; [`Puzzle::parse_goal`] reads back a single goal.
+    pub fn format_goal(&self, goal: &Goal) -> String {
+        let format = |pattern: &Vec<Want>| self.words(pattern.iter().copied()).join(" ");
+        let text = goal.patterns.iter().map(format).collect::<Vec<_>>().join(" or ");
+        match goal.wildcards {
+            0 => text,
+            count => format!("{text} (any {} may differ)", counted(count, "cell")),
+        }
+    }
+
+    fn words(&self, wants: impl Iterator<Item = Want>) -> Vec<String> {
+        let pieces = self.pieces();
+        let is_label = |name: &str| pieces.label(name).is_some();
+        let turns_over =
+            |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
+        wants.map(|want| format_want(&self.named_want(want), is_label, turns_over)).collect()
+    }
+
+    /// A piece of some other puzzle becomes `?`.
+    pub(super) fn named_want(&self, want: Want) -> NamedWant {
+        let info = want.label().and_then(|label| self.pieces().labels.get(usize::from(label)));
+        match (want, info.map(|info| info.name.clone())) {
+            (Want::Piece(piece), Some(label)) => {
+                NamedWant::Piece(NamedPiece { label, orientation: piece.orientation })
+            }
+            (_, Some(label)) => NamedWant::Label(label),
+            (_, None) => NamedWant::Any,
+        }
+    }
+}
