@@ -41,8 +41,6 @@ impl<R: Read> Blocks<R> {
                 }
                 _ => return false,
             }
-        } else if line.cells() == vocabulary.cells() && line.fault.is_none() && !is_short(line) {
-            return false;
         } else if !self.take_number(heading) {
             return false;
         }
@@ -114,11 +112,6 @@ impl<R: Read> Blocks<R> {
         };
         Ok(Input::Pair(start?.into_state()?, target?.into_goal()))
     }
-}
-
-/// Whether `line` is short enough to be a count, even where it has a digit for each cell.
-fn is_short(line: &Line) -> bool {
-    line.content.len() <= 3
 }
 
 /// Whether a lone number is more likely a packed state with a slip in it than a count.
