@@ -64,3 +64,16 @@ fn what_cannot_be_loaded_gets_a_hint() {
         assert!(error.contains(hint), "{error}");
     }
 }
+
+#[test]
+fn the_manual_shows_sound_definitions() {
+    let manual = fs::read_to_string(example("../docs/definitions.md")).unwrap();
+    let blocks = manual.split("```toml").skip(1).filter_map(|rest| rest.split("```").next());
+    let cells = blocks.map(|block| {
+        // A fragment gets what it lacks.
+        let solved = if block.contains("solved =") { "" } else { "solved = 'a b c'" };
+        let moves = if block.contains("[moves]") { "" } else { "[moves]\nA = '(1 2)'" };
+        super::read(&format!("{solved}{block}{moves}")).cells()
+    });
+    assert_eq!(cells.collect::<Vec<_>>(), [8, 6, 5, 3]);
+}
