@@ -1,0 +1,85 @@
+//! A `permutant` binary. It is only ever given caches of its own, never the user's.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::process::Run;
+
+/// The exit status when a limit ends a search. The answers then show which.
+const STOPPED: i32 = 3;
+
+pub struct Build {
+    path: PathBuf,
+    tables: RefCell<HashMap<String, Rc<Tables>>>,
+}
+
+/// A cache that `permutant tables build` has filled.
+pub struct Tables {
+    pub cache: TempDir,
+    pub building: Run,
+}
+
+impl Build {
+    pub fn at(path: &Path) -> Result<Self> {
+        ensure!(path.is_file(), "there is no binary at {}", path.display());
+        Ok(Self { path: std::path::absolute(path)?, tables: RefCell::default() })
+    }
+
+    /// Makes the release build of this checkout.
+    pub fn of_checkout() -> Result<Self> {
+        let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+        let built = Command::new(cargo)
+            .args(["build", "--release", "-p", "permutant-cli"])
+            .arg("--message-format=json-render-diagnostics")
+            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .stderr(Stdio::inherit())
+            .output()
+            .context("cannot run cargo; give a binary with --permutant")?;
+        ensure!(built.status.success(), "permutant does not build");
+        let executable = |line: &str| {
+            let message: serde_json::Value = serde_json::from_str(line).ok()?;
+            message["executable"].as_str().map(PathBuf::from)
+        };
+        let path = String::from_utf8_lossy(&built.stdout).lines().rev().find_map(executable);
+        Self::at(&path.context("cargo built no binary")?)
+    }
+
+    pub fn run(&self, cache: &TempDir, args: &[&str], input: &str) -> Result<Run> {
+        let mut command = Command::new(&self.path);
+        Run::of(command.args(args).env("PERMUTANT_CACHE", cache.path()), input, Some(STOPPED))
+    }
+
+    /// Runs it with an empty cache.
+    pub fn cold(&self, args: &[&str], input: &str) -> Result<Run> {
+        self.run(&TempDir::new()?, args, input)
+    }
+
+    /// The tables of `puzzle`. They are built once, and shared by the rows that want them.
+    pub fn tables(&self, puzzle: &str) -> Result<Rc<Tables>> {
+        if let Some(tables) = self.tables.borrow().get(puzzle) {
+            return Ok(tables.clone());
+        }
+        let cache = TempDir::new()?;
+        let mut command = Command::new(&self.path);
+        command.args(["tables", "build", puzzle]).env("PERMUTANT_CACHE", cache.path());
+        let tables = Rc::new(Tables { building: Run::of(&mut command, "", None)?, cache });
+        self.tables.borrow_mut().insert(puzzle.to_owned(), tables.clone());
+        Ok(tables)
+    }
+}
+
+/// The bytes in all the files under `folder`.
+pub fn disk_size(folder: &Path) -> Result<u64> {
+    let size = |entry: std::io::Result<std::fs::DirEntry>| {
+        let entry = entry?;
+        let metadata = entry.metadata()?;
+        if metadata.is_dir() { disk_size(&entry.path()) } else { Ok(metadata.len()) }
+    };
+    folder.read_dir()?.map(size).sum()
+}

@@ -1,0 +1,132 @@
+//! Other solvers: how each is run, and how its output is read.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::str::FromStr;
+
+use anyhow::{Context, Error, Result, ensure};
+
+use crate::board::{Board, as_lines};
+use crate::process::Run;
+
+pub const FIFTEEN_SMALL: &str = "fifteen-small";
+pub const FIFTEEN_LARGE: &str = "fifteen-large";
+pub const SLIDY: &str = "slidy";
+const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY];
+
+/// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
+#[derive(Clone)]
+pub struct Peer {
+    pub name: String,
+    words: Vec<String>,
+}
+
+impl FromStr for Peer {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, command) = text.split_once('=').context("write NAME=COMMAND")?;
+        ensure!(NAMES.contains(&name), "the peers are {}", NAMES.join(", "));
+        let words = match Path::new(command).is_file() {
+            true => vec![command.to_owned()],
+            false => shlex::split(command).context("a quote is never closed")?,
+        };
+        ensure!(!words.is_empty(), "the command is empty");
+        Ok(Self { name: name.to_owned(), words })
+    }
+}
+
+impl Peer {
+    /// The command, with `argument` in the place of `{}`, or else at the end.
+    fn command(&self, argument: &Path) -> Command {
+        let mut command = Command::new(&self.words[0]);
+        let words = &self.words[1..];
+        command
+            .args(words.iter().map(|word| if word == "{}" { argument } else { Path::new(word) }));
+        if !words.iter().any(|word| word == "{}") {
+            command.arg(argument);
+        }
+        command
+    }
+
+    /// Runs it as slidy. The output that is returned is the length of each solution.
+    pub fn as_slidy(&self, boards: &[Board]) -> Result<Run> {
+        let input = as_lines(boards.iter().copied());
+        let run = Run::of(&mut self.command(Path::new("solve")), &input, None)?;
+        let lengths = run.output.lines().map(|moves| format!("{}\n", slidy_length(moves)));
+        Ok(Run { output: lengths.collect(), ..run })
+    }
+
+    /// Runs it as a reference program, which checks `lengths` against its own.
+    pub fn as_reference(&self, boards: &[Board], lengths: &[String]) -> Result<Run> {
+        let mut file = tempfile::NamedTempFile::new()?;
+        ensure!(
+            boards.len() == lengths.len(),
+            "{} boards got {} answers",
+            boards.len(),
+            lengths.len()
+        );
+        for (index, (board, length)) in (1..).zip(boards.iter().zip(lengths)) {
+            writeln!(file, "{index} {} {length}", board.twin().text(" "))?;
+        }
+        let run = Run::of(&mut self.command(file.path()), "", None)?;
+        let (solved, wrong) = (figure(&run, " n=")?, figure(&run, " wrong=")?);
+        let (name, count) = (&self.name, boards.len());
+        ensure!(solved == count as f64, "{name} solved {solved} of {count} boards");
+        ensure!(wrong == 0.0, "{wrong} of {count} answers differ from {name}'s");
+        Ok(run)
+    }
+}
+
+/// A reference program's run, with only the time that it says it spent searching.
+pub fn search_part(run: Run) -> Result<Run> {
+    Ok(Run { seconds: figure(&run, " total=")?, ..run })
+}
+
+/// A reference program's run, with only the time that it says it spent on tables.
+pub fn table_part(run: Run) -> Result<Run> {
+    Ok(Run { seconds: figure(&run, "tables total ")?, ..run })
+}
+
+/// The number after the last `label` in the output.
+fn figure(run: &Run, label: &str) -> Result<f64> {
+    let rest = run.output.rsplit_once(label).map(|(_, rest)| rest);
+    let digits = rest.and_then(|rest| rest.split(|c: char| !c.is_ascii_digit() && c != '.').next());
+    let figure = digits.and_then(|digits| digits.parse().ok());
+    figure.with_context(|| format!("the peer printed no number after `{}`", label.trim()))
+}
+
+/// The moves in such as `DLU2L`.
+fn slidy_length(moves: &str) -> usize {
+    let amounts = moves.split(['D', 'L', 'R', 'U']).skip(1);
+    amounts.map(|amount| amount.trim().parse().unwrap_or(1)).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_count_as_moves() {
+        assert_eq!(["", "DLU2L", "R3 D"].map(slidy_length), [0, 5, 4]);
+    }
+
+    #[test]
+    fn the_argument_goes_last_unless_it_has_a_place() {
+        for (text, expected) in [("slidy=x 'a b'", ["a b", "F"]), ("slidy=x {} 12", ["F", "12"])] {
+            let command = text.parse::<Peer>().unwrap().command(Path::new("F"));
+            assert!(command.get_args().eq(expected));
+        }
+        assert!("slidey=x".parse::<Peer>().is_err());
+    }
+
+    #[test]
+    fn both_times_are_read() {
+        let output = "tables total 0.31s\nF n=100 wrong=0 total=1.2500s mean=12.5ms\n".into();
+        let run = Run { output, ..Run::default() };
+        assert_eq!(table_part(run.clone()).unwrap().seconds, 0.31);
+        assert_eq!(search_part(run).unwrap().seconds, 1.25);
+        assert!(search_part(Run::default()).is_err());
+    }
+}

@@ -1,0 +1,87 @@
+//! Runs one process, and measures it.
+
+use std::io::{Read, Seek, Write};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use wait4::Wait4;
+
+/// What a process took, and what it printed.
+#[derive(Clone, Default)]
+pub struct Run {
+    /// By the clock on the wall, from its start to its end.
+    pub seconds: f64,
+    /// Peak resident memory.
+    pub bytes: u64,
+    pub output: String,
+}
+
+impl Run {
+    /// `input` is its standard input. Any exit status but 0 and `also_allowed` is an error.
+    pub fn of(command: &mut Command, input: &str, also_allowed: Option<i32>) -> Result<Self> {
+        // With files, unlike pipes, nothing here has to run while the child does.
+        let [stdin, stdout, stderr] = [(); 3].map(|()| tempfile::tempfile());
+        let (mut stdin, stdout, stderr) = (stdin?, stdout?, stderr?);
+        stdin.write_all(input.as_bytes())?;
+        stdin.rewind()?;
+        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let program = command.get_program().display().to_string();
+
+        let start = Instant::now();
+        let ended = command.spawn().with_context(|| format!("cannot run {program}"))?.wait4()?;
+        let seconds = start.elapsed().as_secs_f64();
+
+        if !ended.status.success() && also_allowed.is_none_or(|c| ended.status.code() != Some(c)) {
+            bail!("{program} ended with {}: {}", ended.status, text_of(stderr)?.trim());
+        }
+        Ok(Self { seconds, bytes: ended.rusage.maxrss, output: text_of(stdout)? })
+    }
+
+    /// The run of median time, with the highest peak of any. All must have printed the same, as
+    /// far as `answer` tells.
+    pub fn median<T: PartialEq>(mut runs: Vec<Self>, answer: impl Fn(&Self) -> T) -> Result<Self> {
+        if runs.windows(2).any(|pair| answer(&pair[0]) != answer(&pair[1])) {
+            bail!("the same input got different answers from one run to the next");
+        }
+        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let bytes = runs.iter().map(|run| run.bytes).max().context("nothing was run")?;
+        Ok(Self { bytes, ..runs.swap_remove(runs.len() / 2) })
+    }
+
+    /// This run and then `next`, as if they were one.
+    pub fn then(self, next: &Self) -> Self {
+        Self {
+            seconds: self.seconds + next.seconds,
+            bytes: self.bytes.max(next.bytes),
+            output: self.output + &next.output,
+        }
+    }
+
+    /// The lines printed, without padding.
+    pub fn lines(&self) -> Vec<String> {
+        self.output.lines().map(|line| line.trim().to_owned()).collect()
+    }
+}
+
+fn text_of(mut file: std::fs::File) -> Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_keeps_the_highest_peak() {
+        let run = |(seconds, bytes)| Run { seconds, bytes, output: "5".into() };
+        let mut runs = [(9.0, 1), (1.0, 7), (2.0, 3)].map(run).to_vec();
+        let median = Run::median(runs.clone(), Run::lines).unwrap();
+        assert_eq!((median.seconds, median.bytes), (2.0, 7));
+        runs[0].output = "6".into();
+        assert!(Run::median(runs, Run::lines).is_err());
+    }
+}

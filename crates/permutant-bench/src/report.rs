@@ -1,0 +1,119 @@
+//! Prints each figure as it is measured, and keeps count of the verdicts.
+
+use std::cell::Cell;
+use std::process::ExitCode;
+
+use crate::process::Run;
+
+pub const MEGABYTE: u64 = 1_000_000;
+
+#[derive(Default)]
+pub struct Report {
+    met: Cell<u32>,
+    missed: Cell<u32>,
+    failed: Cell<u32>,
+    skipped: Cell<u32>,
+}
+
+impl Report {
+    pub fn start(&self, name: &str, summary: &str) {
+        println!("\n{name}: {summary}");
+    }
+
+    pub fn run(&self, who: &str, run: &Run) {
+        line(who, &cost(run));
+    }
+
+    /// Another program's run, and permutant's time as a multiple of its time.
+    pub fn beside(&self, who: &str, ours: &Run, theirs: &Run, most: Option<f64>) {
+        let ratio = ours.seconds / theirs.seconds;
+        let verdict = most.map(|most| self.verdict(ratio <= most, &most.to_string()));
+        line(who, &format!("{}   ratio {ratio:<7.3}{}", cost(theirs), verdict.unwrap_or_default()));
+    }
+
+    pub fn size(&self, what: &str, bytes: u64, most: u64) {
+        let verdict = self.verdict(bytes <= most, &format!("{} MB", most / MEGABYTE));
+        line(what, &format!("{:>22}{:16}{verdict}", megabytes(bytes), ""));
+    }
+
+    /// Compares permutant's answers with `theirs`. `whose` is such as "the published".
+    pub fn answers(&self, whose: &str, ours: &[String], theirs: &[String]) {
+        let numbers = (1..=ours.len()).map(|number| format!("input {number}"));
+        self.named_answers(whose, &numbers.collect::<Vec<_>>(), ours, theirs);
+    }
+
+    pub fn named_answers(
+        &self,
+        whose: &str,
+        inputs: &[String],
+        ours: &[String],
+        theirs: &[String],
+    ) {
+        if ours.len() != theirs.len() {
+            let (ours, theirs) = (ours.len(), theirs.len());
+            return self.failure(&format!("{ours} answers, against {whose} {theirs}"));
+        }
+        let wrong: Vec<_> = (inputs.iter().zip(ours).zip(theirs))
+            .filter(|((_, ours), theirs)| ours != theirs)
+            .map(|((input, ours), theirs)| format!("{input} got {ours}, not {theirs}"))
+            .collect();
+        if wrong.is_empty() {
+            return self.agreement(whose, ours.len());
+        }
+        let first = wrong[..wrong.len().min(5)].join("; ");
+        self.failure(&format!(
+            "{} of {} answers differ from {whose}: {first}",
+            wrong.len(),
+            ours.len()
+        ));
+    }
+
+    pub fn agreement(&self, whose: &str, count: usize) {
+        line("answers", &format!("{count} of {count} agree with {whose}"));
+    }
+
+    pub fn note(&self, what: &str, text: &str) {
+        line(what, text);
+    }
+
+    pub fn skip(&self, what: &str, remedy: &str) {
+        self.skipped.update(|count| count + 1);
+        line(what, &format!("skipped: {remedy}"));
+    }
+
+    pub fn failure(&self, cause: &str) {
+        self.failed.update(|count| count + 1);
+        line("FAILED", cause);
+    }
+
+    /// Prints the totals. The status is 2 after a failure, and else 1 if a target was missed.
+    pub fn finish(&self) -> ExitCode {
+        let [met, missed, failed, skipped] =
+            [&self.met, &self.missed, &self.failed, &self.skipped].map(Cell::get);
+        println!("\ntargets met: {met}, missed: {missed}; failures: {failed}; skipped: {skipped}");
+        ExitCode::from(if failed > 0 { 2 } else { u8::from(missed > 0) })
+    }
+
+    fn verdict(&self, is_met: bool, most: &str) -> String {
+        let (tally, word) = if is_met { (&self.met, "met") } else { (&self.missed, "NOT MET") };
+        tally.update(|count| count + 1);
+        format!("  target at most {most}: {word}")
+    }
+}
+
+/// Other programs' output gets into `text`, and must not drive the terminal.
+fn line(label: &str, text: &str) {
+    println!("  {label:<22} {}", text.trim_end().replace(char::is_control, " "));
+}
+
+fn cost(run: &Run) -> String {
+    format!("{:>10}{:>12}", time(run.seconds), megabytes(run.bytes))
+}
+
+pub fn time(seconds: f64) -> String {
+    if seconds < 1.0 { format!("{:.2} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{:.1} MB", bytes as f64 / MEGABYTE as f64)
+}

@@ -1,0 +1,105 @@
+//! The 15-puzzle, beside programs written for it alone.
+
+use anyhow::{Result, ensure};
+
+use super::Row;
+use crate::bench::Bench;
+use crate::board::{Board, as_lines, read_boards, read_published};
+use crate::build::disk_size;
+use crate::peers::{FIFTEEN_LARGE, FIFTEEN_SMALL, SLIDY, search_part, table_part};
+use crate::process::Run;
+use crate::report::MEGABYTE;
+
+const PUZZLE: &str = "slide:4x4";
+const MOST_ON_DISK: u64 = 512 * MEGABYTE;
+/// Two threads of permutant, as a share of the reference program's one.
+const MOST_OF_SEARCH_TIME: f64 = 0.75;
+
+pub const ROWS: &[Row] = &[
+    Row { name: "fifteen-korf", summary: "Korf's 100 boards, empty cache", run: korf },
+    Row { name: "fifteen-tables", summary: "building the tables of slide:4x4", run: tables },
+    Row {
+        name: "fifteen-random",
+        summary: "seeded or given boards, tables cached, two threads",
+        run: random,
+    },
+    Row {
+        name: "fifteen-farthest",
+        summary: "the 17 boards of length 80, tables cached, two threads",
+        run: farthest,
+    },
+];
+
+fn korf(bench: &Bench) -> Result<()> {
+    let Some(path) = bench.data("korf100.txt") else { return Ok(()) };
+    let (blank_first, lengths) = read_published(&path)?;
+    let input = as_lines(blank_first.iter().copied());
+    let args = ["solve", PUZZLE, "--to", "blank-first", "--length"];
+    let ours = bench.measure(|build| bench.repeat(Run::lines, || build.cold(&args, &input)))?;
+    bench.report.answers("the published", &ours.lines(), &lengths);
+
+    let boards: Vec<_> = blank_first.into_iter().map(Board::twin).collect();
+    if let Some(peer) = bench.peer(FIFTEEN_SMALL) {
+        let theirs = bench.repeat(|_| (), || peer.as_reference(&boards, &lengths))?;
+        bench.report.beside(FIFTEEN_SMALL, &ours, &theirs, Some(1.0));
+    }
+    beside_slidy(bench, &boards, &ours)
+}
+
+fn tables(bench: &Bench) -> Result<()> {
+    // What a build prints is no answer, so it is not compared as `Bench::measure` would.
+    let ours = bench.permutant.tables(PUZZLE)?;
+    bench.report.run("permutant", &ours.building);
+    bench.report.size("on disk", disk_size(ours.cache.path())?, MOST_ON_DISK);
+    if let Some(baseline) = &bench.baseline {
+        bench.report.beside("baseline", &ours.building, &baseline.tables(PUZZLE)?.building, None);
+    }
+    if let Some(peer) = bench.peer(FIFTEEN_LARGE) {
+        let theirs = table_part(peer.as_reference(&[], &[])?)?;
+        bench.report.beside("fifteen-large, tables", &ours.building, &theirs, Some(1.0));
+    }
+    Ok(())
+}
+
+fn random(bench: &Bench) -> Result<()> {
+    let boards = match &bench.options.boards {
+        Some(path) => read_boards(path)?,
+        None => Board::random(bench.options.seed).take(bench.options.count.get()).collect(),
+    };
+    bench.report.note("boards", &boards.len().to_string());
+    let ours = solve_with_tables(bench, &boards)?;
+    let lengths = ours.lines();
+    let solved = lengths.iter().filter(|length| length.parse::<u32>().is_ok()).count();
+    ensure!(solved == boards.len(), "permutant solved {solved} of {} boards", boards.len());
+    if let Some(peer) = bench.peer(FIFTEEN_LARGE) {
+        let theirs = bench.repeat(|_| (), || search_part(peer.as_reference(&boards, &lengths)?))?;
+        bench.report.beside("fifteen-large, search", &ours, &theirs, Some(MOST_OF_SEARCH_TIME));
+        bench.report.agreement("fifteen-large's", boards.len());
+    }
+    beside_slidy(bench, &boards, &ours)
+}
+
+fn farthest(bench: &Bench) -> Result<()> {
+    let Some(path) = bench.data("fifteen_depth80.txt") else { return Ok(()) };
+    let (boards, lengths) = read_published(&path)?;
+    bench.report.answers("the published", &solve_with_tables(bench, &boards)?.lines(), &lengths);
+    Ok(())
+}
+
+fn solve_with_tables(bench: &Bench, boards: &[Board]) -> Result<Run> {
+    let input = as_lines(boards.iter().copied());
+    let args = ["solve", PUZZLE, "--threads", "2", "--length"];
+    bench.measure(|build| {
+        let tables = build.tables(PUZZLE)?;
+        bench.repeat(Run::lines, || build.run(&tables.cache, &args, &input))
+    })
+}
+
+fn beside_slidy(bench: &Bench, boards: &[Board], ours: &Run) -> Result<()> {
+    if let Some(peer) = bench.peer(SLIDY) {
+        let theirs = bench.repeat(Run::lines, || peer.as_slidy(boards))?;
+        bench.report.beside(SLIDY, ours, &theirs, None);
+        bench.report.answers("slidy's", &ours.lines(), &theirs.lines());
+    }
+    Ok(())
+}
