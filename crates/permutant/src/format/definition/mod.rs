@@ -95,6 +95,8 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
     let (key, _) = place.text.split_once('=').unwrap_or_default();
     let help = if error.message().contains("duplicate") {
         "remove or rename one of the two"
+    } else if place.text.trim_start().starts_with("```") {
+        "remove the lines of backticks, which are Markdown's"
     } else if place.text.contains(['“', '”', '‘', '’']) {
         "use straight quotes, as in name = \"Rings\""
     } else if key.contains(|c: char| c == '\'' || !c.is_ascii()) && !key.contains('"') {

@@ -38,6 +38,7 @@ fn unknown_and_misplaced_keys() {
 fn bad_toml() {
     refuses("[moves]\nA = '(1 2)'\n§A = '(1 2)'", "rename one");
     refuses("[moves]\nA = §(1 2)", "cycles in quotes");
+    refuses("```toml§\nname = 'x'\n```", "backticks");
     refuses("name = §“x”", "straight quotes");
     let error = Puzzle::from_definition("[moves]\nR' = '(1 2)'").unwrap_err();
     assert!(error.to_string().contains("needs quotes"), "{error}");
