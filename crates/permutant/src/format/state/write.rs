@@ -14,7 +14,16 @@ impl Puzzle {
     /// The state in rows, as the layout draws it, with `.` for a gap and no final line end. A
     /// puzzle without a layout has one row.
     pub fn draw_state(&self, state: &State) -> String {
-        let words = self.words(state.pieces.iter().copied().map(Want::Piece));
+        self.draw(self.words(state.pieces.iter().copied().map(Want::Piece)))
+    }
+
+    /// The goal in rows, as [`Puzzle::draw_state`] draws a state. The members of a set of goals
+    /// are parted by a line `or`, and any wildcards are told on a last line.
+    pub fn draw_goal(&self, goal: &Goal) -> String {
+        self.write_goal(goal, '\n', |words| self.draw(words))
+    }
+
+    fn draw(&self, words: Vec<String>) -> String {
         let Some(layout) = self.layout().filter(|_| words.len() == self.cells()) else {
             return words.join(" ");
         };
@@ -39,11 +48,16 @@ impl Puzzle {
     /// The goal on one line, with `?` for any piece. The members of a set of goals are joined by
     /// `or`, and any wildcards are told last; [`Puzzle::parse_goal`] reads back a single goal.
     pub fn format_goal(&self, goal: &Goal) -> String {
-        let format = |pattern: &Vec<Want>| self.words(pattern.iter().copied()).join(" ");
-        let text = goal.patterns.iter().map(format).collect::<Vec<_>>().join(" or ");
+        self.write_goal(goal, ' ', |words| words.join(" "))
+    }
+
+    fn write_goal(&self, goal: &Goal, gap: char, write: impl Fn(Vec<String>) -> String) -> String {
+        let write = |pattern: &Vec<Want>| write(self.words(pattern.iter().copied()));
+        let text =
+            goal.patterns.iter().map(write).collect::<Vec<_>>().join(&format!("{gap}or{gap}"));
         match goal.wildcards {
             0 => text,
-            count => format!("{text} (any {} may differ)", counted(count, "cell")),
+            count => format!("{text}{gap}(any {} may differ)", counted(count, "cell")),
         }
     }
 
