@@ -1,3 +1,57 @@
-//! The `permutant` command.
+//! The `permutant` command: arguments in, the library's answers out.
 
-fn main() {}
+mod commands;
+mod failure;
+mod interrupt;
+mod options;
+mod output;
+mod status;
+
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::Command;
+use failure::{Failure, Result};
+use output::screen;
+use status::Status;
+
+/// Shortest solutions, proofs and state counts for any puzzle that rearranges pieces.
+#[derive(Parser, Debug)]
+#[command(name = "permutant", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  permutant solve slide \"4 1 3/0 2 6/7 5 8\"
+  permutant solve slide:4x4 --file boards.txt --json
+  permutant explore pancake:9";
+
+fn main() -> ExitCode {
+    // A panic has printed its own message by the time that it is caught.
+    let status = catch_unwind(run).unwrap_or(Ok(Status::SystemFault)).unwrap_or_else(|failure| {
+        screen::complain(&failure);
+        failure.status
+    });
+    if interrupt::was_pressed() { Status::Interrupted } else { status }.into()
+}
+
+fn run() -> Result<Status> {
+    match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.run(),
+        Err(misuse) if misuse.use_stderr() => {
+            screen::say(output::indent(&misuse.render().to_string(), "").trim_end());
+            Ok(Status::BadInput)
+        }
+        Err(help) => help.print().map(|()| Status::Answered).map_err(|e| Failure::of_output(&e)),
+    }
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    <Arguments as clap::CommandFactory>::command().debug_assert();
+}

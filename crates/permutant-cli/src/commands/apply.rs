@@ -1,0 +1,46 @@
+//! `permutant apply`: the state after some moves.
+
+use clap::Args;
+
+use crate::failure::{Result, Within};
+use crate::options::PuzzleArgs;
+use crate::output::{indent, people, print};
+use crate::status::Status;
+
+#[derive(Args, Debug)]
+pub struct Apply {
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+    /// The moves, as one argument
+    moves: String,
+    /// Where the moves start [default: solved]
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    from: Option<String>,
+    /// Print the state as it is drawn, instead of on one line
+    #[arg(long)]
+    rows: bool,
+    /// Draw the start, and the state after every move
+    #[arg(long, conflicts_with = "rows")]
+    steps: bool,
+}
+
+impl Apply {
+    pub fn run(self) -> Result<Status> {
+        let puzzle = self.puzzle.load(self.from.as_deref().as_slice(), None)?;
+        let start = match &self.from {
+            Some(text) => puzzle.parse_state(text).within("--from")?,
+            None => puzzle.solved().clone(),
+        };
+        let moves = puzzle.parse_moves(&self.moves).within("MOVES")?;
+        let end = puzzle.apply(&start, &moves)?;
+        print(&if self.steps {
+            people::drawn_field("Start", &puzzle.draw_state(&start))
+                + &people::steps(&puzzle, &start, &moves)
+        } else if self.rows {
+            indent(&puzzle.draw_state(&end), "")
+        } else {
+            indent(&puzzle.format_state(&end), "")
+        })?;
+        Ok(Status::Answered)
+    }
+}

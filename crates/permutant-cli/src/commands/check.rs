@@ -1,0 +1,138 @@
+//! `permutant check`: whether some moves solve a state, and how far they are from the shortest.
+
+use clap::{ArgGroup, Args};
+use permutant::{Goal, Move, Notation, Outcome, Puzzle, Solver, State};
+use serde::Serialize;
+
+use crate::failure::{Result, Within};
+use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
+use crate::output::people::{self, field};
+use crate::output::{Monitor, counted, grouped, json_line, print};
+use crate::status::Status;
+
+#[derive(Args, Debug)]
+#[command(group = ArgGroup::new("search").multiple(true).requires("optimal")
+    .args(["selection", "max_depth", "time", "memory", "threads"]))]
+pub struct Check {
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+    #[command(flatten)]
+    selection: SearchMoves,
+    /// The state that the moves should solve
+    state: String,
+    /// The moves, as one argument
+    moves: String,
+    /// Where the moves start. STATE is then the target
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    #[arg(conflicts_with = "to")]
+    from: Option<String>,
+    #[command(flatten)]
+    goal: GoalArgs,
+    /// Also find how many more moves they take than the shortest solution
+    #[arg(long)]
+    optimal: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+/// The fields are in the order in which they are printed.
+#[derive(Serialize, Default)]
+struct Verdict {
+    solves: bool,
+    length: usize,
+    cost: u64,
+    #[serde(flatten)]
+    comparison: Option<Comparison>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lower_bound: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Comparison {
+    shortest: u64,
+    /// Below zero only where the moves include some that search may not use.
+    excess: i128,
+}
+
+impl Check {
+    pub fn run(self) -> Result<Status> {
+        let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: Some(&self.state) };
+        let task = Task::new(&self.puzzle, &self.selection, &ends, None)?;
+        let (puzzle, (start, goal)) = (&task.puzzle, task.query_of_state(&self.state)?);
+        let moves = puzzle.parse_moves(&self.moves).within("MOVES")?;
+        let reason = fault(puzzle, &start, &goal, &moves);
+        let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(&moves));
+        let mut verdict = Verdict { solves, length, cost, reason, ..Verdict::default() };
+
+        let mut text = people::goal_field(puzzle, &goal) + &people::notation_field(puzzle);
+        let mut status = Status::Answered;
+        if let Some(reason) = &verdict.reason {
+            status = Status::NotASolution;
+            text += &field("Result", &format!("not solved: {reason}"));
+            text.extend(self.other_notation(puzzle, &start, &goal).map(|hint| field("Hint", hint)));
+        } else {
+            text += &field("Result", &format!("solved in {}", people::extent(puzzle, &moves)));
+        }
+        if self.optimal && solves {
+            let options = self.limits.options();
+            let (control, solver) = (options.control.clone(), Solver::new(puzzle, options));
+            let outcome = Monitor::watch(&control, || solver.solve(&start, &goal))?;
+            if matches!(outcome.status, permutant::Status::Stopped(_)) {
+                status = Status::Stopped;
+            }
+            text += &field("Optimal", &compare(puzzle, outcome, &mut verdict));
+        }
+        let printed = print(&if self.json { json_line(&verdict) } else { text });
+        printed.map(|()| status).map_err(|failure| failure.at_least(status))
+    }
+
+    /// Letters for the tile and letters for the blank are easily mixed up.
+    fn other_notation(&self, puzzle: &Puzzle, start: &State, goal: &Goal) -> Option<&'static str> {
+        let (other, hint) = match puzzle.notation()? {
+            Notation::Blank => (Notation::Tile, "they solve it with --notation tile"),
+            _ => (Notation::Blank, "they solve it with --notation blank"),
+        };
+        let puzzle = puzzle.with_notation(other).ok()?;
+        fault(&puzzle, start, goal, &puzzle.parse_moves(&self.moves).ok()?)
+            .is_none()
+            .then_some(hint)
+    }
+}
+
+/// Why the moves are no solution.
+fn fault(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> Option<String> {
+    match puzzle.apply(start, moves) {
+        Ok(end) if goal.accepts(&end) => None,
+        Ok(end) => Some(format!("the moves end at {}", puzzle.format_state(&end))),
+        Err(illegal) => Some(illegal.cause().to_owned()),
+    }
+}
+
+/// Adds what the search found to `verdict`, and says it in words.
+fn compare(puzzle: &Puzzle, outcome: Outcome, verdict: &mut Verdict) -> String {
+    let (permutant::Status::Optimal, Some(best)) = (outcome.status, outcome.moves()) else {
+        verdict.reason.clone_from(&outcome.reason);
+        if outcome.status == permutant::Status::Unsolvable {
+            return "the moves that search may use do not solve it at all".into();
+        }
+        verdict.lower_bound = Some(outcome.lower_bound);
+        return format!("not known: {}", people::bound(puzzle, &outcome));
+    };
+    let shortest = puzzle.cost(best);
+    let excess = i128::from(verdict.cost) - i128::from(shortest);
+    verdict.comparison = Some(Comparison { shortest, excess });
+    let best = people::extent(puzzle, best);
+    match excess {
+        0 => "yes".into(),
+        ..0 => format!("the moves that search may use need more: {best}"),
+        _ if people::has_costs(puzzle) => {
+            format!("no: they cost {} more than the cheapest, {best}", grouped(excess))
+        }
+        _ => format!("no: {} more than the shortest, which takes {best}", counted(excess, "move")),
+    }
+}

@@ -1,0 +1,45 @@
+//! The commands, one a file.
+
+mod apply;
+mod check;
+mod export;
+mod list;
+mod solve;
+mod tables;
+
+use clap::Subcommand;
+
+use crate::failure::Result;
+use crate::interrupt;
+use crate::status::Status;
+
+#[derive(Subcommand, Debug)]
+pub enum Command {
+    /// Find the shortest solution, or prove that there is none
+    Solve(solve::Solve),
+    /// Print the state after some moves
+    Apply(apply::Apply),
+    /// Say whether some moves solve a state
+    Check(check::Check),
+    /// Build, list, verify or remove cached tables
+    #[command(subcommand)]
+    Tables(tables::Tables),
+    /// List the built-in puzzles
+    List,
+    /// Print a puzzle as a definition file
+    Export(export::Export),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        interrupt::listen();
+        match self {
+            Self::Solve(solve) => solve.run(),
+            Self::Apply(apply) => apply.run(),
+            Self::Check(check) => check.run(),
+            Self::Tables(tables) => tables.run(),
+            Self::List => list::run(),
+            Self::Export(export) => export.run(),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! `permutant solve`: the shortest solution of each input, or the proof that there is none.
+
+mod stream;
+mod transcript;
+
+use std::num::NonZeroUsize;
+
+use clap::Args;
+use permutant::{Options, Solver, Wanted};
+
+use crate::failure::Result;
+use crate::options::units;
+use crate::options::{Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, SearchMoves, Source, Task};
+use crate::output::Monitor;
+use crate::output::answer::{Form, Presenter};
+use crate::status::Status;
+use transcript::Transcript;
+
+#[derive(Args, Debug)]
+pub struct Solve {
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+    #[command(flatten)]
+    moves: SearchMoves,
+    #[command(flatten)]
+    input: InputArgs,
+    /// Where moves start. The inputs are then the targets; with --to as well, none is read
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    from: Option<String>,
+    #[command(flatten)]
+    goal: GoalArgs,
+    /// Of the shortest solutions, give the first in move order
+    #[arg(long, conflicts_with = "all", help_heading = "Solutions")]
+    first: bool,
+    /// Give every shortest solution, in move order
+    #[arg(long, help_heading = "Solutions")]
+    all: bool,
+    /// With --all, give at most N
+    #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Solutions")]
+    #[arg(requires = "all", conflicts_with = "first")]
+    limit: Option<NonZeroUsize>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    form: Form,
+}
+
+impl Solve {
+    pub fn run(self) -> Result<Status> {
+        let mut source = self.input.open(self.from.is_some(), !self.goal.to.is_empty())?;
+        let task = self.task(&mut source)?;
+        let options = self.options();
+        let control = options.control.clone();
+        let solver = Solver::new(&task.puzzle, options);
+        let presenter = Presenter {
+            form: self.form,
+            puzzle: task.puzzle.clone(),
+            solver: solver.clone(),
+            all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
+            goal_is_open: task.from.is_none() && !self.input.gives_pairs(),
+        };
+        let mut transcript = Transcript::new(presenter, &control);
+        let query = match source {
+            Source::Stream(reader) => {
+                let ended = stream::answer(*reader, task, &solver, &control, &mut transcript);
+                return transcript.finish(ended);
+            }
+            Source::State(text) => task.query_of_state(text),
+            Source::Scramble(text) => task.query_of_scramble(text),
+            Source::Ends => Ok((task.start().clone(), task.goal)),
+        };
+        let ended = match query {
+            Ok((start, goal)) => match Monitor::watch(&control, || solver.solve(&start, &goal)) {
+                Ok(outcome) => {
+                    transcript.add(transcript.needs_query().then_some((start, goal)), outcome)
+                }
+                Err(error) => transcript.add_failure(&error.into(), None),
+            },
+            Err(failure) => transcript.add_failure(&failure, None),
+        };
+        transcript.finish(ended)
+    }
+
+    fn task(&self, source: &mut Source) -> Result<Task> {
+        let (state, reader) = match source {
+            Source::State(text) => (Some(*text), None),
+            Source::Stream(reader) => (None, Some(&mut **reader)),
+            Source::Ends | Source::Scramble(_) => (None, None),
+        };
+        let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state };
+        Task::new(&self.puzzle, &self.moves, &ends, reader)
+    }
+
+    fn options(&self) -> Options {
+        let mut options = self.limits.options();
+        options.limit = self.limit;
+        options.wanted = match self {
+            Self { all: true, .. } => Wanted::All,
+            Self { first: true, .. } => Wanted::First,
+            _ => Wanted::Any,
+        };
+        options
+    }
+}

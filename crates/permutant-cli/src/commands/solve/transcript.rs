@@ -1,0 +1,78 @@
+//! Prints the answers of a run in order, and keeps its exit status.
+
+use permutant::{Control, Goal, Halt, Outcome, State};
+
+use crate::failure::{Failure, Result};
+use crate::output::answer::Presenter;
+use crate::output::{Printer, screen};
+use crate::status::Status;
+
+pub struct Transcript {
+    presenter: Presenter,
+    printer: Printer,
+    status: Status,
+    is_empty: bool,
+    /// After Ctrl-C, the answers to inputs that were cut short, other than the first. Thousands
+    /// were never begun and would bury its bound, so they are printed only to keep the place of a
+    /// later answer.
+    withheld: Option<String>,
+}
+
+impl Transcript {
+    pub fn new(presenter: Presenter, control: &Control) -> Self {
+        let control = control.clone();
+        let printer = Printer::new(move || control.cancel());
+        Self { presenter, printer, status: Status::Answered, is_empty: true, withheld: None }
+    }
+
+    /// Whether [`Transcript::add`] must be given the start and the goal.
+    pub fn needs_query(&self) -> bool {
+        self.presenter.form.is_for_people()
+    }
+
+    pub fn add(&mut self, query: Option<(State, Goal)>, outcome: Outcome) -> Result<()> {
+        let mut text = self.presenter.outcome(query.as_ref(), &outcome);
+        if !std::mem::take(&mut self.is_empty) && self.needs_query() {
+            text.insert(0, '\n');
+        }
+        match (outcome.status, &mut self.withheld) {
+            (permutant::Status::Stopped(Halt::Cancelled), Some(withheld)) => {
+                *withheld += &text;
+                return Ok(());
+            }
+            (permutant::Status::Stopped(Halt::Cancelled), None) => {
+                self.withheld = Some(String::new());
+            }
+            (permutant::Status::Stopped(_), _) => self.status = self.status.max(Status::Stopped),
+            _ => {}
+        }
+        self.print(&text)
+    }
+
+    /// Stands in for the answer to an input that has none. `line` is where it is in a stream.
+    pub fn add_failure(&mut self, failure: &Failure, line: Option<usize>) -> Result<()> {
+        self.status = self.status.max(failure.status);
+        let place = line.map_or(String::new(), |line| format!("line {line}: "));
+        let reason = place + &failure.summary();
+        self.print(&match failure.status {
+            Status::BadInput => self.presenter.invalid(&reason),
+            _ => self.presenter.failed(&reason),
+        })?;
+        // On a terminal, the complaint belongs after the answers before it.
+        self.printer.flush()?;
+        screen::complain(failure);
+        Ok(())
+    }
+
+    pub fn finish(mut self, ended: Result<()>) -> Result<Status> {
+        let ended = self.printer.flush().and(ended);
+        ended.map(|()| self.status).map_err(|failure| failure.at_least(self.status))
+    }
+
+    fn print(&mut self, text: &str) -> Result<()> {
+        match self.withheld.as_mut().map(std::mem::take) {
+            Some(withheld) => self.printer.print(&(withheld + text)),
+            None => self.printer.print(text),
+        }
+    }
+}

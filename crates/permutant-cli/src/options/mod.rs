@@ -1,0 +1,12 @@
+//! Groups of options that several commands share.
+
+mod input;
+mod limits;
+mod puzzle;
+mod task;
+pub mod units;
+
+pub use input::{InputArgs, Reader, Source};
+pub use limits::{Limits, Resources};
+pub use puzzle::{PuzzleArgs, SearchMoves};
+pub use task::{Ends, GoalArgs, Task};

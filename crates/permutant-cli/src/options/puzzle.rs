@@ -1,0 +1,93 @@
+//! Which puzzle, and with which moves.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use permutant::{Closure, Notation, Puzzle};
+
+use super::Reader;
+use crate::failure::{Failure, Result, Within};
+
+#[derive(Args, Debug)]
+pub struct PuzzleArgs {
+    /// A built-in name (see `permutant list`) or a definition file
+    puzzle: PathBuf,
+    /// Which moves to derive from those written [default: as the definition says]
+    #[arg(long, value_name = "KIND", help_heading = "Moves")]
+    closure: Option<ClosureName>,
+    /// Whose way D, L, R and U name on a sliding board [default: blank]
+    #[arg(long, value_name = "N", help_heading = "Moves")]
+    notation: Option<NotationName>,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+enum ClosureName {
+    None,
+    Inverses,
+    Powers,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+enum NotationName {
+    Blank,
+    Tile,
+}
+
+impl PuzzleArgs {
+    /// Plain `slide` takes its shape from the first of `states` that shows one, or else from the
+    /// first input.
+    pub fn load(&self, states: &[&str], reader: Option<&mut Reader>) -> Result<Puzzle> {
+        let is_shapeless = self.puzzle.as_os_str().eq_ignore_ascii_case("slide");
+        let puzzle =
+            if is_shapeless { slide(states, reader)? } else { Puzzle::load(&self.puzzle)? };
+        let puzzle = match self.closure {
+            None => Ok(puzzle),
+            Some(ClosureName::None) => puzzle.with_closure(Closure::None),
+            Some(ClosureName::Inverses) => puzzle.with_closure(Closure::Inverses),
+            Some(ClosureName::Powers) => puzzle.with_closure(Closure::Powers),
+        };
+        self.notate(puzzle.within("--closure")?)
+    }
+
+    pub(super) fn notate(&self, puzzle: Puzzle) -> Result<Puzzle> {
+        match self.notation {
+            None => Ok(puzzle),
+            Some(NotationName::Blank) => puzzle.with_notation(Notation::Blank),
+            Some(NotationName::Tile) => puzzle.with_notation(Notation::Tile),
+        }
+        .within("--notation")
+    }
+}
+
+fn slide(states: &[&str], reader: Option<&mut Reader>) -> Result<Puzzle> {
+    match (Puzzle::slide_for(states), reader) {
+        (Ok(Some(puzzle)), _) => Ok(puzzle),
+        (_, Some(reader)) => reader.slide(),
+        (Err(error), None) => Err(error.into()),
+        (Ok(None), None) => {
+            Err(Failure::usage("nothing shows the board's shape", "name it, as in slide:4x4"))
+        }
+    }
+}
+
+#[derive(Args, Debug, Default)]
+pub struct SearchMoves {
+    /// Search with these moves only, each with what the closure derives from it
+    #[arg(id = "selection", long = "moves", value_name = "A,B", help_heading = "Moves")]
+    #[arg(allow_hyphen_values = true)]
+    lists: Vec<String>,
+}
+
+impl SearchMoves {
+    pub fn restrict(&self, puzzle: Puzzle) -> Result<Puzzle> {
+        if self.lists.is_empty() {
+            return Ok(puzzle);
+        }
+        let names = self.lists.iter().flat_map(|list| list.split(','));
+        let names: Vec<&str> = names.flat_map(str::split_whitespace).collect();
+        if names.is_empty() {
+            return Err(Failure::usage("--moves names no move", "list some, with commas between"));
+        }
+        puzzle.with_moves(&names).within("--moves")
+    }
+}

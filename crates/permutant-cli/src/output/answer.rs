@@ -1,0 +1,113 @@
+//! The answer to one input of `solve`, in each of its forms.
+
+use clap::Args;
+use permutant::{Goal, Move, Outcome, Puzzle, Solver, State, Status};
+use serde::Serialize;
+
+use super::{json_line, people};
+
+#[derive(Args, Clone, Copy, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct Form {
+    /// Print only the length: -1 if unsolvable, ? if stopped or invalid
+    #[arg(long, conflicts_with_all = ["json", "steps", "rows"])]
+    length: bool,
+    /// Print one JSON object a line
+    #[arg(long, conflicts_with_all = ["steps", "rows"])]
+    json: bool,
+    /// Draw the state after every move
+    #[arg(long)]
+    pub steps: bool,
+    /// Draw the goal too, instead of printing it on one line
+    #[arg(long)]
+    pub rows: bool,
+}
+
+impl Form {
+    pub fn is_for_people(self) -> bool {
+        !self.length && !self.json
+    }
+}
+
+/// Turns outcomes into text.
+pub struct Presenter {
+    pub form: Form,
+    pub puzzle: Puzzle,
+    pub solver: Solver,
+    /// With `--all`, the most solutions that were wanted.
+    pub all: Option<usize>,
+    /// Whether `--to` could give the inputs another goal.
+    pub goal_is_open: bool,
+}
+
+/// The fields are in the order in which they are printed.
+#[derive(Serialize, Default)]
+struct Record<'a> {
+    status: &'static str,
+    #[serde(flatten)]
+    size: Option<Size>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lower_bound: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solutions: Option<Vec<Vec<&'a str>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Size {
+    length: usize,
+    cost: u64,
+}
+
+impl Presenter {
+    /// `query` is needed only for people.
+    pub fn outcome(&self, query: Option<&(State, Goal)>, outcome: &Outcome) -> String {
+        match (query, outcome.moves()) {
+            (Some((start, goal)), _) => people::answer(self, start, goal, outcome),
+            _ if self.form.json => json_line(&self.record(outcome)),
+            (_, Some(moves)) => format!("{}\n", moves.len()),
+            _ if outcome.status == Status::Unsolvable => "-1\n".into(),
+            _ => "?\n".into(),
+        }
+    }
+
+    /// What stands in for the answer to a bad input. People are told on standard error.
+    pub fn invalid(&self, reason: &str) -> String {
+        self.stand_in(&Record { status: "invalid", reason: Some(reason), ..Record::default() })
+    }
+
+    /// What stands in for the answer that a fault of the system prevented.
+    pub fn failed(&self, reason: &str) -> String {
+        let (lower_bound, reason) = (Some(0), Some(reason));
+        self.stand_in(&Record { status: "stopped", lower_bound, reason, ..Record::default() })
+    }
+
+    fn stand_in(&self, record: &Record) -> String {
+        match self.form {
+            Form { json: true, .. } => json_line(record),
+            Form { length: true, .. } => "?\n".into(),
+            _ => String::new(),
+        }
+    }
+
+    fn record<'a>(&'a self, outcome: &'a Outcome) -> Record<'a> {
+        let names = |moves: &[Move]| moves.iter().map(|&m| self.puzzle.move_name(m)).collect();
+        let size = |moves: &[Move]| Size { length: moves.len(), cost: self.puzzle.cost(moves) };
+        let lists_all = self.all.is_some() && !outcome.solutions.is_empty();
+        Record {
+            status: match outcome.status {
+                Status::Optimal => "optimal",
+                Status::Unsolvable => "unsolvable",
+                _ => "stopped",
+            },
+            size: outcome.moves().map(size),
+            lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
+            moves: outcome.moves().map(names),
+            solutions: lists_all.then(|| outcome.solutions.iter().map(|m| names(m)).collect()),
+            reason: outcome.reason.as_deref(),
+        }
+    }
+}

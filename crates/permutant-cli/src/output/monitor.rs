@@ -1,0 +1,91 @@
+//! Watches the library at work: passes its warnings on, and shows its progress.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use permutant::{Activity, Control, Progress};
+
+use super::{counted, grouped, screen, size};
+use crate::interrupt;
+
+/// How often to call [`Monitor::poll`] while waiting.
+pub const POLL: Duration = Duration::from_millis(50);
+/// Work shorter than this shows no progress.
+const QUIET: Duration = Duration::from_secs(1);
+
+pub struct Monitor {
+    control: Control,
+    began: Instant,
+    polled: Instant,
+}
+
+impl Monitor {
+    /// Also lets Ctrl-C cancel the work.
+    pub fn new(control: &Control) -> Self {
+        interrupt::cancels(control);
+        let now = Instant::now();
+        Self { control: control.clone(), began: now, polled: now }
+    }
+
+    /// Does `work` on another thread, and watches it from this one.
+    pub fn watch<T: Send>(control: &Control, work: impl FnOnce() -> T + Send) -> T {
+        let mut monitor = Self::new(control);
+        let (running, ended) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            let worker = scope.spawn(move || {
+                let _running = running;
+                work()
+            });
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                monitor.poll(0);
+            }
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    /// Cheap enough to call for every answer.
+    pub fn poll(&mut self, answered: usize) {
+        let now = Instant::now();
+        if now - self.polled < POLL {
+            return;
+        }
+        self.polled = now;
+        self.pass_warnings();
+        if now - self.began >= QUIET {
+            screen::show_progress(describe(self.control.progress(), now - self.began, answered));
+        }
+    }
+
+    /// There is no work, only a wait for input, which may be typed where the progress is shown.
+    pub fn rest(&mut self) {
+        self.pass_warnings();
+        self.began = Instant::now();
+        screen::hide_progress();
+    }
+
+    fn pass_warnings(&self) {
+        for warning in self.control.take_warnings() {
+            screen::warn(&warning);
+        }
+    }
+}
+
+impl Drop for Monitor {
+    fn drop(&mut self) {
+        self.rest();
+    }
+}
+
+fn describe(progress: Progress, elapsed: Duration, answered: usize) -> String {
+    let Progress { activity, depth, states, memory, .. } = progress;
+    let mut parts = vec![match activity {
+        Activity::BuildingTables => format!("building tables, layer {depth}"),
+        Activity::Counting => format!("counting, distance {depth}"),
+        _ => format!("searching, lower bound {depth}"),
+    }];
+    parts.extend((answered > 0).then(|| format!("{} answered", grouped(answered))));
+    parts.extend([counted(states, "state"), size(memory)]);
+    let elapsed = humantime::format_duration(Duration::from_secs(elapsed.as_secs()));
+    format!("[{elapsed}] {}", parts.join(", "))
+}

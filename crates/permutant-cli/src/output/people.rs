@@ -1,0 +1,127 @@
+//! Answers for people: the board, the goal and the notation used, the moves, what was proved.
+
+use permutant::{Goal, Move, Notation, Outcome, Puzzle, State, Status};
+
+use super::answer::Presenter;
+use super::{counted, escape, grouped, indent};
+
+/// Where the values of fields start.
+const MARGIN: &str = "          ";
+
+/// A line such as `Moves     U R D`.
+pub fn field(name: &str, value: &str) -> String {
+    format!("{name:width$}{}\n", escape(value), width = MARGIN.len())
+}
+
+/// A drawing, with `name` beside its first row.
+pub fn drawn_field(name: &str, drawing: &str) -> String {
+    let rows = indent(drawing, MARGIN);
+    format!("{name}{}", rows.get(name.len()..).unwrap_or("\n"))
+}
+
+/// The goal, with its name if it has one.
+pub fn goal_field(puzzle: &Puzzle, goal: &Goal) -> String {
+    let text = puzzle.format_goal(goal);
+    match puzzle.named_goals().iter().find(|(_, state)| Goal::from(state) == *goal) {
+        Some((name, _)) => field("Goal", &format!("{text} ({name})")),
+        None => field("Goal", &text),
+    }
+}
+
+/// Nothing unless the puzzle's letters could be read in two ways.
+pub fn notation_field(puzzle: &Puzzle) -> String {
+    match puzzle.notation() {
+        Some(Notation::Tile) => field("Notation", "each letter is the way that a tile goes"),
+        Some(_) => field("Notation", "each letter is the way that the blank goes"),
+        None => String::new(),
+    }
+}
+
+/// `5 moves`, or `5 moves at a cost of 9`.
+pub fn extent(puzzle: &Puzzle, moves: &[Move]) -> String {
+    match puzzle.cost(moves) {
+        cost if cost == moves.len() as u64 => counted(moves.len(), "move"),
+        cost => format!("{} at a cost of {}", counted(moves.len(), "move"), grouped(cost)),
+    }
+}
+
+/// Why a search stopped, and the bound that it had proved.
+pub fn bound(puzzle: &Puzzle, outcome: &Outcome) -> String {
+    let reason = outcome.reason.as_deref().unwrap_or("a limit was reached");
+    match outcome.lower_bound {
+        0 => format!("{reason} before any bound was proved"),
+        bound if has_costs(puzzle) => {
+            format!("{reason}; any solution costs at least {}", grouped(bound))
+        }
+        bound => format!("{reason}; any solution takes at least {}", counted(bound, "move")),
+    }
+}
+
+pub fn has_costs(puzzle: &Puzzle) -> bool {
+    let moves = puzzle.search_moves();
+    puzzle.cost(&moves) != moves.len() as u64
+}
+
+/// The state after each of `moves`, up to the first that cannot be made.
+pub fn steps(puzzle: &Puzzle, start: &State, moves: &[Move]) -> String {
+    let (mut text, mut state) = (String::new(), start.clone());
+    for (index, &step) in moves.iter().enumerate() {
+        let Ok(next) = puzzle.apply(&state, &[step]) else { break };
+        text += &field(&format!("Step {}", index + 1), puzzle.move_name(step));
+        text += &indent(&puzzle.draw_state(&next), MARGIN);
+        state = next;
+    }
+    text
+}
+
+pub(super) fn answer(with: &Presenter, start: &State, goal: &Goal, outcome: &Outcome) -> String {
+    let Presenter { puzzle, form, .. } = with;
+    let mut text = drawn_field("Start", &puzzle.draw_state(start));
+    text += &match form.rows {
+        true => drawn_field("Goal", &puzzle.draw_goal(goal)),
+        false => goal_field(puzzle, goal),
+    };
+    if outcome.moves().is_some_and(|moves| !moves.is_empty()) {
+        text += &notation_field(puzzle);
+        for moves in &outcome.solutions {
+            text += &field("Moves", &puzzle.format_moves(moves));
+            text.extend(form.steps.then(|| steps(puzzle, start, moves)));
+        }
+    }
+    text += &field("Result", &verdict(with, outcome));
+    if outcome.status == Status::Unsolvable && with.goal_is_open {
+        text.extend(other_goals(with, start).map(|hint| field("Hint", &hint)));
+    }
+    text
+}
+
+fn verdict(with: &Presenter, outcome: &Outcome) -> String {
+    match (outcome.status, outcome.moves()) {
+        (Status::Optimal, Some([])) => "0 moves: the start is already a goal".into(),
+        (Status::Optimal, Some(moves)) => {
+            let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
+            let proved = format!("{}, proved {best}", extent(&with.puzzle, moves));
+            let count = counted(outcome.solutions.len(), "solution");
+            match with.all {
+                Some(most) if most == outcome.solutions.len() => {
+                    format!("{proved}; {count} listed, and there may be more")
+                }
+                Some(_) => format!("{proved}; {count} in all"),
+                None => proved,
+            }
+        }
+        (Status::Unsolvable, _) => {
+            format!("unsolvable: {}", outcome.reason.as_deref().unwrap_or_default())
+        }
+        _ => format!("stopped: {}", bound(&with.puzzle, outcome)),
+    }
+}
+
+/// A file does not say which goal its author had in mind, so those within reach are named.
+fn other_goals(with: &Presenter, start: &State) -> Option<String> {
+    let is_within_reach =
+        |goal: &State| with.solver.solvable(start, &goal.into()) == Ok(Some(true));
+    let goals = with.puzzle.named_goals().into_iter().filter(|(_, goal)| is_within_reach(goal));
+    let options: Vec<String> = goals.map(|(name, _)| format!("--to {name}")).collect();
+    (!options.is_empty()).then(|| format!("it can be solved with {}", options.join(" or ")))
+}
