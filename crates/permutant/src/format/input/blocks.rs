@@ -105,15 +105,17 @@ impl<R: Read> Blocks<R> {
         Some((length, self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?))
     }
 
-    /// A sound board with a blank line between each row and the next.
+    /// A sound board with blank lines between some of its rows.
     fn spaced_out(&mut self, role: Role) -> Option<(usize, Reading)> {
         let height = self.vocabulary.rows.len();
-        let is_spaced = height > 1
-            && (0..height).all(|row| {
-                (row == 0 || self.window.is(2 * row - 1, Line::is_blank))
-                    && self.is_full_row(2 * row, row)
-            });
-        let length = is_spaced.then(|| 2 * height - 1)?;
+        let mut length = 0;
+        for row in 0..height {
+            let ahead = self.window.past_blank(length);
+            length = self.is_full_row(ahead, row).then_some(ahead + 1)?;
+        }
+        if length == height {
+            return None;
+        }
         let reading = self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?;
         // Otherwise its last row may be the first of the next board.
         (!self.is_row(length, 1)).then_some((length, reading))
@@ -169,6 +171,9 @@ impl<R: Read> Blocks<R> {
         let length = self.rows_at(0, false).max(1);
         if length < height || self.is_board(height) {
             return length;
+        }
+        if self.is_row(height, 0) && !self.is_row(height + 1, 0) && !self.is_board(1) {
+            return height + 1;
         }
         let resumes_at = |ahead: &usize| {
             let end = ahead + height;

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::state::line::is_formula_error;
 use crate::format::state::words::separates_words;
 
 /// A run of fields, counted from 1. Parse it from `2-17`, `2-` (to the end of the line) or `2`.
@@ -53,8 +54,13 @@ impl Columns {
     }
 }
 
-fn without_comment(text: &str) -> &str {
-    if text.trim_start().starts_with('#') { "" } else { text.split(" #").next().unwrap_or(text) }
+/// `text` up to a `#` that starts a word.
+pub(super) fn without_comment(text: &str) -> &str {
+    let starts_comment = |&at: &usize| {
+        text[..at].chars().next_back().is_none_or(char::is_whitespace)
+            && !is_formula_error(&text[at..])
+    };
+    &text[..text.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(text.len())]
 }
 
 /// Nothing within double quotes parts fields. With a `delimiter`, empty fields count.

@@ -9,7 +9,7 @@ use super::window::Lexer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::state::line::{Line, is_border, narrow, number};
 use crate::format::state::named::is_named;
-use crate::format::state::shape::{Shape, not_square, shape_of, side};
+use crate::format::state::shape::{Shape, not_square, shape_of, side, stated_shape};
 use crate::format::state::vocabulary::{BLANK_MARKS, Vocabulary};
 
 /// How far the search for a shape or for labels may look: every cell of the largest board on a
@@ -151,18 +151,33 @@ impl<'a, R: Read> Head<'a, R> {
         }
         let next = self.past_blanks(index + 1);
         self.get(next).is_some_and(|next| {
-            let is_alike = next.tokens.len() == 1 && tiles(next).len() == digits.len();
-            !(is_alike || (digits.len() == 4 && is_whole(&digits)))
-        })
+            let cells = tiles(next).len();
+            let is_alike = next.tokens.len() == 1 && cells == digits.len();
+            let is_board = digits.len() == 4 && is_whole(&digits) && matches!(cells, 2 | 4);
+            !is_alike && !is_board
+        }) || self.precedes_packed_square(index)
+    }
+
+    /// Whether a number such as `100` is followed by a whole square in packed rows as long as
+    /// itself, and cannot be a row of one.
+    fn precedes_packed_square(&mut self, index: usize) -> bool {
+        let side = tiles(&self.lines[index]).len();
+        let mut is_square_at = |start: usize| {
+            let mut row = |at| self.get(at).map(tiles).filter(|row| row.len() == side);
+            let rows: Option<Vec<_>> = (start..start + side).map(&mut row).collect();
+            rows.is_some_and(|rows| is_whole(&rows.concat()))
+        };
+        matches!(side, 3 | 4) && !is_square_at(index) && is_square_at(index + 1)
     }
 
     /// The shape that a line such as `2 3` gives for the rows or the flat list after it.
     fn stated_shape(&mut self, index: usize) -> Option<Shape> {
-        let line = &self.lines[index];
-        let [Some(height), Some(width @ 3..)] = tiles(line)[..] else { return None };
+        if self.lines[index].tokens.len() != 2 || self.lines[index].content.len() > 8 {
+            return None;
+        }
         let next = self.past_blanks(index + 1);
         let cells = tiles(self.get(next)?).len();
-        (cells == width || Some(cells) == height.checked_mul(width)).then_some((height, width))
+        stated_shape(&self.lines[index], cells)
     }
 
     /// Where the board that starts at `start` ends, and its tiles.
@@ -170,14 +185,16 @@ impl<'a, R: Read> Head<'a, R> {
         let first = &self.lines[start];
         let (mut all, mut end) = (tiles(first), start + 1);
         let (width, is_packed) = (all.len(), first.tokens.len() == 1);
+        let mut seen: HashSet<usize> = all.iter().flatten().copied().collect();
         if first.continues {
             while self.lines[end - 1].continues
                 && let Some(line) = self.get(end).filter(|line| !line.is_blank())
             {
                 let more = tiles(line);
-                if more.iter().all(|tile| all.contains(tile)) {
+                if more.iter().flatten().all(|tile| seen.contains(tile)) && !more.contains(&None) {
                     break;
                 }
+                seen.extend(more.iter().flatten());
                 all.extend(more);
                 end += 1;
             }
@@ -187,7 +204,6 @@ impl<'a, R: Read> Head<'a, R> {
         if first.rows().count() > 1 || (is_packed && width > 8) || (is_indexed && width > 5) {
             return (end, all);
         }
-        let mut seen: HashSet<usize> = all.iter().flatten().copied().collect();
         let mut is_spaced = false;
         loop {
             let height = all.len().div_ceil(width);
@@ -199,7 +215,9 @@ impl<'a, R: Read> Head<'a, R> {
             if looks_done && !is_awaited && end == self.lines.len() && !self.has_more() {
                 break;
             }
-            let next = if height == 1 || is_spaced { self.past_blanks(end) } else { end };
+            let lacks_rows = !is_bounded || (seen.contains(&0) && seen.contains(&all.len()));
+            let next =
+                if height == 1 || is_spaced || lacks_rows { self.past_blanks(end) } else { end };
             is_spaced |= next > end;
             let Some(line) = self.get(next).filter(|line| !line.is_blank()) else { break };
             let row = tiles(line);

@@ -10,6 +10,8 @@ mod heading;
 mod scrambles;
 mod source;
 mod states;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::io::Read;

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
+use super::columns::without_comment;
 use super::heading::Heading;
 use super::source::{RawLine, Source};
 use super::{Columns, Input};
@@ -30,7 +31,7 @@ pub(super) fn step(
 fn read(puzzle: &Puzzle, columns: Option<Columns>, line: usize, text: &str, heading: &mut Heading) {
     let whole = trimmed(text, 0..text.len());
     let content = &text[whole.clone()];
-    if content.is_empty() || content.starts_with("//") {
+    if content.is_empty() || content.starts_with("//") || content.starts_with("```") {
         return;
     }
     let at = |span| Place { line, ..place(text, span) };
@@ -58,8 +59,7 @@ fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
     let is_padding = |c: char| separates_words(c) || matches!(c, '"' | '\u{1a}');
     let part = text[span.clone()].trim_start_matches(is_padding);
     let start = span.end - part.len();
-    let part = if part.starts_with('#') { "" } else { part.split(" #").next().unwrap_or(part) };
-    start..start + part.trim_end_matches(is_padding).len()
+    start..start + without_comment(part).trim_end_matches(is_padding).len()
 }
 
 /// Whether `text` has real words, and most of its words and letters are no moves.

@@ -93,8 +93,12 @@ pub(crate) fn narrow(c: char) -> char {
     }
 }
 
-/// A whole number, also padded with zeros, in full-width digits, or as `4.0`.
+/// A whole number, also padded with zeros, in full-width digits, or as `4.0` or `4.0e+00`.
 pub(crate) fn number(word: &str) -> Option<usize> {
+    if word.contains('+') && !word.starts_with('+') {
+        let value: f64 = word.parse().ok()?;
+        return (value.fract() == 0.0 && (0.0..1e9).contains(&value)).then_some(value as usize);
+    }
     let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
     if whole.is_empty() || fraction.bytes().any(|digit| digit != b'0') {
         return None;
@@ -173,7 +177,10 @@ impl Splitter {
         let mut start = None;
         let characters = text[part.clone()].char_indices().map(|(at, c)| (part.start + at, c));
         for (at, c) in characters.chain([(part.end, ' ')]) {
-            let class = self.class(c);
+            let class = match self.class(c) {
+                Class::Comment if is_formula_error(&text[at..]) => Class::Letter,
+                class => class,
+            };
             if class == Class::Letter {
                 start = start.or(Some(at));
                 continue;
@@ -212,13 +219,19 @@ impl Splitter {
     }
 }
 
-/// Whether `line` is a border such as `+---+---+`.
+/// A spreadsheet's mark of a failed formula is a bad cell, not a comment that hides its line.
+pub(crate) fn is_formula_error(text: &str) -> bool {
+    let marks = ["#REF!", "#N/A", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
+    marks.iter().any(|mark| text.starts_with(mark))
+}
+
+/// Whether `line` is a border such as `+---+---+`, or a Markdown fence.
 pub(crate) fn is_border(line: &Line) -> bool {
     let is_stroke = |token: &Token| {
         let word = line.word(token);
         token.meaning == Meaning::Unknown
             && word.len() > 2
-            && word.bytes().all(|byte| b"-+=:".contains(&byte))
+            && (word.starts_with("```") || word.bytes().all(|byte| b"-+=:".contains(&byte)))
     };
     !line.tokens.is_empty() && line.tokens.iter().all(is_stroke)
 }

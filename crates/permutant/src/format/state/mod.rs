@@ -10,6 +10,8 @@ pub(crate) mod piece;
 pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;
+#[cfg(test)]
+pub(crate) mod tests;
 pub(crate) mod vocabulary;
 pub(crate) mod words;
 mod write;

@@ -44,7 +44,7 @@ pub(crate) fn format_want(
         NamedWant::Label(label) => format!("{label}^?"),
         NamedWant::Piece(NamedPiece { label, orientation: 0 }) => label.clone(),
         NamedWant::Piece(NamedPiece { label, orientation }) => Some(format!("-{label}"))
-            .filter(|short| turns_over(label) && !is_label(short))
+            .filter(|short| parse_want(short, &is_label, &turns_over) == *want)
             .unwrap_or_else(|| {
                 // Zeros keep the word apart from a label that is spelt the same.
                 let padded = |width: usize| format!("{label}^{orientation:0width$}");

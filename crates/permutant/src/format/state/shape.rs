@@ -53,6 +53,14 @@ pub(crate) fn not_square(line: &Line, cells: usize) -> Error {
     ))
 }
 
+/// The shape that a line such as `2 3` gives for a row or a flat list of `cells` after it.
+pub(crate) fn stated_shape(line: &Line, cells: usize) -> Option<Shape> {
+    let [height, width] = &line.tokens[..] else { return None };
+    let (height, width) = (number(line.word(height))?, number(line.word(width))?);
+    let fits = cells == width || Some(cells) == height.checked_mul(width);
+    (fits && height > 0 && width > 2 && !line.continues).then_some((height, width))
+}
+
 /// The shape of `lines`, which hold one state. `None` if they show no cells.
 pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
     // A size or a count is shorter than any row that follows it.
@@ -64,9 +72,16 @@ pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
     {
         lines = rest;
     }
+    if let [first, next, ..] = lines
+        && let Some(shape) = stated_shape(first, next.tokens.len())
+    {
+        return Some(Ok(shape));
+    }
     let first = lines.first().filter(|line| nearest_name(line.content()).is_none())?;
     let spots = Spot::all(lines);
-    let by_line = !first.continues || (first.tokens.len() > 1 && rows(&spots, false).count() == 1);
+    // Within one pair of brackets, lines are rows only if they are all as long.
+    let is_even = lines.iter().all(|line| line.tokens.len() == first.tokens.len().max(2));
+    let by_line = !first.continues || (is_even && rows(&spots, false).count() == 1);
     let typed: Vec<_> = rows(&spots, by_line).collect();
     let length = |spot: &Spot| spot.word().chars().count();
     if let [row] = typed[..] {
@@ -75,13 +90,9 @@ pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
     let is_packed = typed.iter().all(|row| row.len() == 1 && length(&row[0]) > 1);
     let mut widths: Vec<_> =
         typed.iter().map(|row| if is_packed { length(&row[0]) } else { row.len() }).collect();
-    if let [indexed, second] = widths[..]
-        && indexed == second + 1
-        && spots.iter().all(|spot| number(spot.word()).is_none_or(|tile| tile != 2 * indexed - 1))
-    {
-        widths[0] = second;
-    }
     // The middle width, so that one bad row is blamed and not the others.
+    let has_index = widths[0] == widths[1] + 1 && lines.len() == 1 && starts_with_index(&spots);
+    widths[0] -= usize::from(has_index && !is_packed);
     widths.sort_unstable();
     Some(Ok((widths.len(), widths[widths.len() / 2])))
 }
@@ -96,10 +107,16 @@ fn flat_shape(line: &Line, row: &[Spot]) -> Result<Shape> {
         _ if is_grouped && words == width => words * width,
         _ => words,
     };
-    // With its first word, a list of distinct tiles may be a whole board that is not square.
-    let is_whole = leading_number(line).is_some_and(|first| first <= words)
-        && row[1..].iter().all(|spot| number(spot.word()) != leading_number(line));
-    let indexed = side(cells - 1).filter(|_| cells == words && !is_whole);
-    let side = side(cells).or(indexed.filter(|_| leading_number(line).is_some()));
+    let indexed = side(cells - 1).filter(|_| cells == words && starts_with_index(row));
+    let side = side(cells).or(indexed);
     side.map(|side| (side, side)).ok_or_else(|| not_square(line, cells))
+}
+
+/// Whether the first word is a number that cannot be one of the tiles, as it is too high or comes
+/// again.
+fn starts_with_index(spots: &[Spot]) -> bool {
+    let rest = &spots[1..];
+    leading_number(spots[0].line).is_some_and(|first| {
+        first > spots.len() || rest.iter().any(|spot| number(spot.word()) == Some(first))
+    })
 }
