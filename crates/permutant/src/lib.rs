@@ -8,14 +8,19 @@ mod catalog;
 
 mod format;
 
+mod enumerate;
 mod options;
 mod resources;
 mod search;
 mod solver;
+mod space;
 mod sys;
 mod table;
+#[cfg(test)]
+mod testing;
 
 pub use catalog::{Builtin, builtins};
+pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs};
 pub use options::{Options, Wanted};

@@ -1,0 +1,12 @@
+//! Visiting states in order of distance: to count them, and to fill the solver's tables.
+
+mod ball;
+mod census;
+mod list;
+mod set;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use ball::{Ball, UNBOUNDED};
+pub use census::{Census, Origin};
+pub(crate) use list::List;

@@ -1,0 +1,59 @@
+use std::time::Duration;
+
+use crate::puzzle::{Puzzle, State};
+use crate::testing::{Case, layers_from, layers_towards};
+use crate::{Census, Halt, Options, Origin};
+
+fn census_of(layers: &[Vec<State>], farthest: usize, halt: Option<Halt>) -> Census {
+    Census {
+        counts: layers.iter().map(|layer| layer.len() as u64).collect(),
+        farthest: layers.last().into_iter().flatten().take(farthest).cloned().collect(),
+        halt,
+    }
+}
+
+#[test]
+fn counts_from_a_start_agree_with_plain_search_at_any_depth_limit() {
+    for seed in 0..1500 {
+        let Case { puzzle, start, .. } = Case::random(seed);
+        let layers = layers_from(&puzzle, &start);
+        let explore = |max_depth| {
+            let options = Options { max_depth, ..Options::default() };
+            puzzle.explore(Origin::From(&start), 3, &options).unwrap()
+        };
+        assert_eq!(explore(None), census_of(&layers, 3, None), "seed {seed}");
+        let depth = seed as usize % layers.len();
+        let halt = (depth + 1 < layers.len()).then_some(Halt::Depth);
+        assert_eq!(
+            explore(Some(depth as u64)),
+            census_of(&layers[..=depth], 3, halt),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn counts_towards_a_goal_agree_with_plain_search() {
+    for seed in 0..800 {
+        let Case { puzzle, goal, .. } = Case::random(seed);
+        if puzzle.cells() <= 6 {
+            let census = puzzle.explore(Origin::To(&goal), 5, &Options::default()).unwrap();
+            assert_eq!(census, census_of(&layers_towards(&puzzle, &goal), 5, None), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_leaves_only_whole_layers() {
+    let puzzle = Puzzle::builtin("pancake:9").unwrap();
+    let explore = |options| puzzle.explore(Origin::From(puzzle.solved()), 1, &options).unwrap();
+    let counts = [1, 8, 56, 391, 2278, 10666, 38015, 93585, 132697, 79379, 5804];
+    assert_eq!(explore(Options::default()).counts, counts);
+
+    let cramped = explore(Options { memory: Some(9 << 20), ..Options::default() });
+    assert_eq!(cramped.halt, Some(Halt::Memory));
+    assert!(cramped.depth() > 3 && counts.starts_with(&cramped.counts));
+
+    let hurried = explore(Options { time: Some(Duration::ZERO), ..Options::default() });
+    assert_eq!(hurried, census_of(&[vec![puzzle.solved().clone()]], 1, Some(Halt::Time)));
+}

@@ -1,0 +1,242 @@
+//! The full arrangements that a goal with `?`, free orientations or wildcards stands for.
+
+use std::ops::Range;
+
+use super::encoding::Encoding;
+use super::fields::Class;
+use super::target::{Stencil, Target};
+use crate::puzzle::{Action, Puzzle, State};
+
+/// For each cell, a number that it shares with the cells that its pieces can visit.
+#[derive(Debug)]
+pub(crate) struct Orbits(Vec<u32>);
+
+impl Orbits {
+    /// The orbits of the searched moves.
+    pub fn of(puzzle: &Puzzle) -> Self {
+        fn root(parents: &mut [u32], mut cell: usize) -> usize {
+            while parents[cell] as usize != cell {
+                parents[cell] = parents[parents[cell] as usize];
+                cell = parents[cell] as usize;
+            }
+            cell
+        }
+        let cells = puzzle.cells();
+        let mut parents: Vec<u32> = (0..cells as u32).collect();
+        let mut join = |a: usize, b: usize| {
+            let (a, b) = (root(&mut parents, a), root(&mut parents, b));
+            parents[a.max(b)] = a.min(b) as u32;
+        };
+        for (_, rule) in puzzle.moves().searched() {
+            match rule.action {
+                Action::Permute(ref transform) => {
+                    transform.changes().iter().for_each(|change| join(change.from, change.to));
+                }
+                Action::Slide { from, to } => join(from, to),
+                Action::Step(direction) => {
+                    let edge = |cell| Some((cell, puzzle.board()?.beside(cell, direction)?));
+                    (0..cells).filter_map(edge).for_each(|(a, b)| join(a, b));
+                }
+            }
+        }
+        Self((0..cells).map(|cell| root(&mut parents, cell) as u32).collect())
+    }
+
+    /// One orbit of all cells, which lets any piece lie wherever it fits.
+    pub fn whole(puzzle: &Puzzle) -> Self {
+        Self(vec![0; puzzle.cells()])
+    }
+}
+
+/// The pieces that each orbit holds, which no move changes: `(orbit, class, count)`, sorted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Stock(Vec<(u32, Class, u32)>);
+
+impl Stock {
+    pub fn of(state: &State, orbits: &Orbits, encoding: &Encoding) -> Self {
+        let pieces = state.pieces.iter().zip(&orbits.0);
+        let mut kinds: Vec<_> = pieces.map(|(p, &o)| (o, encoding.class(p.label), 1)).collect();
+        kinds.sort_unstable();
+        kinds.dedup_by(|kind, kept| {
+            let alike = (kind.0, kind.1) == (kept.0, kept.1);
+            kept.2 += u32::from(alike);
+            alike
+        });
+        Self(kinds)
+    }
+
+    fn kinds_in(&self, orbit: u32) -> Range<usize> {
+        self.0.partition_point(|k| k.0 < orbit)..self.0.partition_point(|k| k.0 <= orbit)
+    }
+
+    /// One past the last kind stands for any that the orbit lacks.
+    fn kind(&self, orbit: u32, class: Class) -> usize {
+        self.0.binary_search_by_key(&(orbit, class), |k| (k.0, k.1)).unwrap_or(self.0.len())
+    }
+}
+
+/// What one step of [`Completions`] gave.
+pub(crate) enum Step<'a> {
+    Found(&'a [u64]),
+    Working,
+    Finished,
+}
+
+/// A cell while the backtracking fills it.
+struct Slot {
+    cell: usize,
+    /// The kinds that its orbit holds.
+    kinds: Range<usize>,
+    wanted: Option<usize>,
+    /// The next kind and orientation to try.
+    next: (usize, u8),
+    /// The kind that it holds, and whether that misses the pattern.
+    held: Option<(usize, bool)>,
+}
+
+/// Backtracks over the arrangements of a [`Stock`] that a [`Target`] accepts, in steps of bounded
+/// work, so that a caller can give up on a goal that has too many. Forbidden arrangements are
+/// included, and one that matches several patterns comes once for each.
+pub(crate) struct Completions<'a> {
+    encoding: &'a Encoding,
+    cell_orientations: &'a [u8],
+    orbits: &'a Orbits,
+    stock: &'a Stock,
+    stencils: &'a [Stencil],
+    wildcards: usize,
+    /// Empty between patterns.
+    slots: Vec<Slot>,
+    depth: usize,
+    /// For each kind, the pieces left less the unfilled cells that want one.
+    spare: Vec<i64>,
+    left: Vec<u32>,
+    /// The cells that miss the pattern, and those that must for lack of the piece that they want.
+    /// Keeping this within the wildcards leaves the backtracking no dead ends.
+    misses: usize,
+    state: Vec<u64>,
+}
+
+impl<'a> Completions<'a> {
+    pub fn new(
+        puzzle: &'a Puzzle,
+        encoding: &'a Encoding,
+        target: &'a Target,
+        orbits: &'a Orbits,
+        stock: &'a Stock,
+    ) -> Self {
+        Self {
+            encoding,
+            cell_orientations: &puzzle.pieces().cell_orientations,
+            orbits,
+            stock,
+            stencils: &target.stencils,
+            wildcards: target.wildcards,
+            slots: Vec::new(),
+            depth: 0,
+            spare: Vec::new(),
+            left: Vec::new(),
+            misses: 0,
+            state: vec![0; encoding.fields.words()],
+        }
+    }
+
+    pub fn step(&mut self) -> Step<'_> {
+        let Some(stencil) = self.stencils.first() else { return Step::Finished };
+        if self.slots.is_empty() {
+            self.begin(stencil);
+            return Step::Working;
+        }
+        if let Some((kind, missed)) = self.slots[self.depth].held.take() {
+            self.left[kind] += 1;
+            self.change_spare(kind, 1);
+            self.misses -= usize::from(missed);
+        }
+        let Slot { cell, ref kinds, next: (kind, orientation), .. } = self.slots[self.depth];
+        if kind >= kinds.end {
+            self.leave();
+            return Step::Working;
+        }
+        let class = self.stock.0[kind].1;
+        let shown = self.encoding.alphabet.orientations[class as usize];
+        let usable = self.left[kind] > 0 && self.cell_orientations[cell].is_multiple_of(shown);
+        let turns_again = usable && orientation + 1 < shown;
+        self.slots[self.depth].next =
+            if turns_again { (kind, orientation + 1) } else { (kind + 1, 0) };
+        if !usable {
+            return Step::Working;
+        }
+        let fields = &self.encoding.fields;
+        let (spot, field) = (fields.spot(cell), fields.join(class, orientation));
+        let missed = field & fields.get(&stencil.masks, spot) != fields.get(&stencil.values, spot);
+        fields.set(&mut self.state, spot, field);
+        self.slots[self.depth].held = Some((kind, missed));
+        self.left[kind] -= 1;
+        self.change_spare(kind, -1);
+        self.misses += usize::from(missed);
+        if self.misses > self.wildcards {
+            Step::Working
+        } else if self.depth + 1 == self.slots.len() {
+            Step::Found(&self.state)
+        } else {
+            self.depth += 1;
+            self.enter();
+            Step::Working
+        }
+    }
+
+    fn begin(&mut self, stencil: &Stencil) {
+        let fields = &self.encoding.fields;
+        self.left = self.stock.0.iter().map(|kind| kind.2).chain([0]).collect();
+        self.spare = self.left.iter().copied().map(i64::from).collect();
+        self.misses = 0;
+        for (cell, &orbit) in self.orbits.0.iter().enumerate() {
+            let spot = fields.spot(cell);
+            let class = fields.split(fields.get(&stencil.values, spot)).0;
+            let wanted =
+                (fields.get(&stencil.masks, spot) != 0).then(|| self.stock.kind(orbit, class));
+            if let Some(kind) = wanted {
+                self.change_spare(kind, -1);
+            }
+            self.slots.push(Slot { cell, kinds: 0..0, wanted, next: (0, 0), held: None });
+        }
+        // Cells that few pieces fit choose first, lest the others take those pieces.
+        self.slots.sort_by_key(|slot| self.cell_orientations[slot.cell]);
+        if self.misses > self.wildcards { self.end() } else { self.enter() }
+    }
+
+    fn end(&mut self) {
+        self.slots.clear();
+        self.stencils = &self.stencils[1..];
+    }
+
+    fn enter(&mut self) {
+        let Slot { cell, wanted, .. } = self.slots[self.depth];
+        let kinds = match wanted {
+            // With no miss to spare, another piece will do only if the wanted one is short.
+            Some(kind) if self.misses == self.wildcards && self.spare[kind] >= 0 => kind..kind + 1,
+            _ => self.stock.kinds_in(self.orbits.0[cell]),
+        };
+        self.slots[self.depth].next = (kinds.start, 0);
+        self.slots[self.depth].kinds = kinds;
+        if let Some(kind) = wanted {
+            self.change_spare(kind, 1);
+        }
+    }
+
+    fn leave(&mut self) {
+        if let Some(kind) = self.slots[self.depth].wanted {
+            self.change_spare(kind, -1);
+        }
+        match self.depth.checked_sub(1) {
+            Some(depth) => self.depth = depth,
+            None => self.end(),
+        }
+    }
+
+    fn change_spare(&mut self, kind: usize, change: i64) {
+        let shortage = |spare: i64| (-spare).max(0) as usize;
+        self.misses -= shortage(self.spare[kind]);
+        self.spare[kind] += change;
+        self.misses += shortage(self.spare[kind]);
+    }
+}

@@ -1,0 +1,160 @@
+//! The translation between a puzzle's states and packed ones.
+
+use std::cmp::Ordering;
+
+use super::fields::{Class, Fields, Spot};
+use crate::perm::add_twists;
+use crate::puzzle::{Goal, Label, Piece, Puzzle, State, Want};
+
+/// The class of the blank, if the puzzle has one.
+pub(super) const BLANK: Class = 0;
+
+/// All that the compiled moves need to know of an [`Encoding`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Alphabet {
+    /// For each class, the orientations that it shows.
+    pub orientations: Vec<u8>,
+    /// The puzzle's forbidden arrangements.
+    pub forbidden: Vec<Vec<(usize, Class)>>,
+}
+
+/// How much of a label's pieces a search must see.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Interest {
+    Nothing,
+    Place,
+    PlaceAndOrientation,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Code {
+    class: Class,
+    /// Added to the orientation of each piece.
+    turn: u8,
+}
+
+/// A class for every label.
+#[derive(Debug)]
+pub(crate) struct Encoding {
+    codes: Vec<Code>,
+    pub alphabet: Alphabet,
+    pub fields: Fields,
+}
+
+impl Encoding {
+    /// Keeps every label and orientation, so that states can be unpacked again.
+    pub fn faithful(puzzle: &Puzzle) -> Self {
+        let interests = vec![Interest::PlaceAndOrientation; puzzle.pieces().labels.len()];
+        Self::new(puzzle, &interests, std::iter::empty())
+    }
+
+    /// Keeps only what `goal`, the blank and the forbidden arrangements tell apart.
+    ///
+    /// Classes are numbered, and called upright, as `anchor` first shows them. Moves do not care
+    /// what pieces are called, so anchors that differ only in that become the same packed state.
+    pub fn merging(puzzle: &Puzzle, goal: &Goal, anchor: impl Iterator<Item = Want>) -> Self {
+        let mut interests = vec![Interest::Nothing; puzzle.pieces().labels.len()];
+        let forbidden = puzzle.forbidden().iter().flatten().map(|&(_, label)| label);
+        let placed = forbidden.chain(puzzle.board().map(|board| board.blank)).map(Want::Label);
+        for want in placed.chain(goal.patterns.iter().flatten().copied()) {
+            let (label, interest) = match want {
+                Want::Any => continue,
+                Want::Label(label) => (label, Interest::Place),
+                Want::Piece(piece) => (piece.label, Interest::PlaceAndOrientation),
+            };
+            let known = &mut interests[usize::from(label)];
+            *known = interest.max(*known);
+        }
+        Self::new(puzzle, &interests, anchor)
+    }
+
+    fn new(puzzle: &Puzzle, interests: &[Interest], anchor: impl Iterator<Item = Want>) -> Self {
+        let mut classes: Vec<Option<Class>> = vec![None; interests.len()];
+        let mut turns: Vec<Option<u8>> = vec![None; interests.len()];
+        let mut orientations = Vec::with_capacity(interests.len());
+        let mut class_of_the_rest = None;
+        let blank = puzzle.board().map(|board| Want::Label(board.blank));
+        let every_label = (0..interests.len()).map(|label| Want::Label(label as Label));
+        for want in blank.into_iter().chain(anchor).chain(every_label) {
+            let Some(label) = want.label() else { continue };
+            let index = usize::from(label);
+            let shown = match interests[index] {
+                Interest::PlaceAndOrientation => puzzle.pieces().info(label).orientations,
+                _ => 1,
+            };
+            let mut new_class = || {
+                orientations.push(shown);
+                (orientations.len() - 1) as Class
+            };
+            classes[index].get_or_insert_with(|| match interests[index] {
+                Interest::Nothing => *class_of_the_rest.get_or_insert_with(new_class),
+                _ => new_class(),
+            });
+            if let Want::Piece(piece) = want {
+                turns[index].get_or_insert(shown.saturating_sub(piece.orientation));
+            }
+        }
+        let code = |(class, turn): (Class, Option<u8>)| Code { class, turn: turn.unwrap_or(0) };
+        let codes: Vec<Code> = classes.into_iter().flatten().zip(turns).map(code).collect();
+        let rule = |pairs: &Vec<(usize, Label)>| {
+            pairs.iter().map(|&(cell, label)| (cell, codes[usize::from(label)].class)).collect()
+        };
+        let forbidden = puzzle.forbidden().iter().map(rule).collect();
+        let fields = Fields::new(puzzle.cells(), &orientations);
+        Self { codes, alphabet: Alphabet { orientations, forbidden }, fields }
+    }
+
+    pub fn class(&self, label: Label) -> Class {
+        self.codes[usize::from(label)].class
+    }
+
+    pub fn field(&self, piece: Piece) -> u64 {
+        let Code { class, turn } = self.codes[usize::from(piece.label)];
+        let orientation = match self.alphabet.orientations[class as usize] {
+            1 => 0,
+            shown => add_twists(piece.orientation, turn, shown),
+        };
+        self.fields.join(class, orientation)
+    }
+
+    pub fn pack(&self, state: &State) -> Vec<u64> {
+        self.fields.pack(state.pieces.iter().map(|&piece| self.field(piece)))
+    }
+}
+
+/// Reads the states of a [faithful](Encoding::faithful) encoding.
+pub(crate) struct Decoding<'a> {
+    fields: &'a Fields,
+    /// For each class, its label.
+    labels: Vec<Label>,
+}
+
+impl<'a> Decoding<'a> {
+    pub fn new(encoding: &'a Encoding) -> Self {
+        let mut labels = vec![0; encoding.codes.len()];
+        for (label, code) in encoding.codes.iter().enumerate() {
+            labels[code.class as usize] = label as Label;
+        }
+        Self { fields: &encoding.fields, labels }
+    }
+
+    fn piece(&self, state: &[u64], spot: Spot) -> Piece {
+        let (class, orientation) = self.fields.split(self.fields.get(state, spot));
+        Piece { label: self.labels[class as usize], orientation }
+    }
+
+    pub fn unpack(&self, state: &[u64]) -> State {
+        let spots = (0..self.fields.cells()).map(|cell| self.fields.spot(cell));
+        State { pieces: spots.map(|spot| self.piece(state, spot)).collect() }
+    }
+
+    /// The order of the unpacked states.
+    pub fn compare(&self, a: &[u64], b: &[u64]) -> Ordering {
+        let Some(word) = (0..a.len()).find(|&word| a[word] != b[word]) else {
+            return Ordering::Equal;
+        };
+        let top = self.fields.nonzero(a[word] ^ b[word]).trailing_zeros();
+        let (_, spot) = self.fields.cell_with_top(word, top);
+        self.piece(a, spot).cmp(&self.piece(b, spot))
+    }
+}

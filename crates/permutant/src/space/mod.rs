@@ -1,0 +1,277 @@
+//! A puzzle compiled for speed.
+//!
+//! An [`Encoding`] packs states into a few words, a [`Space`] moves them, forwards or backwards,
+//! and a [`Target`] tests them against a goal. A packed state is a `&[u64]`, and a batch of them
+//! is their words end to end. Hot loops are compiled for one word, two words and any number, and
+//! [`by_width`] chooses once for a batch.
+
+mod completions;
+mod encoding;
+mod fields;
+mod shuffle;
+mod target;
+
+use std::collections::BTreeMap;
+
+pub(crate) use completions::{Completions, Orbits, Step, Stock};
+use encoding::BLANK;
+pub(crate) use encoding::{Alphabet, Decoding, Encoding};
+use fields::{Fields, Spot};
+use shuffle::Shuffle;
+pub(crate) use target::Target;
+
+use crate::puzzle::{Action, Move, Puzzle};
+use crate::resources::{Budget, Halt, Reservation};
+
+/// Calls a method that is generic over the words in a state: 1, 2, or 0 for any number.
+macro_rules! by_width {
+    ($words:expr, $this:ident.$method:ident $(::<$($hole:tt),*>)? ($($argument:expr),*)) => {
+        match $words {
+            1 => $this.$method::<1 $($(, $hole)*)?>($($argument),*),
+            2 => $this.$method::<2 $($(, $hole)*)?>($($argument),*),
+            _ => $this.$method::<0 $($(, $hole)*)?>($($argument),*),
+        }
+    };
+}
+pub(crate) use by_width;
+
+/// The words in a state, as a constant wherever [`by_width`] knows it.
+#[inline(always)]
+pub(crate) fn width<const WORDS: usize>(words: usize) -> usize {
+    if WORDS == 0 { words } else { WORDS }
+}
+
+/// Words of successors that are gathered before they are handed on: few enough for the first cache.
+const BATCH_WORDS: usize = 1024;
+
+/// Which way a [`Space`] follows the puzzle's moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Way {
+    Forward,
+    /// From each state to those that a move takes to it.
+    Backward,
+}
+
+/// What a move adds to a distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    Cost,
+    Count,
+}
+
+/// The moves that cost the same.
+#[derive(Debug, Default)]
+pub(crate) struct Tier {
+    pub cost: u64,
+    /// About how many successors they give a state.
+    pub branching: u64,
+    shuffles: Vec<(Move, Shuffle)>,
+    /// For each cell, the slides into it and where they start. Empty if the tier has none.
+    slides: Vec<Vec<(Move, Spot)>>,
+}
+
+impl Tier {
+    fn bytes(&self) -> usize {
+        let shuffles = self.shuffles.iter().map(|(_, shuffle)| shuffle.bytes());
+        let slides = self.slides.iter().map(|into| size_of_val(into) + size_of_val(&**into));
+        size_of::<Self>() + shuffles.chain(slides).sum::<usize>()
+    }
+}
+
+/// The searched moves of a puzzle, acting on packed states.
+#[derive(Debug)]
+pub(crate) struct Space {
+    fields: Fields,
+    words: usize,
+    orientations: Vec<u8>,
+    /// Cheapest first.
+    tiers: Vec<Tier>,
+    /// For each word, the class bits of its cells.
+    class_bits: Vec<u64>,
+    /// Each rule lists cells, with the class bits that it forbids there.
+    forbidden: Vec<Vec<(Spot, u64)>>,
+    _reservation: Reservation,
+}
+
+impl Space {
+    pub fn new(
+        puzzle: &Puzzle,
+        alphabet: &Alphabet,
+        way: Way,
+        measure: Measure,
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
+        let fields = Fields::new(puzzle.cells(), &alphabet.orientations);
+        let pair = |&(cell, class): &(usize, _)| (fields.spot(cell), fields.join(class, 0));
+        let tiers = tiers(puzzle, alphabet, &fields, way, measure);
+        Ok(Self {
+            _reservation: budget.reserve(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?,
+            words: fields.words(),
+            orientations: alphabet.orientations.clone(),
+            tiers,
+            class_bits: fields.pack((0..puzzle.cells()).map(|_| fields.class_mask())),
+            forbidden: alphabet.forbidden.iter().map(|r| r.iter().map(pair).collect()).collect(),
+            fields,
+        })
+    }
+
+    /// The words in a state.
+    pub fn words(&self) -> usize {
+        self.words
+    }
+
+    pub fn tiers(&self) -> &[Tier] {
+        &self.tiers
+    }
+
+    /// The cost of the cheapest move.
+    pub fn cheapest(&self) -> u64 {
+        self.tiers.first().map_or(1, |tier| tier.cost)
+    }
+
+    #[inline]
+    pub fn forbids(&self, state: &[u64]) -> bool {
+        let holds = |&(spot, class): &(Spot, u64)| {
+            self.fields.get(state, spot) & self.fields.class_mask() == class
+        };
+        self.forbidden.iter().any(|rule| rule.iter().all(holds))
+    }
+
+    /// Hands `take` the successors of all `parents` by the moves of `tier`, a batch at a time.
+    pub fn expand<E>(
+        &self,
+        tier: &Tier,
+        parents: &[u64],
+        take: &mut dyn FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        by_width!(self.words, self.expand_as::<_>(tier, parents, take))
+    }
+
+    fn expand_as<const WORDS: usize, E>(
+        &self,
+        tier: &Tier,
+        parents: &[u64],
+        take: &mut dyn FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let words = width::<WORDS>(self.words);
+        let mut batch = Vec::with_capacity(BATCH_WORDS + words);
+        for parent in parents.chunks_exact(words) {
+            self.push_successors::<WORDS, E>(tier, parent, &mut batch, |_, batch| {
+                if batch.len() >= BATCH_WORDS {
+                    take(batch)?;
+                    batch.clear();
+                }
+                Ok(())
+            })?;
+        }
+        take(&batch)
+    }
+
+    /// Shows `visit` each legal move from `state`, with its cost and its result, in no set order.
+    /// It stops at the first error. `scratch` saves an allocation.
+    pub fn visit_successors<E>(
+        &self,
+        state: &[u64],
+        scratch: &mut Vec<u64>,
+        mut visit: impl FnMut(Move, u64, &[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        scratch.clear();
+        self.tiers.iter().try_for_each(|tier| {
+            let pushed = |step, successor: &mut Vec<u64>| {
+                visit(step, tier.cost, successor)?;
+                successor.clear();
+                Ok(())
+            };
+            by_width!(self.words, self.push_successors::<_>(tier, state, scratch, pushed))
+        })
+    }
+
+    /// Appends each successor to `batch`, and then calls `pushed`.
+    #[inline(always)]
+    fn push_successors<const WORDS: usize, E>(
+        &self,
+        tier: &Tier,
+        parent: &[u64],
+        batch: &mut Vec<u64>,
+        mut pushed: impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let fields = &self.fields;
+        let parent = &parent[..width::<WORDS>(self.words)];
+        let mut keep_if_legal = |step, batch: &mut Vec<u64>, start| {
+            if !self.forbidden.is_empty() && self.forbids(&batch[start..]) {
+                batch.truncate(start);
+                return Ok(());
+            }
+            pushed(step, batch)
+        };
+        for (step, shuffle) in &tier.shuffles {
+            let start = batch.len();
+            batch.extend_from_slice(parent);
+            shuffle.apply::<WORDS>(fields, &self.orientations, parent, &mut batch[start..]);
+            keep_if_legal(*step, batch, start)?;
+        }
+        if tier.slides.is_empty() {
+            return Ok(());
+        }
+        for (word, (&bits, &class_bits)) in parent.iter().zip(&self.class_bits).enumerate() {
+            // The blank's class is zero.
+            let mut blanks = fields.nonzero(class_bits) & !fields.nonzero(bits & class_bits);
+            while blanks != 0 {
+                let (cell, to) = fields.cell_with_top(word, blanks.trailing_zeros());
+                blanks &= blanks - 1;
+                let blank = fields.get(parent, to);
+                for &(step, from) in &tier.slides[cell] {
+                    let tile = fields.get(parent, from);
+                    if fields.split(tile).0 != BLANK {
+                        let start = batch.len();
+                        batch.extend_from_slice(parent);
+                        batch[start + word] ^= (tile ^ blank) << to.shift;
+                        batch[start + from.word as usize] ^= (tile ^ blank) << from.shift;
+                        keep_if_legal(step, batch, start)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn tiers(
+    puzzle: &Puzzle,
+    alphabet: &Alphabet,
+    fields: &Fields,
+    way: Way,
+    measure: Measure,
+) -> Vec<Tier> {
+    let oriented = alphabet.orientations.iter().any(|&shown| shown > 1);
+    let mut tiers: BTreeMap<u64, Tier> = BTreeMap::new();
+    for (step, rule) in puzzle.moves().searched() {
+        let cost = if measure == Measure::Cost { u64::from(rule.cost) } else { 1 };
+        let tier = tiers.entry(cost).or_insert_with(|| Tier { cost, ..Tier::default() });
+        let mut add_slide = |from: usize, to: usize| {
+            tier.slides.resize(puzzle.cells(), Vec::new());
+            tier.slides[to].push((step, fields.spot(from)));
+        };
+        let inverse =
+            (way == Way::Backward).then(|| rule.action.inverse(&puzzle.pieces().cell_orientations));
+        match *inverse.as_ref().unwrap_or(&rule.action) {
+            Action::Permute(ref transform) => {
+                tier.shuffles.push((step, Shuffle::new(transform, fields, oriented)));
+            }
+            Action::Slide { from, to } => add_slide(from, to),
+            Action::Step(direction) => {
+                for to in 0..puzzle.cells() {
+                    if let Some(from) = puzzle.board().and_then(|b| b.beside(to, direction)) {
+                        add_slide(from, to);
+                    }
+                }
+            }
+        }
+    }
+    let blanks = puzzle.board().map_or(0, |board| puzzle.pieces().info(board.blank).count);
+    for tier in tiers.values_mut() {
+        let slides = tier.slides.iter().map(Vec::len).sum::<usize>() * blanks;
+        tier.branching = (tier.shuffles.len() + slides.div_ceil(puzzle.cells())).max(1) as u64;
+    }
+    tiers.into_values().collect()
+}

@@ -1,0 +1,151 @@
+//! Searches written to be obviously right, for puzzles with few states.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use crate::puzzle::{Action, Goal, Move, Piece, Puzzle, State};
+
+fn successors(puzzle: &Puzzle, state: &State) -> Vec<(Move, State)> {
+    let made = |step| {
+        let mut next = state.clone();
+        puzzle.make(&mut next, step).ok().map(|()| (step, next))
+    };
+    puzzle.search_moves().into_iter().filter_map(made).collect()
+}
+
+/// The states by their distance in moves from `start`, each layer sorted.
+pub(crate) fn layers_from(puzzle: &Puzzle, start: &State) -> Vec<Vec<State>> {
+    layers(vec![start.clone()], |state| {
+        successors(puzzle, state).into_iter().map(|(_, next)| next).collect()
+    })
+}
+
+/// All legal arrangements by their distance in moves to `goal`, each layer sorted. This lists
+/// every arrangement, so the puzzle must have few cells.
+pub(crate) fn layers_towards(puzzle: &Puzzle, goal: &Goal) -> Vec<Vec<State>> {
+    let mut arrangements = BTreeSet::from([Vec::new()]);
+    for &Piece { label, .. } in &puzzle.solved().pieces {
+        let mut longer = BTreeSet::new();
+        for pieces in &arrangements {
+            for place in 0..=pieces.len() {
+                for orientation in 0..puzzle.pieces().info(label).orientations {
+                    let piece = [Piece { label, orientation }];
+                    longer.insert([&pieces[..place], &piece, &pieces[place..]].concat());
+                }
+            }
+        }
+        arrangements = longer;
+    }
+    let states: Vec<State> = arrangements.into_iter().flat_map(|p| puzzle.state(p)).collect();
+    let mut predecessors: HashMap<State, Vec<State>> = HashMap::new();
+    for state in &states {
+        for (_, next) in successors(puzzle, state) {
+            predecessors.entry(next).or_default().push(state.clone());
+        }
+    }
+    let solved = states.into_iter().filter(|state| goal.accepts(state)).collect();
+    layers(solved, |state| predecessors.get(state).cloned().unwrap_or_default())
+}
+
+fn layers(mut layer: Vec<State>, next: impl Fn(&State) -> Vec<State>) -> Vec<Vec<State>> {
+    let mut seen: HashSet<State> = layer.iter().cloned().collect();
+    let mut layers = Vec::new();
+    while !layer.is_empty() {
+        layer.sort();
+        let following = layer.iter().flat_map(&next).filter(|s| seen.insert(s.clone())).collect();
+        layers.push(std::mem::replace(&mut layer, following));
+    }
+    layers
+}
+
+/// The graph of all states that a start reaches, with each one's cost to a goal.
+pub(crate) struct Reference {
+    puzzle: Puzzle,
+    /// For each state, its moves in order and where they lead. The start is state 0.
+    edges: Vec<Vec<(Move, usize)>>,
+    to_goal: Vec<Option<u64>>,
+}
+
+impl Reference {
+    pub fn new(puzzle: &Puzzle, start: &State, goal: &Goal) -> Self {
+        let mut states = vec![start.clone()];
+        let mut numbers = HashMap::from([(start.clone(), 0)]);
+        let mut edges: Vec<Vec<(Move, usize)>> = Vec::new();
+        while let Some(state) = states.get(edges.len()) {
+            let numbered = successors(puzzle, state).into_iter().map(|(step, next)| {
+                let number = numbers.entry(next).or_insert_with_key(|next| {
+                    states.push(next.clone());
+                    states.len() - 1
+                });
+                (step, *number)
+            });
+            edges.push(numbered.collect());
+        }
+        // Bellman and Ford's method: relax every edge until nothing changes.
+        let mut to_goal: Vec<_> = states.iter().map(|s| goal.accepts(s).then_some(0)).collect();
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (from, edges) in edges.iter().enumerate().rev() {
+                for &(step, to) in edges {
+                    let Some(rest) = to_goal[to] else { continue };
+                    let cost = rest + puzzle.cost(&[step]);
+                    if to_goal[from].is_none_or(|known| cost < known) {
+                        (to_goal[from], changed) = (Some(cost), true);
+                    }
+                }
+            }
+        }
+        Self { puzzle: puzzle.clone(), edges, to_goal }
+    }
+
+    /// The cost of the cheapest solution, if there is one.
+    pub fn cost(&self) -> Option<u64> {
+        self.to_goal[0]
+    }
+
+    /// The first cheapest solution in move order.
+    pub fn first(&self) -> Option<Vec<Move>> {
+        self.solutions(1).pop()
+    }
+
+    /// The first `limit` cheapest solutions in move order, but only the first of those that
+    /// differ in the order of neighbouring moves that commute.
+    pub fn solutions(&self, limit: usize) -> Vec<Vec<Move>> {
+        let mut kept = Vec::new();
+        let mut stack = Vec::from_iter(self.cost().map(|cost| (0, cost, Vec::new())));
+        while let Some((state, cost, path)) = stack.pop().filter(|_| kept.len() < limit) {
+            if cost == 0 && !kept.iter().any(|earlier: &Vec<_>| self.reorders(earlier, &path)) {
+                kept.push(path.clone());
+            }
+            for &(step, next) in self.edges[state].iter().rev() {
+                let rest = self.to_goal[next].filter(|r| r + self.puzzle.cost(&[step]) == cost);
+                stack.extend(rest.map(|rest| (next, rest, [&path[..], &[step]].concat())));
+            }
+        }
+        kept
+    }
+
+    /// Whether swaps of commuting neighbours turn one sequence into the other.
+    fn reorders(&self, one: &[Move], other: &[Move]) -> bool {
+        let mut rest = other.to_vec();
+        let pull_to_front = |&step: &Move| {
+            let Some(place) = rest.iter().position(|&m| m == step) else { return false };
+            rest.remove(place);
+            rest[..place].iter().all(|&passed| self.commute(step, passed))
+        };
+        one.len() == other.len() && one.iter().all(pull_to_front)
+    }
+
+    fn commute(&self, a: Move, b: Move) -> bool {
+        let turns = &self.puzzle.pieces().cell_orientations;
+        let action = |step: Move| &self.puzzle.moves().rules[step.index()].action;
+        let cells = |step: Move| match *action(step) {
+            Action::Permute(ref transform) => Some(transform.cells().collect()),
+            Action::Slide { from, to } => Some(vec![from, to]),
+            Action::Step(_) => None,
+        };
+        match (action(a), action(b)) {
+            (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),
+            _ => cells(a).zip(cells(b)).is_some_and(|(a, b)| a.iter().all(|c| !b.contains(c))),
+        }
+    }
+}
