@@ -75,7 +75,15 @@ impl Ball {
         self.seed(&batch, watch)
     }
 
-    pub fn try_clone(&self, budget: &Budget) -> Result<Self, Halt> {
+    /// The ball, to be changed. It is copied first if others are using it.
+    pub fn make_mut<'a>(ball: &'a mut Arc<Self>, budget: &Budget) -> Result<&'a mut Self, Halt> {
+        if Arc::get_mut(ball).is_none() {
+            *ball = Arc::new(ball.try_clone(budget)?);
+        }
+        Ok(Arc::get_mut(ball).expect("nobody else has the copy"))
+    }
+
+    fn try_clone(&self, budget: &Budget) -> Result<Self, Halt> {
         let (states, index) = self.set.parts();
         Ok(Self {
             space: self.space.clone(),

@@ -9,4 +9,3 @@ mod tests;
 
 pub(crate) use ball::{Ball, UNBOUNDED};
 pub use census::{Census, Origin};
-pub(crate) use list::List;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::encoding::Encoding;
+use super::encoding::{Alphabet, Encoding};
 use super::fields::Class;
 use super::target::{Stencil, Target};
 use crate::puzzle::{Action, Puzzle, State};
@@ -63,6 +63,21 @@ impl Stock {
             alike
         });
         Self(kinds)
+    }
+
+    /// The ways to arrange and turn the pieces within their orbits; infinite if there are too many.
+    pub fn arrangements(&self, alphabet: &Alphabet) -> f64 {
+        let mut ways = 1.0;
+        for orbit in self.0.chunk_by(|a, b| a.0 == b.0) {
+            let pieces = orbit
+                .iter()
+                .flat_map(|&(_, class, count)| (1..=count).map(move |nth| (class, nth)));
+            for ((class, nth), placed) in pieces.zip(1u32..) {
+                let turns = f64::from(alphabet.orientations[class as usize]);
+                ways *= turns * f64::from(placed) / f64::from(nth);
+            }
+        }
+        ways
     }
 
     fn kinds_in(&self, orbit: u32) -> Range<usize> {

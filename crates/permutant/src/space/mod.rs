@@ -52,6 +52,12 @@ pub(crate) enum Way {
     Backward,
 }
 
+impl Way {
+    pub fn opposite(self) -> Self {
+        if self == Self::Forward { Self::Backward } else { Self::Forward }
+    }
+}
+
 /// What a move adds to a distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Measure {

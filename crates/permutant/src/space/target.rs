@@ -38,6 +38,10 @@ impl Target {
         Self { stencils, wildcards: goal.wildcards.min(fields.cells()) }
     }
 
+    pub fn patterns(&self) -> usize {
+        self.stencils.len()
+    }
+
     #[inline]
     pub fn accepts(&self, fields: &Fields, state: &[u64]) -> bool {
         self.stencils.iter().any(|Stencil { masks, values }| {

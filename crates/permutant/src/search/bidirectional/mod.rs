@@ -1,32 +1,209 @@
 //! Search from both ends, for any puzzle.
+//!
+//! A ball grows from each end until the two meet (`meeting`), and the solutions are read out of
+//! them (`solutions`). The ball at the end that inputs share is retained (`shelf`), and grows as
+//! they pay for it (`table`). Once it is complete, an answer is a walk through it.
 
-use std::sync::Arc;
+mod corridor;
+mod meeting;
+mod problem;
+mod reordering;
+mod saved;
+mod shelf;
+mod solutions;
+mod table;
+#[cfg(test)]
+mod tests;
+mod turns;
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use meeting::{Meeting, Verdict};
+use problem::Problem;
+use shelf::Shelf;
+use table::Table;
+use turns::Turns;
 
 use super::{Finding, Query};
+use crate::enumerate::Ball;
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::{Goal, Puzzle};
+use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Halt, Watch};
+use crate::space::{Orbits, Way};
 use crate::table::CachedTable;
+
+/// Parities and twist sums commonly leave this many arrangements for each that can be reached.
+const ARRANGEMENTS_FOR_A_STATE: f64 = 12.0;
+/// The work spent on a table that looks too large, in case the moves reach little of it.
+const TRIAL_WORK: u64 = 1 << 25;
 
 /// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
 pub(crate) struct Bidirectional {
-    _puzzle: Puzzle,
-    _context: Arc<Context>,
+    puzzle: Puzzle,
+    context: Arc<Context>,
+    orbits: OnceLock<Orbits>,
+    shelf: Shelf,
+    turns: Turns,
+    /// The latest input, and the way in which its shared ball grew.
+    latest: Mutex<Option<(State, Goal, Way)>>,
 }
 
 impl Bidirectional {
     pub fn new(puzzle: &Puzzle, context: &Arc<Context>) -> Self {
-        Self { _puzzle: puzzle.clone(), _context: context.clone() }
+        Self {
+            puzzle: puzzle.clone(),
+            context: context.clone(),
+            orbits: OnceLock::new(),
+            shelf: Shelf::default(),
+            turns: Turns::default(),
+            latest: Mutex::default(),
+        }
     }
 
-    pub fn solve(&self, _query: Query<'_>) -> Finding {
-        Finding::Halted { halt: Halt::Memory, lower_bound: 0 }
+    pub fn solve(&self, query: Query<'_>) -> Finding {
+        self.solve_sharing(query, self.shared_way(query))
     }
 
     /// Builds and saves the complete table for `goal`, if it fits.
-    pub fn build_tables(&self, _goal: &Goal, _watch: Watch<'_>) -> Result<Vec<CachedTable>> {
-        Ok(Vec::new())
+    pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        let context = &*self.context;
+        let problem = self.problem(&self.typical_start(goal), goal, Way::Backward);
+        let key = saved::key(&problem);
+        let claim = context.store.claim(&key, watch)?;
+        let ball = match self.complete_table(&problem, watch) {
+            Ok(None) | Err(Halt::Memory) => {
+                self.shelf.clear();
+                return Ok(Vec::new());
+            }
+            Ok(Some(ball)) => ball,
+            Err(halt) => return Err(halt.into()),
+        };
+        if context.store.size(&key).is_none() {
+            let words = ball.to_words(&context.budget)?;
+            context.store.save(claim, &saved::description(&ball, &problem), &words)?;
+        }
+        Ok(context.store.entry(&key).into_iter().collect())
     }
+
+    fn complete_table(
+        &self,
+        problem: &Problem<'_>,
+        watch: Watch<'_>,
+    ) -> Result<Option<Arc<Ball>>, Halt> {
+        let context = &*self.context;
+        let table = self.shelf.table(problem, &context.budget)?;
+        match saved::load(&saved::key(problem), table.space(problem), context, watch)? {
+            Some(ball) => drop(table.offer(&Arc::new(ball))),
+            None => {
+                // Each state takes its words and a slot or two, and saving takes as much again.
+                let bytes_each = 2.0 * (size_of_val(&*problem.start) + 6) as f64;
+                let states = problem.most_states() / ARRANGEMENTS_FOR_A_STATE;
+                let may_fit = states * bytes_each <= context.budget.limit() as f64;
+                let trial = TRIAL_WORK / problem.start.len() as u64;
+                table.grow(if may_fit { u64::MAX } else { trial }, problem, context, watch)?;
+            }
+        }
+        Ok(table.ball().filter(|ball| ball.is_complete()))
+    }
+
+    /// A state with the same pieces in each orbit as those that can reach `goal`.
+    fn typical_start(&self, goal: &Goal) -> State {
+        let upright = |label| Piece { label, orientation: 0 };
+        let full = goal.patterns.iter().filter(|_| goal.wildcards == 0).find_map(|pattern| {
+            pattern.iter().map(|want| want.label().map(upright)).collect::<Option<_>>()
+        });
+        full.map_or_else(|| self.puzzle.solved().clone(), |pieces| State { pieces })
+    }
+
+    fn problem(&self, start: &State, goal: &Goal, shared: Way) -> Problem<'_> {
+        let orbits = self.orbits.get_or_init(|| Orbits::of(&self.puzzle));
+        Problem::new(&self.puzzle, orbits, start, goal, shared)
+    }
+
+    /// Inputs share their goal, unless they have been seen to share their start instead.
+    fn shared_way(&self, Query { start, goal, .. }: Query<'_>) -> Way {
+        let puzzle = &self.puzzle;
+        let distinct = puzzle.pieces().labels.len() == puzzle.cells();
+        if distinct && puzzle.board().is_none() && puzzle.forbidden().is_empty() {
+            // Renaming the pieces turns any target into the same one.
+            return Way::Backward;
+        }
+        let mut latest = lock(&self.latest);
+        let way = match &*latest {
+            Some((same, other, way)) if same == start && other == goal => return *way,
+            Some((same, ..)) if same == start => Way::Forward,
+            _ => Way::Backward,
+        };
+        *latest = Some((start.clone(), goal.clone(), way));
+        way
+    }
+
+    fn solve_sharing(&self, query: Query<'_>, shared: Way) -> Finding {
+        let problem = self.problem(query.start, query.goal, shared);
+        let mut lower_bound = 0;
+        let mut attempts = || {
+            let turn = self.turns.together(query.watch)?;
+            let burdened = self.shelf.holds_states();
+            match self.search(&problem, query, &mut lower_bound) {
+                Err(Halt::Memory) if burdened || turn.had_company() => drop(turn),
+                finding => return finding,
+            }
+            let _turn = self.context.threads.resting(|| self.turns.alone(query.watch))?;
+            self.shelf.clear();
+            self.search(&problem, Query { waiting: 0, ..query }, &mut lower_bound)
+        };
+        attempts().unwrap_or_else(|halt| Finding::Halted { halt, lower_bound })
+    }
+
+    /// Raises `lower_bound` to what it proves.
+    fn search(
+        &self,
+        problem: &Problem<'_>,
+        query: Query<'_>,
+        lower_bound: &mut u64,
+    ) -> Result<Finding, Halt> {
+        let context = &*self.context;
+        let table = self.shelf.table(problem, &context.budget)?;
+        table.improve(problem, context, query.waiting, query.watch);
+        let mut meeting = Meeting::new(problem, &table.spaces, table.ball(), context, query.watch)?;
+        let finding = self.conclude(&mut meeting, &table, query);
+        *lower_bound = meeting.lower_bound.max(*lower_bound);
+        table.book(meeting.own_work());
+        // A ball that has filled the memory would only be in the way of the next input.
+        let shared = meeting.ball(problem.shared).filter(|_| finding != Err(Halt::Memory)).cloned();
+        drop(meeting);
+        if shared.is_some_and(|ball| table.keep(&ball, problem, context)) {
+            self.shelf.trim(&context.budget);
+        }
+        finding
+    }
+
+    fn conclude<'a>(
+        &self,
+        meeting: &mut Meeting<'a>,
+        table: &Table,
+        query: Query<'_>,
+    ) -> Result<Finding, Halt> {
+        let Meeting { problem, spaces, context, watch, .. } = *meeting;
+        let mut pause = saved::WORTH_LOOKING;
+        loop {
+            match meeting.run(pause)? {
+                Verdict::Met => return solutions::solutions(meeting).map(Finding::Solved),
+                Verdict::Unsolvable(reason) => return Ok(Finding::Unsolvable(reason.into())),
+                Verdict::Paused => pause = 2 * meeting.own_work(),
+            }
+            if table.completes(meeting.own_work(), problem, context, query.waiting, watch) {
+                let lower_bound = meeting.lower_bound;
+                *meeting = Meeting::new(problem, spaces, table.ball(), context, watch)?;
+                (meeting.lower_bound, pause) = (lower_bound, u64::MAX);
+            }
+        }
+    }
+}
+
+/// No code panics while it holds one of these locks with its data half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,152 @@
+//! One input, packed, and the end of it that other inputs may share.
+
+use std::sync::Arc;
+
+use crate::enumerate::Ball;
+use crate::puzzle::{Goal, Puzzle, State, Want};
+use crate::resources::{Budget, Halt, Watch};
+use crate::space::{
+    Alphabet, Completions, Encoding, Measure, Orbits, Space, Step, Stock, Target, Way,
+};
+
+/// The seeds of a shared ball.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Anchor {
+    Start(Vec<u64>),
+    /// Only those arrangements that keep each orbit's pieces within it.
+    Goal(Target, Stock),
+}
+
+/// The moves, compiled both ways.
+#[derive(Clone, Debug)]
+pub(super) struct Spaces {
+    pub forward: Arc<Space>,
+    pub backward: Arc<Space>,
+}
+
+impl Spaces {
+    pub fn new(puzzle: &Puzzle, alphabet: &Alphabet, budget: &Budget) -> Result<Self, Halt> {
+        let compile = |way| Space::new(puzzle, alphabet, way, Measure::Cost, budget).map(Arc::new);
+        Ok(Self { forward: compile(Way::Forward)?, backward: compile(Way::Backward)? })
+    }
+}
+
+pub(super) struct Problem<'a> {
+    pub puzzle: &'a Puzzle,
+    orbits: &'a Orbits,
+    pub encoding: Encoding,
+    pub start: Vec<u64>,
+    target: Target,
+    stock: Stock,
+    /// The way in which the shared ball grows.
+    pub shared: Way,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(
+        puzzle: &'a Puzzle,
+        orbits: &'a Orbits,
+        start: &State,
+        goal: &Goal,
+        shared: Way,
+    ) -> Self {
+        let encoding = match shared {
+            Way::Forward => {
+                Encoding::merging(puzzle, goal, start.pieces.iter().copied().map(Want::Piece))
+            }
+            Way::Backward => {
+                Encoding::merging(puzzle, goal, goal.patterns.iter().flatten().copied())
+            }
+        };
+        Self {
+            start: encoding.pack(start),
+            target: Target::new(&encoding, goal),
+            stock: Stock::of(start, orbits, &encoding),
+            puzzle,
+            orbits,
+            encoding,
+            shared,
+        }
+    }
+
+    pub fn anchor(&self) -> Anchor {
+        match self.shared {
+            Way::Forward => Anchor::Start(self.start.clone()),
+            Way::Backward => Anchor::Goal(self.target.clone(), self.stock.clone()),
+        }
+    }
+
+    pub fn has_anchor(&self, anchor: &Anchor) -> bool {
+        match (self.shared, anchor) {
+            (Way::Forward, Anchor::Start(start)) => *start == self.start,
+            (Way::Backward, Anchor::Goal(target, stock)) => {
+                *target == self.target && *stock == self.stock
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_solved(&self, state: &[u64]) -> bool {
+        self.target.accepts(&self.encoding.fields, state)
+    }
+
+    /// No more states than this can be reached.
+    pub fn most_states(&self) -> f64 {
+        self.stock.arrangements(&self.encoding.alphabet)
+    }
+
+    fn completions(&self) -> Completions<'_> {
+        Completions::new(self.puzzle, &self.encoding, &self.target, self.orbits, &self.stock)
+    }
+
+    /// A ball that holds only the start, or only the states that meet the goal.
+    pub fn seeded(
+        &self,
+        way: Way,
+        spaces: &Spaces,
+        budget: &Budget,
+        watch: Watch<'_>,
+    ) -> Result<Ball, Halt> {
+        let mut ball;
+        if way == Way::Forward {
+            ball = Ball::new(&spaces.forward, budget)?;
+            ball.seed(&self.start, watch)?;
+        } else {
+            ball = Ball::new(&spaces.backward, budget)?;
+            ball.seed_all(self.completions(), watch)?;
+        }
+        Ok(ball)
+    }
+}
+
+/// Runs through the states that meet the goal without storing them, to learn if they are few.
+pub(super) struct GoalCount<'a> {
+    completions: Completions<'a>,
+    /// Steps that are taken unasked: enough for patterns that leave little open.
+    free_steps: u64,
+    steps: u64,
+    pub found: u64,
+}
+
+impl<'a> GoalCount<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let free_steps = 256 + 8 * (problem.puzzle.cells() * problem.target.patterns()) as u64;
+        Self { completions: problem.completions(), free_steps, steps: 0, found: 0 }
+    }
+
+    /// Goes on until it has done, in all, a small part of `work`.
+    pub fn finishes_within(&mut self, work: u64, watch: Watch<'_>) -> Result<bool, Halt> {
+        while self.steps < self.free_steps + work / 4 {
+            self.steps += 1;
+            if self.steps.is_multiple_of(1 << 14) {
+                watch.check()?;
+            }
+            match self.completions.step() {
+                Step::Found(_) => self.found += 1,
+                Step::Working => {}
+                Step::Finished => return Ok(true),
+            }
+        }
+        Ok(false)
+    }
+}

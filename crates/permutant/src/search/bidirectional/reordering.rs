@@ -1,0 +1,68 @@
+//! Sequences that differ only in the order of neighbouring moves that commute.
+//!
+//! The first of such a family in move order is its normal form: no move in it could be swapped
+//! back past a later-ordered one. If a sequence is not first in its family, neither is any that
+//! starts with it, so a depth-first listing can drop it there.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::puzzle::{Action, Move, Puzzle};
+use crate::resources::{Halt, Reservation};
+
+pub(super) struct Reorderings<'a> {
+    puzzle: &'a Puzzle,
+    commuting: HashMap<(Move, Move), bool>,
+    /// The normal forms met so far. Kept only where some states are forbidden, because there the
+    /// normal form itself may be illegal, and the first legal sequence must stand for it.
+    met: HashSet<Vec<Move>>,
+}
+
+impl<'a> Reorderings<'a> {
+    pub fn new(puzzle: &'a Puzzle) -> Self {
+        Self { puzzle, commuting: HashMap::new(), met: HashSet::new() }
+    }
+
+    /// Whether `path` is the first legal sequence of its family. Paths must come in depth-first
+    /// move order, each one move longer than one that was first.
+    pub fn is_first(&mut self, path: &[Move], memory: &mut Reservation) -> Result<bool, Halt> {
+        if self.puzzle.forbidden().is_empty() {
+            return Ok(path
+                .split_last()
+                .is_none_or(|(&last, rest)| self.place(rest, last) == rest.len()));
+        }
+        let mut normal = Vec::with_capacity(path.len());
+        for &step in path {
+            normal.insert(self.place(&normal, step), step);
+        }
+        let is_new = !self.met.contains(&normal);
+        if is_new {
+            memory.resize(memory.bytes() + 96 + size_of_val(path) as u64)?;
+            self.met.insert(normal);
+        }
+        Ok(is_new)
+    }
+
+    /// Where `step` goes, when it follows the normal form `normal`, to make a normal form again.
+    fn place(&mut self, normal: &[Move], step: Move) -> usize {
+        let passed = (0..normal.len()).rev().take_while(|&at| self.commute(normal[at], step));
+        passed.filter(|&at| step < normal[at]).last().unwrap_or(normal.len())
+    }
+
+    fn commute(&mut self, a: Move, b: Move) -> bool {
+        let action = |step: Move| &self.puzzle.moves().rules[step.index()].action;
+        let turns = &self.puzzle.pieces().cell_orientations;
+        let decide = || match (action(a), action(b)) {
+            (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),
+            // Which cells a step touches depends on the moves before it.
+            (Action::Step(_), _) | (_, Action::Step(_)) => false,
+            (&Action::Slide { from, to }, Action::Permute(other))
+            | (Action::Permute(other), &Action::Slide { from, to }) => {
+                !other.touches(from) && !other.touches(to)
+            }
+            (Action::Slide { from, to }, Action::Slide { from: third, to: fourth }) => {
+                ![from, to].contains(&third) && ![from, to].contains(&fourth)
+            }
+        };
+        *self.commuting.entry((a.min(b), a.max(b))).or_insert_with(decide)
+    }
+}

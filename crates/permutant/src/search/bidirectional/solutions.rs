@@ -1,0 +1,92 @@
+//! Reading the wanted solutions out of two balls that have met.
+
+use super::corridor::Corridor;
+use super::meeting::Meeting;
+use super::reordering::Reorderings;
+use crate::options::Wanted;
+use crate::puzzle::Move;
+use crate::resources::Halt;
+
+pub(super) fn solutions(meeting: &Meeting<'_>) -> Result<Vec<Vec<Move>>, Halt> {
+    let mut corridor = Corridor::new(meeting);
+    // With several costs, cheapest solutions may differ in length, which must not depend on how
+    // the balls happened to grow. So then the first is given even if any would do.
+    if meeting.context.options.wanted == Wanted::Any && meeting.spaces.forward.tiers().len() == 1 {
+        let junction = meeting.forward.set().states(meeting.junction..meeting.junction + 1);
+        return in_move_order(meeting, &mut corridor, path_to_junction(meeting), junction);
+    }
+    corridor.trace_back_if_quicker()?;
+    in_move_order(meeting, &mut corridor, Vec::new(), &meeting.problem.start)
+}
+
+/// Walks from the junction back to the start, each step to a state that is nearer by its cost.
+fn path_to_junction(meeting: &Meeting<'_>) -> Vec<Move> {
+    let (forward, mut number) = (&meeting.forward, meeting.junction);
+    let (mut path, mut scratch) = (Vec::new(), Vec::new());
+    // The start is state 0.
+    while number > 0 {
+        let (state, spent) =
+            (forward.set().states(number..number + 1), forward.distance_of(number));
+        let stop_if_nearer = |step, cost, before: &[u64]| match forward.set().find(before) {
+            Some(nearer) if forward.distance_of(nearer) + cost == spent => Err((step, nearer)),
+            _ => Ok(()),
+        };
+        let found = meeting.spaces.backward.visit_successors(state, &mut scratch, stop_if_nearer);
+        let Err((step, nearer)) = found else { break };
+        path.push(step);
+        number = nearer;
+    }
+    path.reverse();
+    path
+}
+
+/// The ways to finish `path`, which leads to `state`: depth first, and never into a dead end.
+fn in_move_order(
+    meeting: &Meeting<'_>,
+    corridor: &mut Corridor<'_>,
+    mut path: Vec<Move>,
+    state: &[u64],
+) -> Result<Vec<Vec<Move>>, Halt> {
+    let Meeting { problem, spaces, context, watch, best, .. } = *meeting;
+    let (most, words, given) = (context.most_solutions(), state.len(), path.len());
+    // The first solution is the first of its reorderings too.
+    let mut reorderings = (most > 1).then(|| Reorderings::new(problem.puzzle));
+    let mut memory = context.budget.reserve(0)?;
+    let mut spent = problem.puzzle.cost(&path);
+    let mut states = state.to_vec();
+    let (mut solutions, mut scratch, mut next) = (Vec::new(), Vec::new(), Vec::new());
+    let mut undone = None;
+    loop {
+        // The first move after the one just undone that stays on a cheapest solution.
+        let mut chosen: Option<(Move, u64)> = None;
+        if spent < best {
+            watch.check()?;
+            let state = &states[states.len() - words..];
+            spaces.forward.visit_successors(state, &mut scratch, |step, cost, successor| {
+                let in_turn = Some(step) > undone && chosen.is_none_or(|(first, _)| step < first);
+                if in_turn && corridor.holds(successor, spent + cost)? {
+                    chosen = Some((step, cost));
+                    successor.clone_into(&mut next);
+                }
+                Ok::<_, Halt>(())
+            })?;
+        } else {
+            memory.resize(memory.bytes() + 64 + size_of_val(&*path) as u64)?;
+            solutions.push(path.clone());
+        }
+        if let Some((step, cost)) = chosen {
+            path.push(step);
+            states.extend(&next);
+            (spent, undone) = (spent + cost, None);
+            if reorderings.as_mut().map_or(Ok(true), |r| r.is_first(&path, &mut memory))? {
+                continue;
+            }
+        }
+        if solutions.len() == most || path.len() == given {
+            return Ok(solutions);
+        }
+        undone = path.pop();
+        spent -= problem.puzzle.cost(undone.as_slice());
+        states.truncate(states.len() - words);
+    }
+}

@@ -1,0 +1,63 @@
+//! Lets a search that ran out of memory try again with no other beside it, so that whether an
+//! input is answered does not depend on the number of threads.
+
+use std::sync::Mutex;
+
+use super::lock;
+use crate::resources::{Halt, Watch};
+
+#[derive(Debug, Default)]
+pub(super) struct Turns(Mutex<Room>);
+
+#[derive(Debug, Default)]
+struct Room {
+    searches: usize,
+    /// Searches begun so far.
+    begun: u64,
+    /// A search has the room to itself, or is waiting for it to empty.
+    reserved: bool,
+}
+
+/// One search's place, until it is dropped.
+pub(super) struct Turn<'a> {
+    turns: &'a Turns,
+    reserved: bool,
+    /// The count of searches begun, if this one found the room empty.
+    first_as: Option<u64>,
+}
+
+impl Turns {
+    pub fn together(&self, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
+        self.enter(false, watch)
+    }
+
+    pub fn alone(&self, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
+        let turn = self.enter(true, watch)?;
+        watch.wait_for(|| (lock(&self.0).searches == 1).then_some(()))?;
+        Ok(turn)
+    }
+
+    fn enter(&self, reserved: bool, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
+        watch.wait_for(|| {
+            let mut room = Some(lock(&self.0)).filter(|room| !room.reserved)?;
+            *room = Room { searches: room.searches + 1, begun: room.begun + 1, reserved };
+            let first_as = (room.searches == 1).then_some(room.begun);
+            Some(Turn { turns: self, reserved, first_as })
+        })
+    }
+}
+
+impl Turn<'_> {
+    /// Whether another search has run during this one.
+    pub fn had_company(&self) -> bool {
+        self.first_as != Some(lock(&self.turns.0).begun)
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let mut room = lock(&self.turns.0);
+        room.searches -= 1;
+        room.reserved &= !self.reserved;
+    }
+}
