@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod explore;
 mod export;
 mod list;
 mod solve;
@@ -17,6 +18,8 @@ use crate::status::Status;
 pub enum Command {
     /// Find the shortest solution, or prove that there is none
     Solve(solve::Solve),
+    /// Count the states at each distance, and list the farthest
+    Explore(explore::Explore),
     /// Print the state after some moves
     Apply(apply::Apply),
     /// Say whether some moves solve a state
@@ -35,6 +38,7 @@ impl Command {
         interrupt::listen();
         match self {
             Self::Solve(solve) => solve.run(),
+            Self::Explore(explore) => explore.run(),
             Self::Apply(apply) => apply.run(),
             Self::Check(check) => check.run(),
             Self::Tables(tables) => tables.run(),

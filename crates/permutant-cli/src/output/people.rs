@@ -6,7 +6,7 @@ use super::answer::Presenter;
 use super::{counted, escape, grouped, indent};
 
 /// Where the values of fields start.
-const MARGIN: &str = "          ";
+pub const MARGIN: &str = "          ";
 
 /// A line such as `Moves     U R D`.
 pub fn field(name: &str, value: &str) -> String {
