@@ -181,6 +181,8 @@ impl<R: Read> Blocks<R> {
                 && self.is_board(*ahead)
                 && (!self.is_row(end, 0) || self.is_board(end))
         };
-        (1..height).rev().chain([height + 1]).find(resumes_at).unwrap_or(height)
+        // Each try reads a whole board, so a tall one gets only the likely ones.
+        let is_likely = |rows: &usize| *rows.min(&(height - rows)) <= 4;
+        (1..height).rev().filter(is_likely).chain([height + 1]).find(resumes_at).unwrap_or(height)
     }
 }

@@ -123,7 +123,13 @@ impl<'a, R: Read> Head<'a, R> {
             let mut lines = self.lines[start..end].to_vec();
             lines.retain(|line| !line.is_blank());
             let shape = shape_of(&lines).unwrap_or_else(|| Err(not_square(&line, tiles.len())));
-            if is_whole(&tiles) || shape.as_ref().is_ok_and(|&shape| suits(shape, &tiles)) {
+            let is_plausible = shape.as_ref().is_ok_and(|&shape| suits(shape, &tiles));
+            // `1 2 3/4 5 6` may have 6 as its blank, or have lost its last row.
+            let may_be_cut = !tiles.contains(&Some(0))
+                && !tiles.contains(&None)
+                && !shape.as_ref().is_ok_and(|(height, width)| height == width)
+                && doubtful.as_ref() != Some(&shape);
+            if (is_whole(&tiles) || is_plausible) && !may_be_cut {
                 return shape;
             }
             doubtful = if matches!(doubtful, Some(Ok(_))) || shape.is_err() && attempts > 0 {

@@ -24,7 +24,11 @@ pub(super) fn resembles_state(vocabulary: &Vocabulary, line: &Line) -> bool {
         let mut letters = word.split_inclusive(|_| true);
         is_label(word) || (word.len() >= vocabulary.cells() && letters.all(is_label))
     };
-    let is_prose = |word: &&str| word.contains(char::is_alphabetic) && !is_near(word);
+    // Among cells, a single letter is a slip.
+    let shortest = if unknown().count() < line.tokens.len() { 2 } else { 1 };
+    let is_prose = |word: &&str| {
+        word.len() >= shortest && word.contains(char::is_alphabetic) && !is_near(word)
+    };
     let prose = unknown().map(|token| line.word(token)).filter(is_prose).count();
     prose == 0
         || 2 * unknown().count() < line.tokens.len()

@@ -148,6 +148,7 @@ fn a_title_is_skipped_but_a_mistyped_state_is_not() {
             assert_eq!(read(name, &format!("{slip}\n{BOARD}")), ["bad line 1", BOARD], "{slip}");
         }
     }
+    assert_eq!(read("slide:2x2", "1 o\n2 3\n1 2\n3 0"), ["bad line 1", "1 2 3 0"]);
     assert_eq!(read("slide:3x3", "hello"), ["bad line 1"]);
     assert_eq!(read("slide:3x3", "# nothing\n\n"), ["the input is empty"]);
     let cases = format!("Case 1:\n{ROWS}Case 2:\n{ROWS}");
@@ -246,6 +247,9 @@ fn the_shape_of_any_board_in_rows_is_found() {
         read("slide", &large.draw_state(large.solved())),
         [large.format_state(large.solved())]
     );
+    assert_eq!(read("slide", &format!("1 2 3\n4 5 6\n\n{ROWS}")), ["bad line 2", BOARD]);
+    assert_eq!(read("slide", &format!("1 2 3\n4 2 1\n7 8 0\n{ROWS}")), ["bad line 2", BOARD]);
+    assert_eq!(read("slide", "1 2 3\n4 6 5\n\n1 2 3\n6 4 5"), ["1 2 3 4 0 5", "1 2 3 0 4 5"]);
     assert_eq!(read("slide", "1 2 3 0\n1 2 0 3"), ["1 2 3 0", "1 2 0 3"]);
     assert_eq!(read("slide", "2 3\n1 2 3 0 4 5"), ["1 2 3 0 4 5"]);
     assert_eq!(read("slide", &format!("{ROWS}1 2/3 0")), [BOARD, "bad line 4"]);
