@@ -1,0 +1,61 @@
+//! `--max-depth`, `--time` and `--memory` end a search with the bound proved so far.
+
+use crate::support::{HARDEST_EIGHT, Sandbox, hopeless_board, pipe, run, spaced};
+
+#[test]
+fn the_depth_limit_is_exact_and_its_bound_is_true() {
+    for (problem, length) in
+        [(format!(r#"slide:3x3 "{HARDEST_EIGHT}""#), 31), ("magic-square 41236785".into(), 3)]
+    {
+        let solve = |depth| run(&format!("solve {problem} --json --max-depth {depth}"));
+        for depth in [0, length / 2, length - 1] {
+            let answer = solve(depth).exits(3).says(r#"{"status":"stopped","lower_bound":"#).json();
+            let bound = answer["lower_bound"].as_u64().unwrap();
+            assert!(depth < bound && bound <= length, "{problem} to {depth}: {answer}");
+            assert_eq!(answer["reason"], "the depth limit was reached");
+        }
+        assert_eq!(solve(length).exits(0).json()["length"], length);
+    }
+}
+
+#[test]
+fn the_time_limit_is_for_each_input() {
+    let hard = hopeless_board();
+    let inputs = format!("{hard}\n{hard}\nmoves:U L\n");
+    let answers = pipe(inputs, "solve slide:6x6 --json --time 0.5s --threads 1").exits(3);
+    let answers = answers.json_lines();
+    for answer in &answers[..2] {
+        assert_eq!(answer["reason"], "the time limit was reached");
+        assert!(answer["lower_bound"].as_u64().unwrap() > 0, "{answer}");
+    }
+    assert_eq!(answers[2]["length"], 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_memory_limit_caps_the_whole_process() {
+    // The time limit is for an engine that needs no memory to go on.
+    for (puzzle, state) in [("lrx:30", spaced((1..=30).rev())), ("slide:6x6", hopeless_board())] {
+        let sandbox = Sandbox::new();
+        let mut talk = sandbox.converse(&format!("solve {puzzle} --json --memory 32M --time 2s"));
+        talk.say(&state);
+        assert!(talk.hear().starts_with(r#"{"status":"stopped","lower_bound":"#));
+        let peak = talk.process.peak_memory();
+        assert!(peak <= 32 << 20, "{puzzle} took {peak} bytes");
+        talk.input = None;
+        assert_eq!(talk.process.exit_code(), Some(3));
+    }
+}
+
+#[test]
+fn a_count_that_is_cut_short_says_so() {
+    let cut = |limit: &str| run(&format!("explore lrx:30 --json {limit}")).exits(3).json();
+    assert_eq!(cut("--max-depth 2")["counts"], serde_json::json!([1, 3, 6]));
+    for (limit, cause) in [("--memory 16M", "memory"), ("--time 200ms", "time")] {
+        let census = cut(limit);
+        assert_eq!(census["complete"], false);
+        assert_eq!(census["reason"], format!("the {cause} limit was reached"));
+    }
+    run("explore lrx:30 --max-depth 2").exits(3).says("more states may lie farther");
+    run("explore lrx:30 --max-depth 2 --csv").exits(3).complains("the depth limit");
+}

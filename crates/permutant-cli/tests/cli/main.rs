@@ -1,0 +1,17 @@
+//! The `permutant` binary, run as users and their scripts run it. One test program, so that it is
+//! linked once.
+
+mod batches;
+mod cache;
+mod commands;
+mod data;
+mod explore;
+mod family;
+mod faults;
+mod founding;
+mod limits;
+mod people;
+#[cfg(unix)]
+mod signals;
+mod support;
+mod usage;
