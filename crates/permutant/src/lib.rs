@@ -8,6 +8,8 @@ mod catalog;
 
 mod format;
 
+mod analysis;
+mod bound;
 mod enumerate;
 mod options;
 mod resources;

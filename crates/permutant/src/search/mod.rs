@@ -1,8 +1,10 @@
 //! The engines that find cheapest solutions, and what they are asked and answer.
 
 mod bidirectional;
+mod sliding;
 
 pub(crate) use bidirectional::Bidirectional;
+pub(crate) use sliding::Sliding;
 
 use crate::puzzle::{Goal, Move, State};
 use crate::resources::{Halt, Watch};
@@ -26,4 +28,16 @@ pub(crate) enum Finding {
     Unsolvable(String),
     /// No solution costs less than `lower_bound`.
     Halted { halt: Halt, lower_bound: u64 },
+}
+
+impl Finding {
+    /// Adds what another engine has proved: that no solution costs less than `floor`.
+    pub fn at_least(self, floor: u64) -> Self {
+        match self {
+            Self::Halted { halt, lower_bound } => {
+                Self::Halted { halt, lower_bound: lower_bound.max(floor) }
+            }
+            finding => finding,
+        }
+    }
 }

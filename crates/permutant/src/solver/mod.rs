@@ -1,6 +1,7 @@
-//! Picks the engine for each input, by the structure of the puzzle and the goal.
+//! The public face of the engines: one input, or a batch.
 
 mod batch;
+mod engines;
 mod outcome;
 
 use std::sync::Arc;
@@ -8,11 +9,13 @@ use std::sync::Arc;
 pub use batch::{Answers, Feeder};
 pub use outcome::{Outcome, Status};
 
+use crate::analysis::Verdict;
 use crate::error::Result;
-use crate::options::{Context, Options};
+use crate::options::Options;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::search::{Bidirectional, Finding, Query};
+use crate::search::Query;
 use crate::table::CachedTable;
+use engines::Engines;
 
 /// Finds cheapest solutions of one puzzle. It keeps its tables between inputs, and builds larger
 /// ones when they would pay, so keep it for as long as there are inputs. Clones share the tables,
@@ -20,19 +23,10 @@ use crate::table::CachedTable;
 #[derive(Clone, Debug)]
 pub struct Solver(Arc<Engines>);
 
-#[derive(Debug)]
-struct Engines {
-    puzzle: Puzzle,
-    context: Arc<Context>,
-    bidirectional: Bidirectional,
-}
-
 impl Solver {
     /// A solver for `puzzle`. Nothing costly is done until an input needs it.
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
-        let context = Arc::new(Context::new(options));
-        let bidirectional = Bidirectional::new(puzzle, &context);
-        Self(Arc::new(Engines { puzzle: puzzle.clone(), context, bidirectional }))
+        Self(Arc::new(Engines::new(puzzle, options)))
     }
 
     /// The cheapest way from `start` to `goal`, or the proof that there is none.
@@ -50,7 +44,11 @@ impl Solver {
     pub fn solvable(&self, start: &State, goal: &Goal) -> Result<Option<bool>> {
         self.0.puzzle.check_state(start)?;
         self.0.puzzle.check_goal(goal)?;
-        Ok(goal.accepts(start).then_some(true))
+        Ok(match self.0.verdict(start, goal) {
+            Verdict::Solvable => Some(true),
+            Verdict::Unsolvable(_) => Some(false),
+            Verdict::Unknown => None,
+        })
     }
 
     /// Builds and caches the tables that endless hard inputs with this goal would earn, and lists
@@ -59,22 +57,18 @@ impl Solver {
     /// # Errors
     /// If a limit is reached, or a table cannot be saved.
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
-        let Engines { puzzle, context, bidirectional } = &*self.0;
+        let Engines { puzzle, context, .. } = &*self.0;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        bidirectional.build_tables(goal, context.watch())
+        self.0.build_tables(goal)
     }
 
     fn solve_among(&self, start: &State, goal: &Goal, waiting: usize) -> Result<Outcome> {
-        let Engines { puzzle, context, bidirectional } = &*self.0;
+        let Engines { puzzle, context, .. } = &*self.0;
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
         let query = Query { start, goal, waiting, watch: context.watch() };
-        let finding = match goal.accepts(start) {
-            true => Finding::Solved(vec![Vec::new()]),
-            false => bidirectional.solve(query),
-        };
-        Outcome::checked(finding, puzzle, query)
+        Outcome::checked(self.0.solve(query), puzzle, query)
     }
 }

@@ -1,8 +1,10 @@
 //! What the property tests of every engine share: seeded random puzzles, and plain searches on
 //! the model's own moves to compare with.
 
+mod boards;
 mod random;
 mod reference;
 
+pub(crate) use boards::{random_board, shuffled, shuffled_goal};
 pub(crate) use random::{Case, Features, random_goal, random_puzzle, random_state, seeded};
 pub(crate) use reference::{Reference, layers_from, layers_towards};

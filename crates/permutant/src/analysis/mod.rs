@@ -1,0 +1,30 @@
+//! What the moves imply, without a search.
+
+mod sliding;
+
+pub(crate) use sliding::SlidingBoard;
+
+/// Whether a goal can be reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Solvable,
+    /// Why not, as a clause in lower case.
+    Unsolvable(String),
+    /// Only a search would tell.
+    Unknown,
+}
+
+impl Verdict {
+    /// The verdict on reaching any one of several goals. The first reason stands for them all.
+    pub fn any(verdicts: impl IntoIterator<Item = Self>) -> Self {
+        let mut so_far = None;
+        for verdict in verdicts {
+            match verdict {
+                Self::Solvable => return verdict,
+                Self::Unknown => so_far = Some(verdict),
+                Self::Unsolvable(_) => so_far = so_far.or(Some(verdict)),
+            }
+        }
+        so_far.unwrap_or(Self::Unknown)
+    }
+}

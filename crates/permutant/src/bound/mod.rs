@@ -1,0 +1,3 @@
+//! Lower bounds on the distance to a goal.
+
+pub(crate) mod sliding;

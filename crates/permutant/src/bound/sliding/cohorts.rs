@@ -1,0 +1,152 @@
+//! A cohort is a set of cells that a group's tiles occupy, with one region of the free cells for
+//! the blank. Its states differ only in the order of the tiles. Cohorts depend on the board and the
+//! size of the group alone, so groups of one size share them.
+
+use super::{Shape, members};
+
+/// Each row starts with the number of its first cohort.
+const ROW_HEAD: usize = 4;
+
+/// Numbers the cohorts of several group sizes. In each size those with an even number of tiles on
+/// dark cells come first; every slide leads from one kind to the other.
+#[derive(Debug)]
+pub(super) struct Cohorts {
+    low_bits: usize,
+    /// The rank of each set of low cells among those of its size.
+    low: Vec<u32>,
+    /// For each size and each set of high cells, the row of the first set that has it.
+    high: Vec<u32>,
+    high_bits: usize,
+    /// For each set, [`ROW_HEAD`] and then the region of each cell.
+    rows: Vec<u8>,
+    row_length: usize,
+    dark: u32,
+    pub families: Vec<Family>,
+}
+
+/// The cohorts of one size.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Family {
+    pub tiles: usize,
+    pub even: usize,
+    pub total: usize,
+}
+
+/// [`Cohorts`], borrowed for a hot loop.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CohortIndex<'a> {
+    low_bits: usize,
+    high_bits: usize,
+    low: &'a [u32],
+    high: &'a [u32],
+    rows: &'a [u8],
+    row_length: usize,
+}
+
+impl CohortIndex<'_> {
+    #[inline(always)]
+    pub fn of(&self, family: usize, occupied: u32, blank: usize) -> usize {
+        let occupied = occupied as usize;
+        let row = self.low[occupied & ((1 << self.low_bits) - 1)]
+            + self.high[family << self.high_bits | occupied >> self.low_bits];
+        let row = &self.rows[row as usize * self.row_length..][..ROW_HEAD + blank + 1];
+        let first = u32::from_ne_bytes([row[0], row[1], row[2], row[3]]);
+        first as usize + usize::from(row[ROW_HEAD + blank])
+    }
+}
+
+impl Cohorts {
+    /// About the bytes that `new` takes.
+    pub fn footprint(cells: usize, sizes: &[usize]) -> u64 {
+        let rows: usize = sizes.iter().map(|&tiles| num_integer::binomial(cells, tiles)).sum();
+        (rows * (ROW_HEAD + cells) + (12 << cells.div_ceil(2))) as u64
+    }
+
+    pub fn new(shape: &Shape, sizes: &[usize]) -> Self {
+        let low_bits = shape.cells().div_ceil(2);
+        let mut seen_of_size = [0; 33];
+        let rank = |set: u32| {
+            seen_of_size[set.count_ones() as usize] += 1;
+            seen_of_size[set.count_ones() as usize] - 1
+        };
+        let high_bits = shape.cells() - low_bits;
+        let mut cohorts = Self {
+            low_bits,
+            low: (0..1 << low_bits).map(rank).collect(),
+            high: vec![0; sizes.len() << high_bits],
+            high_bits,
+            rows: Vec::with_capacity(Self::footprint(shape.cells(), sizes) as usize),
+            row_length: ROW_HEAD + shape.cells(),
+            dark: shape.rings(0).step_by(2).sum(),
+            families: Vec::new(),
+        };
+        sizes.iter().for_each(|&tiles| cohorts.add_family(shape, tiles));
+        cohorts
+    }
+
+    fn add_family(&mut self, shape: &Shape, tiles: usize) {
+        let (first_byte, mut counts) = (self.rows.len(), [0u32; 2]);
+        for occupied in sets(shape.cells(), tiles) {
+            let (start, side) = (self.rows.len(), self.side(occupied));
+            if self.low[occupied as usize % self.low.len()] == 0 {
+                let high =
+                    self.families.len() << self.high_bits | occupied as usize >> self.low_bits;
+                self.high[high] = (start / self.row_length) as u32;
+            }
+            self.rows.extend(counts[side].to_ne_bytes());
+            self.rows.resize(start + self.row_length, 0);
+            for (number, region) in regions(shape, occupied).enumerate() {
+                members(region).for_each(|cell| self.rows[start + ROW_HEAD + cell] = number as u8);
+                counts[side] += 1;
+            }
+        }
+        for (index, occupied) in sets(shape.cells(), tiles).enumerate() {
+            let shift = if self.side(occupied) == 1 { counts[0] } else { 0 };
+            let row = &mut self.rows[first_byte + index * self.row_length..];
+            let first = u32::from_ne_bytes([row[0], row[1], row[2], row[3]]);
+            row[..ROW_HEAD].copy_from_slice(&(first + shift).to_ne_bytes());
+        }
+        let [even, odd] = counts.map(|count| count as usize);
+        self.families.push(Family { tiles, even, total: even + odd });
+    }
+
+    /// 0 or 1: the parity of the number of tiles on dark cells.
+    pub fn side(&self, occupied: u32) -> usize {
+        (occupied & self.dark).count_ones() as usize % 2
+    }
+
+    pub fn index(&self) -> CohortIndex<'_> {
+        let Self { low_bits, high_bits, row_length, .. } = *self;
+        CohortIndex {
+            low_bits,
+            high_bits,
+            low: &self.low,
+            high: &self.high,
+            rows: &self.rows,
+            row_length,
+        }
+    }
+}
+
+/// Every set of `size` cells, in ascending order.
+pub(super) fn sets(cells: usize, size: usize) -> impl Iterator<Item = u32> {
+    let next = move |&set: &u64| {
+        let carried = set + (1 << set.trailing_zeros());
+        Some(carried | (set ^ carried) >> (set.trailing_zeros() + 2))
+            .filter(|set| set >> cells == 0)
+    };
+    std::iter::successors(Some((1 << size) - 1), next).map(|set| set as u32)
+}
+
+/// The connected regions of the cells that are not `occupied`.
+pub(super) fn regions(shape: &Shape, occupied: u32) -> impl Iterator<Item = u32> {
+    let mut free = shape.all() & !occupied;
+    std::iter::from_fn(move || {
+        let (before, mut edge) = (free, free & free.wrapping_neg());
+        while edge != 0 {
+            free &= !edge;
+            edge = shape.around(edge) & free;
+        }
+        (before != 0).then_some(before & !free)
+    })
+}

@@ -1,0 +1,116 @@
+//! Numbers the cells by the board's structure alone. Boards that differ only in how they are
+//! written, turned or mirrored then share their tables, and a board's own symmetries show up as
+//! further numberings that give the same shape.
+
+use super::members;
+
+/// A set of cells is one word.
+pub(crate) const MOST_CELLS: usize = 32;
+/// Numberings followed at once. Dropping some can only hide a symmetry.
+const BEAM: usize = 128;
+
+/// A connected board, and the cell in which the goal has the blank.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shape {
+    /// For each cell, the set of cells that it touches.
+    pub touching: Vec<u32>,
+    pub home: usize,
+}
+
+/// A board's [`Shape`], and the ways of laying the board on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub shape: Shape,
+    /// For each cell of the board, its cell in the shape.
+    pub views: Vec<[u8; MOST_CELLS]>,
+}
+
+impl Frame {
+    pub fn new(neighbours: &[Vec<usize>], home: usize) -> Self {
+        let orders = canonical_orders(neighbours, home);
+        let tour = tour(neighbours, &orders[0]);
+        let view = |order: &Vec<usize>| {
+            let mut view = [0; MOST_CELLS];
+            for (number, &place) in tour.iter().enumerate() {
+                view[order[place]] = number as u8;
+            }
+            view
+        };
+        let views: Vec<_> = orders.iter().map(view).collect();
+        let mut touching = vec![0; neighbours.len()];
+        for (cell, others) in neighbours.iter().enumerate() {
+            touching[usize::from(views[0][cell])] = others.iter().map(|&o| 1 << views[0][o]).sum();
+        }
+        Self { shape: Shape { touching, home: views[0][home].into() }, views }
+    }
+}
+
+impl Shape {
+    pub fn cells(&self) -> usize {
+        self.touching.len()
+    }
+
+    pub(super) fn all(&self) -> u32 {
+        u32::MAX >> (MOST_CELLS - self.cells())
+    }
+
+    /// The cells that touch a member of `set`.
+    pub(super) fn around(&self, set: u32) -> u32 {
+        members(set).fold(0, |around, cell| around | self.touching[cell])
+    }
+
+    /// The cells at each distance from `cell`.
+    pub(super) fn rings(&self, cell: usize) -> impl Iterator<Item = u32> {
+        let next = |&(ring, seen): &(u32, u32)| {
+            let ring = self.around(ring) & !seen;
+            (ring != 0).then_some((ring, seen | ring))
+        };
+        std::iter::successors(Some((1 << cell, 1 << cell)), next).map(|(ring, _)| ring)
+    }
+}
+
+/// The orders of the cells, from `home`, in which each next cell touches the earliest ones. They
+/// all give the same graph.
+fn canonical_orders(neighbours: &[Vec<usize>], home: usize) -> Vec<Vec<usize>> {
+    let mut orders = vec![vec![home]];
+    for _ in 1..neighbours.len() {
+        let (mut best, mut longer) = (0, Vec::new());
+        for order in &orders {
+            let mut links = [0u32; MOST_CELLS];
+            for (place, &cell) in order.iter().enumerate() {
+                neighbours[cell].iter().for_each(|&other| links[other] |= 1 << (31 - place));
+            }
+            order.iter().for_each(|&cell| links[cell] = 0);
+            for (cell, &link) in links.iter().enumerate().filter(|(_, link)| **link != 0) {
+                if link > best {
+                    best = link;
+                    longer.clear();
+                }
+                if link == best && longer.len() < BEAM {
+                    longer.push([&order[..], &[cell]].concat());
+                }
+            }
+        }
+        orders = longer;
+    }
+    orders
+}
+
+/// The places of `order`, rearranged so that most neighbours in the list touch. A slide between
+/// such cells keeps the order of the tiles, and is the cheapest kind to fill a table with.
+fn tour(neighbours: &[Vec<usize>], order: &[usize]) -> Vec<usize> {
+    let mut left: Vec<usize> = (0..order.len()).collect();
+    let mut visited = [false; MOST_CELLS];
+    let mut tour: Vec<usize> = Vec::new();
+    let key = |place: usize, tour: &[usize], visited: &[bool]| {
+        let others = &neighbours[order[place]];
+        let follows = tour.last().is_some_and(|&last| others.contains(&order[last]));
+        (!follows, others.iter().filter(|&&other| !visited[other]).count())
+    };
+    while let Some(index) = (0..left.len()).min_by_key(|&i| key(left[i], &tour, &visited)) {
+        let place = left.remove(index);
+        visited[order[place]] = true;
+        tour.push(place);
+    }
+    tour
+}

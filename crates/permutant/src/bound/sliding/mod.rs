@@ -1,0 +1,34 @@
+//! Additive pattern databases for a bipartite board with one blank.
+//!
+//! The tiles are split into groups. A group's table counts only the moves of its own tiles, so the
+//! tables add up (Korf and Felner, 2002). An entry also knows which region of free cells the blank
+//! is in. Every move of a tile then changes its entry by exactly 1, so one bit an entry is enough
+//! to follow a search (Clausecker and Reinefeld, 2019).
+
+mod cohorts;
+mod fill;
+mod frame;
+mod order;
+mod partition;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use frame::{Frame, MOST_CELLS, Shape};
+pub(crate) use order::LARGEST_GROUP;
+pub(crate) use tables::{Forecast, Lookup, Slot, Tables};
+
+/// The members of a set of cells, in order.
+fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        cell
+    })
+}
+
+/// How many members of `set` come before `cell`.
+#[inline(always)]
+fn place_in(set: u32, cell: usize) -> u32 {
+    (set & ((1 << (cell % 32)) - 1)).count_ones()
+}

@@ -1,0 +1,207 @@
+//! One round of iterative deepening: every walk within one bound, on as many threads as are free.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::automaton::Automaton;
+use super::tree::Tree;
+use crate::options::{Context, Wanted};
+use crate::resources::{Halt, Reservation, Watch};
+
+const NODES_BETWEEN_CHECKS: u64 = 1 << 15;
+const MOST_PARTS: u64 = 4096;
+
+/// The sizes of round, in nodes, at which the faster ways of searching begin to pay.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grain {
+    pub sifted: u64,
+    /// The size of a part for one thread.
+    pub part: u64,
+}
+
+impl Default for Grain {
+    fn default() -> Self {
+        Self { sifted: 100, part: 25_000 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stop {
+    Halted(Halt),
+    /// Nothing more is wanted of the search that gets this.
+    Enough,
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+pub(super) struct Round<'a> {
+    pub automaton: &'a Automaton,
+    /// No solution is shorter.
+    pub bound: u32,
+    context: &'a Context,
+    watch: Watch<'a>,
+    nodes: AtomicU64,
+    finished: AtomicBool,
+    /// The first solutions in move order, as far as they are known.
+    found: Mutex<(BTreeSet<Vec<u8>>, Reservation)>,
+}
+
+/// Counts one thread's nodes, and now and then asks whether to go on.
+pub(super) struct Meter<'a> {
+    pub round: &'a Round<'a>,
+    nodes: u64,
+}
+
+impl Meter<'_> {
+    #[inline(always)]
+    pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
+        self.nodes += nodes;
+        if self.nodes < NODES_BETWEEN_CHECKS { Ok(()) } else { self.check() }
+    }
+
+    #[cold]
+    fn check(&mut self) -> Result<(), Stop> {
+        self.hand_in();
+        if self.round.finished.load(Relaxed) {
+            return Err(Stop::Enough);
+        }
+        Ok(self.round.watch.check()?)
+    }
+
+    fn hand_in(&mut self) {
+        self.round.nodes.fetch_add(self.nodes, Relaxed);
+        self.round.watch.control.add_states(std::mem::take(&mut self.nodes));
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.hand_in();
+    }
+}
+
+/// The walks of a tree that start with a prefix.
+type Part<'a> = (&'a dyn Tree, Vec<u8>);
+
+impl<'a> Round<'a> {
+    pub fn new(
+        automaton: &'a Automaton,
+        bound: u32,
+        context: &'a Context,
+        watch: Watch<'a>,
+    ) -> Result<Self, Halt> {
+        let found = Mutex::new((BTreeSet::new(), context.budget.reserve(0)?));
+        Ok(Self {
+            automaton,
+            bound,
+            context,
+            watch,
+            nodes: 0.into(),
+            finished: false.into(),
+            found,
+        })
+    }
+
+    /// The solutions as long as the bound, and the nodes that it took. About `expected` will be.
+    pub fn run<'t>(
+        self,
+        trees: impl Iterator<Item = &'t dyn Tree>,
+        expected: u64,
+        grain: Grain,
+    ) -> (Result<Vec<Vec<u8>>, Halt>, u64) {
+        let within_bound = trees.filter(|tree| tree.least_bound(self.bound) == self.bound);
+        let roots: Vec<Part<'_>> = within_bound.map(|tree| (tree, Vec::new())).collect();
+        let search = |part: &Part<'_>| self.search(part, expected >= grain.sifted);
+        let result = match (expected / grain.part).min(MOST_PARTS) as usize {
+            0 | 1 => roots.iter().try_for_each(search),
+            count => self
+                .split(roots, count)
+                .and_then(|parts| self.context.threads.for_each(&parts, search)),
+        };
+        let (found, _) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let result = match result {
+            Err(Stop::Halted(halt)) if !self.finished.into_inner() => Err(halt),
+            _ => Ok(found.into_iter().collect()),
+        };
+        (result, self.nodes.into_inner())
+    }
+
+    /// Cuts the trees into at least `count` parts, if they have that many. Their sizes vary a lot.
+    fn split<'t>(&self, mut parts: Vec<Part<'t>>, count: usize) -> Result<Vec<Part<'t>>, Stop> {
+        let mut meter = Meter { round: self, nodes: 0 };
+        for length in 1..self.bound {
+            if parts.is_empty() || parts.len() >= count.max(8) {
+                break;
+            }
+            for (tree, prefix) in std::mem::take(&mut parts) {
+                tree.walk(&prefix, length, &mut meter, &mut |steps, _| {
+                    parts.push((tree, steps.to_vec()));
+                    Ok(())
+                })?;
+            }
+        }
+        Ok(parts)
+    }
+
+    fn search(&self, (tree, prefix): &Part<'_>, sift: bool) -> Result<(), Stop> {
+        let mut meter = Meter { round: self, nodes: 0 };
+        meter.check()?;
+        if !sift {
+            return self.collect(*tree, prefix, &mut meter);
+        }
+        if !self.has_room_for(prefix) {
+            return Ok(());
+        }
+        let mut collected = HashSet::new();
+        tree.sift(prefix, &mut meter, &mut |steps, meter| match collected.insert(steps.to_vec()) {
+            true => self.collect(*tree, &[prefix, steps].concat(), meter),
+            false => Ok(()),
+        })
+    }
+
+    /// Keeps the wanted solutions that start with `prefix`.
+    fn collect(&self, tree: &dyn Tree, prefix: &[u8], meter: &mut Meter<'_>) -> Result<(), Stop> {
+        if !self.has_room_for(prefix) {
+            return Ok(());
+        }
+        match tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(steps)) {
+            Err(Stop::Enough) if !self.finished.load(Relaxed) => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Stops the walk that found `steps` if no later solution is wanted.
+    fn keep(&self, steps: &[u8]) -> Result<(), Stop> {
+        let (solutions, memory) = &mut *self.found();
+        solutions.insert(steps.to_vec());
+        if solutions.len() > self.context.most_solutions() {
+            solutions.pop_last();
+        }
+        if self.context.options.wanted == Wanted::Any {
+            self.finished.store(true, Relaxed);
+            return Err(Stop::Enough);
+        }
+        // Each will be held once more, as moves of four bytes.
+        memory.resize((solutions.len() * (5 * steps.len() + 100)) as u64)?;
+        if self.is_full_before(solutions, steps) { Err(Stop::Enough) } else { Ok(()) }
+    }
+
+    fn has_room_for(&self, prefix: &[u8]) -> bool {
+        !self.is_full_before(&self.found().0, prefix)
+    }
+
+    fn is_full_before(&self, solutions: &BTreeSet<Vec<u8>>, steps: &[u8]) -> bool {
+        solutions.len() >= self.context.most_solutions()
+            && solutions.last().is_some_and(|last| last.as_slice() <= steps)
+    }
+
+    fn found(&self) -> MutexGuard<'_, (BTreeSet<Vec<u8>>, Reservation)> {
+        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
