@@ -2,22 +2,28 @@
 //! finds no search, ends the process at once.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
 
 use permutant::Control;
 
 use crate::status::Status;
 
+/// Signals this close together are one: `timeout` sends its own to the process and to its group.
+const ECHO: Duration = Duration::from_millis(50);
+
 static WORK: OnceLock<Control> = OnceLock::new();
-static PRESSED: AtomicBool = AtomicBool::new(false);
+static FIRST_PRESS: OnceLock<Instant> = OnceLock::new();
 
 /// Starts to catch Ctrl-C.
 pub fn listen() {
     // If the system refuses, Ctrl-C still ends the process, only without the bound.
-    let _ = ctrlc::set_handler(|| match (PRESSED.swap(true, SeqCst), WORK.get()) {
-        (false, Some(control)) => control.cancel(),
-        _ => std::process::exit(Status::Interrupted.code().into()),
+    let _ = ctrlc::set_handler(|| {
+        let is_first = FIRST_PRESS.get().is_none_or(|first| first.elapsed() < ECHO);
+        FIRST_PRESS.get_or_init(Instant::now);
+        match WORK.get() {
+            Some(control) if is_first => control.cancel(),
+            _ => std::process::exit(Status::Interrupted.code().into()),
+        }
     });
 }
 
@@ -27,5 +33,5 @@ pub fn cancels(control: &Control) {
 }
 
 pub fn was_pressed() -> bool {
-    PRESSED.load(SeqCst)
+    FIRST_PRESS.get().is_some()
 }

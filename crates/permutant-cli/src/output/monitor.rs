@@ -53,7 +53,7 @@ impl Monitor {
         self.polled = now;
         self.pass_warnings();
         if now - self.began >= QUIET {
-            screen::show_progress(describe(self.control.progress(), now - self.began, answered));
+            screen::show_progress(&describe(self.control.progress(), now - self.began, answered));
         }
     }
 

@@ -1,41 +1,49 @@
 //! Standard error: messages, and the line of progress that they and the answers must not run into.
 
+use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use console::Term;
 
 use super::escape;
 use crate::failure::Failure;
 
-static PROGRESS: Mutex<Option<ProgressBar>> = Mutex::new(None);
+static SHOWS_PROGRESS: Mutex<bool> = Mutex::new(false);
 
-fn progress() -> MutexGuard<'static, Option<ProgressBar>> {
-    PROGRESS.lock().unwrap_or_else(PoisonError::into_inner)
+fn shows_progress() -> MutexGuard<'static, bool> {
+    SHOWS_PROGRESS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Shows `text` as the line of progress, if standard error is a terminal.
-pub fn show_progress(text: String) {
-    let new_line = || {
-        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is sound");
-        ProgressBar::new_spinner().with_style(style)
-    };
-    let line = progress().get_or_insert_with(new_line).clone();
-    line.set_message(text);
+/// Shows `text`, which is ASCII, as the line of progress, if standard error is a terminal.
+pub fn show_progress(text: &str) {
+    if !io::stderr().is_terminal() || env::var_os("TERM").is_some_and(|name| name == "dumb") {
+        return;
+    }
+    let (mut is_shown, terminal) = (shows_progress(), Term::buffered_stderr());
+    // A line that wraps cannot be cleared, so there must be room for the echo of Ctrl-C too.
+    let width = usize::from(terminal.size().1).saturating_sub("^C ".len());
+    let drawn = terminal.clear_line().and_then(|()| terminal.write_str(&format!("{text:.width$}")));
+    *is_shown = drawn.and_then(|()| terminal.flush()).is_ok();
 }
 
 pub fn hide_progress() {
-    let Some(line) = progress().take() else { return };
-    line.finish_and_clear();
+    clear(&mut shows_progress());
 }
 
-/// Takes the line of progress away while `write` writes to `stream`, if it would be in the way.
-pub fn above_progress<T>(stream: &impl IsTerminal, write: impl FnOnce() -> T) -> T {
-    let line = progress().clone();
-    match line {
-        Some(line) if !line.is_hidden() && stream.is_terminal() => line.suspend(write),
-        _ => write(),
+fn clear(is_shown: &mut bool) {
+    if std::mem::take(is_shown) {
+        let _ = Term::stderr().clear_line();
     }
+}
+
+/// Lets `write` write to `stream` with no line of progress in the way.
+pub fn above_progress<T>(stream: &impl IsTerminal, write: impl FnOnce() -> T) -> T {
+    let mut is_shown = shows_progress();
+    if *is_shown && stream.is_terminal() {
+        clear(&mut is_shown);
+    }
+    write()
 }
 
 pub fn note(text: &str) {
