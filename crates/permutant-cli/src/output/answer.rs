@@ -11,7 +11,7 @@ use super::{json_line, people};
 pub struct Form {
     /// Print only the length: -1 if unsolvable, ? if stopped or invalid
     #[arg(long, conflicts_with_all = ["json", "steps", "rows"])]
-    length: bool,
+    pub length: bool,
     /// Print one JSON object a line
     #[arg(long, conflicts_with_all = ["steps", "rows"])]
     json: bool,

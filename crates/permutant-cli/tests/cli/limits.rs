@@ -32,6 +32,14 @@ fn the_time_limit_is_for_each_input() {
 }
 
 #[test]
+fn with_length_alone_the_bound_is_a_note() {
+    let inputs = format!("solved\n{}\n", hopeless_board());
+    let run = pipe(inputs, "solve slide:6x6 --length --time 0.5s").exits(3);
+    let note = "note: input 2: the time limit was reached; any solution takes at least ";
+    assert_eq!(run.complains(note).out, "0\n?\n");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn the_memory_limit_caps_the_whole_process() {
     // The time limit is for an engine that needs no memory to go on.

@@ -4,14 +4,14 @@ use permutant::{Control, Goal, Halt, Outcome, State};
 
 use crate::failure::{Failure, Result};
 use crate::output::answer::Presenter;
-use crate::output::{Printer, screen};
+use crate::output::{Printer, people, screen};
 use crate::status::Status;
 
 pub struct Transcript {
     presenter: Presenter,
     printer: Printer,
     status: Status,
-    is_empty: bool,
+    inputs: usize,
     /// After Ctrl-C, the answers to inputs that were cut short, other than the first. Thousands
     /// were never begun and would bury its bound, so they are printed only to keep the place of a
     /// later answer.
@@ -22,7 +22,7 @@ impl Transcript {
     pub fn new(presenter: Presenter, control: &Control) -> Self {
         let control = control.clone();
         let printer = Printer::new(move || control.cancel());
-        Self { presenter, printer, status: Status::Answered, is_empty: true, withheld: None }
+        Self { presenter, printer, status: Status::Answered, inputs: 0, withheld: None }
     }
 
     /// Whether [`Transcript::add`] must be given the start and the goal.
@@ -32,25 +32,32 @@ impl Transcript {
 
     pub fn add(&mut self, query: Option<(State, Goal)>, outcome: Outcome) -> Result<()> {
         let mut text = self.presenter.outcome(query.as_ref(), &outcome);
-        if !std::mem::take(&mut self.is_empty) && self.needs_query() {
+        self.inputs += 1;
+        if self.inputs > 1 && self.needs_query() {
             text.insert(0, '\n');
         }
-        match (outcome.status, &mut self.withheld) {
-            (permutant::Status::Stopped(Halt::Cancelled), Some(withheld)) => {
+        let permutant::Status::Stopped(halt) = outcome.status else { return self.print(&text) };
+        match (halt, &mut self.withheld) {
+            (Halt::Cancelled, Some(withheld)) => {
                 *withheld += &text;
                 return Ok(());
             }
-            (permutant::Status::Stopped(Halt::Cancelled), None) => {
-                self.withheld = Some(String::new());
-            }
-            (permutant::Status::Stopped(_), _) => self.status = self.status.max(Status::Stopped),
-            _ => {}
+            (Halt::Cancelled, None) => self.withheld = Some(String::new()),
+            _ => self.status = self.status.max(Status::Stopped),
         }
-        self.print(&text)
+        self.print(&text)?;
+        // `?` has no room for the bound. That of a depth limit is known beforehand.
+        if self.presenter.form.length && halt != Halt::Depth {
+            self.printer.flush()?;
+            let bound = people::bound(&self.presenter.puzzle, &outcome);
+            screen::note(&format!("input {}: {bound}", self.inputs));
+        }
+        Ok(())
     }
 
     /// Stands in for the answer to an input that has none. `line` is where it is in a stream.
     pub fn add_failure(&mut self, failure: &Failure, line: Option<usize>) -> Result<()> {
+        self.inputs += 1;
         self.status = self.status.max(failure.status);
         let place = line.map_or(String::new(), |line| format!("line {line}: "));
         let reason = place + &failure.summary();
