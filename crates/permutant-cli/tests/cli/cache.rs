@@ -50,16 +50,26 @@ fn a_damaged_table_is_named_and_rebuilt() {
     for puzzle in PUZZLES {
         let sandbox = Sandbox::new();
         let expected = solve_many(&Sandbox::new(), puzzle).out;
-        sandbox.run(&format!("tables build {puzzle}")).exits(0);
-        let table = &sandbox.tables()[0];
+        let build = || sandbox.run(&format!("tables build {puzzle}")).exits(0);
+        build();
+        let tables = sandbox.tables();
         for damage in [halve, flip_last, flip_first] {
-            let mut bytes = fs::read(table).unwrap();
-            damage(&mut bytes);
-            fs::write(table, bytes).unwrap();
-            sandbox.run("tables verify").exits(4).complains(name(table));
-            let run = solve_many(&sandbox, puzzle).complains("warning: ").complains(name(table));
+            for table in &tables {
+                let mut bytes = fs::read(table).unwrap();
+                damage(&mut bytes);
+                fs::write(table, bytes).unwrap();
+                sandbox.run("tables verify").exits(4).complains(name(table));
+            }
+            let run = solve_many(&sandbox, puzzle).complains("warning: ");
             assert!(run.out == expected, "{puzzle}");
-            sandbox.run("tables verify").exits(0).says(name(table));
+            // A batch reads only the tables that it needs, and mends just those.
+            let sound = sandbox.run("tables verify").out;
+            assert!(sound.contains("sound"), "{puzzle}");
+            for name in tables.iter().map(|table| name(table)) {
+                assert_eq!(sound.contains(name), run.err.contains(name), "{puzzle}: {}", run.err);
+            }
+            build();
+            sandbox.run("tables verify").exits(0);
         }
     }
 }

@@ -40,6 +40,12 @@ Result    2 moves, proved shortest";
 }
 
 #[test]
+fn an_unsolvable_board_is_told_which_goal_it_can_reach() {
+    let answer = run(r#"solve slide "1 3 4/8 0 2/7 6 5""#).exits(0);
+    answer.says("Result    unsolvable: ").says("Hint      it can be solved with --to snail\n");
+}
+
+#[test]
 fn a_list_of_solutions_says_whether_it_is_whole() {
     let line = r#"solve slide "2 3 4 1 5 x 7 6 8" --all"#;
     run(line).says("19 moves, proved shortest; 4 solutions in all");
