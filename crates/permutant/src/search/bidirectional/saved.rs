@@ -60,8 +60,8 @@ pub(super) fn save_if_missing(ball: &Ball, problem: &Problem<'_>, context: &Cont
     let key = key(problem);
     if options.cache != Cache::Off
         && store.size(&key).is_none()
-        && let Ok(words) = ball.to_words(budget)
         && let Ok(claim) = store.claim(&key, Watch::new(&options.control, Some(Duration::ZERO)))
+        && let Ok(words) = ball.to_words(budget)
         && let Err(error) = store.save(claim, &description(ball, problem), &words)
     {
         options.control.warn(error.to_string());

@@ -248,3 +248,13 @@ fn goals_with_vast_numbers_of_states_are_met_on_thousands_of_cells() {
         assert_eq!(solved(engine.solve(query(&engine, &start, &goal)))[0].len(), length);
     }
 }
+
+#[test]
+fn the_blank_steps_between_the_words_of_a_large_board() {
+    let puzzle = Puzzle::builtin("slide:10x10").unwrap();
+    let moves = |text| puzzle.parse_moves(text).unwrap();
+    let start = puzzle.apply(puzzle.solved(), &moves("U U U L L L U U R R")).unwrap();
+    let engine = engine(&puzzle, options(Wanted::All));
+    let found = solved(engine.solve(query(&engine, &start, puzzle.goal())));
+    assert_eq!(found, [moves("L L D D R R R D D D")]);
+}
