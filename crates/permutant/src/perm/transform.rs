@@ -22,6 +22,7 @@ pub(crate) struct Transform {
 impl Transform {
     /// Cell `i` takes the piece of cell `sources[i]`, turned by `twists[i]` (0 if it is missing).
     /// `None` if `sources` is no permutation.
+    #[cfg(test)]
     pub fn from_sources(sources: &[usize], twists: &[u8]) -> Option<Self> {
         let twist = |cell: usize| twists.get(cell).copied().unwrap_or(0);
         Self::from_changes(sources.iter().enumerate().map(|(to, &from)| Change {
