@@ -3,12 +3,15 @@
 
 use std::sync::OnceLock;
 
+use super::{Lane, Lanes};
+
 /// A loop to be compiled for each level. Mark `run`, and all that it calls, `#[inline(always)]`:
 /// what is not inlined is compiled for the portable level only.
 pub(crate) trait Kernel {
     type Output;
 
-    fn run(self) -> Self::Output;
+    /// `L` is the level's vector, for what the compiler cannot vectorise by itself.
+    fn run<L: Lanes>(self) -> Self::Output;
 }
 
 /// A set of instructions that this processor has. None can be made that it lacks.
@@ -50,7 +53,7 @@ impl CpuLevel {
 
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            Level::Portable => kernel.run(),
+            Level::Portable => kernel.run::<Lane>(),
             // SAFETY: only `available` makes this level, once it has detected every feature.
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => unsafe { x86::with_avx2(kernel) },
@@ -66,6 +69,7 @@ mod x86 {
     use std::arch::is_x86_feature_detected as has;
 
     use super::Kernel;
+    use crate::sys::lanes::{Avx2, Avx512};
 
     pub fn has_avx2() -> bool {
         has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
@@ -77,12 +81,12 @@ mod x86 {
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     pub fn with_avx2<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run()
+        kernel.run::<Avx2>()
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
     pub fn with_avx512<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run()
+        kernel.run::<Avx512>()
     }
 }
 

@@ -4,8 +4,10 @@
 
 mod buffer;
 mod cpu;
+mod lanes;
 mod memory;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 pub(crate) use memory::available_memory;

@@ -3,6 +3,7 @@
 //! size of the group alone, so groups of one size share them.
 
 use super::{Shape, members};
+use crate::sys::{Lane, Lanes};
 
 /// Each row starts with the number of its first cohort.
 const ROW_HEAD: usize = 4;
@@ -12,10 +13,10 @@ const ROW_HEAD: usize = 4;
 #[derive(Debug)]
 pub(super) struct Cohorts {
     low_bits: usize,
-    /// The rank of each set of low cells among those of its size.
-    low: Vec<u32>,
-    /// For each size and each set of high cells, the row of the first set that has it.
-    high: Vec<u32>,
+    /// For each set of low cells, the length of the rows of the lesser sets of its size.
+    low: Vec<[u8; 4]>,
+    /// For each size and each set of high cells, where the rows of the sets that have it start.
+    high: Vec<[u8; 4]>,
     high_bits: usize,
     /// For each set, [`ROW_HEAD`] and then the region of each cell.
     rows: Vec<u8>,
@@ -35,23 +36,25 @@ pub(super) struct Family {
 /// [`Cohorts`], borrowed for a hot loop.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct CohortIndex<'a> {
-    low_bits: usize,
-    high_bits: usize,
-    low: &'a [u32],
-    high: &'a [u32],
+    low_bits: u32,
+    high_bits: u32,
+    low: &'a [u8],
+    high: &'a [u8],
     rows: &'a [u8],
-    row_length: usize,
 }
 
 impl CohortIndex<'_> {
     #[inline(always)]
-    pub fn of(&self, family: usize, occupied: u32, blank: usize) -> usize {
-        let occupied = occupied as usize;
-        let row = self.low[occupied & ((1 << self.low_bits) - 1)]
-            + self.high[family << self.high_bits | occupied >> self.low_bits];
-        let row = &self.rows[row as usize * self.row_length..][..ROW_HEAD + blank + 1];
-        let first = u32::from_ne_bytes([row[0], row[1], row[2], row[3]]);
-        first as usize + usize::from(row[ROW_HEAD + blank])
+    pub fn of<L: Lanes>(&self, family: L, occupied: L, blank: L) -> L {
+        let low = occupied & ((1 << self.low_bits) - 1);
+        let high = family << self.high_bits | occupied >> self.low_bits;
+        let row = (low << 2).gather(self.low) + (high << 2).gather(self.high);
+        // The region is the last of the four bytes that end at it.
+        row.gather(self.rows) + ((row + blank + 1).gather(self.rows) >> 24)
+    }
+
+    pub fn of_one(&self, family: usize, occupied: u32, blank: usize) -> usize {
+        self.of(Lane(family as u32), Lane(occupied), Lane(blank as u32)).0 as usize
     }
 }
 
@@ -67,13 +70,14 @@ impl Cohorts {
         let mut seen_of_size = [0; 33];
         let rank = |set: u32| {
             seen_of_size[set.count_ones() as usize] += 1;
-            seen_of_size[set.count_ones() as usize] - 1
+            ((seen_of_size[set.count_ones() as usize] - 1) * (ROW_HEAD + shape.cells()) as u32)
+                .to_le_bytes()
         };
         let high_bits = shape.cells() - low_bits;
         let mut cohorts = Self {
             low_bits,
             low: (0..1 << low_bits).map(rank).collect(),
-            high: vec![0; sizes.len() << high_bits],
+            high: vec![[0; 4]; sizes.len() << high_bits],
             high_bits,
             rows: Vec::with_capacity(Self::footprint(shape.cells(), sizes) as usize),
             row_length: ROW_HEAD + shape.cells(),
@@ -88,12 +92,12 @@ impl Cohorts {
         let (first_byte, mut counts) = (self.rows.len(), [0u32; 2]);
         for occupied in sets(shape.cells(), tiles) {
             let (start, side) = (self.rows.len(), self.side(occupied));
-            if self.low[occupied as usize % self.low.len()] == 0 {
+            if self.low[occupied as usize % self.low.len()] == [0; 4] {
                 let high =
                     self.families.len() << self.high_bits | occupied as usize >> self.low_bits;
-                self.high[high] = (start / self.row_length) as u32;
+                self.high[high] = (start as u32).to_le_bytes();
             }
-            self.rows.extend(counts[side].to_ne_bytes());
+            self.rows.extend(counts[side].to_le_bytes());
             self.rows.resize(start + self.row_length, 0);
             for (number, region) in regions(shape, occupied).enumerate() {
                 members(region).for_each(|cell| self.rows[start + ROW_HEAD + cell] = number as u8);
@@ -103,8 +107,8 @@ impl Cohorts {
         for (index, occupied) in sets(shape.cells(), tiles).enumerate() {
             let shift = if self.side(occupied) == 1 { counts[0] } else { 0 };
             let row = &mut self.rows[first_byte + index * self.row_length..];
-            let first = u32::from_ne_bytes([row[0], row[1], row[2], row[3]]);
-            row[..ROW_HEAD].copy_from_slice(&(first + shift).to_ne_bytes());
+            let first = u32::from_le_bytes([row[0], row[1], row[2], row[3]]);
+            row[..ROW_HEAD].copy_from_slice(&(first + shift).to_le_bytes());
         }
         let [even, odd] = counts.map(|count| count as usize);
         self.families.push(Family { tiles, even, total: even + odd });
@@ -116,14 +120,12 @@ impl Cohorts {
     }
 
     pub fn index(&self) -> CohortIndex<'_> {
-        let Self { low_bits, high_bits, row_length, .. } = *self;
         CohortIndex {
-            low_bits,
-            high_bits,
-            low: &self.low,
-            high: &self.high,
+            low_bits: self.low_bits as u32,
+            high_bits: self.high_bits as u32,
+            low: self.low.as_flattened(),
+            high: self.high.as_flattened(),
             rows: &self.rows,
-            row_length,
         }
     }
 }

@@ -5,10 +5,10 @@
 
 use super::cohorts::{Cohorts, Family, regions, sets};
 use super::order::{INNER, WORD_BITS, ranks_after_move, set_rank, words};
-use super::{LARGEST_GROUP, Shape, members, place_in};
+use super::{LARGEST_GROUP, Shape, members, place};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
-use crate::sys::{CpuLevel, Kernel};
+use crate::sys::{CpuLevel, Kernel, Lanes};
 
 /// A word takes this much in the finished table.
 pub(super) const WORD_BYTES: usize = WORD_BITS / 8;
@@ -80,9 +80,9 @@ impl<'a> Filler<'a> {
                 for tile in members(occupied) {
                     for free in members(shape.touching[tile] & region) {
                         let before = occupied ^ (1 << tile | 1 << free);
-                        let places = place_in(before, free) << 3 | place_in(occupied, tile);
+                        let places = place(before, free) << 3 | place(occupied, tile);
                         links[length] =
-                            (index.of(family, before, tile) as u32) << PLACE_BITS | places;
+                            (index.of_one(family, before, tile) as u32) << PLACE_BITS | places;
                         length += 1;
                     }
                 }
@@ -123,7 +123,7 @@ impl<'a> Filler<'a> {
         let mut visited = context.budget.zeroed::<u32>(total * words)?;
         let _tallies = context.budget.reserve((total * size_of::<Tally>()) as u64)?;
         let mut tallies = vec![Tally::default(); total];
-        let goal = self.cohorts.index().of(self.family, occupied, blank);
+        let goal = self.cohorts.index().of_one(self.family, occupied, blank);
         visited[goal * words + goal_bit / WORD_BITS] = 1 << (goal_bit % WORD_BITS);
         tallies[goal] = Tally { seen: 1, grew: true };
         for distance in 1usize.. {
@@ -171,7 +171,7 @@ fn plan(tiles: usize, from: usize, to: usize) -> Vec<BlockMove> {
             ((inner >> from) & 1, inner & below_from | (inner >> 1) & !below_from);
         let after = rest & below_to | is_inner << to | (rest & !below_to) << 1;
         let kind = if is_inner == 1 { 0 } else { u32::MAX };
-        let (old, new) = (place_in(inner ^ kind, from), place_in(after ^ kind, to));
+        let (old, new) = (place(inner ^ kind, from), place(after ^ kind, to));
         let pair = (old * INNER as u32 + new) as u8;
         let shuffle = match is_inner {
             _ if old == new => Shuffle::None,
@@ -231,7 +231,7 @@ impl Kernel for Part<'_> {
     type Output = u64;
 
     #[inline(always)]
-    fn run(self) -> u64 {
+    fn run<L: Lanes>(self) -> u64 {
         let filler = self.layer.filler;
         match filler.cohorts.families[filler.family].tiles {
             ..=4 => self.advance::<1, 1>(),

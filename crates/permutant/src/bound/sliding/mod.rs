@@ -8,6 +8,7 @@
 mod cohorts;
 mod fill;
 mod frame;
+mod lookup;
 mod order;
 mod partition;
 mod tables;
@@ -15,8 +16,11 @@ mod tables;
 mod tests;
 
 pub(crate) use frame::{Frame, MOST_CELLS, Shape};
+pub(crate) use lookup::{Lookup, Probe, Slot};
 pub(crate) use order::LARGEST_GROUP;
-pub(crate) use tables::{Forecast, Lookup, Slot, Tables};
+pub(crate) use tables::{Forecast, Tables};
+
+use crate::sys::{Lane, Lanes};
 
 /// The members of a set of cells, in order.
 fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
@@ -29,6 +33,11 @@ fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
 
 /// How many members of `set` come before `cell`.
 #[inline(always)]
-fn place_in(set: u32, cell: usize) -> u32 {
-    (set & ((1 << (cell % 32)) - 1)).count_ones()
+fn place_in<L: Lanes>(set: L, cell: L) -> L {
+    (set & ((L::splat(1) << cell) - 1)).count_ones()
+}
+
+/// [`place_in`], for one set.
+fn place(set: u32, cell: usize) -> u32 {
+    place_in(Lane(set), Lane(cell as u32)).0
 }

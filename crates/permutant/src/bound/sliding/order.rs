@@ -5,7 +5,8 @@
 //! one tile to another place in the order. If that tile is inner, it shuffles the bits of a block
 //! of words all alike; if not, it only rearranges the block's words.
 
-use super::{members, place_in};
+use super::members;
+use crate::sys::{Lane, Lanes};
 
 /// An order is packed at three bits a tile, the first tile lowest.
 pub(crate) const LARGEST_GROUP: usize = 8;
@@ -28,54 +29,62 @@ pub(super) fn sorted(tiles: usize) -> u32 {
 
 /// `order` with its tile at place `from` taken out and put back at place `to`.
 #[inline(always)]
-pub(super) fn moved(order: u32, from: u32, to: u32) -> u32 {
-    let (from, to) = (3 * from, 3 * to);
-    let (before_from, before_to) = ((1 << from) - 1, (1 << to) - 1);
-    let rest = order & before_from | (order >> 3) & !before_from;
-    rest & before_to | ((order >> from) & 7) << to | (rest & !before_to) << 3
+pub(super) fn moved<L: Lanes>(order: L, from: L, to: L) -> L {
+    let (from, to) = (from + from + from, to + to + to);
+    let (before_from, before_to) = ((L::splat(1) << from) - 1, (L::splat(1) << to) - 1);
+    let rest = before_from.select(order, order >> 3);
+    rest & before_to | (order >> from & 7) << to | (rest & (before_to ^ !0)) << 3
 }
 
-/// An index as the sum of two entries: one for each half of the packed order.
-#[derive(Clone, Debug)]
-pub(super) struct OrderIndex([[u16; HALF]; 2]);
+/// An index is the sum of two entries, one for each half of the packed order. These are the entries
+/// for each family of groups in turn, of two bytes each.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OrderIndex<'a>(pub &'a [u8]);
 
-impl OrderIndex {
-    pub fn new(tiles: usize) -> Self {
-        let inner = tiles.min(INNER);
-        let block = FACTORIAL[tiles - inner] * WORD_BITS;
-        let mut index = Self([[0; HALF]; 2]);
-        for (half, entries) in index.0.iter_mut().enumerate() {
-            let places = if half == 0 { inner } else { tiles - inner };
+impl OrderIndex<'_> {
+    /// The entries for groups of these sizes.
+    pub fn entries(sizes: &[usize]) -> Vec<u8> {
+        // A gather reads two bytes past the last entry.
+        let mut bytes = vec![0; sizes.len() * 4 * HALF + 2];
+        for (index, entries) in bytes.as_chunks_mut().0.chunks_exact_mut(HALF).enumerate() {
+            let (tiles, is_first) = (sizes[index / 2], index % 2 == 0);
+            let places = if is_first { tiles.min(INNER) } else { tiles.saturating_sub(INNER) };
             for (packed, entry) in entries.iter_mut().enumerate().take(1 << (3 * places)) {
-                let tile = |place: usize| (packed >> (3 * place)) & 7;
-                let present = (0..places).fold(0u32, |set, place| set | 1 << tile(place));
-                if present.count_ones() as usize != places || present >> tiles != 0 {
-                    continue;
-                }
-                // The first half lacks the tiles that come later; the second has all that do.
-                let mut later = if half == 0 { (1 << tiles) - 1 } else { present };
-                let (mut sum, mut inner_places) = (0, 0u32);
-                for place in 0..places {
-                    let is_inner = tile(place) < INNER;
-                    let (kind, weight) = if is_inner { (0x0f, 1) } else { (0xf0, WORD_BITS) };
-                    later &= !(1 << tile(place));
-                    let arrangements = FACTORIAL[(later & kind).count_ones() as usize];
-                    sum += place_in(later & kind, tile(place)) as usize * arrangements * weight;
-                    inner_places |= u32::from(is_inner) << (place + INNER * half);
-                }
-                let earlier =
-                    if half == 0 { 0 } else { inner - inner_places.count_ones() as usize };
-                *entry = (sum + block * set_rank(inner_places, earlier)) as u16;
+                let half: [usize; INNER] = std::array::from_fn(|place| (packed >> (3 * place)) & 7);
+                *entry = (half_index(&half[..places], is_first, tiles) as u16).to_le_bytes();
             }
         }
-        index
+        bytes
     }
 
     #[inline(always)]
-    pub fn of(&self, order: u32) -> usize {
-        usize::from(self.0[0][order as usize % HALF])
-            + usize::from(self.0[1][(order >> 12) as usize % HALF])
+    pub fn of<L: Lanes>(self, family: L, order: L) -> L {
+        let (start, half) = (family * (4 * HALF as u32), 2 * HALF as u32);
+        let first = (start + (order << 1 & (half - 2))).gather(self.0);
+        let second = (start + half + (order >> 11 & (half - 2))).gather(self.0);
+        (first + second) & 0xffff
     }
+}
+
+/// What one half of an order of `tiles` tiles adds to the index; 0 if it can be no such half.
+fn half_index(half: &[usize], is_first: bool, tiles: usize) -> usize {
+    let present = half.iter().fold(0u32, |set, tile| set | 1 << tile);
+    if present.count_ones() as usize != half.len() || present >> tiles != 0 {
+        return 0;
+    }
+    // The first half lacks some tiles that come later; the second has all that do.
+    let mut later = if is_first { (1 << tiles) - 1 } else { present };
+    let (mut index, mut inner_places) = (0, 0u32);
+    for (place, &tile) in (if is_first { 0 } else { INNER }..).zip(half) {
+        let (kind, weight) = if tile < INNER { (0x0f, 1) } else { (0xf0, WORD_BITS) };
+        later &= !(1 << tile);
+        let arrangements = FACTORIAL[(later & kind).count_ones() as usize];
+        index += super::place(later & kind, tile) as usize * arrangements * weight;
+        inner_places |= u32::from(tile < INNER) << place;
+    }
+    let inner = tiles.min(INNER);
+    let earlier = if is_first { 0 } else { inner - inner_places.count_ones() as usize };
+    index + FACTORIAL[tiles - inner] * WORD_BITS * set_rank(inner_places, earlier)
 }
 
 /// What `set` adds to the rank, among sets of one size, of a set with `earlier` lower members too.
@@ -98,5 +107,5 @@ pub(super) fn ranks_after_move(count: usize, from: u32, to: u32) -> Vec<u8> {
         orders = orders.iter().flat_map(extend).collect();
     }
     let rank = |order: u32| orders.iter().position(|&other| other == order).unwrap_or(0) as u8;
-    orders.iter().map(|&order| rank(moved(order, from, to))).collect()
+    orders.iter().map(|&order| rank(moved(Lane(order), Lane(from), Lane(to)).0)).collect()
 }

@@ -70,11 +70,16 @@ fn every_order_has_an_index_of_its_own() {
     for tiles in 1..=LARGEST_GROUP {
         let mut orders = vec![sorted(tiles)];
         for last in 1..tiles as u32 {
-            let inserted = |&order: &u32| (0..=last).map(move |to| order::moved(order, last, to));
+            let inserted = |&order: &u32| {
+                (0..=last).map(move |to| order::moved(Lane(order), Lane(last), Lane(to)).0)
+            };
             orders = orders.iter().flat_map(inserted).collect();
         }
-        let index = OrderIndex::new(tiles);
-        let mut indexes: Vec<usize> = orders.iter().map(|&order| index.of(order)).collect();
+        let entries = OrderIndex::entries(&[tiles]);
+        let mut indexes: Vec<usize> = orders
+            .iter()
+            .map(|&order| OrderIndex(&entries).of(Lane(0), Lane(order)).0 as usize)
+            .collect();
         indexes.sort_unstable();
         assert!(indexes.into_iter().eq(0..(1..=tiles).product()), "{tiles} tiles");
     }

@@ -10,38 +10,78 @@ use std::sync::{Mutex, PoisonError};
 use super::Route;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
+use crate::sys::{Lane, Lanes};
 
 /// The most cells that one cell may touch, since a step is kept in three bits.
 pub(super) const MOST_NEIGHBOURS: usize = 8;
 
-/// A state of the automaton: where its edges start, and in the low four bits how many it has.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Span(u32);
+/// A slide that a state of the automaton allows. A state is a cursor: the number of its first edge.
+/// From the lowest bit, an edge has the next state (23 bits), `cell` (5), `step` (3), and whether
+/// another edge of its state follows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge<L>(L);
 
-impl Span {
+impl Edge<()> {
+    /// The cursor of a state with no edge left.
+    pub const NONE: u32 = (1 << 23) - 1;
+}
+
+impl<L: Lanes> Edge<L> {
     #[inline(always)]
-    pub fn edges(self) -> std::ops::Range<u32> {
-        self.0 >> 4..(self.0 >> 4) + self.0 % 16
+    pub fn next(self) -> L {
+        self.0 & Edge::NONE
+    }
+
+    /// Where the blank goes, modulo 32.
+    #[inline(always)]
+    pub fn cell(self) -> L {
+        self.0 >> 23 & 31
+    }
+
+    /// The number of that cell among the neighbours of the blank.
+    #[inline(always)]
+    pub fn step(self) -> L {
+        self.0 >> 28 & 7
+    }
+
+    /// The set of lanes whose edge is not the last of its state.
+    #[inline(always)]
+    pub fn has_sibling(self) -> u32 {
+        self.0.top_bits()
     }
 }
 
-/// The blank goes to `cell`, which is the neighbour numbered `step` of the cell that it was in.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Edge {
-    pub next: Span,
-    pub cell: u16,
-    pub step: u8,
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edges<'a>(&'a [u8]);
+
+impl Edges<'_> {
+    #[inline(always)]
+    pub fn at<L: Lanes>(self, cursor: L) -> Edge<L> {
+        Edge((cursor << 2).gather(self.0))
+    }
+
+    /// Takes the step at `cursor`, with the state that it leads to, and moves on to the next.
+    #[inline(always)]
+    pub fn take(self, cursor: &mut u32) -> Option<(u8, u32)> {
+        let edge = (*cursor != Edge::NONE).then(|| self.at(Lane(*cursor)))?;
+        *cursor = if edge.has_sibling() == 1 { *cursor + 1 } else { Edge::NONE };
+        Some((edge.step().0 as u8, edge.next().0))
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct Automaton {
     /// Each state's edges are in move order.
-    pub edges: Vec<Edge>,
+    edges: Vec<[u8; 4]>,
     /// The state of a blank that has not moved yet, for each cell.
-    pub starts: Vec<Span>,
+    pub starts: Vec<u32>,
 }
 
 impl Automaton {
+    pub fn edges(&self) -> Edges<'_> {
+        Edges(self.edges.as_flattened())
+    }
+
     /// Prunes only a slide that undoes the last.
     pub fn without_reversals(neighbours: &[Vec<usize>]) -> Self {
         Trie::of_reversals(neighbours).compile()
@@ -221,19 +261,27 @@ impl<'a> Trie<'a> {
                 .filter(|&(child, _)| child < FORBIDDEN)
                 .map(|(child, step)| (child as usize, step))
         };
-        let (mut spans, mut first) = (vec![Span::default(); self.nodes.len()], 0);
-        for &node in &live {
-            let count = allowed(node).count() as u32;
-            spans[node] = Span(first << 4 | count);
-            first += count;
+        let (mut cursors, mut first) = (vec![Edge::NONE; self.nodes.len()], 0);
+        for &node in live.iter().filter(|&&node| allowed(node).next().is_some()) {
+            cursors[node] = first;
+            first += allowed(node).count() as u32;
         }
-        let edge = |(child, step): (usize, u8)| Edge {
-            next: spans[child],
-            cell: self.nodes[child].0,
-            step,
-        };
-        let edges = live.iter().flat_map(|&node| allowed(node)).map(edge).collect();
-        spans.truncate(self.neighbours.len());
-        Automaton { edges, starts: spans }
+        // The largest board has 4 million edges, and learning adds far fewer than it tries walks.
+        assert!(first < Edge::NONE);
+        let mut edges = Vec::with_capacity(first as usize);
+        for &node in &live {
+            let mut children = allowed(node).peekable();
+            while let Some((child, step)) = children.next() {
+                let (cell, has_sibling) =
+                    (u32::from(self.nodes[child].0) % 32, children.peek().is_some());
+                let edge = cursors[child]
+                    | cell << 23
+                    | u32::from(step) << 28
+                    | u32::from(has_sibling) << 31;
+                edges.push(edge.to_le_bytes());
+            }
+        }
+        cursors.truncate(self.neighbours.len());
+        Automaton { edges, starts: cursors }
     }
 }

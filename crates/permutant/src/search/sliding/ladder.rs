@@ -73,17 +73,20 @@ impl Ladder {
     /// The sizes that fit in memory. An odd one adds too little to be worth a stop on the way up.
     fn rungs(&self, context: &Context) -> Vec<Rung> {
         let top = LARGEST_GROUP.min(self.shape.cells() - 1);
-        let rung = |largest| Rung {
-            largest,
-            key: Tables::key(&self.shape, largest),
-            forecast: Forecast::of(self.shape.cells(), largest),
-            is_saved: largest > SMALLEST_GROUP || largest == top,
+        let rung = |largest| {
+            Some(Rung {
+                largest,
+                key: Tables::key(&self.shape, largest),
+                forecast: Forecast::of(self.shape.cells(), largest)?,
+                is_saved: largest > SMALLEST_GROUP || largest == top,
+            })
         };
         let fits = |Rung { key, forecast, .. }: &Rung| {
             context.budget.allows(forecast.build_bytes)
                 || (context.store.size(key).is_some() && context.budget.allows(forecast.load_bytes))
         };
-        let mut rungs: Vec<Rung> = (SMALLEST_GROUP.min(top)..=top).map(rung).filter(fits).collect();
+        let mut rungs: Vec<Rung> =
+            (SMALLEST_GROUP.min(top)..=top).filter_map(rung).filter(fits).collect();
         let highest = rungs.last().map(|rung| rung.largest);
         rungs.retain(|rung| rung.largest % 2 == 0 || Some(rung.largest) == highest);
         rungs

@@ -186,7 +186,7 @@ impl Sliding {
             }
             watch.control.report(Activity::Searching, (*bound).into());
             let automaton = self.pruner.automaton(demand, &self.board, context, watch);
-            let round = Round::new(&automaton, *bound, context, watch)?;
+            let round = Round::new(&automaton, &self.board.neighbours, *bound, context, watch)?;
             let (found, nodes) =
                 round.run(targets.iter().flat_map(Target::trees), demand.next, self.grain);
             self.pruner.spent.fetch_add(nodes, Relaxed);

@@ -42,6 +42,7 @@ impl From<Halt> for Stop {
 
 pub(super) struct Round<'a> {
     pub automaton: &'a Automaton,
+    pub neighbours: &'a [Vec<usize>],
     /// No solution is shorter.
     pub bound: u32,
     context: &'a Context,
@@ -92,6 +93,7 @@ type Part<'a> = (&'a dyn Tree, Vec<u8>);
 impl<'a> Round<'a> {
     pub fn new(
         automaton: &'a Automaton,
+        neighbours: &'a [Vec<usize>],
         bound: u32,
         context: &'a Context,
         watch: Watch<'a>,
@@ -99,6 +101,7 @@ impl<'a> Round<'a> {
         let found = Mutex::new((BTreeSet::new(), context.budget.reserve(0)?));
         Ok(Self {
             automaton,
+            neighbours,
             bound,
             context,
             watch,

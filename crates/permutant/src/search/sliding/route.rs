@@ -14,6 +14,15 @@ impl Route {
         Self(if self.0 >> 63 == 0 { self.0 << 3 | u64::from(step) } else { self.0 })
     }
 
+    /// The low half, and the high.
+    pub fn halves(self) -> [u32; 2] {
+        [self.0 as u32, (self.0 >> 32) as u32]
+    }
+
+    pub fn from_halves([low, high]: [u32; 2]) -> Self {
+        Self(u64::from(high) << 32 | u64::from(low))
+    }
+
     pub fn without_last(self) -> Self {
         Self(self.0 >> 3)
     }

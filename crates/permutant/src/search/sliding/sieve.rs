@@ -1,21 +1,37 @@
-//! The inner loop of the search with tables. It waits on memory and on mispredicted branches, so it
-//! takes many nodes off the stack at once, prefetches the entries of all their children before it
-//! reads any, and keeps or drops each child without a branch. A child that the first view prunes is
-//! never looked up in the second.
+//! The inner loop of the search with tables, a vector of nodes at a time.
+//!
+//! Each step takes a batch of nodes off the stack and makes the next slide of each. It prefetches
+//! all their entries before it reads any, and packs the children that survive one view before it
+//! looks them up in the next. No branch depends on a single node.
 //!
 //! Nodes are therefore not visited in order, and carry only the start of their walk. The plain
 //! search finds the rest again, in the small subtree that is left.
 
-use super::automaton::{Edge, MOST_NEIGHBOURS, Span};
+use std::cell::Cell;
+
+use super::automaton::Edge;
 use super::round::{Meter, Stop};
 use super::route::Route;
-use super::tabled::{Tabled, View, group_at};
+use super::tabled::{Tabled, View};
 use super::tree::{Place, Visit};
-use crate::bound::sliding::{Lookup, MOST_CELLS, Slot};
-use crate::sys::Kernel;
+use crate::bound::sliding::{Lookup, Probe, Slot};
+use crate::sys::{Kernel, Lane, Lanes, MOST_LANES};
 
-const PARENTS: usize = 32;
-const CHILDREN: usize = PARENTS * MOST_NEIGHBOURS;
+const BATCH: usize = 64;
+/// Above this height nodes are taken one at a time, which adds at most one for each move left.
+const ROOMY: usize = 4096;
+const STACK_HEIGHT: usize = ROOMY + 256 + BATCH + MOST_LANES;
+const BATCH_HEIGHT: usize = BATCH + MOST_LANES;
+
+/// Where a node's `cursor` has the moves left, and its `marks` have the blank's cell and its last.
+const LEFT: u32 = 24;
+const BLANK: u32 = 16;
+const LAST_BLANK: u32 = 24;
+
+thread_local! {
+    /// Clearing a new stack would take longer than a small round.
+    static SCRATCH: Cell<Vec<u32>> = const { Cell::new(Vec::new()) };
+}
 
 pub(super) struct Sieve<'a, 'r, const G: usize, const V: usize> {
     pub root: &'a Tabled<G, V>,
@@ -25,149 +41,233 @@ pub(super) struct Sieve<'a, 'r, const G: usize, const V: usize> {
     pub hit: Visit<'a>,
 }
 
+/// A node in each lane.
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Node<const G: usize, const V: usize> {
-    slots: [[Slot; G]; V],
-    route: Route,
-    span: Span,
-    /// For each view, how many more slides may raise its sum.
-    spare: [i8; V],
-    blank: u8,
-    left: u8,
+struct Nodes<L, const G: usize, const V: usize> {
+    slots: [[Slot<L>; G]; V],
+    /// The automaton's next edge to try.
+    cursor: L,
+    /// A byte for each view: how many more slides may raise its sum.
+    marks: L,
+    /// The low and the high half of a [`Route`].
+    route: [L; 2],
 }
 
-/// A slide whose entry is on its way from memory.
-#[derive(Clone, Copy, Default)]
-struct Probe {
-    slot: Slot,
-    address: usize,
-    edge: Edge,
-    group: u8,
-    parent: u8,
+/// Runs `$body` for each field of some [`Nodes`], with its column. A closure would not inherit the
+/// kernel's instruction set.
+macro_rules! each_field {
+    ($nodes:expr, |$field:ident, $column:ident| $body:expr) => {
+        let Nodes { slots, cursor, marks, route: [low, high] } = $nodes;
+        for ($column, $field) in [cursor, marks, low, high].into_iter().enumerate() {
+            $body;
+        }
+        for (index, Slot { occupied, order }) in slots.as_flattened_mut().iter_mut().enumerate() {
+            let ($column, $field) = (4 + 2 * index, occupied);
+            $body;
+            let ($column, $field) = (5 + 2 * index, order);
+            $body;
+        }
+    };
+}
+
+impl<L: Lanes, const G: usize, const V: usize> Nodes<L, G, V> {
+    const FIELDS: usize = 4 + 2 * G * V;
+
+    #[inline(always)]
+    fn load<const HEIGHT: usize>(columns: &[[u32; HEIGHT]], at: usize) -> Self {
+        let (zero, at) = (L::splat(0), at.min(HEIGHT - MOST_LANES));
+        let slots = [[Slot { occupied: zero, order: zero }; G]; V];
+        let mut nodes = Self { slots, cursor: zero, marks: zero, route: [zero; 2] };
+        each_field!(&mut nodes, |field, column| *field = L::load(&columns[column][at..]));
+        nodes
+    }
+
+    #[inline(always)]
+    fn store<const HEIGHT: usize>(mut self, columns: &mut [[u32; HEIGHT]], at: usize) {
+        let at = at.min(HEIGHT - MOST_LANES);
+        each_field!(&mut self, |field, column| field.store(&mut columns[column][at..]));
+    }
+
+    /// Stores the `chosen` lanes from `end` on, and moves it past them.
+    #[inline(always)]
+    fn append<const HEIGHT: usize>(
+        mut self,
+        chosen: u32,
+        columns: &mut [[u32; HEIGHT]],
+        end: &mut usize,
+    ) {
+        let packing = L::packing(chosen);
+        each_field!(&mut self, |field, _column| *field = field.arrange(packing));
+        self.store(columns, *end);
+        *end += chosen.count_ones() as usize;
+    }
+
+    /// Follows `edge` in all but the slots.
+    #[inline(always)]
+    fn follow(&mut self, edge: Edge<L>) {
+        self.cursor = ((self.cursor & !0 << LEFT) - (1 << LEFT)) | edge.next();
+        let blank = self.marks >> BLANK & 0xff;
+        self.marks = self.marks & ((1 << BLANK) - 1) | edge.cell() << BLANK | blank << LAST_BLANK;
+        let [low, high] = self.route;
+        let has_room = (high >> 31).is_zero();
+        self.route = [
+            has_room.select(low << 3 | edge.step(), low),
+            has_room.select(high << 3 | low >> 29, high),
+        ];
+    }
+}
+
+/// The entries that a batch waits for.
+struct Probes {
+    bytes: [u32; BATCH_HEIGHT],
+    tests: [u32; BATCH_HEIGHT],
+}
+
+impl Probes {
+    /// Makes the last slide of `nodes` in one view, and asks for the entries.
+    #[inline(always)]
+    fn send<L: Lanes, const G: usize>(
+        &mut self,
+        at: usize,
+        slots: &mut [Slot<L>; G],
+        marks: L,
+        view: &View,
+        lookup: &Lookup<'_>,
+    ) {
+        let (from, to) = ((marks >> BLANK & 31).pick(view), (marks >> LAST_BLANK).pick(view));
+        let Probe { byte, test } = lookup.begin_slide(slots, from, to);
+        byte.store(&mut self.bytes[at % BATCH..]);
+        test.store(&mut self.tests[at % BATCH..]);
+        for &byte in &self.bytes[at % BATCH..][..L::COUNT] {
+            lookup.prefetch(byte);
+        }
+    }
+
+    /// Brings one view of `nodes` up to date, and gives the set of lanes that it does not prune.
+    #[inline(always)]
+    fn receive<L: Lanes, const G: usize, const V: usize>(
+        &self,
+        at: usize,
+        nodes: &mut Nodes<L, G, V>,
+        (index, view): (usize, &View),
+        lookup: &Lookup<'_>,
+    ) -> u32 {
+        let probe = Probe {
+            byte: L::load(&self.bytes[at % BATCH..]),
+            test: L::load(&self.tests[at % BATCH..]),
+        };
+        let rose = lookup.finish_slide(
+            &mut nodes.slots[index],
+            (nodes.marks >> LAST_BLANK).pick(view),
+            probe,
+        );
+        let shift = 8 * index as u32;
+        let pruned = ((nodes.marks >> shift & 0xff) - rose).top_bits();
+        nodes.marks = nodes.marks - (rose << shift);
+        !pruned
+    }
+}
+
+/// The set of lanes in use in the vector at `at`, where there are `count` nodes in all.
+#[inline(always)]
+fn in_use<L: Lanes>(at: usize, count: usize) -> u32 {
+    (1 << (count - at).min(L::COUNT)) - 1
 }
 
 impl<const G: usize, const V: usize> Kernel for Sieve<'_, '_, G, V> {
     type Output = Result<(), Stop>;
 
     #[inline(always)]
-    fn run(self) -> Self::Output {
-        let Self { root, at, left, meter, hit } = self;
-        let (lookup, edges) = (root.gauge.tables.lookup(), &meter.round.automaton.edges[..]);
-        let views: [View; V] = std::array::from_fn(|view| root.gauge.views[view]);
-        let root = Node {
-            slots: root.slots,
-            route: Route::EMPTY,
-            span: at.span,
-            spare: root.sums.map(|sum| ((u32::from(left) - sum) / 2) as i8),
-            blank: at.blank as u8,
-            left,
-        };
-        let (mut stack, mut top) = (vec![root; CHILDREN], 1usize);
-        let mut parents = [root; PARENTS];
-        let mut slides = [(0, 0); CHILDREN + MOST_NEIGHBOURS];
-        let mut probes = [Probe::default(); CHILDREN];
-        while top > 0 {
-            let taken = top.min(PARENTS);
-            top -= taken;
-            parents[..taken].copy_from_slice(&stack[top..][..taken]);
-            let count = list_slides(&parents[..taken], &mut slides);
-            meter.count(count as u64)?;
-            if stack.len() < top + CHILDREN {
-                stack.resize(2 * stack.len(), root);
-            }
-            let children = &mut stack[top..][..CHILDREN];
+    fn run<L: Lanes>(self) -> Self::Output {
+        let fields = Nodes::<L, G, V>::FIELDS;
+        let mut scratch = SCRATCH.take();
+        if scratch.len() < fields * (BATCH_HEIGHT + STACK_HEIGHT) + MOST_LANES {
+            scratch = vec![0; fields * (BATCH_HEIGHT + STACK_HEIGHT) + MOST_LANES];
+        }
+        let misalignment = scratch.as_ptr().addr().wrapping_neg() / 4 % MOST_LANES;
+        let (batch, stack) = scratch[misalignment..].split_at_mut(fields * BATCH_HEIGHT);
+        let result = self.search::<L>(
+            &mut batch.as_chunks_mut().0[..fields],
+            &mut stack.as_chunks_mut().0[..fields],
+        );
+        SCRATCH.set(scratch);
+        result
+    }
+}
 
-            for (probe, &(parent, edge)) in probes.iter_mut().zip(&slides[..count]) {
-                (probe.parent, probe.edge) = (parent as u8, edges[edge as usize]);
-                probe.send(&parents[parent as usize % PARENTS], 0, &views[0], &lookup);
+impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
+    fn first_node(&self) -> Nodes<Lane, G, V> {
+        let spare = |(view, sum): (usize, &u32)| ((u32::from(self.left) - sum) / 2) << (8 * view);
+        Nodes {
+            slots: self.root.slots,
+            cursor: Lane(self.at.cursor | u32::from(self.left) << LEFT),
+            marks: Lane(
+                self.root.sums.iter().enumerate().map(spare).sum::<u32>()
+                    | (self.at.blank as u32) << BLANK,
+            ),
+            route: Route::EMPTY.halves().map(Lane),
+        }
+    }
+
+    #[inline(always)]
+    fn search<L: Lanes>(
+        mut self,
+        batch: &mut [[u32; BATCH_HEIGHT]],
+        stack: &mut [[u32; STACK_HEIGHT]],
+    ) -> Result<(), Stop> {
+        let (lookup, edges) = (self.root.gauge.tables.lookup(), self.meter.round.automaton.edges());
+        let views: [View; V] = std::array::from_fn(|view| self.root.gauge.views[view]);
+        let mut probes = Probes { bytes: [0; BATCH_HEIGHT], tests: [0; BATCH_HEIGHT] };
+        self.first_node().store(stack, 0);
+        let mut top = usize::from(self.at.cursor != Edge::NONE);
+        while top > 0 {
+            let mut count = top.min(ROOMY.saturating_sub(top).clamp(1, BATCH));
+            self.meter.count(count as u64)?;
+            top -= count;
+            let bottom = top;
+            for at in (0..count).step_by(L::COUNT) {
+                let mut parents = Nodes::<L, G, V>::load(stack, bottom + at);
+                let (mut children, edge) = (parents, edges.at(parents.cursor & ((1 << LEFT) - 1)));
+                children.follow(edge);
+                probes.send(at, &mut children.slots[0], children.marks, &views[0], &lookup);
+                children.store(batch, at);
+                parents.cursor = parents.cursor + 1;
+                parents.append(edge.has_sibling() & in_use::<L>(at, count), stack, &mut top);
             }
-            let mut kept = 0;
-            for index in 0..count.min(CHILDREN) {
-                let probe = probes[index];
-                let child = &mut children[kept % CHILDREN];
-                *child = parents[usize::from(probe.parent) % PARENTS];
-                probes[kept % CHILDREN] = probe;
-                kept += usize::from(probe.receive(child, 0, &lookup));
-            }
-            for (view, cells) in views.iter().enumerate().skip(1) {
-                let count = std::mem::take(&mut kept).min(CHILDREN);
-                for (probe, child) in probes.iter_mut().zip(&children[..count]) {
-                    probe.send(child, view, cells, &lookup);
+            if V == 2 {
+                let mut kept = 0;
+                for at in (0..count).step_by(L::COUNT) {
+                    let mut nodes = Nodes::<L, G, V>::load(batch, at);
+                    let alive = probes.receive(at, &mut nodes, (0, &views[0]), &lookup);
+                    nodes.append(alive & in_use::<L>(at, count), batch, &mut kept);
                 }
-                for index in 0..count {
-                    let probe = probes[index];
-                    children[kept % CHILDREN] = children[index];
-                    probes[kept % CHILDREN].edge = probe.edge;
-                    kept +=
-                        usize::from(probe.receive(&mut children[kept % CHILDREN], view, &lookup));
+                count = kept;
+                for at in (0..count).step_by(L::COUNT) {
+                    let mut nodes = Nodes::<L, G, V>::load(batch, at);
+                    probes.send(at, &mut nodes.slots[V - 1], nodes.marks, &views[V - 1], &lookup);
+                    nodes.store(batch, at);
                 }
             }
-            for (child, Probe { edge, .. }) in children[..kept].iter_mut().zip(&probes) {
-                (child.span, child.blank) = (edge.next, edge.cell as u8);
-                child.route = child.route.then(edge.step);
-                child.left -= 1;
-                if child.left == 0 {
-                    child.span = Span::default();
-                    hit(&child.route.steps().collect::<Vec<u8>>(), meter)?;
+            for at in (0..count).step_by(L::COUNT) {
+                let mut nodes = Nodes::<L, G, V>::load(batch, at);
+                let alive = probes.receive(at, &mut nodes, (V - 1, &views[V - 1]), &lookup)
+                    & in_use::<L>(at, count);
+                let solved = alive & (nodes.cursor >> LEFT).is_zero().top_bits();
+                if solved != 0 {
+                    self.report(solved, &batch[2][at..], &batch[3][at..])?;
                 }
+                let stuck = (nodes.cursor & ((1 << LEFT) - 1) ^ Edge::NONE).is_zero().top_bits();
+                nodes.append(alive & !(solved | stuck), stack, &mut top);
             }
-            top += kept;
         }
         Ok(())
     }
-}
 
-/// Lists each parent's edges, with its index, and counts them.
-#[inline(always)]
-fn list_slides<const G: usize, const V: usize>(
-    parents: &[Node<G, V>],
-    slides: &mut [(u32, u32); CHILDREN + MOST_NEIGHBOURS],
-) -> usize {
-    let mut count = 0;
-    for (parent, node) in (0..).zip(parents) {
-        // Writing too many, and counting only the real ones, spares a branch.
-        let edges = node.span.edges();
-        for (slide, edge) in
-            slides[count % CHILDREN..][..MOST_NEIGHBOURS].iter_mut().zip(edges.start..)
-        {
-            *slide = (parent, edge);
-        }
-        count += (edges.end - edges.start) as usize;
-    }
-    count
-}
-
-impl Probe {
-    /// Makes the slide in one view of `node`, and asks for its entry.
-    #[inline(always)]
-    fn send<const G: usize, const V: usize>(
-        &mut self,
-        node: &Node<G, V>,
-        view: usize,
-        cells: &View,
-        lookup: &Lookup<'_>,
-    ) {
-        let from = usize::from(cells[usize::from(self.edge.cell) % MOST_CELLS]);
-        let to = usize::from(cells[usize::from(node.blank) % MOST_CELLS]);
-        let group = group_at(&node.slots[view], from);
-        self.group = group as u8;
-        self.slot = node.slots[view][group].slid(from, to);
-        self.address = lookup.locate(group, self.slot, from);
-        lookup.prefetch(self.address);
-    }
-
-    /// Brings one view of `child` up to date. False if that prunes it.
-    #[inline(always)]
-    fn receive<const G: usize, const V: usize>(
-        mut self,
-        child: &mut Node<G, V>,
-        view: usize,
-        lookup: &Lookup<'_>,
-    ) -> bool {
-        let spare = child.spare[view] - i8::from(self.slot.settle(lookup.entry(self.address)));
-        child.slots[view][usize::from(self.group).min(G - 1)] = self.slot;
-        child.spare[view] = spare;
-        spare >= 0
+    #[cold]
+    fn report(&mut self, lanes: u32, lows: &[u32], highs: &[u32]) -> Result<(), Stop> {
+        (0..MOST_LANES).filter(|lane| (lanes >> lane) & 1 == 1).try_for_each(|lane| {
+            let route = Route::from_halves([lows[lane], highs[lane]]);
+            (self.hit)(&route.steps().collect::<Vec<u8>>(), self.meter)
+        })
     }
 }

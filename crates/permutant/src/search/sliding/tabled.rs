@@ -6,7 +6,7 @@ use super::round::{Meter, Stop};
 use super::sieve::Sieve;
 use super::tree::{Place, Position, Root, Tree, Visit};
 use crate::bound::sliding::{Frame, MOST_CELLS, Slot, Tables};
-use crate::sys::CpuLevel;
+use crate::sys::{CpuLevel, Lane};
 
 /// For each cell of the board, its cell in the tables.
 pub(super) type View = [u8; MOST_CELLS];
@@ -67,7 +67,7 @@ impl Gauge {
 #[derive(Clone, Debug)]
 pub(super) struct Tabled<const G: usize, const V: usize> {
     pub gauge: Arc<Gauge>,
-    pub slots: [[Slot; G]; V],
+    pub slots: [[Slot<Lane>; G]; V],
     pub sums: [u32; V],
 }
 
@@ -90,38 +90,27 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
     }
 }
 
-/// The group whose tile is in `cell`.
-#[inline(always)]
-pub(super) fn group_at<const G: usize>(slots: &[Slot; G], cell: usize) -> usize {
-    (1..G).map(|group| group * usize::from(slots[group].holds(cell))).sum::<usize>().min(G - 1)
-}
-
 impl<const G: usize, const V: usize> Position for Tabled<G, V> {
-    /// For each view, the group that moved, with its slot and the sum before.
-    type Undo = [(usize, Slot, u32); V];
+    /// The slots and the sums before.
+    type Undo = ([[Slot<Lane>; G]; V], [u32; V]);
 
     fn estimate(&self) -> u32 {
         self.sums.into_iter().max().unwrap_or(0)
     }
 
     fn slide(&mut self, from: usize, to: usize) -> Self::Undo {
-        let lookup = self.gauge.tables.lookup();
-        std::array::from_fn(|view| {
-            let [from, to] = [from, to].map(|cell| usize::from(self.gauge.views[view][cell]));
-            let group = group_at(&self.slots[view], from);
-            let before = (group, self.slots[view][group], self.sums[view]);
-            let mut slot = before.1.slid(from, to);
-            let rises = slot.settle(lookup.entry(lookup.locate(group, slot, from)));
-            self.slots[view][group] = slot;
-            self.sums[view] = before.2 + 2 * u32::from(rises) - 1;
-            before
-        })
+        let (lookup, before) = (self.gauge.tables.lookup(), (self.slots, self.sums));
+        for ((slots, sum), view) in self.slots.iter_mut().zip(&mut self.sums).zip(&self.gauge.views)
+        {
+            let (from, to) = (Lane(view[from].into()), Lane(view[to].into()));
+            let probe = lookup.begin_slide(slots, from, to);
+            *sum = *sum + 2 * lookup.finish_slide(slots, to, probe).0 - 1;
+        }
+        before
     }
 
     fn undo(&mut self, _from: usize, _to: usize, undo: Self::Undo) {
-        for (view, (group, slot, sum)) in undo.into_iter().enumerate() {
-            (self.slots[view][group], self.sums[view]) = (slot, sum);
-        }
+        (self.slots, self.sums) = undo;
     }
 
     fn sift(

@@ -1,7 +1,7 @@
 //! The tree of walks from one start, and the plain depth-first search of it.
 
-use super::automaton::Span;
-use super::round::{Meter, Stop};
+use super::automaton::Edge;
+use super::round::{Meter, Round, Stop};
 
 /// A board that knows a lower bound on its distance from the goal.
 pub(super) trait Position: Clone + Sync {
@@ -34,7 +34,7 @@ pub(super) type Visit<'a> = &'a mut dyn FnMut(&[u8], &mut Meter<'_>) -> Result<(
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     pub blank: usize,
-    pub span: Span,
+    pub cursor: u32,
 }
 
 /// A [`Root`] of any kind. The calls are coarse, so that they may be virtual.
@@ -66,15 +66,15 @@ pub(super) struct Root<P> {
 impl<P: Position> Root<P> {
     /// `prefix` must be a walk that the automaton allows.
     fn after(&self, prefix: &[u8], meter: &Meter<'_>) -> (P, Place) {
-        let automaton = meter.round.automaton;
+        let Round { automaton, neighbours, .. } = meter.round;
         let mut position = self.position.clone();
-        let mut at = Place { blank: self.blank, span: automaton.starts[self.blank] };
+        let mut at = Place { blank: self.blank, cursor: automaton.starts[self.blank] };
         for &step in prefix {
-            let edges = at.span.edges().map(|index| automaton.edges[index as usize]);
-            for edge in edges.filter(|edge| edge.step == step) {
-                position.slide(edge.cell.into(), at.blank);
-                at = Place { blank: edge.cell.into(), span: edge.next };
-            }
+            let blank = neighbours[at.blank][usize::from(step)];
+            position.slide(blank, at.blank);
+            let edge = std::iter::from_fn(|| automaton.edges().take(&mut at.cursor))
+                .find(|edge| edge.0 == step);
+            at = Place { blank, cursor: edge.map_or(Edge::NONE, |edge| edge.1) };
         }
         (position, at)
     }
@@ -93,15 +93,15 @@ impl<P: Position> Tree for Root<P> {
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
     ) -> Result<(), Stop> {
-        let (edges, bound) = (&meter.round.automaton.edges[..], meter.round.bound);
-        let (mut position, Place { mut blank, span }) = self.after(prefix, meter);
+        let &Round { automaton, neighbours, bound, .. } = meter.round;
+        let (mut position, Place { mut blank, cursor }) = self.after(prefix, meter);
         if prefix.len() as u32 >= length {
             return visit(prefix, meter);
         }
         // A walk may be far longer than the call stack is deep.
-        let (mut steps, mut above, mut untried) = (prefix.to_vec(), Vec::new(), span.edges());
+        let (mut steps, mut above, mut untried) = (prefix.to_vec(), Vec::new(), cursor);
         loop {
-            let Some(index) = untried.next() else {
+            let Some((step, next)) = automaton.edges().take(&mut untried) else {
                 let Some((before, rest, undo)) = above.pop() else { return Ok(()) };
                 position.undo(blank, before, undo);
                 steps.pop();
@@ -109,18 +109,18 @@ impl<P: Position> Tree for Root<P> {
                 continue;
             };
             meter.count(1)?;
-            let edge = edges[index as usize];
-            let undo = position.slide(edge.cell.into(), blank);
+            let cell = neighbours[blank][usize::from(step)];
+            let undo = position.slide(cell, blank);
             if steps.len() as u32 + 1 + position.estimate() > bound {
-                position.undo(edge.cell.into(), blank, undo);
+                position.undo(cell, blank, undo);
                 continue;
             }
-            steps.push(edge.step);
+            steps.push(step);
             above.push((blank, untried, undo));
-            (blank, untried) = (edge.cell.into(), edge.next.edges());
+            (blank, untried) = (cell, next);
             if steps.len() as u32 == length {
                 visit(&steps, meter)?;
-                untried = 0..0;
+                untried = Edge::NONE;
             }
         }
     }

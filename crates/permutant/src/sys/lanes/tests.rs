@@ -1,0 +1,42 @@
+use rand::Rng;
+
+use super::{Lanes, MOST_LANES};
+use crate::sys::{CpuLevel, Kernel};
+use crate::testing::seeded;
+
+/// Every operation on two rows of numbers.
+struct Exercise([u32; MOST_LANES], [u32; MOST_LANES], [u8; 32]);
+
+impl Kernel for &Exercise {
+    type Output = (Vec<[u32; MOST_LANES]>, Vec<u32>);
+
+    fn run<L: Lanes>(self) -> Self::Output {
+        let (mut results, mut packed) = (vec![[0; MOST_LANES]; 14], Vec::new());
+        for at in (0..MOST_LANES).step_by(L::COUNT) {
+            let (a, b) = (L::load(&self.0[at..]), L::load(&self.1[at..]));
+            let operators = [a + b, a - b, a * b, a & b, a | b, a ^ b, a << b, a >> b];
+            let others = [a.count_ones(), b.is_zero(), (a & 31).pick(&self.2), b.gather(&self.2)];
+            let derived = [a.has_bit(b), b.is_zero().select(a, a + 1)];
+            for (row, lanes) in
+                results.iter_mut().zip(operators.iter().chain(&others).chain(&derived))
+            {
+                lanes.store(&mut row[at..]);
+            }
+            let mut front = [0; MOST_LANES];
+            b.arrange(L::packing(a.top_bits())).store(&mut front);
+            packed.extend(&front[..a.top_bits().count_ones() as usize]);
+        }
+        (results, packed)
+    }
+}
+
+#[test]
+fn every_width_agrees_with_a_single_lane() {
+    let (rng, levels) = (&mut seeded(0), CpuLevel::available());
+    for _ in 0..2000 {
+        let mixed =
+            std::array::from_fn(|_| rng.random::<u32>() >> [0, 26, 30][rng.random_range(0..3)]);
+        let exercise = Exercise(rng.random(), mixed, rng.random());
+        levels.iter().for_each(|level| assert_eq!(level.run(&exercise), levels[0].run(&exercise)));
+    }
+}
