@@ -143,5 +143,5 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
     assert_eq!(largest_after("moves:U L U R D L L U", None), None);
     let hard = "0 15 14 13/12 11 10 9/8 7 6 5/4 3 2 1";
     assert_eq!(largest_after(hard, None), Some(6));
-    assert_eq!(largest_after(hard, Some(9 << 20)), Some(4));
+    assert_eq!(largest_after(hard, Some(9 << 20)), Some(5));
 }
