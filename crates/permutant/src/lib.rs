@@ -26,7 +26,7 @@ pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs};
 pub use options::{Options, Wanted};
-pub use puzzle::{Closure, Goal, Move, Notation, Puzzle, State};
+pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
 pub use resources::{Activity, Control, Halt, Progress};
 pub use solver::{Answers, Feeder, Outcome, Solver, Status};
 pub use table::{Cache, CachedTable};

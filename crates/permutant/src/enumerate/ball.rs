@@ -62,7 +62,9 @@ impl Ball {
         let mut batch = Vec::new();
         for steps in 1usize.. {
             match seeds.step() {
-                Step::Found(state) if !self.space.forbids(state) => batch.extend(state),
+                Step::Found(state) if !self.space.forbids(state) => {
+                    self.space.push_variants(state, &mut batch);
+                }
                 Step::Finished => break,
                 _ => {}
             }
@@ -122,6 +124,17 @@ impl Ball {
 
     pub fn distance(&self, state: &[u64]) -> Option<u64> {
         self.set.find(state).map(|number| self.distance_of(number))
+    }
+
+    /// Whether no earlier state has the same arrangement as this one, after another move.
+    pub fn is_first_visit(&self, number: usize) -> bool {
+        if self.space.variants() == 1 {
+            return true;
+        }
+        let (mut variants, mut is_first) = (Vec::new(), true);
+        self.space.push_variants(self.set.states(number..number + 1), &mut variants);
+        self.set.find_all(&variants, &mut |_, other| is_first &= other >= number);
+        is_first
     }
 
     pub fn distance_of(&self, number: usize) -> u64 {

@@ -29,6 +29,7 @@ pub enum Origin<'a> {
 pub struct Census {
     /// The states at distance 0, 1, 2 and so on. Only distances counted in full are here, so it
     /// may be empty if a limit came very early, or every state that the goal accepts is forbidden.
+    /// Forbidden pairs of moves can leave a distance with no states.
     pub counts: Vec<u64>,
     /// The first few states, in their own order, at the last of those distances.
     pub farthest: Vec<State>,
@@ -82,10 +83,12 @@ impl Puzzle {
                 return Ok(Census { counts: Vec::new(), farthest: Vec::new(), halt: Some(halt) });
             }
         };
-        let mut halt = fill(&mut ball, context.max_cost(), watch).err();
-        let finished =
-            || ball.layers().take_while(|&(d, _)| d < ball.frontier() && d <= context.max_cost());
-        let last = finished().last().map_or(0..0, |(_, states)| states);
+        let mut tally = Tally::default();
+        let mut halt = fill(&mut ball, &mut tally, context.max_cost(), watch).err();
+        let mut counts = tally.counts;
+        counts.truncate(ball.frontier().min(context.max_cost().saturating_add(1)) as usize);
+        counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+        let last = ball.layers().take(counts.len()).last().map_or(0..0, |(_, states)| states);
 
         let bytes_each = size_of::<State>() + self.cells() * size_of::<Piece>() + 16;
         let mut listed = farthest.min(last.len());
@@ -96,7 +99,7 @@ impl Puzzle {
             halt = halt.or(Some(Halt::Memory));
         }
         Ok(Census {
-            counts: finished().map(|(_, states)| states.len() as u64).collect(),
+            counts,
             farthest: least_states(&ball, last, listed, &Decoding::new(&encoding)),
             halt,
         })
@@ -124,16 +127,41 @@ fn seeded(
     Ok(ball)
 }
 
-fn fill(ball: &mut Ball, max_depth: u64, watch: Watch<'_>) -> Result<(), Halt> {
-    while !ball.is_complete() && ball.frontier() <= max_depth {
-        watch.control.report(Activity::Counting, ball.frontier());
-        ball.grow(watch)?;
+/// The arrangements at each distance, of which a ball may hold each several times.
+#[derive(Default)]
+struct Tally {
+    counts: Vec<u64>,
+    /// The ball's states that have been looked at.
+    seen: usize,
+}
+
+impl Tally {
+    /// Counts the ball's new states, which must lie at one distance.
+    fn update(&mut self, ball: &Ball) {
+        let new = self.seen..ball.len();
+        self.seen = new.end;
+        let first = new.start;
+        let count = match ball.space().variants() {
+            1 => new.len(),
+            _ => new.filter(|&number| ball.is_first_visit(number)).count(),
+        };
+        if count > 0 {
+            let distance = ball.distance_of(first) as usize;
+            self.counts.resize(distance + 1, 0);
+            self.counts[distance] += count as u64;
+        }
     }
+}
+
+fn fill(ball: &mut Ball, tally: &mut Tally, max_depth: u64, watch: Watch<'_>) -> Result<(), Halt> {
+    tally.update(ball);
     // The count is still complete if nothing lies beyond the greatest depth.
-    let within = ball.len();
     while !ball.is_complete() {
-        ball.grow(watch)?;
-        if ball.len() > within {
+        watch.control.report(Activity::Counting, ball.frontier().min(max_depth));
+        let grown = ball.grow(watch);
+        tally.update(ball);
+        grown?;
+        if tally.counts.len() as u64 > max_depth.saturating_add(1) {
             return Err(Halt::Depth);
         }
     }
@@ -153,7 +181,8 @@ fn least_states(
     let order = |a: &&[u64], b: &&[u64]| decoding.compare(a, b);
     let mut least: Vec<&[u64]> = Vec::new();
     let mut cutoff = None;
-    for state in ball.set().states(numbers).chunks_exact(ball.space().words()) {
+    for number in numbers.filter(|&number| ball.is_first_visit(number)) {
+        let state = ball.set().states(number..number + 1);
         if cutoff.is_none_or(|cutoff| order(&state, &cutoff).is_lt()) {
             least.push(state);
         }

@@ -5,6 +5,7 @@ use crate::testing::{Case, layers_from, layers_towards};
 use crate::{Census, Halt, Options, Origin};
 
 fn census_of(layers: &[Vec<State>], farthest: usize, halt: Option<Halt>) -> Census {
+    let layers = &layers[..layers.iter().rposition(|l| !l.is_empty()).map_or(0, |last| last + 1)];
     Census {
         counts: layers.iter().map(|layer| layer.len() as u64).collect(),
         farthest: layers.last().into_iter().flatten().take(farthest).cloned().collect(),

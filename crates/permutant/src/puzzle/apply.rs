@@ -1,7 +1,7 @@
 //! What a move does, written to be obviously right. Every answer is replayed here before it
 //! leaves the library, and no engine shares this code.
 
-use super::{Action, Move, Piece, Puzzle, State};
+use super::{Action, Direction, Move, Piece, Puzzle, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::add_twists;
 
@@ -14,23 +14,28 @@ impl Puzzle {
         self.check_state(state)?;
         let mut state = state.clone();
         for (index, &step) in moves.iter().enumerate() {
-            self.make(&mut state, step).map_err(|why| {
+            let fault = |why: &str| {
                 let (number, name) = (index + 1, self.move_name(step));
-                Error::new(
-                    ErrorKind::Moves,
-                    format!("move {number} ({name}) cannot be made: {why}"),
-                )
-            })?;
+                let cause = format!("move {number} ({name}) cannot be made: {why}");
+                Error::new(ErrorKind::Moves, cause)
+            };
+            if let Some(&last) = moves[..index].last()
+                && !self.successions().allows(last, step)
+            {
+                return Err(fault(&format!("it may not follow {}", self.move_name(last))));
+            }
+            self.make(&mut state, step).map_err(fault)?;
         }
         Ok(state)
     }
 
-    /// Makes one move, or says why it is illegal. In that case `state` may be left changed.
+    /// Makes one move, or says why it is illegal. In that case `state` may be left changed. It is
+    /// for the caller to see that the move may follow the last.
     pub(crate) fn make(&self, state: &mut State, step: Move) -> Result<(), &'static str> {
         let rule = self.moves().rules.get(step.index()).ok_or("it belongs to another puzzle")?;
-        let is_blank = |piece: &Piece| self.board().is_some_and(|board| board.blank == piece.label);
         match rule.action {
             Action::Permute(ref transform) => {
+                self.check_blocks(state, transform.cells())?;
                 let changes = transform.changes();
                 let lifted: Vec<Piece> = changes.iter().map(|c| state.pieces[c.from]).collect();
                 for (change, Piece { label, orientation }) in changes.iter().zip(lifted) {
@@ -40,23 +45,54 @@ impl Puzzle {
                 }
             }
             Action::Slide { from, to } => {
-                if !is_blank(&state.pieces[to]) {
+                if !self.is_blank(state.pieces[to]) {
                     return Err("the cell to slide into is not empty");
                 }
-                if is_blank(&state.pieces[from]) {
+                if self.is_blank(state.pieces[from]) {
                     return Err("the cell to slide from is empty");
                 }
+                self.check_blocks(state, [from, to].into_iter())?;
                 state.pieces.swap(from, to);
             }
-            Action::Step(direction) => {
-                let blank = state.pieces.iter().position(is_blank).ok_or("there is no blank")?;
-                let tile = self.board().and_then(|board| board.beside(blank, direction));
-                state.pieces.swap(blank, tile.ok_or("no tile can slide that way")?);
-            }
+            Action::Step(direction) => self.shift(state, direction, 1)?,
+            Action::Line(direction, tiles) => self.shift(state, direction, tiles)?,
         }
         match self.0.broken_rule(state) {
             Some(_) => Err("it leads to a forbidden state"),
             None => Ok(()),
+        }
+    }
+
+    fn is_blank(&self, piece: Piece) -> bool {
+        self.board().is_some_and(|board| board.blank == piece.label)
+    }
+
+    /// Takes the only blank past `tiles` tiles.
+    fn shift(&self, state: &mut State, way: Direction, tiles: usize) -> Result<(), &'static str> {
+        let blank = state.pieces.iter().position(|&piece| self.is_blank(piece));
+        let (board, blank) = self.board().zip(blank).ok_or("there is no blank")?;
+        let line = || board.line(blank, way).take(tiles + 1);
+        match line().count() - 1 {
+            0 => return Err("no tile can slide that way"),
+            found if found < tiles => return Err("fewer tiles than that can slide that way"),
+            _ => self.check_blocks(state, line())?,
+        }
+        line().zip(line().skip(1)).for_each(|(blank, tile)| state.pieces.swap(blank, tile));
+        Ok(())
+    }
+
+    fn check_blocks(
+        &self,
+        state: &State,
+        moved: impl Iterator<Item = usize>,
+    ) -> Result<(), &'static str> {
+        if self.blocks().is_empty() {
+            return Ok(());
+        }
+        let moved: Vec<usize> = moved.collect();
+        match self.blocks().iter().any(|block| block.is_split_by(state, &moved)) {
+            true => Err("it would split a block of pieces"),
+            false => Ok(()),
         }
     }
 }

@@ -60,6 +60,23 @@ impl Board {
     pub fn beside(&self, cell: usize, direction: Direction) -> Option<usize> {
         self.compass.as_ref()?[cell][direction as usize]
     }
+
+    /// `cell`, and the cells that lie beyond it in a straight line.
+    pub fn line(&self, cell: usize, direction: Direction) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(cell), move |&cell| self.beside(cell, direction))
+    }
+
+    /// The most tiles that can slide together as the blank goes in `direction`.
+    pub(super) fn longest_line(&self, direction: Direction) -> usize {
+        let is_end = |&cell: &usize| self.beside(cell, direction.opposite()).is_none();
+        let ends = (0..self.neighbours.len()).filter(is_end);
+        ends.map(|end| self.line(end, direction).count() - 1).max().unwrap_or(0)
+    }
+
+    /// Whether the moves are D, L, R and U.
+    pub(super) fn is_lettered(&self, pieces: &Pieces) -> bool {
+        self.compass.is_some() && pieces.info(self.blank).count == 1
+    }
 }
 
 fn join(edges: &[(usize, usize)], cells: usize) -> Result<Vec<Vec<usize>>, SetupError> {

@@ -8,6 +8,8 @@ pub(crate) const MAX_LAYOUT_PLACES: usize = 1 << 20;
 pub(crate) const MAX_MOVES: usize = 1 << 18;
 /// Cells changed, summed over all moves. This bounds the memory that a definition takes.
 pub(crate) const MAX_CHANGES: usize = 1 << 23;
+/// Pairs of moves, summed over the forbidden groups: a group of n moves makes n times n.
+pub(crate) const MAX_FORBIDDEN_PAIRS: usize = 1 << 22;
 /// The cost of one move.
 pub(crate) const MAX_COST: u32 = 1_000_000_000;
 /// Bytes in a move's name. This keeps the reading of moves that are run together linear.

@@ -1,5 +1,6 @@
 //! The one model of a puzzle. Cells hold labelled pieces, which may have an orientation. A move
-//! permutes and twists them, or slides one into a blank, and may not lead to a forbidden state.
+//! permutes and twists them, or slides one into a blank, and may not lead to a forbidden state,
+//! split a block of pieces, or follow a move that bars it.
 
 mod apply;
 mod board;
@@ -7,6 +8,7 @@ mod layout;
 pub(crate) mod limits;
 mod moves;
 mod pieces;
+mod rules;
 pub(crate) mod setup;
 mod state;
 mod validate;
@@ -18,7 +20,8 @@ pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
 pub(crate) use moves::{Action, Moves};
 pub(crate) use pieces::{PieceError, Pieces};
-pub use setup::{Closure, Notation};
+pub(crate) use rules::{Block, Successions};
+pub use setup::{Closure, Metric, Notation};
 use setup::{Setup, SetupError};
 pub use state::{Goal, State};
 pub(crate) use state::{Label, Pattern, Piece, Want};
@@ -38,6 +41,8 @@ struct Model {
     board: Option<Board>,
     moves: Moves,
     forbidden: Vec<Vec<(usize, Label)>>,
+    blocks: Vec<Block>,
+    successions: Successions,
 }
 
 impl Model {
@@ -108,7 +113,29 @@ impl Puzzle {
     /// # Errors
     /// If the closure would add too many moves, or two of one name.
     pub fn with_closure(&self, closure: Closure) -> Result<Self> {
-        self.edited(|setup| setup.closure = closure)
+        self.edited(|setup| {
+            setup.closure = closure;
+            if closure != Closure::Powers {
+                setup.metric.take_if(|metric| matches!(metric, Metric::Half | Metric::Quarter));
+            }
+        })
+    }
+
+    /// This puzzle with another measure of what one move is.
+    ///
+    /// ```
+    /// use permutant::{Metric, Puzzle};
+    ///
+    /// let single = Puzzle::builtin("slide:3x3")?;
+    /// assert_eq!(single.parse_moves("L2 U2")?.len(), 4);
+    /// assert_eq!(single.with_metric(Metric::Multi)?.parse_moves("L2 U2")?.len(), 2);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the metric is for another kind of puzzle.
+    pub fn with_metric(&self, metric: Metric) -> Result<Self> {
+        self.edited(|setup| setup.metric = Some(metric))
     }
 
     /// This puzzle with another meaning for D, L, R and U.
@@ -152,6 +179,25 @@ impl Puzzle {
     /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
     pub(crate) fn forbidden(&self) -> &[Vec<(usize, Label)>] {
         &self.0.forbidden
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.0.blocks
+    }
+
+    pub(crate) fn successions(&self) -> &Successions {
+        &self.0.successions
+    }
+
+    /// Whether a forbidden state, a block or a forbidden pair can make a move illegal.
+    pub(crate) fn has_rules(&self) -> bool {
+        !self.forbidden().is_empty() || !self.blocks().is_empty() || !self.successions().are_free()
+    }
+
+    /// Whether every move can be made at any time, and always does the same to the cells. The
+    /// moves then generate a group.
+    pub(crate) fn is_unconditional(&self) -> bool {
+        self.board().is_none() && !self.has_rules()
     }
 
     /// Checks that `pieces` are the puzzle's own, and in no forbidden arrangement.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::limits::{MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
-use super::setup::{Closure, Generator, Notation, Part, Setup, SetupError};
+use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
 use super::{Board, Direction};
 use crate::error::nearest;
 use crate::perm::Transform;
@@ -30,6 +30,8 @@ pub(crate) enum Action {
     },
     /// The only blank goes one cell this way.
     Step(Direction),
+    /// The only blank goes this many cells this way, at least two, and a line of tiles shifts.
+    Line(Direction, usize),
 }
 
 impl Action {
@@ -38,6 +40,7 @@ impl Action {
             Self::Permute(transform) => Self::Permute(transform.inverse(orientations)),
             &Self::Slide { from, to } => Self::Slide { from: to, to: from },
             Self::Step(direction) => Self::Step(direction.opposite()),
+            Self::Line(direction, tiles) => Self::Line(direction.opposite(), *tiles),
         }
     }
 }
@@ -49,6 +52,8 @@ pub(crate) struct MoveRule {
     pub cost: u32,
     /// Whether solutions may use it. Scrambles may use any move.
     pub searched: bool,
+    /// In the quarter metric, the move that this one repeats, and how many times.
+    pub repeats: Option<(Move, u32)>,
 }
 
 #[derive(Debug, Default)]
@@ -67,6 +72,8 @@ impl Moves {
         board: Option<&Board>,
     ) -> Result<Self, SetupError> {
         let orientations = &pieces.cell_orientations;
+        check_metric(setup, pieces, board)?;
+        let by_quarters = setup.metric == Some(Metric::Quarter);
         let mut written = HashMap::new();
         for (index, generator) in setup.generators.iter().enumerate() {
             check_generator(generator, orientations, Part::Generator(index))?;
@@ -76,6 +83,7 @@ impl Moves {
             }
         }
         let mut moves = Self::default();
+        let mut compounds = Vec::new();
         for (index, generator) in setup.generators.iter().enumerate() {
             let part = Part::Generator(index);
             let Generator { name, transform, cost, searched } = generator;
@@ -84,27 +92,52 @@ impl Moves {
                 action: Action::Permute(transform),
                 cost: *cost,
                 searched: *searched,
+                repeats: None,
             };
             moves.add(rule(name.clone(), transform.clone()), part)?;
-            for (suffix, power) in derive(generator, setup.closure, orientations, part)? {
-                let name = derived_name(name, &suffix);
+            for (exponent, power) in derive(generator, setup.closure, orientations, part)? {
+                let derived = derived_name(name, exponent);
                 // A definition may spell out a move that the closure would add.
-                if written.get(name.as_str()) != Some(&&power) {
-                    moves.add(rule(name, power), part)?;
+                if written.get(derived.as_str()) != Some(&&power) {
+                    let mut rule = rule(derived.clone(), power);
+                    if by_quarters && exponent != -1 {
+                        rule.searched = false;
+                        rule.cost = cost.checked_mul(exponent.unsigned_abs()).ok_or_else(|| {
+                            part.fault(format!("move {derived} costs too much"), "lower its cost")
+                        })?;
+                        compounds.push((derived, name, exponent));
+                    }
+                    moves.add(rule, part)?;
                 }
             }
         }
+        for (compound, name, exponent) in compounds {
+            let unit = moves.named(&derived_name(name, exponent.signum()));
+            let index = moves.by_name[&compound].index();
+            moves.rules[index].repeats = unit.map(|unit| (unit, exponent.unsigned_abs()));
+        }
         if let Some(board) = board {
-            moves.add_slides(board, pieces, setup.notation)?;
+            moves.add_slides(board, pieces, setup)?;
         }
         if let Some(names) = &setup.selection {
-            moves.select(names, setup.closure, orientations)?;
+            let closure = if by_quarters { Closure::Inverses } else { setup.closure };
+            moves.select(names, closure, orientations)?;
         }
         Ok(moves)
     }
 
     pub fn named(&self, name: &str) -> Option<Move> {
         self.by_name.get(name).copied()
+    }
+
+    /// The move that `part` of a definition names.
+    pub(super) fn find(&self, name: &str, part: Part) -> Result<Move, SetupError> {
+        self.named(name).ok_or_else(|| {
+            let known = self.rules.iter().map(|rule| rule.name.as_str());
+            let help = nearest(name, known)
+                .map_or("it has no moves at all".into(), |near| format!("the nearest is {near}"));
+            part.fault(format!("the puzzle has no move {name}"), help)
+        })
     }
 
     /// The first move that does `action`.
@@ -143,15 +176,21 @@ impl Moves {
         &mut self,
         board: &Board,
         pieces: &Pieces,
-        notation: Notation,
+        setup: &Setup,
     ) -> Result<(), SetupError> {
         let mut add = |name, action| {
-            self.add(MoveRule { name, action, cost: 1, searched: true }, Part::Slide)
+            self.add(MoveRule { name, action, cost: 1, searched: true, repeats: None }, Part::Slide)
         };
-        if board.compass.is_some() && pieces.info(board.blank).count == 1 {
+        if board.is_lettered(pieces) {
             for named in Direction::ALL {
-                let of_blank = if notation == Notation::Tile { named.opposite() } else { named };
+                let of_blank =
+                    if setup.notation == Notation::Tile { named.opposite() } else { named };
                 add(named.letter().to_string(), Action::Step(of_blank))?;
+                if setup.metric == Some(Metric::Multi) {
+                    for tiles in 2..=board.longest_line(of_blank) {
+                        add(format!("{}{tiles}", named.letter()), Action::Line(of_blank, tiles))?;
+                    }
+                }
             }
         } else {
             for (from, touching) in board.neighbours.iter().enumerate() {
@@ -172,20 +211,18 @@ impl Moves {
     ) -> Result<(), SetupError> {
         let mut chosen = vec![false; self.rules.len()];
         for name in names {
-            let id = self.named(name).ok_or_else(|| {
-                let known = self.rules.iter().map(|rule| rule.name.as_str());
-                let help = nearest(name, known).map_or("it has no moves at all".into(), |near| {
-                    format!("the nearest is {near}")
-                });
-                Part::Selection.fault(format!("the puzzle has no move {name}"), help)
-            })?;
+            let id = self.find(name, Part::Selection)?;
             chosen[id.index()] = true;
+            if let Action::Step(direction) = self.rules[id.index()].action {
+                let lines = (2..).map_while(|tiles| self.doing(&Action::Line(direction, tiles)));
+                lines.for_each(|line| chosen[line.index()] = true);
+            }
             let Action::Permute(transform) = &self.rules[id.index()].action else { continue };
             let generator = Generator::new(name, transform.clone());
-            for (suffix, power) in derive(&generator, closure, orientations, Part::Selection)? {
+            for (exponent, power) in derive(&generator, closure, orientations, Part::Selection)? {
                 let action = Action::Permute(power);
                 // Several moves may act alike; prefer the one named after this move.
-                let kin = self.named(&derived_name(name, &suffix));
+                let kin = self.named(&derived_name(name, exponent));
                 let kin = kin.filter(|kin| self.rules[kin.index()].action == action);
                 if let Some(derived) = kin.or_else(|| self.nearest_doing(id, &action)) {
                     chosen[derived.index()] = true;
@@ -203,6 +240,29 @@ impl Moves {
         let alike = (0..self.rules.len()).filter(|&i| self.rules[i].action == *action);
         alike.min_by_key(|i| i.abs_diff(origin.index())).map(|i| Move(i as u32))
     }
+}
+
+fn check_metric(setup: &Setup, pieces: &Pieces, board: Option<&Board>) -> Result<(), SetupError> {
+    let turns = setup.closure == Closure::Powers && !setup.generators.is_empty();
+    let cause = match setup.metric {
+        Some(Metric::Half | Metric::Quarter) if !turns => {
+            "the metrics `half` and `quarter` are for moves whose closure is `powers`"
+        }
+        Some(Metric::Single | Metric::Multi) if board.is_none() => {
+            "the metrics `single` and `multi` are for sliding boards"
+        }
+        Some(Metric::Multi) if !board.is_some_and(|board| board.is_lettered(pieces)) => {
+            "the metric `multi` is for a board with one blank, moved by D, L, R and U"
+        }
+        _ => return Ok(()),
+    };
+    let help = match board {
+        _ if turns => "use `half` or `quarter`",
+        Some(board) if board.is_lettered(pieces) => "use `single` or `multi`",
+        Some(_) => "use `single`",
+        None => "leave the metric out: each move of this puzzle counts as it is written",
+    };
+    Err(Part::Metric.fault(cause, help))
 }
 
 fn check_generator(
@@ -246,19 +306,19 @@ fn check_generator(
     Ok(())
 }
 
-/// The moves that `closure` adds to `generator`, each with the suffix of its name.
+/// The moves that `closure` adds to `generator`, each with its exponent nearest to 0.
 fn derive(
     generator: &Generator,
     closure: Closure,
     orientations: &[u8],
     part: Part,
-) -> Result<Vec<(String, Transform)>, SetupError> {
+) -> Result<Vec<(i32, Transform)>, SetupError> {
     let transform = &generator.transform;
     match closure {
         Closure::None => Ok(Vec::new()),
         Closure::Inverses => {
             let inverse = transform.inverse(orientations);
-            Ok(if inverse == *transform { Vec::new() } else { vec![("'".into(), inverse)] })
+            Ok(if inverse == *transform { Vec::new() } else { vec![(-1, inverse)] })
         }
         Closure::Powers => {
             let most = MAX_MOVES.min(MAX_CHANGES / transform.changes().len().max(1)) as u64;
@@ -267,24 +327,21 @@ fn derive(
             let mut power = transform.clone();
             let next = |exponent: u64| {
                 power = power.then(transform, orientations);
-                let suffix = match order - exponent {
-                    1 => "'".into(),
-                    back if back < exponent => format!("{back}'"),
-                    _ => exponent.to_string(),
-                };
-                (suffix, power.clone())
+                let back = order - exponent;
+                (if back < exponent { -(back as i32) } else { exponent as i32 }, power.clone())
             };
             Ok((2..order).map(next).collect())
         }
     }
 }
 
-/// `A` and `'` give `A'`; `A'` and `'` give `A`.
-fn derived_name(name: &str, suffix: &str) -> String {
-    match (name.strip_suffix('\'').filter(|stem| !stem.is_empty()), suffix.strip_suffix('\'')) {
-        (Some(stem), Some(amount)) => format!("{stem}{amount}"),
-        (Some(stem), None) => format!("{stem}{suffix}'"),
-        (None, _) => format!("{name}{suffix}"),
+/// `A` and -1 give `A'`; `A'` and -2 give `A2`.
+fn derived_name(name: &str, exponent: i32) -> String {
+    let stem = name.strip_suffix('\'').filter(|stem| !stem.is_empty());
+    let prime = if stem.is_some() == (exponent < 0) { "" } else { "'" };
+    match (stem.unwrap_or(name), exponent.unsigned_abs()) {
+        (stem, 1) => format!("{stem}{prime}"),
+        (stem, amount) => format!("{stem}{amount}{prime}"),
     }
 }
 

@@ -17,6 +17,20 @@ pub enum Closure {
     Powers,
 }
 
+/// What counts as one move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Metric {
+    /// Every power of a move. The default where the closure is [`Closure::Powers`].
+    Half,
+    /// Only a move as written, or its inverse: `R2` is two moves.
+    Quarter,
+    /// The slide of one tile. The default on a sliding board.
+    Single,
+    /// The slide of a whole line of tiles: `R2` is one move.
+    Multi,
+}
+
 /// What the letters D, L, R and U mean on a sliding board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -91,6 +105,14 @@ pub(crate) struct Setup {
     pub slide: Option<SlideSetup>,
     /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
     pub forbidden: Vec<Vec<(usize, String)>>,
+    /// Groups of labels. A move must move or turn all the pieces of a group, or none.
+    pub blocks: Vec<Vec<String>>,
+    /// The second move may not directly follow the first. Names are exact: `R` is not `R2`.
+    pub forbidden_pairs: Vec<(String, String)>,
+    /// No move of a group may directly follow one of the same group, itself included.
+    pub forbidden_groups: Vec<Vec<String>>,
+    /// `None` is `Half` for the generators, and `Single` for slides.
+    pub metric: Option<Metric>,
     pub notation: Notation,
     /// The names of the moves that search is restricted to.
     pub selection: Option<Vec<String>>,
@@ -109,6 +131,10 @@ pub(crate) enum Part {
     Slide,
     Edge(usize),
     Forbidden(usize),
+    Block(usize),
+    ForbiddenPair(usize),
+    ForbiddenGroup(usize),
+    Metric,
     Selection,
 }
 
@@ -120,7 +146,8 @@ pub(crate) struct SetupError {
 
 impl Part {
     pub fn fault(self, cause: impl Into<String>, help: impl Into<String>) -> SetupError {
-        let kind = if self == Self::Selection { ErrorKind::Usage } else { ErrorKind::Definition };
+        let is_option = matches!(self, Self::Metric | Self::Selection);
+        let kind = if is_option { ErrorKind::Usage } else { ErrorKind::Definition };
         SetupError { part: self, error: Error::new(kind, cause).with_help(help) }
     }
 }

@@ -4,7 +4,7 @@ use super::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use super::moves::Moves;
 use super::pieces::{PieceError, Pieces};
 use super::setup::{NamedWant, Part, Setup, SetupError};
-use super::{Board, Goal, Label, Layout, Model, Piece, State, Want};
+use super::{Block, Board, Goal, Label, Layout, Model, Piece, State, Successions, Want};
 
 pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
     let cells = setup.solved.len();
@@ -23,11 +23,14 @@ pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
     let pieces = Pieces::of(&setup)?;
     let solved = solved_state(&setup, &pieces)?;
     let board = setup.slide.as_ref().map(|slide| Board::of(&setup, slide, &pieces)).transpose()?;
+    let moves = Moves::of(&setup, &pieces, board.as_ref())?;
     let model = Model {
         goal: goal(&setup, &pieces, &solved)?,
-        moves: Moves::of(&setup, &pieces, board.as_ref())?,
         forbidden: forbidden(&setup, &pieces)?,
+        blocks: Block::all(&setup, &pieces)?,
+        successions: Successions::of(&setup, &moves)?,
         setup,
+        moves,
         pieces,
         solved,
         board,

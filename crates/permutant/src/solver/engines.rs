@@ -32,13 +32,13 @@ impl Engines {
     }
 
     fn board(&self) -> Option<&Arc<SlidingBoard>> {
-        self.board.get_or_init(|| SlidingBoard::of(&self.puzzle).map(Arc::new)).as_ref()
+        self.board.get_or_init(|| SlidingBoard::for_reach(&self.puzzle).map(Arc::new)).as_ref()
     }
 
     /// The sliding engine, if it can take `goal` at all.
     fn sliding(&self, goal: &Goal) -> Option<&Sliding> {
-        let board = self.board().filter(|_| goal.wildcards == 0)?;
-        self.sliding.get_or_init(|| Sliding::new(board, &self.context)).as_ref()
+        let engine = || Sliding::new(&Arc::new(SlidingBoard::of(&self.puzzle)?), &self.context);
+        if goal.wildcards == 0 { self.sliding.get_or_init(engine).as_ref() } else { None }
     }
 
     pub fn verdict(&self, start: &State, goal: &Goal) -> Verdict {

@@ -57,6 +57,7 @@ impl Outcome {
             let mut state = query.start.clone();
             let rules = &puzzle.moves().rules;
             moves.iter().all(|&m| puzzle.make(&mut state, m).is_ok() && rules[m.index()].searched)
+                && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
                 && query.goal.accepts(&state)
                 && puzzle.cost(moves) == cost
         };

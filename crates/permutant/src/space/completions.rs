@@ -33,7 +33,7 @@ impl Orbits {
                     transform.changes().iter().for_each(|change| join(change.from, change.to));
                 }
                 Action::Slide { from, to } => join(from, to),
-                Action::Step(direction) => {
+                Action::Step(direction) | Action::Line(direction, _) => {
                     let edge = |cell| Some((cell, puzzle.board()?.beside(cell, direction)?));
                     (0..cells).filter_map(edge).for_each(|(a, b)| join(a, b));
                 }

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use super::fields::{Class, Fields, Spot};
+use super::rules::Bandage;
 use crate::perm::add_twists;
-use crate::puzzle::{Goal, Label, Piece, Puzzle, State, Want};
+use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
 /// The class of the blank, if the puzzle has one.
 pub(super) const BLANK: Class = 0;
@@ -16,6 +17,7 @@ pub(crate) struct Alphabet {
     pub orientations: Vec<u8>,
     /// The puzzle's forbidden arrangements.
     pub forbidden: Vec<Vec<(usize, Class)>>,
+    pub blocks: Vec<Bandage>,
 }
 
 /// How much of a label's pieces a search must see.
@@ -48,14 +50,16 @@ impl Encoding {
         Self::new(puzzle, &interests, std::iter::empty())
     }
 
-    /// Keeps only what `goal`, the blank and the forbidden arrangements tell apart.
+    /// Keeps only what `goal`, the blank, the forbidden arrangements and the blocks tell apart.
     ///
     /// Classes are numbered, and called upright, as `anchor` first shows them. Moves do not care
     /// what pieces are called, so anchors that differ only in that become the same packed state.
     pub fn merging(puzzle: &Puzzle, goal: &Goal, anchor: impl Iterator<Item = Want>) -> Self {
         let mut interests = vec![Interest::Nothing; puzzle.pieces().labels.len()];
         let forbidden = puzzle.forbidden().iter().flatten().map(|&(_, label)| label);
-        let placed = forbidden.chain(puzzle.board().map(|board| board.blank)).map(Want::Label);
+        let bound = puzzle.blocks().iter().flat_map(|block| block.labels.iter().copied());
+        let blank = puzzle.board().map(|board| board.blank);
+        let placed = forbidden.chain(bound).chain(blank).map(Want::Label);
         for want in placed.chain(goal.patterns.iter().flatten().copied()) {
             let (label, interest) = match want {
                 Want::Any => continue,
@@ -100,8 +104,14 @@ impl Encoding {
             pairs.iter().map(|&(cell, label)| (cell, codes[usize::from(label)].class)).collect()
         };
         let forbidden = puzzle.forbidden().iter().map(rule).collect();
-        let fields = Fields::new(puzzle.cells(), &orientations);
-        Self { codes, alphabet: Alphabet { orientations, forbidden }, fields }
+        let bandage = |Block { labels, size }: &Block| {
+            let mut classes: Vec<_> = labels.iter().map(|&l| codes[usize::from(l)].class).collect();
+            classes.sort_unstable();
+            Bandage { classes, size: *size }
+        };
+        let blocks = puzzle.blocks().iter().map(bandage).collect();
+        let fields = Fields::new(puzzle.cells(), &orientations, !puzzle.successions().are_free());
+        Self { codes, alphabet: Alphabet { orientations, forbidden, blocks }, fields }
     }
 
     pub fn class(&self, label: Label) -> Class {

@@ -8,6 +8,7 @@ pub(crate) type Class = u32;
 #[derive(Clone, Debug)]
 pub(crate) struct Fields {
     cells: usize,
+    words: usize,
     width: u32,
     turn_bits: u32,
     per_word: usize,
@@ -25,15 +26,18 @@ pub(crate) struct Spot {
 }
 
 impl Fields {
-    /// `orientations` has an entry for each class.
-    pub fn new(cells: usize, orientations: &[u8]) -> Self {
+    /// `orientations` has an entry for each class. With `remembers`, a state ends with a word
+    /// for the [last move](super::rules::LastMove), which packing leaves zero.
+    pub fn new(cells: usize, orientations: &[u8], remembers: bool) -> Self {
         let bits_for = |values: usize| values.next_power_of_two().trailing_zeros();
         let turn_bits = bits_for(orientations.iter().copied().max().map_or(1, usize::from));
         let width = bits_for(orientations.len()).max(1) + turn_bits;
         let per_word = 64 / width;
         let bottoms = (0..per_word).fold(0u64, |bits, field| bits | 1 << (field * width));
         let tops = bottoms << (width - 1);
-        Self { cells, width, turn_bits, per_word: per_word as usize, tops, rests: tops - bottoms }
+        let per_word = per_word as usize;
+        let words = cells.div_ceil(per_word) + usize::from(remembers);
+        Self { cells, words, width, turn_bits, per_word, tops, rests: tops - bottoms }
     }
 
     pub fn cells(&self) -> usize {
@@ -42,7 +46,7 @@ impl Fields {
 
     /// The words in a state.
     pub fn words(&self) -> usize {
-        self.cells.div_ceil(self.per_word)
+        self.words
     }
 
     pub fn spot(&self, cell: usize) -> Spot {

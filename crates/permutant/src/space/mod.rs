@@ -8,6 +8,8 @@
 mod completions;
 mod encoding;
 mod fields;
+mod lines;
+mod rules;
 mod shuffle;
 mod target;
 
@@ -17,6 +19,8 @@ pub(crate) use completions::{Completions, Orbits, Step, Stock};
 use encoding::BLANK;
 pub(crate) use encoding::{Alphabet, Decoding, Encoding};
 use fields::{Fields, Spot};
+use lines::Lines;
+use rules::{Bandage, LastMove};
 use shuffle::Shuffle;
 pub(crate) use target::Target;
 
@@ -71,16 +75,19 @@ pub(crate) struct Tier {
     pub cost: u64,
     /// About how many successors they give a state.
     pub branching: u64,
-    shuffles: Vec<(Move, Shuffle)>,
+    /// Each with the cells that it touches, if the puzzle has blocks.
+    shuffles: Vec<(Move, Shuffle, Vec<Spot>)>,
     /// For each cell, the slides into it and where they start. Empty if the tier has none.
     slides: Vec<Vec<(Move, Spot)>>,
+    lines: Lines,
 }
 
 impl Tier {
     fn bytes(&self) -> usize {
-        let shuffles = self.shuffles.iter().map(|(_, shuffle)| shuffle.bytes());
+        let shuffles =
+            self.shuffles.iter().map(|(_, shuffle, at)| shuffle.bytes() + size_of_val(&**at));
         let slides = self.slides.iter().map(|into| size_of_val(into) + size_of_val(&**into));
-        size_of::<Self>() + shuffles.chain(slides).sum::<usize>()
+        size_of::<Self>() + self.lines.bytes() + shuffles.chain(slides).sum::<usize>()
     }
 }
 
@@ -96,6 +103,10 @@ pub(crate) struct Space {
     class_bits: Vec<u64>,
     /// Each rule lists cells, with the class bits that it forbids there.
     forbidden: Vec<Vec<(Spot, u64)>>,
+    blocks: Vec<Bandage>,
+    last_move: Option<LastMove>,
+    /// Whether any of those three can make a move illegal.
+    has_rules: bool,
     _reservation: Reservation,
 }
 
@@ -107,7 +118,8 @@ impl Space {
         measure: Measure,
         budget: &Budget,
     ) -> Result<Self, Halt> {
-        let fields = Fields::new(puzzle.cells(), &alphabet.orientations);
+        let last_move = LastMove::of(puzzle, way);
+        let fields = Fields::new(puzzle.cells(), &alphabet.orientations, last_move.is_some());
         let pair = |&(cell, class): &(usize, _)| (fields.spot(cell), fields.join(class, 0));
         let tiers = tiers(puzzle, alphabet, &fields, way, measure);
         Ok(Self {
@@ -117,6 +129,9 @@ impl Space {
             tiers,
             class_bits: fields.pack((0..puzzle.cells()).map(|_| fields.class_mask())),
             forbidden: alphabet.forbidden.iter().map(|r| r.iter().map(pair).collect()).collect(),
+            blocks: alphabet.blocks.clone(),
+            last_move,
+            has_rules: puzzle.has_rules(),
             fields,
         })
     }
@@ -141,6 +156,22 @@ impl Space {
             self.fields.get(state, spot) & self.fields.class_mask() == class
         };
         self.forbidden.iter().any(|rule| rule.iter().all(holds))
+    }
+
+    /// How many packed states stand for one arrangement, told apart by the move that led to it.
+    pub fn variants(&self) -> usize {
+        self.last_move.as_ref().map_or(1, LastMove::classes)
+    }
+
+    /// Appends all the packed states that have the arrangement of `state`.
+    pub fn push_variants(&self, state: &[u64], batch: &mut Vec<u64>) {
+        match &self.last_move {
+            None => batch.extend(state),
+            Some(last_move) => (0..last_move.classes() as u64).for_each(|class| {
+                batch.extend(&state[..self.words - 1]);
+                batch.push(class);
+            }),
+        }
     }
 
     /// Hands `take` the successors of all `parents` by the moves of `tier`, a batch at a time.
@@ -203,18 +234,11 @@ impl Space {
     ) -> Result<(), E> {
         let fields = &self.fields;
         let parent = &parent[..width::<WORDS>(self.words)];
-        let mut keep_if_legal = |step, batch: &mut Vec<u64>, start| {
-            if !self.forbidden.is_empty() && self.forbids(&batch[start..]) {
-                batch.truncate(start);
-                return Ok(());
-            }
-            pushed(step, batch)
-        };
-        for (step, shuffle) in &tier.shuffles {
+        for (step, shuffle, moved) in &tier.shuffles {
             let start = batch.len();
             batch.extend_from_slice(parent);
             shuffle.apply::<WORDS>(fields, &self.orientations, parent, &mut batch[start..]);
-            keep_if_legal(*step, batch, start)?;
+            self.keep_if_legal(*step, moved.iter().copied(), batch, &mut pushed)?;
         }
         if tier.slides.is_empty() {
             return Ok(());
@@ -233,12 +257,64 @@ impl Space {
                         batch.extend_from_slice(parent);
                         batch[start + word] ^= (tile ^ blank) << to.shift;
                         batch[start + from.word as usize] ^= (tile ^ blank) << from.shift;
-                        keep_if_legal(step, batch, start)?;
+                        self.keep_if_legal(step, [from, to].into_iter(), batch, &mut pushed)?;
+                    }
+                }
+                for &(step, way, tiles) in &tier.lines.moves {
+                    let line = tier.lines.beyond(cell, way).take(tiles);
+                    if line.clone().count() == tiles {
+                        let start = batch.len();
+                        batch.extend_from_slice(parent);
+                        let end = line.clone().fold(to, |to, from| {
+                            fields.set(&mut batch[start..], to, fields.get(parent, from));
+                            from
+                        });
+                        fields.set(&mut batch[start..], end, blank);
+                        self.keep_if_legal(step, line.chain([to]), batch, &mut pushed)?;
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Judges the successor at the end of `batch`, which `step` made by touching the cells `moved`.
+    #[inline(always)]
+    fn keep_if_legal<E>(
+        &self,
+        step: Move,
+        moved: impl Iterator<Item = Spot> + Clone,
+        batch: &mut Vec<u64>,
+        pushed: &mut impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.has_rules {
+            true => self.keep_by_the_rules(step, moved, batch, pushed),
+            false => pushed(step, batch),
+        }
+    }
+
+    #[inline(never)]
+    fn keep_by_the_rules<E>(
+        &self,
+        step: Move,
+        moved: impl Iterator<Item = Spot> + Clone,
+        batch: &mut Vec<u64>,
+        pushed: &mut impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let start = batch.len() - self.words;
+        let is_split = |b: &Bandage| b.is_split_by(&self.fields, &batch[start..], moved.clone());
+        if self.forbids(&batch[start..]) || self.blocks.iter().any(is_split) {
+            batch.truncate(start);
+            return Ok(());
+        }
+        let Some(last_move) = &self.last_move else { return pushed(step, batch) };
+        let successor = batch.split_off(start);
+        let (arrangement, word) = successor.split_at(self.words - 1);
+        last_move.across(word[0], step).try_for_each(|class| {
+            batch.extend(arrangement);
+            batch.push(class);
+            pushed(step, batch)
+        })
     }
 }
 
@@ -262,9 +338,17 @@ fn tiers(
             (way == Way::Backward).then(|| rule.action.inverse(&puzzle.pieces().cell_orientations));
         match *inverse.as_ref().unwrap_or(&rule.action) {
             Action::Permute(ref transform) => {
-                tier.shuffles.push((step, Shuffle::new(transform, fields, oriented)));
+                let watched = if alphabet.blocks.is_empty() { 0 } else { usize::MAX };
+                let moved = transform.cells().take(watched).map(|cell| fields.spot(cell));
+                let shuffle = Shuffle::new(transform, fields, oriented);
+                tier.shuffles.push((step, shuffle, moved.collect()));
             }
             Action::Slide { from, to } => add_slide(from, to),
+            Action::Line(direction, tiles) => {
+                let Some(board) = puzzle.board() else { continue };
+                tier.slides.resize(puzzle.cells(), Vec::new());
+                tier.lines.add((step, direction, tiles), board, fields);
+            }
             Action::Step(direction) => {
                 for to in 0..puzzle.cells() {
                     if let Some(from) = puzzle.board().and_then(|b| b.beside(to, direction)) {
@@ -277,7 +361,8 @@ fn tiers(
     let blanks = puzzle.board().map_or(0, |board| puzzle.pieces().info(board.blank).count);
     for tier in tiers.values_mut() {
         let slides = tier.slides.iter().map(Vec::len).sum::<usize>() * blanks;
-        tier.branching = (tier.shuffles.len() + slides.div_ceil(puzzle.cells())).max(1) as u64;
+        let slides = slides.div_ceil(puzzle.cells()) + tier.lines.moves.len() / 2;
+        tier.branching = (tier.shuffles.len() + slides).max(1) as u64;
     }
     tiers.into_values().collect()
 }

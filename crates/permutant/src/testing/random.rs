@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::perm::Transform;
 use crate::puzzle::setup::{Generator, NamedPiece, Setup, SlideSetup};
-use crate::puzzle::{Closure, Goal, Layout, Notation, Puzzle, State, Want};
+use crate::puzzle::{Closure, Goal, Layout, Metric, Notation, Puzzle, State, Want};
 
 pub(crate) fn seeded(seed: u64) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed)
@@ -20,7 +20,9 @@ pub(crate) struct Features {
     pub costs: bool,
     pub identical_pieces: bool,
     pub orientations: bool,
+    /// Forbidden states, blocks of pieces, and forbidden pairs of moves.
     pub forbidden: bool,
+    /// A choice of the moves, or another metric.
     pub restricted_moves: bool,
     /// Cells that never move, scattered among the others to make the states wide.
     pub idle_cells: usize,
@@ -61,7 +63,15 @@ impl Case {
 pub(crate) fn random_puzzle(rng: &mut impl Rng, features: Features) -> Puzzle {
     loop {
         // A draw may forbid its own solved state, for one.
-        let Ok(puzzle) = Puzzle::new(random_setup(rng, features)) else { continue };
+        let Ok(mut puzzle) = Puzzle::new(random_setup(rng, features)) else { continue };
+        for metric in [Metric::Multi, Metric::Quarter] {
+            if features.restricted_moves && rng.random_bool(0.4) {
+                puzzle = puzzle.with_metric(metric).unwrap_or(puzzle);
+            }
+        }
+        if features.forbidden && rng.random_bool(0.2) {
+            puzzle = with_forbidden_pairs(rng, &puzzle);
+        }
         if !(features.restricted_moves && rng.random_bool(0.15)) {
             return puzzle;
         }
@@ -69,6 +79,17 @@ pub(crate) fn random_puzzle(rng: &mut impl Rng, features: Features) -> Puzzle {
         let names: Vec<&str> = moves.map(|step| puzzle.move_name(step)).collect();
         return puzzle.with_moves(&names).unwrap();
     }
+}
+
+fn with_forbidden_pairs(rng: &mut impl Rng, puzzle: &Puzzle) -> Puzzle {
+    let moves = puzzle.search_moves();
+    let (pairs, groups) = (rng.random_range(0..=4), rng.random_range(0..=1));
+    let mut name = || moves.choose(rng).map(|&step| puzzle.move_name(step).to_owned());
+    let edit = |setup: &mut Setup| {
+        setup.forbidden_pairs = (0..pairs).filter_map(|_| name().zip(name())).collect();
+        setup.forbidden_groups = (0..groups).filter_map(|_| Some(vec![name()?, name()?])).collect();
+    };
+    puzzle.edited(edit).unwrap()
 }
 
 fn random_setup(rng: &mut impl Rng, features: Features) -> Setup {
@@ -117,6 +138,12 @@ fn random_setup(rng: &mut impl Rng, features: Features) -> Setup {
             let mut pick = || *live.choose(rng).unwrap();
             let rule = (0..pairs).map(|_| (pick(), setup.solved[pick()].label.clone())).collect();
             setup.forbidden.push(rule);
+        }
+    }
+    if features.forbidden && rng.random_bool(0.15) {
+        for _ in 0..rng.random_range(1..=2) {
+            let cells = live.choose_multiple(rng, 2);
+            setup.blocks.push(cells.map(|&cell| setup.solved[cell].label.clone()).collect());
         }
     }
     setup

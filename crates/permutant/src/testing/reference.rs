@@ -4,18 +4,26 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::puzzle::{Action, Goal, Move, Piece, Puzzle, State};
 
-fn successors(puzzle: &Puzzle, state: &State) -> Vec<(Move, State)> {
+/// A state, with the move that led to it if that bars any other.
+type Node = (State, Option<Move>);
+
+fn remembered(puzzle: &Puzzle, step: Move) -> Option<Move> {
+    (puzzle.successions().class(step) != 0).then_some(step)
+}
+
+fn successors(puzzle: &Puzzle, (state, last): &Node) -> Vec<(Move, Node)> {
+    let may_follow = |&step: &Move| last.is_none_or(|last| puzzle.successions().allows(last, step));
     let made = |step| {
         let mut next = state.clone();
-        puzzle.make(&mut next, step).ok().map(|()| (step, next))
+        puzzle.make(&mut next, step).ok().map(|()| (step, (next, remembered(puzzle, step))))
     };
-    puzzle.search_moves().into_iter().filter_map(made).collect()
+    puzzle.search_moves().into_iter().filter(may_follow).filter_map(made).collect()
 }
 
 /// The states by their distance in moves from `start`, each layer sorted.
 pub(crate) fn layers_from(puzzle: &Puzzle, start: &State) -> Vec<Vec<State>> {
-    layers(vec![start.clone()], |state| {
-        successors(puzzle, state).into_iter().map(|(_, next)| next).collect()
+    layers(vec![(start.clone(), None)], |node| {
+        successors(puzzle, node).into_iter().map(|(_, next)| next).collect()
     })
 }
 
@@ -36,24 +44,30 @@ pub(crate) fn layers_towards(puzzle: &Puzzle, goal: &Goal) -> Vec<Vec<State>> {
         arrangements = longer;
     }
     let states: Vec<State> = arrangements.into_iter().flat_map(|p| puzzle.state(p)).collect();
-    let mut predecessors: HashMap<State, Vec<State>> = HashMap::new();
-    for state in &states {
-        for (_, next) in successors(puzzle, state) {
-            predecessors.entry(next).or_default().push(state.clone());
+    let lasts = puzzle.search_moves().into_iter().map(|step| remembered(puzzle, step));
+    let lasts: BTreeSet<_> = lasts.chain([None]).collect();
+    let nodes = states.iter().flat_map(|state| lasts.iter().map(|&last| (state.clone(), last)));
+    let mut predecessors: HashMap<Node, Vec<Node>> = HashMap::new();
+    for node in nodes.clone() {
+        for (_, next) in successors(puzzle, &node) {
+            predecessors.entry(next).or_default().push(node.clone());
         }
     }
-    let solved = states.into_iter().filter(|state| goal.accepts(state)).collect();
-    layers(solved, |state| predecessors.get(state).cloned().unwrap_or_default())
+    let solved = nodes.filter(|(state, _)| goal.accepts(state)).collect();
+    layers(solved, |node| predecessors.get(node).cloned().unwrap_or_default())
 }
 
-fn layers(mut layer: Vec<State>, next: impl Fn(&State) -> Vec<State>) -> Vec<Vec<State>> {
-    let mut seen: HashSet<State> = layer.iter().cloned().collect();
-    let mut layers = Vec::new();
+/// Each state is listed where it is first met.
+fn layers(mut layer: Vec<Node>, next: impl Fn(&Node) -> Vec<Node>) -> Vec<Vec<State>> {
+    let mut seen: HashSet<Node> = layer.iter().cloned().collect();
+    let (mut layers, mut listed) = (Vec::<Vec<_>>::new(), HashSet::new());
     while !layer.is_empty() {
         layer.sort();
-        let following = layer.iter().flat_map(&next).filter(|s| seen.insert(s.clone())).collect();
-        layers.push(std::mem::replace(&mut layer, following));
+        let states = layer.iter().map(|(state, _)| state.clone());
+        layers.push(states.filter(|state| listed.insert(state.clone())).collect());
+        layer = layer.iter().flat_map(&next).filter(|node| seen.insert(node.clone())).collect();
     }
+    while layers.pop_if(|layer| layer.is_empty()).is_some() {}
     layers
 }
 
@@ -67,8 +81,8 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub fn new(puzzle: &Puzzle, start: &State, goal: &Goal) -> Self {
-        let mut states = vec![start.clone()];
-        let mut numbers = HashMap::from([(start.clone(), 0)]);
+        let mut states = vec![(start.clone(), None)];
+        let mut numbers = HashMap::from([(states[0].clone(), 0)]);
         let mut edges: Vec<Vec<(Move, usize)>> = Vec::new();
         while let Some(state) = states.get(edges.len()) {
             let numbered = successors(puzzle, state).into_iter().map(|(step, next)| {
@@ -81,7 +95,7 @@ impl Reference {
             edges.push(numbered.collect());
         }
         // Bellman and Ford's method: relax every edge until nothing changes.
-        let mut to_goal: Vec<_> = states.iter().map(|s| goal.accepts(s).then_some(0)).collect();
+        let mut to_goal: Vec<_> = states.iter().map(|s| goal.accepts(&s.0).then_some(0)).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (from, edges) in edges.iter().enumerate().rev() {
@@ -141,7 +155,7 @@ impl Reference {
         let cells = |step: Move| match *action(step) {
             Action::Permute(ref transform) => Some(transform.cells().collect()),
             Action::Slide { from, to } => Some(vec![from, to]),
-            Action::Step(_) => None,
+            Action::Step(_) | Action::Line(..) => None,
         };
         match (action(a), action(b)) {
             (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),

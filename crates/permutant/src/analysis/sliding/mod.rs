@@ -36,12 +36,21 @@ enum Obstacle {
 
 impl SlidingBoard {
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
+        let by_lines = puzzle.moves().searched().any(|(_, r)| matches!(r.action, Action::Line(..)));
+        if by_lines { None } else { Self::for_reach(puzzle) }
+    }
+
+    /// The board that reaches the same states as `puzzle`, though perhaps in more moves: it slides
+    /// a line of tiles one by one.
+    pub fn for_reach(puzzle: &Puzzle) -> Option<Self> {
         let board = puzzle.board()?;
-        let rules = &puzzle.moves().rules;
-        let only_slides =
-            rules.iter().all(|r| r.searched != matches!(r.action, Action::Permute(_)));
+        let only_slides = puzzle.moves().rules.iter().all(|rule| match rule.action {
+            Action::Permute(_) => !rule.searched,
+            Action::Slide { .. } | Action::Step(_) => rule.searched,
+            Action::Line(..) => true,
+        });
         let upright = puzzle.pieces().labels.iter().all(|label| label.orientations == 1);
-        if !only_slides || !upright || !puzzle.forbidden().is_empty() {
+        if !only_slides || !upright || puzzle.has_rules() {
             return None;
         }
         let steps = Direction::ALL.map(|way| (way, puzzle.moves().doing(&Action::Step(way))));

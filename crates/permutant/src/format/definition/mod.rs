@@ -13,7 +13,7 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::place;
 use crate::puzzle::limits::{MAX_DEFINITION_BYTES, MAX_DEFINITION_TOKENS};
-use crate::puzzle::{Closure, Notation, Puzzle};
+use crate::puzzle::{Closure, Metric, Notation, Puzzle};
 use value::Value;
 
 /// The keys at the top of a file.
@@ -26,12 +26,22 @@ const KEYS: &[&str] = &[
     "orientations",
     "piece_orientations",
     "forbidden",
+    "blocks",
+    "forbidden_pairs",
+    "forbidden_groups",
+    "metric",
     "search_moves",
     "moves",
     "slide",
 ];
 const CLOSURES: &[(&str, Closure)] =
     &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+const METRICS: &[(&str, Metric)] = &[
+    ("half", Metric::Half),
+    ("quarter", Metric::Quarter),
+    ("single", Metric::Single),
+    ("multi", Metric::Multi),
+];
 const NOTATIONS: &[(&str, Notation)] = &[("blank", Notation::Blank), ("tile", Notation::Tile)];
 
 impl Puzzle {
@@ -57,7 +67,7 @@ impl Puzzle {
     }
 
     /// The text of a definition file, from which [`Puzzle::from_definition`] makes this same
-    /// puzzle, with any changes to its moves, closure or notation.
+    /// puzzle, with any changes to its moves, closure, metric or notation.
     pub fn to_definition(&self) -> String {
         writer::write(self)
     }

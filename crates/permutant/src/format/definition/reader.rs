@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::moves::MoveReader;
 use super::states::{self, Entry};
 use super::value::{Table, Value, parse_cell};
-use super::{CLOSURES, KEYS, NOTATIONS};
+use super::{CLOSURES, KEYS, METRICS, NOTATIONS};
 use crate::error::{Error, Result};
 use crate::format::state::piece::parse_want;
 use crate::puzzle::Puzzle;
@@ -42,7 +42,6 @@ fn setup(file: &Table, name: &str) -> Result<Setup> {
 
     let orientations = file.read("orientations", |v| orientations(v, cells))?.unwrap_or_default();
     let notation = board.unwrap_or_default().read("notation", |value| value.choice(NOTATIONS))?;
-    let names = |list: Value| list.list(|name| name.word().map(str::to_owned));
     let mut setup = Setup {
         name: file.read("name", Value::word)?.unwrap_or(name).to_owned(),
         solved: match written {
@@ -57,11 +56,34 @@ fn setup(file: &Table, name: &str) -> Result<Setup> {
         generators,
         slide,
         forbidden: file.read("forbidden", |list| list.list(forbidden))?.unwrap_or_default(),
+        blocks: file.read("blocks", |list| list.list(group))?.unwrap_or_default(),
+        forbidden_pairs: file.read("forbidden_pairs", |list| list.list(pair))?.unwrap_or_default(),
+        forbidden_groups: file
+            .read("forbidden_groups", |list| list.list(group))?
+            .unwrap_or_default(),
+        metric: file.read("metric", |value| value.choice(METRICS))?,
         notation: notation.unwrap_or_default(),
         selection: file.read("search_moves", names)?,
     };
     setup.goals = file.read("goals", |list| goals(list, &setup))?.unwrap_or_default();
     Ok(setup)
+}
+
+fn names(list: Value) -> Result<Vec<String>> {
+    list.list(|name| name.word().map(str::to_owned))
+}
+
+fn group(value: Value) -> Result<Vec<String>> {
+    match value.raw().is_array() {
+        true => names(value),
+        false => Err(value.expected("a list of lists, as in [[\"a\", \"b\"], [\"c\", \"d\"]]")),
+    }
+}
+
+fn pair(value: Value) -> Result<(String, String)> {
+    let help = "name a move, and then one that may not follow it";
+    let names = <[String; 2]>::try_from(group(value)?);
+    names.map(Into::into).map_err(|_| value.fault("a forbidden pair has two moves", help))
 }
 
 fn slide(table: &Table) -> Result<SlideSetup> {
@@ -174,6 +196,10 @@ fn locate(fault: &SetupError, file: &Table, root: Value) -> Error {
         Part::Slide => file.get("slide").map(at_key),
         Part::Edge(index) => item(in_slide("edges"), index),
         Part::Forbidden(index) => item(file.get("forbidden"), index),
+        Part::Block(index) => item(file.get("blocks"), index),
+        Part::ForbiddenPair(index) => item(file.get("forbidden_pairs"), index),
+        Part::ForbiddenGroup(index) => item(file.get("forbidden_groups"), index),
+        Part::Metric => file.get("metric").map(at_value),
         Part::Selection => file.get("search_moves").map(at_value),
     };
     error.unwrap_or_else(|| at_key(root))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::reader::label_orientations;
 use super::states::solved_word;
-use super::{CLOSURES, KEYS, NOTATIONS};
+use super::{CLOSURES, KEYS, METRICS, NOTATIONS};
 use crate::format::state::piece::{format_want, parse_want};
 use crate::format::state::words::separates_words;
 use crate::perm::Transform;
@@ -39,12 +39,22 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     if !setup.forbidden.is_empty() {
         lines.push(line("forbidden", list(setup.forbidden.iter().filter_map(|r| forbidden(r)))));
     }
+    let pairs: Vec<_> =
+        setup.forbidden_pairs.iter().map(|(a, b)| vec![a.clone(), b.clone()]).collect();
+    for (key, groups) in [
+        ("blocks", &setup.blocks),
+        ("forbidden_pairs", &pairs),
+        ("forbidden_groups", &setup.forbidden_groups),
+    ] {
+        if !groups.is_empty() {
+            lines.push(line(key, list(groups.iter().map(|group| names(group)))));
+        }
+    }
     if setup.closure != Closure::None {
         lines.push(line("closure", choice(CLOSURES, setup.closure)));
     }
-    if let Some(names) = &setup.selection {
-        lines.push(line("search_moves", list(names.iter().map(|name| quoted(name)))));
-    }
+    lines.extend(setup.metric.map(|metric| line("metric", choice(METRICS, metric))));
+    lines.extend(setup.selection.as_ref().map(|chosen| line("search_moves", names(chosen))));
     if !setup.generators.is_empty() {
         lines.push("\n[moves]".into());
         lines.extend(setup.generators.iter().map(generator));
@@ -149,6 +159,10 @@ fn slide(SlideSetup { blank, edges }: &SlideSetup, setup: &Setup) -> Vec<String>
         lines.push(line("notation", choice(NOTATIONS, setup.notation)));
     }
     lines
+}
+
+fn names(names: &[String]) -> String {
+    list(names.iter().map(|name| quoted(name)))
 }
 
 fn choice<T: PartialEq>(choices: &[(&str, T)], chosen: T) -> String {

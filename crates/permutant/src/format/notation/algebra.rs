@@ -26,10 +26,16 @@ impl<'a> Algebra<'a> {
         span: Range<usize>,
     ) -> Result<(Move, u64), Fault> {
         match self.single(base, exponent) {
-            Some(step) => Ok((step, 1)),
+            Some(step) => Ok(self.counted(step)),
             None if exponent > 0 => Ok((base, exponent.unsigned_abs())),
             None => Ok((self.inverse(base, span)?, exponent.unsigned_abs())),
         }
+    }
+
+    /// `step` as the metric counts it: a move, and how many times to make it.
+    pub fn counted(&self, step: Move) -> (Move, u64) {
+        let rule = &self.puzzle.moves().rules[step.index()];
+        rule.repeats.filter(|_| !rule.searched).map_or((step, 1), |(unit, n)| (unit, n.into()))
     }
 
     pub fn inverse(&mut self, base: Move, span: Range<usize>) -> Result<Move, Fault> {
@@ -55,8 +61,12 @@ fn find(puzzle: &Puzzle, base: Move, exponent: i64) -> Option<Move> {
     let mut action =
         if exponent < 0 { rule.action.inverse(orientations) } else { rule.action.clone() };
     if exponent != -1 {
-        let Action::Permute(transform) = &action else { return None };
-        action = Action::Permute(repeated(transform, exponent.unsigned_abs(), orientations));
+        let times = exponent.unsigned_abs();
+        action = match &action {
+            Action::Permute(transform) => Action::Permute(repeated(transform, times, orientations)),
+            &Action::Step(direction) => Action::Line(direction, times.try_into().ok()?),
+            Action::Slide { .. } | Action::Line(..) => return None,
+        };
     }
     // Moves that act alike may differ in cost, so the one named after `base` goes first.
     let name = &rule.name;

@@ -39,7 +39,8 @@ impl<'a, 'p> Parser<'a, 'p> {
                 self.at += next.len_utf8();
             } else if let Some((step, length)) = self.exact_name() {
                 self.at += length;
-                sequence.push_run(step, 1, start..self.at)?;
+                let (step, times) = self.algebra.counted(step);
+                sequence.push_run(step, times, start..self.at)?;
             } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
             } else if next == '.' {

@@ -39,8 +39,9 @@ impl Puzzle {
         let misfit = |text| Some((text, self.parse_goal(text).err()?));
         let Some((goal, fault)) = goals().find_map(misfit) else { return Ok(None) };
         let open = Vocabulary::open(self);
-        // Rules about forbidden states speak of the old labels.
-        let Some(goal) = open.own_words(goal).filter(|_| self.forbidden().is_empty()) else {
+        // Forbidden states and blocks speak of the old labels.
+        let is_free = self.forbidden().is_empty() && self.setup().blocks.is_empty();
+        let Some(goal) = open.own_words(goal).filter(|_| is_free) else {
             return Err(fault);
         };
         let state = state().filter(|text| !is_named(text));

@@ -126,7 +126,7 @@ impl Bidirectional {
     fn shared_way(&self, Query { start, goal, .. }: Query<'_>) -> Way {
         let puzzle = &self.puzzle;
         let distinct = puzzle.pieces().labels.len() == puzzle.cells();
-        if distinct && puzzle.board().is_none() && puzzle.forbidden().is_empty() {
+        if distinct && puzzle.is_unconditional() {
             // Renaming the pieces turns any target into the same one.
             return Way::Backward;
         }

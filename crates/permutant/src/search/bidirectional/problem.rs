@@ -93,6 +93,7 @@ impl<'a> Problem<'a> {
     /// No more states than this can be reached.
     pub fn most_states(&self) -> f64 {
         self.stock.arrangements(&self.encoding.alphabet)
+            * self.puzzle.successions().classes() as f64
     }
 
     fn completions(&self) -> Completions<'_> {

@@ -12,9 +12,11 @@ use crate::resources::{Halt, Reservation};
 pub(super) struct Reorderings<'a> {
     puzzle: &'a Puzzle,
     commuting: HashMap<(Move, Move), bool>,
-    /// The normal forms met so far. Kept only where some states are forbidden, because there the
-    /// normal form itself may be illegal, and the first legal sequence must stand for it.
-    met: HashSet<Vec<Move>>,
+    /// The normal forms met so far. Kept only where rules make some moves illegal, because there
+    /// the normal form itself may be, and the first legal sequence must stand for it. An unfinished
+    /// sequence can stand only for those whose last move allows the same moves next, so it is kept
+    /// with that move's class.
+    met: HashSet<(Vec<Move>, Option<usize>)>,
 }
 
 impl<'a> Reorderings<'a> {
@@ -24,8 +26,13 @@ impl<'a> Reorderings<'a> {
 
     /// Whether `path` is the first legal sequence of its family. Paths must come in depth-first
     /// move order, each one move longer than one that was first.
-    pub fn is_first(&mut self, path: &[Move], memory: &mut Reservation) -> Result<bool, Halt> {
-        if self.puzzle.forbidden().is_empty() {
+    pub fn is_first(
+        &mut self,
+        path: &[Move],
+        finished: bool,
+        memory: &mut Reservation,
+    ) -> Result<bool, Halt> {
+        if !self.puzzle.has_rules() {
             return Ok(path
                 .split_last()
                 .is_none_or(|(&last, rest)| self.place(rest, last) == rest.len()));
@@ -34,6 +41,8 @@ impl<'a> Reorderings<'a> {
         for &step in path {
             normal.insert(self.place(&normal, step), step);
         }
+        let last = path.last().filter(|_| !finished);
+        let normal = (normal, last.map(|&last| self.puzzle.successions().class(last)));
         let is_new = !self.met.contains(&normal);
         if is_new {
             memory.resize(memory.bytes() + 96 + size_of_val(path) as u64)?;
@@ -54,7 +63,9 @@ impl<'a> Reorderings<'a> {
         let decide = || match (action(a), action(b)) {
             (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),
             // Which cells a step touches depends on the moves before it.
-            (Action::Step(_), _) | (_, Action::Step(_)) => false,
+            (Action::Step(_) | Action::Line(..), _) | (_, Action::Step(_) | Action::Line(..)) => {
+                false
+            }
             (&Action::Slide { from, to }, Action::Permute(other))
             | (Action::Permute(other), &Action::Slide { from, to }) => {
                 !other.touches(from) && !other.touches(to)

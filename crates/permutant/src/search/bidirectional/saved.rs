@@ -35,6 +35,9 @@ pub(super) fn key(problem: &Problem<'_>) -> Key {
     let cells = &puzzle.pieces().cell_orientations;
     let mut transcript = Transcript(Vec::new());
     (cells, compass, moves, &problem.encoding.alphabet, problem.anchor()).hash(&mut transcript);
+    if !puzzle.successions().are_free() {
+        (puzzle.search_moves(), puzzle.successions()).hash(&mut transcript);
+    }
     Key { kind: "complete1", content: transcript.0 }
 }
 

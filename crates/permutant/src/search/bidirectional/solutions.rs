@@ -78,7 +78,10 @@ fn in_move_order(
             path.push(step);
             states.extend(&next);
             (spent, undone) = (spent + cost, None);
-            if reorderings.as_mut().map_or(Ok(true), |r| r.is_first(&path, &mut memory))? {
+            if reorderings
+                .as_mut()
+                .map_or(Ok(true), |r| r.is_first(&path, spent == best, &mut memory))?
+            {
                 continue;
             }
         }

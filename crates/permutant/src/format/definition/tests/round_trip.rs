@@ -4,7 +4,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{read, searched};
 use crate::perm::Transform;
 use crate::puzzle::setup::{Generator, NamedPiece, NamedWant, Setup, SlideSetup};
-use crate::puzzle::{Closure, Layout, Notation, Puzzle};
+use crate::puzzle::{Closure, Layout, Metric, Notation, Puzzle};
 
 const PLAIN_LABELS: &[&str] = &["0", "1", "2", "red", "é"];
 const ODD_LABELS: &[&str] = &[
@@ -39,6 +39,8 @@ fn survives(puzzle: &Puzzle) {
         "{text}"
     );
     assert_eq!(copy.setup().slide, puzzle.setup().slide, "{text}");
+    assert_eq!(copy.blocks(), puzzle.blocks(), "{text}");
+    assert_eq!(copy.successions(), puzzle.successions(), "{text}");
     assert_eq!(copy.to_definition(), text);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text}");
 }
@@ -92,6 +94,9 @@ fn random_setup(rng: &mut ChaCha8Rng) -> Setup {
         (first..cells.min(first + 2)).map(|cell| (cell, label(rng))).collect()
     };
     let edges = rng.random::<bool>().then(|| (1..cells).map(|cell| (cell, cell / 2)).collect());
+    let some_moves = |rng: &mut ChaCha8Rng| names.choose_multiple(rng, 2).cloned().collect();
+    let pair = names.choose(rng).cloned().zip(names.choose(rng).cloned());
+    let metrics = [Metric::Half, Metric::Quarter, Metric::Single, Metric::Multi];
     Setup {
         name: labels.choose(rng).unwrap().to_string(),
         piece_orientations: Vec::from_iter(rng.random_bool(0.3).then(|| (label(rng), 1))),
@@ -101,6 +106,10 @@ fn random_setup(rng: &mut ChaCha8Rng) -> Setup {
         generators,
         slide: rng.random::<bool>().then(|| SlideSetup { blank: label(rng), edges }),
         forbidden: Vec::from_iter(rng.random_bool(0.4).then(|| rule(rng))),
+        blocks: Vec::from_iter(rng.random_bool(0.3).then(|| vec![label(rng), label(rng)])),
+        forbidden_pairs: Vec::from_iter(pair.filter(|_| rng.random_bool(0.3))),
+        forbidden_groups: Vec::from_iter(rng.random_bool(0.3).then(|| some_moves(rng))),
+        metric: rng.random_bool(0.3).then(|| *metrics.choose(rng).unwrap()),
         notation: if rng.random() { Notation::Blank } else { Notation::Tile },
         selection: rng.random_bool(0.2).then(|| names.into_iter().take(1).collect()),
         orientations,
