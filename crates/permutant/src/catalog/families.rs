@@ -4,11 +4,11 @@ use super::size::Size;
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::{Change, Transform};
 use crate::puzzle::Layout;
-use crate::puzzle::limits::{MAX_CELLS, MAX_CHANGES};
+use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece, Setup, SlideSetup};
 
 /// The flips of N pancakes change N²/2 cells in all.
-const MAX_PANCAKES: usize = (2 * MAX_CHANGES).isqrt();
+const MAX_PANCAKES: usize = 4096;
 
 pub(super) fn magic_square() -> Result<Setup> {
     let turn = cycle("C", [1, 6, 5, 2])?;
@@ -42,6 +42,16 @@ pub(super) fn pancake(size: Size) -> Result<Setup> {
     let cells = size.count(2..=MAX_PANCAKES)?;
     let flips = (2..=cells).map(|count| reversal(format!("R{count}"), count));
     Ok(numbered(size.name(cells), cells, flips.collect::<Result<_>>()?))
+}
+
+pub(super) fn burnt_pancake(size: Size) -> Result<Setup> {
+    let cells = size.count(1..=MAX_PANCAKES)?;
+    let flip = |count: usize| {
+        let changes = (0..count).map(|to| Change { to, from: count - 1 - to, twist: 1 });
+        checked(format!("R{count}"), changes)
+    };
+    let setup = numbered(size.name(cells), cells, (1..=cells).map(flip).collect::<Result<_>>()?);
+    Ok(Setup { orientations: vec![2; cells], ..setup })
 }
 
 pub(super) fn lrx(size: Size) -> Result<Setup> {
@@ -101,12 +111,15 @@ fn reversal(name: impl Into<String>, count: usize) -> Result<Generator> {
 }
 
 /// The move in which each piece makes one of `journeys`, given as `(from, to)`.
-fn generator(
+pub(super) fn generator(
     name: impl Into<String>,
     journeys: impl Iterator<Item = (usize, usize)>,
 ) -> Result<Generator> {
-    let transform =
-        Transform::from_changes(journeys.map(|(from, to)| Change { to, from, twist: 0 }));
+    checked(name, journeys.map(|(from, to)| Change { to, from, twist: 0 }))
+}
+
+fn checked(name: impl Into<String>, changes: impl Iterator<Item = Change>) -> Result<Generator> {
+    let transform = Transform::from_changes(changes);
     let fault = || Error::new(ErrorKind::System, "a built-in move is no permutation");
     Ok(Generator::new(name, transform.ok_or_else(fault)?))
 }

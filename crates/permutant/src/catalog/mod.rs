@@ -4,6 +4,7 @@ mod families;
 mod size;
 #[cfg(test)]
 mod tests;
+mod twisty;
 
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
@@ -49,6 +50,12 @@ static BUILTINS: &[Builtin] = &[
         make: families::pancake,
     },
     Builtin {
+        pattern: "burnt-pancake:N",
+        example: "burnt-pancake:7",
+        summary: "the same, but a flip turns each over (-3 is 3 upside down), and R1 flips the top",
+        make: families::burnt_pancake,
+    },
+    Builtin {
         pattern: "lrx:N",
         example: "lrx:8",
         summary: "a ring of N: L and R shift it, and X swaps the first two",
@@ -71,6 +78,24 @@ static BUILTINS: &[Builtin] = &[
         example: "loopover:3x3",
         summary: "a grid that wraps: L1 and R1 shift row 1, D1 and U1 column 1, and so on",
         make: families::loopover,
+    },
+    Builtin {
+        pattern: "cube:N",
+        example: "cube:3",
+        summary: "the NxNxN cube in WCA notation; a state is its face letters, U R F D L B in turn",
+        make: twisty::cube,
+    },
+    Builtin {
+        pattern: "pyraminx",
+        example: "pyraminx",
+        summary: "the pyraminx without its tips, turned by U, L, R and B",
+        make: |_| twisty::pyraminx(),
+    },
+    Builtin {
+        pattern: "skewb",
+        example: "skewb",
+        summary: "the skewb in WCA notation, turned by U, L, R and B",
+        make: |_| twisty::skewb(),
     },
 ];
 

@@ -6,6 +6,8 @@ use super::{Builtin, split};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::limits::MAX_CELLS;
 
+const TIMES: [char; 3] = ['x', 'X', '×'];
+
 /// What follows the colon of a name.
 #[derive(Clone, Copy)]
 pub(super) struct Size<'a> {
@@ -17,6 +19,15 @@ impl Size<'_> {
     /// The name as the catalog spells it, given its size.
     pub fn name(self, size: impl std::fmt::Display) -> String {
         format!("{}:{size}", self.family())
+    }
+
+    /// `N`, which may also be spelt `NxNxN`.
+    pub fn side(self, range: RangeInclusive<usize>) -> Result<usize> {
+        match self.text.split(TIMES).collect::<Vec<_>>()[..] {
+            [text, second, third] if text == second && text == third => Self { text, ..self },
+            _ => self,
+        }
+        .count(range)
     }
 
     /// `N`.
@@ -32,7 +43,7 @@ impl Size<'_> {
 
     /// `RxC`.
     pub fn shape(self) -> Result<(usize, usize)> {
-        let (rows, columns) = self.pair(&['x', 'X', '×'], "a shape")?;
+        let (rows, columns) = self.pair(&TIMES, "a shape")?;
         self.within("R times C", rows.saturating_mul(columns), 2..=MAX_CELLS)?;
         Ok((rows, columns))
     }

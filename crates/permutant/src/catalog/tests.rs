@@ -54,6 +54,7 @@ fn distances_are_the_known_ones() {
     let magic = [1, 4, 12, 33, 85, 207, 478, 1055, 2263, 4567, 7691, 10261, 9519, 3840, 302, 2];
     assert_eq!(states_by_distance("magic-square"), magic);
     assert_eq!(states_by_distance("magic-square:ioi").len(), 22 + 1);
+    assert_eq!(states_by_distance("burnt-pancake:4"), [1, 4, 12, 36, 90, 124, 96, 18, 3]);
     assert_eq!(states_by_distance("lrx:8").len(), 28 + 1);
 }
 
@@ -73,6 +74,8 @@ fn bad_names_say_how_to_mend_them() {
         ("loopover:99999999999999999999999x99999999999", "out of range"),
         ("pancake", "needs a size"),
         ("pancake:4097", "N is from 2 to 4096"),
+        ("cube:1", "N is from 2 to 104"),
+        ("cube:105", "N is from 2 to 104"),
         ("topspin:8", "needs two sizes"),
         ("topspin:8,9", "K is from 2 to 8"),
         ("pancakes:8", "the nearest is pancake:N"),

@@ -1,6 +1,8 @@
 //! A rearrangement of cells. Only the cells that change are stored, because a move of a large
 //! puzzle leaves most of them alone.
 
+use std::sync::Arc;
+
 use num_integer::Integer;
 
 /// The piece in `from` goes to `to`, and turns by `twist`.
@@ -15,8 +17,9 @@ pub(crate) struct Change {
 /// number of ways in which a piece can lie in each cell.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Transform {
-    /// Sorted by `to`, so that equal transforms compare equal.
-    changes: Vec<Change>,
+    /// Sorted by `to`, so that equal transforms compare equal. Shared, because a puzzle keeps each
+    /// move in several places.
+    changes: Arc<[Change]>,
 }
 
 impl Transform {
@@ -45,7 +48,7 @@ impl Transform {
         let mut changes: Vec<Change> =
             changes.into_iter().filter(|c| c.to != c.from || c.twist != 0).collect();
         changes.sort_unstable_by_key(|change| change.to);
-        Self { changes }
+        Self { changes: changes.into() }
     }
 
     pub fn changes(&self) -> &[Change] {

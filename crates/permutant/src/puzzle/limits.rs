@@ -6,8 +6,9 @@ pub(crate) const MAX_CELLS: usize = 65_535;
 pub(crate) const MAX_LAYOUT_PLACES: usize = 1 << 20;
 /// Moves, once the closure and the slides are added.
 pub(crate) const MAX_MOVES: usize = 1 << 18;
-/// Cells changed, summed over all moves. This bounds the memory that a definition takes.
-pub(crate) const MAX_CHANGES: usize = 1 << 23;
+/// Cells changed, summed over all moves. This bounds the memory that a definition takes, and
+/// leaves room for the largest cube that the cells allow.
+pub(crate) const MAX_CHANGES: usize = 3 << 23;
 /// Pairs of moves, summed over the forbidden groups: a group of n moves makes n times n.
 pub(crate) const MAX_FORBIDDEN_PAIRS: usize = 1 << 22;
 /// The cost of one move.

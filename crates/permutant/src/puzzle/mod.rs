@@ -8,9 +8,12 @@ mod layout;
 pub(crate) mod limits;
 mod moves;
 mod pieces;
+mod rotations;
 mod rules;
 pub(crate) mod setup;
 mod state;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::sync::Arc;
@@ -36,6 +39,8 @@ pub struct Puzzle(Arc<Model>);
 struct Model {
     setup: Setup,
     pieces: Pieces,
+    /// For each label.
+    colours: Vec<Option<[u8; 3]>>,
     solved: State,
     goal: Goal,
     board: Option<Board>,
@@ -73,9 +78,15 @@ impl Puzzle {
         &self.0.solved
     }
 
-    /// The goal that the definition gives: the solved state, unless it lists others.
+    /// The goal that the definition gives: the solved state, unless it lists others. Where
+    /// the definition names rotations, as a cube's does, the goal is met in any orientation.
     pub fn goal(&self) -> &Goal {
         &self.0.goal
+    }
+
+    /// The red, green and blue in which pieces of this label are drawn, if they have a colour.
+    pub fn colour(&self, label: &str) -> Option<[u8; 3]> {
+        self.0.colours[usize::from(self.0.pieces.label(label)?)]
     }
 
     /// The moves that solutions may use, in move order.

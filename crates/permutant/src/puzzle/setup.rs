@@ -42,6 +42,19 @@ pub enum Notation {
     Tile,
 }
 
+/// Red, green and blue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Colour(pub [u8; 3]);
+
+impl Colour {
+    pub const WHITE: Self = Self([255, 255, 255]);
+    pub const YELLOW: Self = Self([255, 215, 0]);
+    pub const RED: Self = Self([215, 0, 0]);
+    pub const ORANGE: Self = Self([255, 135, 0]);
+    pub const GREEN: Self = Self([0, 175, 0]);
+    pub const BLUE: Self = Self([0, 95, 255]);
+}
+
 /// A piece by the name of its label.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct NamedPiece {
@@ -99,7 +112,13 @@ pub(crate) struct Setup {
     pub piece_orientations: Vec<(String, u8)>,
     /// Empty means `solved`.
     pub goals: Vec<Vec<NamedWant>>,
+    /// The names of moves that turn the whole puzzle. What they make of a goal is a goal too.
+    pub rotations: Vec<String>,
     pub layout: Option<Layout>,
+    /// The labels that are drawn in colour.
+    pub colours: Vec<(String, Colour)>,
+    /// The layers of a cube, whose sequences may then turn any range of them.
+    pub layers: Option<usize>,
     pub closure: Closure,
     pub generators: Vec<Generator>,
     pub slide: Option<SlideSetup>,
@@ -125,7 +144,9 @@ pub(crate) enum Part {
     Orientations,
     PieceOrientations(usize),
     Goal(usize),
+    Rotations,
     Layout,
+    Colour(usize),
     Moves,
     Generator(usize),
     Slide,

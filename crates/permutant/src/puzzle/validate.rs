@@ -3,6 +3,7 @@
 use super::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use super::moves::Moves;
 use super::pieces::{PieceError, Pieces};
+use super::rotations::in_any_orientation;
 use super::setup::{NamedWant, Part, Setup, SetupError};
 use super::{Block, Board, Goal, Label, Layout, Model, Piece, State, Successions, Want};
 
@@ -25,7 +26,8 @@ pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
     let board = setup.slide.as_ref().map(|slide| Board::of(&setup, slide, &pieces)).transpose()?;
     let moves = Moves::of(&setup, &pieces, board.as_ref())?;
     let model = Model {
-        goal: goal(&setup, &pieces, &solved)?,
+        goal: in_any_orientation(goal(&setup, &pieces, &solved)?, &setup, &pieces, &moves)?,
+        colours: colours(&setup, &pieces)?,
         forbidden: forbidden(&setup, &pieces)?,
         blocks: Block::all(&setup, &pieces)?,
         successions: Successions::of(&setup, &moves)?,
@@ -85,6 +87,16 @@ fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupErr
     let patterns =
         patterns.map(|(i, wants)| pieces.resolve(wants).map_err(piece_fault(Part::Goal(i), help)));
     Ok(Goal::new(patterns.collect::<Result<_, _>>()?))
+}
+
+fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, SetupError> {
+    let mut colours = vec![None; pieces.labels.len()];
+    for (index, (name, colour)) in setup.colours.iter().enumerate() {
+        let fault =
+            || Part::Colour(index).fault(format!("no piece is labelled {name}"), "check `solved`");
+        colours[usize::from(pieces.label(name).ok_or_else(fault)?)] = Some(colour.0);
+    }
+    Ok(colours)
 }
 
 fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>, SetupError> {

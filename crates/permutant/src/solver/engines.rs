@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::facing::Facing;
 use crate::analysis::{SlidingBoard, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Options};
@@ -14,6 +15,7 @@ use crate::table::CachedTable;
 pub(super) struct Engines {
     pub puzzle: Puzzle,
     pub context: Arc<Context>,
+    pub facing: Facing,
     bidirectional: Bidirectional,
     board: OnceLock<Option<Arc<SlidingBoard>>>,
     sliding: OnceLock<Option<Sliding>>,
@@ -26,6 +28,7 @@ impl Engines {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
             context,
+            facing: Facing::default(),
             board: OnceLock::new(),
             sliding: OnceLock::new(),
         }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod engines;
+mod facing;
 mod outcome;
 
 use std::sync::Arc;
@@ -44,6 +45,7 @@ impl Solver {
     pub fn solvable(&self, start: &State, goal: &Goal) -> Result<Option<bool>> {
         self.0.puzzle.check_state(start)?;
         self.0.puzzle.check_goal(goal)?;
+        let goal = &self.0.facing.narrow(&self.0.puzzle, start, goal);
         Ok(match self.0.verdict(start, goal) {
             Verdict::Solvable => Some(true),
             Verdict::Unsolvable(_) => Some(false),
@@ -60,7 +62,7 @@ impl Solver {
         let Engines { puzzle, context, .. } = &*self.0;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        self.0.build_tables(goal)
+        self.0.build_tables(&self.0.facing.narrow(puzzle, puzzle.solved(), goal))
     }
 
     fn solve_among(&self, start: &State, goal: &Goal, waiting: usize) -> Result<Outcome> {
@@ -68,6 +70,7 @@ impl Solver {
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
+        let goal = &self.0.facing.narrow(puzzle, start, goal);
         let query = Query { start, goal, waiting, watch: context.watch() };
         Outcome::checked(self.0.solve(query), puzzle, query)
     }

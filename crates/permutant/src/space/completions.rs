@@ -42,6 +42,10 @@ impl Orbits {
         Self((0..cells).map(|cell| root(&mut parents, cell) as u32).collect())
     }
 
+    pub fn holding(&self, cell: usize) -> u32 {
+        self.0[cell]
+    }
+
     /// One orbit of all cells, which lets any piece lie wherever it fits.
     pub fn whole(puzzle: &Puzzle) -> Self {
         Self(vec![0; puzzle.cells()])

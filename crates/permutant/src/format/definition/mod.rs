@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::place;
 use crate::puzzle::limits::{MAX_DEFINITION_BYTES, MAX_DEFINITION_TOKENS};
+use crate::puzzle::setup::Colour;
 use crate::puzzle::{Closure, Metric, Notation, Puzzle};
 use value::Value;
 
@@ -21,7 +22,10 @@ const KEYS: &[&str] = &[
     "name",
     "solved",
     "goals",
+    "rotations",
     "layout",
+    "colours",
+    "layers",
     "closure",
     "orientations",
     "piece_orientations",
@@ -41,6 +45,14 @@ const METRICS: &[(&str, Metric)] = &[
     ("quarter", Metric::Quarter),
     ("single", Metric::Single),
     ("multi", Metric::Multi),
+];
+const COLOURS: &[(&str, Colour)] = &[
+    ("white", Colour::WHITE),
+    ("yellow", Colour::YELLOW),
+    ("red", Colour::RED),
+    ("orange", Colour::ORANGE),
+    ("green", Colour::GREEN),
+    ("blue", Colour::BLUE),
 ];
 const NOTATIONS: &[(&str, Notation)] = &[("blank", Notation::Blank), ("tile", Notation::Tile)];
 

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use super::moves::MoveReader;
 use super::states::{self, Entry};
 use super::value::{Table, Value, parse_cell};
-use super::{CLOSURES, KEYS, METRICS, NOTATIONS};
+use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::error::{Error, Result};
 use crate::format::state::piece::parse_want;
 use crate::puzzle::Puzzle;
 use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};
-use crate::puzzle::setup::{NamedPiece, NamedWant, Part, Setup, SetupError, SlideSetup};
+use crate::puzzle::setup::{Colour, NamedPiece, NamedWant, Part, Setup, SetupError, SlideSetup};
 
 pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
     let file = root.table(KEYS)?;
@@ -51,7 +51,10 @@ fn setup(file: &Table, name: &str) -> Result<Setup> {
         orientations,
         piece_orientations: file.read("piece_orientations", coarser)?.unwrap_or_default(),
         goals: Vec::new(),
+        rotations: file.read("rotations", names)?.unwrap_or_default(),
         layout,
+        colours: file.read("colours", colours)?.unwrap_or_default(),
+        layers: file.read("layers", |count| count.number(2..=MAX_CELLS))?,
         closure: file.read("closure", |value| value.choice(CLOSURES))?.unwrap_or_default(),
         generators,
         slide,
@@ -114,6 +117,22 @@ fn orientations(value: Value, cells: usize) -> Result<Vec<u8>> {
 
 fn coarser(table: Value) -> Result<Vec<(String, u8)>> {
     table.entries()?.into_iter().map(|count| Ok((count.key.to_owned(), count.byte(1)?))).collect()
+}
+
+fn colours(table: Value) -> Result<Vec<(String, Colour)>> {
+    let colour = |value: Value| {
+        let is_hex =
+            |digits: &&str| digits.len() == 6 && digits.bytes().all(|d| d.is_ascii_hexdigit());
+        let digits = value.text()?.strip_prefix('#').filter(is_hex);
+        match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
+            Some([_, red, green, blue]) => Ok(Colour([red, green, blue])),
+            None => value.choice(COLOURS).map_err(|error| {
+                let help = format!("{}, or digits such as \"#ff00aa\"", error.help().unwrap_or(""));
+                error.with_help(help)
+            }),
+        }
+    };
+    table.entries()?.into_iter().map(|entry| Ok((entry.key.to_owned(), colour(entry)?))).collect()
 }
 
 fn forbidden(rule: Value) -> Result<Vec<(usize, String)>> {
@@ -190,6 +209,8 @@ fn locate(fault: &SetupError, file: &Table, root: Value) -> Error {
         Part::Orientations => file.get("orientations").map(at_value),
         Part::PieceOrientations(index) => entry("piece_orientations", index).map(at_key),
         Part::Goal(index) => item(file.get("goals"), index),
+        Part::Rotations => file.get("rotations").map(at_value),
+        Part::Colour(index) => entry("colours", index).map(at_key),
         Part::Layout => file.get("layout").or(file.get("solved")).map(at_value),
         Part::Moves => file.get("moves").map(at_key),
         Part::Generator(index) => entry("moves", index).map(at_key),

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::reader::label_orientations;
 use super::states::solved_word;
-use super::{CLOSURES, KEYS, METRICS, NOTATIONS};
+use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::format::state::piece::{format_want, parse_want};
 use crate::format::state::words::separates_words;
 use crate::perm::Transform;
-use crate::puzzle::setup::{Generator, NamedPiece, NamedWant, Setup, SlideSetup};
+use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
 /// Longer values are spread over lines, where their meaning allows it.
@@ -22,7 +22,15 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     if !setup.goals.is_empty() {
         lines.push(line("goals", list(setup.goals.iter().map(|wants| goal(wants, &turns)))));
     }
+    if !setup.rotations.is_empty() {
+        lines.push(line("rotations", names(&setup.rotations)));
+    }
     lines.extend(setup.layout.as_ref().map(|drawn| line("layout", layout(drawn))));
+    if !setup.colours.is_empty() {
+        let entries = setup.colours.iter().map(|(label, value)| line(label, colour(*value)));
+        lines.push(line("colours", table(entries)));
+    }
+    lines.extend(setup.layers.map(|count| line("layers", count.to_string())));
     match &setup.orientations[..] {
         [] => {}
         all @ [first, ..] if all.iter().all(|count| count == first) => {
@@ -159,6 +167,11 @@ fn slide(SlideSetup { blank, edges }: &SlideSetup, setup: &Setup) -> Vec<String>
         lines.push(line("notation", choice(NOTATIONS, setup.notation)));
     }
     lines
+}
+
+fn colour(colour @ Colour([red, green, blue]): Colour) -> String {
+    let name = COLOURS.iter().find(|(_, named)| *named == colour).map(|(name, _)| quoted(name));
+    name.unwrap_or_else(|| format!("\"#{red:02x}{green:02x}{blue:02x}\""))
 }
 
 fn names(names: &[String]) -> String {

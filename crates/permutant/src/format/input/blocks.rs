@@ -39,7 +39,8 @@ impl<R: Read> Blocks<R> {
 
     /// Reads the state that starts at the line that [`Self::seek`] found.
     pub fn take(&mut self, role: Role) -> Result<Reading> {
-        if let Some((length, reading)) = self.bracketed(role).or_else(|| self.spaced_out(role)) {
+        let unusual = self.bracketed(role).or_else(|| self.spaced_out(role));
+        if let Some((length, reading)) = unusual.or_else(|| self.by_faces(role)) {
             self.window.advance(length);
             return Ok(reading);
         }
@@ -101,6 +102,16 @@ impl<R: Read> Blocks<R> {
             if !line.continues && (length == 1 || cells < self.vocabulary.cells()) {
                 return None;
             }
+        }
+        Some((length, self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?))
+    }
+
+    /// A twisty puzzle with each face on a line.
+    fn by_faces(&mut self, role: Role) -> Option<(usize, Reading)> {
+        let face = self.vocabulary.face?;
+        let length = self.vocabulary.cells() / face;
+        if !(0..length).all(|ahead| self.window.is(ahead, |line| line.cells() == face)) {
+            return None;
         }
         Some((length, self.vocabulary.read(&self.window.seen()[..length], role, false).ok()?))
     }

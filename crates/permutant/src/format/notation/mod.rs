@@ -2,6 +2,7 @@
 //! checked, before it is expanded.
 
 mod algebra;
+mod layers;
 mod parser;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,6 @@
 //! The grammar of a sequence: separators, comments, words and brackets.
 
+use super::layers::LayerTurn;
 use super::tree::{Body, Group, Sequence};
 use super::words::{Vocabulary, suffixes};
 use super::{Algebra, Fault};
@@ -9,6 +10,7 @@ use crate::puzzle::{Move, Puzzle};
 const BRACKETS_HELP: &str = "write (A B) for a group, [A, B] for A B A' B', or [A: B] for A B A'";
 
 pub(super) struct Parser<'a, 'p> {
+    puzzle: &'p Puzzle,
     vocabulary: Vocabulary<'p>,
     algebra: &'a mut Algebra<'p>,
     text: &'a str,
@@ -18,7 +20,7 @@ pub(super) struct Parser<'a, 'p> {
 
 impl<'a, 'p> Parser<'a, 'p> {
     pub fn new(puzzle: &'p Puzzle, algebra: &'a mut Algebra<'p>, text: &'a str) -> Self {
-        Self { vocabulary: Vocabulary::of(puzzle), algebra, text, at: 0, depth: 0 }
+        Self { puzzle, vocabulary: Vocabulary::of(puzzle), algebra, text, at: 0, depth: 0 }
     }
 
     pub fn parse(mut self) -> Result<Sequence, Fault> {
@@ -66,6 +68,17 @@ impl<'a, 'p> Parser<'a, 'p> {
         let rest = self.rest();
         let end = rest.char_indices().map(|(i, _)| i).find(|&i| ends_word(&rest[i..]));
         let span = self.at..self.at + end.unwrap_or(rest.len());
+        if let Some(layers) = self.puzzle.setup().layers
+            && let Some(turn) = LayerTurn::parse(&self.text[span.clone()])
+        {
+            self.at = span.end;
+            return turn.spell(self.puzzle, layers, &span)?.into_iter().try_for_each(
+                |(base, exponent)| {
+                    let (step, times) = self.algebra.power(base, exponent, span.clone())?;
+                    sequence.push_run(step, times, span.clone())
+                },
+            );
+        }
         for term in self.vocabulary.read(self.text, span)? {
             let span = self.at..self.at + term.length;
             self.at = span.end;

@@ -78,7 +78,13 @@ impl Vocabulary {
             wanted => height > 1 && (height == wanted || !is_column),
         };
         if drawn {
-            return self.as_drawn(spots, by_line);
+            let is_face = |row: &[Spot]| Some(row.len()) == self.face;
+            let by_faces =
+                || spots.len() == self.cells() && !has_gaps && rows(spots, by_line).all(is_face);
+            return self.as_drawn(spots, by_line).or_else(|error| match by_faces() {
+                true => Ok(spots.to_vec()),
+                false => Err(error),
+            });
         }
         if let Some(gap) = spots.iter().find(|spot| spot.is_gap()) {
             let error = Error::new(ErrorKind::State, "`.` is a gap, and a flat list has none");

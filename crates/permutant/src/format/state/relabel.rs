@@ -56,8 +56,9 @@ impl Puzzle {
             return Err(fault.with_help(help));
         };
         let relabelled = self.edited(|setup| {
-            let kept = |(name, _): &(String, u8)| solved.iter().any(|piece| piece.label == *name);
-            setup.piece_orientations.retain(kept);
+            let kept = |name: &String| solved.iter().any(|piece| piece.label == *name);
+            setup.piece_orientations.retain(|(name, _)| kept(name));
+            setup.colours.retain(|(name, _)| kept(name));
             setup.goals.clear();
             setup.solved = solved;
         });

@@ -24,6 +24,8 @@ pub(crate) struct Vocabulary {
     pub rows: Vec<DrawnRow>,
     /// Whether the text may bring labels of its own, so that any character may be a cell.
     pub open: bool,
+    /// The cells of each face, if the puzzle is a net whose faces each have a label of their own.
+    pub face: Option<usize>,
     has_gaps: bool,
     /// The meaning of each word of one ASCII character, which most words are.
     characters: [Meaning; 128],
@@ -40,6 +42,7 @@ impl Vocabulary {
             puzzle: puzzle.clone(),
             rows: drawn.iter().map(row).filter(|row| row.cells > 0).collect(),
             open: false,
+            face: face(puzzle),
             has_gaps: drawn.iter().any(|row| row.contains(&None)),
             characters: [Meaning::Unknown; 128],
         };
@@ -213,6 +216,14 @@ impl Vocabulary {
             _ => false,
         }
     }
+}
+
+fn face(puzzle: &Puzzle) -> Option<usize> {
+    let size = puzzle.pieces().labels[0].count;
+    let mut faces = puzzle.solved().pieces.chunk_by(|a, b| a.label == b.label);
+    let is_net = size > 1 && puzzle.layout()?.rectangle().is_none();
+    let is_even = puzzle.pieces().labels.iter().all(|info| info.count == size);
+    (is_net && is_even && faces.all(|face| face.len() == size)).then_some(size)
 }
 
 fn shifted(span: Range<usize>, by: usize) -> Range<usize> {

@@ -53,8 +53,14 @@ impl Puzzle {
 
     fn write_goal(&self, goal: &Goal, gap: char, write: impl Fn(Vec<String>) -> String) -> String {
         let write = |pattern: &Vec<Want>| write(self.words(pattern.iter().copied()));
-        let text =
-            goal.patterns.iter().map(write).collect::<Vec<_>>().join(&format!("{gap}or{gap}"));
+        let setup = self.setup();
+        let is_rotated = !setup.rotations.is_empty() && goal.patterns == self.goal().patterns;
+        let shown = if is_rotated { setup.goals.len().max(1) } else { usize::MAX };
+        let patterns: Vec<_> = goal.patterns.iter().take(shown).map(write).collect();
+        let mut text = patterns.join(&format!("{gap}or{gap}"));
+        if is_rotated {
+            text += &format!("{gap}(in any orientation)");
+        }
         match goal.wildcards {
             0 => text,
             count => format!("{text}{gap}(any {} may differ)", counted(count, "cell")),

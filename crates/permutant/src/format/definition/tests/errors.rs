@@ -35,6 +35,20 @@ fn unknown_and_misplaced_keys() {
 }
 
 #[test]
+fn bad_rules_rotations_and_colours() {
+    refuses_key("blocks = [[1, 2], §[3, 4]]", "no piece is labelled 4");
+    refuses_key("blocks = [§1, 2]", "a list of lists");
+    refuses_key("forbidden_pairs = [§['A']]", "two moves");
+    refuses_key("forbidden_pairs = [§['A', 'B']]", "no move B");
+    refuses_key("forbidden_groups = [['A'], §['A', 'A2']]", "no move A2");
+    refuses_key(&format!("forbidden_groups = [§{:?}]", ["A"; 2049]), "too large");
+    refuses_key("metric = §'quarter'", "closure is `powers`");
+    refuses_key("rotations = §['x']", "no move x");
+    refuses_key("colours = { §4 = 'red' }", "no piece is labelled 4");
+    refuses_key("colours = { 1 = §'#12' }", "or digits");
+}
+
+#[test]
 fn bad_toml() {
     refuses("[moves]\nA = '(1 2)'\n§A = '(1 2)'", "rename one");
     refuses("[moves]\nA = §(1 2)", "cycles in quotes");

@@ -3,7 +3,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{read, searched};
 use crate::perm::Transform;
-use crate::puzzle::setup::{Generator, NamedPiece, NamedWant, Setup, SlideSetup};
+use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Metric, Notation, Puzzle};
 
 const PLAIN_LABELS: &[&str] = &["0", "1", "2", "red", "é"];
@@ -41,6 +41,8 @@ fn survives(puzzle: &Puzzle) {
     assert_eq!(copy.setup().slide, puzzle.setup().slide, "{text}");
     assert_eq!(copy.blocks(), puzzle.blocks(), "{text}");
     assert_eq!(copy.successions(), puzzle.successions(), "{text}");
+    assert_eq!(copy.setup().colours, puzzle.setup().colours, "{text}");
+    assert_eq!(copy.setup().layers, puzzle.setup().layers, "{text}");
     assert_eq!(copy.to_definition(), text);
     assert!(!text.contains(|c: char| c.is_control() && c != '\n'), "{text}");
 }
@@ -110,6 +112,9 @@ fn random_setup(rng: &mut ChaCha8Rng) -> Setup {
         forbidden_pairs: Vec::from_iter(pair.filter(|_| rng.random_bool(0.3))),
         forbidden_groups: Vec::from_iter(rng.random_bool(0.3).then(|| some_moves(rng))),
         metric: rng.random_bool(0.3).then(|| *metrics.choose(rng).unwrap()),
+        rotations: if rng.random_bool(0.1) { some_moves(rng) } else { Vec::new() },
+        colours: Vec::from_iter(rng.random_bool(0.3).then(|| (label(rng), Colour(rng.random())))),
+        layers: rng.random_bool(0.1).then_some(3),
         notation: if rng.random() { Notation::Blank } else { Notation::Tile },
         selection: rng.random_bool(0.2).then(|| names.into_iter().take(1).collect()),
         orientations,

@@ -1,0 +1,45 @@
+//! Which way a puzzle with rotations can face when it is solved.
+//!
+//! Its goal has a pattern for each orientation, but face turns leave a cube's centres where they
+//! are. Dropping the patterns that are out of reach for such a reason commonly leaves one.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use crate::puzzle::{Goal, Pattern, Puzzle, State};
+use crate::space::Orbits;
+
+#[derive(Debug, Default)]
+pub(super) struct Facing(OnceLock<Orbits>);
+
+impl Facing {
+    /// A goal that accepts the same states as `goal`, of those that moves can make of `start`.
+    pub fn narrow<'a>(&self, puzzle: &Puzzle, start: &State, goal: &'a Goal) -> Cow<'a, Goal> {
+        if puzzle.setup().rotations.is_empty() || goal.patterns.len() == 1 {
+            return Cow::Borrowed(goal);
+        }
+        let orbits = self.0.get_or_init(|| Orbits::of(puzzle));
+        let held = start.pieces.iter().enumerate().map(|(cell, p)| (orbits.holding(cell), p.label));
+        let mut held: Vec<_> = held.collect();
+        held.sort_unstable();
+        let supply: Vec<_> = held.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+        let is_supplied = |pattern: &&Pattern| {
+            let mut left = supply.clone();
+            let mut take = |kind| {
+                let index = left.binary_search_by_key(&kind, |&(kind, _)| kind).ok()?;
+                left[index].1 = left[index].1.checked_sub(1)?;
+                Some(())
+            };
+            let wanted = pattern.iter().enumerate();
+            let wanted =
+                wanted.filter_map(|(cell, want)| Some((orbits.holding(cell), want.label()?)));
+            wanted.filter(|&kind| take(kind).is_none()).nth(goal.wildcards).is_none()
+        };
+        let mut patterns: Vec<_> = goal.patterns.iter().filter(is_supplied).cloned().collect();
+        if patterns.is_empty() {
+            // An engine will say why this one is out of reach.
+            patterns.extend(goal.patterns.first().cloned());
+        }
+        Cow::Owned(Goal { patterns, wildcards: goal.wildcards })
+    }
+}
