@@ -4,7 +4,7 @@ use clap::Args;
 
 use crate::failure::{Result, Within};
 use crate::options::PuzzleArgs;
-use crate::output::{indent, people, print};
+use crate::output::{indent, people, picture, print};
 use crate::status::Status;
 
 #[derive(Args, Debug)]
@@ -34,10 +34,10 @@ impl Apply {
         let moves = puzzle.parse_moves(&self.moves).within("MOVES")?;
         let end = puzzle.apply(&start, &moves)?;
         print(&if self.steps {
-            people::drawn_field("Start", &puzzle.draw_state(&start))
+            people::drawn_field("Start", &puzzle, &puzzle.draw_state(&start))
                 + &people::steps(&puzzle, &start, &moves)
         } else if self.rows {
-            indent(&puzzle.draw_state(&end), "")
+            picture(&puzzle, &puzzle.draw_state(&end), "")
         } else {
             indent(&puzzle.format_state(&end), "")
         })?;

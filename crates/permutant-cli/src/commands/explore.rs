@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::failure::Result;
 use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
 use crate::output::people::{self, field};
-use crate::output::{Monitor, counted, grouped, indent, json_line, print, screen};
+use crate::output::{Monitor, counted, grouped, json_line, picture, print, screen};
 use crate::status::Status;
 
 /// The characters in the longest bar.
@@ -78,9 +78,9 @@ impl Explore {
     fn heading(&self, task: &Task, is_towards: bool) -> String {
         let Task { puzzle, goal, .. } = task;
         let origin = match (is_towards, self.rows) {
-            (true, true) => people::drawn_field("Goal", &puzzle.draw_goal(goal)),
+            (true, true) => people::drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
             (true, false) => people::goal_field(puzzle, goal),
-            (false, true) => people::drawn_field("Start", &puzzle.draw_state(task.start())),
+            (false, true) => people::drawn_field("Start", puzzle, &puzzle.draw_state(task.start())),
             (false, false) => field("Start", &puzzle.format_state(task.start())),
         };
         field("Puzzle", puzzle.name()) + &origin
@@ -100,7 +100,7 @@ impl Explore {
         }
         for state in &census.farthest {
             text += &match self.rows {
-                true => format!("\n{}", indent(&puzzle.draw_state(state), people::MARGIN)),
+                true => format!("\n{}", picture(puzzle, &puzzle.draw_state(state), people::MARGIN)),
                 false => field("", &puzzle.format_state(state)),
             };
         }

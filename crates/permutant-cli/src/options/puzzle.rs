@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use permutant::{Closure, Notation, Puzzle};
+use permutant::{Closure, Metric, Notation, Puzzle};
 
 use super::Reader;
 use crate::failure::{Failure, Result, Within};
@@ -15,6 +15,9 @@ pub struct PuzzleArgs {
     /// Which moves to derive from those written [default: as the definition says]
     #[arg(long, value_name = "KIND", help_heading = "Moves")]
     closure: Option<ClosureName>,
+    /// What counts as one move [default: half on a twisty puzzle, single on a sliding board]
+    #[arg(long, value_name = "M", help_heading = "Moves")]
+    metric: Option<MetricName>,
     /// Whose way D, L, R and U name on a sliding board [default: blank]
     #[arg(long, value_name = "N", help_heading = "Moves")]
     notation: Option<NotationName>,
@@ -25,6 +28,18 @@ enum ClosureName {
     None,
     Inverses,
     Powers,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+enum MetricName {
+    /// Twisty: any power of a move, so R2 is one move
+    Half,
+    /// Twisty: a move or its inverse, so R2 is two moves
+    Quarter,
+    /// Sliding: one tile
+    Single,
+    /// Sliding: a whole line of tiles, written as R2
+    Multi,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug)]
@@ -46,7 +61,15 @@ impl PuzzleArgs {
             Some(ClosureName::Inverses) => puzzle.with_closure(Closure::Inverses),
             Some(ClosureName::Powers) => puzzle.with_closure(Closure::Powers),
         };
-        self.notate(puzzle.within("--closure")?)
+        let puzzle = puzzle.within("--closure")?;
+        let puzzle = match self.metric {
+            None => Ok(puzzle),
+            Some(MetricName::Half) => puzzle.with_metric(Metric::Half),
+            Some(MetricName::Quarter) => puzzle.with_metric(Metric::Quarter),
+            Some(MetricName::Single) => puzzle.with_metric(Metric::Single),
+            Some(MetricName::Multi) => puzzle.with_metric(Metric::Multi),
+        };
+        self.notate(puzzle.within("--metric")?)
     }
 
     pub(super) fn notate(&self, puzzle: Puzzle) -> Result<Puzzle> {

@@ -3,7 +3,7 @@
 use permutant::{Goal, Move, Notation, Outcome, Puzzle, State, Status};
 
 use super::answer::Presenter;
-use super::{counted, escape, grouped, indent};
+use super::{counted, escape, grouped, picture};
 
 /// Where the values of fields start.
 pub const MARGIN: &str = "          ";
@@ -14,8 +14,8 @@ pub fn field(name: &str, value: &str) -> String {
 }
 
 /// A drawing, with `name` beside its first row.
-pub fn drawn_field(name: &str, drawing: &str) -> String {
-    let rows = indent(drawing, MARGIN);
+pub fn drawn_field(name: &str, puzzle: &Puzzle, drawing: &str) -> String {
+    let rows = picture(puzzle, drawing, MARGIN);
     format!("{name}{}", rows.get(name.len()..).unwrap_or("\n"))
 }
 
@@ -68,7 +68,7 @@ pub fn steps(puzzle: &Puzzle, start: &State, moves: &[Move]) -> String {
     for (index, &step) in moves.iter().enumerate() {
         let Ok(next) = puzzle.apply(&state, &[step]) else { break };
         text += &field(&format!("Step {}", index + 1), puzzle.move_name(step));
-        text += &indent(&puzzle.draw_state(&next), MARGIN);
+        text += &picture(puzzle, &puzzle.draw_state(&next), MARGIN);
         state = next;
     }
     text
@@ -76,9 +76,9 @@ pub fn steps(puzzle: &Puzzle, start: &State, moves: &[Move]) -> String {
 
 pub(super) fn answer(with: &Presenter, start: &State, goal: &Goal, outcome: &Outcome) -> String {
     let Presenter { puzzle, form, .. } = with;
-    let mut text = drawn_field("Start", &puzzle.draw_state(start));
+    let mut text = drawn_field("Start", puzzle, &puzzle.draw_state(start));
     text += &match form.rows {
-        true => drawn_field("Goal", &puzzle.draw_goal(goal)),
+        true => drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
         false => goal_field(puzzle, goal),
     };
     if outcome.moves().is_some_and(|moves| !moves.is_empty()) {

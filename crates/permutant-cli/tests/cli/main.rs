@@ -14,4 +14,5 @@ mod people;
 #[cfg(unix)]
 mod signals;
 mod support;
+mod twisty;
 mod usage;
