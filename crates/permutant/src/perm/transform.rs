@@ -96,17 +96,46 @@ impl Transform {
         }))
     }
 
+    /// The square, the cube and so on, each in linear time.
+    pub fn higher_powers(&self, orientations: &[u8]) -> impl Iterator<Item = Self> {
+        let earlier = self.earlier_changes();
+        // Unlike a transform, this keeps the cells that a power leaves alone.
+        let mut power = self.changes.to_vec();
+        std::iter::repeat_with(move || {
+            let extend = |(last, &earlier): (&Change, &usize)| {
+                let Change { from, twist, .. } = power[earlier];
+                let twist = add_twists(twist, last.twist, orientations[last.to]);
+                Change { to: last.to, from, twist }
+            };
+            power = self.changes.iter().zip(&earlier).map(extend).collect();
+            Self::tidied(power.iter().copied())
+        })
+    }
+
+    /// For each change, the index of the one that fills the cell that it empties.
+    fn earlier_changes(&self) -> Vec<usize> {
+        let (Some(first), Some(last)) = (self.changes.first(), self.changes.last()) else {
+            return Vec::new();
+        };
+        // A table of all the cells pays only if the changes are not too sparse among them.
+        if last.to - first.to > 256 * self.changes.len() {
+            return self.changes.iter().filter_map(|change| self.position(change.from)).collect();
+        }
+        let mut indices = vec![0u32; last.to - first.to + 1];
+        self.cells().zip(0..).for_each(|(cell, index)| indices[cell - first.to] = index);
+        self.changes.iter().map(|change| indices[change.from - first.to] as usize).collect()
+    }
+
     /// The cycles, each as the changes that one piece undergoes in turn, from the lowest cell.
     pub fn cycles(&self) -> Vec<Vec<Change>> {
         let mut seen = vec![false; self.changes.len()];
-        let mut cycles = Vec::new();
+        let (earlier, mut cycles) = (self.earlier_changes(), Vec::new());
         for start in 0..self.changes.len() {
             let mut cycle = Vec::new();
-            let mut index = Some(start);
-            while let Some(i) = index.filter(|&i| !seen[i]) {
-                seen[i] = true;
-                cycle.push(self.changes[i]);
-                index = self.position(self.changes[i].from);
+            let mut index = start;
+            while !std::mem::replace(&mut seen[index], true) {
+                cycle.push(self.changes[index]);
+                index = earlier[index];
             }
             if !cycle.is_empty() {
                 cycle.reverse();
@@ -150,6 +179,28 @@ mod tests {
         let sixth = (0..6).fold(Transform::default(), |t, _| t.then(&turn, &orientations));
         assert!(sixth.is_identity());
         assert!(turn.then(&turn.inverse(&orientations), &orientations).is_identity());
+    }
+
+    #[test]
+    fn higher_powers_are_repeated_products() {
+        use rand::prelude::*;
+        let (rng, orientations) = (&mut crate::testing::seeded(1), [3; 6000]);
+        for spacing in [1, 1000].repeat(100) {
+            let mut sources = [0, 1, 2, 3, 4, 5];
+            sources.shuffle(rng);
+            let change = |(to, from): (usize, usize)| Change {
+                to: to * spacing,
+                from: from * spacing,
+                twist: rng.random_range(0..3),
+            };
+            let turn =
+                Transform::from_changes(sources.into_iter().enumerate().map(change)).unwrap();
+            let mut product = turn.clone();
+            for power in turn.higher_powers(&orientations).take(20) {
+                product = product.then(&turn, &orientations);
+                assert_eq!(power, product);
+            }
+        }
     }
 
     #[test]

@@ -324,13 +324,11 @@ fn derive(
             let most = MAX_MOVES.min(MAX_CHANGES / transform.changes().len().max(1)) as u64;
             let order = transform.order(orientations).filter(|&order| order <= most);
             let order = order.ok_or_else(|| too_many_moves(part))?;
-            let mut power = transform.clone();
-            let next = |exponent: u64| {
-                power = power.then(transform, orientations);
+            let signed = |exponent: u64| {
                 let back = order - exponent;
-                (if back < exponent { -(back as i32) } else { exponent as i32 }, power.clone())
+                if back < exponent { -(back as i32) } else { exponent as i32 }
             };
-            Ok((2..order).map(next).collect())
+            Ok((2..order).map(signed).zip(transform.higher_powers(orientations)).collect())
         }
     }
 }
