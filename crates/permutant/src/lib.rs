@@ -11,6 +11,7 @@ mod format;
 mod analysis;
 mod bound;
 mod enumerate;
+mod info;
 mod options;
 mod resources;
 mod search;
@@ -21,10 +22,12 @@ mod table;
 #[cfg(test)]
 mod testing;
 
+pub use analysis::Orbit;
 pub use catalog::{Builtin, builtins};
 pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs};
+pub use info::Info;
 pub use options::{Options, Wanted};
 pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
 pub use resources::{Activity, Control, Halt, Progress};

@@ -1,8 +1,15 @@
 //! What the moves imply, without a search.
 
+mod group;
 mod sliding;
+mod structure;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use group::Anatomy;
+pub use group::Orbit;
 pub(crate) use sliding::SlidingBoard;
+pub(crate) use structure::{Class, Structure};
 
 /// Whether a goal can be reached.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,11 +2,13 @@
 
 mod budget;
 mod control;
+mod effort;
 mod threads;
 mod watch;
 
 pub(crate) use budget::{Budget, Held, Reservation};
 pub use control::{Activity, Control, Progress};
+pub(crate) use effort::{Effort, Stop};
 pub(crate) use threads::Threads;
 pub use watch::Halt;
 pub(crate) use watch::Watch;

@@ -50,6 +50,12 @@ impl<'a> Watch<'a> {
         Self { control, deadline: time.and_then(|time| Instant::now().checked_add(time)) }
     }
 
+    /// The same watch, but out of time after `time` at the latest.
+    pub fn within(&self, time: Duration) -> Self {
+        let sooner = Self::new(self.control, Some(time));
+        if time < self.remaining() { sooner } else { *self }
+    }
+
     /// Long loops call this about once a millisecond.
     pub fn check(&self) -> Result<(), Halt> {
         if self.control.is_cancelled() {

@@ -1,23 +1,27 @@
 //! Picks the engine for each input, by the structure of the puzzle and the goal.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use super::facing::Facing;
-use crate::analysis::{SlidingBoard, Verdict};
+use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Options};
-use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Halt;
+use crate::puzzle::{Goal, Puzzle};
+use crate::resources::{Effort, Halt, Stop};
 use crate::search::{Bidirectional, Finding, Query, Sliding};
 use crate::table::CachedTable;
 
+/// What the verdict may take before the search has had a turn: some milliseconds' worth.
+const FIRST_STEPS: u64 = 1 << 23;
+
 #[derive(Debug)]
-pub(super) struct Engines {
+pub(crate) struct Engines {
     pub puzzle: Puzzle,
     pub context: Arc<Context>,
     pub facing: Facing,
     bidirectional: Bidirectional,
-    board: OnceLock<Option<Arc<SlidingBoard>>>,
+    pub structure: Structure,
     sliding: OnceLock<Option<Sliding>>,
 }
 
@@ -29,13 +33,9 @@ impl Engines {
             bidirectional: Bidirectional::new(puzzle, &context),
             context,
             facing: Facing::default(),
-            board: OnceLock::new(),
+            structure: Structure::new(puzzle),
             sliding: OnceLock::new(),
         }
-    }
-
-    fn board(&self) -> Option<&Arc<SlidingBoard>> {
-        self.board.get_or_init(|| SlidingBoard::for_reach(&self.puzzle).map(Arc::new)).as_ref()
     }
 
     /// The sliding engine, if it can take `goal` at all.
@@ -44,21 +44,39 @@ impl Engines {
         if goal.wildcards == 0 { self.sliding.get_or_init(engine).as_ref() } else { None }
     }
 
-    pub fn verdict(&self, start: &State, goal: &Goal) -> Verdict {
-        match self.board() {
-            _ if goal.accepts(start) => Verdict::Solvable,
-            Some(board) => board.verdict(start, goal),
-            None => Verdict::Unknown,
-        }
+    /// An error if `steps` are too few to tell, or a limit comes first.
+    pub fn verdict(&self, query: Query<'_>, steps: u64) -> Result<Verdict, Stop> {
+        let effort = &mut Effort::new(steps, &self.context.budget, query.watch);
+        self.structure.verdict(query.start, query.goal, effort)
     }
 
+    /// While the verdict is too costly, it takes ever longer turns with the search, so that
+    /// neither an easy input nor an unsolvable one waits long for the other's method.
     pub fn solve(&self, query: Query<'_>) -> Finding {
         if query.goal.accepts(query.start) {
             return Finding::Solved(vec![Vec::new()]);
         }
-        if let Verdict::Unsolvable(reason) = self.verdict(query.start, query.goal) {
-            return Finding::Unsolvable(reason);
+        let (mut steps, mut floor) = (FIRST_STEPS, 0);
+        loop {
+            match self.verdict(query, steps) {
+                Ok(Verdict::Unsolvable(reason)) => return Finding::Unsolvable(reason),
+                Err(Stop::Spent) if steps < Structure::MOST_STEPS => {}
+                _ => return self.search(query).at_least(floor),
+            }
+            let watch = query.watch.within(Duration::from_nanos(steps));
+            match self.search(Query { watch, ..query }).at_least(floor) {
+                Finding::Halted { halt: Halt::Time | Halt::Memory, lower_bound }
+                    if query.watch.check().is_ok() =>
+                {
+                    floor = lower_bound;
+                }
+                finding => return finding,
+            }
+            steps *= 4;
         }
+    }
+
+    fn search(&self, query: Query<'_>) -> Finding {
         let Some(sliding) = self.sliding(query.goal) else {
             return self.bidirectional.solve(query);
         };

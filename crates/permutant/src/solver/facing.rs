@@ -10,7 +10,7 @@ use crate::puzzle::{Goal, Pattern, Puzzle, State};
 use crate::space::Orbits;
 
 #[derive(Debug, Default)]
-pub(super) struct Facing(OnceLock<Orbits>);
+pub(crate) struct Facing(OnceLock<Orbits>);
 
 impl Facing {
     /// A goal that accepts the same states as `goal`, of those that moves can make of `start`.

@@ -8,15 +8,15 @@ mod outcome;
 use std::sync::Arc;
 
 pub use batch::{Answers, Feeder};
+pub(crate) use engines::Engines;
 pub use outcome::{Outcome, Status};
 
-use crate::analysis::Verdict;
+use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::search::Query;
 use crate::table::CachedTable;
-use engines::Engines;
 
 /// Finds cheapest solutions of one puzzle. It keeps its tables between inputs, and builds larger
 /// ones when they would pay, so keep it for as long as there are inputs. Clones share the tables,
@@ -38,7 +38,8 @@ impl Solver {
         self.solve_among(start, goal, 0)
     }
 
-    /// Whether `goal` can be reached from `start`; `None` if only a search would tell.
+    /// Whether `goal` can be reached from `start`; `None` if only a search would tell, or a limit
+    /// came first.
     ///
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle.
@@ -46,10 +47,11 @@ impl Solver {
         self.0.puzzle.check_state(start)?;
         self.0.puzzle.check_goal(goal)?;
         let goal = &self.0.facing.narrow(&self.0.puzzle, start, goal);
-        Ok(match self.0.verdict(start, goal) {
-            Verdict::Solvable => Some(true),
-            Verdict::Unsolvable(_) => Some(false),
-            Verdict::Unknown => None,
+        let query = Query { start, goal, waiting: 0, watch: self.0.context.watch() };
+        Ok(match self.0.verdict(query, Structure::MOST_STEPS) {
+            Ok(Verdict::Solvable) => Some(true),
+            Ok(Verdict::Unsolvable(_)) => Some(false),
+            Ok(Verdict::Unknown) | Err(_) => None,
         })
     }
 

@@ -38,7 +38,7 @@ impl Outcome {
     }
 
     /// Replays every solution on the plain model, so that no engine's fault reaches a user as one.
-    pub(super) fn checked(finding: Finding, puzzle: &Puzzle, query: Query<'_>) -> Result<Self> {
+    pub(crate) fn checked(finding: Finding, puzzle: &Puzzle, query: Query<'_>) -> Result<Self> {
         let unsolved = |status, lower_bound, reason| Self {
             status,
             solutions: Vec::new(),

@@ -128,5 +128,8 @@ fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> Group {
         }
     }
     let at_entry = seen.iter().filter(|tiles| tiles[BLANK] == BLANK);
-    Group::Listed(at_entry.map(|tiles| tiles[..BLANK].to_vec()).collect())
+    let mut orders: Vec<Vec<usize>> = at_entry.map(|tiles| tiles[..BLANK].to_vec()).collect();
+    // A seeded draw must not depend on the order of a hash set.
+    orders.sort_unstable();
+    Group::Listed(orders)
 }

@@ -3,6 +3,7 @@
 mod blocks;
 mod one_blank;
 mod several_blanks;
+mod states;
 #[cfg(test)]
 mod tests;
 

@@ -3,6 +3,7 @@
 
 use super::blocks::{Block, Blocks, Group};
 use super::{Obstacle, check_supply};
+use crate::perm::is_odd;
 use crate::puzzle::Label;
 
 impl Blocks {
@@ -40,7 +41,7 @@ impl Blocks {
         first_obstacle.map_or_else(|| check_supply(&part, &tiles, wants, &mut spare), Err)
     }
 
-    fn slid_to_root<T: Clone>(&self, cells: &[T], mut blank: usize) -> Vec<T> {
+    pub(super) fn slid_to_root<T: Clone>(&self, cells: &[T], mut blank: usize) -> Vec<T> {
         let mut cells = cells.to_vec();
         while self.parent[blank] != blank {
             cells.swap(blank, self.parent[blank]);
@@ -91,14 +92,6 @@ impl Block {
         for (source, target) in sources.iter().zip(&targets) {
             destination[source.1] = target.1;
         }
-        let mut even = true;
-        for index in 0..destination.len() {
-            while destination[index] != index {
-                let other = destination[index];
-                destination.swap(index, other);
-                even = !even;
-            }
-        }
-        even
+        !is_odd(destination)
     }
 }

@@ -2,7 +2,7 @@
 //! biconnected board, where every state reaches every other (Kornhauser, Miller and Spirakis,
 //! 1984). That covers every rectangle.
 
-use super::blocks::Group;
+use super::states::Freedom;
 use super::{Obstacle, SlidingBoard, check_supply};
 use crate::puzzle::Label;
 
@@ -19,13 +19,10 @@ impl SlidingBoard {
         if !self.is_connected() {
             return self.check_each_part(tiles, wants).err().map(Err);
         }
-        let (cells, obstacle): (Vec<usize>, _) = match &self.blocks.blocks[..] {
-            _ if self.is_line() => (self.cells_in_line(), Obstacle::Line),
-            [block] if matches!(block.group, Group::Rotations) => {
-                (block.cells.iter().copied().chain([block.entry]).collect(), Obstacle::Ring)
-            }
-            [_] => return Some(Ok(())),
-            _ => return None,
+        let (cells, obstacle) = match self.freedom()? {
+            Freedom::Line(cells) => (cells, Obstacle::Line),
+            Freedom::Ring(cells) => (cells, Obstacle::Ring),
+            Freedom::Full => return Some(Ok(())),
         };
         let wants: Vec<_> = cells.iter().map(|&cell| wants[cell]).collect();
         let mut order: Vec<_> = cells.iter().map(|&cell| tiles[cell]).collect();
@@ -50,7 +47,7 @@ impl SlidingBoard {
         parts.try_for_each(|part| check_supply(part, tiles, wants, &mut spare))
     }
 
-    fn cells_in_line(&self) -> Vec<usize> {
+    pub(super) fn cells_in_line(&self) -> Vec<usize> {
         let end = self.neighbours.iter().position(|touching| touching.len() < 2).unwrap_or(0);
         let onwards = |&(before, cell): &(usize, usize)| {
             self.neighbours[cell].iter().find(|&&next| next != before).map(|&next| (cell, next))

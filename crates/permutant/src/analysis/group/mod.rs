@@ -1,0 +1,138 @@
+//! The group that the moves generate, and what follows from it: which states reach which, how many
+//! there are, and a fair draw among them.
+//!
+//! The moves permute `points`, which fall into `orbits` of pieces. Most large orbits are proved
+//! `giants`, of which only a parity and a twist sum matter. What is left, the `quotient`, is small
+//! enough for a stabiliser chain. In a finite group the inverse of a move is one of its powers, so
+//! one-way moves change nothing here. Guards are ignored: where a puzzle has them, this group may
+//! reach more than the puzzle does, and only its "unsolvable" holds.
+
+mod giants;
+mod matching;
+mod orbits;
+mod points;
+mod quotient;
+mod reasons;
+mod states;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use crate::perm::{Chain, ChainBuilder};
+use crate::puzzle::{Puzzle, State, Want};
+use crate::resources::{Effort, Stop};
+use matching::{Holding, Residue};
+use orbits::Orbits;
+use points::{Mixer, Points, Sparse};
+use quotient::{Constraint, ResidueFinder, Spots};
+
+/// Random elements that go into the chain first. They generate most of the group, which leaves
+/// each level few generators.
+const LEADING_ELEMENTS: usize = 3;
+
+/// The pieces and their orbits. They cost far less than the group may.
+#[derive(Debug)]
+pub(crate) struct Anatomy {
+    points: Points,
+    orbits: Orbits,
+}
+
+/// The pieces that can take each other's places.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Orbit {
+    /// For each place that a piece can be in, its cells, counted from 0. A piece has several cells
+    /// if the moves never part them, like the stickers of a cube's corner.
+    pub slots: Vec<Vec<usize>>,
+    /// The orientations in which the moves can bring a piece to one place.
+    pub orientations: usize,
+}
+
+impl Anatomy {
+    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        Self::with_mixer(puzzle, effort).map(|(anatomy, _)| anatomy)
+    }
+
+    fn with_mixer(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<(Self, Mixer), Stop> {
+        let points = Points::of(puzzle, effort)?;
+        let mut mixer = Mixer::new(&points, effort)?;
+        let orbits = Orbits::of(&points, &mut mixer, effort)?;
+        Ok((Self { points, orbits }, mixer))
+    }
+
+    /// In the order of their first cells. Cells that nothing changes are in none.
+    pub fn orbits(&self) -> Vec<Orbit> {
+        let public = |orbit: &orbits::Orbit| Orbit {
+            slots: (0..orbit.slots).map(|slot| orbit.cells(slot, &self.points)).collect(),
+            orientations: orbit.turns,
+        };
+        self.orbits.list.iter().map(public).collect()
+    }
+
+    fn constraint<'a>(
+        &'a self,
+        spots: &'a Spots,
+        start: &'a State,
+        pattern: &'a [Want],
+        effort: &mut Effort<'_>,
+    ) -> Result<Constraint<'a>, Stop> {
+        let Self { points, orbits } = self;
+        effort.spend(40 * points.len())?;
+        let ways_in = |orbit| Holding::of(orbit, points, start).ways(points, pattern, effort);
+        let ways = orbits.list.iter().map(ways_in).collect::<Result<_, _>>()?;
+        Ok(Constraint { points, orbits, spots, start, pattern, ways })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    anatomy: Anatomy,
+    spots: Spots,
+    /// Of the quotient. Its bases suit the solved state.
+    chain: Chain,
+    /// For each orbit, the generators whose residue there is not zero.
+    residues: Vec<Vec<(usize, Residue)>>,
+}
+
+impl Group {
+    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        let (anatomy, mut mixer) = Anatomy::with_mixer(puzzle, effort)?;
+        let giants = giants::giants(&anatomy.orbits, &mut mixer, effort)?;
+        Self::with_giants(anatomy, giants, mixer, effort)
+    }
+
+    fn with_giants(
+        anatomy: Anatomy,
+        giants: Vec<bool>,
+        mut mixer: Mixer,
+        effort: &mut Effort<'_>,
+    ) -> Result<Self, Stop> {
+        let Anatomy { points, orbits } = &anatomy;
+        let spots = Spots::new(orbits, giants);
+        let solved = points.puzzle.solved();
+        let order = anatomy.constraint(&spots, solved, &exactly(solved), effort)?.order(effort)?;
+        let mut builder = ChainBuilder::new(order, effort)?;
+        let mut finder = ResidueFinder::new(points);
+        let mut add = |element: &Sparse, effort: &mut Effort<'_>| {
+            effort.spend(10 * element.len())?;
+            let residues = finder.residues(orbits, element);
+            builder.add(spots.project(orbits, element, &residues), effort).map(|()| residues)
+        };
+        for _ in 0..LEADING_ELEMENTS {
+            let element = (0..).zip(mixer.next(effort)?.iter().copied()).collect();
+            add(&element, effort)?;
+        }
+        let mut residues = vec![Vec::new(); orbits.list.len()];
+        for (number, generator) in points.generators.iter().enumerate() {
+            for (orbit, residue) in add(generator, effort)? {
+                residues[orbit].push((number, residue));
+            }
+        }
+        let chain = builder.finish(effort)?;
+        Ok(Self { anatomy, spots, chain, residues })
+    }
+}
+
+fn exactly(state: &State) -> Vec<Want> {
+    state.pieces.iter().copied().map(Want::Piece).collect()
+}

@@ -1,0 +1,184 @@
+//! The moves as plain permutations of points. A cell has one point for each of its orientations,
+//! so a twist permutes points too, and a cube of stickers looks the same as a cube of pieces.
+//!
+//! A permutation takes each point to the one whose content it receives.
+
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::perm::{Change, Perm, Transform, add_twists, compose, identity};
+use crate::puzzle::{Action, Piece, Puzzle, State, Want};
+use crate::resources::{Effort, Reservation, Stop};
+
+/// Generous for all that is kept about a point while the structure is worked out.
+const BYTES_FOR_A_POINT: usize = 256;
+/// Elements that product replacement keeps.
+const POOL: usize = 10;
+const WARM_UP: usize = 80;
+
+/// The points that a move changes, each with its image.
+pub(super) type Sparse = Vec<(u32, u32)>;
+
+#[derive(Debug)]
+pub(super) struct Points {
+    pub puzzle: Puzzle,
+    /// For each point, its cell and how far it is turned.
+    pub places: Vec<(usize, u8)>,
+    /// Slides are here as swaps that need no blank.
+    pub generators: Vec<Sparse>,
+    _memory: Reservation,
+}
+
+impl Points {
+    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        let orientations = &puzzle.pieces().cell_orientations;
+        let count: usize = orientations.iter().map(|&turns| usize::from(turns)).sum();
+        effort.spend(count)?;
+        let mut memory = effort.budget.reserve((BYTES_FOR_A_POINT * count) as u64)?;
+        let (mut places, mut first) = (Vec::new(), Vec::new());
+        for (cell, &turns) in orientations.iter().enumerate() {
+            first.push(places.len() as u32);
+            places.extend((0..turns).map(|turn| (cell, turn)));
+        }
+        let points_of = |to: usize, from: usize, twist: u8| {
+            let (turns, to, from) = (orientations[to], first[to], first[from]);
+            (0..turns).map(move |turn| {
+                (to + u32::from(turn), from + u32::from(add_twists(turn, twist, turns)))
+            })
+        };
+        let mut generators = Vec::new();
+        let mut keep = |generator: Sparse| {
+            // Finding the pieces makes a second list of the same size.
+            memory.resize(memory.bytes() + 24 * generator.len() as u64 + 32)?;
+            generators.push(generator);
+            Ok::<(), Stop>(())
+        };
+        for transform in without_powers(puzzle, effort)? {
+            let changes = transform.changes().iter();
+            let generator: Sparse =
+                changes.flat_map(|c| points_of(c.to, c.from, c.twist)).collect();
+            effort.spend(4 * generator.len())?;
+            keep(generator)?;
+        }
+        for (a, touching) in puzzle.board().iter().flat_map(|b| b.neighbours.iter().enumerate()) {
+            for &b in touching.iter().filter(|&&b| a < b) {
+                keep(points_of(a, b, 0).chain(points_of(b, a, 0)).collect())?;
+            }
+        }
+        Ok(Self { puzzle: puzzle.clone(), places, generators, _memory: memory })
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub fn cell(&self, point: u32) -> usize {
+        self.places[point as usize].0
+    }
+
+    fn turned(&self, piece: Piece, turn: u8) -> Piece {
+        if turn == 0 {
+            return piece;
+        }
+        let modulus = self.puzzle.pieces().info(piece.label).orientations;
+        Piece { orientation: add_twists(piece.orientation, turn, modulus), ..piece }
+    }
+
+    /// What `state` shows at `point`.
+    pub fn shown(&self, state: &State, point: u32) -> Piece {
+        let (cell, turn) = self.places[point as usize];
+        self.turned(state.pieces[cell], turn)
+    }
+
+    /// What `pattern` asks of `point`.
+    pub fn wanted(&self, pattern: &[Want], point: u32) -> Want {
+        let (cell, turn) = self.places[point as usize];
+        match pattern[cell] {
+            Want::Piece(piece) => Want::Piece(self.turned(piece, turn)),
+            want => want,
+        }
+    }
+}
+
+/// The searched permutations, less those that are plainly a power of the one before.
+fn without_powers<'a>(
+    puzzle: &'a Puzzle,
+    effort: &mut Effort<'_>,
+) -> Result<Vec<&'a Transform>, Stop> {
+    let orientations = &puzzle.pieces().cell_orientations;
+    let mut kept: Vec<&Transform> = Vec::new();
+    let mut power = None;
+    for (_, rule) in puzzle.moves().searched() {
+        let Action::Permute(transform) = &rule.action else { continue };
+        effort.spend(8 * transform.changes().len())?;
+        let follows = |(root, power): (&&Transform, &Transform)| {
+            let agrees = |&change: &Change| {
+                let from = power.change_into(root.change_into(change.to).from).from;
+                change.from == from || root.change_into(change.from).from == change.to
+            };
+            // One cell tells most moves apart, at no cost.
+            transform.changes().first().is_some_and(agrees)
+                && (*transform == power.then(root, orientations)
+                    || *transform == root.inverse(orientations))
+        };
+        if !transform.is_identity() && !kept.last().zip(power).is_some_and(follows) {
+            kept.push(transform);
+        }
+        power = Some(transform).filter(|transform| !transform.is_identity());
+    }
+    Ok(kept)
+}
+
+/// Nearly random elements of the group, by product replacement. They only ever serve as witnesses
+/// or as filters, so no answer depends on how random they are. The seed is fixed.
+pub(super) struct Mixer {
+    pool: Vec<Perm>,
+    product: Perm,
+    rng: ChaCha8Rng,
+}
+
+impl Mixer {
+    pub fn new(points: &Points, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let mut generators: Vec<&Sparse> = points.generators.iter().collect();
+        let mut pool = Vec::new();
+        let mut lifted = Vec::new();
+        for slot in 0..POOL {
+            let mut element = identity(points.len());
+            generators.shuffle(&mut rng);
+            for generator in generators.iter().filter(|_| rng.random()) {
+                effort.spend(2 * generator.len())?;
+                apply(generator, &mut element, &mut lifted);
+            }
+            // With few generators, each has a slot to itself, so that the pool generates them all.
+            if let Some(own) = points.generators.get(slot).filter(|_| generators.len() <= POOL) {
+                element = identity(points.len());
+                apply(own, &mut element, &mut lifted);
+            }
+            pool.push(element);
+        }
+        let mut mixer = Self { pool, product: identity(points.len()), rng };
+        for _ in 0..WARM_UP.min(4 * points.len()) {
+            mixer.next(effort)?;
+        }
+        Ok(mixer)
+    }
+
+    pub fn next(&mut self, effort: &mut Effort<'_>) -> Result<&Perm, Stop> {
+        effort.spend(2 * self.product.len())?;
+        let changed = self.rng.random_range(0..POOL);
+        let other = (changed + self.rng.random_range(1..POOL)) % POOL;
+        self.pool[changed] = compose(&self.pool[changed], &self.pool[other]);
+        self.product = compose(&self.product, &self.pool[changed]);
+        Ok(&self.product)
+    }
+}
+
+fn apply(generator: &Sparse, element: &mut Perm, lifted: &mut Vec<u32>) {
+    lifted.clear();
+    lifted.extend(generator.iter().map(|&(_, image)| element[image as usize]));
+    for (&(point, _), &value) in generator.iter().zip(&*lifted) {
+        element[point as usize] = value;
+    }
+}

@@ -1,0 +1,105 @@
+//! What is known of one puzzle, worked out when it is first needed and then kept.
+
+use std::sync::{Mutex, OnceLock, TryLockError};
+
+use num_bigint::BigUint;
+use rand::Rng;
+
+use super::group::Group;
+use super::{SlidingBoard, Verdict};
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::{Effort, Stop};
+
+/// Shared by all threads. Making one costs nothing.
+#[derive(Debug)]
+pub(crate) struct Structure {
+    puzzle: Puzzle,
+    board: OnceLock<Option<SlidingBoard>>,
+    group: OnceLock<Group>,
+    /// Held while the group is worked out. It has the most steps that have proved too few.
+    too_few: Mutex<u64>,
+}
+
+/// The states that one state reaches, which all reach it in turn.
+pub(crate) enum Class<'a> {
+    Board(&'a SlidingBoard, State),
+    Group(&'a Group, State),
+}
+
+impl Structure {
+    /// The steps that an answer may take when a user waits for it: some seconds' worth.
+    pub const MOST_STEPS: u64 = 1 << 33;
+
+    pub fn new(puzzle: &Puzzle) -> Self {
+        let (board, group) = Default::default();
+        Self { puzzle: puzzle.clone(), board, group, too_few: Mutex::new(0) }
+    }
+
+    fn board(&self) -> Option<&SlidingBoard> {
+        self.board.get_or_init(|| SlidingBoard::for_reach(&self.puzzle)).as_ref()
+    }
+
+    /// It has an allowance of its own, as large as what is left of `effort`, so that no later
+    /// answer depends on who came first.
+    pub fn group(&self, effort: &Effort<'_>) -> Result<&Group, Stop> {
+        if let Some(group) = self.group.get() {
+            return Ok(group);
+        }
+        let mut too_few = effort.watch.wait_for(|| match self.too_few.try_lock() {
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            locked => locked.ok(),
+        })?;
+        if self.group.get().is_none() && effort.left() > *too_few {
+            match Group::of(&self.puzzle, &mut effort.clone()) {
+                Ok(group) => drop(self.group.set(group)),
+                Err(Stop::Spent) => *too_few = effort.left(),
+                Err(stop) => return Err(stop),
+            }
+        }
+        self.group.get().ok_or(Stop::Spent)
+    }
+
+    pub fn verdict(
+        &self,
+        start: &State,
+        goal: &Goal,
+        effort: &mut Effort<'_>,
+    ) -> Result<Verdict, Stop> {
+        if goal.accepts(start) {
+            return Ok(Verdict::Solvable);
+        }
+        if let Some(board) = self.board() {
+            return Ok(board.verdict(start, goal));
+        }
+        Ok(match self.group(effort)?.verdict(start, goal, effort)? {
+            Verdict::Solvable if !self.puzzle.is_unconditional() => Verdict::Unknown,
+            verdict => verdict,
+        })
+    }
+
+    /// `None` if only a search would tell what `state` reaches.
+    pub fn class(&self, state: &State, effort: &Effort<'_>) -> Result<Option<Class<'_>>, Stop> {
+        Ok(match self.board() {
+            Some(board) => board.is_understood().then(|| Class::Board(board, state.clone())),
+            None if self.puzzle.is_unconditional() => Some(Class::Group(self.group(effort)?, state.clone())),
+            None => None,
+        })
+    }
+}
+
+impl Class<'_> {
+    pub fn count(&self, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
+        match self {
+            Self::Board(board, state) => Ok(board.count(state)),
+            Self::Group(group, state) => group.count(state, effort),
+        }
+    }
+
+    /// Each state is as likely as any other.
+    pub fn draw(&self, rng: &mut impl Rng) -> State {
+        match self {
+            Self::Board(board, state) => board.draw(state, rng),
+            Self::Group(group, state) => group.draw(state, rng),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What a puzzle's moves imply, gathered for a caller.
+
+use num_bigint::BigUint;
+
+use crate::analysis::{Anatomy, Orbit, Structure};
+use crate::enumerate::Ball;
+use crate::error::Result;
+use crate::options::{Context, Options};
+use crate::puzzle::{Puzzle, State};
+use crate::resources::{Activity, Effort, Halt, Stop};
+use crate::space::{Encoding, Measure, Space, Way};
+
+/// Words of successors made in counting states one by one: a second's worth or so.
+const MOST_WORK: u64 = 1 << 26;
+
+/// The structure of a puzzle, as far as it was found within the limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// The exact number of states that can be reached, in decimal; `None` if it is not known.
+    pub states: Option<String>,
+    /// The pieces that move, in the order of their first cells; `None` if a limit came first.
+    /// Where moves can be blocked, these are the orbits that the pieces would have otherwise.
+    pub orbits: Option<Vec<Orbit>>,
+    /// The caller's limit that left something unknown, if one did.
+    pub halt: Option<Halt>,
+}
+
+impl Puzzle {
+    /// Finds the pieces and their orbits, and counts the states that `start` reaches. It takes some
+    /// seconds at most, and leaves unknown what would take longer.
+    ///
+    /// ```
+    /// use permutant::{Options, Puzzle};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:4x4")?;
+    /// let info = puzzle.info(puzzle.solved(), &Options::default())?;
+    /// assert_eq!(info.states.as_deref(), Some("10461394944000"));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `start` belongs to another puzzle. Reaching a limit is no error.
+    pub fn info(&self, start: &State, options: &Options) -> Result<Info> {
+        self.check_state(start)?;
+        let context = Context::new(options.clone());
+        let effort = Effort::new(Structure::MOST_STEPS, &context.budget, context.watch());
+        effort.watch.control.report(Activity::Counting, 0);
+        let orbits = Anatomy::of(self, &mut effort.clone()).map(|anatomy| anatomy.orbits());
+        let states = match self.count_by_structure(start, &mut effort.clone()) {
+            Err(Stop::Spent | Stop::Halted(Halt::Memory)) => self.count_one_by_one(start, &effort),
+            states => states,
+        };
+        let stops = [states.as_ref().err(), orbits.as_ref().err()];
+        let halt = stops.into_iter().find_map(|stop| match stop {
+            Some(&Stop::Halted(halt)) => Some(halt),
+            _ => None,
+        });
+        Ok(Info { states: states.ok().map(|count| count.to_string()), orbits: orbits.ok(), halt })
+    }
+
+    fn count_by_structure(&self, start: &State, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
+        Structure::new(self).class(start, effort)?.ok_or(Stop::Spent)?.count(effort)
+    }
+
+    fn count_one_by_one(&self, start: &State, effort: &Effort<'_>) -> Result<BigUint, Stop> {
+        let encoding = Encoding::faithful(self);
+        let (budget, watch) = (effort.budget, effort.watch);
+        let space = Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget)?;
+        let words = space.words() as u64;
+        let mut ball = Ball::new(&space.into(), budget)?;
+        ball.seed(&encoding.pack(start), watch)?;
+        while !ball.is_complete() {
+            if (ball.work() + ball.backlog()) * words > MOST_WORK {
+                return Err(Stop::Spent);
+            }
+            ball.grow(watch)?;
+        }
+        Ok((0..ball.len()).filter(|&number| ball.is_first_visit(number)).count().into())
+    }
+}

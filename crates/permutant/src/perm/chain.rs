@@ -1,0 +1,224 @@
+//! Stabiliser chains, by the Schreier-Sims method as Knuth arranges it (Efficient representation
+//! of perm groups, 1991). Every Schreier generator is sifted, so a chain is complete by proof and
+//! not by chance.
+
+use std::sync::Arc;
+
+use rand::Rng;
+
+use crate::resources::{Effort, Reservation, Stop};
+
+/// The image of each point.
+pub(crate) type Perm = Vec<u32>;
+
+const ABSENT: u32 = u32::MAX;
+
+pub(crate) fn identity(degree: usize) -> Perm {
+    (0..degree as u32).collect()
+}
+
+/// `outer` after `inner`.
+pub(crate) fn compose(outer: &[u32], inner: &[u32]) -> Perm {
+    inner.iter().map(|&point| outer[point as usize]).collect()
+}
+
+fn inverse(perm: &[u32]) -> Perm {
+    let mut inverse = vec![0; perm.len()];
+    for (point, &image) in perm.iter().enumerate() {
+        inverse[image as usize] = point as u32;
+    }
+    inverse
+}
+
+/// Whether a permutation of `0..images.len()` is odd.
+pub(crate) fn is_odd(mut images: Vec<usize>) -> bool {
+    let mut odd = false;
+    for index in 0..images.len() {
+        while images[index] != index {
+            let other = images[index];
+            images.swap(index, other);
+            odd = !odd;
+        }
+    }
+    odd
+}
+
+/// A group of permutations. Each element is, in just one way, a composition of one representative
+/// from each level, the first outermost.
+#[derive(Debug)]
+pub(crate) struct Chain {
+    degree: usize,
+    generators: Vec<Perm>,
+    pub(super) levels: Vec<Level>,
+    /// The points that no element moves.
+    pub(super) fixed: Vec<u32>,
+    _memory: Reservation,
+}
+
+/// The subgroup that fixes the bases of all earlier levels.
+#[derive(Debug)]
+pub(super) struct Level {
+    /// One for each point to which the subgroup takes the base. The first is the identity.
+    pub representatives: Vec<Perm>,
+    /// The points that the subgroup moves but the next one does not, the base first.
+    pub settled: Vec<u32>,
+}
+
+impl Chain {
+    pub fn degree(&self) -> usize {
+        self.degree
+    }
+
+    /// Their product is the order of the group.
+    pub fn orbit_sizes(&self) -> impl Iterator<Item = usize> + '_ {
+        self.levels.iter().map(|level| level.representatives.len())
+    }
+
+    /// Every element is equally likely.
+    pub fn random(&self, rng: &mut impl Rng) -> Perm {
+        self.levels.iter().fold(identity(self.degree), |element, level| {
+            let choice = rng.random_range(0..level.representatives.len());
+            compose(&element, &level.representatives[choice])
+        })
+    }
+
+    /// The same group, with its bases taken in another order of all the points.
+    pub fn rebased(&self, order: Vec<u32>, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        let mut builder = ChainBuilder::new(order, effort)?;
+        for generator in &self.generators {
+            builder.add(generator.clone(), effort)?;
+        }
+        builder.finish(effort)
+    }
+}
+
+/// A complete chain for the generators added so far.
+pub(crate) struct ChainBuilder {
+    /// One for every point, whether or not anything moves it.
+    stages: Vec<Stage>,
+    memory: Reservation,
+}
+
+#[derive(Default)]
+struct Stage {
+    base: usize,
+    /// Each with the number of representatives that it has been tried on.
+    generators: Vec<(Arc<Perm>, usize)>,
+    /// With their inverses, and without the identity.
+    representatives: Vec<(Perm, Perm)>,
+    /// For each point, the representative that takes the base there. Empty while there is none.
+    index: Vec<u32>,
+}
+
+impl Stage {
+    /// A product of a generator and a representative that has not been looked at.
+    fn next_product(&mut self) -> Option<Arc<Perm>> {
+        let count = self.representatives.len();
+        let open = self.generators.iter_mut().filter(|(_, tried)| *tried <= count);
+        let (generator, tried) = open.min_by_key(|(_, tried)| *tried)?;
+        *tried += 1;
+        Some(match *tried {
+            1 => generator.clone(),
+            nth => Arc::new(compose(generator, &self.representatives[nth - 2].0)),
+        })
+    }
+
+    fn inverse_for(&self, image: u32) -> Option<&Perm> {
+        let found = self.index.get(image as usize).filter(|&&index| index != ABSENT)?;
+        Some(&self.representatives[*found as usize].1)
+    }
+}
+
+impl ChainBuilder {
+    /// `order` lists all the points. Each base is the first of them that its subgroup moves.
+    pub fn new(order: Vec<u32>, effort: &Effort<'_>) -> Result<Self, Stop> {
+        let memory = effort.budget.reserve((order.len() * size_of::<Stage>()) as u64)?;
+        let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
+        Ok(Self { stages: order.into_iter().map(stage).collect(), memory })
+    }
+
+    /// After a failure the builder is of no use.
+    pub fn add(&mut self, generator: Perm, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        let degree = self.stages.len();
+        let mut depth = usize::from(self.adopt(0, Arc::new(generator), effort)?);
+        // All the stages from `depth` on are complete.
+        while depth > 0 {
+            let stage = &mut self.stages[depth - 1];
+            effort.spend(2 * degree + stage.generators.len())?;
+            let Some(product) = stage.next_product() else {
+                depth -= 1;
+                continue;
+            };
+            let image = product[stage.base];
+            let schreier = match stage.inverse_for(image) {
+                _ if image as usize == stage.base => product,
+                Some(back) => Arc::new(compose(back, &product)),
+                None => {
+                    self.memory.resize(self.memory.bytes() + 12 * degree as u64)?;
+                    stage.index.resize(degree, ABSENT);
+                    stage.index[image as usize] = stage.representatives.len() as u32;
+                    stage.representatives.push((product.to_vec(), inverse(&product)));
+                    continue;
+                }
+            };
+            depth += usize::from(self.adopt(depth, schreier, effort)?);
+        }
+        Ok(())
+    }
+
+    /// Makes `element` a generator at `depth`, unless the group there has it already.
+    fn adopt(
+        &mut self,
+        depth: usize,
+        element: Arc<Perm>,
+        effort: &mut Effort<'_>,
+    ) -> Result<bool, Stop> {
+        let mut rest = element.to_vec();
+        let mut passes = 2;
+        let is_member = self.stages[depth..].iter().all(|stage| {
+            let image = rest[stage.base];
+            image as usize == stage.base
+                || stage.inverse_for(image).is_some_and(|back| {
+                    rest.iter_mut().for_each(|point| *point = back[*point as usize]);
+                    passes += 1;
+                    true
+                })
+        });
+        effort.spend(passes * rest.len())?;
+        if !is_member {
+            let copied = if Arc::strong_count(&element) == 1 { 4 * rest.len() } else { 0 };
+            self.memory.resize(self.memory.bytes() + copied as u64 + 32)?;
+            self.stages[depth].generators.push((element, 0));
+        }
+        Ok(!is_member)
+    }
+
+    pub fn finish(self, effort: &mut Effort<'_>) -> Result<Chain, Stop> {
+        let Self { stages, mut memory } = self;
+        let degree = stages.len();
+        let first = stages.first().map_or(&[][..], |stage| &stage.generators);
+        let generators: Vec<Perm> = first.iter().map(|(perm, _)| perm.to_vec()).collect();
+        let mut moved = vec![false; degree];
+        let mut levels = Vec::new();
+        for stage in stages.into_iter().rev().filter(|stage| !stage.representatives.is_empty()) {
+            effort.spend(degree * stage.generators.len())?;
+            let mut settled = vec![stage.base as u32];
+            moved[stage.base] = true;
+            for (generator, _) in &stage.generators {
+                for (point, &image) in generator.iter().enumerate() {
+                    if point != image as usize && !std::mem::replace(&mut moved[point], true) {
+                        settled.push(point as u32);
+                    }
+                }
+            }
+            let others = stage.representatives.into_iter().map(|(perm, _)| perm);
+            let representatives = std::iter::once(identity(degree)).chain(others).collect();
+            levels.push(Level { representatives, settled });
+        }
+        levels.reverse();
+        let perms: usize = levels.iter().map(|level| level.representatives.len()).sum();
+        memory.resize((4 * degree * (perms + generators.len())) as u64)?;
+        let fixed = (0..degree as u32).filter(|&point| !moved[point as usize]).collect();
+        Ok(Chain { degree, generators, levels, fixed, _memory: memory })
+    }
+}

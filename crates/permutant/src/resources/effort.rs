@@ -1,0 +1,54 @@
+//! Work that is given up after a number of steps. Steps, unlike seconds, are the same everywhere.
+
+use super::{Budget, Halt, Watch};
+
+/// About a millisecond's worth.
+const STEPS_BETWEEN_CHECKS: u64 = 1 << 19;
+
+/// Why such work was given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// The steps ran out.
+    Spent,
+    Halted(Halt),
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+/// An allowance of steps, each about a nanosecond, within the caller's limits.
+#[derive(Clone, Debug)]
+pub(crate) struct Effort<'a> {
+    pub budget: &'a Budget,
+    pub watch: Watch<'a>,
+    left: u64,
+    unchecked: u64,
+}
+
+impl<'a> Effort<'a> {
+    pub fn new(steps: u64, budget: &'a Budget, watch: Watch<'a>) -> Self {
+        Self { budget, watch, left: steps, unchecked: 0 }
+    }
+
+    pub fn left(&self) -> u64 {
+        self.left
+    }
+
+    /// A separate allowance under the same limits.
+    pub fn with_steps(&self, steps: u64) -> Self {
+        Self::new(steps, self.budget, self.watch)
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<(), Stop> {
+        self.left = self.left.checked_sub(steps as u64).ok_or(Stop::Spent)?;
+        self.unchecked += steps as u64;
+        if self.unchecked >= STEPS_BETWEEN_CHECKS {
+            self.unchecked = 0;
+            self.watch.check()?;
+        }
+        Ok(())
+    }
+}
