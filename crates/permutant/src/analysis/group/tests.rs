@@ -55,7 +55,7 @@ fn random_puzzle(rng: &mut impl Rng) -> Puzzle {
         let colours = *[1, 2, 4, 99, 99].choose(rng).unwrap();
         for cell in 0..slots * stickers {
             let colour = if colours < 99 { rng.random_range(0..colours) } else { cell };
-            setup.solved.push(NamedPiece::upright(first + colour));
+            setup.solved.push(NamedPiece::upright(format!("{first}x{colour}")));
             setup.orientations.push((turns / stickers) as u8);
         }
         last = own;
