@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::analysis::{Anatomy, Orbit, Structure};
+use crate::analysis::{Anatomy, Orbit, Structure, count_symmetries};
 use crate::enumerate::Ball;
 use crate::error::Result;
 use crate::options::{Context, Options};
@@ -12,6 +12,8 @@ use crate::space::{Encoding, Measure, Space, Way};
 
 /// Words of successors made in counting states one by one: a second's worth or so.
 const MOST_WORK: u64 = 1 << 26;
+/// The steps that counting symmetries may take.
+const SYMMETRY_STEPS: u64 = 1 << 29;
 
 /// The structure of a puzzle, as far as it was found within the limits.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +24,10 @@ pub struct Info {
     /// The pieces that move, in the order of their first cells; `None` if a limit came first.
     /// Where moves can be blocked, these are the orbits that the pieces would have otherwise.
     pub orbits: Option<Vec<Orbit>>,
+    /// In decimal, the ways in which renumbering the cells and their orientations can permute the
+    /// moves, costs kept; on a sliding board, its edges. Mirrors count, and the labels play no
+    /// part. `None` if it is not known, or if rules can forbid a move.
+    pub symmetries: Option<String>,
     /// The caller's limit that left something unknown, if one did.
     pub halt: Option<Halt>,
 }
@@ -51,12 +57,17 @@ impl Puzzle {
             Err(Stop::Spent | Stop::Halted(Halt::Memory)) => self.count_one_by_one(start, &effort),
             states => states,
         };
-        let stops = [states.as_ref().err(), orbits.as_ref().err()];
+        let symmetries = match self.has_rules() {
+            true => Err(Stop::Spent),
+            false => count_symmetries(self, &mut effort.with_steps(SYMMETRY_STEPS)),
+        };
+        let stops = [states.as_ref().err(), symmetries.as_ref().err(), orbits.as_ref().err()];
         let halt = stops.into_iter().find_map(|stop| match stop {
             Some(&Stop::Halted(halt)) => Some(halt),
             _ => None,
         });
-        Ok(Info { states: states.ok().map(|count| count.to_string()), orbits: orbits.ok(), halt })
+        let [states, symmetries] = [states, symmetries].map(|count| Some(count.ok()?.to_string()));
+        Ok(Info { states, symmetries, orbits: orbits.ok(), halt })
     }
 
     fn count_by_structure(&self, start: &State, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {

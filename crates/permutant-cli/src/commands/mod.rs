@@ -4,7 +4,9 @@ mod apply;
 mod check;
 mod explore;
 mod export;
+mod info;
 mod list;
+mod scramble;
 mod solve;
 mod tables;
 
@@ -20,10 +22,14 @@ pub enum Command {
     Solve(solve::Solve),
     /// Count the states at each distance, and list the farthest
     Explore(explore::Explore),
+    /// Deal random solvable states, also at an exact distance
+    Scramble(scramble::Scramble),
     /// Print the state after some moves
     Apply(apply::Apply),
     /// Say whether some moves solve a state
     Check(check::Check),
+    /// Show the cells, pieces and moves, and the number of states
+    Info(info::Info),
     /// Build, list, verify or remove cached tables
     #[command(subcommand)]
     Tables(tables::Tables),
@@ -39,8 +45,10 @@ impl Command {
         match self {
             Self::Solve(solve) => solve.run(),
             Self::Explore(explore) => explore.run(),
+            Self::Scramble(scramble) => scramble.run(),
             Self::Apply(apply) => apply.run(),
             Self::Check(check) => check.run(),
+            Self::Info(info) => info.run(),
             Self::Tables(tables) => tables.run(),
             Self::List => list::run(),
             Self::Export(export) => export.run(),

@@ -9,8 +9,10 @@ mod explore;
 mod family;
 mod faults;
 mod founding;
+mod info;
 mod limits;
 mod people;
+mod scramble;
 #[cfg(unix)]
 mod signals;
 mod support;

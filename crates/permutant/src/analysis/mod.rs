@@ -6,8 +6,8 @@ mod structure;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use group::Anatomy;
 pub use group::Orbit;
+pub(crate) use group::{Anatomy, count_symmetries};
 pub(crate) use sliding::SlidingBoard;
 pub(crate) use structure::{Class, Structure};
 

@@ -81,7 +81,9 @@ impl Structure {
     pub fn class(&self, state: &State, effort: &Effort<'_>) -> Result<Option<Class<'_>>, Stop> {
         Ok(match self.board() {
             Some(board) => board.is_understood().then(|| Class::Board(board, state.clone())),
-            None if self.puzzle.is_unconditional() => Some(Class::Group(self.group(effort)?, state.clone())),
+            None if self.puzzle.is_unconditional() => {
+                Some(Class::Group(self.group(effort)?, state.clone()))
+            }
             None => None,
         })
     }

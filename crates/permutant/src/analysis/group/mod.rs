@@ -14,6 +14,7 @@ mod points;
 mod quotient;
 mod reasons;
 mod states;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -25,6 +26,7 @@ use matching::{Holding, Residue};
 use orbits::Orbits;
 use points::{Mixer, Points, Sparse};
 use quotient::{Constraint, ResidueFinder, Spots};
+pub(crate) use symmetry::count_symmetries;
 
 /// Random elements that go into the chain first. They generate most of the group, which leaves
 /// each level few generators.

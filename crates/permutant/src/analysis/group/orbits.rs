@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use super::points::{Mixer, Points};
+use super::points::{Mixer, Points, mix};
 use crate::resources::{Effort, Stop};
 
 const NONE: u32 = u32::MAX;
@@ -146,7 +146,6 @@ impl Orbits {
 
 /// Finds maps that commute with the moves.
 struct Finder {
-    /// For each point, the generators that move it, in order, each with the image.
     arrows: Vec<Vec<(u32, u32)>>,
     /// The latest map, which is defined on `mapped`.
     image: Vec<u32>,
@@ -155,24 +154,15 @@ struct Finder {
 
 impl Finder {
     fn new(points: &Points, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        let mut arrows = vec![Vec::new(); points.len()];
-        for (number, generator) in points.generators.iter().enumerate() {
-            effort.spend(12 * generator.len())?;
-            for &(point, image) in generator {
-                arrows[point as usize].push((number as u32, image));
-            }
-        }
+        let arrows = points.arrows(effort)?;
         Ok(Self { arrows, image: vec![NONE; points.len()], mapped: Vec::new() })
     }
 
     /// Points of one piece lie in cycles of the same length under any element. So they get the
     /// same fingerprint, and few others do.
     fn fingerprints(&self, mixer: &mut Mixer, effort: &mut Effort<'_>) -> Result<Vec<u64>, Stop> {
-        let mix = |print: u64, value: usize| {
-            (print.rotate_left(23) ^ value as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-        };
         let of_moves = |arrows: &Vec<(u32, u32)>| {
-            arrows.iter().fold(1, |print, &(generator, _)| mix(print, generator as usize))
+            arrows.iter().fold(1, |print, &(generator, _)| mix(print, generator.into()))
         };
         let mut prints: Vec<u64> = self.arrows.iter().map(of_moves).collect();
         let mut cycle = Vec::new();
@@ -185,7 +175,7 @@ impl Finder {
                     cycle.push(point);
                     point = element[point] as usize;
                 }
-                let length = cycle.len();
+                let length = cycle.len() as u64;
                 cycle.drain(..).for_each(|point| prints[point] = mix(prints[point], length));
             }
         }

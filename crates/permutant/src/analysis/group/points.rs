@@ -31,7 +31,17 @@ pub(super) struct Points {
 }
 
 impl Points {
+    /// With enough of the searched moves to generate the group.
     pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        Self::under(puzzle, without_powers(puzzle, effort)?, effort)
+    }
+
+    /// With these transforms, and then the slides.
+    pub fn under(
+        puzzle: &Puzzle,
+        transforms: Vec<&Transform>,
+        effort: &mut Effort<'_>,
+    ) -> Result<Self, Stop> {
         let orientations = &puzzle.pieces().cell_orientations;
         let count: usize = orientations.iter().map(|&turns| usize::from(turns)).sum();
         effort.spend(count)?;
@@ -49,12 +59,12 @@ impl Points {
         };
         let mut generators = Vec::new();
         let mut keep = |generator: Sparse| {
-            // Finding the pieces makes a second list of the same size.
+            // There is also room for the arrows.
             memory.resize(memory.bytes() + 24 * generator.len() as u64 + 32)?;
             generators.push(generator);
             Ok::<(), Stop>(())
         };
-        for transform in without_powers(puzzle, effort)? {
+        for transform in transforms {
             let changes = transform.changes().iter();
             let generator: Sparse =
                 changes.flat_map(|c| points_of(c.to, c.from, c.twist)).collect();
@@ -71,6 +81,18 @@ impl Points {
 
     pub fn len(&self) -> usize {
         self.places.len()
+    }
+
+    /// For each point, the generators that move it, in order, each with the image.
+    pub fn arrows(&self, effort: &mut Effort<'_>) -> Result<Vec<Vec<(u32, u32)>>, Stop> {
+        let mut arrows = vec![Vec::new(); self.len()];
+        for (number, generator) in self.generators.iter().enumerate() {
+            effort.spend(12 * generator.len())?;
+            for &(point, image) in generator {
+                arrows[point as usize].push((number as u32, image));
+            }
+        }
+        Ok(arrows)
     }
 
     pub fn cell(&self, point: u32) -> usize {
@@ -99,6 +121,13 @@ impl Points {
             want => want,
         }
     }
+}
+
+/// Stirs `value` into a hash. Such hashes only ever rule things out.
+pub(super) fn mix(hash: u64, value: u64) -> u64 {
+    let stirred =
+        (hash.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    stirred ^ (stirred >> 29)
 }
 
 /// The searched permutations, less those that are plainly a power of the one before.

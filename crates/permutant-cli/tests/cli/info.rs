@@ -1,0 +1,87 @@
+//! `info`, and the verdicts that rest on the same structure.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, run};
+
+fn info(arguments: &str) -> Value {
+    run(&format!("info {arguments} --json")).exits(0).json()
+}
+
+/// The solved cube, with the stickers in these cells, counted from 1, passed round.
+fn cube_with(cycles: &[&[usize]]) -> String {
+    let mut stickers: Vec<char> = "URFDLB".chars().flat_map(|face| [face; 9]).collect();
+    for pair in cycles.iter().flat_map(|cycle| cycle.windows(2)) {
+        stickers.swap(pair[0] - 1, pair[1] - 1);
+    }
+    stickers.into_iter().collect()
+}
+
+fn reason(arguments: &str) -> String {
+    let answer = run(&format!("solve {arguments} --json")).exits(0).json();
+    assert_eq!(answer["status"], "unsolvable");
+    answer["reason"].as_str().unwrap().into()
+}
+
+#[test]
+fn counts_the_published_numbers_of_states() {
+    for (arguments, states) in [
+        ("cube:2", "3674160"),
+        ("cube:3", "43252003274489856000"),
+        ("cube:3 --moves U,R", "73483200"),
+        ("cube:3 --moves U2,D2,R2,L2,F2,B2", "663552"),
+        ("pyraminx", "933120"),
+        ("burnt-pancake:10", "3715891200"),
+        ("magic-square", "40320"),
+        ("slide:4x4", "10461394944000"),
+        ("slide:4x4 --metric multi", "10461394944000"),
+        ("slide:1x7", "7"),
+    ] {
+        assert_eq!(info(arguments)["states"], states, "{arguments}");
+    }
+}
+
+#[test]
+fn finds_the_pieces_and_the_symmetries_of_a_cube() {
+    let cube = info("cube:3");
+    assert_eq!((&cube["cells"], &cube["symmetries"]), (&json!(54), &json!("48")));
+    assert_eq!(cube["moves"].as_array().unwrap().len(), 18);
+    run("info cube:3")
+        .says("43,252,003,274,489,856,000")
+        .says("1 orbit of 8 pieces, each of 3 cells, with 3 orientations")
+        .says("1 orbit of 12 pieces, each of 2 cells, with 2 orientations")
+        .says("6 cells that no move changes");
+    for (puzzle, symmetries) in
+        [("slide:3x3", "8"), ("slide:3x4", "4"), ("lrx:9", "2"), ("pancake:7", "1")]
+    {
+        assert_eq!(info(puzzle)["symmetries"], symmetries, "{puzzle}");
+    }
+}
+
+#[test]
+fn says_what_is_wrong_with_a_cube() {
+    let twisted = reason(&format!("cube:3 {}", cube_with(&[&[9, 10, 21]])));
+    assert!(twisted.contains("is twisted") && twisted.contains("cells 9, 10 and 21"), "{twisted}");
+    let flipped = reason(&format!("cube:3 {}", cube_with(&[&[8, 20]])));
+    assert!(flipped.contains("is flipped: F-U (cells 8 and 20)"), "{flipped}");
+    let swapped = reason(&format!("cube:3 {}", cube_with(&[&[11, 20]])));
+    assert!(swapped.contains("parity") && swapped.contains("cells 6 and 11"), "{swapped}");
+    let mirrored = reason(&format!("cube:3 {}", cube_with(&[&[10, 21]])));
+    assert!(mirrored.contains("cells 9, 10 and 21 move as one piece"), "{mirrored}");
+    let restricted = reason("cube:3 --scramble F --moves U,R");
+    assert!(restricted.starts_with("U and R never move"), "{restricted}");
+}
+
+#[test]
+fn an_easy_input_does_not_wait_for_a_costly_group() {
+    // These moves keep two halves apart, so the group is no giant, and its chain is huge.
+    assert_eq!(run("solve topspin:2000,3 --scramble L --length").text(), "1");
+}
+
+#[test]
+fn counts_a_puzzle_with_forbidden_states_one_by_one() {
+    let sandbox = Sandbox::new();
+    let moves = "[moves]\na = \"(1 2)\"\nb = \"(2 3)\"";
+    sandbox.write("p.toml", format!("forbidden = [\"3 ? ?\"]\n{moves}"));
+    assert_eq!(sandbox.run("info p.toml --json").exits(0).json()["states"], "4");
+}

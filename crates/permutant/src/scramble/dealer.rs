@@ -1,0 +1,244 @@
+//! Picks the fairest way to deal that is within reach, and makes single draws by it.
+
+use std::sync::OnceLock;
+
+use num_bigint::BigUint;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::listing::{Listing, Reach};
+use super::pool::{Pool, anchors};
+use super::spoiler::Spoiler;
+use super::walk::Walker;
+use super::{Deal, Scramble};
+use crate::analysis::Structure;
+use crate::enumerate::Origin;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::{Context, Options};
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::{Effort, Halt, Watch};
+use crate::search::Query;
+use crate::solver::{Engines, Outcome, Status};
+
+/// Fair draws are sifted for the distance if this many of a trial's have it.
+const TRIAL_HITS: usize = 3;
+const TRIAL_DRAWS: usize = 48;
+/// The moves in a walk that stands in for a fair draw.
+const MIXING_MOVES: u64 = 1000;
+
+pub(super) struct Dealer {
+    pub engines: Engines,
+    pub deal: Deal,
+    /// The goal; or with `outwards`, the state from which moves start.
+    pub goal: Goal,
+    pub outwards: bool,
+    /// States at distance 0. There is at least one.
+    pub anchors: Vec<State>,
+    walker: OnceLock<Result<Walker, Halt>>,
+}
+
+pub(super) enum Source {
+    /// Fair draws from what the moves imply.
+    Drawn(Pool),
+    /// All the states that qualify.
+    Listed(Listing),
+    /// Fair draws, until one has the distance.
+    Sifted(Pool),
+    /// Walks that go on until the solver finds that they have come far enough.
+    Climbed,
+    Walked,
+    Spoiled(Spoiler),
+}
+
+impl Source {
+    /// Whether a draw takes long enough to be worth a thread.
+    pub fn searches(&self) -> bool {
+        !matches!(self, Self::Drawn(_) | Self::Listed(_))
+    }
+}
+
+impl Dealer {
+    pub fn new(puzzle: &Puzzle, origin: Origin<'_>, deal: &Deal, options: Options) -> Result<Self> {
+        let (goal, outwards) = match origin {
+            Origin::From(start) => puzzle.check_state(start).map(|()| (start.into(), true)),
+            Origin::To(goal) => puzzle.check_goal(goal).map(|()| (goal.clone(), false)),
+        }?;
+        let engines = Engines::new(puzzle, options);
+        // A puzzle that may face any way is dealt facing as its solved state does.
+        let is_own =
+            goal.patterns == puzzle.goal().patterns && puzzle.goal().accepts(puzzle.solved());
+        let anchors = match is_own {
+            true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
+            false => anchors(puzzle, &goal)?,
+        };
+        Ok(Self { engines, deal: deal.clone(), anchors, goal, outwards, walker: OnceLock::new() })
+    }
+
+    pub fn puzzle(&self) -> &Puzzle {
+        &self.engines.puzzle
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.engines.context
+    }
+
+    pub fn effort<'a>(&'a self, watch: Watch<'a>) -> Effort<'a> {
+        Effort::new(Structure::MOST_STEPS, &self.context().budget, watch)
+    }
+
+    pub fn walker(&self) -> Result<&Walker, Halt> {
+        self.walker.get_or_init(|| Walker::new(self)).as_ref().map_err(|&halt| halt)
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        let _shift = self.context().threads.start_shift();
+        let watch = self.context().watch();
+        if self.deal.unsolvable {
+            return Ok(Source::Spoiled(Spoiler::new(self, watch)?));
+        }
+        let pool = match Pool::new(self, watch)? {
+            Some(pool) if pool.caveat.is_none() && self.deal.distance.is_none() => {
+                if self.deal.unique {
+                    self.check_supply(pool.size(self, watch)?)?;
+                }
+                return Ok(Source::Drawn(pool));
+            }
+            pool => pool,
+        };
+        let size = pool.as_ref().map(|pool| pool.size(self, watch)).transpose()?.flatten();
+        let share = match Listing::within_reach(self, size.as_ref(), watch)? {
+            Reach::Listed(listing) => return self.listed(listing),
+            Reach::Beyond { share } => share,
+        };
+        let warn = |warning: String| watch.control.warn(warning);
+        let pool = match pool {
+            Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
+            _ if self.deal.distance.is_none() => {
+                warn(format!(
+                    "the states are too many to list, and only a search tells which can be solved, \
+                     so each is the end of {MIXING_MOVES} or so random moves; they may not be \
+                     equally likely"
+                ));
+                return Ok(Source::Walked);
+            }
+            _ => {
+                warn(
+                    "the states at this distance are too many to list and too rare to draw, so \
+                     they are found by random moves; each distance is exact, but the states are \
+                     not equally likely"
+                        .into(),
+                );
+                return Ok(Source::Climbed);
+            }
+        };
+        pool.caveat.inspect(|&caveat| warn(caveat.into()));
+        Ok(if self.deal.distance.is_some() { Source::Sifted(pool) } else { Source::Drawn(pool) })
+    }
+
+    /// What is left to try when a draw has found nothing.
+    pub fn last_resort(&self) -> Result<Source> {
+        let watch = self.context().watch();
+        let size = Pool::new(self, watch)?.map(|pool| pool.size(self, watch)).transpose()?;
+        let listing = Listing::at_any_cost(self, size.flatten().as_ref(), watch)?;
+        self.listed(listing.ok_or_else(|| {
+            let cause = "no state was found at that distance, and the states are too many to prove \
+                         that there is none";
+            Error::new(ErrorKind::Limit, cause).with_help("ask for a smaller distance")
+        })?)
+    }
+
+    fn listed(&self, listing: Listing) -> Result<Source> {
+        self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
+    }
+
+    fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
+        let wanted = self.deal.count;
+        let Some(states) = states.filter(|states| self.deal.unique && *states < wanted.into())
+        else {
+            return Ok(());
+        };
+        let cause =
+            format!("{wanted} different states are wanted, but the most there are is {states}");
+        Err(Error::new(ErrorKind::Usage, cause).with_help("ask for fewer, or allow repeats"))
+    }
+
+    /// Whether fair draws have the distance often enough. At most `share` of them can.
+    fn passes_trial(&self, pool: &Pool, share: f64) -> Result<bool> {
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
+        let mut hits = 0;
+        for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
+            let watch = self.context().watch();
+            let state = pool.draw(self, rng, watch)?;
+            hits += usize::from(self.qualifies(self.distance(&state, self.deal.count, watch)?));
+            if hits == TRIAL_HITS {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The draw with this number, with `waiting` more to come. `None` if it found nothing.
+    pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
+        let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
+        rng.set_stream(number);
+        let watch = self.context().watch();
+        watch.check()?;
+        let state = match source {
+            Source::Drawn(pool) => pool.draw(self, rng, watch)?,
+            Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Source::Sifted(pool) => loop {
+                watch.check()?;
+                let state = pool.draw(self, rng, watch)?;
+                let distance = self.distance(&state, waiting, watch)?;
+                if self.qualifies(distance) {
+                    return Ok(Some(Scramble { state, distance }));
+                }
+            },
+            Source::Climbed => return self.walker()?.climb(self, rng, waiting, watch),
+            Source::Walked => {
+                // A fixed number of moves would fix the parity.
+                let moves = MIXING_MOVES + rng.random_range(0..60);
+                self.walker()?.wander(self.anchor(rng), moves, rng, watch)?
+            }
+            Source::Spoiled(spoiler) => spoiler.draw(self, rng, waiting, watch)?,
+        };
+        Ok(Some(Scramble { state, distance: None }))
+    }
+
+    pub fn anchor(&self, rng: &mut impl Rng) -> &State {
+        &self.anchors[rng.random_range(0..self.anchors.len())]
+    }
+
+    pub fn qualifies(&self, distance: Option<u64>) -> bool {
+        self.deal.distance.as_ref().zip(distance).is_some_and(|(range, d)| range.contains(&d))
+    }
+
+    /// Hands `ask` the input that `state` would be to the solver.
+    pub fn with_query<T>(
+        &self,
+        state: &State,
+        waiting: usize,
+        watch: Watch<'_>,
+        ask: impl FnOnce(Query<'_>) -> T,
+    ) -> T {
+        match self.outwards {
+            true => ask(Query { start: &self.anchors[0], goal: &state.into(), waiting, watch }),
+            false => {
+                let goal = &self.engines.facing.narrow(self.puzzle(), state, &self.goal);
+                ask(Query { start: state, goal, waiting, watch })
+            }
+        }
+    }
+
+    /// The cost of the cheapest solution; `None` if there is none within the greatest distance.
+    pub fn distance(&self, state: &State, waiting: usize, watch: Watch<'_>) -> Result<Option<u64>> {
+        let solve =
+            |query: Query<'_>| Outcome::checked(self.engines.solve(query), self.puzzle(), query);
+        let outcome = self.with_query(state, waiting, watch, solve)?;
+        match outcome.status {
+            Status::Optimal => Ok(Some(outcome.lower_bound)),
+            Status::Stopped(halt) if halt != Halt::Depth => Err(halt.into()),
+            _ => Ok(None),
+        }
+    }
+}

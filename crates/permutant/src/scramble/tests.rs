@@ -1,0 +1,127 @@
+use std::collections::{HashMap, HashSet};
+use std::num::NonZeroUsize;
+
+use rand::Rng;
+
+use super::dealer::{Dealer, Source};
+use super::{Deal, Scramble};
+use crate::testing::{Case, Reference, layers_from, layers_towards, seeded};
+use crate::{Cache, ErrorKind, Goal, Options, Origin, Puzzle, Result, State};
+
+fn options() -> Options {
+    Options { cache: Cache::Off, ..Options::default() }
+}
+
+fn dealt(puzzle: &Puzzle, origin: Origin<'_>, deal: &Deal) -> Result<Vec<Scramble>> {
+    puzzle.scramble(origin, deal, &options())?.collect()
+}
+
+fn at(distance: u64, count: usize) -> Deal {
+    Deal { count, distance: Some(distance..=distance), ..Deal::default() }
+}
+
+/// Each of `states` comes up, no other does, and chi-square is within four deviations of its mean.
+fn assert_uniform(scrambles: &[Scramble], states: &[State]) {
+    let mut times: HashMap<&State, f64> = states.iter().map(|state| (state, 0.0)).collect();
+    scrambles.iter().for_each(|s| *times.get_mut(&s.state).expect("a state that qualifies") += 1.0);
+    let (mean, freedom) = (scrambles.len() as f64 / states.len() as f64, states.len() as f64 - 1.0);
+    let chi_square: f64 = times.values().map(|times| (times - mean).powi(2) / mean).sum();
+    assert!(chi_square < freedom + 4.0 * (2.0 * freedom).sqrt(), "{chi_square} for {freedom}");
+    assert!(times.values().all(|&times| times > 0.0));
+}
+
+#[test]
+fn small_puzzles_are_dealt_uniformly() {
+    let deal = Deal { count: 12_000, seed: 1, ..Deal::default() };
+    for (name, goals) in [
+        ("slide:2x2", &["solved"][..]),
+        ("slide:2x2", &["1 ? ? 0"]),
+        ("slide:2x3", &["solved", "2 1 3 4 5 0", "3 1 2 4 5 0"]),
+        ("topspin:6,3", &["solved"]),
+    ] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let goal = goals.iter().map(|text| puzzle.parse_goal(text).unwrap()).reduce(Goal::or);
+        let goal = goal.unwrap();
+        let scrambles = dealt(&puzzle, Origin::To(&goal), &deal).unwrap();
+        assert_uniform(&scrambles, &layers_towards(&puzzle, &goal).concat());
+    }
+}
+
+#[test]
+fn a_distance_runs_the_way_that_the_moves_do() {
+    let puzzle = Puzzle::builtin("lx:6").unwrap();
+    let (to, from) =
+        (layers_towards(&puzzle, puzzle.goal()), layers_from(&puzzle, puzzle.solved()));
+    assert_ne!(to[7], from[7]);
+    assert_uniform(&dealt(&puzzle, Origin::To(puzzle.goal()), &at(7, 2000)).unwrap(), &to[7]);
+    assert_uniform(&dealt(&puzzle, Origin::From(puzzle.solved()), &at(7, 2000)).unwrap(), &from[7]);
+}
+
+#[test]
+fn every_way_of_dealing_agrees_with_plain_search() {
+    let mut checked = [0; 4];
+    for seed in (0..800).filter(|seed| seed % 4 != 3) {
+        let Case { puzzle, goal, .. } = Case::random(seed);
+        let cost = |state: &State| Reference::new(&puzzle, state, &goal).cost();
+        let distance = seeded(seed).random_range(0..6);
+        let deals =
+            [Deal::default(), at(distance, 1), Deal { unsolvable: true, ..Deal::default() }];
+        for (kind, deal) in deals.iter().enumerate().take(if seed % 8 == 0 { 3 } else { 2 }) {
+            for Scramble { state, .. } in
+                dealt(&puzzle, Origin::To(&goal), deal).unwrap_or_default()
+            {
+                let cost = cost(&state);
+                assert!(
+                    [cost.is_some(), cost == Some(distance), cost.is_none()][kind],
+                    "seed {seed}"
+                );
+                checked[kind] += 1;
+            }
+        }
+        // Small puzzles are listed, so the walks must be forced.
+        let options = Options { max_depth: Some(distance), ..options() };
+        let Ok(dealer) = Dealer::new(&puzzle, Origin::To(&goal), &deals[1], options) else {
+            continue;
+        };
+        if let Some(Scramble { state, .. }) = dealer.draw(&Source::Climbed, 0, 0).unwrap() {
+            assert_eq!(cost(&state), Some(distance), "seed {seed}");
+            checked[3] += 1;
+        }
+        let walked = dealer.draw(&Source::Walked, 0, 0).unwrap().unwrap();
+        assert!(cost(&walked.state).is_some(), "seed {seed}");
+    }
+    assert!(checked.iter().all(|&count| count > 30), "{checked:?}");
+}
+
+#[test]
+fn says_when_there_are_no_such_states_or_too_few() {
+    let puzzle = Puzzle::builtin("magic-square").unwrap();
+    let deal = |deal| dealt(&puzzle, Origin::From(puzzle.solved()), &deal);
+    let error = deal(at(16, 1)).unwrap_err();
+    assert_eq!(error.to_string(), "no state lies at distance 16; the farthest are at 15");
+    assert_eq!(deal(Deal { unique: true, ..at(15, 3) }).unwrap_err().kind(), ErrorKind::Usage);
+    let both = deal(Deal { unique: true, ..at(15, 2) }).unwrap();
+    let both: HashSet<String> = both.iter().map(|s| puzzle.format_state(&s.state)).collect();
+    assert_eq!(both, ["7 5 6 1 8 3 4 2".into(), "8 6 7 4 5 2 3 1".into()].into());
+}
+
+#[test]
+fn a_seed_gives_the_same_states_everywhere() {
+    for (name, distance, first) in [
+        ("slide:4x4", None, "PIN"),
+        ("pancake:12", None, "PIN"),
+        ("slide:3x3", Some(20..=22), "PIN"),
+        ("slide:4x4", Some(30..=30), "PIN"),
+    ] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let deal = |count, threads| {
+            let deal = Deal { count, seed: 7, distance: distance.clone(), ..Deal::default() };
+            let options = Options { threads: NonZeroUsize::new(threads), ..options() };
+            let scrambles = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options).unwrap();
+            scrambles.map(|s| puzzle.format_state(&s.unwrap().state)).collect::<Vec<_>>()
+        };
+        let few = deal(4, 1);
+        assert_eq!(few, deal(12, 4)[..4], "{name}");
+        assert_eq!(few[0], first, "{name}");
+    }
+}
