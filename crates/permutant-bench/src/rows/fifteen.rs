@@ -14,6 +14,8 @@ const PUZZLE: &str = "slide:4x4";
 const MOST_ON_DISK: u64 = 512 * MEGABYTE;
 /// Two threads of permutant, as a share of the reference program's one.
 const MOST_OF_SEARCH_TIME: f64 = 0.75;
+/// Dealing boards of one length, as a multiple of solving as many random ones.
+const MOST_OF_SOLVING_TIME: f64 = 3.0;
 
 pub const ROWS: &[Row] = &[
     Row { name: "fifteen-korf", summary: "Korf's 100 boards, empty cache", run: korf },
@@ -27,6 +29,11 @@ pub const ROWS: &[Row] = &[
         name: "fifteen-farthest",
         summary: "the 17 boards of length 80, tables cached, two threads",
         run: farthest,
+    },
+    Row {
+        name: "fifteen-scramble",
+        summary: "dealing 1,000 boards of length 40, tables cached, two threads",
+        run: scramble,
     },
 ];
 
@@ -83,6 +90,26 @@ fn farthest(bench: &Bench) -> Result<()> {
     let Some(path) = bench.data("fifteen_depth80.txt") else { return Ok(()) };
     let (boards, lengths) = read_published(&path)?;
     bench.report.answers("the published", &solve_with_tables(bench, &boards)?.lines(), &lengths);
+    Ok(())
+}
+
+fn scramble(bench: &Bench) -> Result<()> {
+    const COUNT: usize = 1000;
+    const LENGTH: &str = "40";
+    let (count, seed) = (COUNT.to_string(), bench.options.seed.to_string());
+    let deal = ["-n", &count, "--distance", LENGTH, "--seed", &seed];
+    let timed = |args: &[&str], input: &str| {
+        let tables = bench.permutant.tables(PUZZLE)?;
+        bench.repeat(Run::lines, || bench.permutant.run(&tables.cache, args, input))
+    };
+    // Another version may deal other boards, so there is no baseline to compare with.
+    let ours = timed(&[&["scramble", PUZZLE, "--threads", "2"][..], &deal].concat(), "")?;
+    bench.report.run("permutant", &ours);
+    let solve = ["solve", PUZZLE, "--threads", "2", "--length"];
+    let solving = timed(&solve, &as_lines(Board::random(bench.options.seed).take(COUNT)))?;
+    bench.report.beside("solving random boards", &ours, &solving, Some(MOST_OF_SOLVING_TIME));
+    let lengths = timed(&solve, &ours.lines().join("\n"))?.lines();
+    bench.report.answers("the wanted", &lengths, &vec![LENGTH.to_owned(); COUNT]);
     Ok(())
 }
 

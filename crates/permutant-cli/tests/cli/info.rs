@@ -82,6 +82,6 @@ fn an_easy_input_does_not_wait_for_a_costly_group() {
 fn counts_a_puzzle_with_forbidden_states_one_by_one() {
     let sandbox = Sandbox::new();
     let moves = "[moves]\na = \"(1 2)\"\nb = \"(2 3)\"";
-    sandbox.write("p.toml", format!("forbidden = [\"3 ? ?\"]\n{moves}"));
+    sandbox.write("p.toml", format!("forbidden = [{{ 1 = \"3\" }}]\n{moves}"));
     assert_eq!(sandbox.run("info p.toml --json").exits(0).json()["states"], "4");
 }

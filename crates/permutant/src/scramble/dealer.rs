@@ -107,7 +107,7 @@ impl Dealer {
         };
         let size = pool.as_ref().map(|pool| pool.size(self, watch)).transpose()?.flatten();
         let share = match Listing::within_reach(self, size.as_ref(), watch)? {
-            Reach::Listed(listing) => return self.listed(listing),
+            Reach::Listed(listing) => return self.listed(*listing),
             Reach::Beyond { share } => share,
         };
         let warn = |warning: String| watch.control.warn(warning);

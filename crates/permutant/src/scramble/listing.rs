@@ -27,7 +27,7 @@ pub(super) struct Listing {
 }
 
 pub(super) enum Reach {
-    Listed(Listing),
+    Listed(Box<Listing>),
     /// At most about this share of all the states lie within the greatest distance.
     Beyond {
         share: f64,
@@ -54,7 +54,7 @@ impl Listing {
         let most = MOST_STATES.min(MOST_WORK / (space.words() * branching.max(1) as usize));
         let size = size.map(as_float);
         match Self::grown(dealer, most, size, watch) {
-            Ok(Ok(ball)) => Ok(Reach::Listed(Self::of(ball, dealer)?)),
+            Ok(Ok(ball)) => Ok(Reach::Listed(Self::of(ball, dealer)?.into())),
             Ok(Err(states)) => Ok(Reach::Beyond { share: states / size.unwrap_or(1.0).min(1e300) }),
             Err(halt) => Err(halt.into()),
         }

@@ -108,10 +108,10 @@ fn says_when_there_are_no_such_states_or_too_few() {
 #[test]
 fn a_seed_gives_the_same_states_everywhere() {
     for (name, distance, first) in [
-        ("slide:4x4", None, "PIN"),
-        ("pancake:12", None, "PIN"),
-        ("slide:3x3", Some(20..=22), "PIN"),
-        ("slide:4x4", Some(30..=30), "PIN"),
+        ("slide:4x4", None, "13 3 12 6 7 5 4 2 14 1 9 0 10 8 11 15"),
+        ("pancake:12", None, "11 10 12 5 7 8 9 6 4 3 1 2"),
+        ("slide:3x3", Some(20..=22), "7 4 6 5 2 8 3 0 1"),
+        ("slide:4x4", Some(30..=30), "9 1 11 3 13 2 8 4 0 10 6 7 14 5 15 12"),
     ] {
         let puzzle = Puzzle::builtin(name).unwrap();
         let deal = |count, threads| {
