@@ -14,6 +14,8 @@ use crate::sys::{Lane, Lanes};
 
 /// The most cells that one cell may touch, since a step is kept in three bits.
 pub(super) const MOST_NEIGHBOURS: usize = 8;
+/// The parts into which learning is cut.
+const MOST_SURVEYS: usize = 64;
 
 /// A slide that a state of the automaton allows. A state is a cursor: the number of its first edge.
 /// From the lowest bit, an edge has the next state (23 bits), `cell` (5), `step` (3), and whether
@@ -99,11 +101,17 @@ impl Automaton {
         let depth = depth_for(neighbours, walks);
         let keep_ties = context.options.wanted == Wanted::All;
         let trie = Mutex::new(Trie::of_reversals(neighbours));
-        context.threads.for_each(0..neighbours.len(), |start| {
-            let redundant = redundant_walks(neighbours, start, depth, keep_ties);
-            let mut trie = trie.lock().unwrap_or_else(PoisonError::into_inner);
-            redundant.into_iter().for_each(|route| trie.forbid(start, route.steps()));
-            watch.check()
+        let cells = neighbours.len();
+        // A survey is as large as the board, so one for each cell would take quadratic time.
+        let share = cells.div_ceil(MOST_SURVEYS);
+        context.threads.for_each((0..cells).step_by(share), |first| {
+            let mut survey = Survey { neighbours, tiles: (0..cells).collect(), walks: Vec::new() };
+            (first..cells).take(share).try_for_each(|start| {
+                let redundant = redundant_walks(&mut survey, start, depth, keep_ties);
+                let mut trie = trie.lock().unwrap_or_else(PoisonError::into_inner);
+                redundant.into_iter().for_each(|route| trie.forbid(start, route.steps()));
+                watch.check()
+            })
         })?;
         Ok(trie.into_inner().unwrap_or_else(PoisonError::into_inner).compile())
     }
@@ -124,13 +132,13 @@ fn depth_for(neighbours: &[Vec<usize>], walks: usize) -> usize {
 
 /// The redundant walks from `start` that no shorter redundant walk begins.
 fn redundant_walks(
-    neighbours: &[Vec<usize>],
+    survey: &mut Survey<'_>,
     start: usize,
     depth: usize,
     keep_ties: bool,
 ) -> Vec<Route> {
-    let mut survey =
-        Survey { neighbours, tiles: (0..neighbours.len()).collect(), walks: Vec::new() };
+    let neighbours = survey.neighbours;
+    survey.walks.clear();
     survey.visit((start, start), 0, Route::EMPTY, depth);
     survey.walks.sort_unstable();
     let mut redundant = HashSet::new();

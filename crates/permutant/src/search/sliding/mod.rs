@@ -89,6 +89,8 @@ impl Sliding {
         let (ways, states) = self.measure(goal);
         let (reachable, has_tables) = (self.board.most_states(), self.has_tables_for(ways));
         match states.min(reachable) {
+            // With no ring, the distances are exact, and a long board's states are too wide to keep.
+            _ if !has_tables && ways == 1.0 && reachable <= self.board.cells() as f64 => true,
             ..=FEW_STATES => has_tables && ways == 1.0 && 3.0 * reachable > states,
             states => has_tables || states > SOME_STATES,
         }

@@ -145,3 +145,28 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
     assert_eq!(largest_after(hard, None), Some(6));
     assert_eq!(largest_after(hard, Some(9 << 20)), Some(5));
 }
+
+#[test]
+fn a_long_line_is_walked_without_keeping_its_states() {
+    let puzzle = Puzzle::builtin("slide:1x20000").unwrap();
+    assert!(engine(&puzzle, Options::default()).suits(puzzle.goal()));
+}
+
+/// A board this large is learnt several cells at a time.
+#[test]
+fn pruning_on_a_large_board_changes_no_list_of_solutions() {
+    let puzzle = Puzzle::builtin("slide:9x9").unwrap();
+    let start = puzzle.parse_state("moves:U4 L4 U L D R U L D L U2 R D L D R").unwrap();
+    let solve = |wanted, walks| {
+        let mut engine = engine(&puzzle, Options { wanted, ..Options::default() });
+        let (context, neighbours) = (&engine.context, &engine.board.neighbours);
+        engine
+            .pruner
+            .install(Automaton::learn(neighbours, walks, context, context.watch()).unwrap());
+        engine.pruner.freeze();
+        solve_forced(&mut engine, &start, puzzle.goal(), None)
+    };
+    for wanted in [Wanted::First, Wanted::All] {
+        assert_eq!(solve(wanted, 200_000), solve(wanted, 0));
+    }
+}
