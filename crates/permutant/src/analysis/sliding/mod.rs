@@ -103,8 +103,10 @@ impl SlidingBoard {
     pub fn verdict(&self, start: &State, goal: &Goal) -> Verdict {
         let tiles = labels(start);
         let judge = |pattern: &Pattern| self.verdict_on(&tiles, pattern);
+        // Two arrangements of the same tiles never differ in just one cell.
+        let is_exact = || !goal.patterns.iter().flatten().any(|want| want.label().is_none());
         match Verdict::any(goal.patterns.iter().map(judge)) {
-            Verdict::Unsolvable(_) if goal.wildcards > 0 => Verdict::Unknown,
+            Verdict::Unsolvable(_) if goal.wildcards > usize::from(is_exact()) => Verdict::Unknown,
             verdict => verdict,
         }
     }

@@ -66,3 +66,15 @@ fn the_largest_board_is_decided_without_recursion() {
     let puzzle = Puzzle::builtin("slide:255x257").unwrap();
     assert_eq!(verdict(&puzzle, "moves:U L", "solved"), Verdict::Solvable);
 }
+
+#[test]
+fn one_wildcard_mends_no_parity_unless_a_cell_is_open() {
+    let puzzle = Puzzle::builtin("slide:3x3").unwrap();
+    let start = puzzle.parse_state("2 1 3 4 5 6 7 8 0").unwrap();
+    let is_unsolvable = |goal, wildcards| {
+        let goal = puzzle.parse_goal(goal).unwrap().with_wildcards(wildcards);
+        matches!(SlidingBoard::of(&puzzle).unwrap().verdict(&start, &goal), Verdict::Unsolvable(_))
+    };
+    assert!(is_unsolvable("solved", 1) && !is_unsolvable("solved", 2));
+    assert!(is_unsolvable("? 2 3 4 5 6 7 8 0", 0) && !is_unsolvable("? 2 3 4 5 6 7 8 0", 1));
+}
