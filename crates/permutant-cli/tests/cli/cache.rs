@@ -126,3 +126,16 @@ fn several_processes_share_an_empty_cache() {
         assert!(alone.tables().iter().all(|table| verified.contains(name(table))), "{verified}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_limit_on_file_size_is_a_fault_and_not_a_kill() {
+    let sandbox = Sandbox::new();
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", r#"ulimit -f 1 && exec "$0" tables build pancake:8"#]);
+    command.arg(env!("CARGO_BIN_EXE_permutant")).env("PERMUTANT_CACHE", &sandbox.cache);
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(4));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("the table cannot be saved"));
+    assert_eq!(fs::read_dir(&sandbox.cache).unwrap().count(), 0);
+}

@@ -4,10 +4,12 @@
 
 mod buffer;
 mod cpu;
+mod files;
 mod lanes;
 mod memory;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use files::largest_file;
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 pub(crate) use memory::available_memory;

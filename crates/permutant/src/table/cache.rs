@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use etcetera::BaseStrategy;
 
@@ -13,6 +14,10 @@ pub(super) const TABLE: &str = "table";
 pub(super) const LOCK: &str = "lock";
 /// A table that is still being written, or whose writer was killed.
 pub(super) const PART: &str = "part";
+/// The random characters that follow the table's name in that of a part.
+pub(super) const PART_MARK: usize = 6;
+/// A part that has not grown for this long has no writer.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Where tables are kept between runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -69,7 +74,7 @@ impl Cache {
         let mut tables = Vec::new();
         for entry in entries {
             let path = entry.map_err(unreadable)?.path();
-            if is_table_name(&path) {
+            if is_ours(&path, TABLE, 0) {
                 tables.extend(CachedTable::at(path));
             }
         }
@@ -106,6 +111,7 @@ impl CachedTable {
     /// # Errors
     /// If the file cannot be deleted.
     pub fn remove(&self) -> Result<()> {
+        self.path.parent().into_iter().for_each(remove_abandoned);
         match fs::remove_file(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 Err(failure(&self.path, "the table cannot be removed", &error))
@@ -115,13 +121,24 @@ impl CachedTable {
     }
 }
 
-/// The folder may be one that holds other people's files, which must never be removed.
-fn is_table_name(path: &Path) -> bool {
+/// Removes what killed writers left behind long ago, of any table.
+pub(super) fn remove_abandoned(folder: &Path) {
+    let age = |path: &Path| fs::metadata(path).ok()?.modified().ok()?.elapsed().ok();
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if is_ours(&path, PART, PART_MARK) && age(&path) > Some(ABANDONED_AFTER) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Whether `path` is named as a table is, with `extra` more characters and this extension. The
+/// folder may be one that holds other people's files, which must never be removed.
+fn is_ours(path: &Path, extension: &str, extra: usize) -> bool {
     let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
     let hash = stem.rsplit_once('-').map_or("", |(_, hash)| hash);
-    path.extension().is_some_and(|extension| extension == TABLE)
-        && hash.len() == 32
-        && hash.bytes().all(|digit| digit.is_ascii_hexdigit())
+    path.extension().is_some_and(|its| its == extension)
+        && hash.len() == 32 + extra
+        && hash.bytes().take(32).all(|digit| digit.is_ascii_hexdigit())
 }
 
 pub(super) fn failure(path: &Path, what: &str, error: &io::Error) -> Error {

@@ -5,15 +5,17 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::cache::{LOCK, PART, TABLE, failure};
+use super::cache::{LOCK, PART, PART_MARK, TABLE, failure, remove_abandoned};
 use super::file::{CHUNK, Fault, Head, write_head};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Budget, Halt, Held, Threads, Watch};
+use crate::sys::largest_file;
 
 /// Says exactly which table is meant.
 #[derive(Clone, Debug)]
@@ -128,6 +130,24 @@ impl Store {
         Ok(Claim { path, key: key.bytes(), lock })
     }
 
+    /// Like [`claim`](Self::claim), but goes ahead without the lock after `patience`, as the process
+    /// that holds it may have been suspended.
+    pub fn claim_within(
+        &self,
+        key: &Key,
+        patience: Duration,
+        watch: Watch<'_>,
+    ) -> Result<Claim, Halt> {
+        let wait = Watch::new(watch.control, Some(patience.min(watch.remaining())));
+        match self.claim(key, wait) {
+            Err(Halt::Time) => {
+                watch.check()?;
+                Ok(Claim { path: self.path(key), key: key.bytes(), lock: None })
+            }
+            claim => claim,
+        }
+    }
+
     /// Writes the table under another name and renames it, so that no reader sees a part of it.
     /// An engine turns the error into a warning, unless the user asked for the table.
     pub fn save<T: Pod>(&self, claim: Claim, description: &str, table: &[T]) -> Result<()> {
@@ -181,15 +201,22 @@ fn write(path: &Path, claim: &Claim, description: &str, body: &[u8]) -> io::Resu
     let folder = path.parent().unwrap_or(Path::new("."));
     let stem = path.file_stem().unwrap_or_default();
     fs::create_dir_all(folder)?;
+    let mut head = Vec::new();
+    write_head(&mut head, description, &claim.key, body)?;
+    // Writing past this limit would not fail, but kill the process.
+    if (head.len() + body.len()) as u64 > largest_file() {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    remove_abandoned(folder);
     if claim.lock.is_some() {
         remove_leftovers(folder, &stem.to_string_lossy());
     }
     let suffix = format!(".{PART}");
     let mut builder = tempfile::Builder::new();
-    builder.prefix(stem).suffix(&suffix);
+    builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
     // A temporary file is private by default, but a cache may be shared.
     let mut file = builder.make_in(folder, |path| File::create_new(path))?;
-    write_head(&mut file, description, &claim.key, body)?;
+    file.write_all(&head)?;
     file.write_all(body)?;
     // There is no sync: it would take longer than a rebuild, and checksums catch a lost write.
     file.persist(path).map(drop).map_err(|failure| failure.error)

@@ -103,3 +103,32 @@ fn other_peoples_files_are_not_tables() {
     fs::write(bench.folder.path().join("times.table"), "1 2 3").unwrap();
     assert_eq!(Cache::Folder(bench.folder.path().into()).tables().unwrap(), []);
 }
+
+#[test]
+fn a_builder_that_is_suspended_is_not_waited_for_without_end() {
+    let bench = Bench::new();
+    let (store, moment) = (Store::new(bench.cache()), Duration::from_millis(20));
+    let watch = |time| Watch::new(&bench.control, time);
+    let _suspended = store.claim(&key("a"), watch(None)).unwrap();
+    let hurried = store.claim_within(&key("a"), Duration::MAX, watch(Some(moment)));
+    assert_eq!(hurried.unwrap_err(), Halt::Time);
+    let claim = store.claim_within(&key("a"), moment, watch(None)).unwrap();
+    store.save(claim, "a test", &[7u32]).unwrap();
+    assert_eq!(bench.load(&key("a")), Some(vec![7]));
+}
+
+#[test]
+fn what_a_killed_writer_left_is_removed_once_it_is_old() {
+    let bench = Bench::new();
+    bench.save(&key("a"), &[1]).unwrap();
+    let leave = |name: &str, hours: u64| {
+        let path = bench.cache().folder().unwrap().join(name);
+        let time = std::time::SystemTime::now() - Duration::from_secs(3600 * hours);
+        fs::File::create(&path).unwrap().set_modified(time).unwrap();
+        path
+    };
+    let part = |mark| format!("other1-{:032x}{mark}.part", 5);
+    let left = [leave(&part("oldOLD"), 2), leave(&part("newNEW"), 0), leave("film.part", 2)];
+    bench.save(&key("b"), &[2]).unwrap();
+    assert_eq!(left.map(|path| path.exists()), [false, true, true]);
+}

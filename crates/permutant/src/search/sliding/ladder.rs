@@ -4,7 +4,7 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
 use std::time::Duration;
 
 use crate::bound::sliding::{Forecast, LARGEST_GROUP, Shape, Tables};
@@ -18,6 +18,8 @@ use crate::table::{CachedTable, Key};
 const SMALLEST_GROUP: usize = 4;
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: u64 = 4000;
+/// How much longer than a slow build to wait for another process that builds the same tables.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// The nodes that take about as long as `time`. All work is reckoned in nodes, so that the choice
 /// of tables does not depend on how busy the machine is.
@@ -120,8 +122,12 @@ impl Ladder {
         if !pays_for(self.toll.load(Relaxed)) {
             return Ok(before);
         }
-        let mut above =
-            context.threads.resting(|| watch.wait_for(|| self.above.try_lock().ok()))?;
+        let attempt = || match self.above.try_lock() {
+            Ok(above) => Some(above),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        };
+        let mut above = context.threads.resting(|| watch.wait_for(attempt))?;
         if self.toll.load(Relaxed) == 0 {
             *above = self.rungs(context);
         }
@@ -183,7 +189,7 @@ impl Ladder {
         if let Some(tables) = load()? {
             return Ok((tables, Ok(())));
         }
-        let claim = store.claim(&rung.key, watch)?;
+        let claim = store.claim_within(&rung.key, rung.forecast.build_time * 4 + GRACE, watch)?;
         if let Some(tables) = load()? {
             return Ok((tables, Ok(())));
         }
