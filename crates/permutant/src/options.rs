@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use crate::resources::{Budget, Control, Threads, Watch};
+use crate::resources::{Budget, Control, Threads, Watch, afford_threads};
 use crate::table::{Cache, Store};
 
 /// Which of the cheapest solutions are wanted.
@@ -32,9 +32,11 @@ pub struct Options {
     pub max_depth: Option<u64>,
     /// The time allowed for each input, building tables included.
     pub time: Option<Duration>,
-    /// A cap in bytes on the whole process. The default is half of the memory available.
+    /// A cap in bytes on the whole process, if little else is in it: take off what a large puzzle
+    /// or the caller's own data hold. The default is half of the memory available.
     pub memory: Option<u64>,
-    /// The most threads to keep busy. The default is one for each core.
+    /// The most threads to keep busy. The default is one for each core. A low cap on `memory`
+    /// allows fewer.
     pub threads: Option<NonZeroUsize>,
     /// Where tables are kept between runs.
     pub cache: Cache,
@@ -53,9 +55,14 @@ pub(crate) struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Self {
+        let (mut threads, mut memory) = (options.threads, options.memory);
+        if let Some(cap) = memory {
+            let (afforded, left) = afford_threads(Threads::new(threads).total(), cap);
+            (threads, memory) = (NonZeroUsize::new(afforded), Some(left));
+        }
         Self {
-            budget: Budget::new(options.memory, &options.control),
-            threads: Threads::new(options.threads),
+            budget: Budget::new(memory, &options.control),
+            threads: Threads::new(threads),
             store: Store::new(options.cache.clone()),
             options,
         }

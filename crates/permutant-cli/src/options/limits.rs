@@ -5,8 +5,13 @@ use std::time::Duration;
 
 use clap::Args;
 use permutant::Options;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::units;
+use crate::output::{screen, size};
+
+/// What the library allows for a process that has not begun to search.
+const ORDINARY_START: u64 = 6 << 20;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Limits")]
@@ -23,13 +28,30 @@ pub struct Resources {
 }
 
 impl Resources {
+    /// Call this once the puzzle is loaded, as that counts towards `--memory`.
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.time = self.time;
-        options.memory = self.memory;
+        options.memory = self.memory.map(left_for_work);
         options.threads = self.threads;
         options
     }
+}
+
+/// `cap`, less what a large puzzle has taken of it already.
+fn left_for_work(cap: u64) -> u64 {
+    let resident = resident_memory().unwrap_or(0);
+    if resident > cap {
+        screen::warn(&format!("--memory is less than the {} in use already", size(resident)));
+    }
+    cap.saturating_sub(resident.saturating_sub(ORDINARY_START))
+}
+
+fn resident_memory() -> Option<u64> {
+    let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, only_memory);
+    system.process(id).map(sysinfo::Process::memory)
 }
 
 #[derive(Args, Debug)]

@@ -43,7 +43,12 @@ fn with_length_alone_the_bound_is_a_note() {
 #[cfg(target_os = "linux")]
 fn the_memory_limit_caps_the_whole_process() {
     // The time limit is for an engine that needs no memory to go on.
-    for (puzzle, state) in [("lrx:30", spaced((1..=30).rev())), ("slide:6x6", hopeless_board())] {
+    for (puzzle, state) in [
+        ("lrx:30", spaced((1..=30).rev())),
+        ("slide:6x6", hopeless_board()),
+        ("slide:5x5 --threads 200", format!("0 {}", spaced((1..25).rev()))),
+        ("pancake:400", spaced((1..=400).map(|cell| cell * 7 % 401))),
+    ] {
         let sandbox = Sandbox::new();
         let mut talk = sandbox.converse(&format!("solve {puzzle} --json --memory 32M --time 2s"));
         talk.say(&state);
@@ -66,4 +71,9 @@ fn a_count_that_is_cut_short_says_so() {
     }
     run("explore lrx:30 --max-depth 2").exits(3).says("more states may lie farther");
     run("explore lrx:30 --max-depth 2 --csv").exits(3).complains("the depth limit");
+}
+
+#[test]
+fn a_puzzle_too_large_for_the_memory_limit_is_named() {
+    run("solve pancake:1000 solved --length --memory 16M").exits(0).complains("in use already");
 }

@@ -12,6 +12,10 @@ use crate::sys::{Buffer, available_memory};
 
 /// Left out of every cap, for the program's code, stacks, input and small allocations.
 const UNCOUNTED: u64 = 8 << 20;
+/// The threads that [`UNCOUNTED`] has room for.
+const UNCOUNTED_THREADS: usize = 4;
+/// What each further thread takes without asking: its stack, its heap and its scratch space.
+const BYTES_FOR_A_THREAD: u64 = 1 << 20;
 /// Granted under a cap too low for even that, so that easy inputs are still answered.
 const LEAST: u64 = 256 << 10;
 /// Granted by default without asking the system, which takes longer than an easy search.
@@ -61,6 +65,14 @@ impl Budget {
     fn covers(&self, total: u64) -> bool {
         (self.0.limit.get().is_none() && total <= TAKEN_FOR_GRANTED) || total <= self.limit()
     }
+}
+
+/// How many of `wanted` threads may run under `cap`, and the cap that they leave. They get at most
+/// a quarter of it.
+pub(crate) fn afford_threads(wanted: usize, cap: u64) -> (usize, u64) {
+    let further = wanted.saturating_sub(UNCOUNTED_THREADS) as u64;
+    let further = further.min(spendable(cap) / 4 / BYTES_FOR_A_THREAD);
+    (wanted.min(UNCOUNTED_THREADS) + further as usize, cap - further * BYTES_FOR_A_THREAD)
 }
 
 fn spendable(cap: u64) -> u64 {
@@ -128,6 +140,13 @@ impl<T: Pod> DerefMut for Held<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn many_threads_are_paid_for_out_of_the_cap() {
+        assert_eq!(afford_threads(2, 1), (2, 1));
+        assert_eq!(afford_threads(200, 24 << 20), (8, 20 << 20));
+        assert_eq!(afford_threads(64, 1 << 30), (64, (1024 - 60) << 20));
+    }
 
     #[test]
     fn refuses_past_the_cap_and_takes_back_what_is_dropped() {

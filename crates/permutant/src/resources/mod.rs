@@ -6,7 +6,7 @@ mod effort;
 mod threads;
 mod watch;
 
-pub(crate) use budget::{Budget, Held, Reservation};
+pub(crate) use budget::{Budget, Held, Reservation, afford_threads};
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
 pub(crate) use threads::Threads;
