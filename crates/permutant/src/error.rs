@@ -49,11 +49,13 @@ struct Details {
     help: Option<String>,
     file: Option<PathBuf>,
     place: Option<Place>,
+    id: Option<String>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, cause: cause.into(), help: None, file: None, place: None }))
+        let cause = cause.into();
+        Self(Box::new(Details { kind, cause, help: None, file: None, place: None, id: None }))
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
@@ -66,8 +68,19 @@ impl Error {
         self
     }
 
+    /// For an error in a part of a text, which has this many lines above it.
+    pub(crate) fn lowered(mut self, lines: usize) -> Self {
+        self.0.place.iter_mut().for_each(|place| place.line += lines);
+        self
+    }
+
     pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.0.file = Some(file.to_owned());
+        self
+    }
+
+    pub(crate) fn with_id(mut self, id: Option<&str>) -> Self {
+        self.0.id = id.map(str::to_owned);
         self
     }
 
@@ -89,6 +102,11 @@ impl Error {
     /// The file at fault.
     pub fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
+    }
+
+    /// The id or the name of the input at fault, where its file gives one.
+    pub fn id(&self) -> Option<&str> {
+        self.0.id.as_deref()
     }
 
     /// The place in the text at fault.

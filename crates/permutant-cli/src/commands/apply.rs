@@ -15,6 +15,7 @@ pub struct Apply {
     moves: String,
     /// Where the moves start [default: solved]
     #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     /// Print the state as it is drawn, instead of on one line
     #[arg(long)]

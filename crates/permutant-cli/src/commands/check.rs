@@ -19,12 +19,14 @@ pub struct Check {
     #[command(flatten)]
     selection: SearchMoves,
     /// The state that the moves should solve
+    #[arg(value_parser = crate::options::state::or_file)]
     state: String,
     /// The moves, as one argument
     moves: String,
     /// Where the moves start. STATE is then the target
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
     #[arg(conflicts_with = "to")]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,

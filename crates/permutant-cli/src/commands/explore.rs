@@ -22,6 +22,7 @@ pub struct Explore {
     /// Count the distances from this state [default: solved]. With --to, they run towards the goals
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
     #[arg(conflicts_with_all = ["to", "wildcards"])]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,

@@ -1,6 +1,7 @@
 //! `permutant export`: a puzzle as a definition file.
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use permutant::Format;
 
 use crate::failure::Result;
 use crate::options::{PuzzleArgs, SearchMoves};
@@ -13,11 +14,34 @@ pub struct Export {
     puzzle: PuzzleArgs,
     #[command(flatten)]
     moves: SearchMoves,
+    /// Whose format to write
+    #[arg(long, value_name = "F", default_value = "toml")]
+    format: FormatName,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug)]
+enum FormatName {
+    /// The definition file, which holds any puzzle
+    Toml,
+    /// For twsearch
+    #[value(alias = "twsearch")]
+    Tws,
+    /// JSON for cubing.js and twips
+    #[value(alias = "json")]
+    Kpuzzle,
+    /// Generators for GAP
+    Gap,
 }
 
 impl Export {
     pub fn run(self) -> Result<Status> {
-        print(&self.moves.restrict(self.puzzle.load(&[], None)?)?.to_definition())?;
+        let puzzle = self.moves.restrict(self.puzzle.load(&[], None)?)?;
+        print(&puzzle.export(match self.format {
+            FormatName::Toml => Format::Toml,
+            FormatName::Tws => Format::Tws,
+            FormatName::Kpuzzle => Format::KPuzzle,
+            FormatName::Gap => Format::Gap,
+        })?)?;
         Ok(Status::Answered)
     }
 }

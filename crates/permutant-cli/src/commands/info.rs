@@ -23,6 +23,7 @@ pub struct Info {
     moves: SearchMoves,
     /// Count the states that this one reaches [default: solved]
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     #[command(flatten)]
     resources: Resources,

@@ -40,6 +40,7 @@ pub struct Scramble {
     /// Deal targets for moves that start from this state
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
     #[arg(conflicts_with_all = ["to", "wildcards"])]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,

@@ -15,6 +15,7 @@ use crate::status::Status;
 pub struct InputArgs {
     /// The state to solve. Without it, states are read from --file or standard input
     #[arg(conflicts_with_all = ["scramble", "file", "skip", "columns"])]
+    #[arg(value_parser = crate::options::state::or_file)]
     state: Option<String>,
     /// The input is the solved state after these moves
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true, help_heading = "Input")]

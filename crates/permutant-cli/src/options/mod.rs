@@ -3,6 +3,7 @@
 mod input;
 mod limits;
 mod puzzle;
+pub mod state;
 mod task;
 pub mod units;
 

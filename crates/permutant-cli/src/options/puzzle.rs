@@ -3,15 +3,18 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use permutant::{Closure, Metric, Notation, Puzzle};
+use permutant::{Closure, Collection, Metric, Notation, Puzzle};
 
 use super::Reader;
 use crate::failure::{Failure, Result, Within};
 
-#[derive(Args, Debug)]
+#[derive(Args, Clone, Debug)]
 pub struct PuzzleArgs {
     /// A built-in name (see `permutant list`) or a definition file
     puzzle: PathBuf,
+    /// Which puzzle of a Kaggle puzzle_info.csv, such as cube_3/3/3
+    #[arg(long = "type", value_name = "T")]
+    puzzle_type: Option<String>,
     /// Which moves to derive from those written [default: as the definition says]
     #[arg(long, value_name = "KIND", help_heading = "Moves")]
     closure: Option<ClosureName>,
@@ -53,8 +56,32 @@ impl PuzzleArgs {
     /// first input.
     pub fn load(&self, states: &[&str], reader: Option<&mut Reader>) -> Result<Puzzle> {
         let is_shapeless = self.puzzle.as_os_str().eq_ignore_ascii_case("slide");
-        let puzzle =
-            if is_shapeless { slide(states, reader)? } else { Puzzle::load(&self.puzzle)? };
+        self.adjust(match &self.puzzle_type {
+            Some(name) => self.typed(name)?,
+            None if is_shapeless => slide(states, reader)?,
+            None => Puzzle::load(&self.puzzle)?,
+        })
+    }
+
+    fn typed(&self, name: &str) -> Result<Puzzle> {
+        let Some(collection) = Collection::load(&self.puzzle)? else {
+            Puzzle::load(&self.puzzle)?;
+            let help = "it picks a puzzle of Kaggle's puzzle_info.csv; leave it out";
+            return Err(Failure::usage("--type does not apply to this puzzle", help));
+        };
+        collection.puzzle(name).within("--type")
+    }
+
+    /// The puzzles of the file, if it has several and none was picked.
+    pub fn collection(&self) -> Result<Option<Collection>> {
+        if self.puzzle_type.is_some() || !self.puzzle.is_file() {
+            return Ok(None);
+        }
+        Ok(Collection::load(&self.puzzle)?.filter(|collection| collection.types().len() > 1))
+    }
+
+    /// `puzzle` as the options about moves make it.
+    pub fn adjust(&self, puzzle: Puzzle) -> Result<Puzzle> {
         let puzzle = match self.closure {
             None => Ok(puzzle),
             Some(ClosureName::None) => puzzle.with_closure(Closure::None),
@@ -93,7 +120,7 @@ fn slide(states: &[&str], reader: Option<&mut Reader>) -> Result<Puzzle> {
     }
 }
 
-#[derive(Args, Debug, Default)]
+#[derive(Args, Clone, Debug, Default)]
 pub struct SearchMoves {
     /// Search with these moves only, each with what the closure derives from it
     #[arg(id = "selection", long = "moves", value_name = "A,B", help_heading = "Moves")]

@@ -6,12 +6,13 @@ use clap::Args;
 use permutant::{Goal, Input, Puzzle, State};
 
 use super::{PuzzleArgs, Reader, SearchMoves};
-use crate::failure::{Result, Within};
+use crate::failure::{Failure, Result, Within};
 
 #[derive(Args, Debug)]
 pub struct GoalArgs {
     /// The goal; repeat it for a set of goals. `?` matches any piece
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    #[arg(value_parser = crate::options::state::or_file)]
     pub to: Vec<String>,
     /// Count a state as solved when at most K cells, any K, differ from a goal
     #[arg(long, value_name = "K", help_heading = "Start and goal")]
@@ -34,6 +35,8 @@ pub struct Task {
     pub from: Option<State>,
     pub goal: Goal,
     wildcards: Option<usize>,
+    /// Whether `--to` gave the goal.
+    names_goal: bool,
 }
 
 impl Task {
@@ -63,7 +66,30 @@ impl Task {
         let goal = goals.collect::<Result<Vec<_>>>()?.into_iter().reduce(Goal::or);
         let goal = goal.unwrap_or_else(|| puzzle.goal().clone());
         let wildcards = ends.goal.wildcards;
-        Ok(Self { from, goal: loosen(goal, wildcards), wildcards, puzzle })
+        Ok(Self {
+            from,
+            goal: loosen(goal, wildcards),
+            wildcards,
+            puzzle,
+            names_goal: !to.is_empty(),
+        })
+    }
+
+    /// For inputs that bring their own puzzles.
+    pub fn plain(puzzle: Puzzle, goal: &GoalArgs) -> Self {
+        let (wildcards, own) = (goal.wildcards, puzzle.goal().clone());
+        Self { from: None, goal: loosen(own, wildcards), wildcards, puzzle, names_goal: false }
+    }
+
+    /// The start and the goal of an input that may bring its own goal.
+    pub fn query_of_problem(&self, state: State, goal: Option<Goal>) -> Result<(State, Goal)> {
+        match goal {
+            None => Ok(self.query(Input::State(state)).expect("a state is an input")),
+            Some(_) if self.names_goal || self.from.is_some() => {
+                Err(Failure::usage("this file gives its own goals", "drop --from and --to"))
+            }
+            Some(goal) => Ok((state, loosen(goal, self.wildcards))),
+        }
     }
 
     /// Where moves start when there is no input.

@@ -38,6 +38,8 @@ pub struct Presenter {
     pub all: Option<usize>,
     /// Whether `--to` could give the inputs another goal.
     pub goal_is_open: bool,
+    /// The id or the name of the input being answered, where its file gives one.
+    pub id: Option<String>,
 }
 
 /// The fields are in the order in which they are printed.
@@ -54,6 +56,23 @@ struct Record<'a> {
     solutions: Option<Vec<Vec<&'a str>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Id<'a>>,
+}
+
+/// An id is a number where it reads as one.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Id<'a> {
+    Number(u32),
+    Name(&'a str),
+}
+
+impl<'a> Id<'a> {
+    fn of(text: &'a str) -> Self {
+        let number = text.parse().ok().filter(|number: &u32| number.to_string() == text);
+        number.map_or(Self::Name(text), Self::Number)
+    }
 }
 
 #[derive(Serialize)]
@@ -66,7 +85,10 @@ impl Presenter {
     /// `query` is needed only for people.
     pub fn outcome(&self, query: Option<&(State, Goal)>, outcome: &Outcome) -> String {
         match (query, outcome.moves()) {
-            (Some((start, goal)), _) => people::answer(self, start, goal, outcome),
+            (Some((start, goal)), _) => {
+                let id = self.id.as_deref().map_or(String::new(), |id| people::field("Id", id));
+                id + &people::answer(self, start, goal, outcome)
+            }
             _ if self.form.json => json_line(&self.record(outcome)),
             (_, Some(moves)) => format!("{}\n", moves.len()),
             _ if outcome.status == Status::Unsolvable => "-1\n".into(),
@@ -76,18 +98,20 @@ impl Presenter {
 
     /// What stands in for the answer to a bad input. People are told on standard error.
     pub fn invalid(&self, reason: &str) -> String {
-        self.stand_in(&Record { status: "invalid", reason: Some(reason), ..Record::default() })
+        self.stand_in(Record { status: "invalid", reason: Some(reason), ..Record::default() })
     }
 
     /// What stands in for the answer that a fault of the system prevented.
     pub fn failed(&self, reason: &str) -> String {
         let (lower_bound, reason) = (Some(0), Some(reason));
-        self.stand_in(&Record { status: "stopped", lower_bound, reason, ..Record::default() })
+        self.stand_in(Record { status: "stopped", lower_bound, reason, ..Record::default() })
     }
 
-    fn stand_in(&self, record: &Record) -> String {
+    fn stand_in(&self, record: Record) -> String {
         match self.form {
-            Form { json: true, .. } => json_line(record),
+            Form { json: true, .. } => {
+                json_line(&Record { id: self.id.as_deref().map(Id::of), ..record })
+            }
             Form { length: true, .. } => "?\n".into(),
             _ => String::new(),
         }
@@ -108,6 +132,7 @@ impl Presenter {
             moves: outcome.moves().map(names),
             solutions: lists_all.then(|| outcome.solutions.iter().map(|m| names(m)).collect()),
             reason: outcome.reason.as_deref(),
+            id: self.id.as_deref().map(Id::of),
         }
     }
 }

@@ -8,6 +8,7 @@ mod data;
 mod explore;
 mod family;
 mod faults;
+mod formats;
 mod founding;
 mod info;
 mod limits;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::definition;
 use super::text::read_file;
+use super::{definition, gap, json, kaggle, kpuzzle, tws};
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
 use crate::puzzle::limits::MAX_DEFINITION_BYTES;
@@ -44,8 +44,16 @@ impl Puzzle {
     }
 }
 
+/// The text of a file, however it was saved, for [`Puzzle::parse_state`] and its like.
+///
+/// # Errors
+/// If the file cannot be read, is not text, or is larger than a definition may be.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    read_file(path.as_ref(), MAX_DEFINITION_BYTES)
+}
+
 fn from_file(path: &Path) -> Result<Puzzle> {
-    let text = read_file(path, MAX_DEFINITION_BYTES)?;
+    let text = read_text(path)?;
     reader_for(path, &text)(&text, &path.file_stem().unwrap_or_default().to_string_lossy())
         .map_err(|error| error.in_file(path))
 }
@@ -54,8 +62,35 @@ fn from_file(path: &Path) -> Result<Puzzle> {
 type Reader = fn(text: &str, name: &str) -> Result<Puzzle>;
 
 /// The one place where a file's format is chosen, by its extension or its content.
-fn reader_for(_path: &Path, _text: &str) -> Reader {
-    definition::read
+fn reader_for(path: &Path, text: &str) -> Reader {
+    match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+        "toml" => definition::read,
+        "tws" => tws::read_twsearch,
+        "g" | "gap" => gap::read,
+        "csv" => kaggle::read_santa,
+        "json" => read_json,
+        _ if text.trim_start().starts_with('{') => read_json,
+        "def" => tws::read_ksolve,
+        _ if tws::has_sets(text) && tws::has_ksolve_keyword(text) => tws::read_ksolve,
+        _ if tws::has_sets(text) => tws::read_twsearch,
+        _ if kaggle::is_santa(text) => kaggle::read_santa,
+        _ if gap::is_gap(text) => gap::read,
+        _ => definition::read,
+    }
+}
+
+pub(super) fn read_json(text: &str, name: &str) -> Result<Puzzle> {
+    let text = text.replace('\u{a0}', " ");
+    let root = json::Json::parse(&text, ErrorKind::Definition)?.object()?;
+    match (root.get("orbits"), root.get("generators")) {
+        (Some(_), _) => kpuzzle::read(&root, name),
+        (_, Some(_)) => kaggle::read_cayley(&root, name),
+        _ => Err(root.whole.fault(
+            "this JSON defines no puzzle",
+            "a KPuzzle definition has `orbits`, and a CayleyPy one `generators`; a pattern is \
+             given as a state",
+        )),
+    }
 }
 
 /// Whether it has a folder or an extension, which no built-in's name has.

@@ -1,8 +1,19 @@
 //! Text in and out.
 
 mod definition;
+mod draft;
+pub(crate) mod export;
+mod foreign;
+mod gap;
 pub(crate) mod input;
-mod load;
+mod json;
+pub(crate) mod kaggle;
+mod kpuzzle;
+pub(crate) mod load;
 mod notation;
+mod sets;
 pub(crate) mod state;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
+mod tws;

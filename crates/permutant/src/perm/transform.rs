@@ -126,6 +126,15 @@ impl Transform {
         self.changes.iter().map(|change| indices[change.from - first.to] as usize).collect()
     }
 
+    /// This transform, `times` times over.
+    pub fn repeated(&self, times: u64, orientations: &[u8]) -> Self {
+        let bits = (0..u64::BITS - times.leading_zeros()).rev();
+        bits.fold(Self::default(), |power, bit| {
+            let square = power.then(&power, orientations);
+            if times >> bit & 1 == 1 { square.then(self, orientations) } else { square }
+        })
+    }
+
     /// The cycles, each as the changes that one piece undergoes in turn, from the lowest cell.
     pub fn cycles(&self) -> Vec<Vec<Change>> {
         let mut seen = vec![false; self.changes.len()];

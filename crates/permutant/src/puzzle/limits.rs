@@ -25,3 +25,5 @@ pub(crate) const MAX_DEFINITION_BYTES: usize = 1 << 27;
 pub(crate) const MAX_DEFINITION_TOKENS: usize = 1 << 23;
 /// Cells, summed over the goals of a definition.
 pub(crate) const MAX_GOAL_CELLS: usize = 1 << 22;
+/// Cells changed, summed over the products that a definition's derived moves ask for.
+pub(crate) const MAX_DERIVATION_WORK: usize = 1 << 26;

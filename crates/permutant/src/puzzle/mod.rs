@@ -4,6 +4,7 @@
 
 mod apply;
 mod board;
+pub(crate) mod dialect;
 mod layout;
 pub(crate) mod limits;
 mod moves;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 pub(crate) use board::Board;
 pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
-pub(crate) use moves::{Action, Moves};
+pub(crate) use moves::{Action, MoveRule, Moves};
 pub(crate) use pieces::{PieceError, Pieces};
 pub(crate) use rules::{Block, Successions};
 pub use setup::{Closure, Metric, Notation};
@@ -165,6 +166,11 @@ impl Puzzle {
         let mut setup = self.0.setup.clone();
         edit(&mut setup);
         Ok(Self::new(setup)?)
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(crate) fn setup(&self) -> &Setup {

@@ -97,8 +97,10 @@ impl Moves {
             moves.add(rule(name.clone(), transform.clone()), part)?;
             for (exponent, power) in derive(generator, setup.closure, orientations, part)? {
                 let derived = derived_name(name, exponent);
-                // A definition may spell out a move that the closure would add.
-                if written.get(derived.as_str()) != Some(&&power) {
+                // A definition may spell out a move that the closure would add, also as `-A`.
+                let negated = name.strip_prefix('-').map_or(format!("-{name}"), str::to_owned);
+                let is_written = |name: &str| written.get(name) == Some(&&power);
+                if !(is_written(&derived) || (exponent == -1 && is_written(&negated))) {
                     let mut rule = rule(derived.clone(), power);
                     if by_quarters && exponent != -1 {
                         rule.searched = false;

@@ -1,6 +1,7 @@
 //! A puzzle as a reader or the catalog describes it, before anything is checked.
 
 use super::Layout;
+use super::dialect::Dialect;
 use crate::error::{Error, ErrorKind};
 use crate::perm::Transform;
 
@@ -104,6 +105,7 @@ pub(crate) struct SlideSetup {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Setup {
     pub name: String,
+    pub dialect: Dialect,
     pub solved: Vec<NamedPiece>,
     /// For each cell, the ways in which a piece can lie there. Empty means one everywhere.
     pub orientations: Vec<u8>,

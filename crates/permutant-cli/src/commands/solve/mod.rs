@@ -26,6 +26,7 @@ pub struct Solve {
     input: InputArgs,
     /// Where moves start. The inputs are then the targets; with --to as well, none is read
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    #[arg(value_parser = crate::options::state::or_file)]
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,
@@ -48,21 +49,32 @@ pub struct Solve {
 impl Solve {
     pub fn run(self) -> Result<Status> {
         let mut source = self.input.open(self.from.is_some(), !self.goal.to.is_empty())?;
-        let task = self.task(&mut source)?;
+        let is_open = self.from.is_none() && self.goal.to.is_empty();
+        let collection = match source {
+            Source::Stream(_) if is_open => self.puzzle.collection()?,
+            _ => None,
+        };
+        let task = match &collection {
+            Some(all) => Task::plain(all.puzzle(all.types()[0])?, &self.goal),
+            None => self.task(&mut source)?,
+        };
         let options = self.options();
         let control = options.control.clone();
-        let solver = Solver::new(&task.puzzle, options);
+        let solver = Solver::new(&task.puzzle, options.clone());
         let presenter = Presenter {
             form: self.form,
             puzzle: task.puzzle.clone(),
             solver: solver.clone(),
             all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
             goal_is_open: task.from.is_none() && !self.input.gives_pairs(),
+            id: None,
         };
         let mut transcript = Transcript::new(presenter, &control);
         let query = match source {
             Source::Stream(reader) => {
-                let ended = stream::answer(*reader, task, &solver, &control, &mut transcript);
+                let types = collection.map(|all| (all, self.puzzle, self.moves));
+                let batch = stream::Batch { task, options, types };
+                let ended = stream::answer(*reader, batch, solver, &mut transcript);
                 return transcript.finish(ended);
             }
             Source::State(text) => task.query_of_state(text),

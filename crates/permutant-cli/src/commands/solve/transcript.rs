@@ -8,7 +8,7 @@ use crate::output::{Printer, people, screen};
 use crate::status::Status;
 
 pub struct Transcript {
-    presenter: Presenter,
+    pub presenter: Presenter,
     printer: Printer,
     status: Status,
     inputs: usize,

@@ -9,6 +9,7 @@ use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::error::{Error, Result};
 use crate::format::state::piece::parse_want;
 use crate::puzzle::Puzzle;
+use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};
 use crate::puzzle::setup::{Colour, NamedPiece, NamedWant, Part, Setup, SetupError, SlideSetup};
 
@@ -43,6 +44,7 @@ fn setup(file: &Table, name: &str) -> Result<Setup> {
     let orientations = file.read("orientations", |v| orientations(v, cells))?.unwrap_or_default();
     let notation = board.unwrap_or_default().read("notation", |value| value.choice(NOTATIONS))?;
     let mut setup = Setup {
+        dialect: Dialect::Native,
         name: file.read("name", Value::word)?.unwrap_or(name).to_owned(),
         solved: match written {
             Some(entries) => solved(&entries, &orientations)?,

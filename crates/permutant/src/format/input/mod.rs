@@ -5,6 +5,7 @@
 
 mod blocks;
 mod columns;
+mod foreign;
 mod head;
 mod heading;
 mod scrambles;
@@ -19,12 +20,14 @@ use std::path::PathBuf;
 
 use blocks::Blocks;
 pub use columns::Columns;
+use foreign::Foreign;
 use head::Head;
 use heading::Heading;
 use source::Source;
 use window::{Lexer, Window};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::kaggle::Collection;
 use crate::format::state::shape::slide;
 use crate::format::state::vocabulary::Vocabulary;
 use crate::puzzle::{Goal, Puzzle, State};
@@ -68,9 +71,48 @@ pub enum Input {
     Goal(Goal),
     /// A start and its target.
     Pair(State, Goal),
+    /// An input from another tool's file, which may bring more than a state.
+    Problem(Box<Problem>),
     /// No input, but something that the user should be told, such as that a title was skipped.
     Note(String),
 }
+
+/// A row of a Kaggle file, or a scramble of a twsearch or ksolve+ file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The row's id, or the scramble's name.
+    pub id: Option<String>,
+    /// The puzzle that the state and the goal belong to. It may have other labels or moves than
+    /// the one that the file is read for.
+    pub puzzle: Puzzle,
+    /// Whether `puzzle` and `max_depth` are those of the problem before, so that one solver will
+    /// serve for both.
+    pub continues: bool,
+    /// The state to solve.
+    pub state: State,
+    /// The goal, with its wildcards, if the file gives one.
+    pub goal: Option<Goal>,
+    /// The file's limit on the search.
+    pub max_depth: Option<u64>,
+}
+
+impl Problem {
+    pub(crate) fn new(id: Option<&str>, puzzle: &Puzzle, state: State) -> Self {
+        let (id, puzzle) = (id.map(str::to_owned), puzzle.clone());
+        Self { id, puzzle, continues: false, state, goal: None, max_depth: None }
+    }
+}
+
+impl PartialEq for Problem {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.state, &self.goal) == (&other.id, &other.state, &other.goal)
+            && (self.continues, self.max_depth) == (other.continues, other.max_depth)
+            && self.puzzle.setup() == other.puzzle.setup()
+    }
+}
+
+impl Eq for Problem {}
 
 /// A stream of inputs, of which nothing has been used yet.
 ///
@@ -133,7 +175,8 @@ impl<R: Read> InputReader<R> {
         let vocabulary = Vocabulary::of(puzzle);
         let lexer = Lexer::new(Some(vocabulary.clone()), self.options.columns);
         let blocks = Blocks::new(Window::new(self.source, lexer), vocabulary);
-        Inputs { blocks, options: self.options, heading: Heading::default(), ended: false }
+        let (heading, foreign) = (Heading::default(), Foreign::new(puzzle));
+        Inputs { blocks, options: self.options, heading, foreign, ended: false }
     }
 }
 
@@ -156,14 +199,29 @@ pub struct Inputs<R> {
     blocks: Blocks<R>,
     options: InputOptions,
     heading: Heading,
+    foreign: Foreign,
     ended: bool,
+}
+
+impl<R> Inputs<R> {
+    /// Takes each row of a Kaggle file to the puzzle of its type in `collection`. Otherwise only
+    /// the rows of the one puzzle's type are read.
+    #[must_use]
+    pub fn of_every_type(mut self, collection: Collection) -> Self {
+        self.foreign.collection = Some(collection);
+        self
+    }
 }
 
 impl<R: Read> Iterator for Inputs<R> {
     type Item = Result<Input>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Self { blocks, options, heading, ended } = self;
+        let Self { blocks, options, heading, foreign, ended } = self;
+        if foreign.claims(&mut blocks.window.source, options) {
+            let input = foreign.next(&mut blocks.window.source, options.kind)?;
+            return Some(input.map_err(|error| options.in_file(error)));
+        }
         while heading.ready.is_empty() && !*ended {
             *ended = !match options.kind {
                 InputKind::Moves => {

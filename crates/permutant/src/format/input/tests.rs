@@ -21,6 +21,7 @@ fn describe(puzzle: &Puzzle, input: Result<Input>) -> String {
         Ok(Input::Pair(start, target)) => {
             format!("{} to {}", puzzle.format_state(&start), puzzle.format_goal(&target))
         }
+        Ok(Input::Problem(problem)) => problem.puzzle.format_state(&problem.state),
         Ok(Input::Note(_)) => "note".into(),
         Err(error) if error.kind() == ErrorKind::Usage => error.cause().into(),
         Err(error) => format!("bad line {}", error.place().map_or(0, |place| place.line)),

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Fault;
-use crate::perm::Transform;
 use crate::puzzle::{Action, Move, Puzzle};
 
 pub(super) struct Algebra<'a> {
@@ -63,7 +62,7 @@ fn find(puzzle: &Puzzle, base: Move, exponent: i64) -> Option<Move> {
     if exponent != -1 {
         let times = exponent.unsigned_abs();
         action = match &action {
-            Action::Permute(transform) => Action::Permute(repeated(transform, times, orientations)),
+            Action::Permute(transform) => Action::Permute(transform.repeated(times, orientations)),
             &Action::Step(direction) => Action::Line(direction, times.try_into().ok()?),
             Action::Slide { .. } | Action::Line(..) => return None,
         };
@@ -75,12 +74,4 @@ fn find(puzzle: &Puzzle, base: Move, exponent: i64) -> Option<Move> {
         [name.as_str(), stem, &format!("{name}'"), &format!("-{name}")].map(|n| moves.named(n));
     let kin = kin.into_iter().flatten().find(|kin| moves.rules[kin.index()].action == action);
     kin.or_else(|| moves.doing(&action))
-}
-
-fn repeated(transform: &Transform, times: u64, orientations: &[u8]) -> Transform {
-    let bits = (0..u64::BITS - times.leading_zeros()).rev();
-    bits.fold(Transform::default(), |power, bit| {
-        let square = power.then(&power, orientations);
-        if times >> bit & 1 == 1 { square.then(transform, orientations) } else { square }
-    })
 }

@@ -4,10 +4,11 @@
 mod algebra;
 mod layers;
 mod parser;
+pub(super) mod signs;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod words;
+pub(super) mod words;
 
 use std::ops::Range;
 

@@ -1,6 +1,7 @@
 //! The grammar of a sequence: separators, comments, words and brackets.
 
 use super::layers::LayerTurn;
+use super::signs::signed_terms;
 use super::tree::{Body, Group, Sequence};
 use super::words::{Vocabulary, suffixes};
 use super::{Algebra, Fault};
@@ -45,8 +46,14 @@ impl<'a, 'p> Parser<'a, 'p> {
                 sequence.push_run(step, times, start..self.at)?;
             } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
-            } else if next == '.' {
+            } else if next == '.' || next == '*' {
                 self.at += 1;
+            } else if let Some((terms, length)) = signed_terms(rest, |name| self.exact(name)) {
+                self.at += length;
+                for (base, exponent) in terms {
+                    let (step, times) = self.algebra.power(base, exponent, start..self.at)?;
+                    sequence.push_run(step, times, start..self.at)?;
+                }
             } else if rest.strip_prefix('-').unwrap_or(rest).starts_with(['(', '[']) {
                 let group = self.group()?;
                 sequence.push_group(group, start..self.at)?;
@@ -62,6 +69,11 @@ impl<'a, 'p> Parser<'a, 'p> {
     /// A whole word that is a name. It is tried first, because a name may hold punctuation.
     fn exact_name(&self) -> Option<(Move, usize)> {
         self.vocabulary.names(self.rest()).find(|&(_, length)| ends_word(&self.rest()[length..]))
+    }
+
+    fn exact(&self, name: &str) -> Option<Move> {
+        let (step, length) = self.vocabulary.names(name).next()?;
+        (length == name.len()).then_some(step)
     }
 
     fn word(&mut self, sequence: &mut Sequence) -> Result<(), Fault> {
@@ -155,6 +167,6 @@ fn is_space(c: char) -> bool {
 
 fn ends_word(rest: &str) -> bool {
     rest.is_empty()
-        || rest.starts_with(|c| is_space(c) || matches!(c, ',' | '.' | ':' | '(' | ')' | '[' | ']'))
+        || rest.starts_with(|c| is_space(c) || ",.*:()[]".contains(c))
         || rest.starts_with("//")
 }

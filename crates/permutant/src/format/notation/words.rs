@@ -125,8 +125,8 @@ impl<'a> Vocabulary<'a> {
 }
 
 /// Each suffix that `text` can start with, the empty one included, as an exponent and a length:
-/// `3`, `'`, `3'` or `'3`.
-pub(super) fn suffixes(text: &str, takes_amount: bool) -> Vec<(i64, usize)> {
+/// `3`, `'`, `3'`, `'3`, `^3` or `^-3`.
+pub(crate) fn suffixes(text: &str, takes_amount: bool) -> Vec<(i64, usize)> {
     let prime = |at: usize| text[at..].strip_prefix(PRIMES).map(|rest| text.len() - rest.len());
     let mut suffixes = Vec::new();
     for (start, sign) in [(0, 1)].into_iter().chain(prime(0).map(|end| (end, -1))) {
@@ -142,11 +142,21 @@ pub(super) fn suffixes(text: &str, takes_amount: bool) -> Vec<(i64, usize)> {
             suffixes.extend(prime(end).filter(|_| sign > 0).map(|end| (-amount, end)));
         }
     }
+    suffixes.extend(raised(text));
     suffixes
 }
 
+/// An exponent as GAP writes it, and its length.
+fn raised(text: &str) -> Option<(i64, usize)> {
+    let number = text.strip_prefix('^')?;
+    let digits = number.strip_prefix('-').unwrap_or(number);
+    let end = text.len() - digits.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let exponent: i64 = text[1..end].parse().ok()?;
+    (exponent != 0 && exponent != i64::MIN).then_some((exponent, end))
+}
+
 /// A word may be megabytes long.
-fn clipped(word: &str) -> String {
+pub(crate) fn clipped(word: &str) -> String {
     match word.char_indices().nth(24) {
         Some((end, _)) => format!("{}…", &word[..end]),
         None => word.to_owned(),

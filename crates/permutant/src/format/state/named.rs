@@ -95,6 +95,9 @@ fn spiral(height: usize, width: usize) -> Vec<usize> {
 impl Vocabulary {
     /// Whether `line` names a state, rather than listing its pieces.
     pub fn names_a_state(&self, line: &Line) -> bool {
+        if self.puzzle.is_gap_element(&line.text) {
+            return true;
+        }
         let is_label = |word| self.puzzle.pieces().label(word).is_some();
         line.tokens.first().is_some_and(|first| {
             (first.packed || first.meaning == Meaning::Unknown)
@@ -108,6 +111,10 @@ impl Vocabulary {
         let [line] = lines else { return None };
         if !self.names_a_state(line) {
             return None;
+        }
+        if self.puzzle.is_gap_element(&line.text) {
+            let state = self.puzzle.gap_state(&line.text);
+            return Some(state.map_err(|error| error.lowered(line.number - 1)));
         }
         let Range { start, end } = line.content;
         if !line.content().starts_with(MOVES_PREFIX) {

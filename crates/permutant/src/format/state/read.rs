@@ -172,6 +172,9 @@ impl Vocabulary {
     }
 
     pub fn read_text(&self, text: &str, role: Role) -> Result<Reading> {
+        if let Some(reading) = self.puzzle.read_foreign(text, role) {
+            return reading;
+        }
         match self.after_moves(text) {
             Some(state) => state.map(Reading::State),
             None => self.read(&self.body(text)?, role, false),

@@ -38,10 +38,15 @@ impl Puzzle {
         let goals = || goals.iter().map(AsRef::as_ref);
         let misfit = |text| Some((text, self.parse_goal(text).err()?));
         let Some((goal, fault)) = goals().find_map(misfit) else { return Ok(None) };
+        if let Some(relabelled) = self.with_labels_of_foreign(goal) {
+            let relabelled = relabelled?;
+            return match goals().find_map(|text| relabelled.parse_goal(text).err()) {
+                Some(fault) => Err(disagreement(fault)),
+                None => Ok(Some(relabelled)),
+            };
+        }
         let open = Vocabulary::open(self);
-        // Forbidden states and blocks speak of the old labels.
-        let is_free = self.forbidden().is_empty() && self.setup().blocks.is_empty();
-        let Some(goal) = open.own_words(goal).filter(|_| is_free) else {
+        let Some(goal) = open.own_words(goal).filter(|_| !self.has_label_rules()) else {
             return Err(fault);
         };
         let state = state().filter(|text| !is_named(text));

@@ -119,6 +119,7 @@ fn random_setup(rng: &mut ChaCha8Rng) -> Setup {
         selection: rng.random_bool(0.2).then(|| names.into_iter().take(1).collect()),
         orientations,
         solved,
+        ..Setup::default()
     }
 }
 

@@ -1,0 +1,103 @@
+//! A puzzle as the generators of a GAP group. A piece that turns is a point for each orientation.
+
+use std::collections::HashSet;
+
+use super::POINTS;
+use super::parser::is_name_letter;
+use super::stickers::are_told_apart;
+use crate::format::export::{Gaps, plain, rotation_remark, searched};
+use crate::format::sets::plan::joined;
+use crate::perm::{Change, Transform, add_twists};
+use crate::puzzle::Puzzle;
+
+const KEYWORDS: &str = "and atomic break continue do elif else end false fi for function if in \
+    local mod not od or quit QUIT readonly readwrite rec repeat return then true until while \
+    Assert Info IsBound TryNextMethod Unbind";
+
+pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
+    gaps.add_if(!puzzle.forbidden().is_empty(), "forbidden states");
+    let alike = puzzle.pieces().labels.iter().filter(|info| info.count > 1);
+    if alike.clone().next().is_some() && !are_told_apart(puzzle) {
+        gaps.add_names("identical pieces", alike.map(|info| &*info.name));
+    }
+    let points = Points::of(puzzle, gaps);
+
+    let orientations = &puzzle.pieces().cell_orientations;
+    let (mut moves, mut inverses) = (Vec::new(), HashSet::new());
+    for (rule, transform) in searched(puzzle) {
+        let name = rule.name.as_str();
+        if !inverses.contains(transform) {
+            inverses.insert(transform.inverse(orientations));
+            moves.push((name, points.cycles(transform)));
+        }
+    }
+    let names = || moves.iter().map(|&(name, _)| name);
+    gaps.add_names("move names that are no variables", names().filter(|name| !is_name(name)));
+
+    let mut lines =
+        vec![format!("# {}", plain(puzzle.name())), format!("{POINTS} {}", points.count)];
+    lines.extend(rotation_remark(puzzle).map(|remark| format!("# {remark}")));
+    if points.count > puzzle.cells() {
+        lines.push("# Each cell, in order, has a point for each orientation of its piece.".into());
+    }
+    if names().any(may_be_taken) {
+        let fields = moves.iter().map(|(name, cycles)| format!("  {name} := {cycles}"));
+        lines.push(format!("moves := rec(\n{}\n);", joined(fields, ",\n")));
+        lines.push(format!(
+            "puzzle := Group({});",
+            joined(names().map(|n| format!("moves.{n}")), ", ")
+        ));
+    } else {
+        lines.extend(moves.iter().map(|(name, cycles)| format!("{name} := {cycles};")));
+        lines.push(format!("puzzle := Group({});", joined(names(), ", ")));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn is_name(name: &str) -> bool {
+    name.chars().all(is_name_letter)
+        && !name.bytes().all(|byte| byte.is_ascii_digit())
+        && !KEYWORDS.split_whitespace().any(|keyword| keyword == name)
+}
+
+/// GAP's own variables, such as `E` and `Size`, cannot be assigned to. Fields of a record can.
+fn may_be_taken(name: &str) -> bool {
+    let letters = name.matches(char::is_alphabetic).count();
+    matches!(name, "E" | "X" | "Z") || letters > 2 || (letters == 2 && name != name.to_lowercase())
+}
+
+struct Points {
+    /// For each cell, its first point and how many it has.
+    of_cell: Vec<(usize, u8)>,
+    count: usize,
+}
+
+impl Points {
+    fn of(puzzle: &Puzzle, gaps: &mut Gaps) -> Self {
+        let mut points = Self { of_cell: Vec::new(), count: 0 };
+        for piece in &puzzle.solved().pieces {
+            let shown = puzzle.pieces().info(piece.label).orientations;
+            points.of_cell.push((points.count, shown));
+            points.count += usize::from(shown);
+        }
+        let mut changes = searched(puzzle).flat_map(|(_, transform)| transform.changes());
+        let differ = changes.any(|c| points.of_cell[c.from].1 != points.of_cell[c.to].1);
+        gaps.add_if(differ, "pieces that share cells, but differ in their orientations");
+        points
+    }
+
+    fn cycles(&self, transform: &Transform) -> String {
+        let changes = transform.changes().iter().flat_map(|change| {
+            let ((from, shown), (to, _)) = (self.of_cell[change.from], self.of_cell[change.to]);
+            (0..shown).map(move |turn| Change {
+                from: from + usize::from(turn),
+                to: to + usize::from(add_twists(turn, change.twist, shown)),
+                twist: 0,
+            })
+        });
+        let cycles = Transform::from_changes(changes).unwrap_or_default().cycles();
+        let cycle =
+            |cycle: &Vec<Change>| format!("({})", joined(cycle.iter().map(|c| c.from + 1), ","));
+        if cycles.is_empty() { "()".into() } else { joined(cycles.iter().map(cycle), "") }
+    }
+}

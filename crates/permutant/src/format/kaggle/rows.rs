@@ -1,0 +1,104 @@
+//! The problems of a contest: the rows of `puzzles.csv` or `test.csv`.
+
+use super::Collection;
+use super::table::{Header, Row};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::draft::Text;
+use crate::format::input::Problem;
+use crate::format::notation::words::clipped;
+use crate::format::state::line::number;
+use crate::format::state::words::separates_words;
+use crate::puzzle::setup::NamedPiece;
+use crate::puzzle::{Goal, Puzzle};
+
+const START: &str = "initial_state";
+
+#[derive(Debug)]
+pub(crate) struct Rows {
+    header: Header,
+    /// The puzzle of the last row, and its type and goal as written.
+    last: Option<(Puzzle, String, String)>,
+    /// How many rows were of another type than the one puzzle.
+    pub skipped: usize,
+}
+
+impl Rows {
+    /// `None` unless `line` is the header of such a file.
+    pub fn under(line: &str) -> Option<Self> {
+        Header::of(line, &[START]).map(|header| Self { header, last: None, skipped: 0 })
+    }
+
+    pub fn have_types(&self) -> bool {
+        self.header.has("puzzle_type")
+    }
+
+    /// `None` for a line that holds no problem of these puzzles. An error is on line 1, unless it
+    /// names a file.
+    pub fn read(
+        &mut self,
+        line: &str,
+        puzzle: &Puzzle,
+        collection: Option<&Collection>,
+    ) -> Result<Option<Problem>> {
+        let Self { header, last, skipped } = self;
+        let Some(row) = header.row(line, ErrorKind::State)? else { return Ok(None) };
+        let kind = row.get("puzzle_type").unwrap_or(puzzle.name());
+        if collection.is_none() && kind != puzzle.name() {
+            *skipped += 1;
+            return Ok(None);
+        }
+        let id = row.get("id").or(row.get("initial_state_id"));
+        // Errors are about a field, which may be written otherwise than it is read.
+        let blame = |field: &str, error: Error| {
+            if error.file().is_some() {
+                return error;
+            }
+            let at = line.find(field).map_or(line, |start| &line[start..start + field.len()]);
+            let told = Error::new(ErrorKind::State, error.cause()).with_id(id);
+            let told = error.help().into_iter().fold(told, Error::with_help);
+            Text { all: line, kind: ErrorKind::State }.blame(at, told)
+        };
+        let solved = row.get("solution_state");
+        let puzzle = match (solved, &*last) {
+            (_, Some((own, was, goal))) if was == kind && goal == solved.unwrap_or_default() => {
+                own.clone()
+            }
+            _ => {
+                let typed = collection.map_or(Ok(puzzle.clone()), |all| all.puzzle(kind));
+                let typed = typed.map_err(|error| blame(kind, error))?;
+                let own = solved.map_or(Ok(typed.clone()), |solved| {
+                    labelled(&typed, solved).map_err(|error| blame(solved, error))
+                })?;
+                last.insert((own, kind.into(), solved.unwrap_or_default().into())).0.clone()
+            }
+        };
+        let start = row.get(START).unwrap_or_default();
+        let state = puzzle.parse_state(start).map_err(|error| blame(start, error))?;
+        let goal = goal(&row, &puzzle).map_err(|error| blame(line, error))?;
+        Ok(Some(Problem { goal, ..Problem::new(id, &puzzle, state) }))
+    }
+}
+
+fn labelled(puzzle: &Puzzle, solved: &str) -> Result<Puzzle> {
+    let labels = solved.split(separates_words).filter(|label| !label.is_empty());
+    let (given, cells) = (labels.clone().count(), puzzle.cells());
+    if given != cells {
+        let cause = format!("solution_state has {given} cells, where the puzzle has {cells}");
+        return Err(Error::new(ErrorKind::State, cause));
+    }
+    puzzle.edited(|setup| {
+        setup.goals.clear();
+        setup.solved = labels.map(NamedPiece::upright).collect();
+    })
+}
+
+fn goal(row: &Row, puzzle: &Puzzle) -> Result<Option<Goal>> {
+    let Some(count) = row.get("num_wildcards") else {
+        return Ok(row.get("solution_state").map(|_| puzzle.goal().clone()));
+    };
+    let count = number(count).ok_or_else(|| {
+        Error::new(ErrorKind::State, format!("num_wildcards is {:?}", clipped(count)))
+            .with_help("write how many cells may be wrong, or 0")
+    })?;
+    Ok(Some(puzzle.goal().clone().with_wildcards(count)))
+}

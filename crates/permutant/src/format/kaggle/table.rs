@@ -1,0 +1,72 @@
+//! The lines of a CSV file whose columns are known by name, as a spreadsheet may have saved it.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::draft::Text;
+
+#[derive(Debug)]
+pub(crate) struct Header {
+    delimiter: u8,
+    names: Vec<String>,
+}
+
+impl Header {
+    /// `None` unless `line` names all of `columns`.
+    pub fn of(line: &str, columns: &[&str]) -> Option<Self> {
+        if line.len() > 1000 || !line.to_lowercase().contains(['_', ' ']) {
+            return None;
+        }
+        b",;\t|".iter().find_map(|&delimiter| {
+            let name = |field: &str| field.to_lowercase().replace(' ', "_");
+            let header =
+                Self { delimiter, names: split(line, delimiter).iter().map(name).collect() };
+            columns.iter().all(|column| header.has(column)).then_some(header)
+        })
+    }
+
+    pub fn has(&self, column: &str) -> bool {
+        self.names.iter().any(|name| name == column)
+    }
+
+    /// `None` for a line without data: an empty one, a comment, or the header again.
+    pub fn row<'h>(&'h self, line: &str, kind: ErrorKind) -> Result<Option<Row<'h>>> {
+        let fields = split(line, self.delimiter);
+        let repeats = || fields.iter().eq(self.names.iter().map(String::as_str));
+        if fields.iter().all(str::is_empty) || line.starts_with('#') || repeats() {
+            return Ok(None);
+        }
+        let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);
+        if fields.len() < named || fields.iter().skip(self.names.len()).any(|f| !f.is_empty()) {
+            let cause = format!("this row has {} fields, and the header {named}", fields.len());
+            let help = format!("put a field that holds {:?} in quotes", char::from(self.delimiter));
+            return Err(
+                Text { all: line, kind }.blame(line, Error::new(kind, cause).with_help(help))
+            );
+        }
+        Ok(Some(Row { header: self, fields }))
+    }
+}
+
+pub(crate) struct Row<'h> {
+    header: &'h Header,
+    fields: StringRecord,
+}
+
+impl Row<'_> {
+    pub fn get(&self, column: &str) -> Option<&str> {
+        self.fields.get(self.header.names.iter().position(|name| name == column)?)
+    }
+}
+
+fn split(line: &str, delimiter: u8) -> StringRecord {
+    // A quote counts only at the very start of a field.
+    let mut line = line.trim_matches([' ', '\u{feff}']).to_owned();
+    if line.contains(" \"") {
+        let delimiter = char::from(delimiter);
+        line = line.replace(&format!("{delimiter} \""), &format!("{delimiter}\""));
+    }
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).trim(Trim::All);
+    builder.from_reader(line.as_bytes()).records().next().and_then(Result::ok).unwrap_or_default()
+}

@@ -1,0 +1,71 @@
+use super::*;
+
+pub const SCRIPT: &str = "\
+# The symmetric group
+a := (1,2,3,4);;
+b := ( 1, 2)
+     ( 3, 5);
+target := a^-1 * b;
+G := Group(a, b, (4,5));
+Print(\"size; \", Size(G));
+";
+
+pub const STATES: &str = "(1,2,3,4)\n()\n# a comment\n(1,2)(3,\n 5);\na^2*b\n2 1 3 4 5\n";
+
+#[test]
+fn a_group_names_the_moves() {
+    let puzzle = load("a.g", SCRIPT).unwrap();
+    assert_eq!(searched(&puzzle), "a a' b g3");
+    assert_eq!(shown(&puzzle, "a"), "4 1 2 3 5");
+    assert_eq!(shown(&puzzle, "target"), shown(&puzzle, "a' b"));
+    assert_eq!(puzzle.parse_moves("a^-1*b*(a*g3^3)^-2"), puzzle.parse_moves("a' b (g3 a')2"));
+}
+
+#[test]
+fn each_way_to_list_generators_is_read() {
+    for text in [
+        "Group((1,2,3), (1,2));",
+        "gap> G := Group([ (1,2,3), (1,2) ]);",
+        "gens := [PermList([2,3,1]), (2,3)^(1,3)];",
+        "g1 := (1,2)*(1,3)\ng2 := (1,2)",
+        "r := rec(g1 := (1,2,3), g2 := (1,2)); Group(r.g1, r.g2);",
+    ] {
+        let puzzle = load("a.gap", text).unwrap();
+        assert_eq!(searched(&puzzle), "g1 g1' g2", "{text}");
+        assert_eq!([shown(&puzzle, "g1"), shown(&puzzle, "g2")], ["3 1 2", "2 1 3"], "{text}");
+    }
+}
+
+#[test]
+fn a_state_may_be_an_element() {
+    let puzzle = load("a.g", SCRIPT).unwrap();
+    let state = |moves| Ok(Input::State(after(&puzzle, moves)));
+    let found = inputs(&puzzle, STATES);
+    assert_eq!(found[..4], ["a", "", "b", "a a b"].map(state));
+    assert_eq!(found[4], Ok(Input::State(puzzle.parse_state("(1,2)").unwrap())));
+    let cycle = puzzle.parse_state("5 1 2 3 4").unwrap();
+    assert_eq!(
+        inputs(&puzzle, "solved\n(1,2,3,4,5)\n()"),
+        [state(""), Ok(Input::State(cycle)), state("")]
+    );
+    assert_fault(&puzzle.parse_state("(1,6)").unwrap_err(), 1, "point 6");
+}
+
+#[test]
+fn faults_have_their_lines() {
+    assert_faults(
+        "a.g",
+        SCRIPT,
+        &[
+            ("( 3, 5)", "( 3, 1)", 4, "point 1 appears twice"),
+            ("(1,2,3,4)", "(0,1,2,3)", 2, "0 is no point"),
+            ("(1,2,3,4)", "(1,65536)", 2, "65536 is no point"),
+            ("(1,2,3,4)", "(1,2,3,4", 2, "a point is needed"),
+            ("a^-1", "c^-1", 5, "c is not defined"),
+            ("a^-1", &"(".repeat(100), 5, "nested too deeply"),
+            ("Group(a, b, (4,5))", "SymmetricGroup(5)", 6, "only GAP itself"),
+            ("Print", "H := Group(a); Print", 7, "a second set"),
+            ("target", "a", 5, "defined twice"),
+        ],
+    );
+}

@@ -1,0 +1,195 @@
+//! The definitions of twsearch (`.tws`) and of ksolve+ (`.def`), whose format it extends. Either
+//! may use the other's keywords. They differ in that ksolve+ knows no rotations.
+
+pub(super) mod lines;
+mod move_limits;
+mod open_cells;
+mod rules;
+pub(super) mod scramble;
+pub(super) mod writer;
+
+use super::draft::{Draft, Text, too_many_moves};
+use super::sets::derived::{Derived, add_derived};
+use super::sets::position::Position;
+use super::sets::{MoveParts, Twists, is_rotation};
+use crate::error::{ErrorKind, Result};
+use crate::puzzle::dialect::{Dialect, Sets};
+use crate::puzzle::limits::MAX_MOVES;
+use crate::puzzle::setup::{Generator, Part};
+use crate::puzzle::{Closure, Puzzle};
+use lines::{Lines, Vectors, content, keyword, words};
+
+const KEYWORDS: &[&str] = &[
+    "Name",
+    "Set",
+    "Solved",
+    "StartState",
+    "Move",
+    "MoveTransformation",
+    "MoveAlias",
+    "MoveSequence",
+    "Illegal",
+    "Ignore",
+    "Block",
+    "ForbiddenPairs",
+    "ForbiddenGroups",
+    "Multiplicators",
+    "ParallelMoves",
+    "MoveLimits",
+];
+const KSOLVE_KEYWORDS: &[&str] = KEYWORDS.split_at(9).1;
+
+pub(super) fn has_sets(text: &str) -> bool {
+    let is_set = |line| matches!(keyword(line), ("Set", rest) if !rest.starts_with('='));
+    text.lines().map(content).any(is_set)
+}
+
+pub(super) fn has_ksolve_keyword(text: &str) -> bool {
+    text.lines().any(|line| KSOLVE_KEYWORDS.contains(&content(line)))
+}
+
+pub(super) fn read_twsearch(text: &str, name: &str) -> Result<Puzzle> {
+    Reader::new(text, name, false).read()
+}
+
+pub(super) fn read_ksolve(text: &str, name: &str) -> Result<Puzzle> {
+    Reader::new(text, name, true).read()
+}
+
+struct Reader<'a> {
+    lines: Lines<'a>,
+    draft: Draft<'a>,
+    sets: Sets,
+    derived: Vec<Derived<'a>>,
+    rules: rules::Rules<'a>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(all: &'a str, name: &str, is_ksolve: bool) -> Self {
+        let text = Text { all, kind: ErrorKind::Definition };
+        Self {
+            lines: Lines::new(text),
+            draft: Draft::new(text, name, Closure::Powers),
+            sets: Sets { is_ksolve, ..Sets::default() },
+            derived: Vec::new(),
+            rules: rules::Rules::default(),
+        }
+    }
+
+    fn read(mut self) -> Result<Puzzle> {
+        while let Some(line) = self.lines.next() {
+            self.statement(line)?;
+        }
+        let Self { lines, mut draft, sets, mut derived, rules } = self;
+        if draft.setup.solved.is_empty() {
+            let help = "a definition has `Set` lines, then `Solved`, then its moves";
+            return Err(lines.text.fault(&lines.text.all[..0], "there is no solved state", help));
+        }
+        // A move is printed under the first name that does it, which should be no alias.
+        derived.sort_by_key(|derived| !derived.searched);
+        add_derived(&mut draft, &derived)?;
+        rules.apply(&mut draft, &sets, &lines)?;
+        draft.setup.dialect = Dialect::Sets(sets);
+        draft.finish()
+    }
+
+    fn statement(&mut self, line: &'a str) -> Result<()> {
+        match keyword(line) {
+            ("Name", "") => Ok(()),
+            ("Name", name) => {
+                self.draft.setup.name = name.into();
+                Ok(())
+            }
+            ("Set", _) => self.set(line),
+            ("Solved", _) => self.solved(line, 1),
+            ("StartState", _) => self.solved(line, 0),
+            ("Move", _) => self.written_move(line, 1, Twists::BySource),
+            ("MoveTransformation", _) => self.written_move(line, 0, Twists::ByDestination),
+            ("MoveAlias", rest) => {
+                self.lines.fields::<3>(line, "MoveAlias NAME MOVE")?;
+                self.derived_move(line, rest, false)
+            }
+            ("MoveSequence", rest) => self.derived_move(line, rest, true),
+            // It only says what a scramble may leave open, and each scramble says what it does.
+            ("Ignore", _) => self.lines.body(line, &self.sets).map(drop),
+            // ksolve+ skips these too.
+            ("Multiplicators" | "ParallelMoves" | "MoveLimits", _) => {
+                let mut last = Some(line);
+                while last.is_some_and(|last| words(last).last() != Some("End")) {
+                    last = self.lines.within(line)?;
+                }
+                Ok(())
+            }
+            ("Illegal" | "Block" | "ForbiddenPairs" | "ForbiddenGroups", _) => {
+                self.rules.read(line, &mut self.lines)
+            }
+            (word, _) => Err(self.lines.unknown(word, KEYWORDS)),
+        }
+    }
+
+    fn set(&mut self, line: &'a str) -> Result<()> {
+        let text = self.lines.text;
+        let [_, name, size, orientations] =
+            self.lines.fields(line, "Set NAME PIECES ORIENTATIONS")?;
+        if !self.draft.setup.solved.is_empty() {
+            return Err(text.fault(line, "this set comes too late", "move it above `Solved`"));
+        }
+        if name == "End" || name.starts_with(|c: char| c.is_ascii_digit() || c == '?') {
+            let help = "use a name other than `End` that starts with a letter";
+            return Err(text.fault(name, "a block could not name this set", help));
+        }
+        let orientations = self.lines.number(orientations)?.max(self.sets.is_ksolve.into());
+        self.sets.add(name, (self.lines.number(size)?, orientations), (text, line))
+    }
+
+    fn solved(&mut self, line: &'a str, base: u32) -> Result<()> {
+        let (text, setup) = (self.lines.text, &mut self.draft.setup);
+        self.lines.fields::<1>(line, keyword(line).0)?;
+        if self.sets.list.is_empty() {
+            return Err(text.fault(line, "no set is declared yet", "put `Set` lines above this"));
+        }
+        if !setup.solved.is_empty() {
+            return Err(text.fault(line, "there are two solved states", "keep one"));
+        }
+        let body = self.lines.body(line, &self.sets)?;
+        let mut position = Position::numbered(&self.sets, text, line);
+        self.lines.overlay(&mut position, &body, &self.sets, base)?;
+        setup.orientations = self.sets.orientations();
+        self.draft.places.push((Part::Solved, line));
+        position.define(setup)
+    }
+
+    fn is_searched(&self, name: &str) -> bool {
+        self.sets.is_ksolve || !is_rotation(name)
+    }
+
+    fn written_move(&mut self, line: &'a str, base: u32, twists: Twists) -> Result<()> {
+        let [_, name] = self.lines.fields(line, &format!("{} NAME", keyword(line).0))?;
+        let mut parts = MoveParts { name, base, twists, changes: Vec::new() };
+        for Vectors { set, labels, orientations } in self.lines.body(line, &self.sets)? {
+            let lines = &self.lines;
+            let sources: Vec<_> = labels.iter().map(|w| lines.number(w)).collect::<Result<_>>()?;
+            let twists = orientations.iter().map(|word| lines.orientation(word, set, &self.sets));
+            let twists: Vec<_> = twists.collect::<Result<_>>()?;
+            parts.add(set, &sources, &twists, |cause, help| {
+                lines.text.fault(labels[0], cause, help)
+            })?;
+        }
+        let searched = self.is_searched(name);
+        self.draft.add_move(Generator { searched, ..Generator::new(name, parts.finish()) }, line)
+    }
+
+    fn derived_move(&mut self, at: &'a str, rest: &str, searched: bool) -> Result<()> {
+        let (name, sequence) = keyword(rest);
+        if sequence.is_empty() {
+            let help = "write `MoveSequence NAME MOVE MOVE ...`";
+            return Err(self.lines.text.fault(at, "this sequence has no moves", help));
+        }
+        if self.derived.len() == MAX_MOVES {
+            return Err(too_many_moves(self.lines.text, at));
+        }
+        let searched = searched && self.is_searched(name);
+        self.derived.push(Derived { name: name.into(), sequence: sequence.into(), searched, at });
+        Ok(())
+    }
+}
