@@ -51,8 +51,18 @@ impl Build {
     }
 
     pub fn run(&self, cache: &TempDir, args: &[&str], input: &str) -> Result<Run> {
+        Run::of(&mut self.command(cache, args), input, Some(STOPPED))
+    }
+
+    /// Runs it without vector instructions.
+    pub fn portable(&self, cache: &TempDir, args: &[&str]) -> Result<Run> {
+        Run::of(self.command(cache, args).env("PERMUTANT_CPU", "portable"), "", Some(STOPPED))
+    }
+
+    fn command(&self, cache: &TempDir, args: &[&str]) -> Command {
         let mut command = Command::new(&self.path);
-        Run::of(command.args(args).env("PERMUTANT_CACHE", cache.path()), input, Some(STOPPED))
+        command.args(args).env("PERMUTANT_CACHE", cache.path());
+        command
     }
 
     /// Runs it with an empty cache.
@@ -66,8 +76,7 @@ impl Build {
             return Ok(tables.clone());
         }
         let cache = TempDir::new()?;
-        let mut command = Command::new(&self.path);
-        command.args(["tables", "build", puzzle]).env("PERMUTANT_CACHE", cache.path());
+        let mut command = self.command(&cache, &["tables", "build", puzzle]);
         let tables = Rc::new(Tables { building: Run::of(&mut command, "", None)?, cache });
         self.tables.borrow_mut().insert(puzzle.to_owned(), tables.clone());
         Ok(tables)

@@ -4,11 +4,13 @@
 mod bench;
 mod board;
 mod build;
+mod graph;
 mod options;
 mod peers;
 mod process;
 mod report;
 mod rows;
+mod tws;
 
 use std::process::ExitCode;
 

@@ -16,13 +16,16 @@ pub struct Options {
     /// List the rows, and run none
     #[arg(long)]
     pub list: bool,
+    /// In rows that count several graphs, only those whose names start so. May be repeated
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
     /// The binary to measure [default: a release build of this checkout]
     #[arg(long, value_name = "PATH")]
     pub permutant: Option<PathBuf>,
     /// Another build of permutant, to run on the same inputs
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
-    /// Another solver: fifteen-small, fifteen-large or slidy. May be repeated
+    /// Another solver: fifteen-small, fifteen-large, slidy, bfs or twsearch. May be repeated
     #[arg(long = "peer", value_name = "NAME=COMMAND")]
     pub peers: Vec<Peer>,
     /// The folder of published instances [default: $PERMUTANT_TEST_DATA]
@@ -37,7 +40,7 @@ pub struct Options {
     /// Solve these 15-puzzles, and no random ones: 16 numbers a line, solved with the 0 last
     #[arg(long, value_name = "FILE", conflicts_with_all = ["count", "seed"])]
     pub boards: Option<PathBuf>,
-    /// Run each batch of 15-puzzles this many times, and take the median
+    /// Run each batch of 15-puzzles, and each count, this many times, and take the median
     #[arg(long, value_name = "N", default_value = "1")]
     pub repeat: NonZeroUsize,
 }

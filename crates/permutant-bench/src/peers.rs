@@ -13,7 +13,9 @@ use crate::process::Run;
 pub const FIFTEEN_SMALL: &str = "fifteen-small";
 pub const FIFTEEN_LARGE: &str = "fifteen-large";
 pub const SLIDY: &str = "slidy";
-const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY];
+pub const BFS: &str = "bfs";
+pub const TWSEARCH: &str = "twsearch";
+const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY, BFS, TWSEARCH];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
 #[derive(Clone)]
@@ -58,6 +60,22 @@ impl Peer {
         Ok(Run { output: lengths.collect(), ..run })
     }
 
+    /// Runs it as a reference program for counting. The output that is returned is the number of
+    /// states, and then the diameter.
+    pub fn as_bfs(&self, family: &str, cells: usize) -> Result<Run> {
+        let run = Run::of(self.command(Path::new(family)).arg(cells.to_string()), "", None)?;
+        let (states, diameter) = (figure(&run, " states ")?, figure(&run, " diameter ")?);
+        Ok(Run { output: format!("{states}\n{diameter}\n"), ..run })
+    }
+
+    /// Has it count as twsearch. The output that is returned is the count at each distance.
+    pub fn as_twsearch(&self, definition: &Path) -> Result<Run> {
+        let mut peer = self.clone();
+        peer.words.insert(1, "-g".into());
+        let run = Run::of(&mut peer.command(definition), "", None)?;
+        Ok(Run { output: twsearch_counts(&run.output), ..run })
+    }
+
     /// Runs it as a reference program, which checks `lengths` against its own.
     pub fn as_reference(&self, boards: &[Board], lengths: &[String]) -> Result<Run> {
         let mut file = tempfile::NamedTempFile::new()?;
@@ -97,6 +115,15 @@ fn figure(run: &Run, label: &str) -> Result<f64> {
     figure.with_context(|| format!("the peer printed no number after `{}`", label.trim()))
 }
 
+/// The counts in lines such as `Dist 2 cnt 18 tot 25`.
+fn twsearch_counts(output: &str) -> String {
+    let count = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
+        ["Dist", _, "cnt", count, ..] if count != "0" => Some(format!("{count}\n")),
+        _ => None,
+    };
+    output.lines().filter_map(count).collect()
+}
+
 /// The moves in such as `DLU2L`.
 fn slidy_length(moves: &str) -> usize {
     let amounts = moves.split(['D', 'L', 'R', 'U']).skip(1);
@@ -106,6 +133,12 @@ fn slidy_length(moves: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_empty_last_layer_is_no_distance() {
+        let output = "Sizes [3]\nDist 0 cnt 1 tot 1\nDist 1 cnt 6 tot 7\nDist 2 cnt 0 tot 7\n";
+        assert_eq!(twsearch_counts(output), "1\n6\n");
+    }
 
     #[test]
     fn amounts_count_as_moves() {

@@ -20,6 +20,11 @@ impl Report {
         println!("\n{name}: {summary}");
     }
 
+    /// Starts one of several cases of a row.
+    pub fn case(&self, name: &str) {
+        println!(" {}", name.replace(char::is_control, " "));
+    }
+
     pub fn run(&self, who: &str, run: &Run) {
         line(who, &cost(run));
     }
@@ -27,13 +32,19 @@ impl Report {
     /// Another program's run, and permutant's time as a multiple of its time.
     pub fn beside(&self, who: &str, ours: &Run, theirs: &Run, most: Option<f64>) {
         let ratio = ours.seconds / theirs.seconds;
-        let verdict = most.map(|most| self.verdict(ratio <= most, &most.to_string()));
+        let verdict = most.map(|most| self.verdict(ratio <= most, &format!("at most {most}")));
         line(who, &format!("{}   ratio {ratio:<7.3}{}", cost(theirs), verdict.unwrap_or_default()));
     }
 
     pub fn size(&self, what: &str, bytes: u64, most: u64) {
-        let verdict = self.verdict(bytes <= most, &format!("{} MB", most / MEGABYTE));
+        let verdict = self.verdict(bytes <= most, &format!("at most {} MB", most / MEGABYTE));
         line(what, &format!("{:>22}{:16}{verdict}", megabytes(bytes), ""));
+    }
+
+    /// A figure of which more is better.
+    pub fn at_least(&self, what: &str, figure: f64, least: Option<f64>) {
+        let verdict = least.map(|l| self.verdict(figure >= l, &format!("at least {l:.2}")));
+        line(what, &format!("{figure:>10.2}{:28}{}", "", verdict.unwrap_or_default()));
     }
 
     /// Compares permutant's answers with `theirs`. `whose` is such as "the published".
@@ -94,10 +105,10 @@ impl Report {
         ExitCode::from(if failed > 0 { 2 } else { u8::from(missed > 0) })
     }
 
-    fn verdict(&self, is_met: bool, most: &str) -> String {
+    fn verdict(&self, is_met: bool, target: &str) -> String {
         let (tally, word) = if is_met { (&self.met, "met") } else { (&self.missed, "NOT MET") };
         tally.update(|count| count + 1);
-        format!("  target at most {most}: {word}")
+        format!("  target {target}: {word}")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rows of the benchmark. Each group of rows is a file here, and an entry of [`GROUPS`].
 
 mod algs4;
+mod counting;
 mod fifteen;
 mod founding;
 
@@ -8,7 +9,7 @@ use anyhow::{Result, bail};
 
 use crate::bench::Bench;
 
-const GROUPS: &[&[Row]] = &[founding::ROWS, algs4::ROWS, fifteen::ROWS];
+const GROUPS: &[&[Row]] = &[founding::ROWS, algs4::ROWS, fifteen::ROWS, counting::ROWS];
 
 pub struct Row {
     pub name: &'static str,

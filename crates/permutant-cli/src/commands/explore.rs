@@ -1,17 +1,20 @@
 //! `permutant explore`: how many states lie at each distance, and which lie farthest.
 
+use std::path::PathBuf;
+
 use clap::Args;
-use permutant::{Census, Halt, Origin, Puzzle};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use permutant::{Census, Origin, Puzzle};
 use serde::Serialize;
 
 use crate::failure::Result;
 use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
+use crate::output::chart::{chart, columns};
 use crate::output::people::{self, field};
-use crate::output::{Monitor, counted, grouped, json_line, picture, print, screen};
+use crate::output::{
+    Destination, Monitor, Plot, counted, grouped, json_line, picture, print, screen,
+};
 use crate::status::Status;
-
-/// The characters in the longest bar.
-const BAR: u64 = 40;
 
 #[derive(Args, Debug)]
 pub struct Explore {
@@ -37,6 +40,10 @@ pub struct Explore {
     /// Print the counts as CSV
     #[arg(long, conflicts_with_all = ["farthest", "rows"], help_heading = "Output")]
     csv: bool,
+    /// Also draw the counts as an SVG image, in this file
+    #[arg(long, value_name = "F.svg", help_heading = "Output")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(svg_path))]
+    plot: Option<PathBuf>,
     /// Print states as they are drawn, instead of on one line
     #[arg(long, help_heading = "Output")]
     rows: bool,
@@ -62,18 +69,24 @@ impl Explore {
         let origin = if is_towards { Origin::To(&task.goal) } else { Origin::From(task.start()) };
         let (puzzle, options) = (&task.puzzle, self.limits.options());
         let farthest = if self.csv { 0 } else { self.farthest };
+        let image = self.plot.as_deref().map(Destination::new).transpose()?;
         let census =
             Monitor::watch(&options.control, || puzzle.explore(origin, farthest, &options))?;
         let text = if self.json {
             json(puzzle, &census)
         } else if self.csv {
-            census.halt.inspect(|&halt| screen::warn(&shortfall(halt)));
+            shortfall(&census).inspect(|shortfall| screen::warn(shortfall));
             csv(&census)
         } else {
-            self.heading(&task, is_towards) + &chart(&census) + &self.summary(puzzle, &census)
+            self.heading(&task, is_towards)
+                + &chart(&census.counts, columns())
+                + &self.summary(puzzle, &census)
         };
         let status = if census.halt.is_some() { Status::Stopped } else { Status::Answered };
-        print(&text).map(|()| status).map_err(|failure| failure.at_least(status))
+        // Neither output is lost because the other fails.
+        let drawn = image.map_or(Ok(()), |image| image.write(&plot(puzzle, &census, is_towards)));
+        let printed = print(&text);
+        drawn.and(printed).map(|()| status).map_err(|failure| failure.at_least(status))
     }
 
     fn heading(&self, task: &Task, is_towards: bool) -> String {
@@ -89,9 +102,8 @@ impl Explore {
 
     fn summary(&self, puzzle: &Puzzle, census: &Census) -> String {
         let mut text = field("States", &grouped(census.states()));
-        if let Some(&last) = census.counts.last() {
-            let moves: f64 = (0..).zip(&census.counts).map(|(d, &n)| f64::from(d) * n as f64).sum();
-            text += &field("Mean", &format!("{:.3} moves", moves / census.states() as f64));
+        if let (Some(&last), Some(mean)) = (census.counts.last(), mean(census)) {
+            text += &field("Mean", &format!("{mean:.3} moves"));
             let (depth, states) = (counted(census.depth(), "move"), counted(last, "state"));
             let listed = match census.farthest.len() as u64 {
                 listed if listed == last || listed == 0 => String::new(),
@@ -105,26 +117,39 @@ impl Explore {
                 false => field("", &puzzle.format_state(state)),
             };
         }
-        text.extend(census.halt.map(|halt| field("Stopped", &shortfall(halt))));
+        text.extend(shortfall(census).map(|shortfall| field("Stopped", &shortfall)));
         text
     }
 }
 
-fn shortfall(halt: Halt) -> String {
-    format!("{halt}; each count given is exact, but more states may lie farther")
+/// Why the count is incomplete, if it is.
+fn shortfall(census: &Census) -> Option<String> {
+    let reason = census.halt?;
+    Some(format!("{reason}; each count given is exact, but more states may lie farther"))
 }
 
-fn chart(census: &Census) -> String {
-    let most = census.counts.iter().copied().max().unwrap_or(1);
-    let width = grouped(most).len().max("states".len());
-    let mut text = format!("\ndistance  {:>width$}\n", "states");
-    for (distance, &count) in census.counts.iter().enumerate() {
-        let bar = (u128::from(count) * u128::from(BAR) + u128::from(most / 2)) / u128::from(most);
-        let row = format!("{distance:8}  {:>width$}  {}", grouped(count), "#".repeat(bar as usize));
-        text += row.trim_end();
-        text.push('\n');
-    }
-    text + "\n"
+/// `None` if no state was counted.
+fn mean(census: &Census) -> Option<f64> {
+    let moves: f64 = census.counts.iter().enumerate().map(|(d, &n)| d as f64 * n as f64).sum();
+    (census.states() > 0).then(|| moves / census.states() as f64)
+}
+
+/// Any other name is more likely a slip, which would overwrite a file, or a hope for another format.
+fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    is_svg.then_some(path).ok_or("the plot is an SVG image; give a name that ends in .svg")
+}
+
+fn plot(puzzle: &Puzzle, census: &Census, is_towards: bool) -> String {
+    let shortfall = shortfall(census);
+    let plot = Plot {
+        name: puzzle.name(),
+        counts: &census.counts,
+        mean: mean(census),
+        measure: if is_towards { "Moves to the goal" } else { "Moves from the start" },
+        shortfall: shortfall.as_deref(),
+    };
+    plot.to_svg()
 }
 
 fn csv(census: &Census) -> String {

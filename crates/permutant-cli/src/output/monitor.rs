@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use permutant::{Activity, Control, Progress};
 
-use super::{counted, grouped, screen, size};
+use super::{counted, grouped, rounded, screen, size};
 use crate::interrupt;
 
 /// How often to call [`Monitor::poll`] while waiting.
@@ -85,7 +85,27 @@ fn describe(progress: Progress, elapsed: Duration, answered: usize) -> String {
         _ => format!("searching, lower bound {depth}"),
     }];
     parts.extend((answered > 0).then(|| format!("{} answered", grouped(answered))));
-    parts.extend([counted(states, "state"), size(memory)]);
+    parts.push(counted(states, "state"));
+    if activity == Activity::Counting {
+        parts.push(format!("{}/s", rounded(states as f64 / elapsed.as_secs_f64())));
+    }
+    parts.push(format!("memory {}", size(memory)));
     let elapsed = humantime::format_duration(Duration::from_secs(elapsed.as_secs()));
     format!("[{elapsed}] {}", parts.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_shows_its_layer_rate_and_memory_in_80_columns() {
+        let mut progress = Control::default().progress();
+        (progress.activity, progress.depth) = (Activity::Counting, 103);
+        (progress.states, progress.memory) = (6_227_020_800, 3 << 30);
+        assert_eq!(
+            describe(progress, Duration::from_secs(70), 0),
+            "[1m 10s] counting, distance 103, 6,227,020,800 states, 89M/s, memory 3.0G"
+        );
+    }
 }

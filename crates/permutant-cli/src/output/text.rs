@@ -63,6 +63,16 @@ pub fn counted(number: impl ToString, noun: &str) -> String {
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
 
+/// A number to three figures, such as `12`, `1.5k` or `479M`.
+pub fn rounded(mut number: f64) -> String {
+    let mut units = ["", "k", "M", "G", "T", "P", "E", "Z"].as_slice();
+    while number >= 999.5 && units.len() > 1 {
+        (number, units) = (number / 1000.0, &units[1..]);
+    }
+    let scale = [(10.0, 100.0), (100.0, 10.0)].iter().find(|s| number < s.0).map_or(1.0, |s| s.1);
+    format!("{}{}", (number * scale).round() / scale, units[0])
+}
+
 /// A size in the units that `--memory` takes.
 pub fn size(bytes: u64) -> String {
     let units = [("G", 30), ("M", 20), ("K", 10)];
@@ -86,6 +96,7 @@ mod tests {
     fn numbers_read_well() {
         assert_eq!([0, 999, 1000, 479001600].map(grouped), ["0", "999", "1,000", "479,001,600"]);
         assert_eq!([1, 2].map(|n| counted(n, "move")), ["1 move", "2 moves"]);
+        assert_eq!([0.0, 1500.0, 999_600.0, 47.94e6].map(rounded), ["0", "1.5k", "1M", "47.9M"]);
         assert_eq!([12, 1536, 5 << 30].map(size), ["12B", "1.5K", "5.0G"]);
     }
 }

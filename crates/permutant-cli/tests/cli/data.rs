@@ -6,7 +6,7 @@ use std::path::{self, PathBuf};
 
 use crate::support::{Run, Sandbox};
 
-fn data(name: &str) -> Option<PathBuf> {
+pub fn data(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("PERMUTANT_TEST_DATA").filter(|folder| !folder.is_empty());
     if folder.is_none() {
         // The test runner would hide `eprintln!`.

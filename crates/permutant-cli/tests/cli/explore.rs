@@ -1,8 +1,10 @@
 //! `explore`.
 
+use std::fs;
+
 use serde_json::json;
 
-use crate::support::{Sandbox, run};
+use crate::support::{Run, Sandbox, run};
 
 #[test]
 fn the_magic_square_by_distance() {
@@ -66,4 +68,47 @@ Farthest  4 moves: 3 states, the first 2 shown
           3 1 4 2";
     assert_eq!(run("explore pancake:4 --farthest 2").text(), expected);
     run("explore slide:2x2 --rows").exits(0).says("\n          0 3\n          2 1\n");
+}
+
+#[test]
+fn the_chart_fits_the_columns_and_marks_thin_layers() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("explore magic-square --farthest 0");
+    command.env("COLUMNS", "40");
+    let run = Run::of(command, &[]).says("       0       1  .\n");
+    assert_eq!(run.text().lines().map(str::len).max(), Some(39));
+}
+
+#[test]
+fn a_plot_replaces_its_file_and_says_what_was_counted() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("out.svg", "old");
+    assert_eq!(sandbox.run("explore pancake:4 --plot out.svg --json").json()["states"], 24);
+    let image = fs::read_to_string(&file).unwrap();
+    for part in
+        ["pancake:4: states by", "24 states · mean distance 2.500", "11 states at distance 3"]
+    {
+        assert!(image.contains(part), "{part} is not in {image}");
+    }
+    assert!(!image.contains("Incomplete"));
+    sandbox.run("explore pancake:4 --plot out.svg --max-depth 2").exits(3);
+    assert!(fs::read_to_string(&file).unwrap().contains("Incomplete: the depth limit"));
+    assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_plot_that_cannot_be_written_is_refused_before_the_count() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.write("file", "").with_file_name("folder.svg")).unwrap();
+    let cases = [
+        ("missing/a.svg", "its folder does not exist"),
+        ("file/a.svg", "its folder does not exist"),
+        ("folder.svg", "no ordinary file"),
+        ("new.svg/", "no ordinary file"),
+        ("a.png", "ends in .svg"),
+    ];
+    for (path, complaint) in cases {
+        let run = sandbox.run(&format!("explore pancake:4 --plot {path}"));
+        assert_eq!(run.exits(2).complains(complaint).out, "");
+    }
 }

@@ -10,6 +10,7 @@ mod family;
 mod faults;
 mod formats;
 mod founding;
+mod growth;
 mod info;
 mod limits;
 mod people;

@@ -63,7 +63,7 @@ impl Sandbox {
                 false => word.into(),
             }));
         }
-        command.current_dir(&self.folder).env("PERMUTANT_CACHE", &self.cache);
+        command.current_dir(&self.folder).env("PERMUTANT_CACHE", &self.cache).env_remove("COLUMNS");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
