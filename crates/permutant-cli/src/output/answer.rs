@@ -5,6 +5,10 @@ use permutant::{Goal, Move, Outcome, Puzzle, Solver, State, Status};
 use serde::Serialize;
 
 use super::{json_line, people};
+use crate::failure::Result;
+
+/// May print and empty the text so far. All solutions at once can be far larger than the memory.
+pub type Spill<'a> = &'a mut dyn FnMut(&mut String) -> Result<()>;
 
 #[derive(Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Output")]
@@ -53,8 +57,6 @@ struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     moves: Option<Vec<&'a str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    solutions: Option<Vec<Vec<&'a str>>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id<'a>>,
@@ -82,18 +84,45 @@ struct Size {
 }
 
 impl Presenter {
-    /// `query` is needed only for people.
-    pub fn outcome(&self, query: Option<&(State, Goal)>, outcome: &Outcome) -> String {
+    /// Adds the answer to `text`. `query` is needed only for people.
+    pub fn outcome(
+        &self,
+        query: Option<&(State, Goal)>,
+        outcome: &Outcome,
+        text: &mut String,
+        spill: Spill<'_>,
+    ) -> Result<()> {
         match (query, outcome.moves()) {
-            (Some((start, goal)), _) => {
-                let id = self.id.as_deref().map_or(String::new(), |id| people::field("Id", id));
-                id + &people::answer(self, start, goal, outcome)
+            (Some(query), _) => {
+                text.extend(self.id.as_deref().map(|id| people::field("Id", id)));
+                return people::answer(self, query, outcome, text, spill);
             }
-            _ if self.form.json => json_line(&self.record(outcome)),
-            (_, Some(moves)) => format!("{}\n", moves.len()),
-            _ if outcome.status == Status::Unsolvable => "-1\n".into(),
-            _ => "?\n".into(),
+            _ if self.form.json => return self.json(outcome, text, spill),
+            (_, Some(moves)) => *text += &format!("{}\n", moves.len()),
+            _ if outcome.status == Status::Unsolvable => *text += "-1\n",
+            _ => *text += "?\n",
         }
+        Ok(())
+    }
+
+    fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
+        *text += &json_line(&self.record(outcome));
+        if self.all.is_none() || outcome.solutions.is_empty() {
+            return Ok(());
+        }
+        // The list becomes the last key of the object, a solution at a time.
+        text.truncate(text.len() - "}\n".len());
+        for (index, moves) in outcome.solutions.iter().enumerate() {
+            *text += if index == 0 { r#","solutions":["# } else { "," };
+            *text += json_line(&self.names(moves)).trim_end();
+            spill(text)?;
+        }
+        *text += "]}\n";
+        Ok(())
+    }
+
+    fn names(&self, moves: &[Move]) -> Vec<&str> {
+        moves.iter().map(|&step| self.puzzle.move_name(step)).collect()
     }
 
     /// What stands in for the answer to a bad input. People are told on standard error.
@@ -118,9 +147,7 @@ impl Presenter {
     }
 
     fn record<'a>(&'a self, outcome: &'a Outcome) -> Record<'a> {
-        let names = |moves: &[Move]| moves.iter().map(|&m| self.puzzle.move_name(m)).collect();
         let size = |moves: &[Move]| Size { length: moves.len(), cost: self.puzzle.cost(moves) };
-        let lists_all = self.all.is_some() && !outcome.solutions.is_empty();
         Record {
             status: match outcome.status {
                 Status::Optimal => "optimal",
@@ -129,8 +156,7 @@ impl Presenter {
             },
             size: outcome.moves().map(size),
             lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
-            moves: outcome.moves().map(names),
-            solutions: lists_all.then(|| outcome.solutions.iter().map(|m| names(m)).collect()),
+            moves: outcome.moves().map(|moves| self.names(moves)),
             reason: outcome.reason.as_deref(),
             id: self.id.as_deref().map(Id::of),
         }

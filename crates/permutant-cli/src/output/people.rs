@@ -2,8 +2,9 @@
 
 use permutant::{Goal, Move, Notation, Outcome, Puzzle, State, Status};
 
-use super::answer::Presenter;
+use super::answer::{Presenter, Spill};
 use super::{counted, escape, grouped, picture};
+use crate::failure::Result;
 
 /// Where the values of fields start.
 pub const MARGIN: &str = "          ";
@@ -74,25 +75,32 @@ pub fn steps(puzzle: &Puzzle, start: &State, moves: &[Move]) -> String {
     text
 }
 
-pub(super) fn answer(with: &Presenter, start: &State, goal: &Goal, outcome: &Outcome) -> String {
+pub(super) fn answer(
+    with: &Presenter,
+    (start, goal): &(State, Goal),
+    outcome: &Outcome,
+    text: &mut String,
+    spill: Spill<'_>,
+) -> Result<()> {
     let Presenter { puzzle, form, .. } = with;
-    let mut text = drawn_field("Start", puzzle, &puzzle.draw_state(start));
-    text += &match form.rows {
+    *text += &drawn_field("Start", puzzle, &puzzle.draw_state(start));
+    *text += &match form.rows {
         true => drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
         false => goal_field(puzzle, goal),
     };
     if outcome.moves().is_some_and(|moves| !moves.is_empty()) {
-        text += &notation_field(puzzle);
+        *text += &notation_field(puzzle);
         for moves in &outcome.solutions {
-            text += &field("Moves", &puzzle.format_moves(moves));
+            *text += &field("Moves", &puzzle.format_moves(moves));
             text.extend(form.steps.then(|| steps(puzzle, start, moves)));
+            spill(text)?;
         }
     }
-    text += &field("Result", &verdict(with, outcome));
+    *text += &field("Result", &verdict(with, outcome));
     if outcome.status == Status::Unsolvable && with.goal_is_open {
         text.extend(other_goals(with, start).map(|hint| field("Hint", &hint)));
     }
-    text
+    Ok(())
 }
 
 fn verdict(with: &Presenter, outcome: &Outcome) -> String {

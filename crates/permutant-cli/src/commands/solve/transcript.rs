@@ -7,6 +7,9 @@ use crate::output::answer::Presenter;
 use crate::output::{Printer, people, screen};
 use crate::status::Status;
 
+/// An answer longer than this is printed in parts.
+const LONG_TEXT: usize = 1 << 16;
+
 pub struct Transcript {
     pub presenter: Presenter,
     printer: Printer,
@@ -31,11 +34,13 @@ impl Transcript {
     }
 
     pub fn add(&mut self, query: Option<(State, Goal)>, outcome: Outcome) -> Result<()> {
-        let mut text = self.presenter.outcome(query.as_ref(), &outcome);
         self.inputs += 1;
-        if self.inputs > 1 && self.needs_query() {
-            text.insert(0, '\n');
-        }
+        let mut text = String::from(if self.inputs > 1 && self.needs_query() { "\n" } else { "" });
+        let Self { presenter, printer, withheld, .. } = self;
+        presenter.outcome(query.as_ref(), &outcome, &mut text, &mut |text| match text.len() {
+            ..LONG_TEXT => Ok(()),
+            _ => print(printer, withheld, &std::mem::take(text)),
+        })?;
         let permutant::Status::Stopped(halt) = outcome.status else { return self.print(&text) };
         match (halt, &mut self.withheld) {
             (Halt::Cancelled, Some(withheld)) => {
@@ -77,9 +82,13 @@ impl Transcript {
     }
 
     fn print(&mut self, text: &str) -> Result<()> {
-        match self.withheld.as_mut().map(std::mem::take) {
-            Some(withheld) => self.printer.print(&(withheld + text)),
-            None => self.printer.print(text),
-        }
+        print(&mut self.printer, &mut self.withheld, text)
+    }
+}
+
+fn print(printer: &mut Printer, withheld: &mut Option<String>, text: &str) -> Result<()> {
+    match withheld.as_mut().map(std::mem::take) {
+        Some(withheld) => printer.print(&(withheld + text)),
+        None => printer.print(text),
     }
 }
