@@ -3,6 +3,7 @@
 mod group;
 mod sliding;
 mod structure;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,9 @@ pub use group::Orbit;
 pub(crate) use group::{Anatomy, count_symmetries};
 pub(crate) use sliding::SlidingBoard;
 pub(crate) use structure::{Class, Structure};
+pub(crate) use symmetry::Symmetry;
+#[cfg(test)]
+pub(crate) use symmetry::tests::symmetric_case;
 
 /// Whether a goal can be reached.
 #[derive(Clone, Debug, PartialEq, Eq)]

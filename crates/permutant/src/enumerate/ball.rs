@@ -128,13 +128,7 @@ impl Ball {
 
     /// Whether no earlier state has the same arrangement as this one, after another move.
     pub fn is_first_visit(&self, number: usize) -> bool {
-        if self.space.variants() == 1 {
-            return true;
-        }
-        let (mut variants, mut is_first) = (Vec::new(), true);
-        self.space.push_variants(self.set.states(number..number + 1), &mut variants);
-        self.set.find_all(&variants, &mut |_, other| is_first &= other >= number);
-        is_first
+        self.set.is_first_visit(number, &self.space)
     }
 
     pub fn distance_of(&self, number: usize) -> u64 {

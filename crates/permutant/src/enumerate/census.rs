@@ -1,17 +1,10 @@
 //! Counting the states at each distance.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use super::ball::Ball;
+use super::packed::PackedCount;
 use crate::error::Result;
 use crate::options::{Context, Options};
-use crate::puzzle::{Goal, Piece, Puzzle, State};
-use crate::resources::{Activity, Halt, Watch};
-use crate::space::{Completions, Decoding, Encoding, Measure, Orbits, Space, Stock, Target, Way};
-
-/// The farthest states may take this many bytes even when the count has used up the budget.
-const FREE_LISTING: usize = 1 << 20;
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::Halt;
 
 /// Where [`Puzzle::explore`] measures distances.
 #[derive(Clone, Copy, Debug)]
@@ -74,123 +67,9 @@ impl Puzzle {
             Origin::To(goal) => self.check_goal(goal)?,
         }
         let context = Context::new(options.clone());
-        let watch = context.watch();
-        watch.control.report(Activity::Counting, 0);
-        let encoding = Encoding::faithful(self);
-        let mut ball = match seeded(self, origin, &encoding, &context, watch) {
-            Ok(ball) => ball,
-            Err(halt) => {
-                return Ok(Census { counts: Vec::new(), farthest: Vec::new(), halt: Some(halt) });
-            }
-        };
-        let mut tally = Tally::default();
-        let mut halt = fill(&mut ball, &mut tally, context.max_cost(), watch).err();
-        let mut counts = tally.counts;
-        counts.truncate(ball.frontier().min(context.max_cost().saturating_add(1)) as usize);
-        counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
-        let last = ball.layers().take(counts.len()).last().map_or(0..0, |(_, states)| states);
-
-        let bytes_each = size_of::<State>() + self.cells() * size_of::<Piece>() + 16;
-        let mut listed = farthest.min(last.len());
-        if listed * bytes_each > FREE_LISTING
-            && !context.budget.allows((listed * bytes_each) as u64)
-        {
-            listed = FREE_LISTING / bytes_each;
-            halt = halt.or(Some(Halt::Memory));
-        }
-        Ok(Census {
-            counts,
-            farthest: least_states(&ball, last, listed, &Decoding::new(&encoding)),
-            halt,
-        })
+        let (watch, _shift) = (context.watch(), context.threads.start_shift());
+        let mut packed = PackedCount::new(self, origin, &context, watch);
+        let halt = packed.fill(u64::MAX).err();
+        Ok(packed.into_census(halt, farthest))
     }
-}
-
-fn seeded(
-    puzzle: &Puzzle,
-    origin: Origin<'_>,
-    encoding: &Encoding,
-    context: &Context,
-    watch: Watch<'_>,
-) -> Result<Ball, Halt> {
-    let way = if matches!(origin, Origin::From(_)) { Way::Forward } else { Way::Backward };
-    let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, &context.budget)?;
-    let mut ball = Ball::new(&Arc::new(space), &context.budget)?;
-    match origin {
-        Origin::From(start) => ball.seed(&encoding.pack(start), watch)?,
-        Origin::To(goal) => {
-            let (target, orbits) = (Target::new(encoding, goal), Orbits::whole(puzzle));
-            let stock = Stock::of(puzzle.solved(), &orbits, encoding);
-            ball.seed_all(Completions::new(puzzle, encoding, &target, &orbits, &stock), watch)?;
-        }
-    }
-    Ok(ball)
-}
-
-/// The arrangements at each distance, of which a ball may hold each several times.
-#[derive(Default)]
-struct Tally {
-    counts: Vec<u64>,
-    /// The ball's states that have been looked at.
-    seen: usize,
-}
-
-impl Tally {
-    /// Counts the ball's new states, which must lie at one distance.
-    fn update(&mut self, ball: &Ball) {
-        let new = self.seen..ball.len();
-        self.seen = new.end;
-        let first = new.start;
-        let count = match ball.space().variants() {
-            1 => new.len(),
-            _ => new.filter(|&number| ball.is_first_visit(number)).count(),
-        };
-        if count > 0 {
-            let distance = ball.distance_of(first) as usize;
-            self.counts.resize(distance + 1, 0);
-            self.counts[distance] += count as u64;
-        }
-    }
-}
-
-fn fill(ball: &mut Ball, tally: &mut Tally, max_depth: u64, watch: Watch<'_>) -> Result<(), Halt> {
-    tally.update(ball);
-    // The count is still complete if nothing lies beyond the greatest depth.
-    while !ball.is_complete() {
-        watch.control.report(Activity::Counting, ball.frontier().min(max_depth));
-        let grown = ball.grow(watch);
-        tally.update(ball);
-        grown?;
-        if tally.counts.len() as u64 > max_depth.saturating_add(1) {
-            return Err(Halt::Depth);
-        }
-    }
-    Ok(())
-}
-
-/// The least `count` of these states, in order.
-fn least_states(
-    ball: &Ball,
-    numbers: Range<usize>,
-    count: usize,
-    decoding: &Decoding,
-) -> Vec<State> {
-    if count == 0 {
-        return Vec::new();
-    }
-    let order = |a: &&[u64], b: &&[u64]| decoding.compare(a, b);
-    let mut least: Vec<&[u64]> = Vec::new();
-    let mut cutoff = None;
-    for number in numbers.filter(|&number| ball.is_first_visit(number)) {
-        let state = ball.set().states(number..number + 1);
-        if cutoff.is_none_or(|cutoff| order(&state, &cutoff).is_lt()) {
-            least.push(state);
-        }
-        if least.len() == 2 * count {
-            cutoff = Some(*least.select_nth_unstable_by(count, order).1);
-            least.truncate(count);
-        }
-    }
-    least.sort_unstable_by(order);
-    least.into_iter().take(count).map(|state| decoding.unpack(state)).collect()
 }

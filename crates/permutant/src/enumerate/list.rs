@@ -37,6 +37,16 @@ impl<T: Pod> List<T> {
         Ok(())
     }
 
+    /// Makes room for `more` items, with little to spare.
+    pub fn reserve_closely(&mut self, more: usize) -> Result<(), Halt> {
+        if self.len + more > self.items.len() {
+            let mut items = self.budget.zeroed((self.len + more).max(self.items.len() / 4 * 5))?;
+            items[..self.len].copy_from_slice(self);
+            self.items = items;
+        }
+        Ok(())
+    }
+
     pub fn push(&mut self, item: T) -> Result<(), Halt> {
         self.reserve(1)?;
         self.items[self.len] = item;

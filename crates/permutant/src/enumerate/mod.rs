@@ -3,6 +3,7 @@
 mod ball;
 mod census;
 mod list;
+mod packed;
 mod set;
 #[cfg(test)]
 mod tests;

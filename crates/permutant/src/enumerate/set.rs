@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::list::List;
 use crate::resources::{Budget, Halt, Held, Watch};
-use crate::space::{by_width, width};
+use crate::space::{Space, by_width, width};
 use crate::sys::prefetch;
 
 /// States whose memory is asked for together, before any of it is read.
@@ -90,6 +90,17 @@ impl StateSet {
         }
     }
 
+    /// Whether no earlier state has the same arrangement as this one, after another move.
+    pub fn is_first_visit(&self, number: usize, space: &Space) -> bool {
+        if space.variants() == 1 {
+            return true;
+        }
+        let (mut variants, mut is_first) = (Vec::new(), true);
+        space.push_variants(self.states(number..number + 1), &mut variants);
+        self.find_all(&variants, &mut |_, other| is_first &= other >= number);
+        is_first
+    }
+
     /// Adds the states of `batch` that are new: all of them, or none if it fails.
     pub fn insert_all(&mut self, batch: &[u64], watch: Watch<'_>) -> Result<(), Halt> {
         by_width!(self.words, self.insert_all_as(batch, watch))
@@ -102,7 +113,8 @@ impl StateSet {
     ) -> Result<(), Halt> {
         let words = width::<WORDS>(self.words);
         self.states.reserve(batch.len())?;
-        self.reserve_slots::<WORDS>(self.len + batch.len() / words, watch)?;
+        let room = if self.slots.len() < CACHED_SLOTS { 4.0 } else { 2.0 };
+        self.reserve_slots(self.len + batch.len() / words, room, watch)?;
         let (slots, states) = (&mut *self.slots, self.states.with_room());
         let mut len = self.len;
         for group in batch.chunks(GROUP * words) {
@@ -123,16 +135,33 @@ impl StateSet {
         Ok(())
     }
 
-    fn reserve_slots<const WORDS: usize>(
-        &mut self,
-        count: usize,
-        watch: Watch<'_>,
-    ) -> Result<(), Halt> {
+    /// About the most that a set takes once it has [reserved](Self::reserve) `count` states.
+    pub fn most_bytes(count: usize, words: usize) -> u64 {
+        count as u64 * (10 * words as u64 + 13)
+    }
+
+    /// Makes room for `more` states, with little to spare.
+    pub fn reserve(&mut self, more: usize, watch: Watch<'_>) -> Result<(), Halt> {
+        self.states.reserve_closely(more * self.words)?;
+        self.reserve_slots(self.len + more, 1.6, watch)
+    }
+
+    /// Forgets the first `count` states, which lowers the numbers of the rest. The room stays.
+    pub fn drop_first(&mut self, count: usize) {
+        self.states.copy_within(count * self.words.., 0);
+        self.len -= count;
+        self.states.set_len(self.len * self.words);
+        self.slots.fill(0);
+        fill_index(&mut self.slots, &self.states, 0, self.words);
+    }
+
+    /// If the index must grow to hold `count` states, it gets at least `room` slots for each.
+    fn reserve_slots(&mut self, count: usize, room: f64, watch: Watch<'_>) -> Result<(), Halt> {
         let old = self.slots.len();
         if count <= old / 8 * 5 {
             return Ok(());
         }
-        let length = (count * if old < CACHED_SLOTS { 4 } else { 2 }).next_power_of_two();
+        let length = ((count as f64 * room).ceil() as usize).next_power_of_two();
         let fresh = match length as u64 {
             ..=MOST_SLOTS => self.budget.zeroed(length),
             _ => Err(Halt::Memory),
@@ -142,12 +171,23 @@ impl StateSet {
             Err(_) if count <= old / 8 * 7 => return Ok(()),
             fresh => fresh?,
         };
-        let (slots, words) = (&mut *fresh, width::<WORDS>(self.words));
-        let mut number = 0;
-        for (index, group) in self.states.chunks(GROUP * words).enumerate() {
-            if index % 256 == 255 {
+        const BETWEEN_CHECKS: usize = 256 * GROUP;
+        for (index, states) in self.states.chunks(BETWEEN_CHECKS * self.words).enumerate() {
+            if index > 0 {
                 watch.check()?;
             }
+            fill_index(&mut fresh, states, index * BETWEEN_CHECKS, self.words);
+        }
+        self.slots = fresh;
+        Ok(())
+    }
+}
+
+/// Enters `states`, which are distinct and numbered from `first`, in an index that lacks them.
+fn fill_index(slots: &mut [u32], states: &[u64], first: usize, words: usize) {
+    #[inline(always)]
+    fn fill(slots: &mut [u32], states: &[u64], mut number: u32, words: usize) {
+        for group in states.chunks(GROUP * words) {
             for &hash in &hash_group(slots, group, words)[..group.len() / words] {
                 let mut place = home(slots, hash);
                 while slots[place] != 0 {
@@ -157,8 +197,10 @@ impl StateSet {
                 slots[place] = tag(slots, hash) | number;
             }
         }
-        self.slots = fresh;
-        Ok(())
+    }
+    match words {
+        1 => fill(slots, states, first as u32, 1),
+        _ => fill(slots, states, first as u32, words),
     }
 }
 

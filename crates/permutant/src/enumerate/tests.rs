@@ -4,7 +4,7 @@ use crate::puzzle::{Puzzle, State};
 use crate::testing::{Case, layers_from, layers_towards};
 use crate::{Census, Halt, Options, Origin};
 
-fn census_of(layers: &[Vec<State>], farthest: usize, halt: Option<Halt>) -> Census {
+pub(super) fn census_of(layers: &[Vec<State>], farthest: usize, halt: Option<Halt>) -> Census {
     let layers = &layers[..layers.iter().rposition(|l| !l.is_empty()).map_or(0, |last| last + 1)];
     Census {
         counts: layers.iter().map(|layer| layer.len() as u64).collect(),

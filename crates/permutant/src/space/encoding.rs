@@ -149,7 +149,11 @@ impl<'a> Decoding<'a> {
     }
 
     fn piece(&self, state: &[u64], spot: Spot) -> Piece {
-        let (class, orientation) = self.fields.split(self.fields.get(state, spot));
+        self.piece_of(self.fields.get(state, spot))
+    }
+
+    pub fn piece_of(&self, field: u64) -> Piece {
+        let (class, orientation) = self.fields.split(field);
         Piece { label: self.labels[class as usize], orientation }
     }
 

@@ -1,0 +1,214 @@
+//! A puzzle as coloured vertices and links between them, so that its symmetries are automorphisms.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::reflected;
+use crate::perm::{Change, Transform, add_twists};
+use crate::puzzle::{Action, Label, Puzzle, State};
+
+/// Larger puzzles would use up the search's effort before it found anything.
+const MOST_CHANGES: usize = 1 << 17;
+
+/// Vertices of different kinds never trade places.
+#[derive(PartialEq, Eq, Hash)]
+enum Kind {
+    /// With its orientations.
+    Cell(u8),
+    /// With its cost.
+    Move(u32),
+    /// With its orientations, and whether it is the blank.
+    Label(u8, bool),
+    /// With its number of pieces.
+    Block(usize),
+    Forbidden,
+    /// A cell that nothing touches, or a label found only in such cells, by its vertex.
+    Alone(usize),
+}
+
+/// What a link says of its three vertices.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Relation {
+    /// A move takes a piece from a cell to a cell.
+    Carries,
+    /// A move needs a blank in a cell, which is given twice.
+    Needs,
+    /// A label, and twice a cell that holds it or a block that has it.
+    LiesIn,
+    /// A forbidden state has, in a cell, a label.
+    Forbids,
+}
+
+/// The vertices are the cells, the moves, and then all else.
+pub(super) struct Diagram {
+    pub colours: Vec<u64>,
+    /// In order.
+    pub links: Vec<(Relation, [usize; 3])>,
+    pub moves: Range<usize>,
+    /// The cells that some move touches.
+    pub touched: Vec<usize>,
+    pub orientations: Vec<u8>,
+    transforms: Vec<Transform>,
+    kinds: HashMap<Kind, u64>,
+}
+
+/// What a move does, and the cell that it needs to be blank.
+type Effect = (Transform, Option<usize>);
+
+impl Diagram {
+    /// `None` if the puzzle is too large, or has what a diagram cannot show.
+    pub fn of(puzzle: &Puzzle, fixed: Option<&State>) -> Option<Self> {
+        let effects = effects(puzzle).filter(|_| puzzle.successions().are_free())?;
+        let orientations = puzzle.pieces().cell_orientations.clone();
+        let mut is_touched = vec![false; puzzle.cells()];
+        for change in effects.iter().flat_map(|((transform, _), _)| transform.changes()) {
+            is_touched[change.to] = true;
+            if orientations[change.to] != orientations[change.from] {
+                return None;
+            }
+        }
+        let mut this = Self {
+            colours: Vec::new(),
+            links: Vec::new(),
+            moves: puzzle.cells()..puzzle.cells() + effects.len(),
+            touched: (0..puzzle.cells()).filter(|&cell| is_touched[cell]).collect(),
+            orientations,
+            transforms: Vec::new(),
+            kinds: HashMap::new(),
+        };
+        for (cell, &is_touched) in is_touched.iter().enumerate() {
+            this.add(if is_touched {
+                Kind::Cell(this.orientations[cell])
+            } else {
+                Kind::Alone(cell)
+            });
+        }
+        for ((transform, blank), cost) in effects {
+            let vertex = this.add(Kind::Move(cost));
+            let carries = |change: &Change| (Relation::Carries, [vertex, change.from, change.to]);
+            this.links.extend(transform.changes().iter().map(carries));
+            this.links.extend(blank.map(|cell| (Relation::Needs, [vertex, cell, cell])));
+            this.transforms.push(transform);
+        }
+        if let Some(state) = fixed {
+            this.add_pieces(puzzle, state, &is_touched);
+        }
+        this.links.sort_unstable();
+        this.links.dedup();
+        Some(this)
+    }
+
+    fn add(&mut self, kind: Kind) -> usize {
+        let unused = self.kinds.len() as u64;
+        self.colours.push(*self.kinds.entry(kind).or_insert(unused));
+        self.colours.len() - 1
+    }
+
+    fn add_pieces(&mut self, puzzle: &Puzzle, state: &State, is_touched: &[bool]) {
+        let first = self.colours.len();
+        let vertex = |label: Label| first + usize::from(label);
+        let mut does_move = vec![false; puzzle.pieces().labels.len()];
+        for &cell in &self.touched {
+            let label = state.pieces[cell].label;
+            does_move[usize::from(label)] = true;
+            self.links.push((Relation::LiesIn, [vertex(label), cell, cell]));
+        }
+        for (label, info) in puzzle.pieces().labels.iter().enumerate() {
+            let is_blank = puzzle.board().is_some_and(|board| usize::from(board.blank) == label);
+            self.add(match does_move[label] {
+                true => Kind::Label(info.orientations, is_blank),
+                false => Kind::Alone(first + label),
+            });
+        }
+        for block in puzzle.blocks() {
+            let own = self.add(Kind::Block(block.size));
+            let labels = block.labels.iter().filter(|&&label| does_move[usize::from(label)]);
+            self.links.extend(labels.map(|&label| (Relation::LiesIn, [vertex(label), own, own])));
+        }
+        // What a rule says of a cell that nothing touches is always true, or never.
+        let may_hold =
+            |&(cell, label): &(usize, Label)| is_touched[cell] || state.pieces[cell].label == label;
+        for rule in puzzle.forbidden().iter().filter(|rule| rule.iter().all(may_hold)) {
+            let own = self.add(Kind::Forbidden);
+            let pairs = rule.iter().filter(|&&(cell, _)| is_touched[cell]);
+            self.links.extend(pairs.map(|&(cell, l)| (Relation::Forbids, [own, cell, vertex(l)])));
+        }
+    }
+
+    /// Whether this permutation of the vertices keeps every colour and link.
+    pub fn is_kept_by(&self, images: &[usize]) -> bool {
+        let is_kept = |&(relation, ends): &(Relation, [usize; 3])| {
+            self.links.binary_search(&(relation, ends.map(|end| images[end]))).is_ok()
+        };
+        images.iter().zip(&self.colours).all(|(&image, &colour)| self.colours[image] == colour)
+            && self.links.iter().all(is_kept)
+    }
+
+    /// A twist for each cell with which an automorphism maps the moves' twists too, if there is one.
+    pub fn twists(&self, images: &[usize], mirrors: bool) -> Option<Vec<u8>> {
+        // For each cell, its neighbours, with how much more than it they must be twisted.
+        let mut steps = vec![Vec::new(); self.orientations.len()];
+        for (vertex, transform) in self.moves.clone().zip(&self.transforms) {
+            let image = &self.transforms[images[vertex] - self.moves.start];
+            for &Change { to, from, twist } in transform.changes() {
+                let modulus = self.orientations[to];
+                let undone = reflected(twist, !mirrors, modulus);
+                let more = add_twists(image.change_into(images[to]).twist, undone, modulus);
+                steps[from].push((to, more));
+            }
+        }
+        let mut twists = vec![None; steps.len()];
+        for root in 0..steps.len() {
+            let mut pending = vec![(root, twists[root].unwrap_or(0))];
+            while let Some((cell, twist)) = pending.pop() {
+                let modulus = self.orientations[cell];
+                let next = |&(to, more): &(usize, u8)| (to, add_twists(twist, more, modulus));
+                match twists[cell].replace(twist) {
+                    None => pending.extend(steps[cell].iter().map(next)),
+                    Some(known) if known != twist => return None,
+                    Some(_) => {}
+                }
+            }
+        }
+        twists.into_iter().collect()
+    }
+}
+
+/// The distinct effects of the searched moves, each with its least cost. A move of the only blank
+/// has one for each cell that it can start from.
+fn effects(puzzle: &Puzzle) -> Option<Vec<(Effect, u32)>> {
+    let (mut effects, mut places) = (Vec::<(Effect, u32)>::new(), HashMap::new());
+    let mut changes = 0;
+    for (_, rule) in puzzle.moves().searched() {
+        let lines = |direction, tiles: usize| {
+            let board = puzzle.board()?;
+            let line = |cell| board.line(cell, direction).take(tiles + 1).collect::<Vec<_>>();
+            (0..puzzle.cells()).map(line).filter(|line| line.len() > tiles).map(shift).collect()
+        };
+        let of_rule: Option<Vec<Effect>> = match rule.action {
+            Action::Permute(ref transform) => Some(vec![(transform.clone(), None)]),
+            Action::Slide { from, to } => shift(vec![to, from]).map(|effect| vec![effect]),
+            Action::Step(direction) => lines(direction, 1),
+            Action::Line(direction, tiles) => lines(direction, tiles),
+        };
+        for effect in of_rule? {
+            changes += effect.0.changes().len();
+            let place = *places.entry(effect.clone()).or_insert(effects.len());
+            match effects.get_mut(place) {
+                Some((_, cost)) => *cost = rule.cost.min(*cost),
+                None => effects.push((effect, rule.cost)),
+            }
+        }
+        if changes > MOST_CHANGES {
+            return None;
+        }
+    }
+    Some(effects)
+}
+
+/// The blank goes from the first cell of `line` to the last.
+fn shift(line: Vec<usize>) -> Option<Effect> {
+    let sources = line.iter().cycle().skip(1);
+    let changes = line.iter().zip(sources).map(|(&to, &from)| Change { to, from, twist: 0 });
+    Some((Transform::from_changes(changes)?, Some(line[0])))
+}
