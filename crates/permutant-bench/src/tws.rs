@@ -1,4 +1,5 @@
-//! Cuts a twsearch definition down to some of its moves, and the pieces that those move.
+//! Cuts a twsearch definition down to some of its moves, and the pieces and orientations that
+//! those change.
 
 use anyhow::{Context, Result, ensure};
 
@@ -27,6 +28,8 @@ pub fn reduced(definition: &str, moves: &[&str]) -> Result<String> {
             kept.iter().map(|&cell| entry(cell)).collect::<Vec<_>>().join(" ")
         };
         let number = |cell: usize| kept.partition_point(|&other| other < cell).to_string();
+        let twists = effects.iter().flat_map(|effect| &effect.twists).any(|&twist| twist != "0");
+        let orientations = if twists { orientations } else { "1" };
         sets += &format!("Set {set} {} {orientations}\n", kept.len());
         solved += &format!("{set}\n{}\n", row(&|cell| number(cell + 1)));
         for (block, Effect { sources, twists }) in blocks.iter_mut().zip(&effects) {
@@ -56,6 +59,7 @@ mod tests {
         let whole = "Set A 3 2\nMove U\nA\n3 2 1\n1 0 0\nEnd\nMove F\nA\n2 1 3\n0 0 0\nEnd\n";
         let part = "Name reduced\nSet A 2 2\nSolved\nA\n1 2\nEnd\nMove U\nA\n2 1\n1 0\nEnd\n";
         assert_eq!(reduced(whole, &["U"]).unwrap(), part);
+        assert!(reduced(whole, &["F"]).unwrap().contains("Set A 2 1\n"));
         assert!(reduced(whole, &["R"]).is_err());
     }
 }

@@ -180,7 +180,7 @@ fn corners(bench: &Bench) -> Result<()> {
 fn faces(bench: &Bench) -> Result<()> {
     let Some(path) = bench.data("twsearch/main/3x3x3.tws") else { return Ok(()) };
     let ours = explore(bench, &path.to_string_lossy(), &["--moves", "U,R"])?;
-    // twsearch indexes every piece of a file, moved or not, so this is its fastest way.
+    // twsearch indexes every piece and orientation of a file, used or not, so this is its fastest way.
     let mut reduced = NamedTempFile::with_suffix(".tws")?;
     reduced.write_all(
         crate::tws::reduced(&std::fs::read_to_string(&path)?, &["U", "R"])?.as_bytes(),
