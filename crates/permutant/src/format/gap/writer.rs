@@ -23,11 +23,11 @@ pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
     let points = Points::of(puzzle, gaps);
 
     let orientations = &puzzle.pieces().cell_orientations;
-    let (mut moves, mut inverses) = (Vec::new(), HashSet::new());
+    let (mut moves, mut covered) = (Vec::new(), HashSet::new());
     for (rule, transform) in searched(puzzle) {
         let name = rule.name.as_str();
-        if !inverses.contains(transform) {
-            inverses.insert(transform.inverse(orientations));
+        if covered.insert(transform.clone()) {
+            covered.insert(transform.inverse(orientations));
             moves.push((name, points.cycles(transform)));
         }
     }

@@ -48,6 +48,8 @@ impl Rows {
             return Ok(None);
         }
         let id = row.get("id").or(row.get("initial_state_id"));
+        // A data frame with a gap in the column saves 7 as 7.0.
+        let id = id.map(|id| id.strip_suffix(".0").filter(|id| number(id).is_some()).unwrap_or(id));
         // Errors are about a field, which may be written otherwise than it is read.
         let blame = |field: &str, error: Error| {
             if error.file().is_some() {

@@ -33,7 +33,7 @@ impl Header {
     pub fn row<'h>(&'h self, line: &str, kind: ErrorKind) -> Result<Option<Row<'h>>> {
         let fields = split(line, self.delimiter);
         let repeats = || fields.iter().eq(self.names.iter().map(String::as_str));
-        if fields.iter().all(str::is_empty) || line.starts_with('#') || repeats() {
+        if fields.iter().all(str::is_empty) || line.starts_with(['#', '`']) || repeats() {
             return Ok(None);
         }
         let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);

@@ -73,6 +73,13 @@ impl Vocabulary {
 
     /// Gives each word its meaning, and splits those that hold a cell in each character.
     pub fn interpret(&self, line: &mut Line) {
+        if line.tokens.is_empty() && self.puzzle.is_gap_element(&line.text) {
+            // The identity, `()`, has no words, but is a state.
+            (line.content, line.decoration) = (0..line.text.len(), false);
+            let (span, meaning) = (line.content.clone(), Meaning::Unknown);
+            line.tokens.push(Token { span, meaning, after_break: false, packed: false });
+            return;
+        }
         let mut known = true;
         for token in &mut line.tokens {
             token.meaning = self.exact(&line.text[token.span.clone()]);

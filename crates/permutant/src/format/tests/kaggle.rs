@@ -45,7 +45,8 @@ fn each_row_brings_its_type_goal_and_wildcards() {
     assert_eq!(solutions, ["-r1", "", "s", "r12"]);
     assert_eq!(found[2].id.as_deref(), Some("7"));
     assert_eq!(Vec::from_iter(found.iter().map(|p| p.continues)), [false, true, false, false]);
-    let resaved = format!("My rows\r\n\r\n{}", ROWS.replace(',', "\t").replace('\n', "\r\n"));
+    let rows = ROWS.replace("7,", "7.0,") + "```";
+    let resaved = format!("My rows\r\n\r\n{}", rows.replace(',', "\t").replace('\n', "\r\n"));
     assert_eq!(problems(rows_of_both_types(&resaved)), found);
 }
 
