@@ -12,7 +12,7 @@ use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
 use crate::output::chart::{chart, columns};
 use crate::output::people::{self, field};
 use crate::output::{
-    Destination, Monitor, Plot, counted, grouped, json_line, picture, print, screen,
+    Destination, Monitor, Plot, counted, grouped, json_line, picture, print, screen, size,
 };
 use crate::status::Status;
 
@@ -123,9 +123,19 @@ impl Explore {
 }
 
 /// Why the count is incomplete, if it is.
+fn reason(census: &Census) -> Option<String> {
+    let needed = match census.memory_needed {
+        None => return census.halt.map(|halt| halt.to_string()),
+        Some(bytes @ ..1e15) => format!("about {}", size(bytes as u64)),
+        Some(_) => "over 1,000,000G".into(),
+    };
+    Some(format!("the whole count needs {needed} of memory, which is more than the limit"))
+}
+
 fn shortfall(census: &Census) -> Option<String> {
-    let reason = census.halt?;
-    Some(format!("{reason}; each count given is exact, but more states may lie farther"))
+    let advice = census.memory_needed.map_or("", |_| "; --max-depth or --time counts on");
+    let reason = reason(census)?;
+    Some(format!("{reason}; each count given is exact, but more states may lie farther{advice}"))
 }
 
 /// `None` if no state was counted.
@@ -164,6 +174,6 @@ fn json(puzzle: &Puzzle, census: &Census) -> String {
         counts: &census.counts,
         farthest: census.farthest.iter().map(|state| puzzle.format_state(state)).collect(),
         complete: census.halt.is_none(),
-        reason: census.halt.map(|halt| halt.to_string()),
+        reason: reason(census),
     })
 }

@@ -1,10 +1,12 @@
 //! Counting the states at each distance.
 
+use super::choice::{Choice, choose};
 use super::packed::PackedCount;
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::Halt;
+use crate::sys::CpuLevel;
 
 /// Where [`Puzzle::explore`] measures distances.
 #[derive(Clone, Copy, Debug)]
@@ -17,17 +19,20 @@ pub enum Origin<'a> {
 }
 
 /// How many states lie at each distance. Distances count moves, whatever they cost.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Census {
     /// The states at distance 0, 1, 2 and so on. Only distances counted in full are here, so it
     /// may be empty if a limit came very early, or every state that the goal accepts is forbidden.
     /// Forbidden pairs of moves can leave a distance with no states.
     pub counts: Vec<u64>,
-    /// The first few states, in their own order, at the last of those distances.
+    /// A few states at the last of those distances, in order. They are the first of all, if there
+    /// are at most 100,000. There may be none if time ran out.
     pub farthest: Vec<State>,
     /// The limit that ended the count; `None` if it is complete.
     pub halt: Option<Halt>,
+    /// About the bytes that the whole count needs, if it was given up because they are too many.
+    pub memory_needed: Option<f64>,
 }
 
 impl Census {
@@ -69,7 +74,17 @@ impl Puzzle {
         let context = Context::new(options.clone());
         let (watch, _shift) = (context.watch(), context.threads.start_shift());
         let mut packed = PackedCount::new(self, origin, &context, watch);
-        let halt = packed.fill(u64::MAX).err();
-        Ok(packed.into_census(halt, farthest))
+        match choose(self, origin, &mut packed, &context, watch) {
+            Ok(Choice::Finished) => Ok(packed.into_census(None, farthest)),
+            Ok(Choice::Dense(dense)) => {
+                drop(packed);
+                dense.count(farthest, CpuLevel::best(), &context, watch)
+            }
+            Ok(Choice::TooLarge(bytes)) => {
+                let census = packed.into_census(Some(Halt::Memory), farthest);
+                Ok(Census { memory_needed: Some(context.budget.cap_for(bytes)), ..census })
+            }
+            Err(halt) => Ok(packed.into_census(Some(halt), farthest)),
+        }
     }
 }

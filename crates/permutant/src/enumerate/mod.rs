@@ -2,6 +2,8 @@
 
 mod ball;
 mod census;
+mod choice;
+mod dense;
 mod list;
 mod packed;
 mod set;

@@ -10,6 +10,7 @@ pub(super) fn census_of(layers: &[Vec<State>], farthest: usize, halt: Option<Hal
         counts: layers.iter().map(|layer| layer.len() as u64).collect(),
         farthest: layers.last().into_iter().flatten().take(farthest).cloned().collect(),
         halt,
+        memory_needed: None,
     }
 }
 
@@ -51,10 +52,36 @@ fn a_limit_leaves_only_whole_layers() {
     let counts = [1, 8, 56, 391, 2278, 10666, 38015, 93585, 132697, 79379, 5804];
     assert_eq!(explore(Options::default()).counts, counts);
 
-    let cramped = explore(Options { memory: Some(9 << 20), ..Options::default() });
+    let cramped = explore(Options { memory: Some(8 << 20), ..Options::default() });
     assert_eq!(cramped.halt, Some(Halt::Memory));
-    assert!(cramped.depth() > 3 && counts.starts_with(&cramped.counts));
+    assert!(cramped.depth() > 2 && counts.starts_with(&cramped.counts));
+
+    let shallow = explore(Options { max_depth: Some(8), ..Options::default() });
+    assert_eq!((&shallow.counts[..], shallow.halt), (&counts[..9], Some(Halt::Depth)));
 
     let hurried = explore(Options { time: Some(Duration::ZERO), ..Options::default() });
     assert_eq!(hurried, census_of(&[vec![puzzle.solved().clone()]], 1, Some(Halt::Time)));
+}
+
+#[test]
+fn a_count_that_cannot_fit_says_what_it_needs_and_then_fits_in_that() {
+    let puzzle = Puzzle::builtin("pancake:11").unwrap();
+    let explore = |memory| {
+        let options =
+            Options { memory: Some(memory), threads: 1.try_into().ok(), ..Options::default() };
+        puzzle.explore(Origin::From(puzzle.solved()), 1, &options).unwrap()
+    };
+    let refused = explore(16 << 20);
+    assert!(refused.halt == Some(Halt::Memory) && refused.states() < 200_000);
+    assert_eq!(explore(refused.memory_needed.unwrap() as u64).states(), 39_916_800);
+}
+
+#[test]
+fn a_dense_count_towards_a_goal_follows_one_way_moves_backwards() {
+    let puzzle = Puzzle::builtin("lx:9").unwrap();
+    let census = puzzle.explore(Origin::To(puzzle.goal()), 1, &Options::default()).unwrap();
+    let solver =
+        crate::Solver::new(&puzzle, Options { cache: crate::Cache::Off, ..Options::default() });
+    let outcome = solver.solve(&census.farthest[0], puzzle.goal()).unwrap();
+    assert_eq!((census.states(), census.depth()), (362_880, outcome.lower_bound));
 }

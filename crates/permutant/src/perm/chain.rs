@@ -22,7 +22,7 @@ pub(crate) fn compose(outer: &[u32], inner: &[u32]) -> Perm {
     inner.iter().map(|&point| outer[point as usize]).collect()
 }
 
-fn inverse(perm: &[u32]) -> Perm {
+pub(crate) fn inverse(perm: &[u32]) -> Perm {
     let mut inverse = vec![0; perm.len()];
     for (point, &image) in perm.iter().enumerate() {
         inverse[image as usize] = point as u32;
@@ -72,6 +72,11 @@ impl Chain {
     /// Their product is the order of the group.
     pub fn orbit_sizes(&self) -> impl Iterator<Item = usize> + '_ {
         self.levels.iter().map(|level| level.representatives.len())
+    }
+
+    /// Each level's base and representatives.
+    pub fn transversals(&self) -> impl Iterator<Item = (u32, &[Perm])> {
+        self.levels.iter().map(|level| (level.settled[0], &level.representatives[..]))
     }
 
     /// Every element is equally likely.

@@ -71,6 +71,13 @@ impl Goal {
         self
     }
 
+    /// The state that is the whole goal, if one is.
+    pub(crate) fn only_state(&self) -> Option<State> {
+        let ([pattern], 0) = (&self.patterns[..], self.wildcards) else { return None };
+        let piece = |want: &Want| if let Want::Piece(piece) = *want { Some(piece) } else { None };
+        Some(State { pieces: pattern.iter().map(piece).collect::<Option<_>>()? })
+    }
+
     /// Whether `state` counts as solved.
     pub fn accepts(&self, state: &State) -> bool {
         self.patterns.iter().any(|pattern| {

@@ -46,6 +46,16 @@ impl Budget {
         *self.0.limit.get_or_init(|| default().max(TAKEN_FOR_GRANTED))
     }
 
+    /// The cap on the process under which `bytes` more could be reserved now.
+    pub fn cap_for(&self, bytes: f64) -> f64 {
+        bytes + (UNCOUNTED + self.0.held.load(Relaxed)) as f64
+    }
+
+    /// Whether `bytes` could be reserved if nothing else were.
+    pub fn could_allow(&self, bytes: u64) -> bool {
+        self.covers(bytes)
+    }
+
     /// Whether `bytes` more could be reserved now.
     pub fn allows(&self, bytes: u64) -> bool {
         self.covers(self.0.held.load(Relaxed).saturating_add(bytes))

@@ -2,6 +2,7 @@
 //! large ones ask for huge pages.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::AtomicU32;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -62,6 +63,13 @@ impl<T: Pod> DerefMut for Buffer<T> {
             Storage::Pages { map, start, end } => bytemuck::cast_slice_mut(&mut map[*start..*end]),
         }
     }
+}
+
+/// Lets threads share the writing of `words`.
+pub(crate) fn as_atomic(words: &mut [u32]) -> &[AtomicU32] {
+    const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
+    // SAFETY: the two types have one layout, and the borrow keeps out every plain access.
+    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod files;
 mod lanes;
 mod memory;
 
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::{Buffer, as_atomic};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub(crate) use files::largest_file;
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};

@@ -13,6 +13,7 @@ mod orbits;
 mod points;
 mod quotient;
 mod reasons;
+mod skeleton;
 mod states;
 mod symmetry;
 #[cfg(test)]
@@ -26,6 +27,7 @@ use matching::{Holding, Residue};
 use orbits::Orbits;
 use points::{Mixer, Points, Sparse};
 use quotient::{Constraint, ResidueFinder, Spots};
+pub(crate) use skeleton::{Code, Skeleton, SlotMove};
 pub(crate) use symmetry::count_symmetries;
 
 /// Random elements that go into the chain first. They generate most of the group, which leaves

@@ -195,7 +195,8 @@ impl<'a> PackedCount<'a> {
         }
         let decoding = Decoding::new(&self.encoding);
         let list = |layers| farthest_states(&layers, listed, &decoding, &self.context.threads);
-        Census { counts, farthest: self.layers.take().map_or_else(Vec::new, list), halt }
+        let farthest = self.layers.take().map_or_else(Vec::new, list);
+        Census { counts, farthest, halt, memory_needed: None }
     }
 }
 

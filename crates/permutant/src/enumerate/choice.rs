@@ -1,0 +1,96 @@
+//! Chooses the engine for a count, from what the structure of the puzzle says of its size.
+
+use num_traits::ToPrimitive;
+
+use super::Origin;
+use super::dense::Dense;
+use super::packed::PackedCount;
+use crate::analysis::{Anatomy, Structure};
+use crate::options::Context;
+use crate::puzzle::{Puzzle, State};
+use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::space::Way;
+
+/// This many are counted in about the time that it takes to set up a dense search.
+const FEW_STATES: u64 = 50_000;
+/// About how many times faster a dense search is.
+const DENSE_SPEEDUP: f64 = 200.0;
+/// A group that takes longer to work out is far too large to count.
+const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
+/// Above this, a number of states is not exact as a float, nor would it fit any memory.
+const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
+
+pub(super) enum Choice {
+    /// The search over packed states has finished the count.
+    Finished,
+    Dense(Dense),
+    /// The bytes needed.
+    TooLarge(f64),
+}
+
+/// The search over packed states goes first, so that a small count never waits for the structure.
+pub(super) fn choose(
+    puzzle: &Puzzle,
+    origin: Origin<'_>,
+    packed: &mut PackedCount<'_>,
+    context: &Context,
+    watch: Watch<'_>,
+) -> Result<Choice, Halt> {
+    if packed.fill(FEW_STATES)? {
+        return Ok(Choice::Finished);
+    }
+    let Context { options, budget, .. } = context;
+    let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, budget, watch);
+    if let Some((origin, way, states)) = unless_too_costly(foresee(puzzle, origin, effort))? {
+        let mut needed = None;
+        if states < MOST_NUMBERED && budget.could_allow(Dense::least_bytes(states) as u64) {
+            if options.max_depth.is_some() && packed.fill((states / DENSE_SPEEDUP) as u64)? {
+                return Ok(Choice::Finished);
+            }
+            let dense = Anatomy::of(puzzle, effort)
+                .and_then(|anatomy| Dense::new(&anatomy, &origin, way, states as u64, effort));
+            if let Some(dense) = unless_too_costly(dense)? {
+                let bytes = dense.bytes() + dense.sweep_bytes();
+                if budget.could_allow(bytes) {
+                    return Ok(Choice::Dense(dense));
+                }
+                needed = Some(bytes as f64);
+            }
+        } else {
+            needed = Some(Dense::usual_bytes(states));
+        }
+        // With either limit the user asks for the first layers, whether or not all would fit.
+        if let Some(bytes) =
+            needed.filter(|_| options.max_depth.is_none() && options.time.is_none())
+        {
+            return Ok(Choice::TooLarge(bytes));
+        }
+    }
+    packed.fill(u64::MAX).map(|_| Choice::Finished)
+}
+
+/// The one state that a count starts from, its direction, and its total. `None` if only a search
+/// would tell.
+fn foresee(
+    puzzle: &Puzzle,
+    origin: Origin<'_>,
+    effort: &mut Effort<'_>,
+) -> Result<Option<(State, Way, f64)>, Stop> {
+    let (origin, way) = match origin {
+        Origin::From(start) => (Some(start.clone()), Way::Forward),
+        Origin::To(goal) => (goal.only_state(), Way::Backward),
+    };
+    let Some(origin) = origin else { return Ok(None) };
+    let structure = Structure::new(puzzle);
+    let Some(class) = structure.class(&origin, effort)? else { return Ok(None) };
+    let states = class.count(effort)?.to_f64().unwrap_or(f64::INFINITY);
+    Ok(Some((origin, way, states)))
+}
+
+fn unless_too_costly<T>(result: Result<Option<T>, Stop>) -> Result<Option<T>, Halt> {
+    match result {
+        Err(Stop::Spent | Stop::Halted(Halt::Memory)) => Ok(None),
+        Err(Stop::Halted(halt)) => Err(halt),
+        Ok(value) => Ok(value),
+    }
+}

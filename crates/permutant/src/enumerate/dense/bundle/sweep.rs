@@ -1,0 +1,171 @@
+//! The search over blocks. Each block pulls from those of its sources that grew in the last layer,
+//! so threads need no locks, and a block that nothing has reached, or that is full, costs nothing.
+//!
+//! There is no frontier. One array has all that is within the last distance, and the next layer
+//! makes the other hold all that is within one more.
+
+use super::Bundle;
+use super::shuffle::{ROW, Shuffles};
+use crate::enumerate::dense::{Numbering, Sweep};
+use crate::options::Context;
+use crate::resources::{Halt, Held, Watch};
+use crate::sys::{CpuLevel, Kernel, Lanes};
+
+pub(super) const BYTES_FOR_A_BLOCK: u64 = 6;
+/// The words that a thread takes on at a time.
+const WORDS_IN_A_PART: usize = 1 << 16;
+
+pub(super) struct BlockSweep<'a> {
+    bundle: &'a Bundle,
+    context: &'a Context,
+    cpu: CpuLevel,
+    shuffles: Shuffles,
+    /// The latest first. The other lacks only the last layer.
+    seen: [Held<u32>; 2],
+    /// Whether each block has a part of the last layer; and room for the next.
+    grew: [Held<u8>; 2],
+    counts: Held<u32>,
+}
+
+impl<'a> BlockSweep<'a> {
+    pub fn new(bundle: &'a Bundle, cpu: CpuLevel, context: &'a Context) -> Result<Self, Halt> {
+        let (budget, blocks, words) = (&context.budget, bundle.base.len(), bundle.words() + ROW);
+        let mut this = Self {
+            bundle,
+            context,
+            cpu,
+            shuffles: Shuffles::new(&bundle.fibre, cpu),
+            seen: [budget.zeroed(words)?, budget.zeroed(words)?],
+            grew: [budget.zeroed(blocks)?, budget.zeroed(blocks)?],
+            counts: budget.zeroed(blocks)?,
+        };
+        (this.seen[0][0], this.grew[0][0], this.counts[0]) = (1, 1, 1);
+        Ok(this)
+    }
+}
+
+impl Sweep for BlockSweep<'_> {
+    fn advance(&mut self, watch: Watch<'_>) -> Result<u64, Halt> {
+        let Self { bundle, shuffles, seen: [old, new], grew: [grew, grows], counts, .. } = self;
+        let (words, found) = (bundle.fibre.words(), std::sync::atomic::AtomicU64::new(0));
+        let layer = Layer { bundle, shuffles, old, grew, full: bundle.fibre.len() as u32 };
+        let step = WORDS_IN_A_PART.div_ceil(words.max(64));
+        let parts =
+            counts.chunks_mut(step).zip(grows.chunks_mut(step)).zip(new.chunks_mut(step * words));
+        self.context.threads.for_each(parts.enumerate(), |(index, ((counts, grows), new))| {
+            let count =
+                self.cpu.run(Part { layer: &layer, first: index * step, counts, grows, new });
+            found.fetch_add(count, std::sync::atomic::Ordering::Relaxed);
+            watch.control.add_states(count);
+            watch.check()
+        })?;
+        self.seen.swap(0, 1);
+        self.grew.swap(0, 1);
+        Ok(found.into_inner())
+    }
+
+    fn layer(&self) -> Box<dyn Iterator<Item = (usize, [&[u32]; 2])> + Send + '_> {
+        let words = self.bundle.fibre.words();
+        let grown = self.grew[0].iter().enumerate().filter(|(_, grew)| **grew != 0);
+        Box::new(grown.map(move |(block, _)| {
+            (block * words, self.seen.each_ref().map(|seen| &seen[block * words..][..words]))
+        }))
+    }
+}
+
+/// What one layer reads.
+struct Layer<'a> {
+    bundle: &'a Bundle,
+    shuffles: &'a Shuffles,
+    old: &'a [u32],
+    grew: &'a [u8],
+    full: u32,
+}
+
+/// A run of blocks that one thread brings up to the layer.
+struct Part<'a> {
+    layer: &'a Layer<'a>,
+    first: usize,
+    counts: &'a mut [u32],
+    grows: &'a mut [u8],
+    new: &'a mut [u32],
+}
+
+impl Kernel for Part<'_> {
+    /// The number of states found.
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        let Layer { bundle, shuffles, old, grew, full } = *self.layer;
+        let words = bundle.fibre.words();
+        // Listing the work first lets each link prefetch for the next, across blocks.
+        let mut links = Vec::new();
+        let mut ends = Vec::with_capacity(self.counts.len());
+        for (block, &count) in (self.first..).zip(&*self.counts) {
+            if count < full {
+                let into = bundle.base.links_into(block).iter();
+                links.extend(
+                    into.filter(|link| grew[link.source as usize] != 0).map(|link| (block, link)),
+                );
+            }
+            ends.push(links.len());
+        }
+        let rows = if links.is_empty() { 0 } else { bundle.fibre.rows.len() };
+        let (mut reached, mut merged) =
+            (vec![[0; ROW]; rows], vec![0; rows * shuffles.width + ROW]);
+        let (mut done, mut found) = (0, 0);
+        for (index, (&end, new)) in ends.iter().zip(self.new.chunks_exact_mut(words)).enumerate() {
+            let block = self.first + index;
+            let (mut latest, before) = (&old[block * words..][..words], self.counts[index]);
+            if done < end {
+                for (at, (_, link)) in links.iter().enumerate().take(end).skip(done) {
+                    let next = links.get(at + 1).map_or(block, |(_, next)| next.source as usize);
+                    shuffles.carry::<L>(
+                        link.changes,
+                        old,
+                        (link.source as usize * words, next * words),
+                        &mut reached,
+                    );
+                }
+                self.counts[index] = merge::<L>(&mut reached, shuffles.width, latest, &mut merged);
+                (latest, done) = (&merged[..words], end);
+            }
+            found += u64::from(self.counts[index] - before);
+            self.grows[index] = u8::from(self.counts[index] > before);
+            if self.grows[index] != 0 || grew[block] != 0 {
+                new.copy_from_slice(latest);
+            }
+        }
+        found
+    }
+}
+
+/// Puts the union of `reached` and `old` in `merged`, and counts it. Empties `reached`.
+#[inline(always)]
+fn merge<L: Lanes>(
+    reached: &mut [[u32; ROW]],
+    width: usize,
+    old: &[u32],
+    merged: &mut [u32],
+) -> u32 {
+    for (index, row) in reached.iter_mut().enumerate() {
+        // What lies beyond the width is overwritten by the next row.
+        merged[index * width..][..ROW].copy_from_slice(row);
+        *row = [0; ROW];
+    }
+    let (mut counts, whole) = (L::splat(0), old.len() / L::COUNT * L::COUNT);
+    for (merged, old) in merged.chunks_exact_mut(L::COUNT).zip(old.chunks_exact(L::COUNT)) {
+        let union = L::load(merged) | L::load(old);
+        union.store(merged);
+        counts = counts + union.count_ones();
+    }
+    let mut lanes = [0; ROW];
+    counts.store(&mut lanes);
+    let mut count: u32 = lanes.iter().sum();
+    for (merged, old) in merged[whole..].iter_mut().zip(&old[whole..]) {
+        *merged |= old;
+        count += merged.count_ones();
+    }
+    count
+}

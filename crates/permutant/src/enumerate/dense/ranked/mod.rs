@@ -1,0 +1,188 @@
+//! Breadth-first search a state at a time, over a bit for each. It serves puzzles that give blocks
+//! no hold: those with no distinct pieces, and small groups on many slots.
+
+mod halves;
+mod sifted;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use super::{Numbering, Sweep};
+use crate::analysis::{Code, Skeleton};
+use crate::options::Context;
+use crate::resources::{Halt, Held, Watch};
+use crate::sys::{CpuLevel, as_atomic, prefetch};
+pub(super) use halves::Halves;
+pub(super) use sifted::Sifted;
+
+/// Words that are skipped together when a layer has nothing in them.
+const PAGE: usize = 128;
+const PAGES_IN_A_PART: usize = 64;
+/// How many successors ahead their bits are prefetched.
+const LEAD: usize = 24;
+
+/// Numbers a set of states that includes all that can be reached.
+pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
+    fn len(&self) -> u64;
+
+    /// The memory that it holds.
+    fn bytes(&self) -> u64 {
+        0
+    }
+
+    /// `state` has the origin's pieces. `None` if it is not in the set.
+    fn rank(&self, state: &[Code]) -> Option<u64>;
+
+    fn unrank(&self, skeleton: &Skeleton, rank: u64) -> Vec<Code>;
+
+    /// Adds the successors of `ranks`, which ascend, in any order.
+    fn successors(&self, ranks: &[u64], found: &mut Vec<u64>);
+}
+
+#[derive(Debug)]
+pub(super) struct Ranked<R> {
+    ranking: R,
+    origin: u64,
+}
+
+impl<R: Ranking> Ranked<R> {
+    pub fn new(ranking: R, skeleton: &Skeleton) -> Option<Self> {
+        Some(Self { origin: ranking.rank(&skeleton.origin)?, ranking })
+    }
+}
+
+impl<R: Ranking> Numbering for Ranked<R> {
+    fn words(&self) -> usize {
+        (self.ranking.len().div_ceil(32) as usize).next_multiple_of(PAGE)
+    }
+
+    fn bytes(&self) -> u64 {
+        self.ranking.bytes()
+    }
+
+    fn sweep_bytes(&self) -> u64 {
+        (12 * self.words() + 5 * self.words() / PAGE) as u64
+    }
+
+    fn number(&self, _skeleton: &Skeleton, state: &[Code]) -> Option<u64> {
+        self.ranking.rank(state)
+    }
+
+    fn state(&self, skeleton: &Skeleton, number: u64) -> Vec<Code> {
+        self.ranking.unrank(skeleton, number)
+    }
+
+    fn sweep<'a>(
+        &'a self,
+        _cpu: CpuLevel,
+        context: &'a Context,
+    ) -> Result<Box<dyn Sweep + 'a>, Halt> {
+        let (budget, words) = (&context.budget, self.words());
+        let mut sweep = BitSweep {
+            ranking: &self.ranking,
+            context,
+            reached: budget.zeroed(words)?,
+            touched: budget.zeroed(words / PAGE)?,
+            seen: [budget.zeroed(words)?, budget.zeroed(words)?],
+            grew: budget.zeroed(words / PAGE)?,
+        };
+        let (word, bit) = ((self.origin / 32) as usize, 1 << (self.origin % 32));
+        (sweep.reached[word], sweep.seen[0][word], sweep.grew[word / PAGE]) = (bit, bit, 1);
+        Ok(Box::new(sweep))
+    }
+}
+
+struct BitSweep<'a, R> {
+    ranking: &'a R,
+    context: &'a Context,
+    /// All that is known, the layer being found included; and the pages in which that has a part.
+    reached: Held<u32>,
+    touched: Held<u32>,
+    /// All within the last distance, and in the pages that `grew`, all within the one before.
+    seen: [Held<u32>; 2],
+    grew: Held<u8>,
+}
+
+impl<R: Ranking> BitSweep<'_, R> {
+    fn expand(&mut self, watch: Watch<'_>) -> Result<(), Halt> {
+        let (reached, touched) = (as_atomic(&mut self.reached), as_atomic(&mut self.touched));
+        let (ranking, [latest, earlier]) = (self.ranking, self.seen.each_ref().map(|seen| &**seen));
+        let parts =
+            self.grew.chunks(PAGES_IN_A_PART).enumerate().filter(|(_, grew)| grew.contains(&1));
+        self.context.threads.for_each(parts, |(part, grew)| {
+            let (mut ranks, mut found) = (Vec::new(), Vec::new());
+            for page in
+                (part * PAGES_IN_A_PART..).zip(grew).filter(|page| *page.1 != 0).map(|page| page.0)
+            {
+                for word in page * PAGE..(page + 1) * PAGE {
+                    ranks.extend(super::bits(word, latest[word] ^ earlier[word]));
+                    if ranks.len() >= 256 {
+                        ranking.successors(&ranks, &mut found);
+                        mark(&found, reached, touched);
+                        ranks.clear();
+                        found.clear();
+                    }
+                }
+            }
+            ranking.successors(&ranks, &mut found);
+            mark(&found, reached, touched);
+            watch.check()
+        })
+    }
+}
+
+fn mark(ranks: &[u64], reached: &[AtomicU32], touched: &[AtomicU32]) {
+    let word = |rank: u64| (rank / 32) as usize;
+    ranks.iter().take(LEAD).for_each(|&rank| prefetch(reached, word(rank)));
+    for (index, &rank) in ranks.iter().enumerate() {
+        prefetch(reached, word(ranks[(index + LEAD).min(ranks.len() - 1)]));
+        // A locked write costs far more than a read, and most states are known.
+        if reached[word(rank)].load(Relaxed) & 1 << (rank % 32) == 0 {
+            reached[word(rank)].fetch_or(1 << (rank % 32), Relaxed);
+            if touched[word(rank) / PAGE].load(Relaxed) == 0 {
+                touched[word(rank) / PAGE].store(1, Relaxed);
+            }
+        }
+    }
+}
+
+impl<R: Ranking> Sweep for BitSweep<'_, R> {
+    fn advance(&mut self, watch: Watch<'_>) -> Result<u64, Halt> {
+        self.expand(watch)?;
+        let (found, step) = (AtomicU64::new(0), 8 * PAGES_IN_A_PART);
+        let (reached, [latest, earlier]) = (&*self.reached, &mut self.seen);
+        let pages = self.touched.chunks_mut(step).zip(self.grew.chunks_mut(step));
+        let words = latest.chunks_mut(step * PAGE).zip(earlier.chunks_mut(step * PAGE));
+        self.context.threads.for_each(
+            pages.zip(words).enumerate(),
+            |(part, ((touched, grew), (latest, earlier)))| {
+                let mut count = 0;
+                for (page, (touched, grew)) in touched.iter_mut().zip(grew).enumerate() {
+                    *grew = std::mem::take(touched) as u8;
+                    if *grew != 0 {
+                        let words = page * PAGE..(page + 1) * PAGE;
+                        let reached = &reached[part * step * PAGE..][words.clone()];
+                        earlier[words.clone()].copy_from_slice(&latest[words.clone()]);
+                        count += reached
+                            .iter()
+                            .zip(&latest[words.clone()])
+                            .map(|(a, b)| (a ^ b).count_ones())
+                            .sum::<u32>();
+                        latest[words].copy_from_slice(reached);
+                    }
+                }
+                found.fetch_add(count.into(), Relaxed);
+                watch.control.add_states(count.into());
+                Ok::<(), Halt>(())
+            },
+        )?;
+        Ok(found.into_inner())
+    }
+
+    fn layer(&self) -> Box<dyn Iterator<Item = (usize, [&[u32]; 2])> + Send + '_> {
+        let grown = self.grew.iter().enumerate().filter(|(_, grew)| **grew != 0);
+        Box::new(grown.map(|(page, _)| {
+            (page * PAGE, self.seen.each_ref().map(|seen| &seen[page * PAGE..][..PAGE]))
+        }))
+    }
+}
