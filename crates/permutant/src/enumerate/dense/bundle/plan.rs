@@ -1,6 +1,8 @@
 //! Chooses the classes of pieces for each axis. Any choice gives the right counts; a good one fills
 //! the words and the vectors, and makes few blocks.
 
+use std::ops::Range;
+
 use super::AXES;
 use crate::analysis::{Skeleton, SlotMove};
 use crate::perm::ChainBuilder;
@@ -38,7 +40,7 @@ pub(in crate::enumerate::dense) struct Plan {
 struct Pool {
     kinds: Vec<usize>,
     looks: usize,
-    /// Whether the moves make all their even orders at least.
+    /// Whether the moves make all their even orders, while the other orbits keep theirs.
     mixes: bool,
 }
 
@@ -103,21 +105,24 @@ fn pools(skeleton: &Skeleton, effort: &mut Effort<'_>) -> Result<Vec<Pool>, Stop
         };
         let found: Vec<_> =
             (1..=*turns).map(of_looks).filter(|(kinds, _)| !kinds.is_empty()).collect();
-        let mut mixes = false;
-        if found.iter().any(|(kinds, _)| kinds.len() > 1) {
-            let mut builder = ChainBuilder::new((0..slots.len() as u32).collect(), effort)?;
-            for SlotMove { sources, .. } in &skeleton.moves {
-                let images =
-                    sources[slots.clone()].iter().map(|s| u32::from(s.0) - slots.start as u32);
-                builder.add(images.collect(), effort)?;
-            }
-            let largest = (3..slots.len() + 1).rev();
-            let chain = builder.finish(effort)?;
-            mixes = chain.orbit_sizes().take(largest.len()).eq(largest);
-        }
+        let mixes =
+            found.iter().any(|(kinds, _)| kinds.len() > 1) && mixes(skeleton, slots, effort)?;
         pools.extend(found.into_iter().map(|(kinds, looks)| Pool { kinds, looks, mixes }));
     }
     Ok(pools)
+}
+
+fn mixes(skeleton: &Skeleton, slots: &Range<usize>, effort: &mut Effort<'_>) -> Result<bool, Stop> {
+    let mut bases: Vec<u32> = (0..skeleton.slots() as u32).collect();
+    bases.rotate_left(slots.end);
+    let mut builder = ChainBuilder::new(bases, effort)?;
+    for SlotMove { sources, .. } in &skeleton.moves {
+        builder.add(sources.iter().map(|source| source.0.into()).collect(), effort)?;
+    }
+    let chain = builder.finish(effort)?;
+    let own = chain.transversals().filter(|(base, _)| slots.contains(&(*base as usize)));
+    let largest = (3..slots.len() + 1).rev();
+    Ok(own.map(|(_, level)| level.len()).take(largest.len()).eq(largest))
 }
 
 fn options(pools: &[Pool]) -> Vec<Draft> {

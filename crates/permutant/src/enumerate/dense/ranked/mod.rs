@@ -18,6 +18,8 @@ pub(super) use sifted::Sifted;
 /// Words that are skipped together when a layer has nothing in them.
 const PAGE: usize = 128;
 const PAGES_IN_A_PART: usize = 64;
+/// States whose successors are made together.
+const BATCH: usize = 256;
 /// How many successors ahead their bits are prefetched.
 const LEAD: usize = 24;
 
@@ -114,36 +116,66 @@ impl<R: Ranking> BitSweep<'_, R> {
             for page in
                 (part * PAGES_IN_A_PART..).zip(grew).filter(|page| *page.1 != 0).map(|page| page.0)
             {
-                for word in page * PAGE..(page + 1) * PAGE {
-                    ranks.extend(super::bits(word, latest[word] ^ earlier[word]));
-                    if ranks.len() >= 256 {
-                        ranking.successors(&ranks, &mut found);
-                        mark(&found, reached, touched);
-                        ranks.clear();
-                        found.clear();
+                let words = page * PAGE..(page + 1) * PAGE;
+                list(
+                    &latest[words.clone()],
+                    &earlier[words],
+                    (32 * page * PAGE) as u64,
+                    &mut ranks,
+                );
+                if ranks.len() >= BATCH {
+                    for ranks in ranks.chunks(2 * BATCH) {
+                        ranking.successors(ranks, &mut found);
+                        mark(&mut found, reached, touched);
                     }
+                    ranks.clear();
                 }
             }
             ranking.successors(&ranks, &mut found);
-            mark(&found, reached, touched);
+            mark(&mut found, reached, touched);
             watch.check()
         })
     }
 }
 
-fn mark(ranks: &[u64], reached: &[AtomicU32], touched: &[AtomicU32]) {
-    let word = |rank: u64| (rank / 32) as usize;
-    ranks.iter().take(LEAD).for_each(|&rank| prefetch(reached, word(rank)));
-    for (index, &rank) in ranks.iter().enumerate() {
-        prefetch(reached, word(ranks[(index + LEAD).min(ranks.len() - 1)]));
-        // A locked write costs far more than a read, and most states are known.
-        if reached[word(rank)].load(Relaxed) & 1 << (rank % 32) == 0 {
-            reached[word(rank)].fetch_or(1 << (rank % 32), Relaxed);
-            if touched[word(rank) / PAGE].load(Relaxed) == 0 {
-                touched[word(rank) / PAGE].store(1, Relaxed);
-            }
+/// Adds the ranks of the bits in which two pages differ, the first bit having the rank `first`.
+fn list(latest: &[u32], earlier: &[u32], first: u64, ranks: &mut Vec<u64>) {
+    // Finding the words that differ without a branch pays, as most layers are sparse.
+    let (mut words, mut count) = ([(0, 0); PAGE / 2], 0);
+    for (rank, (a, b)) in
+        (first..).step_by(64).zip(latest.chunks_exact(2).zip(earlier.chunks_exact(2)))
+    {
+        let bits = u64::from(a[1] ^ b[1]) << 32 | u64::from(a[0] ^ b[0]);
+        words[count % (PAGE / 2)] = (rank, bits);
+        count += usize::from(bits != 0);
+    }
+    for &(rank, mut bits) in &words[..count] {
+        while bits != 0 {
+            ranks.push(rank + u64::from(bits.trailing_zeros()));
+            bits &= bits - 1;
         }
     }
+}
+
+/// Adds `ranks` to what is reached, and empties them.
+fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) {
+    let word = |rank: u64| (rank / 32) as usize;
+    ranks.iter().take(LEAD).for_each(|&rank| prefetch(reached, word(rank)));
+    // A locked write costs far more than a read, so the known states are dropped first.
+    let (all, mut new) = (&mut ranks[..], 0);
+    for index in 0..all.len() {
+        prefetch(reached, word(all[(index + LEAD).min(all.len() - 1)]));
+        let rank = all[index];
+        all[new] = rank;
+        new += usize::from((reached[word(rank)].load(Relaxed) >> (rank % 32)) & 1 == 0);
+    }
+    for &rank in &all[..new] {
+        reached[word(rank)].fetch_or(1 << (rank % 32), Relaxed);
+        if touched[word(rank) / PAGE].load(Relaxed) == 0 {
+            touched[word(rank) / PAGE].store(1, Relaxed);
+        }
+    }
+    ranks.clear();
 }
 
 impl<R: Ranking> Sweep for BitSweep<'_, R> {
