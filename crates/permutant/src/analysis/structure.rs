@@ -28,7 +28,7 @@ pub(crate) enum Class<'a> {
 
 impl Structure {
     /// The steps that an answer may take when a user waits for it: some seconds' worth.
-    pub const MOST_STEPS: u64 = 1 << 33;
+    pub const MOST_STEPS: u64 = 1 << 32;
 
     pub fn new(puzzle: &Puzzle) -> Self {
         let (board, group) = Default::default();

@@ -89,7 +89,8 @@ impl Chain {
 
     /// The same group, with its bases taken in another order of all the points.
     pub fn rebased(&self, order: Vec<u32>, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        let mut builder = ChainBuilder::new(order, effort)?;
+        let leaders = self.generators.iter().take(ChainBuilder::LEADERS).cloned().collect();
+        let mut builder = ChainBuilder::new(order, leaders, effort)?;
         for generator in &self.generators {
             builder.add(generator.clone(), effort)?;
         }
@@ -128,6 +129,38 @@ impl Stage {
         })
     }
 
+    /// Finds a representative for each point to which the generators take the base.
+    fn fill_orbit(
+        &mut self,
+        memory: &mut Reservation,
+        effort: &mut Effort<'_>,
+    ) -> Result<(), Stop> {
+        let mut done = 0;
+        while done <= self.representatives.len() {
+            for index in 0..self.generators.len() {
+                let generator = &self.generators[index].0;
+                let known = done.checked_sub(1).map(|nth| &self.representatives[nth].0);
+                let image = generator[known.map_or(self.base, |perm| perm[self.base] as usize)];
+                if image as usize != self.base && self.inverse_for(image).is_none() {
+                    effort.spend(4 * generator.len())?;
+                    let product =
+                        known.map_or_else(|| generator.to_vec(), |k| compose(generator, k));
+                    self.extend_orbit(&product, memory)?;
+                }
+            }
+            done += 1;
+        }
+        Ok(())
+    }
+
+    fn extend_orbit(&mut self, perm: &[u32], memory: &mut Reservation) -> Result<(), Stop> {
+        memory.resize(memory.bytes() + 12 * perm.len() as u64)?;
+        self.index.resize(perm.len(), ABSENT);
+        self.index[perm[self.base] as usize] = self.representatives.len() as u32;
+        self.representatives.push((perm.to_vec(), inverse(perm)));
+        Ok(())
+    }
+
     fn inverse_for(&self, image: u32) -> Option<&Perm> {
         let found = self.index.get(image as usize).filter(|&&index| index != ABSENT)?;
         Some(&self.representatives[*found as usize].1)
@@ -135,17 +168,52 @@ impl Stage {
 }
 
 impl ChainBuilder {
-    /// `order` lists all the points. Each base is the first of them that its subgroup moves.
-    pub fn new(order: Vec<u32>, effort: &Effort<'_>) -> Result<Self, Stop> {
-        let memory = effort.budget.reserve((order.len() * size_of::<Stage>()) as u64)?;
+    /// So many random elements generate most of any group.
+    pub const LEADERS: usize = 3;
+
+    /// The chain of the group that `leaders` generate. `order` lists all the points, and each base
+    /// is the first of them that its subgroup moves.
+    ///
+    /// The work of proving a level complete grows with its generators. So each level starts with
+    /// a few well-stirred elements of the one above, which commonly leave none to add.
+    pub fn new(order: Vec<u32>, leaders: Vec<Perm>, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+        let degree = order.len();
+        let mut memory = effort.budget.reserve((degree * 2 * size_of::<Stage>()) as u64)?;
         let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
-        Ok(Self { stages: order.into_iter().map(stage).collect(), memory })
+        let mut stages: Vec<Stage> = order.into_iter().map(stage).collect();
+        let mut pool: Vec<Arc<Perm>> = leaders.into_iter().map(Arc::new).collect();
+        for stage in &mut stages {
+            effort.spend(degree)?;
+            pool.retain(|perm| (0..).zip(perm.iter()).any(|(point, &image)| point != image));
+            stage.generators = pool.iter().map(|perm| (perm.clone(), 0)).collect();
+            stage.fill_orbit(&mut memory, effort)?;
+            if stage.representatives.is_empty() {
+                continue;
+            }
+            effort.spend(4 * degree * pool.len())?;
+            memory.resize(memory.bytes() + (4 * degree * pool.len()) as u64)?;
+            for turn in (0..3 * pool.len()).filter(|_| stage.generators.len() > 1) {
+                let (this, next) = (turn % pool.len(), (turn + 1) % pool.len());
+                pool[this] = Arc::new(compose(&pool[this], &pool[next]));
+            }
+            for perm in &mut pool {
+                if let Some(back) = stage.inverse_for(perm[stage.base]) {
+                    *perm = Arc::new(compose(back, perm));
+                }
+            }
+        }
+        let mut this = Self { stages, memory };
+        this.complete(degree, effort).map(|()| this)
     }
 
     /// After a failure the builder is of no use.
     pub fn add(&mut self, generator: Perm, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        let is_new = self.adopt(0, Arc::new(generator), effort)?;
+        self.complete(usize::from(is_new), effort)
+    }
+
+    fn complete(&mut self, mut depth: usize, effort: &mut Effort<'_>) -> Result<(), Stop> {
         let degree = self.stages.len();
-        let mut depth = usize::from(self.adopt(0, Arc::new(generator), effort)?);
         // All the stages from `depth` on are complete.
         while depth > 0 {
             let stage = &mut self.stages[depth - 1];
@@ -159,10 +227,7 @@ impl ChainBuilder {
                 _ if image as usize == stage.base => product,
                 Some(back) => Arc::new(compose(back, &product)),
                 None => {
-                    self.memory.resize(self.memory.bytes() + 12 * degree as u64)?;
-                    stage.index.resize(degree, ABSENT);
-                    stage.index[image as usize] = stage.representatives.len() as u32;
-                    stage.representatives.push((product.to_vec(), inverse(&product)));
+                    stage.extend_orbit(&product, &mut self.memory)?;
                     continue;
                 }
             };

@@ -30,10 +30,6 @@ use quotient::{Constraint, ResidueFinder, Spots};
 pub(crate) use skeleton::{Code, Skeleton, SlotMove};
 pub(crate) use symmetry::count_symmetries;
 
-/// Random elements that go into the chain first. They generate most of the group, which leaves
-/// each level few generators.
-const LEADING_ELEMENTS: usize = 3;
-
 /// The pieces and their orbits. They cost far less than the group may.
 #[derive(Debug)]
 pub(crate) struct Anatomy {
@@ -115,22 +111,19 @@ impl Group {
         let spots = Spots::new(orbits, giants);
         let solved = points.puzzle.solved();
         let order = anatomy.constraint(&spots, solved, &exactly(solved), effort)?.order(effort)?;
-        let mut builder = ChainBuilder::new(order, effort)?;
         let mut finder = ResidueFinder::new(points);
-        let mut add = |element: &Sparse, effort: &mut Effort<'_>| {
-            effort.spend(10 * element.len())?;
-            let residues = finder.residues(orbits, element);
-            builder.add(spots.project(orbits, element, &residues), effort).map(|()| residues)
-        };
-        for _ in 0..LEADING_ELEMENTS {
-            let element = (0..).zip(mixer.next(effort)?.iter().copied()).collect();
-            add(&element, effort)?;
+        let mut leaders = Vec::new();
+        for _ in 0..ChainBuilder::LEADERS {
+            let element: Sparse = (0..).zip(mixer.next(effort)?.iter().copied()).collect();
+            leaders.push(spots.project(orbits, &element, &finder.residues(orbits, &element)));
         }
+        let mut builder = ChainBuilder::new(order, leaders, effort)?;
         let mut residues = vec![Vec::new(); orbits.list.len()];
         for (number, generator) in points.generators.iter().enumerate() {
-            for (orbit, residue) in add(generator, effort)? {
-                residues[orbit].push((number, residue));
-            }
+            effort.spend(10 * generator.len())?;
+            let own = finder.residues(orbits, generator);
+            builder.add(spots.project(orbits, generator, &own), effort)?;
+            own.into_iter().for_each(|(orbit, residue)| residues[orbit].push((number, residue)));
         }
         let chain = builder.finish(effort)?;
         Ok(Self { anatomy, spots, chain, residues })

@@ -1,6 +1,8 @@
 //! What is left of the group when only the residue of each giant counts. It permutes the places
 //! of the other orbits, and adds to the residues of the giants. Those are its *spots*.
 
+use std::collections::BTreeMap;
+
 use super::matching::{Residue, Ways};
 use super::orbits::Orbits;
 use super::points::{Points, Sparse};
@@ -69,7 +71,7 @@ impl ResidueFinder {
     /// The orbits in which the residue of `element` is not zero, in order.
     pub fn residues(&mut self, orbits: &Orbits, element: &Sparse) -> Vec<(usize, Residue)> {
         element.iter().for_each(|&(point, image)| self.element[point as usize] = image);
-        let mut residues = std::collections::BTreeMap::<usize, Residue>::new();
+        let mut residues = BTreeMap::<usize, Residue>::new();
         for &(point, _) in element {
             let Some((number, place)) = orbits.home(point) else { continue };
             let orbit = &orbits.list[number];

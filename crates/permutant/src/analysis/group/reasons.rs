@@ -29,8 +29,8 @@ impl Constraint<'_> {
         let wanted = format!("{} in {}", self.face(&cells, |c| self.pattern[c]), cell_list(&cells));
         Some(match ways.misfit.1 {
             Some(slot) if cells.len() > 1 => format!(
-                "{} move as one piece, and the goal has no place that it can get to for one that \
-                 shows {}; no piece is left to show {wanted}",
+                "{} move as one piece, which shows {} and fits nowhere that it can get to; no \
+                 piece is left to show {wanted}",
                 cell_list(&self.cells(orbit, slot)),
                 self.shown(orbit, slot),
             ),
