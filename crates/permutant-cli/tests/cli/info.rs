@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, run};
+use crate::data::data;
+use crate::support::{Run, Sandbox, run};
 
 fn info(arguments: &str) -> Value {
     run(&format!("info {arguments} --json")).exits(0).json()
@@ -84,4 +85,36 @@ fn counts_a_puzzle_with_forbidden_states_one_by_one() {
     let moves = "[moves]\na = \"(1 2)\"\nb = \"(2 3)\"";
     sandbox.write("p.toml", format!("forbidden = [{{ 1 = \"3\" }}]\n{moves}"));
     assert_eq!(sandbox.run("info p.toml --json").exits(0).json()["states"], "4");
+}
+
+/// The JSON that a command prints when it is run in a folder of the data.
+fn in_data(folder: &str, line: &str) -> Option<Value> {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&format!("{line} --json"));
+    command.current_dir(data(folder)?);
+    Some(Run::of(command, &[]).exits(0).json())
+}
+
+#[test]
+fn counts_the_states_of_twsearch_definitions() {
+    for (arguments, states) in [
+        ("3x3x3.tws", "43252003274489856000"),
+        ("3x3x3.tws --moves U,R", "73483200"),
+        ("m24conway.tws", "244823040"),
+        ("nautilus.tws", "4032"),
+    ] {
+        let Some(info) = in_data("twsearch/main", &format!("info {arguments}")) else { return };
+        assert_eq!(info["states"], states, "{arguments}");
+    }
+}
+
+#[test]
+fn names_the_twist_that_makes_a_kpuzzle_target_unreachable() {
+    for target in ["Cross", "LL"] {
+        let goal = format!("--to {target}.target-pattern.json");
+        let line = format!("solve 3x3x3-Reid.def.json T-perm.scramble.json {goal}");
+        let Some(answer) = in_data("kpuzzle", &line) else { return };
+        let reason = answer["reason"].as_str().unwrap();
+        assert!(reason.contains("twisted among the 8 pieces like CORNERS"), "{reason}");
+    }
 }
