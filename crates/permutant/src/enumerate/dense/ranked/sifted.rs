@@ -71,7 +71,7 @@ impl Sifted {
         }
         let destinations: Vec<Vec<u32>> =
             moves.iter().map(|step| inverse(&skeleton.on_places(step))).collect();
-        let mut builder = ChainBuilder::new(identity(places.len()), effort)?;
+        let mut builder = ChainBuilder::new(identity(places.len()), Vec::new(), effort)?;
         destinations.iter().try_for_each(|step| builder.add(step.clone(), effort))?;
         let level = |(base, representatives): (u32, &[Vec<u32>])| {
             let mut numbers = [None; MOST_PLACES];
