@@ -115,7 +115,7 @@ fn pools(skeleton: &Skeleton, effort: &mut Effort<'_>) -> Result<Vec<Pool>, Stop
 fn mixes(skeleton: &Skeleton, slots: &Range<usize>, effort: &mut Effort<'_>) -> Result<bool, Stop> {
     let mut bases: Vec<u32> = (0..skeleton.slots() as u32).collect();
     bases.rotate_left(slots.end);
-    let mut builder = ChainBuilder::new(bases, effort)?;
+    let mut builder = ChainBuilder::new(bases, Vec::new(), effort)?;
     for SlotMove { sources, .. } in &skeleton.moves {
         builder.add(sources.iter().map(|source| source.0.into()).collect(), effort)?;
     }
