@@ -182,7 +182,8 @@ impl ChainBuilder {
         let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
         let mut stages: Vec<Stage> = order.into_iter().map(stage).collect();
         let mut pool: Vec<Arc<Perm>> = leaders.into_iter().map(Arc::new).collect();
-        for stage in &mut stages {
+        let seeded = if pool.is_empty() { 0 } else { degree };
+        for stage in &mut stages[..seeded] {
             effort.spend(degree)?;
             pool.retain(|perm| (0..).zip(perm.iter()).any(|(point, &image)| point != image));
             stage.generators = pool.iter().map(|perm| (perm.clone(), 0)).collect();
@@ -203,7 +204,7 @@ impl ChainBuilder {
             }
         }
         let mut this = Self { stages, memory };
-        this.complete(degree, effort).map(|()| this)
+        this.complete(seeded, effort).map(|()| this)
     }
 
     /// After a failure the builder is of no use.
