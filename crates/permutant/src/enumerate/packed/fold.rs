@@ -4,6 +4,7 @@
 //! about one look-up for each symmetry, and one whole image.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::analysis::Symmetry;
 use crate::perm::Change;
@@ -27,7 +28,11 @@ struct Source {
 pub(super) struct Fold {
     /// Where the cells that symmetries rearrange lie, in cell order.
     targets: Vec<Spot>,
-    /// For each symmetry and target. The identity is first.
+    /// For each word, the targets in it.
+    by_word: Vec<Range<usize>>,
+    /// The first source of each symmetry. The identity is first.
+    firsts: Vec<u32>,
+    /// For each symmetry and target.
     sources: Vec<Source>,
     tables: Vec<u32>,
     /// The bits of one field.
@@ -78,9 +83,12 @@ impl Fold {
         let targets: Vec<_> = group[0].changes.iter().map(|c| fields.spot(c.to)).collect();
         let mut idle = vec![u64::MAX; fields.words()];
         targets.iter().for_each(|&target| fields.set(&mut idle, target, 0));
+        let before = |word: usize| targets.partition_point(|target| (target.word as usize) < word);
+        let by_word = (0..fields.words()).map(|word| before(word)..before(word + 1)).collect();
+        let firsts = (0..sources.len() as u32).step_by(targets.len()).collect();
         let bytes = size_of_val(&*sources) + size_of_val(&*tables);
         let _reservation = budget.reserve(bytes as u64).ok()?;
-        Some(Self { targets, sources, tables, mask, idle, _reservation })
+        Some(Self { targets, by_word, firsts, sources, tables, mask, idle, _reservation })
     }
 
     /// Appends the least image of each state.
@@ -94,7 +102,7 @@ impl Fold {
 
     /// How many states these stand for.
     pub fn weigh(&self, batch: &[u64]) -> u64 {
-        let (mut ties, order) = (Ties::EMPTY, self.firsts().len());
+        let (mut ties, order) = (Ties::EMPTY, self.firsts.len());
         let states = batch.chunks_exact(self.idle.len());
         states.map(|state| (order / self.settle(state, &mut ties)) as u64).sum()
     }
@@ -108,7 +116,7 @@ impl Fold {
         rank: impl Fn(u64) -> R,
         images: &mut Vec<u64>,
     ) {
-        for first in self.firsts() {
+        for first in self.firsts.iter().map(|&first| first as usize) {
             let is_after = |cutoff: &[u64]| {
                 let mut pairs =
                     self.targets.iter().zip(&self.sources[first..]).map(|(at, from)| {
@@ -123,11 +131,6 @@ impl Fold {
         }
     }
 
-    /// The first source of each symmetry.
-    fn firsts(&self) -> impl ExactSizeIterator<Item = usize> {
-        (0..self.sources.len()).step_by(self.targets.len())
-    }
-
     #[inline(always)]
     fn field(&self, source: Source, state: &[u64]) -> u32 {
         let field = state[usize::from(source.word)] >> source.shift & self.mask;
@@ -137,8 +140,8 @@ impl Fold {
     /// Leaves the symmetries that give the least image first in `ties`, and counts them.
     #[inline(always)]
     fn settle(&self, state: &[u64], ties: &mut Ties) -> usize {
-        let mut count = self.firsts().len();
-        ties.firsts.iter_mut().zip(self.firsts()).for_each(|(tie, first)| *tie = first as u32);
+        let mut count = self.firsts.len();
+        ties.firsts[..count].copy_from_slice(&self.firsts);
         for target in 0..self.targets.len() {
             let mut least = u32::MAX;
             for (field, &first) in ties.fields.iter_mut().zip(&ties.firsts[..count]) {
@@ -162,10 +165,9 @@ impl Fold {
         if first == 0 {
             return images.extend_from_slice(state);
         }
-        let mut cells = self.targets.iter().zip(&self.sources[first..]).peekable();
-        for (word, (&bits, &idle)) in (0..).zip(state.iter().zip(&self.idle)) {
-            let mut image = bits & idle;
-            while let Some((target, &source)) = cells.next_if(|(target, _)| target.word == word) {
+        for ((&bits, &idle), cells) in state.iter().zip(&self.idle).zip(&self.by_word) {
+            let (mut image, sources) = (bits & idle, &self.sources[first + cells.start..]);
+            for (target, &source) in self.targets[cells.clone()].iter().zip(sources) {
                 image |= u64::from(self.field(source, state)) << target.shift;
             }
             images.push(image);
