@@ -23,7 +23,7 @@ const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
 pub(super) enum Choice {
     /// The search over packed states has finished the count.
     Finished,
-    Dense(Dense),
+    Dense(Box<Dense>),
     /// The bytes needed.
     TooLarge(f64),
 }
@@ -52,7 +52,7 @@ pub(super) fn choose(
             if let Some(dense) = unless_too_costly(dense)? {
                 let bytes = dense.bytes() + dense.sweep_bytes();
                 if budget.could_allow(bytes) {
-                    return Ok(Choice::Dense(dense));
+                    return Ok(Choice::Dense(dense.into()));
                 }
                 needed = Some(bytes as f64);
             }

@@ -206,6 +206,12 @@ impl Puzzle {
         &self.0.successions
     }
 
+    /// What each searched move costs, if all cost the same.
+    pub(crate) fn common_cost(&self) -> Option<u64> {
+        let mut costs = self.moves().searched().map(|(step, _)| self.cost(&[step]));
+        costs.next().filter(|&first| costs.all(|cost| cost == first))
+    }
+
     /// Whether a forbidden state, a block or a forbidden pair can make a move illegal.
     pub(crate) fn has_rules(&self) -> bool {
         !self.forbidden().is_empty() || !self.blocks().is_empty() || !self.successions().are_free()

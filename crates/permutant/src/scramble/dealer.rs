@@ -6,6 +6,7 @@ use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::layered::{Layered, Patience};
 use super::listing::{Listing, Reach};
 use super::pool::{Pool, anchors};
 use super::spoiler::Spoiler;
@@ -42,6 +43,8 @@ pub(super) enum Source {
     Drawn(Pool),
     /// All the states that qualify.
     Listed(Listing),
+    /// The same, as a bit for each state of the puzzle.
+    Layered(Box<Layered>),
     /// Fair draws, until one has the distance.
     Sifted(Pool),
     /// Walks that go on until the solver finds that they have come far enough.
@@ -53,7 +56,7 @@ pub(super) enum Source {
 impl Source {
     /// Whether a draw takes long enough to be worth a thread.
     pub fn searches(&self) -> bool {
-        !matches!(self, Self::Drawn(_) | Self::Listed(_))
+        !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_))
     }
 }
 
@@ -110,6 +113,12 @@ impl Dealer {
             Reach::Listed(listing) => return self.listed(*listing),
             Reach::Beyond { share } => share,
         };
+        // A board's search is quick enough that sifting should be tried first.
+        if self.puzzle().board().is_none()
+            && let Some(source) = self.layered(size.as_ref(), Patience::Short, watch)?
+        {
+            return Ok(source);
+        }
         let warn = |warning: String| watch.control.warn(warning);
         let pool = match pool {
             Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
@@ -122,6 +131,10 @@ impl Dealer {
                 return Ok(Source::Walked);
             }
             _ => {
+                let watch = self.context().watch();
+                if let Some(source) = self.layered(size.as_ref(), Patience::Long, watch)? {
+                    return Ok(source);
+                }
                 warn(
                     "the states at this distance are too many to list and too rare to draw, so \
                      they are found by random moves; each distance is exact, but the states are \
@@ -139,7 +152,11 @@ impl Dealer {
     pub fn last_resort(&self) -> Result<Source> {
         let watch = self.context().watch();
         let size = Pool::new(self, watch)?.map(|pool| pool.size(self, watch)).transpose()?;
-        let listing = Listing::at_any_cost(self, size.flatten().as_ref(), watch)?;
+        let (size, _shift) = (size.flatten(), self.context().threads.start_shift());
+        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, watch)? {
+            return Ok(source);
+        }
+        let listing = Listing::at_any_cost(self, size.as_ref(), watch)?;
         self.listed(listing.ok_or_else(|| {
             let cause = "no state was found at that distance, and the states are too many to prove \
                          that there is none";
@@ -149,6 +166,17 @@ impl Dealer {
 
     fn listed(&self, listing: Listing) -> Result<Source> {
         self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
+    }
+
+    fn layered(
+        &self,
+        size: Option<&BigUint>,
+        patience: Patience,
+        watch: Watch<'_>,
+    ) -> Result<Option<Source>> {
+        let Some(layered) = Layered::new(self, size, patience, watch)? else { return Ok(None) };
+        self.check_supply(Some(layered.len().into()))?;
+        Ok(Some(Source::Layered(layered.into())))
     }
 
     fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
@@ -186,6 +214,7 @@ impl Dealer {
         let state = match source {
             Source::Drawn(pool) => pool.draw(self, rng, watch)?,
             Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Source::Layered(layered) => return Ok(Some(layered.draw(rng))),
             Source::Sifted(pool) => loop {
                 watch.check()?;
                 let state = pool.draw(self, rng, watch)?;

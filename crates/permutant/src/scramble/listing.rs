@@ -136,7 +136,9 @@ impl Listing {
         };
         let mut numbers = dealer.context().budget.zeroed::<u32>(chosen().count())?;
         if numbers.is_empty() {
-            return Err(none_there(&ball, &wanted));
+            let last = (0..ball.len()).rfind(|&number| ball.is_first_visit(number));
+            let last = last.map_or(0, |number| ball.distance_of(number));
+            return Err(none_there(ball.is_complete().then_some(last), &wanted));
         }
         numbers.iter_mut().zip(chosen()).for_each(|(slot, number)| *slot = number as u32);
         numbers.sort_unstable_by_key(|&n| ball.set().states(n as usize..n as usize + 1));
@@ -156,17 +158,16 @@ impl Listing {
     }
 }
 
-fn none_there(ball: &Ball, wanted: &RangeInclusive<u64>) -> Error {
+/// `farthest` is the greatest distance of any state, if that is known.
+pub(super) fn none_there(farthest: Option<u64>, wanted: &RangeInclusive<u64>) -> Error {
     let (least, greatest) = (wanted.start(), wanted.end());
     let place = match least == greatest {
         true => format!("distance {least}"),
         false => format!("a distance from {least} to {greatest}"),
     };
-    let last =
-        (0..ball.len()).rfind(|&n| ball.is_first_visit(n)).map_or(0, |n| ball.distance_of(n));
-    let help = match ball.is_complete() && last < *least {
-        true => format!("the farthest are at {last}"),
-        false => "no cheapest solution has moves whose costs add up to that".into(),
+    let help = match farthest.filter(|last| last < least) {
+        Some(last) => format!("the farthest are at {last}"),
+        None => "no cheapest solution has moves whose costs add up to that".into(),
     };
     Error::new(ErrorKind::Usage, format!("no state lies at {place}")).with_help(help)
 }

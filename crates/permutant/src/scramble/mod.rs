@@ -5,6 +5,7 @@
 //! more only adds to the end.
 
 mod dealer;
+mod layered;
 mod listing;
 mod pool;
 mod spoiler;

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use rand::Rng;
 
 use super::dealer::{Dealer, Source};
+use super::layered::{Layered, Patience};
 use super::{Deal, Scramble};
 use crate::testing::{Case, Reference, layers_from, layers_towards, seeded};
 use crate::{Cache, ErrorKind, Goal, Options, Origin, Puzzle, Result, State};
@@ -91,6 +92,36 @@ fn every_way_of_dealing_agrees_with_plain_search() {
         assert!(cost(&walked.state).is_some(), "seed {seed}");
     }
     assert!(checked.iter().all(|&count| count > 30), "{checked:?}");
+}
+
+#[test]
+fn a_dense_search_deals_the_layers_of_plain_search() {
+    for (name, least, greatest) in
+        [("lx:6", 7, 7), ("lx:6", 3, 9), ("burnt-pancake:4", 7, 30), ("slide:2x3", 0, 4)]
+    {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        for (origin, layers) in [
+            (Origin::To(puzzle.goal()), layers_towards(&puzzle, puzzle.goal())),
+            (Origin::From(puzzle.solved()), layers_from(&puzzle, puzzle.solved())),
+        ] {
+            let layered = |distances| {
+                let deal = Deal { distance: Some(distances), ..Deal::default() };
+                let dealer = Dealer::new(&puzzle, origin, &deal, options()).unwrap();
+                let (context, size) = (dealer.context(), layers.concat().len().into());
+                let _shift = context.threads.start_shift();
+                Layered::new(&dealer, Some(&size), Patience::Short, context.watch())
+            };
+            let (source, rng) = (layered(least..=greatest).unwrap().unwrap(), &mut seeded(0));
+            let scrambles: Vec<_> = (0..30 * source.len()).map(|_| source.draw(rng)).collect();
+            let end = layers.len().min(greatest as usize + 1);
+            assert_uniform(&scrambles, &layers[least as usize..end].concat());
+            assert!(
+                scrambles.iter().all(|s| layers[s.distance.unwrap() as usize].contains(&s.state))
+            );
+            let error = layered(99..=99).err().unwrap().to_string();
+            assert!(error.ends_with(&format!("the farthest are at {}", layers.len() - 1)));
+        }
+    }
 }
 
 #[test]

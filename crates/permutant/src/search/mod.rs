@@ -1,9 +1,11 @@
 //! The engines that find cheapest solutions, and what they are asked and answer.
 
 mod bidirectional;
+mod complete;
 mod sliding;
 
 pub(crate) use bidirectional::Bidirectional;
+pub(crate) use complete::{Complete, Fallback};
 pub(crate) use sliding::Sliding;
 
 use crate::puzzle::{Goal, Move, State};

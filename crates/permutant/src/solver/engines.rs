@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::{Effort, Halt, Stop};
-use crate::search::{Bidirectional, Finding, Query, Sliding};
+use crate::search::{Bidirectional, Complete, Fallback, Finding, Query, Sliding};
 use crate::table::CachedTable;
 
 /// What the verdict may take before the search has had a turn: some milliseconds' worth.
@@ -21,6 +21,7 @@ pub(crate) struct Engines {
     pub context: Arc<Context>,
     pub facing: Facing,
     bidirectional: Bidirectional,
+    complete: Complete,
     pub structure: Structure,
     sliding: OnceLock<Option<Sliding>>,
 }
@@ -31,6 +32,7 @@ impl Engines {
         Self {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
+            complete: Complete::new(puzzle, &context),
             context,
             facing: Facing::default(),
             structure: Structure::new(puzzle),
@@ -78,13 +80,13 @@ impl Engines {
 
     fn search(&self, query: Query<'_>) -> Finding {
         let Some(sliding) = self.sliding(query.goal) else {
-            return self.bidirectional.solve(query);
+            return self.general(query);
         };
         if sliding.suits(query.goal) {
             return sliding.solve(query);
         }
         // Iterative deepening is slower here, but needs no memory.
-        match self.bidirectional.solve(query) {
+        match self.general(query) {
             Finding::Halted { halt: Halt::Memory, lower_bound } => {
                 sliding.solve(query).at_least(lower_bound)
             }
@@ -92,10 +94,21 @@ impl Engines {
         }
     }
 
+    /// Search from both ends, until it has paid for a full table where one fits.
+    fn general(&self, query: Query<'_>) -> Finding {
+        let solve = &|query: Query<'_>| self.bidirectional.solve(query);
+        let release = &|| self.bidirectional.release();
+        self.complete.solve(query, &self.structure, Fallback { solve, release })
+    }
+
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
-        match self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
-            Some(sliding) => sliding.build_tables(goal, self.context.watch()),
-            None => self.bidirectional.build_tables(goal, self.context.watch()),
+        let watch = self.context.watch();
+        if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
+            return sliding.build_tables(goal, watch);
+        }
+        match self.complete.build_table(goal, &self.structure, watch)? {
+            Some(tables) => Ok(tables),
+            None => self.bidirectional.build_tables(goal, watch),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Breadth-first search over a numbering of the states, at a few bits for each.
 
+mod band;
 mod bundle;
 mod count;
 mod ranked;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -12,12 +14,16 @@ use crate::puzzle::State;
 use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::space::Way;
 use crate::sys::CpuLevel;
+pub(crate) use band::Band;
 use bundle::{Bundle, Plan};
 use ranked::{Halves, Ranked, Ranking, Sifted};
+pub(crate) use table::{Blueprint, FullTable, shape};
 
 /// Blocks of this many states beat any search of single states, and of this many, a hash table.
 const LARGE_BLOCK: usize = 200;
 const SMALL_BLOCK: usize = 12;
+/// For so few states, blocks of any size will do.
+const FEW_STATES: u64 = 10_000;
 /// The most numbers to spend on each state that can be reached.
 const MOST_WASTE: u64 = 16;
 /// Each of a search's few arrays ends in a part of a huge page.
@@ -32,6 +38,12 @@ trait Numbering: std::fmt::Debug + Send + Sync {
 
     /// The memory that a [`Sweep`] takes.
     fn sweep_bytes(&self) -> u64;
+
+    /// The choices that the numbers depend on, beyond the skeleton.
+    fn recipe(&self) -> Vec<u8>;
+
+    /// About the time that a search takes for each state and move.
+    fn nanoseconds(&self) -> f64;
 
     /// `state` has the origin's pieces. If it has no number, it cannot be reached.
     fn number(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u64>;
@@ -132,7 +144,8 @@ fn choose(
     if let Some(sifted) = Sifted::new(skeleton, moves, effort)? {
         return Ok(Ranked::new(sifted, skeleton).map(|ranked| Box::new(ranked) as _));
     }
-    if (SMALL_BLOCK..LARGE_BLOCK).contains(&plan.block_size) { blocks(effort) } else { Ok(None) }
+    let is_worthwhile = plan.block_size >= SMALL_BLOCK || states <= FEW_STATES;
+    if is_worthwhile && plan.block_size < LARGE_BLOCK { blocks(effort) } else { Ok(None) }
 }
 
 /// The numbers of the set bits of a word.

@@ -7,7 +7,7 @@
 mod corridor;
 mod meeting;
 mod problem;
-mod reordering;
+pub(super) mod reordering;
 mod saved;
 mod shelf;
 mod solutions;
@@ -64,6 +64,11 @@ impl Bidirectional {
 
     pub fn solve(&self, query: Query<'_>) -> Finding {
         self.solve_sharing(query, self.shared_way(query))
+    }
+
+    /// Drops what is retained, to make room for another engine.
+    pub fn release(&self) {
+        self.shelf.clear();
     }
 
     /// Builds and saves the complete table for `goal`, if it fits.

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Halt, Reservation};
 
-pub(super) struct Reorderings<'a> {
+pub(in crate::search) struct Reorderings<'a> {
     puzzle: &'a Puzzle,
     commuting: HashMap<(Move, Move), bool>,
     /// The normal forms met so far. Kept only where rules make some moves illegal, because there

@@ -121,6 +121,12 @@ impl Base {
         (self.states.len() + 14 * self.len() + 16 * links) as u64
     }
 
+    /// All that the plan has settled.
+    pub fn recipe(&self) -> Vec<u8> {
+        let roles = self.roles.iter().flat_map(|role| [role.axis, role.piece, role.turns]);
+        roles.chain(self.blurred).collect()
+    }
+
     pub fn len(&self) -> usize {
         self.index.len()
     }

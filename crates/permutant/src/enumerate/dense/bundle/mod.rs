@@ -67,6 +67,14 @@ impl Numbering for Bundle {
         8 * self.words() as u64 + sweep::BYTES_FOR_A_BLOCK * self.base.len() as u64
     }
 
+    fn recipe(&self) -> Vec<u8> {
+        self.base.recipe()
+    }
+
+    fn nanoseconds(&self) -> f64 {
+        0.1 + 300.0 / self.fibre.len() as f64
+    }
+
     fn number(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u64> {
         let (block, changes) = self.base.locate(skeleton, state)?;
         Some(32 * (block * self.fibre.words()) as u64 + self.fibre.bit_of(changes)? as u64)

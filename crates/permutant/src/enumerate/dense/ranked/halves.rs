@@ -195,6 +195,9 @@ fn images(
 }
 
 impl Ranking for Halves {
+    const NAME: &str = "halves";
+    const NANOSECONDS: f64 = 4.0;
+
     fn len(&self) -> u64 {
         self.starts[self.starts.len() - 1]
     }

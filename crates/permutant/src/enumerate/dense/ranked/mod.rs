@@ -25,6 +25,11 @@ const LEAD: usize = 24;
 
 /// Numbers a set of states that includes all that can be reached.
 pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
+    /// Tells its tables from those of other rankings.
+    const NAME: &str;
+    /// About the time that a search takes for each state and move.
+    const NANOSECONDS: f64;
+
     fn len(&self) -> u64;
 
     /// The memory that it holds.
@@ -64,6 +69,14 @@ impl<R: Ranking> Numbering for Ranked<R> {
 
     fn sweep_bytes(&self) -> u64 {
         (12 * self.words() + 5 * self.words() / PAGE) as u64
+    }
+
+    fn recipe(&self) -> Vec<u8> {
+        R::NAME.into()
+    }
+
+    fn nanoseconds(&self) -> f64 {
+        R::NANOSECONDS
     }
 
     fn number(&self, _skeleton: &Skeleton, state: &[Code]) -> Option<u64> {

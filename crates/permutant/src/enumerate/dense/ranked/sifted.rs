@@ -127,6 +127,9 @@ impl Sifted {
 }
 
 impl Ranking for Sifted {
+    const NAME: &str = "sifted";
+    const NANOSECONDS: f64 = 20.0;
+
     fn len(&self) -> u64 {
         self.levels.iter().map(|level| level.representatives.len() as u64).product()
     }

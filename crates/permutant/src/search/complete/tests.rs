@@ -1,0 +1,124 @@
+use std::num::NonZeroUsize;
+
+use rand::Rng;
+
+use super::*;
+use crate::options::{Options, Wanted};
+use crate::puzzle::Metric;
+use crate::table::Cache;
+use crate::testing::{Case, Reference, layers_from, random_state, seeded};
+
+/// An engine for puzzles of any size, beside a search that is always out of memory.
+struct Forced(Complete, Structure);
+
+impl Forced {
+    fn new(puzzle: &Puzzle, options: Options) -> Self {
+        let context = Arc::new(Context::new(Options { threads: NonZeroUsize::new(2), ..options }));
+        Self(Complete { few_states: 1, ..Complete::new(puzzle, &context) }, Structure::new(puzzle))
+    }
+
+    fn solve_beside(&self, start: &State, goal: &Goal, other: &Finding) -> Finding {
+        let _shift = self.0.context.threads.start_shift();
+        let query = Query { start, goal, waiting: 0, watch: self.0.context.watch() };
+        self.0.solve(query, &self.1, Fallback { solve: &|_| other.clone(), release: &|| {} })
+    }
+
+    /// `None` if no table gave an answer.
+    fn solve(&self, start: &State, goal: &Goal) -> Option<Finding> {
+        let failure = Finding::Halted { halt: Halt::Memory, lower_bound: 0 };
+        Some(self.solve_beside(start, goal, &failure)).filter(|finding| *finding != failure)
+    }
+
+    fn build(&self) -> Vec<CachedTable> {
+        let (Self(engine, structure), _shift) = (self, self.0.context.threads.start_shift());
+        engine
+            .build_table(engine.puzzle.goal(), structure, engine.context.watch())
+            .unwrap()
+            .unwrap()
+    }
+}
+
+fn options(wanted: Wanted) -> Options {
+    Options { wanted, limit: NonZeroUsize::new(20), cache: Cache::Off, ..Options::default() }
+}
+
+#[test]
+fn tables_agree_with_plain_search() {
+    let (mut answered, mut slides, mut one_way) = (0, 0, 0);
+    for seed in 0..1500 {
+        let (rng, Case { puzzle, start, .. }) = (&mut seeded(seed), Case::random(seed));
+        let (wanted, most) = [(Wanted::First, 1), (Wanted::All, 20)][rng.random_range(0..2)];
+        let max_depth = rng.random_bool(0.2).then(|| rng.random_range(0..6));
+        let engine = Forced::new(&puzzle, Options { max_depth, ..options(wanted) });
+        for targets in [1, 1, 2] {
+            let goals = (0..targets).map(|_| Goal::from(&random_state(rng, &puzzle)));
+            let goal = goals.reduce(Goal::or).unwrap();
+            let found = (!goal.accepts(&start)).then(|| engine.solve(&start, &goal));
+            let Some(found) = found.flatten() else { continue };
+            let reference = Reference::new(&puzzle, &start, &goal);
+            let expected = match reference.cost().unwrap() {
+                cost if max_depth.is_some_and(|most| cost > most) => {
+                    Finding::Halted { halt: Halt::Depth, lower_bound: cost }
+                }
+                _ => Finding::Solved(reference.solutions(most)),
+            };
+            assert_eq!(found, expected, "seed {seed}");
+            let back = goal.only_state().map(|end| Reference::new(&puzzle, &end, &(&start).into()));
+            one_way += usize::from(back.is_some_and(|back| back.cost() != reference.cost()));
+            slides += usize::from(puzzle.board().is_some());
+            answered += 1;
+        }
+    }
+    assert!(answered > 200 && slides > 10 && one_way > 10, "{answered} {slides} {one_way}");
+}
+
+#[test]
+fn pairs_of_distinct_pieces_share_a_table() {
+    let builtin = |name| Puzzle::builtin(name).unwrap();
+    for (puzzle, tables) in [
+        (builtin("lx:7"), 1),
+        (builtin("burnt-pancake:4"), 1),
+        (builtin("slide:2x3").with_metric(Metric::Multi).unwrap(), 6),
+    ] {
+        let (rng, engine) = (&mut seeded(1), Forced::new(&puzzle, options(Wanted::All)));
+        let states = layers_from(&puzzle, puzzle.solved()).concat();
+        for _ in 0..40 {
+            let [start, end] = [(); 2].map(|()| &states[rng.random_range(0..states.len())]);
+            let expected = Reference::new(&puzzle, start, &end.into()).solutions(20);
+            assert_eq!(engine.solve(start, &end.into()), Some(Finding::Solved(expected)));
+        }
+        assert_eq!(lock(&engine.0.accounts).len(), tables);
+    }
+}
+
+#[test]
+fn an_easy_input_builds_nothing() {
+    let puzzle = Puzzle::builtin("pancake:12").unwrap();
+    let engine = Forced::new(&puzzle, options(Wanted::Any));
+    let moves = puzzle.search_moves()[..1].to_vec();
+    let (start, found) =
+        (puzzle.apply(puzzle.solved(), &moves).unwrap(), Finding::Solved(vec![moves]));
+    assert_eq!(engine.solve_beside(&start, puzzle.goal(), &found), found);
+    assert!(lock(&engine.0.accounts).is_empty());
+}
+
+#[test]
+fn a_cached_table_is_loaded_and_a_damaged_one_is_named_and_rebuilt() {
+    let (puzzle, folder) = (Puzzle::builtin("lx:7").unwrap(), tempfile::tempdir().unwrap());
+    let start = layers_from(&puzzle, puzzle.solved()).concat().pop().unwrap();
+    let expected = Reference::new(&puzzle, &start, puzzle.goal()).solutions(1);
+    let cached = || Options { cache: Cache::Folder(folder.path().into()), ..Options::default() };
+    let run = || {
+        let options = cached();
+        let found = Forced::new(&puzzle, options.clone()).solve(&start, puzzle.goal());
+        assert_eq!(found, Some(Finding::Solved(expected.clone())));
+        (options.control.progress().states > 0, options.control.take_warnings().len())
+    };
+    assert_eq!(Forced::new(&puzzle, cached()).build().len(), 1);
+    assert_eq!(run(), (false, 0));
+    let path = std::fs::read_dir(folder.path()).unwrap().next().unwrap().unwrap().path();
+    let mut bytes = std::fs::read(&path).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    std::fs::write(&path, bytes).unwrap();
+    assert_eq!([run(), run()], [(true, 1), (false, 0)]);
+}
