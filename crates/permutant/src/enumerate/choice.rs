@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::Origin;
-use super::dense::Dense;
+use super::dense::{Dense, DenseCount};
 use super::packed::PackedCount;
 use crate::analysis::{Anatomy, Structure};
 use crate::options::Context;
@@ -23,7 +23,7 @@ const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
 pub(super) enum Choice {
     /// The search over packed states has finished the count.
     Finished,
-    Dense(Box<Dense>),
+    Dense(Box<DenseCount>),
     /// The bytes needed.
     TooLarge(f64),
 }
@@ -48,11 +48,11 @@ pub(super) fn choose(
                 return Ok(Choice::Finished);
             }
             let dense = Anatomy::of(puzzle, effort)
-                .and_then(|anatomy| Dense::new(&anatomy, &origin, way, states as u64, effort));
+                .and_then(|anatomy| DenseCount::new(&anatomy, &origin, way, states as u64, effort));
             if let Some(dense) = unless_too_costly(dense)? {
-                let bytes = dense.bytes() + dense.sweep_bytes();
+                let bytes = dense.bytes();
                 if budget.could_allow(bytes) {
-                    return Ok(Choice::Dense(dense.into()));
+                    return Ok(Choice::Dense(Box::new(dense)));
                 }
                 needed = Some(bytes as f64);
             }

@@ -14,6 +14,7 @@ mod points;
 mod quotient;
 mod reasons;
 mod skeleton;
+mod slot_symmetry;
 mod states;
 mod symmetry;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use orbits::Orbits;
 use points::{Mixer, Points, Sparse};
 use quotient::{Constraint, ResidueFinder, Spots};
 pub(crate) use skeleton::{Code, Skeleton, SlotMove};
+pub(crate) use slot_symmetry::SlotSymmetry;
 pub(crate) use symmetry::count_symmetries;
 
 /// The pieces and their orbits. They cost far less than the group may.

@@ -50,8 +50,8 @@ pub(crate) struct Skeleton {
     /// For each code, what the points of its slot show.
     faces: Vec<Vec<Piece>>,
     /// For each slot, its points as a cell and a turn of that cell.
-    points: Vec<Vec<(usize, u8)>>,
-    puzzle: Puzzle,
+    pub(super) points: Vec<Vec<(usize, u8)>>,
+    pub(super) puzzle: Puzzle,
     state: State,
 }
 
@@ -112,7 +112,7 @@ impl Skeleton {
         Some(())
     }
 
-    fn face(&self, state: &State, slot: usize) -> Vec<Piece> {
+    pub(super) fn face(&self, state: &State, slot: usize) -> Vec<Piece> {
         let shown = |&(cell, turn): &(usize, u8)| {
             let Piece { label, orientation } = state.pieces[cell];
             let modulus = self.puzzle.pieces().info(label).orientations;
@@ -121,7 +121,7 @@ impl Skeleton {
         self.points[slot].iter().map(shown).collect()
     }
 
-    fn code_of(&self, orbit: usize, face: &[Piece]) -> Option<Code> {
+    pub(super) fn code_of(&self, orbit: usize, face: &[Piece]) -> Option<Code> {
         let kinds = self.kinds.iter().filter(|kind| kind.orbit == orbit);
         let mut codes = kinds.flat_map(|kind| kind.codes.clone());
         codes.find(|&code| self.faces[code] == face).map(|code| code as Code)

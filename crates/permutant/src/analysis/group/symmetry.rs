@@ -3,6 +3,9 @@
 //!
 //! Moves and points are coloured by their surroundings, and moves are singled out one by one until
 //! each has a colour to itself. Colours only prune: every symmetry is then checked point by point.
+//!
+//! This gives the exact order of a group of any size, and no element. The searches need the elements
+//! of a small subgroup that also keeps a state, and get them from `analysis::symmetry`.
 
 use std::collections::{HashMap, HashSet};
 

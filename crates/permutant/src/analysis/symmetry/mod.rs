@@ -56,6 +56,14 @@ impl Symmetry {
         Piece { label, orientation: add_twists(add_twists(own, twist, modulus), turn, modulus) }
     }
 
+    pub fn image(&self, puzzle: &Puzzle, state: &State) -> State {
+        let mut image = state.clone();
+        for change in &self.changes {
+            image.pieces[change.to] = self.carry(puzzle, state.pieces[change.from], change.twist);
+        }
+        image
+    }
+
     /// `None` if no renaming brings `fixed` back.
     fn of(
         element: &Element,

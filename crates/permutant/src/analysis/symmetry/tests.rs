@@ -33,14 +33,6 @@ pub(crate) fn symmetric_case(seed: u64) -> Case {
     case
 }
 
-fn image(puzzle: &Puzzle, symmetry: &Symmetry, state: &State) -> State {
-    let mut image = state.clone();
-    for change in &symmetry.changes {
-        image.pieces[change.to] = symmetry.carry(puzzle, state.pieces[change.from], change.twist);
-    }
-    image
-}
-
 #[test]
 fn known_puzzles_have_their_known_groups() {
     let cases = [
@@ -79,12 +71,12 @@ fn symmetries_are_a_group_that_keeps_every_layer() {
         symmetric += 1;
         mirrored += usize::from(group.iter().any(|symmetry| symmetry.mirrors));
         let orbit = |state: &State| -> BTreeSet<State> {
-            group.iter().map(|symmetry| image(&puzzle, symmetry, state)).collect()
+            group.iter().map(|symmetry| symmetry.image(&puzzle, state)).collect()
         };
         for layer in layers_from(&puzzle, &start) {
             let members: HashSet<_> = layer.iter().collect();
             for state in layer.iter().take(5) {
-                assert_eq!(image(&puzzle, &group[0], state), *state, "seed {seed}");
+                assert_eq!(group[0].image(&puzzle, state), *state, "seed {seed}");
                 let own = orbit(state);
                 let is_alike = |other: &State| members.contains(other) && orbit(other) == own;
                 assert!(own.iter().all(is_alike), "seed {seed}");

@@ -1,17 +1,56 @@
 //! Counting the layers of a dense search.
 
-use super::{Dense, Sweep, bits};
+use super::{Dense, Sweep, bits, choose, moves_along};
+use crate::analysis::{Anatomy, Code, Skeleton, SlotSymmetry};
 use crate::enumerate::Census;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Activity, Halt, Watch};
+use crate::resources::{Activity, Effort, Halt, Stop, Watch};
+use crate::space::Way;
 use crate::sys::CpuLevel;
 
 /// Of a larger last layer, only so many states are compared to find the first.
 const MOST_COMPARED: usize = 100_000;
+/// Each symmetry costs a few look-ups for every successor, so more would gain little.
+const MOST_SYMMETRIES: usize = 16;
+/// Fewer successors than this take less time than the search for symmetries may.
+const MANY_SUCCESSORS: u64 = 1 << 22;
 
-impl Dense {
+/// A dense search that serves only for counting, and so may leave out symmetric states.
+pub(in crate::enumerate) struct DenseCount {
+    dense: Dense,
+    /// Each state that the search finds stands for its images under these too.
+    symmetries: Vec<SlotSymmetry>,
+}
+
+impl DenseCount {
+    /// As [`Dense::new`].
+    pub fn new(
+        anatomy: &Anatomy,
+        origin: &State,
+        way: Way,
+        states: u64,
+        effort: &mut Effort<'_>,
+    ) -> Result<Option<Self>, Stop> {
+        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, way);
+        let group = match states * moves.len() as u64 {
+            ..MANY_SUCCESSORS => Vec::new(),
+            _ => SlotSymmetry::group(&skeleton, MOST_SYMMETRIES),
+        };
+        let chosen = choose(&skeleton, &moves, &group, states, effort)?;
+        Ok(chosen.map(|(numbering, symmetries)| Self {
+            dense: Dense { skeleton, numbering, states },
+            symmetries: symmetries.to_vec(),
+        }))
+    }
+
+    /// All the memory that the count takes.
+    pub fn bytes(&self) -> u64 {
+        self.dense.bytes() + self.dense.sweep_bytes()
+    }
+
     pub fn count(
         &self,
         farthest: usize,
@@ -40,9 +79,9 @@ impl Dense {
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<bool, Halt> {
-        let mut sweep = self.numbering.sweep(cpu, context)?;
+        let mut sweep = self.dense.numbering.sweep(cpu, context)?;
         let mut total = 1;
-        while total < self.states && census.depth() < context.max_cost() {
+        while total < self.dense.states && census.depth() < context.max_cost() {
             watch.control.report(Activity::Counting, census.depth() + 1);
             match sweep.advance(watch)? {
                 0 => return Ok(false),
@@ -53,10 +92,10 @@ impl Dense {
             }
         }
         census.farthest = self.first_of_layer(&*sweep, farthest, context, watch)?;
-        if total < self.states {
+        if total < self.dense.states {
             return Err(Halt::Depth);
         }
-        Ok(total == self.states && sweep.advance(watch)? == 0)
+        Ok(total == self.dense.states && sweep.advance(watch)? == 0)
     }
 
     fn first_of_layer(
@@ -70,10 +109,13 @@ impl Dense {
         let mut first = std::collections::BinaryHeap::new();
         let words = sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
         let numbers = words.flat_map(|(word, (a, b))| bits(word, a ^ b));
-        for (index, number) in
-            numbers.take(if count == 0 { 0 } else { count.max(MOST_COMPARED) }).enumerate()
+        let Dense { skeleton, numbering, .. } = &self.dense;
+        let states = numbers
+            .flat_map(|number| class_of(numbering.state(skeleton, number), &self.symmetries));
+        for (index, codes) in
+            states.take(if count == 0 { 0 } else { count.max(MOST_COMPARED) }).enumerate()
         {
-            let state = self.skeleton.decode(&self.numbering.state(&self.skeleton, number));
+            let state = skeleton.decode(&codes);
             if index % 1024 == 1023 {
                 watch.check()?;
                 memory.resize((first.len() * (64 + size_of_val(&*state.pieces))) as u64)?;
@@ -85,4 +127,13 @@ impl Dense {
         }
         Ok(first.into_sorted_vec())
     }
+}
+
+/// A state and its images, each once.
+pub(super) fn class_of(state: Vec<Code>, symmetries: &[SlotSymmetry]) -> Vec<Vec<Code>> {
+    let mut class: Vec<_> = symmetries.iter().map(|symmetry| symmetry.image(&state)).collect();
+    class.push(state);
+    class.sort_unstable();
+    class.dedup();
+    class
 }

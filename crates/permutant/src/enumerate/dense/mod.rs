@@ -8,19 +8,24 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use crate::analysis::{Anatomy, Code, Skeleton, SlotMove};
+use std::ops::Range;
+
+use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::resources::{Budget, Effort, Halt, Stop, Watch};
 use crate::space::Way;
 use crate::sys::CpuLevel;
 pub(crate) use band::Band;
 use bundle::{Bundle, Plan};
-use ranked::{Halves, Ranked, Ranking, Sifted};
+pub(super) use count::DenseCount;
+use ranked::{Halves, Index, Ranked, Ranking, Sifted, Stages, Words};
 pub(crate) use table::{Blueprint, FullTable, shape};
 
-/// Blocks of this many states beat any search of single states, and of this many, a hash table.
+/// Blocks of this many states beat any search of single states; of this many, one that ranks in
+/// stages; and of this many, a hash table.
 const LARGE_BLOCK: usize = 200;
+const MIDDLING_BLOCK: usize = 64;
 const SMALL_BLOCK: usize = 12;
 /// For so few states, blocks of any size will do.
 const FEW_STATES: u64 = 10_000;
@@ -98,10 +103,8 @@ impl Dense {
         effort: &mut Effort<'_>,
     ) -> Result<Option<Self>, Stop> {
         let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let moves =
-            if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() };
-        let numbering = choose(&skeleton, &moves, states, effort)?;
-        Ok(numbering.map(|numbering| Self { skeleton, numbering, states }))
+        let numbering = choose(&skeleton, &moves_along(&skeleton, way), &[], states, effort)?;
+        Ok(numbering.map(|(numbering, _)| Self { skeleton, numbering, states }))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -115,37 +118,66 @@ impl Dense {
     }
 }
 
-fn choose(
+fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
+    if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() }
+}
+
+/// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
+/// one state of each class, and counts the whole class.
+type Chosen<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
+
+fn choose<'a>(
     skeleton: &Skeleton,
     moves: &[SlotMove],
+    symmetries: &'a [SlotSymmetry],
     states: u64,
     effort: &mut Effort<'_>,
-) -> Result<Option<Box<dyn Numbering>>, Stop> {
+) -> Result<Option<Chosen<'a>>, Stop> {
     // There must be blocks enough to share among threads.
     let plan = Plan::new(skeleton, (states / 64) as usize, effort)?;
-    let blocks = |effort: &Effort<'_>| -> Result<Option<Box<dyn Numbering>>, Stop> {
-        let most_blocks = (MOST_WASTE * states) as usize / plan.block_size;
-        match Bundle::new(skeleton, moves, &plan, most_blocks, effort) {
-            Ok(bundle) => Ok((bundle.states() == states).then(|| Box::new(bundle) as _)),
+    let most = MOST_WASTE * states;
+    let blocks = |sizes: Range<usize>, effort: &Effort<'_>| -> Result<Option<Chosen<'a>>, Stop> {
+        if !sizes.contains(&plan.block_size) {
+            return Ok(None);
+        }
+        match Bundle::new(skeleton, moves, &plan, most as usize / plan.block_size, effort) {
+            Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
             Err(Stop::Spent) => Ok(None),
             Err(stop) => Err(stop),
         }
     };
-    if plan.block_size >= LARGE_BLOCK
-        && let Some(bundle) = blocks(effort)?
-    {
+    if let Some(bundle) = blocks(LARGE_BLOCK..usize::MAX, effort)? {
         return Ok(Some(bundle));
     }
-    if let Some(halves) =
-        Halves::new(skeleton, moves, effort.budget).filter(|h| h.len() <= MOST_WASTE * states)
-    {
-        return Ok(Ranked::new(halves, skeleton).map(|ranked| Box::new(ranked) as _));
+    let budget = effort.budget;
+    if let Some(halves) = in_words::<Halves>(skeleton, moves, symmetries, most, budget) {
+        return Ok(Some((halves, symmetries)));
     }
     if let Some(sifted) = Sifted::new(skeleton, moves, effort)? {
-        return Ok(Ranked::new(sifted, skeleton).map(|ranked| Box::new(ranked) as _));
+        return Ok(Ranked::new(sifted, skeleton).map(|ranked| (Box::new(ranked) as _, &[][..])));
     }
-    let is_worthwhile = plan.block_size >= SMALL_BLOCK || states <= FEW_STATES;
-    if is_worthwhile && plan.block_size < LARGE_BLOCK { blocks(effort) } else { Ok(None) }
+    let least = if states <= FEW_STATES { 0 } else { MIDDLING_BLOCK };
+    if let Some(bundle) = blocks(least..LARGE_BLOCK, effort)? {
+        return Ok(Some(bundle));
+    }
+    if let Some(stages) = in_words::<Stages<u64>>(skeleton, moves, symmetries, most, budget)
+        .or_else(|| in_words::<Stages<u128>>(skeleton, moves, symmetries, most, budget))
+    {
+        return Ok(Some((stages, symmetries)));
+    }
+    blocks(SMALL_BLOCK..least, effort)
+}
+
+/// `None` if the index does not suit the puzzle, or has more than `most` numbers.
+fn in_words<I: Index + 'static>(
+    skeleton: &Skeleton,
+    moves: &[SlotMove],
+    symmetries: &[SlotSymmetry],
+    most: u64,
+    budget: &Budget,
+) -> Option<Box<dyn Numbering>> {
+    let words = Words::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
+    Some(Box::new(Ranked::new(words, skeleton)?))
 }
 
 /// The numbers of the set bits of a word.

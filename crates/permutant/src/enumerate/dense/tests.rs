@@ -2,10 +2,28 @@ use std::num::NonZeroUsize;
 
 use rand::Rng;
 
+use super::count::class_of;
 use super::*;
+use crate::analysis::symmetric_case;
 use crate::options::Options;
 use crate::puzzle::{Metric, Puzzle};
 use crate::testing::{Case, layers_from, seeded};
+
+fn word_numberings(
+    skeleton: &Skeleton,
+    moves: &[SlotMove],
+    symmetries: &[SlotSymmetry],
+    budget: &Budget,
+) -> impl Iterator<Item = Box<dyn Numbering>> {
+    [in_words::<Halves>, in_words::<Stages<u64>>, in_words::<Stages<u128>>]
+        .into_iter()
+        .filter_map(move |numbering| numbering(skeleton, moves, symmetries, 1 << 20, budget))
+}
+
+fn last_layer(sweep: &dyn Sweep) -> Vec<u64> {
+    let words = sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
+    words.flat_map(|(word, (a, b))| bits(word, a ^ b)).collect()
+}
 
 /// Every numbering that can take the puzzle, with blocks of at most `block_size` states.
 fn numberings(
@@ -17,11 +35,7 @@ fn numberings(
     let plan = Plan::new(skeleton, block_size, effort).unwrap();
     let mut all: Vec<Box<dyn Numbering>> =
         vec![Box::new(Bundle::new(skeleton, moves, &plan, usize::MAX, effort).unwrap())];
-    if let Some(halves) =
-        Halves::new(skeleton, moves, effort.budget).filter(|halves| halves.len() < 1 << 20)
-    {
-        all.push(Box::new(Ranked::new(halves, skeleton).unwrap()));
-    }
+    all.extend(word_numberings(skeleton, moves, &[], effort.budget));
     if let Some(sifted) = Sifted::new(skeleton, moves, effort).unwrap() {
         all.push(Box::new(Ranked::new(sifted, skeleton).unwrap()));
     }
@@ -46,11 +60,8 @@ fn compare(puzzle: &Puzzle, start: &State, block_size: usize, levels: &[CpuLevel
                 let mut expected: Vec<u64> = layer.iter().map(number).collect();
                 assert_eq!(skeleton.decode(&numbering.state(&skeleton, expected[0])), layer[0]);
                 expected.sort_unstable();
-                let words =
-                    sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
-                let found: Vec<u64> = words.flat_map(|(word, (a, b))| bits(word, a ^ b)).collect();
                 assert!(
-                    found == expected,
+                    last_layer(&*sweep) == expected,
                     "distance {distance} from {start:?} of\n{}",
                     puzzle.to_definition()
                 );
@@ -109,4 +120,68 @@ fn only_states_that_can_be_reached_have_a_number_in_a_block_or_a_chain() {
         [&all[0], &all[all.len() - 1]].map(|numbering| numbering.number(&skeleton, &odd)),
         [None; 2]
     );
+}
+
+/// Compares the counts and the classes of each folded search with plain search. Returns the order
+/// of the group, or 0 if nothing was compared.
+fn compare_folded(puzzle: &Puzzle, start: &State) -> usize {
+    let context = Context::new(Options { threads: NonZeroUsize::new(3), ..Options::default() });
+    let (watch, _shift) = (context.watch(), context.threads.start_shift());
+    let effort = &mut Effort::new(u64::MAX, &context.budget, watch);
+    let Some(skeleton) = Skeleton::of(&Anatomy::of(puzzle, effort).unwrap(), start) else {
+        return 0;
+    };
+    let (group, mut order) = (SlotSymmetry::group(&skeleton, 16), 0);
+    let mut layers = layers_from(puzzle, start);
+    layers.iter_mut().for_each(|layer| layer.sort());
+    for numbering in word_numberings(&skeleton, &skeleton.moves, &group, &context.budget) {
+        let mut sweep = numbering.sweep(CpuLevel::best(), &context).unwrap();
+        for (distance, layer) in layers.iter().enumerate() {
+            let class = |number| class_of(numbering.state(&skeleton, number), &group);
+            let classes = last_layer(&*sweep).into_iter().flat_map(class);
+            let mut found: Vec<State> = classes.map(|codes| skeleton.decode(&codes)).collect();
+            found.sort();
+            assert!(found == *layer, "{distance} from {start:?} of\n{}", puzzle.to_definition());
+            let next = layers.get(distance + 1).map_or(0, Vec::len);
+            assert_eq!(sweep.advance(watch), Ok(next as u64));
+        }
+        order = group.len() + 1;
+    }
+    order
+}
+
+#[test]
+fn symmetry_changes_no_count_and_no_layer() {
+    let is_folded = |&seed: &u64| {
+        let Case { puzzle, start, .. } = symmetric_case(seed);
+        compare_folded(&puzzle, if seed % 2 == 0 { &start } else { puzzle.solved() }) > 1
+    };
+    assert!((0..600).filter(is_folded).count() > 40);
+}
+
+#[test]
+fn colour_swaps_mirrors_and_slides_are_folded() {
+    let ring = |colours: &str| {
+        let cells: Vec<String> = (1..=colours.len()).map(|cell| cell.to_string()).collect();
+        let solved: String = colours.chars().flat_map(|colour| [colour, ' ']).collect();
+        format!(
+            "solved = \"{solved}\"\nclosure = \"inverses\"\n[moves]\nL = \"({})\"\nX = \"(1 2)\"",
+            cells.join(" ")
+        )
+    };
+    let twists = "solved = \"a a b b\"\norientations = 3\n[moves]\nA = \"(1 2 3 4)\"\n\
+                  B = \"(1 2)\"\nC = \"(1^1)\"\nD = \"(1^2)\"";
+    let cases = [
+        (ring("abbbbbbbaaaaaa"), 2),
+        (ring("abbccca"), 2),
+        // One of over 64 bits, and one with too many states to list as endings.
+        (ring(&format!("bb{}", "a".repeat(70))), 2),
+        (ring(&format!("bcd{}d", "a".repeat(22))), 2),
+        (twists.to_string(), 2),
+        ("solved = \"\"\"\n0 a a\na b a\na a 0\"\"\"\n[slide]".to_string(), 4),
+    ];
+    for (definition, order) in cases {
+        let puzzle = Puzzle::from_definition(&definition).unwrap();
+        assert_eq!(compare_folded(&puzzle, puzzle.solved()), order, "{definition}");
+    }
 }

@@ -2,7 +2,10 @@
 //! no hold: those with no distinct pieces, and small groups on many slots.
 
 mod halves;
+mod layout;
 mod sifted;
+mod stages;
+mod words;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -14,6 +17,8 @@ use crate::resources::{Halt, Held, Watch};
 use crate::sys::{CpuLevel, as_atomic, prefetch};
 pub(super) use halves::Halves;
 pub(super) use sifted::Sifted;
+pub(super) use stages::Stages;
+pub(super) use words::{Index, Words};
 
 /// Words that are skipped together when a layer has nothing in them.
 const PAGE: usize = 128;
@@ -22,6 +27,8 @@ const PAGES_IN_A_PART: usize = 64;
 const BATCH: usize = 256;
 /// How many successors ahead their bits are prefetched.
 const LEAD: usize = 24;
+/// The bits of a successor from here up count the other states that it stands for.
+const COMPANIONS_SHIFT: u32 = 56;
 
 /// Numbers a set of states that includes all that can be reached.
 pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
@@ -42,7 +49,7 @@ pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
 
     fn unrank(&self, skeleton: &Skeleton, rank: u64) -> Vec<Code>;
 
-    /// Adds the successors of `ranks`, which ascend, in any order.
+    /// Adds the successors of `ranks`, which ascend, in any order. See [`COMPANIONS_SHIFT`].
     fn successors(&self, ranks: &[u64], found: &mut Vec<u64>);
 }
 
@@ -119,13 +126,15 @@ struct BitSweep<'a, R> {
 }
 
 impl<R: Ranking> BitSweep<'_, R> {
-    fn expand(&mut self, watch: Watch<'_>) -> Result<(), Halt> {
+    /// Returns how many states the new ones stand for, besides themselves.
+    fn expand(&mut self, watch: Watch<'_>) -> Result<u64, Halt> {
+        let companions = AtomicU64::new(0);
         let (reached, touched) = (as_atomic(&mut self.reached), as_atomic(&mut self.touched));
         let (ranking, [latest, earlier]) = (self.ranking, self.seen.each_ref().map(|seen| &**seen));
         let parts =
             self.grew.chunks(PAGES_IN_A_PART).enumerate().filter(|(_, grew)| grew.contains(&1));
         self.context.threads.for_each(parts, |(part, grew)| {
-            let (mut ranks, mut found) = (Vec::new(), Vec::new());
+            let (mut ranks, mut found, mut count) = (Vec::new(), Vec::new(), 0);
             for page in
                 (part * PAGES_IN_A_PART..).zip(grew).filter(|page| *page.1 != 0).map(|page| page.0)
             {
@@ -139,15 +148,18 @@ impl<R: Ranking> BitSweep<'_, R> {
                 if ranks.len() >= BATCH {
                     for ranks in ranks.chunks(2 * BATCH) {
                         ranking.successors(ranks, &mut found);
-                        mark(&mut found, reached, touched);
+                        count += mark(&mut found, reached, touched);
                     }
                     ranks.clear();
                 }
             }
             ranking.successors(&ranks, &mut found);
-            mark(&mut found, reached, touched);
+            count += mark(&mut found, reached, touched);
+            companions.fetch_add(count, Relaxed);
+            watch.control.add_states(count);
             watch.check()
-        })
+        })?;
+        Ok(companions.into_inner())
     }
 }
 
@@ -170,9 +182,9 @@ fn list(latest: &[u32], earlier: &[u32], first: u64, ranks: &mut Vec<u64>) {
     }
 }
 
-/// Adds `ranks` to what is reached, and empties them.
-fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) {
-    let word = |rank: u64| (rank / 32) as usize;
+/// Adds `ranks` to what is reached, and empties them. Returns the companions of the new ones.
+fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) -> u64 {
+    let word = |rank: u64| (rank % (1 << COMPANIONS_SHIFT) / 32) as usize;
     ranks.iter().take(LEAD).for_each(|&rank| prefetch(reached, word(rank)));
     // A locked write costs far more than a read, so the known states are dropped first.
     let (all, mut new) = (&mut ranks[..], 0);
@@ -182,19 +194,22 @@ fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) {
         all[new] = rank;
         new += usize::from((reached[word(rank)].load(Relaxed) >> (rank % 32)) & 1 == 0);
     }
+    let mut companions = 0;
     for &rank in &all[..new] {
-        reached[word(rank)].fetch_or(1 << (rank % 32), Relaxed);
+        let bit = 1 << (rank % 32);
+        let is_new = reached[word(rank)].fetch_or(bit, Relaxed) & bit == 0;
+        companions += u64::from(is_new) * (rank >> COMPANIONS_SHIFT);
         if touched[word(rank) / PAGE].load(Relaxed) == 0 {
             touched[word(rank) / PAGE].store(1, Relaxed);
         }
     }
     ranks.clear();
+    companions
 }
 
 impl<R: Ranking> Sweep for BitSweep<'_, R> {
     fn advance(&mut self, watch: Watch<'_>) -> Result<u64, Halt> {
-        self.expand(watch)?;
-        let (found, step) = (AtomicU64::new(0), 8 * PAGES_IN_A_PART);
+        let (found, step) = (AtomicU64::new(self.expand(watch)?), 8 * PAGES_IN_A_PART);
         let (reached, [latest, earlier]) = (&*self.reached, &mut self.seen);
         let pages = self.touched.chunks_mut(step).zip(self.grew.chunks_mut(step));
         let words = latest.chunks_mut(step * PAGE).zip(earlier.chunks_mut(step * PAGE));

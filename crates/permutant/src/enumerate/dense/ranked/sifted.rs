@@ -1,16 +1,21 @@
 //! Ranks the elements of the moves' group through a stabiliser chain, where all pieces differ. An
 //! element is known by where it takes the bases, so a move and a rank cost the same however many
 //! slots there are.
+//!
+//! The last levels are a small subgroup, and ranks that differ only there are one of its cosets. A
+//! move takes a coset to a coset, so it is sifted once for them all, and the rest is a look-up.
 
 use super::Ranking;
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::perm::{ChainBuilder, identity, inverse};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Effort, Reservation, Stop};
 
 /// A place is a byte.
 const MOST_PLACES: usize = 256;
 /// A group with more levels has over 2 to this power of elements.
 const MOST_LEVELS: usize = 40;
+/// The subgroup has a table of the square of its order.
+const MOST_IN_A_COSET: u64 = 1024;
 
 /// Where a permutation takes each place.
 type Images = [u8; MOST_PLACES];
@@ -35,6 +40,10 @@ pub(in crate::enumerate::dense) struct Sifted {
     homes: [u8; 256],
     /// For each slot, its first place and its turns.
     slots: Vec<(usize, usize)>,
+    /// The order of the subgroup, and the rank of the product of each two of its elements.
+    coset: u64,
+    products: Vec<u16>,
+    memory: Reservation,
 }
 
 fn images(perm: &[u32]) -> Images {
@@ -90,14 +99,44 @@ impl Sifted {
         let levels: Vec<Level> = builder.finish(effort)?.transversals().map(level).collect();
         let order: f64 = levels.iter().map(|level| level.representatives.len() as f64).product();
         let moves = destinations.iter().map(|step| images(step)).collect();
-        Ok((order < (1u64 << MOST_LEVELS) as f64).then(|| Self {
-            levels,
-            moves,
-            places,
-            origin: skeleton.origin.clone(),
-            homes,
-            slots,
+        if order >= (1u64 << MOST_LEVELS) as f64 {
+            return Ok(None);
+        }
+        // The table must not cost more to fill than it saves.
+        let most = MOST_IN_A_COSET.min(order.sqrt() as u64);
+        let orders = levels.iter().rev().scan(1, |order, level| {
+            *order *= level.representatives.len() as u64;
+            Some(*order)
+        });
+        let coset = orders.take_while(|&order| order <= most).last().unwrap_or(1);
+        let memory = effort.budget.reserve(2 * coset * coset + ((levels.len() as u64) << 17))?;
+        let (origin, products) = (skeleton.origin.clone(), Vec::new());
+        let mut this =
+            Self { levels, moves, places, origin, homes, slots, coset, products, memory };
+        Ok(this.multiply().map(|products| {
+            this.products = products;
+            this
         }))
+    }
+
+    /// Each level starts with the identity, so the subgroup's elements have the first ranks.
+    fn multiply(&self) -> Option<Vec<u16>> {
+        let element = |rank| {
+            let mut images: Images = std::array::from_fn(|place| place as u8);
+            self.apply(rank, &mut images);
+            images
+        };
+        let elements: Vec<Images> = (0..self.coset).map(element).collect();
+        let (mut products, mut places) = (Vec::new(), vec![0; self.levels.len()]);
+        for outer in &elements {
+            for inner in &elements {
+                for (place, level) in places.iter_mut().zip(&self.levels) {
+                    *place = outer[usize::from(inner[usize::from(level.base)])];
+                }
+                products.push(self.sift(&mut places)? as u16);
+            }
+        }
+        Some(products)
     }
 
     /// Where the element of this rank takes each of `places`.
@@ -134,6 +173,10 @@ impl Ranking for Sifted {
         self.levels.iter().map(|level| level.representatives.len() as u64).product()
     }
 
+    fn bytes(&self) -> u64 {
+        self.memory.bytes()
+    }
+
     fn rank(&self, state: &[Code]) -> Option<u64> {
         let mut destinations = vec![0; self.places.len()];
         for (&(first, turns), &code) in self.slots.iter().zip(state) {
@@ -167,15 +210,25 @@ impl Ranking for Sifted {
     fn successors(&self, ranks: &[u64], found: &mut Vec<u64>) {
         let (mut places, mut moved) = ([0; MOST_LEVELS], [0; MOST_LEVELS]);
         let (places, moved) = (&mut places[..self.levels.len()], &mut moved[..self.levels.len()]);
-        for &rank in ranks {
+        let mut rest = ranks;
+        while let Some(&rank) = rest.first() {
+            let first = rank - rank % self.coset;
+            let members;
+            (members, rest) =
+                rest.split_at(rest.iter().take_while(|&&rank| rank < first + self.coset).count());
             places.iter_mut().zip(&self.levels).for_each(|(place, level)| *place = level.base);
-            self.apply(rank, places);
+            self.apply(first, places);
             for step in &self.moves {
                 moved
                     .iter_mut()
                     .zip(&*places)
                     .for_each(|(moved, &place)| *moved = step[usize::from(place)]);
-                found.extend(self.sift(moved));
+                if let Some(image) = self.sift(moved) {
+                    let within = image % self.coset;
+                    let products = &self.products[(within * self.coset) as usize..];
+                    let product = |rank: u64| u64::from(products[(rank - first) as usize]);
+                    found.extend(members.iter().map(|&rank| image - within + product(rank)));
+                }
             }
         }
     }
