@@ -33,6 +33,8 @@ const FEW_STATES: u64 = 10_000;
 const MOST_WASTE: u64 = 16;
 /// Each of a search's few arrays ends in a part of a huge page.
 const SLACK: u64 = 6 << 20;
+/// The links or the tables of a numbering, beyond what grows with its states.
+const USUAL_TABLES: u64 = 6 << 20;
 
 /// Gives each state that the origin reaches a bit in an array of words.
 trait Numbering: std::fmt::Debug + Send + Sync {
@@ -90,7 +92,7 @@ impl Dense {
 
     /// About the memory that the usual numbering holds and searches in.
     pub fn usual_bytes(states: f64) -> f64 {
-        0.36 * states + SLACK as f64
+        0.38 * states + (SLACK + USUAL_TABLES) as f64
     }
 
     /// `origin` must reach exactly `states` states, which all reach it. `None` if no numbering

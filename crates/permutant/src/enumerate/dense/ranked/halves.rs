@@ -83,10 +83,12 @@ impl Index for Halves {
         self.memory.bytes()
     }
 
-    #[inline(always)]
-    fn rank(&self, state: u64) -> u64 {
-        self.starts[(state >> self.low_bits) as usize]
-            + u64::from(self.low_ranks[state as usize & (self.low_ranks.len() - 1)])
+    fn push_ranks(&self, states: &[u64], ranks: &mut Vec<u64>) {
+        let (starts, low_ranks, low_bits) = (&self.starts[..], &self.low_ranks[..], self.low_bits);
+        ranks.extend(states.iter().map(move |&state| {
+            starts[(state >> low_bits) as usize]
+                + u64::from(low_ranks[state as usize & (low_ranks.len() - 1)])
+        }));
     }
 
     fn states(&self, ranks: &[u64]) -> Vec<u64> {

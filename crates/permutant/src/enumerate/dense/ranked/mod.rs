@@ -186,21 +186,28 @@ fn list(latest: &[u32], earlier: &[u32], first: u64, ranks: &mut Vec<u64>) {
 fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) -> u64 {
     let word = |rank: u64| (rank % (1 << COMPANIONS_SHIFT) / 32) as usize;
     ranks.iter().take(LEAD).for_each(|&rank| prefetch(reached, word(rank)));
-    // A locked write costs far more than a read, so the known states are dropped first.
-    let (all, mut new) = (&mut ranks[..], 0);
-    for index in 0..all.len() {
-        prefetch(reached, word(all[(index + LEAD).min(all.len() - 1)]));
-        let rank = all[index];
-        all[new] = rank;
-        new += usize::from((reached[word(rank)].load(Relaxed) >> (rank % 32)) & 1 == 0);
-    }
-    let mut companions = 0;
-    for &rank in &all[..new] {
-        let bit = 1 << (rank % 32);
-        let is_new = reached[word(rank)].fetch_or(bit, Relaxed) & bit == 0;
-        companions += u64::from(is_new) * (rank >> COMPANIONS_SHIFT);
-        if touched[word(rank) / PAGE].load(Relaxed) == 0 {
-            touched[word(rank) / PAGE].store(1, Relaxed);
+    let (mut unknown, mut companions) = ([0; BATCH], 0);
+    for (first, batch) in (0..).step_by(BATCH).zip(ranks.chunks(BATCH)) {
+        // A locked write costs far more than a read, so the known states are dropped first.
+        let mut count = 0;
+        for (index, &rank) in (first..).zip(batch) {
+            if let Some(&later) = ranks.get(index + LEAD) {
+                prefetch(reached, word(later));
+            }
+            unknown[count % BATCH] = rank;
+            count += usize::from((reached[word(rank)].load(Relaxed) >> (rank % 32)) & 1 == 0);
+        }
+        for &rank in &unknown[..count] {
+            let (bits, bit) = (&reached[word(rank)], 1 << (rank % 32));
+            // Asking for the old bit makes the write slower.
+            if rank >> COMPANIONS_SHIFT == 0 {
+                bits.fetch_or(bit, Relaxed);
+            } else if bits.fetch_or(bit, Relaxed) & bit == 0 {
+                companions += rank >> COMPANIONS_SHIFT;
+            }
+            if touched[word(rank) / PAGE].load(Relaxed) == 0 {
+                touched[word(rank) / PAGE].store(1, Relaxed);
+            }
         }
     }
     ranks.clear();

@@ -10,6 +10,7 @@ use crate::analysis::Skeleton;
 use crate::resources::{Budget, Reservation};
 
 const STAGE_BITS: usize = 9;
+const STATES_IN_A_PASS: usize = 512;
 /// An entry has the next node in this many bits, below the states that it passes over.
 const NODE_BITS: usize = 14;
 /// More would take long to fill, and would miss the cache at every stage.
@@ -30,9 +31,8 @@ struct Stage {
 
 impl Stage {
     #[inline(always)]
-    fn entry(&self, node: usize, value: usize) -> (u64, usize) {
-        let entry = self.entries[node << self.run.bits | value];
-        (entry >> NODE_BITS, entry as usize % (1 << NODE_BITS))
+    fn next(&self, node: usize, value: usize) -> usize {
+        self.entries[node << self.run.bits | value] as usize % (1 << NODE_BITS)
     }
 
     fn sizes(&self) -> impl Iterator<Item = u64> {
@@ -117,7 +117,7 @@ impl<W: Word> Index for Stages<W> {
                 let of_node = |(node, values): (usize, &Vec<u16>)| {
                     let of_value = |&value: &u16| {
                         let high: W = stage.run.write(value.into());
-                        endings[stage.entry(node, value.into()).1].iter().map(move |&w| high | w)
+                        endings[stage.next(node, value.into())].iter().map(move |&w| high | w)
                     };
                     values.iter().flat_map(of_value).collect()
                 };
@@ -136,13 +136,24 @@ impl<W: Word> Index for Stages<W> {
         self.memory.bytes()
     }
 
-    #[inline(always)]
-    fn rank(&self, state: W) -> u64 {
-        let step = |(rank, node), stage: &Stage| {
-            let (passed, next) = stage.entry(node, stage.run.read(state));
-            (rank + passed, next)
-        };
-        self.stages.iter().fold((0, 0), step).0
+    /// A stage at a time, as each look-up for one state must wait for the one before.
+    fn push_ranks(&self, states: &[W], ranks: &mut Vec<u64>) {
+        const NODE: u64 = (1 << NODE_BITS) - 1;
+        let start = ranks.len();
+        ranks.resize(start + states.len(), 0);
+        for (sums, states) in
+            ranks[start..].chunks_mut(STATES_IN_A_PASS).zip(states.chunks(STATES_IN_A_PASS))
+        {
+            // Until the end, each is laid out as an entry is.
+            for stage in &self.stages {
+                let (run, entries) = (stage.run, &stage.entries[..]);
+                for (sum, &state) in sums.iter_mut().zip(states) {
+                    let node = *sum & NODE;
+                    *sum = *sum - node + entries[(node as usize) << run.bits | run.read(state)];
+                }
+            }
+            sums.iter_mut().for_each(|sum| *sum >>= NODE_BITS);
+        }
     }
 
     fn states(&self, ranks: &[u64]) -> Vec<W> {
@@ -158,7 +169,7 @@ impl<W: Word> Index for Stages<W> {
                 let index = starts.partition_point(|&start| start <= rank - last.start) - 1;
                 let value = stage.values[last.node][index].into();
                 last = Branch {
-                    node: stage.entry(last.node, value).1,
+                    node: stage.next(last.node, value),
                     start: last.start + starts[index],
                     end: last.start + starts[index + 1],
                     bits: last.bits | stage.run.write(value),

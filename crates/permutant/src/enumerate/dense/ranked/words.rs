@@ -22,7 +22,7 @@ pub(in crate::enumerate::dense) trait Index:
 
     fn bytes(&self) -> u64;
 
-    fn rank(&self, state: Self::Word) -> u64;
+    fn push_ranks(&self, states: &[Self::Word], ranks: &mut Vec<u64>);
 
     /// `ranks` ascend.
     fn states(&self, ranks: &[u64]) -> Vec<Self::Word>;
@@ -88,7 +88,8 @@ impl<I: Index> Words<I> {
     }
 
     fn moved(&self, states: &[I::Word]) -> Vec<I::Word> {
-        let (mut moved, mut legal) = (Vec::new(), Vec::new());
+        let (mut moved, mut legal) =
+            (Vec::with_capacity(states.len() * self.moves.len()), Vec::new());
         for Step { map, guard } in &self.moves {
             let mut sources = states;
             if let Some([empty, tile]) = *guard {
@@ -122,11 +123,12 @@ impl<I: Index> Words<I> {
             }
             images.clear();
         }
-        let order = self.symmetries.len() as u64 + 1;
-        found.extend(least.iter().zip(fixed_by).map(|(&state, fixed_by)| {
+        let (order, start) = (self.symmetries.len() as u64 + 1, found.len());
+        self.index.push_ranks(&least, found);
+        for (rank, fixed_by) in found[start..].iter_mut().zip(fixed_by) {
             let class = if fixed_by == 1 { order } else { order / u64::from(fixed_by) };
-            self.index.rank(state) | (class - 1) << COMPANIONS_SHIFT
-        }));
+            *rank |= (class - 1) << COMPANIONS_SHIFT;
+        }
     }
 }
 
@@ -144,7 +146,10 @@ impl<I: Index> Ranking for Words<I> {
 
     fn rank(&self, state: &[Code]) -> Option<u64> {
         let fields = self.layout.fields.iter().zip(state);
-        Some(self.index.rank(fields.map(|(field, &code)| field.write::<I::Word>(code)).sum()))
+        let (state, mut rank) =
+            (fields.map(|(f, &code)| f.write::<I::Word>(code)).sum(), Vec::new());
+        self.index.push_ranks(&[state], &mut rank);
+        rank.pop()
     }
 
     fn unrank(&self, _skeleton: &Skeleton, rank: u64) -> Vec<Code> {
@@ -155,7 +160,7 @@ impl<I: Index> Ranking for Words<I> {
     fn successors(&self, ranks: &[u64], found: &mut Vec<u64>) {
         let moved = self.moved(&self.index.states(ranks));
         if self.symmetries.is_empty() {
-            found.extend(moved.iter().map(|&state| self.index.rank(state)));
+            self.index.push_ranks(&moved, found);
         } else {
             self.push_classes(&moved, found);
         }
