@@ -64,11 +64,12 @@ fn the_memory_limit_caps_the_whole_process() {
 fn a_count_that_is_cut_short_says_so() {
     let cut = |limit: &str| run(&format!("explore lrx:30 --json {limit}")).exits(3).json();
     assert_eq!(cut("--max-depth 2")["counts"], serde_json::json!([1, 3, 6]));
-    for (limit, cause) in [("--memory 16M", "memory"), ("--time 200ms", "time")] {
+    for (limit, cause) in [("--memory 16M --time 1h", "memory"), ("--time 200ms", "time")] {
         let census = cut(limit);
         assert_eq!(census["complete"], false);
         assert_eq!(census["reason"], format!("the {cause} limit was reached"));
     }
+    assert!(cut("--memory 16M")["reason"].as_str().unwrap().contains("the whole count needs"));
     run("explore lrx:30 --max-depth 2").exits(3).says("more states may lie farther");
     run("explore lrx:30 --max-depth 2 --csv").exits(3).complains("the depth limit");
 }

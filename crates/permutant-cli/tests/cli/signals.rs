@@ -67,7 +67,7 @@ fn it_ends_a_wait_for_the_board_s_shape() {
 #[test]
 fn it_ends_a_count_with_the_layers_done() {
     let sandbox = Sandbox::new();
-    let mut talk = sandbox.converse("explore lrx:30 --csv");
+    let mut talk = sandbox.converse("explore lrx:30 --csv --time 1h");
     sleep(A_WHILE);
     interrupt(&talk.process);
     assert_eq!(talk.process.exit_code(), Some(130));
