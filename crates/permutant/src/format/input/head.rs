@@ -49,6 +49,12 @@ fn is_whole(tiles: &[Option<usize>]) -> bool {
     places.map(|tile| tile % tiles.len()).collect::<HashSet<_>>().len() == tiles.len()
 }
 
+/// Whether `line` is a whole sliding board of some shape.
+pub(super) fn is_board(line: &Line) -> bool {
+    let tiles = tiles(line);
+    tiles.len() >= 4 && is_whole(&tiles)
+}
+
 fn is_prose(line: &Line) -> bool {
     let tiles = tiles(line);
     let known = tiles.iter().flatten().count() + line.content().matches('?').count();
@@ -66,11 +72,13 @@ impl<'a, R: Read> Head<'a, R> {
             if self.peeked == MAX_HEAD_LINES || self.bytes > MAX_HEAD_BYTES {
                 return None;
             }
-            let line = self.lexer.line(self.source.peek(self.peeked)?.clone());
-            (self.peeked, self.bytes) = (self.peeked + 1, self.bytes + line.text.len());
-            if !line.decoration && !is_border(&line) {
-                self.lines.push(line);
+            for line in self.lexer.lines(self.source.peek(self.peeked)?.clone()) {
+                self.bytes += line.text.len();
+                if !line.decoration && !is_border(&line) {
+                    self.lines.push(line);
+                }
             }
+            self.peeked += 1;
         }
         self.lines.get(index)
     }

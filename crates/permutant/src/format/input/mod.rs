@@ -8,6 +8,7 @@ mod columns;
 mod foreign;
 mod head;
 mod heading;
+mod list;
 mod scrambles;
 mod source;
 mod states;

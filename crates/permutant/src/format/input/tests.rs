@@ -87,6 +87,25 @@ fn every_spelling_is_read_in_every_encoding_however_it_arrives() {
 }
 
 #[test]
+fn one_line_may_list_many_states() {
+    for name in ["slide:3x3", "slide"] {
+        for text in [
+            "[[[4,1,3],[0,2,6],[7,5,8]], [[8,6,7],[2,5,4],[3,0,1]]]",
+            "[(4, 1, 3, None, 2, 6, 7, 5, 8), (8, 6, 7, 2, 5, 4, 3, None, 1)]\r\n",
+            r#"["4 1 3/0 2 6/7 5 8","867254301"]"#,
+        ] {
+            assert_eq!(read(name, text), [BOARD, OTHER], "{name} {text}");
+        }
+        let spoilt = "\n['413026758', '41302675', '867254301']";
+        assert_eq!(read(name, spoilt), [BOARD, "bad line 2", OTHER], "{name}");
+    }
+    assert_eq!(read("pancake:3", "[[3,1,2],[2,1,3]]"), ["3 1 2", "2 1 3"]);
+    assert_eq!(read("slide", "[[1,2,3,0],[5,6,7,4]]"), ["1 2 3 0 5 6 7 4"]);
+    let pair = read_with("slide", "[[[1,2],[0,3]],[[1,2],[3,0]]]", of_kind(InputKind::Pairs));
+    assert_eq!(pair, ["1 2 0 3 to 1 2 3 0"]);
+}
+
+#[test]
 fn an_input_is_given_without_waiting_for_the_next() {
     for (text, expected) in [
         (ROWS, BOARD),

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::io::Read;
 
-use super::Columns;
+use super::head::is_board;
 use super::source::{RawLine, Source};
+use super::{Columns, list};
 use crate::format::state::line::{Line, Splitter};
 use crate::format::state::vocabulary::Vocabulary;
 
@@ -23,7 +24,29 @@ impl Lexer {
         Self { splitter, columns, vocabulary }
     }
 
-    pub fn line(&mut self, RawLine { number, text }: RawLine) -> Line {
+    /// The line; or, if it lists whole states, a line for each of them.
+    pub fn lines(&mut self, raw: RawLine) -> impl Iterator<Item = Line> + use<> {
+        let line = self.line(raw);
+        let states = self.listed_states(&line);
+        states.is_none().then_some(line).into_iter().chain(states.into_iter().flatten())
+    }
+
+    fn listed_states(&mut self, line: &Line) -> Option<Vec<Line>> {
+        let cells = self.vocabulary.as_ref().map(Vocabulary::cells);
+        if self.columns.is_some() || Some(line.cells()) == cells {
+            return None;
+        }
+        let item = |text: &str| self.line(RawLine { number: line.number, text: Ok(text.into()) });
+        let items: Vec<Line> = list::items(&line.text)?.into_iter().map(item).collect();
+        let are_states = match cells {
+            Some(cells) => items.iter().any(|item| item.cells() == cells),
+            // The first row of a board may look like a small board, but no second row does.
+            None => items.iter().filter(|item| is_board(item)).count() >= items.len().clamp(1, 2),
+        };
+        are_states.then_some(items)
+    }
+
+    fn line(&mut self, RawLine { number, text }: RawLine) -> Line {
         let text = match text {
             Ok(text) => text,
             Err(fault) => return Line { number, fault: Some(fault), ..Line::default() },
@@ -73,10 +96,12 @@ impl<R: Read> Window<R> {
 
     pub fn get(&mut self, ahead: usize) -> Option<&Line> {
         while self.lines.len() <= ahead {
-            let line = self.lexer.line(self.source.next()?);
-            let repeats_blank = line.is_blank() && self.lines.back().is_some_and(Line::is_blank);
-            if !(line.decoration && line.fault.is_none() || repeats_blank) {
-                self.lines.push_back(line);
+            for line in self.lexer.lines(self.source.next()?) {
+                let repeats_blank =
+                    line.is_blank() && self.lines.back().is_some_and(Line::is_blank);
+                if !(line.decoration && line.fault.is_none() || repeats_blank) {
+                    self.lines.push_back(line);
+                }
             }
         }
         self.lines.get(ahead)
