@@ -17,6 +17,7 @@ mod tests;
 mod turns;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use meeting::{Meeting, Verdict};
 use problem::Problem;
@@ -37,6 +38,8 @@ use crate::table::CachedTable;
 const ARRANGEMENTS_FOR_A_STATE: f64 = 12.0;
 /// The work spent on a table that looks too large, in case the moves reach little of it.
 const TRIAL_WORK: u64 = 1 << 25;
+/// How long to wait for another process that builds the same table, as it may be suspended.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
@@ -76,7 +79,7 @@ impl Bidirectional {
         let context = &*self.context;
         let problem = self.problem(&self.typical_start(goal), goal, Way::Backward);
         let key = saved::key(&problem);
-        let claim = context.store.claim(&key, watch)?;
+        let claim = context.store.claim_within(&key, PATIENCE, watch)?;
         let ball = match self.complete_table(&problem, watch) {
             Ok(None) | Err(Halt::Memory) => {
                 self.shelf.clear();
