@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::{is_rotation, ranked};
 use crate::format::export::{Gaps, effects, orbits, permutations, rotation_remark};
 use crate::perm::Transform;
-use crate::puzzle::{Action, Puzzle};
+use crate::puzzle::{Action, Metric, Puzzle};
 
 /// Both programs keep a piece's number in a byte.
 const MOST_PIECES: usize = 255;
@@ -105,7 +105,12 @@ impl<'p> Plan<'p> {
         let names = self.moves.iter().map(|&(name, _)| name);
         gaps.add_names("moves named as its rotations are", names.filter(|name| is_rotation(name)));
         if !partial.is_empty() {
-            gaps.remedy = Some("--closure powers makes every power of a move one move");
+            gaps.remedy = Some(match puzzle.setup().metric {
+                Some(Metric::Quarter) => {
+                    "export with --metric half, and pick the metric in that tool"
+                }
+                _ => "--closure powers makes every power of a move one move",
+            });
         }
         gaps.add_names("moves whose powers are not single moves", partial.into_iter());
         self.moves.extend(rotations);

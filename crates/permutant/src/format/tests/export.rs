@@ -122,6 +122,15 @@ fn a_narrowed_puzzle_is_written_as_it_now_is() {
 }
 
 #[test]
+fn a_refusal_names_the_option_that_helps() {
+    let advice =
+        |puzzle: Puzzle| puzzle.export(Format::Tws).unwrap_err().help().unwrap().to_owned();
+    let quarter = Puzzle::builtin("cube:2").unwrap().with_metric(crate::Metric::Quarter).unwrap();
+    assert!(advice(quarter).contains("--metric half"));
+    assert!(advice(Puzzle::builtin("lrx:5").unwrap()).contains("--closure powers"));
+}
+
+#[test]
 fn random_puzzles_keep_their_distances() {
     let mut copies = 0;
     for seed in 0..600 {
