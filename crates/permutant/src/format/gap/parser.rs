@@ -166,6 +166,8 @@ impl<'a> Parser<'a> {
         let power = if let Ok(times) = self.peek().parse::<i64>() {
             self.next();
             self.products.power(&base, sign * times, at)?
+        } else if self.peek().starts_with(|c: char| c.is_ascii_digit()) {
+            return Err(self.unexpected("an exponent of up to 18 digits"));
         } else if sign < 0 {
             return Err(self.unexpected("an exponent"));
         } else {

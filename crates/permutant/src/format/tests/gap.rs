@@ -61,6 +61,7 @@ fn faults_have_their_lines() {
             ("(1,2,3,4)", "(0,1,2,3)", 2, "0 is no point"),
             ("(1,2,3,4)", "(1,65536)", 2, "65536 is no point"),
             ("(1,2,3,4)", "(1,2,3,4", 2, "a point is needed"),
+            ("a^-1", "a^99999999999999999999", 5, "up to 18 digits"),
             ("a^-1", "c^-1", 5, "c is not defined"),
             ("a^-1", &"(".repeat(100), 5, "nested too deeply"),
             ("Group(a, b, (4,5))", "SymmetricGroup(5)", 6, "only GAP itself"),

@@ -110,6 +110,7 @@ fn faults_have_their_lines() {
             ("1 0\nEnd\nMoveS", "1 0\nMoveS", 12, "never ended"),
             ("HUB\n1 2", "HUBS\n1 2", 15, "no set HUBS"),
             ("Set HUB 2 3", "Set HUB 65532 3", 4, "has 65532 pieces"),
+            ("Set HUB 2 3", "Set HUB 99999999999 3", 4, "99999999999 is too large"),
             ("Set HUB 2 3", "Set RIM 2 3", 4, "declared twice"),
             ("5 9", "5 5", 8, "only some pieces HUB.5"),
             ("RIM 4 1", "RIM 5 1", 28, "no slot 5"),

@@ -88,6 +88,10 @@ impl<'a> Lines<'a> {
 
     pub fn number(&self, word: &str) -> Result<u32> {
         word.parse().ok().filter(|&number| number < u32::MAX).ok_or_else(|| {
+            if word.bytes().all(|byte| byte.is_ascii_digit()) {
+                let cause = format!("{} is too large", clipped(word));
+                return self.text.fault(word, cause, "look for a missing space");
+            }
             let cause = format!("a number is needed here, not {}", clipped(word));
             self.text.fault(word, cause, "write a whole number of 0 or more")
         })
