@@ -4,13 +4,14 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::facing::Facing;
+use super::race::Race;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::{Effort, Halt, Stop};
 use crate::search::{Bidirectional, Complete, Fallback, Finding, Query, Sliding};
-use crate::table::CachedTable;
+use crate::table::{Cache, CachedTable};
 
 /// What the verdict may take before the search has had a turn: some milliseconds' worth.
 const FIRST_STEPS: u64 = 1 << 23;
@@ -22,6 +23,7 @@ pub(crate) struct Engines {
     pub facing: Facing,
     bidirectional: Bidirectional,
     complete: Complete,
+    race: Race,
     pub structure: Structure,
     sliding: OnceLock<Option<Sliding>>,
 }
@@ -35,6 +37,7 @@ impl Engines {
             complete: Complete::new(puzzle, &context),
             context,
             facing: Facing::default(),
+            race: Race::default(),
             structure: Structure::new(puzzle),
             sliding: OnceLock::new(),
         }
@@ -63,6 +66,12 @@ impl Engines {
             match self.verdict(query, steps) {
                 Ok(Verdict::Unsolvable(reason)) => return Finding::Unsolvable(reason),
                 Err(Stop::Spent) if steps < Structure::MOST_STEPS => {}
+                Ok(Verdict::Solvable) if self.puzzle.is_unconditional() => {
+                    let race = &|query: Query<'_>| {
+                        self.race.solve(&self.puzzle, &self.bidirectional, &self.context, query)
+                    };
+                    return self.until_tabled(query, race).at_least(floor);
+                }
                 _ => return self.search(query).at_least(floor),
             }
             let watch = query.watch.within(Duration::from_nanos(steps));
@@ -94,9 +103,12 @@ impl Engines {
         }
     }
 
-    /// Search from both ends, until it has paid for a full table where one fits.
     fn general(&self, query: Query<'_>) -> Finding {
-        let solve = &|query: Query<'_>| self.bidirectional.solve(query);
+        self.until_tabled(query, &|query| self.bidirectional.solve(query))
+    }
+
+    /// Uses `solve` until it has paid for a full table, where one fits.
+    fn until_tabled(&self, query: Query<'_>, solve: &dyn Fn(Query<'_>) -> Finding) -> Finding {
         let release = &|| self.bidirectional.release();
         self.complete.solve(query, &self.structure, Fallback { solve, release })
     }
@@ -106,9 +118,16 @@ impl Engines {
         if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
             return sliding.build_tables(goal, watch);
         }
-        match self.complete.build_table(goal, &self.structure, watch)? {
-            Some(tables) => Ok(tables),
-            None => self.bidirectional.build_tables(goal, watch),
+        if let Some(tables) = self.complete.build_table(goal, &self.structure, watch)? {
+            return Ok(tables);
+        }
+        let tables = self.bidirectional.build_tables(goal, watch)?;
+        let state = self.facing.narrow(&self.puzzle, self.puzzle.solved(), goal).only_state();
+        let is_huge = tables.is_empty() && self.context.options.cache != Cache::Off;
+        let informed = |state| self.race.informed(&self.puzzle, state, &self.context, watch);
+        match state.filter(|_| is_huge).and_then(informed) {
+            Some(informed) => informed.build_tables(watch),
+            None => Ok(tables),
         }
     }
 }

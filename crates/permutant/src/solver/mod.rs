@@ -4,6 +4,7 @@ mod batch;
 mod engines;
 mod facing;
 mod outcome;
+mod race;
 
 use std::sync::Arc;
 

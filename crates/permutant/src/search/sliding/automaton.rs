@@ -77,6 +77,8 @@ pub(super) struct Automaton {
     edges: Vec<[u8; 4]>,
     /// The state of a blank that has not moved yet, for each cell.
     pub starts: Vec<u32>,
+    /// For each cell, the cell that each step leads to.
+    pub neighbours: Vec<Vec<usize>>,
 }
 
 impl Automaton {
@@ -290,6 +292,6 @@ impl<'a> Trie<'a> {
             }
         }
         cursors.truncate(self.neighbours.len());
-        Automaton { edges, starts: cursors }
+        Automaton { edges, starts: cursors, neighbours: self.neighbours.to_vec() }
     }
 }

@@ -6,7 +6,6 @@ mod automaton;
 mod geometric;
 mod ladder;
 mod pruner;
-mod round;
 mod route;
 mod sieve;
 mod tabled;
@@ -19,6 +18,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::round::{Grain, Round};
 use super::{Finding, Query};
 use crate::analysis::SlidingBoard;
 use crate::bound::sliding::{Frame, MOST_CELLS};
@@ -32,7 +32,6 @@ use automaton::MOST_NEIGHBOURS;
 use geometric::Grid;
 use ladder::{Demand, Ladder};
 use pruner::Pruner;
-use round::{Grain, Round};
 use route::Route;
 use target::Target;
 
@@ -188,7 +187,7 @@ impl Sliding {
             }
             watch.control.report(Activity::Searching, (*bound).into());
             let automaton = self.pruner.automaton(demand, &self.board, context, watch);
-            let round = Round::new(&automaton, &self.board.neighbours, *bound, context, watch)?;
+            let round = Round::new(&*automaton, *bound, context, watch)?;
             let (found, nodes) =
                 round.run(targets.iter().flat_map(Target::trees), demand.next, self.grain);
             self.pruner.spent.fetch_add(nodes, Relaxed);

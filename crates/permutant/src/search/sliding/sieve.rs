@@ -10,11 +10,11 @@
 use std::cell::Cell;
 
 use super::automaton::Edge;
-use super::round::{Meter, Stop};
 use super::route::Route;
 use super::tabled::{Tabled, View};
-use super::tree::{Place, Visit};
+use super::tree::{Meter, Place, Visit};
 use crate::bound::sliding::{Lookup, Probe, Slot};
+use crate::search::round::Stop;
 use crate::sys::{Kernel, Lane, Lanes, MOST_LANES};
 
 const BATCH: usize = 64;
@@ -215,7 +215,7 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
         batch: &mut [[u32; BATCH_HEIGHT]],
         stack: &mut [[u32; STACK_HEIGHT]],
     ) -> Result<(), Stop> {
-        let (lookup, edges) = (self.root.gauge.tables.lookup(), self.meter.round.automaton.edges());
+        let (lookup, edges) = (self.root.gauge.tables.lookup(), self.meter.round.rules.edges());
         let views: [View; V] = std::array::from_fn(|view| self.root.gauge.views[view]);
         let mut probes = Probes { bytes: [0; BATCH_HEIGHT], tests: [0; BATCH_HEIGHT] };
         self.first_node().store(stack, 0);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::round::{Meter, Stop};
 use super::sieve::Sieve;
-use super::tree::{Place, Position, Root, Tree, Visit};
+use super::tree::{Meter, Place, Position, Root, Tree, Visit};
 use crate::bound::sliding::{Frame, MOST_CELLS, Slot, Tables};
+use crate::search::round::Stop;
 use crate::sys::{CpuLevel, Lane};
 
 /// For each cell of the board, its cell in the tables.
@@ -42,7 +42,7 @@ impl Gauge {
 
     /// The tree for a start, given as the goal cell of the tile in each cell. `None` if the tables
     /// show that it has no solution.
-    pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<dyn Tree>> {
+    pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<Tree<'static>>> {
         match self.tables.groups.len() {
             ..=2 => self.tree_of::<2>(homes, blank),
             3 => self.tree_of::<3>(homes, blank),
@@ -55,7 +55,7 @@ impl Gauge {
         self: &Arc<Self>,
         homes: &[u8],
         blank: usize,
-    ) -> Option<Box<dyn Tree>> {
+    ) -> Option<Box<Tree<'static>>> {
         Some(match self.views.len() {
             1 => Box::new(Tabled::<G, 1>::root(self, homes, blank)?),
             _ => Box::new(Tabled::<G, 2>::root(self, homes, blank)?),

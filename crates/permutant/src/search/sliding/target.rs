@@ -25,7 +25,7 @@ pub(super) struct Target<'a> {
     /// The search that the input must have earned before its starts are measured.
     least_effort: u64,
     tables: Option<Arc<Tables>>,
-    trees: Vec<Box<dyn Tree + 'a>>,
+    trees: Vec<Box<Tree<'a>>>,
 }
 
 impl<'a> Target<'a> {
@@ -59,8 +59,8 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn trees(&self) -> impl Iterator<Item = &dyn Tree> {
-        self.trees.iter().map(|tree| &**tree as &dyn Tree)
+    pub fn trees(&self) -> impl Iterator<Item = &Tree<'_>> {
+        self.trees.iter().map(|tree| &**tree as &Tree<'_>)
     }
 
     /// Moves on to the best tables that there are, or that `demand` pays for. True if it did.

@@ -1,7 +1,11 @@
 //! The tree of walks from one start, and the plain depth-first search of it.
 
-use super::automaton::Edge;
-use super::round::{Meter, Round, Stop};
+use super::automaton::{Automaton, Edge};
+use crate::search::round::{self, Stop};
+
+pub(super) type Meter<'a> = round::Meter<'a, Automaton>;
+pub(super) type Visit<'a> = round::Visit<'a, Automaton>;
+pub(super) type Tree<'a> = dyn round::Tree<Automaton> + 'a;
 
 /// A board that knows a lower bound on its distance from the goal.
 pub(super) trait Position: Clone + Sync {
@@ -14,8 +18,7 @@ pub(super) trait Position: Clone + Sync {
 
     fn undo(&mut self, from: usize, to: usize, undo: Self::Undo);
 
-    /// Searches faster than [`Tree::walk`] can, by giving up the order. Calls `hit` with a start
-    /// of every walk that solves the board in `left` more moves; it may also give others.
+    /// See [`round::Tree::sift`].
     fn sift(
         &self,
         _at: Place,
@@ -27,33 +30,11 @@ pub(super) trait Position: Clone + Sync {
     }
 }
 
-/// Receives a walk, as the number of each step among the neighbours of the blank.
-pub(super) type Visit<'a> = &'a mut dyn FnMut(&[u8], &mut Meter<'_>) -> Result<(), Stop>;
-
 /// The blank's cell, and the automaton's state.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     pub blank: usize,
     pub cursor: u32,
-}
-
-/// A [`Root`] of any kind. The calls are coarse, so that they may be virtual.
-pub(super) trait Tree: Sync {
-    /// The least length, from `floor` on, that a solution might have.
-    fn least_bound(&self, floor: u32) -> u32;
-
-    /// Visits, in move order, each walk of `length` steps that starts with `prefix` and may lead to
-    /// a solution within the round's bound. Those as long as the bound are solutions.
-    fn walk(
-        &self,
-        prefix: &[u8],
-        length: u32,
-        meter: &mut Meter<'_>,
-        visit: Visit<'_>,
-    ) -> Result<(), Stop>;
-
-    /// See [`Position::sift`]. The walks given to `hit` start after `prefix`.
-    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop>;
 }
 
 pub(super) struct Root<P> {
@@ -66,7 +47,7 @@ pub(super) struct Root<P> {
 impl<P: Position> Root<P> {
     /// `prefix` must be a walk that the automaton allows.
     fn after(&self, prefix: &[u8], meter: &Meter<'_>) -> (P, Place) {
-        let Round { automaton, neighbours, .. } = meter.round;
+        let (automaton, neighbours) = (meter.round.rules, &meter.round.rules.neighbours);
         let mut position = self.position.clone();
         let mut at = Place { blank: self.blank, cursor: automaton.starts[self.blank] };
         for &step in prefix {
@@ -80,7 +61,7 @@ impl<P: Position> Root<P> {
     }
 }
 
-impl<P: Position> Tree for Root<P> {
+impl<P: Position> round::Tree<Automaton> for Root<P> {
     fn least_bound(&self, floor: u32) -> u32 {
         let bound = floor.max(self.position.estimate());
         bound + self.parity.map_or(0, |parity| (bound ^ parity) % 2)
@@ -93,7 +74,8 @@ impl<P: Position> Tree for Root<P> {
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
     ) -> Result<(), Stop> {
-        let &Round { automaton, neighbours, bound, .. } = meter.round;
+        let (automaton, bound) = (meter.round.rules, meter.round.bound);
+        let neighbours = &automaton.neighbours;
         let (mut position, Place { mut blank, cursor }) = self.after(prefix, meter);
         if prefix.len() as u32 >= length {
             return visit(prefix, meter);

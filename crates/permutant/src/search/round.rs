@@ -5,8 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::automaton::Automaton;
-use super::tree::Tree;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Reservation, Watch};
 
@@ -40,9 +38,32 @@ impl From<Halt> for Stop {
     }
 }
 
-pub(super) struct Round<'a> {
-    pub automaton: &'a Automaton,
-    pub neighbours: &'a [Vec<usize>],
+/// Receives a walk, as the number of each step among those that could be made.
+pub(super) type Visit<'a, R = ()> = &'a mut dyn FnMut(&[u8], &mut Meter<'_, R>) -> Result<(), Stop>;
+
+/// The walks from one start, under rules `R` that may change between rounds.
+/// The calls are coarse, so that they may be virtual.
+pub(super) trait Tree<R = ()>: Sync {
+    /// The least length, from `floor` on, that a solution might have.
+    fn least_bound(&self, floor: u32) -> u32;
+
+    /// Visits, in move order, each walk of `length` steps that starts with `prefix` and may lead to
+    /// a solution within the round's bound. Those as long as the bound are solutions.
+    fn walk(
+        &self,
+        prefix: &[u8],
+        length: u32,
+        meter: &mut Meter<'_, R>,
+        visit: Visit<'_, R>,
+    ) -> Result<(), Stop>;
+
+    /// Searches faster than [`Tree::walk`] can, by giving up the order. Gives `hit` some of the steps
+    /// after `prefix` of every solution that starts with it, and perhaps of other walks too.
+    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_, R>, hit: Visit<'_, R>) -> Result<(), Stop>;
+}
+
+pub(super) struct Round<'a, R = ()> {
+    pub rules: &'a R,
     /// No solution is shorter.
     pub bound: u32,
     context: &'a Context,
@@ -54,12 +75,12 @@ pub(super) struct Round<'a> {
 }
 
 /// Counts one thread's nodes, and now and then asks whether to go on.
-pub(super) struct Meter<'a> {
-    pub round: &'a Round<'a>,
+pub(super) struct Meter<'a, R = ()> {
+    pub round: &'a Round<'a, R>,
     nodes: u64,
 }
 
-impl Meter<'_> {
+impl<R> Meter<'_, R> {
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
         self.nodes += nodes;
@@ -81,46 +102,39 @@ impl Meter<'_> {
     }
 }
 
-impl Drop for Meter<'_> {
+impl<R> Drop for Meter<'_, R> {
     fn drop(&mut self) {
         self.hand_in();
     }
 }
 
 /// The walks of a tree that start with a prefix.
-type Part<'a> = (&'a dyn Tree, Vec<u8>);
+type Part<'a, R> = (&'a dyn Tree<R>, Vec<u8>);
 
-impl<'a> Round<'a> {
+impl<'a, R: Sync> Round<'a, R> {
     pub fn new(
-        automaton: &'a Automaton,
-        neighbours: &'a [Vec<usize>],
+        rules: &'a R,
         bound: u32,
         context: &'a Context,
         watch: Watch<'a>,
     ) -> Result<Self, Halt> {
         let found = Mutex::new((BTreeSet::new(), context.budget.reserve(0)?));
-        Ok(Self {
-            automaton,
-            neighbours,
-            bound,
-            context,
-            watch,
-            nodes: 0.into(),
-            finished: false.into(),
-            found,
-        })
+        Ok(Self { rules, bound, context, watch, nodes: 0.into(), finished: false.into(), found })
     }
 
     /// The solutions as long as the bound, and the nodes that it took. About `expected` will be.
     pub fn run<'t>(
         self,
-        trees: impl Iterator<Item = &'t dyn Tree>,
+        trees: impl Iterator<Item = &'t dyn Tree<R>>,
         expected: u64,
         grain: Grain,
-    ) -> (Result<Vec<Vec<u8>>, Halt>, u64) {
+    ) -> (Result<Vec<Vec<u8>>, Halt>, u64)
+    where
+        R: 't,
+    {
         let within_bound = trees.filter(|tree| tree.least_bound(self.bound) == self.bound);
-        let roots: Vec<Part<'_>> = within_bound.map(|tree| (tree, Vec::new())).collect();
-        let search = |part: &Part<'_>| self.search(part, expected >= grain.sifted);
+        let roots: Vec<Part<'_, R>> = within_bound.map(|tree| (tree, Vec::new())).collect();
+        let search = |part: &Part<'_, R>| self.search(part, expected >= grain.sifted);
         let result = match (expected / grain.part).min(MOST_PARTS) as usize {
             0 | 1 => roots.iter().try_for_each(search),
             count => self
@@ -136,7 +150,11 @@ impl<'a> Round<'a> {
     }
 
     /// Cuts the trees into at least `count` parts, if they have that many. Their sizes vary a lot.
-    fn split<'t>(&self, mut parts: Vec<Part<'t>>, count: usize) -> Result<Vec<Part<'t>>, Stop> {
+    fn split<'t>(
+        &self,
+        mut parts: Vec<Part<'t, R>>,
+        count: usize,
+    ) -> Result<Vec<Part<'t, R>>, Stop> {
         let mut meter = Meter { round: self, nodes: 0 };
         for length in 1..self.bound {
             if parts.is_empty() || parts.len() >= count.max(8) {
@@ -152,7 +170,7 @@ impl<'a> Round<'a> {
         Ok(parts)
     }
 
-    fn search(&self, (tree, prefix): &Part<'_>, sift: bool) -> Result<(), Stop> {
+    fn search(&self, (tree, prefix): &Part<'_, R>, sift: bool) -> Result<(), Stop> {
         let mut meter = Meter { round: self, nodes: 0 };
         meter.check()?;
         if !sift {
@@ -169,7 +187,12 @@ impl<'a> Round<'a> {
     }
 
     /// Keeps the wanted solutions that start with `prefix`.
-    fn collect(&self, tree: &dyn Tree, prefix: &[u8], meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn collect(
+        &self,
+        tree: &dyn Tree<R>,
+        prefix: &[u8],
+        meter: &mut Meter<'_, R>,
+    ) -> Result<(), Stop> {
         if !self.has_room_for(prefix) {
             return Ok(());
         }

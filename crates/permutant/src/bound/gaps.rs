@@ -1,0 +1,159 @@
+//! Counts broken adjacencies (Helmert's gap bound, 2010), where the moves have any to count.
+//!
+//! It looks for a set of pairs of places that every move maps onto itself, but for a few. A pair is
+//! broken if it holds pieces that no pair holds in the goal, and a move can mend only those few.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::analysis::{Code, Skeleton};
+
+/// Two places, the lower first. The place after the last stands for one that nothing moves.
+type Pair = (u8, u8);
+
+/// The state as the code at each place.
+pub(crate) type Contents = [Code; 256];
+
+#[derive(Debug)]
+pub(crate) struct Gaps {
+    pairs: Vec<Pair>,
+    /// The most pairs that one move breaks up.
+    mended: u32,
+    /// For each move, the pairs that it breaks up, and those that it brings together.
+    changes: Vec<[Vec<Pair>; 2]>,
+    /// For each move and place, where its content comes from.
+    sources: Vec<Vec<u8>>,
+    /// For each two codes, 1 if a pair that holds them is broken.
+    broken: Vec<[u8; 256]>,
+}
+
+fn image(sources: &[u8], (a, b): Pair) -> Pair {
+    let (a, b) = (sources[usize::from(a)], sources[usize::from(b)]);
+    (a.min(b), a.max(b))
+}
+
+impl Gaps {
+    /// `None` unless some set of pairs can give a bound of `least` or more.
+    pub fn of(skeleton: &Skeleton, least: usize) -> Option<Self> {
+        let places: usize = skeleton.orbits.iter().map(|(slots, turns)| slots.len() * turns).sum();
+        let fixed = u8::try_from(places).ok()?;
+        let with_fixed =
+            |step| skeleton.on_places(step).into_iter().map(|p| p as u8).chain([fixed]).collect();
+        let sources: Vec<Vec<u8>> = skeleton.moves.iter().map(with_fixed).collect();
+        let mended = |pairs: &BTreeSet<Pair>| {
+            let parted = |step: &Vec<u8>| {
+                pairs.iter().filter(|&&pair| !pairs.contains(&image(step, pair))).count()
+            };
+            sources.iter().map(parted).max().unwrap_or(0).max(1)
+        };
+        // The place that moves most often part from the first is no likely neighbour of it.
+        let mut seeds: Vec<u8> = (skeleton.orbits.first()?.1 as u8..fixed).collect();
+        seeds.sort_by_cached_key(|&p| {
+            sources.iter().filter(|s| (s[0] == 0) != (s[usize::from(p)] == p)).count()
+        });
+        let grown = seeds.into_iter().take(8).map(|seed| grow((0, seed), &sources, places));
+        let mut pairs = grown.max_by_key(|pairs| 1000 * pairs.len() / mended(pairs))?;
+        let most = mended(&pairs);
+        if pairs.len() / most < least {
+            return None;
+        }
+        for place in 0..fixed {
+            pairs.insert((place, fixed));
+            if mended(&pairs) > most {
+                pairs.remove(&(place, fixed));
+            }
+        }
+        let change = |step: &Vec<u8>| {
+            let before: BTreeSet<Pair> = pairs.iter().map(|&pair| image(step, pair)).collect();
+            [
+                pairs.difference(&before).copied().collect(),
+                before.difference(&pairs).copied().collect(),
+            ]
+        };
+        let (goal, mut broken) = (Self::contents(skeleton, &skeleton.origin), vec![[1; 256]; 256]);
+        for (a, b) in pairs.iter().map(|&(a, b)| (goal[usize::from(a)], goal[usize::from(b)])) {
+            broken[usize::from(a)][usize::from(b)] = 0;
+            broken[usize::from(b)][usize::from(a)] = 0;
+        }
+        let changes = sources.iter().map(change).collect();
+        let pairs = pairs.into_iter().collect();
+        let gaps = Self { pairs, mended: most as u32, changes, sources, broken };
+        // Pairs that no move parts are never broken, so the test is a scramble.
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
+        let scramble = |contents, _| gaps.moved(rng.random_range(0..gaps.sources.len()), &contents);
+        let scrambled = (0..20 * places).fold(goal, scramble);
+        (4 * gaps.bound(gaps.broken(&scrambled)) as usize >= 3 * least).then_some(gaps)
+    }
+
+    /// There are no more codes than places, so the last code is free for the fixed place.
+    pub fn contents(skeleton: &Skeleton, state: &[Code]) -> Contents {
+        let slots = skeleton
+            .orbits
+            .iter()
+            .flat_map(|(slots, turns)| slots.clone().map(move |slot| (slot, *turns)));
+        let mut codes = slots.flat_map(|(slot, turns)| {
+            (0..turns).map(move |turn| skeleton.turned(state[slot], turn as u8))
+        });
+        std::array::from_fn(|_| codes.next().unwrap_or(Code::MAX))
+    }
+
+    #[inline]
+    fn count(&self, pairs: &[Pair], contents: &Contents) -> u32 {
+        let code = |place: u8| usize::from(contents[usize::from(place)]);
+        pairs.iter().map(|&(a, b)| u32::from(self.broken[code(a)][code(b)])).sum()
+    }
+
+    pub fn broken(&self, contents: &Contents) -> u32 {
+        self.count(&self.pairs, contents)
+    }
+
+    /// How many pairs will be broken after a move, if `broken` are before it.
+    #[inline]
+    pub fn broken_after(&self, step: usize, contents: &Contents, broken: u32) -> u32 {
+        let [parted, joined] = &self.changes[step];
+        broken + self.count(joined, contents) - self.count(parted, contents)
+    }
+
+    pub fn moved(&self, step: usize, contents: &Contents) -> Contents {
+        let mut moved = *contents;
+        moved
+            .iter_mut()
+            .zip(&self.sources[step])
+            .for_each(|(code, &source)| *code = contents[usize::from(source)]);
+        moved
+    }
+
+    /// The moves needed to mend so many pairs.
+    #[inline]
+    pub fn bound(&self, broken: u32) -> u32 {
+        if self.mended == 1 { broken } else { broken.div_ceil(self.mended) }
+    }
+}
+
+/// Adds, one by one, the pair to which moves most often take those so far; and keeps as many as
+/// give the best bound.
+fn grow(seed: Pair, sources: &[Vec<u8>], most: usize) -> BTreeSet<Pair> {
+    // For each pair outside, the moves that lead to it; and for each move, the pairs that it loses.
+    let mut arrivals: HashMap<Pair, Vec<usize>> = HashMap::from([(seed, Vec::new())]);
+    let (mut order, mut lost, mut best) = (Vec::new(), vec![0; sources.len()], (0, 0));
+    while let Some(&pair) =
+        arrivals.iter().max_by_key(|(pair, moves)| (moves.len(), **pair)).map(|entry| entry.0)
+        && order.len() < most
+    {
+        arrivals.remove(&pair).into_iter().flatten().for_each(|step| lost[step] -= 1);
+        order.push(pair);
+        for (step, next) in sources.iter().map(|step| image(step, pair)).enumerate() {
+            if !order.contains(&next) {
+                arrivals.entry(next).or_default().push(step);
+                lost[step] += 1;
+            }
+        }
+        best = best.max((
+            1000 * order.len() / lost.iter().copied().max().unwrap_or(0).max(1),
+            order.len(),
+        ));
+    }
+    order.into_iter().take(best.1).collect()
+}
