@@ -125,11 +125,6 @@ impl Bidirectional {
         full.map_or_else(|| self.puzzle.solved().clone(), |pieces| State { pieces })
     }
 
-    /// Drops what is retained for later inputs, so that another engine can have the memory.
-    pub fn release(&self) {
-        self.shelf.clear();
-    }
-
     fn problem(&self, start: &State, goal: &Goal, shared: Way) -> Problem<'_> {
         let orbits = self.orbits.get_or_init(|| Orbits::of(&self.puzzle));
         Problem::new(&self.puzzle, orbits, start, goal, shared)
