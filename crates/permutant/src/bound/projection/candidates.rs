@@ -98,12 +98,13 @@ pub(super) fn neighbours(
         Blur::new(skeleton, skeleton.kinds[kinds[0]].orbit, colour)
     };
     let size = |kinds: &[usize]| follow(kinds).map_or(f64::INFINITY, |blur| blur.size(skeleton));
-    let disturbs = |step: usize, kind: usize| {
-        let sources = skeleton.moves[step].sources.iter().enumerate();
-        sources
-            .into_iter()
-            .any(|(slot, &source)| kind_at(slot) == kind && source != (slot as u8, 0))
-    };
+    let mut disturbing = vec![vec![false; skeleton.kinds.len()]; skeleton.moves.len()];
+    for (kinds, step) in disturbing.iter_mut().zip(&skeleton.moves) {
+        for (slot, &source) in step.sources.iter().enumerate() {
+            kinds[kind_at(slot)] |= source != (slot as u8, 0);
+        }
+    }
+    let disturbs = |step: usize, kind: usize| disturbing[step][kind];
     let mut disturbed = vec![0usize; skeleton.moves.len()];
     let (mut groups, mut entries): (Vec<Vec<usize>>, f64) = (Vec::new(), 1.0);
     let mut untried = kinds.clone();

@@ -25,6 +25,8 @@ const PAGE: usize = 128;
 const PAGES_IN_A_PART: usize = 64;
 /// States whose successors are made together.
 const BATCH: usize = 256;
+/// The bits of a word that are listed without a branch.
+const AT_ONCE: usize = 4;
 /// How many successors ahead their bits are prefetched.
 const LEAD: usize = 24;
 /// The bits of a successor from here up count the other states that it stands for.
@@ -174,12 +176,20 @@ fn list(latest: &[u32], earlier: &[u32], first: u64, ranks: &mut Vec<u64>) {
         words[count % (PAGE / 2)] = (rank, bits);
         count += usize::from(bits != 0);
     }
-    for &(rank, mut bits) in &words[..count] {
+    // Each word's first few bits are written whether or not it has them, for the same reason.
+    let mut end = ranks.len();
+    let total: u32 = words[..count].iter().map(|(_, bits)| bits.count_ones()).sum();
+    ranks.resize(end + total as usize + AT_ONCE, 0);
+    for &(first, mut bits) in &words[..count] {
         while bits != 0 {
-            ranks.push(rank + u64::from(bits.trailing_zeros()));
-            bits &= bits - 1;
+            for rank in &mut ranks[end..end + AT_ONCE] {
+                *rank = first + u64::from(bits.trailing_zeros());
+                end += usize::from(bits != 0);
+                bits &= bits.wrapping_sub(1);
+            }
         }
     }
+    ranks.truncate(end);
 }
 
 /// Adds `ranks` to what is reached, and empties them. Returns the companions of the new ones.
@@ -205,6 +215,9 @@ fn mark(ranks: &mut Vec<u64>, reached: &[AtomicU32], touched: &[AtomicU32]) -> u
             } else if bits.fetch_or(bit, Relaxed) & bit == 0 {
                 companions += rank >> COMPANIONS_SHIFT;
             }
+        }
+        // A locked write waits for all earlier ones, so the others come after.
+        for &rank in &unknown[..count] {
             if touched[word(rank) / PAGE].load(Relaxed) == 0 {
                 touched[word(rank) / PAGE].store(1, Relaxed);
             }
