@@ -15,6 +15,8 @@ use crate::table::{Cache, CachedTable};
 
 /// What the verdict may take before the search has had a turn: some milliseconds' worth.
 const FIRST_STEPS: u64 = 1 << 23;
+/// Below this, the search from both ends and the full table are always fast.
+const FEW_STATES: u64 = 100_000_000;
 
 #[derive(Debug)]
 pub(crate) struct Engines {
@@ -24,6 +26,7 @@ pub(crate) struct Engines {
     bidirectional: Bidirectional,
     complete: Complete,
     race: Race,
+    is_huge: OnceLock<bool>,
     pub structure: Structure,
     sliding: OnceLock<Option<Sliding>>,
 }
@@ -38,6 +41,7 @@ impl Engines {
             context,
             facing: Facing::default(),
             race: Race::default(),
+            is_huge: OnceLock::new(),
             structure: Structure::new(puzzle),
             sliding: OnceLock::new(),
         }
@@ -66,7 +70,7 @@ impl Engines {
             match self.verdict(query, steps) {
                 Ok(Verdict::Unsolvable(reason)) => return Finding::Unsolvable(reason),
                 Err(Stop::Spent) if steps < Structure::MOST_STEPS => {}
-                Ok(Verdict::Solvable) if self.puzzle.is_unconditional() => {
+                Ok(Verdict::Solvable) if self.is_huge(query) => {
                     let race = &|query: Query<'_>| {
                         self.race.solve(&self.puzzle, &self.bidirectional, &self.context, query)
                     };
@@ -85,6 +89,16 @@ impl Engines {
             }
             steps *= 4;
         }
+    }
+
+    /// Whether the moves form a group so large that IDA* might beat the search from both ends.
+    fn is_huge(&self, query: Query<'_>) -> bool {
+        let is_small = || {
+            let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, query.watch);
+            let class = self.structure.class(query.start, effort).ok().flatten();
+            class.is_some_and(|class| class.count(effort).is_ok_and(|n| n < FEW_STATES.into()))
+        };
+        self.puzzle.is_unconditional() && *self.is_huge.get_or_init(|| !is_small())
     }
 
     fn search(&self, query: Query<'_>) -> Finding {

@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
         Self { text, rest: text.all, variables, degree: 0, products, depth: 0, changes: 0 }
     }
 
-    /// The next word or mark; empty at the end. It skips comments, and the prompts of a session.
+    /// The next word or mark; empty at the end. It skips comments, and the prompts of a pasted transcript.
     pub fn peek(&mut self) -> &'a str {
         loop {
             let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\\');

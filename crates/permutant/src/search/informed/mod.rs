@@ -21,7 +21,7 @@ use crate::bound::gaps::Gaps;
 use crate::error::Result;
 use crate::options::{Context, Wanted};
 use crate::puzzle::{Puzzle, State};
-use crate::resources::{Activity, Effort, Halt, Watch};
+use crate::resources::{Activity, Effort, Halt, Reservation, Watch};
 use crate::table::CachedTable;
 use automaton::Automaton;
 use ladder::Ladder;
@@ -37,6 +37,8 @@ const MOST_DEPTH: u32 = 600;
 const LEAST_GAPS: usize = 12;
 /// The places of all the words that learning the automaton tries.
 const LEARNING: usize = 1 << 19;
+/// For learning the automaton and choosing projections. The heap seldom gives it back.
+const WORKING_BYTES: u64 = 10 << 20;
 /// The inputs that wait may count for at most this much, as the first few are a poor sample.
 const MOST_LEVERAGE: u32 = 8;
 
@@ -55,6 +57,7 @@ pub(crate) struct Informed {
     ladder: OnceLock<Mutex<Ladder>>,
     inputs: AtomicU32,
     grain: Grain,
+    _memory: Reservation,
 }
 
 /// One input's search, which can be taken up again.
@@ -88,6 +91,7 @@ impl Informed {
         if !skeleton.inverse_moves().iter().all(is_a_move) {
             return None;
         }
+        let memory = context.budget.reserve(WORKING_BYTES).ok()?;
         let words = LEARNING / skeleton.on_places(&skeleton.moves[0]).len().max(32);
         Some(Self {
             puzzle: puzzle.clone(),
@@ -101,6 +105,7 @@ impl Informed {
             ladder: OnceLock::new(),
             inputs: 0.into(),
             grain: Grain::default(),
+            _memory: memory,
         })
     }
 
