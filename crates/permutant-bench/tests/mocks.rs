@@ -45,7 +45,8 @@ fn verdicts_and_failures_reach_the_report_and_the_status() {
     };
     let (slow, fast) =
         ("--peer=fifteen-large=./reference 9999", "--peer=fifteen-large=./reference 0");
-    check(&["fifteen", slow], 0, "targets met: 3, missed: 0; failures: 0; skipped: 3");
+    let solving = ["fifteen-k", "fifteen-t", "fifteen-r", "fifteen-f", slow];
+    check(&solving, 0, "targets met: 3, missed: 0; failures: 0; skipped: 3");
     check(&["fifteen-random", fast], 1, "target at most 0.75: NOT MET");
     check(&["fifteen-random", "--peer=slidy=./slidy"], 0, "3 of 3 agree with slidy's");
     check(&["fifteen-random", "--baseline=says-52"], 2, "input 1 got 50, not 52");
