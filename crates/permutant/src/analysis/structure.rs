@@ -1,6 +1,6 @@
 //! What is known of one puzzle, worked out when it is first needed and then kept.
 
-use std::sync::{Mutex, OnceLock, TryLockError};
+use std::sync::{Mutex, OnceLock};
 
 use num_bigint::BigUint;
 use rand::Rng;
@@ -45,10 +45,7 @@ impl Structure {
         if let Some(group) = self.group.get() {
             return Ok(group);
         }
-        let mut too_few = effort.watch.wait_for(|| match self.too_few.try_lock() {
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            locked => locked.ok(),
-        })?;
+        let mut too_few = effort.watch.lock(&self.too_few)?;
         if self.group.get().is_none() && effort.left() > *too_few {
             match Group::of(&self.puzzle, &mut effort.clone()) {
                 Ok(group) => drop(self.group.set(group)),

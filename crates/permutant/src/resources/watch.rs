@@ -1,6 +1,7 @@
 //! Why work stops early, and the check that long loops make.
 
 use std::fmt;
+use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::Control;
@@ -69,6 +70,14 @@ impl<'a> Watch<'a> {
 
     pub fn remaining(&self) -> Duration {
         self.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// Takes a lock that another thread may hold for long, unless a limit is reached first.
+    pub fn lock<'m, T>(&self, mutex: &'m Mutex<T>) -> Result<MutexGuard<'m, T>, Halt> {
+        self.wait_for(|| match mutex.try_lock() {
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            locked => locked.ok(),
+        })
     }
 
     /// Waits for another thread or process, until `attempt` succeeds or a limit is reached.

@@ -164,7 +164,7 @@ impl<T> Batch<T> {
 }
 
 impl<T> Answers<T> {
-    /// Waits until `next` would not block, but no longer than `timeout`. True if it would not.
+    /// Waits until `next` would not block, for at most `timeout`. True if it would not.
     pub fn wait(&mut self, timeout: Duration) -> bool {
         if !self.ready.is_empty() {
             return true;

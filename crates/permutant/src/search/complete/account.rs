@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use crate::analysis::{Anatomy, Structure};
@@ -162,11 +162,7 @@ impl Account {
     }
 
     fn lock(&self, context: &Context, watch: Watch<'_>) -> Result<MutexGuard<'_, ()>, Halt> {
-        let attempt = || match self.working.try_lock() {
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            locked => locked.ok(),
-        };
-        context.threads.resting(|| watch.wait_for(attempt))
+        context.threads.resting(|| watch.lock(&self.working))
     }
 
     /// If `work` runs out of memory, it is done again with no search beside it.

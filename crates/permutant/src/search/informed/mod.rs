@@ -11,7 +11,7 @@ mod views;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::round::{Grain, Round, Tree};
@@ -118,13 +118,7 @@ impl Informed {
         let ladder = self
             .ladder
             .get_or_init(|| Ladder::new(&self.skeleton, self.views(), &self.context).into());
-        let lock = || match ladder.try_lock() {
-            Err(std::sync::TryLockError::Poisoned(poisoned)) => {
-                Some(PoisonError::into_inner(poisoned))
-            }
-            locked => locked.ok(),
-        };
-        self.context.threads.resting(|| watch.wait_for(lock))
+        self.context.threads.resting(|| watch.lock(ladder))
     }
 
     /// Searches on, and begins no round after `slice`: it then halts for time. The goal must be

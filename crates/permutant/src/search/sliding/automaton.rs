@@ -92,7 +92,7 @@ impl Automaton {
     }
 
     /// Tries about `walks` walks in all. Unless all solutions are wanted, it also prunes a walk that
-    /// is no longer than its twin, but later in move order: the first solution has no such part.
+    /// is as long as its twin, but later in move order: the first solution has no such part.
     pub fn learn(
         neighbours: &[Vec<usize>],
         walks: usize,

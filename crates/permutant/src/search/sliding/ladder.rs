@@ -4,7 +4,7 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
 use crate::bound::sliding::{Forecast, LARGEST_GROUP, Shape, Tables};
@@ -122,12 +122,7 @@ impl Ladder {
         if !pays_for(self.toll.load(Relaxed)) {
             return Ok(before);
         }
-        let attempt = || match self.above.try_lock() {
-            Ok(above) => Some(above),
-            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
-            Err(TryLockError::WouldBlock) => None,
-        };
-        let mut above = context.threads.resting(|| watch.wait_for(attempt))?;
+        let mut above = context.threads.resting(|| watch.lock(&self.above))?;
         if self.toll.load(Relaxed) == 0 {
             *above = self.rungs(context);
         }
