@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use num_bigint::BigUint;
 use rand::Rng;
 
-use super::group::Group;
+use super::group::{Anatomy, Group};
 use super::{SlidingBoard, Verdict};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Effort, Stop};
@@ -16,6 +16,8 @@ pub(crate) struct Structure {
     puzzle: Puzzle,
     board: OnceLock<Option<SlidingBoard>>,
     group: OnceLock<Group>,
+    /// Only where it was wanted before the group, which has its own. A board needs no group.
+    anatomy: OnceLock<Anatomy>,
     /// Held while the group is worked out. It has the most steps that have proved too few.
     too_few: Mutex<u64>,
 }
@@ -31,8 +33,8 @@ impl Structure {
     pub const MOST_STEPS: u64 = 1 << 32;
 
     pub fn new(puzzle: &Puzzle) -> Self {
-        let (board, group) = Default::default();
-        Self { puzzle: puzzle.clone(), board, group, too_few: Mutex::new(0) }
+        let (board, group, anatomy) = Default::default();
+        Self { puzzle: puzzle.clone(), board, group, anatomy, too_few: Mutex::new(0) }
     }
 
     fn board(&self) -> Option<&SlidingBoard> {
@@ -54,6 +56,14 @@ impl Structure {
             }
         }
         self.group.get().ok_or(Stop::Spent)
+    }
+
+    pub fn anatomy(&self, effort: &mut Effort<'_>) -> Result<&Anatomy, Stop> {
+        if let Some(anatomy) = self.anatomy.get().or(self.group.get().map(Group::anatomy)) {
+            return Ok(anatomy);
+        }
+        let anatomy = Anatomy::of(&self.puzzle, effort)?;
+        Ok(self.anatomy.get_or_init(|| anatomy))
     }
 
     pub fn verdict(

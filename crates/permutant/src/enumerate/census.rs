@@ -77,8 +77,8 @@ impl Puzzle {
         match choose(self, origin, &mut packed, &context, watch) {
             Ok(Choice::Finished) => Ok(packed.into_census(None, farthest)),
             Ok(Choice::Dense(dense)) => {
-                drop(packed);
-                dense.count(farthest, CpuLevel::best(), &context, watch)
+                let known = packed.into_counts();
+                dense.count(known, farthest, CpuLevel::best(), &context, watch)
             }
             Ok(Choice::TooLarge(bytes)) => {
                 let census = packed.into_census(Some(Halt::Memory), farthest);

@@ -3,9 +3,9 @@
 use num_traits::ToPrimitive;
 
 use super::Origin;
-use super::dense::{Dense, DenseCount};
+use super::dense::{Dense, DenseCount, Reach};
 use super::packed::PackedCount;
-use crate::analysis::{Anatomy, Structure};
+use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Effort, Halt, Stop, Watch};
@@ -39,16 +39,19 @@ pub(super) fn choose(
     if packed.fill(FEW_STATES)? {
         return Ok(Choice::Finished);
     }
-    let Context { options, budget, .. } = context;
+    let Context { options, budget, threads, .. } = context;
     let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, budget, watch);
-    if let Some((origin, way, states)) = unless_too_costly(foresee(puzzle, origin, effort))? {
+    let structure = Structure::new(puzzle);
+    if let Some((origin, way, states)) = unless_too_costly(foresee(&structure, origin, effort))? {
         let mut needed = None;
         if states < MOST_NUMBERED && budget.could_allow(Dense::least_bytes(states) as u64) {
             if options.max_depth.is_some() && packed.fill((states / DENSE_SPEEDUP) as u64)? {
                 return Ok(Choice::Finished);
             }
-            let dense = Anatomy::of(puzzle, effort)
-                .and_then(|anatomy| DenseCount::new(&anatomy, &origin, way, states as u64, effort));
+            let dense = structure.anatomy(effort).and_then(|anatomy| {
+                let reach = Reach { anatomy, origin: &origin, way, states: states as u64 };
+                DenseCount::new(reach, threads, effort)
+            });
             if let Some(dense) = unless_too_costly(dense)? {
                 let bytes = dense.bytes();
                 if budget.could_allow(bytes) {
@@ -72,7 +75,7 @@ pub(super) fn choose(
 /// The one state that a count starts from, its direction, and its total. `None` if only a search
 /// would tell.
 fn foresee(
-    puzzle: &Puzzle,
+    structure: &Structure,
     origin: Origin<'_>,
     effort: &mut Effort<'_>,
 ) -> Result<Option<(State, Way, f64)>, Stop> {
@@ -81,7 +84,6 @@ fn foresee(
         Origin::To(goal) => (goal.only_state(), Way::Backward),
     };
     let Some(origin) = origin else { return Ok(None) };
-    let structure = Structure::new(puzzle);
     let Some(class) = structure.class(&origin, effort)? else { return Ok(None) };
     let states = class.count(effort)?.to_f64().unwrap_or(f64::INFINITY);
     Ok(Some((origin, way, states)))

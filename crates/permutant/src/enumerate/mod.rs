@@ -12,4 +12,4 @@ mod tests;
 
 pub(crate) use ball::{Ball, UNBOUNDED};
 pub use census::{Census, Origin};
-pub(crate) use dense::{Band, Blueprint, Dense, FullTable, shape};
+pub(crate) use dense::{Band, Blueprint, Dense, FullTable, Reach, shape};

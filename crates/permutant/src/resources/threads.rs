@@ -1,13 +1,16 @@
 //! Sharing a fixed number of threads between the inputs of a batch and the parts of a hard one.
 //!
 //! There is no standing pool, because starting one takes longer than an easy search. A thread that
-//! has many parts to work through calls in help whenever another has fallen idle.
+//! has many parts to work through calls in help whenever another has fallen idle, and a helper
+//! lingers for a moment in case it is called again.
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
+
+use crate::sys::{Crew, lock};
 
 /// More would only cost memory for their stacks.
 const MOST: usize = 1024;
@@ -60,7 +63,7 @@ impl Threads {
         work: impl Fn(T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
         let queue = Mutex::new((parts.into_iter(), Ok(())));
-        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || lock(&queue);
         let drain = |between_parts: &dyn Fn()| {
             loop {
                 let (part, more) = match &mut *lock() {
@@ -78,7 +81,7 @@ impl Threads {
                 }
             }
         };
-        thread::scope(|scope| {
+        Crew::scope(|crew| {
             drain(&|| {
                 while let Some(shift) = self.idle() {
                     let help = move || {
@@ -86,7 +89,7 @@ impl Threads {
                         drain(&|| {});
                     };
                     // If the system has no thread to give, this one does the work.
-                    if thread::Builder::new().spawn_scoped(scope, help).is_err() {
+                    if !crew.call(help) {
                         break;
                     }
                     if matches!(&*lock(), (parts, result) if result.is_err() || parts.size_hint().1 == Some(0))
@@ -97,6 +100,37 @@ impl Threads {
             });
         });
         queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+
+    /// As [`Threads::for_each`], but helpers start from the last part. Over many passes through an
+    /// array, each end then stays in the cache of one core, and two seldom write side by side.
+    pub fn for_each_from_both_ends<T, E: Send>(
+        &self,
+        parts: impl DoubleEndedIterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        self.for_each(BothEnds { parts, caller: thread::current().id() }, work)
+    }
+}
+
+struct BothEnds<I> {
+    parts: I,
+    caller: thread::ThreadId,
+}
+
+impl<I: DoubleEndedIterator> Iterator for BothEnds<I> {
+    type Item = I::Item;
+
+    fn next(&mut self) -> Option<I::Item> {
+        if thread::current().id() == self.caller {
+            self.parts.next()
+        } else {
+            self.parts.next_back()
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.parts.size_hint()
     }
 }
 
@@ -121,6 +155,19 @@ mod tests {
         };
         assert_eq!(threads.for_each(1..=1000, add), Ok(()));
         assert_eq!((sum.into_inner(), threads.busy.load(Relaxed)), (500_500, 1));
+    }
+
+    #[test]
+    fn the_caller_and_its_helpers_meet_between_the_ends() {
+        let threads = Threads::new(NonZeroUsize::new(3));
+        let (_shift, caller) = (threads.start_shift(), thread::current().id());
+        let mut is_callers = [None; 200];
+        let note = |part: &mut Option<bool>| {
+            thread::sleep(std::time::Duration::from_micros(20));
+            part.replace(thread::current().id() == caller).map_or(Ok(()), Err)
+        };
+        assert_eq!(threads.for_each_from_both_ends(is_callers.iter_mut(), note), Ok(()));
+        assert!(!is_callers.contains(&None) && is_callers.iter().rev().is_sorted());
     }
 
     #[test]

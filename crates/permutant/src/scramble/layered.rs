@@ -9,8 +9,7 @@ use super::Scramble;
 use super::dealer::Dealer;
 use super::listing::none_there;
 use super::pool::{if_affordable, is_open};
-use crate::analysis::Anatomy;
-use crate::enumerate::{Band, Dense};
+use crate::enumerate::{Band, Dense, Reach};
 use crate::error::Result;
 use crate::resources::{Stop, Watch};
 use crate::space::Way;
@@ -72,8 +71,9 @@ impl Layered {
         };
         let way = if dealer.outwards { Way::Forward } else { Way::Backward };
         let effort = &mut dealer.effort(watch);
-        let dense = Anatomy::of(dealer.puzzle(), effort)
-            .and_then(|anatomy| Dense::new(&anatomy, origin, way, states, effort));
+        let dense = dealer.engines.structure.anatomy(effort).and_then(|anatomy| {
+            Dense::new(Reach { anatomy, origin, way, states }, &context.threads, effort)
+        });
         let dense = if_affordable(dense)?.flatten().filter(|dense| dense.sweep_time() <= most_time);
         let Some(dense) = dense else { return Ok(None) };
         let moves = wanted.start().div_ceil(cost)..=wanted.end() / cost;

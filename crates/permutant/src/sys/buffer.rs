@@ -7,7 +7,8 @@ use std::sync::atomic::AtomicU32;
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-const HUGE_PAGE: usize = 2 << 20;
+/// An array of this many bytes or more starts at a multiple of it.
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// An array of fixed length that starts as zeros.
 #[derive(Debug)]

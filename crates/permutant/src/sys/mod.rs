@@ -4,12 +4,16 @@
 
 mod buffer;
 mod cpu;
+mod crew;
 mod files;
 mod lanes;
 mod memory;
+mod stream;
 
-pub(crate) use buffer::{Buffer, as_atomic};
+pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use crew::{Crew, lock};
 pub(crate) use files::largest_file;
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 pub(crate) use memory::available_memory;
+pub(crate) use stream::Stream;

@@ -103,6 +103,10 @@ impl Group {
         Self::with_giants(anatomy, giants, mixer, effort)
     }
 
+    pub fn anatomy(&self) -> &Anatomy {
+        &self.anatomy
+    }
+
     fn with_giants(
         anatomy: Anatomy,
         giants: Vec<bool>,

@@ -1,13 +1,12 @@
 //! Counting the layers of a dense search.
 
-use super::{Dense, Sweep, bits, choose, moves_along};
-use crate::analysis::{Anatomy, Code, Skeleton, SlotSymmetry};
+use super::{Dense, Reach, Sweep, bits};
+use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::enumerate::Census;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Activity, Effort, Halt, Stop, Watch};
-use crate::space::Way;
+use crate::resources::{Activity, Effort, Halt, Stop, Threads, Watch};
 use crate::sys::CpuLevel;
 
 /// Of a larger last layer, only so many states are compared to find the first.
@@ -27,23 +26,16 @@ pub(in crate::enumerate) struct DenseCount {
 impl DenseCount {
     /// As [`Dense::new`].
     pub fn new(
-        anatomy: &Anatomy,
-        origin: &State,
-        way: Way,
-        states: u64,
+        reach: Reach<'_>,
+        threads: &Threads,
         effort: &mut Effort<'_>,
     ) -> Result<Option<Self>, Stop> {
-        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let moves = moves_along(&skeleton, way);
-        let group = match states * moves.len() as u64 {
+        let find = |skeleton: &Skeleton| match reach.states * skeleton.moves.len() as u64 {
             ..MANY_SUCCESSORS => Vec::new(),
-            _ => SlotSymmetry::group(&skeleton, MOST_SYMMETRIES),
+            _ => SlotSymmetry::group(skeleton, MOST_SYMMETRIES),
         };
-        let chosen = choose(&skeleton, &moves, &group, states, effort)?;
-        Ok(chosen.map(|(numbering, symmetries)| Self {
-            dense: Dense { skeleton, numbering, states },
-            symmetries: symmetries.to_vec(),
-        }))
+        let folded = Dense::folded(reach, find, threads, effort)?;
+        Ok(folded.map(|(dense, symmetries)| Self { dense, symmetries }))
     }
 
     /// All the memory that the count takes.
@@ -51,8 +43,10 @@ impl DenseCount {
         self.dense.bytes() + self.dense.sweep_bytes()
     }
 
+    /// `known` has the first counts, which are given if a limit comes before this search has as many.
     pub fn count(
         &self,
+        known: Vec<u64>,
         farthest: usize,
         cpu: CpuLevel,
         context: &Context,
@@ -66,6 +60,9 @@ impl DenseCount {
                 "the count differs from the size of the group, so it is not given",
             )
             .with_help("this is a fault in permutant; please report it with the puzzle")),
+            Err(halt) if census.counts.len() < known.len() => {
+                Ok(Census { counts: known, halt: Some(halt), ..Census::default() })
+            }
             Err(halt) => Ok(Census { halt: Some(halt), ..census }),
         }
     }

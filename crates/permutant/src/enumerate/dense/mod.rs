@@ -13,7 +13,7 @@ use std::ops::Range;
 use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Budget, Effort, Halt, Stop, Watch};
+use crate::resources::{Budget, Effort, Halt, Stop, Threads, Watch};
 use crate::space::Way;
 use crate::sys::CpuLevel;
 pub(crate) use band::Band;
@@ -75,7 +75,16 @@ trait Sweep {
     fn layer(&self) -> Box<dyn Iterator<Item = (usize, [&[u32]; 2])> + Send + '_>;
 }
 
-/// The states that one state reaches, or that reach it, with a number for each.
+/// The states that `origin` reaches along `way`. There are exactly `states`, which all reach it.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<'a> {
+    pub anatomy: &'a Anatomy,
+    pub origin: &'a State,
+    pub way: Way,
+    pub states: u64,
+}
+
+/// A [`Reach`], with a number for each state.
 #[derive(Debug)]
 pub(crate) struct Dense {
     skeleton: Skeleton,
@@ -95,18 +104,28 @@ impl Dense {
         0.38 * states + (SLACK + USUAL_TABLES) as f64
     }
 
-    /// `origin` must reach exactly `states` states, which all reach it. `None` if no numbering
-    /// suits the puzzle.
+    /// `None` if no numbering suits the puzzle.
     pub fn new(
-        anatomy: &Anatomy,
-        origin: &State,
-        way: Way,
-        states: u64,
+        reach: Reach<'_>,
+        threads: &Threads,
         effort: &mut Effort<'_>,
     ) -> Result<Option<Self>, Stop> {
+        Ok(Self::folded(reach, |_| Vec::new(), threads, effort)?.map(|(dense, _)| dense))
+    }
+
+    /// Offers the numbering the symmetries that `find` gives, and returns those that it is folded by.
+    fn folded(
+        Reach { anatomy, origin, way, states }: Reach<'_>,
+        find: impl FnOnce(&Skeleton) -> Vec<SlotSymmetry>,
+        threads: &Threads,
+        effort: &mut Effort<'_>,
+    ) -> Result<Option<(Self, Vec<SlotSymmetry>)>, Stop> {
         let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let numbering = choose(&skeleton, &moves_along(&skeleton, way), &[], states, effort)?;
-        Ok(numbering.map(|(numbering, _)| Self { skeleton, numbering, states }))
+        let moves =
+            if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() };
+        let symmetries = find(&skeleton);
+        let chosen = choose(&skeleton, &moves, &symmetries, states, threads, effort)?;
+        Ok(chosen.map(|(numbering, used)| (Self { skeleton, numbering, states }, used.to_vec())))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -120,10 +139,6 @@ impl Dense {
     }
 }
 
-fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
-    if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() }
-}
-
 /// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
 /// one state of each class, and counts the whole class.
 type Chosen<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
@@ -133,6 +148,7 @@ fn choose<'a>(
     moves: &[SlotMove],
     symmetries: &'a [SlotSymmetry],
     states: u64,
+    threads: &Threads,
     effort: &mut Effort<'_>,
 ) -> Result<Option<Chosen<'a>>, Stop> {
     // There must be blocks enough to share among threads.
@@ -142,7 +158,8 @@ fn choose<'a>(
         if !sizes.contains(&plan.block_size) {
             return Ok(None);
         }
-        match Bundle::new(skeleton, moves, &plan, most as usize / plan.block_size, effort) {
+        match Bundle::new(skeleton, moves, &plan, most as usize / plan.block_size, threads, effort)
+        {
             Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
             Err(Stop::Spent) => Ok(None),
             Err(stop) => Err(stop),

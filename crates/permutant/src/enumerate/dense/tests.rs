@@ -20,6 +20,16 @@ fn word_numberings(
         .filter_map(move |numbering| numbering(skeleton, moves, symmetries, 1 << 20, budget))
 }
 
+/// The definition of a ring that turns either way, and swaps its first two cells.
+fn ring(colours: &str) -> String {
+    let cells: Vec<String> = (1..=colours.len()).map(|cell| cell.to_string()).collect();
+    let solved: String = colours.chars().flat_map(|colour| [colour, ' ']).collect();
+    format!(
+        "solved = \"{solved}\"\nclosure = \"inverses\"\n[moves]\nL = \"({})\"\nX = \"(1 2)\"",
+        cells.join(" ")
+    )
+}
+
 fn last_layer(sweep: &dyn Sweep) -> Vec<u64> {
     let words = sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
     words.flat_map(|(word, (a, b))| bits(word, a ^ b)).collect()
@@ -30,11 +40,12 @@ fn numberings(
     skeleton: &Skeleton,
     moves: &[SlotMove],
     block_size: usize,
+    threads: &Threads,
     effort: &mut Effort<'_>,
 ) -> Vec<Box<dyn Numbering>> {
     let plan = Plan::new(skeleton, block_size, effort).unwrap();
     let mut all: Vec<Box<dyn Numbering>> =
-        vec![Box::new(Bundle::new(skeleton, moves, &plan, usize::MAX, effort).unwrap())];
+        vec![Box::new(Bundle::new(skeleton, moves, &plan, usize::MAX, threads, effort).unwrap())];
     all.extend(word_numberings(skeleton, moves, &[], effort.budget));
     if let Some(sifted) = Sifted::new(skeleton, moves, effort).unwrap() {
         all.push(Box::new(Ranked::new(sifted, skeleton).unwrap()));
@@ -51,7 +62,7 @@ fn compare(puzzle: &Puzzle, start: &State, block_size: usize, levels: &[CpuLevel
         return false;
     };
     let layers = layers_from(puzzle, start);
-    for numbering in numberings(&skeleton, &skeleton.moves, block_size, effort) {
+    for numbering in numberings(&skeleton, &skeleton.moves, block_size, &context.threads, effort) {
         for &cpu in levels {
             let mut sweep = numbering.sweep(cpu, &context).unwrap();
             for (distance, layer) in layers.iter().enumerate() {
@@ -107,6 +118,15 @@ fn large_blocks_agree_with_plain_search_at_every_cpu_level() {
     }
 }
 
+/// Their moves are shifts, of narrow and of wide words, and their ranks fill several pages.
+#[test]
+fn rings_of_few_colours_agree_with_plain_search_at_every_cpu_level() {
+    for colours in ["aaaaaaaabbbbbbbb", "aaabbbccc", &format!("bb{}", "a".repeat(70))] {
+        let puzzle = Puzzle::from_definition(&ring(colours)).unwrap();
+        assert!(compare(&puzzle, puzzle.solved(), 1, &CpuLevel::available()));
+    }
+}
+
 #[test]
 fn only_states_that_can_be_reached_have_a_number_in_a_block_or_a_chain() {
     let context = Context::new(Options::default());
@@ -115,11 +135,31 @@ fn only_states_that_can_be_reached_have_a_number_in_a_block_or_a_chain() {
         Puzzle::from_definition("[moves]\nA = \"(1 2 3)\"\nB = \"(1 2 3 4 5 6 7)\"").unwrap();
     let skeleton = Skeleton::of(&Anatomy::of(&puzzle, effort).unwrap(), puzzle.solved()).unwrap();
     let odd = skeleton.encode(&puzzle.parse_state("1 2 3 4 5 7 6").unwrap()).unwrap();
-    let all = numberings(&skeleton, &skeleton.moves, 500, effort);
+    let all = numberings(&skeleton, &skeleton.moves, 500, &context.threads, effort);
     assert_eq!(
         [&all[0], &all[all.len() - 1]].map(|numbering| numbering.number(&skeleton, &odd)),
         [None; 2]
     );
+}
+
+/// A cached table is read under the numbers that another run gave.
+#[test]
+fn the_numbers_of_blocks_do_not_depend_on_the_threads() {
+    let puzzle = Puzzle::builtin("pancake:8").unwrap();
+    let states_in_order = |threads| {
+        let context =
+            Context::new(Options { threads: NonZeroUsize::new(threads), ..Options::default() });
+        let (watch, _shift) = (context.watch(), context.threads.start_shift());
+        let effort = &mut Effort::new(u64::MAX, &context.budget, watch);
+        let skeleton =
+            Skeleton::of(&Anatomy::of(&puzzle, effort).unwrap(), puzzle.solved()).unwrap();
+        let blocks = numberings(&skeleton, &skeleton.moves, 6, &context.threads, effort).remove(0);
+        (0..blocks.words() as u64)
+            .map(|word| blocks.state(&skeleton, 32 * word))
+            .collect::<Vec<_>>()
+    };
+    let alone = states_in_order(1);
+    assert!(alone.len() >= 40_320 / 6 && alone == states_in_order(4));
 }
 
 /// Compares the counts and the classes of each folded search with plain search. Returns the order
@@ -161,14 +201,6 @@ fn symmetry_changes_no_count_and_no_layer() {
 
 #[test]
 fn colour_swaps_mirrors_and_slides_are_folded() {
-    let ring = |colours: &str| {
-        let cells: Vec<String> = (1..=colours.len()).map(|cell| cell.to_string()).collect();
-        let solved: String = colours.chars().flat_map(|colour| [colour, ' ']).collect();
-        format!(
-            "solved = \"{solved}\"\nclosure = \"inverses\"\n[moves]\nL = \"({})\"\nX = \"(1 2)\"",
-            cells.join(" ")
-        )
-    };
     let twists = "solved = \"a a b b\"\norientations = 3\n[moves]\nA = \"(1 2 3 4)\"\n\
                   B = \"(1 2)\"\nC = \"(1^1)\"\nD = \"(1^2)\"";
     let cases = [
@@ -184,4 +216,18 @@ fn colour_swaps_mirrors_and_slides_are_folded() {
         let puzzle = Puzzle::from_definition(&definition).unwrap();
         assert_eq!(compare_folded(&puzzle, puzzle.solved()), order, "{definition}");
     }
+}
+
+#[test]
+fn a_count_that_is_stopped_early_keeps_the_layers_known_before_it() {
+    let (puzzle, context) =
+        (Puzzle::builtin("pancake:7").unwrap(), Context::new(Options::default()));
+    let (watch, _shift) = (context.watch(), context.threads.start_shift());
+    let effort = &mut Effort::new(u64::MAX, &context.budget, watch);
+    let anatomy = &Anatomy::of(&puzzle, effort).unwrap();
+    let reach = Reach { anatomy, origin: puzzle.solved(), way: Way::Forward, states: 5040 };
+    let dense = DenseCount::new(reach, &context.threads, effort).unwrap().unwrap();
+    watch.control.cancel();
+    let census = dense.count(vec![1, 6, 30], 1, CpuLevel::best(), &context, watch).unwrap();
+    assert_eq!((census.counts, census.halt), (vec![1, 6, 30], Some(Halt::Cancelled)));
 }

@@ -180,6 +180,11 @@ impl<'a> PackedCount<'a> {
         Ok(())
     }
 
+    /// The whole layers counted so far.
+    pub fn into_counts(self) -> Vec<u64> {
+        self.counts
+    }
+
     /// The whole layers counted so far, with at most `farthest` states of the last.
     pub fn into_census(mut self, mut halt: Option<Halt>, farthest: usize) -> Census {
         let mut counts = std::mem::take(&mut self.counts);

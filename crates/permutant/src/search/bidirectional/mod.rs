@@ -16,7 +16,7 @@ mod table;
 mod tests;
 mod turns;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use meeting::{Meeting, Verdict};
@@ -32,6 +32,7 @@ use crate::options::Context;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Halt, Watch};
 use crate::space::{Orbits, Way};
+use crate::sys::lock;
 use crate::table::CachedTable;
 
 /// Parities and twist sums commonly leave this many arrangements for each that can be reached.
@@ -209,9 +210,4 @@ impl Bidirectional {
             }
         }
     }
-}
-
-/// No code panics while it holds one of these locks with its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use crate::analysis::{Anatomy, Structure};
-use crate::enumerate::{Blueprint, Dense, FullTable};
+use crate::enumerate::{Blueprint, Dense, FullTable, Reach};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
@@ -186,10 +186,11 @@ impl Account {
     }
 
     fn number(&self, site: &Site<'_>, watch: Watch<'_>) -> Result<bool, Halt> {
-        let Context { budget, store, .. } = site.context;
+        let Context { budget, store, threads, .. } = site.context;
         let effort = &mut Effort::new(Structure::MOST_STEPS, budget, watch);
-        let dense = match Dense::new(site.anatomy, &self.origin, Way::Backward, self.states, effort)
-        {
+        let (origin, states) = (&self.origin, self.states);
+        let reach = Reach { anatomy: site.anatomy, origin, way: Way::Backward, states };
+        let dense = match Dense::new(reach, threads, effort) {
             Err(Stop::Halted(halt)) => return Err(halt),
             dense => dense.ok().flatten(),
         };

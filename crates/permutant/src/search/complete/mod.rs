@@ -12,7 +12,7 @@ mod walk;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use account::{Account, Site, nanoseconds};
@@ -25,6 +25,7 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle, State, Want};
 use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::sys::lock;
 use crate::table::CachedTable;
 
 /// Up to this many states, the search from both ends keeps a complete ball at little cost.
@@ -292,9 +293,4 @@ fn only_target(
         }
     }
     Ok(only.and_then(|goal| goal.only_state()))
-}
-
-/// No code panics while it holds one of these locks with its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

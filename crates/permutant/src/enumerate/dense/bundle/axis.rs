@@ -39,6 +39,11 @@ impl Axis {
         })
     }
 
+    #[inline]
+    pub fn number(&self, change: Change) -> Option<u16> {
+        self.numbers.get(&u128::from_ne_bytes(change)).copied()
+    }
+
     pub fn close(mut self, skeleton: &Skeleton) -> Group {
         // For each code, its piece among those of the axis, and its turns.
         let mut parts = [(0, 0); 256];
@@ -97,7 +102,7 @@ impl Group {
     }
 
     pub fn number(&self, change: Change) -> Option<u16> {
-        self.axis.numbers.get(&u128::from_ne_bytes(change)).copied()
+        self.axis.number(change)
     }
 
     /// The subgroup that `generators` make; `None` as soon as it has a change that is `unwanted`.

@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::axis::{Axis, Change};
 use super::plan::Class;
 use super::{AXES, Plan};
-use crate::analysis::{Code, Skeleton, SlotMove};
+use crate::analysis::{Code, Skeleton};
 use crate::resources::{Effort, Reservation, Stop};
 
 /// A move into a block, from `source`.
@@ -47,42 +47,7 @@ pub(super) struct Base {
 }
 
 impl Base {
-    pub fn search(
-        skeleton: &Skeleton,
-        moves: &[SlotMove],
-        plan: &Plan,
-        most_blocks: usize,
-        effort: &Effort<'_>,
-    ) -> Result<(Self, [Axis; AXES]), Stop> {
-        let (mut this, mut axes) = Self::empty(skeleton, plan, effort)?;
-        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
-        this.add(&next, &mut blurred);
-        let (mut found, mut source): (Vec<(u32, Link)>, _) = (Vec::new(), 0);
-        while source < this.len() {
-            for step in moves {
-                if skeleton.make(step, this.first(source), &mut next) {
-                    let block = this.add(&next, &mut blurred);
-                    let changes = this.changes(skeleton, block, &next);
-                    let changes = std::array::from_fn(|axis| axes[axis].add(changes[axis]));
-                    found.push((block as u32, Link { source: source as u32, changes }));
-                }
-            }
-            source += 1;
-            if source % 256 == 0 {
-                if this.len() > most_blocks || found.len() > i32::MAX as usize {
-                    return Err(Stop::Spent);
-                }
-                // Growing an array holds the old one too for a moment, and sorting copies the links.
-                this.memory.resize(2 * this.bytes(found.len()) + 12 * found.len() as u64)?;
-                effort.watch.check()?;
-            }
-        }
-        this.sort(&found);
-        this.memory.resize(this.bytes(this.links.len()))?;
-        Ok((this, axes))
-    }
-
-    fn empty(
+    pub fn empty(
         skeleton: &Skeleton,
         plan: &Plan,
         effort: &Effort<'_>,
@@ -117,7 +82,7 @@ impl Base {
         Ok((this, pieces.map(|pieces| Axis::new(&pieces))))
     }
 
-    fn bytes(&self, links: usize) -> u64 {
+    pub fn bytes(&self, links: usize) -> u64 {
         (self.states.len() + 14 * self.len() + 16 * links) as u64
     }
 
@@ -131,11 +96,13 @@ impl Base {
         self.index.len()
     }
 
-    fn first(&self, block: usize) -> &[Code] {
+    pub fn first(&self, block: usize) -> &[Code] {
         &self.states[(2 * block + 1) * self.slots..][..self.slots]
     }
 
-    fn find(&self, state: &[Code], blurred: &mut [Code]) -> Result<usize, u64> {
+    /// The block of `state`, or else its hash. `blurred` is scratch space.
+    #[inline]
+    pub fn find(&self, state: &[Code], blurred: &mut [Code]) -> Result<usize, u64> {
         blurred
             .iter_mut()
             .zip(state)
@@ -146,7 +113,7 @@ impl Base {
         self.index.find(hash, is_it).map(|&block| block as usize).ok_or(hash)
     }
 
-    fn add(&mut self, state: &[Code], blurred: &mut [Code]) -> usize {
+    pub fn add(&mut self, state: &[Code], blurred: &mut [Code]) -> usize {
         self.find(state, blurred).unwrap_or_else(|hash| {
             let Self { slots, states, index, hasher, .. } = self;
             let block = index.len();
@@ -160,7 +127,7 @@ impl Base {
 
     /// The changes that make `state` of its block's first.
     #[inline]
-    fn changes(&self, skeleton: &Skeleton, block: usize, state: &[Code]) -> [Change; AXES] {
+    pub fn changes(&self, skeleton: &Skeleton, block: usize, state: &[Code]) -> [Change; AXES] {
         let mut changes = [Change::default(); AXES + 1];
         for (&before, &after) in self.first(block).iter().zip(state) {
             let Role { axis, piece, back, .. } = self.roles[usize::from(before)];
@@ -170,7 +137,8 @@ impl Base {
         [bits, lanes, rows]
     }
 
-    fn sort(&mut self, found: &[(u32, Link)]) {
+    /// Takes the links, each after the block that it leads to.
+    pub fn link(&mut self, found: &[(u32, Link)]) {
         self.starts = vec![0; self.len() + 1];
         found.iter().for_each(|&(block, _)| self.starts[block as usize] += 1);
         (1..self.starts.len()).for_each(|block| self.starts[block] += self.starts[block - 1]);
@@ -183,6 +151,13 @@ impl Base {
 
     pub fn links_into(&self, block: usize) -> &[Link] {
         &self.links[self.starts[block] as usize..self.starts[block + 1] as usize]
+    }
+
+    /// How many blocks lie within one move of the first `blocks`. They are the first too, as each was
+    /// numbered when its first link was found.
+    pub fn within_a_move(&self, blocks: usize) -> usize {
+        let is_near = |&&start: &&u32| (self.links[start as usize].source as usize) < blocks;
+        blocks + self.starts[blocks..self.len()].iter().take_while(is_near).count()
     }
 
     /// The block of a state with the origin's pieces, and the changes that make it of the first.

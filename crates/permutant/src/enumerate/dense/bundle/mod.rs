@@ -15,16 +15,18 @@ mod base;
 mod fibre;
 mod plan;
 mod shuffle;
+mod survey;
 mod sweep;
 
 use super::{Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::options::Context;
-use crate::resources::{Effort, Halt, Stop};
+use crate::resources::{Effort, Halt, Stop, Threads};
 use crate::sys::CpuLevel;
 use base::Base;
 use fibre::Fibre;
 pub(super) use plan::Plan;
+use survey::Survey;
 
 /// Bits, lanes and rows.
 const AXES: usize = 3;
@@ -42,9 +44,11 @@ impl Bundle {
         moves: &[SlotMove],
         plan: &Plan,
         most_blocks: usize,
+        threads: &Threads,
         effort: &Effort<'_>,
     ) -> Result<Self, Stop> {
-        let (base, axes) = Base::search(skeleton, moves, plan, most_blocks, effort)?;
+        let (base, axes) =
+            Survey::new(skeleton, moves, plan, effort)?.finish(most_blocks, threads, effort)?;
         let fibre = Fibre::new(skeleton, axes, base.links.iter().map(|link| link.changes));
         Ok(Self { base, fibre })
     }

@@ -86,6 +86,8 @@ impl Shuffles {
             digits: &self.digits[bits],
             lanes: &self.lanes[lanes],
             rows: &self.rows[rows],
+            keeps_bits: bits == 0,
+            keeps_lanes: lanes == 0,
             width: self.width,
             words,
             source,
@@ -110,6 +112,9 @@ struct Carry<'a> {
     digits: &'a [u32],
     lanes: &'a [u32; ROW],
     rows: &'a [u16],
+    /// Many links change nothing along an axis: those by which blocks were found, for a start.
+    keeps_bits: bool,
+    keeps_lanes: bool,
     width: usize,
     words: &'a [u32],
     source: usize,
@@ -159,13 +164,21 @@ impl Carry<'_> {
             }
             let reached = &mut reached[usize::from(to)];
             for (index, &(sources, within)) in plans.iter().enumerate() {
-                let mut word = L::load(row).arrange(sources);
-                for (vector, within) in within.iter().enumerate().skip(1) {
-                    word = within.select(L::load(&row[vector * L::COUNT..]).arrange(sources), word);
+                let mut word = L::load(&row[index * L::COUNT..]);
+                if !self.keeps_lanes {
+                    word = L::load(row).arrange(sources);
+                    for (vector, within) in within.iter().enumerate().skip(1) {
+                        word = within
+                            .select(L::load(&row[vector * L::COUNT..]).arrange(sources), word);
+                    }
                 }
                 let mut sum = L::load(&reached[index * L::COUNT..]);
-                for (place, images) in digits.iter().enumerate() {
-                    sum = sum | images.arrange(word >> (place * digit_bits) as u32);
+                if self.keeps_bits {
+                    sum = sum | word;
+                } else {
+                    for (place, images) in digits.iter().enumerate() {
+                        sum = sum | images.arrange(word >> (place * digit_bits) as u32);
+                    }
                 }
                 sum.store(&mut reached[index * L::COUNT..]);
             }

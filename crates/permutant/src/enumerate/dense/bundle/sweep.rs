@@ -9,22 +9,26 @@ use super::shuffle::{ROW, Shuffles};
 use crate::enumerate::dense::{Numbering, Sweep};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::{CpuLevel, Kernel, Lanes};
+use crate::sys::{CpuLevel, HUGE_PAGE, Kernel, Lanes, Stream};
 
 pub(super) const BYTES_FOR_A_BLOCK: u64 = 6;
 /// The words that a thread takes on at a time.
-const WORDS_IN_A_PART: usize = 1 << 16;
+const WORDS_IN_A_PART: usize = 1 << 15;
+/// An array of more words is not expected to stay in the cache from one layer to the next.
+const CACHED_WORDS: usize = 1 << 23;
 
 pub(super) struct BlockSweep<'a> {
     bundle: &'a Bundle,
     context: &'a Context,
     cpu: CpuLevel,
     shuffles: Shuffles,
-    /// The latest first. The other lacks only the last layer.
+    /// The latest first. The other lacks only the last layer, but in blocks that are done with.
     seen: [Held<u32>; 2],
     /// Whether each block has a part of the last layer; and room for the next.
     grew: [Held<u8>; 2],
     counts: Held<u32>,
+    /// The first blocks, which are all that have been reached.
+    reached: usize,
 }
 
 impl<'a> BlockSweep<'a> {
@@ -38,27 +42,50 @@ impl<'a> BlockSweep<'a> {
             seen: [budget.zeroed(words)?, budget.zeroed(words)?],
             grew: [budget.zeroed(blocks)?, budget.zeroed(blocks)?],
             counts: budget.zeroed(blocks)?,
+            reached: 1,
         };
         (this.seen[0][0], this.grew[0][0], this.counts[0]) = (1, 1, 1);
         Ok(this)
+    }
+
+    /// Takes in the blocks that the next layer reaches, and has their memory mapped, each huge page by
+    /// one thread. Two that wrote to neighbouring blocks would both clear it.
+    fn widen(&mut self, watch: Watch<'_>) -> Result<(), Halt> {
+        const WORDS: usize = HUGE_PAGE / 4;
+        let Bundle { base, fibre } = self.bundle;
+        let pages = |blocks: usize| (blocks * fibre.words()).div_ceil(WORDS);
+        let mapped = pages(self.reached);
+        self.reached = base.within_a_move(self.reached);
+        let wanted = pages(self.reached);
+        let fresh =
+            self.seen.iter_mut().flat_map(|seen| seen.chunks_mut(WORDS).take(wanted).skip(mapped));
+        self.context.threads.for_each(fresh, |page| {
+            page[0] = 0;
+            watch.check()
+        })
     }
 }
 
 impl Sweep for BlockSweep<'_> {
     fn advance(&mut self, watch: Watch<'_>) -> Result<u64, Halt> {
+        self.widen(watch)?;
         let Self { bundle, shuffles, seen: [old, new], grew: [grew, grows], counts, .. } = self;
         let (words, found) = (bundle.fibre.words(), std::sync::atomic::AtomicU64::new(0));
         let layer = Layer { bundle, shuffles, old, grew, full: bundle.fibre.len() as u32 };
         let step = WORDS_IN_A_PART.div_ceil(words.max(64));
+        let counts = &mut counts[..self.reached];
         let parts =
             counts.chunks_mut(step).zip(grows.chunks_mut(step)).zip(new.chunks_mut(step * words));
-        self.context.threads.for_each(parts.enumerate(), |(index, ((counts, grows), new))| {
-            let count =
-                self.cpu.run(Part { layer: &layer, first: index * step, counts, grows, new });
-            found.fetch_add(count, std::sync::atomic::Ordering::Relaxed);
-            watch.control.add_states(count);
-            watch.check()
-        })?;
+        self.context.threads.for_each_from_both_ends(
+            parts.enumerate(),
+            |(index, ((counts, grows), new))| {
+                let count =
+                    self.cpu.run(Part { layer: &layer, first: index * step, counts, grows, new });
+                found.fetch_add(count, std::sync::atomic::Ordering::Relaxed);
+                watch.control.add_states(count);
+                watch.check()
+            },
+        )?;
         self.seen.swap(0, 1);
         self.grew.swap(0, 1);
         Ok(found.into_inner())
@@ -96,7 +123,20 @@ impl Kernel for Part<'_> {
     type Output = u64;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> u64 {
+    fn run<L: Lanes>(mut self) -> u64 {
+        let (new, is_large) = (std::mem::take(&mut self.new), self.layer.old.len() > CACHED_WORDS);
+        Stream::over(
+            new,
+            is_large,
+            #[inline(always)]
+            |new| self.advance::<L>(new),
+        )
+    }
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn advance<L: Lanes>(self, new: &mut Stream<'_>) -> u64 {
         let Layer { bundle, shuffles, old, grew, full } = *self.layer;
         let words = bundle.fibre.words();
         // Listing the work first lets each link prefetch for the next, across blocks.
@@ -115,11 +155,11 @@ impl Kernel for Part<'_> {
         let (mut reached, mut merged) =
             (vec![[0; ROW]; rows], vec![0; rows * shuffles.width + ROW]);
         let (mut done, mut found) = (0, 0);
-        for (index, (&end, new)) in ends.iter().zip(self.new.chunks_exact_mut(words)).enumerate() {
+        for (index, &end) in ends.iter().enumerate() {
             let block = self.first + index;
             let (mut latest, before) = (&old[block * words..][..words], self.counts[index]);
             if done < end {
-                for (at, (_, link)) in links.iter().enumerate().take(end).skip(done) {
+                for (at, (_, link)) in (done..).zip(&links[done..end]) {
                     let next = links.get(at + 1).map_or(block, |(_, next)| next.source as usize);
                     shuffles.carry::<L>(
                         link.changes,
@@ -133,8 +173,9 @@ impl Kernel for Part<'_> {
             }
             found += u64::from(self.counts[index] - before);
             self.grows[index] = u8::from(self.counts[index] > before);
-            if self.grows[index] != 0 || grew[block] != 0 {
-                new.copy_from_slice(latest);
+            // A block that was full already is never read again.
+            if self.grows[index] != 0 || (grew[block] != 0 && before < full) {
+                new.write(index * words, latest);
             }
         }
         found

@@ -83,23 +83,30 @@ impl Index for Halves {
         self.memory.bytes()
     }
 
+    #[inline(always)]
     fn push_ranks(&self, states: &[u64], ranks: &mut Vec<u64>) {
         let (starts, low_ranks, low_bits) = (&self.starts[..], &self.low_ranks[..], self.low_bits);
-        ranks.extend(states.iter().map(move |&state| {
-            starts[(state >> low_bits) as usize]
-                + u64::from(low_ranks[state as usize & (low_ranks.len() - 1)])
-        }));
+        let (first, mask) = (ranks.len(), low_ranks.len().checked_sub(1).expect("0 is a half"));
+        ranks.resize(first + states.len(), 0);
+        for (rank, &state) in ranks[first..].iter_mut().zip(states) {
+            *rank =
+                starts[(state >> low_bits) as usize] + u64::from(low_ranks[state as usize & mask]);
+        }
     }
 
+    #[inline(always)]
     fn states(&self, ranks: &[u64]) -> Vec<u64> {
-        let mut high = 0;
-        let state = |&rank: &u64| {
-            if rank >= self.starts[high + 1] {
+        let mut states = ranks.to_vec();
+        let (mut high, mut start, mut end, mut lows) = (0, 0, 0, &self.lows[..]);
+        for state in &mut states {
+            let rank = *state;
+            if rank >= end {
                 high = self.high_of(rank, high);
+                (start, end) = (self.starts[high], self.starts[high + 1]);
+                lows = &self.lows[self.first_lows[high] as usize..];
             }
-            let low = self.first_lows[high] as usize + (rank - self.starts[high]) as usize;
-            (high as u64) << self.low_bits | u64::from(self.lows[low])
-        };
-        ranks.iter().map(state).collect()
+            *state = (high as u64) << self.low_bits | u64::from(lows[(rank - start) as usize]);
+        }
+        states
     }
 }

@@ -1,13 +1,8 @@
-//! Where the slots lie in a word, and tables that rearrange them a run of bits at a time.
+//! Where the slots lie in a word.
 
 use std::ops::{BitAnd, BitOr, Shl, Shr};
 
 use crate::analysis::{Code, Skeleton};
-
-/// Slots are moved in runs of at most this many bits.
-const RUN_BITS: usize = 11;
-/// The runs whose shifts and tables stay in registers together.
-const RUNS_IN_A_PASS: usize = 4;
 
 pub(in crate::enumerate::dense) trait Word:
     Copy
@@ -124,34 +119,6 @@ impl Layout {
         }
         runs
     }
-
-    pub(super) fn map_bytes<W: Word>(&self) -> u64 {
-        ((self.runs(RUN_BITS).len() * size_of::<W>()) as u64) << RUN_BITS
-    }
-
-    /// The map that gives each slot what `carry` makes of the code in its `source`.
-    pub(super) fn map<W: Word>(
-        &self,
-        source: impl Fn(usize) -> usize,
-        carry: impl Fn(usize, Code) -> Code,
-    ) -> Map<W> {
-        let mut targets = vec![0; self.fields.len()];
-        (0..targets.len()).for_each(|slot| targets[source(slot)] = slot);
-        let (mut map, mut targets) = (Map { runs: Vec::new(), images: Vec::new() }, targets.iter());
-        for (run, fields) in self.runs(RUN_BITS) {
-            let mut images = [W::from(0); 1 << RUN_BITS];
-            for (from, &to) in fields.iter().zip(&mut targets) {
-                for (value, image) in images[..1 << run.bits].iter_mut().enumerate() {
-                    if let Some(code) = from.read(run.write::<W>(value)) {
-                        *image = *image | self.fields[to].write(carry(to, code));
-                    }
-                }
-            }
-            map.runs.push(run);
-            map.images.push(images);
-        }
-        map
-    }
 }
 
 /// The pieces that are left of `counts`, a number for each kind, once `fields` of `word` have taken
@@ -168,35 +135,4 @@ pub(super) fn left_over<W: Word>(
         *count = count.checked_sub(1)?;
     }
     Some(counts)
-}
-
-/// A move or a symmetry: for each run, the image of each value.
-#[derive(Debug)]
-pub(super) struct Map<W> {
-    runs: Vec<Run>,
-    images: Vec<[W; 1 << RUN_BITS]>,
-}
-
-impl<W: Word> Map<W> {
-    pub fn push_images(&self, states: &[W], images: &mut Vec<W>) {
-        let start = images.len();
-        images.resize(start + states.len(), W::from(0));
-        for first in (0..self.runs.len()).step_by(RUNS_IN_A_PASS) {
-            match self.runs.len() - first {
-                1 => self.pass::<1>(first, states, &mut images[start..]),
-                2 => self.pass::<2>(first, states, &mut images[start..]),
-                3 => self.pass::<3>(first, states, &mut images[start..]),
-                _ => self.pass::<RUNS_IN_A_PASS>(first, states, &mut images[start..]),
-            }
-        }
-    }
-
-    fn pass<const RUNS: usize>(&self, first: usize, states: &[W], images: &mut [W]) {
-        let runs: [Run; RUNS] = std::array::from_fn(|run| self.runs[first + run]);
-        let tables = &self.images[first..][..RUNS];
-        for (image, &state) in images.iter_mut().zip(states) {
-            let part = |run: usize| tables[run][runs[run].read(state) % (1 << RUN_BITS)];
-            *image = (0..RUNS).fold(*image, |image, run| image | part(run));
-        }
-    }
 }

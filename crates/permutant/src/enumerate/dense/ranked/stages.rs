@@ -137,6 +137,7 @@ impl<W: Word> Index for Stages<W> {
     }
 
     /// A stage at a time, as each look-up for one state must wait for the one before.
+    #[inline(always)]
     fn push_ranks(&self, states: &[W], ranks: &mut Vec<u64>) {
         const NODE: u64 = (1 << NODE_BITS) - 1;
         let start = ranks.len();

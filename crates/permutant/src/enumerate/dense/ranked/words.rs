@@ -1,7 +1,8 @@
-//! States packed in a word, on which a move or a symmetry is a few look-ups. With symmetries, only
-//! the least image of each successor is given, and it stands for its class.
+//! States packed in a word, on which a move or a symmetry is a few look-ups or shifts. With
+//! symmetries, only the least image of each successor is given, and it stands for its class.
 
-use super::layout::{Layout, Map, Word};
+use super::layout::{Layout, Word};
+use super::map::Map;
 use super::{COMPANIONS_SHIFT, Ranking};
 use crate::analysis::{Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::resources::{Budget, Reservation};
@@ -63,7 +64,7 @@ impl<I: Index> Words<I> {
         let layout = Layout::of::<I::Word>(skeleton)?;
         let index = I::new(skeleton, &layout, budget)?;
         let maps = (moves.len() + symmetries.len()) as u64;
-        let memory = budget.reserve(maps * layout.map_bytes::<I::Word>()).ok()?;
+        let memory = budget.reserve(maps * Map::<I::Word>::bytes(&layout)).ok()?;
         let blank = |slot: u8| {
             let field = layout.fields[usize::from(slot)];
             let code = field.codes().find(|&code| skeleton.kind(code).is_blank);
@@ -74,19 +75,22 @@ impl<I: Index> Words<I> {
             })
         };
         let step = |step: &SlotMove| Step {
-            map: layout.map(
+            map: Map::new(
+                &layout,
                 |slot| step.sources[slot].0.into(),
                 |slot, code| skeleton.turned(code, step.sources[slot].1),
             ),
             guard: step.guard.map(|(empty, tile)| [empty, tile].map(blank)),
         };
-        let symmetry =
-            |s: &SlotSymmetry| layout.map(|slot| s.source(slot), |slot, code| s.carry(slot, code));
+        let symmetry = |s: &SlotSymmetry| {
+            Map::new(&layout, |slot| s.source(slot), |slot, code| s.carry(slot, code))
+        };
         let (moves, symmetries) =
             (moves.iter().map(step).collect(), symmetries.iter().map(symmetry).collect());
         Some(Self { layout, index, moves, symmetries, memory })
     }
 
+    #[inline(always)]
     fn moved(&self, states: &[I::Word]) -> Vec<I::Word> {
         let (mut moved, mut legal) =
             (Vec::with_capacity(states.len() * self.moves.len()), Vec::new());
@@ -109,6 +113,7 @@ impl<I: Index> Words<I> {
     }
 
     /// Adds the rank of the least image of each state, with the number of its other images.
+    #[inline(always)]
     fn push_classes(&self, states: &[I::Word], found: &mut Vec<u64>) {
         let (mut least, mut fixed_by) = (states.to_vec(), vec![1u8; states.len()]);
         let mut images = Vec::with_capacity(states.len());
@@ -157,6 +162,7 @@ impl<I: Index> Ranking for Words<I> {
         self.layout.fields.iter().filter_map(|field| field.read(state)).collect()
     }
 
+    #[inline(always)]
     fn successors(&self, ranks: &[u64], found: &mut Vec<u64>) {
         let moved = self.moved(&self.index.states(ranks));
         if self.symmetries.is_empty() {
