@@ -107,7 +107,8 @@ impl Explore {
             let (depth, states) = (counted(census.depth(), "move"), counted(last, "state"));
             let listed = match census.farthest.len() as u64 {
                 listed if listed == last || listed == 0 => String::new(),
-                listed => format!(", the first {} shown", grouped(listed)),
+                // Those of a very large layer are not its first.
+                listed => format!(", {} shown", grouped(listed)),
             };
             text += &field("Farthest", &format!("{depth}: {states}{listed}"));
         }

@@ -63,7 +63,7 @@ distance  states
 
 States    24
 Mean      2.500 moves
-Farthest  4 moves: 3 states, the first 2 shown
+Farthest  4 moves: 3 states, 2 shown
           2 4 1 3
           3 1 4 2";
     assert_eq!(run("explore pancake:4 --farthest 2").text(), expected);
