@@ -198,9 +198,19 @@ fn beside_twsearch(bench: &Bench, ours: &Run, definition: &Path) -> Result<()> {
 }
 
 fn threads(bench: &Bench) -> Result<()> {
-    each(bench, twelves(), |(_, graph)| {
-        let one = explore_graph(bench, &graph, &["--threads=1"])?;
-        let two = explore_graph(bench, &graph, &["--threads=2"])?;
+    let ring = Graph { start: (0..28).map(|cell| cell / 14).collect(), ..Graph::lrx(28) };
+    let cases = twelves().map(|(name, (_, graph))| (name, graph));
+    each(bench, cases.into_iter().chain([("lrx_coset 28".into(), ring)]), |graph| {
+        let (file, mut runs) = (file_of(&graph)?, [Vec::new(), Vec::new()]);
+        // In turn, so that a machine whose speed drifts treats both alike.
+        for _ in 0..bench.options.repeat.get() {
+            for (runs, threads) in runs.iter_mut().zip(["--threads=1", "--threads=2"]) {
+                let args = ["explore", &file.path().to_string_lossy(), "--json", threads];
+                runs.push(bench.measure(|build| counts_only(build.cold(&args, "")?))?);
+            }
+        }
+        let [one, two] = runs.map(|runs| Run::median(runs, Run::lines));
+        let (one, two) = (one?, two?);
         bench.report.at_least("speed-up", one.seconds / two.seconds, Some(1.7));
         compare(bench, "one thread's", &two, &counts(&one));
         Ok(())
