@@ -70,14 +70,19 @@ impl Build {
         self.run(&TempDir::new()?, args, input)
     }
 
+    /// A new cache, filled for a puzzle and its options.
+    pub fn build_tables(&self, args: &[&str]) -> Result<Tables> {
+        let cache = TempDir::new()?;
+        let mut command = self.command(&cache, &[&["tables", "build"], args].concat());
+        Ok(Tables { building: Run::of(&mut command, "", None)?, cache })
+    }
+
     /// The tables of `puzzle`. They are built once, and shared by the rows that want them.
     pub fn tables(&self, puzzle: &str) -> Result<Rc<Tables>> {
         if let Some(tables) = self.tables.borrow().get(puzzle) {
             return Ok(tables.clone());
         }
-        let cache = TempDir::new()?;
-        let mut command = self.command(&cache, &["tables", "build", puzzle]);
-        let tables = Rc::new(Tables { building: Run::of(&mut command, "", None)?, cache });
+        let tables = Rc::new(self.build_tables(&[puzzle])?);
         self.tables.borrow_mut().insert(puzzle.to_owned(), tables.clone());
         Ok(tables)
     }

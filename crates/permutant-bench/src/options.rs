@@ -16,7 +16,7 @@ pub struct Options {
     /// List the rows, and run none
     #[arg(long)]
     pub list: bool,
-    /// In rows that count several graphs, only those whose names start so. May be repeated
+    /// In rows that have several cases, only those whose names start so. May be repeated
     #[arg(long, value_name = "NAME")]
     pub only: Vec<String>,
     /// The binary to measure [default: a release build of this checkout]
@@ -25,7 +25,7 @@ pub struct Options {
     /// Another build of permutant, to run on the same inputs
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
-    /// Another solver: fifteen-small, fifteen-large, slidy, bfs or twsearch. May be repeated
+    /// Another solver: fifteen-small, fifteen-large, slidy, bfs, twsearch or vcube. May be repeated
     #[arg(long = "peer", value_name = "NAME=COMMAND")]
     pub peers: Vec<Peer>,
     /// The folder of published instances [default: $PERMUTANT_TEST_DATA]

@@ -15,7 +15,8 @@ pub const FIFTEEN_LARGE: &str = "fifteen-large";
 pub const SLIDY: &str = "slidy";
 pub const BFS: &str = "bfs";
 pub const TWSEARCH: &str = "twsearch";
-const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY, BFS, TWSEARCH];
+pub const VCUBE: &str = "vcube";
+const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY, BFS, TWSEARCH, VCUBE];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
 #[derive(Clone)]
@@ -68,11 +69,16 @@ impl Peer {
         Ok(Run { output: format!("{states}\n{diameter}\n"), ..run })
     }
 
+    /// The command, with `options` before its own words.
+    pub fn with_options(&self, options: &[&str], argument: &Path) -> Command {
+        let mut peer = self.clone();
+        peer.words.splice(1..1, options.iter().map(|&option| option.to_owned()));
+        peer.command(argument)
+    }
+
     /// Has it count as twsearch. The output that is returned is the count at each distance.
     pub fn as_twsearch(&self, definition: &Path) -> Result<Run> {
-        let mut peer = self.clone();
-        peer.words.insert(1, "-g".into());
-        let run = Run::of(&mut peer.command(definition), "", None)?;
+        let run = Run::of(&mut self.with_options(&["-g"], definition), "", None)?;
         Ok(Run { output: twsearch_counts(&run.output), ..run })
     }
 

@@ -41,6 +41,11 @@ impl Report {
         line(what, &format!("{:>22}{:16}{verdict}", megabytes(bytes), ""));
     }
 
+    pub fn seconds(&self, what: &str, seconds: f64, most: f64) {
+        let verdict = self.verdict(seconds <= most, &format!("at most {}", time(most)));
+        line(what, &format!("{:>10}{:28}{verdict}", time(seconds), ""));
+    }
+
     /// A figure of which more is better.
     pub fn at_least(&self, what: &str, figure: f64, least: Option<f64>) {
         let verdict = least.map(|l| self.verdict(figure >= l, &format!("at least {l:.2}")));

@@ -5,9 +5,10 @@ use num_bigint::BigUint;
 use crate::analysis::{Anatomy, Orbit, Structure, count_symmetries};
 use crate::enumerate::Ball;
 use crate::error::Result;
-use crate::options::{Context, Options};
+use crate::options::Options;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Activity, Effort, Halt, Stop};
+use crate::solver::Engines;
 use crate::space::{Encoding, Measure, Space, Way};
 
 /// Words of successors made in counting states one by one: a second's worth or so.
@@ -28,6 +29,9 @@ pub struct Info {
     /// moves, costs kept; on a sliding board, its edges. Mirrors count, and the labels play no
     /// part. `None` if it is not known, or if rules can forbid a move.
     pub symmetries: Option<String>,
+    /// For people: the lower bounds that a search would come to use on endless hard inputs, within
+    /// the memory allowed. Empty for a sliding board, and for a puzzle that is small enough without.
+    pub bounds: Vec<String>,
     /// The caller's limit that left something unknown, if one did.
     pub halt: Option<Halt>,
 }
@@ -49,7 +53,8 @@ impl Puzzle {
     /// If `start` belongs to another puzzle. Reaching a limit is no error.
     pub fn info(&self, start: &State, options: &Options) -> Result<Info> {
         self.check_state(start)?;
-        let context = Context::new(options.clone());
+        let engines = Engines::new(self, options.clone());
+        let (context, _shift) = (&engines.context, engines.context.threads.start_shift());
         let effort = Effort::new(Structure::MOST_STEPS, &context.budget, context.watch());
         effort.watch.control.report(Activity::Counting, 0);
         let orbits = Anatomy::of(self, &mut effort.clone()).map(|anatomy| anatomy.orbits());
@@ -61,13 +66,23 @@ impl Puzzle {
             true => Err(Stop::Spent),
             false => count_symmetries(self, &mut effort.with_steps(SYMMETRY_STEPS)),
         };
+        let bounds = match engines.describe_bounds(effort.watch) {
+            Err(Halt::Memory) => Ok(Vec::new()),
+            bounds => bounds.map_err(Stop::Halted),
+        };
         let stops = [states.as_ref().err(), symmetries.as_ref().err(), orbits.as_ref().err()];
-        let halt = stops.into_iter().find_map(|stop| match stop {
+        let halt = stops.into_iter().chain([bounds.as_ref().err()]).find_map(|stop| match stop {
             Some(&Stop::Halted(halt)) => Some(halt),
             _ => None,
         });
         let [states, symmetries] = [states, symmetries].map(|count| Some(count.ok()?.to_string()));
-        Ok(Info { states, symmetries, orbits: orbits.ok(), halt })
+        Ok(Info {
+            states,
+            symmetries,
+            orbits: orbits.ok(),
+            bounds: bounds.unwrap_or_default(),
+            halt,
+        })
     }
 
     fn count_by_structure(&self, start: &State, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {

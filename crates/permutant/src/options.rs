@@ -28,6 +28,9 @@ pub struct Options {
     pub wanted: Wanted,
     /// With [`Wanted::All`], the most solutions to give.
     pub limit: Option<NonZeroUsize>,
+    /// With [`Wanted::All`], also the solutions that cost up to this much more than the cheapest.
+    /// None of those visits a state twice, or has two neighbouring moves that one could replace.
+    pub slack: u64,
     /// The greatest cost to search to, or the greatest distance to count to.
     pub max_depth: Option<u64>,
     /// The time allowed for each input, building tables included.
@@ -42,6 +45,15 @@ pub struct Options {
     pub cache: Cache,
     /// Keep a clone of this to watch or cancel the work.
     pub control: Control,
+}
+
+impl Options {
+    pub(crate) fn most_solutions(&self) -> usize {
+        match self.wanted {
+            Wanted::Any | Wanted::First => 1,
+            Wanted::All => self.limit.map_or(usize::MAX, NonZeroUsize::get),
+        }
+    }
 }
 
 /// What all the work under one set of [`Options`] shares.
@@ -70,15 +82,12 @@ impl Context {
 
     /// Starts the clock for one input.
     pub fn watch(&self) -> Watch<'_> {
-        Watch::new(&self.options.control, self.options.time)
+        Watch::new(&self.options.control, self.options.time).up_to(self.max_cost())
     }
 
     /// How many solutions are wanted.
     pub fn most_solutions(&self) -> usize {
-        match self.options.wanted {
-            Wanted::Any | Wanted::First => 1,
-            Wanted::All => self.options.limit.map_or(usize::MAX, NonZeroUsize::get),
-        }
+        self.options.most_solutions()
     }
 
     /// The greatest cost to search to.

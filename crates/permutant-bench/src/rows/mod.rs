@@ -4,12 +4,14 @@ mod algs4;
 mod counting;
 mod fifteen;
 mod founding;
+mod informed;
 
 use anyhow::{Result, bail};
 
 use crate::bench::Bench;
 
-const GROUPS: &[&[Row]] = &[founding::ROWS, algs4::ROWS, fifteen::ROWS, counting::ROWS];
+const GROUPS: &[&[Row]] =
+    &[founding::ROWS, algs4::ROWS, fifteen::ROWS, counting::ROWS, informed::ROWS];
 
 pub struct Row {
     pub name: &'static str,

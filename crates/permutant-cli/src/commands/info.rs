@@ -40,6 +40,8 @@ struct Record<'a> {
     states: Option<&'a str>,
     symmetries: Option<&'a str>,
     orbits: Option<Vec<OrbitRecord>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    bounds: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
 }
@@ -80,6 +82,7 @@ fn json(puzzle: &Puzzle, info: &permutant::Info) -> String {
         states: info.states.as_deref(),
         symmetries: info.symmetries.as_deref(),
         orbits: info.orbits.as_ref().map(|orbits| orbits.iter().map(record).collect()),
+        bounds: &info.bounds,
         reason: info.halt.map(|halt| halt.to_string()),
     })
 }
@@ -94,6 +97,9 @@ fn for_people(puzzle: &Puzzle, info: &permutant::Info) -> String {
     text += &field("States", &info.states.as_deref().map_or("not known".into(), number));
     if let Some(symmetries) = &info.symmetries {
         text += &field("Symmetry", &format!("{} of the set of moves", number(symmetries)));
+    }
+    for (row, bound) in info.bounds.iter().enumerate() {
+        text += &field(if row == 0 { "Bounds" } else { "" }, bound);
     }
     text.extend(info.halt.map(|halt| field("Stopped", &halt.to_string())));
     text

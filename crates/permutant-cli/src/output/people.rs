@@ -109,7 +109,10 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
         (Status::Optimal, Some(moves)) => {
             let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
             let proved = format!("{}, proved {best}", extent(&with.puzzle, moves));
-            let count = counted(outcome.solutions.len(), "solution");
+            let mut count = counted(outcome.solutions.len(), "solution");
+            let is_longer = |other: &&Vec<Move>| with.puzzle.cost(other) > outcome.lower_bound;
+            let longer = outcome.solutions.iter().filter(is_longer).count();
+            count.extend((longer > 0).then(|| format!(" ({} not {best})", grouped(longer))));
             match with.all {
                 Some(most) if most == outcome.solutions.len() => {
                     format!("{proved}; {count} listed, and there may be more")

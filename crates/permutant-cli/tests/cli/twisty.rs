@@ -20,6 +20,31 @@ fn a_cube_is_scrambled_or_typed() {
 }
 
 #[test]
+fn a_cuber_lists_crosses_and_two_face_solutions() {
+    let scramble = "--scramble \"R U F2 D' L B2 U' R2 F D L2 B' U2 R F'\"";
+    let cross = "--to \"????????? ????R??R? ????F??F? ?D?DDD?D? ????L??L? ????B??B?\"";
+    run(&format!("solve cube:3 {scramble} {cross} --all")).says("17 solutions in all");
+    let sune = "solve cube:3 --scramble \"R U R' U R U2 R'\" --moves U,R";
+    let lengths = |options: &str| {
+        let answer = run(&format!("{sune} --all {options} --json")).json();
+        assert_eq!(answer["length"], 7);
+        let solutions = answer["solutions"].as_array().unwrap().iter();
+        solutions.map(|moves| moves.as_array().unwrap().len()).collect::<Vec<_>>()
+    };
+    assert_eq!(lengths("--slack 6"), [7, 13]);
+    assert_eq!([lengths("--slack 5"), lengths("--slack 6 --max-depth 12")], [[7]; 2]);
+    assert_eq!(lengths("--slack 99 --limit 2"), [7, 13]);
+    run(&format!("{sune} --slack 1")).exits(2).complains("--all");
+}
+
+#[test]
+fn info_shows_the_tables_that_the_memory_allows() {
+    run("info cube:3 --memory 1G").says("about 5.3e10 states, reduced by 16 symmetries");
+    run("info cube:3 --memory 100M").says("about 2.2e9 states, reduced by 16 symmetries");
+    run("info pancake:30").says("broken adjacencies");
+}
+
+#[test]
 fn check_counts_in_the_metric() {
     let check = |line: &str| run(&format!("check {line} --optimal --json")).json();
     let verdict = |length, shortest| json!({"solves": true, "length": length, "cost": length, "shortest": shortest, "excess": length - shortest});

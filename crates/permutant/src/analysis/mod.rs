@@ -8,7 +8,9 @@ mod symmetry;
 mod tests;
 
 pub use group::Orbit;
-pub(crate) use group::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry, count_symmetries};
+pub(crate) use group::{
+    Anatomy, Code, Skeleton, SlotMove, SlotSymmetry, count_symmetries, on_places,
+};
 pub(crate) use sliding::SlidingBoard;
 pub(crate) use structure::{Class, Structure};
 pub(crate) use symmetry::Symmetry;

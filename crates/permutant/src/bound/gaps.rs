@@ -1,20 +1,20 @@
 //! Counts broken adjacencies (Helmert's gap bound, 2010), where the moves have any to count.
 //!
 //! It looks for a set of pairs of places that every move maps onto itself, but for a few. A pair is
-//! broken if it holds pieces that no pair holds in the goal, and a move can mend only those few.
+//! broken if it holds pieces that no pair holds in a goal, and a move can mend only those few.
 
 use std::collections::{BTreeSet, HashMap};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::analysis::{Code, Skeleton};
+use crate::space::outline::Outline;
 
 /// Two places, the lower first. The place after the last stands for one that nothing moves.
 type Pair = (u8, u8);
 
 /// The state as the code at each place.
-pub(crate) type Contents = [Code; 256];
+pub(crate) type Contents = [u8; 256];
 
 #[derive(Debug)]
 pub(crate) struct Gaps {
@@ -36,12 +36,12 @@ fn image(sources: &[u8], (a, b): Pair) -> Pair {
 
 impl Gaps {
     /// `None` unless some set of pairs can give a bound of `least` or more.
-    pub fn of(skeleton: &Skeleton, least: usize) -> Option<Self> {
-        let places: usize = skeleton.orbits.iter().map(|(slots, turns)| slots.len() * turns).sum();
+    pub fn of(outline: &Outline, least: usize) -> Option<Self> {
+        let places: usize = outline.orbits.iter().map(|o| o.slots.len() * o.turns).sum();
         let fixed = u8::try_from(places).ok()?;
         let with_fixed =
-            |step| skeleton.on_places(step).into_iter().map(|p| p as u8).chain([fixed]).collect();
-        let sources: Vec<Vec<u8>> = skeleton.moves.iter().map(with_fixed).collect();
+            |step| outline.on_places(step).into_iter().map(|p| p as u8).chain([fixed]).collect();
+        let sources: Vec<Vec<u8>> = outline.moves.iter().map(with_fixed).collect();
         let mended = |pairs: &BTreeSet<Pair>| {
             let parted = |step: &Vec<u8>| {
                 pairs.iter().filter(|&&pair| !pairs.contains(&image(step, pair))).count()
@@ -49,7 +49,7 @@ impl Gaps {
             sources.iter().map(parted).max().unwrap_or(0).max(1)
         };
         // The place that moves most often part from the first is no likely neighbour of it.
-        let mut seeds: Vec<u8> = (skeleton.orbits.first()?.1 as u8..fixed).collect();
+        let mut seeds: Vec<u8> = (outline.orbits.first()?.turns as u8..fixed).collect();
         seeds.sort_by_cached_key(|&p| {
             sources.iter().filter(|s| (s[0] == 0) != (s[usize::from(p)] == p)).count()
         });
@@ -72,10 +72,12 @@ impl Gaps {
                 before.difference(&pairs).copied().collect(),
             ]
         };
-        let (goal, mut broken) = (Self::contents(skeleton, &skeleton.origin), vec![[1; 256]; 256]);
-        for (a, b) in pairs.iter().map(|&(a, b)| (goal[usize::from(a)], goal[usize::from(b)])) {
-            broken[usize::from(a)][usize::from(b)] = 0;
-            broken[usize::from(b)][usize::from(a)] = 0;
+        let mut broken = vec![[1; 256]; 256];
+        for goal in outline.goals.iter().map(|goal| Self::contents(outline, goal)) {
+            for (a, b) in pairs.iter().map(|&(a, b)| (goal[usize::from(a)], goal[usize::from(b)])) {
+                broken[usize::from(a)][usize::from(b)] = 0;
+                broken[usize::from(b)][usize::from(a)] = 0;
+            }
         }
         let changes = sources.iter().map(change).collect();
         let pairs = pairs.into_iter().collect();
@@ -83,20 +85,24 @@ impl Gaps {
         // Pairs that no move parts are never broken, so the test is a scramble.
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let scramble = |contents, _| gaps.moved(rng.random_range(0..gaps.sources.len()), &contents);
-        let scrambled = (0..20 * places).fold(goal, scramble);
+        let scrambled = (0..20 * places).fold(Self::contents(outline, &outline.goals[0]), scramble);
         (4 * gaps.bound(gaps.broken(&scrambled)) as usize >= 3 * least).then_some(gaps)
     }
 
     /// There are no more codes than places, so the last code is free for the fixed place.
-    pub fn contents(skeleton: &Skeleton, state: &[Code]) -> Contents {
-        let slots = skeleton
-            .orbits
-            .iter()
-            .flat_map(|(slots, turns)| slots.clone().map(move |slot| (slot, *turns)));
-        let mut codes = slots.flat_map(|(slot, turns)| {
-            (0..turns).map(move |turn| skeleton.turned(state[slot], turn as u8))
-        });
-        std::array::from_fn(|_| codes.next().unwrap_or(Code::MAX))
+    pub fn contents(outline: &Outline, state: &[u8]) -> Contents {
+        let (mut contents, mut place, mut first) = ([u8::MAX; 256], 0, 0);
+        for orbit in &outline.orbits {
+            for &code in &state[orbit.slots.clone()] {
+                for turn in 0..orbit.turns {
+                    contents[place] =
+                        first + orbit.looks[usize::from(orbit.turned(code, turn as u8))];
+                    place += 1;
+                }
+            }
+            first += orbit.looks.len() as u8;
+        }
+        contents
     }
 
     #[inline]

@@ -38,23 +38,31 @@ impl From<Halt> for Error {
     }
 }
 
-/// The deadline of one piece of work, and the control that it reports to.
+/// The limits of one piece of work, and the control that it reports to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Watch<'a> {
     pub control: &'a Control,
+    /// The greatest cost that a solution is searched to.
+    pub most_cost: u64,
     deadline: Option<Instant>,
 }
 
 impl<'a> Watch<'a> {
     /// Starts the clock.
     pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
-        Self { control, deadline: time.and_then(|time| Instant::now().checked_add(time)) }
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        Self { control, most_cost: u64::MAX, deadline }
     }
 
     /// The same watch, but out of time after `time` at the latest.
     pub fn within(&self, time: Duration) -> Self {
-        let sooner = Self::new(self.control, Some(time));
-        if time < self.remaining() { sooner } else { *self }
+        let deadline = Instant::now().checked_add(time);
+        if time < self.remaining() { Self { deadline, ..*self } } else { *self }
+    }
+
+    /// The same watch, but for no solution that costs more than `cost`.
+    pub fn up_to(&self, cost: u64) -> Self {
+        Self { most_cost: cost.min(self.most_cost), ..*self }
     }
 
     /// Long loops call this about once a millisecond.

@@ -19,7 +19,7 @@ use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Effort, Halt, Watch};
 use crate::search::Query;
-use crate::solver::{Engines, Outcome, Status};
+use crate::solver::{Engines, Status};
 
 /// Fair draws are sifted for the distance if this many of a trial's have it.
 const TRIAL_HITS: usize = 3;
@@ -261,8 +261,7 @@ impl Dealer {
 
     /// The cost of the cheapest solution; `None` if there is none within the greatest distance.
     pub fn distance(&self, state: &State, waiting: usize, watch: Watch<'_>) -> Result<Option<u64>> {
-        let solve =
-            |query: Query<'_>| Outcome::checked(self.engines.solve(query), self.puzzle(), query);
+        let solve = |query: Query<'_>| self.engines.answer(query);
         let outcome = self.with_query(state, waiting, watch, solve)?;
         match outcome.status {
             Status::Optimal => Ok(Some(outcome.lower_bound)),

@@ -4,11 +4,13 @@ mod bidirectional;
 mod complete;
 mod informed;
 mod round;
+mod slack;
 mod sliding;
 
 pub(crate) use bidirectional::Bidirectional;
 pub(crate) use complete::{Complete, Fallback};
 pub(crate) use informed::{Attempt, Informed};
+pub(crate) use slack::Slack;
 pub(crate) use sliding::Sliding;
 
 use crate::puzzle::{Goal, Move, State};

@@ -10,6 +10,7 @@ use crate::resources::{Halt, Reservation, Watch};
 
 const NODES_BETWEEN_CHECKS: u64 = 1 << 15;
 const MOST_PARTS: u64 = 4096;
+const MOST_PREFIX: u32 = 200;
 
 /// The sizes of round, in nodes, at which the faster ways of searching begin to pay.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +49,8 @@ pub(super) trait Tree<R = ()>: Sync {
     fn least_bound(&self, floor: u32) -> u32;
 
     /// Visits, in move order, each walk of `length` steps that starts with `prefix` and may lead to
-    /// a solution within the round's bound. Those as long as the bound are solutions.
+    /// a solution within the round's bound. Those as long as the bound are solutions. Where steps
+    /// have costs, a solution of fewer steps is visited too.
     fn walk(
         &self,
         prefix: &[u8],
@@ -66,6 +68,9 @@ pub(super) struct Round<'a, R = ()> {
     pub rules: &'a R,
     /// No solution is shorter.
     pub bound: u32,
+    /// The most solutions to keep, and whether any one will do.
+    pub most: usize,
+    pub takes_any: bool,
     context: &'a Context,
     watch: Watch<'a>,
     nodes: AtomicU64,
@@ -119,7 +124,9 @@ impl<'a, R: Sync> Round<'a, R> {
         watch: Watch<'a>,
     ) -> Result<Self, Halt> {
         let found = Mutex::new((BTreeSet::new(), context.budget.reserve(0)?));
-        Ok(Self { rules, bound, context, watch, nodes: 0.into(), finished: false.into(), found })
+        let (most, takes_any) = (context.most_solutions(), context.options.wanted == Wanted::Any);
+        let (nodes, finished) = Default::default();
+        Ok(Self { rules, bound, most, takes_any, context, watch, nodes, finished, found })
     }
 
     /// The solutions as long as the bound, and the nodes that it took. About `expected` will be.
@@ -156,7 +163,7 @@ impl<'a, R: Sync> Round<'a, R> {
         count: usize,
     ) -> Result<Vec<Part<'t, R>>, Stop> {
         let mut meter = Meter { round: self, nodes: 0 };
-        for length in 1..self.bound {
+        for length in 1..self.bound.min(MOST_PREFIX) {
             if parts.is_empty() || parts.len() >= count.max(8) {
                 break;
             }
@@ -206,10 +213,10 @@ impl<'a, R: Sync> Round<'a, R> {
     fn keep(&self, steps: &[u8]) -> Result<(), Stop> {
         let (solutions, memory) = &mut *self.found();
         solutions.insert(steps.to_vec());
-        if solutions.len() > self.context.most_solutions() {
+        if solutions.len() > self.most {
             solutions.pop_last();
         }
-        if self.context.options.wanted == Wanted::Any {
+        if self.takes_any {
             self.finished.store(true, Relaxed);
             return Err(Stop::Enough);
         }
@@ -223,7 +230,7 @@ impl<'a, R: Sync> Round<'a, R> {
     }
 
     fn is_full_before(&self, solutions: &BTreeSet<Vec<u8>>, steps: &[u8]) -> bool {
-        solutions.len() >= self.context.most_solutions()
+        solutions.len() >= self.most
             && solutions.last().is_some_and(|last| last.as_slice() <= steps)
     }
 

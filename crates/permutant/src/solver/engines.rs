@@ -4,13 +4,14 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::facing::Facing;
+use super::outcome::Outcome;
 use super::race::Race;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
-use crate::options::{Context, Options};
-use crate::puzzle::{Goal, Puzzle};
-use crate::resources::{Effort, Halt, Stop};
-use crate::search::{Bidirectional, Complete, Fallback, Finding, Query, Sliding};
+use crate::options::{Context, Options, Wanted};
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::search::{Bidirectional, Complete, Fallback, Finding, Informed, Query, Slack, Sliding};
 use crate::table::{Cache, CachedTable};
 
 /// What the verdict may take before the search has had a turn: some milliseconds' worth.
@@ -27,23 +28,32 @@ pub(crate) struct Engines {
     complete: Complete,
     race: Race,
     is_huge: OnceLock<bool>,
-    pub structure: Structure,
+    pub structure: Arc<Structure>,
     sliding: OnceLock<Option<Sliding>>,
+    slack: Option<Slack>,
 }
 
 impl Engines {
-    pub fn new(puzzle: &Puzzle, options: Options) -> Self {
-        let context = Arc::new(Context::new(options));
+    pub fn new(puzzle: &Puzzle, mut options: Options) -> Self {
+        let slack = (options.wanted == Wanted::All && options.slack > 0).then(|| {
+            let most_solutions = options.most_solutions();
+            // The engines then serve only to tell how far states are.
+            options.wanted = Wanted::Any;
+            Slack { extra: options.slack, most_solutions }
+        });
+        let (context, structure) =
+            (Arc::new(Context::new(options)), Arc::new(Structure::new(puzzle)));
         Self {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
             complete: Complete::new(puzzle, &context),
+            race: Race::new(Informed::new(puzzle, &structure, &context)),
             context,
             facing: Facing::default(),
-            race: Race::default(),
             is_huge: OnceLock::new(),
-            structure: Structure::new(puzzle),
+            structure,
             sliding: OnceLock::new(),
+            slack,
         }
     }
 
@@ -59,9 +69,21 @@ impl Engines {
         self.structure.verdict(query.start, query.goal, effort)
     }
 
+    /// The answer to one input, replayed.
+    pub fn answer(&self, query: Query<'_>) -> Result<Outcome> {
+        let finding = match (self.solve(query), self.slack) {
+            (Finding::Solved(cheapest), Some(slack)) => {
+                let solve = &|query: Query<'_>| self.search(query);
+                slack.list((&self.puzzle, query), &cheapest[0], solve, &self.context.budget)
+            }
+            (finding, _) => finding,
+        };
+        Outcome::checked(finding, &self.puzzle, query, self.slack.map_or(0, |slack| slack.extra))
+    }
+
     /// While the verdict is too costly, it takes ever longer turns with the search, so that
     /// neither an easy input nor an unsolvable one waits long for the other's method.
-    pub fn solve(&self, query: Query<'_>) -> Finding {
+    fn solve(&self, query: Query<'_>) -> Finding {
         if query.goal.accepts(query.start) {
             return Finding::Solved(vec![Vec::new()]);
         }
@@ -70,12 +92,6 @@ impl Engines {
             match self.verdict(query, steps) {
                 Ok(Verdict::Unsolvable(reason)) => return Finding::Unsolvable(reason),
                 Err(Stop::Spent) if steps < Structure::MOST_STEPS => {}
-                Ok(Verdict::Solvable) if self.is_huge(query) => {
-                    let race = &|query: Query<'_>| {
-                        self.race.solve(&self.puzzle, &self.bidirectional, &self.context, query)
-                    };
-                    return self.until_tabled(query, race).at_least(floor);
-                }
                 _ => return self.search(query).at_least(floor),
             }
             let watch = query.watch.within(Duration::from_nanos(steps));
@@ -91,14 +107,14 @@ impl Engines {
         }
     }
 
-    /// Whether the moves form a group so large that IDA* might beat the search from both ends.
-    fn is_huge(&self, query: Query<'_>) -> bool {
+    /// Whether the moves may reach so many states that IDA* might beat the search from both ends.
+    fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
         let is_small = || {
-            let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, query.watch);
-            let class = self.structure.class(query.start, effort).ok().flatten();
+            let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
+            let class = self.structure.class(start, effort).ok().flatten();
             class.is_some_and(|class| class.count(effort).is_ok_and(|n| n < FEW_STATES.into()))
         };
-        self.puzzle.is_unconditional() && *self.is_huge.get_or_init(|| !is_small())
+        self.puzzle.board().is_none() && *self.is_huge.get_or_init(|| !is_small())
     }
 
     fn search(&self, query: Query<'_>) -> Finding {
@@ -117,14 +133,23 @@ impl Engines {
         }
     }
 
+    /// Searches until that has paid for a full table, where one fits.
     fn general(&self, query: Query<'_>) -> Finding {
-        self.until_tabled(query, &|query| self.bidirectional.solve(query))
-    }
-
-    /// Uses `solve` until it has paid for a full table, where one fits.
-    fn until_tabled(&self, query: Query<'_>, solve: &dyn Fn(Query<'_>) -> Finding) -> Finding {
+        let solve = &|query: Query<'_>| match self.is_huge(query.start, query.watch) {
+            true => self.race.solve(&self.bidirectional, query),
+            false => self.bidirectional.solve(query),
+        };
         let release = &|| self.bidirectional.release();
         self.complete.solve(query, &self.structure, Fallback { solve, release })
+    }
+
+    /// The bounds that IDA* would earn on endless hard inputs, for people.
+    pub fn describe_bounds(&self, watch: Watch<'_>) -> Result<Vec<String>, Halt> {
+        let goal = self.facing.narrow(&self.puzzle, self.puzzle.solved(), self.puzzle.goal());
+        match self.is_huge(self.puzzle.solved(), watch) {
+            true => self.race.informed.describe(&goal, watch),
+            false => Ok(Vec::new()),
+        }
     }
 
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
@@ -136,12 +161,9 @@ impl Engines {
             return Ok(tables);
         }
         let tables = self.bidirectional.build_tables(goal, watch)?;
-        let state = self.facing.narrow(&self.puzzle, self.puzzle.solved(), goal).only_state();
-        let is_huge = tables.is_empty() && self.context.options.cache != Cache::Off;
-        let informed = |state| self.race.informed(&self.puzzle, state, &self.context, watch);
-        match state.filter(|_| is_huge).and_then(informed) {
-            Some(informed) => informed.build_tables(watch),
-            None => Ok(tables),
+        match tables.is_empty() && self.context.options.cache != Cache::Off {
+            true => self.race.informed.build_tables(goal, watch),
+            false => Ok(tables),
         }
     }
 }

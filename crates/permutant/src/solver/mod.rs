@@ -10,6 +10,8 @@ use std::sync::Arc;
 
 pub use batch::{Answers, Feeder};
 pub(crate) use engines::Engines;
+#[cfg(test)]
+pub(crate) use facing::Facing;
 pub use outcome::{Outcome, Status};
 
 use crate::analysis::{Structure, Verdict};
@@ -75,6 +77,6 @@ impl Solver {
         let _shift = context.threads.start_shift();
         let goal = &self.0.facing.narrow(puzzle, start, goal);
         let query = Query { start, goal, waiting, watch: context.watch() };
-        Outcome::checked(self.0.solve(query), puzzle, query)
+        self.0.answer(query)
     }
 }

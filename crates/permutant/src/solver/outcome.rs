@@ -23,7 +23,7 @@ pub enum Status {
 pub struct Outcome {
     /// What was proved.
     pub status: Status,
-    /// The solutions, in move order: one unless all were wanted, or none if none was found.
+    /// The solutions, by cost and then in move order: one unless all were wanted, or none if none was found.
     pub solutions: Vec<Vec<Move>>,
     /// No solution costs less. For an optimal one, this is its cost.
     pub lower_bound: u64,
@@ -38,7 +38,12 @@ impl Outcome {
     }
 
     /// Replays every solution on the plain model, so that no engine's fault reaches a user as one.
-    pub(crate) fn checked(finding: Finding, puzzle: &Puzzle, query: Query<'_>) -> Result<Self> {
+    pub(super) fn checked(
+        finding: Finding,
+        puzzle: &Puzzle,
+        query: Query<'_>,
+        slack: u64,
+    ) -> Result<Self> {
         let unsolved = |status, lower_bound, reason| Self {
             status,
             solutions: Vec::new(),
@@ -59,7 +64,7 @@ impl Outcome {
             moves.iter().all(|&m| puzzle.make(&mut state, m).is_ok() && rules[m.index()].searched)
                 && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
                 && query.goal.accepts(&state)
-                && puzzle.cost(moves) == cost
+                && (cost..=cost.saturating_add(slack)).contains(&puzzle.cost(moves))
         };
         if !solutions.iter().all(is_sound) {
             return Err(internal_fault());

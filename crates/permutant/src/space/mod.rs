@@ -9,6 +9,7 @@ mod completions;
 mod encoding;
 mod fields;
 mod lines;
+pub(crate) mod outline;
 mod rules;
 mod shuffle;
 mod target;

@@ -2,7 +2,7 @@
 //! large ones ask for huge pages.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -71,6 +71,14 @@ pub(crate) fn as_atomic(words: &mut [u32]) -> &[AtomicU32] {
     const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
     // SAFETY: the two types have one layout, and the borrow keeps out every plain access.
     unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
+}
+
+/// The same for wide words.
+pub(crate) fn as_wide_atomic(words: &mut [u64]) -> &[AtomicU64] {
+    let start = words.as_mut_ptr().cast::<AtomicU64>();
+    assert!(start.is_aligned(), "allocators align to eight bytes");
+    // SAFETY: the two types have one size, and the borrow keeps out every plain access.
+    unsafe { std::slice::from_raw_parts(start, words.len()) }
 }
 
 #[cfg(test)]

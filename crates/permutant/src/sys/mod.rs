@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod bytes;
 mod cpu;
 mod crew;
 mod files;
@@ -10,7 +11,8 @@ mod lanes;
 mod memory;
 mod stream;
 
-pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic};
+pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
+pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub(crate) use crew::{Crew, lock};
 pub(crate) use files::largest_file;

@@ -18,7 +18,7 @@ use crate::resources::{Budget, Halt, Held, Threads, Watch};
 use crate::sys::largest_file;
 
 /// Says exactly which table is meant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Key {
     /// The kind of table and the version of its layout, such as `slide1`. It starts the file name.
     pub kind: &'static str,
@@ -146,6 +146,21 @@ impl Store {
             }
             claim => claim,
         }
+    }
+
+    /// What `load` gives, now or once another process has built the table; or else the claim to it.
+    pub fn load_or_claim<T>(
+        &self,
+        key: &Key,
+        patience: Duration,
+        watch: Watch<'_>,
+        mut load: impl FnMut() -> Result<Option<T>, Halt>,
+    ) -> Result<Result<T, Claim>, Halt> {
+        if let Some(table) = load()? {
+            return Ok(Ok(table));
+        }
+        let claim = self.claim_within(key, patience, watch)?;
+        Ok(load()?.ok_or(claim))
     }
 
     /// Writes the table under another name and renames it, so that no reader sees a part of it.

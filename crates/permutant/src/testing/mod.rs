@@ -6,5 +6,5 @@ mod random;
 mod reference;
 
 pub(crate) use boards::{random_board, shuffled, shuffled_goal};
-pub(crate) use random::{Case, random_goal, random_state, seeded};
+pub(crate) use random::{Case, Features, random_goal, random_puzzle, random_state, seeded};
 pub(crate) use reference::{Reference, layers_from, layers_towards};

@@ -139,7 +139,7 @@ impl Reference {
     }
 
     /// Whether swaps of commuting neighbours turn one sequence into the other.
-    fn reorders(&self, one: &[Move], other: &[Move]) -> bool {
+    pub fn reorders(&self, one: &[Move], other: &[Move]) -> bool {
         let mut rest = other.to_vec();
         let pull_to_front = |&step: &Move| {
             let Some(place) = rest.iter().position(|&m| m == step) else { return false };

@@ -40,6 +40,10 @@ pub struct Solve {
     #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Solutions")]
     #[arg(requires = "all", conflicts_with = "first")]
     limit: Option<NonZeroUsize>,
+    /// With --all, also give the solutions that are up to N moves longer, or cost up to N more
+    #[arg(long, value_name = "N", help_heading = "Solutions")]
+    #[arg(requires = "all", conflicts_with = "first")]
+    slack: Option<u64>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -106,6 +110,7 @@ impl Solve {
     fn options(&self) -> Options {
         let mut options = self.limits.options();
         options.limit = self.limit;
+        options.slack = self.slack.unwrap_or(0);
         options.wanted = match self {
             Self { all: true, .. } => Wanted::All,
             Self { first: true, .. } => Wanted::First,

@@ -8,6 +8,7 @@ use std::{panic, thread};
 
 use permutant::{
     Answers, Collection, ErrorKind, Feeder, Goal, Input, Options, Problem, Puzzle, Solver, State,
+    Wanted,
 };
 
 use super::transcript::Transcript;
@@ -138,6 +139,10 @@ impl Feed {
         };
         let mut options = self.batch.options.clone();
         options.max_depth = options.max_depth.into_iter().chain(problem.max_depth).min();
+        options.slack = options.slack.max(problem.slack);
+        if problem.slack > 0 && options.wanted != Wanted::All {
+            screen::note(&format!("`Slack {}` applies only with --all", problem.slack));
+        }
         let solver = Solver::new(&puzzle, options);
         let answers;
         (self.feeder, answers) = solver.batch();

@@ -28,7 +28,7 @@ use matching::{Holding, Residue};
 use orbits::Orbits;
 use points::{Mixer, Points, Sparse};
 use quotient::{Constraint, ResidueFinder, Spots};
-pub(crate) use skeleton::{Code, Skeleton, SlotMove};
+pub(crate) use skeleton::{Code, Skeleton, SlotMove, on_places};
 pub(crate) use slot_symmetry::SlotSymmetry;
 pub(crate) use symmetry::count_symmetries;
 

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::Anatomy;
-use crate::perm::{Change, Transform, add_twists};
+use crate::perm::{Change, Perm, Transform, add_twists};
 use crate::puzzle::{Action, Move, Piece, Puzzle, State};
 
 /// A kind of piece at one of its turns.
@@ -51,16 +51,21 @@ pub(crate) struct Skeleton {
     faces: Vec<Vec<Piece>>,
     /// For each slot, its points as a cell and a turn of that cell.
     pub(super) points: Vec<Vec<(usize, u8)>>,
-    pub(super) puzzle: Puzzle,
+    pub puzzle: Puzzle,
     state: State,
 }
 
 impl Skeleton {
     /// `None` if the puzzle is too large for codes, or has rules that they cannot express.
     pub fn of(anatomy: &Anatomy, state: &State) -> Option<Self> {
+        if anatomy.points.puzzle.has_rules() { None } else { Self::without_rules(anatomy, state) }
+    }
+
+    /// The skeleton that the puzzle would have if nothing forbade a move.
+    pub fn without_rules(anatomy: &Anatomy, state: &State) -> Option<Self> {
         let Anatomy { points, orbits } = anatomy;
         let puzzle = &points.puzzle;
-        if puzzle.has_rules() || orbits.list.iter().map(|o| o.slots).sum::<usize>() > MOST_SLOTS {
+        if orbits.list.iter().map(|o| o.slots).sum::<usize>() > MOST_SLOTS {
             return None;
         }
         let most_turns = orbits.list.iter().map(|orbit| orbit.turns).max().unwrap_or(1);
@@ -249,29 +254,45 @@ impl Skeleton {
 
     pub fn decode(&self, codes: &[Code]) -> State {
         let mut state = self.state.clone();
-        for (points, &code) in self.points.iter().zip(codes) {
-            for (&(cell, turn), &piece) in points.iter().zip(&self.faces[usize::from(code)]) {
-                if turn == 0 {
-                    state.pieces[cell] = piece;
-                }
-            }
+        for (slot, &code) in codes.iter().enumerate() {
+            self.shown(slot, code).for_each(|(cell, piece)| state.pieces[cell] = piece);
         }
         state
     }
 
-    /// A move as a permutation of places, a place being a slot at a turn: for each place, the one
-    /// whose content it gets.
-    pub fn on_places(&self, step: &SlotMove) -> Vec<u32> {
-        let mut images = Vec::new();
-        for (slots, turns) in &self.orbits {
-            let first = images.len();
-            for &(source, twist) in &step.sources[slots.clone()] {
-                let source = first + (usize::from(source) - slots.start) * turns;
-                images.extend(
-                    (0..*turns).map(|turn| (source + (turn + usize::from(twist)) % turns) as u32),
-                );
-            }
-        }
-        images
+    /// The cells of `slot`, each with what it holds when the slot has `code`.
+    pub fn shown(&self, slot: usize, code: Code) -> impl Iterator<Item = (usize, Piece)> {
+        let points = self.points[slot].iter().zip(&self.faces[usize::from(code)]);
+        points.filter(|((_, turn), _)| *turn == 0).map(|(&(cell, _), &piece)| (cell, piece))
     }
+
+    /// For each cell, its slot, unless no move touches it.
+    pub fn slots_of_cells(&self) -> Vec<Option<usize>> {
+        let mut slots = vec![None; self.puzzle.cells()];
+        for (slot, points) in self.points.iter().enumerate() {
+            points.iter().for_each(|&(cell, _)| slots[cell] = Some(slot));
+        }
+        slots
+    }
+
+    pub fn on_places(&self, step: &SlotMove) -> Perm {
+        on_places(self.orbits.iter().cloned(), &step.sources)
+    }
+}
+
+/// A move as a permutation of places, a place being a slot at a turn: for each place, the one whose
+/// content it gets. Each orbit is its slots and its turns.
+pub(crate) fn on_places(
+    orbits: impl Iterator<Item = (Range<usize>, usize)>,
+    sources: &[(u8, u8)],
+) -> Perm {
+    let mut images = Vec::new();
+    for (slots, turns) in orbits {
+        let first = images.len();
+        for &(source, twist) in &sources[slots.clone()] {
+            let source = first + (usize::from(source) - slots.start) * turns;
+            images.extend((0..turns).map(|turn| (source + (turn + twist as usize) % turns) as u32));
+        }
+    }
+    images
 }

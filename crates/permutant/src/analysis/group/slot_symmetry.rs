@@ -19,10 +19,7 @@ impl SlotSymmetry {
 
     /// `None` if it does not take whole pieces to whole pieces.
     fn of(skeleton: &Skeleton, symmetry: &Symmetry) -> Option<Self> {
-        let mut slot_of = vec![None; skeleton.puzzle.cells()];
-        for (slot, points) in skeleton.points.iter().enumerate() {
-            points.iter().for_each(|&(cell, _)| slot_of[cell] = Some(slot));
-        }
+        let slot_of = skeleton.slots_of_cells();
         let mut arrives_from = slot_of.clone();
         symmetry.changes.iter().for_each(|change| arrives_from[change.to] = slot_of[change.from]);
         let mut slots = Vec::new();

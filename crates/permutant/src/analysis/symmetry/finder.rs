@@ -14,6 +14,8 @@ use crate::perm::add_twists;
 /// The links and vertices that one search may look at.
 const EFFORT: usize = 1 << 23;
 const MOST_LEVELS: usize = 64;
+/// The vertices that are tried at each level of the first path.
+const CANDIDATES: usize = 4;
 
 /// Where a symmetry takes each cell and each move, and how it twists the piece from each cell.
 #[derive(Clone)]
@@ -73,14 +75,20 @@ impl<'a> Finder<'a> {
 
     fn descend(&mut self) -> Option<()> {
         let mut colours = self.refine(self.diagram.colours.clone())?;
-        while let Some(vertex) = self.undecided(&colours) {
-            let next =
-                self.single_out(&colours, vertex).filter(|_| self.path.len() < MOST_LEVELS)?;
+        while self.path.len() < MOST_LEVELS {
+            // A choice that splits little is shown wrong only deep below, after many others.
+            let candidates = self.undecided(&colours).into_iter();
+            let tried = |vertex| Some((vertex, self.single_out(&colours, vertex)?));
+            let tried: Vec<_> = candidates.map(tried).collect::<Option<_>>()?;
+            let splits = |(_, next): &(usize, Vec<u64>)| next.iter().collect::<HashSet<_>>().len();
+            let Some((vertex, next)) = tried.into_iter().rev().max_by_key(splits) else {
+                self.path.push((colours, None));
+                return Some(());
+            };
             self.path.push((colours, Some(vertex)));
             colours = next;
         }
-        self.path.push((colours, None));
-        Some(())
+        None
     }
 
     /// Works up from the deepest level, so that `group` fixes every vertex singled out above.
@@ -155,13 +163,17 @@ impl<'a> Finder<'a> {
         Some(group)
     }
 
-    /// A vertex that shares its colour, with as few others as can be, and a move if one does.
-    fn undecided(&self, colours: &[u64]) -> Option<usize> {
+    /// A vertex of each of the largest sets of moves that share a colour; or else any one that does.
+    fn undecided(&self, colours: &[u64]) -> Vec<usize> {
         let order = by_colour(colours);
         let shared = order.chunk_by(|&a, &b| colours[a] == colours[b]).filter(|c| c.len() > 1);
-        let best =
-            shared.min_by_key(|class| (!self.diagram.moves.contains(&class[0]), class.len()));
-        best.map(|class| class[0])
+        let (mut moves, others): (Vec<_>, Vec<_>) =
+            shared.partition(|class| self.diagram.moves.contains(&class[0]));
+        moves.sort_by_key(|class| std::cmp::Reverse(class.len()));
+        if moves.is_empty() {
+            moves.extend(others.into_iter().min_by_key(|class| class.len()));
+        }
+        moves.into_iter().take(CANDIDATES).map(|class| class[0]).collect()
     }
 
     fn single_out(&mut self, colours: &[u64], vertex: usize) -> Option<Vec<u64>> {

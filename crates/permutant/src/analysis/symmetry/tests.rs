@@ -53,6 +53,21 @@ fn known_puzzles_have_their_known_groups() {
 }
 
 #[test]
+fn powers_of_the_moves_do_not_hide_symmetries() {
+    let puzzle = Puzzle::builtin("loopover:4x4").unwrap();
+    let squared = |g: &Generator| Generator {
+        name: format!("{}x", g.name),
+        transform: g.transform.repeated(2, &[1; 16]),
+        ..g.clone()
+    };
+    let add_squares = |setup: &mut Setup| {
+        setup.generators.extend(setup.generators.clone().iter().map(squared));
+    };
+    let puzzle = puzzle.edited(add_squares).unwrap();
+    assert_eq!(Symmetry::group(&puzzle, Some(puzzle.solved()), 128).len(), 128);
+}
+
+#[test]
 fn a_group_too_large_gives_way_to_a_subgroup() {
     let swaps: String = (2..=12).map(|cell| format!("to{cell}x = '(1 {cell})'\n")).collect();
     let star = Puzzle::from_definition(&format!("[moves]\n{swaps}")).unwrap();

@@ -1,104 +1,131 @@
-//! Chooses the projections for a number of entries. A projection is worth about its mean distance,
-//! which is foretold from its first layers and its size.
+//! Offers projections of any size, from several sources. Each is judged by its mean distance, which
+//! is foretold from how many of the states nearest to the goal it tells apart, and from its size.
 
 use std::collections::HashSet;
 
-use super::candidates::{coset_families, cosets, neighbours};
-use super::coordinate::{Blur, Projection};
-use crate::analysis::{Code, Skeleton};
+use super::blur::{Blur, Laws};
+use super::cosets::{self, Draft};
+use super::neighbours::{self, Kind, kind_at};
+use super::plan::{Ground, Projection};
+use crate::space::outline::{Outline, Symmetry};
 
-/// The candidates that a glance favours are sampled, to about this many successors each.
+/// The drafts that are sampled for each offer.
 const SAMPLED: usize = 8;
-const GLANCE: usize = 1;
-const SAMPLE: usize = 12_000;
-/// A further table has this many times fewer entries than the first.
-const MINOR: f64 = 32.0;
+/// The successors that listing the nearest states may take, beyond two layers.
+const NEAREST: usize = 5000;
+/// Forecasts are rough, so a larger table must promise this share of the depth that its size should add.
+const THRIFT: f64 = 0.4;
+/// The orbits that have a source to themselves, and the sources that follow neighbours.
+const MOST_ALONE: usize = 3;
+const MOST_NEIGHBOURHOODS: usize = 6;
+
+/// A series of ever larger projections that see much the same.
+#[derive(Debug)]
+pub(crate) struct Source(Origin);
+
+#[derive(Debug)]
+enum Origin {
+    Cosets(Vec<Draft>),
+    Neighbours(Vec<Kind>),
+}
 
 #[derive(Debug)]
 pub(crate) struct Chooser {
-    families: Vec<Vec<Blur>>,
+    pub symmetries: Vec<Symmetry>,
+    laws: Vec<Laws>,
+    growth: f64,
+    /// The states by their distance to the first goal.
+    nearest: Vec<Vec<Vec<u8>>>,
 }
 
 impl Chooser {
-    pub fn new(skeleton: &Skeleton) -> Self {
-        Self { families: coset_families(skeleton) }
-    }
-
-    /// The best projection of at most `most` entries, and then up to `further` small ones that
-    /// follow the pieces that it does not.
-    pub fn choose(&self, skeleton: &Skeleton, most: f64, further: usize) -> Vec<Projection> {
-        let all: Vec<usize> = (0..skeleton.kinds.len()).collect();
-        let of_cosets = self.families.iter().filter_map(|family| cosets(skeleton, family, most));
-        let mut candidates: Vec<(Projection, Vec<usize>)> =
-            of_cosets.map(|p| (p, all.clone())).collect();
-        for orbit in 0..skeleton.orbits.len().min(SAMPLED) {
-            let mut kinds = all.clone();
-            kinds.sort_by_key(|&kind| skeleton.kinds[kind].orbit != orbit);
-            candidates.extend(
-                neighbours(skeleton, &mut kinds, most).map(|projection| (projection, kinds)),
-            );
-        }
-        for (work, kept) in [(GLANCE, SAMPLED), (SAMPLE, 1)] {
-            let worth =
-                |projection: &Projection| (1e3 * mean_distance(skeleton, projection, work)) as i64;
-            candidates.sort_by_cached_key(|(projection, _)| {
-                (-worth(projection), projection.states as u64)
-            });
-            // Mirror images of one projection would crowd out all others.
-            candidates.dedup_by(|a, b| a.0.states == b.0.states && worth(&a.0) == worth(&b.0));
-            candidates.truncate(kept);
-        }
-        let Some((best, mut unseen)) = candidates.pop() else { return Vec::new() };
-        let minors = std::iter::from_fn(|| {
-            neighbours(skeleton, &mut unseen, (most / MINOR).max(most.min(1e4)))
-        });
-        std::iter::once(best).chain(minors.take(further)).collect()
-    }
-}
-
-fn mean_distance(
-    skeleton: &Skeleton,
-    Projection { blurs, states }: &Projection,
-    work: usize,
-) -> f64 {
-    let origin: Vec<Code> =
-        blurs.iter().flat_map(|blur| blur.project(skeleton, &skeleton.origin)).collect();
-    let (mut seen, mut layer) = (HashSet::from([origin.clone()]), vec![origin]);
-    // Before a second layer is seen, every move is taken to lead somewhere new.
-    let (mut depth, mut growth, mut spent) = (0.0, skeleton.moves.len() as f64, 0);
-    while spent == 0 || spent + layer.len() * skeleton.moves.len() <= work {
-        spent += layer.len() * skeleton.moves.len();
-        let mut next = Vec::new();
-        for (state, step) in
-            layer.iter().flat_map(|state| skeleton.moves.iter().map(move |step| (state, step)))
+    /// `growth` is how many times more sequences each further move makes.
+    pub fn new(outline: &Outline, symmetries: Vec<Symmetry>, growth: f64) -> Self {
+        let (moves, mut nearest) = (outline.inverse_moves(), vec![vec![outline.goals[0].clone()]]);
+        let mut seen = HashSet::from([outline.goals[0].clone()]);
+        while let Some(last) = nearest.last().filter(|last| !last.is_empty())
+            && (nearest.len() < 3 || seen.len() * moves.len() <= NEAREST)
         {
-            let (mut moved, mut rest) = (Vec::with_capacity(state.len()), &state[..]);
-            for blur in blurs {
-                let (part, others) = rest.split_at(blur.slots(skeleton).len());
-                moved.extend(blur.moved(skeleton, step, part));
-                rest = others;
-            }
-            if !seen.contains(&moved) {
-                seen.insert(moved.clone());
-                next.push(moved);
-            }
+            let moved = last.iter().take(NEAREST / moves.len()).flat_map(|state| {
+                moves.iter().map(move |step| outline.plainly(outline.moved(step, state)))
+            });
+            nearest.push(moved.filter(|state| seen.insert(state.clone())).collect());
         }
-        if next.is_empty() {
-            return depth;
-        }
-        if depth > 0.0 {
-            growth = next.len() as f64 / layer.len() as f64;
-        }
-        (layer, depth) = (next, depth + 1.0);
+        Self { symmetries, laws: Laws::all(outline), growth, nearest }
     }
-    // A projection that grows slowly is deep, but far fewer of its states are pruned for each move.
-    let fair = growth.max(1.2).sqrt() * (skeleton.moves.len() as f64).sqrt();
-    depth + (states / layer.len() as f64).max(1.0).ln() / fair.max(1.2).ln()
-}
 
-impl Projection {
-    /// The entries of its table, at most.
-    pub fn entries(&self, skeleton: &Skeleton) -> f64 {
-        self.blurs.iter().map(|blur| blur.size(skeleton)).product()
+    fn ground<'a>(&'a self, outline: &'a Outline) -> Ground<'a> {
+        Ground { outline, symmetries: &self.symmetries, laws: &self.laws, growth: self.growth }
+    }
+
+    /// Sources that, at `entries` each and through the symmetries, see every piece if they can.
+    pub fn sources(&self, outline: &Outline, entries: f64) -> Vec<Source> {
+        let ground = self.ground(outline);
+        let choices = cosets::choices(ground);
+        let combined = |lists| Source(Origin::Cosets(cosets::combine(lists, outline.moves.len())));
+        let mut sources = vec![combined(&choices)];
+        let alone = choices.chunks(1).filter(|list| choices.len() > 1 && !list[0].is_empty());
+        sources.extend(alone.take(MOST_ALONE).map(combined));
+        let mut is_seen = vec![false; outline.slots()];
+        for _ in 0..MOST_NEIGHBOURHOODS {
+            let Some(slot) = is_seen.iter().position(|&seen| !seen) else { break };
+            let order = neighbours::by_nearness(outline, kind_at(outline, slot));
+            let (_, mut followed) = neighbours::follow(ground, &order, entries);
+            followed.push(order[0]);
+            for slot in (0..outline.slots()).filter(|&s| followed.contains(&kind_at(outline, s))) {
+                self.symmetries.iter().for_each(|s| is_seen[usize::from(s.slots[slot].0)] = true);
+            }
+            sources.push(Source(Origin::Neighbours(order)));
+        }
+        sources
+    }
+
+    /// The best of a source that has at most `entries`, and takes at most `bytes`.
+    pub fn offer(
+        &self,
+        outline: &Outline,
+        Source(origin): &Source,
+        entries: f64,
+        bytes: f64,
+    ) -> Option<Projection> {
+        let ground = self.ground(outline);
+        let fits = |plan: &Projection| plan.entries <= entries && plan.bytes() <= bytes;
+        let plans: Vec<Projection> = match origin {
+            Origin::Cosets(drafts) => {
+                let near = drafts.iter().filter(|d| d.least_entries() <= entries.min(4.0 * bytes));
+                let plans = near.filter_map(|draft| Projection::of(draft.blurs.clone(), ground));
+                // Numbering the coordinates of a small table should not take longer than filling it.
+                let is_brief = |plan: &Projection| plan.values() <= (entries / 40.0).max(1e4);
+                plans.filter(fits).filter(is_brief).take(SAMPLED).collect()
+            }
+            Origin::Neighbours(order) => {
+                let plan = |most| Projection::of(neighbours::follow(ground, order, most).0, ground);
+                let sizes = [4.0, 1.0, 0.4, 0.1].map(|share| share * entries.min(4.0 * bytes));
+                sizes.into_iter().filter_map(plan).find(fits).into_iter().collect()
+            }
+        };
+        let judged =
+            plans.into_iter().map(|plan| Projection { depth: self.depth(outline, &plan), ..plan });
+        let worth = |plan: &Projection| plan.depth - THRIFT * plan.entries.log(self.growth);
+        judged.rev().max_by(|a, b| worth(a).total_cmp(&worth(b)))
+    }
+
+    fn depth(&self, outline: &Outline, Projection { blurs, states, .. }: &Projection) -> f64 {
+        // A clash of these hashes could only make a poorer choice.
+        let weights = outline.weights(0..outline.slots(), |slot, code| {
+            let own = blurs.iter().filter(|blur: &&Blur| blur.slots(outline).contains(&slot));
+            let looks = own.fold(slot as u64, |all, blur| all << 8 | u64::from(blur.look(code)));
+            xxhash_rust::xxh3::xxh3_64(&looks.to_le_bytes())
+        });
+        let (mut seen, mut layers) = (hashbrown::HashSet::new(), Vec::new());
+        for layer in &self.nearest {
+            layers
+                .push(layer.iter().filter(|state| seen.insert(weights.sum(state))).count() as f64);
+        }
+        layers.retain(|&count| count > 0.0);
+        let [.., before, last] = layers[..] else { return 0.0 };
+        // A projection that grows slowly is deep, but fewer of its states are pruned for each move.
+        let fair = ((last / before).max(1.2) * self.growth).sqrt().max(1.2);
+        (layers.len() - 1) as f64 + (states / last).max(1.0).ln() / fair.ln()
     }
 }

@@ -1,151 +1,142 @@
-//! One orbit with some of its pieces or turns blurred, and the numbering of its arrangements.
+//! Numbers the arrangements that a blur tells apart, and finds a state's number from a sum.
 
-use std::ops::Range;
+use std::hash::BuildHasher;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::MOST_VALUES;
-use crate::analysis::{Code, Skeleton, SlotMove};
+use super::blur::Blur;
+use super::perfect::Perfect;
 use crate::resources::{Budget, Halt, Reservation, Watch};
+use crate::space::outline::Outline;
+use crate::sys::Weights;
 
-/// What each code of one orbit looks like. Codes that look alike still do when they are turned.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Blur {
-    pub orbit: usize,
-    /// For each code, the least that looks the same.
-    pub looks: Vec<Code>,
-}
+/// Each choice of weights has an even chance of a perfect hash.
+const MOST_TRIES: u64 = 200;
 
-/// Coordinates, and about how many of their combinations can be reached.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Projection {
-    pub(super) blurs: Vec<Blur>,
-    pub(super) states: f64,
-}
-
-impl Blur {
-    /// `colour` is given each slot and turn of the origin. `None` if it tells identical pieces
-    /// apart, or does not respect turning.
-    pub(super) fn new(
-        skeleton: &Skeleton,
-        orbit: usize,
-        colour: impl Fn(usize, usize) -> usize,
-    ) -> Option<Self> {
-        let (slots, turns) = skeleton.orbits[orbit].clone();
-        let mut colours = vec![None; 256];
-        for (slot, turn) in slots.flat_map(|slot| (0..turns).map(move |turn| (slot, turn))) {
-            let code = skeleton.turned(skeleton.origin[slot], turn as u8);
-            if *colours[usize::from(code)].get_or_insert(colour(slot, turn)) != colour(slot, turn) {
-                return None;
-            }
-        }
-        let least = |colour: &Option<usize>| colours.iter().position(|other| other == colour);
-        let looks: Vec<Code> =
-            colours.iter().map(|c| c.and_then(|_| least(c)).unwrap_or(0) as Code).collect();
-        let turned = |code: Code| looks[usize::from(skeleton.turned(code, u8::from(turns > 1)))];
-        let is_sound = (0..=255).zip(&colours).all(|(code, colour)| {
-            colour.is_none() || turned(code) == turned(looks[usize::from(code)])
-        });
-        is_sound.then_some(Self { orbit, looks })
-    }
-
-    pub(super) fn slots(&self, skeleton: &Skeleton) -> Range<usize> {
-        skeleton.orbits[self.orbit].0.clone()
-    }
-
-    /// The part of a whole state that this sees.
-    pub(super) fn project(&self, skeleton: &Skeleton, state: &[Code]) -> Vec<Code> {
-        state[self.slots(skeleton)].iter().map(|&code| self.looks[usize::from(code)]).collect()
-    }
-
-    pub(super) fn moved<'a>(
-        &'a self,
-        skeleton: &'a Skeleton,
-        step: &'a SlotMove,
-        part: &'a [Code],
-    ) -> impl Iterator<Item = Code> + 'a {
-        let slots = self.slots(skeleton);
-        step.sources[slots.clone()].iter().map(move |&(source, turns)| {
-            self.looks[usize::from(skeleton.turned(part[usize::from(source) - slots.start], turns))]
-        })
-    }
-
-    /// The arrangements that it tells apart, if the pieces could be put anywhere.
-    pub(super) fn size(&self, skeleton: &Skeleton) -> f64 {
-        let (slots, turns) = skeleton.orbits[self.orbit].clone();
-        let (mut size, mut counts, mut all_turn) = (1.0, [0.0; 256], true);
-        for (placed, &code) in skeleton.origin[slots.clone()].iter().enumerate() {
-            let faces =
-                (0..turns).map(|turn| self.looks[usize::from(skeleton.turned(code, turn as u8))]);
-            let looks = faces
-                .clone()
-                .skip(1)
-                .position(|face| face == self.looks[usize::from(code)])
-                .map_or(turns, |at| at + 1);
-            let count = &mut counts[usize::from(faces.min().unwrap_or(0))];
-            *count += 1.0;
-            size *= (looks * (placed + 1)) as f64 / *count;
-            all_turn &= looks == turns;
-        }
-        let keeps_sum = |step: &SlotMove| {
-            step.sources[slots.clone()].iter().map(|s| usize::from(s.1)).sum::<usize>() % turns == 0
-        };
-        (if all_turn && skeleton.moves.iter().all(keeps_sum) { size / turns as f64 } else { size })
-            .round()
-    }
-}
-
-/// The arrangements of a [`Blur`] that the origin reaches, which is the first.
 #[derive(Debug)]
 pub(super) struct Coordinate {
-    blur: Blur,
-    values: HashMap<Vec<Code>, u16>,
-    /// For each value, what each move makes of it.
-    pub moves: Vec<u16>,
+    pub blur: Blur,
+    /// For each value, the look in each slot, and then zeros up to `width`.
+    parts: Vec<u8>,
+    width: usize,
+    /// For each slot of the orbit and each code, a random number.
+    weights: Vec<Vec<u32>>,
+    perfect: Perfect,
+    /// For each place of the hash.
+    values: Vec<u16>,
     _memory: Reservation,
 }
 
 impl Coordinate {
+    /// Values are numbered as a breadth-first search from the goals meets them, by `generators`.
     pub fn new(
-        skeleton: &Skeleton,
+        outline: &Outline,
         blur: &Blur,
-        budget: &Budget,
-        watch: Watch<'_>,
+        generators: &[usize],
+        (budget, watch): (&Budget, Watch<'_>),
     ) -> Result<Self, Halt> {
-        let bytes_each = 4 * skeleton.moves.len() + 2 * blur.slots(skeleton).len() + 120;
-        let memory = budget
-            .reserve((blur.size(skeleton).min(MOST_VALUES as f64) as usize * bytes_each) as u64)?;
-        let mut parts = vec![blur.project(skeleton, &skeleton.origin)];
-        let mut values = HashMap::from([(parts[0].clone(), 0)]);
-        let (mut moves, mut next) = (Vec::new(), Vec::new());
-        for value in 0.. {
-            if value == parts.len() {
-                break;
+        let slots = blur.slots(outline).len();
+        let (width, mut memory) = (slots.next_multiple_of(4), budget.reserve(0)?);
+        let (mut parts, mut index) = (Vec::<u8>::new(), HashTable::<u32>::new());
+        let hasher = DefaultHashBuilder::default();
+        let mut add = |parts: &mut Vec<u8>, next: &mut Vec<u8>| {
+            next.resize(width, 0);
+            let part = |&value: &u32| &parts[value as usize * width..][..width];
+            let hash = hasher.hash_one(&next[..]);
+            if index.find(hash, |value| part(value) == &next[..]).is_none() {
+                index.insert_unique(hash, index.len() as u32, |value| hasher.hash_one(part(value)));
+                parts.extend(&*next);
             }
-            for step in &skeleton.moves {
-                next.clear();
-                next.extend(blur.moved(skeleton, step, &parts[value]));
-                if !values.contains_key(&next) {
-                    values.insert(
-                        next.clone(),
-                        u16::try_from(parts.len()).map_err(|_| Halt::Memory)?,
-                    );
-                    parts.push(next.clone());
-                }
-                moves.push(values[&next]);
+            next.clear();
+        };
+        let mut next = Vec::new();
+        for goal in &outline.goals {
+            next.extend(blur.project(outline, goal));
+            add(&mut parts, &mut next);
+        }
+        let mut done = 0;
+        while done < parts.len() {
+            for &step in generators {
+                next.extend(blur.moved(outline, &outline.moves[step], &parts[done..]));
+                add(&mut parts, &mut next);
             }
-            if value % 1024 == 0 {
+            if done % (1024 * width) == 0 {
+                memory.resize((2 * parts.len() + 48 * parts.len() / width) as u64)?;
                 watch.check()?;
             }
+            if parts.len() > MOST_VALUES * width {
+                return Err(Halt::Memory);
+            }
+            done += width;
         }
-        Ok(Self { blur: blur.clone(), values, moves, _memory: memory })
+        parts.shrink_to_fit();
+        let hashed = |seed| hash(blur, slots, parts.chunks(width), seed);
+        let (weights, perfect, values) = (0..MOST_TRIES).find_map(hashed).ok_or(Halt::Memory)?;
+        memory.resize((parts.len() + 8 * values.len()) as u64)?;
+        Ok(Self { blur: blur.clone(), parts, width, weights, perfect, values, _memory: memory })
     }
 
     pub fn len(&self) -> usize {
-        self.values.len()
+        self.parts.len() / self.width
     }
 
-    pub fn value(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u16> {
-        self.values.get(&self.blur.project(skeleton, state)).copied()
+    /// The looks of a value's slots, and then room for [`Weights`] to read.
+    pub fn part(&self, value: usize) -> &[u8] {
+        &self.parts[value * self.width..][..self.width]
     }
+
+    /// The weight of a code, in a slot that is counted from the first of the orbit.
+    pub fn weight(&self, slot: usize, code: u8) -> u32 {
+        self.weights[slot][usize::from(code)]
+    }
+
+    /// The value whose weights have this sum. Any other sum gives some value.
+    #[inline(always)]
+    pub fn value(&self, sum: u32) -> usize {
+        self.values[self.perfect.place(sum)].into()
+    }
+
+    /// Weights that give, from a [`part`](Self::part), the sum for what `carry` makes of it. That
+    /// takes and gives a slot of the outline and a code.
+    pub fn through(
+        &self,
+        outline: &Outline,
+        carry: impl Fn(usize, u8) -> (usize, u8),
+    ) -> Weights<u32> {
+        let slots = self.blur.slots(outline);
+        Weights::new(0..slots.len(), self.blur.looks.len(), |slot, code| {
+            let (to, code) = carry(slots.start + slot, code);
+            self.weight(to - slots.start, code)
+        })
+    }
+
+    /// For each value, the one that such weights make of it.
+    pub fn images(&self, weights: &Weights<u32>) -> Vec<u16> {
+        self.parts.chunks(self.width).map(|part| self.value(weights.sum(part)) as u16).collect()
+    }
+}
+
+/// Random weights, the perfect hash of their sums, and the value at each of its places.
+fn hash<'a>(
+    blur: &Blur,
+    slots: usize,
+    parts: impl Iterator<Item = &'a [u8]>,
+    seed: u64,
+) -> Option<(Vec<Vec<u32>>, Perfect, Vec<u16>)> {
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let row = |_| {
+        let drawn: Vec<u32> = blur.looks.iter().map(|_| rng.random()).collect();
+        blur.looks.iter().map(|&look| drawn[usize::from(look)]).collect()
+    };
+    let weights: Vec<Vec<u32>> = (0..slots).map(row).collect();
+    let summed =
+        Weights::new(0..slots, blur.looks.len(), |slot, code| weights[slot][code as usize]);
+    let sums: Vec<u32> = parts.map(|part| summed.sum(part)).collect();
+    let perfect = Perfect::new(&sums)?;
+    let mut values = vec![0; perfect.places()];
+    sums.iter().zip(0..=u16::MAX).for_each(|(&sum, value)| values[perfect.place(sum)] = value);
+    Some((weights, perfect, values))
 }

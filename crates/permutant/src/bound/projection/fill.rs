@@ -1,174 +1,253 @@
-//! Fills a database by breadth-first search, a row at a time. Each row is written by one thread
-//! only, which reads the rows that moves lead to. Those may be changing, but never to or from the
-//! value sought.
+//! Fills a database by breadth-first search, a row at a time.
+//!
+//! Each layer first raises every entry that is set, and then sets the new ones to 1. A row is
+//! written by one thread only, which reads the rows that its moves lead to, so one-way moves need no
+//! inverse. Those rows may be changing, but never to or from the value sought.
 
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use super::{Database, MOST_COORDINATES};
+use super::database::{GROUP, costs};
+use super::transitions::{CLASH, Transitions};
+use super::{Database, Reader, View};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
-use crate::sys::as_atomic;
+use crate::space::outline::Outline;
+use crate::sys::{CpuLevel, Kernel, Lanes, as_wide_atomic, prefetch};
 
-const LOW_BITS: u32 = 0x5555_5555;
+/// A distance, and one more, is a byte.
+const MOST_DEPTH: u32 = 250;
 const WORDS_IN_A_PART: usize = 1 << 14;
+/// A part that has to map a coordinate anew for each move is this many times larger.
+const REMAPPING: usize = 8;
+/// The fill ends before a layer that would meet each state this many times. That layer would take
+/// longer than all before it, and raise few bounds.
+const SATURATED: f64 = 1.6;
 
 impl Database {
-    pub fn fill(&mut self, context: &Context, watch: Watch<'_>) -> Result<(), Halt> {
-        let mut body = context.budget.zeroed::<u32>(self.entries / 16)?;
-        let width = self.coordinates[0].len().div_ceil(16);
-        let rows = body.len() / width;
-        let (mut grew, mut grows) =
-            (context.budget.zeroed::<u8>(rows)?, context.budget.zeroed::<u8>(rows)?);
-        (body[0], grew[0]) = (1, 1);
-        let (by_value, moves) = (&self.coordinates[0].moves, self.moves);
-        let column = |step| {
-            (0..16 * width)
-                .map(move |value| by_value.get(value * moves + step).copied().unwrap_or(0))
-        };
-        let columns: Vec<Vec<u16>> = (0..self.moves).map(|step| column(step).collect()).collect();
-        // Where each column of the row that a move leads to comes back to.
-        let back = |columns: &Vec<u16>| {
-            let mut back = vec![0; columns.len()];
-            (0..self.coordinates[0].len())
-                .for_each(|value| back[usize::from(columns[value])] = value as u16);
-            back
-        };
-        let backs: Vec<Vec<u16>> = columns.iter().map(back).collect();
-        let (mut last, mut unseen) = (1, (rows * self.coordinates[0].len()) as u64 - 1);
-        for distance in 1u32.. {
+    pub fn fill(
+        &mut self,
+        outline: &Outline,
+        context: &Context,
+        watch: Watch<'_>,
+    ) -> Result<(), Halt> {
+        let (budget, width) = (&context.budget, self.row_words());
+        let rows = self.firsts.len() * self.strides[0] / 64 / width;
+        let mut body = budget.zeroed::<u64>(self.body_words())?;
+        // For each row, one more than the last distance at which it grew.
+        let (mut latest, mut grew) = (budget.zeroed::<u8>(rows)?, budget.zeroed::<u8>(rows)?);
+        let transitions = Transitions::new(outline, self, (context, watch))?;
+        let reader = Reader::new(self, outline, &self.symmetries, View::default());
+        for place in outline.goals.iter().map(|goal| reader.place(self, goal)) {
+            body[place / 64] |= 1 << (place % 64);
+            grew[place / 64 / width] = 1;
+        }
+        let (words, rest) = body.split_at_mut(self.words);
+        let part = WORDS_IN_A_PART * if transitions.depends_on_head() { REMAPPING } else { 1 };
+        let part = part.min(self.words / 8).max(1 << 10).div_ceil(width).next_multiple_of(GROUP);
+        let (costs, mut layers) = (costs(outline).0, vec![1.0]);
+        let states = self.density * (rows * self.coordinates[1].len()) as f64;
+        while !self.is_deep_enough(&layers, states, &costs) {
+            let distance = layers.len() as u32;
             watch.control.report(Activity::BuildingTables, distance.into());
-            let (sought, mark) = ((distance + 2) % 3 + 1, distance % 3 + 1);
-            // Once the last layer is large, most unseen states find a neighbour in it soon.
-            let pulls = unseen < 3 * last;
+            latest.copy_from_slice(&grew);
+            let floors = bytemuck::cast_slice_mut(rest).chunks_mut(part * width / GROUP);
+            let parts = words.chunks_mut(part * width).zip(floors).zip(latest.chunks(part));
+            context.threads.for_each(parts, |((words, floors), latest)| {
+                self.raise(words, floors, latest, distance);
+                watch.check()
+            })?;
+            let of_class = |rows: &[u8]| rows.iter().copied().max().unwrap_or(0);
             let layer = Layer {
+                classes: latest.chunks(rows / self.firsts.len()).map(of_class).collect(),
+                words: as_wide_atomic(words),
                 database: self,
-                body: as_atomic(&mut body),
-                grew: &grew,
-                columns: if pulls { &columns } else { &backs },
-                width,
-                sought,
-                mark,
-                pulls,
+                transitions: &transitions,
+                latest: &latest,
+                costs: &costs,
+                distance,
             };
-            let (found, step) = (AtomicU64::new(0), WORDS_IN_A_PART.div_ceil(width));
-            context.threads.for_each(grows.chunks_mut(step).enumerate(), |(part, grows)| {
-                let count = layer.advance(part * step, grows);
+            let found = AtomicU64::new(0);
+            context.threads.for_each(grew.chunks_mut(part).enumerate(), |(index, grew)| {
+                let count = CpuLevel::best().run(Part { layer: &layer, first: index * part, grew });
                 found.fetch_add(count, Relaxed);
                 watch.control.add_states(count);
                 watch.check()
             })?;
-            last = found.into_inner();
-            unseen -= last;
-            std::mem::swap(&mut grew, &mut grows);
-            if last == 0 || unseen == 0 {
-                break;
-            }
+            layers.push(found.into_inner() as f64);
         }
+        drop(transitions);
+        body[self.body_words() - 1] = layers.len() as u64 - 1;
         self.body = body;
         Ok(())
     }
+
+    fn row_words(&self) -> usize {
+        (self.coordinates[1].len() * self.bits).div_ceil(64)
+    }
+
+    fn is_deep_enough(&self, layers: &[f64], states: f64, costs: &[u32]) -> bool {
+        let span = costs.iter().copied().max().unwrap_or(1) as usize;
+        let within = |back: usize| layers[..layers.len().saturating_sub(back)].iter().sum::<f64>();
+        let growth =
+            |back: usize| (within(back) / within(back + span).max(1.0)).powf(1.0 / span as f64);
+        // Laws that join the coordinates leave fewer states than were reckoned. Narrow entries must
+        // then not go on to the end.
+        let has_slowed =
+            self.bits == 2 && within(0) > states / 1000.0 && growth(0) < 0.5 * growth(1);
+        layers.len() as u32 > MOST_DEPTH
+            || within(0) == within(span)
+            || (layers.len() > 2 && growth(0) * within(0) > SATURATED * states)
+            || has_slowed
+    }
+
+    /// Raises the entries of some rows, and notes where the last layer is the first of a group.
+    fn raise(&self, words: &mut [u64], floors: &mut [u8], latest: &[u8], distance: u32) {
+        let (width, low) = (self.row_words(), low_bits(self.bits));
+        let is_rising =
+            |latest: u8| latest > 0 && u32::from(latest) + (1 << self.bits) > distance + 2;
+        for row in (0..latest.len()).filter(|&row| is_rising(latest[row])) {
+            for (at, word) in (row * width..).zip(&mut words[row * width..][..width]) {
+                let floor = &mut floors[at / GROUP];
+                *floor |= distance as u8 * u8::from((*floor == 0) & (*word != 0));
+                *word += low & !zeros(*word, self.bits) & !zeros(!*word, self.bits);
+            }
+        }
+    }
+}
+
+/// The low bit of each entry.
+#[inline(always)]
+fn low_bits(bits: usize) -> u64 {
+    if bits == 2 { 0x5555_5555_5555_5555 } else { 0x1111_1111_1111_1111 }
+}
+
+/// The low bit of each entry that is 0.
+#[inline(always)]
+fn zeros(word: u64, bits: usize) -> u64 {
+    let pairs = word | word >> 1;
+    !(pairs | pairs >> (bits - 2)) & low_bits(bits)
 }
 
 struct Layer<'a> {
     database: &'a Database,
-    body: &'a [AtomicU32],
-    /// For each row, whether it has a part of the last layer.
-    grew: &'a [u8],
-    columns: &'a [Vec<u16>],
-    width: usize,
-    sought: u32,
-    mark: u32,
-    pulls: bool,
+    transitions: &'a Transitions<'a>,
+    words: &'a [AtomicU64],
+    latest: &'a [u8],
+    /// For each class, the latest of its rows.
+    classes: Vec<u8>,
+    costs: &'a [u32],
+    distance: u32,
 }
 
-/// The low bit of each entry of `word` that is `value`.
-fn matching(word: u32, value: u32) -> u32 {
-    let differences = word ^ (value * LOW_BITS);
-    !(differences | differences >> 1) & LOW_BITS
-}
-
-/// The columns of a row whose entries are `value`.
-fn list_columns(row: &[AtomicU32], value: u32, columns: &mut Vec<u16>) {
-    columns.clear();
-    for (first, pair) in (0usize..).step_by(32).zip(row.chunks(2)) {
-        let found = |index: usize| {
-            pair.get(index).map_or(0, |word| u64::from(matching(word.load(Relaxed), value)))
-        };
-        let mut found = found(0) | found(1) << 32;
-        while found != 0 {
-            columns.push((first + found.trailing_zeros() as usize / 2) as u16);
-            found &= found - 1;
-        }
-    }
-}
+/// A row, the one that a move takes it to, and the value of the head after that move.
+type Link = (usize, usize, usize);
 
 impl Layer<'_> {
-    /// Brings the rows from `first` on up to the layer, and counts the states found.
-    fn advance(&self, first: usize, grows: &mut [u8]) -> u64 {
-        let Database { coordinates, strides, .. } = self.database;
-        let (mut count, mut listed, mut reached) = (0, Vec::new(), vec![0u32; self.width]);
-        for (row, grows) in (first..).zip(grows) {
-            let (start, mut values) = (16 * row * self.width, [0; MOST_COORDINATES]);
-            (1..coordinates.len())
-                .for_each(|i| values[i] = (start / strides[i] % coordinates[i].len()) as u16);
-            let own = &self.body[row * self.width..][..self.width];
-            if self.pulls {
-                list_columns(own, 0, &mut listed);
-                listed.retain(|&column| usize::from(column) < coordinates[0].len());
+    /// Lists the links from `rows` by `step` to rows that may have entries at the distance `sought`.
+    fn list(&self, rows: Range<usize>, step: usize, sought: u32, links: &mut Vec<Link>) {
+        let (Database { coordinates, classes, firsts, .. }, moves) =
+            (self.database, &self.transitions.moves);
+        let per_class = self.latest.len() / firsts.len();
+        let third = coordinates.get(2).map_or(1, |coordinate| coordinate.len());
+        links.clear();
+        for class in rows.start / per_class..rows.end.div_ceil(per_class) {
+            let head = usize::from(moves[0][step][usize::from(firsts[class])]);
+            let there = usize::from(classes[head].0);
+            if u32::from(self.classes[there]) <= sought {
+                continue;
             }
-            *grows = 0;
-            for (step, columns) in self.columns.iter().enumerate() {
-                let other = self.database.moved(values, step).1 / (16 * self.width);
-                if self.grew[other] != 0 {
-                    self.follow(
-                        &self.body[other * self.width..][..self.width],
-                        columns,
-                        &mut listed,
-                        &mut reached,
-                    );
-                    *grows = 1;
+            let maps = [2, 3].map(|index| {
+                moves
+                    .get(index)
+                    .map(|moves| (&moves[step], self.transitions.symmetric(index, head)))
+            });
+            let image = |map: usize, value: usize| {
+                maps[map].as_ref().map_or(0, |(moved, turned)| turned[usize::from(moved[value])])
+            };
+            let own = rows.start.max(class * per_class)..rows.end.min((class + 1) * per_class);
+            let within = own.start - class * per_class;
+            let (mut low, mut high) = (within % third, within / third);
+            for row in own {
+                let images = [image(0, low), image(1, high)];
+                let source = there * per_class + images[1] as usize * third + images[0] as usize;
+                if !images.contains(&CLASH) && u32::from(self.latest[source]) > sought {
+                    links.push((row, source, head));
                 }
+                (low, high) = if low + 1 == third { (0, high + 1) } else { (low + 1, high) };
             }
-            let before = count;
-            for (word, reached) in own.iter().zip(&mut reached).filter(|_| *grows != 0) {
-                let (old, new) = (word.load(Relaxed), std::mem::take(reached));
-                let new = new & matching(old, 0);
-                if new != 0 {
-                    word.store(old | (new * self.mark), Relaxed);
-                    count += u64::from(new.count_ones());
-                }
-            }
-            *grows = u8::from(count > before);
         }
-        count
     }
+}
 
-    /// Marks in `reached` the entries that one move joins to a sought entry of `other`.
-    fn follow(
-        &self,
-        other: &[AtomicU32],
-        columns: &[u16],
-        listed: &mut Vec<u16>,
-        reached: &mut [u32],
-    ) {
-        if !self.pulls {
-            list_columns(other, self.sought, listed);
-            for column in listed.iter().map(|&column| usize::from(columns[usize::from(column)])) {
-                reached[column / 16] |= 1 << (2 * (column % 16));
+/// A run of rows that one thread brings up to the layer.
+struct Part<'a> {
+    layer: &'a Layer<'a>,
+    first: usize,
+    grew: &'a mut [u8],
+}
+
+impl Kernel for Part<'_> {
+    /// The number of entries found.
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> u64 {
+        if self.layer.database.bits == 2 { self.advance::<2>() } else { self.advance::<4>() }
+    }
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn advance<const BITS: usize>(self) -> u64 {
+        let Layer { database, transitions, words, costs, distance, .. } = *self.layer;
+        let (width, mut links, mut found) = (database.row_words(), Vec::new(), 0);
+        let mut queue = vec![(0u64, 0usize); 64 / BITS * width + 1];
+        for (step, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost <= distance) {
+            self.layer.list(
+                self.first..self.first + self.grew.len(),
+                step,
+                distance - cost,
+                &mut links,
+            );
+            let (sought, back) =
+                (u64::from(cost + 1) * low_bits(BITS), &transitions.moves[1][step][..]);
+            let mut later = links.iter().skip(2);
+            for alike in links.chunk_by(|a, b| a.2 == b.2) {
+                let unturned = &*transitions.symmetric(1, alike[0].2);
+                for &(row, source, _) in alike {
+                    if let Some(&(row, source, _)) = later.next() {
+                        for word in (0..width.min(128) + 7).step_by(8) {
+                            prefetch(words, source * width + word);
+                            prefetch(words, row * width + word);
+                        }
+                    }
+                    // Words wait in a queue until their bits are used up, which spares a branch.
+                    let (mut done, mut end, mut count) = (0, 0, 0);
+                    for (at, word) in words[source * width..][..width].iter().enumerate() {
+                        queue[end] = (zeros(word.load(Relaxed) ^ sought, BITS), 64 / BITS * at);
+                        end += usize::from(queue[end].0 != 0);
+                    }
+                    let own = &words[row * width..][..width];
+                    while done < end {
+                        let (bits, first) = queue[done];
+                        queue[end] = (bits & (bits - 1), first);
+                        (done, end) = (done + 1, end + usize::from(bits & (bits - 1) != 0));
+                        let there = first + bits.trailing_zeros() as usize / BITS;
+                        let place = BITS * usize::from(back[usize::from(unturned[there])]);
+                        let word = own[place / 64].load(Relaxed);
+                        let is_new = u64::from((word >> (place % 64)) & ((1 << BITS) - 1) == 0);
+                        own[place / 64].store(word | is_new << (place % 64), Relaxed);
+                        count += is_new;
+                    }
+                    if count > 0 {
+                        self.grew[row - self.first] = distance as u8 + 1;
+                    }
+                    found += count;
+                }
             }
-            return;
         }
-        let mut left = 0;
-        for index in 0..listed.len() {
-            let (column, there) =
-                (usize::from(listed[index]), usize::from(columns[usize::from(listed[index])]));
-            let is_found =
-                (other[there / 16].load(Relaxed) >> (2 * (there % 16))) & 3 == self.sought;
-            reached[column / 16] |= u32::from(is_found) << (2 * (column % 16));
-            listed[left] = column as u16;
-            left += usize::from(!is_found);
-        }
-        listed.truncate(left);
+        found
     }
 }

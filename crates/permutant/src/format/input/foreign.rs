@@ -36,7 +36,7 @@ pub(super) struct Foreign {
     pub collection: Option<Collection>,
     reader: Reader,
     /// The puzzle and the depth of the last problem.
-    last: Option<(Puzzle, Option<u64>)>,
+    last: Option<(Puzzle, (Option<u64>, u64))>,
     is_empty: bool,
 }
 
@@ -115,10 +115,10 @@ impl Foreign {
         self.is_empty &= matches!(input, Ok(Input::Note(_)));
         match &mut input {
             Ok(Input::Problem(problem)) => {
-                let last = self.last.replace((problem.puzzle.clone(), problem.max_depth));
-                problem.continues = last.is_some_and(|(puzzle, max_depth)| {
-                    puzzle.is(&problem.puzzle) && max_depth == problem.max_depth
-                });
+                let settings = (problem.max_depth, problem.slack);
+                let last = self.last.replace((problem.puzzle.clone(), settings));
+                problem.continues =
+                    last.is_some_and(|(puzzle, own)| puzzle.is(&problem.puzzle) && own == settings);
             }
             Err(error) if !matches!(error.kind(), ErrorKind::State | ErrorKind::Moves) => {
                 self.reader = Reader::Ended;

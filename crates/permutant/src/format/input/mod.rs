@@ -87,8 +87,8 @@ pub struct Problem {
     /// The puzzle that the state and the goal belong to. It may have other labels or moves than
     /// the one that the file is read for.
     pub puzzle: Puzzle,
-    /// Whether `puzzle` and `max_depth` are those of the problem before, so that one solver will
-    /// serve for both.
+    /// Whether `puzzle`, `max_depth` and `slack` are those of the problem before, so that one solver
+    /// will serve for both.
     pub continues: bool,
     /// The state to solve.
     pub state: State,
@@ -96,12 +96,14 @@ pub struct Problem {
     pub goal: Option<Goal>,
     /// The file's limit on the search.
     pub max_depth: Option<u64>,
+    /// What the file asks for as [`Options::slack`](crate::Options::slack).
+    pub slack: u64,
 }
 
 impl Problem {
     pub(crate) fn new(id: Option<&str>, puzzle: &Puzzle, state: State) -> Self {
         let (id, puzzle) = (id.map(str::to_owned), puzzle.clone());
-        Self { id, puzzle, continues: false, state, goal: None, max_depth: None }
+        Self { id, puzzle, continues: false, state, goal: None, max_depth: None, slack: 0 }
     }
 }
 
@@ -109,6 +111,7 @@ impl PartialEq for Problem {
     fn eq(&self, other: &Self) -> bool {
         (&self.id, &self.state, &self.goal) == (&other.id, &other.state, &other.goal)
             && (self.continues, self.max_depth) == (other.continues, other.max_depth)
+            && self.slack == other.slack
             && self.puzzle.setup() == other.puzzle.setup()
     }
 }

@@ -125,11 +125,11 @@ fn a_cell_may_ask_for_an_orientation_alone() {
 }
 
 #[test]
-fn random_scrambles_are_solvable_and_slack_is_reported() {
+fn random_scrambles_are_solvable_and_slack_is_kept() {
     let text = "Slack 2\nRandomScramble a\nEnd\nRandomScramble b\nEnd";
     let found = inputs(&load("a.def", FREE).unwrap(), text);
-    assert!(matches!(&found[0], Ok(Input::Note(note)) if note.contains("Slack 2")));
     let found = problems(found);
+    assert_eq!((found[0].slack, found[1].slack), (2, 2));
     assert_ne!(found[0].state, found[1].state);
     assert!(found.iter().all(|problem| solution(problem).is_some()));
 }

@@ -78,6 +78,7 @@ pub(crate) struct Scrambles {
     /// In the metric that is set.
     puzzle: Puzzle,
     max_depth: Option<u64>,
+    slack: u64,
     limits: Vec<MoveLimit>,
     /// The last puzzle with merged labels.
     merged: Option<Puzzle>,
@@ -89,7 +90,7 @@ pub(crate) struct Scrambles {
 impl Scrambles {
     pub fn new(puzzle: &Puzzle) -> Self {
         let (puzzle, limits) = (puzzle.clone(), Vec::new());
-        Self { puzzle, max_depth: None, limits, merged: None, counting: None, count: 0 }
+        Self { puzzle, max_depth: None, slack: 0, limits, merged: None, counting: None, count: 0 }
     }
 
     /// A bad setting would spoil all that follows, so its error is a [`ErrorKind::Usage`].
@@ -105,11 +106,7 @@ impl Scrambles {
                 return Ok(Some(Input::Problem(problem.into())));
             }
             ("MaxDepth", depth) => self.max_depth = Some(lines.number(depth)?.into()),
-            ("Slack", slack) if lines.number(slack)? == 0 => {}
-            ("Slack", _) => {
-                let note = format!("`{head}` is not applied: only shortest solutions are given");
-                return Ok(Some(Input::Note(note)));
-            }
+            ("Slack", slack) => self.slack = lines.number(slack)?.into(),
             (name @ ("QTM" | "HTM"), _) => {
                 lines.fields::<1>(head, name)?;
                 let metric = if name == "QTM" { Metric::Quarter } else { Metric::Half };
@@ -141,7 +138,7 @@ impl Scrambles {
                 Problem { goal: Some(open.goal(&puzzle)?), ..problem }
             }
         };
-        problem.max_depth = self.max_depth;
+        (problem.max_depth, problem.slack) = (self.max_depth, self.slack);
         if self.limits.is_empty() {
             return Ok(problem);
         }

@@ -104,7 +104,7 @@ impl<'a> Meeting<'a> {
             self.lower_bound = self.best.min(unseen);
             if self.lower_bound == UNBOUNDED {
                 return Ok(Verdict::Unsolvable(self.reason()));
-            } else if self.lower_bound > self.context.max_cost() {
+            } else if self.lower_bound > self.watch.most_cost {
                 return Err(Halt::Depth);
             } else if self.best <= unseen {
                 return Ok(Verdict::Met);

@@ -31,7 +31,7 @@ pub(super) fn solve(
             let state = &states[states.len() - slots..];
             if *state == skeleton.origin {
                 lower_bound = puzzle.cost(&path);
-                if lower_bound > context.max_cost() {
+                if lower_bound > query.watch.most_cost {
                     return Err(Halt::Depth);
                 }
                 memory.resize(memory.bytes() + 64 + size_of_val(&*path) as u64)?;

@@ -1,153 +1,216 @@
-//! When to get larger pattern databases: once the search done, or in sight, would pay for them.
+//! Which tables to have. Each step, a larger pattern database or a wider perimeter, is taken once
+//! the search that it would save, of that done or in sight, is more than it costs.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::probes::Probes;
-use super::views::View;
-use crate::analysis::Skeleton;
-use crate::bound::projection::{Chooser, Database, Projection};
-use crate::error::Result;
-use crate::options::Context;
+use super::gauge::Gauge;
+use super::perimeter::{BYTES_FOR_A_STATE, Perimeter};
+use super::series::{Offer, RUNGS, Series, Workshop, most_bytes};
+use super::survey::Survey;
+use super::target::Target;
+use crate::bound::projection::Chooser;
 use crate::resources::{Halt, Watch};
-use crate::table::CachedTable;
+use crate::space::outline::Symmetry;
 
-/// The most entries on each rung.
-const RUNGS: [f64; 5] = [1.2e6, 2.5e7, 3.3e8, 2.5e9, 4e10];
-/// The bytes that an entry takes, with its share of the further tables and of a fill.
-const BYTES_FOR_AN_ENTRY: f64 = 0.29;
-/// A smaller table is built about as fast as it is loaded.
-const WORTH_SAVING: f64 = 2e6;
-
-const NANOSECONDS_TO_LOAD: f64 = 0.15;
+/// The perimeter starts with about this many states.
+const FIRST_PERIMETER: f64 = 3000.0;
+/// In nanoseconds: putting a state in the perimeter; and choosing the probes anew.
+const TO_INSERT: f64 = 45.0;
+const TO_SELECT: f64 = 1e6;
+/// A table is part of the plan for endless work if it saves this share of the nodes.
+const WORTH_PLANNING: f64 = 0.2;
 
 #[derive(Debug)]
 pub(super) struct Ladder {
     chooser: Chooser,
-    /// The rungs not yet reached, lowest first: the most entries, and the choice once it is made.
-    above: Vec<(f64, Option<Vec<Projection>>)>,
-    further: usize,
-    pub current: Option<Arc<Probes>>,
-    /// The time spent searching on the current rung.
-    pub spent: Duration,
+    survey: Survey,
+    series: Vec<Series>,
+    perimeter: Perimeter,
+    /// The radii still to come, each with the number of sequences within it.
+    radii: Vec<(u32, f64)>,
+    /// The power to which that number is raised, where rules forbid some of them.
+    legality: f64,
+    pub gauge: Arc<Gauge>,
+    /// The nanoseconds that the search so far would take with the present tables.
+    pub spent: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Table { series: usize, rung: usize },
+    Perimeter { radii: usize },
 }
 
 impl Ladder {
-    pub fn new(skeleton: &Skeleton, views: &[View], context: &Context) -> Self {
-        let most = context.budget.limit() as f64 / BYTES_FOR_AN_ENTRY * 0.85;
-        let mut sizes: Vec<f64> = RUNGS.iter().map(|size| size.min(most)).collect();
-        sizes.dedup_by(|larger, smaller| *larger < 3.0 * *smaller);
-        Self {
-            chooser: Chooser::new(skeleton),
-            above: sizes.into_iter().map(|size| (size, None)).collect(),
-            // Symmetries let one table see all the pieces.
-            further: if views.len() >= 4 { 1 } else { 3 },
-            current: None,
-            spent: Duration::ZERO,
+    /// With the smallest tables.
+    pub fn new(target: &Target, watch: Watch<'_>) -> Result<Self, Halt> {
+        let Target { outline, context, growth, .. } = target;
+        let chooser = Chooser::new(outline, Symmetry::all(&target.encoder, outline), *growth);
+        let perimeter = Perimeter::new(outline);
+        let mut this = Self {
+            series: chooser.sources(outline, RUNGS[0]).into_iter().map(Series::new).collect(),
+            gauge: Gauge::new((outline, &[]), perimeter.clone(), &[], &context.budget)?.into(),
+            radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
+            survey: Survey::new(target),
+            legality: 1.0,
+            spent: 0.0,
+            perimeter,
+            chooser,
+        };
+        let shop = Workshop { target, chooser: &this.chooser, survey: &this.survey };
+        this.series.iter_mut().for_each(|series| series.look(0.0, shop));
+        context
+            .threads
+            .for_each(&mut this.series, |series| series.climb(0, shop, watch).map(drop))?;
+        while this.perimeter.beyond() == 0
+            || this.forecast(target).next().is_some_and(|r| r.1 < FIRST_PERIMETER)
+        {
+            this.widen(target, watch)?;
         }
+        this.regauge(target).map(|()| this)
     }
 
-    /// The least that climbing a rung of this size could cost, in nanoseconds.
-    fn least_cost(size: f64) -> f64 {
-        size * NANOSECONDS_TO_LOAD
+    /// The radii to come, each with about the states that its filter would be given.
+    fn forecast(&self, target: &Target) -> impl Iterator<Item = (u32, f64)> {
+        let goals = target.outline.goals.len() as f64;
+        self.radii.iter().map(move |&(radius, count)| (radius, goals * count.powf(self.legality)))
     }
 
-    fn projections(&mut self, index: usize, skeleton: &Skeleton) -> &[Projection] {
-        let (size, chosen) = &mut self.above[index];
-        chosen.get_or_insert_with(|| self.chooser.choose(skeleton, *size, self.further))
+    fn widen(&mut self, target: &Target, watch: Watch<'_>) -> Result<(), Halt> {
+        let (outline, next) = (&target.outline, self.forecast(target).next().ok_or(Halt::Memory)?);
+        let given =
+            self.perimeter.widen(next, (outline, target.backward()), &target.context, watch)?;
+        let (_, count) = self.radii.remove(0);
+        if count > 100.0 {
+            self.legality = (given as f64 / outline.goals.len() as f64).ln() / count.ln();
+        }
+        Ok(())
     }
 
-    /// Climbs to the highest rung that `work` pays for, or to the first. True if it did.
-    pub fn climb(
-        &mut self,
-        work: Duration,
-        skeleton: &Skeleton,
-        views: &[View],
-        context: &Context,
-        watch: Watch<'_>,
-    ) -> Result<bool, Halt> {
-        let work = work.min(watch.remaining() / 2).as_nanos() as f64;
-        let to_build = (2.0 + 0.25 * skeleton.moves.len() as f64) / context.threads.total() as f64;
-        for index in (0..self.above.len()).rev() {
-            let is_needed = index == 0 && self.current.is_none();
-            if Self::least_cost(self.above[index].0) > work && !is_needed {
+    fn regauge(&mut self, Target { outline, context, .. }: &Target) -> Result<(), Halt> {
+        let tables: Vec<_> =
+            self.series.iter().filter_map(|s| Some(&s.current.as_ref()?.0)).collect();
+        let views = self.survey.select(&tables, self.perimeter.beyond(), outline.moves.len());
+        let around = (outline, &self.chooser.symmetries[..]);
+        self.gauge = Gauge::new(around, self.perimeter.clone(), &views, &context.budget)?.into();
+        Ok(())
+    }
+
+    /// In proportion to the nodes of a search, were each series so many moves deeper.
+    fn nodes(&self, gains: &[f64]) -> f64 {
+        let mut weights: Vec<f64> = Vec::new();
+        let floor = self.survey.weight(self.perimeter.beyond());
+        for (series, &gain) in self.series.iter().zip(gains) {
+            let (Some((table, _)), share) = (&series.current, self.survey.share(gain)) else {
                 continue;
-            }
-            let projections = self.projections(index, skeleton);
-            let cost = |projection: &Projection| {
-                let key = Database::key(skeleton, projection);
-                let is_cached =
-                    context.store.size(&key).is_some() || context.store.is_damaged(&key);
-                projection.entries(skeleton)
-                    * if is_cached { NANOSECONDS_TO_LOAD } else { to_build }
             };
-            if projections.iter().map(cost).sum::<f64>() > work && !is_needed {
-                continue;
-            }
-            let obtain = |projection| {
-                let (database, saved) = obtain(skeleton, projection, context, watch)?;
-                saved.unwrap_or_else(|error| watch.control.warn(error.to_string()));
-                Ok(Arc::new(database))
+            weights.resize(table.weights.len(), floor);
+            weights
+                .iter_mut()
+                .zip(&table.weights)
+                .for_each(|(all, own)| *all = all.min(own * share));
+        }
+        weights.iter().sum::<f64>().max(f64::MIN_POSITIVE)
+    }
+
+    /// Each table on offer, with the share of the nodes that it would save beyond `gains`, and its gain.
+    fn savings(&self, gains: &[f64]) -> impl Iterator<Item = ((usize, usize), &Offer, f64, f64)> {
+        let now = self.nodes(gains);
+        self.series.iter().enumerate().flat_map(move |(index, series)| {
+            series.offered().filter_map(move |(rung, offer)| {
+                let mut gains = gains.to_vec();
+                gains[index] = offer.projection.depth - series.current.as_ref()?.1;
+                Some(((index, rung), offer, 1.0 - self.nodes(&gains) / now, gains[index]))
+            })
+        })
+    }
+
+    /// The step that would gain the most on `work`, and the share of that which it would save.
+    fn best_step(&self, work: f64, target: &Target, watch: Watch<'_>) -> Option<(Step, f64)> {
+        let (context, none) = (&target.context, vec![0.0; self.series.len()]);
+        let tables = self.savings(&none).map(|((series, rung), offer, saving, _)| {
+            (Step::Table { series, rung }, saving, offer.cost, offer.projection.bytes())
+        });
+        let mut states = 0.0;
+        let perimeters = self.forecast(target).zip(1..).map(|((radius, more), radii)| {
+            states += more;
+            let cost = TO_SELECT + states * TO_INSERT / context.threads.total() as f64;
+            let saving = if cost < work { self.gauge.share_within(radius) } else { 0.0 };
+            (Step::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
+        });
+        let time = watch.remaining().as_nanos() as f64 / 2.0;
+        let pays = |&(_, saving, cost, bytes): &(Step, f64, f64, f64)| {
+            cost < time.min(saving * work) && context.budget.allows(bytes as u64)
+        };
+        let profit = |&(_, saving, cost, _): &(Step, f64, f64, f64)| saving * work - cost;
+        let best =
+            tables.chain(perimeters).filter(pays).max_by(|a, b| profit(a).total_cmp(&profit(b)));
+        best.map(|(step, saving, ..)| (step, saving))
+    }
+
+    /// Takes the steps that `work`, in nanoseconds, pays for. Gives the share of it that is left.
+    pub fn climb(&mut self, work: f64, target: &Target, watch: Watch<'_>) -> Result<f64, Halt> {
+        let mut left = 1.0;
+        loop {
+            let shop = Workshop { target, chooser: &self.chooser, survey: &self.survey };
+            self.series.iter_mut().for_each(|series| series.look(work * left, shop));
+            let Some((step, saving)) = self.best_step(work * left, target, watch) else {
+                return Ok(left);
             };
-            match projections.iter().map(obtain).collect::<Result<Vec<_>, Halt>>() {
-                Ok(databases) => {
-                    (self.current, self.spent) =
-                        (Some(Probes::new(&databases, views).into()), Duration::ZERO);
-                    self.above.drain(..=index);
-                    return Ok(true);
+            let is_taken = match step {
+                Step::Table { series, rung } => {
+                    let offer = self.series[series].offered().find(|offer| offer.0 == rung);
+                    let key = offer.map(|(_, offer)| offer.key.clone());
+                    let is_taken = self.series[series].climb(rung, shop, watch)?;
+                    self.series
+                        .iter_mut()
+                        .for_each(|other| key.iter().for_each(|key| other.forgo(key)));
+                    is_taken
                 }
-                // Neither is likely to go better for the next input.
-                Err(Halt::Memory) => self.above.truncate(index),
-                Err(Halt::Time) if !is_needed => self.above.truncate(index),
-                Err(halt) => return Err(halt),
+                Step::Perimeter { radii } => {
+                    match (0..radii).try_for_each(|_| self.widen(target, watch)) {
+                        Err(Halt::Memory) => !std::mem::take(&mut self.radii).is_empty(),
+                        result => result.map(|()| true)?,
+                    }
+                }
+            };
+            if is_taken {
+                self.regauge(target)?;
+                (left, self.spent) = (left * (1.0 - saving), self.spent * (1.0 - saving));
             }
         }
-        Ok(false)
     }
 
-    /// Makes sure that the cache has the highest rung, and lists its tables.
-    pub fn build_top(
-        &mut self,
-        skeleton: &Skeleton,
-        context: &Context,
-        watch: Watch<'_>,
-    ) -> Result<Vec<CachedTable>> {
-        let mut cached = Vec::new();
-        let Some(top) = self.above.len().checked_sub(1) else { return Ok(cached) };
-        for projection in self.projections(top, skeleton) {
-            obtain(skeleton, projection, context, watch)?.1?;
-            cached.extend(context.store.entry(&Database::key(skeleton, projection)));
-        }
-        Ok(cached)
+    /// The tables that endless work would earn. One as large as the memory allows is compared with
+    /// several smaller ones.
+    pub fn plan<'a>(&'a mut self, target: &'a Target) -> (Vec<&'a Offer>, Workshop<'a>) {
+        let shop = Workshop { target, chooser: &self.chooser, survey: &self.survey };
+        self.series.iter_mut().for_each(|series| series.look(f64::INFINITY, shop));
+        let (this, most) = (&*self, most_bytes(&target.context));
+        let within = |share: f64| {
+            let (mut gains, mut taken) =
+                (vec![0.0; this.series.len()], Vec::<(usize, &Offer)>::new());
+            loop {
+                let free =
+                    most - taken.iter().map(|(_, offer)| offer.projection.bytes()).sum::<f64>();
+                let suits =
+                    |&((series, _), offer, saving, _): &((usize, usize), &Offer, f64, f64)| {
+                        saving > WORTH_PLANNING
+                            && offer.projection.bytes() <= free.min(share * most)
+                            && taken
+                                .iter()
+                                .all(|(other, own)| *other != series && own.key != offer.key)
+                    };
+                let best = this.savings(&gains).filter(suits).max_by(|a, b| a.2.total_cmp(&b.2));
+                let Some(((series, _), offer, _, gain)) = best else {
+                    return (this.nodes(&gains), taken);
+                };
+                gains[series] = gain;
+                taken.push((series, offer));
+            }
+        };
+        let best = [1.0, 0.5, 0.25].map(within).into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        let offers = best.into_iter().flat_map(|(_, taken)| taken).map(|(_, offer)| offer);
+        (offers.collect(), Workshop { target, chooser: &this.chooser, survey: &this.survey })
     }
-}
-
-/// Loads a database, or builds it and says how saving it went.
-fn obtain(
-    skeleton: &Skeleton,
-    projection: &Projection,
-    context: &Context,
-    watch: Watch<'_>,
-) -> Result<(Database, Result<()>), Halt> {
-    let Context { store, budget, threads, .. } = context;
-    let mut database = Database::new(skeleton, projection, context, watch)?;
-    let (key, entries) = (Database::key(skeleton, projection), projection.entries(skeleton));
-    if entries < WORTH_SAVING {
-        return database.fill(context, watch).map(|()| (database, Ok(())));
-    }
-    let mut load = || {
-        Ok::<_, Halt>(
-            store.load(&key, budget, threads, watch)?.is_some_and(|body| database.restore(body)),
-        )
-    };
-    if load()? {
-        return Ok((database, Ok(())));
-    }
-    let claim = store.claim_within(&key, Duration::from_secs_f64(5.0 + 4e-8 * entries), watch)?;
-    if load()? {
-        return Ok((database, Ok(())));
-    }
-    database.fill(context, watch)?;
-    let saved = store.save(claim, &database.description(), database.body());
-    Ok((database, saved))
 }

@@ -1,234 +1,140 @@
-//! Iterative-deepening A* for a puzzle too large to meet in the middle. It takes puzzles whose moves
-//! form a group, cost the same and can each be undone by one, and a goal of one state.
+//! Iterative-deepening A* for a puzzle too large to meet in the middle. It takes any puzzle whose
+//! moves are permutations, and any goal without wildcards that its outline can list.
 
+mod attempt;
 mod automaton;
+mod descent;
+mod gauge;
 mod ladder;
-mod probes;
+mod perimeter;
+mod series;
+mod survey;
+mod target;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod views;
 
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
 
-use super::round::{Grain, Round, Tree};
-use super::{Finding, Query};
-use crate::analysis::{Anatomy, Code, Skeleton, SlotMove};
-use crate::bound::gaps::Gaps;
+use super::Query;
+use crate::analysis::{Skeleton, Structure};
 use crate::error::Result;
-use crate::options::{Context, Wanted};
-use crate::puzzle::{Puzzle, State};
-use crate::resources::{Activity, Effort, Halt, Reservation, Watch};
+use crate::options::Context;
+use crate::puzzle::{Goal, Pattern, Puzzle, State};
+use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::space::outline::Encoder;
 use crate::table::CachedTable;
-use automaton::Automaton;
-use ladder::Ladder;
-use probes::Probes;
-use tree::{Guide, Root};
-use views::View;
+pub(crate) use attempt::Attempt;
+use target::Target;
 
-/// A step is a byte.
-const MOST_MOVES: usize = 256;
-/// The search recurses, and no deeper one could end.
-const MOST_DEPTH: u32 = 600;
-/// Broken adjacencies beat any table where they can give this bound.
-const LEAST_GAPS: usize = 12;
-/// The places of all the words that learning the automaton tries.
-const LEARNING: usize = 1 << 19;
-/// For learning the automaton and choosing projections. The heap seldom gives it back.
-const WORKING_BYTES: u64 = 10 << 20;
-/// The inputs that wait may count for at most this much, as the first few are a poor sample.
-const MOST_LEVERAGE: u32 = 8;
+/// The steps that finding the puzzle's pieces may take.
+const STEPS_TO_SET_UP: u64 = 1 << 27;
+/// The patterns of a goal that may each have an outline, where they cannot share one.
+const MOST_TARGETS: usize = 24;
 
-/// The engine for one goal. Shared by all the threads of a solver.
+/// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
 pub(crate) struct Informed {
     puzzle: Puzzle,
+    structure: Arc<Structure>,
     context: Arc<Context>,
-    goal: State,
-    skeleton: Skeleton,
-    /// Of each move.
-    cost: u64,
-    automaton: Automaton,
-    gaps: Option<Gaps>,
-    views: OnceLock<Vec<View>>,
-    ladder: OnceLock<Mutex<Ladder>>,
-    inputs: AtomicU32,
-    grain: Grain,
-    _memory: Reservation,
+    known: Mutex<Known>,
 }
 
-/// One input's search, which can be taken up again.
 #[derive(Debug, Default)]
-pub(crate) struct Attempt {
-    /// No solution has fewer moves.
-    bound: u32,
-    /// The nodes and the time of the last round.
-    last: (u64, Duration),
-    /// How many times larger the next is expected to be.
-    growth: u32,
-    leverage: Option<u32>,
+struct Known {
+    is_too_large: bool,
+    /// The latest goal, and its targets. Later goals take over those whose outlines they have.
+    goal: Option<Goal>,
+    aims: Vec<(Arc<Encoder>, Arc<Target>)>,
 }
+
+/// Targets, each with a start as its outline has it.
+type Aimed = Vec<(Arc<Target>, Vec<u8>)>;
 
 impl Informed {
-    /// `None` if the puzzle is not of the kind that this engine takes.
-    pub fn new(
-        puzzle: &Puzzle,
-        goal: &State,
-        context: &Arc<Context>,
-        effort: &mut Effort<'_>,
-    ) -> Option<Self> {
-        let mut costs = puzzle.moves().searched().map(|(_, rule)| u64::from(rule.cost));
-        let cost = costs.next().filter(|&first| costs.all(|cost| cost == first))?;
-        if !puzzle.is_unconditional() || puzzle.search_moves().len() > MOST_MOVES {
-            return None;
+    pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
+        let (structure, context) = (structure.clone(), context.clone());
+        Self { puzzle: puzzle.clone(), structure, context, known: Mutex::default() }
+    }
+
+    /// `None` if the input is not of the kind that this engine takes.
+    pub fn attempt(&self, query: Query<'_>) -> Result<Option<Attempt>, Halt> {
+        let targets = self.aim(query.start, query.goal, query.watch)?;
+        Ok((!targets.is_empty()).then(|| Attempt::new(targets, query.waiting)))
+    }
+
+    /// Builds the tables that endless hard inputs would earn.
+    pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        let targets = self.aim(&self.typical_start(goal), goal, watch)?;
+        let tables = targets.iter().map(|(target, _)| target.build_tables(watch));
+        Ok(tables.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// What those would be, for people.
+    pub fn describe(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<String>, Halt> {
+        let targets = self.aim(&self.typical_start(goal), goal, watch)?;
+        targets.first().map_or(Ok(Vec::new()), |(target, _)| target.describe(watch))
+    }
+
+    fn typical_start(&self, goal: &Goal) -> State {
+        goal.only_state().unwrap_or_else(|| self.puzzle.solved().clone())
+    }
+
+    /// Empty if the engine cannot take the goal.
+    fn aim(&self, start: &State, goal: &Goal, watch: Watch<'_>) -> Result<Aimed, Halt> {
+        if self.puzzle.board().is_some() || goal.wildcards > 0 {
+            return Ok(Vec::new());
         }
-        let skeleton = Skeleton::of(&Anatomy::of(puzzle, effort).ok()?, goal)?;
-        let is_a_move =
-            |inverse: &SlotMove| skeleton.moves.iter().any(|step| step.sources == inverse.sources);
-        if !skeleton.inverse_moves().iter().all(is_a_move) {
-            return None;
-        }
-        let memory = context.budget.reserve(WORKING_BYTES).ok()?;
-        let words = LEARNING / skeleton.on_places(&skeleton.moves[0]).len().max(32);
-        Some(Self {
-            puzzle: puzzle.clone(),
-            context: context.clone(),
-            goal: goal.clone(),
-            cost,
-            automaton: Automaton::learn(&skeleton, words, context.options.wanted == Wanted::All),
-            gaps: Gaps::of(&skeleton, LEAST_GAPS),
-            skeleton,
-            views: OnceLock::new(),
-            ladder: OnceLock::new(),
-            inputs: 0.into(),
-            grain: Grain::default(),
-            _memory: memory,
-        })
-    }
-
-    fn views(&self) -> &[View] {
-        self.views.get_or_init(|| View::all(&self.puzzle, &self.skeleton, &self.goal))
-    }
-
-    /// Waits, lending this thread's place, while another builds tables.
-    fn ladder(&self, watch: Watch<'_>) -> Result<MutexGuard<'_, Ladder>, Halt> {
-        let ladder = self
-            .ladder
-            .get_or_init(|| Ladder::new(&self.skeleton, self.views(), &self.context).into());
-        self.context.threads.resting(|| watch.lock(ladder))
-    }
-
-    /// Searches on, and begins no round after `slice`: it then halts for time. The goal must be
-    /// within reach. It halts for memory if it can go no further at all.
-    pub fn advance(&self, attempt: &mut Attempt, query: Query<'_>, slice: Duration) -> Finding {
-        let (began, start) = (Instant::now(), self.skeleton.encode(query.start));
-        let mut rounds = || loop {
-            let found = self.round(attempt, start.as_ref().ok_or(Halt::Memory)?, query)?;
-            if !found.is_empty() {
-                return Ok(found);
-            }
-            if began.elapsed() > slice {
-                return Err(Halt::Time);
-            }
+        let known = &mut *self.context.threads.resting(|| watch.lock(&self.known))?;
+        let encoded = |known: &Known| -> Option<Aimed> {
+            let aims = known.aims.iter();
+            aims.map(|(own, target)| Some((target.clone(), own.encode(start, &target.outline)?)))
+                .collect()
         };
-        let moves = |steps: &Vec<u8>| {
-            steps.iter().map(|&step| self.skeleton.moves[usize::from(step)].id).collect()
+        if let Some(targets) = encoded(known).filter(|_| known.goal.as_ref() == Some(goal)) {
+            return Ok(targets);
+        }
+        let steps = if known.is_too_large { 0 } else { STEPS_TO_SET_UP };
+        let anatomy =
+            match self.structure.anatomy(&mut Effort::new(steps, &self.context.budget, watch)) {
+                Ok(anatomy) => anatomy,
+                Err(Stop::Halted(halt)) => return Err(halt),
+                Err(Stop::Spent) => {
+                    known.is_too_large = true;
+                    return Ok(Vec::new());
+                }
+            };
+        let outlined = |patterns: &[Pattern]| {
+            // The start serves last, as the tables should not depend on it.
+            let skeleton = |state: &State| {
+                Skeleton::without_rules(anatomy, state).filter(|own| own.encode(start).is_some())
+            };
+            Encoder::new(skeleton(&self.typical_start(goal)).or_else(|| skeleton(start))?, patterns)
         };
-        match rounds() {
-            Ok(found) => Finding::Solved(found.iter().map(moves).collect()),
-            Err(halt) => {
-                Finding::Halted { halt, lower_bound: u64::from(attempt.bound) * self.cost }
-            }
-        }
-    }
-
-    fn round(
-        &self,
-        attempt: &mut Attempt,
-        start: &[Code],
-        query: Query<'_>,
-    ) -> Result<Vec<Vec<u8>>, Halt> {
-        if let Some(gaps) = &self.gaps {
-            let contents = Gaps::contents(&self.skeleton, start);
-            return self.search(
-                attempt,
-                gaps,
-                (contents, gaps.broken(&contents)),
-                start,
-                query.watch,
-            );
-        }
-        let probes = self.probes(attempt, query)?;
-        let cursors = probes.measure(&self.puzzle, &self.skeleton, self.views(), query.start);
-        let found =
-            self.search(attempt, &*probes, cursors.ok_or(Halt::Memory)?, start, query.watch)?;
-        if let Some(Ok(mut ladder)) = self.ladder.get().map(Mutex::try_lock) {
-            ladder.spent += attempt.last.1;
-        }
-        Ok(found)
-    }
-
-    /// The tables to search with, after any climb that the next round pays for.
-    fn probes(
-        &self,
-        attempt: &mut Attempt,
-        Query { waiting, watch, .. }: Query<'_>,
-    ) -> Result<Arc<Probes>, Halt> {
-        let share =
-            || (1 + waiting as u32 / (self.inputs.fetch_add(1, Relaxed) + 1)).min(MOST_LEVERAGE);
-        let leverage = *attempt.leverage.get_or_insert_with(share);
-        let mut ladder = self.ladder(watch)?;
-        let work = (ladder.spent + attempt.last.1 * attempt.growth) * leverage;
-        // An input that has shown no sign of being hard does not wait for the others' tables.
-        let work = work.min(attempt.last.1 * attempt.growth * 1000);
-        if ladder.climb(work, &self.skeleton, self.views(), &self.context, watch)? {
-            attempt.last = (attempt.last.0 / 16, Duration::ZERO);
-        }
-        ladder.current.clone().ok_or(Halt::Memory)
-    }
-
-    fn search<G: Guide>(
-        &self,
-        attempt: &mut Attempt,
-        guide: &G,
-        node: G::Node,
-        start: &[Code],
-        watch: Watch<'_>,
-    ) -> Result<Vec<Vec<u8>>, Halt> {
-        let root =
-            Root { guide, node, automaton: &self.automaton, skeleton: &self.skeleton, start };
-        attempt.bound = root.least_bound(attempt.bound.max(1));
-        if u64::from(attempt.bound) * self.cost > self.context.max_cost() {
-            return Err(Halt::Depth);
-        }
-        if attempt.bound > MOST_DEPTH {
-            return Err(Halt::Memory);
-        }
-        watch.control.report(Activity::Searching, u64::from(attempt.bound) * self.cost);
-        // A first round may be of any size, and cutting up a small one costs little.
-        let expected = if attempt.growth == 0 && self.gaps.is_some() {
-            64 * self.grain.part
-        } else {
-            attempt.last.0 * u64::from(attempt.growth)
+        let apart = || {
+            let patterns =
+                Some(&goal.patterns).filter(|all| (2..=MOST_TARGETS).contains(&all.len()))?;
+            patterns.chunks(1).map(outlined).collect()
         };
-        let (began, round) =
-            (Instant::now(), Round::new(&(), attempt.bound, &self.context, watch)?);
-        let (found, nodes) = round.run([&root as &dyn Tree].into_iter(), expected, self.grain);
-        attempt.growth = (nodes / attempt.last.0.max(1))
-            .clamp(2, self.skeleton.moves.len().max(2) as u64) as u32;
-        attempt.last = (nodes, began.elapsed());
-        let found = found?;
-        attempt.bound += u32::from(found.is_empty());
-        Ok(found)
-    }
-
-    pub fn build_tables(&self, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
-        match self.gaps {
-            Some(_) => Ok(Vec::new()),
-            None => self.ladder(watch)?.build_top(&self.skeleton, &self.context, watch),
+        let outlines =
+            outlined(&goal.patterns).map(|one| vec![one]).or_else(apart).unwrap_or_default();
+        let mut old: Vec<_> =
+            std::mem::take(&mut known.aims).into_iter().map(|aim| aim.1).collect();
+        old.retain(|target| outlines.iter().any(|(_, outline)| *outline == target.outline));
+        known.goal = None;
+        for (encoder, outline) in outlines {
+            let encoder = Arc::new(encoder);
+            let target = match old.iter().find(|target| target.outline == outline) {
+                Some(target) => target.clone(),
+                None => {
+                    Target::new(&self.puzzle, (encoder.clone(), outline), &self.context)?.into()
+                }
+            };
+            known.aims.push((encoder, target));
+            watch.check()?;
         }
+        known.goal = Some(goal.clone());
+        Ok(encoded(known).unwrap_or_default())
     }
 }

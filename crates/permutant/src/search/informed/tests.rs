@@ -3,147 +3,280 @@ use std::num::NonZeroUsize;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::automaton::{Automaton, Lesson};
+use super::gauge::Gauge;
+use super::perimeter::Perimeter;
+use super::survey::Survey;
+use super::tree::Guide;
 use super::*;
-use crate::bound::projection::{Chooser, Database};
-use crate::options::Options;
-use crate::puzzle::{Closure, Goal};
+use crate::analysis::symmetric_case;
+use crate::bound::gaps::Gaps;
+use crate::bound::projection::{Chooser, Database, Reader, View};
+use crate::options::{Options, Wanted};
+use crate::puzzle::{Closure, Move};
+use crate::search::Finding;
+use crate::search::round::Grain;
+use crate::space::outline::Symmetry;
+use crate::sys::CpuLevel;
 use crate::table::Cache;
-use crate::testing::{Case, Reference, layers_from, random_state, seeded};
+use crate::testing::{
+    Features, Reference, layers_from, random_goal, random_puzzle, random_state, seeded,
+};
 
-fn engine(puzzle: &Puzzle, goal: &State, options: Options) -> Option<Informed> {
-    let context = Arc::new(Context::new(Options { cache: Cache::Off, ..options }));
-    Informed::new(
-        puzzle,
-        goal,
-        &context,
-        &mut Effort::new(u64::MAX, &context.budget, context.watch()),
-    )
+fn engine(puzzle: &Puzzle, options: Options) -> Informed {
+    let context = Context::new(Options { cache: Cache::Off, ..options });
+    Informed::new(puzzle, &Structure::new(puzzle).into(), &context.into())
 }
 
-/// The bound from tables of at most `entries` entries.
-fn probes(engine: &Informed, entries: f64) -> Probes {
-    let Informed { skeleton, context, .. } = engine;
-    let build = |projection| {
-        let mut database = Database::new(skeleton, projection, context, context.watch()).unwrap();
-        database.fill(context, context.watch()).unwrap();
-        Arc::new(database)
+/// Targets that nothing else holds, so that a test can change them.
+fn aimed(puzzle: &Puzzle, start: &State, goal: &Goal, options: Options) -> Aimed {
+    let engine = engine(puzzle, options);
+    engine.aim(start, goal, engine.context.watch()).unwrap()
+}
+
+/// The table of each source that has at most `entries`, and the symmetries.
+fn databases(target: &Target, entries: f64, narrow: bool) -> (Vec<Database>, Vec<Symmetry>) {
+    let Target { outline, context, growth, .. } = target;
+    let chooser = Chooser::new(outline, Symmetry::all(&target.encoder, outline), *growth);
+    let build = |source| {
+        let mut projection = chooser.offer(outline, &source, entries, f64::INFINITY)?;
+        if narrow && outline.moves.iter().all(|step| step.cost == 1) {
+            projection.narrow();
+        }
+        let limits = (&**context, context.watch());
+        let mut database =
+            Database::new(outline, &chooser.symmetries, &projection, limits).unwrap();
+        database.fill(outline, context, context.watch()).unwrap();
+        Some(database)
     };
-    let projections = Chooser::new(skeleton).choose(skeleton, entries, 2);
-    Probes::new(&projections.iter().map(build).collect::<Vec<_>>(), engine.views())
+    (chooser.sources(outline, entries).into_iter().filter_map(build).collect(), chooser.symmetries)
 }
 
-/// Solves with this bound and no other.
-fn solve<G: Guide>(
-    engine: &Informed,
-    guide: &G,
-    node: G::Node,
-    start: &State,
-) -> Vec<Vec<crate::Move>> {
-    let (codes, mut attempt) = (engine.skeleton.encode(start).unwrap(), Attempt::default());
-    let _shift = engine.context.threads.start_shift();
-    let mut rounds = std::iter::repeat_with(|| {
-        engine.search(&mut attempt, guide, node.clone(), &codes, engine.context.watch())
-    });
-    let found =
-        rounds.find_map(|found| Some(found.unwrap()).filter(|found| !found.is_empty())).unwrap();
-    found
-        .iter()
-        .map(|steps| {
-            steps.iter().map(|&step| engine.skeleton.moves[usize::from(step)].id).collect()
-        })
-        .collect()
+fn gauge(target: &Target, entries: f64, narrow: bool, radii: usize) -> Gauge {
+    let (Target { outline, context, .. }, survey) = (target, Survey::new(target));
+    let (databases, symmetries) = databases(target, entries, narrow);
+    let tables: Vec<_> =
+        databases.into_iter().map(|d| survey.measure(d, outline, &symmetries)).collect();
+    let views = survey.select(&tables.iter().collect::<Vec<_>>(), 0, outline.moves.len());
+    let (mut perimeter, backward) = (Perimeter::new(outline), target.backward());
+    let counts = backward.automaton.counts(|step| outline.moves[step].cost);
+    for (index, (radius, count)) in counts.into_iter().take(radii).enumerate() {
+        // A large forecast makes the threads share the fill.
+        let states = if index % 2 == 0 { count } else { 30_000.0 };
+        perimeter.widen((radius, states), (outline, backward), context, context.watch()).unwrap();
+    }
+    Gauge::new((outline, &symmetries), perimeter, &views, &context.budget).unwrap()
+}
+
+/// Solves with these bounds and no others.
+fn solve(attempt: &mut Attempt, guides: &[&dyn Guide], context: &Context) -> Vec<Vec<Move>> {
+    let _shift = context.threads.start_shift();
+    let mut rounds = std::iter::repeat_with(|| attempt.round(guides, context.watch()).unwrap());
+    let found = rounds.find(|found| !found.is_empty()).unwrap();
+    let Finding::Solved(solutions) = attempt.solved(&found) else { unreachable!() };
+    solutions
+}
+
+/// A puzzle without slides; every other one has symmetries.
+fn random_case(seed: u64) -> (Puzzle, State, Goal) {
+    let rng = &mut seeded(seed);
+    let idle_cells = if seed.is_multiple_of(8) { 5 } else { 0 };
+    let mut puzzle = match seed % 2 {
+        0 => random_puzzle(rng, Features { slides: false, idle_cells, ..Features::ALL }),
+        _ => symmetric_case(seed).puzzle,
+    };
+    if rng.random_bool(0.3) {
+        puzzle = puzzle.with_closure(Closure::Inverses).unwrap_or(puzzle);
+    }
+    let goal = match rng.random_bool(0.4) {
+        true => Goal::from(puzzle.solved()),
+        false => random_goal(rng, &puzzle).with_wildcards(0),
+    };
+    (puzzle.clone(), random_state(rng, &puzzle), goal)
 }
 
 #[test]
 fn agrees_with_plain_search_under_each_bound() {
-    let mut compared = 0;
-    for seed in 0..4000 {
-        let (rng, Case { puzzle, .. }) = (&mut seeded(seed), Case::random(seed));
-        let Ok(puzzle) =
-            puzzle.with_closure(*[Closure::Inverses, Closure::Powers].choose(rng).unwrap())
-        else {
-            continue;
-        };
-        let (start, goal) = (random_state(rng, &puzzle), random_state(rng, &puzzle));
-        let wanted = *[Wanted::First, Wanted::All].choose(rng).unwrap();
-        let options = Options {
-            wanted,
-            limit: NonZeroUsize::new(30),
-            threads: NonZeroUsize::new(2),
-            ..Options::default()
-        };
-        let Some(mut engine) = engine(&puzzle, &goal, options) else { continue };
-        let expected = Reference::new(&puzzle, &start, &Goal::from(&goal))
-            .solutions(engine.context.most_solutions());
-        if expected.first().is_none_or(|first| !(1..=12).contains(&first.len())) {
+    let (mut compared, mut ruled) = (0, 0);
+    for seed in 0..5000 {
+        let (rng, (puzzle, start, goal)) = (&mut seeded(!seed), random_case(seed));
+        let wanted = *[Wanted::Any, Wanted::First, Wanted::All].choose(rng).unwrap();
+        let (limit, threads) = (NonZeroUsize::new(30), NonZeroUsize::new(2));
+        let options = Options { wanted, limit, threads, ..Options::default() };
+        let most = if wanted == Wanted::All { 30 } else { 1 };
+        let expected = Reference::new(&puzzle, &start, &goal).solutions(most);
+        let cheapest = puzzle.search_moves().iter().map(|&step| puzzle.cost(&[step])).min();
+        let depth = expected.first().zip(cheapest).map(|(first, least)| puzzle.cost(first) / least);
+        if depth.is_none_or(|depth| !(1..=9).contains(&depth)) {
             continue;
         }
-        engine.grain = Grain {
-            sifted: *[0, u64::MAX].choose(rng).unwrap(),
-            part: *[3, 1 << 40].choose(rng).unwrap(),
-        };
-        engine.automaton =
-            Automaton::learn(&engine.skeleton, rng.random_range(0..2000), wanted == Wanted::All);
-        let probes = probes(&engine, rng.random_range(20.0..400.0));
-        let cursors = probes.measure(&puzzle, &engine.skeleton, engine.views(), &start).unwrap();
-        assert_eq!(solve(&engine, &probes, cursors, &start), expected, "seed {seed}");
-        if let Some(gaps) = Gaps::of(&engine.skeleton, 0).filter(|_| expected[0].len() <= 6) {
-            let contents =
-                Gaps::contents(&engine.skeleton, &engine.skeleton.encode(&start).unwrap());
-            assert_eq!(
-                solve(&engine, &gaps, (contents, gaps.broken(&contents)), &start),
-                expected,
-                "seed {seed}"
-            );
+        let mut targets = aimed(&puzzle, &start, &goal, options);
+        let [(target, _)] = &mut targets[..] else { continue };
+        let Target { outline, course, .. } = Arc::get_mut(target).unwrap();
+        course.cpu = *CpuLevel::available().choose(rng).unwrap();
+        if !puzzle.has_rules() {
+            let lesson = Lesson { outline, effects: &outline.effects, keeps_ties: most > 1 };
+            course.automaton = Automaton::from_words(lesson, rng.random_range(0..2000));
         }
-        compared += 1;
+        let target = target.clone();
+        let gauge =
+            gauge(&target, rng.random_range(20.0..900.0), rng.random(), rng.random_range(0..5));
+        let gaps = Gaps::of(&target.outline, 0).filter(|_| puzzle.cost(&expected[0]) <= 6);
+        for guide in
+            [Some(&gauge as &dyn Guide), gaps.as_ref().map(|gaps| gaps as _)].into_iter().flatten()
+        {
+            let mut attempt = Attempt::new(targets.clone(), 0);
+            let (sifted, part) =
+                (*[0, u64::MAX].choose(rng).unwrap(), *[3, 1 << 40].choose(rng).unwrap());
+            attempt.grain = Grain { sifted, part };
+            let found = solve(&mut attempt, &[guide], &target.context);
+            if wanted == Wanted::Any && puzzle.common_cost().is_some() {
+                assert_eq!(found[0].len(), expected[0].len(), "seed {seed}");
+                assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
+            } else {
+                assert_eq!(found, expected, "seed {seed}");
+            }
+        }
+        (compared, ruled) = (compared + 1, ruled + usize::from(puzzle.has_rules()));
     }
-    assert!(compared > 300, "{compared}");
+    assert!(compared > 800 && ruled > 80, "{compared} {ruled}");
+}
+
+/// Puzzles with few enough states to list, and enough for every part of a table to be used.
+fn middling_puzzles() -> Vec<Puzzle> {
+    let builtin = |name| Puzzle::builtin(name).unwrap();
+    let names = ["pancake:7", "burnt-pancake:5", "topspin:7,4", "loopover:2x4", "lrx:7"];
+    let mut puzzles: Vec<Puzzle> = names.map(builtin).into();
+    puzzles.push(builtin("cube:2").with_moves(&["U", "R"]).unwrap());
+    puzzles.push(builtin("cube:3").with_moves(&["U2", "D2", "R2", "L2"]).unwrap());
+    puzzles
 }
 
 #[test]
-fn no_bound_exceeds_the_true_distance() {
-    let builtin = |name| Puzzle::builtin(name).unwrap();
-    let cube = builtin("cube:2").with_moves(&["U", "R"]).unwrap();
-    for puzzle in [
-        builtin("pancake:7"),
-        builtin("burnt-pancake:5"),
-        builtin("topspin:7,4"),
-        builtin("loopover:2x3"),
-        cube,
-    ] {
-        let engine = engine(&puzzle, puzzle.solved(), Options::default()).unwrap();
-        let (probes, gaps) = (probes(&engine, 3000.0), Gaps::of(&engine.skeleton, 0).unwrap());
+fn no_view_of_a_table_exceeds_the_true_distance() {
+    let (mut reduced, mut inverted) = (0, 0);
+    for (puzzle, narrow) in middling_puzzles().iter().zip([false, true].into_iter().cycle()) {
+        let goal = Goal::from(puzzle.solved());
+        let (target, _) = aimed(puzzle, puzzle.solved(), &goal, Options::default()).remove(0);
+        let (outline, (databases, symmetries)) =
+            (&target.outline, databases(&target, 6000.0, narrow));
+        let (gaps, layers) = (Gaps::of(outline, 0), layers_from(puzzle, puzzle.solved()));
+        let encoded = |state| target.encoder.encode(state, outline).unwrap();
+        let states =
+            (0..).zip(&layers).flat_map(|(d, layer)| layer.iter().step_by(7).map(move |s| (d, s)));
+        let states: Vec<(u32, Vec<u8>)> =
+            states.map(|(distance, s)| (distance, encoded(s))).collect();
+        assert!(states.iter().all(|(d, s)| gaps.iter().all(|gaps| gaps.admits(outline, s, *d))));
         let mut best = 0;
-        for (distance, layer) in (0..).zip(layers_from(&puzzle, puzzle.solved())) {
-            for state in layer.iter().step_by(3) {
-                let tabled = probes.estimate(
-                    &probes.measure(&puzzle, &engine.skeleton, engine.views(), state).unwrap(),
-                );
-                let contents =
-                    Gaps::contents(&engine.skeleton, &engine.skeleton.encode(state).unwrap());
-                assert!(
-                    tabled.max(gaps.bound(gaps.broken(&contents))) <= distance,
-                    "{}",
-                    puzzle.name()
-                );
-                best = best.max(tabled);
+        for database in &databases {
+            let plain = Reader::new(database, outline, &symmetries, View::default());
+            let ways = [false, database.can_invert(outline)];
+            for view in (0..symmetries.len())
+                .flat_map(|symmetry| ways.map(|inverts| View { symmetry, inverts }))
+            {
+                let reader = Reader::new(database, outline, &symmetries, view);
+                for (distance, state) in &states {
+                    let place = reader.place(database, state);
+                    let seen = database.seen(outline, &symmetries, view, state);
+                    assert_eq!(place, plain.place(database, &seen), "{}", puzzle.name());
+                    assert!(database.entries().bound(place) <= *distance, "{}", puzzle.name());
+                    best = best.max(database.entries().bound(place));
+                }
+                (reduced, inverted) =
+                    (reduced.max(view.symmetry), inverted + usize::from(view.inverts));
             }
         }
         assert!(best >= 3, "{}", puzzle.name());
     }
+    assert!(reduced >= 7 && inverted > 0, "{reduced} {inverted}");
+}
+
+/// The whole engine on one thread. With `entries`, it has those tables and no others.
+fn solve_scramble(
+    puzzle: &Puzzle,
+    scramble: &str,
+    goal: &Goal,
+    entries: Option<f64>,
+) -> (usize, u64) {
+    let start = puzzle.apply(puzzle.solved(), &puzzle.parse_moves(scramble).unwrap()).unwrap();
+    let goal = &crate::solver::Facing::default().narrow(puzzle, &start, goal);
+    let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+    let targets = aimed(puzzle, &start, goal, options);
+    let (target, mut attempt) = (targets[0].0.clone(), Attempt::new(targets, 0));
+    let query = Query { start: &start, goal, waiting: 0, watch: target.context.watch() };
+    let found = match (entries, &target.gaps) {
+        (Some(_), Some(gaps)) => solve(&mut attempt, &[gaps], &target.context),
+        (Some(entries), _) => {
+            solve(&mut attempt, &[&gauge(&target, entries, false, 3)], &target.context)
+        }
+        (None, _) => match std::iter::repeat_with(|| attempt.advance(query)).flatten().next() {
+            Some(Finding::Solved(found)) => found,
+            other => panic!("{other:?}"),
+        },
+    };
+    assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()));
+    (found[0].len(), attempt.nodes)
+}
+
+/// Any change here is a change in how the search behaves. Lengths must never change.
+#[test]
+fn node_counts_are_pinned() {
+    let cases = [
+        ("cube:3", "R U F2 D' L B2 U' R2 F D", (10, 3023)),
+        ("cube:4", "Rw U F2 Uw' L B2 Fw", (7, 1254)),
+        ("skewb", "R U L' B R' U L B' U", (8, 50)),
+        ("loopover:4x4", "R1 D2 R3 D1 R2 D4 R1 D3 R4 D2", (10, 8051)),
+        ("topspin:12,4", "X L X L L X R X L L L X L X R R X", (17, 42)),
+        ("pancake:30", "R7 R19 R3 R30 R12 R25 R9 R16 R28 R5 R21 R14 R27 R2 R18 R11", (16, 76304)),
+    ];
+    let solved = |(name, scramble, _): (&str, &str, _)| {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        solve_scramble(&puzzle, scramble, puzzle.goal(), Some(3e5))
+    };
+    assert_eq!(cases.map(solved), cases.map(|case| case.2));
+}
+
+#[test]
+fn patterns_with_too_many_states_together_are_searched_apart() {
+    let cube = Puzzle::builtin("cube:3").unwrap();
+    let cross = |face: usize| {
+        let mut pattern = vec![crate::puzzle::Want::Any; cube.cells()];
+        let orbits = cube.info(cube.solved(), &Options::default()).unwrap().orbits.unwrap();
+        let edges =
+            orbits.into_iter().flat_map(|orbit| orbit.slots).filter(|cells| cells.len() == 2);
+        for cell in edges.filter(|cells| cells.iter().any(|cell| cell / 9 == face)).flatten() {
+            pattern[cell] = crate::puzzle::Want::Piece(cube.solved().pieces[cell]);
+        }
+        Goal::new(vec![pattern])
+    };
+    let scramble = "R U F2 D' L B2 U' R2 F D L2 B' U2 R F'";
+    let length = |goal: &Goal| solve_scramble(&cube, scramble, goal, None).0;
+    let any = (0..6).map(cross).reduce(Goal::or).unwrap();
+    assert_eq!(aimed(&cube, cube.solved(), &any, Options::default()).len(), 6);
+    assert_eq!(Some(length(&any)), (0..6).map(|face| length(&cross(face))).min());
+}
+
+#[test]
+fn targets_of_one_shape_share_their_tables() {
+    let puzzle = Puzzle::builtin("burnt-pancake:9").unwrap();
+    let (engine, rng) = (engine(&puzzle, Options::default()), &mut seeded(3));
+    let [a, b] = [(); 2].map(|()| {
+        let goal = Goal::from(&random_state(rng, &puzzle));
+        engine.aim(puzzle.solved(), &goal, engine.context.watch()).unwrap().remove(0).0
+    });
+    assert!(Arc::ptr_eq(&a, &b));
 }
 
 #[test]
 fn adjacencies_are_found_for_a_stack_of_pancakes_and_not_for_a_cube() {
     let gaps = |name| {
         let puzzle = Puzzle::builtin(name).unwrap();
-        let engine = engine(&puzzle, puzzle.solved(), Options::default()).unwrap();
-        let mut alternate = engine.skeleton.origin.clone();
-        alternate.sort_by_key(|code| code % 2 == 0);
-        engine
-            .gaps
-            .map(|gaps| gaps.bound(gaps.broken(&Gaps::contents(&engine.skeleton, &alternate))))
+        let goal = Goal::from(puzzle.solved());
+        let (target, mut state) =
+            aimed(&puzzle, puzzle.solved(), &goal, Options::default()).remove(0);
+        state[..target.outline.slots()].sort_by_key(|code| code % 2 == 0);
+        let gaps = target.gaps.as_ref()?;
+        Some(gaps.bound(gaps.broken(&Gaps::contents(&target.outline, &state))))
     };
     assert_eq!((gaps("pancake:20"), gaps("cube:3")), (Some(20), None));
 }

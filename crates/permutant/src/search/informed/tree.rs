@@ -1,96 +1,130 @@
 //! The tree of move sequences from one start, and the plain depth-first search of it.
 
-use super::automaton::Automaton;
-use crate::analysis::{Code, Skeleton};
+use super::descent::Course;
 use crate::bound::gaps::{Contents, Gaps};
 use crate::search::round::{Meter, Stop, Tree, Visit};
+use crate::space::outline::Outline;
 
-/// A lower bound that follows a search.
+/// A lower bound, and the fast search that goes with it.
 pub(super) trait Guide: Sync {
-    type Node: Clone + Sync;
+    /// False only if no cheapest solution of `state` costs exactly `left`.
+    fn admits(&self, outline: &Outline, state: &[u8], left: u32) -> bool;
 
-    fn estimate(&self, node: &Self::Node) -> u32;
-
-    /// The node after a move, unless it surely needs more than `left` further moves.
-    fn child(&self, node: &Self::Node, step: u8, left: u32) -> Option<Self::Node>;
-
-    /// See [`Tree::sift`]. `state` is that of the automaton.
+    /// See [`Tree::sift`]. It starts from a state, the automaton's state, and a positive cost.
     fn sift(
         &self,
-        _node: &Self::Node,
-        _at: (&Automaton, u16),
-        _left: u32,
+        moves: (&Outline, &Course),
+        from: (&[u8], u16, u32),
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
-    ) -> Result<(), Stop> {
-        hit(&[], meter)
-    }
+    ) -> Result<(), Stop>;
 }
 
 impl Guide for Gaps {
-    type Node = (Contents, u32);
-
-    fn estimate(&self, node: &Self::Node) -> u32 {
-        self.bound(node.1)
+    fn admits(&self, outline: &Outline, state: &[u8], left: u32) -> bool {
+        self.bound(self.broken(&Gaps::contents(outline, state))) * outline.cheapest() <= left
     }
 
-    #[inline]
-    fn child(&self, (contents, broken): &Self::Node, step: u8, left: u32) -> Option<Self::Node> {
-        let broken = self.broken_after(step.into(), contents, *broken);
-        (self.bound(broken) <= left).then(|| (self.moved(step.into(), contents), broken))
+    fn sift(
+        &self,
+        (outline, course): (&Outline, &Course),
+        (state, at, left): (&[u8], u16, u32),
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        let (contents, cheapest) = (Gaps::contents(outline, state), outline.cheapest());
+        let mut mender = Mender { gaps: self, course, cheapest, steps: Vec::new(), meter, hit };
+        mender.descend((&contents, self.broken(&contents)), at, left)
     }
 }
 
-pub(super) struct Root<'a, G: Guide> {
-    pub guide: &'a G,
-    pub node: G::Node,
-    pub automaton: &'a Automaton,
-    pub skeleton: &'a Skeleton,
-    pub start: &'a [Code],
+/// Makes a move only once the few pairs that it changes show it to be worth making.
+struct Mender<'a, 'm> {
+    gaps: &'a Gaps,
+    course: &'a Course,
+    cheapest: u32,
+    steps: Vec<u8>,
+    meter: &'a mut Meter<'m>,
+    hit: Visit<'a>,
 }
 
-impl<G: Guide> Root<'_, G> {
-    /// The node and the automaton's state after `prefix`, unless that is pruned.
-    fn after(&self, prefix: &[u8], bound: u32) -> Option<(G::Node, u16)> {
-        let (mut node, mut state) = (self.node.clone(), 0);
-        for (made, &step) in prefix.iter().enumerate() {
-            let edge = self.automaton.next[usize::from(state)].iter().find(|edge| edge.0 == step);
-            state = edge.filter(|_| !self.automaton.is_reordered(&prefix[..made], step))?.1;
-            node = self.guide.child(&node, step, bound - made as u32 - 1)?;
+impl Mender<'_, '_> {
+    fn descend(
+        &mut self,
+        (contents, broken): (&Contents, u32),
+        at: u16,
+        left: u32,
+    ) -> Result<(), Stop> {
+        if left == 0 {
+            return (self.hit)(&self.steps, self.meter);
         }
-        Some((node, state))
+        let edges = &self.course.automaton.next[usize::from(at)];
+        self.meter.count(edges.len() as u64)?;
+        for &(step, at) in edges {
+            let cost = self.course.mover.steps[usize::from(step)].cost;
+            let broken = self.gaps.broken_after(step.into(), contents, broken);
+            if cost + self.gaps.bound(broken) * self.cheapest <= left {
+                self.steps.push(step);
+                self.descend((&self.gaps.moved(step.into(), contents), broken), at, left - cost)?;
+                self.steps.pop();
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Root<'a> {
+    pub outline: &'a Outline,
+    pub course: &'a Course,
+    pub guide: &'a dyn Guide,
+    pub start: &'a [u8],
+}
+
+/// A state, the automaton's state, and the cost still to be spent.
+type Node = (Vec<u8>, u16, u32);
+
+impl Root<'_> {
+    /// The node that an edge of the automaton leads to after `steps`, unless it is pruned.
+    fn child(&self, (state, _, left): &Node, steps: &[u8], (step, at): (u8, u16)) -> Option<Node> {
+        let (Self { outline, course, guide, .. }, made) =
+            (self, &self.outline.moves[usize::from(step)]);
+        let left =
+            left.checked_sub(made.cost).filter(|_| !course.automaton.is_reordered(steps, step))?;
+        let next = outline.moved(made, state);
+        (outline.rules.allows(step.into(), &next) && guide.admits(outline, &next, left))
+            .then_some((next, at, left))
     }
 
-    /// A bound of 0 does not prove that a state is the goal.
-    fn solves(&self, steps: &[u8]) -> bool {
-        let (mut state, mut next) = (self.start.to_vec(), self.start.to_vec());
-        for &step in steps {
-            self.skeleton.make(&self.skeleton.moves[usize::from(step)], &state, &mut next);
-            std::mem::swap(&mut state, &mut next);
-        }
-        state == self.skeleton.origin
+    fn after(&self, prefix: &[u8], bound: u32) -> Option<Node> {
+        (0..prefix.len()).try_fold((self.start.to_vec(), 0, bound), |node, made| {
+            let edges = &self.course.automaton.next[usize::from(node.1)];
+            self.child(&node, &prefix[..made], *edges.iter().find(|edge| edge.0 == prefix[made])?)
+        })
     }
 
     fn descend(
         &self,
-        (node, state): (&G::Node, u16),
+        node: &Node,
         steps: &mut Vec<u8>,
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
     ) -> Result<(), Stop> {
-        let (made, bound) = (steps.len() as u32, meter.round.bound);
-        if made >= length {
-            return if made < bound || self.solves(steps) { visit(steps, meter) } else { Ok(()) };
+        let &(ref state, at, left) = node;
+        if left == 0 || steps.len() as u32 >= length {
+            // A bound of 0 does not prove that a state is a goal.
+            return if left > 0 || self.outline.is_goal(state) {
+                visit(steps, meter)
+            } else {
+                Ok(())
+            };
         }
-        let edges = &self.automaton.next[usize::from(state)];
+        let edges = &self.course.automaton.next[usize::from(at)];
         meter.count(edges.len() as u64)?;
-        for &(step, state) in edges {
-            if let Some(child) = self.guide.child(node, step, bound - made - 1)
-                && !self.automaton.is_reordered(steps, step)
-            {
-                steps.push(step);
-                self.descend((&child, state), steps, length, meter, visit)?;
+        for &edge in edges {
+            if let Some(child) = self.child(node, steps, edge) {
+                steps.push(edge.0);
+                self.descend(&child, steps, length, meter, visit)?;
                 steps.pop();
             }
         }
@@ -98,9 +132,11 @@ impl<G: Guide> Root<'_, G> {
     }
 }
 
-impl<G: Guide> Tree for Root<'_, G> {
+impl Tree for Root<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
-        floor.max(self.guide.estimate(&self.node))
+        (floor..u32::MAX)
+            .find(|&left| self.guide.admits(self.outline, self.start, left))
+            .unwrap_or(floor)
     }
 
     fn walk(
@@ -110,18 +146,17 @@ impl<G: Guide> Tree for Root<'_, G> {
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
     ) -> Result<(), Stop> {
-        let Some((node, state)) = self.after(prefix, meter.round.bound) else { return Ok(()) };
-        self.descend((&node, state), &mut prefix.to_vec(), length, meter, visit)
+        let Some(node) = self.after(prefix, meter.round.bound) else { return Ok(()) };
+        self.descend(&node, &mut prefix.to_vec(), length, meter, visit)
     }
 
     fn sift(&self, prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
-        let Some((node, state)) = self.after(prefix, meter.round.bound) else { return Ok(()) };
-        self.guide.sift(
-            &node,
-            (self.automaton, state),
-            meter.round.bound - prefix.len() as u32,
-            meter,
-            hit,
-        )
+        match self.after(prefix, meter.round.bound) {
+            None => Ok(()),
+            Some((_, _, 0)) => hit(&[], meter),
+            Some((state, at, left)) => {
+                self.guide.sift((self.outline, self.course), (&state, at, left), meter, hit)
+            }
+        }
     }
 }

@@ -170,7 +170,7 @@ impl Sliding {
         let raise = |targets: &[Target<'_>], bound: &mut u32| {
             let least = targets.iter().flat_map(Target::trees).map(|tree| tree.least_bound(*bound));
             *bound = least.min().unwrap_or(*bound);
-            if u64::from(*bound) > context.max_cost() { Err(Halt::Depth) } else { Ok(()) }
+            if u64::from(*bound) > watch.most_cost { Err(Halt::Depth) } else { Ok(()) }
         };
         loop {
             raise(targets, bound)?;

@@ -1,0 +1,207 @@
+//! One input's iterative deepening, a round at a time.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::gauge::Gauge;
+use super::ladder::Ladder;
+use super::survey::typical_cost;
+use super::target::Target;
+use super::tree::{Guide, Root};
+use crate::resources::{Activity, Halt, Watch};
+use crate::search::round::{Grain, Round, Tree};
+use crate::search::{Finding, Query};
+
+/// The search recurses, and no deeper one could end.
+const MOST_MOVES: u32 = 600;
+/// Cutting a round up is slow, and may give as many times more parts as there are moves.
+const PARTS_FOR_A_THREAD: u64 = 128;
+/// The inputs that wait may count for at most this much, as the first few are a poor sample.
+const MOST_LEVERAGE: f64 = 8.0;
+/// An input waits for no table that costs more than this many times its own next round.
+const PATIENCE: f64 = 1000.0;
+/// A round that is forecast to be brief is broken off when it takes this many times as long, and
+/// some milliseconds more, so that the tables can be thought over.
+const OVERRUN: f64 = 8.0;
+const BRIEF: f64 = 1e9;
+const GRACE: f64 = 2e7;
+
+/// The solution is the cheapest way to any of the targets.
+#[derive(Debug)]
+pub(crate) struct Attempt {
+    /// Each with the start, as its outline has it. They all have the same moves.
+    targets: Vec<(Arc<Target>, Vec<u8>)>,
+    /// No solution costs less, in the outlines' unit.
+    bound: u32,
+    /// For each remainder of a cost by the cheapest move's, the least such cost that moves add up to.
+    sums: Vec<u32>,
+    /// The bound of the last round, and the nodes and nanoseconds that it would take now.
+    last: (u32, f64, f64),
+    /// How many times the work of this input is expected in all.
+    leverage: f64,
+    pub(super) grain: Grain,
+    pub(super) nodes: u64,
+}
+
+impl Attempt {
+    pub(super) fn new(targets: Vec<(Arc<Target>, Vec<u8>)>, waiting: usize) -> Self {
+        let Target { outline, inputs, .. } = &*targets[0].0;
+        let leverage = 1.0 + waiting as f64 / f64::from(inputs.fetch_add(1, Relaxed) + 1);
+        let mut sums = vec![u32::MAX; outline.cheapest() as usize];
+        let mut open = BTreeSet::from([0]);
+        while let Some(sum) = open.pop_first() {
+            let least = &mut sums[sum as usize % outline.cheapest() as usize];
+            if sum < *least {
+                *least = sum;
+                open.extend(outline.moves.iter().map(|step| sum + step.cost));
+            }
+        }
+        let (last, grain, leverage) =
+            ((1, 0.0, 0.0), Grain::default(), leverage.min(MOST_LEVERAGE));
+        Self { bound: 1, last, sums, leverage, grain, nodes: 0, targets }
+    }
+
+    /// No solution costs less.
+    pub fn lower_bound(&self) -> u64 {
+        u64::from(self.bound) * self.targets[0].0.outline.unit
+    }
+
+    /// Searches one round, and gives the finding if that settles the input. It halts for memory if
+    /// it can go no further at all, as it must in the end where there is no solution.
+    pub fn advance(&mut self, Query { watch, .. }: Query<'_>) -> Option<Finding> {
+        let found = self.gauges(watch).and_then(|gauges| {
+            let targets = self.targets.clone();
+            let guides =
+                targets.iter().zip(&gauges).filter_map(|((target, _), gauge)| match gauge {
+                    Some(gauge) => Some(&**gauge as &dyn Guide),
+                    None => target.gaps.as_ref().map(|gaps| gaps as &dyn Guide),
+                });
+            self.brief_round(&guides.collect::<Vec<_>>(), watch)
+        });
+        match found {
+            Ok(found) if found.is_empty() => None,
+            Ok(found) => Some(self.solved(&found)),
+            Err(halt) => Some(Finding::Halted { halt, lower_bound: self.lower_bound() }),
+        }
+    }
+
+    pub(super) fn solved(&self, found: &[Vec<u8>]) -> Finding {
+        let moves = &self.targets[0].0.outline.moves;
+        let named =
+            |steps: &Vec<u8>| steps.iter().map(|&step| moves[usize::from(step)].id).collect();
+        Finding::Solved(found.iter().map(named).collect())
+    }
+
+    /// The nodes and the nanoseconds of a round with the present bound.
+    fn forecast(&self) -> (f64, f64) {
+        let (Target { outline, growth, .. }, (bound, nodes, time)) =
+            (&*self.targets[0].0, self.last);
+        let factor = growth.powf((f64::from(self.bound - bound) / typical_cost(outline)).min(2.0));
+        (nodes * factor, time * factor)
+    }
+
+    /// The tables to search with, after any climb that the next round pays for.
+    fn gauges(&mut self, watch: Watch<'_>) -> Result<Vec<Option<Arc<Gauge>>>, Halt> {
+        let (share, mut gauges) = (1.0 / self.targets.len() as f64, Vec::new());
+        let (next, mut left) = (self.forecast().1 * share, 0.0);
+        for (target, _) in &self.targets {
+            let climb = |ladder: &mut Ladder| {
+                let work = ((ladder.spent + next) * self.leverage).min(next * PATIENCE);
+                Ok::<_, Halt>((ladder.climb(work, target, watch)?, Some(ladder.gauge.clone())))
+            };
+            let (own, gauge) = if target.gaps.is_some() {
+                (1.0, None)
+            } else {
+                target.with_ladder(watch, climb)??
+            };
+            left += own * share;
+            gauges.push(gauge);
+        }
+        self.last = (self.last.0, self.last.1 * left, self.last.2 * left);
+        Ok(gauges)
+    }
+
+    /// As [`round`](Self::round), but it may be broken off, and then finds nothing.
+    fn brief_round(
+        &mut self,
+        guides: &[&dyn Guide],
+        watch: Watch<'_>,
+    ) -> Result<Vec<Vec<u8>>, Halt> {
+        let own = match self.forecast().1 {
+            time @ ..BRIEF if !self.counts_gaps() => {
+                watch.within(Duration::from_nanos((GRACE + OVERRUN * time) as u64))
+            }
+            _ => watch,
+        };
+        match self.round(guides, own) {
+            Err(Halt::Time) if watch.check().is_ok() => {
+                self.last = (self.bound, OVERRUN * self.last.1, OVERRUN * self.last.2);
+                Ok(Vec::new())
+            }
+            found => found,
+        }
+    }
+
+    fn counts_gaps(&self) -> bool {
+        self.targets.iter().any(|(target, _)| target.gaps.is_some())
+    }
+
+    /// The wanted solutions of the least cost that is still possible, if there are any.
+    pub(super) fn round(
+        &mut self,
+        guides: &[&dyn Guide],
+        watch: Watch<'_>,
+    ) -> Result<Vec<Vec<u8>>, Halt> {
+        let targets = self.targets.clone();
+        let roots = targets.iter().zip(guides).map(|((target, start), &guide)| Root {
+            outline: &target.outline,
+            course: &target.course,
+            guide,
+            start,
+        });
+        let (roots, Target { outline, context, course, .. }) =
+            (roots.collect::<Vec<_>>(), &*targets[0].0);
+        loop {
+            self.bound =
+                roots.iter().map(|root| root.least_bound(self.bound)).min().unwrap_or(self.bound);
+            if self.sums[self.bound as usize % self.sums.len()] <= self.bound {
+                break;
+            }
+            self.bound += 1;
+        }
+        if self.lower_bound() > watch.most_cost {
+            return Err(Halt::Depth);
+        }
+        if self.bound / outline.cheapest() > MOST_MOVES {
+            return Err(Halt::Memory);
+        }
+        watch.control.report(Activity::Searching, self.lower_bound());
+        // A round under gaps may be of any size, and cutting up a small one costs little.
+        let least =
+            if self.counts_gaps() { 64 * Grain::default().part } else { Grain::default().sifted };
+        let most_parts = PARTS_FOR_A_THREAD * context.threads.total() as u64;
+        let expected =
+            least.max((self.forecast().0 as u64).min(most_parts * Grain::default().part));
+        let (began, mut round) = (Instant::now(), Round::new(&(), self.bound, context, watch)?);
+        // Where costs differ, the length of the answer must not depend on which is found first.
+        round.takes_any &= outline.moves.iter().all(|step| step.cost == 1);
+        let most = round.most;
+        if most > 1 && targets[0].0.encoder.has_rules() {
+            round.most = usize::MAX;
+        }
+        let (found, nodes) =
+            round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
+        let time = began.elapsed().as_nanos() as f64;
+        targets.iter().for_each(|(target, _)| target.charge(time / targets.len() as f64));
+        (self.nodes, self.last) = (self.nodes + nodes, (self.bound, nodes as f64, time));
+        let mut found = found?;
+        self.bound += u32::from(found.is_empty());
+        // Under rules, the first legal sequence of a family stands for it.
+        let mut families = HashSet::new();
+        found.retain(|steps| most == 1 || families.insert(course.automaton.normal_form(steps)));
+        found.truncate(most);
+        Ok(found)
+    }
+}

@@ -1,0 +1,138 @@
+//! One outline, with all that has been learnt or built for it.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::automaton::{Automaton, Lesson};
+use super::descent::Course;
+use super::ladder::Ladder;
+use crate::bound::gaps::Gaps;
+use crate::error::Result;
+use crate::options::{Context, Wanted};
+use crate::perm::{Perm, inverse};
+use crate::puzzle::Puzzle;
+use crate::resources::{Halt, Reservation, Watch};
+use crate::space::outline::{Encoder, Outline};
+use crate::table::CachedTable;
+
+/// Broken adjacencies beat any table where they can give this bound.
+const LEAST_GAPS: usize = 12;
+/// For learning automata and choosing projections. The heap seldom gives it back.
+const WORKING_BYTES: u64 = 10 << 20;
+
+/// Shared by all the threads of a solver.
+#[derive(Debug)]
+pub(super) struct Target {
+    pub outline: Outline,
+    pub encoder: Arc<Encoder>,
+    pub context: Arc<Context>,
+    /// That of the puzzle.
+    pub name: String,
+    pub course: Course,
+    backward: OnceLock<Course>,
+    /// How many times more sequences each further move makes.
+    pub growth: f64,
+    pub gaps: Option<Gaps>,
+    ladder: Mutex<Option<Ladder>>,
+    pub inputs: AtomicU32,
+    _memory: Reservation,
+}
+
+impl Target {
+    pub fn new(
+        puzzle: &Puzzle,
+        (encoder, outline): (Arc<Encoder>, Outline),
+        context: &Arc<Context>,
+    ) -> Result<Self, Halt> {
+        let memory = context.budget.reserve(WORKING_BYTES)?;
+        let Outline { effects, moves, .. } = &outline;
+        let automaton = match puzzle.successions() {
+            free if free.are_free() => {
+                let keeps_ties = context.options.wanted == Wanted::All;
+                Automaton::learn(Lesson { outline: &outline, effects, keeps_ties })
+            }
+            rules => {
+                Automaton::of_successions(effects, |a, b| rules.allows(moves[a].id, moves[b].id))
+            }
+        };
+        let counts = automaton.counts(|_| 1);
+        let ((near, fewer), (far, more)) = (counts[counts.len() / 2], counts[counts.len() - 1]);
+        Ok(Self {
+            growth: (more / fewer).powf(1.0 / f64::from(far - near).max(1.0)).max(1.2),
+            gaps: outline.rules.is_empty().then(|| Gaps::of(&outline, LEAST_GAPS)).flatten(),
+            course: Course::new(&outline, moves.clone(), automaton),
+            name: puzzle.name().into(),
+            context: context.clone(),
+            backward: OnceLock::new(),
+            ladder: Mutex::default(),
+            inputs: 0.into(),
+            _memory: memory,
+            outline,
+            encoder,
+        })
+    }
+
+    /// The inverses of the moves. Any of them may follow any other.
+    pub fn backward(&self) -> &Course {
+        self.backward.get_or_init(|| {
+            let outline = &self.outline;
+            let effects: Vec<Perm> = outline.effects.iter().map(|effect| inverse(effect)).collect();
+            let automaton =
+                Automaton::learn(Lesson { outline, effects: &effects, keeps_ties: false });
+            Course::new(outline, outline.inverse_moves(), automaton)
+        })
+    }
+
+    /// Waits, lending this thread's place, while another builds tables.
+    pub fn with_ladder<T>(
+        &self,
+        watch: Watch<'_>,
+        work: impl FnOnce(&mut Ladder) -> T,
+    ) -> Result<T, Halt> {
+        let mut ladder = self.context.threads.resting(|| watch.lock(&self.ladder))?;
+        Ok(work(match &mut *ladder {
+            Some(ladder) => ladder,
+            none => none.insert(Ladder::new(self, watch)?),
+        }))
+    }
+
+    /// Books search time, unless tables are being built that make it moot.
+    pub fn charge(&self, nanoseconds: f64) {
+        if let Ok(Some(ladder)) = self.ladder.try_lock().as_deref_mut() {
+            ladder.spent += nanoseconds;
+        }
+    }
+
+    /// The bounds that endless hard inputs would earn, for people.
+    pub fn describe(&self, watch: Watch<'_>) -> Result<Vec<String>, Halt> {
+        if self.gaps.is_some() {
+            return Ok(vec!["the count of broken adjacencies, which needs no table".into()]);
+        }
+        self.with_ladder(watch, |ladder| {
+            ladder
+                .plan(self)
+                .0
+                .iter()
+                .map(|offer| offer.projection.description(&self.outline))
+                .collect()
+        })
+    }
+
+    /// Makes sure that the cache has those tables, and lists them.
+    pub fn build_tables(&self, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        if self.gaps.is_some() {
+            return Ok(Vec::new());
+        }
+        self.with_ladder(watch, |ladder| {
+            let ((offers, shop), mut cached) = (ladder.plan(self), Vec::new());
+            for offer in offers.into_iter().filter(|offer| offer.is_saved()) {
+                match offer.obtain(shop, watch) {
+                    Err(Halt::Memory) => continue,
+                    obtained => obtained?.1?,
+                }
+                cached.extend(self.context.store.entry(&offer.key));
+            }
+            Ok(cached)
+        })?
+    }
+}

@@ -1,0 +1,62 @@
+//! The moves of an outline as byte shuffles, a vector of 32 slots at a time.
+
+use std::ops::Range;
+
+use super::{Outline, Step};
+use crate::sys::{Block, Lanes, NO_PICK, shuffled};
+
+const HALF: usize = size_of::<Block>() / 2;
+
+#[derive(Debug)]
+pub(crate) struct Mover {
+    /// For each vector of a state: the halves that its pieces can come from, and its moduli.
+    vectors: Vec<(Range<usize>, Block)>,
+    /// For each move and vector: the gains, and then the picks from each of those halves.
+    shuffles: Vec<Block>,
+    blocks_for_a_move: usize,
+    pub steps: Vec<Step>,
+}
+
+impl Mover {
+    pub fn new(outline: &Outline, steps: Vec<Step>) -> Self {
+        let orbit = |slot: usize| outline.orbits.get(outline.orbit_of(slot));
+        let vector = |first: usize| {
+            let orbits = || (first..first + 2 * HALF).filter_map(orbit);
+            let start = orbits().next().map_or(0, |orbit| orbit.slots.start);
+            let end = orbits().next_back().map_or(0, |orbit| orbit.slots.end);
+            let modulus =
+                |at| orbit(first + at).filter(|o| o.turns > 1).map_or(0, |o| o.looks.len());
+            (start / HALF..end.div_ceil(HALF), std::array::from_fn(|at| modulus(at) as u8))
+        };
+        let vectors: Vec<_> = (0..outline.width()).step_by(2 * HALF).map(vector).collect();
+        let mut shuffles = Vec::new();
+        for Step { sources, .. } in &steps {
+            for (first, (halves, _)) in (0..).step_by(2 * HALF).zip(&vectors) {
+                let gain = |slot: usize| orbit(slot).map_or(0, |o| o.turned(0, sources[slot].1));
+                shuffles.push(std::array::from_fn(|at| gain(first + at)));
+                shuffles.extend(halves.clone().map(|half| {
+                    std::array::from_fn(|at| match sources.get(first + at) {
+                        Some(&(source, _)) if usize::from(source) / HALF == half => source % 16,
+                        _ => NO_PICK,
+                    })
+                }));
+            }
+        }
+        Self { blocks_for_a_move: shuffles.len() / steps.len(), vectors, shuffles, steps }
+    }
+
+    #[inline(always)]
+    pub fn make<L: Lanes>(&self, outline: &Outline, step: u8, state: &[Block], next: &mut [Block]) {
+        let step = usize::from(step);
+        if L::COUNT == 1 {
+            return outline.make(&self.steps[step], state.as_flattened(), next.as_flattened_mut());
+        }
+        let (halves, _) = state.as_flattened().as_chunks();
+        let mut at = step * self.blocks_for_a_move;
+        for (next, (sources, moduli)) in next.iter_mut().zip(&self.vectors) {
+            let own = &self.shuffles[at..=at + sources.len()];
+            *next = shuffled::<L>(&halves[sources.clone()], &own[1..], [&own[0], moduli]);
+            at += own.len();
+        }
+    }
+}

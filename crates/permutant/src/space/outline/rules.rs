@@ -1,0 +1,84 @@
+//! Forbidden states and blocks, on the states of an outline.
+
+use super::{Encoder, Orbit};
+use crate::puzzle::{Block, Label};
+
+/// A slot, and for each code whether it counts there.
+type Condition = (usize, Vec<bool>);
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Rules {
+    /// A state is forbidden if it meets all the conditions of one entry.
+    forbidden: Vec<Vec<Condition>>,
+    /// For each block, its size, and for each slot and code how much of the block that is.
+    blocks: Vec<(usize, Vec<Vec<usize>>)>,
+    /// For each move, the slots that it moves or turns.
+    touched: Vec<Vec<usize>>,
+}
+
+impl Rules {
+    /// Under rules, an outline has all the slots of its skeleton.
+    pub(super) fn new(Encoder { skeleton, examples, .. }: &Encoder, orbits: &[Orbit]) -> Self {
+        let examples = |slot: usize| &examples[orbits.partition_point(|o| o.slots.end <= slot)];
+        let (origin, slots) = (skeleton.decode(&skeleton.origin), skeleton.slots_of_cells());
+        let may_hold = |&(cell, label): &(usize, Label)| {
+            slots[cell].is_some() || origin.pieces[cell].label == label
+        };
+        let condition = |&(cell, label): &(usize, Label)| {
+            let slot = slots[cell]?;
+            let holds =
+                |&code| skeleton.shown(slot, code).any(|(c, p)| (c, p.label) == (cell, label));
+            Some((slot, examples(slot).iter().map(holds).collect()))
+        };
+        let shares = |block: &Block, slot: usize| {
+            let members = |&code| {
+                skeleton.shown(slot, code).filter(|(_, p)| block.labels.contains(&p.label)).count()
+            };
+            examples(slot).iter().map(members).collect()
+        };
+        let block = |block: &Block| {
+            (block.size, (0..skeleton.slots()).map(|slot| shares(block, slot)).collect())
+        };
+        let touched = |sources: &[(u8, u8)]| {
+            (0..sources.len()).filter(|&slot| sources[slot] != (slot as u8, 0)).collect()
+        };
+        let forbidden = skeleton.puzzle.forbidden().iter().filter(|rule| rule.iter().all(may_hold));
+        Self {
+            forbidden: forbidden.map(|rule| rule.iter().filter_map(condition).collect()).collect(),
+            blocks: skeleton.puzzle.blocks().iter().map(block).collect(),
+            touched: skeleton.moves.iter().map(|step| touched(&step.sources)).collect(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.forbidden.is_empty() && self.blocks.is_empty()
+    }
+
+    /// Whether `step` may lead to `state`. The slots that it touches hold the same pieces before it
+    /// as after, so this serves for undoing it too.
+    #[inline]
+    pub fn allows(&self, step: usize, state: &[u8]) -> bool {
+        let is_met = |(slot, codes): &Condition| codes[usize::from(state[*slot])];
+        let is_split = |(size, shares): &(usize, Vec<Vec<usize>>)| {
+            let moved =
+                self.touched[step].iter().map(|&slot| shares[slot][usize::from(state[slot])]);
+            (1..*size).contains(&moved.sum())
+        };
+        let is_forbidden = self.forbidden.iter().fold(false, |any, r| any | r.iter().all(is_met));
+        !is_forbidden && !self.blocks.iter().any(is_split)
+    }
+
+    /// Whether two moves that commute can be made in either order wherever they can in one.
+    pub fn can_swap(&self, a: usize, b: usize) -> bool {
+        let [a, b] = [a, b].map(|step| &self.touched[step]);
+        let affects =
+            |slots: &[usize], rule: &[Condition]| rule.iter().any(|c| slots.contains(&c.0));
+        (self.blocks.is_empty() || a == b || !a.iter().any(|slot| b.contains(slot)))
+            && !self.forbidden.iter().any(|rule| affects(a, rule) && affects(b, rule))
+    }
+
+    /// Whether a move that does as much as `first` and another can be made wherever they can.
+    pub fn can_stand_for(&self, step: usize, first: usize) -> bool {
+        self.blocks.is_empty() || self.touched[step] == self.touched[first]
+    }
+}
