@@ -38,7 +38,7 @@ impl Structure {
     }
 
     fn board(&self) -> Option<&SlidingBoard> {
-        self.board.get_or_init(|| SlidingBoard::for_reach(&self.puzzle)).as_ref()
+        self.board.get_or_init(|| SlidingBoard::of(&self.puzzle)).as_ref()
     }
 
     /// It has an allowance of its own, as large as what is left of `effort`, so that no later

@@ -20,7 +20,7 @@ use crate::sys::largest_file;
 /// Says exactly which table is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Key {
-    /// The kind of table and the version of its layout, such as `slide1`. It starts the file name.
+    /// The kind of table and the version of its layout, such as `slide2`. It starts the file name.
     pub kind: &'static str,
     /// Everything that the entries depend on. It is stored and compared whole, never by its hash.
     pub content: Vec<u8>,

@@ -36,14 +36,9 @@ enum Obstacle {
 }
 
 impl SlidingBoard {
+    /// Where one move slides a line of tiles, this board slides them one by one, and so reaches the
+    /// same states.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
-        let by_lines = puzzle.moves().searched().any(|(_, r)| matches!(r.action, Action::Line(..)));
-        if by_lines { None } else { Self::for_reach(puzzle) }
-    }
-
-    /// The board that reaches the same states as `puzzle`, though perhaps in more moves: it slides
-    /// a line of tiles one by one.
-    pub fn for_reach(puzzle: &Puzzle) -> Option<Self> {
         let board = puzzle.board()?;
         let only_slides = puzzle.moves().rules.iter().all(|rule| match rule.action {
             Action::Permute(_) => !rule.searched,
@@ -78,6 +73,16 @@ impl SlidingBoard {
 
     pub fn has_one_blank(&self) -> bool {
         self.puzzle.pieces().info(self.blank).count == 1
+    }
+
+    /// Whether the puzzle also slides each line of tiles in one move.
+    pub fn slides_lines(&self) -> bool {
+        self.puzzle.moves().searched().any(|(_, rule)| matches!(rule.action, Action::Line(..)))
+    }
+
+    /// The cell of the first blank among `tiles`.
+    pub fn blank_in(&self, tiles: &[Label]) -> usize {
+        tiles.iter().position(|&tile| tile == self.blank).unwrap_or(0)
     }
 
     pub fn is_connected(&self) -> bool {

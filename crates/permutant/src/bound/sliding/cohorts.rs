@@ -3,10 +3,17 @@
 //! size of the group alone, so groups of one size share them.
 
 use super::{Shape, members};
-use crate::sys::{Lane, Lanes};
+use crate::sys::{Lane, Lanes, prefetch};
 
 /// Each row starts with the number of its first cohort.
 const ROW_HEAD: usize = 4;
+/// Half a line of the processor's cache.
+const HALF_LINE: usize = 32;
+
+/// Long rows are padded, so that none lies in two lines of the cache.
+fn row_length(cells: usize) -> usize {
+    if cells > 20 { HALF_LINE.max(ROW_HEAD + cells) } else { ROW_HEAD + cells }
+}
 
 /// Numbers the cohorts of several group sizes. In each size those with an even number of tiles on
 /// dark cells come first; every slide leads from one kind to the other.
@@ -25,10 +32,18 @@ pub(super) struct Cohorts {
     pub families: Vec<Family>,
 }
 
+/// The size of a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Size {
+    pub tiles: usize,
+    /// The tiles whose order is followed: all, or 1 if they are all alike.
+    pub ordered: usize,
+}
+
 /// The cohorts of one size.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Family {
-    pub tiles: usize,
+    pub size: Size,
     pub even: usize,
     pub total: usize,
 }
@@ -45,32 +60,41 @@ pub(super) struct CohortIndex<'a> {
 
 impl CohortIndex<'_> {
     #[inline(always)]
-    pub fn of<L: Lanes>(&self, family: L, occupied: L, blank: L) -> L {
+    pub fn row<L: Lanes>(&self, family: L, occupied: L) -> L {
         let low = occupied & ((1 << self.low_bits) - 1);
         let high = family << self.high_bits | occupied >> self.low_bits;
-        let row = (low << 2).gather(self.low) + (high << 2).gather(self.high);
+        (low << 2).gather(self.low) + (high << 2).gather(self.high)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: u32) {
+        prefetch(self.rows, row as usize);
+    }
+
+    #[inline(always)]
+    pub fn in_row<L: Lanes>(&self, row: L, blank: L) -> L {
         // The region is the last of the four bytes that end at it.
         row.gather(self.rows) + ((row + blank + 1).gather(self.rows) >> 24)
     }
 
     pub fn of_one(&self, family: usize, occupied: u32, blank: usize) -> usize {
-        self.of(Lane(family as u32), Lane(occupied), Lane(blank as u32)).0 as usize
+        self.in_row(self.row(Lane(family as u32), Lane(occupied)), Lane(blank as u32)).0 as usize
     }
 }
 
 impl Cohorts {
     /// About the bytes that `new` takes.
-    pub fn footprint(cells: usize, sizes: &[usize]) -> u64 {
-        let rows: usize = sizes.iter().map(|&tiles| num_integer::binomial(cells, tiles)).sum();
-        (rows * (ROW_HEAD + cells) + (12 << cells.div_ceil(2))) as u64
+    pub fn footprint(cells: usize, sizes: &[Size]) -> u64 {
+        let rows: usize = sizes.iter().map(|size| num_integer::binomial(cells, size.tiles)).sum();
+        (HALF_LINE + rows * row_length(cells) + (12 << cells.div_ceil(2))) as u64
     }
 
-    pub fn new(shape: &Shape, sizes: &[usize]) -> Self {
+    pub fn new(shape: &Shape, sizes: &[Size]) -> Self {
         let low_bits = shape.cells().div_ceil(2);
         let mut seen_of_size = [0; 33];
         let rank = |set: u32| {
             seen_of_size[set.count_ones() as usize] += 1;
-            ((seen_of_size[set.count_ones() as usize] - 1) * (ROW_HEAD + shape.cells()) as u32)
+            ((seen_of_size[set.count_ones() as usize] - 1) * row_length(shape.cells()) as u32)
                 .to_le_bytes()
         };
         let high_bits = shape.cells() - low_bits;
@@ -80,16 +104,17 @@ impl Cohorts {
             high: vec![[0; 4]; sizes.len() << high_bits],
             high_bits,
             rows: Vec::with_capacity(Self::footprint(shape.cells(), sizes) as usize),
-            row_length: ROW_HEAD + shape.cells(),
+            row_length: row_length(shape.cells()),
             dark: shape.rings(0).step_by(2).sum(),
             families: Vec::new(),
         };
-        sizes.iter().for_each(|&tiles| cohorts.add_family(shape, tiles));
+        cohorts.rows.resize(cohorts.rows.as_ptr().addr().wrapping_neg() % HALF_LINE, 0);
+        sizes.iter().for_each(|&size| cohorts.add_family(shape, size));
         cohorts
     }
 
-    fn add_family(&mut self, shape: &Shape, tiles: usize) {
-        let (first_byte, mut counts) = (self.rows.len(), [0u32; 2]);
+    fn add_family(&mut self, shape: &Shape, size: Size) {
+        let (tiles, first_byte, mut counts) = (size.tiles, self.rows.len(), [0u32; 2]);
         for occupied in sets(shape.cells(), tiles) {
             let (start, side) = (self.rows.len(), self.side(occupied));
             if self.low[occupied as usize % self.low.len()] == [0; 4] {
@@ -111,7 +136,7 @@ impl Cohorts {
             row[..ROW_HEAD].copy_from_slice(&(first + shift).to_le_bytes());
         }
         let [even, odd] = counts.map(|count| count as usize);
-        self.families.push(Family { tiles, even, total: even + odd });
+        self.families.push(Family { size, even, total: even + odd });
     }
 
     /// 0 or 1: the parity of the number of tiles on dark cells.

@@ -3,9 +3,9 @@
 //! Every slide leads from an even cohort to an odd one or back. So each layer reads one half of the
 //! visited set and writes the other: threads need no locks, and no frontier has to be kept.
 
-use super::cohorts::{Cohorts, Family, regions, sets};
-use super::order::{INNER, WORD_BITS, ranks_after_move, set_rank, words};
-use super::{LARGEST_GROUP, Shape, members, place};
+use super::cohorts::{Cohorts, Family, Size, regions, sets};
+use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, words};
+use super::{Shape, members, place};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
 use crate::sys::{CpuLevel, Kernel, Lanes};
@@ -63,7 +63,7 @@ impl<'a> Filler<'a> {
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<Self, Halt> {
-        let Family { tiles, total, .. } = cohorts.families[family];
+        let Family { size: Size { tiles, ordered }, total, .. } = cohorts.families[family];
         if total >> (32 - PLACE_BITS) != 0 {
             return Err(Halt::Memory);
         }
@@ -81,6 +81,7 @@ impl<'a> Filler<'a> {
                     for free in members(shape.touching[tile] & region) {
                         let before = occupied ^ (1 << tile | 1 << free);
                         let places = place(before, free) << 3 | place(occupied, tile);
+                        let places = if ordered == tiles { places } else { 0 };
                         links[length] =
                             (index.of_one(family, before, tile) as u32) << PLACE_BITS | places;
                         length += 1;
@@ -93,39 +94,41 @@ impl<'a> Filler<'a> {
                 }
             }
         }
-        let inner = tiles.min(INNER);
+        let inner = ordered.min(INNER);
         let pairs = |side: usize| (0..side * side).map(move |pair| (pair / side, pair % side));
         Ok(Self {
             cohorts,
             family,
             starts,
             links,
-            plans: pairs(LARGEST_GROUP).map(|(from, to)| plan(tiles, from, to)).collect(),
+            plans: pairs(LARGEST_GROUP).map(|(from, to)| plan(ordered, from, to)).collect(),
             bit_shuffles: pairs(INNER).map(|(from, to)| bit_shuffle(inner, from, to)).collect(),
             word_shuffles: pairs(INNER)
-                .map(|(from, to)| word_shuffle(tiles - inner, from, to))
+                .map(|(from, to)| word_shuffle(ordered - inner, from, to))
                 .collect(),
         })
     }
 
     /// Sets the bit of each state whose distance is 2 or 3, modulo 4, in `table`, which starts as
-    /// zeros. The goal has the tiles in order in `occupied`, at bit `goal_bit` of its cohort.
+    /// zeros. The goal has the tiles in `occupied`, in the orders at `goal_bits` of its cohort.
     pub fn fill(
         &self,
-        (occupied, blank, goal_bit): (u32, usize, usize),
+        (occupied, blank, goal_bits): (u32, usize, &[usize]),
         table: &mut [u8],
         cpu: CpuLevel,
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<(), Halt> {
-        let Family { tiles, even, total } = self.cohorts.families[self.family];
-        let words = words(tiles);
+        let Family { size, even, total } = self.cohorts.families[self.family];
+        let words = words(size.ordered);
         let mut visited = context.budget.zeroed::<u32>(total * words)?;
         let _tallies = context.budget.reserve((total * size_of::<Tally>()) as u64)?;
         let mut tallies = vec![Tally::default(); total];
         let goal = self.cohorts.index().of_one(self.family, occupied, blank);
-        visited[goal * words + goal_bit / WORD_BITS] = 1 << (goal_bit % WORD_BITS);
-        tallies[goal] = Tally { seen: 1, grew: true };
+        for bit in goal_bits {
+            visited[goal * words + bit / WORD_BITS] |= 1 << (bit % WORD_BITS);
+        }
+        tallies[goal] = Tally { seen: goal_bits.len() as u16, grew: true };
         for distance in 1usize.. {
             watch.control.report(Activity::BuildingTables, distance as u64);
             let side = (self.cohorts.side(occupied) + distance) % 2;
@@ -233,7 +236,7 @@ impl Kernel for Part<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
         let filler = self.layer.filler;
-        match filler.cohorts.families[filler.family].tiles {
+        match filler.cohorts.families[filler.family].size.ordered {
             ..=4 => self.advance::<1, 1>(),
             5 => self.advance::<1, 5>(),
             6 => self.advance::<2, 15>(),
@@ -248,7 +251,7 @@ impl Part<'_> {
     #[inline(always)]
     fn advance<const WORDS: usize, const BLOCKS: usize>(self) -> u64 {
         let Layer { filler, sources, source_tallies, first_source, marks } = *self.layer;
-        let orders: usize = (1..=filler.cohorts.families[filler.family].tiles).product();
+        let orders: usize = (1..=filler.cohorts.families[filler.family].size.ordered).product();
         let (starts, links) = (&filler.starts[self.first..], &*filler.links);
         let sources = sources.as_chunks::<WORDS>().0.as_chunks::<BLOCKS>().0;
         let arrays = self.visited.chunks_exact_mut(WORDS * BLOCKS);

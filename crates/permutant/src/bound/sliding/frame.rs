@@ -9,20 +9,25 @@ pub(crate) const MOST_CELLS: usize = 32;
 /// Numberings followed at once. Dropping some can only hide a symmetry.
 const BEAM: usize = 128;
 
-/// A connected board, and the cell in which the goal has the blank.
+/// For each cell of a board, its cell in the shape.
+pub(crate) type View = [u8; MOST_CELLS];
+
+/// A connected board, and what additive tables must know of its goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shape {
     /// For each cell, the set of cells that it touches.
     pub touching: Vec<u32>,
+    /// The cell in which the goal has the blank.
     pub home: usize,
+    /// The sets of two or more cells in which the goal has tiles that are all alike, in order.
+    pub alike: Vec<u32>,
 }
 
 /// A board's [`Shape`], and the ways of laying the board on it.
 #[derive(Clone, Debug)]
 pub(crate) struct Frame {
     pub shape: Shape,
-    /// For each cell of the board, its cell in the shape.
-    pub views: Vec<[u8; MOST_CELLS]>,
+    pub views: Vec<View>,
 }
 
 impl Frame {
@@ -41,7 +46,19 @@ impl Frame {
         for (cell, others) in neighbours.iter().enumerate() {
             touching[usize::from(views[0][cell])] = others.iter().map(|&o| 1 << views[0][o]).sum();
         }
-        Self { shape: Shape { touching, home: views[0][home].into() }, views }
+        Self { shape: Shape { touching, home: views[0][home].into(), alike: Vec::new() }, views }
+    }
+
+    /// The frame for a goal that has identical tiles in each of these sets of the board's cells.
+    pub fn with_alike(&self, sets: &[u32]) -> Self {
+        let seen_in = |view: &View| {
+            let mut seen: Vec<u32> = sets.iter().map(|&set| image(set, view)).collect();
+            seen.sort_unstable();
+            seen
+        };
+        let alike = self.views.iter().map(seen_in).min().unwrap_or_default();
+        let views = self.views.iter().filter(|view| seen_in(view) == alike).copied().collect();
+        Self { shape: Shape { alike, ..self.shape.clone() }, views }
     }
 }
 
@@ -59,6 +76,22 @@ impl Shape {
         members(set).fold(0, |around, cell| around | self.touching[cell])
     }
 
+    /// The cells whose goal is a tile like that of `cell`.
+    pub(super) fn kind(&self, cell: usize) -> u32 {
+        self.alike.iter().copied().find(|set| (set >> cell) & 1 == 1).unwrap_or(1 << cell)
+    }
+
+    /// The steps between each two cells.
+    pub(super) fn distances(&self) -> Vec<Vec<i32>> {
+        let mut distances = vec![vec![0; self.cells()]; self.cells()];
+        for (cell, row) in distances.iter_mut().enumerate() {
+            for (steps, ring) in self.rings(cell).enumerate() {
+                members(ring).for_each(|other| row[other] = steps as i32);
+            }
+        }
+        distances
+    }
+
     /// The cells at each distance from `cell`.
     pub(super) fn rings(&self, cell: usize) -> impl Iterator<Item = u32> {
         let next = |&(ring, seen): &(u32, u32)| {
@@ -67,6 +100,10 @@ impl Shape {
         };
         std::iter::successors(Some((1 << cell, 1 << cell)), next).map(|(ring, _)| ring)
     }
+}
+
+pub(super) fn image(set: u32, view: &View) -> u32 {
+    members(set).map(|cell| 1 << view[cell]).sum()
 }
 
 /// The orders of the cells, from `home`, in which each next cell touches the earliest ones. They

@@ -43,6 +43,16 @@ pub(super) struct Section<L> {
     pub bytes_per_cohort: L,
 }
 
+/// An entry whose cohort has yet to be looked up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lead<L> {
+    /// Where it would be in the first cohort.
+    pub first: Probe<L>,
+    pub row: L,
+    pub blank: L,
+    pub bytes_per_cohort: L,
+}
+
 /// An entry that has been located, but not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Probe<L> {
@@ -69,18 +79,25 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn locate<L: Lanes>(
-        &self,
-        section: Section<L>,
-        slot: Slot<L>,
-        blank: L,
-    ) -> Probe<L> {
-        let cohort = self.cohorts.of(section.family, slot.occupied, blank);
+    pub(super) fn lead<L: Lanes>(&self, section: Section<L>, slot: Slot<L>, blank: L) -> Lead<L> {
         let bit = self.orders.of(section.family, slot.order);
-        Probe {
-            byte: section.start + cohort * section.bytes_per_cohort + (bit >> 3),
+        let first = Probe {
+            byte: section.start + (bit >> 3),
             test: bit & 7 | (slot.order >> (DISTANCE - 2)) & 8,
-        }
+        };
+        let row = self.cohorts.row(section.family, slot.occupied);
+        Lead { first, row, blank, bytes_per_cohort: section.bytes_per_cohort }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_row(&self, row: u32) {
+        self.cohorts.prefetch(row);
+    }
+
+    #[inline(always)]
+    pub fn locate<L: Lanes>(&self, lead: Lead<L>) -> Probe<L> {
+        let cohort = self.cohorts.in_row(lead.row, lead.blank);
+        Probe { byte: lead.first.byte + cohort * lead.bytes_per_cohort, ..lead.first }
     }
 
     /// 1 if the distance in the slot that was located is 2 too low, and 0 if it is right.
@@ -89,14 +106,15 @@ impl Lookup<'_> {
         (probe.byte.gather(self.body) >> (probe.test & 7) ^ probe.test >> 3) & 1
     }
 
-    /// Slides the tile in cell `from` to cell `to`. [`Lookup::finish_slide`] must follow.
+    /// Slides the tile in cell `from` to cell `to`. [`Lookup::locate`] and
+    /// [`Lookup::finish_slide`] must follow.
     #[inline(always)]
     pub fn begin_slide<L: Lanes, const G: usize>(
         &self,
         slots: &mut [Slot<L>; G],
         from: L,
         to: L,
-    ) -> Probe<L> {
+    ) -> Lead<L> {
         let (mut slot, mut section) = (slots[0], self.section::<L>(0));
         for (group, other) in slots.iter().enumerate().skip(1) {
             let (moves, its) = (other.occupied.has_bit(from), self.section(group));
@@ -112,7 +130,7 @@ impl Lookup<'_> {
             slot.occupied = moves.select(slid.occupied, slot.occupied);
             slot.order = moves.select(slid.order, slot.order);
         }
-        self.locate(section, slid, from)
+        self.lead(section, slid, from)
     }
 
     #[inline(always)]

@@ -4,21 +4,27 @@
 //! tables add up (Korf and Felner, 2002). An entry also knows which region of free cells the blank
 //! is in. Every move of a tile then changes its entry by exactly 1, so one bit an entry is enough
 //! to follow a search (Clausecker and Reinefeld, 2019).
+//!
+//! Where moves cannot be shared out among the tiles like this, [`linked`] tables serve.
 
 mod cohorts;
 mod fill;
 mod frame;
+pub(crate) mod linked;
 mod lookup;
 mod order;
 mod partition;
+mod recipe;
+mod split;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use frame::{Frame, MOST_CELLS, Shape};
-pub(crate) use lookup::{Lookup, Probe, Slot};
-pub(crate) use order::LARGEST_GROUP;
-pub(crate) use tables::{Forecast, Tables};
+pub(crate) use frame::{Frame, MOST_CELLS, Shape, View};
+pub(crate) use lookup::{Lead, Lookup, Probe, Slot};
+pub(crate) use recipe::{Forecast, Kit, Recipe};
+pub(crate) use split::{MOST_PARTITIONS, Split};
+pub(crate) use tables::Tables;
 
 use crate::sys::{Lane, Lanes};
 

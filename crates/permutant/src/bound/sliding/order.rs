@@ -9,7 +9,7 @@ use super::members;
 use crate::sys::{Lane, Lanes};
 
 /// An order is packed at three bits a tile, the first tile lowest.
-pub(crate) const LARGEST_GROUP: usize = 8;
+pub(super) const LARGEST_GROUP: usize = 8;
 pub(super) const INNER: usize = 4;
 /// The orders of the inner tiles.
 pub(super) const WORD_BITS: usize = 24;
@@ -22,9 +22,19 @@ pub(super) fn words(tiles: usize) -> usize {
     (INNER + 1..=tiles).product()
 }
 
-/// The packed order 0, 1, 2 and so on.
-pub(super) fn sorted(tiles: usize) -> u32 {
-    (0..tiles as u32).map(|tile| tile << (3 * tile)).sum()
+/// Every packed order of `kinds.len()` tiles in which each place has a tile of the same kind as in
+/// the sorted order.
+pub(super) fn alike_orders(kinds: &[u32]) -> Vec<u32> {
+    let mut orders = vec![0u32];
+    for (place, kind) in kinds.iter().enumerate() {
+        let extend = |&order: &u32| {
+            let is_unused = move |tile: u32| (0..place).all(|p| (order >> (3 * p)) & 7 != tile);
+            let tiles = (0..).zip(kinds).filter(move |&(tile, its)| its == kind && is_unused(tile));
+            tiles.map(move |(tile, _)| order | tile << (3 * place))
+        };
+        orders = orders.iter().flat_map(extend).collect();
+    }
+    orders
 }
 
 /// `order` with its tile at place `from` taken out and put back at place `to`.
@@ -98,14 +108,7 @@ pub(super) fn set_rank(set: u32, earlier: usize) -> usize {
 
 /// For each order of `count` things, in rank order, its rank once the thing at `from` is at `to`.
 pub(super) fn ranks_after_move(count: usize, from: u32, to: u32) -> Vec<u8> {
-    let mut orders = vec![0u32];
-    for place in 0..count as u32 {
-        let extend = |&order: &u32| {
-            let unused = move |&thing: &u32| (0..place).all(|p| (order >> (3 * p)) & 7 != thing);
-            (0..count as u32).filter(unused).map(move |thing| order | thing << (3 * place))
-        };
-        orders = orders.iter().flat_map(extend).collect();
-    }
+    let orders = alike_orders(&vec![0; count]);
     let rank = |order: u32| orders.iter().position(|&other| other == order).unwrap_or(0) as u8;
     orders.iter().map(|&order| rank(moved(Lane(order), Lane(from), Lane(to)).0)).collect()
 }

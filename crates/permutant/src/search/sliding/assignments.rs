@@ -1,5 +1,6 @@
 //! Tables know each tile by its goal cell. Where a goal has `?` or identical tiles, there are
-//! several ways to give the tiles their cells, and each is searched as a start of its own.
+//! several ways to give the tiles their cells, and each is searched as a start of its own. Where
+//! there are too many, the tables must know which tiles are alike.
 
 use crate::analysis::SlidingBoard;
 use crate::puzzle::Label;
@@ -28,6 +29,29 @@ pub(super) fn count(board: &SlidingBoard, wants: &[Option<Label>]) -> (f64, f64)
         }
     }
     (ways.exp().round(), (states - log_factorial(ignored)).exp())
+}
+
+/// The sets of two or more cells that want the same label, and that of the `?`s. `None` unless the
+/// goal is as good as one state: the tiles that it does not place are of labels that it never wants.
+pub(super) fn kinds(board: &SlidingBoard, wants: &[Option<Label>]) -> Option<Vec<u32>> {
+    let mut labels = board.puzzle.pieces().labels.iter().zip(demand(board, wants));
+    let like = |want| (0..wants.len()).filter(|&c| wants[c] == want).map(|cell| 1 << cell).sum();
+    let mut sets: Vec<u32> = wants.iter().map(|&want| like(want)).collect();
+    sets.retain(|set| set.count_ones() > 1);
+    sets.sort_unstable();
+    sets.dedup();
+    labels.all(|(info, wanted)| wanted == 0 || wanted == info.count).then_some(sets)
+}
+
+/// One way to meet a goal that has [`kinds`], solvable or not.
+pub(super) fn any(tiles: &[Label], wants: &[Option<Label>]) -> Vec<u8> {
+    let mut free: Vec<usize> = (0..wants.len()).collect();
+    let home = |&tile: &Label| {
+        let want = Some(tile).filter(|_| wants.contains(&Some(tile)));
+        let index = free.iter().take_while(|&&cell| wants[cell] != want).count();
+        free.remove(index) as u8
+    };
+    tiles.iter().map(home).collect()
 }
 
 /// Every solvable way, as the goal cell of the tile in each cell. `wants` must place the blank.

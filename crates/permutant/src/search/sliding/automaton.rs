@@ -7,10 +7,10 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::{Mutex, PoisonError};
 
-use super::Route;
+use super::route::Route;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
-use crate::sys::{Lane, Lanes};
+use crate::sys::{Lane, Lanes, prefetch};
 
 /// The most cells that one cell may touch, since a step is kept in three bits.
 pub(super) const MOST_NEIGHBOURS: usize = 8;
@@ -60,6 +60,11 @@ impl Edges<'_> {
     #[inline(always)]
     pub fn at<L: Lanes>(self, cursor: L) -> Edge<L> {
         Edge((cursor << 2).gather(self.0))
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, cursor: u32) {
+        prefetch(self.0, 4 * cursor as usize);
     }
 
     /// Takes the step at `cursor`, with the state that it leads to, and moves on to the next.

@@ -7,19 +7,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
-use crate::bound::sliding::{Forecast, LARGEST_GROUP, Shape, Tables};
+use super::rung::Rung;
+use crate::bound::sliding::{Kit, Recipe};
 use crate::error::Result;
 use crate::options::Context;
 use crate::resources::{Halt, Watch};
-use crate::sys::CpuLevel;
-use crate::table::{CachedTable, Key};
+use crate::table::CachedTable;
 
-/// The groups of the lowest rung. Its tables are built about as fast as they are loaded.
-const SMALLEST_GROUP: usize = 4;
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: u64 = 4000;
-/// How much longer than a slow build to wait for another process that builds the same tables.
-const GRACE: Duration = Duration::from_secs(5);
+const MOST_IDLE: usize = 16;
 
 /// The nodes that take about as long as `time`. All work is reckoned in nodes, so that the choice
 /// of tables does not depend on how busy the machine is.
@@ -38,81 +35,91 @@ pub(super) struct Demand {
     pub leverage: u64,
 }
 
-/// The tables of one [`Shape`].
+impl Demand {
+    /// The same work, where a node takes this many times as long.
+    pub fn times(self, cost: u64) -> Self {
+        Self { next: cost * self.next, own: cost * self.own, ..self }
+    }
+}
+
+/// The tables of one rung.
+pub(super) type Stock<R> = Arc<[Arc<<R as Recipe>::Table>]>;
+
+/// A ladder for each key `K`. Only the latest few are kept once nothing else holds them.
 #[derive(Debug)]
-pub(super) struct Ladder {
-    pub shape: Shape,
-    current: RwLock<Option<Arc<Tables>>>,
+pub(super) struct Ladders<K, R: Recipe>(Mutex<Vec<(K, Arc<Ladder<R>>)>>);
+
+impl<K, R: Recipe> Default for Ladders<K, R> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Clone + PartialEq, R: Recipe> Ladders<K, R> {
+    pub fn get(&self, key: &K, kits: impl FnOnce() -> Vec<Kit<R>>) -> Arc<Ladder<R>> {
+        let mut ladders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let ladder = match ladders.iter().position(|(known, _)| known == key) {
+            Some(index) => ladders.remove(index).1,
+            None => Arc::new(Ladder::new(kits())),
+        };
+        let mut idle = (0..ladders.len()).rev().filter(|&i| Arc::strong_count(&ladders[i].1) == 1);
+        if let Some(index) = idle.nth(MOST_IDLE) {
+            ladders.remove(index);
+        }
+        ladders.push((key.clone(), ladder.clone()));
+        ladder
+    }
+}
+
+/// The tables of one kind of goal.
+#[derive(Debug)]
+pub(super) struct Ladder<R: Recipe> {
+    kits: Vec<Kit<R>>,
+    current: RwLock<Option<Stock<R>>>,
     /// The rungs not yet reached, lowest first. Locked for as long as one is being climbed.
-    above: Mutex<Vec<Rung>>,
+    above: Mutex<Vec<Rung<R>>>,
     /// The cost of the cheapest rung above, or of the one being climbed.
     toll: AtomicU64,
     /// The nodes searched on the current rung.
     pub spent: AtomicU64,
 }
 
-#[derive(Debug)]
-struct Rung {
-    largest: usize,
-    key: Key,
-    forecast: Forecast,
-    is_saved: bool,
-}
-
-impl Rung {
-    fn cost(&self, context: &Context) -> u64 {
-        let is_cached = context.store.size(&self.key).is_some();
-        nodes_in(if is_cached { self.forecast.load_time } else { self.forecast.build_time })
-    }
-}
-
-impl Ladder {
-    pub fn new(shape: Shape) -> Self {
+impl<R: Recipe> Ladder<R> {
+    fn new(kits: Vec<Kit<R>>) -> Self {
         let (current, above) = Default::default();
-        Self { shape, current, above, toll: 0.into(), spent: 0.into() }
-    }
-
-    /// The sizes that fit in memory. An odd one adds too little to be worth a stop on the way up.
-    fn rungs(&self, context: &Context) -> Vec<Rung> {
-        let top = LARGEST_GROUP.min(self.shape.cells() - 1);
-        let rung = |largest| {
-            Some(Rung {
-                largest,
-                key: Tables::key(&self.shape, largest),
-                forecast: Forecast::of(self.shape.cells(), largest)?,
-                is_saved: largest > SMALLEST_GROUP || largest == top,
-            })
-        };
-        let fits = |Rung { key, forecast, .. }: &Rung| {
-            context.budget.allows(forecast.build_bytes)
-                || (context.store.size(key).is_some() && context.budget.allows(forecast.load_bytes))
-        };
-        let mut rungs: Vec<Rung> =
-            (SMALLEST_GROUP.min(top)..=top).filter_map(rung).filter(fits).collect();
-        let highest = rungs.last().map(|rung| rung.largest);
-        rungs.retain(|rung| rung.largest % 2 == 0 || Some(rung.largest) == highest);
-        rungs
+        Self { kits, current, above, toll: 0.into(), spent: 0.into() }
     }
 
     /// Makes these the tables for good.
     #[cfg(test)]
-    pub fn pin(&self, tables: Tables) {
-        *self.current.write().unwrap() = Some(tables.into());
+    pub fn pin(&self, tables: impl IntoIterator<Item = R::Table>) {
+        *self.current.write().unwrap() = Some(tables.into_iter().map(Arc::new).collect());
         self.toll.store(u64::MAX, Relaxed);
     }
 
-    pub fn current(&self) -> Option<Arc<Tables>> {
+    pub fn current(&self) -> Option<Stock<R>> {
         self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// The tables to search with, after any climb that `demand` pays for.
-    pub fn tables(
+    /// The tables to search with, after any climb that `demand` pays for, unless they are `old`.
+    pub fn tables_after(
         &self,
+        old: Option<&Stock<R>>,
         demand: Demand,
         context: &Context,
         watch: Watch<'_>,
-    ) -> Result<Option<Arc<Tables>>, Halt> {
-        let before = self.current();
+    ) -> Result<Option<Stock<R>>, Halt> {
+        self.climb_for(old, demand, context, watch)?;
+        Ok(self.current().filter(|new| !old.is_some_and(|old| Arc::ptr_eq(old, new))))
+    }
+
+    fn climb_for(
+        &self,
+        old: Option<&Stock<R>>,
+        demand: Demand,
+        context: &Context,
+        watch: Watch<'_>,
+    ) -> Result<(), Halt> {
         let pays_for = |cost: u64| {
             let work = self.spent.load(Relaxed).saturating_add(demand.next);
             work.saturating_mul(demand.leverage) >= cost
@@ -120,89 +127,66 @@ impl Ladder {
                 && cost < nodes_in(watch.remaining()) / 2
         };
         if !pays_for(self.toll.load(Relaxed)) {
-            return Ok(before);
+            return Ok(());
         }
         let mut above = context.threads.resting(|| watch.lock(&self.above))?;
         if self.toll.load(Relaxed) == 0 {
-            *above = self.rungs(context);
+            *above = Rung::all(&self.kits, context);
         }
+        let cost = |rung: &Rung<R>| rung.cost(&self.current().unwrap_or_default(), context);
         let mut result = Ok(());
-        // The demand was reckoned for the old tables, if another thread has just climbed.
-        if before.as_ref().map(Arc::as_ptr) == self.current().as_ref().map(Arc::as_ptr)
-            && let Some(index) = above.iter().rposition(|rung| pays_for(rung.cost(context)))
+        // The demand was reckoned for the old tables, if another thread has climbed since.
+        if old.map(Arc::as_ptr) == self.current().as_ref().map(Arc::as_ptr)
+            && let Some(index) = above.iter().rposition(|rung| pays_for(cost(rung)))
         {
+            self.toll.store(cost(&above[index]), Relaxed);
             result = self.climb(&mut above, index, context, watch);
         }
-        let toll = above.iter().map(|rung| rung.cost(context)).min();
-        self.toll.store(toll.unwrap_or(u64::MAX), Relaxed);
-        result.map(|()| self.current())
+        self.toll.store(above.iter().map(cost).min().unwrap_or(u64::MAX), Relaxed);
+        result
     }
 
     fn climb(
         &self,
-        above: &mut Vec<Rung>,
+        above: &mut Vec<Rung<R>>,
         index: usize,
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<(), Halt> {
-        let rung = &mut above[index];
-        self.toll.store(rung.cost(context), Relaxed);
-        match self.obtain(rung, context, watch) {
-            Ok((tables, saved)) => {
+        match above[index].obtain(&self.current().unwrap_or_default(), context, watch) {
+            Ok((stock, saved)) => {
                 saved.unwrap_or_else(|error| watch.control.warn(error.to_string()));
-                *self.current.write().unwrap_or_else(PoisonError::into_inner) = Some(tables.into());
+                *self.current.write().unwrap_or_else(PoisonError::into_inner) = Some(stock);
                 self.spent.store(0, Relaxed);
                 above.drain(..=index);
             }
             Err(Halt::Memory) => above.truncate(index),
             Err(halt) => {
                 // The forecast was too hopeful, and the next input should not lose its time too.
-                rung.forecast.build_time *= 4;
-                rung.forecast.load_time *= 4;
+                above[index].slow_down();
                 return Err(halt);
             }
         }
         Ok(())
     }
 
-    /// Loads a rung's tables, or builds them and says how saving them went.
-    fn obtain(
-        &self,
-        rung: &Rung,
-        context: &Context,
-        watch: Watch<'_>,
-    ) -> Result<(Tables, Result<()>), Halt> {
-        let Context { store, budget, threads, .. } = context;
-        let build = || Tables::build(&self.shape, rung.largest, CpuLevel::best(), context, watch);
-        if !rung.is_saved {
-            return Ok((build()?, Ok(())));
-        }
-        let load = || match store.load(&rung.key, budget, threads, watch)? {
-            Some(body) => Tables::restore(&self.shape, rung.largest, body, context),
-            None => Ok(None),
-        };
-        if let Some(tables) = load()? {
-            return Ok((tables, Ok(())));
-        }
-        let claim = store.claim_within(&rung.key, rung.forecast.build_time * 4 + GRACE, watch)?;
-        if let Some(tables) = load()? {
-            return Ok((tables, Ok(())));
-        }
-        let tables = build()?;
-        let saved = store.save(claim, &tables.description(), tables.body());
-        Ok((tables, saved))
-    }
-
-    /// Makes sure that the cache has every rung that fits, and lists them.
+    /// Makes sure that the cache has every rung that fits, and lists their tables.
     pub fn build_all(&self, context: &Context, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
-        let mut cached = Vec::new();
-        for rung in self.rungs(context).iter().filter(|rung| rung.is_saved) {
-            match self.obtain(rung, context, watch) {
+        let (mut recipes, mut held) = (Vec::new(), Vec::new());
+        for rung in Rung::all(&self.kits, context).iter().filter(|rung| rung.is_saved) {
+            held.retain(|table: &Arc<R::Table>| rung.recipes().any(|own| own == R::of(table)));
+            match rung.obtain(&held, context, watch) {
                 Err(Halt::Memory) => break,
-                obtained => obtained?.1?,
+                obtained => {
+                    let (stock, saved) = obtained?;
+                    saved?;
+                    held = stock.to_vec();
+                }
             }
-            cached.extend(context.store.entry(&rung.key));
+            let new: Vec<R> =
+                rung.recipes().filter(|own| !recipes.contains(*own)).cloned().collect();
+            recipes.extend(new);
         }
-        Ok(cached)
+        Ok(recipes.iter().filter_map(|recipe| context.store.entry(&recipe.key())).collect())
     }
 }

@@ -1,92 +1,166 @@
-//! A position measured by additive tables, through one or two symmetries of the board.
+//! A position measured by additive tables: by each partition, through one or two symmetries.
 
 use std::sync::Arc;
 
-use super::sieve::Sieve;
+use super::route::Route;
+use super::sieve::{MOST_SEEDS, Seed, Sieve};
 use super::tree::{Meter, Place, Position, Root, Tree, Visit};
-use crate::bound::sliding::{Frame, MOST_CELLS, Slot, Tables};
+use crate::bound::sliding::{Frame, MOST_CELLS, MOST_PARTITIONS, Slot, Tables, View};
 use crate::search::round::Stop;
 use crate::sys::{CpuLevel, Lane};
 
-/// For each cell of the board, its cell in the tables.
-pub(super) type View = [u8; MOST_CELLS];
+const MOST_LENSES: usize = 2 * MOST_PARTITIONS;
+/// A node with no more moves than this to spare is left to the sieve.
+const SIFTED_SLACK: u32 = 4;
 
-/// Tables, with the views of the board through which they are read.
+/// A partition's tables, and a view of the board through which they are read.
+pub(super) type Lens = (Arc<Tables>, View);
+
 #[derive(Debug)]
 pub(super) struct Gauge {
-    pub tables: Arc<Tables>,
-    pub views: Vec<View>,
+    lenses: Vec<Lens>,
     cpu: CpuLevel,
 }
 
 impl Gauge {
-    /// Of the symmetries, adds the one whose groups have the least in common with the first's.
-    pub fn new(tables: Arc<Tables>, frame: &Frame, cpu: CpuLevel) -> Self {
-        let cells = frame.shape.cells();
-        let pairs_shared = |view: &View| {
-            let mut shared = [[0; MOST_CELLS]; MOST_CELLS];
-            for cell in 0..cells {
-                let group =
-                    |view: &View| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
-                if let (Some(first), Some(second)) = (group(&frame.views[0]), group(view)) {
-                    shared[first][second] += 1;
-                }
-            }
-            shared.as_flattened().iter().map(|count| count * count).sum::<u32>()
+    pub fn new(partitions: &[Arc<Tables>], frame: &Frame, cpu: CpuLevel) -> Self {
+        let lenses = |tables: &Arc<Tables>| {
+            let views = [Some(frame.views[0]), second_view(tables, frame)];
+            views.map(|view| Some((tables.clone(), view?)))
         };
-        let mut views = vec![frame.views[0]];
-        let other = frame.views[1..].iter().min_by_key(|view| pairs_shared(view));
-        views.extend(other.filter(|other| pairs_shared(other) < pairs_shared(&frame.views[0])));
-        Self { tables, views, cpu }
+        Self { lenses: partitions.iter().flat_map(lenses).flatten().collect(), cpu }
     }
 
     /// The tree for a start, given as the goal cell of the tile in each cell. `None` if the tables
     /// show that it has no solution.
     pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<Tree<'static>>> {
-        match self.tables.groups.len() {
-            ..=2 => self.tree_of::<2>(homes, blank),
-            3 => self.tree_of::<3>(homes, blank),
-            4 => self.tree_of::<4>(homes, blank),
-            _ => self.tree_of::<8>(homes, blank),
-        }
-    }
-
-    fn tree_of<const G: usize>(
-        self: &Arc<Self>,
-        homes: &[u8],
-        blank: usize,
-    ) -> Option<Box<Tree<'static>>> {
-        Some(match self.views.len() {
-            1 => Box::new(Tabled::<G, 1>::root(self, homes, blank)?),
-            _ => Box::new(Tabled::<G, 2>::root(self, homes, blank)?),
+        let groups = self.lenses.iter().map(|(tables, _)| tables.groups.len()).max()?;
+        Some(match (groups, self.lenses.len()) {
+            (..=2, 1) => Box::new(Tabled::<2, 1>::root(self, homes, blank)?),
+            (..=2, 2) => Box::new(Tabled::<2, 2>::root(self, homes, blank)?),
+            (3, 1) => Box::new(Tabled::<3, 1>::root(self, homes, blank)?),
+            (3, 2) => Box::new(Tabled::<3, 2>::root(self, homes, blank)?),
+            (4, 1) => Box::new(Tabled::<4, 1>::root(self, homes, blank)?),
+            (4, 2) => Box::new(Tabled::<4, 2>::root(self, homes, blank)?),
+            (..=4, _) => Box::new(Tabled::<4, MOST_LENSES>::root(self, homes, blank)?),
+            (_, 1) => Box::new(Tabled::<8, 1>::root(self, homes, blank)?),
+            (_, 2) => Box::new(Tabled::<8, 2>::root(self, homes, blank)?),
+            _ => Box::new(Tabled::<8, MOST_LENSES>::root(self, homes, blank)?),
         })
     }
 }
 
-/// A position with at most `G` groups, seen through `V` views.
+/// Of the symmetries, the one whose groups have the least in common with those of the first.
+fn second_view(tables: &Tables, frame: &Frame) -> Option<View> {
+    let pairs_shared = |view: &View| {
+        let mut shared = [[0; MOST_CELLS]; MOST_CELLS];
+        for cell in 0..frame.shape.cells() {
+            let group = |view: &View| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
+            if let (Some(first), Some(second)) = (group(&frame.views[0]), group(view)) {
+                shared[first][second] += 1;
+            }
+        }
+        shared.as_flattened().iter().map(|count| count * count).sum::<u32>()
+    };
+    let other = frame.views[1..].iter().copied().min_by_key(pairs_shared);
+    other.filter(|other| pairs_shared(other) < pairs_shared(&frame.views[0]))
+}
+
+/// A position with at most `G` groups, seen through at most `V` lenses.
 #[derive(Clone, Debug)]
-pub(super) struct Tabled<const G: usize, const V: usize> {
-    pub gauge: Arc<Gauge>,
-    pub slots: [[Slot<Lane>; G]; V],
-    pub sums: [u32; V],
+struct Tabled<const G: usize, const V: usize> {
+    gauge: Arc<Gauge>,
+    slots: [[Slot<Lane>; G]; V],
+    sums: [u32; V],
 }
 
 impl<const G: usize, const V: usize> Tabled<G, V> {
     fn root(gauge: &Arc<Gauge>, homes: &[u8], blank: usize) -> Option<Root<Self>> {
         let mut this =
             Self { gauge: gauge.clone(), slots: [[Slot::default(); G]; V], sums: [0; V] };
-        for (index, view) in gauge.views.iter().enumerate() {
+        for (index, (tables, view)) in gauge.lenses.iter().enumerate() {
             let mut seen = [0; MOST_CELLS];
             for (cell, &home) in homes.iter().enumerate() {
                 seen[usize::from(view[cell])] = view[usize::from(home)];
             }
-            for group in 0..gauge.tables.groups.len() {
-                let (slot, distance) = gauge.tables.measure(group, &seen[..homes.len()])?;
+            for group in 0..tables.groups.len() {
+                let (slot, distance) = tables.measure(group, &seen[..homes.len()])?;
                 this.slots[index][group] = slot;
                 this.sums[index] += distance;
             }
         }
         Some(Root { parity: Some(this.sums[0] % 2), position: this, blank })
+    }
+
+    fn seed<const W: usize>(
+        &self,
+        lenses: [usize; W],
+        at: Place,
+        left: u8,
+        route: Route,
+    ) -> Seed<G, W> {
+        let (slots, sums) =
+            (lenses.map(|lens| self.slots[lens]), lenses.map(|lens| self.sums[lens]));
+        Seed { slots, sums, at, left, route }
+    }
+
+    fn sieve<const W: usize>(
+        &self,
+        lenses: [usize; W],
+        seeds: &[Seed<G, W>],
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        let lenses = lenses.map(|lens| &self.gauge.lenses[lens]);
+        self.gauge.cpu.run(Sieve { lenses, seeds, meter, hit })
+    }
+
+    /// The highest lens, and the highest through another view if there is one. Partitions that
+    /// share tables prune much the same nodes in the same view.
+    fn best_pair(&self) -> [usize; 2] {
+        let lenses = &self.gauge.lenses;
+        let first = (0..lenses.len()).rev().max_by_key(|&lens| self.sums[lens]).unwrap_or(0);
+        let worth =
+            |&lens: &usize| (lens != first, lenses[lens].1 != lenses[first].1, self.sums[lens]);
+        [first, (0..lenses.len()).rev().max_by_key(worth).unwrap_or(0)]
+    }
+
+    /// Each lens costs the sieve as much as it saves, but which are the strongest changes only slowly
+    /// along a walk. So all are read near the top of a tree, and each small subtree is sifted through
+    /// its own best two. `heaps` gathers such subtrees for each pair.
+    fn deal(
+        &mut self,
+        (mut at, left, route): (Place, u8, Route),
+        heaps: &mut [[Vec<Seed<G, 2>>; V]; V],
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        if left == 1 || u32::from(left) <= self.estimate() + SIFTED_SLACK {
+            let pair = self.best_pair();
+            let heap = &mut heaps[pair[0]][pair[1]];
+            heap.push(self.seed(pair, at, left, route));
+            if heap.len() == MOST_SEEDS {
+                self.sieve(pair, heap, meter, hit)?;
+                heap.clear();
+            }
+            return Ok(());
+        }
+        let automaton = meter.round.rules;
+        while let Some((step, cursor)) = automaton.edges().take(&mut at.cursor) {
+            meter.count(1)?;
+            let blank = automaton.neighbours[at.blank][usize::from(step)];
+            let undo = self.slide(blank, at.blank);
+            if self.estimate() < left.into() {
+                self.deal(
+                    (Place { blank, cursor }, left - 1, route.then(step)),
+                    heaps,
+                    meter,
+                    hit,
+                )?;
+            }
+            self.undo(blank, at.blank, undo);
+        }
+        Ok(())
     }
 }
 
@@ -99,11 +173,12 @@ impl<const G: usize, const V: usize> Position for Tabled<G, V> {
     }
 
     fn slide(&mut self, from: usize, to: usize) -> Self::Undo {
-        let (lookup, before) = (self.gauge.tables.lookup(), (self.slots, self.sums));
-        for ((slots, sum), view) in self.slots.iter_mut().zip(&mut self.sums).zip(&self.gauge.views)
-        {
+        let before = (self.slots, self.sums);
+        let views = self.slots.iter_mut().zip(&mut self.sums).zip(&self.gauge.lenses);
+        for ((slots, sum), (tables, view)) in views {
+            let lookup = tables.lookup();
             let (from, to) = (Lane(view[from].into()), Lane(view[to].into()));
-            let probe = lookup.begin_slide(slots, from, to);
+            let probe = lookup.locate(lookup.begin_slide(slots, from, to));
             *sum = *sum + 2 * lookup.finish_slide(slots, to, probe).0 - 1;
         }
         before
@@ -120,9 +195,18 @@ impl<const G: usize, const V: usize> Position for Tabled<G, V> {
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
     ) -> Result<(), Stop> {
-        match u8::try_from(left) {
-            Ok(left @ 1..) => self.gauge.cpu.run(Sieve { root: self, at, left, meter, hit }),
-            _ => hit(&[], meter),
+        let Ok(left @ 1..) = u8::try_from(left) else { return hit(&[], meter) };
+        match V {
+            1 => self.sieve([0], &[self.seed([0], at, left, Route::EMPTY)], meter, hit),
+            2 => self.sieve([0, 1], &[self.seed([0, 1], at, left, Route::EMPTY)], meter, hit),
+            _ => {
+                let mut heaps = std::array::from_fn(|_| std::array::from_fn(|_| Vec::new()));
+                self.clone().deal((at, left, Route::EMPTY), &mut heaps, meter, hit)?;
+                let heaps = heaps.as_flattened().iter().enumerate();
+                heaps
+                    .filter(|(_, heap)| !heap.is_empty())
+                    .try_for_each(|(pair, heap)| self.sieve([pair / V, pair % V], heap, meter, hit))
+            }
         }
     }
 }

@@ -1,0 +1,116 @@
+//! One set of tables that a search may take up: what it costs, and getting it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::ladder::{Stock, nodes_in};
+use crate::bound::sliding::{Forecast, Kit, Recipe};
+use crate::error::Result;
+use crate::options::Context;
+use crate::resources::{Halt, Watch};
+
+/// How much longer than a slow build to wait for another process that builds the same table.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[derive(Debug)]
+pub(super) struct Rung<R> {
+    parts: Vec<(R, Forecast)>,
+    pub is_saved: bool,
+    markup: u32,
+}
+
+impl<R: Recipe> Rung<R> {
+    /// The kits that fit in memory and are worth a stop.
+    pub fn all(kits: &[Kit<R>], context: &Context) -> Vec<Self> {
+        let rung = |kit: &Kit<R>| {
+            let parts = kit.recipes.iter().map(|recipe| Some((recipe.clone(), recipe.forecast()?)));
+            let rung = Self {
+                parts: parts.collect::<Option<_>>()?,
+                is_saved: kit.is_saved,
+                markup: kit.markup,
+            };
+            rung.fits(context).then_some((rung, kit.is_stopgap))
+        };
+        let mut rungs: Vec<(Self, bool)> = kits.iter().filter_map(rung).collect();
+        let highest = rungs.pop();
+        rungs.retain(|&(_, is_stopgap)| !is_stopgap);
+        rungs.into_iter().chain(highest).map(|(rung, _)| rung).collect()
+    }
+
+    fn fits(&self, context: &Context) -> bool {
+        let held: u64 = self.parts.iter().map(|(_, forecast)| forecast.load_bytes).sum();
+        self.parts.iter().all(|(recipe, forecast)| {
+            context.budget.allows(held + forecast.build_bytes - forecast.load_bytes)
+                || (context.store.size(&recipe.key()).is_some() && context.budget.allows(held))
+        })
+    }
+
+    pub fn recipes(&self) -> impl Iterator<Item = &R> {
+        self.parts.iter().map(|(recipe, _)| recipe)
+    }
+
+    /// In nodes, of the tables that are not `held` already.
+    pub fn cost(&self, held: &[Arc<R::Table>], context: &Context) -> u64 {
+        let lacking = self.parts.iter().filter(|part| !held.iter().any(|t| *R::of(t) == part.0));
+        let time = |(recipe, forecast): &(R, Forecast)| {
+            let is_cached = self.is_saved && context.store.size(&recipe.key()).is_some();
+            if is_cached { forecast.load_time } else { forecast.build_time }
+        };
+        nodes_in(lacking.map(time).sum::<Duration>() * self.markup).max(1)
+    }
+
+    pub fn slow_down(&mut self) {
+        for (_, forecast) in &mut self.parts {
+            forecast.build_time *= 4;
+            forecast.load_time *= 4;
+        }
+    }
+
+    /// Takes each table from `held`, or loads it, or builds it. Says how saving the new ones went.
+    pub fn obtain(
+        &self,
+        held: &[Arc<R::Table>],
+        context: &Context,
+        watch: Watch<'_>,
+    ) -> Result<(Stock<R>, Result<()>), Halt> {
+        let (mut kin, mut stock, mut all_saved) = (held.to_vec(), Vec::new(), Ok(()));
+        for part in &self.parts {
+            if let Some(table) = held.iter().find(|table| *R::of(table) == part.0) {
+                stock.push(table.clone());
+                continue;
+            }
+            let (table, saved) = self.obtain_one(part, &kin, context, watch)?;
+            all_saved = all_saved.and(saved);
+            stock.push(Arc::new(table));
+            kin.extend(stock.last().cloned());
+        }
+        Ok((stock.into(), all_saved))
+    }
+
+    fn obtain_one(
+        &self,
+        (recipe, forecast): &(R, Forecast),
+        kin: &[Arc<R::Table>],
+        context: &Context,
+        watch: Watch<'_>,
+    ) -> Result<(R::Table, Result<()>), Halt> {
+        let (Context { store, budget, threads, .. }, key) = (context, recipe.key());
+        if !self.is_saved {
+            return Ok((recipe.build(kin, context, watch)?, Ok(())));
+        }
+        let load = || match store.load(&key, budget, threads, watch)? {
+            Some(body) => recipe.restore(body, kin, context, watch),
+            None => Ok(None),
+        };
+        if let Some(table) = load()? {
+            return Ok((table, Ok(())));
+        }
+        let claim = store.claim_within(&key, forecast.build_time * 4 + GRACE, watch)?;
+        if let Some(table) = load()? {
+            return Ok((table, Ok(())));
+        }
+        let table = recipe.build(kin, context, watch)?;
+        let saved = store.save(claim, &recipe.description(), R::body(&table));
+        Ok((table, saved))
+    }
+}
