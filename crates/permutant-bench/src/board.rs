@@ -72,7 +72,8 @@ pub fn read_published(path: &Path) -> Result<(Vec<Board>, Vec<String>)> {
     Ok(instances.into_iter().unzip())
 }
 
-fn read_lines<T>(path: &Path, read: impl Fn(&[&str]) -> Result<T>) -> Result<Vec<T>> {
+/// Reads each line that is not blank or a comment, as words.
+pub fn read_lines<T>(path: &Path, read: impl Fn(&[&str]) -> Result<T>) -> Result<Vec<T>> {
     let name = path.display();
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");

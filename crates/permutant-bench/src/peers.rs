@@ -12,11 +12,13 @@ use crate::process::Run;
 
 pub const FIFTEEN_SMALL: &str = "fifteen-small";
 pub const FIFTEEN_LARGE: &str = "fifteen-large";
+pub const TWENTY_FOUR: &str = "twenty-four";
 pub const SLIDY: &str = "slidy";
 pub const BFS: &str = "bfs";
 pub const TWSEARCH: &str = "twsearch";
 pub const VCUBE: &str = "vcube";
-const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, SLIDY, BFS, TWSEARCH, VCUBE];
+const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE];
+const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
 #[derive(Clone)]
@@ -55,9 +57,18 @@ impl Peer {
 
     /// Runs it as slidy. The output that is returned is the length of each solution.
     pub fn as_slidy(&self, boards: &[Board]) -> Result<Run> {
+        self.run_slidy(boards, &[], slidy_length)
+    }
+
+    /// The same, where the slide of a line of tiles is one move.
+    pub fn as_slidy_by_lines(&self, boards: &[Board]) -> Result<Run> {
+        self.run_slidy(boards, &["--metric", "mtm"], |moves| moves.matches(LETTERS).count())
+    }
+
+    fn run_slidy(&self, boards: &[Board], args: &[&str], length: fn(&str) -> usize) -> Result<Run> {
         let input = as_lines(boards.iter().copied());
-        let run = Run::of(&mut self.command(Path::new("solve")), &input, None)?;
-        let lengths = run.output.lines().map(|moves| format!("{}\n", slidy_length(moves)));
+        let run = Run::of(self.command(Path::new("solve")).args(args), &input, None)?;
+        let lengths = run.output.lines().map(|moves| format!("{}\n", length(moves)));
         Ok(Run { output: lengths.collect(), ..run })
     }
 
@@ -94,9 +105,18 @@ impl Peer {
         for (index, (board, length)) in (1..).zip(boards.iter().zip(lengths)) {
             writeln!(file, "{index} {} {length}", board.twin().text(" "))?;
         }
-        let run = Run::of(&mut self.command(file.path()), "", None)?;
+        self.check(Run::of(&mut self.command(file.path()), "", None)?, boards.len())
+    }
+
+    /// Runs it as a reference program on the boards of `file` that have these indexes.
+    pub fn as_reference_on(&self, file: &Path, indexes: &[&str]) -> Result<Run> {
+        self.check(Run::of(self.command(file).args(indexes), "", None)?, indexes.len())
+    }
+
+    /// A reference program must have solved `count` boards, and dispute no length.
+    fn check(&self, run: Run, count: usize) -> Result<Run> {
         let (solved, wrong) = (figure(&run, " n=")?, figure(&run, " wrong=")?);
-        let (name, count) = (&self.name, boards.len());
+        let name = &self.name;
         ensure!(solved == count as f64, "{name} solved {solved} of {count} boards");
         ensure!(wrong == 0.0, "{wrong} of {count} answers differ from {name}'s");
         Ok(run)
@@ -132,7 +152,7 @@ fn twsearch_counts(output: &str) -> String {
 
 /// The moves in such as `DLU2L`.
 fn slidy_length(moves: &str) -> usize {
-    let amounts = moves.split(['D', 'L', 'R', 'U']).skip(1);
+    let amounts = moves.split(LETTERS).skip(1);
     amounts.map(|amount| amount.trim().parse().unwrap_or(1)).sum()
 }
 

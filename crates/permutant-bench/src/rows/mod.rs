@@ -5,13 +5,14 @@ mod counting;
 mod fifteen;
 mod founding;
 mod informed;
+mod sliding;
 
 use anyhow::{Result, bail};
 
 use crate::bench::Bench;
 
 const GROUPS: &[&[Row]] =
-    &[founding::ROWS, algs4::ROWS, fifteen::ROWS, counting::ROWS, informed::ROWS];
+    &[founding::ROWS, algs4::ROWS, fifteen::ROWS, sliding::ROWS, counting::ROWS, informed::ROWS];
 
 pub struct Row {
     pub name: &'static str,
