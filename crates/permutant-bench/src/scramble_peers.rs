@@ -50,7 +50,9 @@ fn read_twsearch(whole: Run) -> Solved {
                 (table_seconds, within_search) = (table_seconds + seconds, within_search + seconds);
             }
             Some("Solving") => within_search = 0.0,
-            Some("Found") => searches.push((after("depth").to_owned(), seconds - within_search)),
+            Some("Found") if !after("depth").is_empty() => {
+                searches.push((after("depth").to_owned(), seconds - within_search))
+            }
             _ => {}
         }
     }
@@ -77,7 +79,7 @@ mod tests {
 
     #[test]
     fn filling_is_not_search_time() {
-        let output = "Filling depth 3 val 0 saw 9 (9) in 2 rate 1\nSolving\n\
+        let output = "Found 7 canonical move states.\nFilling depth 3 val 0 saw 9 (9) in 2 rate 1\nSolving\n\
             Filling depth 4 val 0 saw 9 (9) in 1.5 rate 1\n R U\n\
             Found 1 solution max depth 2 probes 5 nodes 5 in 4 rate 1\n";
         let solved = read_twsearch(Run { output: output.into(), ..Run::default() });

@@ -20,7 +20,7 @@ const LIMITS: [&str; 4] = ["--memory", "1G", "--threads", "2"];
 const SOLVING: [&str; 3] = ["--input", "moves", "--length"];
 /// Each with the moves in a scramble that takes twsearch some seconds.
 const OTHERS: [(&str, usize); 6] =
-    [("megaminx", 9), ("FTO", 12), ("squareone", 27), ("topspin", 20), ("lo44", 11), ("4x4x4", 9)];
+    [("megaminx", 9), ("FTO", 12), ("squareone", 60), ("topspin", 20), ("lo44", 11), ("4x4x4", 9)];
 const SCRAMBLES: usize = 4;
 
 pub const ROWS: &[Row] = &[
@@ -167,7 +167,8 @@ fn pancakes(bench: &Bench) -> Result<()> {
     let mut solve = || {
         stack.shuffle(rng);
         let labels: Vec<String> = stack.iter().map(usize::to_string).collect();
-        bench.permutant.cold(&["solve", text(file.path())?, &labels.join(" "), "--length"], "")
+        let args = ["solve", text(file.path())?, "--length", "--time", "20s"];
+        bench.permutant.cold(&args, &labels.join(" "))
     };
     report_slowest(bench, (0..50).map(|_| solve()).collect::<Result<_>>()?, 1.0)
 }

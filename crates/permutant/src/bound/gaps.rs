@@ -59,12 +59,7 @@ impl Gaps {
         if pairs.len() / most < least {
             return None;
         }
-        for place in 0..fixed {
-            pairs.insert((place, fixed));
-            if mended(&pairs) > most {
-                pairs.remove(&(place, fixed));
-            }
-        }
+        complete(&mut pairs, &sources, most);
         let change = |step: &Vec<u8>| {
             let before: BTreeSet<Pair> = pairs.iter().map(|&pair| image(step, pair)).collect();
             [
@@ -135,6 +130,33 @@ impl Gaps {
     #[inline]
     pub fn bound(&self, broken: u32) -> u32 {
         if self.mended == 1 { broken } else { broken.div_ceil(self.mended) }
+    }
+}
+
+/// Adds the pairs that come free: with them, still no move parts more than `most`. Those that moves
+/// make of the others come first, and then those with the fixed place.
+fn complete(pairs: &mut BTreeSet<Pair>, sources: &[Vec<u8>], most: usize) {
+    let fixed = (sources[0].len() - 1) as u8;
+    let lost_by = |step: &Vec<u8>| -> Vec<Pair> {
+        pairs.iter().map(|&pair| image(step, pair)).filter(|pair| !pairs.contains(pair)).collect()
+    };
+    let mut lost: Vec<Vec<Pair>> = sources.iter().map(lost_by).collect();
+    let mut untried: Vec<Pair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
+    untried.extend(lost.iter().flatten().collect::<BTreeSet<_>>());
+    while let Some(pair) = untried.pop() {
+        let loses =
+            |step: &Vec<u8>| Some(image(step, pair)).filter(|i| *i != pair && !pairs.contains(i));
+        let is_free = |(step, lost): (&Vec<u8>, &Vec<Pair>)| {
+            lost.len() < most || lost.contains(&pair) || loses(step).is_none()
+        };
+        if !pairs.contains(&pair) && sources.iter().zip(&lost).all(is_free) {
+            for (step, lost) in sources.iter().zip(&mut lost) {
+                lost.retain(|&other| other != pair);
+                lost.extend(loses(step));
+                untried.extend(loses(step));
+            }
+            pairs.insert(pair);
+        }
     }
 }
 

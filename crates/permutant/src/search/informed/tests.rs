@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use rand::Rng;
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::automaton::{Automaton, Lesson};
 use super::gauge::Gauge;
@@ -279,4 +279,32 @@ fn adjacencies_are_found_for_a_stack_of_pancakes_and_not_for_a_cube() {
         Some(gaps.bound(gaps.broken(&Gaps::contents(&target.outline, &state))))
     };
     assert_eq!((gaps("pancake:20"), gaps("cube:3")), (Some(20), None));
+}
+
+#[test]
+fn every_adjacency_is_found_whatever_the_order_of_the_cells() {
+    for seed in 0..40 {
+        let mut cells: Vec<usize> = (1..=16 + seed as usize % 25).collect();
+        cells.shuffle(&mut seeded(seed));
+        let flip = |count: usize| {
+            let swap = |at: usize| format!("({} {})", cells[at], cells[count - 1 - at]);
+            format!("f{count}x = '{}'\n", (0..count / 2).map(swap).collect::<String>())
+        };
+        let moves: String = (2..=cells.len()).map(flip).collect();
+        let puzzle = Puzzle::from_definition(&format!("[moves]\n{moves}")).unwrap();
+        let (target, _) =
+            aimed(&puzzle, puzzle.solved(), puzzle.goal(), Options::default()).remove(0);
+        let (mut stack, mut state): (Vec<usize>, _) =
+            ((0..cells.len()).collect(), puzzle.solved().clone());
+        stack.shuffle(&mut seeded(!seed));
+        for (cell, &rank) in cells.iter().zip(&stack) {
+            state.pieces[cell - 1] = puzzle.solved().pieces[cells[rank] - 1];
+        }
+        stack.push(cells.len());
+        let expected = stack.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 1).count() as u32;
+        let (gaps, codes) =
+            (target.gaps.as_ref().unwrap(), target.encoder.encode(&state, &target.outline));
+        let broken = gaps.broken(&Gaps::contents(&target.outline, &codes.unwrap()));
+        assert_eq!(gaps.bound(broken), expected, "seed {seed}");
+    }
 }
