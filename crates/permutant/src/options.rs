@@ -29,7 +29,8 @@ pub struct Options {
     /// With [`Wanted::All`], the most solutions to give.
     pub limit: Option<NonZeroUsize>,
     /// With [`Wanted::All`], also the solutions that cost up to this much more than the cheapest.
-    /// None of those visits a state twice, or has two neighbouring moves that one could replace.
+    /// None of those visits a state twice, or has two neighbouring moves that one could replace at no
+    /// greater cost.
     pub slack: u64,
     /// The greatest cost to search to, or the greatest distance to count to.
     pub max_depth: Option<u64>,

@@ -53,10 +53,17 @@ impl Gaps {
         seeds.sort_by_cached_key(|&p| {
             sources.iter().filter(|s| (s[0] == 0) != (s[usize::from(p)] == p)).count()
         });
-        let grown = seeds.into_iter().take(8).map(|seed| grow((0, seed), &sources, places));
-        let mut pairs = grown.max_by_key(|pairs| 1000 * pairs.len() / mended(pairs))?;
+        let (mut pairs, worth) =
+            (BTreeSet::new(), |pairs: &BTreeSet<Pair>| 1000 * pairs.len() / mended(pairs));
+        for seed in seeds.into_iter().take(8) {
+            pairs = std::cmp::max_by_key(pairs, grow((0, seed), &sources, places), worth);
+            // No other seed could give much more.
+            if worth(&pairs) > 900 * places {
+                break;
+            }
+        }
         let most = mended(&pairs);
-        if pairs.len() / most < least {
+        if pairs.is_empty() || pairs.len() / most < least {
             return None;
         }
         complete(&mut pairs, &sources, most);
@@ -166,14 +173,16 @@ fn grow(seed: Pair, sources: &[Vec<u8>], most: usize) -> BTreeSet<Pair> {
     // For each pair outside, the moves that lead to it; and for each move, the pairs that it loses.
     let mut arrivals: HashMap<Pair, Vec<usize>> = HashMap::from([(seed, Vec::new())]);
     let (mut order, mut lost, mut best) = (Vec::new(), vec![0; sources.len()], (0, 0));
+    let mut taken = BTreeSet::new();
     while let Some(&pair) =
         arrivals.iter().max_by_key(|(pair, moves)| (moves.len(), **pair)).map(|entry| entry.0)
         && order.len() < most
     {
         arrivals.remove(&pair).into_iter().flatten().for_each(|step| lost[step] -= 1);
         order.push(pair);
+        taken.insert(pair);
         for (step, next) in sources.iter().map(|step| image(step, pair)).enumerate() {
-            if !order.contains(&next) {
+            if !taken.contains(&next) {
                 arrivals.entry(next).or_default().push(step);
                 lost[step] += 1;
             }

@@ -2,6 +2,7 @@
 
 mod bidirectional;
 mod complete;
+mod found;
 mod informed;
 mod round;
 mod slack;

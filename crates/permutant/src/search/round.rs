@@ -1,12 +1,14 @@
 //! One round of iterative deepening: every walk within one bound, on as many threads as are free.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
+use super::found::Found;
 use crate::options::{Context, Wanted};
-use crate::resources::{Halt, Reservation, Watch};
+use crate::resources::{Halt, Watch};
+use crate::sys::lock;
 
 const NODES_BETWEEN_CHECKS: u64 = 1 << 15;
 const MOST_PARTS: u64 = 4096;
@@ -62,21 +64,24 @@ pub(super) trait Tree<R = ()>: Sync {
     /// Searches faster than [`Tree::walk`] can, by giving up the order. Gives `hit` some of the steps
     /// after `prefix` of every solution that starts with it, and perhaps of other walks too.
     fn sift(&self, prefix: &[u8], meter: &mut Meter<'_, R>, hit: Visit<'_, R>) -> Result<(), Stop>;
+
+    /// What a solution shares with those that count as the same, if the walks may include several.
+    fn family(&self, _steps: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 pub(super) struct Round<'a, R = ()> {
     pub rules: &'a R,
     /// No solution is shorter.
     pub bound: u32,
-    /// The most solutions to keep, and whether any one will do.
-    pub most: usize,
+    /// Whether any one solution will do.
     pub takes_any: bool,
     context: &'a Context,
     watch: Watch<'a>,
     nodes: AtomicU64,
     finished: AtomicBool,
-    /// The first solutions in move order, as far as they are known.
-    found: Mutex<(BTreeSet<Vec<u8>>, Reservation)>,
+    found: Mutex<Found>,
 }
 
 /// Counts one thread's nodes, and now and then asks whether to go on.
@@ -123,10 +128,10 @@ impl<'a, R: Sync> Round<'a, R> {
         context: &'a Context,
         watch: Watch<'a>,
     ) -> Result<Self, Halt> {
-        let found = Mutex::new((BTreeSet::new(), context.budget.reserve(0)?));
-        let (most, takes_any) = (context.most_solutions(), context.options.wanted == Wanted::Any);
-        let (nodes, finished) = Default::default();
-        Ok(Self { rules, bound, most, takes_any, context, watch, nodes, finished, found })
+        let found = Mutex::new(Found::new(context)?);
+        let (takes_any, (nodes, finished)) =
+            (context.options.wanted == Wanted::Any, Default::default());
+        Ok(Self { rules, bound, takes_any, context, watch, nodes, finished, found })
     }
 
     /// The solutions as long as the bound, and the nodes that it took. About `expected` will be.
@@ -141,17 +146,18 @@ impl<'a, R: Sync> Round<'a, R> {
     {
         let within_bound = trees.filter(|tree| tree.least_bound(self.bound) == self.bound);
         let roots: Vec<Part<'_, R>> = within_bound.map(|tree| (tree, Vec::new())).collect();
-        let search = |part: &Part<'_, R>| self.search(part, expected >= grain.sifted);
+        let search =
+            |(tree, prefix): &Part<'_, R>| self.search(*tree, prefix, expected >= grain.sifted);
         let result = match (expected / grain.part).min(MOST_PARTS) as usize {
             0 | 1 => roots.iter().try_for_each(search),
             count => self
                 .split(roots, count)
                 .and_then(|parts| self.context.threads.for_each(&parts, search)),
         };
-        let (found, _) = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         let result = match result {
             Err(Stop::Halted(halt)) if !self.finished.into_inner() => Err(halt),
-            _ => Ok(found.into_iter().collect()),
+            _ => Ok(found.into_solutions()),
         };
         (result, self.nodes.into_inner())
     }
@@ -177,19 +183,47 @@ impl<'a, R: Sync> Round<'a, R> {
         Ok(parts)
     }
 
-    fn search(&self, (tree, prefix): &Part<'_, R>, sift: bool) -> Result<(), Stop> {
+    fn search(&self, tree: &dyn Tree<R>, prefix: &[u8], sifts: bool) -> Result<(), Stop> {
         let mut meter = Meter { round: self, nodes: 0 };
         meter.check()?;
-        if !sift {
-            return self.collect(*tree, prefix, &mut meter);
+        if sifts {
+            self.sift(tree, prefix, &mut meter)
+        } else {
+            self.collect(tree, prefix, &mut meter)
         }
-        if !self.has_room_for(prefix) {
+    }
+
+    /// A sift has no order. Once the last wanted solution is known to start with `prefix`, the rest
+    /// is sifted a step at a time, so that the later steps can be skipped.
+    fn sift(
+        &self,
+        tree: &dyn Tree<R>,
+        prefix: &[u8],
+        meter: &mut Meter<'_, R>,
+    ) -> Result<(), Stop> {
+        if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
         let mut collected = HashSet::new();
-        tree.sift(prefix, &mut meter, &mut |steps, meter| match collected.insert(steps.to_vec()) {
-            true => self.collect(*tree, &[prefix, steps].concat(), meter),
-            false => Ok(()),
+        let sifted = tree.sift(prefix, meter, &mut |steps, meter| {
+            if collected.insert(steps.to_vec()) {
+                self.collect(tree, &[prefix, steps].concat(), meter)?;
+            }
+            // With no steps, all of the part has just been walked in order.
+            if !steps.is_empty() && lock(&self.found).ends_within(prefix) {
+                Err(Stop::Enough)
+            } else {
+                Ok(())
+            }
+        });
+        if !matches!(sifted, Err(Stop::Enough)) || self.finished.load(Relaxed) {
+            return sifted;
+        }
+        if !lock(&self.found).has_room_for(prefix) {
+            return Ok(());
+        }
+        tree.walk(prefix, prefix.len() as u32 + 1, meter, &mut |longer, meter| {
+            self.sift(tree, longer, meter)
         })
     }
 
@@ -200,41 +234,22 @@ impl<'a, R: Sync> Round<'a, R> {
         prefix: &[u8],
         meter: &mut Meter<'_, R>,
     ) -> Result<(), Stop> {
-        if !self.has_room_for(prefix) {
+        if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
-        match tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(steps)) {
+        match tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(tree, steps)) {
             Err(Stop::Enough) if !self.finished.load(Relaxed) => Ok(()),
             result => result,
         }
     }
 
     /// Stops the walk that found `steps` if no later solution is wanted.
-    fn keep(&self, steps: &[u8]) -> Result<(), Stop> {
-        let (solutions, memory) = &mut *self.found();
-        solutions.insert(steps.to_vec());
-        if solutions.len() > self.most {
-            solutions.pop_last();
-        }
+    fn keep(&self, tree: &dyn Tree<R>, steps: &[u8]) -> Result<(), Stop> {
+        let (family, mut found) = (tree.family(steps), lock(&self.found));
+        found.add(steps, family)?;
         if self.takes_any {
             self.finished.store(true, Relaxed);
-            return Err(Stop::Enough);
         }
-        // Each will be held once more, as moves of four bytes.
-        memory.resize((solutions.len() * (5 * steps.len() + 100)) as u64)?;
-        if self.is_full_before(solutions, steps) { Err(Stop::Enough) } else { Ok(()) }
-    }
-
-    fn has_room_for(&self, prefix: &[u8]) -> bool {
-        !self.is_full_before(&self.found().0, prefix)
-    }
-
-    fn is_full_before(&self, solutions: &BTreeSet<Vec<u8>>, steps: &[u8]) -> bool {
-        solutions.len() >= self.most
-            && solutions.last().is_some_and(|last| last.as_slice() <= steps)
-    }
-
-    fn found(&self) -> MutexGuard<'_, (BTreeSet<Vec<u8>>, Reservation)> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+        if !self.takes_any && found.has_room_for(steps) { Ok(()) } else { Err(Stop::Enough) }
     }
 }

@@ -111,8 +111,9 @@ impl Engines {
     fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
         let is_small = || {
             let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
-            let class = self.structure.class(start, effort).ok().flatten();
-            class.is_some_and(|class| class.count(effort).is_ok_and(|n| n < FEW_STATES.into()))
+            // Rules can only make the states fewer.
+            let group = self.structure.group(effort);
+            group.and_then(|group| group.count(start, effort)).is_ok_and(|n| n < FEW_STATES.into())
         };
         self.puzzle.board().is_none() && *self.is_huge.get_or_init(|| !is_small())
     }
@@ -136,7 +137,7 @@ impl Engines {
     /// Searches until that has paid for a full table, where one fits.
     fn general(&self, query: Query<'_>) -> Finding {
         let solve = &|query: Query<'_>| match self.is_huge(query.start, query.watch) {
-            true => self.race.solve(&self.bidirectional, query),
+            true => self.race.solve(&self.bidirectional, query, self.puzzle.has_rules()),
             false => self.bidirectional.solve(query),
         };
         let release = &|| self.bidirectional.release();

@@ -12,6 +12,8 @@ use crate::search::{Attempt, Bidirectional, Finding, Informed, Query};
 const FIRST_TURN: Duration = Duration::from_millis(15);
 /// The leader gets this many times the other's time.
 const ODDS: u32 = 16;
+/// The same where there may be no solution, which IDA* would never find out.
+const ODDS_IN_DOUBT: u32 = 3;
 /// Search from both ends starts each turn anew, so each is this many times the last.
 const LONGER: u32 = 4;
 
@@ -48,11 +50,18 @@ impl Race {
         Self { informed, informed_won: false.into() }
     }
 
-    /// Only the search from both ends can prove that there is no solution.
-    pub fn solve(&self, bidirectional: &Bidirectional, query: Query<'_>) -> Finding {
+    /// `is_in_doubt` where only a search can tell whether the goal is within reach.
+    pub fn solve(
+        &self,
+        bidirectional: &Bidirectional,
+        query: Query<'_>,
+        is_in_doubt: bool,
+    ) -> Finding {
+        let odds = if is_in_doubt { ODDS_IN_DOUBT } else { ODDS };
         let (mut meeting, mut deepening) = (Standing::default(), Standing::default());
         let (mut turn, mut attempt) = (FIRST_TURN, None);
-        let mut is_meeting = !self.informed_won.load(Relaxed);
+        let mut is_meeting =
+            !(self.informed_won.load(Relaxed) && self.informed.is_aimed_at(query.goal));
         loop {
             let began = Instant::now();
             let (standing, finding) = if is_meeting {
@@ -76,12 +85,15 @@ impl Race {
                 (true, true) => return Finding::Halted { halt: Halt::Memory, lower_bound },
                 (true, false) | (false, true) => deepening.is_out,
                 _ if informed_leads => {
-                    (meeting.spent + turn).saturating_mul(ODDS) < deepening.spent
+                    let coming = attempt.as_ref().map_or(Duration::ZERO, Attempt::next_time);
+                    (meeting.spent + turn).saturating_mul(odds) < deepening.spent + coming
                 }
                 // IDA* has to build its tables before it can show what it is worth.
                 _ => meeting.spent + turn < deepening.spent.saturating_mul(LONGER / 2),
             };
-            if !is_meeting && informed_leads && deepening.spent > FIRST_TURN * ODDS {
+            let is_far_ahead =
+                informed_leads && !is_in_doubt && deepening.spent > FIRST_TURN * ODDS;
+            if !is_meeting && (is_far_ahead || meeting.is_out) {
                 bidirectional.release();
             }
         }
@@ -89,6 +101,7 @@ impl Race {
 
     fn deepen(&self, attempt: &mut Option<Attempt>, query: Query<'_>) -> Option<Finding> {
         if attempt.is_none() {
+            // An engine that cannot take the input is out, like one that has no memory left.
             match self.informed.attempt(query).and_then(|new| new.ok_or(Halt::Memory)) {
                 Ok(new) => *attempt = Some(new),
                 Err(halt) => return Some(Finding::Halted { halt, lower_bound: 0 }),

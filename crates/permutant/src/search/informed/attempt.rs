@@ -1,6 +1,6 @@
 //! One input's iterative deepening, a round at a time.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -22,10 +22,9 @@ const PARTS_FOR_A_THREAD: u64 = 128;
 const MOST_LEVERAGE: f64 = 8.0;
 /// An input waits for no table that costs more than this many times its own next round.
 const PATIENCE: f64 = 1000.0;
-/// A round that is forecast to be brief is broken off when it takes this many times as long, and
-/// some milliseconds more, so that the tables can be thought over.
+/// A round is broken off when it takes this many times its forecast, and some nanoseconds more, so
+/// that the tables and the other engine can be thought of.
 const OVERRUN: f64 = 8.0;
-const BRIEF: f64 = 1e9;
 const GRACE: f64 = 2e7;
 
 /// The solution is the cheapest way to any of the targets.
@@ -37,12 +36,27 @@ pub(crate) struct Attempt {
     bound: u32,
     /// For each remainder of a cost by the cheapest move's, the least such cost that moves add up to.
     sums: Vec<u32>,
-    /// The bound of the last round, and the nodes and nanoseconds that it would take now.
-    last: (u32, f64, f64),
+    /// The last round, as it would be with the present tables.
+    last: Work,
     /// How many times the work of this input is expected in all.
     leverage: f64,
     pub(super) grain: Grain,
     pub(super) nodes: u64,
+}
+
+/// What a round takes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Work {
+    bound: u32,
+    nodes: f64,
+    /// In nanoseconds.
+    time: f64,
+}
+
+impl Work {
+    fn times(self, factor: f64) -> Self {
+        Self { nodes: self.nodes * factor, time: self.time * factor, ..self }
+    }
 }
 
 impl Attempt {
@@ -59,7 +73,7 @@ impl Attempt {
             }
         }
         let (last, grain, leverage) =
-            ((1, 0.0, 0.0), Grain::default(), leverage.min(MOST_LEVERAGE));
+            (Work::default(), Grain::default(), leverage.min(MOST_LEVERAGE));
         Self { bound: 1, last, sums, leverage, grain, nodes: 0, targets }
     }
 
@@ -78,7 +92,7 @@ impl Attempt {
                     Some(gauge) => Some(&**gauge as &dyn Guide),
                     None => target.gaps.as_ref().map(|gaps| gaps as &dyn Guide),
                 });
-            self.brief_round(&guides.collect::<Vec<_>>(), watch)
+            self.bounded_round(&guides.collect::<Vec<_>>(), watch)
         });
         match found {
             Ok(found) if found.is_empty() => None,
@@ -94,18 +108,22 @@ impl Attempt {
         Finding::Solved(found.iter().map(named).collect())
     }
 
-    /// The nodes and the nanoseconds of a round with the present bound.
-    fn forecast(&self) -> (f64, f64) {
-        let (Target { outline, growth, .. }, (bound, nodes, time)) =
-            (&*self.targets[0].0, self.last);
-        let factor = growth.powf((f64::from(self.bound - bound) / typical_cost(outline)).min(2.0));
-        (nodes * factor, time * factor)
+    /// A round with the present bound.
+    fn forecast(&self) -> Work {
+        let Target { outline, growth, .. } = &*self.targets[0].0;
+        let moves = f64::from(self.bound - self.last.bound) / typical_cost(outline);
+        self.last.times(growth.powf(moves.min(2.0)))
+    }
+
+    /// About how long the next round will take. If it is the last, it ends half way.
+    pub fn next_time(&self) -> Duration {
+        Duration::from_nanos((self.forecast().time / 2.0) as u64)
     }
 
     /// The tables to search with, after any climb that the next round pays for.
     fn gauges(&mut self, watch: Watch<'_>) -> Result<Vec<Option<Arc<Gauge>>>, Halt> {
         let (share, mut gauges) = (1.0 / self.targets.len() as f64, Vec::new());
-        let (next, mut left) = (self.forecast().1 * share, 0.0);
+        let (next, mut left) = (self.forecast().time * share, 0.0);
         for (target, _) in &self.targets {
             let climb = |ladder: &mut Ladder| {
                 let work = ((ladder.spent + next) * self.leverage).min(next * PATIENCE);
@@ -119,25 +137,21 @@ impl Attempt {
             left += own * share;
             gauges.push(gauge);
         }
-        self.last = (self.last.0, self.last.1 * left, self.last.2 * left);
+        self.last = self.last.times(left);
         Ok(gauges)
     }
 
     /// As [`round`](Self::round), but it may be broken off, and then finds nothing.
-    fn brief_round(
+    fn bounded_round(
         &mut self,
         guides: &[&dyn Guide],
         watch: Watch<'_>,
     ) -> Result<Vec<Vec<u8>>, Halt> {
-        let own = match self.forecast().1 {
-            time @ ..BRIEF if !self.counts_gaps() => {
-                watch.within(Duration::from_nanos((GRACE + OVERRUN * time) as u64))
-            }
-            _ => watch,
-        };
+        let own =
+            watch.within(Duration::from_nanos((GRACE + OVERRUN * self.forecast().time) as u64));
         match self.round(guides, own) {
             Err(Halt::Time) if watch.check().is_ok() => {
-                self.last = (self.bound, OVERRUN * self.last.1, OVERRUN * self.last.2);
+                self.last = self.last.times(OVERRUN / 2.0);
                 Ok(Vec::new())
             }
             found => found,
@@ -160,9 +174,9 @@ impl Attempt {
             course: &target.course,
             guide,
             start,
+            has_rules: target.encoder.has_rules(),
         });
-        let (roots, Target { outline, context, course, .. }) =
-            (roots.collect::<Vec<_>>(), &*targets[0].0);
+        let (roots, Target { outline, context, .. }) = (roots.collect::<Vec<_>>(), &*targets[0].0);
         loop {
             self.bound =
                 roots.iter().map(|root| root.least_bound(self.bound)).min().unwrap_or(self.bound);
@@ -183,25 +197,18 @@ impl Attempt {
             if self.counts_gaps() { 64 * Grain::default().part } else { Grain::default().sifted };
         let most_parts = PARTS_FOR_A_THREAD * context.threads.total() as u64;
         let expected =
-            least.max((self.forecast().0 as u64).min(most_parts * Grain::default().part));
+            least.max((self.forecast().nodes as u64).min(most_parts * Grain::default().part));
         let (began, mut round) = (Instant::now(), Round::new(&(), self.bound, context, watch)?);
         // Where costs differ, the length of the answer must not depend on which is found first.
         round.takes_any &= outline.moves.iter().all(|step| step.cost == 1);
-        let most = round.most;
-        if most > 1 && targets[0].0.encoder.has_rules() {
-            round.most = usize::MAX;
-        }
         let (found, nodes) =
             round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
         let time = began.elapsed().as_nanos() as f64;
         targets.iter().for_each(|(target, _)| target.charge(time / targets.len() as f64));
-        (self.nodes, self.last) = (self.nodes + nodes, (self.bound, nodes as f64, time));
-        let mut found = found?;
+        (self.nodes, self.last) =
+            (self.nodes + nodes, Work { bound: self.bound, nodes: nodes as f64, time });
+        let found = found?;
         self.bound += u32::from(found.is_empty());
-        // Under rules, the first legal sequence of a family stands for it.
-        let mut families = HashSet::new();
-        found.retain(|steps| most == 1 || families.insert(course.automaton.normal_form(steps)));
-        found.truncate(most);
         Ok(found)
     }
 }

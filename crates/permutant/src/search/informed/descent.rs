@@ -49,7 +49,8 @@ impl Node {
 pub(super) struct Child {
     /// For a filter to keep what it has prefetched.
     pub place: usize,
-    /// The classes of move that a solution may begin with, and above them, end with.
+    /// The classes of move that a solution may begin with, and above them, end with. The perimeter
+    /// borrows it for the bits of a hash, and leaves it as it found it.
     pub open: u64,
     /// Where its bytes start in the batch.
     pub start: u32,

@@ -169,7 +169,11 @@ impl Ladder {
                 }
                 Step::Perimeter { radii } => {
                     match (0..radii).try_for_each(|_| self.widen(target, watch)) {
-                        Err(Halt::Memory) => !std::mem::take(&mut self.radii).is_empty(),
+                        Err(Halt::Memory) => {
+                            // It is as wide as it will get, which may be wider than it was.
+                            self.radii.clear();
+                            true
+                        }
                         result => result.map(|()| true)?,
                     }
                 }

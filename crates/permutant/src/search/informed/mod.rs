@@ -64,6 +64,11 @@ impl Informed {
         Ok((!targets.is_empty()).then(|| Attempt::new(targets, query.waiting)))
     }
 
+    /// Whether an attempt at `goal` would have nothing to set up.
+    pub fn is_aimed_at(&self, goal: &Goal) -> bool {
+        self.known.try_lock().is_ok_and(|known| known.goal.as_ref() == Some(goal))
+    }
+
     /// Builds the tables that endless hard inputs would earn.
     pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
         let targets = self.aim(&self.typical_start(goal), goal, watch)?;

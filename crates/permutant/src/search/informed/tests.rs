@@ -308,3 +308,36 @@ fn every_adjacency_is_found_whatever_the_order_of_the_cells() {
         assert_eq!(gaps.bound(broken), expected, "seed {seed}");
     }
 }
+
+/// Swaps of neighbours, with the first two pieces never side by side. They cannot pass each other.
+fn walled(cells: usize) -> Puzzle {
+    let swaps: String = (1..cells).map(|at| format!("s{at}x = '({at} {})'\n", at + 1)).collect();
+    let puzzle = Puzzle::from_definition(&format!("[moves]\n{swaps}")).unwrap();
+    let pair = |at: usize, [a, b]: [&str; 2]| vec![(at, a.to_owned()), (at + 1, b.to_owned())];
+    let rules = (0..cells - 1).flat_map(|at| [pair(at, ["1", "3"]), pair(at, ["3", "1"])]);
+    puzzle.edited(|setup| setup.forbidden = rules.collect()).unwrap()
+}
+
+#[test]
+fn the_first_of_countless_solutions_is_found_without_listing_them() {
+    let puzzle = walled(9);
+    let start = puzzle.parse_state("9 8 7 6 5 4 1 2 3").unwrap();
+    for (wanted, most) in [(Wanted::First, 1), (Wanted::All, 2)] {
+        let options = Options {
+            wanted,
+            limit: NonZeroUsize::new(most),
+            cache: Cache::Off,
+            ..Options::default()
+        };
+        let expected =
+            crate::Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal()).unwrap();
+        let mut attempt = Attempt::new(aimed(&puzzle, &start, puzzle.goal(), options), 0);
+        let context = Context::new(Options::default());
+        let query =
+            Query { start: &start, goal: puzzle.goal(), waiting: 0, watch: context.watch() };
+        let watch = query.watch.within(std::time::Duration::from_secs(60));
+        let finding =
+            std::iter::repeat_with(|| attempt.advance(Query { watch, ..query })).flatten().next();
+        assert_eq!(finding, Some(Finding::Solved(expected.solutions)));
+    }
+}

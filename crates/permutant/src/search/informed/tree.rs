@@ -78,6 +78,8 @@ pub(super) struct Root<'a> {
     pub course: &'a Course,
     pub guide: &'a dyn Guide,
     pub start: &'a [u8],
+    /// Under rules, the first legal sequence of a family stands for it.
+    pub has_rules: bool,
 }
 
 /// A state, the automaton's state, and the cost still to be spent.
@@ -158,5 +160,9 @@ impl Tree for Root<'_> {
                 self.guide.sift((self.outline, self.course), (&state, at, left), meter, hit)
             }
         }
+    }
+
+    fn family(&self, steps: &[u8]) -> Option<Vec<u8>> {
+        self.has_rules.then(|| self.course.automaton.normal_form(steps))
     }
 }

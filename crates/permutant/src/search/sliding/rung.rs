@@ -102,13 +102,10 @@ impl<R: Recipe> Rung<R> {
             Some(body) => recipe.restore(body, kin, context, watch),
             None => Ok(None),
         };
-        if let Some(table) = load()? {
-            return Ok((table, Ok(())));
-        }
-        let claim = store.claim_within(&key, forecast.build_time * 4 + GRACE, watch)?;
-        if let Some(table) = load()? {
-            return Ok((table, Ok(())));
-        }
+        let claim = match store.load_or_claim(&key, forecast.build_time * 4 + GRACE, watch, load)? {
+            Ok(table) => return Ok((table, Ok(()))),
+            Err(claim) => claim,
+        };
         let table = recipe.build(kin, context, watch)?;
         let saved = store.save(claim, &recipe.description(), R::body(&table));
         Ok((table, saved))
