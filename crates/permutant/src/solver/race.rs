@@ -13,7 +13,7 @@ const FIRST_TURN: Duration = Duration::from_millis(15);
 /// The leader gets this many times the other's time.
 const ODDS: u32 = 16;
 /// The same where there may be no solution, which IDA* would never find out.
-const ODDS_IN_DOUBT: u32 = 3;
+const ODDS_IN_DOUBT: u32 = 10;
 /// Search from both ends starts each turn anew, so each is this many times the last.
 const LONGER: u32 = 4;
 

@@ -221,18 +221,15 @@ impl Account {
             let words = store.load(key, budget, threads, watch)?;
             Ok::<_, Halt>(words.and_then(|words| FullTable::restore(blueprint, words)))
         };
-        if let Some(table) = load()? {
-            return Ok(Some(table));
-        }
         let time = blueprint.fill_time();
-        if time < WORTH_SAVING && !store.is_damaged(key) {
+        if time < WORTH_SAVING && store.size(key).is_none() && !store.is_damaged(key) {
             return FullTable::fill(blueprint, site.context, watch);
         }
         let patience = (time * 4 + GRACE).min(watch.remaining() / 2);
-        let claim = store.claim_within(key, patience, watch)?;
-        if let Some(table) = load()? {
-            return Ok(Some(table));
-        }
+        let claim = match store.load_or_claim(key, patience, watch, load)? {
+            Ok(table) => return Ok(Some(table)),
+            Err(claim) => claim,
+        };
         let table = FullTable::fill(blueprint, site.context, watch)?;
         if let Some(table) = &table
             && let Err(error) =

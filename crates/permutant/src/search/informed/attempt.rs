@@ -18,6 +18,8 @@ use crate::search::{Finding, Query};
 const MOST_MOVES: u32 = 600;
 /// Cutting a round up is slow, and may give as many times more parts as there are moves.
 const PARTS_FOR_A_THREAD: u64 = 128;
+/// Rules slow the growth of rounds, by as much as those of this many nodes show.
+const TELLING: f64 = 1000.0;
 /// The inputs that wait may count for at most this much, as the first few are a poor sample.
 const MOST_LEVERAGE: f64 = 8.0;
 /// An input waits for no table that costs more than this many times its own next round.
@@ -38,6 +40,8 @@ pub(crate) struct Attempt {
     sums: Vec<u32>,
     /// The last round, as it would be with the present tables.
     last: Work,
+    /// How many times larger a round is for each move more.
+    growth: f64,
     /// How many times the work of this input is expected in all.
     leverage: f64,
     pub(super) grain: Grain,
@@ -61,7 +65,7 @@ impl Work {
 
 impl Attempt {
     pub(super) fn new(targets: Vec<(Arc<Target>, Vec<u8>)>, waiting: usize) -> Self {
-        let Target { outline, inputs, .. } = &*targets[0].0;
+        let Target { outline, inputs, growth, .. } = &*targets[0].0;
         let leverage = 1.0 + waiting as f64 / f64::from(inputs.fetch_add(1, Relaxed) + 1);
         let mut sums = vec![u32::MAX; outline.cheapest() as usize];
         let mut open = BTreeSet::from([0]);
@@ -74,7 +78,7 @@ impl Attempt {
         }
         let (last, grain, leverage) =
             (Work::default(), Grain::default(), leverage.min(MOST_LEVERAGE));
-        Self { bound: 1, last, sums, leverage, grain, nodes: 0, targets }
+        Self { bound: 1, growth: *growth, last, sums, leverage, grain, nodes: 0, targets }
     }
 
     /// No solution costs less.
@@ -110,9 +114,11 @@ impl Attempt {
 
     /// A round with the present bound.
     fn forecast(&self) -> Work {
-        let Target { outline, growth, .. } = &*self.targets[0].0;
-        let moves = f64::from(self.bound - self.last.bound) / typical_cost(outline);
-        self.last.times(growth.powf(moves.min(2.0)))
+        self.last.times(self.growth.powf(self.moves_since_last().min(2.0)))
+    }
+
+    fn moves_since_last(&self) -> f64 {
+        f64::from(self.bound - self.last.bound) / typical_cost(&self.targets[0].0.outline)
     }
 
     /// About how long the next round will take. If it is the last, it ends half way.
@@ -123,7 +129,7 @@ impl Attempt {
     /// The tables to search with, after any climb that the next round pays for.
     fn gauges(&mut self, watch: Watch<'_>) -> Result<Vec<Option<Arc<Gauge>>>, Halt> {
         let (share, mut gauges) = (1.0 / self.targets.len() as f64, Vec::new());
-        let (next, mut left) = (self.forecast().time * share, 0.0);
+        let (next, mut left) = (self.next_time().as_nanos() as f64 * share, 0.0);
         for (target, _) in &self.targets {
             let climb = |ladder: &mut Ladder| {
                 let work = ((ladder.spent + next) * self.leverage).min(next * PATIENCE);
@@ -205,6 +211,11 @@ impl Attempt {
             round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
         let time = began.elapsed().as_nanos() as f64;
         targets.iter().for_each(|(target, _)| target.charge(time / targets.len() as f64));
+        let Target { encoder, growth, .. } = &*targets[0].0;
+        if encoder.has_rules() && self.last.nodes > TELLING && self.bound > self.last.bound {
+            let seen = (nodes as f64 / self.last.nodes).powf(1.0 / self.moves_since_last());
+            self.growth = (seen * self.growth).sqrt().clamp(1.2, *growth);
+        }
         (self.nodes, self.last) =
             (self.nodes + nodes, Work { bound: self.bound, nodes: nodes as f64, time });
         let found = found?;

@@ -114,9 +114,10 @@ impl<'a> Descent<'a> {
         !self.parents.is_empty()
     }
 
-    /// Takes up the children that remain, and gives `end` those that have spent all.
+    /// Takes up the children that remain, the first in move order on top, and gives `end` those that
+    /// have spent all.
     pub fn descend<E>(&mut self, mut end: impl FnMut(&Node) -> Result<(), E>) -> Result<(), E> {
-        for &Child { open, start, left, parent, state, step, .. } in &self.children {
+        for &Child { open, start, left, parent, state, step, .. } in self.children.iter().rev() {
             let (Node { mut route, made, .. }, _) = self.parents[usize::from(parent)];
             if let Some(place) = route.get_mut(usize::from(made)) {
                 *place = step;
@@ -139,36 +140,32 @@ impl Kernel for &mut Descent<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Descent { outline, course, steps, blocks, nodes, states, parents, children, batch } =
-            self;
-        let (blocks, is_free) = (*blocks, outline.rules.is_empty());
-        while let Some(node) = nodes.pop_if(|_| children.len().max(parents.len()) < BATCH) {
-            let (from, before) = (&states[nodes.len() * blocks..][..blocks], children.len());
+        let Descent { outline, course, blocks, .. } = *self;
+        let (steps, states, batch) = (&self.steps[..], &self.states[..], &mut self.batch[..]);
+        let (mut children, is_free) =
+            (std::mem::take(&mut self.children), outline.rules.is_empty());
+        while let Some(node) = self.nodes.pop_if(|_| children.len().max(self.parents.len()) < BATCH)
+        {
+            let (from, before) = (&states[self.nodes.len() * blocks..][..blocks], children.len());
+            let parent = self.parents.len() as u16;
             for &(step, state) in &course.automaton.next[usize::from(node.state)] {
-                let ((cost, class), first) = (steps[usize::from(step)], children.len() * blocks);
+                let ((cost, class), count) = (steps[usize::from(step)], children.len());
                 if cost > node.left || class & node.firsts == 0 {
                     continue;
                 }
-                let next = &mut batch[first..][..blocks];
+                let next = &mut batch[count * blocks..][..blocks];
                 course.mover.make::<L>(outline, step, from, next);
-                if is_free || outline.rules.allows(step.into(), next.as_flattened()) {
-                    let (start, parent) =
-                        ((first * size_of::<Block>()) as u32, parents.len() as u16);
-                    let left = node.left - cost;
-                    children.push(Child {
-                        place: 0,
-                        open: u64::MAX,
-                        start,
-                        left,
-                        parent,
-                        state,
-                        step,
-                    });
-                }
+                let is_legal = is_free || outline.rules.allows(step.into(), next.as_flattened());
+                let (start, left) =
+                    ((count * blocks * size_of::<Block>()) as u32, node.left - cost);
+                // No branch could foretell which are legal.
+                children.push(Child { place: 0, open: u64::MAX, start, left, parent, state, step });
+                children.truncate(count + usize::from(is_legal));
             }
-            parents.push((node, (children.len() - before) as u32));
+            self.parents.push((node, (children.len() - before) as u32));
         }
-        states.truncate(nodes.len() * blocks);
+        self.children = children;
+        self.states.truncate(self.nodes.len() * blocks);
     }
 }
 

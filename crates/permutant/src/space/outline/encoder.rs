@@ -11,6 +11,8 @@ use crate::puzzle::{Pattern, State};
 const MOST_MOVES: usize = 256;
 /// In units. Searches keep tables of all the costs up to that of a move.
 const MOST_COST: u64 = 10_000;
+/// The cells that forbidden states name; and the blocks times the slots. Each has a table.
+const MOST_RULES: usize = 8192;
 /// Turning adds two codes in a byte.
 const MOST_TURNING_CODES: usize = 128;
 
@@ -31,6 +33,8 @@ impl Encoder {
         let cost = |step: &SlotMove| skeleton.puzzle.cost(&[step.id]);
         let unit = skeleton.moves.iter().map(cost).reduce(|a, b| a.gcd(&b))?;
         if skeleton.moves.len() > MOST_MOVES
+            || skeleton.puzzle.forbidden().iter().map(Vec::len).sum::<usize>() > MOST_RULES
+            || skeleton.puzzle.blocks().len() * skeleton.slots() > MOST_RULES
             || skeleton.moves.iter().any(|step| cost(step) / unit > MOST_COST)
         {
             return None;

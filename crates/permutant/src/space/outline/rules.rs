@@ -4,11 +4,17 @@ use super::{Encoder, Orbit};
 use crate::puzzle::{Block, Label};
 
 /// A slot, and for each code whether it counts there.
-type Condition = (usize, Vec<bool>);
+type Condition = (usize, [bool; 256]);
+
+#[inline(always)]
+fn meets(state: &[u8], (slot, codes): &Condition) -> bool {
+    codes[usize::from(state[*slot])]
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Rules {
-    /// A state is forbidden if it meets all the conditions of one entry.
+    /// A state is forbidden if it meets one of the first, or all the conditions of one of the second.
+    simple: Vec<Condition>,
     forbidden: Vec<Vec<Condition>>,
     /// For each block, its size, and for each slot and code how much of the block that is.
     blocks: Vec<(usize, Vec<Vec<usize>>)>,
@@ -28,7 +34,7 @@ impl Rules {
             let slot = slots[cell]?;
             let holds =
                 |&code| skeleton.shown(slot, code).any(|(c, p)| (c, p.label) == (cell, label));
-            Some((slot, examples(slot).iter().map(holds).collect()))
+            Some((slot, std::array::from_fn(|code| examples(slot).get(code).is_some_and(holds))))
         };
         let shares = |block: &Block, slot: usize| {
             let members = |&code| {
@@ -43,22 +49,33 @@ impl Rules {
             (0..sources.len()).filter(|&slot| sources[slot] != (slot as u8, 0)).collect()
         };
         let forbidden = skeleton.puzzle.forbidden().iter().filter(|rule| rule.iter().all(may_hold));
+        let rules = forbidden.map(|rule| rule.iter().filter_map(condition).collect::<Vec<_>>());
+        let (simple, forbidden): (Vec<_>, _) = rules.partition(|rule| rule.len() == 1);
         Self {
-            forbidden: forbidden.map(|rule| rule.iter().filter_map(condition).collect()).collect(),
+            simple: simple.concat(),
+            forbidden,
             blocks: skeleton.puzzle.blocks().iter().map(block).collect(),
             touched: skeleton.moves.iter().map(|step| touched(&step.sources)).collect(),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.forbidden.is_empty() && self.blocks.is_empty()
+        self.simple.is_empty() && self.forbidden.is_empty() && self.blocks.is_empty()
     }
 
     /// Whether `step` may lead to `state`. The slots that it touches hold the same pieces before it
     /// as after, so this serves for undoing it too.
-    #[inline]
+    #[inline(always)]
     pub fn allows(&self, step: usize, state: &[u8]) -> bool {
-        let is_met = |(slot, codes): &Condition| codes[usize::from(state[*slot])];
+        let is_clear = self.simple.iter().fold(true, |clear, simple| clear & !meets(state, simple));
+        match self.forbidden.is_empty() && self.blocks.is_empty() {
+            true => is_clear,
+            false => is_clear && self.others_allow(step, state),
+        }
+    }
+
+    fn others_allow(&self, step: usize, state: &[u8]) -> bool {
+        let is_met = |condition: &Condition| meets(state, condition);
         let is_split = |(size, shares): &(usize, Vec<Vec<usize>>)| {
             let moved =
                 self.touched[step].iter().map(|&slot| shares[slot][usize::from(state[slot])]);
@@ -73,8 +90,9 @@ impl Rules {
         let [a, b] = [a, b].map(|step| &self.touched[step]);
         let affects =
             |slots: &[usize], rule: &[Condition]| rule.iter().any(|c| slots.contains(&c.0));
+        let mut rules = self.simple.chunks(1).chain(self.forbidden.iter().map(Vec::as_slice));
         (self.blocks.is_empty() || a == b || !a.iter().any(|slot| b.contains(slot)))
-            && !self.forbidden.iter().any(|rule| affects(a, rule) && affects(b, rule))
+            && !rules.any(|rule| affects(a, rule) && affects(b, rule))
     }
 
     /// Whether a move that does as much as `first` and another can be made wherever they can.
