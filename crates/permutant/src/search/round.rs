@@ -87,6 +87,8 @@ pub(super) struct Round<'a, R = ()> {
 /// Counts one thread's nodes, and now and then asks whether to go on.
 pub(super) struct Meter<'a, R = ()> {
     pub round: &'a Round<'a, R>,
+    /// That of the thread's part, which solutions found elsewhere may make needless.
+    prefix: &'a [u8],
     nodes: u64,
 }
 
@@ -100,7 +102,7 @@ impl<R> Meter<'_, R> {
     #[cold]
     fn check(&mut self) -> Result<(), Stop> {
         self.hand_in();
-        if self.round.finished.load(Relaxed) {
+        if self.round.finished.load(Relaxed) || !lock(&self.round.found).has_room_for(self.prefix) {
             return Err(Stop::Enough);
         }
         Ok(self.round.watch.check()?)
@@ -168,7 +170,7 @@ impl<'a, R: Sync> Round<'a, R> {
         mut parts: Vec<Part<'t, R>>,
         count: usize,
     ) -> Result<Vec<Part<'t, R>>, Stop> {
-        let mut meter = Meter { round: self, nodes: 0 };
+        let mut meter = Meter { round: self, prefix: &[], nodes: 0 };
         for length in 1..self.bound.min(MOST_PREFIX) {
             if parts.is_empty() || parts.len() >= count.max(8) {
                 break;
@@ -184,12 +186,18 @@ impl<'a, R: Sync> Round<'a, R> {
     }
 
     fn search(&self, tree: &dyn Tree<R>, prefix: &[u8], sifts: bool) -> Result<(), Stop> {
-        let mut meter = Meter { round: self, nodes: 0 };
-        meter.check()?;
-        if sifts {
-            self.sift(tree, prefix, &mut meter)
-        } else {
-            self.collect(tree, prefix, &mut meter)
+        let (meter, way) = (
+            &mut Meter { round: self, prefix, nodes: 0 },
+            if sifts { Self::sift } else { Self::collect },
+        );
+        self.unless_enough(meter.check().and_then(|()| way(self, tree, prefix, meter)))
+    }
+
+    /// A part of which nothing more is wanted has not failed.
+    fn unless_enough(&self, result: Result<(), Stop>) -> Result<(), Stop> {
+        match result {
+            Err(Stop::Enough) if !self.finished.load(Relaxed) => Ok(()),
+            result => result,
         }
     }
 
@@ -237,10 +245,9 @@ impl<'a, R: Sync> Round<'a, R> {
         if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
-        match tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(tree, steps)) {
-            Err(Stop::Enough) if !self.finished.load(Relaxed) => Ok(()),
-            result => result,
-        }
+        self.unless_enough(
+            tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(tree, steps)),
+        )
     }
 
     /// Stops the walk that found `steps` if no later solution is wanted.

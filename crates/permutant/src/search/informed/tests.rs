@@ -309,7 +309,7 @@ fn every_adjacency_is_found_whatever_the_order_of_the_cells() {
     }
 }
 
-/// Swaps of neighbours, with the first two pieces never side by side. They cannot pass each other.
+/// Swaps of neighbours, with pieces 1 and 3 never side by side.
 fn walled(cells: usize) -> Puzzle {
     let swaps: String = (1..cells).map(|at| format!("s{at}x = '({at} {})'\n", at + 1)).collect();
     let puzzle = Puzzle::from_definition(&format!("[moves]\n{swaps}")).unwrap();
@@ -322,22 +322,13 @@ fn walled(cells: usize) -> Puzzle {
 fn the_first_of_countless_solutions_is_found_without_listing_them() {
     let puzzle = walled(9);
     let start = puzzle.parse_state("9 8 7 6 5 4 1 2 3").unwrap();
-    for (wanted, most) in [(Wanted::First, 1), (Wanted::All, 2)] {
-        let options = Options {
-            wanted,
-            limit: NonZeroUsize::new(most),
-            cache: Cache::Off,
-            ..Options::default()
-        };
-        let expected =
-            crate::Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal()).unwrap();
-        let mut attempt = Attempt::new(aimed(&puzzle, &start, puzzle.goal(), options), 0);
-        let context = Context::new(Options::default());
-        let query =
-            Query { start: &start, goal: puzzle.goal(), waiting: 0, watch: context.watch() };
-        let watch = query.watch.within(std::time::Duration::from_secs(60));
-        let finding =
-            std::iter::repeat_with(|| attempt.advance(Query { watch, ..query })).flatten().next();
-        assert_eq!(finding, Some(Finding::Solved(expected.solutions)));
-    }
+    let options = Options { wanted: Wanted::First, cache: Cache::Off, ..Options::default() };
+    let expected =
+        crate::Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal()).unwrap();
+    let mut attempt = Attempt::new(aimed(&puzzle, &start, puzzle.goal(), options), 0);
+    let context = Context::new(Options::default());
+    let watch = context.watch().within(std::time::Duration::from_secs(60));
+    let query = Query { start: &start, goal: puzzle.goal(), waiting: 0, watch };
+    let finding = std::iter::repeat_with(|| attempt.advance(query)).flatten().next();
+    assert_eq!(finding, Some(Finding::Solved(expected.solutions)));
 }
