@@ -2,6 +2,7 @@
 //! the search that it would save, of that done or in sight, is more than it costs.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::gauge::Gauge;
 use super::perimeter::{BYTES_FOR_A_STATE, Perimeter};
@@ -17,6 +18,8 @@ const FIRST_PERIMETER: f64 = 3000.0;
 /// In nanoseconds: putting a state in the perimeter; and choosing the probes anew.
 const TO_INSERT: f64 = 45.0;
 const TO_SELECT: f64 = 1e6;
+/// A fill of this many states shows what the next will take.
+const TELLING: u64 = 500_000;
 /// A table is part of the plan for endless work if it saves this share of the nodes.
 const WORTH_PLANNING: f64 = 0.2;
 
@@ -30,6 +33,8 @@ pub(super) struct Ladder {
     radii: Vec<(u32, f64)>,
     /// The power to which that number is raised, where rules forbid some of them.
     legality: f64,
+    /// The nanoseconds that putting a state in the perimeter takes, on all threads.
+    to_insert: f64,
     pub gauge: Arc<Gauge>,
     /// The nanoseconds that the search so far would take with the present tables.
     pub spent: f64,
@@ -53,6 +58,7 @@ impl Ladder {
             radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
             survey: Survey::new(target),
             legality: 1.0,
+            to_insert: TO_INSERT / context.threads.total() as f64,
             spent: 0.0,
             perimeter,
             chooser,
@@ -78,8 +84,13 @@ impl Ladder {
 
     fn widen(&mut self, target: &Target, watch: Watch<'_>) -> Result<(), Halt> {
         let (outline, next) = (&target.outline, self.forecast(target).next().ok_or(Halt::Memory)?);
+        let began = Instant::now();
         let given =
             self.perimeter.widen(next, (outline, target.backward()), &target.context, watch)?;
+        if given > TELLING {
+            // Rules, wide states and a filter beyond the cache each make it slower.
+            self.to_insert = self.to_insert.max(began.elapsed().as_nanos() as f64 / given as f64);
+        }
         let (_, count) = self.radii.remove(0);
         if count > 100.0 {
             self.legality = (given as f64 / outline.goals.len() as f64).ln() / count.ln();
@@ -134,7 +145,7 @@ impl Ladder {
         let mut states = 0.0;
         let perimeters = self.forecast(target).zip(1..).map(|((radius, more), radii)| {
             states += more;
-            let cost = TO_SELECT + states * TO_INSERT / context.threads.total() as f64;
+            let cost = TO_SELECT + states * self.to_insert;
             let saving = if cost < work { self.gauge.share_within(radius) } else { 0.0 };
             (Step::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
         });
