@@ -3,7 +3,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::sys::lock;
 
 /// Cancels work, and reports on it, from any thread. Clones share one state.
 #[derive(Clone, Debug, Default)]
@@ -70,11 +72,11 @@ impl Control {
     /// The warnings raised since the last call, such as that a table was damaged. None of them
     /// affects an answer.
     pub fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut self.0.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.0.warnings))
     }
 
     pub(crate) fn warn(&self, warning: String) {
-        let mut warnings = self.0.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warnings = lock(&self.0.warnings);
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

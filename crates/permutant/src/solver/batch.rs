@@ -12,6 +12,7 @@ use super::outcome::internal_fault;
 use super::{Outcome, Solver};
 use crate::error::Result;
 use crate::puzzle::{Goal, State};
+use crate::sys::lock;
 
 /// Inputs held at once. Knowing that many wait lets the solver build its tables early.
 const MOST_INPUTS: usize = 4096;
@@ -125,7 +126,7 @@ impl<T: Send + 'static> Feeder<T> {
 
 impl<T> Batch<T> {
     fn lock(&self) -> MutexGuard<'_, Queue<T>> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 
     fn work(&self) {

@@ -4,7 +4,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use bytemuck::Pod;
@@ -15,7 +15,7 @@ use super::file::{CHUNK, Fault, Head, write_head};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Budget, Halt, Held, Threads, Watch};
-use crate::sys::largest_file;
+use crate::sys::{largest_file, lock};
 
 /// Says exactly which table is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Store {
     }
 
     fn damaged(&self) -> std::sync::MutexGuard<'_, Vec<PathBuf>> {
-        self.damaged.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.damaged)
     }
 
     /// The size of the table's file, if it has one that is not known to be damaged.

@@ -1,13 +1,14 @@
 //! Listing the first few of the farthest states.
 
 use std::convert::Infallible;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::layers::Layers;
 use super::shard::{Graph, Shard};
 use crate::puzzle::State;
 use crate::resources::Threads;
 use crate::space::Decoding;
+use crate::sys::lock;
 
 /// Longer lists are made on one thread, which needs only one of them.
 const MOST_SHARED: usize = 1024;
@@ -72,7 +73,7 @@ pub(super) fn farthest_states(
         let Ok(()) = threads.for_each::<_, Infallible>(&layers.shards, |shard| {
             let mut own = empty();
             own.add_farthest(shard, &layers.graph);
-            let mut merged = merged.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut merged = lock(&merged);
             own.states.iter().for_each(|state| merged.add(state));
             Ok(())
         });

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use super::route::Route;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
-use crate::sys::{Lane, Lanes, prefetch};
+use crate::sys::{Lane, Lanes, lock, prefetch};
 
 /// The most cells that one cell may touch, since a step is kept in three bits.
 pub(super) const MOST_NEIGHBOURS: usize = 8;
@@ -115,7 +115,7 @@ impl Automaton {
             let mut survey = Survey { neighbours, tiles: (0..cells).collect(), walks: Vec::new() };
             (first..cells).take(share).try_for_each(|start| {
                 let redundant = redundant_walks(&mut survey, start, depth, keep_ties);
-                let mut trie = trie.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut trie = lock(&trie);
                 redundant.into_iter().for_each(|route| trie.forbid(start, route.steps()));
                 watch.check()
             })

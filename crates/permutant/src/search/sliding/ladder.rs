@@ -12,6 +12,7 @@ use crate::bound::sliding::{Kit, Recipe};
 use crate::error::Result;
 use crate::options::Context;
 use crate::resources::{Halt, Watch};
+use crate::sys::lock;
 use crate::table::CachedTable;
 
 /// An input waits for no table that costs more than this many times its own search.
@@ -57,7 +58,7 @@ impl<K, R: Recipe> Default for Ladders<K, R> {
 
 impl<K: Clone + PartialEq, R: Recipe> Ladders<K, R> {
     pub fn get(&self, key: &K, kits: impl FnOnce() -> Vec<Kit<R>>) -> Arc<Ladder<R>> {
-        let mut ladders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ladders = lock(&self.0);
         let ladder = match ladders.iter().position(|(known, _)| known == key) {
             Some(index) => ladders.remove(index).1,
             None => Arc::new(Ladder::new(kits())),
