@@ -2,6 +2,7 @@
 
 mod bidirectional;
 mod complete;
+mod fast;
 mod found;
 mod informed;
 mod round;
@@ -10,6 +11,7 @@ mod sliding;
 
 pub(crate) use bidirectional::Bidirectional;
 pub(crate) use complete::{Complete, Fallback};
+pub(crate) use fast::{Best, Fast};
 pub(crate) use informed::{Attempt, Informed};
 pub(crate) use slack::Slack;
 pub(crate) use sliding::Sliding;

@@ -1,0 +1,65 @@
+//! Short solutions, without the proof that none is shorter.
+
+mod best;
+mod slides;
+mod turns;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use best::Best;
+use slides::Slides;
+use turns::Turns;
+
+use super::Query;
+use crate::analysis::{SlidingBoard, Structure};
+use crate::error::Result;
+use crate::options::Context;
+use crate::puzzle::{Goal, Puzzle};
+use crate::resources::{Halt, Watch};
+use crate::table::CachedTable;
+
+/// Shared by all the threads of a solver. Making one costs nothing.
+#[derive(Debug)]
+pub(crate) struct Fast {
+    puzzle: Puzzle,
+    context: Arc<Context>,
+    slides: OnceLock<Option<Slides>>,
+    turns: Turns,
+}
+
+impl Fast {
+    pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
+        let turns = Turns::new(puzzle, structure, context);
+        Self { puzzle: puzzle.clone(), context: context.clone(), slides: OnceLock::new(), turns }
+    }
+
+    fn slides(&self) -> Option<&Slides> {
+        let engine = || Slides::new(SlidingBoard::of(&self.puzzle)?, &self.context);
+        self.slides.get_or_init(engine).as_ref()
+    }
+
+    /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
+    pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        match self.slides() {
+            Some(slides) => slides.begin(query, best),
+            None => self.turns.begin(query, best),
+        }
+    }
+
+    /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
+    /// ends sooner if `best` is optimal, or there is nothing more to try.
+    pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        match self.slides() {
+            Some(slides) => slides.improve(query, best),
+            None => self.turns.improve(query, best),
+        }
+    }
+
+    /// Builds and caches the tables that these methods would earn.
+    pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        match self.slides() {
+            Some(_) => Ok(Vec::new()),
+            None => self.turns.build_tables(goal, watch),
+        }
+    }
+}
