@@ -12,7 +12,7 @@ impl Puzzle {
     /// If a move cannot be made when its turn comes.
     pub fn apply(&self, state: &State, moves: &[Move]) -> Result<State> {
         self.check_state(state)?;
-        let mut state = state.clone();
+        let (mut state, mut hint) = (state.clone(), 0);
         for (index, &step) in moves.iter().enumerate() {
             let fault = |why: &str| {
                 let (number, name) = (index + 1, self.move_name(step));
@@ -24,7 +24,7 @@ impl Puzzle {
             {
                 return Err(fault(&format!("it may not follow {}", self.move_name(last))));
             }
-            self.make(&mut state, step).map_err(fault)?;
+            self.make_next(&mut state, step, &mut hint).map_err(fault)?;
         }
         Ok(state)
     }
@@ -32,6 +32,17 @@ impl Puzzle {
     /// Makes one move, or says why it is illegal. In that case `state` may be left changed. It is
     /// for the caller to see that the move may follow the last.
     pub(crate) fn make(&self, state: &mut State, step: Move) -> Result<(), &'static str> {
+        self.make_next(state, step, &mut 0)
+    }
+
+    /// As [`Puzzle::make`], for one move of many. `hint` is the cell in which to look for the blank
+    /// first, and follows it. Any value gives the same result.
+    pub(crate) fn make_next(
+        &self,
+        state: &mut State,
+        step: Move,
+        hint: &mut usize,
+    ) -> Result<(), &'static str> {
         let rule = self.moves().rules.get(step.index()).ok_or("it belongs to another puzzle")?;
         match rule.action {
             Action::Permute(ref transform) => {
@@ -54,8 +65,8 @@ impl Puzzle {
                 self.check_blocks(state, [from, to].into_iter())?;
                 state.pieces.swap(from, to);
             }
-            Action::Step(direction) => self.shift(state, direction, 1)?,
-            Action::Line(direction, tiles) => self.shift(state, direction, tiles)?,
+            Action::Step(direction) => self.shift(state, direction, 1, hint)?,
+            Action::Line(direction, tiles) => self.shift(state, direction, tiles, hint)?,
         }
         match self.0.broken_rule(state) {
             Some(_) => Err("it leads to a forbidden state"),
@@ -68,8 +79,15 @@ impl Puzzle {
     }
 
     /// Takes the only blank past `tiles` tiles.
-    fn shift(&self, state: &mut State, way: Direction, tiles: usize) -> Result<(), &'static str> {
-        let blank = state.pieces.iter().position(|&piece| self.is_blank(piece));
+    fn shift(
+        &self,
+        state: &mut State,
+        way: Direction,
+        tiles: usize,
+        hint: &mut usize,
+    ) -> Result<(), &'static str> {
+        let holds_blank = |&cell: &usize| state.pieces.get(cell).is_some_and(|&p| self.is_blank(p));
+        let blank = std::iter::once(*hint).chain(0..state.pieces.len()).find(holds_blank);
         let (board, blank) = self.board().zip(blank).ok_or("there is no blank")?;
         let line = || board.line(blank, way).take(tiles + 1);
         match line().count() - 1 {
@@ -77,7 +95,10 @@ impl Puzzle {
             found if found < tiles => return Err("fewer tiles than that can slide that way"),
             _ => self.check_blocks(state, line())?,
         }
-        line().zip(line().skip(1)).for_each(|(blank, tile)| state.pieces.swap(blank, tile));
+        for (blank, tile) in line().zip(line().skip(1)) {
+            state.pieces.swap(blank, tile);
+            *hint = tile;
+        }
         Ok(())
     }
 

@@ -59,9 +59,10 @@ impl Outcome {
         };
         let cost = puzzle.cost(solutions.first().ok_or_else(internal_fault)?);
         let is_sound = |moves: &Vec<Move>| {
-            let mut state = query.start.clone();
+            let (mut state, mut hint) = (query.start.clone(), 0);
             let rules = &puzzle.moves().rules;
-            moves.iter().all(|&m| puzzle.make(&mut state, m).is_ok() && rules[m.index()].searched)
+            let mut make = |step| puzzle.make_next(&mut state, step, &mut hint).is_ok();
+            moves.iter().all(|&m| make(m) && rules[m.index()].searched)
                 && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
                 && query.goal.accepts(&state)
                 && (cost..=cost.saturating_add(slack)).contains(&puzzle.cost(moves))
