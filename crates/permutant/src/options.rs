@@ -24,6 +24,10 @@ pub enum Wanted {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// Asks for a short solution soon, which need not be proved cheapest. It is improved until
+    /// `time` is up. With no `time` that is a second, or as long as it takes to find one at all.
+    /// `wanted` then has no effect.
+    pub fast: bool,
     /// Which of the cheapest solutions are wanted.
     pub wanted: Wanted,
     /// With [`Wanted::All`], the most solutions to give.

@@ -84,7 +84,7 @@ impl Check {
             let options = self.limits.options();
             let (control, solver) = (options.control.clone(), Solver::new(puzzle, options));
             let outcome = Monitor::watch(&control, || solver.solve(&start, &goal))?;
-            if matches!(outcome.status, permutant::Status::Stopped(_)) {
+            if outcome.status.halt().is_some() {
                 status = Status::Stopped;
             }
             text += &field("Optimal", &compare(puzzle, outcome, &mut verdict));

@@ -31,6 +31,9 @@ pub struct Build {
     moves: SearchMoves,
     #[command(flatten)]
     goal: GoalArgs,
+    /// Build the tables of `solve --fast` instead
+    #[arg(long)]
+    fast: bool,
     #[command(flatten)]
     resources: Resources,
 }
@@ -57,7 +60,8 @@ impl Build {
     fn run(self) -> Result<Status> {
         let ends = Ends { from: None, goal: &self.goal, state: None };
         let Task { puzzle, goal, .. } = Task::new(&self.puzzle, &self.moves, &ends, None)?;
-        let options = self.resources.options();
+        let mut options = self.resources.options();
+        options.fast = self.fast;
         let (control, solver) = (options.control.clone(), Solver::new(&puzzle, options));
         let tables = Monitor::watch(&control, || solver.build_tables(&goal))?;
         if tables.is_empty() {

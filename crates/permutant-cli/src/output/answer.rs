@@ -13,7 +13,7 @@ pub type Spill<'a> = &'a mut dyn FnMut(&mut String) -> Result<()>;
 #[derive(Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct Form {
-    /// Print only the length: -1 if unsolvable, ? if stopped or invalid
+    /// Print only the length: <= before it if not proved, -1 if unsolvable, ? if stopped or invalid
     #[arg(long, conflicts_with_all = ["json", "steps", "rows"])]
     pub length: bool,
     /// Print one JSON object a line
@@ -98,7 +98,10 @@ impl Presenter {
                 return people::answer(self, query, outcome, text, spill);
             }
             _ if self.form.json => return self.json(outcome, text, spill),
-            (_, Some(moves)) => *text += &format!("{}\n", moves.len()),
+            (_, Some(moves)) => {
+                let sign = if outcome.status == Status::Optimal { "" } else { "<=" };
+                *text += &format!("{sign}{}\n", moves.len());
+            }
             _ if outcome.status == Status::Unsolvable => *text += "-1\n",
             _ => *text += "?\n",
         }
@@ -107,7 +110,7 @@ impl Presenter {
 
     fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
         *text += &json_line(&self.record(outcome));
-        if self.all.is_none() || outcome.solutions.is_empty() {
+        if self.all.is_none() || outcome.status != Status::Optimal {
             return Ok(());
         }
         // The list becomes the last key of the object, a solution at a time.
@@ -151,6 +154,7 @@ impl Presenter {
         Record {
             status: match outcome.status {
                 Status::Optimal => "optimal",
+                Status::Found(_) => "found",
                 Status::Unsolvable => "unsolvable",
                 _ => "stopped",
             },

@@ -78,12 +78,15 @@ impl Drop for Monitor {
 }
 
 fn describe(progress: Progress, elapsed: Duration, answered: usize) -> String {
-    let Progress { activity, depth, states, memory, .. } = progress;
+    let Progress { activity, depth, best, states, memory, .. } = progress;
     let mut parts = vec![match activity {
         Activity::BuildingTables => format!("building tables, layer {depth}"),
         Activity::Counting => format!("counting, distance {depth}"),
         _ => format!("searching, lower bound {depth}"),
     }];
+    // In a batch, the two may be of different inputs.
+    let best = best.filter(|&best| activity != Activity::Searching || best >= depth);
+    parts.extend(best.map(|best| format!("best {best}")));
     parts.extend((answered > 0).then(|| format!("{} answered", grouped(answered))));
     parts.push(counted(states, "state"));
     if activity == Activity::Counting {

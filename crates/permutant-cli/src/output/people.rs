@@ -51,10 +51,14 @@ pub fn bound(puzzle: &Puzzle, outcome: &Outcome) -> String {
     let reason = outcome.reason.as_deref().unwrap_or("a limit was reached");
     match outcome.lower_bound {
         0 => format!("{reason} before any bound was proved"),
-        bound if has_costs(puzzle) => {
-            format!("{reason}; any solution costs at least {}", grouped(bound))
-        }
-        bound => format!("{reason}; any solution takes at least {}", counted(bound, "move")),
+        bound => format!("{reason}; {}", at_least(puzzle, bound)),
+    }
+}
+
+fn at_least(puzzle: &Puzzle, bound: u64) -> String {
+    match has_costs(puzzle) {
+        true => format!("any solution costs at least {}", grouped(bound)),
+        false => format!("any solution takes at least {}", counted(bound, "move")),
     }
 }
 
@@ -104,10 +108,10 @@ pub(super) fn answer(
 }
 
 fn verdict(with: &Presenter, outcome: &Outcome) -> String {
+    let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
     match (outcome.status, outcome.moves()) {
         (Status::Optimal, Some([])) => "0 moves: the start is already a goal".into(),
         (Status::Optimal, Some(moves)) => {
-            let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
             let proved = format!("{}, proved {best}", extent(&with.puzzle, moves));
             let mut count = counted(outcome.solutions.len(), "solution");
             let is_longer = |other: &&Vec<Move>| with.puzzle.cost(other) > outcome.lower_bound;
@@ -120,6 +124,15 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
                 Some(_) => format!("{proved}; {count} in all"),
                 None => proved,
             }
+        }
+        (Status::Found(halt), Some(moves)) => {
+            let is_tight = with.puzzle.cost(moves) == outcome.lower_bound;
+            let proved = if is_tight { "but maybe not the first" } else { "not proved" };
+            let why = match halt {
+                Some(_) => bound(&with.puzzle, outcome),
+                None => at_least(&with.puzzle, outcome.lower_bound),
+            };
+            format!("{}, {proved} {best}: {why}", extent(&with.puzzle, moves))
         }
         (Status::Unsolvable, _) => {
             format!("unsolvable: {}", outcome.reason.as_deref().unwrap_or_default())

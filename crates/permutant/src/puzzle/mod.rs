@@ -212,6 +212,11 @@ impl Puzzle {
         costs.next().filter(|&first| costs.all(|cost| cost == first))
     }
 
+    /// What the cheapest searched move costs.
+    pub(crate) fn least_cost(&self) -> u64 {
+        self.moves().searched().map(|(_, rule)| u64::from(rule.cost)).min().unwrap_or(0)
+    }
+
     /// Whether a forbidden state, a block or a forbidden pair can make a move illegal.
     pub(crate) fn has_rules(&self) -> bool {
         !self.forbidden().is_empty() || !self.blocks().is_empty() || !self.successions().are_free()

@@ -16,6 +16,8 @@ struct Shared {
     cancelled: AtomicBool,
     activity: AtomicU8,
     depth: AtomicU64,
+    /// 0 while no solution is known.
+    best: AtomicU64,
     states: AtomicU64,
     memory: AtomicU64,
     warnings: Mutex<Vec<String>>,
@@ -33,7 +35,7 @@ pub enum Activity {
     Counting,
 }
 
-/// How far the work has come. In a batch, `activity` and `depth` are those last reported.
+/// How far the work has come. In a batch, `activity`, `depth` and `best` are those last reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -41,6 +43,8 @@ pub struct Progress {
     pub activity: Activity,
     /// The lower bound that a search has proved, or the layer being filled or counted.
     pub depth: u64,
+    /// The cost of the cheapest solution known.
+    pub best: Option<u64>,
     /// The states visited so far, by all work under this control.
     pub states: u64,
     /// The bytes that tables and searches hold.
@@ -64,6 +68,7 @@ impl Control {
         Progress {
             activity: activities[usize::from(self.0.activity.load(Relaxed))],
             depth: self.0.depth.load(Relaxed),
+            best: Some(self.0.best.load(Relaxed)).filter(|&cost| cost > 0),
             states: self.0.states.load(Relaxed),
             memory: self.0.memory.load(Relaxed),
         }
@@ -85,6 +90,10 @@ impl Control {
     pub(crate) fn report(&self, activity: Activity, depth: u64) {
         self.0.activity.store(activity as u8, Relaxed);
         self.0.depth.store(depth, Relaxed);
+    }
+
+    pub(crate) fn report_best(&self, cost: Option<u64>) {
+        self.0.best.store(cost.unwrap_or(0), Relaxed);
     }
 
     pub(crate) fn add_states(&self, count: u64) {

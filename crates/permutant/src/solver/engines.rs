@@ -5,17 +5,20 @@ use std::time::Duration;
 
 use super::facing::Facing;
 use super::outcome::Outcome;
+use super::outlook::Outlook;
 use super::race::Race;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Options, Wanted};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Effort, Halt, Stop, Watch};
-use crate::search::{Bidirectional, Complete, Fallback, Finding, Informed, Query, Slack, Sliding};
+use crate::search::{
+    Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
+};
 use crate::table::{Cache, CachedTable};
 
 /// What the verdict may take before the search has had a turn: some milliseconds' worth.
-const FIRST_STEPS: u64 = 1 << 23;
+pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// Below this, the search from both ends and the full table are always fast.
 const FEW_STATES: u64 = 100_000_000;
 
@@ -31,10 +34,14 @@ pub(crate) struct Engines {
     pub structure: Arc<Structure>,
     sliding: OnceLock<Option<Sliding>>,
     slack: Option<Slack>,
+    fast: OnceLock<Fast>,
 }
 
 impl Engines {
     pub fn new(puzzle: &Puzzle, mut options: Options) -> Self {
+        if options.fast {
+            options.wanted = Wanted::Any;
+        }
         let slack = (options.wanted == Wanted::All && options.slack > 0).then(|| {
             let most_solutions = options.most_solutions();
             // The engines then serve only to tell how far states are.
@@ -54,7 +61,23 @@ impl Engines {
             structure,
             sliding: OnceLock::new(),
             slack,
+            fast: OnceLock::new(),
         }
+    }
+
+    /// The methods that find short solutions.
+    pub(super) fn fast(&self) -> &Fast {
+        self.fast.get_or_init(|| Fast::new(&self.puzzle, &self.structure, &self.context))
+    }
+
+    pub(super) fn outlook(&self, query: Query<'_>) -> Outlook {
+        let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, query.watch);
+        Outlook::of(&self.puzzle, &self.structure, query, effort)
+    }
+
+    /// Drops the states that the exact engines retain between inputs.
+    pub(super) fn release(&self) {
+        self.bidirectional.release();
     }
 
     /// The sliding engine, if it can take `goal` at all.
@@ -109,16 +132,20 @@ impl Engines {
 
     /// Whether the moves may reach so many states that IDA* might beat the search from both ends.
     fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
-        let is_small = || {
-            let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
-            // Rules can only make the states fewer.
-            let group = self.structure.group(effort);
-            group.and_then(|group| group.count(start, effort)).is_ok_and(|n| n < FEW_STATES.into())
-        };
-        self.puzzle.board().is_none() && *self.is_huge.get_or_init(|| !is_small())
+        if self.puzzle.board().is_some() || self.is_huge.get().is_some() {
+            return self.is_huge.get() == Some(&true);
+        }
+        let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
+        // Rules can only make the states fewer.
+        match self.structure.group(effort).and_then(|group| group.count(start, effort)) {
+            // A turn that was too short says nothing of the next.
+            Err(Stop::Halted(Halt::Time)) => true,
+            count => *self.is_huge.get_or_init(|| !count.is_ok_and(|n| n < FEW_STATES.into())),
+        }
     }
 
-    fn search(&self, query: Query<'_>) -> Finding {
+    /// The exact engines. A board's goal must not be known to be out of reach.
+    pub(super) fn search(&self, query: Query<'_>) -> Finding {
         let Some(sliding) = self.sliding(query.goal) else {
             return self.general(query);
         };
@@ -155,6 +182,9 @@ impl Engines {
 
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let watch = self.context.watch();
+        if self.context.options.fast {
+            return self.fast().build_tables(goal, watch);
+        }
         if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
             return sliding.build_tables(goal, watch);
         }

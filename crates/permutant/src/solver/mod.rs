@@ -3,7 +3,9 @@
 mod batch;
 mod engines;
 mod facing;
+mod hurry;
 mod outcome;
+mod outlook;
 mod race;
 
 use std::sync::Arc;
@@ -33,7 +35,8 @@ impl Solver {
         Self(Arc::new(Engines::new(puzzle, options)))
     }
 
-    /// The cheapest way from `start` to `goal`, or the proof that there is none.
+    /// The cheapest way from `start` to `goal`, or the proof that there is none. With
+    /// [`Options::fast`], or after a limit, the cheapest way that was found.
     ///
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
@@ -59,7 +62,8 @@ impl Solver {
     }
 
     /// Builds and caches the tables that endless hard inputs with this goal would earn, and lists
-    /// them. There are none if no table would help within the memory allowed.
+    /// them. There are none if no table would help within the memory allowed. With
+    /// [`Options::fast`], they are the tables of the methods that find short solutions.
     ///
     /// # Errors
     /// If a limit is reached, or a table cannot be saved.
@@ -77,6 +81,6 @@ impl Solver {
         let _shift = context.threads.start_shift();
         let goal = &self.0.facing.narrow(puzzle, start, goal);
         let query = Query { start, goal, waiting, watch: context.watch() };
-        self.0.answer(query)
+        if context.options.fast { hurry::answer(&self.0, query) } else { self.0.answer(query) }
     }
 }

@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::Halt;
-use crate::search::{Finding, Query};
+use crate::search::{Best, Finding, Query};
 
 /// What a search has proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,9 @@ use crate::search::{Finding, Query};
 pub enum Status {
     /// No solution is cheaper than the one given.
     Optimal,
+    /// The solution given is not proved cheapest, or is not all that was wanted. The limit is the
+    /// one that ended the search; there is none if a short solution was all that was asked for.
+    Found(Option<Halt>),
     /// No solution exists.
     Unsolvable,
     /// A limit came first.
@@ -31,10 +34,58 @@ pub struct Outcome {
     pub reason: Option<String>,
 }
 
+impl Status {
+    /// The limit that kept the search from giving what was asked for, if one did.
+    pub fn halt(self) -> Option<Halt> {
+        match self {
+            Self::Found(halt) => halt,
+            Self::Stopped(halt) => Some(halt),
+            Self::Optimal | Self::Unsolvable => None,
+        }
+    }
+}
+
 impl Outcome {
     /// The first solution.
     pub fn moves(&self) -> Option<&[Move]> {
         self.solutions.first().map(Vec::as_slice)
+    }
+
+    /// What is known once `halt` has ended the search, replayed.
+    pub(super) fn of_best(
+        best: &Best<'_>,
+        halt: Halt,
+        puzzle: &Puzzle,
+        query: Query<'_>,
+    ) -> Result<Self> {
+        let lower_bound = best.floor();
+        let Some(moves) = best.take().filter(|_| best.cost() <= query.watch.most_cost) else {
+            return Self::checked(Finding::Halted { halt, lower_bound }, puzzle, query, 0);
+        };
+        let replayed = Self::checked(Finding::Solved(vec![moves]), puzzle, query, 0)?;
+        if lower_bound > replayed.lower_bound {
+            return Err(internal_fault());
+        }
+        let (status, reason) = (Status::Found(Some(halt)), Some(halt.to_string()));
+        Ok(Self { status, lower_bound, reason, ..replayed })
+    }
+
+    /// Where any cheapest solution will do, one that meets the lower bound is the answer.
+    pub(super) fn proved_if_tight(self, puzzle: &Puzzle) -> Self {
+        match self.moves().is_some_and(|moves| puzzle.cost(moves) == self.lower_bound) {
+            true => Self { status: Status::Optimal, reason: None, ..self },
+            false => self,
+        }
+    }
+
+    /// Where no proof was asked for, only an interruption takes anything from a solution.
+    pub(super) fn needing_no_proof(self) -> Self {
+        match self.status {
+            Status::Found(halt) if halt != Some(Halt::Cancelled) => {
+                Self { status: Status::Found(None), reason: None, ..self }
+            }
+            _ => self,
+        }
     }
 
     /// Replays every solution on the plain model, so that no engine's fault reaches a user as one.

@@ -30,6 +30,9 @@ pub struct Solve {
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,
+    /// Give a short solution soon, without the proof, improved until --time [default: 1s]
+    #[arg(long, conflicts_with_all = ["first", "all"], help_heading = "Solutions")]
+    fast: bool,
     /// Of the shortest solutions, give the first in move order
     #[arg(long, conflicts_with = "all", help_heading = "Solutions")]
     first: bool,
@@ -109,6 +112,7 @@ impl Solve {
 
     fn options(&self) -> Options {
         let mut options = self.limits.options();
+        options.fast = self.fast;
         options.limit = self.limit;
         options.slack = self.slack.unwrap_or(0);
         options.wanted = match self {

@@ -41,8 +41,9 @@ impl Transcript {
             ..LONG_TEXT => Ok(()),
             _ => print(printer, withheld, &std::mem::take(text)),
         })?;
-        let permutant::Status::Stopped(halt) = outcome.status else { return self.print(&text) };
+        let Some(halt) = outcome.status.halt() else { return self.print(&text) };
         match (halt, &mut self.withheld) {
+            (Halt::Cancelled, Some(_)) if outcome.moves().is_some() => {}
             (Halt::Cancelled, Some(withheld)) => {
                 *withheld += &text;
                 return Ok(());
@@ -51,7 +52,7 @@ impl Transcript {
             _ => self.status = self.status.max(Status::Stopped),
         }
         self.print(&text)?;
-        // `?` has no room for the bound. That of a depth limit is known beforehand.
+        // A length has no room for the bound. That of a depth limit is known beforehand.
         if self.presenter.form.length && halt != Halt::Depth {
             self.printer.flush()?;
             let bound = people::bound(&self.presenter.puzzle, &outcome);

@@ -1,0 +1,204 @@
+//! A short solution soon: how one input's time is shared between the methods that find solutions
+//! and the exact engines, which give the lower bound and may find the proof.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::time::{Duration, Instant};
+
+use super::Engines;
+use super::engines::FIRST_STEPS;
+use super::outcome::Outcome;
+use super::outlook::Gap;
+use crate::analysis::{Structure, Verdict};
+use crate::error::Result;
+use crate::resources::{Halt, Stop, Watch};
+use crate::search::{Best, Finding, Query};
+
+/// The time for an input, unless the options give one.
+pub(super) const USUAL_TIME: Duration = Duration::from_secs(1);
+/// The exact engines get one part in this many where a proof looks out of reach.
+const EXACT_PARTS: u32 = 12;
+/// The most that they get before there is a solution.
+const FIRST_TURN: Duration = Duration::from_millis(80);
+/// The methods get one part in this many to show how short a solution may be.
+const TRIAL_PARTS: u32 = 20;
+/// With less time, that would show too little.
+const LEAST_TRIAL: Duration = Duration::from_millis(20);
+/// Every turn starts anew, so one that is repeated is this many times as long.
+const LONGER: u32 = 4;
+
+/// Breaks with a finding that settles the input, or with none if the best solution known does.
+type Flow<T = ()> = ControlFlow<Option<Finding>, T>;
+
+struct Hurry<'a> {
+    engines: &'a Engines,
+    query: Query<'a>,
+    best: Best<'a>,
+    time: Duration,
+    /// Runs out when improving should end. The query's own watch may have no end.
+    planned: Watch<'a>,
+    /// The longest turn of the exact engines, and all of their turns.
+    longest: Duration,
+    spent: Duration,
+    /// What ended their last turn.
+    halt: Halt,
+}
+
+pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
+    let Engines { puzzle, context, .. } = engines;
+    if query.goal.accepts(query.start) {
+        return Outcome::checked(Finding::Solved(vec![Vec::new()]), puzzle, query, 0);
+    }
+    let time = context.options.time.unwrap_or(USUAL_TIME);
+    let mut hurry = Hurry {
+        engines,
+        query,
+        best: Best::new(puzzle).shown_by(query.watch.control),
+        time,
+        planned: query.watch.within(time),
+        longest: Duration::ZERO,
+        spent: Duration::ZERO,
+        halt: Halt::Time,
+    };
+    hurry.best.raise_floor(puzzle.least_cost());
+    if let Break(Some(finding)) = hurry.run() {
+        return Outcome::checked(finding, puzzle, query, 0);
+    }
+    let Hurry { ref best, halt, .. } = hurry;
+    let halt = match query.watch.check() {
+        _ if best.floor() > query.watch.most_cost => Halt::Depth,
+        checked => checked.err().unwrap_or(halt),
+    };
+    Ok(Outcome::of_best(best, halt, puzzle, query)?.proved_if_tight(puzzle).needing_no_proof())
+}
+
+impl<'a> Hurry<'a> {
+    fn run(&mut self) -> Flow {
+        let is_solvable = self.judge()?;
+        // Where there may be no solution, only the exact engines can find that out.
+        self.begin(if is_solvable { self.query.watch } else { self.within(self.time / 2) })?;
+        let mut can_improve = self.best.cost() < u64::MAX;
+        if can_improve && self.time / TRIAL_PARTS >= LEAST_TRIAL {
+            self.improve(self.within(self.time / TRIAL_PARTS))?;
+        }
+        if can_improve {
+            self.try_for_proof()?;
+            can_improve = self.improve(self.within(self.time))?;
+        }
+        if self.has_solution() {
+            let left = self.within(self.time);
+            return if left.remaining() > self.longest { self.prove(left) } else { Continue(()) };
+        }
+        self.insist(can_improve || self.best.cost() == u64::MAX)
+    }
+
+    /// Whether the goal is known to be within reach. An easy input waits for no costly verdict.
+    fn judge(&mut self) -> Flow<bool> {
+        let (mut steps, mut turn) = (FIRST_STEPS, FIRST_TURN.min(self.time / EXACT_PARTS));
+        loop {
+            let verdict = self.engines.verdict(self.query, steps);
+            if let Ok(Verdict::Unsolvable(reason)) = verdict {
+                return Break(Some(Finding::Unsolvable(reason)));
+            }
+            if turn > self.longest {
+                self.prove(self.query.watch.within(turn))?;
+            }
+            if verdict != Err(Stop::Spent) || steps >= Structure::MOST_STEPS {
+                return Continue(verdict == Ok(Verdict::Solvable));
+            }
+            if self.engines.context.options.time.is_none() {
+                turn = Duration::from_nanos(steps);
+            }
+            steps = Structure::MOST_STEPS.min(8 * steps);
+        }
+    }
+
+    /// Gives the exact engines half of the time that is left if that may be enough, or else the
+    /// rest of their share.
+    fn try_for_proof(&mut self) -> Flow {
+        let gap = Gap { floor: self.best.floor(), cost: self.best.cost(), spent: self.longest };
+        let half = self.within(self.time).remaining() / 2;
+        let turn = match self.engines.outlook(self.query).is_within_reach(gap, half) {
+            true => half,
+            false => (self.time / EXACT_PARTS).saturating_sub(self.spent),
+        };
+        if turn > 2 * self.longest { self.prove(self.within(turn)) } else { Continue(()) }
+    }
+
+    /// Goes on until there is some solution, in ever longer turns while both sides can.
+    fn insist(&mut self, mut can_find: bool) -> Flow {
+        let mut turn = self.time / 2;
+        while !self.has_solution() {
+            if can_find {
+                let watch = self.query.watch.within(turn);
+                can_find = match self.best.cost() {
+                    u64::MAX => self.begin(watch)?,
+                    _ => self.improve(watch)?,
+                };
+            }
+            match (self.has_solution(), self.halt == Halt::Memory, can_find) {
+                (true, ..) | (_, true, false) => break,
+                (_, true, true) => {}
+                (_, false, true) => self.prove(self.query.watch.within(turn))?,
+                (_, false, false) => return self.prove(self.query.watch),
+            }
+            turn = turn.saturating_mul(LONGER);
+        }
+        Continue(())
+    }
+
+    /// A turn of the exact engines, which look only for what would be better.
+    fn prove(&mut self, watch: Watch<'a>) -> Flow {
+        let (watch, began) = (watch.up_to(self.best.cost() - 1), Instant::now());
+        match self.engines.search(Query { watch, ..self.query }) {
+            Finding::Halted { halt, lower_bound } => {
+                self.best.raise_floor(lower_bound);
+                self.halt = halt;
+            }
+            finding => return Break(Some(finding)),
+        }
+        self.longest = self.longest.max(began.elapsed());
+        self.spent += began.elapsed();
+        self.go_on()
+    }
+
+    /// As for [`improve`](Self::improve).
+    fn begin(&self, watch: Watch<'a>) -> Flow<bool> {
+        self.use_method(|| self.engines.fast().begin(Query { watch, ..self.query }, &self.best))
+    }
+
+    /// Whether more time might have given more.
+    fn improve(&self, watch: Watch<'a>) -> Flow<bool> {
+        self.use_method(|| {
+            watch.check()?;
+            self.engines.fast().improve(Query { watch, ..self.query }, &self.best)?;
+            // A method that plans its time ends a little before that does.
+            watch.check()
+        })
+    }
+
+    fn use_method(&self, method: impl Fn() -> Result<(), Halt>) -> Flow<bool> {
+        let mut result = method();
+        if result == Err(Halt::Memory) {
+            self.engines.release();
+            result = method();
+        }
+        self.go_on()?;
+        Continue(result == Err(Halt::Time))
+    }
+
+    fn go_on(&self) -> Flow {
+        let Query { watch, .. } = self.query;
+        let is_settled = self.best.is_optimal() || self.best.floor() > watch.most_cost;
+        if is_settled || watch.check().is_err() { Break(None) } else { Continue(()) }
+    }
+
+    fn has_solution(&self) -> bool {
+        self.best.cost() < u64::MAX && self.best.cost() <= self.query.watch.most_cost
+    }
+
+    /// A turn of at most `time`, which leaves enough of the plan to hand the solution over.
+    fn within(&self, time: Duration) -> Watch<'a> {
+        let closing = 3 * self.best.replay_time(self.query.start) + self.time / 100;
+        self.planned.within(time.min(self.planned.remaining().saturating_sub(closing)))
+    }
+}
