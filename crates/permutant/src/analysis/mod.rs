@@ -11,7 +11,7 @@ pub use group::Orbit;
 pub(crate) use group::{
     Anatomy, Code, Skeleton, SlotMove, SlotSymmetry, count_symmetries, on_places,
 };
-pub(crate) use sliding::SlidingBoard;
+pub(crate) use sliding::{Block, Group as BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};
 pub(crate) use symmetry::Symmetry;
 #[cfg(test)]

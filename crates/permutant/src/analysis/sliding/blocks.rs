@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 #[derive(Debug)]
 pub(super) struct Blocks {
-    /// For each cell, the first cell of its connected part, which is the root of its tree.
+    /// For each cell, the root of the tree of its connected part.
     pub root: Vec<usize>,
     pub parent: Vec<usize>,
     pub depth: Vec<usize>,
@@ -18,7 +18,7 @@ pub(super) struct Blocks {
 }
 
 #[derive(Debug)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub entry: usize,
     /// Without the entry. In a ring, they are in order round it.
     pub cells: Vec<usize>,
@@ -26,7 +26,7 @@ pub(super) struct Block {
 }
 
 #[derive(Debug)]
-pub(super) enum Group {
+pub(crate) enum Group {
     /// The rotations of `cells`. A dead end is a ring of one cell.
     Rotations,
     /// Exactly these: for each of `cells`, the index of the one whose tile it gets.
@@ -48,7 +48,8 @@ impl Block {
 }
 
 impl Blocks {
-    pub fn of(neighbours: &[Vec<usize>]) -> Self {
+    /// The first tree grows from `first`.
+    pub fn of(neighbours: &[Vec<usize>], first: usize) -> Self {
         let cells = neighbours.len();
         let mut this = Self {
             root: vec![usize::MAX; cells],
@@ -57,7 +58,7 @@ impl Blocks {
             blocks: Vec::new(),
             bipartite: true,
         };
-        let preorder = this.grow_trees(neighbours);
+        let preorder = this.grow_trees(neighbours, first);
         // The least depth that an edge from each cell's subtree reaches.
         let mut highest = this.depth.clone();
         for &cell in preorder.iter().rev() {
@@ -94,9 +95,9 @@ impl Blocks {
     }
 
     /// Searches depth first, without recursion, as a board may have 65,535 cells.
-    fn grow_trees(&mut self, neighbours: &[Vec<usize>]) -> Vec<usize> {
+    fn grow_trees(&mut self, neighbours: &[Vec<usize>], first: usize) -> Vec<usize> {
         let mut preorder = Vec::with_capacity(neighbours.len());
-        for root in 0..neighbours.len() {
+        for root in (first..neighbours.len()).chain(0..first) {
             let mut stack = vec![(root, root)];
             while let Some((parent, cell)) = stack.pop() {
                 if self.root[cell] == usize::MAX {

@@ -10,6 +10,7 @@ mod tests;
 use super::Verdict;
 use crate::puzzle::{Action, Direction, Goal, Label, Move, Pattern, Puzzle, State};
 use blocks::Blocks;
+pub(crate) use blocks::{Block, Group};
 
 /// A puzzle in which every slide is allowed, at a cost of 1, and nothing else is.
 #[derive(Debug)]
@@ -63,7 +64,7 @@ impl SlidingBoard {
         };
         let (moves, neighbours): (Vec<Vec<Move>>, Vec<Vec<usize>>) =
             (0..puzzle.cells()).map(slides_into).unzip();
-        let blocks = Blocks::of(&neighbours);
+        let blocks = Blocks::of(&neighbours, 0);
         Some(Self { puzzle: puzzle.clone(), blank: board.blank, neighbours, moves, blocks })
     }
 
@@ -89,6 +90,14 @@ impl SlidingBoard {
         self.blocks.root.iter().all(|&root| root == 0)
     }
 
+    /// The blocks that a blank can reach from `cell`. Whenever it is back there, each holds the same
+    /// tiles.
+    pub fn blocks_from(&self, cell: usize) -> Vec<Block> {
+        let Blocks { root, mut blocks, .. } = Blocks::of(&self.neighbours, cell);
+        blocks.retain(|block| root[block.entry] == cell);
+        blocks
+    }
+
     /// Whether the cells can be coloured like a chessboard, so that every slide changes colour.
     pub fn is_bipartite(&self) -> bool {
         self.blocks.bipartite
@@ -102,7 +111,7 @@ impl SlidingBoard {
 
     /// About how many states can be reached, at most, if there is one blank and all tiles differ.
     pub fn most_states(&self) -> f64 {
-        self.blocks.blocks.iter().map(blocks::Block::orders).product::<f64>() * self.cells() as f64
+        self.blocks.blocks.iter().map(Block::orders).product::<f64>() * self.cells() as f64
     }
 
     pub fn verdict(&self, start: &State, goal: &Goal) -> Verdict {

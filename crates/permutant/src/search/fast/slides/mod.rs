@@ -1,26 +1,168 @@
 //! Short solutions of a board with one blank.
+//!
+//! A solution is a walk of the blank. The first is constructed, and beams of growing width then find
+//! shorter ones. Whatever a beam leaves undone is constructed too.
+
+mod beam;
+mod construction;
+mod descent;
+mod floor;
+mod gauge;
+mod grid;
+mod homes;
+mod loops;
+mod map;
+mod pace;
+mod pivot;
+mod position;
+mod reduction;
+mod score;
+mod series;
+mod style;
+mod sweep;
+mod task;
+#[cfg(test)]
+mod tests;
+mod windows;
 
 use std::sync::Arc;
 
 use super::Best;
 use crate::analysis::SlidingBoard;
 use crate::options::Context;
+use crate::puzzle::{Action, Direction, Label, Move, Pattern};
 use crate::resources::Halt;
 use crate::search::Query;
+use floor::Floor;
+use gauge::Gauge;
+use homes::Homes;
+use map::{Cell, Map};
+use position::Limits;
+use series::Series;
+use task::Task;
+
+/// With how many others each of many identical tiles tries to exchange homes: at first, and when
+/// there is time.
+const TRIES: [usize; 2] = [20, 200];
 
 #[derive(Debug)]
-pub(super) struct Slides;
+pub(super) struct Slides {
+    board: SlidingBoard,
+    map: Map,
+    /// For each direction, the moves that slide two tiles, three, and so on.
+    lines: [Vec<Move>; 4],
+    context: Arc<Context>,
+}
 
 impl Slides {
-    pub fn new(_board: SlidingBoard, _context: &Arc<Context>) -> Option<Self> {
-        None
+    pub fn new(board: SlidingBoard, context: &Arc<Context>) -> Option<Self> {
+        if !board.has_one_blank() {
+            return None;
+        }
+        let (moves, mut lines) = (board.puzzle.moves(), [const { Vec::new() }; 4]);
+        for way in Direction::ALL {
+            let line = |tiles| moves.doing(&Action::Line(way, tiles));
+            let is_searched = |line: &Move| moves.rules[line.index()].searched;
+            lines[way as usize] = (2..).map_while(line).take_while(is_searched).collect();
+        }
+        let compass = board.puzzle.board()?.compass.as_deref().filter(|_| board.slides_lines());
+        let map = Map::new(&board.neighbours, compass);
+        Some(Self { board, map, lines, context: context.clone() })
     }
 
-    pub fn begin(&self, _query: Query<'_>, _best: &Best<'_>) -> Result<(), Halt> {
+    pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        self.raise_floor(query, None, best)?;
+        let Some(task) = self.task(query, None, TRIES[0])? else { return Ok(()) };
+        let mut position = task.start.clone();
+        let limits = &mut Limits::new(query.watch, &self.context.budget)?;
+        construction::finish(&self.board, &self.map, &task, &mut position, limits)?;
+        if let Some(walk) = task.cut(position.walk) {
+            self.offer(&walk, best);
+        }
         Ok(())
     }
 
-    pub fn improve(&self, _query: Query<'_>, _best: &Best<'_>) -> Result<(), Halt> {
+    pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        let Some(gauge) = &Gauge::new(&self.map, &self.context.budget, query.watch)? else {
+            return Ok(());
+        };
+        self.raise_floor(query, Some(gauge), best)?;
+        let Some(task) = &self.task(query, Some(gauge), TRIES[1])? else { return Ok(()) };
+        let series = Series { slides: self, gauge, task, best, watch: query.watch };
+        // A lane that gets no thread of its own starts when the time is up.
+        self.context.threads.for_each(0..self.context.threads.total(), |lane| series.run(lane))
+    }
+
+    /// The distance between two cells, as far as it is known without a search.
+    fn distance(&self, gauge: Option<&Gauge>, from: Cell, to: Cell) -> u32 {
+        match (&self.map.grid, gauge) {
+            (Some(grid), _) => grid.distance(from, to),
+            (_, Some(gauge)) => gauge.distance(from, to),
+            _ => u32::from(from != to),
+        }
+    }
+
+    fn raise_floor(
+        &self,
+        query: Query<'_>,
+        gauge: Option<&Gauge>,
+        best: &Best<'_>,
+    ) -> Result<(), Halt> {
+        let floor = Floor {
+            map: &self.map,
+            distance: &|from, to| self.distance(gauge, from, to),
+            labels: &labels(query),
+            blank: self.board.blank,
+            wildcards: query.goal.wildcards,
+            longest_line: self.lines.iter().fold(1, |most, lines| most.max(lines.len() as u64 + 1)),
+        };
+        let floors = query.goal.patterns.iter().map(|pattern| floor.of(pattern, query.watch));
+        best.raise_floor(floors.collect::<Result<Vec<_>, _>>()?.into_iter().min().unwrap_or(0));
         Ok(())
     }
+
+    /// For the nearest of the goal's patterns that can be met.
+    fn task(
+        &self,
+        query: Query<'_>,
+        gauge: Option<&Gauge>,
+        tries: usize,
+    ) -> Result<Option<Task>, Halt> {
+        let (board, map, labels) = (&self.board, &self.map, &labels(query));
+        let distance = |from, to| self.distance(gauge, from, to);
+        let task = |pattern: &Pattern| {
+            let wants = pattern.iter().map(|want| want.label()).collect();
+            Homes { board, map, labels, wants, wildcards: query.goal.wildcards, watch: query.watch }
+                .task()
+        };
+        let mut nearest: Option<(u64, Task)> = None;
+        for pattern in &query.goal.patterns {
+            let Some(mut task) = task(pattern)? else { continue };
+            let mut start = task.start.clone();
+            task.rematch(&mut start, tries, distance, query.watch)?;
+            task.start = start;
+            let gap = task.gap(&task.start, distance);
+            if nearest.as_ref().is_none_or(|nearest| gap < nearest.0) {
+                nearest = Some((gap, task));
+            }
+        }
+        Ok(nearest.map(|nearest| nearest.1))
+    }
+
+    fn offer(&self, walk: &[Cell], best: &Best<'_>) {
+        let name = |cells: &[Cell]| match self.map.direction(cells[0], cells[1]) {
+            Some(way) if cells.len() > 2 => self.lines[way as usize].get(cells.len() - 3).copied(),
+            _ => {
+                let index = self.map.around(cells[0]).iter().position(|&next| next == cells[1])?;
+                Some(self.board.moves[usize::from(cells[0])][index])
+            }
+        };
+        if let Some(moves) = self.map.moves(walk).map(name).collect() {
+            best.offer(moves);
+        }
+    }
+}
+
+fn labels(query: Query<'_>) -> Vec<Label> {
+    query.start.pieces.iter().map(|piece| piece.label).collect()
 }

@@ -1,0 +1,81 @@
+//! Sets the width of the beam, so that it ends when its time does.
+
+use std::time::{Duration, Instant};
+
+use super::position::Limits;
+use crate::resources::Halt;
+
+/// A narrower beam gains nothing by its speed.
+const LEAST_WIDTH: usize = 4;
+/// The work between looks at the clock, in states: about a fifth of a millisecond.
+const STRETCH: usize = 1024;
+/// What a layer takes beside its states, counted in states.
+const OVERHEAD: usize = 1;
+/// The seconds for a state, until they have been measured.
+const FIRST_GUESS: f64 = 150e-9;
+/// How many states it takes for a change of speed to be believed.
+const INERTIA: f64 = 200_000.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace {
+    most_width: usize,
+    width: usize,
+    expected_layers: f64,
+    layers: usize,
+    /// The seconds for a state.
+    rate: f64,
+    /// When the clock was last read, and the states since.
+    stretch: (Instant, usize),
+}
+
+impl Pace {
+    pub fn new(expected_layers: f64) -> Self {
+        let stretch = (Instant::now(), 0);
+        Self { most_width: 0, width: 0, expected_layers, layers: 0, rate: FIRST_GUESS, stretch }
+    }
+
+    /// The width at which a whole run would take `time`.
+    pub fn width_for(&self, time: Duration) -> usize {
+        let layers_left =
+            (self.expected_layers - self.layers as f64).max(self.expected_layers / 12.0);
+        ((time.as_secs_f64() / self.rate / layers_left) as usize).saturating_sub(OVERHEAD)
+    }
+
+    pub fn start(&mut self, most_width: usize, time: Duration) {
+        (self.most_width, self.layers, self.stretch) = (most_width, 0, (Instant::now(), 0));
+        self.plan(time);
+    }
+
+    /// The next run is expected to be a little shorter than this one, as it will be wider.
+    pub fn finish(&mut self) {
+        self.expected_layers = (0.9 * std::mem::take(&mut self.layers) as f64).max(10.0);
+    }
+
+    pub fn planned_width(&self) -> usize {
+        self.width
+    }
+
+    fn plan(&mut self, time: Duration) {
+        self.width = self.width_for(time).min(self.most_width).max(LEAST_WIDTH);
+    }
+
+    /// The width for the children of a layer of `states`, with a walk of `steps` made.
+    #[inline]
+    pub fn width(
+        &mut self,
+        states: usize,
+        steps: usize,
+        limits: &mut Limits<'_>,
+    ) -> Result<usize, Halt> {
+        self.layers += 1;
+        if self.stretch.1 >= STRETCH {
+            limits.check(steps)?;
+            let (since, states) = std::mem::replace(&mut self.stretch, (Instant::now(), 0));
+            let seconds = (self.stretch.0 - since).as_secs_f64();
+            self.rate = (self.rate * INERTIA + seconds) / (INERTIA + states as f64);
+            self.plan(limits.watch.remaining());
+        }
+        self.stretch.1 += states + OVERHEAD;
+        Ok(self.width)
+    }
+}

@@ -1,0 +1,113 @@
+//! One thread's beams: a few narrow ones that show how long a solution is, and then one as wide as the
+//! time allows.
+
+use std::time::Duration;
+
+use super::beam::{BYTES_FOR_A_STATE, Beam};
+use super::descent::Descent;
+use super::gauge::Gauge;
+use super::map::Cell;
+use super::pace::Pace;
+use super::position::Limits;
+use super::style::Style;
+use super::task::Task;
+use super::windows::Windows;
+use super::{Best, Slides, TRIES, construction};
+use crate::resources::{Halt, Watch};
+
+const FIRST_WIDTH: usize = 16;
+const GROWTH: usize = 8;
+/// A wider beam gains too little for its memory.
+const MOST_WIDTH: usize = 1 << 20;
+/// How many beams of the greatest width are run, if time is no object.
+const MOST_REPEATS: usize = 8;
+/// About what it takes to construct a solution and offer it, for each step that the tiles must go.
+const CONSTRUCTION: Duration = Duration::from_nanos(200);
+/// The share of the time that is kept for the windows.
+const WINDOW_SHARE: f64 = 0.06;
+const SPANS: [usize; 6] = [18, 30, 24, 42, 36, 60];
+
+#[derive(Debug)]
+pub(super) struct Series<'a> {
+    pub slides: &'a Slides,
+    pub gauge: &'a Gauge,
+    pub task: &'a Task,
+    pub best: &'a Best<'a>,
+    pub watch: Watch<'a>,
+}
+
+impl Series<'_> {
+    pub fn run(&self, lane: usize) -> Result<(), Halt> {
+        let Slides { map, context, .. } = self.slides;
+        let gap = self.task.gap(&self.task.start, |from, to| self.gauge.distance(from, to)) as f64;
+        let steps = 2.0 * gap + 10.0 * gap.min(map.len() as f64) + 10.0;
+        let mut pace = Pace::new(if map.slides_lines() { steps / 2.0 } else { steps });
+        let share = context.budget.limit() / 2 / context.threads.total() as u64;
+        let most_width = ((share / BYTES_FOR_A_STATE) as usize).clamp(FIRST_WIDTH, MOST_WIDTH);
+        let (mut width, mut repeats) = (FIRST_WIDTH, 0);
+        for variant in (lane..).step_by(context.threads.total()) {
+            self.watch.check()?;
+            let time = self.watch.remaining().min(Duration::from_secs(1 << 30));
+            let time = time.mul_f64(1.0 - WINDOW_SHARE).saturating_sub(CONSTRUCTION.mul_f64(gap));
+            if self.best.is_optimal() || time.is_zero() || repeats == MOST_REPEATS {
+                break;
+            }
+            // A narrow beam is worth its time only if a far wider one can follow.
+            let is_last = width * GROWTH > pace.width_for(time);
+            pace.start(if is_last { most_width } else { width }, time);
+            if !self.attempt(&mut pace, time, variant)? {
+                break;
+            }
+            pace.finish();
+            repeats += usize::from(width == most_width || is_last);
+            width = (width * GROWTH).min(most_width);
+        }
+        Ok(())
+    }
+
+    /// Whether a wider beam might do better.
+    pub fn attempt(&self, pace: &mut Pace, time: Duration, variant: usize) -> Result<bool, Halt> {
+        let Self { slides, gauge, task, watch, .. } = *self;
+        let (map, budget) = (&slides.map, &slides.context.budget);
+        let mut descent = Descent {
+            map,
+            gauge,
+            task,
+            style: Style::new(map, pace.planned_width(), variant),
+            pace,
+            limits: Limits::new(watch.within(time), budget)?,
+            position: task.start.clone(),
+            beam: Beam::new(map, budget)?,
+        };
+        let halt = descent.run().err();
+        let Descent { mut position, mut limits, beam, .. } = descent;
+        let has_pruned = beam.has_pruned;
+        drop(beam);
+        limits.watch = watch;
+        task.rematch(&mut position, TRIES[0], |from, to| gauge.distance(from, to), watch)?;
+        construction::finish(&slides.board, map, task, &mut position, &mut limits)?;
+        if let Some(walk) = task.cut(position.walk) {
+            slides.offer(&walk, self.best);
+            self.polish(walk);
+        }
+        match halt {
+            None | Some(Halt::Time) => Ok(has_pruned),
+            Some(halt) => Err(halt),
+        }
+    }
+
+    /// Searches the windows of a walk that is near the best, and offers the result.
+    fn polish(&self, mut walk: Vec<Cell>) {
+        let (map, steps) = (&self.slides.map, walk.len() as u64);
+        if map.slides_lines() || steps - steps / 16 > self.best.cost().saturating_add(1) {
+            return;
+        }
+        let offering = CONSTRUCTION.mul_f64(steps as f64 / 8.0);
+        let watch = self.watch.within(self.watch.remaining().saturating_sub(offering));
+        let mut windows = Windows::new(map, self.gauge);
+        for span in SPANS.into_iter().take_while(|_| watch.check().is_ok()) {
+            walk = windows.shorten(&walk, span, watch);
+        }
+        self.slides.offer(&walk, self.best);
+    }
+}

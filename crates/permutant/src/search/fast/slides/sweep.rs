@@ -1,0 +1,75 @@
+//! Where the blank is led while the tiles are far from home.
+
+use super::gauge::Gauge;
+use super::grid::Grid;
+use super::map::{Cell, Map, Scout};
+use super::position::Position;
+use super::task::Task;
+
+/// How far apart the rows of a route are.
+const BREADTH: i32 = 3;
+
+/// A route that passes near every cell, and starts near `blank`.
+pub(super) fn route(map: &Map, blank: Cell) -> Vec<Cell> {
+    let Some(grid) = &map.grid else { return wandering(map, blank) };
+    // Short bands keep the ends of a long board from waiting.
+    let axis = usize::from(grid.size[1] > grid.size[0]);
+    let (depth, length) = (grid.size[axis], grid.size[1 - axis]);
+    let (bands, from) = ((depth + BREADTH - 1) / BREADTH, grid.spot(blank));
+    let cell = |band: i32, index: i32| {
+        let is_forward = (band % 2 == 0) == (2 * from[1 - axis] < length);
+        let mut spot = [if is_forward { index } else { length - 1 - index }; 2];
+        let across = (2 * band + 1) * depth / (2 * bands);
+        spot[axis] = if 2 * from[axis] < depth { across } else { depth - 1 - across };
+        grid.cell(spot)
+    };
+    (0..bands).flat_map(|band| (0..length).map(move |index| cell(band, index))).collect()
+}
+
+/// Goes on to the nearest cell that it has not yet passed.
+fn wandering(map: &Map, from: Cell) -> Vec<Cell> {
+    let (mut route, mut scout) = (Vec::new(), Scout::new(map));
+    let (mut is_passed, mut here) = (vec![false; map.len()], from);
+    while let Some(next) = scout.find(here, |_| true, |cell| !is_passed[usize::from(cell)]) {
+        route.push(next);
+        map.around(next)
+            .iter()
+            .chain([&next])
+            .for_each(|&cell| is_passed[usize::from(cell)] = true);
+        here = next;
+    }
+    route
+}
+
+/// For each cell, what the blank gains on average just by going there.
+///
+/// Tiles near an edge mostly want to go inwards, so every step outwards looks good, though it must be
+/// paid back. With that charged for, the beam compares only what lasts.
+pub(super) fn slope(
+    map: &Map,
+    grid: &Grid,
+    gauge: &Gauge,
+    task: &Task,
+    position: &Position,
+) -> Vec<f32> {
+    let heights = [0, 1].map(|axis| {
+        let mut heights = vec![0.0; grid.size[axis] as usize];
+        for cell in map.cells() {
+            let mut spot = grid.spot(cell);
+            spot[axis] += 1;
+            let Some(height) = heights.get_mut(spot[axis] as usize) else { continue };
+            let next = grid.cell(spot);
+            let tiles = [cell, next].map(|cell| position.tile(cell));
+            let gain = |tile| gauge.price(tile, next) - gauge.price(tile, cell);
+            *height += tiles.into_iter().filter(|&tile| task.is_bound(tile)).map(gain).sum::<f32>();
+        }
+        let mut sum = 0.0;
+        for height in &mut heights {
+            sum += *height / (2 * grid.size[1 - axis]) as f32;
+            *height = sum;
+        }
+        heights
+    });
+    let height = |[row, column]: [i32; 2]| heights[0][row as usize] + heights[1][column as usize];
+    map.cells().map(|cell| height(grid.spot(cell))).collect()
+}
