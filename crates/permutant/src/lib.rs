@@ -29,7 +29,7 @@ pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use format::export::Format;
 pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs, Problem};
-pub use format::kaggle::Collection;
+pub use format::kaggle::{Collection, Merged, Submission};
 pub use format::load::read_text;
 pub use info::Info;
 pub use options::{Options, Wanted};

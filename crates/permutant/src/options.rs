@@ -1,6 +1,7 @@
 //! What the caller asks for, and what the work may use.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::resources::{Budget, Control, Threads, Watch, afford_threads};
@@ -53,6 +54,12 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether one solver can serve both, given the same memory, threads and control.
+    pub(crate) fn asks_the_same_as(&self, other: &Self) -> bool {
+        let asked = |o: &Self| (o.fast, o.wanted, o.limit, o.slack, o.max_depth, o.time);
+        asked(self) == asked(other) && self.cache == other.cache
+    }
+
     pub(crate) fn most_solutions(&self) -> usize {
         match self.wanted {
             Wanted::Any | Wanted::First => 1,
@@ -66,7 +73,7 @@ impl Options {
 pub(crate) struct Context {
     pub options: Options,
     pub budget: Budget,
-    pub threads: Threads,
+    pub threads: Arc<Threads>,
     pub store: Store,
 }
 
@@ -79,9 +86,31 @@ impl Context {
         }
         Self {
             budget: Budget::new(memory, &options.control),
-            threads: Threads::new(threads),
+            threads: Threads::new(threads).into(),
             store: Store::new(options.cache.clone()),
             options,
+        }
+    }
+
+    /// For other work under the same control, in the same memory and on the same threads.
+    pub fn beside(&self, options: Options) -> Self {
+        let Options { memory, threads, ref control, .. } = self.options;
+        Self {
+            budget: self.budget.clone(),
+            threads: self.threads.clone(),
+            store: Store::new(options.cache.clone()),
+            options: Options { memory, threads, control: control.clone(), ..options },
+        }
+    }
+
+    /// For work on one thread, in at most one of so many `parts` of the memory.
+    pub fn part(&self, parts: u64) -> Self {
+        let threads = Some(NonZeroUsize::MIN);
+        Self {
+            budget: self.budget.part(parts),
+            threads: Threads::new(threads).into(),
+            store: Store::new(self.options.cache.clone()),
+            options: Options { threads, wanted: Wanted::Any, ..self.options.clone() },
         }
     }
 

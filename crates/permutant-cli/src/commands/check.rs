@@ -21,7 +21,7 @@ pub struct Check {
     /// The state that the moves should solve
     #[arg(value_parser = crate::options::state::or_file)]
     state: String,
-    /// The moves, as one argument
+    /// The moves, as one argument; `-` reads them from standard input
     moves: String,
     /// Where the moves start. STATE is then the target
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
@@ -62,7 +62,8 @@ struct Comparison {
 }
 
 impl Check {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(mut self) -> Result<Status> {
+        self.moves = crate::options::state::or_input(self.moves)?;
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: Some(&self.state) };
         let task = Task::new(&self.puzzle, &self.selection, &ends, None)?;
         let (puzzle, (start, goal)) = (&task.puzzle, task.query_of_state(&self.state)?);

@@ -7,6 +7,7 @@ mod export;
 mod info;
 mod list;
 mod scramble;
+mod shorten;
 mod solve;
 mod tables;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Apply(apply::Apply),
     /// Say whether some moves solve a state
     Check(check::Check),
+    /// Make a solution shorter, for --time or else a second
+    Shorten(shorten::Shorten),
     /// Show the cells, pieces and moves, and the number of states
     Info(info::Info),
     /// Build, list, verify or remove cached tables
@@ -48,6 +51,7 @@ impl Command {
             Self::Scramble(scramble) => scramble.run(),
             Self::Apply(apply) => apply.run(),
             Self::Check(check) => check.run(),
+            Self::Shorten(shorten) => shorten.run(),
             Self::Info(info) => info.run(),
             Self::Tables(tables) => tables.run(),
             Self::List => list::run(),

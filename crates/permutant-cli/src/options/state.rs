@@ -1,6 +1,10 @@
-//! An argument that is a state, or the file of one.
+//! An argument that may stand for a longer text: a file, or standard input.
 
+use std::io;
 use std::path::Path;
+
+use crate::failure::Failure;
+use crate::status::Status;
 
 /// Stands the text of a KPuzzle pattern or a scramble file in for its path.
 pub fn or_file(argument: &str) -> Result<String, String> {
@@ -10,4 +14,14 @@ pub fn or_file(argument: &str) -> Result<String, String> {
         return Ok(argument.into());
     }
     permutant::read_text(argument).map_err(|error| error.cause().to_owned())
+}
+
+/// Stands standard input in for `-`, as a long solution does not fit on a command line.
+pub fn or_input(argument: String) -> Result<String, Failure> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    io::read_to_string(io::stdin()).map_err(|error| {
+        Failure::new(Status::BadInput, format!("cannot read standard input: {error}"))
+    })
 }

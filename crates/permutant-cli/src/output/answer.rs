@@ -1,4 +1,4 @@
-//! The answer to one input of `solve`, in each of its forms.
+//! The answer to one input of `solve` or `shorten`, in each of its forms.
 
 use clap::Args;
 use permutant::{Goal, Move, Outcome, Puzzle, Solver, State, Status};
@@ -44,6 +44,8 @@ pub struct Presenter {
     pub goal_is_open: bool,
     /// The id or the name of the input being answered, where its file gives one.
     pub id: Option<String>,
+    /// The moves that were to be shortened.
+    pub given: Option<Vec<Move>>,
 }
 
 /// The fields are in the order in which they are printed.
@@ -84,6 +86,10 @@ struct Size {
 }
 
 impl Presenter {
+    pub fn new(form: Form, puzzle: Puzzle, solver: Solver) -> Self {
+        Self { form, puzzle, solver, all: None, goal_is_open: false, id: None, given: None }
+    }
+
     /// Adds the answer to `text`. `query` is needed only for people.
     pub fn outcome(
         &self,

@@ -18,6 +18,8 @@ pub struct Monitor {
     control: Control,
     began: Instant,
     polled: Instant,
+    /// What to say, once, if a search looks hopeless.
+    advice: Option<&'static str>,
 }
 
 impl Monitor {
@@ -25,12 +27,25 @@ impl Monitor {
     pub fn new(control: &Control) -> Self {
         interrupt::cancels(control);
         let now = Instant::now();
-        Self { control: control.clone(), began: now, polled: now }
+        Self { control: control.clone(), began: now, polled: now, advice: None }
+    }
+
+    /// For a command that has `--fast`.
+    pub fn naming_fast(mut self) -> Self {
+        self.advice = Some(
+            "a proof looks out of reach for a puzzle this large; \
+             --fast gives a short solution without one",
+        );
+        self
     }
 
     /// Does `work` on another thread, and watches it from this one.
     pub fn watch<T: Send>(control: &Control, work: impl FnOnce() -> T + Send) -> T {
-        let mut monitor = Self::new(control);
+        Self::new(control).during(work)
+    }
+
+    /// As [`Monitor::watch`].
+    pub fn during<T: Send>(mut self, work: impl FnOnce() -> T + Send) -> T {
         let (running, ended) = mpsc::channel::<()>();
         thread::scope(|scope| {
             let worker = scope.spawn(move || {
@@ -38,7 +53,7 @@ impl Monitor {
                 work()
             });
             while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
-                monitor.poll(0);
+                self.poll(0);
             }
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
@@ -52,8 +67,10 @@ impl Monitor {
         }
         self.polled = now;
         self.pass_warnings();
+        let progress = self.control.progress();
+        self.advice.take_if(|_| progress.is_hopeless).into_iter().for_each(screen::note);
         if now - self.began >= QUIET {
-            screen::show_progress(&describe(self.control.progress(), now - self.began, answered));
+            screen::show_progress(&describe(progress, now - self.began, answered));
         }
     }
 

@@ -100,6 +100,7 @@ pub(super) fn answer(
             spill(text)?;
         }
     }
+    text.extend(with.given.as_ref().map(|moves| field("Given", &extent(puzzle, moves))));
     *text += &field("Result", &verdict(with, outcome));
     if outcome.status == Status::Unsolvable && with.goal_is_open {
         text.extend(other_goals(with, start).map(|hint| field("Hint", &hint)));
@@ -126,13 +127,15 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
             }
         }
         (Status::Found(halt), Some(moves)) => {
-            let is_tight = with.puzzle.cost(moves) == outcome.lower_bound;
-            let proved = if is_tight { "but maybe not the first" } else { "not proved" };
+            let proved = match with.puzzle.cost(moves) == outcome.lower_bound {
+                true => format!("proved {best}, but the search for others did not end"),
+                false => format!("not proved {best}"),
+            };
             let why = match halt {
                 Some(_) => bound(&with.puzzle, outcome),
                 None => at_least(&with.puzzle, outcome.lower_bound),
             };
-            format!("{}, {proved} {best}: {why}", extent(&with.puzzle, moves))
+            format!("{}, {proved}: {why}", extent(&with.puzzle, moves))
         }
         (Status::Unsolvable, _) => {
             format!("unsolvable: {}", outcome.reason.as_deref().unwrap_or_default())

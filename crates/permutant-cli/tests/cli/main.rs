@@ -15,8 +15,10 @@ mod info;
 mod limits;
 mod people;
 mod scramble;
+mod shorten;
 #[cfg(unix)]
 mod signals;
+mod submission;
 mod support;
 mod twisty;
 mod usage;

@@ -52,6 +52,20 @@ impl Sandbox {
         path
     }
 
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.folder.path().join(name)).unwrap()
+    }
+
+    /// Waits until another process has made the file pass `test`.
+    #[track_caller]
+    pub fn wait_for(&self, name: &str, test: impl Fn(&str) -> bool) {
+        let (path, began) = (self.folder.path().join(name), Instant::now());
+        while !fs::read_to_string(&path).is_ok_and(|text| test(&text)) {
+            assert!(began.elapsed() < PATIENCE, "{name} is not as it should be");
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
     /// Spaces part the arguments of `line`, except within double quotes. `examples/` is the
     /// project's folder.
     pub fn command(&self, line: &str) -> Command {

@@ -212,6 +212,12 @@ impl Puzzle {
         costs.next().filter(|&first| costs.all(|cost| cost == first))
     }
 
+    /// About how many searched moves can be made at a time.
+    pub(crate) fn choices(&self) -> f64 {
+        let moves = self.moves().searched().count();
+        (if self.board().is_some() { moves.min(4) } else { moves }) as f64
+    }
+
     /// What the cheapest searched move costs.
     pub(crate) fn least_cost(&self) -> u64 {
         self.moves().searched().map(|(_, rule)| u64::from(rule.cost)).min().unwrap_or(0)

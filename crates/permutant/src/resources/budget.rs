@@ -32,13 +32,25 @@ struct Account {
     limit: OnceLock<u64>,
     held: AtomicU64,
     control: Control,
+    /// The budget that this is a part of, which is charged too.
+    whole: Option<Budget>,
 }
 
 impl Budget {
     /// `cap` is for the whole process. The default is half of the memory available.
     pub fn new(cap: Option<u64>, control: &Control) -> Self {
         let limit = cap.map_or_else(OnceLock::new, |cap| spendable(cap).into());
-        Self(Arc::new(Account { limit, held: AtomicU64::new(0), control: control.clone() }))
+        Self(Arc::new(Account { limit, held: 0.into(), control: control.clone(), whole: None }))
+    }
+
+    /// A budget for at most one of so many `parts` of this one.
+    pub fn part(&self, parts: u64) -> Self {
+        let (limit, control) = ((self.limit() / parts).into(), self.0.control.clone());
+        Self(Arc::new(Account { limit, held: 0.into(), control, whole: Some(self.clone()) }))
+    }
+
+    pub fn held(&self) -> u64 {
+        self.0.held.load(Relaxed)
     }
 
     pub fn limit(&self) -> u64 {
@@ -59,6 +71,7 @@ impl Budget {
     /// Whether `bytes` more could be reserved now.
     pub fn allows(&self, bytes: u64) -> bool {
         self.covers(self.0.held.load(Relaxed).saturating_add(bytes))
+            && self.0.whole.as_ref().is_none_or(|whole| whole.allows(bytes))
     }
 
     pub fn reserve(&self, bytes: u64) -> Result<Reservation, Halt> {
@@ -70,6 +83,25 @@ impl Budget {
     pub fn zeroed<T: Pod>(&self, length: usize) -> Result<Held<T>, Halt> {
         let reservation = self.reserve(Buffer::<T>::footprint(length))?;
         Ok(Held { buffer: Buffer::zeroed(length).ok_or(Halt::Memory)?, _reservation: reservation })
+    }
+
+    fn charge(&self, bytes: u64) -> Result<(), Halt> {
+        let Account { held, control, whole, .. } = &*self.0;
+        let grown = |held: u64| held.checked_add(bytes).filter(|&sum| self.covers(sum));
+        held.fetch_update(Relaxed, Relaxed, grown).map_err(|_| Halt::Memory)?;
+        let Some(whole) = whole else {
+            control.memory().fetch_add(bytes, Relaxed);
+            return Ok(());
+        };
+        whole.charge(bytes).inspect_err(|_| _ = held.fetch_sub(bytes, Relaxed))
+    }
+
+    fn refund(&self, bytes: u64) {
+        self.0.held.fetch_sub(bytes, Relaxed);
+        match &self.0.whole {
+            Some(whole) => whole.refund(bytes),
+            None => _ = self.0.control.memory().fetch_sub(bytes, Relaxed),
+        }
     }
 
     fn covers(&self, total: u64) -> bool {
@@ -103,15 +135,9 @@ impl Reservation {
 
     /// Changes nothing if it fails. Shrinking never does.
     pub fn resize(&mut self, bytes: u64) -> Result<(), Halt> {
-        let Account { held, control, .. } = &*self.budget.0;
-        if let Some(freed) = self.bytes.checked_sub(bytes) {
-            held.fetch_sub(freed, Relaxed);
-            control.memory().fetch_sub(freed, Relaxed);
-        } else {
-            let more = bytes - self.bytes;
-            let grown = |held: u64| held.checked_add(more).filter(|&sum| self.budget.covers(sum));
-            held.fetch_update(Relaxed, Relaxed, grown).map_err(|_| Halt::Memory)?;
-            control.memory().fetch_add(more, Relaxed);
+        match self.bytes.checked_sub(bytes) {
+            Some(freed) => self.budget.refund(freed),
+            None => self.budget.charge(bytes - self.bytes)?,
         }
         self.bytes = bytes;
         Ok(())
@@ -168,5 +194,16 @@ mod tests {
         assert_eq!(control.progress().memory, 600 << 10);
         drop(first);
         assert!(budget.allows(1 << 20) && !budget.allows((1 << 20) + 1));
+    }
+
+    #[test]
+    fn a_part_has_its_own_cap_and_shares_that_of_the_whole() {
+        let whole = Budget::new(Some(UNCOUNTED + (4 << 20)), &Control::default());
+        let part = whole.part(4);
+        assert!(part.reserve((1 << 20) + 1).is_err());
+        let (own, other) = (part.reserve(1 << 19).unwrap(), whole.reserve(7 << 19).unwrap());
+        assert!(!part.allows(1) && part.reserve(1).is_err());
+        drop((own, other));
+        assert_eq!((part.held(), whole.held()), (0, 0));
     }
 }

@@ -18,6 +18,7 @@ struct Shared {
     depth: AtomicU64,
     /// 0 while no solution is known.
     best: AtomicU64,
+    is_hopeless: AtomicBool,
     states: AtomicU64,
     memory: AtomicU64,
     warnings: Mutex<Vec<String>>,
@@ -45,6 +46,9 @@ pub struct Progress {
     pub depth: u64,
     /// The cost of the cheapest solution known.
     pub best: Option<u64>,
+    /// Whether some search has looked far too long to finish, so that only
+    /// [`Options::fast`](crate::Options::fast) is likely to give an answer.
+    pub is_hopeless: bool,
     /// The states visited so far, by all work under this control.
     pub states: u64,
     /// The bytes that tables and searches hold.
@@ -69,6 +73,7 @@ impl Control {
             activity: activities[usize::from(self.0.activity.load(Relaxed))],
             depth: self.0.depth.load(Relaxed),
             best: Some(self.0.best.load(Relaxed)).filter(|&cost| cost > 0),
+            is_hopeless: self.0.is_hopeless.load(Relaxed),
             states: self.0.states.load(Relaxed),
             memory: self.0.memory.load(Relaxed),
         }
@@ -94,6 +99,10 @@ impl Control {
 
     pub(crate) fn report_best(&self, cost: Option<u64>) {
         self.0.best.store(cost.unwrap_or(0), Relaxed);
+    }
+
+    pub(crate) fn report_hopeless(&self) {
+        self.0.is_hopeless.store(true, Relaxed);
     }
 
     pub(crate) fn add_states(&self, count: u64) {

@@ -3,12 +3,14 @@
 mod budget;
 mod control;
 mod effort;
+mod errand;
 mod threads;
 mod watch;
 
 pub(crate) use budget::{Budget, Held, Reservation, afford_threads};
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
+pub(crate) use errand::{Errand, Timetable};
 pub(crate) use threads::Threads;
 pub use watch::Halt;
 pub(crate) use watch::Watch;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
-use super::Control;
+use super::{Control, Errand};
 use crate::error::{Error, ErrorKind};
 
 /// The limit that ended some work.
@@ -45,13 +45,19 @@ pub(crate) struct Watch<'a> {
     /// The greatest cost that a solution is searched to.
     pub most_cost: u64,
     deadline: Option<Instant>,
+    errand: Option<&'a dyn Errand>,
 }
 
 impl<'a> Watch<'a> {
     /// Starts the clock.
     pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        Self { control, most_cost: u64::MAX, deadline }
+        Self { control, most_cost: u64::MAX, deadline, errand: None }
+    }
+
+    /// The same watch, whose checks also run `errand`.
+    pub fn with(&self, errand: &'a dyn Errand) -> Self {
+        Self { errand: Some(errand), ..*self }
     }
 
     /// The same watch, but out of time after `time` at the latest.
@@ -67,6 +73,12 @@ impl<'a> Watch<'a> {
 
     /// Long loops call this about once a millisecond.
     pub fn check(&self) -> Result<(), Halt> {
+        self.check_limits()?;
+        self.errand.inspect(|errand| errand.run_if_due());
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<(), Halt> {
         if self.control.is_cancelled() {
             Err(Halt::Cancelled)
         } else if self.remaining().is_zero() {
@@ -95,7 +107,8 @@ impl<'a> Watch<'a> {
             if let Some(result) = attempt() {
                 return Ok(result);
             }
-            self.check()?;
+            // A thread that waits may have lent its place to another, so it runs no errand.
+            self.check_limits()?;
             std::thread::sleep(pause);
             pause = (pause * 5 / 4).min(Duration::from_millis(5));
         }

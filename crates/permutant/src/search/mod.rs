@@ -6,6 +6,7 @@ mod fast;
 mod found;
 mod informed;
 mod round;
+mod shorten;
 mod slack;
 mod sliding;
 
@@ -13,6 +14,7 @@ pub(crate) use bidirectional::Bidirectional;
 pub(crate) use complete::{Complete, Fallback};
 pub(crate) use fast::{Best, Fast};
 pub(crate) use informed::{Attempt, Informed};
+pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;
 pub(crate) use sliding::Sliding;
 

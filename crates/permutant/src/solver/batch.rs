@@ -5,24 +5,33 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::outcome::internal_fault;
+use super::roster::{Roster, Seat};
 use super::{Outcome, Solver};
 use crate::error::Result;
-use crate::puzzle::{Goal, State};
+use crate::options::Options;
+use crate::puzzle::{Goal, Puzzle, State};
 use crate::sys::lock;
 
 /// Inputs held at once. Knowing that many wait lets the solver build its tables early.
 const MOST_INPUTS: usize = 4096;
-/// Cells held at once, over all inputs.
+/// Cells held at once, over all inputs, unless that leaves too few inputs.
 const MOST_CELLS: usize = 1 << 18;
+const LEAST_INPUTS: usize = 8;
 
 type Answer<T> = (T, Result<Outcome>);
+type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
 
 /// Takes the inputs of a batch. Dropping it ends the batch.
-pub struct Feeder<T>(Arc<Batch<T>>);
+pub struct Feeder<T> {
+    batch: Arc<Batch<T>>,
+    /// `None` until the puzzle is changed.
+    seat: Option<Arc<Seat>>,
+}
 
 /// Yields each input's tag and outcome, in the order in which they were fed. Dropping it abandons
 /// the inputs that have not been started.
@@ -33,7 +42,8 @@ pub struct Answers<T> {
 
 struct Batch<T> {
     solver: Solver,
-    window: usize,
+    roster: Roster,
+    listener: OnceLock<Listener<T>>,
     queue: Mutex<Queue<T>>,
     for_feeder: Condvar,
     for_workers: Condvar,
@@ -41,10 +51,12 @@ struct Batch<T> {
 }
 
 struct Queue<T> {
-    /// Every input not yet collected; the first has the number `collected`.
-    slots: VecDeque<(T, Option<Result<Outcome>>)>,
+    /// Every input not yet collected, with its weight; the first has the number `collected`.
+    slots: VecDeque<(usize, Option<Answer<T>>)>,
+    /// Of all the slots. An input weighs as much as its cells, within limits.
+    weight: usize,
     collected: usize,
-    unstarted: VecDeque<(usize, State, Goal)>,
+    unstarted: VecDeque<Job<T>>,
     workers: usize,
     /// Waking a thread is a system call, so only those known to sleep are woken.
     sleeping_workers: usize,
@@ -54,14 +66,22 @@ struct Queue<T> {
     abandoned: bool,
 }
 
+struct Job<T> {
+    number: usize,
+    tag: T,
+    seat: Option<Arc<Seat>>,
+    start: State,
+    goal: Goal,
+}
+
 impl Solver {
     /// Starts a batch. Each input carries a tag of the caller's, which comes back with its answer.
     /// The feeder blocks while some thousands of answers are uncollected, so give it a thread of
     /// its own.
     pub fn batch<T: Send + 'static>(&self) -> (Feeder<T>, Answers<T>) {
-        let threads = self.0.context.options.threads.map_or(0, |threads| threads.get());
         let queue = Queue {
             slots: VecDeque::new(),
+            weight: 0,
             collected: 0,
             unstarted: VecDeque::new(),
             workers: 0,
@@ -73,13 +93,14 @@ impl Solver {
         };
         let batch = Arc::new(Batch {
             solver: self.clone(),
-            window: (MOST_CELLS / self.0.puzzle.cells()).max(threads).clamp(8, MOST_INPUTS),
+            roster: Roster::new(&self.0.context),
+            listener: OnceLock::new(),
             queue: Mutex::new(queue),
             for_feeder: Condvar::new(),
             for_workers: Condvar::new(),
             for_collector: Condvar::new(),
         });
-        (Feeder(batch.clone()), Answers { batch, ready: VecDeque::new() })
+        (Feeder { batch: batch.clone(), seat: None }, Answers { batch, ready: VecDeque::new() })
     }
 }
 
@@ -87,38 +108,60 @@ impl<T: Send + 'static> Feeder<T> {
     /// Adds a start and its goal, or an error to be handed back in its turn. False once nobody
     /// collects the answers.
     pub fn push(&self, tag: T, input: Result<(State, Goal)>) -> bool {
-        let batch = &self.0;
+        let (batch, seat) = (&self.batch, self.seat.clone());
         let mut queue = batch.lock();
-        while queue.slots.len() >= batch.window && !queue.abandoned {
+        while queue.weight >= MOST_CELLS && !queue.abandoned {
             queue.feeder_sleeps = true;
             queue = batch.for_feeder.wait(queue).unwrap_or_else(PoisonError::into_inner);
         }
         if queue.abandoned {
             return false;
         }
-        let number = queue.collected + queue.slots.len();
-        queue.slots.push_back((tag, None));
+        let (number, weight) = (queue.collected + queue.slots.len(), self.weight());
+        queue.slots.push_back((weight, None));
+        queue.weight += weight;
         match input {
-            Err(error) => batch.record(&mut queue, number, Err(error)),
+            Err(error) => batch.record(&mut queue, number, (tag, Err(error))),
             Ok((start, goal)) => {
-                queue.unstarted.push_back((number, start, goal));
+                seat.iter().for_each(|seat| _ = seat.waiting.fetch_add(1, Relaxed));
+                queue.unstarted.push_back(Job { number, tag, seat, start, goal });
                 self.find_worker(queue);
             }
         }
         true
     }
 
+    /// Takes the inputs that follow as those of `puzzle`, to be solved under `options`. The memory,
+    /// the threads and the control stay those of the batch. A puzzle that comes again finds its
+    /// tables, unless others have needed the memory.
+    pub fn switch_to(&mut self, puzzle: &Puzzle, options: Options) {
+        self.seat = Some(self.batch.roster.seat(puzzle, options));
+    }
+
+    /// Has `listener` called with each outcome as soon as there is one, in any order and on the
+    /// thread that found it. Only the first listener counts.
+    pub fn on_outcome(&self, listener: impl Fn(&T, &Outcome) + Send + Sync + 'static) {
+        self.batch.listener.get_or_init(|| Box::new(listener));
+    }
+
+    fn weight(&self) -> usize {
+        let engines = &self.batch.solver.0;
+        let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
+        let cells = self.seat.as_ref().map_or(&engines.puzzle, |seat| &seat.puzzle).cells();
+        cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS)
+    }
+
     fn find_worker(&self, mut queue: MutexGuard<'_, Queue<T>>) {
-        let threads = &self.0.solver.0.context.threads;
+        let threads = &self.batch.solver.0.context.threads;
         if queue.sleeping_workers > 0 {
             queue.sleeping_workers -= 1;
-            self.0.for_workers.notify_one();
+            self.batch.for_workers.notify_one();
         } else if queue.workers == 0 || queue.workers < threads.total() {
-            let batch = self.0.clone();
+            let batch = self.batch.clone();
             if std::thread::Builder::new().spawn(move || batch.work()).is_ok() {
                 queue.workers += 1;
             } else if queue.workers == 0 {
-                drop(self.0.solve_unstarted(queue));
+                drop(self.batch.solve_unstarted(queue));
             }
         }
     }
@@ -142,22 +185,32 @@ impl<T> Batch<T> {
         &'a self,
         mut queue: MutexGuard<'a, Queue<T>>,
     ) -> MutexGuard<'a, Queue<T>> {
-        while let Some((number, start, goal)) = queue.unstarted.pop_front() {
-            let waiting = queue.unstarted.len();
+        while let Some(job) = queue.unstarted.pop_front() {
+            let (number, waiting) = (job.number, queue.unstarted.len());
             drop(queue);
-            // The collector would wait for ever on an input whose thread had died.
-            let solve = AssertUnwindSafe(|| self.solver.solve_among(&start, &goal, waiting));
-            let outcome = catch_unwind(solve).unwrap_or_else(|_| Err(internal_fault()));
-            drop((start, goal));
+            let answer = self.solve(job, waiting);
             queue = self.lock();
-            self.record(&mut queue, number, outcome);
+            self.record(&mut queue, number, answer);
         }
         queue
     }
 
-    fn record(&self, queue: &mut Queue<T>, number: usize, outcome: Result<Outcome>) {
+    fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, waiting: usize) -> Answer<T> {
+        let solve = AssertUnwindSafe(|| {
+            let outcome = match &seat {
+                Some(seat) => self.roster.solve(seat, &start, &goal),
+                None => self.solver.solve_among(&start, &goal, waiting),
+            };
+            outcome.inspect(|outcome| self.listener.get().iter().for_each(|f| f(&tag, outcome)))
+        });
+        // The collector would wait for ever on an input whose thread had died.
+        let outcome = catch_unwind(solve).unwrap_or_else(|_| Err(internal_fault()));
+        (tag, outcome)
+    }
+
+    fn record(&self, queue: &mut Queue<T>, number: usize, answer: Answer<T>) {
         let place = number - queue.collected;
-        queue.slots[place].1 = Some(outcome);
+        queue.slots[place].1 = Some(answer);
         if place == 0 && std::mem::take(&mut queue.collector_sleeps) {
             self.for_collector.notify_one();
         }
@@ -173,12 +226,12 @@ impl<T> Answers<T> {
         let (batch, began) = (&*self.batch, Instant::now());
         let mut queue = batch.lock();
         loop {
-            while let Some((_, Some(_))) = queue.slots.front() {
-                let slot = queue.slots.pop_front();
-                self.ready.extend(slot.and_then(|(tag, outcome)| Some((tag, outcome?))));
+            while let Some(&(weight, Some(_))) = queue.slots.front() {
+                self.ready.extend(queue.slots.pop_front().and_then(|(_, answer)| answer));
+                queue.weight -= weight;
                 queue.collected += 1;
             }
-            if queue.slots.len() <= batch.window / 2 && std::mem::take(&mut queue.feeder_sleeps) {
+            if queue.weight <= MOST_CELLS / 2 && std::mem::take(&mut queue.feeder_sleeps) {
                 batch.for_feeder.notify_one();
             }
             if !self.ready.is_empty() || (queue.fed && queue.slots.is_empty()) {
@@ -206,9 +259,9 @@ impl<T> Iterator for Answers<T> {
 
 impl<T> Drop for Feeder<T> {
     fn drop(&mut self) {
-        self.0.lock().fed = true;
-        self.0.for_workers.notify_all();
-        self.0.for_collector.notify_all();
+        self.batch.lock().fed = true;
+        self.batch.for_workers.notify_all();
+        self.batch.for_collector.notify_all();
     }
 }
 

@@ -7,13 +7,15 @@ use super::facing::Facing;
 use super::outcome::Outcome;
 use super::outlook::Outlook;
 use super::race::Race;
+use super::sideline::Sideline;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Options, Wanted};
+use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::search::{
-    Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
+    Best, Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
 };
 use crate::table::{Cache, CachedTable};
 
@@ -35,10 +37,17 @@ pub(crate) struct Engines {
     sliding: OnceLock<Option<Sliding>>,
     slack: Option<Slack>,
     fast: OnceLock<Fast>,
+    pub(super) sideline: Sideline,
+    distinct: OnceLock<Option<Box<Self>>>,
 }
 
 impl Engines {
-    pub fn new(puzzle: &Puzzle, mut options: Options) -> Self {
+    pub fn new(puzzle: &Puzzle, options: Options) -> Self {
+        Self::within(puzzle, Context::new(options))
+    }
+
+    pub fn within(puzzle: &Puzzle, mut context: Context) -> Self {
+        let options = &mut context.options;
         if options.fast {
             options.wanted = Wanted::Any;
         }
@@ -48,8 +57,7 @@ impl Engines {
             options.wanted = Wanted::Any;
             Slack { extra: options.slack, most_solutions }
         });
-        let (context, structure) =
-            (Arc::new(Context::new(options)), Arc::new(Structure::new(puzzle)));
+        let (context, structure) = (Arc::new(context), Arc::new(Structure::new(puzzle)));
         Self {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
@@ -62,6 +70,8 @@ impl Engines {
             sliding: OnceLock::new(),
             slack,
             fast: OnceLock::new(),
+            sideline: Sideline::default(),
+            distinct: OnceLock::new(),
         }
     }
 
@@ -73,6 +83,32 @@ impl Engines {
     pub(super) fn outlook(&self, query: Query<'_>) -> Outlook {
         let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, query.watch);
         Outlook::of(&self.puzzle, &self.structure, query, effort)
+    }
+
+    /// Whether `goal` is one state, in which every piece shows where it is from and how it lies.
+    pub(super) fn tells_pieces_apart(&self, goal: &Goal) -> bool {
+        let pieces = self.puzzle.pieces();
+        let turns = pieces.labels.iter().map(|label| &label.orientations);
+        turns.eq(&pieces.cell_orientations) && goal.only_state().is_some()
+    }
+
+    /// Engines for the same moves, whose solved state has each cell's number upright in it. The
+    /// puzzle must have no rules or slides.
+    pub(super) fn with_distinct_pieces(&self) -> Option<&Self> {
+        let is_upright = self.puzzle.solved().pieces.iter().all(|piece| piece.orientation == 0);
+        if is_upright && self.tells_pieces_apart(&self.puzzle.solved().into()) {
+            return Some(self);
+        }
+        let new = || {
+            let puzzle = self.puzzle.edited(|setup| {
+                setup.solved = (0..setup.solved.len()).map(NamedPiece::upright).collect();
+                (setup.goals, setup.rotations, setup.colours) = Default::default();
+                (setup.piece_orientations, setup.blocks) = Default::default();
+            });
+            let context = self.context.beside(self.context.options.clone());
+            Some(Box::new(Self::within(&puzzle.ok()?, context)))
+        };
+        self.distinct.get_or_init(new).as_deref()
     }
 
     /// Drops the states that the exact engines retain between inputs.
@@ -94,14 +130,28 @@ impl Engines {
 
     /// The answer to one input, replayed.
     pub fn answer(&self, query: Query<'_>) -> Result<Outcome> {
-        let finding = match (self.solve(query), self.slack) {
+        self.checked(self.find(query, &Best::new(&self.puzzle)), query)
+    }
+
+    /// The solutions that are wanted. If it has some but is stopped, it offers one to `best`.
+    pub(super) fn find(&self, query: Query<'_>, best: &Best<'_>) -> Finding {
+        match (self.solve(query), self.slack) {
             (Finding::Solved(cheapest), Some(slack)) => {
+                best.offer(cheapest[0].clone());
                 let solve = &|query: Query<'_>| self.search(query);
                 slack.list((&self.puzzle, query), &cheapest[0], solve, &self.context.budget)
             }
             (finding, _) => finding,
-        };
+        }
+    }
+
+    pub(super) fn checked(&self, finding: Finding, query: Query<'_>) -> Result<Outcome> {
         Outcome::checked(finding, &self.puzzle, query, self.slack.map_or(0, |slack| slack.extra))
+    }
+
+    /// Whether solutions that are not the cheapest are wanted too.
+    pub(super) fn lists_longer(&self) -> bool {
+        self.slack.is_some()
     }
 
     /// While the verdict is too costly, it takes ever longer turns with the search, so that
@@ -158,6 +208,15 @@ impl Engines {
                 sliding.solve(query).at_least(lower_bound)
             }
             finding => finding,
+        }
+    }
+
+    /// As [`Engines::search`], for a goal that no other input will have. Only a board's tables
+    /// serve more goals than one.
+    pub(super) fn search_once(&self, query: Query<'_>) -> Finding {
+        match self.sliding(query.goal).filter(|sliding| sliding.suits(query.goal)) {
+            Some(sliding) => sliding.solve(query),
+            None => self.bidirectional.solve(query),
         }
     }
 

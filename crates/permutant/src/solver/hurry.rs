@@ -4,14 +4,14 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
-use super::Engines;
 use super::engines::FIRST_STEPS;
 use super::outcome::Outcome;
 use super::outlook::Gap;
+use super::{Engines, shortening};
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::resources::{Halt, Stop, Watch};
-use crate::search::{Best, Finding, Query};
+use crate::search::{Best, Finding, Query, cancel};
 
 /// The time for an input, unless the options give one.
 pub(super) const USUAL_TIME: Duration = Duration::from_secs(1);
@@ -25,6 +25,8 @@ const TRIAL_PARTS: u32 = 20;
 const LEAST_TRIAL: Duration = Duration::from_millis(20);
 /// Every turn starts anew, so one that is repeated is this many times as long.
 const LONGER: u32 = 4;
+/// Cancelling moves, replaying them and printing them take about as long as this many replays.
+const CLOSING_REPLAYS: u32 = 6;
 
 /// Breaks with a finding that settles the input, or with none if the best solution known does.
 type Flow<T = ()> = ControlFlow<Option<Finding>, T>;
@@ -85,10 +87,36 @@ impl<'a> Hurry<'a> {
             can_improve = self.improve(self.within(self.time))?;
         }
         if self.has_solution() {
-            let left = self.within(self.time);
-            return if left.remaining() > self.longest { self.prove(left) } else { Continue(()) };
+            return self.polish();
         }
-        self.insist(can_improve || self.best.cost() == u64::MAX)
+        self.insist(can_improve || self.best.cost() == u64::MAX)?;
+        self.polish()
+    }
+
+    /// Cancels moves, and gives any time that the methods have left to the exact engines: for
+    /// stretches of the solution, unless the whole of it looks within reach.
+    fn polish(&mut self) -> Flow {
+        let Engines { puzzle, context, .. } = self.engines;
+        if let Some(moves) = self.best.moves() {
+            let left = self.query.watch.remaining().saturating_sub(self.replays(2));
+            let query = Query { watch: self.query.watch.within(left), ..self.query };
+            self.best.offer(cancel(puzzle, query, moves, &context.budget));
+        }
+        self.go_on()?;
+        let watch = self.within(self.time);
+        if !self.has_solution() || watch.remaining() < self.time / TRIAL_PARTS {
+            Continue(())
+        } else if self.is_within_reach(watch.remaining()) && watch.remaining() > 2 * self.longest {
+            self.prove(watch)
+        } else {
+            shortening::improve(self.engines, Query { watch, ..self.query }, &self.best);
+            Continue(())
+        }
+    }
+
+    fn is_within_reach(&self, time: Duration) -> bool {
+        let gap = Gap { floor: self.best.floor(), cost: self.best.cost(), spent: self.longest };
+        self.engines.outlook(self.query).is_within_reach(gap, time)
     }
 
     /// Whether the goal is known to be within reach. An easy input waits for no costly verdict.
@@ -115,9 +143,8 @@ impl<'a> Hurry<'a> {
     /// Gives the exact engines half of the time that is left if that may be enough, or else the
     /// rest of their share.
     fn try_for_proof(&mut self) -> Flow {
-        let gap = Gap { floor: self.best.floor(), cost: self.best.cost(), spent: self.longest };
         let half = self.within(self.time).remaining() / 2;
-        let turn = match self.engines.outlook(self.query).is_within_reach(gap, half) {
+        let turn = match self.is_within_reach(half) {
             true => half,
             false => (self.time / EXACT_PARTS).saturating_sub(self.spent),
         };
@@ -196,9 +223,13 @@ impl<'a> Hurry<'a> {
         self.best.cost() < u64::MAX && self.best.cost() <= self.query.watch.most_cost
     }
 
+    fn replays(&self, count: u32) -> Duration {
+        self.best.replay_time(self.query.start) * count
+    }
+
     /// A turn of at most `time`, which leaves enough of the plan to hand the solution over.
     fn within(&self, time: Duration) -> Watch<'a> {
-        let closing = 3 * self.best.replay_time(self.query.start) + self.time / 100;
+        let closing = self.replays(CLOSING_REPLAYS) + self.time / 100;
         self.planned.within(time.min(self.planned.remaining().saturating_sub(closing)))
     }
 }

@@ -7,6 +7,11 @@ mod hurry;
 mod outcome;
 mod outlook;
 mod race;
+mod roster;
+mod shortening;
+mod sideline;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -19,7 +24,8 @@ pub use outcome::{Outcome, Status};
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::options::Options;
-use crate::puzzle::{Goal, Puzzle, State};
+use crate::puzzle::{Goal, Move, Puzzle, State};
+use crate::resources::Watch;
 use crate::search::Query;
 use crate::table::CachedTable;
 
@@ -42,6 +48,35 @@ impl Solver {
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
     pub fn solve(&self, start: &State, goal: &Goal) -> Result<Outcome> {
         self.solve_among(start, goal, 0)
+    }
+
+    /// A solution that costs no more than `moves`, which must lead from `start` to `goal`. It is
+    /// improved for [`Options::time`], or else a second, unless it is proved cheapest before.
+    /// [`Options::max_depth`] has no effect.
+    ///
+    /// ```
+    /// use permutant::{Options, Puzzle, Solver};
+    ///
+    /// let cube = Puzzle::builtin("cube:3")?;
+    /// let start = cube.parse_state("moves:F R2")?;
+    /// let moves = cube.parse_moves("R L R L' U U' F'")?;
+    /// let outcome = Solver::new(&cube, Options::default()).shorten(&start, cube.goal(), &moves)?;
+    /// assert_eq!(cube.format_moves(outcome.moves().unwrap()), "R2 F'");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `moves` are no solution, or include one that is not among [`Puzzle::search_moves`]; or if
+    /// `start` or `goal` belongs to another puzzle.
+    pub fn shorten(&self, start: &State, goal: &Goal, moves: &[Move]) -> Result<Outcome> {
+        let Engines { puzzle, context, .. } = &*self.0;
+        puzzle.check_state(start)?;
+        puzzle.check_goal(goal)?;
+        let _shift = context.threads.start_shift();
+        let watch = Watch::new(&context.options.control, context.options.time);
+        shortening::check(puzzle, start, goal, moves)?;
+        let goal = &self.0.facing.narrow(puzzle, start, goal);
+        shortening::answer(&self.0, Query { start, goal, waiting: 0, watch }, moves)
     }
 
     /// Whether `goal` can be reached from `start`; `None` if only a search would tell, or a limit
@@ -81,6 +116,7 @@ impl Solver {
         let _shift = context.threads.start_shift();
         let goal = &self.0.facing.narrow(puzzle, start, goal);
         let query = Query { start, goal, waiting, watch: context.watch() };
-        if context.options.fast { hurry::answer(&self.0, query) } else { self.0.answer(query) }
+        let answer = if context.options.fast { hurry::answer } else { sideline::answer };
+        answer(&self.0, query)
     }
 }

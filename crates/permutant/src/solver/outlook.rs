@@ -58,11 +58,9 @@ impl Outlook {
         let asked = asked.count().saturating_sub(query.goal.wildcards);
         let moves = puzzle.search_moves();
         let mean_cost = puzzle.cost(&moves) as f64 / moves.len().max(1) as f64;
-        // Of a board's slides, few can be made at a time.
-        let choices = if is_board { moves.len().min(4) } else { moves.len() };
         Self {
             log_states: log_states * asked as f64 / puzzle.cells() as f64,
-            log_branching: (choices as f64 - 1.0).max(1.5).ln() / mean_cost.max(1.0),
+            log_branching: (puzzle.choices() - 1.0).max(1.5).ln() / mean_cost.max(1.0),
             is_board,
         }
     }

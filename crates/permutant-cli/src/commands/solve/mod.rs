@@ -1,9 +1,12 @@
 //! `permutant solve`: the shortest solution of each input, or the proof that there is none.
 
+mod ledger;
 mod stream;
 mod transcript;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 use permutant::{Options, Solver, Wanted};
@@ -14,7 +17,8 @@ use crate::options::{Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, SearchMoves,
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
 use crate::status::Status;
-use transcript::Transcript;
+use ledger::Ledger;
+pub use transcript::Transcript;
 
 #[derive(Args, Debug)]
 pub struct Solve {
@@ -47,6 +51,11 @@ pub struct Solve {
     #[arg(long, value_name = "N", help_heading = "Solutions")]
     #[arg(requires = "all", conflicts_with = "first")]
     slack: Option<u64>,
+    /// Merge the answers to a Kaggle file into this submission, keeping the shorter for each id
+    #[arg(long, value_name = "F", help_heading = "Solutions")]
+    #[arg(conflicts_with_all = ["state", "scramble", "kind", "columns", "from", "to"])]
+    #[arg(conflicts_with_all = ["closure", "metric", "notation"])]
+    submission: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -65,31 +74,31 @@ impl Solve {
             Some(all) => Task::plain(all.puzzle(all.types()[0])?, &self.goal),
             None => self.task(&mut source)?,
         };
+        let ledger = self.submission.as_deref().map(Ledger::open).transpose()?.map(Arc::new);
         let options = self.options();
         let control = options.control.clone();
         let solver = Solver::new(&task.puzzle, options.clone());
         let presenter = Presenter {
-            form: self.form,
-            puzzle: task.puzzle.clone(),
-            solver: solver.clone(),
             all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
             goal_is_open: task.from.is_none() && !self.input.gives_pairs(),
-            id: None,
+            ..Presenter::new(self.form, task.puzzle.clone(), solver.clone())
         };
         let mut transcript = Transcript::new(presenter, &control);
         let query = match source {
             Source::Stream(reader) => {
                 let types = collection.map(|all| (all, self.puzzle, self.moves));
-                let batch = stream::Batch { task, options, types };
+                let batch = stream::Batch { task, options, types, ledger: ledger.clone() };
                 let ended = stream::answer(*reader, batch, solver, &mut transcript);
-                return transcript.finish(ended);
+                let closed = ledger.map_or(Ok(()), |ledger| ledger.close());
+                return transcript.finish(closed.and(ended));
             }
             Source::State(text) => task.query_of_state(text),
             Source::Scramble(text) => task.query_of_scramble(text),
             Source::Ends => Ok((task.start().clone(), task.goal)),
         };
+        let monitor = Monitor::new(&control).naming_fast();
         let ended = match query {
-            Ok((start, goal)) => match Monitor::watch(&control, || solver.solve(&start, &goal)) {
+            Ok((start, goal)) => match monitor.during(|| solver.solve(&start, &goal)) {
                 Ok(outcome) => {
                     transcript.add(transcript.needs_query().then_some((start, goal)), outcome)
                 }

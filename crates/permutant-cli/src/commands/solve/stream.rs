@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::{panic, thread};
 
 use permutant::{
-    Answers, Collection, ErrorKind, Feeder, Goal, Input, Options, Problem, Puzzle, Solver, State,
-    Wanted,
+    Collection, ErrorKind, Feeder, Goal, Input, Options, Problem, Puzzle, Solver, State, Wanted,
 };
 
+use super::ledger::Ledger;
 use super::transcript::Transcript;
 use crate::failure::{Failure, Result, Within};
 use crate::options::{PuzzleArgs, Reader, SearchMoves, Task};
@@ -21,6 +20,10 @@ struct Tag {
     /// The start and the goal, where the output shows them.
     query: Option<(State, Goal)>,
     id: Option<String>,
+    /// The puzzle of this input and of those that follow, if it is not that of the last.
+    puzzle: Option<Puzzle>,
+    /// The row to answer in the submission, if there is one.
+    row: Option<Box<Problem>>,
 }
 
 pub struct Batch {
@@ -28,10 +31,8 @@ pub struct Batch {
     pub options: Options,
     /// The puzzles that the rows of a Kaggle file name, and the options to apply to each.
     pub types: Option<(Collection, PuzzleArgs, SearchMoves)>,
+    pub ledger: Option<Arc<Ledger>>,
 }
-
-/// Inputs in a row that one solver answers. Only other tools' files have more than one such run.
-type Run = (Puzzle, Solver, Answers<Tag>);
 
 pub fn answer(
     reader: Reader,
@@ -39,15 +40,18 @@ pub fn answer(
     solver: Solver,
     transcript: &mut Transcript,
 ) -> Result<()> {
-    let control = batch.options.control.clone();
-    let mut monitor = Monitor::new(&control);
-    let (feeder, mut answers) = solver.batch();
-    drop(solver);
+    let (options, ledger) = (batch.options.clone(), batch.ledger.clone());
+    let mut monitor = Monitor::new(&options.control).naming_fast();
+    let (feeder, mut answers) = solver.batch::<Tag>();
+    if let Some(ledger) = ledger.clone() {
+        // An answer is not left to wait for those before it, as the run may be killed.
+        feeder.on_outcome(move |tag, outcome| {
+            tag.row.iter().for_each(|row| ledger.record(row, outcome))
+        });
+    }
     let (name, fed) = (reader.name.clone(), Arc::new(AtomicUsize::new(0)));
     let keeps_query = transcript.needs_query();
-    // With no room in the channel, only one solver at a time holds tables.
-    let (runs, later_runs) = sync_channel(0);
-    let feed = Feed { batch, feeder, runs, keeps_query, fed: fed.clone() };
+    let feed = Feed { batch, feeder, keeps_query, fed: fed.clone() };
     // Not a scoped thread: after Ctrl-C it may be blocked on its input for ever.
     let feeding = thread::Builder::new().spawn(move || feed.from(reader)).map_err(|error| {
         Failure::new(Status::SystemFault, format!("cannot start a thread: {error}"))
@@ -56,13 +60,13 @@ pub fn answer(
     loop {
         if answers.wait(POLL) {
             let presenter = &mut transcript.presenter;
-            let Some((Tag { query, id }, outcome)) = answers.next() else {
-                let Ok(run) = later_runs.recv() else {
-                    return feeding.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
-                };
-                (presenter.puzzle, presenter.solver, answers) = run;
-                continue;
+            let Some((Tag { query, id, puzzle, .. }, outcome)) = answers.next() else {
+                return feeding.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
             };
+            if let Some(puzzle) = puzzle {
+                (presenter.solver, presenter.puzzle) =
+                    (Solver::new(&puzzle, options.clone()), puzzle);
+            }
             presenter.id = id;
             match outcome {
                 Ok(outcome) => transcript.add(query, outcome)?,
@@ -73,19 +77,19 @@ pub fn answer(
             }
             answered += 1;
         } else if answered == fed.load(SeqCst) {
-            if control.is_cancelled() {
+            if options.control.is_cancelled() {
                 return Ok(());
             }
             monitor.rest();
         }
         monitor.poll(answered);
+        ledger.iter().try_for_each(|ledger| ledger.keep_up())?;
     }
 }
 
 struct Feed {
     batch: Batch,
     feeder: Feeder<Tag>,
-    runs: SyncSender<Run>,
     keeps_query: bool,
     fed: Arc<AtomicUsize>,
 }
@@ -99,15 +103,15 @@ impl Feed {
             inputs = inputs.of_every_type(collection.clone());
         }
         for input in inputs {
+            let (mut puzzle, mut row) = (None, None);
             let (id, query) = match input {
                 Ok(Input::Note(note)) => {
                     screen::note(&format!("{name}: {note}"));
                     continue;
                 }
                 Ok(Input::Problem(problem)) => {
-                    if !problem.continues {
-                        self.start_run(&problem)?;
-                    }
+                    puzzle = (!problem.continues).then(|| self.switch_to(&problem)).transpose()?;
+                    row = self.batch.ledger.is_some().then(|| problem.clone());
                     let query = self.batch.task.query_of_problem(problem.state, problem.goal);
                     (problem.id, Ok(query.map_err(|failure| failure.within(&name))?))
                 }
@@ -122,17 +126,26 @@ impl Feed {
             if self.batch.options.control.is_cancelled() {
                 break;
             }
+            if let (Some(ledger), Ok((_, goal))) = (&self.batch.ledger, &query) {
+                let row = row.as_mut().ok_or_else(|| {
+                    let help = "give Kaggle's puzzles.csv or test.csv";
+                    Failure::usage("--submission needs inputs with ids", help).within(&name)
+                })?;
+                // Fewer --wildcards than the contest allows spoil no earlier answer.
+                row.goal = Some(row.goal.take().map_or(goal.clone(), |own| own.or(goal.clone())));
+                ledger.admit(row)?;
+            }
             self.fed.fetch_add(1, SeqCst);
             let shown = query.as_ref().ok().filter(|_| self.keeps_query).cloned();
-            if !self.feeder.push(Tag { query: shown, id }, query) {
+            if !self.feeder.push(Tag { query: shown, id, puzzle, row }, query) {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Ends the run so far, and waits until its answers are printed.
-    fn start_run(&mut self, problem: &Problem) -> Result<()> {
+    /// Only other tools' files change the puzzle or the options between inputs.
+    fn switch_to(&mut self, problem: &Problem) -> Result<Puzzle> {
         let puzzle = match &self.batch.types {
             Some((_, args, moves)) => moves.restrict(args.adjust(problem.puzzle.clone())?)?,
             None => problem.puzzle.clone(),
@@ -143,11 +156,7 @@ impl Feed {
         if problem.slack > 0 && options.wanted != Wanted::All {
             screen::note(&format!("`Slack {}` applies only with --all", problem.slack));
         }
-        let solver = Solver::new(&puzzle, options);
-        let answers;
-        (self.feeder, answers) = solver.batch();
-        // If nobody takes the answers, the next input is refused, and that ends the feeding.
-        drop(self.runs.send((puzzle, solver, answers)));
-        Ok(())
+        self.feeder.switch_to(&puzzle, options);
+        Ok(puzzle)
     }
 }

@@ -28,7 +28,7 @@ use source::Source;
 use window::{Lexer, Window};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::kaggle::Collection;
+use crate::format::kaggle::{self, Collection};
 use crate::format::state::shape::slide;
 use crate::format::state::vocabulary::Vocabulary;
 use crate::puzzle::{Goal, Puzzle, State};
@@ -98,12 +98,23 @@ pub struct Problem {
     pub max_depth: Option<u64>,
     /// What the file asks for as [`Options::slack`](crate::Options::slack).
     pub slack: u64,
+    /// Those of the submission that would answer it.
+    pub(crate) columns: Option<kaggle::Columns>,
 }
 
 impl Problem {
     pub(crate) fn new(id: Option<&str>, puzzle: &Puzzle, state: State) -> Self {
         let (id, puzzle) = (id.map(str::to_owned), puzzle.clone());
-        Self { id, puzzle, continues: false, state, goal: None, max_depth: None, slack: 0 }
+        Self {
+            id,
+            puzzle,
+            continues: false,
+            state,
+            goal: None,
+            max_depth: None,
+            slack: 0,
+            columns: None,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The files of Kaggle's contests: Santa 2023, and those run by the CayleyPy project.
 
 pub(super) mod rows;
+mod submission;
 mod table;
 
 use std::collections::HashSet;
@@ -16,6 +17,8 @@ use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_CELLS, MAX_MOVES};
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Closure, Puzzle};
+pub(crate) use submission::Columns;
+pub use submission::{Merged, Submission};
 use table::Header;
 
 const COLUMNS: [&str; 2] = ["puzzle_type", "allowed_moves"];

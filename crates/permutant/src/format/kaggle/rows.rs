@@ -1,6 +1,7 @@
 //! The problems of a contest: the rows of `puzzles.csv` or `test.csv`.
 
 use super::Collection;
+use super::submission::{CAYLEY, SANTA};
 use super::table::{Header, Row};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
@@ -47,9 +48,8 @@ impl Rows {
             *skipped += 1;
             return Ok(None);
         }
-        let id = row.get("id").or(row.get("initial_state_id"));
-        // A data frame with a gap in the column saves 7 as 7.0.
-        let id = id.map(|id| id.strip_suffix(".0").filter(|id| number(id).is_some()).unwrap_or(id));
+        let columns = [SANTA, CAYLEY].into_iter().find(|[id, _]| header.has(id));
+        let id = columns.and_then(|[id, _]| row.get(id)).map(plain_id);
         // Errors are about a field, which may be written otherwise than it is read.
         let blame = |field: &str, error: Error| {
             if error.file().is_some() {
@@ -77,8 +77,13 @@ impl Rows {
         let start = row.get(START).unwrap_or_default();
         let state = puzzle.parse_state(start).map_err(|error| blame(start, error))?;
         let goal = goal(&row, &puzzle).map_err(|error| blame(line, error))?;
-        Ok(Some(Problem { goal, ..Problem::new(id, &puzzle, state) }))
+        Ok(Some(Problem { goal, columns, ..Problem::new(id, &puzzle, state) }))
     }
+}
+
+/// A data frame with a gap in the column saves 7 as 7.0.
+pub(super) fn plain_id(id: &str) -> &str {
+    id.strip_suffix(".0").filter(|id| number(id).is_some()).unwrap_or(id)
 }
 
 fn labelled(puzzle: &Puzzle, solved: &str) -> Result<Puzzle> {

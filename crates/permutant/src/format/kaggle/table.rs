@@ -14,7 +14,9 @@ pub(crate) struct Header {
 impl Header {
     /// `None` unless `line` names all of `columns`.
     pub fn of(line: &str, columns: &[&str]) -> Option<Self> {
-        if line.len() > 1000 || !line.to_lowercase().contains(['_', ' ']) {
+        // Most lines are turned away before they are split.
+        let needs_gap = columns.iter().any(|column| column.contains('_'));
+        if line.len() > 1000 || (needs_gap && !line.contains(['_', ' '])) {
             return None;
         }
         b",;\t|".iter().find_map(|&delimiter| {
@@ -25,6 +27,10 @@ impl Header {
         })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
     pub fn has(&self, column: &str) -> bool {
         self.names.iter().any(|name| name == column)
     }
@@ -32,7 +38,7 @@ impl Header {
     /// `None` for a line without data: an empty one, a comment, or the header again.
     pub fn row<'h>(&'h self, line: &str, kind: ErrorKind) -> Result<Option<Row<'h>>> {
         let fields = split(line, self.delimiter);
-        let repeats = || fields.iter().eq(self.names.iter().map(String::as_str));
+        let repeats = || fields.iter().eq(self.names());
         if fields.iter().all(str::is_empty) || line.starts_with(['#', '`']) || repeats() {
             return Ok(None);
         }

@@ -1,0 +1,190 @@
+//! Merges the powers of one move, also across moves that commute with it: `R L R` becomes `L R2`.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use hashbrown::HashMap;
+
+use crate::perm::{Change, Transform, add_twists};
+use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
+use crate::resources::Watch;
+
+/// A move whose powers change more cells than this in all is left as it is.
+const MOST_CHANGES: u64 = 1 << 20;
+/// How many moves a power may pass.
+const MOST_PASSED: usize = 256;
+const MOVES_BETWEEN_CHECKS: usize = 256;
+
+/// The puzzle must have no rules.
+pub(super) fn merge(puzzle: &Puzzle, moves: Vec<Move>, watch: Watch<'_>) -> Vec<Move> {
+    let mut merger = Merger::new(puzzle, &moves, watch);
+    let mut kept = Vec::with_capacity(moves.len());
+    for part in moves.chunks(MOVES_BETWEEN_CHECKS) {
+        match watch.check() {
+            Ok(()) => part.iter().for_each(|&step| merger.push(step, &mut kept)),
+            Err(_) => kept.extend(part),
+        }
+    }
+    kept
+}
+
+/// The searched moves that are powers of one.
+struct Family<'a> {
+    root: &'a Transform,
+    /// For each exponent: the least cost of making it, the last move of that, and its exponent.
+    cheapest: Vec<(u64, Move, usize)>,
+}
+
+struct Merger<'a> {
+    puzzle: &'a Puzzle,
+    families: Vec<Family<'a>>,
+    /// For each move, its family and its exponent there.
+    places: Vec<Option<(usize, usize)>>,
+    commutes: HashMap<(usize, Move), bool>,
+}
+
+impl<'a> Merger<'a> {
+    fn new(puzzle: &'a Puzzle, moves: &[Move], watch: Watch<'_>) -> Self {
+        let (places, families) = (vec![None; puzzle.moves().rules.len()], Vec::new());
+        let mut this = Self { puzzle, families, places, commutes: HashMap::new() };
+        let turns = &puzzle.pieces().cell_orientations;
+        let used: BTreeSet<Move> =
+            moves.iter().copied().filter(|&step| this.transform(step).is_some()).collect();
+        let with_order =
+            used.into_iter().take_while(|_| watch.check().is_ok()).filter_map(|step| {
+                let root = this.transform(step)?;
+                let is_small =
+                    |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
+                Some((root.order(turns).filter(is_small)? as usize, step, root))
+            });
+        let mut roots: Vec<_> = with_order.collect();
+        // `R2` belongs with `R`, and not in a family of its own.
+        roots.sort_by_key(|root| Reverse(root.0));
+        for (order, step, root) in roots {
+            if this.places[step.index()].is_none() && watch.check().is_ok() {
+                this.add_family(step, root, order);
+            }
+        }
+        this
+    }
+
+    fn transform(&self, step: Move) -> Option<&'a Transform> {
+        match &self.puzzle.moves().rules[step.index()].action {
+            Action::Permute(transform) => Some(transform),
+            _ => None,
+        }
+    }
+
+    fn add_family(&mut self, first: Move, root: &'a Transform, order: usize) {
+        let puzzle = self.puzzle;
+        let powers = (2..order).zip(root.higher_powers(&puzzle.pieces().cell_orientations));
+        let others = powers.filter_map(|(n, power)| Some((self.doing(Action::Permute(power))?, n)));
+        let members: Vec<_> = [(first, 1 % order)].into_iter().chain(others).collect();
+        let mut cheapest = vec![(u64::MAX, first, 0); order];
+        let mut open = BinaryHeap::from([Reverse((0, 0, first, 0))]);
+        while let Some(Reverse((cost, sum, last, exponent))) = open.pop() {
+            if cost < cheapest[sum].0 {
+                cheapest[sum] = (cost, last, exponent);
+                let further = |&(step, exponent): &(Move, usize)| {
+                    let (cost, sum) = (cost + puzzle.cost(&[step]), (sum + exponent) % order);
+                    (cost < cheapest[sum].0).then_some(Reverse((cost, sum, step, exponent)))
+                };
+                open.extend(members.iter().filter_map(further));
+            }
+        }
+        for (step, exponent) in members {
+            self.places[step.index()].get_or_insert((self.families.len(), exponent));
+        }
+        self.families.push(Family { root, cheapest });
+    }
+
+    fn doing(&self, action: Action) -> Option<Move> {
+        let moves = self.puzzle.moves();
+        moves.doing(&action).filter(|step| moves.rules[step.index()].searched)
+    }
+
+    fn push(&mut self, step: Move, kept: &mut Vec<Move>) {
+        kept.push(step);
+        match self.places[step.index()] {
+            Some((family, _)) => self.gather(family, kept),
+            None => self.join_slides(kept),
+        }
+    }
+
+    /// Rewrites the family's moves that can be brought to the end of `kept`, if that is cheaper.
+    fn gather(&mut self, family: usize, kept: &mut Vec<Move>) {
+        let (mut sum, mut cost, mut passed, mut first) = (0, 0, 0, kept.len());
+        for (index, &step) in kept.iter().enumerate().rev() {
+            let place = self.places[step.index()];
+            match place {
+                Some((own, exponent)) if own == family => {
+                    (sum, cost, first) = (sum + exponent, cost + self.puzzle.cost(&[step]), index);
+                }
+                _ if passed < MOST_PASSED && self.commutes(family, step) => passed += 1,
+                _ => break,
+            }
+        }
+        let cheapest = &self.families[family].cheapest;
+        sum %= cheapest.len();
+        if cheapest[sum].0 < cost {
+            let is_other = |step: &Move| self.places[step.index()].is_none_or(|p| p.0 != family);
+            let tail = kept.split_off(first);
+            kept.extend(tail.into_iter().filter(is_other));
+            while sum > 0 {
+                let (_, last, exponent) = cheapest[sum];
+                kept.push(last);
+                sum = (sum + cheapest.len() - exponent) % cheapest.len();
+            }
+        }
+    }
+
+    fn commutes(&mut self, family: usize, step: Move) -> bool {
+        let (root, other) = (self.families[family].root, self.transform(step));
+        let turns = &self.puzzle.pieces().cell_orientations;
+        let test = || other.is_some_and(|other| commute(root, other, turns));
+        *self.commutes.entry((family, step)).or_insert_with(test)
+    }
+
+    /// Joins the last two moves, if they take the blank along one line.
+    fn join_slides(&self, kept: &mut Vec<Move>) {
+        let slide = |step: &Move| match self.puzzle.moves().rules[step.index()].action {
+            Action::Step(way) => Some((way, 1)),
+            Action::Line(way, tiles) => Some((way, tiles)),
+            _ => None,
+        };
+        let Some([Some(one), Some(other)]) = kept.last_chunk().map(|[a, b]| [a, b].map(slide))
+        else {
+            return;
+        };
+        let (way, tiles): (Direction, usize) = match one.0 {
+            way if way == other.0 => (way, one.1 + other.1),
+            way if way != other.0.opposite() => return,
+            way => (if one.1 > other.1 { way } else { other.0 }, one.1.abs_diff(other.1)),
+        };
+        // Most boards have no lines, and their moves are too many to look each pair up.
+        let joined = match tiles {
+            0 => None,
+            _ if self.puzzle.setup().metric != Some(Metric::Multi) => return,
+            1 => self.doing(Action::Step(way)),
+            _ => self.doing(Action::Line(way, tiles)),
+        };
+        if tiles == 0 || joined.is_some() {
+            kept.truncate(kept.len() - 2);
+            kept.extend(joined);
+        }
+    }
+}
+
+/// Two transforms that disagree anywhere do so in a cell that both change.
+fn commute(one: &Transform, other: &Transform, turns: &[u8]) -> bool {
+    let after = |first: &Transform, Change { to, from, twist }: Change| {
+        let earlier = first.change_into(from);
+        (earlier.from, add_twists(earlier.twist, twist, turns[to]))
+    };
+    let mut others = other.changes().iter().peekable();
+    one.changes().iter().all(|&own| {
+        while others.next_if(|change| change.to < own.to).is_some() {}
+        let shared = others.next_if(|change| change.to == own.to);
+        shared.is_none_or(|&change| after(one, change) == after(other, own))
+    })
+}

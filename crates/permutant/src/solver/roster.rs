@@ -1,0 +1,122 @@
+//! The solvers of a batch whose inputs belong to several puzzles. They share the threads and the
+//! memory, and one that is idle gives up its tables when another needs the room.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use super::{Engines, Outcome, Solver};
+use crate::error::Result;
+use crate::options::{Context, Options};
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::Halt;
+use crate::sys::lock;
+
+/// The solvers that are kept though no input waits for them.
+const MOST_SPARE: usize = 16;
+/// Before a solver is made, those that no input waits for are dropped until one part of the memory
+/// in this many is held at most; and then those that are only idle.
+const PARTS_FOR_SPARE: u64 = 8;
+const PARTS_FOR_IDLE: u64 = 2;
+
+#[derive(Debug)]
+pub(super) struct Roster {
+    context: Arc<Context>,
+    /// The one that was last asked for comes last.
+    seats: Mutex<Vec<Arc<Seat>>>,
+    /// Shared by the searches under way, unless one needs all the memory.
+    room: RwLock<()>,
+}
+
+/// A puzzle with its options, and its solver if there is one now.
+#[derive(Debug)]
+pub(super) struct Seat {
+    pub puzzle: Puzzle,
+    options: Options,
+    solver: Mutex<Option<Solver>>,
+    /// The inputs not yet started.
+    pub waiting: AtomicUsize,
+}
+
+impl Roster {
+    pub fn new(context: &Arc<Context>) -> Self {
+        Self { context: context.clone(), seats: Mutex::default(), room: RwLock::default() }
+    }
+
+    pub fn seat(&self, puzzle: &Puzzle, options: Options) -> Arc<Seat> {
+        let mut seats = lock(&self.seats);
+        let is_same = |seat: &Arc<Seat>| {
+            seat.options.asks_the_same_as(&options) && seat.puzzle.setup() == puzzle.setup()
+        };
+        let seat = match seats.iter().position(is_same) {
+            Some(index) => seats.remove(index),
+            None => {
+                let (solver, waiting) = Default::default();
+                Arc::new(Seat { puzzle: puzzle.clone(), options, solver, waiting })
+            }
+        };
+        let mut spare = (0..seats.len()).rev().filter(|&i| Arc::strong_count(&seats[i]) == 1);
+        if let Some(index) = spare.nth(MOST_SPARE) {
+            seats.remove(index);
+        }
+        seats.push(seat.clone());
+        seat
+    }
+
+    pub fn solve(&self, seat: &Seat, start: &State, goal: &Goal) -> Result<Outcome> {
+        let waiting = seat.waiting.fetch_sub(1, Relaxed) - 1;
+        let shared = self.room.read().unwrap_or_else(PoisonError::into_inner);
+        let outcome = self.solver(seat).solve_among(start, goal, waiting)?;
+        if outcome.status.halt() != Some(Halt::Memory) {
+            return Ok(outcome);
+        }
+        drop(shared);
+        let _alone = self.room.write().unwrap_or_else(PoisonError::into_inner);
+        match self.evict(0, |other| !std::ptr::eq(other, seat)) {
+            true => self.solver(seat).solve_among(start, goal, 0),
+            false => Ok(outcome),
+        }
+    }
+
+    fn solver(&self, seat: &Seat) -> Solver {
+        if let Some(solver) = &*lock(&seat.solver) {
+            return solver.clone();
+        }
+        let limit = self.context.budget.limit();
+        self.evict(limit / PARTS_FOR_SPARE, |other| other.waiting.load(Relaxed) == 0);
+        self.evict(limit / PARTS_FOR_IDLE, |_| true);
+        let new = || Engines::within(&seat.puzzle, self.context.beside(seat.options.clone()));
+        lock(&seat.solver).get_or_insert_with(|| Solver(new().into())).clone()
+    }
+
+    /// Drops idle solvers, oldest first, until at most `bytes` are held. Whether it dropped any.
+    fn evict(&self, bytes: u64, may_go: impl Fn(&Seat) -> bool) -> bool {
+        let mut has_dropped = false;
+        for seat in lock(&self.seats).iter().filter(|seat| may_go(seat)) {
+            if self.context.budget.held() > bytes {
+                let is_idle = |solver: &mut Solver| Arc::strong_count(&solver.0) == 1;
+                has_dropped |= lock(&seat.solver).take_if(is_idle).is_some();
+            }
+        }
+        has_dropped
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::Cache;
+
+    #[test]
+    fn a_puzzle_finds_its_solver_again_until_another_needs_the_memory() {
+        let options = Options { cache: Cache::Off, memory: Some(64 << 20), ..Options::default() };
+        let roster = Roster::new(&Context::new(options.clone()).into());
+        let seat = |name| roster.seat(&Puzzle::builtin(name).unwrap(), options.clone());
+        let first = Arc::downgrade(&roster.solver(&seat("lrx:7")).0);
+        drop(roster.solver(&seat("lrx:8")));
+        assert!(Arc::ptr_eq(&roster.solver(&seat("lrx:7")).0, &first.upgrade().unwrap()));
+        let _tables = roster.context.budget.reserve(40 << 20).unwrap();
+        drop(roster.solver(&seat("lrx:9")));
+        assert!(first.upgrade().is_none());
+    }
+}
