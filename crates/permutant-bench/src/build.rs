@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
@@ -68,6 +69,11 @@ impl Build {
     /// Runs it with an empty cache.
     pub fn cold(&self, args: &[&str], input: &str) -> Result<Run> {
         self.run(&TempDir::new()?, args, input)
+    }
+
+    /// The same with no input; `None` if it has not ended after `limit`.
+    pub fn cold_within(&self, args: &[&str], limit: Duration) -> Result<Option<Run>> {
+        Run::within(&mut self.command(&TempDir::new()?, args), limit)
     }
 
     /// A new cache, filled for a puzzle and its options.

@@ -10,6 +10,7 @@ mod peers;
 mod process;
 mod report;
 mod rows;
+mod santa;
 mod scramble_peers;
 mod tws;
 

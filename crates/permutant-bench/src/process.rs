@@ -1,8 +1,9 @@
 //! Runs one process, and measures it.
 
 use std::io::{Read, Seek, Write};
-use std::process::Command;
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use wait4::Wait4;
@@ -36,6 +37,21 @@ impl Run {
             bail!("{program} ended with {}: {}", ended.status, text_of(stderr)?.trim());
         }
         Ok(Self { seconds, bytes: ended.rusage.maxrss, output: text_of(stdout)? })
+    }
+
+    /// With no input, and whatever its exit status. It is killed after `limit`, and gives `None`.
+    pub fn within(command: &mut Command, limit: Duration) -> Result<Option<Self>> {
+        let start = Instant::now();
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+        let (stdout, (sender, printed)) =
+            (child.stdout.take().context("no pipe")?, mpsc::channel());
+        std::thread::spawn(move || sender.send(std::io::read_to_string(stdout)));
+        let output = printed.recv_timeout(limit).ok();
+        if output.is_none() {
+            child.kill()?;
+        }
+        let (bytes, seconds) = (child.wait4()?.rusage.maxrss, start.elapsed().as_secs_f64());
+        Ok(output.transpose()?.map(|output| Self { seconds, bytes, output }))
     }
 
     /// The run of median time, with the highest peak of any. All must have printed the same, as

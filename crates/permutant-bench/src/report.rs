@@ -52,6 +52,12 @@ impl Report {
         line(what, &format!("{figure:>10.2}{:28}{}", "", verdict.unwrap_or_default()));
     }
 
+    /// A figure of which less is better.
+    pub fn at_most(&self, what: &str, figure: f64, most: Option<f64>) {
+        let verdict = most.map(|most| self.verdict(figure <= most, &format!("at most {most}")));
+        line(what, &format!("{figure:>10.2}{:28}{}", "", verdict.unwrap_or_default()));
+    }
+
     /// Compares permutant's answers with `theirs`. `whose` is such as "the published".
     pub fn answers(&self, whose: &str, ours: &[String], theirs: &[String]) {
         let numbers = (1..=ours.len()).map(|number| format!("input {number}"));

@@ -2,6 +2,7 @@
 
 mod algs4;
 mod counting;
+mod fast_turns;
 mod fifteen;
 mod founding;
 mod informed;
@@ -11,8 +12,15 @@ use anyhow::{Result, bail};
 
 use crate::bench::Bench;
 
-const GROUPS: &[&[Row]] =
-    &[founding::ROWS, algs4::ROWS, fifteen::ROWS, sliding::ROWS, counting::ROWS, informed::ROWS];
+const GROUPS: &[&[Row]] = &[
+    founding::ROWS,
+    algs4::ROWS,
+    fifteen::ROWS,
+    sliding::ROWS,
+    counting::ROWS,
+    informed::ROWS,
+    fast_turns::ROWS,
+];
 
 pub struct Row {
     pub name: &'static str,
