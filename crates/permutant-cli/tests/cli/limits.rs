@@ -34,9 +34,9 @@ fn the_time_limit_is_for_each_input() {
 #[test]
 fn with_length_alone_the_bound_is_a_note() {
     let inputs = format!("solved\n{}\n", hopeless_board());
-    let run = pipe(inputs, "solve slide:6x6 --length --time 0.5s").exits(3);
+    let run = pipe(inputs, "solve slide:6x6 --length --time 1s").exits(3);
     let note = "note: input 2: the time limit was reached; any solution takes at least ";
-    assert_eq!(run.complains(note).out, "0\n?\n");
+    assert!(run.complains(note).out.starts_with("0\n<="));
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn the_memory_limit_caps_the_whole_process() {
         let sandbox = Sandbox::new();
         let mut talk = sandbox.converse(&format!("solve {puzzle} --json --memory 32M --time 2s"));
         talk.say(&state);
-        assert!(talk.hear().starts_with(r#"{"status":"stopped","lower_bound":"#));
+        assert!(talk.hear().ends_with(r#" limit was reached"}"#));
         let peak = talk.process.peak_memory();
         assert!(peak <= 32 << 20, "{puzzle} took {peak} bytes");
         talk.input = None;

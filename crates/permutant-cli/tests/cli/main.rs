@@ -7,6 +7,7 @@ mod commands;
 mod data;
 mod explore;
 mod family;
+mod fast;
 mod faults;
 mod formats;
 mod founding;

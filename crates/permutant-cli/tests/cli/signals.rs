@@ -40,7 +40,9 @@ fn it_loses_no_answer_that_was_waiting_for_its_turn() {
     sleep(A_WHILE);
     interrupt(&talk.process);
     assert_eq!(talk.process.exit_code(), Some(130));
-    assert_eq!(talk.hear_rest(), ["?", "?", "0"]);
+    let answers = talk.hear_rest();
+    let is_cut_short = |answer: &String| answer == "?" || answer.starts_with("<=");
+    assert!(answers[..2].iter().all(is_cut_short) && answers[2..] == ["0"], "{answers:?}");
 }
 
 #[test]

@@ -1,0 +1,74 @@
+//! `--fast`, and the best solution known when a search is stopped.
+
+use serde_json::Value;
+
+use crate::support::{HARDEST_EIGHT, Sandbox, hopeless_board, pipe, run};
+
+/// The length of an answer for the hopeless board, which must solve it and claim no proof.
+#[track_caller]
+fn found(answer: &Value) -> u64 {
+    let names = answer["moves"].as_array().unwrap().iter().flat_map(Value::as_str);
+    let moves = names.collect::<Vec<_>>().join(" ");
+    pipe(moves, &format!(r#"check slide:6x6 "{}" -"#, hopeless_board())).exits(0);
+    assert_eq!(answer["status"], "found");
+    let [bound, length] = ["lower_bound", "length"].map(|key| answer[key].as_u64().unwrap());
+    assert!(100 < bound && bound < length, "{answer}");
+    length
+}
+
+#[test]
+fn what_is_solved_or_nearly_so_gets_the_optimum() {
+    for (puzzle, moves) in [("slide:20x20", "U L U"), ("cube:5", "R Uw F'"), ("lrx:40", "L X L")] {
+        let inputs = format!("solved\nmoves:{}\nmoves:{moves}\n", &moves[..1]);
+        let lengths = pipe(inputs, &format!("solve {puzzle} --fast --length --time 1m")).text();
+        assert_eq!(lengths, "0\n1\n3", "{puzzle}");
+    }
+}
+
+#[test]
+fn a_proof_within_reach_ends_the_run() {
+    run(&format!(r#"solve slide "{HARDEST_EIGHT}" --fast --time 1h"#)).says("31 moves, proved");
+    let fifteen = "14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15";
+    let line = format!(r#"solve slide "{fifteen}" --to blank-first --fast --time 1h --length"#);
+    assert_eq!(run(&line).text(), "45");
+}
+
+#[test]
+fn an_unsolvable_input_stays_so() {
+    let swapped = hopeless_board().replace(" 3 2 1", " 3 1 2");
+    assert_eq!(run(&format!(r#"solve slide "{swapped}" --fast --length"#)).text(), "-1");
+    assert_eq!(run("solve cube:4 --scramble F --moves U,R --fast --length").text(), "-1");
+}
+
+#[test]
+fn a_solution_without_a_proof_is_an_answer_in_every_form() {
+    let line = format!(r#"solve slide "{}" --fast"#, hopeless_board());
+    let answer = run(&format!("{line} --json")).exits(0).json();
+    assert!(found(&answer) < 1000 && answer["reason"].is_null());
+    let length = run(&format!("{line} --length")).exits(0);
+    assert!(length.out.starts_with("<=") && length.err.is_empty(), "{length:?}");
+    run(&line).exits(0).says("moves, not proved shortest: any solution takes at least");
+}
+
+#[test]
+fn the_depth_limit_binds_and_lists_are_refused() {
+    let line = format!(r#"solve slide "{}" --fast"#, hopeless_board());
+    run(&format!("{line} --max-depth 50")).exits(3).says("the depth limit was reached");
+    let between = run(&format!("{line} --max-depth 190 --time 500ms --json")).exits(3).json();
+    assert_eq!(between["status"], "stopped");
+    run(&format!("{line} --first")).exits(2).complains("cannot be used");
+    run(&format!("{line} --all")).exits(2).complains("cannot be used");
+}
+
+#[test]
+fn a_hopeless_search_says_so_once_and_ends_with_the_best_known() {
+    let inputs = format!("{0}\n{0}\n", hopeless_board());
+    let run =
+        Sandbox::new().pipe(inputs, "solve slide --all --json --time 4s --threads 2").exits(3);
+    assert_eq!(run.err.matches("--fast").count(), 1, "{}", run.err);
+    for answer in run.json_lines() {
+        found(&answer);
+        assert_eq!(answer["reason"], "the time limit was reached");
+        assert!(answer["solutions"].is_null());
+    }
+}
