@@ -128,4 +128,12 @@ mod tests {
             "[1m 10s] counting, distance 103, 6,227,020,800 states, 89M/s, memory 3.0G"
         );
     }
+
+    #[test]
+    fn a_search_shows_both_bounds() {
+        let mut progress = Control::default().progress();
+        (progress.depth, progress.best) = (250, Some(368));
+        let line = describe(progress, Duration::from_secs(2), 0);
+        assert!(line.starts_with("[2s] searching, lower bound 250, best 368, "), "{line}");
+    }
 }
