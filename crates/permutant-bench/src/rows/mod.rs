@@ -2,6 +2,7 @@
 
 mod algs4;
 mod counting;
+mod fast_slides;
 mod fast_turns;
 mod fifteen;
 mod founding;
@@ -19,6 +20,7 @@ const GROUPS: &[&[Row]] = &[
     sliding::ROWS,
     counting::ROWS,
     informed::ROWS,
+    fast_slides::ROWS,
     fast_turns::ROWS,
 ];
 

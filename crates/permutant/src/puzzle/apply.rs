@@ -89,17 +89,17 @@ impl Puzzle {
         let holds_blank = |&cell: &usize| state.pieces.get(cell).is_some_and(|&p| self.is_blank(p));
         let blank = std::iter::once(*hint).chain(0..state.pieces.len()).find(holds_blank);
         let (board, blank) = self.board().zip(blank).ok_or("there is no blank")?;
-        let line = || board.line(blank, way).take(tiles + 1);
-        match line().count() - 1 {
-            0 => return Err("no tile can slide that way"),
-            found if found < tiles => return Err("fewer tiles than that can slide that way"),
-            _ => self.check_blocks(state, line())?,
-        }
-        for (blank, tile) in line().zip(line().skip(1)) {
-            state.pieces.swap(blank, tile);
+        let blocked = self.check_blocks(state, board.line(blank, way).take(tiles + 1));
+        *hint = blank;
+        for slid in 0..tiles {
+            let tile = board.beside(*hint, way).ok_or(match slid {
+                0 => "no tile can slide that way",
+                _ => "fewer tiles than that can slide that way",
+            })?;
+            state.pieces.swap(*hint, tile);
             *hint = tile;
         }
-        Ok(())
+        blocked
     }
 
     fn check_blocks(

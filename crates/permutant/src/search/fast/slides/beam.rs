@@ -12,7 +12,9 @@ use crate::resources::{Budget, Halt, Reservation};
 /// Marks a stop of the tour at which the position is a state of the layer.
 const STATE: u32 = 1 << 16;
 /// Slots for the states seen, for each state of a layer.
-const MEMORY: usize = 16;
+const MEMORY: usize = 8;
+/// The most stops of the tour, for each state of a layer.
+const LONGEST_TOUR: usize = 14;
 /// About what a state of a layer takes, with its children and its part of the tour.
 pub(super) const BYTES_FOR_A_STATE: u64 = 600;
 
@@ -81,11 +83,12 @@ impl<'a> Beam<'a> {
     }
 
     /// Leaves `position` at the best state of the layer. The beam must then be restarted.
-    pub fn choose(&self, position: &mut Position) {
+    pub fn choose(&self, position: &mut Position) -> Option<Node> {
         let stops = self.tour.iter().enumerate().filter(|(_, stop)| *stop & STATE != 0);
         let best = stops.zip(&self.states).min_by(|a, b| a.1.score.total_cmp(&b.1.score));
         let end = best.map_or(0, |((index, _), _)| index);
         self.tour.iter().skip(1).take(end).for_each(|&stop| position.step(stop as Cell));
+        best.map(|(_, &node)| node)
     }
 
     /// Replaces the layer by the best `width` of its children. `poll` is called now and then. After
@@ -97,7 +100,11 @@ impl<'a> Beam<'a> {
         mut width: usize,
         poll: impl Fn() -> Result<(), Halt>,
     ) -> Result<Layer, Halt> {
-        if self.expand(position, scorer, poll)? {
+        let is_solved = match self.map.slides_lines() {
+            true => self.expand::<true>(position, scorer, poll)?,
+            false => self.expand::<false>(position, scorer, poll)?,
+        };
+        if is_solved {
             return Ok(Layer::Solved);
         }
         let bytes = (self.children.capacity() * (size_of::<Child>() + 8)
@@ -112,105 +119,141 @@ impl<'a> Beam<'a> {
         if slots > self.seen.len() {
             self.seen = vec![0; slots];
         }
-        Ok(self.select(width))
+        self.thin(LONGEST_TOUR * (width + 4));
+        let least = self.select(width);
+        if self.map.slides_lines() {
+            self.plan_tour::<true>()
+        } else {
+            self.plan_tour::<false>()
+        }
+        self.states.clear();
+        self.states.extend(self.children.iter().rev().map(|child| child.node.lowered(least)));
+        self.is_fresh = false;
+        Ok(if self.states.is_empty() { Layer::Spent } else { Layer::Grown(least) })
     }
 
     /// Whether a child meets the goal. `position` is then left at it.
-    fn expand(
+    fn expand<const LINES: bool>(
         &mut self,
         position: &mut Position,
         scorer: &Scorer<'_>,
         poll: impl Fn() -> Result<(), Halt>,
     ) -> Result<bool, Halt> {
         self.children.clear();
-        let (map, mut parent) = (self.map, 0);
-        for (index, &stop) in self.tour.iter().enumerate() {
-            if index > 0 {
+        let (map, mut stops) = (self.map, self.tour.iter().copied());
+        let mut stop = stops.next().unwrap_or(STATE);
+        for (parent, &state) in (0..).zip(&self.states) {
+            while stop & STATE == 0 {
+                stop = stops.next().unwrap_or(STATE);
                 position.step(stop as Cell);
             }
-            if stop & STATE == 0 {
-                continue;
-            }
+            stop = 0;
             if parent % 4096 == 4095 {
                 poll()?;
             }
-            let (state, here) = (self.states[parent as usize], position.blank);
-            let back = position.previous().filter(|_| !self.is_fresh);
-            let ahead = back.and_then(|back| map.beyond(back, here));
+            let (here, back) = (position.blank, position.previous().filter(|_| !self.is_fresh));
+            let ahead = back.filter(|_| LINES).and_then(|back| map.beyond(back, here));
             for &first in map.around(here) {
                 if Some(first) == back || Some(first) == ahead {
                     continue;
                 }
-                let (mut node, mut from, mut last) = (state, here, first);
+                let (mut node, mut last) = (state, first);
                 loop {
-                    node = scorer.peek(position, node, last);
+                    node = scorer.after(position, node, last);
                     if scorer.is_solved(node) {
-                        take_back(map, position, from, here);
-                        line(map, here, [first, last], |cell| position.step(cell));
+                        take_back(map, position, last, here);
+                        line::<LINES>(map, here, [first, last], |cell| position.step(cell));
                         return Ok(true);
                     }
                     self.children.push(Child { node, parent, path: [first, last] });
-                    let Some(next) = map.beyond(from, last) else { break };
-                    (from, last) = (last, next);
+                    let Some(next) = LINES.then(|| map.beyond(position.blank, last)).flatten()
+                    else {
+                        break;
+                    };
+                    position.peek(std::mem::replace(&mut last, next));
                 }
-                take_back(map, position, from, here);
+                take_back(map, position, last, here);
             }
-            parent += 1;
         }
         Ok(false)
     }
 
-    /// Makes the next layer and its tour.
-    fn select(&mut self, width: usize) -> Layer {
-        let least = self.children.iter().map(|c| c.node.score).fold(f32::INFINITY, f32::min);
-        // The bits of a float that is not negative are in its order.
-        let key = |index: usize, child: &Child| {
-            u64::from((child.node.score - least).to_bits()) << 32 | index as u64
-        };
-        let mut bar = u64::MAX;
-        if self.children.len() > width {
-            self.keys.clear();
-            self.keys.extend(self.children.iter().enumerate().map(|(i, child)| key(i, child)));
-            bar = *self.keys.select_nth_unstable(width).1;
+    /// Keeps to a part of the tour about `length` long, round the best child. Families that parted
+    /// long ago can stay level for ever, and the way between them would take most of the time.
+    fn thin(&mut self, length: usize) {
+        if self.tour.len() <= length {
+            return;
+        }
+        let stops = self.tour.iter().enumerate().filter(|(_, stop)| *stop & STATE != 0);
+        let stops: Vec<usize> = stops.map(|(index, _)| index).collect();
+        let best = self.children.iter().min_by(|a, b| a.node.score.total_cmp(&b.node.score));
+        let centre = best.map_or(0, |child| stops[child.parent as usize]);
+        let count = self.children.len();
+        self.children.retain(|child| stops[child.parent as usize].abs_diff(centre) <= length / 2);
+        self.has_pruned |= self.children.len() < count;
+    }
+
+    /// Keeps those of the best `width` children that are new, and gives the best score.
+    fn select(&mut self, width: usize) -> f32 {
+        let Self { children, keys, seen, .. } = self;
+        let least = children.iter().fold(f32::INFINITY, |least, child| {
+            if child.node.score < least { child.node.score } else { least }
+        });
+        if children.len() > width {
+            // The bits of a float that is not negative are in its order.
+            let key = |index: usize, child: &Child| {
+                u64::from((child.node.score - least).to_bits()) << 32 | index as u64
+            };
+            keys.clear();
+            keys.extend(children.iter().enumerate().map(|(index, child)| key(index, child)));
+            let bar = *keys.select_nth_unstable(width).1;
+            keep(children, |index, child| key(index, child) < bar);
             self.has_pruned = true;
         }
-        std::mem::swap(&mut self.tour, &mut self.old_tour);
-        let Self { map, tour, old_tour, states, children, seen, .. } = self;
-        let (mut parent, mut left, mut end) = (states.len() as u32, children.len(), 0);
         let mask = seen.len() - 1;
-        tour.clear();
-        states.clear();
-        for &stop in old_tour.iter().rev() {
-            let here = stop as Cell;
-            extend(tour, here);
-            if stop & STATE == 0 {
-                continue;
-            }
-            parent -= 1;
-            while let Some(child) = children[..left].last().filter(|child| child.parent == parent) {
-                left -= 1;
-                let hash = child.node.hash;
-                if key(left, child) >= bar
-                    || std::mem::replace(&mut seen[(hash >> 36) as usize & mask], hash as u32)
-                        == hash as u32
-                {
-                    continue;
-                }
-                states.push(child.node.lowered(least));
-                let mut from = here;
-                line(map, here, child.path, |cell| {
-                    extend(tour, cell);
-                    from = if cell == child.path[1] { from } else { cell };
-                });
-                end = tour.len();
-                tour[end - 1] |= STATE;
-                line(map, child.path[1], [from, here], |cell| extend(tour, cell));
-            }
-        }
-        tour.truncate(end);
-        self.is_fresh = false;
-        if states.is_empty() { Layer::Spent } else { Layer::Grown(least) }
+        keep(children, |_, Child { node: Node { hash, .. }, .. }| {
+            std::mem::replace(&mut seen[(hash >> 36) as usize & mask], *hash as u32) != *hash as u32
+        });
+        least
     }
+
+    /// Makes the tour of the children from that of their parents.
+    fn plan_tour<const LINES: bool>(&mut self) {
+        std::mem::swap(&mut self.tour, &mut self.old_tour);
+        let Self { map, tour, old_tour, .. } = self;
+        let (mut stops, mut passed) = (old_tour.iter().rev(), self.states.len() as u32);
+        let mut here = 0;
+        tour.clear();
+        for child in self.children.iter().rev() {
+            while passed > child.parent {
+                let stop = stops.next().map_or(STATE, |&stop| stop);
+                passed -= stop / STATE;
+                here = stop as Cell;
+                extend(tour, here);
+            }
+            let mut from = here;
+            line::<LINES>(map, here, child.path, |cell| {
+                extend(tour, cell);
+                from = if cell == child.path[1] { from } else { cell };
+            });
+            let end = tour.len() - 1;
+            tour[end] |= STATE;
+            line::<LINES>(map, child.path[1], [from, here], |cell| tour.push(cell.into()));
+        }
+        while tour.pop_if(|stop| *stop & STATE == 0).is_some() {}
+    }
+}
+
+/// As [`Vec::retain`], but with no branch for the processor to guess at.
+#[inline]
+fn keep(children: &mut Vec<Child>, mut is_kept: impl FnMut(usize, &Child) -> bool) {
+    let mut kept = 0;
+    for index in 0..children.len() {
+        let child = children[index];
+        children[kept] = child;
+        kept += usize::from(is_kept(index, &child));
+    }
+    children.truncate(kept);
 }
 
 /// Adds a step to a tour, or takes back one that led to no state.
@@ -224,16 +267,25 @@ fn extend(tour: &mut Vec<u32>, cell: Cell) {
 
 /// Visits the cells of a move from `from`.
 #[inline]
-fn line(map: &Map, mut from: Cell, [mut cell, last]: [Cell; 2], mut visit: impl FnMut(Cell)) {
+fn line<const LINES: bool>(
+    map: &Map,
+    mut from: Cell,
+    [mut cell, last]: [Cell; 2],
+    mut visit: impl FnMut(Cell),
+) {
     visit(cell);
-    while cell != last {
+    while LINES && cell != last {
         (from, cell) = (cell, map.beyond(from, cell).unwrap_or(last));
         visit(cell);
     }
 }
 
-/// Undoes an unrecorded move from `start`, whose last step was from `previous`.
+/// Undoes the unrecorded steps of a move from `start`, which was about to go on to `next`.
 #[inline]
-fn take_back(map: &Map, position: &mut Position, previous: Cell, start: Cell) {
-    line(map, position.blank, [previous, start], |cell| position.peek(cell));
+fn take_back(map: &Map, position: &mut Position, mut next: Cell, start: Cell) {
+    while position.blank != start {
+        let back = map.beyond(next, position.blank).unwrap_or(start);
+        next = position.blank;
+        position.peek(back);
+    }
 }

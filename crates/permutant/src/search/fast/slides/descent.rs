@@ -10,13 +10,15 @@ use super::pace::Pace;
 use super::position::{Limits, Position};
 use super::reduction::Reduction;
 use super::score::{Pull, Scorer};
-use super::style::Style;
-use super::sweep;
+use super::style::{Style, focus_layers};
 use super::task::Task;
+use super::{TRIES, eddies, sweep};
 use crate::resources::Halt;
 
 /// A sweep is taken back unless its moves bring the tiles this much nearer, on average.
-const LEAST_GAIN: f32 = 0.1;
+const LEAST_GAIN: f32 = 0.15;
+/// Below this mean distance, eddies stand out.
+const CALM: f32 = 3.0;
 
 #[derive(Debug)]
 pub(super) struct Descent<'a> {
@@ -31,7 +33,7 @@ pub(super) struct Descent<'a> {
 }
 
 impl Descent<'_> {
-    /// On a rectangle, this ends at the goal. Elsewhere it may leave some tiles out of place.
+    /// This may leave a few tiles out of place, or many on a board that is no rectangle.
     pub fn run(&mut self) -> Result<(), Halt> {
         let (map, task, gauge) = (self.map, self.task, self.gauge);
         let mut order = map.spread(&[task.end]).0;
@@ -41,23 +43,31 @@ impl Descent<'_> {
         let mut reduction = map.grid.as_ref().map(|grid| Reduction::new(map, grid, task, blank));
         let order = reduction.as_ref().map_or(&order, |reduction| &reduction.order);
         let mut scorer = Scorer::new(map, task, gauge, order);
-        scorer.pull = self.style.focus;
         // The beam may undo what was forced, so each time it is forced further.
-        let mut forced = 0;
-        while let Some(placed) = self.focus(&mut scorer)? {
-            let Some(reduction) = &mut reduction else {
-                if placed == scorer.order.len() {
-                    break;
-                }
-                scorer.skip(placed);
-                continue;
+        let (mut forced, mut known) = (0, 0);
+        let mut urgency = 1.0f32;
+        loop {
+            scorer.pull = self.style.focus(urgency);
+            let Some(placed) = self.focus(&mut scorer, known)? else { break };
+            // A beam that places nothing by itself is drawn away by other gains.
+            urgency = match placed.checked_sub(known.saturating_add(2)) {
+                Some(more) => (urgency * 0.8f32.powi(i32::from(more) + 1)).max(1.0),
+                None => (urgency * 1.5).min(8.0),
             };
+            self.pace.expect(focus_layers(map, scorer.order.len() - usize::from(placed)));
+            let Some(&next) = scorer.order.get(usize::from(placed)) else { break };
             forced = forced.max(placed);
-            let Some(&last) = scorer.order.get(forced) else {
-                return reduction.finish(&mut self.position, &mut self.limits);
-            };
-            reduction.fill(&mut self.position, last, &mut self.limits)?;
+            let Some(&last) = scorer.order.get(usize::from(forced)) else { break };
             forced += 1;
+            if let Some(reduction) = &mut reduction {
+                // The beam takes no care of free tiles.
+                let first =
+                    if scorer.order.len() + 1 < map.len() { reduction.order[0] } else { next };
+                reduction.fill(&mut self.position, [first, last], &mut self.limits)?;
+            } else {
+                forced -= self.run_errands(&mut scorer, placed..forced)?;
+            }
+            known = placed;
         }
         Ok(())
     }
@@ -66,6 +76,11 @@ impl Descent<'_> {
     fn distance(&self) -> f32 {
         let gap = self.task.gap(&self.position, |from, to| self.gauge.distance(from, to));
         gap as f32 / self.map.len() as f32
+    }
+
+    fn rematch(&mut self) {
+        let distance = |from, to| self.gauge.distance(from, to);
+        self.task.rematch(&mut self.position, TRIES[0], distance, self.limits.watch);
     }
 
     fn advance(&mut self, scorer: &Scorer<'_>) -> Result<Layer, Halt> {
@@ -79,53 +94,77 @@ impl Descent<'_> {
         let mut scorer = Scorer::new(map, task, gauge, order);
         let mut distance = self.distance();
         while distance > self.style.near {
-            let (route, steps) = (sweep::route(map, self.position.blank), self.position.walk.len());
-            let stiffness = self.style.stiffness * distance;
+            // Free tiles would be turned for nothing.
+            let is_mostly_bound = 10 * scorer.order.len() > 9 * map.len();
+            if let Some(grid) = map.grid.as_ref().filter(|_| distance < CALM && is_mostly_bound) {
+                eddies::unwind(map, grid, &mut self.position, self.limits.watch)?;
+                distance = self.distance();
+            }
+            let guides = sweep::guides(
+                map,
+                gauge,
+                task,
+                &self.position,
+                map.len() as f32 * self.style.dwell,
+            );
+            let (layers, steps) = (guides.len(), self.position.walk.len());
             if let Some(grid) = &map.grid {
                 scorer.slope = sweep::slope(map, grid, gauge, task, &self.position);
             }
-            let layers = (map.len() as f32 * self.style.dwell) as usize;
-            self.beam.restart(&self.position, scorer.root(&self.position));
-            for layer in 0..layers {
-                scorer.pull = Pull::Guide { cell: route[layer * route.len() / layers], stiffness };
+            self.beam.restart(&self.position, scorer.root(&self.position, 0));
+            for (cell, local) in guides {
+                let stiffness = self.style.stiffness * distance.max(local);
+                scorer.pull = Pull::Guide { cell, stiffness };
                 match self.advance(&scorer)? {
                     Layer::Solved => return Ok(()),
                     Layer::Grown(_) => {}
-                    Layer::Spent => self.beam.restart(&self.position, scorer.root(&self.position)),
+                    Layer::Spent => {
+                        self.beam.restart(&self.position, scorer.root(&self.position, 0))
+                    }
                 }
             }
             self.beam.choose(&mut self.position);
+            self.rematch();
             let before = std::mem::replace(&mut distance, self.distance());
-            if before - distance < LEAST_GAIN * self.style.dwell {
+            if before - distance < LEAST_GAIN * layers as f32 / map.len() as f32 {
                 while self.position.walk.len() > steps {
-                    self.position.retreat(map);
+                    self.position.retreat(map, drop);
                 }
                 break;
             }
+            let sweeps = (distance - self.style.near).max(0.0) / (before - distance);
+            self.pace.expect(f64::from(sweeps) * layers as f64 + focus_layers(map, map.len()));
         }
         Ok(())
     }
 
-    /// Runs the beam until it meets the goal, or else stalls with this many tiles placed.
-    fn focus(&mut self, scorer: &mut Scorer<'_>) -> Result<Option<usize>, Halt> {
-        let root = scorer.root(&self.position);
+    /// Runs the beam until it meets the goal, or else stalls with this many tiles placed. At
+    /// least `known` are at the start.
+    fn focus(&mut self, scorer: &mut Scorer<'_>, known: u16) -> Result<Option<u16>, Halt> {
+        let root = scorer.root(&self.position, known);
         if scorer.is_solved(root) {
             return Ok(None);
         }
         self.beam.restart(&self.position, root);
         let (mut above_record, mut idle) = (-root.score, 0);
+        let mut layers = 0;
         while idle < self.style.patience {
             match self.advance(scorer)? {
                 Layer::Solved => return Ok(None),
                 Layer::Grown(change) => (above_record, idle) = (above_record + change, idle + 1),
                 Layer::Spent => break,
             }
+            layers += 1;
             if above_record < -0.01 {
                 (above_record, idle) = (0.0, 0);
             }
         }
-        self.beam.choose(&mut self.position);
-        (0..idle).for_each(|_| self.position.retreat(self.map));
-        Ok(Some(scorer.placed(&self.position, 0).into()))
+        let mut placed = self.beam.choose(&mut self.position).map_or(0, |node| node.placed);
+        placed = scorer.placed(&self.position, placed);
+        // Gains that place no tile would be undone by the way back to the one that is next.
+        for _ in 0..if placed > root.placed { idle } else { layers } {
+            self.position.retreat(self.map, |cell| placed = placed.min(scorer.rank(cell)));
+        }
+        Ok(Some(scorer.placed(&self.position, placed)))
     }
 }

@@ -45,6 +45,15 @@ impl Map {
         &self.ends[self.starts[cell] as usize..self.starts[cell + 1] as usize]
     }
 
+    /// The place of a step among the neighbours of all the cells.
+    #[inline]
+    pub fn edge(&self, from: Cell, to: Cell) -> usize {
+        // A sum, as a search would take a branch that cannot be foreseen.
+        let indexes =
+            self.around(from).iter().enumerate().map(|(i, &cell)| i * usize::from(cell == to));
+        self.starts[usize::from(from)] as usize + indexes.sum::<usize>()
+    }
+
     pub fn slides_lines(&self) -> bool {
         self.compass.is_some()
     }
@@ -61,17 +70,6 @@ impl Map {
     pub fn beyond(&self, from: Cell, to: Cell) -> Option<Cell> {
         let way = self.direction(from, to)?;
         Some(self.compass.as_ref()?[usize::from(to)][way as usize]).filter(|&cell| cell != NOWHERE)
-    }
-
-    /// The moves of a walk of the blank, each as the cells that it passes, both ends included.
-    pub fn moves<'a>(&'a self, mut walk: &'a [Cell]) -> impl Iterator<Item = &'a [Cell]> {
-        std::iter::from_fn(move || {
-            let is_straight = |cells: &&[Cell]| self.beyond(cells[0], cells[1]) == Some(cells[2]);
-            let steps = 1 + walk.windows(3).take_while(is_straight).count();
-            let passed = walk.get(..=steps)?;
-            walk = &walk[steps..];
-            Some(passed)
-        })
     }
 
     /// The cells that `sources` reach, nearest first, and the distance of every cell, which is

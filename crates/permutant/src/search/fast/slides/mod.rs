@@ -6,6 +6,8 @@
 mod beam;
 mod construction;
 mod descent;
+mod eddies;
+mod errand;
 mod floor;
 mod gauge;
 mod grid;
@@ -49,6 +51,8 @@ const TRIES: [usize; 2] = [20, 200];
 pub(super) struct Slides {
     board: SlidingBoard,
     map: Map,
+    /// The move for each edge of the map.
+    steps: Vec<Move>,
     /// For each direction, the moves that slide two tiles, three, and so on.
     lines: [Vec<Move>; 4],
     context: Arc<Context>,
@@ -62,12 +66,14 @@ impl Slides {
         let (moves, mut lines) = (board.puzzle.moves(), [const { Vec::new() }; 4]);
         for way in Direction::ALL {
             let line = |tiles| moves.doing(&Action::Line(way, tiles));
-            let is_searched = |line: &Move| moves.rules[line.index()].searched;
-            lines[way as usize] = (2..).map_while(line).take_while(is_searched).collect();
+            lines[way as usize] = (2..).map_while(line).collect();
         }
-        let compass = board.puzzle.board()?.compass.as_deref().filter(|_| board.slides_lines());
+        // Where `--moves` leaves out any line, none is used.
+        let is_searched = |line: &Move| moves.rules[line.index()].searched;
+        let slides_lines = board.slides_lines() && lines.iter().flatten().all(is_searched);
+        let compass = board.puzzle.board()?.compass.as_deref().filter(|_| slides_lines);
         let map = Map::new(&board.neighbours, compass);
-        Some(Self { board, map, lines, context: context.clone() })
+        Some(Self { steps: board.moves.concat(), board, map, lines, context: context.clone() })
     }
 
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
@@ -76,7 +82,7 @@ impl Slides {
         let mut position = task.start.clone();
         let limits = &mut Limits::new(query.watch, &self.context.budget)?;
         construction::finish(&self.board, &self.map, &task, &mut position, limits)?;
-        if let Some(walk) = task.cut(position.walk) {
+        if let Some(walk) = task.cut(position) {
             self.offer(&walk, best);
         }
         Ok(())
@@ -139,7 +145,7 @@ impl Slides {
         for pattern in &query.goal.patterns {
             let Some(mut task) = task(pattern)? else { continue };
             let mut start = task.start.clone();
-            task.rematch(&mut start, tries, distance, query.watch)?;
+            task.rematch(&mut start, tries, distance, query.watch);
             task.start = start;
             let gap = task.gap(&task.start, distance);
             if nearest.as_ref().is_none_or(|nearest| gap < nearest.0) {
@@ -150,16 +156,19 @@ impl Slides {
     }
 
     fn offer(&self, walk: &[Cell], best: &Best<'_>) {
-        let name = |cells: &[Cell]| match self.map.direction(cells[0], cells[1]) {
-            Some(way) if cells.len() > 2 => self.lines[way as usize].get(cells.len() - 3).copied(),
-            _ => {
-                let index = self.map.around(cells[0]).iter().position(|&next| next == cells[1])?;
-                Some(self.board.moves[usize::from(cells[0])][index])
+        let (mut moves, mut from) = (Vec::with_capacity(walk.len()), 0);
+        for (index, step) in walk.windows(2).enumerate() {
+            let next = walk.get(index + 2).copied();
+            if next.is_some() && self.map.beyond(step[0], step[1]) == next {
+                continue;
             }
-        };
-        if let Some(moves) = self.map.moves(walk).map(name).collect() {
-            best.offer(moves);
+            moves.push(match self.map.direction(step[0], step[1]) {
+                Some(way) if from < index => self.lines[way as usize][index - from - 1],
+                _ => self.steps[self.map.edge(step[0], step[1])],
+            });
+            from = index + 1;
         }
+        best.offer(moves);
     }
 }
 

@@ -21,6 +21,8 @@ pub(super) struct Pace {
     most_width: usize,
     width: usize,
     expected_layers: f64,
+    /// Whether that is from a whole run.
+    is_measured: bool,
     layers: usize,
     /// The seconds for a state.
     rate: f64,
@@ -31,13 +33,21 @@ pub(super) struct Pace {
 impl Pace {
     pub fn new(expected_layers: f64) -> Self {
         let stretch = (Instant::now(), 0);
-        Self { most_width: 0, width: 0, expected_layers, layers: 0, rate: FIRST_GUESS, stretch }
+        Self {
+            most_width: 0,
+            width: 0,
+            expected_layers,
+            is_measured: false,
+            layers: 0,
+            rate: FIRST_GUESS,
+            stretch,
+        }
     }
 
     /// The width at which a whole run would take `time`.
     pub fn width_for(&self, time: Duration) -> usize {
         let layers_left =
-            (self.expected_layers - self.layers as f64).max(self.expected_layers / 12.0);
+            (self.expected_layers - self.layers as f64).max(self.expected_layers / 30.0);
         ((time.as_secs_f64() / self.rate / layers_left) as usize).saturating_sub(OVERHEAD)
     }
 
@@ -49,6 +59,14 @@ impl Pace {
     /// The next run is expected to be a little shorter than this one, as it will be wider.
     pub fn finish(&mut self) {
         self.expected_layers = (0.9 * std::mem::take(&mut self.layers) as f64).max(10.0);
+        self.is_measured = true;
+    }
+
+    /// Takes a new guess at the layers that are left, unless a whole run has shown better.
+    pub fn expect(&mut self, layers: f64) {
+        if !self.is_measured {
+            self.expected_layers = self.layers as f64 + layers;
+        }
     }
 
     pub fn planned_width(&self) -> usize {

@@ -71,11 +71,12 @@ impl Position {
         self.walk.iter().rev().nth(1).copied()
     }
 
-    /// Takes back the last move.
-    pub fn retreat(&mut self, map: &Map) {
+    /// Takes back the last move, and shows each cell that the blank comes to.
+    pub fn retreat(&mut self, map: &Map, mut visit: impl FnMut(Cell)) {
         while let Some(cell) = self.previous() {
             let onward = map.beyond(self.blank, cell);
             self.step(cell);
+            visit(cell);
             if onward != self.previous() {
                 return;
             }

@@ -43,15 +43,15 @@ impl<'a> Reduction<'a> {
         Self { map, grid, task, order, ranks, ends_line, spare, scout: Scout::new(map), locked: 0 }
     }
 
-    /// Fills every cell up to `last`.
+    /// Fills every cell up to `last`. Those before `first` must be filled already.
     pub fn fill(
         &mut self,
         position: &mut Position,
-        last: Cell,
+        [first, last]: [Cell; 2],
         limits: &mut Limits<'_>,
     ) -> Result<(), Halt> {
         let square = self.order.len() as u16 - 4;
-        for rank in 0..=self.rank(last).min(square) {
+        for rank in self.rank(first).min(square)..=self.rank(last).min(square) {
             let cell = self.order[usize::from(rank)];
             if position.tile(cell) == cell && rank < square {
                 continue;
@@ -73,7 +73,7 @@ impl<'a> Reduction<'a> {
     }
 
     pub fn finish(&mut self, position: &mut Position, limits: &mut Limits<'_>) -> Result<(), Halt> {
-        self.fill(position, self.task.end, limits)
+        self.fill(position, [self.order[0], self.task.end], limits)
     }
 
     #[inline]

@@ -5,6 +5,12 @@ use super::map::{Cell, Map, NOWHERE};
 use super::position::Position;
 use super::task::Task;
 
+/// With this many cells wrong, the beam is sure to stall before the goal, and they are not counted.
+const FAR: usize = 1500;
+
+/// Tiles that do not count all look alike to the hash.
+const FREE_KEY: u64 = 0x2545_f491_4f6c_dd1d;
+
 /// What the beam knows of a state. All is kept up step by step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
@@ -14,7 +20,8 @@ pub(super) struct Node {
     pub score: f32,
     /// How many tiles at the head of the order are home.
     pub placed: u16,
-    wrong: u16,
+    /// How many cells differ from the goal, or more. Only a focused beam keeps count.
+    wrong: u32,
 }
 
 impl Node {
@@ -38,6 +45,9 @@ pub(super) enum Pull {
         /// For each step from that tile to its home.
         carry: f32,
     },
+    /// The tile of this rank, which is to go home and leave those before it there. No other counts,
+    /// so that there are few states.
+    Errand { rank: u16 },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,63 +69,104 @@ pub(super) struct Scorer<'a> {
     tiles: Vec<Tile>,
     /// For each cell. A hash is the sum of each tile's key times its cell's mark.
     marks: Vec<u64>,
+    /// How many have been taken out of the order.
+    pub skipped: usize,
     restarts: u64,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(map: &Map, task: &'a Task, gauge: &'a Gauge, order: &[Cell]) -> Self {
         let order: Vec<Cell> = order.iter().copied().filter(|&tile| task.is_bound(tile)).collect();
-        let mut tiles = vec![Tile { key: scatter(0), weight: 0.0, rank: NOWHERE }; map.len()];
+        let mut tiles = vec![Tile { key: FREE_KEY, weight: 0.0, rank: NOWHERE }; map.len()];
         for (rank, &tile) in map.cells().zip(&order) {
             tiles[usize::from(tile)] =
                 Tile { key: scatter(u64::from(tile) + 1), weight: 1.0, rank };
         }
         let marks = map.cells().map(|cell| scatter(u64::from(cell) << 32 | 1 << 20)).collect();
         let pull = Pull::Guide { cell: task.end, stiffness: 0.0 };
-        Self { task, gauge, pull, slope: vec![0.0; map.len()], order, tiles, marks, restarts: 0 }
+        Self {
+            task,
+            gauge,
+            pull,
+            slope: vec![0.0; map.len()],
+            order,
+            tiles,
+            marks,
+            skipped: 0,
+            restarts: 0,
+        }
     }
 
     /// Takes the tile of rank `placed` out of the order, though it keeps its price.
     pub fn skip(&mut self, placed: usize) {
         let skipped = self.order.remove(placed);
         self.tiles[usize::from(skipped)].rank = NOWHERE;
+        self.skipped += 1;
         let later = &self.order[placed..];
         later.iter().for_each(|&tile| self.tiles[usize::from(tile)].rank -= 1);
     }
 
-    /// The node from which a beam starts. Its hashes have nothing to do with any earlier beam's.
-    pub fn root(&mut self, position: &Position) -> Node {
+    /// The node from which a beam starts, with at least `known` tiles placed. Its hashes have nothing
+    /// to do with any earlier beam's.
+    pub fn root(&mut self, position: &Position, known: u16) -> Node {
         self.restarts += 1;
-        let (placed, wrong) = (self.placed(position, 0), self.task.wrong(position) as u16);
-        let score = self.draw(position, placed);
+        let (task, placed) = (self.task, self.placed(position, known));
+        let is_wrong = |&&cell: &&Cell| task.misses(cell, position.label(position.tile(cell)));
+        let mut wrong = self.order[placed.into()..].iter().filter(is_wrong);
+        let wrong = match wrong.nth(task.wildcards.saturating_add(FAR)) {
+            Some(_) => u32::MAX / 2,
+            None => task.wrong(position) as u32,
+        };
+        let score = self.draw(position, placed, position.blank);
         Node { hash: scatter(!self.restarts), potential: 0.0, score, placed, wrong }
+    }
+
+    /// The most tiles that can be placed while the blank is in `cell`.
+    pub fn rank(&self, cell: Cell) -> u16 {
+        self.tiles[usize::from(cell)].rank
     }
 
     #[inline]
     pub fn is_solved(&self, node: Node) -> bool {
-        usize::from(node.wrong) <= self.task.wildcards
+        match self.pull {
+            Pull::Errand { rank } => node.placed > rank,
+            _ => node.wrong as usize <= self.task.wildcards,
+        }
     }
 
-    /// Takes the blank to `cell`, with no record, and gives the node for that.
+    /// The node for a step of the blank to `cell`. `position` is left as it was.
     #[inline(always)]
-    pub fn peek(&self, position: &mut Position, node: Node, cell: Cell) -> Node {
+    pub fn after(&self, position: &mut Position, mut node: Node, cell: Cell) -> Node {
         let (gap, home) = (position.blank, position.tile(cell));
-        let tile = self.tiles[usize::from(home)];
-        let (Node { mut placed, mut wrong, .. }, mut reward) = (node, 0.0);
-        if let Pull::Focus { reward: each, .. } = self.pull {
-            wrong = wrong.wrapping_add_signed(self.task.change(position, cell) as i16);
-            reward = each;
+        let mut tile = self.tiles[usize::from(home)];
+        if let Pull::Errand { rank } = self.pull {
+            tile.weight = if tile.rank < rank { 2.0 } else { 0.0 };
+            tile.key = if tile.rank <= rank { tile.key } else { FREE_KEY };
         }
-        position.peek(cell);
         let price = |cell| self.gauge.price(home, cell);
-        let mut potential = node.potential + tile.weight * (price(gap) - price(cell));
-        if reward > 0.0 && tile.rank <= placed {
-            placed = self.placed(position, tile.rank);
-            potential += reward * (f32::from(node.placed) - f32::from(placed));
-        }
+        node.potential += tile.weight * (price(gap) - price(cell));
         let shift = self.marks[usize::from(gap)].wrapping_sub(self.marks[usize::from(cell)]);
-        let hash = node.hash.wrapping_add(tile.key.wrapping_mul(shift));
-        Node { hash, potential, score: potential + self.draw(position, placed), placed, wrong }
+        node.hash = node.hash.wrapping_add(tile.key.wrapping_mul(shift));
+        let (reward, is_watched) = match self.pull {
+            Pull::Guide { .. } => (0.0, false),
+            Pull::Errand { rank } => (0.0, tile.rank <= rank),
+            Pull::Focus { reward, .. } => {
+                node.wrong =
+                    node.wrong.wrapping_add_signed(self.task.change(position, cell) as i32);
+                (reward, tile.rank <= node.placed)
+            }
+        };
+        if is_watched {
+            position.peek(cell);
+            let placed = self.placed(position, tile.rank.min(node.placed));
+            node.potential += reward * (f32::from(node.placed) - f32::from(placed));
+            node.placed = placed;
+            node.score = node.potential + self.draw(position, placed, cell);
+            position.peek(gap);
+            return node;
+        }
+        node.score = node.potential + self.draw(position, node.placed, cell);
+        node
     }
 
     /// The tiles before `known` are home.
@@ -126,19 +177,23 @@ impl<'a> Scorer<'a> {
     }
 
     #[inline(always)]
-    fn draw(&self, position: &Position, placed: u16) -> f32 {
+    fn draw(&self, position: &Position, placed: u16, blank: Cell) -> f32 {
         let distance = |from, to| self.gauge.distance(from, to) as f32;
         match self.pull {
             Pull::Guide { cell, stiffness } => {
-                stiffness * distance(cell, position.blank).powi(2)
-                    + self.slope[usize::from(position.blank)]
+                stiffness * distance(cell, blank).powi(2) + self.slope[usize::from(blank)]
+            }
+            Pull::Errand { rank } => {
+                let tile = self.order[usize::from(rank)];
+                let place = position.place(tile);
+                0.5 * distance(place, blank) + 2.0 * distance(tile, place)
             }
             Pull::Focus { fetch, carry, .. } => match self.order.get(usize::from(placed)) {
                 Some(&tile) => {
                     let place = position.place(tile);
-                    fetch * distance(place, position.blank) + carry * distance(tile, place)
+                    fetch * distance(place, blank) + carry * distance(tile, place)
                 }
-                None => fetch * distance(self.task.end, position.blank),
+                None => fetch * distance(self.task.end, blank),
             },
         }
     }

@@ -9,7 +9,7 @@ use super::gauge::Gauge;
 use super::map::Cell;
 use super::pace::Pace;
 use super::position::Limits;
-use super::style::Style;
+use super::style::{Style, focus_layers};
 use super::task::Task;
 use super::windows::Windows;
 use super::{Best, Slides, TRIES, construction};
@@ -22,9 +22,9 @@ const MOST_WIDTH: usize = 1 << 20;
 /// How many beams of the greatest width are run, if time is no object.
 const MOST_REPEATS: usize = 8;
 /// About what it takes to construct a solution and offer it, for each step that the tiles must go.
-const CONSTRUCTION: Duration = Duration::from_nanos(200);
+const CONSTRUCTION: Duration = Duration::from_nanos(100);
 /// The share of the time that is kept for the windows.
-const WINDOW_SHARE: f64 = 0.06;
+const WINDOW_SHARE: f64 = 0.04;
 const SPANS: [usize; 6] = [18, 30, 24, 42, 36, 60];
 
 #[derive(Debug)]
@@ -40,8 +40,9 @@ impl Series<'_> {
     pub fn run(&self, lane: usize) -> Result<(), Halt> {
         let Slides { map, context, .. } = self.slides;
         let gap = self.task.gap(&self.task.start, |from, to| self.gauge.distance(from, to)) as f64;
-        let steps = 2.0 * gap + 10.0 * gap.min(map.len() as f64) + 10.0;
-        let mut pace = Pace::new(if map.slides_lines() { steps / 2.0 } else { steps });
+        let sweeps = if map.slides_lines() { 0.25 } else { 1.6 } * gap;
+        let layers = sweeps + focus_layers(map, map.len().min(gap as usize));
+        let mut pace = Pace::new(layers);
         let share = context.budget.limit() / 2 / context.threads.total() as u64;
         let most_width = ((share / BYTES_FOR_A_STATE) as usize).clamp(FIRST_WIDTH, MOST_WIDTH);
         let (mut width, mut repeats) = (FIRST_WIDTH, 0);
@@ -84,9 +85,9 @@ impl Series<'_> {
         let has_pruned = beam.has_pruned;
         drop(beam);
         limits.watch = watch;
-        task.rematch(&mut position, TRIES[0], |from, to| gauge.distance(from, to), watch)?;
+        task.rematch(&mut position, TRIES[0], |from, to| gauge.distance(from, to), watch);
         construction::finish(&slides.board, map, task, &mut position, &mut limits)?;
-        if let Some(walk) = task.cut(position.walk) {
+        if let Some(walk) = task.cut(position) {
             slides.offer(&walk, self.best);
             self.polish(walk);
         }

@@ -18,33 +18,51 @@ pub(super) struct Style {
     pub dwell: f32,
     /// Of the spring that leads the blank, for each step of the mean distance.
     pub stiffness: f32,
-    pub focus: Pull,
+    /// Of [`Pull::Focus`].
+    weights: [f32; 3],
     /// After this many layers with no better state, the beam has stalled.
     pub patience: usize,
 }
 
 impl Style {
     pub fn new(map: &Map, width: usize, variant: usize) -> Self {
+        let is_compact =
+            map.grid.as_ref().is_some_and(|grid| grid.size.iter().all(|&side| side <= 10));
         let (factor, is_small) = (FACTORS[variant % FACTORS.len()], map.len() < FEW_CELLS);
-        let [reward, fetch, carry] = match (width < NARROW, is_small) {
-            (true, false) => [12.0, 2.5, 2.0],
+        let weights = match (width < NARROW, is_small) {
+            (true, false) => [6.0, 1.5, 1.5],
             (false, true) => [2.0, 1.2, 0.0],
             _ => [3.0, 2.0, 0.0],
         }
         .map(|weight: f32| weight * factor);
-        let stiffness = (0.05 + 0.7 / width as f32) * factor;
+        let stiffness = (0.06 + 0.6 / width as f32) * factor;
         let (near, dwell, stiffness) = match (map.slides_lines(), map.grid.is_some()) {
-            (true, _) => (2.0, 0.5, stiffness / 20.0),
-            (false, true) => (3.0, 1.3, stiffness),
+            (true, _) => (1.8, 0.5, stiffness / 20.0),
+            (false, true) => (1.7, 1.0, stiffness),
             // The spring must hold the blank against a slope that is not charged for.
-            (false, false) => (3.0, 1.5, stiffness + 0.15),
+            (false, false) => (2.0, 1.2, stiffness + 0.15),
         };
         Self {
-            near: if is_small { f32::INFINITY } else { near },
+            near: if is_small || (is_compact && width > 5 * NARROW) { f32::INFINITY } else { near },
             dwell,
             stiffness,
-            focus: Pull::Focus { reward, fetch, carry },
+            weights,
             patience: if width < NARROW { 10 } else { 20 },
         }
     }
+
+    pub fn focus(&self, urgency: f32) -> Pull {
+        let [reward, fetch, carry] = self.weights.map(|weight| weight * urgency);
+        Pull::Focus { reward, fetch, carry }
+    }
+}
+
+/// About how many layers it takes to place `tiles` that are near their homes.
+pub(super) fn focus_layers(map: &Map, tiles: usize) -> f64 {
+    let each = match (&map.grid, map.slides_lines()) {
+        (None, _) => 50.0,
+        (_, true) => 8.0,
+        (_, false) => 18.0,
+    };
+    (tiles + 1) as f64 * each
 }

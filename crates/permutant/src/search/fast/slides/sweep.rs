@@ -9,8 +9,50 @@ use super::task::Task;
 /// How far apart the rows of a route are.
 const BREADTH: i32 = 3;
 
+/// Where the blank is led in each of about `layers`, and how far from home the tiles there are. It
+/// lingers where neighbouring tiles have homes far apart, as there is most to gain there. Led evenly,
+/// it would leave the middle of the board for last.
+pub(super) fn guides(
+    map: &Map,
+    gauge: &Gauge,
+    task: &Task,
+    position: &Position,
+    layers: f32,
+) -> Vec<(Cell, f32)> {
+    let route = route(map, position.blank);
+    let along = |measure: &dyn Fn(Cell, Cell) -> u32| {
+        let near = |&cell: &Cell| {
+            let around = map.around(cell);
+            around.iter().map(|&next| measure(cell, next)).sum::<u32>() as f32
+                / around.len().max(1) as f32
+        };
+        let values: Vec<f32> = route.iter().map(near).collect();
+        let smoothed = |index: usize| {
+            let part = &values[index.saturating_sub(2)..values.len().min(index + 3)];
+            part.iter().sum::<f32>() / part.len() as f32
+        };
+        (0..route.len()).map(smoothed).collect::<Vec<_>>()
+    };
+    let away = |cell: Cell| match position.tile(cell) {
+        tile if task.is_bound(tile) => gauge.distance(tile, cell),
+        _ => 0,
+    };
+    let disorder = along(&|cell, next| {
+        let apart = gauge.distance(position.tile(cell), position.tile(next));
+        (apart - 1).min(away(cell) + away(next))
+    });
+    let distances = along(&|_, next| away(next));
+    let scale = layers / disorder.iter().sum::<f32>().max(1.0);
+    let (least, mut due, mut guides) = ((layers / route.len() as f32).min(1.0), 0.0, Vec::new());
+    for ((&cell, disorder), distance) in route.iter().zip(disorder).zip(distances) {
+        due += least.max(disorder * scale);
+        guides.resize(due as usize, (cell, distance));
+    }
+    guides
+}
+
 /// A route that passes near every cell, and starts near `blank`.
-pub(super) fn route(map: &Map, blank: Cell) -> Vec<Cell> {
+fn route(map: &Map, blank: Cell) -> Vec<Cell> {
     let Some(grid) = &map.grid else { return wandering(map, blank) };
     // Short bands keep the ends of a long board from waiting.
     let axis = usize::from(grid.size[1] > grid.size[0]);

@@ -1,9 +1,12 @@
 //! A goal made exact: every tile is given a home that it can reach.
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 use super::map::Cell;
 use super::position::Position;
 use crate::puzzle::Label;
-use crate::resources::{Halt, Watch};
+use crate::resources::Watch;
 
 #[derive(Debug)]
 pub(super) struct Task {
@@ -52,9 +55,14 @@ impl Task {
         misses(gap, tile) + misses(cell, blank) - misses(gap, blank) - misses(cell, tile)
     }
 
-    /// `walk` up to where it first meets the goal, if it does.
-    pub fn cut(&self, mut walk: Vec<Cell>) -> Option<Vec<Cell>> {
-        let mut position = self.start.clone();
+    /// The walk to `end`, up to where it first meets the goal, if it does.
+    pub fn cut(&self, end: Position) -> Option<Vec<Cell>> {
+        let tiles_differ =
+            end.labels.iter().any(|&label| usize::from(label) + 1 == end.labels.len());
+        if tiles_differ && self.wildcards == 0 && !self.wants.contains(&None) {
+            return (self.wrong(&end) == 0).then_some(end.walk);
+        }
+        let (mut position, mut walk) = (self.start.clone(), end.walk);
         let (mut wrong, mut length) = (self.wrong(&position), 1);
         while wrong > self.wildcards {
             let &cell = walk.get(length)?;
@@ -79,14 +87,14 @@ impl Task {
 
     /// Lets tiles that are alike exchange homes, wherever that lowers the sum of the squares of
     /// their distances. Squares, because a file of tiles that each go one step is the cheapest to
-    /// move. Each is tried with at most `tries` others.
+    /// move. Each is tried with at most `tries` others, and with fewer once `watch` objects.
     pub fn rematch(
         &self,
         position: &mut Position,
         tries: usize,
         distance: impl Fn(Cell, Cell) -> u32,
         watch: Watch<'_>,
-    ) -> Result<(), Halt> {
+    ) {
         let square = |tile, cell| i64::from(distance(tile, cell)).pow(2);
         let if_bound = |tile, cell| if self.is_free(tile) { 0 } else { square(tile, cell) };
         let labels = position.labels.clone();
@@ -94,19 +102,20 @@ impl Task {
             let (mut tiles, mut swaps) = (pool.tiles.clone(), Swaps::default());
             tiles.sort_by_key(|&tile| position.label(tile));
             for alike in tiles.chunk_by(|&a, &b| labels[usize::from(a)] == labels[usize::from(b)]) {
-                swaps.improve(position, alike, tries, if_bound, watch)?;
+                if alike.len() > 1 {
+                    swaps.improve(position, alike, tries, if_bound, watch);
+                }
             }
             tiles.retain(|&tile| self.is_free(tile));
             if tiles.len() > 1 {
                 // Two free tiles mend the parity at no cost.
                 swaps.cheapest = None;
-                swaps.improve(position, &tiles, tries, square, watch)?;
+                swaps.improve(position, &tiles, tries, square, watch);
             }
             if let Some((_, one, other)) = swaps.cheapest.filter(|_| swaps.is_odd && pool.is_even) {
                 position.rename(one, other);
             }
         }
-        Ok(())
     }
 }
 
@@ -125,16 +134,19 @@ impl Swaps {
         tries: usize,
         cost: impl Fn(Cell, Cell) -> i64,
         watch: Watch<'_>,
-    ) -> Result<(), Halt> {
+    ) {
         let count = tiles.len();
-        let rounds = tries.min(4 * count);
-        let mut cheapest = None;
-        for round in (0..rounds).filter(|_| count > 1) {
-            if count > 32 {
-                watch.check()?;
+        let rounds = tries.min(2 * count);
+        let (mut cheapest, mut rng) = (None, ChaCha8Rng::seed_from_u64(position.walk.len() as u64));
+        for round in 0..rounds {
+            if round > 0 && count > 32 && watch.check().is_err() {
+                break;
             }
-            // A prime stride mixes near partners with far ones, and comes to them all.
-            let offset = 1 + round * 7919 % (count - 1);
+            // Tiles that are near in the list have homes that are near, so every scale is tried.
+            let offset = match count <= tries {
+                true => 1 + round % (count - 1),
+                false => ((count - 1) as f64).powf(rng.random::<f64>().sqrt()) as usize,
+            };
             for (&one, &other) in tiles.iter().zip(tiles[offset..].iter().chain(tiles)) {
                 let (here, there) = (position.place(one), position.place(other));
                 let harm =
@@ -149,6 +161,5 @@ impl Swaps {
             }
         }
         self.cheapest = self.cheapest.into_iter().chain(cheapest).min();
-        Ok(())
     }
 }

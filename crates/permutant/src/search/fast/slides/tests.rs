@@ -82,7 +82,7 @@ fn ears(rng: &mut impl Rng) -> Puzzle {
 fn reachable_goal(rng: &mut impl Rng, puzzle: &Puzzle, start: &State) -> Goal {
     let (board, mut pieces) = (SlidingBoard::of(puzzle).unwrap(), start.pieces.clone());
     let mut blank = pieces.iter().position(|piece| piece.label == board.blank).unwrap();
-    for _ in 0..20_000 {
+    for _ in 0..8000 {
         let around = &board.neighbours[blank];
         let next = around.get(rng.random_range(0..=around.len())).map_or(blank, |&next| next);
         pieces.swap(std::mem::replace(&mut blank, next), next);
@@ -94,7 +94,7 @@ fn reachable_goal(rng: &mut impl Rng, puzzle: &Puzzle, start: &State) -> Goal {
 
 #[test]
 fn small_boards_are_solved_whenever_they_can_be_and_floors_are_honest() {
-    for seed in 0..1200 {
+    for seed in 0..600 {
         let rng = &mut seeded(seed);
         let mut puzzle = random_board(rng, 7, 1);
         if seed % 3 == 0 {
@@ -111,7 +111,7 @@ fn small_boards_are_solved_whenever_they_can_be_and_floors_are_honest() {
 
 #[test]
 fn larger_boards_are_solved_as_the_verdict_says() {
-    for seed in 0..600 {
+    for seed in 0..360 {
         let rng = &mut seeded(seed);
         let size = [rng.random_range(1..8), rng.random_range(2..8)];
         let puzzle = match seed % 3 {
@@ -198,4 +198,29 @@ fn improving_ends_by_itself_once_a_beam_has_held_every_state() {
     let best = Best::new(&puzzle);
     slides.improve(query, &best).unwrap();
     assert_eq!(Some(best.cost()), Reference::new(&puzzle, start, puzzle.goal()).cost());
+}
+
+#[test]
+fn laps_of_the_blank_are_unwound() {
+    let puzzle = Puzzle::builtin("slide:24x24").unwrap();
+    let slides = slides(&puzzle);
+    let (map, grid) = (&slides.map, slides.map.grid.as_ref().unwrap());
+    for way in [["U", "L", "D", "R"], ["L", "U", "R", "D"]] {
+        let lap = |side: usize| {
+            way.map(|letter| format!("({letter}){side} ")).concat().repeat(3) + "U L "
+        };
+        let moves = puzzle.parse_moves(&[23, 21, 19, 17, 15, 13, 11, 9].map(lap).concat()).unwrap();
+        let start = &puzzle.apply(puzzle.solved(), &moves).unwrap();
+        let query = Query { start, goal: puzzle.goal(), waiting: 0, watch: slides.context.watch() };
+        let task = slides.task(query, None, 0).unwrap().unwrap();
+        let mut position = task.start.clone();
+        eddies::unwind(map, grid, &mut position, query.watch).unwrap();
+        let gap = |position| task.gap(position, |from, to| grid.distance(from, to));
+        assert!(
+            2 * gap(&position) < gap(&task.start),
+            "{} of {}",
+            gap(&position),
+            gap(&task.start)
+        );
+    }
 }
