@@ -3,11 +3,12 @@
 //! It looks for a set of pairs of places that every move maps onto itself, but for a few. A pair is
 //! broken if it holds pieces that no pair holds in a goal, and a move can mend only those few.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::perm::{adjacencies, pair_image as image, parted_and_joined};
 use crate::space::outline::Outline;
 
 /// Two places, the lower first. The place after the last stands for one that nothing moves.
@@ -29,11 +30,6 @@ pub(crate) struct Gaps {
     broken: Vec<[u8; 256]>,
 }
 
-fn image(sources: &[u8], (a, b): Pair) -> Pair {
-    let (a, b) = (sources[usize::from(a)], sources[usize::from(b)]);
-    (a.min(b), a.max(b))
-}
-
 impl Gaps {
     /// `None` unless some set of pairs can give a bound of `least` or more.
     pub fn of(outline: &Outline, least: usize) -> Option<Self> {
@@ -42,38 +38,11 @@ impl Gaps {
         let with_fixed =
             |step| outline.on_places(step).into_iter().map(|p| p as u8).chain([fixed]).collect();
         let sources: Vec<Vec<u8>> = outline.moves.iter().map(with_fixed).collect();
-        let mended = |pairs: &BTreeSet<Pair>| {
-            let parted = |step: &Vec<u8>| {
-                pairs.iter().filter(|&&pair| !pairs.contains(&image(step, pair))).count()
-            };
-            sources.iter().map(parted).max().unwrap_or(0).max(1)
-        };
-        // The place that moves most often part from the first is no likely neighbour of it.
-        let mut seeds: Vec<u8> = (outline.orbits.first()?.turns as u8..fixed).collect();
-        seeds.sort_by_cached_key(|&p| {
-            sources.iter().filter(|s| (s[0] == 0) != (s[usize::from(p)] == p)).count()
-        });
-        let (mut pairs, worth) =
-            (BTreeSet::new(), |pairs: &BTreeSet<Pair>| 1000 * pairs.len() / mended(pairs));
-        for seed in seeds.into_iter().take(8) {
-            pairs = std::cmp::max_by_key(pairs, grow((0, seed), &sources, places), worth);
-            // No other seed could give much more.
-            if worth(&pairs) > 900 * places {
-                break;
-            }
-        }
-        let most = mended(&pairs);
+        let (mut pairs, most) = adjacencies(&sources, outline.orbits.first()?.turns as u8..fixed);
         if pairs.is_empty() || pairs.len() / most < least {
             return None;
         }
         complete(&mut pairs, &sources, most);
-        let change = |step: &Vec<u8>| {
-            let before: BTreeSet<Pair> = pairs.iter().map(|&pair| image(step, pair)).collect();
-            [
-                pairs.difference(&before).copied().collect(),
-                before.difference(&pairs).copied().collect(),
-            ]
-        };
         let mut broken = vec![[1; 256]; 256];
         for goal in outline.goals.iter().map(|goal| Self::contents(outline, goal)) {
             for (a, b) in pairs.iter().map(|&(a, b)| (goal[usize::from(a)], goal[usize::from(b)])) {
@@ -81,7 +50,7 @@ impl Gaps {
                 broken[usize::from(b)][usize::from(a)] = 0;
             }
         }
-        let changes = sources.iter().map(change).collect();
+        let changes = sources.iter().map(|step| parted_and_joined(&pairs, step)).collect();
         let pairs = pairs.into_iter().collect();
         let gaps = Self { pairs, mended: most as u32, changes, sources, broken };
         // Pairs that no move parts are never broken, so the test is a scramble.
@@ -165,32 +134,4 @@ fn complete(pairs: &mut BTreeSet<Pair>, sources: &[Vec<u8>], most: usize) {
             pairs.insert(pair);
         }
     }
-}
-
-/// Adds, one by one, the pair to which moves most often take those so far; and keeps as many as
-/// give the best bound.
-fn grow(seed: Pair, sources: &[Vec<u8>], most: usize) -> BTreeSet<Pair> {
-    // For each pair outside, the moves that lead to it; and for each move, the pairs that it loses.
-    let mut arrivals: HashMap<Pair, Vec<usize>> = HashMap::from([(seed, Vec::new())]);
-    let (mut order, mut lost, mut best) = (Vec::new(), vec![0; sources.len()], (0, 0));
-    let mut taken = BTreeSet::new();
-    while let Some(&pair) =
-        arrivals.iter().max_by_key(|(pair, moves)| (moves.len(), **pair)).map(|entry| entry.0)
-        && order.len() < most
-    {
-        arrivals.remove(&pair).into_iter().flatten().for_each(|step| lost[step] -= 1);
-        order.push(pair);
-        taken.insert(pair);
-        for (step, next) in sources.iter().map(|step| image(step, pair)).enumerate() {
-            if !taken.contains(&next) {
-                arrivals.entry(next).or_default().push(step);
-                lost[step] += 1;
-            }
-        }
-        best = best.max((
-            1000 * order.len() / lost.iter().copied().max().unwrap_or(0).max(1),
-            order.len(),
-        ));
-    }
-    order.into_iter().take(best.1).collect()
 }

@@ -1,23 +1,41 @@
 //! Search through a stabiliser chain for elements that take each point to an allowed image.
 
 use super::Tally;
-use super::chain::{Chain, Perm, compose, identity};
+use super::chain::{Chain, Level, Perm, compose, identity};
 use crate::resources::{Effort, Stop};
 
 /// What one call of `allows` is taken to cost.
 const STEPS_FOR_A_TEST: usize = 12;
+const STEPS_BEFORE_REBASING: u64 = 1 << 20;
 
 impl Chain {
-    /// Whether, for some element, `allows(point, image)` holds at every point.
-    pub fn has_element(
+    /// An element for which `allows(point, image)` holds at every point: the identity, if it does
+    /// for that. `order` gives the bases to start again with, should this chain's prove slow.
+    pub fn find(
         &self,
         allows: &impl Fn(usize, usize) -> bool,
+        order: impl FnOnce(&mut Effort<'_>) -> Result<Vec<u32>, Stop>,
         effort: &mut Effort<'_>,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Option<Perm>, Stop> {
         if !self.fixed.iter().all(|&point| allows(point as usize, point as usize)) {
-            return Ok(false);
+            return Ok(None);
         }
-        self.extends(identity(self.degree()), 0, allows, effort)
+        let mut trial = effort.with_steps(STEPS_BEFORE_REBASING);
+        let result = self.extended(identity(self.degree()), 0, allows, &mut trial);
+        effort.spend((STEPS_BEFORE_REBASING - trial.left()) as usize)?;
+        if result != Err(Stop::Spent) {
+            return result;
+        }
+        self.rebased(order(effort)?, effort)?.extended(identity(self.degree()), 0, allows, effort)
+    }
+
+    pub fn contains(&self, element: &[u32]) -> bool {
+        let step = |partial: Perm, level: &Level| {
+            let base = level.settled[0] as usize;
+            let fits = |perm: &&Perm| partial[perm[base] as usize] == element[base];
+            Some(compose(&partial, level.representatives.iter().find(fits)?))
+        };
+        self.levels.iter().try_fold(identity(self.degree()), step).is_some_and(|p| p == element)
     }
 
     /// Multiplies `tally` by the number of cosets of the elements that `allows`, which must form
@@ -33,7 +51,8 @@ impl Chain {
             for perm in &level.representatives[1..] {
                 let fits = |&point: &u32| allows(point as usize, perm[point as usize] as usize);
                 if level.settled.iter().all(fits) {
-                    orbit += usize::from(self.extends(perm.clone(), depth + 1, allows, effort)?);
+                    let whole = self.extended(perm.clone(), depth + 1, allows, effort)?;
+                    orbit += usize::from(whole.is_some());
                 }
             }
             tally.times(level.representatives.len());
@@ -42,17 +61,19 @@ impl Chain {
         Ok(())
     }
 
-    /// Whether `partial`, which is right for the levels before `first`, can be completed.
-    fn extends(
+    /// A completion of `partial`, which is right for the levels before `first`.
+    fn extended(
         &self,
         partial: Perm,
         first: usize,
         allows: &impl Fn(usize, usize) -> bool,
         effort: &mut Effort<'_>,
-    ) -> Result<bool, Stop> {
+    ) -> Result<Option<Perm>, Stop> {
         let mut stack = vec![(partial, 0)];
         while let Some(depth) = stack.len().checked_sub(1) {
-            let Some(level) = self.levels.get(first + depth) else { return Ok(true) };
+            let Some(level) = self.levels.get(first + depth) else {
+                return Ok(stack.pop().map(|(whole, _)| whole));
+            };
             let (partial, tried) = &mut stack[depth];
             let untried = &level.representatives[*tried..];
             let found = untried.iter().position(|perm| {
@@ -71,6 +92,6 @@ impl Chain {
                 None => drop(stack.pop()),
             }
         }
-        Ok(false)
+        Ok(None)
     }
 }

@@ -1,10 +1,12 @@
 //! Permutations of cells, with twists, and the groups that permutations generate.
 
+mod adjacency;
 mod backtrack;
 mod chain;
 mod tally;
 mod transform;
 
+pub(crate) use adjacency::{adjacencies, pair_image, parted_and_joined};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
 pub(crate) use tally::{Tally, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists};

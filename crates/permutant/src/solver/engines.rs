@@ -242,7 +242,7 @@ impl Engines {
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let watch = self.context.watch();
         if self.context.options.fast {
-            return self.fast().build_tables(goal, watch);
+            return self.fast().build_tables(watch);
         }
         if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
             return sliding.build_tables(goal, watch);

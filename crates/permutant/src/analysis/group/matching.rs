@@ -12,7 +12,7 @@ const MOST_CHOICES: usize = 1 << 12;
 
 /// The parity of a rearrangement of one orbit, and the sum of its twists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Residue {
+pub(crate) struct Residue {
     pub odd: bool,
     pub twist: usize,
 }

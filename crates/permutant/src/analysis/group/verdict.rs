@@ -6,8 +6,6 @@ use crate::analysis::Verdict;
 use crate::puzzle::{Goal, State, Want};
 use crate::resources::{Effort, Stop};
 
-/// Backtracking that takes longer than this starts again, with bases that suit the pattern.
-const STEPS_BEFORE_REBASING: u64 = 1 << 20;
 /// With wildcards, the most sets of cells that are left open in turn.
 const MOST_EXCUSES: f64 = 1e5;
 
@@ -32,14 +30,18 @@ impl Group {
             return Ok(Verdict::any(verdicts));
         }
         for (pattern, verdict) in goal.patterns.iter().zip(&mut verdicts) {
-            *verdict =
-                match (self.verdict_excusing(start, pattern, goal.wildcards, effort)?, &verdict) {
-                    (Verdict::Solvable, _) => return Ok(Verdict::Solvable),
-                    (Verdict::Unsolvable(_), Verdict::Unsolvable(reason)) => Verdict::Unsolvable(
-                        format!("{reason}; the wildcards are too few to cover that"),
-                    ),
-                    (verdict, _) => verdict,
-                };
+            *verdict = match (
+                self.excuse(start, pattern, goal.wildcards, effort)?
+                    .err()
+                    .unwrap_or(Verdict::Solvable),
+                &verdict,
+            ) {
+                (Verdict::Solvable, _) => return Ok(Verdict::Solvable),
+                (Verdict::Unsolvable(_), Verdict::Unsolvable(reason)) => Verdict::Unsolvable(
+                    format!("{reason}; the wildcards are too few to cover that"),
+                ),
+                (verdict, _) => verdict,
+            };
         }
         Ok(Verdict::any(verdicts))
     }
@@ -82,32 +84,29 @@ impl Group {
 
     fn meets(&self, constraint: &Constraint<'_>, effort: &mut Effort<'_>) -> Result<bool, Stop> {
         let allows = |to, from| constraint.allows(to, from);
-        let mut trial = effort.with_steps(STEPS_BEFORE_REBASING);
-        let result = self.chain.has_element(&allows, &mut trial);
-        effort.spend((STEPS_BEFORE_REBASING - trial.left()) as usize)?;
-        if result != Err(Stop::Spent) {
-            return result;
-        }
-        self.chain.rebased(constraint.order(effort)?, effort)?.has_element(&allows, effort)
+        Ok(self.chain.find(&allows, |effort| constraint.order(effort), effort)?.is_some())
     }
 
-    /// The verdict when any `wildcards` cells may differ from the pattern.
-    fn verdict_excusing(
+    /// The pattern with up to `wildcards` cells left open, so that it can be reached; or else the
+    /// verdict.
+    pub fn excuse(
         &self,
         start: &State,
         pattern: &[Want],
         wildcards: usize,
         effort: &mut Effort<'_>,
-    ) -> Result<Verdict, Stop> {
+    ) -> Result<Result<Vec<Want>, Verdict>, Stop> {
         let strays = self.anatomy.least_mismatch(start, pattern);
         if strays > wildcards {
-            return Ok(Verdict::Unsolvable(format!("at least {strays} cells will always differ")));
+            return Ok(Err(Verdict::Unsolvable(format!(
+                "at least {strays} cells will always differ"
+            ))));
         }
         let cells: Vec<usize> = (0..pattern.len()).filter(|&c| pattern[c] != Want::Any).collect();
         let size = wildcards.min(cells.len());
         let sets = (0..size).map(|n| (cells.len() - n) as f64 / (size - n) as f64).product::<f64>();
         if sets > MOST_EXCUSES {
-            return Ok(Verdict::Unknown);
+            return Ok(Err(Verdict::Unknown));
         }
         let mut excused: Vec<usize> = (0..size).collect();
         let mut verdict = Verdict::Unsolvable("no choice of wildcards makes it solvable".into());
@@ -115,12 +114,12 @@ impl Group {
             let mut opened = pattern.to_vec();
             excused.iter().for_each(|&index| opened[cells[index]] = Want::Any);
             match self.verdict_on(start, &opened, effort)? {
-                Verdict::Solvable => return Ok(Verdict::Solvable),
+                Verdict::Solvable => return Ok(Ok(opened)),
                 Verdict::Unknown => verdict = Verdict::Unknown,
                 Verdict::Unsolvable(_) => {}
             }
             let has_room = |&n: &usize| excused[n] + size - n < cells.len();
-            let Some(last) = (0..size).rev().find(has_room) else { return Ok(verdict) };
+            let Some(last) = (0..size).rev().find(has_room) else { return Ok(Err(verdict)) };
             let next = excused[last] + 1;
             excused[last..].iter_mut().zip(next..).for_each(|(index, value)| *index = value);
         }

@@ -12,7 +12,7 @@ pub(crate) mod tests;
 use diagram::Diagram;
 use finder::{Element, Finder};
 
-use crate::perm::{Change, add_twists};
+use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::{Label, Piece, Puzzle, State};
 
 /// A map of states that takes each move to a move of the same cost.
@@ -62,6 +62,19 @@ impl Symmetry {
             image.pieces[change.to] = self.carry(puzzle, state.pieces[change.from], change.twist);
         }
         image
+    }
+
+    /// What `transform`, a searched move, becomes.
+    pub fn conjugate(&self, puzzle: &Puzzle, transform: &Transform) -> Option<Transform> {
+        let carrying = |cell| self.changes.iter().find(|change| change.from == cell);
+        let image = |change: &Change| {
+            let (to, from) = (carrying(change.to)?, carrying(change.from)?);
+            let modulus = puzzle.pieces().cell_orientations[to.to];
+            let own = add_twists(reflected(change.twist, self.mirrors, modulus), to.twist, modulus);
+            let twist = add_twists(own, reflected(from.twist, true, modulus), modulus);
+            Some(Change { to: to.to, from: from.to, twist })
+        };
+        Transform::from_changes(transform.changes().iter().map(image).collect::<Option<Vec<_>>>()?)
     }
 
     /// `None` if no renaming brings `fixed` back.

@@ -3,18 +3,20 @@
 mod best;
 mod slides;
 mod turns;
+mod wander;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use best::Best;
 use slides::Slides;
 use turns::Turns;
+use wander::{FIRST_WIDTH, wander};
 
 use super::Query;
 use crate::analysis::{SlidingBoard, Structure};
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::{Goal, Puzzle};
+use crate::puzzle::Puzzle;
 use crate::resources::{Halt, Watch};
 use crate::table::CachedTable;
 
@@ -24,7 +26,7 @@ pub(crate) struct Fast {
     puzzle: Puzzle,
     context: Arc<Context>,
     slides: OnceLock<Option<Slides>>,
-    turns: Turns,
+    turns: Option<Turns>,
 }
 
 impl Fast {
@@ -40,26 +42,29 @@ impl Fast {
 
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
-        match self.slides() {
-            Some(slides) => slides.begin(query, best),
-            None => self.turns.begin(query, best),
+        match (self.slides(), &self.turns) {
+            (Some(slides), _) => slides.begin(query, best),
+            (None, Some(turns)) => turns.begin(query, best),
+            (None, None) => {
+                wander((&self.puzzle, &self.context.budget), query, best, (FIRST_WIDTH, true))
+            }
         }
     }
 
     /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
     /// ends sooner if `best` is optimal, or there is nothing more to try.
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
-        match self.slides() {
-            Some(slides) => slides.improve(query, best),
-            None => self.turns.improve(query, best),
+        match (self.slides(), &self.turns) {
+            (Some(slides), _) => slides.improve(query, best),
+            (None, Some(turns)) => turns.improve(query, best),
+            (None, None) => {
+                wander((&self.puzzle, &self.context.budget), query, best, (1 << 24, false))
+            }
         }
     }
 
     /// Builds and caches the tables that these methods would earn.
-    pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
-        match self.slides() {
-            Some(_) => Ok(Vec::new()),
-            None => self.turns.build_tables(goal, watch),
-        }
+    pub fn build_tables(&self, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        self.turns.as_ref().map_or(Ok(Vec::new()), |turns| turns.build_tables(watch))
     }
 }

@@ -1,33 +1,216 @@
-//! Short solutions of a puzzle whose moves are permutations.
+//! Short solutions of a puzzle whose moves are permutations, and may be made at any time.
+//!
+//! A `Kit` always gives a solution: short words mend what cycles of three cannot, and then such
+//! cycles are inserted. The `portfolio` improves on that with beams, and `phases` do where a chain
+//! of subgroups suits the puzzle.
+
+mod aim;
+mod alphabet;
+mod basis;
+mod beam;
+mod cycles;
+mod element;
+mod insertion;
+mod kit;
+mod phases;
+mod portfolio;
+mod preparation;
+mod quotient;
+mod spelling;
+mod target;
+#[cfg(test)]
+mod tests;
+mod workshop;
 
 use std::sync::Arc;
+
+use alphabet::{Letter, Word};
+use basis::Basis;
+use insertion::{Inserter, Pace};
+use kit::Kit;
+use phases::Phases;
+use portfolio::Portfolio;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use target::Target;
+use workshop::Workshop;
 
 use super::Best;
 use crate::analysis::Structure;
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::{Goal, Puzzle};
-use crate::resources::{Halt, Watch};
+use crate::puzzle::Puzzle;
+use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::search::Query;
 use crate::table::CachedTable;
 
+/// The patterns of a goal that are aimed at.
+const MOST_TARGETS: usize = 4;
+
 #[derive(Debug)]
-pub(super) struct Turns;
+pub(super) struct Turns {
+    context: Arc<Context>,
+    structure: Arc<Structure>,
+    workshop: Workshop,
+}
+
+/// Gives the cost of the word, once tidied.
+fn offer(basis: &Basis, best: &Best<'_>, word: &[Letter]) -> u64 {
+    let word = basis.alphabet.tidied(word.iter().copied());
+    let cost = basis.alphabet.cost(&word);
+    if cost < best.cost() {
+        best.offer(basis.alphabet.moves(&word));
+    }
+    cost
+}
+
+/// A method that runs out of steps or memory just ends.
+fn unless_spent(result: Result<(), Stop>) -> Result<(), Halt> {
+    match result {
+        Err(Stop::Halted(halt @ (Halt::Time | Halt::Cancelled))) => Err(halt),
+        _ => Ok(()),
+    }
+}
 
 impl Turns {
-    pub fn new(_puzzle: &Puzzle, _structure: &Arc<Structure>, _context: &Arc<Context>) -> Self {
-        Self
+    /// `None` if a move is not always legal.
+    pub fn new(
+        puzzle: &Puzzle,
+        structure: &Arc<Structure>,
+        context: &Arc<Context>,
+    ) -> Option<Self> {
+        let workshop = Workshop::new(puzzle, structure, context);
+        puzzle.is_unconditional().then(|| Self {
+            context: context.clone(),
+            structure: structure.clone(),
+            workshop,
+        })
     }
 
-    pub fn begin(&self, _query: Query<'_>, _best: &Best<'_>) -> Result<(), Halt> {
-        Ok(())
+    fn effort<'a>(&'a self, watch: Watch<'a>) -> Effort<'a> {
+        Effort::new(u64::MAX, &self.context.budget, watch)
     }
 
-    pub fn improve(&self, _query: Query<'_>, _best: &Best<'_>) -> Result<(), Halt> {
-        Ok(())
+    /// Up to `most` patterns of the goal that can be reached.
+    fn targets(
+        &self,
+        tools: (&Basis, &Kit),
+        query: Query<'_>,
+        most: usize,
+    ) -> Result<Vec<(Target, Word)>, Stop> {
+        let mut targets = Vec::new();
+        // Wildcards are better kept for the last cycles than spent on a pattern out of reach.
+        for wildcards in [0, query.goal.wildcards] {
+            for pattern in &query.goal.patterns {
+                let effort = &mut self.effort(query.watch).with_steps(Structure::MOST_STEPS);
+                if targets.len() < most
+                    && let Some((mut target, word)) =
+                        Target::reachable(tools, query.start, (pattern, wildcards), effort)?
+                {
+                    target.spare += query.goal.wildcards - wildcards;
+                    targets.push((target, word));
+                }
+            }
+            if !targets.is_empty() || query.goal.wildcards == 0 {
+                break;
+            }
+        }
+        // The cells to open were picked at random, which is quick but may miss the only choice.
+        for pattern in query.goal.patterns.iter().filter(|_| query.goal.wildcards > 0) {
+            let effort = &mut self.effort(query.watch).with_steps(Structure::MOST_STEPS);
+            if targets.is_empty()
+                && let Ok(opened) = self.structure.group(effort)?.excuse(
+                    query.start,
+                    pattern,
+                    query.goal.wildcards,
+                    effort,
+                )?
+            {
+                targets.extend(Target::reachable(tools, query.start, (&opened, 0), effort)?);
+            }
+        }
+        Ok(targets)
     }
 
-    pub fn build_tables(&self, _goal: &Goal, _watch: Watch<'_>) -> Result<Vec<CachedTable>> {
-        Ok(Vec::new())
+    pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        let attempt = || {
+            let Some(basis) = self.workshop.basis(query.watch)? else { return Ok(()) };
+            let kit = self.workshop.kit(basis, query.watch)?;
+            for (target, outline) in self.targets((basis, &kit), query, 1)? {
+                let (inserter, rng) =
+                    (Inserter::new(basis, &kit, &target), &mut ChaCha8Rng::seed_from_u64(0));
+                let draft = inserter.draft(&basis.alphabet.element(&outline), || outline);
+                let word = inserter.complete(
+                    Vec::from_iter(draft),
+                    &mut Pace::default(),
+                    rng,
+                    &mut self.effort(query.watch),
+                )?;
+                word.iter().for_each(|word| _ = offer(basis, best, word));
+            }
+            Ok(())
+        };
+        unless_spent(attempt())
+    }
+
+    pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        let attempt = || {
+            let Some(basis) = self.workshop.basis(query.watch)? else { return Ok(()) };
+            if !self.workshop.has_planned(basis) {
+                // Planning may take all the time, and come to nothing.
+                let watch = query.watch.within(query.watch.remaining() / 4);
+                unless_spent(self.by_portfolio(basis, Query { watch, ..query }, best))
+                    .or(query.watch.check())?;
+            }
+            if let Some(phases) = self.workshop.phases(basis, query.watch)? {
+                // Two phases are hard to beat, but more have the portfolio for a rival.
+                let time = query.watch.remaining() / if phases.count() > 2 { 2 } else { 1 };
+                self.by_phases(basis, phases, query.watch.within(time), best)?;
+            }
+            self.by_portfolio(basis, query, best)
+        };
+        unless_spent(attempt())
+    }
+
+    /// Running out of time is no error.
+    fn by_phases(
+        &self,
+        basis: &Basis,
+        phases: &Phases,
+        watch: Watch<'_>,
+        best: &Best<'_>,
+    ) -> Result<(), Halt> {
+        let Some(moves) = best.moves().filter(|_| !best.is_optimal()) else { return Ok(()) };
+        let word: Word = moves.into_iter().filter_map(|step| basis.alphabet.letter(step)).collect();
+        let take = |word: &[Letter]| _ = offer(basis, best, word);
+        match phases.shorten((basis, &self.context), &word, watch, &take) {
+            Err(Halt::Cancelled) => Err(Halt::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    fn by_portfolio(
+        &self,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
+        best: &Best<'_>,
+    ) -> Result<(), Stop> {
+        query.watch.check()?;
+        let kit = &*self.workshop.best_kit(basis, query)?;
+        let (adjacency, targets) = (
+            self.workshop.adjacency(basis, query.watch)?,
+            &self.targets((basis, kit), query, MOST_TARGETS)?,
+        );
+        let portfolio = Portfolio { basis, kit, adjacency, targets, best };
+        let seeds = (0..self.context.threads.total() as u64).filter(|_| !targets.is_empty());
+        self.context.threads.for_each(seeds, |seed| {
+            portfolio.run(seed ^ best.cost() << 16, &mut self.effort(query.watch))
+        })
+    }
+
+    pub fn build_tables(&self, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+        let Some(basis) = self.workshop.basis(watch)? else { return Ok(Vec::new()) };
+        self.workshop.phases(basis, watch)?;
+        Ok(Phases::key(basis).and_then(|key| self.context.store.entry(&key)).into_iter().collect())
     }
 }

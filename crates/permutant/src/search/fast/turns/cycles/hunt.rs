@@ -1,0 +1,218 @@
+//! Finds short words that cycle three pieces. The shortest come from words that meet in the middle,
+//! and from imitating those with other moves. Breeding gives longer ones, but never fails.
+
+use std::sync::Arc;
+
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+
+use super::super::Basis;
+use super::super::alphabet::{Glyph, Letter, Word};
+use super::super::element::Element;
+use super::meeting::near_pairs;
+use super::stock::{Specimen, Stock};
+use super::{Seed, conjugate};
+use crate::resources::{Effort, Stop};
+
+/// The letters in all the seeds of one orbit.
+const SEED_LETTERS: usize = 50_000;
+
+/// It can be taken up again, to find shorter words and more of them.
+#[derive(Clone, Debug)]
+pub(crate) struct Hunt {
+    stocks: Vec<Stock>,
+    rng: ChaCha8Rng,
+}
+
+pub(super) struct Hunter<'a> {
+    pub basis: &'a Basis,
+    pub stocks: &'a mut [Stock],
+    pub rng: &'a mut ChaCha8Rng,
+}
+
+impl Hunt {
+    pub fn new(basis: &Basis) -> Self {
+        Self {
+            stocks: vec![Stock::default(); basis.places.spans.len()],
+            rng: ChaCha8Rng::seed_from_u64(0),
+        }
+    }
+
+    /// The seeds of an orbit, the cheapest first.
+    pub fn seeds(&self, orbit: usize) -> &[(u64, Seed)] {
+        &self.stocks[orbit].seeds
+    }
+
+    /// Goes on for about `steps`, and until each giant has a seed.
+    pub fn run(&mut self, basis: &Basis, steps: u64, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        let (spans, end) = (&basis.places.spans, effort.left().saturating_sub(steps));
+        let mut hunter = Hunter { basis, stocks: &mut self.stocks, rng: &mut self.rng };
+        let letters: Vec<Word> = (0..basis.alphabet.plain).map(|l| vec![l as Letter]).collect();
+        // What it takes to meet, for each word.
+        let each = 6 * basis.slots.len() + 400;
+        hunter.meet(&letters, steps as usize / 5 / each, effort)?;
+        let mut meeting = 0;
+        loop {
+            // The longer its words, the more an orbit has to gain.
+            let urgency = |&orbit: &usize| match hunter.stocks[orbit].seeds.first() {
+                None if spans[orbit].is_giant => 100.0,
+                _ if effort.left() <= end || spans[orbit].slots < 3 => 0.0,
+                None => 1.0,
+                Some((cost, _)) => ((cost / basis.unit) as f64).sqrt().min(30.0),
+            };
+            let orbits: Vec<usize> = (0..spans.len()).collect();
+            let Ok(&orbit) = orbits.choose_weighted(hunter.rng, urgency) else { break };
+            let before = effort.left();
+            if meeting <= 0 {
+                let few = hunter.few_steps(orbit);
+                let most =
+                    (steps as usize / 40 / each).max(200).min(200 << hunter.rng.random_range(0..8));
+                hunter.meet(&few, most, effort)?;
+                meeting += 2 * (before - effort.left()) as i64;
+                continue;
+            }
+            for _ in 0..16 {
+                hunter.breed(orbit, effort)?;
+                (0..4).try_for_each(|_| hunter.imitate(orbit, effort))?;
+            }
+            meeting -= (before - effort.left()) as i64;
+        }
+        self.stocks.iter_mut().for_each(|stock| stock.trim(SEED_LETTERS));
+        Ok(())
+    }
+}
+
+impl Hunter<'_> {
+    fn meet(&mut self, steps: &[Word], most: usize, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        let (basis, mut others) = (self.basis, 0);
+        let rng = &mut ChaCha8Rng::seed_from_u64(self.rng.random());
+        near_pairs(basis, (steps, most), rng, effort, |moved, word, effort| {
+            // Most pairs move a few more pieces, and ever fewer of those are taken.
+            others += u32::from(moved > 3);
+            if moved == 3 || (moved > 3 && self.rng.random_ratio(8, others.max(8))) {
+                let word = word();
+                effort.spend(basis.alphabet.places * word.len() + 500)?;
+                self.consider(basis.alphabet.element(&word), || word);
+            }
+            Ok(())
+        })
+    }
+
+    /// Powers of two to four roots, and their inverses. With so few, long words can meet.
+    fn few_steps(&mut self, orbit: usize) -> Vec<Word> {
+        let (alphabet, mut steps) = (&self.basis.alphabet, Vec::<Word>::new());
+        for _ in 0..self.rng.random_range(3..=5) {
+            let mut step = vec![self.mover(orbit)];
+            let order = alphabet.roots[alphabet.glyph(step[0]).root].order() as usize;
+            if order > 2 && (steps.contains(&step) || self.rng.random_ratio(1, 8)) {
+                step = alphabet.tidied(step.repeat(self.rng.random_range(2..order.min(200))));
+            }
+            for step in [alphabet.undone(&step).collect(), step] {
+                steps.extend((!step.is_empty() && !steps.contains(&step)).then_some(step));
+            }
+        }
+        steps
+    }
+
+    /// A letter that changes the orbit. Half of the time, each kind of root is as likely as another,
+    /// however many there are of it.
+    pub fn mover(&mut self, orbit: usize) -> Letter {
+        let (alphabet, movers) = (&self.basis.alphabet, &self.basis.movers[orbit]);
+        let order = |letter: Letter| alphabet.roots[alphabet.glyph(letter).root].order();
+        let mut draw = || movers[self.rng.random_range(0..movers.len())];
+        let (usual, others) = (draw(), [(); 8].map(|()| draw()));
+        let unusual = others.into_iter().find(|&other| order(other) != order(usual));
+        unusual.filter(|_| self.rng.random()).unwrap_or(usual)
+    }
+
+    /// Tries a seed of any orbit with other roots in the place of some of its own.
+    fn imitate(&mut self, orbit: usize, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        let (alphabet, rng) = (&self.basis.alphabet, &mut *self.rng);
+        let stocks = [(); 3].map(|()| &self.stocks[rng.random_range(0..self.stocks.len())]);
+        let models = stocks.into_iter().filter_map(|stock| stock.seeds.choose(rng));
+        let Some((_, model)) = models.min_by_key(|(cost, _)| *cost) else { return Ok(()) };
+        if model.word.len() > 64 {
+            return Ok(());
+        }
+        let (model, mut swaps, mut word) = (model.word.clone(), Vec::new(), Word::new());
+        let order = |root: usize| alphabet.roots[root].order();
+        for letter in model {
+            let Glyph { root, exponent, .. } = *alphabet.glyph(letter);
+            if swaps.iter().all(|&(known, _)| known != root) {
+                let others = [(); 4].map(|()| alphabet.glyph(self.mover(orbit)).root);
+                let other = others.into_iter().find(|&other| order(other) == order(root));
+                let is_kept = self.basis.is_mover[orbit][usize::from(letter)] && self.rng.random();
+                let sign = if self.rng.random() { 1 } else { -1 };
+                swaps.push((root, (other.filter(|_| !is_kept).unwrap_or(root), sign)));
+            }
+            let &(_, (root, sign)) =
+                swaps.iter().find(|swap| swap.0 == root).expect("it was added");
+            alphabet.spell(root, sign * exponent, &mut word);
+        }
+        effort.spend(40 * word.len() + 300)?;
+        // Most fail, and the orbit's own places show it soonest.
+        let ends = |place: usize| {
+            word.iter()
+                .rev()
+                .fold(place, |place, &letter| alphabet.glyph(letter).sources[place].into())
+        };
+        let span = &self.basis.places.spans[orbit];
+        if span.places().step_by(span.turns).filter(|&place| ends(place) != place).take(4).count()
+            == 3
+        {
+            effort.spend(alphabet.places * word.len())?;
+            self.consider(alphabet.element(&word), || alphabet.tidied(word));
+        }
+        Ok(())
+    }
+
+    /// The number of slots that change, and the orbits in which pieces change slots.
+    pub fn measure(&self, element: &[u16]) -> (usize, Vec<usize>) {
+        let (mut moved, mut orbits) = (0, Vec::new());
+        for (orbit, span) in self.basis.places.spans.iter().enumerate() {
+            let mut is_stirred = false;
+            for place in span.places().step_by(span.turns) {
+                let source = usize::from(element[place]);
+                moved += usize::from(source != place);
+                is_stirred |= source.wrapping_sub(place) >= span.turns;
+            }
+            orbits.extend(is_stirred.then_some(orbit));
+        }
+        (moved, orbits)
+    }
+
+    pub fn consider(&mut self, element: Element, word: impl FnOnce() -> Word) {
+        let ((moved, orbits), word) = (self.measure(&element), word());
+        if let (3, &[orbit]) = (moved, &orbits[..]) {
+            let span = &self.basis.places.spans[orbit];
+            let next = |place: u16| element[usize::from(place)];
+            let first = span.places().map(|place| place as u16).find(|&place| next(place) != place);
+            let first = first.expect("the orbit changes");
+            let triple = [first, next(first), next(next(first))].map(|p| p - span.first as u16);
+            let slots = triple.map(|place| usize::from(place) / span.turns);
+            let are_apart = slots[0] != slots[1] && slots[1] != slots[2] && slots[0] != slots[2];
+            if are_apart && next(next(next(first))) == first {
+                self.add_seed(orbit, Seed { triple, word: word.clone() });
+            }
+        }
+        let specimen = Arc::new(Specimen { element, cost: self.basis.alphabet.cost(&word), word });
+        orbits.into_iter().for_each(|orbit| self.stocks[orbit].shelve(moved, &specimen));
+    }
+
+    fn add_seed(&mut self, orbit: usize, seed: Seed) {
+        let (alphabet, span) = (&self.basis.alphabet, &self.basis.places.spans[orbit]);
+        let Seed { mut triple, mut word } = seed;
+        // A setup is of no use in a seed. Half a word's shift brings its two ends together.
+        loop {
+            let half = word.len() / 2;
+            let back =
+                |triple, &l: &Letter| conjugate(alphabet, span, triple, alphabet.glyph(l).inverse);
+            let shifted = alphabet.tidied(word[half..].iter().chain(&word[..half]).copied());
+            if alphabet.cost(&shifted) >= alphabet.cost(&word) {
+                break;
+            }
+            (triple, word) = (word[..half].iter().fold(triple, back), shifted);
+        }
+        self.stocks[orbit].add_seed(alphabet, Seed { triple, word }, SEED_LETTERS);
+    }
+}

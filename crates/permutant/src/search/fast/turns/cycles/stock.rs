@@ -1,0 +1,107 @@
+//! What a hunt has found for one orbit: the cheapest words that move each number of pieces, and the
+//! seeds.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rand::prelude::*;
+
+use super::super::alphabet::{Alphabet, Word};
+use super::super::element::Element;
+use super::Seed;
+
+/// The words kept for each number of pieces.
+const SHELF: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Specimen {
+    pub element: Element,
+    pub word: Word,
+    pub cost: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Stock {
+    /// By [`size_class`], each with the cheapest first.
+    shelves: Vec<Vec<Arc<Specimen>>>,
+    /// With their costs. The first is the cheapest.
+    pub seeds: Vec<(u64, Seed)>,
+    /// Of each seed, the least of its cyclic shifts.
+    known: HashSet<Word>,
+    letters: usize,
+    /// A seed that costs more is of no use.
+    ceiling: Option<u64>,
+}
+
+/// Small numbers of pieces each have their own.
+fn size_class(moved: usize) -> usize {
+    if moved < 16 { moved } else { (6.0 * (moved as f64).log2()) as usize - 8 }
+}
+
+impl Stock {
+    /// Whether a word that moves so many pieces, at this cost, could be worth breeding from.
+    pub fn wants(&self, moved: usize, cost: u64) -> bool {
+        let up_to_its_own = self.shelves.iter().take(size_class(moved) + 1);
+        up_to_its_own.filter_map(|shelf| shelf.get(SHELF - 1)).all(|dearest| cost <= dearest.cost)
+    }
+
+    pub fn shelve(&mut self, moved: usize, specimen: &Arc<Specimen>) {
+        let (shelves, class) = (&mut self.shelves, size_class(moved));
+        shelves.resize_with(shelves.len().max(class + 1), Vec::new);
+        // Among equals the newest goes first, or breeding would go round in circles.
+        let at = shelves[class].partition_point(|kept| kept.cost < specimen.cost);
+        shelves[class].insert(at, specimen.clone());
+        shelves[class].truncate(SHELF);
+    }
+
+    /// A word that no other beats both in cost and in the pieces that it moves.
+    pub fn pick(&self, rng: &mut impl Rng) -> Option<Arc<Specimen>> {
+        let mut least = u64::MAX;
+        let is_cheaper = |shelf: &&Vec<Arc<Specimen>>| {
+            let cost = shelf.first().map_or(u64::MAX, |best| best.cost);
+            let is_cheaper = cost < least;
+            least = least.min(cost);
+            is_cheaper
+        };
+        let front: Vec<_> = self.shelves.iter().filter(is_cheaper).collect();
+        // Those that move the fewest pieces are nearest to a cycle of three.
+        let among = if rng.random() { front.len().min(3) } else { front.len() };
+        front[..among].choose(rng)?.choose(rng).cloned()
+    }
+
+    pub fn add_seed(&mut self, alphabet: &Alphabet, seed: Seed, most_letters: usize) {
+        let (word, cost) = (&seed.word, alphabet.cost(&seed.word));
+        if self.ceiling.is_some_and(|ceiling| cost > ceiling) {
+            return;
+        }
+        let shifts = (0..if word.len() > 64 { 1 } else { word.len() }).map(|by| {
+            let (start, end) = word.split_at(by);
+            end.iter().chain(start)
+        });
+        let least = shifts.min_by(|a, b| a.clone().cmp(b.clone())).into_iter().flatten();
+        if self.known.insert(least.copied().collect()) {
+            let ceiling = cost.saturating_add(cost / 2 + alphabet.unit());
+            self.ceiling = Some(self.ceiling.map_or(ceiling, |old| old.min(ceiling)));
+            self.letters += word.len();
+            self.seeds.push((cost, seed));
+            if self.letters > 2 * most_letters || cost < self.seeds[0].0 {
+                self.trim(most_letters);
+            }
+        }
+    }
+
+    /// Keeps the cheapest seeds.
+    pub fn trim(&mut self, most_letters: usize) {
+        self.seeds.sort_by_key(|(cost, _)| *cost);
+        let (ceiling, mut kept) = (self.ceiling.unwrap_or(0), 0);
+        self.letters = 0;
+        for (cost, seed) in self.seeds.iter().take_while(|(cost, _)| *cost <= ceiling) {
+            if kept > 0 && self.letters + seed.word.len() > most_letters {
+                self.ceiling = Some((*cost - 1).max(self.seeds[0].0));
+                break;
+            }
+            (kept, self.letters) = (kept + 1, self.letters + seed.word.len());
+        }
+        self.seeds.truncate(kept);
+    }
+}
