@@ -161,8 +161,8 @@ impl<'a> Beam<'a> {
                 loop {
                     node = scorer.after(position, node, last);
                     if scorer.is_solved(node) {
-                        take_back(map, position, last, here);
-                        line::<LINES>(map, here, [first, last], |cell| position.step(cell));
+                        position.take_back(map, last, here);
+                        map.line::<LINES>(here, [first, last], |cell| position.step(cell));
                         return Ok(true);
                     }
                     self.children.push(Child { node, parent, path: [first, last] });
@@ -172,7 +172,7 @@ impl<'a> Beam<'a> {
                     };
                     position.peek(std::mem::replace(&mut last, next));
                 }
-                take_back(map, position, last, here);
+                position.take_back(map, last, here);
             }
         }
         Ok(false)
@@ -232,13 +232,13 @@ impl<'a> Beam<'a> {
                 extend(tour, here);
             }
             let mut from = here;
-            line::<LINES>(map, here, child.path, |cell| {
+            map.line::<LINES>(here, child.path, |cell| {
                 extend(tour, cell);
                 from = if cell == child.path[1] { from } else { cell };
             });
             let end = tour.len() - 1;
             tour[end] |= STATE;
-            line::<LINES>(map, child.path[1], [from, here], |cell| tour.push(cell.into()));
+            map.line::<LINES>(child.path[1], [from, here], |cell| tour.push(cell.into()));
         }
         while tour.pop_if(|stop| *stop & STATE == 0).is_some() {}
     }
@@ -262,30 +262,5 @@ fn extend(tour: &mut Vec<u32>, cell: Cell) {
     match tour[..] {
         [.., previous, last] if previous as Cell == cell && last & STATE == 0 => drop(tour.pop()),
         _ => tour.push(cell.into()),
-    }
-}
-
-/// Visits the cells of a move from `from`.
-#[inline]
-fn line<const LINES: bool>(
-    map: &Map,
-    mut from: Cell,
-    [mut cell, last]: [Cell; 2],
-    mut visit: impl FnMut(Cell),
-) {
-    visit(cell);
-    while LINES && cell != last {
-        (from, cell) = (cell, map.beyond(from, cell).unwrap_or(last));
-        visit(cell);
-    }
-}
-
-/// Undoes the unrecorded steps of a move from `start`, which was about to go on to `next`.
-#[inline]
-fn take_back(map: &Map, position: &mut Position, mut next: Cell, start: Cell) {
-    while position.blank != start {
-        let back = map.beyond(next, position.blank).unwrap_or(start);
-        next = position.blank;
-        position.peek(back);
     }
 }

@@ -29,7 +29,8 @@ pub(super) struct Descent<'a> {
     pub pace: &'a mut Pace,
     pub position: Position,
     pub beam: Beam<'a>,
-    pub style: Style,
+    /// Runs that differ in this take different ways.
+    pub variant: usize,
 }
 
 impl Descent<'_> {
@@ -47,7 +48,7 @@ impl Descent<'_> {
         let (mut forced, mut known) = (0, 0);
         let mut urgency = 1.0f32;
         loop {
-            scorer.pull = self.style.focus(urgency);
+            scorer.pull = self.style().focus(urgency);
             let Some(placed) = self.focus(&mut scorer, known)? else { break };
             // A beam that places nothing by itself is drawn away by other gains.
             urgency = match placed.checked_sub(known.saturating_add(2)) {
@@ -72,6 +73,10 @@ impl Descent<'_> {
         Ok(())
     }
 
+    fn style(&self) -> Style {
+        Style::new(self.map, self.pace.planned_width(), self.variant)
+    }
+
     /// The mean distance of a cell's tile from home.
     fn distance(&self) -> f32 {
         let gap = self.task.gap(&self.position, |from, to| self.gauge.distance(from, to));
@@ -93,28 +98,22 @@ impl Descent<'_> {
         let (map, task, gauge) = (self.map, self.task, self.gauge);
         let mut scorer = Scorer::new(map, task, gauge, order);
         let mut distance = self.distance();
-        while distance > self.style.near {
+        while distance > self.style().near {
+            let Style { near, dwell, stiffness, .. } = self.style();
             // Free tiles would be turned for nothing.
             let is_mostly_bound = 10 * scorer.order.len() > 9 * map.len();
             if let Some(grid) = map.grid.as_ref().filter(|_| distance < CALM && is_mostly_bound) {
                 eddies::unwind(map, grid, &mut self.position, self.limits.watch)?;
                 distance = self.distance();
             }
-            let guides = sweep::guides(
-                map,
-                gauge,
-                task,
-                &self.position,
-                map.len() as f32 * self.style.dwell,
-            );
+            let guides = sweep::guides(map, gauge, task, &self.position, map.len() as f32 * dwell);
             let (layers, steps) = (guides.len(), self.position.walk.len());
             if let Some(grid) = &map.grid {
                 scorer.slope = sweep::slope(map, grid, gauge, task, &self.position);
             }
             self.beam.restart(&self.position, scorer.root(&self.position, 0));
             for (cell, local) in guides {
-                let stiffness = self.style.stiffness * distance.max(local);
-                scorer.pull = Pull::Guide { cell, stiffness };
+                scorer.pull = Pull::Guide { cell, stiffness: stiffness * distance.max(local) };
                 match self.advance(&scorer)? {
                     Layer::Solved => return Ok(()),
                     Layer::Grown(_) => {}
@@ -126,13 +125,13 @@ impl Descent<'_> {
             self.beam.choose(&mut self.position);
             self.rematch();
             let before = std::mem::replace(&mut distance, self.distance());
-            if before - distance < LEAST_GAIN * layers as f32 / map.len() as f32 {
+            if before - distance <= LEAST_GAIN * layers as f32 / map.len() as f32 {
                 while self.position.walk.len() > steps {
                     self.position.retreat(map, drop);
                 }
                 break;
             }
-            let sweeps = (distance - self.style.near).max(0.0) / (before - distance);
+            let sweeps = (distance - near).max(0.0) / (before - distance);
             self.pace.expect(f64::from(sweeps) * layers as f64 + focus_layers(map, map.len()));
         }
         Ok(())
@@ -147,8 +146,8 @@ impl Descent<'_> {
         }
         self.beam.restart(&self.position, root);
         let (mut above_record, mut idle) = (-root.score, 0);
-        let mut layers = 0;
-        while idle < self.style.patience {
+        let (mut layers, patience) = (0, self.style().patience);
+        while idle < patience {
             match self.advance(scorer)? {
                 Layer::Solved => return Ok(None),
                 Layer::Grown(change) => (above_record, idle) = (above_record + change, idle + 1),

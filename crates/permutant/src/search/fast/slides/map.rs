@@ -72,6 +72,21 @@ impl Map {
         Some(self.compass.as_ref()?[usize::from(to)][way as usize]).filter(|&cell| cell != NOWHERE)
     }
 
+    /// Visits the cells of a move from `from`, given the first and the last. Without `LINES` those are one.
+    #[inline]
+    pub fn line<const LINES: bool>(
+        &self,
+        mut from: Cell,
+        [mut cell, last]: [Cell; 2],
+        mut visit: impl FnMut(Cell),
+    ) {
+        visit(cell);
+        while LINES && cell != last {
+            (from, cell) = (cell, self.beyond(from, cell).unwrap_or(last));
+            visit(cell);
+        }
+    }
+
     /// The cells that `sources` reach, nearest first, and the distance of every cell, which is
     /// [`NOWHERE`] for the others.
     pub fn spread(&self, sources: &[Cell]) -> (Vec<Cell>, Vec<u16>) {

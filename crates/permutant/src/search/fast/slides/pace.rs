@@ -5,8 +5,6 @@ use std::time::{Duration, Instant};
 use super::position::Limits;
 use crate::resources::Halt;
 
-/// A narrower beam gains nothing by its speed.
-const LEAST_WIDTH: usize = 4;
 /// The work between looks at the clock, in states: about a fifth of a millisecond.
 const STRETCH: usize = 1024;
 /// What a layer takes beside its states, counted in states.
@@ -18,28 +16,33 @@ const INERTIA: f64 = 200_000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
+    /// A narrower beam would gain nothing by its speed.
+    least_width: usize,
     most_width: usize,
     width: usize,
     expected_layers: f64,
     /// Whether that is from a whole run.
     is_measured: bool,
     layers: usize,
-    /// The seconds for a state.
+    /// The seconds for a state, and the states that it rests on.
     rate: f64,
+    evidence: f64,
     /// When the clock was last read, and the states since.
     stretch: (Instant, usize),
 }
 
 impl Pace {
-    pub fn new(expected_layers: f64) -> Self {
+    pub fn new(expected_layers: f64, least_width: usize) -> Self {
         let stretch = (Instant::now(), 0);
         Self {
+            least_width,
             most_width: 0,
             width: 0,
             expected_layers,
             is_measured: false,
             layers: 0,
             rate: FIRST_GUESS,
+            evidence: STRETCH as f64,
             stretch,
         }
     }
@@ -74,7 +77,7 @@ impl Pace {
     }
 
     fn plan(&mut self, time: Duration) {
-        self.width = self.width_for(time).min(self.most_width).max(LEAST_WIDTH);
+        self.width = self.width_for(time).min(self.most_width).max(self.least_width);
     }
 
     /// The width for the children of a layer of `states`, with a walk of `steps` made.
@@ -90,7 +93,8 @@ impl Pace {
             limits.check(steps)?;
             let (since, states) = std::mem::replace(&mut self.stretch, (Instant::now(), 0));
             let seconds = (self.stretch.0 - since).as_secs_f64();
-            self.rate = (self.rate * INERTIA + seconds) / (INERTIA + states as f64);
+            self.rate = (self.rate * self.evidence + seconds) / (self.evidence + states as f64);
+            self.evidence = INERTIA.min(self.evidence + states as f64);
             self.plan(limits.watch.remaining());
         }
         self.stretch.1 += states + OVERHEAD;

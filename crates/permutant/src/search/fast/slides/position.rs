@@ -61,6 +61,16 @@ impl Position {
         extend(&mut self.walk, cell);
     }
 
+    /// Undoes the unrecorded steps of a move from `start`, which was about to go on to `next`.
+    #[inline(always)]
+    pub fn take_back(&mut self, map: &Map, mut next: Cell, start: Cell) {
+        while self.blank != start {
+            let back = map.beyond(next, self.blank).unwrap_or(start);
+            next = self.blank;
+            self.peek(back);
+        }
+    }
+
     pub fn follow(&mut self, path: &[Cell]) {
         path.iter().for_each(|&cell| self.step(cell));
     }

@@ -9,7 +9,7 @@ use super::gauge::Gauge;
 use super::map::Cell;
 use super::pace::Pace;
 use super::position::Limits;
-use super::style::{Style, focus_layers};
+use super::style::focus_layers;
 use super::task::Task;
 use super::windows::Windows;
 use super::{Best, Slides, TRIES, construction};
@@ -40,9 +40,10 @@ impl Series<'_> {
     pub fn run(&self, lane: usize) -> Result<(), Halt> {
         let Slides { map, context, .. } = self.slides;
         let gap = self.task.gap(&self.task.start, |from, to| self.gauge.distance(from, to)) as f64;
-        let sweeps = if map.slides_lines() { 0.25 } else { 1.6 } * gap;
-        let layers = sweeps + focus_layers(map, map.len().min(gap as usize));
-        let mut pace = Pace::new(layers);
+        let (layers_for_a_step, least_width) =
+            if map.slides_lines() { (0.35, 2) } else { (1.6, 4) };
+        let layers = layers_for_a_step * gap + focus_layers(map, map.len().min(gap as usize));
+        let mut pace = Pace::new(layers, least_width);
         let share = context.budget.limit() / 2 / context.threads.total() as u64;
         let most_width = ((share / BYTES_FOR_A_STATE) as usize).clamp(FIRST_WIDTH, MOST_WIDTH);
         let (mut width, mut repeats) = (FIRST_WIDTH, 0);
@@ -74,7 +75,7 @@ impl Series<'_> {
             map,
             gauge,
             task,
-            style: Style::new(map, pace.planned_width(), variant),
+            variant,
             pace,
             limits: Limits::new(watch.within(time), budget)?,
             position: task.start.clone(),

@@ -37,7 +37,7 @@ impl Style {
         .map(|weight: f32| weight * factor);
         let stiffness = (0.06 + 0.6 / width as f32) * factor;
         let (near, dwell, stiffness) = match (map.slides_lines(), map.grid.is_some()) {
-            (true, _) => (1.8, 0.5, stiffness / 20.0),
+            (true, _) => (1.8, 0.5, stiffness / 15.0),
             (false, true) => (1.7, 1.0, stiffness),
             // The spring must hold the blank against a slope that is not charged for.
             (false, false) => (2.0, 1.2, stiffness + 0.15),
@@ -61,7 +61,7 @@ impl Style {
 pub(super) fn focus_layers(map: &Map, tiles: usize) -> f64 {
     let each = match (&map.grid, map.slides_lines()) {
         (None, _) => 50.0,
-        (_, true) => 8.0,
+        (_, true) => 11.0,
         (_, false) => 18.0,
     };
     (tiles + 1) as f64 * each

@@ -32,7 +32,7 @@ fn solve(puzzle: &Puzzle, start: &State, goal: &Goal, width: usize) -> Option<[u
     let gauge = &Gauge::new(&slides.map, &slides.context.budget, query.watch).unwrap().unwrap();
     let task = &slides.task(query, Some(gauge), TRIES[1]).unwrap().unwrap();
     slides.raise_floor(query, Some(gauge), best).unwrap();
-    let (mut pace, time) = (pace::Pace::new(1.0), Duration::from_secs(1000));
+    let (mut pace, time) = (pace::Pace::new(1.0, 1), Duration::from_secs(1000));
     pace.start(width, time);
     Series { slides, gauge, task, best, watch: query.watch }
         .attempt(&mut pace, time, width)
