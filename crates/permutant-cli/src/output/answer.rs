@@ -2,7 +2,7 @@
 
 use clap::Args;
 use permutant::{Goal, Move, Outcome, Puzzle, Solver, State, Status};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{json_line, people};
 use crate::failure::Result;
@@ -57,11 +57,20 @@ struct Record<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_bound: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<Vec<&'a str>>,
+    moves: Option<Names<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id<'a>>,
+}
+
+/// The names of moves, which may be too many to list before they are written.
+pub struct Names<'a>(pub &'a Puzzle, pub &'a [Move]);
+
+impl Serialize for Names<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.1.iter().map(|&step| self.0.move_name(step)))
+    }
 }
 
 /// An id is a number where it reads as one.
@@ -123,15 +132,11 @@ impl Presenter {
         text.truncate(text.len() - "}\n".len());
         for (index, moves) in outcome.solutions.iter().enumerate() {
             *text += if index == 0 { r#","solutions":["# } else { "," };
-            *text += json_line(&self.names(moves)).trim_end();
+            *text += json_line(&Names(&self.puzzle, moves)).trim_end();
             spill(text)?;
         }
         *text += "]}\n";
         Ok(())
-    }
-
-    fn names(&self, moves: &[Move]) -> Vec<&str> {
-        moves.iter().map(|&step| self.puzzle.move_name(step)).collect()
     }
 
     /// What stands in for the answer to a bad input. People are told on standard error.
@@ -166,7 +171,7 @@ impl Presenter {
             },
             size: outcome.moves().map(size),
             lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
-            moves: outcome.moves().map(|moves| self.names(moves)),
+            moves: outcome.moves().map(|moves| Names(&self.puzzle, moves)),
             reason: outcome.reason.as_deref(),
             id: self.id.as_deref().map(Id::of),
         }

@@ -25,6 +25,8 @@ const TRIAL_PARTS: u32 = 20;
 const LEAST_TRIAL: Duration = Duration::from_millis(20);
 /// Every turn starts anew, so one that is repeated is this many times as long.
 const LONGER: u32 = 4;
+/// Where the methods lack memory, a proof is waited for only if it may come within this time.
+const PATIENCE: Duration = Duration::from_secs(60);
 /// Cancelling moves, replaying them and printing them take about as long as this many replays.
 const CLOSING_REPLAYS: u32 = 6;
 
@@ -43,6 +45,8 @@ struct Hurry<'a> {
     spent: Duration,
     /// What ended their last turn.
     halt: Halt,
+    /// Whether the methods have lacked the memory for a solution.
+    is_starved: bool,
 }
 
 pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
@@ -60,6 +64,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
         longest: Duration::ZERO,
         spent: Duration::ZERO,
         halt: Halt::Time,
+        is_starved: false,
     };
     hurry.best.raise_floor(puzzle.least_cost());
     if let Break(Some(finding)) = hurry.run() {
@@ -68,6 +73,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let Hurry { ref best, halt, .. } = hurry;
     let halt = match query.watch.check() {
         _ if best.floor() > query.watch.most_cost => Halt::Depth,
+        Ok(()) | Err(Halt::Time) if hurry.is_starved && best.cost() == u64::MAX => Halt::Memory,
         checked => checked.err().unwrap_or(halt),
     };
     Ok(Outcome::of_best(best, halt, puzzle, query)?.proved_if_tight(puzzle).needing_no_proof())
@@ -79,8 +85,14 @@ impl<'a> Hurry<'a> {
         // Where there may be no solution, only the exact engines can find that out.
         self.begin(if is_solvable { self.query.watch } else { self.within(self.time / 2) })?;
         let mut can_improve = self.best.cost() < u64::MAX;
-        if can_improve && self.time / TRIAL_PARTS >= LEAST_TRIAL {
-            self.improve(self.within(self.time / TRIAL_PARTS))?;
+        // A long trial comes after shorter ones, in case it is interrupted.
+        let trials = std::iter::successors(Some(self.time / TRIAL_PARTS), |&trial| {
+            (trial > USUAL_TIME).then(|| trial / LONGER.pow(2))
+        });
+        for trial in Vec::from_iter(trials).into_iter().rev() {
+            if can_improve && trial >= LEAST_TRIAL {
+                self.improve(self.within(trial))?;
+            }
         }
         if can_improve {
             self.try_for_proof()?;
@@ -166,6 +178,9 @@ impl<'a> Hurry<'a> {
                 (true, ..) | (_, true, false) => break,
                 (_, true, true) => {}
                 (_, false, true) => self.prove(self.query.watch.within(turn))?,
+                (_, false, false) if self.is_starved && !self.is_within_reach(PATIENCE) => {
+                    return self.prove(self.planned);
+                }
                 (_, false, false) => return self.prove(self.query.watch),
             }
             turn = turn.saturating_mul(LONGER);
@@ -189,28 +204,32 @@ impl<'a> Hurry<'a> {
     }
 
     /// As for [`improve`](Self::improve).
-    fn begin(&self, watch: Watch<'a>) -> Flow<bool> {
-        self.use_method(|| self.engines.fast().begin(Query { watch, ..self.query }, &self.best))
+    fn begin(&mut self, watch: Watch<'a>) -> Flow<bool> {
+        let query = Query { watch, ..self.query };
+        let halt = self.use_method(|| self.engines.fast().begin(query, &self.best))?;
+        self.is_starved = halt == Some(Halt::Memory);
+        Continue(halt == Some(Halt::Time))
     }
 
     /// Whether more time might have given more.
     fn improve(&self, watch: Watch<'a>) -> Flow<bool> {
-        self.use_method(|| {
+        let halt = self.use_method(|| {
             watch.check()?;
             self.engines.fast().improve(Query { watch, ..self.query }, &self.best)?;
             // A method that plans its time ends a little before that does.
             watch.check()
-        })
+        })?;
+        Continue(halt == Some(Halt::Time))
     }
 
-    fn use_method(&self, method: impl Fn() -> Result<(), Halt>) -> Flow<bool> {
+    fn use_method(&self, method: impl Fn() -> Result<(), Halt>) -> Flow<Option<Halt>> {
         let mut result = method();
         if result == Err(Halt::Memory) {
             self.engines.release();
             result = method();
         }
         self.go_on()?;
-        Continue(result == Err(Halt::Time))
+        Continue(result.err())
     }
 
     fn go_on(&self) -> Flow {

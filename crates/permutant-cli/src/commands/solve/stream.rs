@@ -131,8 +131,13 @@ impl Feed {
                     let help = "give Kaggle's puzzles.csv or test.csv";
                     Failure::usage("--submission needs inputs with ids", help).within(&name)
                 })?;
-                // Fewer --wildcards than the contest allows spoil no earlier answer.
-                row.goal = Some(row.goal.take().map_or(goal.clone(), |own| own.or(goal.clone())));
+                // Goals that are joined get the greater of their wildcards.
+                let own = row.goal.as_ref().unwrap_or(row.puzzle.goal());
+                if own.clone().or(goal.clone()) != own.clone().or(goal.clone().with_wildcards(0)) {
+                    let cause = "--wildcards allows more wrong cells than the contest does";
+                    let help = "the submission would not be valid; leave the option out";
+                    return Err(Failure::usage(cause, help).within(&name));
+                }
                 ledger.admit(row)?;
             }
             self.fed.fetch_add(1, SeqCst);

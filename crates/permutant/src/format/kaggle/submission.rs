@@ -1,6 +1,6 @@
 //! A contest's answers: `id,moves` for Santa 2023, and `initial_state_id,path` for CayleyPy's.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::HEADER_LINES;
@@ -25,8 +25,8 @@ pub struct Submission {
     columns: Option<Columns>,
     /// The moves as written. An id has several rows only if the file had, until it is merged.
     rows: BTreeMap<Id, Vec<String>>,
-    /// The ids whose rows have been replayed.
-    checked: HashSet<Id>,
+    /// The problems whose rows have been replayed.
+    checked: HashMap<Id, Problem>,
 }
 
 /// Numbers come in their order, after any names.
@@ -140,13 +140,13 @@ impl Submission {
         if let Some(moves) = shortest {
             let names: Vec<&str> = moves.iter().map(|&step| puzzle.move_name(step)).collect();
             self.rows.insert(id.clone(), vec![names.join(".")]);
-            self.checked.insert(id);
+            self.checked.entry(id).or_insert_with(|| problem.clone());
         }
         Ok(merged)
     }
 
-    /// Takes the rows of `newer`, which is the same file as another program has since left it, but
-    /// for the ids that were merged here.
+    /// Takes the rows of `newer`, which is the same file as another program has since left it. For
+    /// an id that was merged here, it keeps the shorter valid answer.
     ///
     /// # Errors
     /// If it is now of another kind of contest.
@@ -154,7 +154,17 @@ impl Submission {
         if self.columns.zip(newer.columns).is_some_and(|(own, other)| own != other) {
             return Err(Error::new(ErrorKind::Usage, "the submission is now another contest's"));
         }
-        self.rows.extend(newer.rows.into_iter().filter(|(id, _)| !self.checked.contains(id)));
+        for (id, theirs) in newer.rows {
+            let rows = self.rows.entry(id.clone()).or_default();
+            match self.checked.get(&id).cloned() {
+                None => *rows = theirs,
+                Some(_) if *rows == theirs => {}
+                Some(problem) => {
+                    rows.extend(theirs);
+                    self.merge(&problem, None)?;
+                }
+            }
+        }
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl Kit {
         basis: &Basis,
         effort: &mut Effort<'_>,
     ) -> Result<Self, Stop> {
-        let mut hunt = earlier.map_or_else(|| Hunt::new(basis), |kit| kit.hunt.clone());
+        let mut hunt = Hunt::after(earlier.map(|kit| &kit.hunt), basis, effort.budget)?;
         let (level, orbits) = (earlier.map_or(0, |kit| kit.level + 1), basis.places.spans.len());
         let steps =
             FIRST_STEPS * u64::from(GROWTH).pow(level) * (1 + basis.slots.len() as u64 / 200);
@@ -51,7 +51,7 @@ impl Kit {
         let hunted = effort.left();
         let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, hunt.seeds(orbit), effort));
         let mut cycles: Vec<_> = cycles.collect::<Result<_, _>>()?;
-        let quotient = Self::quotient(basis, &mut cycles, (level, steps), effort)?;
+        let quotient = Self::quotient((basis, &hunt), &mut cycles, (level, steps), effort)?;
         let next_steps = steps * u64::from(GROWTH) + (hunted - effort.left());
         Ok(Self {
             cycles,
@@ -65,13 +65,13 @@ impl Kit {
     /// The quotient's words need not spare the other orbits, so it takes over those whose cycles
     /// are clumsiest, for as long as that pays.
     fn quotient(
-        basis: &Basis,
+        (basis, hunt): (&Basis, &Hunt),
         cycles: &mut [Option<Cycles>],
         (level, steps): (u32, u64),
         effort: &mut Effort<'_>,
     ) -> Result<Quotient, Stop> {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
-        let mut best = Quotient::of(basis, is_cycled.clone(), level, effort)?;
+        let mut best = Quotient::of((basis, hunt), is_cycled.clone(), level, effort)?;
         let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
         let mut clumsy: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
         clumsy.sort_unstable_by(|a, b| b.cmp(a));
@@ -82,10 +82,12 @@ impl Kit {
             let saved = cost.saturating_mul(basis.places.spans[orbit].slots as u64 / 2);
             let steps = steps.max((saved / basis.unit).saturating_mul(1000).min(1 << 25));
             let trial = &mut effort.with_steps(steps);
-            let wider = Quotient::of(basis, is_cycled.clone(), level, trial);
+            let wider = Quotient::of((basis, hunt), is_cycled.clone(), level, trial);
             effort.spend((steps - trial.left()) as usize)?;
             match wider {
-                Ok(wider) if wider.mean_cost() < best.mean_cost().saturating_add(saved) => {
+                Ok(wider)
+                    if wider.words.mean_cost() < best.words.mean_cost().saturating_add(saved) =>
+                {
                     (best, cycles[orbit]) = (wider, None);
                 }
                 _ => is_cycled[orbit] = true,

@@ -13,6 +13,7 @@ mod element;
 mod insertion;
 mod kit;
 mod phases;
+mod phrases;
 mod portfolio;
 mod preparation;
 mod quotient;
@@ -20,6 +21,7 @@ mod spelling;
 mod target;
 #[cfg(test)]
 mod tests;
+mod words;
 mod workshop;
 
 use std::sync::Arc;
@@ -150,7 +152,10 @@ impl Turns {
             }
             Ok(())
         };
-        unless_spent(attempt())
+        match attempt() {
+            Err(Stop::Halted(halt)) => Err(halt),
+            _ => Ok(()),
+        }
     }
 
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {

@@ -8,7 +8,7 @@ use super::{Basis, Kit, Phases};
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;
-use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::resources::{Effort, Halt, Reservation, Stop, Watch};
 use crate::search::Query;
 use crate::sys::lock;
 
@@ -17,6 +17,7 @@ const MOST_STEPS: u64 = 1 << 38;
 /// Later kits gain little, unless their cycles are clumsy.
 const HANDY_LEVEL: u32 = 4;
 const LAST_LEVEL: u32 = 6;
+const MOST_MARGIN: u64 = 12 << 20;
 
 #[derive(Debug, Default)]
 struct Kits {
@@ -32,6 +33,8 @@ pub(super) struct Workshop {
     structure: Arc<Structure>,
     context: Arc<Context>,
     basis: OnceLock<Preparation<Option<Arc<Basis>>>>,
+    /// For what one thread has freed, and the allocator keeps from the others.
+    margin: OnceLock<Option<Reservation>>,
     kits: Mutex<Kits>,
     adjacency: OnceLock<Preparation<Adjacency>>,
     phases: OnceLock<Preparation<Option<Phases>>>,
@@ -39,9 +42,9 @@ pub(super) struct Workshop {
 
 impl Workshop {
     pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
-        let (basis, kits, adjacency, phases) = Default::default();
+        let (basis, margin, kits, adjacency, phases) = Default::default();
         let (puzzle, structure, context) = (puzzle.clone(), structure.clone(), context.clone());
-        Self { puzzle, structure, context, basis, kits, adjacency, phases }
+        Self { puzzle, structure, context, basis, margin, kits, adjacency, phases }
     }
 
     /// Work that takes too many steps fails as if it took too much memory.
@@ -50,6 +53,9 @@ impl Workshop {
         work: impl FnOnce(&Context, &mut Effort<'_>) -> Result<T, Stop> + Send + 'static,
     ) -> Preparation<T> {
         let context = self.context.clone();
+        let Context { budget, options, .. } = &*context;
+        let margin = options.memory.map_or(0, |_| MOST_MARGIN.min(budget.limit() / 3));
+        self.margin.get_or_init(|| budget.reserve(margin).ok());
         Preparation::start(move |watch| {
             work(&context, &mut Effort::new(MOST_STEPS, &context.budget, watch)).map_err(|stop| {
                 match stop {

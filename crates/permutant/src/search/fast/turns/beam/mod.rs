@@ -51,7 +51,9 @@ pub(super) fn search(
     mut visit: impl FnMut(&Layer<'_>, &mut Effort<'_>) -> Result<bool, Stop>,
 ) -> Result<(), Stop> {
     let (alphabet, places, work) = (&basis.alphabet, basis.alphabet.places, guide.work());
-    let mut memory = effort.budget.reserve((width * (4 * places + 100)) as u64)?;
+    // There is also room for what `visit` keeps.
+    let each = 8 * places + 100 * basis.places.spans.len() + 300;
+    let mut memory = effort.budget.reserve((width * each) as u64)?;
     let mut contents = identity(places);
     let mut scores = vec![guide.score(basis, &contents)];
     let (mut links, mut seen) = (Vec::<Vec<(u32, Letter)>>::new(), HashSet::new());

@@ -12,7 +12,6 @@ use super::hunt::Hunter;
 use super::stock::Specimen;
 use crate::resources::{Effort, Stop};
 
-const LONGEST_WORD: usize = 1 << 17;
 /// The setups among which the best is taken for a commutator.
 const SETUPS: usize = 24;
 
@@ -107,8 +106,7 @@ impl Hunter<'_> {
         };
         let length = (one.word.len() + other.word.len() + 2 * setup.word.len())
             << usize::from(is_commutator);
-        let longest =
-            self.stocks[orbit].seeds.first().map_or(LONGEST_WORD, |seed| 4 * seed.1.word.len());
+        let longest = self.stocks[orbit].longest_word();
         if length > longest {
             return Ok(());
         }

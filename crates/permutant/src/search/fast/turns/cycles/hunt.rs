@@ -12,14 +12,15 @@ use super::super::element::Element;
 use super::meeting::near_pairs;
 use super::stock::{Specimen, Stock};
 use super::{Seed, conjugate};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Budget, Effort, Halt, Reservation, Stop};
 
 /// The letters in all the seeds of one orbit.
 const SEED_LETTERS: usize = 50_000;
 
 /// It can be taken up again, to find shorter words and more of them.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Hunt {
+    memory: Reservation,
     stocks: Vec<Stock>,
     rng: ChaCha8Rng,
 }
@@ -31,16 +32,29 @@ pub(super) struct Hunter<'a> {
 }
 
 impl Hunt {
-    pub fn new(basis: &Basis) -> Self {
-        Self {
-            stocks: vec![Stock::default(); basis.places.spans.len()],
-            rng: ChaCha8Rng::seed_from_u64(0),
-        }
+    /// It starts where `earlier` has got to.
+    pub fn after(earlier: Option<&Self>, basis: &Basis, budget: &Budget) -> Result<Self, Halt> {
+        let memory = budget.reserve(earlier.map_or(0, |hunt| hunt.memory.bytes()))?;
+        Ok(match earlier {
+            Some(Self { stocks, rng, .. }) => {
+                Self { memory, stocks: stocks.clone(), rng: rng.clone() }
+            }
+            None => {
+                let stocks = vec![Stock::default(); basis.places.spans.len()];
+                Self { memory, stocks, rng: ChaCha8Rng::seed_from_u64(0) }
+            }
+        })
     }
 
     /// The seeds of an orbit, the cheapest first.
     pub fn seeds(&self, orbit: usize) -> &[(u64, Seed)] {
         &self.stocks[orbit].seeds
+    }
+
+    /// Short words that move few pieces, some of them in this orbit.
+    pub fn slight_words(&self, orbit: usize) -> impl Iterator<Item = (&Element, &Word)> {
+        let specimens = self.stocks[orbit].front().into_iter().take(4).flatten();
+        specimens.map(|specimen| (&specimen.element, &specimen.word))
     }
 
     /// Goes on for about `steps`, and until each giant has a seed.
@@ -52,12 +66,15 @@ impl Hunt {
         let each = 6 * basis.slots.len() + 400;
         hunter.meet(&letters, steps as usize / 5 / each, effort)?;
         let mut meeting = 0;
-        loop {
+        for round in 0.. {
+            if round % spans.len().max(8) == 0 {
+                self.memory.resize(hunter.stocks.iter().map(Stock::bytes).sum::<usize>() as u64)?;
+            }
             // The longer its words, the more an orbit has to gain.
             let urgency = |&orbit: &usize| match hunter.stocks[orbit].seeds.first() {
                 None if spans[orbit].is_giant => 100.0,
                 _ if effort.left() <= end || spans[orbit].slots < 3 => 0.0,
-                None => 1.0,
+                None => (spans[orbit].slots as f64 / 4.0).min(10.0),
                 Some((cost, _)) => ((cost / basis.unit) as f64).sqrt().min(30.0),
             };
             let orbits: Vec<usize> = (0..spans.len()).collect();

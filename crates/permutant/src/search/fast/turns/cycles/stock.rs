@@ -12,6 +12,7 @@ use super::Seed;
 
 /// The words kept for each number of pieces.
 const SHELF: usize = 4;
+const LONGEST_WORD: usize = 1 << 17;
 
 #[derive(Debug)]
 pub(super) struct Specimen {
@@ -46,6 +47,9 @@ impl Stock {
     }
 
     pub fn shelve(&mut self, moved: usize, specimen: &Arc<Specimen>) {
+        if specimen.word.len() > self.longest_word() {
+            return;
+        }
         let (shelves, class) = (&mut self.shelves, size_class(moved));
         shelves.resize_with(shelves.len().max(class + 1), Vec::new);
         // Among equals the newest goes first, or breeding would go round in circles.
@@ -54,8 +58,8 @@ impl Stock {
         shelves[class].truncate(SHELF);
     }
 
-    /// A word that no other beats both in cost and in the pieces that it moves.
-    pub fn pick(&self, rng: &mut impl Rng) -> Option<Arc<Specimen>> {
+    /// The shelves that no other beats both in cost and in the pieces moved, the fewest pieces first.
+    pub fn front(&self) -> Vec<&Vec<Arc<Specimen>>> {
         let mut least = u64::MAX;
         let is_cheaper = |shelf: &&Vec<Arc<Specimen>>| {
             let cost = shelf.first().map_or(u64::MAX, |best| best.cost);
@@ -63,7 +67,11 @@ impl Stock {
             least = least.min(cost);
             is_cheaper
         };
-        let front: Vec<_> = self.shelves.iter().filter(is_cheaper).collect();
+        self.shelves.iter().filter(is_cheaper).collect()
+    }
+
+    pub fn pick(&self, rng: &mut impl Rng) -> Option<Arc<Specimen>> {
+        let front = self.front();
         // Those that move the fewest pieces are nearest to a cycle of three.
         let among = if rng.random() { front.len().min(3) } else { front.len() };
         front[..among].choose(rng)?.choose(rng).cloned()
@@ -86,8 +94,29 @@ impl Stock {
             self.seeds.push((cost, seed));
             if self.letters > 2 * most_letters || cost < self.seeds[0].0 {
                 self.trim(most_letters);
+                self.weed();
             }
         }
+    }
+
+    /// What it shares with other stocks counts in full.
+    pub fn bytes(&self) -> usize {
+        let specimens = self.shelves.iter().flatten();
+        let own =
+            |specimen: &Arc<Specimen>| 2 * (specimen.element.len() + specimen.word.capacity());
+        let seed = 100 + 3 * self.letters / self.seeds.len().max(1);
+        specimens.map(own).sum::<usize>() + (self.seeds.len() + self.known.len()) * seed
+    }
+
+    /// Drops the words that are too long to breed from.
+    fn weed(&mut self) {
+        let longest = self.longest_word();
+        self.shelves.iter_mut().for_each(|shelf| shelf.retain(|kept| kept.word.len() <= longest));
+    }
+
+    /// Of the words that are of any use.
+    pub fn longest_word(&self) -> usize {
+        self.seeds.first().map_or(LONGEST_WORD, |(_, seed)| LONGEST_WORD.min(4 * seed.word.len()))
     }
 
     /// Keeps the cheapest seeds.
