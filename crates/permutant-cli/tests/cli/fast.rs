@@ -72,3 +72,22 @@ fn a_hopeless_search_says_so_once_and_ends_with_the_best_known() {
         assert!(answer["solutions"].is_null());
     }
 }
+
+#[test]
+fn too_little_memory_for_any_solution_is_told() {
+    let board = run("scramble slide:100x100 --seed 1").text();
+    let answer = pipe(board, "solve slide:100x100 --fast --memory 20M --json").exits(3).json();
+    assert_eq!(answer["reason"], "the memory limit was reached");
+}
+
+#[test]
+fn the_tables_of_a_cube_are_built_once_and_serve_its_inputs() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("tables build cube:3 --fast").exits(0).text().contains("phases"));
+    let state = sandbox.run("scramble cube:3 --seed 1").text();
+    let answer = sandbox.pipe(&state, "solve cube:3 --fast --json").exits(0).json();
+    let moves = answer["moves"].as_array().unwrap().iter().flat_map(Value::as_str);
+    pipe(moves.collect::<Vec<_>>().join(" "), &format!(r#"check cube:3 "{}" -"#, state.trim()))
+        .exits(0);
+    assert_eq!(sandbox.run("tables list").text().matches("phases1").count(), 1);
+}

@@ -104,3 +104,25 @@ fn rows_that_another_run_adds_meanwhile_are_kept() {
     assert_eq!(talk.process.exit_code(), Some(0));
     assert_eq!(sandbox.read("out.csv"), ANSWERS);
 }
+
+#[test]
+fn a_shorter_answer_that_another_run_writes_meanwhile_is_kept() {
+    let sandbox = contest();
+    sandbox.write("out.csv", "id,moves\n0,r.r.r\n");
+    let mut talk = sandbox.converse("solve info.csv --length --max-depth 0 --submission out.csv");
+    talk.say(&format!("{HEADER}0,a,A;B;C;D,B;C;D;A,0\n1,b,A;B,B;A,2"));
+    sandbox.wait_for("out.csv", |text| text.ends_with("1,\n"));
+    sandbox.run(&format!("{SOLVE} --type a")).exits(0);
+    talk.say("2,b,A;B,A;B,0");
+    talk.input = None;
+    assert_eq!(talk.process.exit_code(), Some(3));
+    assert_eq!(sandbox.read("out.csv"), "id,moves\n0,-r\n1,\n2,\n10,r.s\n");
+}
+
+#[test]
+fn more_wildcards_than_the_contest_allows_are_refused() {
+    let sandbox = contest();
+    sandbox.write("out.csv", ANSWERS);
+    sandbox.run(&format!("{SOLVE} --wildcards 4")).exits(2).complains("than the contest does");
+    assert_eq!(sandbox.read("out.csv"), ANSWERS);
+}

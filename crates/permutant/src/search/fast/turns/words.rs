@@ -25,6 +25,14 @@ struct Level {
     /// For each point, an element that gives the base what that point has.
     representatives: Vec<Option<Known>>,
     known: Vec<usize>,
+    /// Of the orbit of the base.
+    size: usize,
+}
+
+impl Level {
+    fn known(&self) -> impl Iterator<Item = &Known> {
+        self.known.iter().filter_map(|&point| self.representatives[point].as_ref())
+    }
 }
 
 #[derive(Debug)]
@@ -48,7 +56,8 @@ impl Words {
         effort: &mut Effort<'_>,
     ) -> Result<Self, Stop> {
         let (degree, rng) = (chain.degree(), &mut ChaCha8Rng::seed_from_u64(1));
-        let empty = |(base, _)| Level {
+        let empty = |(base, all): (u32, &[Perm])| Level {
+            size: all.len(),
             base: base as usize,
             representatives: vec![None; degree],
             known: Vec::new(),
@@ -93,11 +102,44 @@ impl Words {
             let missing = this.missing;
             this.sift(alphabet, spelt, depth, longest, effort)?;
             stale = if this.missing < missing || missing == 0 { 0 } else { stale + 1 };
-            if stale > patience {
+            let is_late = missing > 0 && sifted > polish / 2 && sifted % patience == 0;
+            if is_late {
+                this.close_orbits(alphabet, effort)?;
+            }
+            if stale > patience || is_late {
                 (longest, stale) = (longest.saturating_add(longest / 3), 0);
             }
         }
         Ok(this)
+    }
+
+    /// Fills each gap in a level with the cheapest product of two representatives, however long.
+    fn close_orbits(&mut self, alphabet: &Alphabet, effort: &mut Effort<'_>) -> Result<(), Stop> {
+        for depth in (0..self.levels.len()).rev() {
+            let level = &self.levels[depth];
+            if level.known.len() + 1 == level.size {
+                continue;
+            }
+            let mut cheapest: Vec<Option<(u64, &Known, &Known)>> = vec![None; self.depths.len()];
+            for outer in self.levels[depth..].iter().flat_map(Level::known) {
+                effort.spend(3 * level.known.len() + 10)?;
+                for (inner, &point) in level.known().zip(&level.known) {
+                    let (image, cost) =
+                        (outer.perm[point] as usize, outer.cost.saturating_add(inner.cost));
+                    let is_missing = image != level.base && level.representatives[image].is_none();
+                    if is_missing && cheapest[image].is_none_or(|(least, ..)| cost < least) {
+                        cheapest[image] = Some((cost, outer, inner));
+                    }
+                }
+            }
+            let product = |(_, a, b): (_, &Known, &Known)| {
+                (compose(&a.perm, &b.perm), [&a.word[..], &b.word].concat())
+            };
+            for spelt in Vec::from_iter(cheapest.into_iter().flatten().map(product)) {
+                self.sift(alphabet, spelt, depth, 0, effort)?;
+            }
+        }
+        Ok(())
     }
 
     /// A conjugate of a slight word: of those on a random walk, the one that spares the most bases.
@@ -211,7 +253,7 @@ impl Words {
     /// Of the word for a random element.
     pub fn mean_cost(&self) -> u64 {
         let mean = |level: &Level| {
-            let costs = level.representatives.iter().flatten().map(|known| known.cost);
+            let costs = level.known().map(|known| known.cost);
             costs.fold(0, u64::saturating_add) / (level.known.len() as u64 + 1)
         };
         self.levels.iter().map(mean).fold(0, u64::saturating_add)

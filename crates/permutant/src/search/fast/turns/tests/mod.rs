@@ -119,6 +119,18 @@ fn built_in_puzzles_of_every_size_are_solved() {
 }
 
 #[test]
+fn groups_without_cycles_of_three_are_solved() {
+    let ring = |step: usize| Vec::from_iter((0..24).map(|cell| (cell + step) % 24));
+    let lamps = format!("orientations = 2\n[moves]\nL = {:?}\nT = '(1^1)'", ring(1));
+    let blocks = format!("[moves]\nL = {:?}\nX = '(1 4)(2 5)(3 6)'\nT = '(1 2)'", ring(3));
+    for definition in [lamps, blocks] {
+        let puzzle = Puzzle::from_definition(&definition).unwrap();
+        let start = uniform_state(&puzzle, &mut seeded(1));
+        assert!(costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).is_some(), "{definition}");
+    }
+}
+
+#[test]
 fn wildcards_cover_what_no_move_can_mend() {
     let puzzle = Puzzle::builtin("loopover:5x5").unwrap();
     let mut start = uniform_state(&puzzle, &mut seeded(1));
