@@ -82,8 +82,12 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
 impl<'a> Hurry<'a> {
     fn run(&mut self) -> Flow {
         let is_solvable = self.judge()?;
-        // Where there may be no solution, only the exact engines can find that out.
-        self.begin(if is_solvable { self.query.watch } else { self.within(self.time / 2) })?;
+        // A board's first solution cannot be made in turns.
+        if is_solvable && self.engines.puzzle.board().is_some() {
+            self.begin(self.query.watch)?;
+        } else {
+            self.begin_in_turns(is_solvable)?;
+        }
         let mut can_improve = self.best.cost() < u64::MAX;
         // A long trial comes after shorter ones, in case it is interrupted.
         let trials = std::iter::successors(Some(self.time / TRIAL_PARTS), |&trial| {
@@ -103,6 +107,20 @@ impl<'a> Hurry<'a> {
         }
         self.insist(can_improve || self.best.cost() == u64::MAX)?;
         self.polish()
+    }
+
+    /// Where a first solution is long in coming, the input may yet be only a few moves from solved;
+    /// or have no solution, which only the exact engines can find out.
+    fn begin_in_turns(&mut self, is_solvable: bool) -> Flow {
+        let mut turn = self.time.min(USUAL_TIME) / 4;
+        while self.begin(self.query.watch.within(turn))? && self.best.cost() == u64::MAX {
+            let share = if is_solvable { turn / LONGER } else { turn };
+            if share > self.longest && self.halt != Halt::Memory {
+                self.prove(self.query.watch.within(share))?;
+            }
+            turn = turn.saturating_mul(LONGER);
+        }
+        Continue(())
     }
 
     /// Cancels moves, and gives any time that the methods have left to the exact engines: for

@@ -1,10 +1,14 @@
 //! What all the methods know of the moves.
 
 use super::alphabet::{Alphabet, Letter};
+use super::element::{support, then};
 use super::insertion::Savings;
 use crate::analysis::{Places, Residue, Structure};
 use crate::puzzle::Puzzle;
 use crate::resources::{Effort, Stop};
+
+/// The places of a letter that are looked at, to tell whether another undoes most of it.
+const SAMPLE: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Basis {
@@ -16,6 +20,13 @@ pub(super) struct Basis {
     /// For each orbit, the letters that change it; and the same as a mark for each letter.
     pub movers: Vec<Vec<Letter>>,
     pub is_mover: Vec<Vec<bool>>,
+    /// For each orbit, pairs of letters that change it, and undo most of each other: two wide turns
+    /// that leave a slice, say.
+    pub slices: Vec<Vec<[Letter; 2]>>,
+    /// For each root, the other root of its slices.
+    pub partners: Vec<Option<usize>>,
+    /// For each letter, the places that it changes.
+    pub sizes: Vec<usize>,
     pub savings: Savings,
     /// The cost of the cheapest move.
     pub unit: u64,
@@ -40,6 +51,15 @@ impl Basis {
             movers.push(alphabet.letters().filter(|&letter| moves(letter)).collect());
             is_mover.push(alphabet.letters().map(moves).collect());
         }
+        let sizes: Vec<usize> =
+            alphabet.glyphs.iter().map(|g| support(&g.sources).count()).collect();
+        let slices = slices(&places, (&alphabet, &sizes), effort)?;
+        let mut partners = vec![None; alphabet.roots.len()];
+        for [wide, narrow] in
+            slices.iter().flatten().map(|pair| pair.map(|l| alphabet.glyph(l).root))
+        {
+            partners[wide] = Some(narrow);
+        }
         let (savings, unit) = (Savings::of(&alphabet), alphabet.unit());
         Ok(Some(Self {
             puzzle: puzzle.clone(),
@@ -48,6 +68,9 @@ impl Basis {
             slots,
             movers,
             is_mover,
+            slices,
+            partners,
+            sizes,
             savings,
             unit,
         }))
@@ -58,4 +81,37 @@ impl Basis {
         let sources = element[span.places()].iter().step_by(span.turns);
         span.residue(sources.map(|&source| usize::from(source) - span.first))
     }
+}
+
+/// Each letter gets at most one partner, which moves no more places than itself.
+fn slices(
+    places: &Places,
+    (alphabet, sizes): (&Alphabet, &[usize]),
+    effort: &mut Effort<'_>,
+) -> Result<Vec<Vec<[Letter; 2]>>, Stop> {
+    let mut slices = vec![Vec::new(); places.spans.len()];
+    for letter in alphabet.letters() {
+        effort.spend(4 * alphabet.places + SAMPLE * sizes.len())?;
+        let own = alphabet.glyph(letter);
+        let moved = Vec::from_iter(support(&own.sources));
+        let undoes_most = |&other: &Letter| {
+            let (glyph, sample) =
+                (alphabet.glyph(other), moved.iter().step_by(1 + moved.len() / SAMPLE));
+            let is_back = |&&p: &&u16| own.sources[usize::from(glyph.sources[usize::from(p)])] == p;
+            glyph.root != own.root
+                && sizes[usize::from(other)] <= moved.len()
+                && alphabet.commute(own.root, glyph.root)
+                && 4 * sample.clone().filter(is_back).count() >= sample.count()
+        };
+        let partner =
+            alphabet.letters().filter(undoes_most).max_by_key(|&other| sizes[usize::from(other)]);
+        let Some(partner) = partner else { continue };
+        let product = then(&own.sources, &alphabet.glyph(partner).sources);
+        for (span, slices) in places.spans.iter().zip(&mut slices) {
+            slices.extend(
+                span.places().any(|p| usize::from(product[p]) != p).then_some([letter, partner]),
+            );
+        }
+    }
+    Ok(slices)
 }

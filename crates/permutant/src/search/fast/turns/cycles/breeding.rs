@@ -19,14 +19,11 @@ impl Hunter<'_> {
     fn short_word(&mut self, orbit: usize, length: usize) -> Word {
         let mut word = Word::new();
         for _ in 0..length {
-            let (mover, rng) = (self.mover(orbit), &mut *self.rng);
-            let letter = if rng.random_ratio(7, 8) {
-                mover
-            } else {
-                rng.random_range(self.basis.alphabet.letters())
-            };
+            let (atom, rng) = (self.atom(orbit), &mut self.rng);
+            let any = rng.random_range(self.basis.alphabet.letters());
+            let atom = if rng.random_ratio(7, 8) { atom } else { vec![any] };
             let repeats = if rng.random_ratio(1, 5) { 1 << rng.random_range(1..6) } else { 1 };
-            word.extend(std::iter::repeat_n(letter, rng.random_range(1..=repeats)));
+            word.extend(atom.repeat(rng.random_range(1..=repeats)));
         }
         word
     }
@@ -65,7 +62,7 @@ impl Hunter<'_> {
                 word.clear();
                 places.clone_from(&moved);
             }
-            let letter = *self.basis.movers[orbit].choose(self.rng).expect("an orbit has movers");
+            let letter = self.slight_mover(orbit);
             let back = &alphabet.glyph(alphabet.glyph(letter).inverse).sources;
             places.iter_mut().for_each(|place| *place = back[usize::from(*place)]);
             word.push(letter);

@@ -1,13 +1,14 @@
 //! Finds short words that cycle three pieces. The shortest come from words that meet in the middle,
 //! and from imitating those with other moves. Breeding gives longer ones, but never fails.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
 use super::super::Basis;
-use super::super::alphabet::{Glyph, Letter, Word};
+use super::super::alphabet::{Letter, Word};
 use super::super::element::Element;
 use super::meeting::near_pairs;
 use super::stock::{Specimen, Stock};
@@ -61,6 +62,10 @@ impl Hunt {
     pub fn run(&mut self, basis: &Basis, steps: u64, effort: &mut Effort<'_>) -> Result<(), Stop> {
         let (spans, end) = (&basis.places.spans, effort.left().saturating_sub(steps));
         let mut hunter = Hunter { basis, stocks: &mut self.stocks, rng: &mut self.rng };
+        for slice in basis.slices.iter().flatten().collect::<BTreeSet<_>>() {
+            effort.spend(8 * basis.alphabet.places)?;
+            hunter.consider(basis.alphabet.element(slice), || slice.to_vec());
+        }
         let letters: Vec<Word> = (0..basis.alphabet.plain).map(|l| vec![l as Letter]).collect();
         // What it takes to meet, for each word.
         let each = 6 * basis.slots.len() + 400;
@@ -113,74 +118,6 @@ impl Hunter<'_> {
             }
             Ok(())
         })
-    }
-
-    /// Powers of two to four roots, and their inverses. With so few, long words can meet.
-    fn few_steps(&mut self, orbit: usize) -> Vec<Word> {
-        let (alphabet, mut steps) = (&self.basis.alphabet, Vec::<Word>::new());
-        for _ in 0..self.rng.random_range(3..=5) {
-            let mut step = vec![self.mover(orbit)];
-            let order = alphabet.roots[alphabet.glyph(step[0]).root].order() as usize;
-            if order > 2 && (steps.contains(&step) || self.rng.random_ratio(1, 8)) {
-                step = alphabet.tidied(step.repeat(self.rng.random_range(2..order.min(200))));
-            }
-            for step in [alphabet.undone(&step).collect(), step] {
-                steps.extend((!step.is_empty() && !steps.contains(&step)).then_some(step));
-            }
-        }
-        steps
-    }
-
-    /// A letter that changes the orbit. Half of the time, each kind of root is as likely as another,
-    /// however many there are of it.
-    pub fn mover(&mut self, orbit: usize) -> Letter {
-        let (alphabet, movers) = (&self.basis.alphabet, &self.basis.movers[orbit]);
-        let order = |letter: Letter| alphabet.roots[alphabet.glyph(letter).root].order();
-        let mut draw = || movers[self.rng.random_range(0..movers.len())];
-        let (usual, others) = (draw(), [(); 8].map(|()| draw()));
-        let unusual = others.into_iter().find(|&other| order(other) != order(usual));
-        unusual.filter(|_| self.rng.random()).unwrap_or(usual)
-    }
-
-    /// Tries a seed of any orbit with other roots in the place of some of its own.
-    fn imitate(&mut self, orbit: usize, effort: &mut Effort<'_>) -> Result<(), Stop> {
-        let (alphabet, rng) = (&self.basis.alphabet, &mut *self.rng);
-        let stocks = [(); 3].map(|()| &self.stocks[rng.random_range(0..self.stocks.len())]);
-        let models = stocks.into_iter().filter_map(|stock| stock.seeds.choose(rng));
-        let Some((_, model)) = models.min_by_key(|(cost, _)| *cost) else { return Ok(()) };
-        if model.word.len() > 64 {
-            return Ok(());
-        }
-        let (model, mut swaps, mut word) = (model.word.clone(), Vec::new(), Word::new());
-        let order = |root: usize| alphabet.roots[root].order();
-        for letter in model {
-            let Glyph { root, exponent, .. } = *alphabet.glyph(letter);
-            if swaps.iter().all(|&(known, _)| known != root) {
-                let others = [(); 4].map(|()| alphabet.glyph(self.mover(orbit)).root);
-                let other = others.into_iter().find(|&other| order(other) == order(root));
-                let is_kept = self.basis.is_mover[orbit][usize::from(letter)] && self.rng.random();
-                let sign = if self.rng.random() { 1 } else { -1 };
-                swaps.push((root, (other.filter(|_| !is_kept).unwrap_or(root), sign)));
-            }
-            let &(_, (root, sign)) =
-                swaps.iter().find(|swap| swap.0 == root).expect("it was added");
-            alphabet.spell(root, sign * exponent, &mut word);
-        }
-        effort.spend(40 * word.len() + 300)?;
-        // Most fail, and the orbit's own places show it soonest.
-        let ends = |place: usize| {
-            word.iter()
-                .rev()
-                .fold(place, |place, &letter| alphabet.glyph(letter).sources[place].into())
-        };
-        let span = &self.basis.places.spans[orbit];
-        if span.places().step_by(span.turns).filter(|&place| ends(place) != place).take(4).count()
-            == 3
-        {
-            effort.spend(alphabet.places * word.len())?;
-            self.consider(alphabet.element(&word), || alphabet.tidied(word));
-        }
-        Ok(())
     }
 
     /// The number of slots that change, and the orbits in which pieces change slots.

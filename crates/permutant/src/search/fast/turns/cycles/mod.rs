@@ -4,6 +4,7 @@
 //! of a small orbit, and `pairs` makes those of a large one from a cycle for each two places.
 
 mod breeding;
+mod guesses;
 mod hunt;
 mod meeting;
 mod pairs;

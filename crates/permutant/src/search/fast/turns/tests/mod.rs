@@ -111,7 +111,7 @@ fn large_random_puzzles_are_solved_for_any_kind_of_goal() {
 
 #[test]
 fn built_in_puzzles_of_every_size_are_solved() {
-    for name in ["cube:4", "lx:12", "burnt-pancake:12", "topspin:20,4", "loopover:15x15", "skewb"] {
+    for name in ["cube:8", "lx:12", "burnt-pancake:12", "topspin:20,4", "loopover:15x15", "skewb"] {
         let puzzle = Puzzle::builtin(name).unwrap();
         let start = uniform_state(&puzzle, &mut seeded(1));
         assert!(costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).is_some(), "{name}");
