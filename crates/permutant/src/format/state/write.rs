@@ -8,13 +8,13 @@ use crate::puzzle::{Goal, Puzzle, State, Want};
 impl Puzzle {
     /// The state on one line: its pieces in cell order, with spaces between.
     pub fn format_state(&self, state: &State) -> String {
-        self.words(state.pieces.iter().copied().map(Want::Piece)).join(" ")
+        self.state_words(state).join(" ")
     }
 
     /// The state in rows, as the layout draws it, with `.` for a gap and no final line end. A
     /// puzzle without a layout has one row.
     pub fn draw_state(&self, state: &State) -> String {
-        self.draw(self.words(state.pieces.iter().copied().map(Want::Piece)))
+        self.draw(self.state_words(state))
     }
 
     /// The goal in rows, as [`Puzzle::draw_state`] draws a state. The members of a set of goals
@@ -65,6 +65,10 @@ impl Puzzle {
             0 => text,
             count => format!("{text}{gap}(any {} may differ)", counted(count, "cell")),
         }
+    }
+
+    pub(crate) fn state_words(&self, state: &State) -> Vec<String> {
+        self.words(state.pieces.iter().copied().map(Want::Piece))
     }
 
     fn words(&self, wants: impl Iterator<Item = Want>) -> Vec<String> {

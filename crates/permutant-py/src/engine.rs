@@ -1,0 +1,163 @@
+//! The work that may take long. An engine keeps its tables from one call to the next.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::Duration;
+
+use permutant::{Deal, Options, Origin, Outcome, Puzzle, Solver, Status, Wanted};
+use pyo3::prelude::*;
+
+use crate::failure::{raised, raised_in};
+use crate::model::{Model, Task, names};
+use crate::waiting::wait_for;
+
+/// The status, the solutions, the cost of the first, the lower bound, and the reason.
+type Answer = (&'static str, Vec<Vec<String>>, Option<u64>, u64, Option<String>);
+type Callback = Option<Py<PyAny>>;
+
+/// What [`Engine::distances`] gives in place of one.
+const UNSOLVABLE: i64 = -1;
+const UNKNOWN: i64 = -2;
+
+#[derive(FromPyObject)]
+pub struct Settings {
+    fast: bool,
+    first: bool,
+    all: bool,
+    limit: Option<NonZeroUsize>,
+    slack: u64,
+    max_depth: Option<u64>,
+    time: Option<f64>,
+    memory: Option<u64>,
+    threads: Option<NonZeroUsize>,
+}
+
+#[pyclass(frozen, module = "permutant._native")]
+pub struct Engine {
+    puzzle: Puzzle,
+    options: Options,
+    solver: Solver,
+}
+
+impl Engine {
+    fn wait<T: Send>(&self, py: Python<'_>, progress: Callback, work: impl FnOnce() -> permutant::Result<T> + Send) -> PyResult<T> {
+        wait_for(py, &self.options.control, (progress, || 0), work)?.map_err(raised)
+    }
+
+    fn answer(&self, outcome: Outcome) -> Answer {
+        let status = match outcome.status {
+            Status::Optimal => "optimal",
+            Status::Found(_) => "found",
+            Status::Unsolvable => "unsolvable",
+            _ => "stopped",
+        };
+        let solutions = outcome.solutions.iter().map(|moves| names(&self.puzzle, moves)).collect();
+        let cost = outcome.moves().map(|moves| self.puzzle.cost(moves));
+        (status, solutions, cost, outcome.lower_bound, outcome.reason)
+    }
+
+    /// Every input is read before any is solved, so that a bad one costs no work.
+    fn batch<T: Send>(
+        &self,
+        py: Python<'_>,
+        (task, inputs): (&Task, Vec<String>),
+        progress: Callback,
+        keep: impl Fn(Outcome) -> T + Sync,
+    ) -> PyResult<Vec<T>> {
+        let (control, done) = (&self.options.control, AtomicUsize::new(0));
+        let work = || {
+            let inputs = || inputs.iter().take_while(|_| !control.is_cancelled());
+            for (index, input) in inputs().enumerate() {
+                task.query(Some(input)).map_err(|error| raised_in(&format!("state {index}"), &error))?;
+            }
+            let (feeder, answers) = self.solver.batch();
+            thread::scope(|scope| {
+                let feed = move || inputs().all(|input| feeder.push((), task.query(Some(input))));
+                thread::Builder::new().spawn_scoped(scope, feed)?;
+                let kept = |((), outcome): (_, permutant::Result<Outcome>)| {
+                    done.fetch_add(1, Relaxed);
+                    outcome.map(&keep).map_err(raised)
+                };
+                answers.take_while(|_| !control.is_cancelled()).map(kept).collect()
+            })
+        };
+        wait_for(py, control, (progress, || done.load(Relaxed)), work)?
+    }
+}
+
+fn origin(task: &Task) -> Origin<'_> {
+    task.from.as_ref().map_or(Origin::To(&task.goal), Origin::From)
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(model: &Model, settings: Settings) -> Self {
+        let mut options = Options::default();
+        options.wanted = match settings {
+            Settings { all: true, .. } => Wanted::All,
+            Settings { first: true, .. } => Wanted::First,
+            _ => Wanted::Any,
+        };
+        options.time = settings.time.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        (options.fast, options.limit, options.slack) = (settings.fast, settings.limit, settings.slack);
+        (options.max_depth, options.memory, options.threads) = (settings.max_depth, settings.memory, settings.threads);
+        Self { solver: Solver::new(&model.0, options.clone()), puzzle: model.0.clone(), options }
+    }
+
+    fn take_warnings(&self) -> Vec<String> {
+        self.options.control.take_warnings()
+    }
+
+    fn solve(&self, py: Python<'_>, task: &Task, input: Option<&str>, progress: Callback) -> PyResult<Answer> {
+        let (start, goal) = task.query(input).map_err(raised)?;
+        self.wait(py, progress, || Ok(self.answer(self.solver.solve(&start, &goal)?)))
+    }
+
+    fn solve_many(&self, py: Python<'_>, task: &Task, inputs: Vec<String>, progress: Callback) -> PyResult<Vec<Answer>> {
+        self.batch(py, (task, inputs), progress, |outcome| self.answer(outcome))
+    }
+
+    fn distances(&self, py: Python<'_>, task: &Task, inputs: Vec<String>, progress: Callback) -> PyResult<Vec<i64>> {
+        self.batch(py, (task, inputs), progress, |outcome| match outcome.status {
+            Status::Optimal => outcome.lower_bound.try_into().unwrap_or(UNKNOWN),
+            Status::Unsolvable => UNSOLVABLE,
+            _ => UNKNOWN,
+        })
+    }
+
+    fn shorten(&self, py: Python<'_>, task: &Task, input: &str, moves: &str, progress: Callback) -> PyResult<Answer> {
+        self.wait(py, progress, || {
+            let ((start, goal), moves) = (task.query(Some(input))?, self.puzzle.parse_moves(moves)?);
+            Ok(self.answer(self.solver.shorten(&start, &goal, &moves)?))
+        })
+    }
+
+    /// The counts, some of the farthest states, and why the count is incomplete, if it is.
+    fn explore(&self, py: Python<'_>, task: &Task, farthest: usize, progress: Callback) -> PyResult<(Vec<u64>, Vec<String>, Option<String>)> {
+        let census = self.wait(py, progress, || self.puzzle.explore(origin(task), farthest, &self.options))?;
+        let farthest = census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect();
+        Ok((census.counts, farthest, census.halt.map(|halt| halt.to_string())))
+    }
+
+    /// `deal` is the count, the seed, the distances, and whether they are unique and unsolvable.
+    fn scramble(&self, py: Python<'_>, task: &Task, deal: (usize, u64, Option<(u64, u64)>, bool, bool), progress: Callback) -> PyResult<Vec<String>> {
+        let (mut wanted, done) = (Deal::default(), AtomicUsize::new(0));
+        (wanted.count, wanted.seed, wanted.unique, wanted.unsolvable) = (deal.0, deal.1, deal.3, deal.4);
+        wanted.distance = deal.2.map(|(least, most)| least..=most);
+        let control = &self.options.control;
+        let work = || {
+            let scrambles = self.puzzle.scramble(origin(task), &wanted, &self.options)?;
+            let scrambles = scrambles.take_while(|_| !control.is_cancelled()).inspect(|_| _ = done.fetch_add(1, Relaxed));
+            scrambles.map(|scramble| Ok(self.puzzle.format_state(&scramble?.state))).collect::<permutant::Result<_>>()
+        };
+        wait_for(py, control, (progress, || done.load(Relaxed)), work)?.map_err(raised)
+    }
+
+    /// The number of states that the solved one reaches, in decimal.
+    fn count_states(&self, py: Python<'_>, progress: Callback) -> PyResult<Option<String>> {
+        self.wait(py, progress, || Ok(self.puzzle.info(self.puzzle.solved(), &self.options)?.states))
+    }
+}

@@ -1,0 +1,23 @@
+//! The native half of the Python package. It takes and gives plain text and tuples; the classes that
+//! users see are in `python/permutant`.
+
+mod engine;
+mod failure;
+mod model;
+mod waiting;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<model::Task>()?;
+    module.add_class::<engine::Engine>()?;
+    module.add_function(wrap_pyfunction!(builtins, module)?)
+}
+
+#[pyfunction]
+fn builtins() -> Vec<(&'static str, &'static str)> {
+    permutant::builtins().iter().map(|builtin| (builtin.pattern, builtin.summary)).collect()
+}

@@ -1,0 +1,153 @@
+//! A puzzle, and what all the inputs of one call share.
+
+use std::path::PathBuf;
+
+use permutant::{Closure, Collection, Goal, Metric, Move, Notation, Puzzle, Shape, State};
+use pyo3::prelude::*;
+
+use crate::failure::{raised, raised_in, refusal};
+
+/// A word, its label, its rank, its turn, its colour, and whether it is a blank.
+type Token = (String, String, f32, Option<f32>, Option<(u8, u8, u8)>, bool);
+
+#[pyclass(frozen, module = "permutant._native")]
+pub struct Model(pub Puzzle);
+
+#[pyclass(frozen, module = "permutant._native")]
+pub struct Task {
+    pub puzzle: Puzzle,
+    /// With this, inputs are targets.
+    pub from: Option<State>,
+    pub goal: Goal,
+    wildcards: usize,
+}
+
+fn chosen<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
+        refusal(format!("{option} cannot be {name:?}; it is one of {}", names.join(", ")))
+    })
+}
+
+pub fn names(puzzle: &Puzzle, moves: &[Move]) -> Vec<String> {
+    moves.iter().map(|&step| puzzle.move_name(step).to_owned()).collect()
+}
+
+#[pymethods]
+impl Model {
+    #[staticmethod]
+    fn load(py: Python<'_>, source: PathBuf, kind: Option<String>) -> PyResult<Self> {
+        let puzzle = py.detach(|| match kind {
+            None => Puzzle::load(&source).map_err(raised),
+            Some(kind) => match Collection::load(&source).map_err(raised)? {
+                Some(collection) => collection.puzzle(&kind).map_err(raised),
+                None => Err(refusal("type picks a puzzle of Kaggle's puzzle_info.csv, and this is none")),
+            },
+        });
+        puzzle.map(Self)
+    }
+
+    #[staticmethod]
+    fn from_definition(py: Python<'_>, text: &str) -> PyResult<Self> {
+        py.detach(|| Puzzle::from_definition(text)).map(Self).map_err(raised)
+    }
+
+    fn adjusted(&self, closure: Option<&str>, metric: Option<&str>, notation: Option<&str>) -> PyResult<Self> {
+        let mut puzzle = self.0.clone();
+        if let Some(name) = closure {
+            let choices = [("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+            puzzle = puzzle.with_closure(chosen("closure", name, &choices)?).map_err(raised)?;
+        }
+        if let Some(name) = metric {
+            let choices = [("half", Metric::Half), ("quarter", Metric::Quarter), ("single", Metric::Single), ("multi", Metric::Multi)];
+            puzzle = puzzle.with_metric(chosen("metric", name, &choices)?).map_err(raised)?;
+        }
+        if let Some(name) = notation {
+            let choices = [("blank", Notation::Blank), ("tile", Notation::Tile)];
+            puzzle = puzzle.with_notation(chosen("notation", name, &choices)?).map_err(raised)?;
+        }
+        Ok(Self(puzzle))
+    }
+
+    fn restricted(&self, moves: Vec<String>) -> PyResult<Self> {
+        self.0.with_moves(&moves).map(Self).map_err(raised)
+    }
+
+    /// `None` unless the goals bring labels of their own.
+    fn relabelled(&self, goals: Vec<String>, state: Option<&str>) -> PyResult<Option<Self>> {
+        let puzzle = self.0.with_labels_of(&goals, state).map_err(|error| raised_in("to", &error))?;
+        Ok(puzzle.map(Self))
+    }
+
+    fn task(&self, from: Option<&str>, to: Vec<String>, wildcards: usize) -> PyResult<Task> {
+        let puzzle = self.0.clone();
+        let from = from.map(|text| puzzle.parse_state(text).map_err(|e| raised_in("from_", &e)));
+        let goals = to.iter().map(|text| puzzle.parse_goal(text).map_err(|e| raised_in("to", &e)));
+        let goal = goals.collect::<PyResult<Vec<_>>>()?.into_iter().reduce(Goal::or);
+        let goal = goal.unwrap_or_else(|| puzzle.goal().clone()).with_wildcards(wildcards);
+        Ok(Task { from: from.transpose()?, goal, wildcards, puzzle })
+    }
+
+    #[getter]
+    fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    #[getter]
+    fn cells(&self) -> usize {
+        self.0.cells()
+    }
+
+    #[getter]
+    fn moves(&self) -> Vec<String> {
+        names(&self.0, &self.0.search_moves())
+    }
+
+    fn definition(&self) -> String {
+        self.0.to_definition()
+    }
+
+    fn figure(&self) -> (bool, Vec<[f32; 2]>) {
+        let figure = self.0.figure();
+        (figure.shape == Shape::Stack, figure.places)
+    }
+
+    fn tokens(&self, state: &str) -> PyResult<Vec<Token>> {
+        let tokens = self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
+        let plain = |t: permutant::Token| (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank);
+        Ok(tokens.into_iter().map(plain).collect())
+    }
+
+    /// The state after the moves, on one line.
+    fn apply(&self, py: Python<'_>, state: &str, moves: &str) -> PyResult<String> {
+        let puzzle = &self.0;
+        let end = py.detach(|| puzzle.apply(&puzzle.parse_state(state)?, &puzzle.parse_moves(moves)?));
+        end.map(|end| puzzle.format_state(&end)).map_err(raised)
+    }
+}
+
+impl Task {
+    /// The start and the goal that an input stands for, or with none, the task's own.
+    pub fn query(&self, input: Option<&str>) -> permutant::Result<(State, Goal)> {
+        Ok(match (input, self.from.clone()) {
+            (None, from) => (from.unwrap_or_else(|| self.puzzle.solved().clone()), self.goal.clone()),
+            (Some(start), None) => (self.puzzle.parse_state(start)?, self.goal.clone()),
+            (Some(target), Some(from)) => (from, self.puzzle.parse_goal(target)?.with_wildcards(self.wildcards)),
+        })
+    }
+}
+
+#[pymethods]
+impl Task {
+    /// Why the moves do not solve the input, if they do not; their number; and their cost.
+    fn check(&self, input: &str, moves: &str) -> PyResult<(Option<String>, usize, u64)> {
+        let (puzzle, (start, goal)) = (&self.puzzle, self.query(Some(input)).map_err(raised)?);
+        let moves = puzzle.parse_moves(moves).map_err(raised)?;
+        let fault = match puzzle.apply(&start, &moves) {
+            Ok(end) if goal.accepts(&end) => None,
+            Ok(end) => Some(format!("the moves end at {}", puzzle.format_state(&end))),
+            Err(illegal) => Some(illegal.cause().to_owned()),
+        };
+        Ok((fault, moves.len(), puzzle.cost(&moves)))
+    }
+}

@@ -1,0 +1,94 @@
+"""One call of a puzzle's methods: its options resolved, and an engine lent for it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, cast
+
+from ._errors import PuzzleError
+from ._native import Engine, Model
+from ._options import check_names, settings, whole
+from ._progress import Report, reporting
+from ._results import Solution
+from ._text import StateLike, listed, state_text
+
+_MOVE_OPTIONS = ("closure", "metric", "notation")
+Idle = list[tuple[object, Engine]]
+"""At most one engine that is not in use, with what it was made for."""
+
+
+def adjusted(model: Model, options: Mapping[str, Any]) -> Model:
+    closure, metric, notation = (options.get(name) for name in _MOVE_OPTIONS)
+    return model.adjusted(closure, metric, notation)
+
+
+def restricted(model: Model, moves: Any) -> Model:
+    if moves is None:
+        return model
+    names = moves.replace(",", " ").split() if isinstance(moves, str) else listed(moves, "moves")
+    if not names:
+        raise PuzzleError("moves names no move")
+    return model.restricted(names)
+
+
+class Call:
+    def __init__(
+        self, model: Model, idle: Idle, options: Mapping[str, Any], kind: type, first: str | None = None
+    ) -> None:
+        """`first` is the first input, which shows whether a goal's own labels are meant."""
+        check_names(options, kind)
+        self._idle, self._progress = idle, options.get("progress")
+        self._settings = settings(options)
+        to, others = options.get("to"), options.get("to_any")
+        goals: list[StateLike] = ([] if to is None else [to]) + ([] if others is None else listed(others, "to_any"))
+        if others is not None and not goals:
+            raise PuzzleError("to_any names no goal")
+        self.goals = [state_text(goal, model.cells) for goal in goals]
+        start = options.get("from_")
+        self.start = None if start is None else state_text(start, model.cells)
+        if self.start is not None and self.goals and first is not None:
+            raise PuzzleError("from_ and to leave nothing for a state to be; drop one of the three")
+        model = adjusted(model, options)
+        relabelled = model.relabelled(self.goals, self.start or first)
+        self.model = restricted(relabelled or model, options.get("moves"))
+        self.task = self.model.task(self.start, self.goals, whole("wildcards", options.get("wildcards") or 0))
+        moves = [options.get(name) for name in _MOVE_OPTIONS], options.get("moves") and self.model.moves
+        self._key = (self._settings, moves, relabelled and relabelled.definition())
+
+    @contextmanager
+    def engine(self, total: int = 0) -> Iterator[tuple[Engine, Report | None]]:
+        """No other thread uses it meanwhile. One that was interrupted is not used again."""
+        try:
+            key, engine = self._idle.pop()
+        except IndexError:
+            key = None
+        if key != self._key:
+            engine = Engine(self.model, self._settings)
+        with reporting(self._progress, total) as report:
+            try:
+                yield engine, report
+            except PuzzleError:
+                # Bad input stops no work, but the same error from `progress` does.
+                self._idle[:] = [] if report else [(self._key, engine)]
+                raise
+        self._idle[:] = [(self._key, engine)]
+        for warning in engine.take_warnings():
+            warnings.warn(warning, RuntimeWarning, stacklevel=4)
+
+    def solution(
+        self, state: str | None, answer: tuple[str, list[list[str]], int | None, int, str | None]
+    ) -> Solution:
+        status, solutions, cost, bound, reason = answer
+        moves = solutions[0] if solutions else None
+        return Solution(
+            status=cast(Any, status),
+            moves=moves,
+            length=None if moves is None else len(moves),
+            cost=cost,
+            lower_bound=None if status == "unsolvable" else bound,
+            reason=reason,
+            solutions=solutions,
+            _start=(self.model, self.start or state or "solved"),
+        )

@@ -1,0 +1,74 @@
+"""Pictures for notebooks. They take the colour of the text round them, so they suit any theme."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from ._native import Model
+
+_CELL = 40
+_PANCAKE = (220, 22)
+_MOST_CELLS = 2500
+_MOST_BARS = 300
+_ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def text(words: object) -> str:
+    return escape(_ILLEGAL_IN_XML.sub("\ufffd", str(words)))
+
+
+def _svg(size: tuple[float, float], shown_width: float, body: Sequence[str]) -> str:
+    width, height = size
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:g} {height:g}" '
+        f'width="{shown_width:.0f}" height="{shown_width * height / width:.0f}" '
+        f'font-family="system-ui, sans-serif" text-anchor="middle">{"".join(body)}</svg>'
+    )
+
+
+def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
+    """None if the puzzle is too large to be made out."""
+    if model.cells > _MOST_CELLS:
+        return None
+    is_stack, places = model.figure()
+    step_x, step_y = _PANCAKE if is_stack else (_CELL, _CELL)
+    body = []
+    for (column, row), (_, label, rank, turn, colour, is_blank) in zip(places, model.tokens(state)):
+        width, height = step_x * (0.25 + 0.75 * rank if is_stack else 1) - 3, step_y - 3
+        fill = "rgb({},{},{})".format(*colour) if colour else f"hsl({215 + 300 * rank:.0f},70%,80%)"
+        paint = 'fill="#888" opacity=".15"' if is_blank else f'fill="{fill}" stroke="#0004"'
+        box = f'x="{-width / 2:g}" width="{width:g}"'
+        parts = [f'<rect {box} y="{-height / 2:g}" height="{height}" rx="6" {paint}/>']
+        if turn is not None:
+            edge = f'{box} y="6"' if is_stack else 'x="-6" width="12" y="-17"'
+            parts.append(f'<rect {edge} height="3.5" rx="2" fill="#432" transform="rotate({360 * turn:g})"/>')
+        if not is_blank and not colour:
+            size = min(height * 0.6, 1.6 * (width - 4) / len(label), 17)
+            parts.append(f'<text dy=".35em" font-size="{size:.1f}" fill="#1b2230">{text(label)}</text>')
+        middle = f"{(column + 0.5) * step_x:g} {(row + 0.5) * step_y:g}"
+        body.append(f'<g transform="translate({middle})">{"".join(parts)}</g>')
+    width = (max(column for column, _ in places) + 1) * step_x
+    height = (max(row for _, row in places) + 1) * step_y
+    return _svg((width, height), width * min(1, largest / max(width, height)), body)
+
+
+def counts_svg(counts: Sequence[int]) -> str:
+    """Bars of states by distance. With very many distances, a bar shows the largest of several."""
+    left, top, width, height = 10, 24, 520, 180
+    span = -(-len(counts) // _MOST_BARS) or 1
+    bars = [(start, max(counts[start : start + span])) for start in range(0, len(counts), span)]
+    peak, step = max(counts, default=0), width / max(len(bars), 1)
+    words = 'font-size="12" fill="currentColor"'
+    body = [f'<text x="{left}" y="14" text-anchor="start" {words}>most states: {peak:,}</text>']
+    for index, (distance, count) in enumerate(bars):
+        x, tall = left + index * step, max(height * count / max(peak, 1), 1 if count else 0)
+        body.append(
+            f'<rect x="{x + step * 0.1:.1f}" y="{top + height - tall:.1f}" width="{step * 0.8:.1f}" '
+            f'height="{tall:.1f}" fill="#4a86cf"><title>{distance}: {count:,}</title></rect>'
+        )
+        if index % -(-len(bars) // 16) == 0:
+            body.append(f'<text x="{x + step / 2:.1f}" y="{top + height + 15}" {words}>{distance}</text>')
+    body.append(f'<text x="{left + width / 2}" y="{top + height + 32}" {words}>distance</text>')
+    return _svg((width + 2 * left, top + height + 38), width + 2 * left, body)

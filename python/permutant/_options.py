@@ -1,0 +1,115 @@
+"""The keyword options, which are those of the command line, and their checks."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any, Callable, Literal, NamedTuple, TypedDict
+
+from ._errors import PuzzleError
+from ._progress import Progress
+from ._text import StateLike
+
+_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_BYTES = {f"{unit}{end}": 1024**power for power, unit in enumerate("kmgt", 1) for end in ("", "b", "ib")}
+_LARGEST = 2**63 - 1
+
+
+class MoveOptions(TypedDict, total=False):
+    moves: str | Sequence[str] | None
+    closure: Literal["none", "inverses", "powers"] | None
+    metric: Literal["half", "quarter", "single", "multi"] | None
+    notation: Literal["blank", "tile"] | None
+
+
+class Resources(TypedDict, total=False):
+    time: float | str | timedelta | None
+    memory: int | str | None
+    threads: int | None
+    progress: bool | Callable[[Progress], object] | None
+
+
+class TaskOptions(MoveOptions, Resources, total=False):
+    from_: StateLike | None
+    to: StateLike | None
+    to_any: Sequence[StateLike] | None
+    wildcards: int | None
+
+
+class SearchOptions(TaskOptions, total=False):
+    max_depth: int | None
+
+
+class SolveOptions(SearchOptions, total=False):
+    fast: bool
+    first: bool
+    all: bool
+    limit: int | None
+    slack: int | None
+
+
+class Settings(NamedTuple):
+    """What an engine is made with. Calls with the same settings share its tables."""
+
+    fast: bool
+    first: bool
+    all: bool
+    limit: int | None
+    slack: int
+    max_depth: int | None
+    time: float | None
+    memory: int | None
+    threads: int | None
+
+
+def check_names(options: Mapping[str, Any], kind: type) -> None:
+    for name in options:
+        if name not in kind.__annotations__:
+            raise TypeError(f"there is no option {name!r} here; there are {', '.join(kind.__annotations__)}")
+
+
+def whole(name: str, value: Any, least: int = 0) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not least <= value <= _LARGEST:
+        raise PuzzleError(f"{name} must be from {least} to {_LARGEST}, not {value}")
+    return operator.index(value)
+
+
+def _measure(name: str, value: Any, units: Mapping[str, float], example: str) -> float:
+    amount = value.total_seconds() if isinstance(value, timedelta) else value
+    if isinstance(amount, str):
+        parts = re.findall(r"(\d+\.?\d*|\.\d+)\s*([a-z]*)|(\S)", amount.lower())
+        known = all(unit in units and not stray for _, unit, stray in parts)
+        amount = sum(float(number) * units[unit] for number, unit, _ in parts) if known else 0
+    if isinstance(amount, bool) or not 0 < amount <= _LARGEST:
+        raise PuzzleError(f"{name} cannot be {value!r}; give one above zero, such as {example}")
+    return float(amount)
+
+
+def settings(options: Mapping[str, Any]) -> Settings:
+    given = {name: value for name, value in options.items() if value is not None}
+    ways = [name for name in ("fast", "first", "all") if given.get(name)]
+    if len(ways) > 1:
+        raise PuzzleError(f"{ways[0]} and {ways[1]} cannot be used together")
+    for name in ("limit", "slack"):
+        if name in given and "all" not in ways:
+            raise PuzzleError(f"{name} needs all=True")
+
+    def count(name: str, least: int) -> int | None:
+        return whole(name, given[name], least) if name in given else None
+
+    time, memory = given.get("time"), given.get("memory")
+    return Settings(
+        fast="fast" in ways,
+        first="first" in ways,
+        all="all" in ways,
+        limit=count("limit", 1),
+        slack=count("slack", 0) or 0,
+        max_depth=count("max_depth", 0),
+        time=None if time is None else _measure("time", time, _SECONDS, '0.5 or "10s"'),
+        memory=None if memory is None else int(_measure("memory", memory, _BYTES, '"512M"')),
+        threads=count("threads", 1),
+    )

@@ -1,0 +1,125 @@
+"""What the methods of a puzzle give back."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal, Union
+
+from ._drawing import counts_svg, state_svg, text
+from ._native import Model
+
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_MOST_STEPS_DRAWN = 40
+_MOST_CELLS_DRAWN = 4000
+_MOST_MOVES_SHOWN = 1000
+
+
+class State(list[Union[int, str]]):
+    """A list of the pieces in cell order: numbers if all of them are, and else strings.
+
+    `str` gives it as the command line prints it.
+    """
+
+    _model: Model
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self))
+
+    def __reduce__(self) -> tuple[type, tuple[list[int | str]]]:
+        return list, (list(self),)
+
+    def _repr_svg_(self) -> str | None:
+        return state_svg(self._model, str(self))
+
+
+def state_of(model: Model, line: str) -> State:
+    words = line.split(" ")
+    state = State(map(int, words) if all(map(_NUMBER.fullmatch, words)) else words)
+    state._model = model
+    return state
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The answer to one state."""
+
+    status: Literal["optimal", "found", "unsolvable", "stopped"]
+    """Only "optimal" is proved cheapest. "stopped" means that a limit came before any solution."""
+    moves: list[str] | None
+    """The names of the moves; None if there is no solution."""
+    length: int | None
+    cost: int | None
+    lower_bound: int | None
+    """No solution costs less; None if it is unsolvable."""
+    reason: str | None
+    """Why it is unsolvable, or which limit ended the search."""
+    solutions: list[list[str]] = field(repr=False)
+    """With `all=True`, every solution. Otherwise just the one, if there is one."""
+    _start: tuple[Model, str] | None = field(default=None, repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_start": None}
+
+    def __str__(self) -> str:
+        if self.status == "unsolvable":
+            return f"unsolvable: {self.reason}"
+        if self.moves is None:
+            return f"stopped: {self.reason}; no solution costs less than {self.lower_bound}"
+        proof = "proved shortest" if self.status == "optimal" else f"lower bound {self.lower_bound}"
+        cost = "" if self.cost == self.length else f" at a cost of {self.cost}"
+        more = " ..." if len(self.moves) > _MOST_MOVES_SHOWN else ""
+        moves = " ".join(self.moves[:_MOST_MOVES_SHOWN]) + more
+        return f"{self.length} move{'s' * (self.length != 1)}{cost}, {proof}: {moves}".rstrip(": ")
+
+    def _repr_html_(self) -> str:
+        figures = []
+        if self._start is not None:
+            model, state = self._start
+            most = min(_MOST_STEPS_DRAWN, _MOST_CELLS_DRAWN // model.cells)
+            for move in ["", *(self.moves or [])][:most]:
+                state = model.apply(state, move) if move else state
+                figures.append(
+                    f'<figure style="margin:0;text-align:center">{state_svg(model, state, 130) or ""}'
+                    f"<figcaption>{text(move or 'start')}</figcaption></figure>"
+                )
+        steps = f'<div style="display:flex;flex-wrap:wrap;gap:12px">{"".join(figures)}</div>'
+        return f"<p>{text(self)}</p>{steps}"
+
+
+@dataclass(frozen=True)
+class Census:
+    """How many states lie at each distance."""
+
+    counts: list[int]
+    """At distance 0, 1, 2 and so on. Each is exact, even if the count is not complete."""
+    states: int
+    depth: int
+    farthest: list[State] = field(repr=False)
+    """Some states at the last of those distances."""
+    complete: bool
+    reason: str | None
+    """The limit that ended the count, if one did."""
+
+    def _repr_html_(self) -> str:
+        rest = "" if self.complete else f"; more may lie farther, as {self.reason}"
+        summary = f"{self.states:,} states, at most {self.depth:,} moves away{rest}"
+        return f"<p>{text(summary)}</p>{counts_svg(self.counts)}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """Whether some moves solve a state. It is true if they do."""
+
+    solves: bool
+    length: int
+    cost: int
+    reason: str | None
+    """Why they do not, or why `shortest` is not known."""
+    shortest: int | None = None
+    """With `optimal=True`, the cost of the cheapest solution, if that was proved."""
+    excess: int | None = None
+    """How much more these moves cost."""
+
+    def __bool__(self) -> bool:
+        return self.solves

@@ -1,0 +1,212 @@
+import doctest
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import permutant
+from permutant import LimitError, Puzzle, PuzzleError
+
+ROOT = Path(__file__).parents[2]
+EIGHT = Puzzle("slide:3x3")
+ROWS = [[4, 1, 3], [0, 2, 6], [7, 5, 8]]
+
+
+def test_the_hardest_eight_puzzle():
+    solution = EIGHT.solve([[8, 6, 7], [2, 5, 4], [3, 0, 1]])
+    assert (solution.status, solution.length, solution.cost) == ("optimal", 31, 31)
+    assert solution.lower_bound == len(solution.moves) == 31
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        "4 1 3/0 2 6/7 5 8",
+        ROWS,
+        tuple(map(tuple, ROWS)),
+        [4, 1, 3, None, 2, 6, 7, 5, 8],
+        list("413026758"),
+        np.array(ROWS),
+        np.array(ROWS, dtype=np.uint8).ravel(),
+        np.array(ROWS, dtype=float),
+        np.asfortranarray(ROWS),
+        list(np.array(ROWS)),
+        list(np.array(ROWS).ravel()),
+    ],
+)
+def test_every_spelling_of_a_state(state):
+    assert EIGHT.solve(state).moves == list("URDDR")
+
+
+@pytest.mark.parametrize(
+    "state", [[7, 4, 1, 3, 0, 2, 6, 7, 5, 8], [413026758], [[4, 1, 3], [0, 2, 6]], [1] * 9, "", []]
+)
+def test_what_is_no_state_is_refused(state):
+    with pytest.raises(PuzzleError):
+        EIGHT.solve(state)
+
+
+@pytest.mark.parametrize("state", [set(range(9)), dict.fromkeys(range(9)), bytes(range(9)), 5])
+def test_what_has_no_order_is_refused(state):
+    with pytest.raises(TypeError):
+        EIGHT.solve(state)
+
+
+def test_statuses():
+    unsolvable = EIGHT.solve("3 6 0/8 1 2/7 4 5")
+    assert (unsolvable.status, unsolvable.moves, unsolvable.length) == ("unsolvable", None, None)
+    assert "parity" in unsolvable.reason
+    stopped = EIGHT.solve(ROWS, max_depth=3)
+    assert (stopped.status, stopped.moves) == ("stopped", None)
+    assert stopped.lower_bound > 3
+    large = Puzzle("slide:8x8")
+    state = large.scramble(seed=1)
+    found = large.solve(state, fast=True)
+    assert found.status == "found" and found.lower_bound < found.length
+    assert large.check(state, found.moves)
+
+
+def test_the_options_of_the_command_line():
+    assert Puzzle("magic-square").solve("6 4 2 8 1 3 5 7", from_="solved", first=True).moves == list("CBCCB")
+    assert len(EIGHT.solve("2 3 4 1 5 x 7 6 8", all=True).solutions) == 4
+    assert len(EIGHT.solve("2 3 4 1 5 x 7 6 8", all=True, limit=3).solutions) == 3
+    assert EIGHT.solve("283104765", to="snail").length == 4
+    assert EIGHT.solve("283104765", to_any=["solved", "snail"]).length == 4
+    assert EIGHT.solve(from_="564178X23", to="7568X4123", first=True).moves == list("URRULLDR")
+    assert EIGHT.solve("1 1 2/3 4 5/7 6 0", to="1 1 2/3 4 5/6 7 0").length == 22
+    assert EIGHT.solve(ROWS, notation="tile").moves == list("DLUUL")
+    assert EIGHT.solve(ROWS, metric="multi").length == 4
+    assert EIGHT.solve(ROWS, wildcards=9).length == 0
+    assert EIGHT.solve(ROWS, time="1m30s", memory="64M", threads=1).length == 5
+    cube = Puzzle("cube:3")
+    assert cube.solve(scramble="R2 U").moves == ["U'", "R2"]
+    assert cube.solve(scramble=["R2", "U"], metric="quarter").length == 3
+    assert cube.solve(scramble="F", moves="U,R").status == "unsolvable"
+    assert Puzzle("cube:3", moves=["U", "R2"]).moves == ["U", "U2", "U'", "R2"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"time": 0},
+        {"time": "soon"},
+        {"time": "-5s"},
+        {"time": float("nan")},
+        {"memory": "512"},
+        {"threads": 0},
+        {"max_depth": -1},
+        {"limit": 2},
+        {"fast": True, "all": True},
+        {"metric": "quarter"},
+        {"notation": "tiles"},
+        {"moves": ""},
+        {"to_any": []},
+        {"from_": "solved", "to": "snail"},
+    ],
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(PuzzleError):
+        EIGHT.solve(ROWS, **options)
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(TypeError, match="fast"):
+        EIGHT.explore(fast=True)
+
+
+def test_batches_keep_their_order():
+    states = EIGHT.scramble(200, seed=1) + [[3, 6, 0, 8, 1, 2, 7, 4, 5]]
+    expected = [EIGHT.solve(state).length for state in states]
+    assert [solution.length for solution in EIGHT.solve_many(iter(states))] == expected
+    expected[-1] = -1
+    assert EIGHT.distances(states) == expected
+    for array in (np.array(states), np.array(states).reshape(-1, 3, 3)):
+        distances = EIGHT.distances(array)
+        assert distances.dtype == np.int64 and distances.tolist() == expected
+    assert EIGHT.distances([ROWS], max_depth=2) == [-2]
+    assert EIGHT.solve_many([]) == []
+
+
+@pytest.mark.parametrize("bad", [[1] * 9, [1]])
+def test_a_bad_state_in_a_batch_is_named(bad):
+    with pytest.raises(PuzzleError, match="state 1"):
+        EIGHT.distances([ROWS, bad])
+
+
+def test_explore():
+    census = Puzzle("pancake:4").explore(farthest=1)
+    assert (census.counts, census.states, census.depth) == ([1, 3, 6, 11, 3], 24, 4)
+    assert census.complete and census.farthest == [[2, 4, 1, 3]]
+    partial = EIGHT.explore(max_depth=2)
+    assert (partial.counts, partial.complete) == ([1, 2, 4], False)
+    assert Puzzle("pancake:4").explore(to="1 2 ? ?").counts[0] == 2
+    assert Puzzle("cube:3").count_states() == 43_252_003_274_489_856_000
+
+
+def test_scramble():
+    assert EIGHT.scramble(5, seed=3) == EIGHT.scramble(5, seed=3) != EIGHT.scramble(5, seed=4)
+    assert EIGHT.solve(EIGHT.scramble(distance=12)).length == 12
+    assert set(EIGHT.distances(EIGHT.scramble(40, seed=1, distance=range(20, 22)))) == {20, 21}
+    assert EIGHT.distances(EIGHT.scramble(3, unsolvable=True)) == [-1] * 3
+    assert len(set(map(tuple, Puzzle("slide:2x2").scramble(12, unique=True)))) == 12
+    with pytest.raises(PuzzleError):
+        EIGHT.scramble(distance=32)
+    with pytest.raises(LimitError):
+        Puzzle("slide:7x7").scramble(distance=200, time=0.05)
+
+
+def test_apply_check_and_shorten():
+    assert EIGHT.apply("URDDR", ROWS) == EIGHT.solved == [1, 2, 3, 4, 5, 6, 7, 8, 0]
+    assert str(Puzzle("burnt-pancake:3").apply(["R2"])) == "-2 -1 3"
+    check = EIGHT.check(ROWS, "URDDRLR", optimal=True)
+    assert (bool(check), check.length, check.shortest, check.excess) == (True, 7, 5, 2)
+    assert not EIGHT.check(ROWS, "U") and "cannot be made" in EIGHT.check(ROWS, "UU").reason
+    assert EIGHT.shorten(ROWS, "RLURDDRLR").moves == list("URDDR")
+    with pytest.raises(PuzzleError):
+        EIGHT.shorten(ROWS, "U")
+
+
+@pytest.mark.parametrize(
+    "moves",
+    [
+        {"g1": [2, 3, 1, 4], "g2": [1, 3, 4, 2]},
+        np.array([[1, 2, 0, 3], [0, 2, 3, 1]]),
+        [[(1, 3, 2)], [(2, 4, 3)]],
+        [[(0, 2, 1)], [(1, 3, 2)]],
+        ["(1 3 2)", "(2 4 3)"],
+    ],
+)
+def test_lists_and_cycles_make_the_same_puzzle(moves):
+    puzzle = Puzzle.from_moves(moves)
+    assert (puzzle.apply("g1"), puzzle.apply("g2")) == ([2, 3, 1, 4], [1, 3, 4, 2])
+    assert puzzle.solve([2, 1, 3, 4]).status == "unsolvable"
+
+
+def test_labels_costs_and_closure():
+    moves = {"turn": "(1 2 3 4)", 'sw"p': "(1 2)"}
+    puzzle = Puzzle.from_moves(moves, solved=list("aabb"), costs={"turn": 3}, closure="inverses")
+    solution = puzzle.solve("b a a b")
+    assert (solution.moves, solution.cost) == (["turn'"], 3)
+    assert Puzzle.from_definition(puzzle.definition()).moves == ["turn", "turn'", 'sw"p']
+
+
+def test_files(tmp_path):
+    assert Puzzle(ROOT / "examples/magic-square.toml").explore().depth == 15
+    path = tmp_path / "bad.toml"
+    path.write_text('solved = "1 2 3"\n[moves]\nA = [1, 1, 2]\n')
+    with pytest.raises(PuzzleError, match="bad.toml, line 3") as caught:
+        Puzzle(str(path))
+    assert caught.value.line == 3
+    assert "slide:RxC" in permutant.builtin_puzzles()
+
+
+def test_results_can_be_pickled():
+    for result in (EIGHT.solve(ROWS), EIGHT.solved, Puzzle("pancake:4").explore()):
+        assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_the_examples_in_the_manual():
+    manual = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
+    for results in (manual, doctest.testmod(permutant)):
+        assert results.attempted > 0 and results.failed == 0
