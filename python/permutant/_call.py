@@ -35,14 +35,21 @@ def restricted(model: Model, moves: Any) -> Model:
 
 class Call:
     def __init__(
-        self, model: Model, idle: Idle, options: Mapping[str, Any], kind: type, first: str | None = None
+        self,
+        model: Model,
+        idle: Idle,
+        options: Mapping[str, Any],
+        kind: type,
+        first: str | None = None,
     ) -> None:
         """`first` is the first input, which shows whether a goal's own labels are meant."""
         check_names(options, kind)
         self._idle, self._progress = idle, options.get("progress")
         self._settings = settings(options)
         to, others = options.get("to"), options.get("to_any")
-        goals: list[StateLike] = ([] if to is None else [to]) + ([] if others is None else listed(others, "to_any"))
+        goals: list[StateLike] = ([] if to is None else [to]) + (
+            [] if others is None else listed(others, "to_any")
+        )
         if others is not None and not goals:
             raise PuzzleError("to_any names no goal")
         self.goals = [state_text(goal, model.cells) for goal in goals]
@@ -53,8 +60,13 @@ class Call:
         model = adjusted(model, options)
         relabelled = model.relabelled(self.goals, self.start or first)
         self.model = restricted(relabelled or model, options.get("moves"))
-        self.task = self.model.task(self.start, self.goals, whole("wildcards", options.get("wildcards") or 0))
-        moves = [options.get(name) for name in _MOVE_OPTIONS], options.get("moves") and self.model.moves
+        self.task = self.model.task(
+            self.start, self.goals, whole("wildcards", options.get("wildcards") or 0)
+        )
+        moves = (
+            [options.get(name) for name in _MOVE_OPTIONS],
+            options.get("moves") and self.model.moves,
+        )
         self._key = (self._settings, moves, relabelled and relabelled.definition())
 
     @contextmanager

@@ -32,22 +32,27 @@ def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
     """None if the puzzle is too large to be made out."""
     if model.cells > _MOST_CELLS:
         return None
-    is_stack, places = model.figure()
+    is_stack, places, links = model.figure()
     step_x, step_y = _PANCAKE if is_stack else (_CELL, _CELL)
-    body = []
-    for (column, row), (_, label, rank, turn, colour, is_blank) in zip(places, model.tokens(state)):
-        width, height = step_x * (0.25 + 0.75 * rank if is_stack else 1) - 3, step_y - 3
+    middles = [f"{(column + 0.5) * step_x:g} {(row + 0.5) * step_y:g}" for column, row in places]
+    lines = "".join(f"M{middles[one]}L{middles[other]}" for one, other in links)
+    body = [f'<path d="{lines}" stroke="#888" stroke-width="2"/>'] if links else []
+    for middle, (_, label, rank, turn, colour, is_blank) in zip(middles, model.tokens(state)):
+        width, height = step_x * (0.25 + 0.75 * rank if is_stack else 1) - 3, step_y - 3.0
         fill = "rgb({},{},{})".format(*colour) if colour else f"hsl({215 + 300 * rank:.0f},70%,80%)"
         paint = 'fill="#888" opacity=".15"' if is_blank else f'fill="{fill}" stroke="#0004"'
         box = f'x="{-width / 2:g}" width="{width:g}"'
         parts = [f'<rect {box} y="{-height / 2:g}" height="{height}" rx="6" {paint}/>']
         if turn is not None:
             edge = f'{box} y="6"' if is_stack else 'x="-6" width="12" y="-17"'
-            parts.append(f'<rect {edge} height="3.5" rx="2" fill="#432" transform="rotate({360 * turn:g})"/>')
+            parts.append(
+                f'<rect {edge} height="3.5" rx="2" fill="#432" transform="rotate({360 * turn:g})"/>'
+            )
         if not is_blank and not colour:
             size = min(height * 0.6, 1.6 * (width - 4) / len(label), 17)
-            parts.append(f'<text dy=".35em" font-size="{size:.1f}" fill="#1b2230">{text(label)}</text>')
-        middle = f"{(column + 0.5) * step_x:g} {(row + 0.5) * step_y:g}"
+            parts.append(
+                f'<text dy=".35em" font-size="{size:.1f}" fill="#1b2230">{text(label)}</text>'
+            )
         body.append(f'<g transform="translate({middle})">{"".join(parts)}</g>')
     width = (max(column for column, _ in places) + 1) * step_x
     height = (max(row for _, row in places) + 1) * step_y
@@ -64,11 +69,12 @@ def counts_svg(counts: Sequence[int]) -> str:
     body = [f'<text x="{left}" y="14" text-anchor="start" {words}>most states: {peak:,}</text>']
     for index, (distance, count) in enumerate(bars):
         x, tall = left + index * step, max(height * count / max(peak, 1), 1 if count else 0)
-        body.append(
-            f'<rect x="{x + step * 0.1:.1f}" y="{top + height - tall:.1f}" width="{step * 0.8:.1f}" '
-            f'height="{tall:.1f}" fill="#4a86cf"><title>{distance}: {count:,}</title></rect>'
-        )
+        box = f'x="{x + step * 0.1:.1f}" y="{top + height - tall:.1f}" width="{step * 0.8:.1f}"'
+        title = f"<title>{distance}: {count:,}</title>"
+        body.append(f'<rect {box} height="{tall:.1f}" fill="#4a86cf">{title}</rect>')
         if index % -(-len(bars) // 16) == 0:
-            body.append(f'<text x="{x + step / 2:.1f}" y="{top + height + 15}" {words}>{distance}</text>')
+            body.append(
+                f'<text x="{x + step / 2:.1f}" y="{top + height + 15}" {words}>{distance}</text>'
+            )
     body.append(f'<text x="{left + width / 2}" y="{top + height + 32}" {words}>distance</text>')
     return _svg((width + 2 * left, top + height + 38), width + 2 * left, body)

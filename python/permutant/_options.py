@@ -13,7 +13,9 @@ from ._progress import Progress
 from ._text import StateLike
 
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-_BYTES = {f"{unit}{end}": 1024**power for power, unit in enumerate("kmgt", 1) for end in ("", "b", "ib")}
+_BYTES = {
+    f"{unit}{end}": 1024**power for power, unit in enumerate("kmgt", 1) for end in ("", "b", "ib")
+}
 _LARGEST = 2**63 - 1
 
 
@@ -67,7 +69,9 @@ class Settings(NamedTuple):
 def check_names(options: Mapping[str, Any], kind: type) -> None:
     for name in options:
         if name not in kind.__annotations__:
-            raise TypeError(f"there is no option {name!r} here; there are {', '.join(kind.__annotations__)}")
+            raise TypeError(
+                f"there is no option {name!r} here; there are {', '.join(kind.__annotations__)}"
+            )
 
 
 def whole(name: str, value: Any, least: int = 0) -> int:

@@ -13,7 +13,15 @@ from ._call import Call, Idle, adjusted, restricted
 from ._drawing import state_svg
 from ._errors import PuzzleError
 from ._native import Model
-from ._options import MoveOptions, Resources, SearchOptions, SolveOptions, TaskOptions, check_names, whole
+from ._options import (
+    MoveOptions,
+    Resources,
+    SearchOptions,
+    SolveOptions,
+    TaskOptions,
+    check_names,
+    whole,
+)
 from ._results import Census, Check, Solution, State, state_of
 from ._text import MoveLike, MovesLike, StateLike, definition_text, listed, moves_text, state_text
 
@@ -30,7 +38,11 @@ class Puzzle:
     """
 
     def __init__(
-        self, source: str | os.PathLike[str], *, type: str | None = None, **options: Unpack[MoveOptions]
+        self,
+        source: str | os.PathLike[str],
+        *,
+        type: str | None = None,
+        **options: Unpack[MoveOptions],
     ) -> None:
         """`type` picks one puzzle of Kaggle's puzzle_info.csv."""
         self._adopt(Model.load(source, type), options)
@@ -59,10 +71,10 @@ class Puzzle:
     ) -> Puzzle:
         """A puzzle with just these moves, unless `closure` adds their inverses or powers.
 
-        A move is a list that gives, for each cell, the cell that its new piece comes from; or cycles
-        such as [(1, 2, 3), (4, 5)] or "(1 2 3)(4 5)", in which each piece goes to the next cell.
-        A list counts from 0 if it holds a 0, and lists of cycles do if any of them holds one.
-        Moves without names are g1, g2 and so on. The pieces are 1 to n, unless `solved` labels them.
+        A move is a list that gives, for each cell, the cell that its new piece comes from; or
+        cycles such as [(1, 2, 3), (4, 5)] or "(1 2 3)(4 5)", in which each piece goes to the next
+        cell. A list counts from 0 if it holds a 0, and lists of cycles do if any of them holds one.
+        Moves without names are g1, g2 and so on. The pieces are 1 to n, unless `solved` has others.
         """
         keys = {"name": name, "solved": solved, "layout": layout, "closure": closure}
         return cls.from_definition(definition_text(moves, costs or {}, keys))
@@ -92,7 +104,11 @@ class Puzzle:
         return self._model.definition()
 
     def solve(
-        self, state: StateLike | None = None, *, scramble: MovesLike | None = None, **options: Unpack[SolveOptions]
+        self,
+        state: StateLike | None = None,
+        *,
+        scramble: MovesLike | None = None,
+        **options: Unpack[SolveOptions],
     ) -> Solution:
         """The shortest solution of `state`, or the proof that there is none.
 
@@ -110,7 +126,9 @@ class Puzzle:
         with call.engine() as (engine, report):
             return call.solution(text, engine.solve(call.task, text, report))
 
-    def solve_many(self, states: Iterable[StateLike], **options: Unpack[SolveOptions]) -> list[Solution]:
+    def solve_many(
+        self, states: Iterable[StateLike], **options: Unpack[SolveOptions]
+    ) -> list[Solution]:
         """`solve` for each state, on all cores. `time` is for each."""
         texts = self._texts(states)
         call = self._call(options, SolveOptions, *texts[:1])
@@ -154,19 +172,37 @@ class Puzzle:
 
     @overload
     def scramble(
-        self, n: None = None, *, seed: int | None = None, distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False, unsolvable: bool = False, **options: Unpack[TaskOptions],
+        self,
+        n: None = None,
+        *,
+        seed: int | None = None,
+        distance: int | tuple[int, int] | range | None = None,
+        unique: bool = False,
+        unsolvable: bool = False,
+        **options: Unpack[TaskOptions],
     ) -> State: ...
 
     @overload
     def scramble(
-        self, n: int, *, seed: int | None = None, distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False, unsolvable: bool = False, **options: Unpack[TaskOptions],
+        self,
+        n: int,
+        *,
+        seed: int | None = None,
+        distance: int | tuple[int, int] | range | None = None,
+        unique: bool = False,
+        unsolvable: bool = False,
+        **options: Unpack[TaskOptions],
     ) -> list[State]: ...
 
     def scramble(
-        self, n: int | None = None, *, seed: int | None = None, distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False, unsolvable: bool = False, **options: Unpack[TaskOptions],
+        self,
+        n: int | None = None,
+        *,
+        seed: int | None = None,
+        distance: int | tuple[int, int] | range | None = None,
+        unique: bool = False,
+        unsolvable: bool = False,
+        **options: Unpack[TaskOptions],
     ) -> State | list[State]:
         """A random solvable state, or a list of `n`. `distance` is the length of their shortest
         solutions: a number, a range, or the least and the greatest.
@@ -178,28 +214,41 @@ class Puzzle:
         ends = distance if isinstance(distance, (tuple, list)) else (distance, distance)
         if len(ends) != 2:
             raise PuzzleError("distance is a number, a range, or the least and the greatest")
-        span = None if distance is None else (whole("distance", ends[0]), whole("distance", ends[1]))
+        span = (
+            None if distance is None else (whole("distance", ends[0]), whole("distance", ends[1]))
+        )
         count = 1 if n is None else whole("n", n)
         seed = random.SystemRandom().getrandbits(48) if seed is None else whole("seed", seed)
         call = self._one_way_call(options, TaskOptions)
         with call.engine(count) as (engine, report):
-            lines = engine.scramble(call.task, (count, seed, span, bool(unique), bool(unsolvable)), report)
+            lines = engine.scramble(
+                call.task, (count, seed, span, bool(unique), bool(unsolvable)), report
+            )
         states = [state_of(call.model, line) for line in lines]
         return states[0] if n is None else states
 
-    def apply(self, moves: MovesLike, /, from_: StateLike = "solved", **options: Unpack[MoveOptions]) -> State:
+    def apply(
+        self, moves: MovesLike, /, from_: StateLike = "solved", **options: Unpack[MoveOptions]
+    ) -> State:
         """The state after the moves."""
         model = self._call(options, MoveOptions).model
         return state_of(model, model.apply(state_text(from_, self.cells), moves_text(moves)))
 
     def check(
-        self, state: StateLike, solution: MovesLike, *, optimal: bool = False, **options: Unpack[SearchOptions]
+        self,
+        state: StateLike,
+        solution: MovesLike,
+        *,
+        optimal: bool = False,
+        **options: Unpack[SearchOptions],
     ) -> Check:
         """Whether `solution` solves `state`; with `optimal`, also how much more it costs than the
         cheapest.
         """
         text = state_text(state, self.cells)
-        fault, length, cost = self._call(options, SearchOptions, text).task.check(text, moves_text(solution))
+        fault, length, cost = self._call(options, SearchOptions, text).task.check(
+            text, moves_text(solution)
+        )
         check = Check(fault is None, length, cost, fault)
         if not (optimal and check):
             return check
@@ -208,14 +257,18 @@ class Puzzle:
             return replace(check, reason=best.reason)
         return replace(check, shortest=best.cost, excess=cost - best.cost)
 
-    def shorten(self, state: StateLike, solution: MovesLike, **options: Unpack[TaskOptions]) -> Solution:
+    def shorten(
+        self, state: StateLike, solution: MovesLike, **options: Unpack[TaskOptions]
+    ) -> Solution:
         """A solution of `state` that is no longer than the one given, improved for `time` or else
         a second.
         """
         text = state_text(state, self.cells)
         call = self._call(options, TaskOptions, text)
         with call.engine() as (engine, report):
-            return call.solution(text, engine.shorten(call.task, text, moves_text(solution), report))
+            return call.solution(
+                text, engine.shorten(call.task, text, moves_text(solution), report)
+            )
 
     def _call(self, options: Mapping[str, Any], kind: Any, first: str | None = None) -> Call:
         return Call(self._model, self._idle, options, kind, first)
@@ -223,7 +276,9 @@ class Puzzle:
     def _one_way_call(self, options: Mapping[str, Any], kind: Any) -> Call:
         call = self._call(options, kind)
         if call.start is not None and (call.goals or options.get("wildcards")):
-            raise PuzzleError("distances run from a state or towards a goal; drop from_ or the goal")
+            raise PuzzleError(
+                "distances run from a state or towards a goal; drop from_ or the goal"
+            )
         return call
 
     def _texts(self, states: Iterable[StateLike]) -> list[str]:

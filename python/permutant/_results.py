@@ -79,10 +79,9 @@ class Solution:
             most = min(_MOST_STEPS_DRAWN, _MOST_CELLS_DRAWN // model.cells)
             for move in ["", *(self.moves or [])][:most]:
                 state = model.apply(state, move) if move else state
-                figures.append(
-                    f'<figure style="margin:0;text-align:center">{state_svg(model, state, 130) or ""}'
-                    f"<figcaption>{text(move or 'start')}</figcaption></figure>"
-                )
+                picture, caption = state_svg(model, state, 130), text(move or "start")
+                figure = f"{picture or ''}<figcaption>{caption}</figcaption>"
+                figures.append(f'<figure style="margin:0;text-align:center">{figure}</figure>')
         steps = f'<div style="display:flex;flex-wrap:wrap;gap:12px">{"".join(figures)}</div>'
         return f"<p>{text(self)}</p>{steps}"
 

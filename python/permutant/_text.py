@@ -70,8 +70,13 @@ def definition_text(
         moves = {f"g{number}": move for number, move in enumerate(listed(moves, "moves"), 1)}
     for name in costs.keys() - moves.keys():
         raise PuzzleError(f"costs names {name!r}, which is no move")
-    items = {name: move if isinstance(move, str) else listed(move, "a move") for name, move in moves.items()}
-    cycles = {name: move for name, move in items.items() if isinstance(move, list) and _is_nested(move)}
+    items = {
+        name: move if isinstance(move, str) else listed(move, "a move")
+        for name, move in moves.items()
+    }
+    cycles = {
+        name: move for name, move in items.items() if isinstance(move, list) and _is_nested(move)
+    }
     shift = int(any(0 in list(cycle) for move in cycles.values() for cycle in move))
     lines = [f"{key} = {_toml(_words(value))}" for key, value in keys.items() if value is not None]
     lines.append("[moves]")

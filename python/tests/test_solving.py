@@ -68,7 +68,9 @@ def test_statuses():
 
 
 def test_the_options_of_the_command_line():
-    assert Puzzle("magic-square").solve("6 4 2 8 1 3 5 7", from_="solved", first=True).moves == list("CBCCB")
+    assert Puzzle("magic-square").solve(
+        "6 4 2 8 1 3 5 7", from_="solved", first=True
+    ).moves == list("CBCCB")
     assert len(EIGHT.solve("2 3 4 1 5 x 7 6 8", all=True).solutions) == 4
     assert len(EIGHT.solve("2 3 4 1 5 x 7 6 8", all=True, limit=3).solutions) == 3
     assert EIGHT.solve("283104765", to="snail").length == 4

@@ -42,7 +42,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    fn wait<T: Send>(&self, py: Python<'_>, progress: Callback, work: impl FnOnce() -> permutant::Result<T> + Send) -> PyResult<T> {
+    fn wait<T: Send>(
+        &self,
+        py: Python<'_>,
+        progress: Callback,
+        work: impl FnOnce() -> permutant::Result<T> + Send,
+    ) -> PyResult<T> {
         wait_for(py, &self.options.control, (progress, || 0), work)?.map_err(raised)
     }
 
@@ -70,7 +75,8 @@ impl Engine {
         let work = || {
             let inputs = || inputs.iter().take_while(|_| !control.is_cancelled());
             for (index, input) in inputs().enumerate() {
-                task.query(Some(input)).map_err(|error| raised_in(&format!("state {index}"), &error))?;
+                task.query(Some(input))
+                    .map_err(|error| raised_in(&format!("state {index}"), &error))?;
             }
             let (feeder, answers) = self.solver.batch();
             thread::scope(|scope| {
@@ -102,8 +108,10 @@ impl Engine {
             _ => Wanted::Any,
         };
         options.time = settings.time.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        (options.fast, options.limit, options.slack) = (settings.fast, settings.limit, settings.slack);
-        (options.max_depth, options.memory, options.threads) = (settings.max_depth, settings.memory, settings.threads);
+        (options.fast, options.limit, options.slack) =
+            (settings.fast, settings.limit, settings.slack);
+        (options.max_depth, options.memory, options.threads) =
+            (settings.max_depth, settings.memory, settings.threads);
         Self { solver: Solver::new(&model.0, options.clone()), puzzle: model.0.clone(), options }
     }
 
@@ -111,16 +119,34 @@ impl Engine {
         self.options.control.take_warnings()
     }
 
-    fn solve(&self, py: Python<'_>, task: &Task, input: Option<&str>, progress: Callback) -> PyResult<Answer> {
+    fn solve(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        input: Option<&str>,
+        progress: Callback,
+    ) -> PyResult<Answer> {
         let (start, goal) = task.query(input).map_err(raised)?;
         self.wait(py, progress, || Ok(self.answer(self.solver.solve(&start, &goal)?)))
     }
 
-    fn solve_many(&self, py: Python<'_>, task: &Task, inputs: Vec<String>, progress: Callback) -> PyResult<Vec<Answer>> {
+    fn solve_many(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        inputs: Vec<String>,
+        progress: Callback,
+    ) -> PyResult<Vec<Answer>> {
         self.batch(py, (task, inputs), progress, |outcome| self.answer(outcome))
     }
 
-    fn distances(&self, py: Python<'_>, task: &Task, inputs: Vec<String>, progress: Callback) -> PyResult<Vec<i64>> {
+    fn distances(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        inputs: Vec<String>,
+        progress: Callback,
+    ) -> PyResult<Vec<i64>> {
         self.batch(py, (task, inputs), progress, |outcome| match outcome.status {
             Status::Optimal => outcome.lower_bound.try_into().unwrap_or(UNKNOWN),
             Status::Unsolvable => UNSOLVABLE,
@@ -128,36 +154,65 @@ impl Engine {
         })
     }
 
-    fn shorten(&self, py: Python<'_>, task: &Task, input: &str, moves: &str, progress: Callback) -> PyResult<Answer> {
+    fn shorten(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        input: &str,
+        moves: &str,
+        progress: Callback,
+    ) -> PyResult<Answer> {
         self.wait(py, progress, || {
-            let ((start, goal), moves) = (task.query(Some(input))?, self.puzzle.parse_moves(moves)?);
+            let ((start, goal), moves) =
+                (task.query(Some(input))?, self.puzzle.parse_moves(moves)?);
             Ok(self.answer(self.solver.shorten(&start, &goal, &moves)?))
         })
     }
 
     /// The counts, some of the farthest states, and why the count is incomplete, if it is.
-    fn explore(&self, py: Python<'_>, task: &Task, farthest: usize, progress: Callback) -> PyResult<(Vec<u64>, Vec<String>, Option<String>)> {
-        let census = self.wait(py, progress, || self.puzzle.explore(origin(task), farthest, &self.options))?;
-        let farthest = census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect();
+    fn explore(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        farthest: usize,
+        progress: Callback,
+    ) -> PyResult<(Vec<u64>, Vec<String>, Option<String>)> {
+        let census =
+            self.wait(py, progress, || self.puzzle.explore(origin(task), farthest, &self.options))?;
+        let farthest =
+            census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect();
         Ok((census.counts, farthest, census.halt.map(|halt| halt.to_string())))
     }
 
     /// `deal` is the count, the seed, the distances, and whether they are unique and unsolvable.
-    fn scramble(&self, py: Python<'_>, task: &Task, deal: (usize, u64, Option<(u64, u64)>, bool, bool), progress: Callback) -> PyResult<Vec<String>> {
+    fn scramble(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        deal: (usize, u64, Option<(u64, u64)>, bool, bool),
+        progress: Callback,
+    ) -> PyResult<Vec<String>> {
         let (mut wanted, done) = (Deal::default(), AtomicUsize::new(0));
-        (wanted.count, wanted.seed, wanted.unique, wanted.unsolvable) = (deal.0, deal.1, deal.3, deal.4);
+        (wanted.count, wanted.seed, wanted.unique, wanted.unsolvable) =
+            (deal.0, deal.1, deal.3, deal.4);
         wanted.distance = deal.2.map(|(least, most)| least..=most);
         let control = &self.options.control;
         let work = || {
             let scrambles = self.puzzle.scramble(origin(task), &wanted, &self.options)?;
-            let scrambles = scrambles.take_while(|_| !control.is_cancelled()).inspect(|_| _ = done.fetch_add(1, Relaxed));
-            scrambles.map(|scramble| Ok(self.puzzle.format_state(&scramble?.state))).collect::<permutant::Result<_>>()
+            let scrambles = scrambles
+                .take_while(|_| !control.is_cancelled())
+                .inspect(|_| _ = done.fetch_add(1, Relaxed));
+            scrambles
+                .map(|scramble| Ok(self.puzzle.format_state(&scramble?.state)))
+                .collect::<permutant::Result<_>>()
         };
         wait_for(py, control, (progress, || done.load(Relaxed)), work)?.map_err(raised)
     }
 
     /// The number of states that the solved one reaches, in decimal.
     fn count_states(&self, py: Python<'_>, progress: Callback) -> PyResult<Option<String>> {
-        self.wait(py, progress, || Ok(self.puzzle.info(self.puzzle.solved(), &self.options)?.states))
+        self.wait(py, progress, || {
+            Ok(self.puzzle.info(self.puzzle.solved(), &self.options)?.states)
+        })
     }
 }

@@ -10,6 +10,9 @@ use crate::failure::{raised, raised_in, refusal};
 /// A word, its label, its rank, its turn, its colour, and whether it is a blank.
 type Token = (String, String, f32, Option<f32>, Option<(u8, u8, u8)>, bool);
 
+/// Whether it is a stack, the places of the cells, and the links between them.
+type Figure = (bool, Vec<[f32; 2]>, Vec<(usize, usize)>);
+
 #[pyclass(frozen, module = "permutant._native")]
 pub struct Model(pub Puzzle);
 
@@ -41,7 +44,9 @@ impl Model {
             None => Puzzle::load(&source).map_err(raised),
             Some(kind) => match Collection::load(&source).map_err(raised)? {
                 Some(collection) => collection.puzzle(&kind).map_err(raised),
-                None => Err(refusal("type picks a puzzle of Kaggle's puzzle_info.csv, and this is none")),
+                None => Err(refusal(
+                    "type picks a puzzle of Kaggle's puzzle_info.csv, and this is none",
+                )),
             },
         });
         puzzle.map(Self)
@@ -52,14 +57,28 @@ impl Model {
         py.detach(|| Puzzle::from_definition(text)).map(Self).map_err(raised)
     }
 
-    fn adjusted(&self, closure: Option<&str>, metric: Option<&str>, notation: Option<&str>) -> PyResult<Self> {
+    fn adjusted(
+        &self,
+        closure: Option<&str>,
+        metric: Option<&str>,
+        notation: Option<&str>,
+    ) -> PyResult<Self> {
         let mut puzzle = self.0.clone();
         if let Some(name) = closure {
-            let choices = [("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+            let choices = [
+                ("none", Closure::None),
+                ("inverses", Closure::Inverses),
+                ("powers", Closure::Powers),
+            ];
             puzzle = puzzle.with_closure(chosen("closure", name, &choices)?).map_err(raised)?;
         }
         if let Some(name) = metric {
-            let choices = [("half", Metric::Half), ("quarter", Metric::Quarter), ("single", Metric::Single), ("multi", Metric::Multi)];
+            let choices = [
+                ("half", Metric::Half),
+                ("quarter", Metric::Quarter),
+                ("single", Metric::Single),
+                ("multi", Metric::Multi),
+            ];
             puzzle = puzzle.with_metric(chosen("metric", name, &choices)?).map_err(raised)?;
         }
         if let Some(name) = notation {
@@ -75,7 +94,8 @@ impl Model {
 
     /// `None` unless the goals bring labels of their own.
     fn relabelled(&self, goals: Vec<String>, state: Option<&str>) -> PyResult<Option<Self>> {
-        let puzzle = self.0.with_labels_of(&goals, state).map_err(|error| raised_in("to", &error))?;
+        let puzzle =
+            self.0.with_labels_of(&goals, state).map_err(|error| raised_in("to", &error))?;
         Ok(puzzle.map(Self))
     }
 
@@ -107,21 +127,25 @@ impl Model {
         self.0.to_definition()
     }
 
-    fn figure(&self) -> (bool, Vec<[f32; 2]>) {
+    fn figure(&self) -> Figure {
         let figure = self.0.figure();
-        (figure.shape == Shape::Stack, figure.places)
+        (figure.shape == Shape::Stack, figure.places, figure.links)
     }
 
     fn tokens(&self, state: &str) -> PyResult<Vec<Token>> {
-        let tokens = self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
-        let plain = |t: permutant::Token| (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank);
+        let tokens =
+            self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
+        let plain = |t: permutant::Token| {
+            (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank)
+        };
         Ok(tokens.into_iter().map(plain).collect())
     }
 
     /// The state after the moves, on one line.
     fn apply(&self, py: Python<'_>, state: &str, moves: &str) -> PyResult<String> {
         let puzzle = &self.0;
-        let end = py.detach(|| puzzle.apply(&puzzle.parse_state(state)?, &puzzle.parse_moves(moves)?));
+        let end =
+            py.detach(|| puzzle.apply(&puzzle.parse_state(state)?, &puzzle.parse_moves(moves)?));
         end.map(|end| puzzle.format_state(&end)).map_err(raised)
     }
 }
@@ -130,9 +154,13 @@ impl Task {
     /// The start and the goal that an input stands for, or with none, the task's own.
     pub fn query(&self, input: Option<&str>) -> permutant::Result<(State, Goal)> {
         Ok(match (input, self.from.clone()) {
-            (None, from) => (from.unwrap_or_else(|| self.puzzle.solved().clone()), self.goal.clone()),
+            (None, from) => {
+                (from.unwrap_or_else(|| self.puzzle.solved().clone()), self.goal.clone())
+            }
             (Some(start), None) => (self.puzzle.parse_state(start)?, self.goal.clone()),
-            (Some(target), Some(from)) => (from, self.puzzle.parse_goal(target)?.with_wildcards(self.wildcards)),
+            (Some(target), Some(from)) => {
+                (from, self.puzzle.parse_goal(target)?.with_wildcards(self.wildcards))
+            }
         })
     }
 }

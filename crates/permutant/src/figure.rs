@@ -1,13 +1,17 @@
 //! What a front end needs to draw a puzzle, and to show its moves.
 
+use std::f32::consts::TAU;
+
 use crate::error::Result;
-use crate::puzzle::{Action, Move, Puzzle, State};
+use crate::puzzle::{Action, Move, Piece, Puzzle, State};
 use crate::space::Orbits;
 
 /// The cells in a row, where a puzzle has no layout.
 const ROW: usize = 12;
 /// Between the faces of a cube, and between orbits, in cells.
 const SEAM: f32 = 0.25;
+/// From one cell of a ring to the next, which leaves room to see their link.
+const RING_STEP: f32 = 1.7;
 
 /// What a puzzle looks like, as its definition implies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +21,8 @@ pub enum Shape {
     Layout,
     /// Every move reverses the top of one pile, as with pancakes.
     Stack,
+    /// A sliding board without a layout: the cells lie round a ring.
+    Graph,
     /// The cells lie in rows, each orbit apart.
     Rows,
 }
@@ -29,6 +35,8 @@ pub struct Figure {
     pub shape: Shape,
     /// For each cell, how far right and how far down it starts. A cell is 1 by 1.
     pub places: Vec<[f32; 2]>,
+    /// For a [`Shape::Graph`], the cells that touch.
+    pub links: Vec<(usize, usize)>,
 }
 
 /// What one cell holds.
@@ -60,36 +68,47 @@ impl Puzzle {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn figure(&self) -> Figure {
-        let mut places = vec![[0.0; 2]; self.cells()];
+        let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
         let shape = if let Some(layout) = self.layout() {
             let face = self.setup().layers.unwrap_or(usize::MAX);
             let spaced = |index: usize| index as f32 + SEAM * (index / face) as f32;
             layout.places().for_each(|(row, column, cell)| places[cell] = [column, row].map(spaced));
             Shape::Layout
+        } else if let Some(board) = self.board() {
+            let radius = (RING_STEP * self.cells() as f32 / TAU).max(1.0);
+            for (cell, touching) in board.neighbours.iter().enumerate() {
+                let (right, up) = (TAU * cell as f32 / self.cells() as f32).sin_cos();
+                places[cell] = [radius * (1.0 + right), radius * (1.0 - up)];
+                links.extend(touching.iter().filter(|&&other| cell < other).map(|&other| (cell, other)));
+            }
+            Shape::Graph
         } else if self.is_stack() {
-            places.iter_mut().zip(0..).for_each(|(place, row): (_, u16)| place[1] = row.into());
+            (0..self.cells()).for_each(|cell| places[cell][1] = cell as f32);
             Shape::Stack
         } else {
-            let (orbits, mut top) = (Orbits::of(self), 0.0);
-            let mut runs: Vec<Vec<usize>> = Vec::new();
-            for cell in 0..self.cells() {
-                // Small orbits share a row, or the figure would be all gaps.
-                match runs.last_mut() {
-                    Some(run) if run.len() < 4 || orbits.holding(cell) == orbits.holding(cell - 1) => run.push(cell),
-                    _ => runs.push(vec![cell]),
-                }
-            }
-            for run in runs {
-                let width = run.len().div_ceil(run.len().div_ceil(ROW.max(self.cells().isqrt())));
-                for row in run.chunks(width) {
-                    row.iter().zip(0..).for_each(|(&cell, column): (_, u16)| places[cell] = [column.into(), top]);
-                    top += 1.0;
-                }
-                top += SEAM;
-            }
+            self.lay_in_rows(&mut places);
             Shape::Rows
         };
-        Figure { shape, places }
+        Figure { shape, places, links }
+    }
+
+    fn lay_in_rows(&self, places: &mut [[f32; 2]]) {
+        let (orbits, mut runs, mut top) = (Orbits::of(self), Vec::<Vec<usize>>::new(), 0.0);
+        for cell in 0..self.cells() {
+            // Small orbits share a row, or the figure would be all gaps.
+            match runs.last_mut() {
+                Some(run) if run.len() < 4 || orbits.holding(cell) == orbits.holding(cell - 1) => run.push(cell),
+                _ => runs.push(vec![cell]),
+            }
+        }
+        for run in runs {
+            let width = run.len().div_ceil(run.len().div_ceil(ROW.max(self.cells().isqrt())));
+            for row in run.chunks(width) {
+                row.iter().enumerate().for_each(|(column, &cell)| places[cell] = [column as f32, top]);
+                top += 1.0;
+            }
+            top += SEAM;
+        }
     }
 
     fn is_stack(&self) -> bool {
@@ -98,7 +117,8 @@ impl Puzzle {
             let last = transform.cells().last().unwrap_or(0);
             (0..=last).all(|cell| transform.change_into(cell).from == last - cell)
         };
-        !self.moves().rules.is_empty() && self.moves().rules.iter().all(|rule| reverses_top(&rule.action))
+        !self.moves().rules.is_empty()
+            && self.moves().rules.iter().all(|rule| reverses_top(&rule.action))
     }
 
     /// What each cell of `state` holds.
@@ -108,13 +128,14 @@ impl Puzzle {
     pub fn tokens(&self, state: &State) -> Result<Vec<Token>> {
         self.check_state(state)?;
         let last = (self.pieces().labels.len() - 1).max(1) as f32;
-        let token = |(piece, word): (&crate::puzzle::Piece, String)| {
+        let token = |(piece, word): (&Piece, String)| {
             let info = self.pieces().info(piece.label);
             Token {
                 word,
                 label: info.name.clone(),
                 rank: f32::from(piece.label) / last,
-                turn: (info.orientations > 1).then(|| f32::from(piece.orientation) / f32::from(info.orientations)),
+                turn: (info.orientations > 1)
+                    .then(|| f32::from(piece.orientation) / f32::from(info.orientations)),
                 colour: self.colour(&info.name),
                 is_blank: self.board().is_some_and(|board| board.blank == piece.label),
             }
@@ -137,7 +158,9 @@ impl Puzzle {
             Some(slides.chain([(blank, *cells.last()?)]).collect())
         };
         Ok(match self.moves().rules[step.index()].action {
-            Action::Permute(ref transform) => transform.changes().iter().map(|c| (c.from, c.to)).collect(),
+            Action::Permute(ref transform) => {
+                transform.changes().iter().map(|c| (c.from, c.to)).collect()
+            }
             Action::Slide { from, to } => vec![(from, to), (to, from)],
             Action::Step(way) => line(way, 1).unwrap_or_default(),
             Action::Line(way, tiles) => line(way, tiles).unwrap_or_default(),
@@ -159,7 +182,9 @@ mod tests {
                     assert!(puzzle.journeys(&start, step).is_err());
                     continue;
                 };
-                let labels = |state| Vec::from_iter(puzzle.tokens(state).unwrap().into_iter().map(|t| t.label));
+                let labels = |state| {
+                    Vec::from_iter(puzzle.tokens(state).unwrap().into_iter().map(|t| t.label))
+                };
                 let (before, mut after) = (labels(&start), labels(&start));
                 for (from, to) in puzzle.journeys(&start, step).unwrap() {
                     after[to].clone_from(&before[from]);

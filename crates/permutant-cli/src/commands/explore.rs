@@ -51,7 +51,7 @@ pub struct Explore {
 
 /// The fields are in the order in which they are printed.
 #[derive(Serialize)]
-struct Record<'a> {
+pub struct Record<'a> {
     states: u64,
     depth: u64,
     counts: &'a [u64],
@@ -73,7 +73,7 @@ impl Explore {
         let census =
             Monitor::watch(&options.control, || puzzle.explore(origin, farthest, &options))?;
         let text = if self.json {
-            json(puzzle, &census)
+            json_line(&Record::of(puzzle, &census))
         } else if self.csv {
             shortfall(&census).inspect(|shortfall| screen::warn(shortfall));
             csv(&census)
@@ -168,13 +168,15 @@ fn csv(census: &Census) -> String {
     rows.fold("distance,states\n".into(), |text, row| text + &row)
 }
 
-fn json(puzzle: &Puzzle, census: &Census) -> String {
-    json_line(&Record {
-        states: census.states(),
-        depth: census.depth(),
-        counts: &census.counts,
-        farthest: census.farthest.iter().map(|state| puzzle.format_state(state)).collect(),
-        complete: census.halt.is_none(),
-        reason: reason(census),
-    })
+impl<'a> Record<'a> {
+    pub fn of(puzzle: &Puzzle, census: &'a Census) -> Self {
+        Self {
+            states: census.states(),
+            depth: census.depth(),
+            counts: &census.counts,
+            farthest: census.farthest.iter().map(|state| puzzle.format_state(state)).collect(),
+            complete: census.halt.is_none(),
+            reason: reason(census),
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod export;
 mod info;
 mod list;
 mod scramble;
+mod serve;
 mod shorten;
 mod solve;
 mod tables;
@@ -36,6 +37,8 @@ pub enum Command {
     /// Build, list, verify or remove cached tables
     #[command(subcommand)]
     Tables(tables::Tables),
+    /// Serve a page on which to play and solve puzzles, to this machine alone
+    Serve(serve::Serve),
     /// List the built-in puzzles
     List,
     /// Print a puzzle as a definition file
@@ -54,6 +57,7 @@ impl Command {
             Self::Shorten(shorten) => shorten.run(),
             Self::Info(info) => info.run(),
             Self::Tables(tables) => tables.run(),
+            Self::Serve(serve) => serve.run(),
             Self::List => list::run(),
             Self::Export(export) => export.run(),
         }

@@ -50,7 +50,7 @@ pub struct Presenter {
 
 /// The fields are in the order in which they are printed.
 #[derive(Serialize, Default)]
-struct Record<'a> {
+pub struct Record<'a> {
     status: &'static str,
     #[serde(flatten)]
     size: Option<Size>,
@@ -124,7 +124,7 @@ impl Presenter {
     }
 
     fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
-        *text += &json_line(&self.record(outcome));
+        *text += &json_line(&Record { id: self.id.as_deref().map(Id::of), ..Record::of(&self.puzzle, outcome) });
         if self.all.is_none() || outcome.status != Status::Optimal {
             return Ok(());
         }
@@ -159,10 +159,12 @@ impl Presenter {
             _ => String::new(),
         }
     }
+}
 
-    fn record<'a>(&'a self, outcome: &'a Outcome) -> Record<'a> {
-        let size = |moves: &[Move]| Size { length: moves.len(), cost: self.puzzle.cost(moves) };
-        Record {
+impl<'a> Record<'a> {
+    pub fn of(puzzle: &'a Puzzle, outcome: &'a Outcome) -> Self {
+        let size = |moves: &[Move]| Size { length: moves.len(), cost: puzzle.cost(moves) };
+        Self {
             status: match outcome.status {
                 Status::Optimal => "optimal",
                 Status::Found(_) => "found",
@@ -171,9 +173,9 @@ impl Presenter {
             },
             size: outcome.moves().map(size),
             lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
-            moves: outcome.moves().map(|moves| Names(&self.puzzle, moves)),
+            moves: outcome.moves().map(|moves| Names(puzzle, moves)),
             reason: outcome.reason.as_deref(),
-            id: self.id.as_deref().map(Id::of),
+            id: None,
         }
     }
 }

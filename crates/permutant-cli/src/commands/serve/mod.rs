@@ -1,0 +1,120 @@
+//! `permutant serve`: the page, and the requests that it makes. `docs/page.md` lists them.
+
+mod guard;
+mod jobs;
+mod problem;
+mod puzzles;
+mod searches;
+mod views;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{get, post};
+use clap::Args;
+use jobs::Jobs;
+use puzzles::Puzzles;
+
+use crate::failure::{Failure, Result};
+use crate::options::units;
+use crate::output::{print, screen};
+use crate::status::Status;
+
+const MOST_BODY_BYTES: usize = 256 << 10;
+
+macro_rules! asset {
+    ($name:literal, $kind:literal) => {
+        (concat!("/", $name), $kind, include_str!(concat!("../../../page/", $name)))
+    };
+}
+
+/// The path, the type and the content of each file of the page.
+const ASSETS: [(&str, &str, &str); 10] = [
+    ("/", "text/html; charset=utf-8", include_str!("../../../page/index.html")),
+    asset!("style.css", "text/css"),
+    asset!("icon.svg", "image/svg+xml"),
+    asset!("api.js", "text/javascript"),
+    asset!("board.js", "text/javascript"),
+    asset!("chart.js", "text/javascript"),
+    asset!("dom.js", "text/javascript"),
+    asset!("main.js", "text/javascript"),
+    asset!("player.js", "text/javascript"),
+    asset!("table.js", "text/javascript"),
+];
+
+#[derive(Args, Debug)]
+pub struct Serve {
+    /// The port on 127.0.0.1; 0 takes any that is free
+    #[arg(long, value_name = "N", default_value_t = 8525)]
+    port: u16,
+    /// The time allowed for each search: 500ms, 10s, 5m
+    #[arg(long, default_value = "60s", value_parser = units::duration, help_heading = "Limits")]
+    time: Duration,
+    /// The memory for all searches together: 512M, 4G
+    #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = units::bytes)]
+    #[arg(help_heading = "Limits")]
+    memory: u64,
+    /// The most searches at once
+    #[arg(long, value_name = "N", default_value = "2", value_parser = units::positive)]
+    #[arg(help_heading = "Limits")]
+    searches: NonZeroUsize,
+    /// The most threads for each search [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Limits")]
+    threads: Option<NonZeroUsize>,
+}
+
+/// What all requests share.
+struct Shared {
+    puzzles: Puzzles,
+    jobs: Jobs,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<Status> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).map_err(|error| {
+            let cause = format!("cannot listen on port {}: {error}", self.port);
+            Failure::new(Status::SystemFault, cause).with_help("--port 0 takes any that is free")
+        })?;
+        let fault = |error| Failure::new(Status::SystemFault, format!("cannot serve: {error}"));
+        let address = listener.local_addr().map_err(fault)?;
+        listener.set_nonblocking(true).map_err(fault)?;
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(fault)?;
+        print(&format!("http://{address}/\n"))?;
+        screen::note("open that address in a browser; Ctrl-C ends the server");
+        let serve = async {
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, self.router(address.port()))
+                .await
+        };
+        runtime.block_on(serve).map(|()| Status::Answered).map_err(fault)
+    }
+
+    fn router(&self, port: u16) -> Router {
+        let mut options = permutant::Options::default();
+        (options.time, options.threads) = (Some(self.time), self.threads);
+        options.memory = Some(self.memory / self.searches.get() as u64);
+        let shared =
+            Shared { puzzles: Puzzles::default(), jobs: Jobs::new(options, self.searches.get()) };
+        let with_asset =
+            |router: Router<_>, (path, kind, content): (&str, &'static str, &'static str)| {
+                router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], content) }))
+            };
+        ASSETS
+            .into_iter()
+            .fold(Router::new(), with_asset)
+            .route("/api/builtins", get(views::builtins))
+            .route("/api/open", post(views::open))
+            .route("/api/play", post(views::play))
+            .route("/api/deal", post(searches::deal))
+            .route("/api/solve", post(searches::solve))
+            .route("/api/explore", post(searches::explore))
+            .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+            .layer(axum::middleware::from_fn_with_state(port, guard::guard))
+            .with_state(Arc::new(shared))
+    }
+}

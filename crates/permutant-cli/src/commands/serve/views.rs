@@ -1,0 +1,122 @@
+//! The requests that need no search: opening a puzzle, and making moves.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State as Extract;
+use permutant::{Move, Puzzle, Shape, State};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Shared;
+use super::problem::{Posted, Problem};
+use super::puzzles::Source;
+use crate::output::answer::Names;
+
+/// A few characters can stand for millions of moves.
+const MOST_MOVES: usize = 100_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Open {
+    puzzle: Source,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Play {
+    puzzle: Source,
+    state: String,
+    #[serde(default)]
+    moves: String,
+    /// The cell that was pressed, and the one where the press ended.
+    gesture: Option<(usize, usize)>,
+}
+
+pub async fn builtins() -> Json<Value> {
+    let entry = |b: &permutant::Builtin| json!({ "pattern": b.pattern, "example": b.example, "summary": b.summary });
+    Json(permutant::builtins().iter().map(entry).collect())
+}
+
+pub async fn open(
+    Extract(shared): Extract<Arc<Shared>>,
+    body: Posted<Open>,
+) -> Result<Json<Value>, Problem> {
+    let (Json(Open { puzzle }), own) = (body?, shared.clone());
+    let work = move || {
+        let puzzle = own.puzzles.get(puzzle)?;
+        let figure = puzzle.figure();
+        Ok(Json(json!({
+            "name": puzzle.name(),
+            "definition": puzzle.to_definition(),
+            "stack": figure.shape == Shape::Stack,
+            "places": figure.places,
+            "links": figure.links,
+            "goal": puzzle.draw_goal(puzzle.goal()),
+            "moves": Names(&puzzle, &puzzle.search_moves()),
+        })))
+    };
+    shared.jobs.quick(work).await
+}
+
+pub async fn play(
+    Extract(shared): Extract<Arc<Shared>>,
+    body: Posted<Play>,
+) -> Result<Json<Value>, Problem> {
+    let (Json(Play { puzzle, state, moves, gesture }), own) = (body?, shared.clone());
+    let work = move || {
+        let puzzle = own.puzzles.get(puzzle)?;
+        let (mut state, mut moves) = (puzzle.parse_state(&state)?, puzzle.parse_moves(&moves)?);
+        if moves.len() > MOST_MOVES {
+            return Err(Problem::bad_input(
+                format!("the page takes up to {MOST_MOVES} moves"),
+                "give fewer",
+            ));
+        }
+        let before = puzzle
+            .apply(&state, &moves[..moves.len().saturating_sub(usize::from(gesture.is_none()))])?;
+        let last =
+            gesture.map_or(moves.last().copied(), |gesture| meant(&puzzle, &before, gesture));
+        moves.extend(last.filter(|_| gesture.is_some()));
+        state = puzzle.apply(&state, &moves)?;
+        let journeys = last.map(|step| puzzle.journeys(&before, step)).transpose()?;
+        let is_legal = |step: &Move| puzzle.apply(&state, &[*step]).is_ok();
+        let piece = |t: permutant::Token| json!({ "word": t.word, "label": t.label, "rank": t.rank, "turn": t.turn, "colour": t.colour, "blank": t.is_blank });
+        Ok(Json(json!({
+            "state": puzzle.format_state(&state),
+            "pieces": Value::from_iter(puzzle.tokens(&state)?.into_iter().map(piece)),
+            "solved": puzzle.goal().accepts(&state),
+            "legal": Names(&puzzle, &Vec::from_iter(puzzle.search_moves().into_iter().filter(is_legal))),
+            "last": last.map(|step| puzzle.move_name(step)),
+            "journeys": journeys.unwrap_or_default(),
+        })))
+    };
+    shared.jobs.quick(work).await
+}
+
+/// The move whose piece goes most nearly the way of a drag. A tap slides a tile into the blank, or
+/// flips a stack from there.
+fn meant(puzzle: &Puzzle, state: &State, (from, to): (usize, usize)) -> Option<Move> {
+    let (figure, tokens) = (puzzle.figure(), puzzle.tokens(state).ok()?);
+    let way = |from: usize, to: usize| {
+        let ([x, y], [u, v]) = (figure.places.get(from)?, figure.places.get(to)?);
+        Some([u - x, v - y])
+    };
+    let dragged = way(from, to)?;
+    let misfit = |step: Move| {
+        let journeys = puzzle.journeys(state, step).ok()?;
+        let &(_, end) = journeys.iter().find(|journey| journey.0 == from)?;
+        let went = way(from, end)?;
+        let length = |[x, y]: [f32; 2]| x.hypot(y);
+        let cosine =
+            (went[0] * dragged[0] + went[1] * dragged[1]) / (length(went) * length(dragged));
+        match (from == to, figure.shape == Shape::Stack) {
+            (true, true) => (end == 0).then_some(0.0),
+            (true, false) => (tokens[end].is_blank && !tokens[from].is_blank).then_some(0.0),
+            _ if end == to => Some(0.0),
+            _ => (cosine > 0.7).then(|| 1.0 + length(went) + 100.0 * (1.0 - cosine)),
+        }
+    };
+    let fits = puzzle.search_moves().into_iter().filter_map(|step| Some((misfit(step)?, step)));
+    fits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, step)| step)
+}
