@@ -17,7 +17,9 @@ pub const SLIDY: &str = "slidy";
 pub const BFS: &str = "bfs";
 pub const TWSEARCH: &str = "twsearch";
 pub const VCUBE: &str = "vcube";
-const NAMES: &[&str] = &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE];
+pub const PYTHON: &str = "python";
+const NAMES: &[&str] =
+    &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE, PYTHON];
 const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
@@ -53,6 +55,11 @@ impl Peer {
             command.arg(argument);
         }
         command
+    }
+
+    /// Runs it as a Python that has the package, with tables from `cache`.
+    pub fn as_python(&self, script: &str, cache: &Path, input: &str) -> Result<Run> {
+        Run::of(self.command(Path::new("-c")).arg(script).env("PERMUTANT_CACHE", cache), input, None)
     }
 
     /// Runs it as slidy. The output that is returned is the length of each solution.

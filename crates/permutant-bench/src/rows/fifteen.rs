@@ -6,7 +6,7 @@ use super::Row;
 use crate::bench::Bench;
 use crate::board::{Board, as_lines, read_boards, read_published};
 use crate::build::disk_size;
-use crate::peers::{FIFTEEN_LARGE, FIFTEEN_SMALL, SLIDY, search_part, table_part};
+use crate::peers::{FIFTEEN_LARGE, FIFTEEN_SMALL, PYTHON, SLIDY, search_part, table_part};
 use crate::process::Run;
 use crate::report::MEGABYTE;
 
@@ -16,6 +16,14 @@ const MOST_ON_DISK: u64 = 512 * MEGABYTE;
 const MOST_OF_SEARCH_TIME: f64 = 0.75;
 /// Dealing boards of one length, as a multiple of solving as many random ones.
 const MOST_OF_SOLVING_TIME: f64 = 3.0;
+/// Python's whole process, as a multiple of the command's.
+const MOST_OF_COMMAND_TIME: f64 = 1.2;
+const SCRIPT: &str = "
+import sys, permutant
+boards = [list(map(int, line.replace('/', ' ').split())) for line in sys.stdin]
+solutions = permutant.Puzzle('slide:4x4').solve_many(boards, threads=2)
+print(*(solution.length for solution in solutions), sep='\\n')
+";
 
 pub const ROWS: &[Row] = &[
     Row { name: "fifteen-korf", summary: "Korf's 100 boards, empty cache", run: korf },
@@ -25,6 +33,7 @@ pub const ROWS: &[Row] = &[
         summary: "seeded or given boards, tables cached, two threads",
         run: random,
     },
+    Row { name: "fifteen-python", summary: "the same boards, from Python", run: python },
     Row {
         name: "fifteen-farthest",
         summary: "the 17 boards of length 80, tables cached, two threads",
@@ -84,6 +93,18 @@ fn random(bench: &Bench) -> Result<()> {
         bench.report.agreement("fifteen-large's", boards.len());
     }
     beside_slidy(bench, &boards, &ours)
+}
+
+fn python(bench: &Bench) -> Result<()> {
+    let Some(peer) = bench.peer(PYTHON) else { return Ok(()) };
+    let boards: Vec<_> = Board::random(bench.options.seed).take(bench.options.count.get()).collect();
+    let (command, tables) = (solve_with_tables(bench, &boards)?, bench.permutant.tables(PUZZLE)?);
+    let input = as_lines(boards.into_iter());
+    let python = bench.repeat(Run::lines, || peer.as_python(SCRIPT, tables.cache.path(), &input))?;
+    bench.report.run("Python", &python);
+    bench.report.beside("the command", &python, &command, Some(MOST_OF_COMMAND_TIME));
+    bench.report.answers("the command's", &python.lines(), &command.lines());
+    Ok(())
 }
 
 fn farthest(bench: &Bench) -> Result<()> {
