@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 from ._errors import PuzzleError
@@ -33,6 +33,16 @@ def restricted(model: Model, moves: Any) -> Model:
     return model.restricted(names)
 
 
+def _with_labels_of_target(model: Model, start: str, target: str) -> Model | None:
+    """A target may bring labels, unless the start has the puzzle's own. Faults are told later."""
+    with suppress(PuzzleError):
+        model.apply(start, "")
+        return None
+    with suppress(PuzzleError):
+        return model.relabelled([target], start)
+    return None
+
+
 class Call:
     def __init__(
         self,
@@ -59,13 +69,15 @@ class Call:
             raise PuzzleError("from_ and to leave nothing for a state to be; drop one of the three")
         model = adjusted(model, options)
         relabelled = model.relabelled(self.goals, self.start or first)
+        if self.start is not None and first is not None:
+            relabelled = _with_labels_of_target(model, self.start, first)
         self.model = restricted(relabelled or model, options.get("moves"))
         self.task = self.model.task(
             self.start, self.goals, whole("wildcards", options.get("wildcards") or 0)
         )
         moves = (
             [options.get(name) for name in _MOVE_OPTIONS],
-            options.get("moves") and self.model.moves,
+            None if options.get("moves") is None else self.model.moves,
         )
         self._key = (self._settings, moves, relabelled and relabelled.definition())
 

@@ -106,6 +106,8 @@ def settings(options: Mapping[str, Any]) -> Settings:
         return whole(name, given[name], least) if name in given else None
 
     time, memory = given.get("time"), given.get("memory")
+    if memory is not None and not isinstance(memory, str) and memory < _BYTES["m"]:
+        raise PuzzleError(f'memory is in bytes, and {memory} is too few; try "{memory}M"')
     return Settings(
         fast="fast" in ways,
         first="first" in ways,

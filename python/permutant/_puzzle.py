@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ._call import Call, Idle, adjusted, restricted
+from ._definition import MoveLike, definition_text
 from ._drawing import state_svg
 from ._errors import PuzzleError
 from ._native import Model
@@ -23,7 +25,7 @@ from ._options import (
     whole,
 )
 from ._results import Census, Check, Solution, State, state_of
-from ._text import MoveLike, MovesLike, StateLike, definition_text, listed, moves_text, state_text
+from ._text import MovesLike, StateLike, listed, moves_text, state_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -46,17 +48,20 @@ class Puzzle:
     ) -> None:
         """`type` picks one puzzle of Kaggle's puzzle_info.csv."""
         self._adopt(Model.load(source, type), options)
+        self._recipe: Callable[[], Puzzle] = partial(self.__class__, source, type=type, **options)
 
-    def _adopt(self, model: Model, options: Mapping[str, Any]) -> Puzzle:
+    def _adopt(self, model: Model, options: Mapping[str, Any]) -> None:
         check_names(options, MoveOptions)
         self._model = restricted(adjusted(model, options), options.get("moves"))
         self._idle: Idle = []
-        return self
 
     @classmethod
     def from_definition(cls, text: str, **options: Unpack[MoveOptions]) -> Puzzle:
         """The puzzle that a definition file with this text describes."""
-        return cls.__new__(cls)._adopt(Model.from_definition(text), options)
+        puzzle = cls.__new__(cls)
+        puzzle._adopt(Model.from_definition(text), options)
+        puzzle._recipe = partial(cls.from_definition, text, **options)
+        return puzzle
 
     @classmethod
     def from_moves(
@@ -64,20 +69,29 @@ class Puzzle:
         moves: Mapping[str, MoveLike] | Sequence[MoveLike],
         *,
         solved: StateLike | None = None,
-        layout: StateLike | None = None,
+        layout: Iterable[Iterable[int | None]] | None = None,
         closure: Literal["none", "inverses", "powers"] = "none",
         costs: Mapping[str, int] | None = None,
+        base: Literal[0, 1] | None = None,
         name: str = "puzzle",
     ) -> Puzzle:
         """A puzzle with just these moves, unless `closure` adds their inverses or powers.
 
         A move is a list that gives, for each cell, the cell that its new piece comes from; or
         cycles such as [(1, 2, 3), (4, 5)] or "(1 2 3)(4 5)", in which each piece goes to the next
-        cell. A list counts from 0 if it holds a 0, and lists of cycles do if any of them holds one.
-        Moves without names are g1, g2 and so on. The pieces are 1 to n, unless `solved` has others.
+        cell. Moves without names are g1, g2 and so on. `layout` is rows of cells, with None for a
+        gap. Cells count from `base`: by default from 0 if any move names a 0, and else from 1.
+        Each piece has the number of its cell, unless `solved` lists other labels.
         """
         keys = {"name": name, "solved": solved, "layout": layout, "closure": closure}
-        return cls.from_definition(definition_text(moves, costs or {}, keys))
+        text, cells = definition_text(moves, costs or {}, base, keys)
+        puzzle = cls.from_definition(text)
+        if cells not in (None, puzzle.cells):
+            raise PuzzleError("a label of solved was read as several; leave out its punctuation")
+        return puzzle
+
+    def __reduce__(self) -> tuple[Callable[[], Puzzle], tuple[()]]:
+        return self._recipe, ()
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""What the methods of a puzzle give back."""
+"""What the methods of a puzzle give back. Users read these, and do not make them."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def state_of(model: Model, line: str) -> State:
 
 @dataclass(frozen=True)
 class Solution:
-    """The answer to one state."""
+    """The answer to one state. It is true if a solution was found."""
 
     status: Literal["optimal", "found", "unsolvable", "stopped"]
     """Only "optimal" is proved cheapest. "stopped" means that a limit came before any solution."""
@@ -57,6 +57,9 @@ class Solution:
     solutions: list[list[str]] = field(repr=False)
     """With `all=True`, every solution. Otherwise just the one, if there is one."""
     _start: tuple[Model, str] | None = field(default=None, repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.moves is not None
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_start": None}

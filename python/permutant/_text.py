@@ -1,22 +1,22 @@
-"""Python's states, moves and definitions, as the text that the library reads."""
+"""Python's states and moves, as the text that the library reads."""
 
 from __future__ import annotations
 
-import json
-import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ._errors import PuzzleError
+from ._results import Solution
 
 StateLike = Union[str, Iterable[Any]]
-"""Text, a list in cell order, a list of rows, or a NumPy array of either shape."""
-MovesLike = Union[str, Iterable[str]]
-MoveLike = Union[str, Iterable[int], Iterable[Iterable[int]]]
-"""A list of sources, a list of cycles, or cycles as text."""
+"""Text, a list in cell order, a list of rows or of faces, or a NumPy array of such a shape."""
+MovesLike = Union[str, Iterable[str], Solution]
 
 
 def listed(items: Any, what: str) -> list[Any]:
+    # Iterating a data frame would give the names of its columns.
+    if not hasattr(items, "tolist") and hasattr(items, "__array__"):
+        items = items.__array__()
     if hasattr(items, "tolist"):
         items = items.tolist()
     # These have no order, or give numbers that nobody meant.
@@ -25,67 +25,41 @@ def listed(items: Any, what: str) -> list[Any]:
     return list(items)
 
 
-def _is_nested(items: list[Any]) -> bool:
+def is_nested(items: list[Any]) -> bool:
     return bool(items) and isinstance(items[0], Iterable) and not isinstance(items[0], str)
+
+
+def _flat(items: list[Any]) -> list[Any]:
+    if not is_nested(items):
+        return items
+    return [item for part in items for item in _flat(listed(part, "a row"))]
+
+
+def words(items: list[Any]) -> str:
+    text = " ".join(map(str, items))
+    if len(text.split()) != len(items):
+        raise PuzzleError("a piece cannot be empty, or hold a space")
+    return text
 
 
 def state_text(state: StateLike, cells: int) -> str:
     if isinstance(state, str):
         return state
     items = listed(state, "a state")
-    if _is_nested(items):
-        rows = [" ".join(map(str, listed(row, "a row"))) for row in items]
-        # A lone row would be taken for a flat list.
-        return "/".join(rows) + ("/" if len(rows) == 1 else "")
-    # In text, one number too many is an index, and a lone one a packed state.
-    if len(items) != cells:
-        raise PuzzleError(f"the state has {len(items)} cells, where the puzzle has {cells}")
-    return " ".join(map(str, items))
+    rows = [listed(row, "a row") for row in items] if is_nested(items) else []
+    pieces = _flat(rows) if rows else items
+    # In text, one number too many is an index, and a lone one a size or a packed state.
+    if not len(pieces) - (pieces.count(".") if rows else 0) <= cells <= len(pieces):
+        raise PuzzleError(f"the state has {len(pieces)} cells, where the puzzle has {cells}")
+    if not rows or is_nested(rows[0]):
+        return words(pieces)
+    # A lone row would be taken for a flat list.
+    return "/".join(map(words, rows)) + ("/" if len(rows) == 1 else "")
 
 
 def moves_text(moves: MovesLike) -> str:
+    if isinstance(moves, Solution):
+        if moves.moves is None:
+            raise PuzzleError(f"that answer has no moves, as it is {moves.status}")
+        moves = moves.moves
     return moves if isinstance(moves, str) else " ".join(listed(moves, "moves"))
-
-
-def _toml(value: object) -> str:
-    # JSON's strings and lists are TOML's too, but for how they write the delete character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _words(state: StateLike) -> str:
-    if isinstance(state, str):
-        return state
-    items = listed(state, "a state")
-    if _is_nested(items):
-        return "/".join(_words(row) for row in items)
-    return " ".join("." if item is None else str(item) for item in items)
-
-
-def definition_text(
-    moves: Mapping[str, MoveLike] | Sequence[MoveLike],
-    costs: Mapping[str, int],
-    keys: Mapping[str, StateLike | None],
-) -> str:
-    if not isinstance(moves, Mapping):
-        moves = {f"g{number}": move for number, move in enumerate(listed(moves, "moves"), 1)}
-    for name in costs.keys() - moves.keys():
-        raise PuzzleError(f"costs names {name!r}, which is no move")
-    items = {
-        name: move if isinstance(move, str) else listed(move, "a move")
-        for name, move in moves.items()
-    }
-    cycles = {
-        name: move for name, move in items.items() if isinstance(move, list) and _is_nested(move)
-    }
-    shift = int(any(0 in list(cycle) for move in cycles.values() for cycle in move))
-    lines = [f"{key} = {_toml(_words(value))}" for key, value in keys.items() if value is not None]
-    lines.append("[moves]")
-    for name, move in items.items():
-        if name in cycles:
-            shifted = ([operator.index(cell) + shift for cell in cycle] for cycle in cycles[name])
-            move = "".join(f"({_words(cycle)})" for cycle in shifted)
-        elif not isinstance(move, str):
-            move = [operator.index(cell) for cell in move]
-        cost = operator.index(costs.get(name, 1))
-        lines.append(f"{_toml(str(name))} = {{ perm = {_toml(move)}, cost = {cost} }}")
-    return "\n".join(lines)

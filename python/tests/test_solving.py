@@ -40,7 +40,17 @@ def test_every_spelling_of_a_state(state):
 
 
 @pytest.mark.parametrize(
-    "state", [[7, 4, 1, 3, 0, 2, 6, 7, 5, 8], [413026758], [[4, 1, 3], [0, 2, 6]], [1] * 9, "", []]
+    "state",
+    [
+        [7, 4, 1, 3, 0, 2, 6, 7, 5, 8],
+        [413026758],
+        [[4, 1, 3], [0, 2, 6]],
+        [1] * 9,
+        "",
+        [],
+        [[3], *ROWS],
+        ["4 1", 3, 0, 2, 6, 7, 5, 8, ""],
+    ],
 )
 def test_what_is_no_state_is_refused(state):
     with pytest.raises(PuzzleError):
@@ -64,7 +74,7 @@ def test_statuses():
     state = large.scramble(seed=1)
     found = large.solve(state, fast=True)
     assert found.status == "found" and found.lower_bound < found.length
-    assert large.check(state, found.moves)
+    assert large.check(state, found) and found and not stopped and not unsolvable
 
 
 def test_the_options_of_the_command_line():
@@ -77,6 +87,7 @@ def test_the_options_of_the_command_line():
     assert EIGHT.solve("283104765", to_any=["solved", "snail"]).length == 4
     assert EIGHT.solve(from_="564178X23", to="7568X4123", first=True).moves == list("URRULLDR")
     assert EIGHT.solve("1 1 2/3 4 5/7 6 0", to="1 1 2/3 4 5/6 7 0").length == 22
+    assert Puzzle("pancake:4").solve("b a a b", from_="a a b b").length == 1
     assert EIGHT.solve(ROWS, notation="tile").moves == list("DLUUL")
     assert EIGHT.solve(ROWS, metric="multi").length == 4
     assert EIGHT.solve(ROWS, wildcards=9).length == 0
@@ -96,6 +107,7 @@ def test_the_options_of_the_command_line():
         {"time": "-5s"},
         {"time": float("nan")},
         {"memory": "512"},
+        {"memory": 512},
         {"threads": 0},
         {"max_depth": -1},
         {"limit": 2},
@@ -180,9 +192,53 @@ def test_apply_check_and_shorten():
     ],
 )
 def test_lists_and_cycles_make_the_same_puzzle(moves):
-    puzzle = Puzzle.from_moves(moves)
+    puzzle = Puzzle.from_moves(moves, solved=[1, 2, 3, 4])
     assert (puzzle.apply("g1"), puzzle.apply("g2")) == ([2, 3, 1, 4], [1, 3, 4, 2])
     assert puzzle.solve([2, 1, 3, 4]).status == "unsolvable"
+
+
+def test_moves_from_0_have_pieces_from_0():
+    puzzle = Puzzle.from_moves({"a": [1, 0, 2], "b": "(1 2)"}, layout=[[0, None], [1, 2]])
+    assert (puzzle.solved, puzzle.apply("a"), puzzle.apply("b")) == (
+        [0, 1, 2],
+        [1, 0, 2],
+        [0, 2, 1],
+    )
+    assert Puzzle.from_moves([[(1, 2)]], base=0).apply("g1") == [0, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("moves", "keys"),
+    [
+        ([[1, 0, 2], [2, 1, 3]], {}),
+        ([(1, 2, 3)], {}),
+        ([[(0, 1)]], {"base": 1}),
+        (["1 2"], {}),
+        (["(1 2)"], {"solved": ["light blue", "red"]}),
+        (["(1 2)"], {"solved": ["a/b", "c", "d"]}),
+    ],
+)
+def test_moves_that_could_be_misread_are_refused(moves, keys):
+    with pytest.raises(PuzzleError):
+        Puzzle.from_moves(moves, **keys)
+
+
+def test_a_data_frame_is_read_by_its_rows():
+    class Frame:
+        def __iter__(self):
+            return iter(range(9))
+
+        def __array__(self):
+            return np.array(ROWS).reshape(1, 9)
+
+    assert EIGHT.distances(Frame()).tolist() == [5]
+
+
+def test_a_cube_may_be_given_by_faces():
+    cube = Puzzle("cube:3")
+    assert cube.solve(
+        np.array(cube.apply("R")).reshape(6, 3, 3), moves=np.array(["R", "U"])
+    ).moves == ["R'"]
 
 
 def test_labels_costs_and_closure():
@@ -206,6 +262,8 @@ def test_files(tmp_path):
 def test_results_can_be_pickled():
     for result in (EIGHT.solve(ROWS), EIGHT.solved, Puzzle("pancake:4").explore()):
         assert pickle.loads(pickle.dumps(result)) == result
+    for puzzle in (Puzzle("cube:3", moves="U,R"), Puzzle.from_moves(["(1 2)"])):
+        assert pickle.loads(pickle.dumps(puzzle)).moves == puzzle.moves
 
 
 def test_the_examples_in_the_manual():

@@ -59,7 +59,11 @@ impl Peer {
 
     /// Runs it as a Python that has the package, with tables from `cache`.
     pub fn as_python(&self, script: &str, cache: &Path, input: &str) -> Result<Run> {
-        Run::of(self.command(Path::new("-c")).arg(script).env("PERMUTANT_CACHE", cache), input, None)
+        Run::of(
+            self.command(Path::new("-c")).arg(script).env("PERMUTANT_CACHE", cache),
+            input,
+            None,
+        )
     }
 
     /// Runs it as slidy. The output that is returned is the length of each solution.

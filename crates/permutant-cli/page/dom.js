@@ -54,7 +54,7 @@ export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * Runs `action`, and shows in the box `id` why it failed, if it does.
+ * Runs `action`, and shows in the box `id` why it failed, if it does. Whether it succeeded.
  * @param {string} id
  * @param {() => Promise<unknown>} action
  */
@@ -62,8 +62,9 @@ export async function reporting(id, action) {
   try {
     await action();
     part(id).replaceChildren();
+    return true;
   } catch (error) {
-    if (error instanceof DOMException && error.name === "AbortError") return;
+    if (error instanceof DOMException && error.name === "AbortError") return false;
     const {
       error: cause,
       help,
@@ -80,6 +81,7 @@ export async function reporting(id, action) {
       lines.push(make("pre", before, fault, letters.slice(end, end + 60).join("")));
     }
     part(id).replaceChildren(...lines, make("p", help ?? ""));
+    return false;
   }
 }
 

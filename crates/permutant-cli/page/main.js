@@ -58,8 +58,8 @@ async function followAddress() {
   if (text === null) builtin.value = address.get("puzzle") ?? "";
   else definition.value = text;
   showEditor(text !== null);
-  await (text === null ? openBuiltin() : openDefinition());
-  if (position && table.figure) await reporting("state-error", () => table.set(position));
+  const isOpen = await (text === null ? openBuiltin() : openDefinition());
+  if (position && !(isOpen && (await reporting("state-error", () => table.set(position))))) state.value = position;
 }
 
 // Browsers allow only so many changes of the address in a minute.

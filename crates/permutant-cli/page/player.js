@@ -135,8 +135,10 @@ export class Player {
       if (moves !== this.#moves || made < 0 || made > moves.length) return null;
       const before = this.#made;
       const [state, first] = made > before ? [this.#table.view.state, before] : [this.#start, 0];
-      [this.#made, this.#hinted] = [made, []];
-      return { state, moves: moves.slice(first, made).join(" "), isUndone: made === before - 1 };
+      const done = () => {
+        if (moves === this.#moves) [this.#made, this.#hinted] = [made, []];
+      };
+      return { state, moves: moves.slice(first, made), isUndone: made === before - 1, done };
     };
     await this.#table.replay(step, duration);
     this.#show();
@@ -144,13 +146,16 @@ export class Player {
 
   async #play() {
     const run = (this.#playing = this.#playing ? null : {});
-    if (run && this.#made === this.#moves.length) await this.#go(() => 0, 0);
     const duration = Math.max(LEAST_STEP_TIME, Math.min(STEP_TIME, 20_000 / this.#moves.length));
-    while (run && this.#playing === run && this.#made < this.#moves.length) {
-      await this.#go(() => this.#made + 1, duration);
-      await new Promise((resolve) => setTimeout(resolve, duration * 1.25));
+    try {
+      if (run && this.#made === this.#moves.length) await this.#go(() => 0, 0);
+      while (run && this.#playing === run && this.#made < this.#moves.length) {
+        await this.#go(() => this.#made + 1, duration);
+        await new Promise((resolve) => setTimeout(resolve, duration * 1.25));
+      }
+    } finally {
+      if (this.#playing === run) this.#playing = null;
+      this.#show();
     }
-    if (this.#playing === run) this.#playing = null;
-    this.#show();
   }
 }

@@ -5,6 +5,8 @@ import { Board } from "./board.js";
 import { button, counted, enable, find, part, reporting } from "./dom.js";
 
 const MOVE_TIME = 160;
+/** So many of the longest names fit in a request. */
+const MOVES_AT_ONCE = 2000;
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1] };
 
@@ -94,19 +96,22 @@ export class Table extends EventTarget {
 
   /**
    * Shows a step of the solution, unless that has been dropped meanwhile.
-   * @param {() => {state: string, moves: string, isUndone: boolean} | null} step
+   * @param {() => {state: string, moves: string[], isUndone: boolean, done: () => void} | null} step
    * @param {number} duration
    */
   replay = (step, duration) =>
     this.#inTurn(async () => {
       const next = step();
       if (!next) return;
-      const view = await api.play({ puzzle: this.source, state: next.state, moves: next.moves });
-      const undone = this.view.journeys.map(
-        ([from, to]) => /** @type {[number, number]} */ ([to, from]),
-      );
+      let [view, made] = [{ ...this.view, state: next.state }, 0];
+      do {
+        const moves = next.moves.slice(made, (made += MOVES_AT_ONCE)).join(" ");
+        view = await api.play({ puzzle: this.source, state: view.state, moves });
+      } while (made < next.moves.length);
+      const undone = this.view.journeys.map(([from, to]) => /** @type {[number, number]} */ ([to, from]));
       this.#earlier = [];
       this.#show(view, duration, next.isUndone ? undone : view.journeys);
+      next.done();
     });
 
   /** @param {string | undefined} name */

@@ -72,14 +72,18 @@ impl Puzzle {
         let shape = if let Some(layout) = self.layout() {
             let face = self.setup().layers.unwrap_or(usize::MAX);
             let spaced = |index: usize| index as f32 + SEAM * (index / face) as f32;
-            layout.places().for_each(|(row, column, cell)| places[cell] = [column, row].map(spaced));
+            layout
+                .places()
+                .for_each(|(row, column, cell)| places[cell] = [column, row].map(spaced));
             Shape::Layout
         } else if let Some(board) = self.board() {
             let radius = (RING_STEP * self.cells() as f32 / TAU).max(1.0);
             for (cell, touching) in board.neighbours.iter().enumerate() {
                 let (right, up) = (TAU * cell as f32 / self.cells() as f32).sin_cos();
                 places[cell] = [radius * (1.0 + right), radius * (1.0 - up)];
-                links.extend(touching.iter().filter(|&&other| cell < other).map(|&other| (cell, other)));
+                links.extend(
+                    touching.iter().filter(|&&other| cell < other).map(|&other| (cell, other)),
+                );
             }
             Shape::Graph
         } else if self.is_stack() {
@@ -97,14 +101,18 @@ impl Puzzle {
         for cell in 0..self.cells() {
             // Small orbits share a row, or the figure would be all gaps.
             match runs.last_mut() {
-                Some(run) if run.len() < 4 || orbits.holding(cell) == orbits.holding(cell - 1) => run.push(cell),
+                Some(run) if run.len() < 4 || orbits.holding(cell) == orbits.holding(cell - 1) => {
+                    run.push(cell)
+                }
                 _ => runs.push(vec![cell]),
             }
         }
         for run in runs {
             let width = run.len().div_ceil(run.len().div_ceil(ROW.max(self.cells().isqrt())));
             for row in run.chunks(width) {
-                row.iter().enumerate().for_each(|(column, &cell)| places[cell] = [column as f32, top]);
+                row.iter()
+                    .enumerate()
+                    .for_each(|(column, &cell)| places[cell] = [column as f32, top]);
                 top += 1.0;
             }
             top += SEAM;

@@ -97,10 +97,12 @@ fn random(bench: &Bench) -> Result<()> {
 
 fn python(bench: &Bench) -> Result<()> {
     let Some(peer) = bench.peer(PYTHON) else { return Ok(()) };
-    let boards: Vec<_> = Board::random(bench.options.seed).take(bench.options.count.get()).collect();
+    let boards: Vec<_> =
+        Board::random(bench.options.seed).take(bench.options.count.get()).collect();
     let (command, tables) = (solve_with_tables(bench, &boards)?, bench.permutant.tables(PUZZLE)?);
     let input = as_lines(boards.into_iter());
-    let python = bench.repeat(Run::lines, || peer.as_python(SCRIPT, tables.cache.path(), &input))?;
+    let python =
+        bench.repeat(Run::lines, || peer.as_python(SCRIPT, tables.cache.path(), &input))?;
     bench.report.run("Python", &python);
     bench.report.beside("the command", &python, &command, Some(MOST_OF_COMMAND_TIME));
     bench.report.answers("the command's", &python.lines(), &command.lines());

@@ -124,7 +124,10 @@ impl Presenter {
     }
 
     fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
-        *text += &json_line(&Record { id: self.id.as_deref().map(Id::of), ..Record::of(&self.puzzle, outcome) });
+        *text += &json_line(&Record {
+            id: self.id.as_deref().map(Id::of),
+            ..Record::of(&self.puzzle, outcome)
+        });
         if self.all.is_none() || outcome.status != Status::Optimal {
             return Ok(());
         }

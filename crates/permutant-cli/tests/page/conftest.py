@@ -21,7 +21,9 @@ def serve(tmp_path_factory):
     def serving(*options):
         environment = {**os.environ, "PERMUTANT_CACHE": str(tmp_path_factory.mktemp("cache"))}
         command = [BINARY, "serve", "--port", "0", *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, env=environment
+        ) as server:
             try:
                 yield server.stdout.readline().strip()
             finally:

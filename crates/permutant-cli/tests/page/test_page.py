@@ -169,7 +169,9 @@ def test_a_search_shows_progress_and_ends_with_its_client(page, leaves):
 def test_the_plot_and_a_farthest_state(page):
     visit(page, puzzle="magic-square")
     press(page, "Count them")
-    expect(page.locator("#summary")).to_have_text("40,320 states, and none takes more than 15 moves.")
+    expect(page.locator("#summary")).to_have_text(
+        "40,320 states, and none takes more than 15 moves."
+    )
     expect(page.get_by_role("listitem")).to_have_count(16)
     page.locator("#farthest button").first.click()
     expect(page.locator("#standing")).to_have_text("Not solved")
@@ -188,6 +190,15 @@ def test_the_address_holds_the_puzzle_and_the_position(page, browser, puzzle):
     other.goto(page.url)
     shows(other, "2 3 1")
     other.close()
+
+
+def test_a_bad_address_is_left_to_be_mended(page):
+    page.goto("#puzzle=lrx:3&state=1+2+9")
+    expect(page.locator("#state-error")).to_contain_text("9")
+    shows(page, "1 2 9")
+    page.goto("#puzzle=lrz:3&state=2+1+3")
+    expect(page.locator("#puzzle-error")).to_contain_text("lrz")
+    expect(cell(page, 0)).to_have_text("1")
 
 
 def test_labels_and_names_stay_text(page):

@@ -54,10 +54,21 @@ def test_what_is_too_large_or_malformed_is_refused(address):
     assert post(address, "open", {"puzzle": {"definition": "#" * 300_000}}).status == 413
     assert post(address, "open", EIGHT, **{"Content-Type": "text/plain"}).status == 415
     for name in ("pancake:4000", "slide:40x40", "cube:" + "9" * 30):
-        assert "the page takes" in last_line(post(address, "open", {"puzzle": {"builtin": name}}))["error"]
-    for moves in ("(L R)60000", "(L R)49000000"):
-        assert post(address, "play", {**EIGHT, "state": "solved", "moves": moves}).status == 422
-    assert last_line(post(address, "play", {**EIGHT, "state": "solved", "gesture": [99, 0]}))["last"] is None
+        refusal = last_line(post(address, "open", {"puzzle": {"builtin": name}}))
+        assert "the page takes" in refusal["error"]
+    astray = last_line(post(address, "play", {**EIGHT, "state": "solved", "gesture": [99, 0]}))
+    assert astray["last"] is None
+
+
+@pytest.mark.parametrize("moves", ["(L R)49000000", "L49000000", "[[[L, R], R], R]"])
+def test_a_few_characters_cannot_ask_for_millions_of_moves(address, moves):
+    ring = {"puzzle": {"builtin": "lrx:5"}}
+    assert post(address, "play", {**ring, "state": "solved", "moves": moves}).status == 422
+    for route in ("play", "solve"):
+        assert (
+            "plain" in last_line(post(address, route, {**ring, "state": f"moves:{moves}"}))["error"]
+        )
+    assert last_line(post(address, "play", {**ring, "state": "moves:L2"}))["state"] == "3 4 5 1 2"
 
 
 def test_searches_are_capped_in_number_time_and_memory(serve):
@@ -65,5 +76,7 @@ def test_searches_are_capped_in_number_time_and_memory(serve):
         first = post(address, "solve", HOPELESS)
         assert post(address, "solve", HOPELESS).status == 429
         assert "limit was reached" in last_line(first)["result"]["reason"]
-        census = last_line(post(address, "explore", {"puzzle": {"builtin": "pancake:12"}}))["result"]
+        census = last_line(post(address, "explore", {"puzzle": {"builtin": "pancake:12"}}))[
+            "result"
+        ]
         assert not census["complete"] and "memory" in census["reason"]

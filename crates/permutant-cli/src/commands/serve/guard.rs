@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::problem::Problem;
 
-/// For a request to arrive, and its answer to begin.
+/// For the body of a request to arrive, and its answer to begin.
 const PATIENCE: Duration = Duration::from_secs(20);
 const HEADERS: [(HeaderName, &str); 4] = [
     (

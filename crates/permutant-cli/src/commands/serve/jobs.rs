@@ -101,6 +101,7 @@ fn progress(control: &Control) -> Value {
         _ => "searching",
     };
     json!({ "progress": {
-        "activity": activity, "depth": now.depth, "best": now.best, "states": now.states, "hopeless": now.is_hopeless,
+        "activity": activity, "depth": now.depth, "best": now.best, "states": now.states,
+        "hopeless": now.is_hopeless,
     }})
 }

@@ -5,6 +5,7 @@ mod jobs;
 mod problem;
 mod puzzles;
 mod searches;
+mod texts;
 mod views;
 
 use std::net::{Ipv4Addr, TcpListener};

@@ -2,18 +2,18 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use permutant::{Deal, Origin, Solver};
+use permutant::{Deal, Halt, Options, Origin, Solver, Status};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Shared;
 use super::problem::{Posted, Problem};
 use super::puzzles::Source;
+use super::{Shared, texts};
 use crate::commands::explore;
 use crate::output::answer::Record;
 
@@ -62,18 +62,16 @@ pub async fn solve(
     body: Posted<SolveRequest>,
 ) -> Result<Response, Problem> {
     let (Json(SolveRequest { puzzle, state, fast }), own) = (body?, shared.clone());
-    let work = move |mut options: permutant::Options| {
+    let work = move |mut options: Options| {
         let puzzle = own.puzzles.get(puzzle)?;
-        let (state, limit) = (puzzle.parse_state(&state)?, options.time);
-        options.fast = fast;
-        options.time = limit.map(|limit| if fast { limit.min(FAST_TIME) } else { limit });
-        let mut outcome = Solver::new(&puzzle, options.clone()).solve(&state, puzzle.goal())?;
-        // A second is too little for some puzzles, which then get a share of the limit.
-        if let (true, Some(permutant::Halt::Time), None) =
-            (fast, outcome.status.halt(), outcome.moves())
-        {
-            options.time = limit.map(|limit| limit / 4);
-            outcome = Solver::new(&puzzle, options).solve(&state, puzzle.goal())?;
+        let (state, limit) = (texts::state(&puzzle, &state)?, options.time.unwrap_or(FAST_TIME));
+        let (turn, began) = (if fast { limit.min(FAST_TIME) } else { limit }, Instant::now());
+        (options.fast, options.time) = (fast, Some(turn));
+        let solver = Solver::new(&puzzle, options);
+        let mut outcome = solver.solve(&state, puzzle.goal())?;
+        // A second is too little for some puzzles, but what it has prepared is kept for the next.
+        while outcome.status == Status::Stopped(Halt::Time) && began.elapsed() < limit - turn {
+            outcome = solver.solve(&state, puzzle.goal())?;
         }
         Ok(json!(Record::of(&puzzle, &outcome)))
     };

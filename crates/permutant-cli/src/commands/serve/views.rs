@@ -4,17 +4,14 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State as Extract;
-use permutant::{Move, Puzzle, Shape, State};
+use permutant::{Builtin, Move, Puzzle, Shape, State, Token};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Shared;
 use super::problem::{Posted, Problem};
 use super::puzzles::Source;
+use super::{Shared, texts};
 use crate::output::answer::Names;
-
-/// A few characters can stand for millions of moves.
-const MOST_MOVES: usize = 100_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -34,7 +31,7 @@ pub struct Play {
 }
 
 pub async fn builtins() -> Json<Value> {
-    let entry = |b: &permutant::Builtin| json!({ "pattern": b.pattern, "example": b.example, "summary": b.summary });
+    let entry = |Builtin { pattern, example, summary, .. }: &Builtin| json!({ "pattern": pattern, "example": example, "summary": summary });
     Json(permutant::builtins().iter().map(entry).collect())
 }
 
@@ -66,32 +63,32 @@ pub async fn play(
     let (Json(Play { puzzle, state, moves, gesture }), own) = (body?, shared.clone());
     let work = move || {
         let puzzle = own.puzzles.get(puzzle)?;
-        let (mut state, mut moves) = (puzzle.parse_state(&state)?, puzzle.parse_moves(&moves)?);
-        if moves.len() > MOST_MOVES {
-            return Err(Problem::bad_input(
-                format!("the page takes up to {MOST_MOVES} moves"),
-                "give fewer",
-            ));
-        }
-        let before = puzzle
-            .apply(&state, &moves[..moves.len().saturating_sub(usize::from(gesture.is_none()))])?;
-        let last =
-            gesture.map_or(moves.last().copied(), |gesture| meant(&puzzle, &before, gesture));
-        moves.extend(last.filter(|_| gesture.is_some()));
-        state = puzzle.apply(&state, &moves)?;
+        let (start, mut moves) = (texts::state(&puzzle, &state)?, texts::moves(&puzzle, &moves)?);
+        let named = gesture.is_none().then(|| moves.pop()).flatten();
+        let before = puzzle.apply(&start, &moves)?;
+        let last = gesture.map_or(named, |gesture| meant(&puzzle, &before, gesture));
+        moves.extend(last);
+        let state = puzzle.apply(&start, &moves)?;
         let journeys = last.map(|step| puzzle.journeys(&before, step)).transpose()?;
         let is_legal = |step: &Move| puzzle.apply(&state, &[*step]).is_ok();
-        let piece = |t: permutant::Token| json!({ "word": t.word, "label": t.label, "rank": t.rank, "turn": t.turn, "colour": t.colour, "blank": t.is_blank });
+        let legal = Vec::from_iter(puzzle.search_moves().into_iter().filter(is_legal));
         Ok(Json(json!({
             "state": puzzle.format_state(&state),
             "pieces": Value::from_iter(puzzle.tokens(&state)?.into_iter().map(piece)),
             "solved": puzzle.goal().accepts(&state),
-            "legal": Names(&puzzle, &Vec::from_iter(puzzle.search_moves().into_iter().filter(is_legal))),
+            "legal": Names(&puzzle, &legal),
             "last": last.map(|step| puzzle.move_name(step)),
             "journeys": journeys.unwrap_or_default(),
         })))
     };
     shared.jobs.quick(work).await
+}
+
+fn piece(Token { word, label, rank, turn, colour, is_blank, .. }: Token) -> Value {
+    json!({
+        "word": word, "label": label, "rank": rank, "turn": turn, "colour": colour,
+        "blank": is_blank,
+    })
 }
 
 /// The move whose piece goes most nearly the way of a drag. A tap slides a tile into the blank, or

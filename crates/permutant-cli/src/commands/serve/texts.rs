@@ -1,0 +1,31 @@
+//! Reads the states and moves of a request. In the full notation, a few characters can stand for
+//! millions of moves, whose making no limit of a search would stop.
+
+use std::collections::HashMap;
+
+use permutant::{Move, Puzzle, State};
+
+use super::problem::Problem;
+
+const LONGEST_SCRAMBLE: usize = 2000;
+
+pub fn state(puzzle: &Puzzle, text: &str) -> Result<State, Problem> {
+    let scramble = text.split_once("moves:").map_or("", |(_, moves)| moves);
+    let has_large_amount = scramble.split(|c: char| !c.is_numeric()).any(|digits| digits.len() > 2);
+    if has_large_amount || scramble.contains(['(', '[']) || scramble.len() > LONGEST_SCRAMBLE {
+        let cause = "the page takes only short, plain lists after `moves:`";
+        return Err(Problem::bad_input(cause, "`permutant apply` gives the state after any moves"));
+    }
+    Ok(puzzle.parse_state(text)?)
+}
+
+/// The exact names of moves that solutions may use, with spaces between.
+pub fn moves(puzzle: &Puzzle, text: &str) -> Result<Vec<Move>, Problem> {
+    let named = puzzle.search_moves().into_iter().map(|step| (puzzle.move_name(step), step));
+    let named: HashMap<&str, Move> = named.collect();
+    let find = |name| {
+        let unknown = || Problem::bad_input(format!("there is no move {name}"), "list exact names");
+        named.get(name).copied().ok_or_else(unknown)
+    };
+    text.split_whitespace().map(find).collect()
+}
