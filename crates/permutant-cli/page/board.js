@@ -104,7 +104,8 @@ export class Board {
     const [width, height] = stack ? [PANCAKE.width, PANCAKE.height] : [CELL, CELL];
     this.#isStack = stack;
     this.#middles = places.map(([column, row]) => [(column + 0.5) * width, (row + 0.5) * height]);
-    const line = (/** @type {number[]} */ [one, other]) => `M${this.#middles[one]}L${this.#middles[other]}`;
+    const line = (/** @type {number[]} */ [one, other]) =>
+      `M${this.#middles[one]}L${this.#middles[other]}`;
     this.#links.setAttribute("d", links.map(line).join(""));
     const [right, bottom] = [0, 1].map(
       (axis) => Math.max(...places.map((place) => place[axis])) + 1,

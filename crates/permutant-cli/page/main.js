@@ -59,7 +59,8 @@ async function followAddress() {
   else definition.value = text;
   showEditor(text !== null);
   const isOpen = await (text === null ? openBuiltin() : openDefinition());
-  if (position && !(isOpen && (await reporting("state-error", () => table.set(position))))) state.value = position;
+  if (position && !(isOpen && (await reporting("state-error", () => table.set(position)))))
+    state.value = position;
 }
 
 // Browsers allow only so many changes of the address in a minute.

@@ -108,7 +108,9 @@ export class Table extends EventTarget {
         const moves = next.moves.slice(made, (made += MOVES_AT_ONCE)).join(" ");
         view = await api.play({ puzzle: this.source, state: view.state, moves });
       } while (made < next.moves.length);
-      const undone = this.view.journeys.map(([from, to]) => /** @type {[number, number]} */ ([to, from]));
+      const undone = this.view.journeys.map(
+        ([from, to]) => /** @type {[number, number]} */ ([to, from]),
+      );
       this.#earlier = [];
       this.#show(view, duration, next.isUndone ? undone : view.journeys);
       next.done();

@@ -100,7 +100,7 @@ fn python(bench: &Bench) -> Result<()> {
     let boards: Vec<_> =
         Board::random(bench.options.seed).take(bench.options.count.get()).collect();
     let (command, tables) = (solve_with_tables(bench, &boards)?, bench.permutant.tables(PUZZLE)?);
-    let input = as_lines(boards.into_iter());
+    let input = as_lines(boards);
     let python =
         bench.repeat(Run::lines, || peer.as_python(SCRIPT, tables.cache.path(), &input))?;
     bench.report.run("Python", &python);
