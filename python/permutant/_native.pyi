@@ -4,6 +4,8 @@ from typing import final
 
 from ._options import Settings
 
+__all__ = ["VERSION", "Engine", "Model", "Task", "builtins"]
+
 VERSION: str
 
 _Answer = tuple[str, list[list[str]], int | None, int, str | None]

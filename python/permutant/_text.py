@@ -36,8 +36,9 @@ def _flat(items: list[Any]) -> list[Any]:
 
 
 def words(items: list[Any]) -> str:
-    text = " ".join(map(str, items))
-    if len(text.split()) != len(items):
+    parts = list(map(str, items))
+    text = " ".join(parts)
+    if text.split() != parts:
         raise PuzzleError("a piece cannot be empty, or hold a space")
     return text
 
