@@ -124,10 +124,11 @@ impl Presenter {
     }
 
     fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
-        *text += &json_line(&Record {
-            id: self.id.as_deref().map(Id::of),
-            ..Record::of(&self.puzzle, outcome)
-        });
+        let id = self.id.as_deref().map(Id::of);
+        // The line may be megabytes long, so it is the one that is kept.
+        let before =
+            std::mem::replace(text, json_line(&Record { id, ..Record::of(&self.puzzle, outcome) }));
+        text.insert_str(0, &before);
         if self.all.is_none() || outcome.status != Status::Optimal {
             return Ok(());
         }

@@ -60,6 +60,12 @@ impl Printer {
             self.has_flusher = thread::Builder::new().spawn(move || shared.keep_flushing()).is_ok();
         }
         let mut held = self.shared.lock();
+        // An answer of millions of moves is not copied.
+        if text.len() >= MOST_HELD {
+            self.shared.flush(&mut held);
+            self.shared.send(text, &mut held.failure);
+            return held.result();
+        }
         let was_empty = held.text.is_empty();
         held.text.push_str(text);
         if !self.has_flusher || held.text.len() >= MOST_HELD {
@@ -83,10 +89,14 @@ impl Shared {
     }
 
     fn flush(&self, held: &mut Held) {
-        if held.failure.is_none() && !held.text.is_empty() {
-            held.failure = write(&held.text).inspect_err(|_| (self.on_failure)()).err();
-        }
+        self.send(&held.text, &mut held.failure);
         held.text.clear();
+    }
+
+    fn send(&self, text: &str, failure: &mut Option<io::Error>) {
+        if failure.is_none() && !text.is_empty() {
+            *failure = write(text).inspect_err(|_| (self.on_failure)()).err();
+        }
     }
 
     fn keep_flushing(&self) {
