@@ -97,10 +97,12 @@ impl Table {
         larger
     }
 
-    /// Like [`offer`](Self::offer), but also saves a complete ball that took real time.
+    /// Like [`offer`](Self::offer), but also saves a complete ball that took real time, or that
+    /// mends a damaged file.
     pub fn keep(&self, ball: &Arc<Ball>, problem: &Problem<'_>, context: &Context) -> bool {
         let larger = self.offer(ball);
-        if larger && ball.is_complete() && ball.work() >= WORTH_SAVING {
+        let mends = || context.store.is_damaged(&saved::key(problem));
+        if larger && ball.is_complete() && (ball.work() >= WORTH_SAVING || mends()) {
             saved::save_if_missing(ball, problem, context);
         }
         larger
@@ -155,11 +157,15 @@ impl Table {
         }
         if context.store.is_damaged(&key) && !lock(&self.account).full {
             let grown = self.grow(u64::MAX, problem, context, watch);
-            lock(&self.account).full = grown == Err(Halt::Memory);
-            if let Some(ball) = self.ball().filter(|ball| ball.is_complete()) {
+            let mut account = lock(&self.account);
+            account.full = grown == Err(Halt::Memory);
+            if let Some(ball) = account.ball.clone().filter(|ball| ball.is_complete()) {
+                drop(account);
                 saved::save_if_missing(&ball, problem, context);
                 return true;
             }
+            // It may only be this search's turn that has ended, so the next one goes on.
+            account.review_at = 0;
         }
         false
     }
