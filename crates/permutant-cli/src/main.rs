@@ -5,9 +5,10 @@ mod failure;
 mod interrupt;
 mod options;
 mod output;
+mod ranks;
 mod status;
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -32,10 +33,15 @@ Examples:
   permutant explore pancake:9";
 
 fn main() -> ExitCode {
-    // A panic has printed its own message by the time that it is caught.
-    let status = catch_unwind(run).unwrap_or(Ok(Status::SystemFault)).unwrap_or_else(|failure| {
+    let complain = |failure: Failure| {
         screen::complain(&failure);
         failure.status
+    };
+    let status = ranks::join().map_or_else(complain, |membership| {
+        let helper = membership.as_ref().filter(|membership| membership.rank > 0);
+        // A panic has printed its own message by the time that it is caught.
+        let ended = catch_unwind(AssertUnwindSafe(|| helper.map_or_else(run, assist)));
+        ended.unwrap_or(Ok(Status::SystemFault)).unwrap_or_else(complain)
     });
     if interrupt::was_pressed() { Status::Interrupted } else { status }.into()
 }
@@ -49,6 +55,13 @@ fn run() -> Result<Status> {
         }
         Err(help) => help.print().map(|()| Status::Answered).map_err(|e| Failure::of_output(&e)),
     }
+}
+
+/// Rank 0 has the same arguments, and says whatever is wrong with them.
+fn assist(membership: &ranks::Membership) -> Result<Status> {
+    screen::hush();
+    let options = Arguments::try_parse().ok().and_then(|arguments| arguments.command.shared());
+    options.map_or(Ok(Status::Answered), |options| membership.assist(options))
 }
 
 #[test]

@@ -8,7 +8,7 @@ use permutant::{Census, Origin, Puzzle};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
+use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task, Work};
 use crate::output::chart::{chart, columns};
 use crate::output::people::{self, field};
 use crate::output::{
@@ -30,7 +30,9 @@ pub struct Explore {
     #[command(flatten)]
     goal: GoalArgs,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
+    #[command(flatten)]
+    work: Work,
     /// How many of the farthest states to list
     #[arg(long, value_name = "K", default_value_t = 10, help_heading = "Output")]
     farthest: usize,
@@ -70,8 +72,8 @@ impl Explore {
         let (puzzle, options) = (&task.puzzle, self.limits.options());
         let farthest = if self.csv { 0 } else { self.farthest };
         let image = self.plot.as_deref().map(Destination::new).transpose()?;
-        let census =
-            Monitor::watch(&options.control, || puzzle.explore(origin, farthest, &options))?;
+        let count = || puzzle.explore_at_scale(origin, farthest, &options, &self.work.scale());
+        let census = Monitor::watch(&options.control, count)?;
         let text = if self.json {
             json_line(&Record::of(puzzle, &census))
         } else if self.csv {
@@ -134,7 +136,8 @@ fn reason(census: &Census) -> Option<String> {
 }
 
 fn shortfall(census: &Census) -> Option<String> {
-    let advice = census.memory_needed.map_or("", |_| "; --max-depth or --time counts on");
+    let advice = "; --work DIR keeps states on disk, and --max-depth or --time counts on";
+    let advice = census.memory_needed.map_or("", |_| advice);
     let reason = reason(census)?;
     Some(format!("{reason}; each count given is exact, but more states may lie farther{advice}"))
 }

@@ -13,6 +13,7 @@ mod solve;
 mod tables;
 
 use clap::Subcommand;
+use permutant::Options;
 
 use crate::failure::Result;
 use crate::interrupt;
@@ -46,6 +47,15 @@ pub enum Command {
 }
 
 impl Command {
+    /// What another rank may use, if the command shares its work.
+    pub fn shared(&self) -> Option<Options> {
+        match self {
+            Self::Solve(solve) => Some(solve.limits.options()),
+            Self::Explore(explore) => Some(explore.limits.options()),
+            _ => None,
+        }
+    }
+
     pub fn run(self) -> Result<Status> {
         interrupt::listen();
         match self {

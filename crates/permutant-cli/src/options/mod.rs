@@ -6,8 +6,10 @@ mod puzzle;
 pub mod state;
 mod task;
 pub mod units;
+mod work;
 
 pub use input::{InputArgs, Reader, Source};
 pub use limits::{Limits, Resources};
 pub use puzzle::{PuzzleArgs, SearchMoves};
 pub use task::{Ends, GoalArgs, Task};
+pub use work::Work;

@@ -82,6 +82,7 @@ impl Monitor {
     }
 
     fn pass_warnings(&self) {
+        self.control.take_notes().iter().for_each(|note| screen::note(note));
         for warning in self.control.take_warnings() {
             screen::warn(&warning);
         }

@@ -2,6 +2,8 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use console::Term;
@@ -10,6 +12,7 @@ use super::escape;
 use crate::failure::Failure;
 
 static SHOWS_PROGRESS: Mutex<bool> = Mutex::new(false);
+static IS_HUSHED: AtomicBool = AtomicBool::new(false);
 
 fn shows_progress() -> MutexGuard<'static, bool> {
     SHOWS_PROGRESS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -50,8 +53,15 @@ pub fn note(text: &str) {
     say(&format!("note: {}", escape(text)));
 }
 
+/// From now on, warnings are left to another process, which has the same.
+pub fn hush() {
+    IS_HUSHED.store(true, Relaxed);
+}
+
 pub fn warn(text: &str) {
-    say(&format!("warning: {}", escape(text)));
+    if !IS_HUSHED.load(Relaxed) {
+        say(&format!("warning: {}", escape(text)));
+    }
 }
 
 pub fn complain(failure: &Failure) {

@@ -15,6 +15,8 @@ mod growth;
 mod info;
 mod limits;
 mod people;
+#[cfg(all(unix, feature = "mpi"))]
+mod ranks;
 mod scramble;
 mod shorten;
 #[cfg(unix)]
@@ -23,3 +25,4 @@ mod submission;
 mod support;
 mod twisty;
 mod usage;
+mod work;

@@ -46,20 +46,24 @@ impl Sandbox {
         Self { cache: folder.path().join("cache"), folder }
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.folder.path().join(name);
+        let path = self.path(name);
         fs::write(&path, content).unwrap();
         path
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.folder.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     /// Waits until another process has made the file pass `test`.
     #[track_caller]
     pub fn wait_for(&self, name: &str, test: impl Fn(&str) -> bool) {
-        let (path, began) = (self.folder.path().join(name), Instant::now());
+        let (path, began) = (self.path(name), Instant::now());
         while !fs::read_to_string(&path).is_ok_and(|text| test(&text)) {
             assert!(began.elapsed() < PATIENCE, "{name} is not as it should be");
             thread::sleep(Duration::from_millis(5));
@@ -69,7 +73,14 @@ impl Sandbox {
     /// Spaces part the arguments of `line`, except within double quotes. `examples/` is the
     /// project's folder.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_permutant"));
+        self.launched(&[], line)
+    }
+
+    /// The same, as the last arguments of another program.
+    pub fn launched(&self, launcher: &[&str], line: &str) -> Command {
+        let words = [launcher, &[env!("CARGO_BIN_EXE_permutant")]].concat();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]);
         for (index, part) in line.split('"').enumerate() {
             let words = if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() };
             command.args(words.into_iter().map(|word| match word.starts_with("examples/") {
@@ -190,9 +201,21 @@ impl Process {
     /// The most memory that it has had resident, in bytes.
     #[cfg(target_os = "linux")]
     pub fn peak_memory(&self) -> u64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        line.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10
+        self.peak_while_alive().unwrap()
+    }
+
+    /// Waits for its end, and gives the peak as it last was.
+    #[cfg(target_os = "linux")]
+    pub fn last_peak_memory(&mut self) -> u64 {
+        let look = || (thread::sleep(Duration::from_millis(2)), self.peak_while_alive()).1;
+        std::iter::from_fn(look).last().expect("it ended at once")
+    }
+
+    #[cfg(target_os = "linux")]
+    fn peak_while_alive(&self) -> Option<u64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.0.id())).ok()?;
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+        Some(line.trim_end_matches("kB").trim().parse::<u64>().unwrap() << 10)
     }
 }
 

@@ -2,10 +2,12 @@
 
 use super::choice::{Choice, choose};
 use super::packed::PackedCount;
-use crate::error::Result;
+use super::slabs;
+use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::Halt;
+use crate::scale::{Scale, share_machine};
 use crate::sys::CpuLevel;
 
 /// Where [`Puzzle::explore`] measures distances.
@@ -67,11 +69,30 @@ impl Puzzle {
         farthest: usize,
         options: &Options,
     ) -> Result<Census> {
+        self.explore_at_scale(origin, farthest, options, &Scale::default())
+    }
+
+    /// As [`Puzzle::explore`], with the help of a disk or of other processes. With a folder, every
+    /// finished layer is a checkpoint, and the same call carries on from the last, under any options.
+    ///
+    /// # Errors
+    /// Also if the folder is in use, is for other work, is damaged or cannot be written; or if a
+    /// rank is lost.
+    pub fn explore_at_scale(
+        &self,
+        origin: Origin<'_>,
+        farthest: usize,
+        options: &Options,
+        scale: &Scale,
+    ) -> Result<Census> {
         match origin {
             Origin::From(start) => self.check_state(start)?,
             Origin::To(goal) => self.check_goal(goal)?,
         }
-        let context = Context::new(options.clone());
+        let context = Context::new(share_machine(options.clone(), scale.transport.as_deref()));
+        if !scale.is_plain() {
+            return slabs::lead((self, origin), farthest, &context, scale);
+        }
         let (watch, _shift) = (context.watch(), context.threads.start_shift());
         let mut packed = PackedCount::new(self, origin, &context, watch);
         match choose(self, origin, &mut packed, &context, watch) {
@@ -87,4 +108,12 @@ impl Puzzle {
             Err(halt) => Ok(packed.into_census(Some(halt), farthest)),
         }
     }
+}
+
+pub(super) fn miscount() -> Error {
+    Error::new(
+        ErrorKind::System,
+        "the count differs from the size of the group, so it is not given",
+    )
+    .with_help("this is a fault in permutant; please report it with the puzzle")
 }

@@ -16,9 +16,9 @@ const FEW_STATES: u64 = 50_000;
 /// About how many times faster a dense search is.
 const DENSE_SPEEDUP: f64 = 200.0;
 /// A group that takes longer to work out is far too large to count.
-const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
+pub(super) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
 /// Above this, a number of states is not exact as a float, nor would it fit any memory.
-const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
+pub(super) const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
 
 pub(super) enum Choice {
     /// The search over packed states has finished the count.
@@ -74,7 +74,7 @@ pub(super) fn choose(
 
 /// The one state that a count starts from, its direction, and its total. `None` if only a search
 /// would tell.
-fn foresee(
+pub(super) fn foresee(
     structure: &Structure,
     origin: Origin<'_>,
     effort: &mut Effort<'_>,
@@ -89,7 +89,7 @@ fn foresee(
     Ok(Some((origin, way, states)))
 }
 
-fn unless_too_costly<T>(result: Result<Option<T>, Stop>) -> Result<Option<T>, Halt> {
+pub(super) fn unless_too_costly<T>(result: Result<Option<T>, Stop>) -> Result<Option<T>, Halt> {
     match result {
         Err(Stop::Spent | Stop::Halted(Halt::Memory)) => Ok(None),
         Err(Stop::Halted(halt)) => Err(halt),

@@ -173,6 +173,18 @@ impl Puzzle {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Whether the two have the same pieces, moves and rules, whatever their names, goals and colours.
+    pub(crate) fn plays_as(&self, other: &Self) -> bool {
+        let (own, other) = (&*self.0, &*other.0);
+        let board = |model: &Model| (model.setup.slide.clone(), model.setup.layout.clone());
+        own.moves.rules == other.moves.rules
+            && own.pieces.labels == other.pieces.labels
+            && own.pieces.cell_orientations == other.pieces.cell_orientations
+            && (&own.forbidden, &own.blocks) == (&other.forbidden, &other.blocks)
+            && own.successions == other.successions
+            && (own.board.is_none() && other.board.is_none() || board(own) == board(other))
+    }
+
     pub(crate) fn setup(&self) -> &Setup {
         &self.0.setup
     }

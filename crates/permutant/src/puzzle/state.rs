@@ -1,9 +1,11 @@
 //! States, and the goals that they are matched against.
 
+use serde::{Deserialize, Serialize};
+
 /// A kind of piece. Labels are numbered in the order in which the solved state first shows them.
 pub(crate) type Label = u16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub label: Label,
     pub orientation: u8,
@@ -16,7 +18,7 @@ pub struct State {
 }
 
 /// What a goal asks of one cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Want {
     Any,
     /// This label, however it is turned. Only for labels with more than one orientation.

@@ -22,6 +22,7 @@ struct Shared {
     states: AtomicU64,
     memory: AtomicU64,
     warnings: Mutex<Vec<String>>,
+    notes: Mutex<Vec<String>>,
 }
 
 /// What the library is busy with.
@@ -83,6 +84,15 @@ impl Control {
     /// affects an answer.
     pub fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.0.warnings))
+    }
+
+    /// What there has been to say since the last call, such as how much disk a count may need.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.notes))
+    }
+
+    pub(crate) fn note(&self, note: String) {
+        lock(&self.0.notes).push(note);
     }
 
     pub(crate) fn warn(&self, warning: String) {

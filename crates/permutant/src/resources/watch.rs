@@ -1,6 +1,8 @@
 //! Why work stops early, and the check that long loops make.
 
 use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
@@ -46,18 +48,25 @@ pub(crate) struct Watch<'a> {
     pub most_cost: u64,
     deadline: Option<Instant>,
     errand: Option<&'a dyn Errand>,
+    /// Cancels this work alone.
+    is_over: Option<&'a AtomicBool>,
 }
 
 impl<'a> Watch<'a> {
     /// Starts the clock.
     pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        Self { control, most_cost: u64::MAX, deadline, errand: None }
+        Self { control, most_cost: u64::MAX, deadline, errand: None, is_over: None }
     }
 
     /// The same watch, whose checks also run `errand`.
     pub fn with(&self, errand: &'a dyn Errand) -> Self {
         Self { errand: Some(errand), ..*self }
+    }
+
+    /// The same watch, but cancelled once `is_over` is set.
+    pub fn until(&self, is_over: &'a AtomicBool) -> Self {
+        Self { is_over: Some(is_over), ..*self }
     }
 
     /// The same watch, but out of time after `time` at the latest.
@@ -79,7 +88,7 @@ impl<'a> Watch<'a> {
     }
 
     fn check_limits(&self) -> Result<(), Halt> {
-        if self.control.is_cancelled() {
+        if self.control.is_cancelled() || self.is_over.is_some_and(|flag| flag.load(Relaxed)) {
             Err(Halt::Cancelled)
         } else if self.remaining().is_zero() {
             Err(Halt::Time)

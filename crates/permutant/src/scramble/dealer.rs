@@ -251,10 +251,10 @@ impl Dealer {
         ask: impl FnOnce(Query<'_>) -> T,
     ) -> T {
         match self.outwards {
-            true => ask(Query { start: &self.anchors[0], goal: &state.into(), waiting, watch }),
+            true => ask(Query { waiting, ..Query::new(&self.anchors[0], &state.into(), watch) }),
             false => {
                 let goal = &self.engines.facing.narrow(self.puzzle(), state, &self.goal);
-                ask(Query { start: state, goal, waiting, watch })
+                ask(Query { waiting, ..Query::new(state, goal, watch) })
             }
         }
     }

@@ -59,6 +59,10 @@ impl Found {
         self.last().is_some_and(|last| last.starts_with(prefix))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.solutions.is_empty()
+    }
+
     pub fn into_solutions(self) -> Vec<Vec<u8>> {
         self.solutions.into_keys().collect()
     }

@@ -5,6 +5,7 @@ mod complete;
 mod fast;
 mod found;
 mod informed;
+pub(crate) mod ledger;
 mod round;
 mod shorten;
 mod slack;
@@ -18,6 +19,8 @@ pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;
 pub(crate) use sliding::Sliding;
 
+use ledger::{Clerk, Ledger};
+
 use crate::puzzle::{Goal, Move, State};
 use crate::resources::{Halt, Watch};
 
@@ -29,6 +32,20 @@ pub(crate) struct Query<'a> {
     /// How many more inputs are known to be waiting. They would share the cost of a table.
     pub waiting: usize,
     pub watch: Watch<'a>,
+    pub ledger: Option<Ledger<'a>>,
+}
+
+impl<'a> Query<'a> {
+    /// An input that no other waits behind.
+    pub fn new(start: &'a State, goal: &'a Goal, watch: Watch<'a>) -> Self {
+        Self { start, goal, waiting: 0, watch, ledger: None }
+    }
+
+    /// Who keeps the ledger of this very start and goal, if anyone does.
+    pub fn clerk(&self) -> Option<&'a dyn Clerk> {
+        let is_own = |ledger: &Ledger<'_>| ledger.start == self.start && ledger.goal == self.goal;
+        self.ledger.filter(is_own).map(|ledger| ledger.clerk)
+    }
 }
 
 /// What an engine has proved.

@@ -5,13 +5,15 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::dispatch::Order;
 use super::outcome::internal_fault;
 use super::roster::{Roster, Seat};
-use super::{Outcome, Solver};
+use super::{Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Goal, Puzzle, State};
@@ -45,6 +47,8 @@ struct Batch<T> {
     roster: Roster,
     listener: OnceLock<Listener<T>>,
     queue: Mutex<Queue<T>>,
+    /// Set with the queue locked.
+    is_abandoned: Arc<AtomicBool>,
     for_feeder: Condvar,
     for_workers: Condvar,
     for_collector: Condvar,
@@ -63,7 +67,6 @@ struct Queue<T> {
     feeder_sleeps: bool,
     collector_sleeps: bool,
     fed: bool,
-    abandoned: bool,
 }
 
 struct Job<T> {
@@ -89,13 +92,13 @@ impl Solver {
             feeder_sleeps: false,
             collector_sleeps: false,
             fed: false,
-            abandoned: false,
         };
         let batch = Arc::new(Batch {
             solver: self.clone(),
             roster: Roster::new(&self.0.context),
             listener: OnceLock::new(),
             queue: Mutex::new(queue),
+            is_abandoned: Arc::default(),
             for_feeder: Condvar::new(),
             for_workers: Condvar::new(),
             for_collector: Condvar::new(),
@@ -110,19 +113,30 @@ impl<T: Send + 'static> Feeder<T> {
     pub fn push(&self, tag: T, input: Result<(State, Goal)>) -> bool {
         let (batch, seat) = (&self.batch, self.seat.clone());
         let mut queue = batch.lock();
-        while queue.weight >= MOST_CELLS && !queue.abandoned {
+        while queue.weight >= MOST_CELLS && !batch.is_abandoned.load(Relaxed) {
             queue.feeder_sleeps = true;
             queue = batch.for_feeder.wait(queue).unwrap_or_else(PoisonError::into_inner);
         }
-        if queue.abandoned {
+        if batch.is_abandoned.load(Relaxed) {
             return false;
         }
         let (number, weight) = (queue.collected + queue.slots.len(), self.weight());
         queue.slots.push_back((weight, None));
         queue.weight += weight;
-        match input {
-            Err(error) => batch.record(&mut queue, number, (tag, Err(error))),
-            Ok((start, goal)) => {
+        match (input, &batch.solver.1) {
+            (Err(error), _) => batch.record(&mut queue, number, (tag, Err(error))),
+            (Ok((start, goal)), Some(dispatch)) => {
+                drop(queue);
+                let subject = seat.as_ref().map(|seat| (&seat.puzzle, &seat.options));
+                let (is_abandoned, batch) = (batch.is_abandoned.clone(), Arc::downgrade(batch));
+                let deliver = Box::new(move |outcome: Result<Outcome>| {
+                    let Some(batch) = batch.upgrade() else { return };
+                    outcome.iter().for_each(|outcome| batch.announce(&tag, outcome));
+                    batch.record(&mut batch.lock(), number, (tag, outcome));
+                });
+                dispatch.submit(Order { subject, start, goal, is_abandoned, deliver });
+            }
+            (Ok((start, goal)), None) => {
                 seat.iter().for_each(|seat| _ = seat.waiting.fetch_add(1, Relaxed));
                 queue.unstarted.push_back(Job { number, tag, seat, start, goal });
                 self.find_worker(queue);
@@ -174,7 +188,7 @@ impl<T> Batch<T> {
 
     fn work(&self) {
         let mut queue = self.solve_unstarted(self.lock());
-        while !queue.fed && !queue.abandoned {
+        while !queue.fed && !self.is_abandoned.load(Relaxed) {
             queue.sleeping_workers += 1;
             queue = self.for_workers.wait(queue).unwrap_or_else(PoisonError::into_inner);
             queue = self.solve_unstarted(queue);
@@ -198,14 +212,18 @@ impl<T> Batch<T> {
     fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, waiting: usize) -> Answer<T> {
         let solve = AssertUnwindSafe(|| {
             let outcome = match &seat {
-                Some(seat) => self.roster.solve(seat, &start, &goal),
-                None => self.solver.solve_among(&start, &goal, waiting),
+                Some(seat) => self.roster.solve(seat, &start, &goal, Setting::default()),
+                None => self.solver.solve_among(&start, &goal, Setting { waiting, clerk: None }),
             };
-            outcome.inspect(|outcome| self.listener.get().iter().for_each(|f| f(&tag, outcome)))
+            outcome.inspect(|outcome| self.announce(&tag, outcome))
         });
         // The collector would wait for ever on an input whose thread had died.
         let outcome = catch_unwind(solve).unwrap_or_else(|_| Err(internal_fault()));
         (tag, outcome)
+    }
+
+    fn announce(&self, tag: &T, outcome: &Outcome) {
+        self.listener.get().iter().for_each(|listener| listener(tag, outcome));
     }
 
     fn record(&self, queue: &mut Queue<T>, number: usize, answer: Answer<T>) {
@@ -268,7 +286,7 @@ impl<T> Drop for Feeder<T> {
 impl<T> Drop for Answers<T> {
     fn drop(&mut self) {
         let mut queue = self.batch.lock();
-        queue.abandoned = true;
+        self.batch.is_abandoned.store(true, Relaxed);
         queue.unstarted.clear();
         self.batch.for_workers.notify_all();
         self.batch.for_feeder.notify_all();

@@ -1,6 +1,7 @@
 //! The public face of the engines: one input, or a batch.
 
 mod batch;
+mod dispatch;
 mod engines;
 mod facing;
 mod hurry;
@@ -16,6 +17,8 @@ mod tests;
 use std::sync::Arc;
 
 pub use batch::{Answers, Feeder};
+use dispatch::Dispatch;
+pub(crate) use dispatch::serve;
 pub(crate) use engines::Engines;
 #[cfg(test)]
 pub(crate) use facing::Facing;
@@ -26,19 +29,56 @@ use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Goal, Move, Puzzle, State};
 use crate::resources::Watch;
+use crate::scale::{Scale, share_machine};
 use crate::search::Query;
+use crate::search::ledger::{Clerk, Ledger};
 use crate::table::CachedTable;
 
 /// Finds cheapest solutions of one puzzle. It keeps its tables between inputs, and builds larger
 /// ones when they would pay, so keep it for as long as there are inputs. Clones share the tables,
 /// and may be used from many threads.
 #[derive(Clone, Debug)]
-pub struct Solver(Arc<Engines>);
+pub struct Solver(Arc<Engines>, Option<Arc<Dispatch>>);
+
+/// What an input has about it, beyond its start and its goal.
+#[derive(Clone, Copy, Default)]
+struct Setting<'a> {
+    /// As in a [`Query`].
+    waiting: usize,
+    clerk: Option<&'a dyn Clerk>,
+}
 
 impl Solver {
     /// A solver for `puzzle`. Nothing costly is done until an input needs it.
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
-        Self(Arc::new(Engines::new(puzzle, options)))
+        Self(Arc::new(Engines::new(puzzle, options)), None)
+    }
+
+    /// A solver whose [`solve`](Self::solve) and [`batch`](Self::batch) have the help of a folder or
+    /// of other processes. The folder keeps each finished input, and the finished parts of a long
+    /// search, and a later solver takes them from there. Other processes are given inputs, and then
+    /// parts of those that are left.
+    ///
+    /// # Errors
+    /// If the folder is in use, is for other work, is damaged or cannot be written.
+    pub fn at_scale(puzzle: &Puzzle, options: Options, scale: &Scale) -> Result<Self> {
+        Self::in_parts_of(dispatch::PART_NODES, puzzle, options, scale)
+    }
+
+    fn in_parts_of(nodes: u64, puzzle: &Puzzle, options: Options, scale: &Scale) -> Result<Self> {
+        let options = share_machine(options, scale.transport.as_deref());
+        let engines = Arc::new(Engines::new(puzzle, options.clone()));
+        let dispatch = || Dispatch::new((puzzle, &options), &engines.context, scale, nodes);
+        let dispatch = (!scale.is_plain()).then(dispatch).transpose()?;
+        Ok(Self(engines, dispatch.map(Arc::new)))
+    }
+
+    /// Waits until all that has been finished is safely in the work folder, if there is one.
+    ///
+    /// # Errors
+    /// If some of it could not be written. That stops no search, and spoils no answer.
+    pub fn checkpoint(&self) -> Result<()> {
+        self.1.as_ref().map_or(Ok(()), |dispatch| dispatch.sync())
     }
 
     /// The cheapest way from `start` to `goal`, or the proof that there is none. With
@@ -47,7 +87,10 @@ impl Solver {
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
     pub fn solve(&self, start: &State, goal: &Goal) -> Result<Outcome> {
-        self.solve_among(start, goal, 0)
+        match &self.1 {
+            Some(dispatch) => dispatch.solve(start, goal),
+            None => self.solve_among(start, goal, Setting::default()),
+        }
     }
 
     /// A solution that costs no more than `moves`, which must lead from `start` to `goal`. It is
@@ -76,7 +119,7 @@ impl Solver {
         let watch = Watch::new(&context.options.control, context.options.time);
         shortening::check(puzzle, start, goal, moves)?;
         let goal = &self.0.facing.narrow(puzzle, start, goal);
-        shortening::answer(&self.0, Query { start, goal, waiting: 0, watch }, moves)
+        shortening::answer(&self.0, Query::new(start, goal, watch), moves)
     }
 
     /// Whether `goal` can be reached from `start`; `None` if only a search would tell, or a limit
@@ -88,7 +131,7 @@ impl Solver {
         self.0.puzzle.check_state(start)?;
         self.0.puzzle.check_goal(goal)?;
         let goal = &self.0.facing.narrow(&self.0.puzzle, start, goal);
-        let query = Query { start, goal, waiting: 0, watch: self.0.context.watch() };
+        let query = Query::new(start, goal, self.0.context.watch());
         Ok(match self.0.verdict(query, Structure::MOST_STEPS) {
             Ok(Verdict::Solvable) => Some(true),
             Ok(Verdict::Unsolvable(_)) => Some(false),
@@ -109,13 +152,18 @@ impl Solver {
         self.0.build_tables(&self.0.facing.narrow(puzzle, puzzle.solved(), goal))
     }
 
-    fn solve_among(&self, start: &State, goal: &Goal, waiting: usize) -> Result<Outcome> {
+    fn solve_among(&self, start: &State, goal: &Goal, setting: Setting<'_>) -> Result<Outcome> {
         let Engines { puzzle, context, .. } = &*self.0;
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
         let goal = &self.0.facing.narrow(puzzle, start, goal);
-        let query = Query { start, goal, waiting, watch: context.watch() };
+        let (Setting { waiting, clerk }, watch) = (setting, context.watch());
+        let watch = clerk.map_or(watch, |clerk| watch.until(clerk.is_over()));
+        // Short searches in many turns have nothing that is worth keeping or sharing.
+        let clerk = clerk.filter(|_| !context.options.fast);
+        let ledger = clerk.map(|clerk| Ledger { start, goal, clerk });
+        let query = Query { start, goal, waiting, watch, ledger };
         let answer = if context.options.fast { hurry::answer } else { sideline::answer };
         answer(&self.0, query)
     }

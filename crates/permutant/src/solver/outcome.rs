@@ -1,7 +1,7 @@
 //! The answer to one input.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::puzzle::{Move, Puzzle};
+use crate::puzzle::{Goal, Move, Puzzle, State};
 use crate::resources::Halt;
 use crate::search::{Best, Finding, Query};
 
@@ -49,6 +49,12 @@ impl Outcome {
     /// The first solution.
     pub fn moves(&self) -> Option<&[Move]> {
         self.solutions.first().map(Vec::as_slice)
+    }
+
+    /// Whether it has solutions just if its status says so, and they all solve the input.
+    pub(super) fn replays(&self, puzzle: &Puzzle, start: &State, goal: &Goal) -> bool {
+        self.solutions.is_empty() == matches!(self.status, Status::Unsolvable | Status::Stopped(_))
+            && self.solutions.iter().all(|moves| solves(puzzle, start, goal, moves))
     }
 
     /// What is known once `halt` has ended the search, replayed.
@@ -110,12 +116,7 @@ impl Outcome {
         };
         let cost = puzzle.cost(solutions.first().ok_or_else(internal_fault)?);
         let is_sound = |moves: &Vec<Move>| {
-            let (mut state, mut hint) = (query.start.clone(), 0);
-            let rules = &puzzle.moves().rules;
-            let mut make = |step| puzzle.make_next(&mut state, step, &mut hint).is_ok();
-            moves.iter().all(|&m| make(m) && rules[m.index()].searched)
-                && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
-                && query.goal.accepts(&state)
+            solves(puzzle, query.start, query.goal, moves)
                 && (cost..=cost.saturating_add(slack)).contains(&puzzle.cost(moves))
         };
         if !solutions.iter().all(is_sound) {
@@ -123,6 +124,15 @@ impl Outcome {
         }
         Ok(Self { status: Status::Optimal, solutions, lower_bound: cost, reason: None })
     }
+}
+
+fn solves(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> bool {
+    let (mut state, mut hint) = (start.clone(), 0);
+    let rules = &puzzle.moves().rules;
+    let mut make = |step| puzzle.make_next(&mut state, step, &mut hint).is_ok();
+    moves.iter().all(|&m| make(m) && rules[m.index()].searched)
+        && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
+        && goal.accepts(&state)
 }
 
 pub(super) fn internal_fault() -> Error {

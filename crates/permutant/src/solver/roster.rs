@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::{Engines, Outcome, Solver};
+use super::{Engines, Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
@@ -32,7 +32,7 @@ pub(super) struct Roster {
 #[derive(Debug)]
 pub(super) struct Seat {
     pub puzzle: Puzzle,
-    options: Options,
+    pub options: Options,
     solver: Mutex<Option<Solver>>,
     /// The inputs not yet started.
     pub waiting: AtomicUsize,
@@ -63,17 +63,23 @@ impl Roster {
         seat
     }
 
-    pub fn solve(&self, seat: &Seat, start: &State, goal: &Goal) -> Result<Outcome> {
-        let waiting = seat.waiting.fetch_sub(1, Relaxed) - 1;
+    pub fn solve(
+        &self,
+        seat: &Seat,
+        start: &State,
+        goal: &Goal,
+        setting: Setting<'_>,
+    ) -> Result<Outcome> {
+        let waiting = setting.waiting + seat.waiting.fetch_sub(1, Relaxed) - 1;
         let shared = self.room.read().unwrap_or_else(PoisonError::into_inner);
-        let outcome = self.solver(seat).solve_among(start, goal, waiting)?;
+        let outcome = self.solver(seat).solve_among(start, goal, Setting { waiting, ..setting })?;
         if outcome.status.halt() != Some(Halt::Memory) {
             return Ok(outcome);
         }
         drop(shared);
         let _alone = self.room.write().unwrap_or_else(PoisonError::into_inner);
         match self.evict(0, |other| !std::ptr::eq(other, seat)) {
-            true => self.solver(seat).solve_among(start, goal, 0),
+            true => self.solver(seat).solve_among(start, goal, Setting { waiting: 0, ..setting }),
             false => Ok(outcome),
         }
     }
@@ -86,7 +92,7 @@ impl Roster {
         self.evict(limit / PARTS_FOR_SPARE, |other| other.waiting.load(Relaxed) == 0);
         self.evict(limit / PARTS_FOR_IDLE, |_| true);
         let new = || Engines::within(&seat.puzzle, self.context.beside(seat.options.clone()));
-        lock(&seat.solver).get_or_insert_with(|| Solver(new().into())).clone()
+        lock(&seat.solver).get_or_insert_with(|| Solver(new().into(), None)).clone()
     }
 
     /// Drops idle solvers, oldest first, until at most `bytes` are held. Whether it dropped any.

@@ -158,7 +158,7 @@ impl Shortening<'_> {
                 None => (before, &target(&after)),
             };
             let watch = watch.up_to(puzzle.cost(moves) - 1);
-            let query = Query { start: &start, goal, waiting, watch };
+            let query = Query { waiting, ..Query::new(&start, goal, watch) };
             match (watch.check(), twin) {
                 (Err(halt), _) => Finding::Halted { halt, lower_bound: 0 },
                 _ if goal.accepts(&start) => Finding::Solved(vec![Vec::new()]),

@@ -49,7 +49,7 @@ fn solved_case(seed: u64) -> (Case, Vec<Move>) {
 
 fn cancelled(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> Vec<Move> {
     let control = Control::default();
-    let query = Query { start, goal, waiting: 0, watch: Watch::new(&control, None) };
+    let query = Query::new(start, goal, Watch::new(&control, None));
     cancel(puzzle, query, moves.to_vec(), &Budget::new(None, &control))
 }
 
@@ -140,8 +140,7 @@ fn every_way_of_picking_stretches_keeps_a_solution() {
     for seed in 0..600 {
         let (Case { puzzle, start, goal }, given) = solved_case(seed);
         let solver = Solver::new(&puzzle, options());
-        let query =
-            Query { start: &start, goal: &goal, waiting: 0, watch: solver.0.context.watch() };
+        let query = Query::new(&start, &goal, solver.0.context.watch());
         for moves in
             super::shortening::one_pass_each(&solver.0, query, &given, 2 + seed as usize % 7)
         {

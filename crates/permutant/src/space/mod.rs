@@ -38,6 +38,13 @@ macro_rules! by_width {
             _ => $this.$method::<0 $($(, $hole)*)?>($($argument),*),
         }
     };
+    ($words:expr, $function:ident($($argument:expr),*)) => {
+        match $words {
+            1 => $function::<1>($($argument),*),
+            2 => $function::<2>($($argument),*),
+            _ => $function::<0>($($argument),*),
+        }
+    };
 }
 pub(crate) use by_width;
 

@@ -11,9 +11,11 @@ use std::sync::Arc;
 use clap::Args;
 use permutant::{Options, Solver, Wanted};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::units;
-use crate::options::{Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, SearchMoves, Source, Task};
+use crate::options::{
+    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, SearchMoves, Source, Task, Work,
+};
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
 use crate::status::Status;
@@ -57,7 +59,9 @@ pub struct Solve {
     #[arg(conflicts_with_all = ["closure", "metric", "notation"])]
     submission: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
+    #[command(flatten)]
+    work: Work,
     #[command(flatten)]
     form: Form,
 }
@@ -77,7 +81,7 @@ impl Solve {
         let ledger = self.submission.as_deref().map(Ledger::open).transpose()?.map(Arc::new);
         let options = self.options();
         let control = options.control.clone();
-        let solver = Solver::new(&task.puzzle, options.clone());
+        let solver = Solver::at_scale(&task.puzzle, options.clone(), &self.work.scale())?;
         let presenter = Presenter {
             all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
             goal_is_open: task.from.is_none() && !self.input.gives_pairs(),
@@ -88,9 +92,10 @@ impl Solve {
             Source::Stream(reader) => {
                 let types = collection.map(|all| (all, self.puzzle, self.moves));
                 let batch = stream::Batch { task, options, types, ledger: ledger.clone() };
-                let ended = stream::answer(*reader, batch, solver, &mut transcript);
+                let ended = stream::answer(*reader, batch, &solver, &mut transcript);
                 let closed = ledger.map_or(Ok(()), |ledger| ledger.close());
-                return transcript.finish(closed.and(ended));
+                let kept = solver.checkpoint().map_err(Failure::from);
+                return transcript.finish(closed.and(kept).and(ended));
             }
             Source::State(text) => task.query_of_state(text),
             Source::Scramble(text) => task.query_of_scramble(text),
@@ -106,7 +111,7 @@ impl Solve {
             },
             Err(failure) => transcript.add_failure(&failure, None),
         };
-        transcript.finish(ended)
+        transcript.finish(solver.checkpoint().map_err(Failure::from).and(ended))
     }
 
     fn task(&self, source: &mut Source) -> Result<Task> {

@@ -37,7 +37,7 @@ pub struct Batch {
 pub fn answer(
     reader: Reader,
     batch: Batch,
-    solver: Solver,
+    solver: &Solver,
     transcript: &mut Transcript,
 ) -> Result<()> {
     let (options, ledger) = (batch.options.clone(), batch.ledger.clone());

@@ -1,12 +1,16 @@
 //! Counting the layers of a dense search.
 
-use super::{Dense, Reach, Sweep, bits};
+use super::{Dense, Reach, bits, moves_along};
 use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::enumerate::Census;
-use crate::error::{Error, ErrorKind, Result};
+use crate::enumerate::census::miscount;
+use crate::enumerate::slabs::{Cut, Method, Site, Stepper};
+use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Activity, Effort, Halt, Stop, Threads, Watch};
+use crate::scale::wire;
+use crate::space::Way;
 use crate::sys::CpuLevel;
 
 /// Of a larger last layer, only so many states are compared to find the first.
@@ -19,6 +23,7 @@ const MANY_SUCCESSORS: u64 = 1 << 22;
 /// A dense search that serves only for counting, and so may leave out symmetric states.
 pub(in crate::enumerate) struct DenseCount {
     dense: Dense,
+    way: Way,
     /// Each state that the search finds stands for its images under these too.
     symmetries: Vec<SlotSymmetry>,
 }
@@ -35,7 +40,7 @@ impl DenseCount {
             _ => SlotSymmetry::group(skeleton, MOST_SYMMETRIES),
         };
         let folded = Dense::folded(reach, find, threads, effort)?;
-        Ok(folded.map(|(dense, symmetries)| Self { dense, symmetries }))
+        Ok(folded.map(|(dense, symmetries)| Self { dense, way: reach.way, symmetries }))
     }
 
     /// All the memory that the count takes.
@@ -55,11 +60,7 @@ impl DenseCount {
         let mut census = Census { counts: vec![1], ..Census::default() };
         match self.fill(&mut census, farthest, cpu, context, watch) {
             Ok(true) => Ok(census),
-            Ok(false) => Err(Error::new(
-                ErrorKind::System,
-                "the count differs from the size of the group, so it is not given",
-            )
-            .with_help("this is a fault in permutant; please report it with the puzzle")),
+            Ok(false) => Err(miscount()),
             Err(halt) if census.counts.len() < known.len() => {
                 Ok(Census { counts: known, halt: Some(halt), ..Census::default() })
             }
@@ -88,29 +89,29 @@ impl DenseCount {
                 }
             }
         }
-        census.farthest = self.first_of_layer(&*sweep, farthest, context, watch)?;
+        let words = sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
+        let numbers = words.flat_map(|(word, (a, b))| bits(word, a ^ b));
+        census.farthest = self.first_of(numbers, farthest, context, watch)?;
         if total < self.dense.states {
             return Err(Halt::Depth);
         }
         Ok(total == self.dense.states && sweep.advance(watch)? == 0)
     }
 
-    fn first_of_layer(
+    /// `numbers` are those of a layer, in order.
+    fn first_of(
         &self,
-        sweep: &dyn Sweep,
+        numbers: impl Iterator<Item = u64>,
         count: usize,
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<Vec<State>, Halt> {
         let mut memory = context.budget.reserve(0)?;
         let mut first = std::collections::BinaryHeap::new();
-        let words = sweep.layer().flat_map(|(start, [a, b])| (start..).zip(a.iter().zip(b)));
-        let numbers = words.flat_map(|(word, (a, b))| bits(word, a ^ b));
         let Dense { skeleton, numbering, .. } = &self.dense;
         let states = numbers
             .flat_map(|number| class_of(numbering.state(skeleton, number), &self.symmetries));
-        for (index, codes) in
-            states.take(if count == 0 { 0 } else { count.max(MOST_COMPARED) }).enumerate()
+        for (index, codes) in states.take(if count == 0 { 0 } else { compared(count) }).enumerate()
         {
             let state = skeleton.decode(&codes);
             if index % 1024 == 1023 {
@@ -124,6 +125,46 @@ impl DenseCount {
         }
         Ok(first.into_sorted_vec())
     }
+}
+
+impl Method for DenseCount {
+    fn fingerprint(&self) -> Vec<u8> {
+        let Dense { skeleton, numbering, states } = &self.dense;
+        let probes = self.dense.probes();
+        let probe = probes.last().map_or(&skeleton.origin, |(state, _)| state);
+        let numbers: Vec<u64> = probes.iter().map(|(_, number)| *number).collect();
+        let images = class_of(probe.clone(), &self.symmetries);
+        wire::encode(&(states, numbering.words(), numbering.recipe(), numbers, images))
+    }
+
+    fn size(&self) -> Option<(u64, u64)> {
+        Some((self.dense.states, self.dense.skeleton.puzzle.search_moves().len() as u64))
+    }
+
+    fn stepper<'a>(
+        &'a self,
+        cut: Option<Cut>,
+        site: &'a Site<'a>,
+    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
+        let Dense { skeleton, numbering, states } = &self.dense;
+        let classes = states / (self.symmetries.len() as u64 + 1);
+        let successors = (classes as f64 * skeleton.puzzle.choices()) as u64;
+        numbering.slabs((skeleton, &moves_along(skeleton, self.way)), successors, cut, site)
+    }
+
+    fn thin(&self, sample: &mut Vec<u64>, count: usize) {
+        sample.sort_unstable();
+        sample.truncate(compared(count));
+    }
+
+    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
+        self.first_of(sample.iter().copied(), count, site.context, site.watch)
+    }
+}
+
+/// How many states of the last layer are compared to find the first `count`.
+pub(super) fn compared(count: usize) -> usize {
+    count.max(MOST_COMPARED)
 }
 
 /// A state and its images, each once.

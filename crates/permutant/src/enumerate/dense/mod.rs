@@ -10,6 +10,7 @@ mod tests;
 
 use std::ops::Range;
 
+use super::slabs::{Cut, Site, Stepper};
 use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::options::Context;
 use crate::puzzle::State;
@@ -63,6 +64,16 @@ trait Numbering: std::fmt::Debug + Send + Sync {
         cpu: CpuLevel,
         context: &'a Context,
     ) -> Result<Box<dyn Sweep + 'a>, Halt>;
+
+    /// The same search in slabs, along the moves that it was made for, by which the states have at
+    /// most this many `successors`. `None` if `cut` is for another kind of numbering.
+    fn slabs<'a>(
+        &'a self,
+        moves: (&Skeleton, &[SlotMove]),
+        successors: u64,
+        cut: Option<Cut>,
+        site: &'a Site<'a>,
+    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
 }
 
 /// A breadth-first search under way.
@@ -99,6 +110,12 @@ impl Dense {
         states / 4.0
     }
 
+    /// About the least that a numbering holds, with the index of its slabs: some hundreds of bytes for
+    /// each of the largest blocks.
+    pub fn least_table_bytes(states: f64) -> f64 {
+        states / 4000.0
+    }
+
     /// About the memory that the usual numbering holds and searches in.
     pub fn usual_bytes(states: f64) -> f64 {
         0.38 * states + (SLACK + USUAL_TABLES) as f64
@@ -121,8 +138,7 @@ impl Dense {
         effort: &mut Effort<'_>,
     ) -> Result<Option<(Self, Vec<SlotSymmetry>)>, Stop> {
         let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let moves =
-            if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() };
+        let moves = moves_along(&skeleton, way);
         let symmetries = find(&skeleton);
         let chosen = choose(&skeleton, &moves, &symmetries, states, threads, effort)?;
         Ok(chosen.map(|(numbering, used)| (Self { skeleton, numbering, states }, used.to_vec())))
@@ -137,6 +153,10 @@ impl Dense {
         let bytes = self.numbering.sweep_bytes();
         bytes + bytes.min(SLACK)
     }
+}
+
+fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
+    if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() }
 }
 
 /// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
@@ -200,7 +220,7 @@ fn in_words<I: Index + 'static>(
 }
 
 /// The numbers of the set bits of a word.
-fn bits(word: usize, mut set: u32) -> impl Iterator<Item = u64> {
+pub(super) fn bits(word: usize, mut set: u32) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || {
         let bit = (set != 0).then(|| 32 * word as u64 + u64::from(set.trailing_zeros()));
         set &= set.wrapping_sub(1);

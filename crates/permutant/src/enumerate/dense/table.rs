@@ -70,6 +70,21 @@ fn most_to_undo(skeleton: &Skeleton) -> Option<usize> {
 }
 
 impl Dense {
+    /// Some states with their numbers, which change with the code that numbers states. No recipe can
+    /// show that.
+    pub(super) fn probes(&self) -> Vec<(Vec<Code>, u64)> {
+        let Self { skeleton, numbering, .. } = self;
+        let (mut state, mut next) = (skeleton.origin.clone(), skeleton.origin.clone());
+        let probe = |probe: usize| {
+            let moves = skeleton.moves.iter().cycle().skip(probe * (probe + 1) / 2);
+            if moves.take(skeleton.moves.len()).any(|m| skeleton.make(m, &state, &mut next)) {
+                std::mem::swap(&mut state, &mut next);
+            }
+            (state.clone(), numbering.number(skeleton, &state).unwrap_or(u64::MAX))
+        };
+        (0..PROBES).map(probe).collect()
+    }
+
     /// About how long a whole search takes on one thread.
     pub fn sweep_time(&self) -> Duration {
         let Skeleton { moves, origin, .. } = &self.skeleton;
@@ -118,19 +133,7 @@ impl Blueprint {
     pub fn key(&self) -> Key {
         let Dense { skeleton, numbering, states } = &self.dense;
         let mut numbers = vec![*states, self.planes as u64, self.words() as u64];
-        // These change with the code that numbers states, which the recipe cannot show.
-        let (mut state, mut next) = (skeleton.origin.clone(), skeleton.origin.clone());
-        for probe in 0..PROBES {
-            let mut moves = skeleton.moves.iter().cycle().skip(probe * (probe + 1) / 2);
-            if moves
-                .by_ref()
-                .take(skeleton.moves.len())
-                .any(|m| skeleton.make(m, &state, &mut next))
-            {
-                std::mem::swap(&mut state, &mut next);
-            }
-            numbers.push(numbering.number(skeleton, &state).unwrap_or(u64::MAX));
-        }
+        numbers.extend(self.dense.probes().iter().map(|(_, number)| number));
         let numbers = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
         Key { kind: "dense1", content: [numbers, shape(skeleton), numbering.recipe()].concat() }
     }

@@ -14,7 +14,7 @@ use crate::sys::lock;
 const MOST_SHARED: usize = 1024;
 
 /// The least `count` of the states that it is given.
-struct Least<'a> {
+pub(super) struct Least<'a> {
     count: usize,
     decoding: &'a Decoding<'a>,
     states: Vec<Box<[u64]>>,
@@ -22,11 +22,21 @@ struct Least<'a> {
     cutoff: Option<Box<[u64]>>,
 }
 
-impl Least<'_> {
+impl<'a> Least<'a> {
+    pub fn new(count: usize, decoding: &'a Decoding<'a>, cutoff: Option<Box<[u64]>>) -> Self {
+        Self { count, decoding, states: Vec::new(), cutoff }
+    }
+
+    /// In order.
+    pub fn into_states(mut self) -> Vec<Box<[u64]>> {
+        self.tidy();
+        self.states
+    }
+
     fn add(&mut self, state: &[u64]) {
         if self.cutoff.as_ref().is_none_or(|cutoff| self.decoding.compare(state, cutoff).is_lt()) {
             self.states.push(state.into());
-            if self.states.len() >= 2 * self.count {
+            if self.states.len() >= self.count.saturating_mul(2) {
                 self.tidy();
             }
         }
@@ -36,10 +46,10 @@ impl Least<'_> {
         self.states.sort_by(|a, b| self.decoding.compare(a, b));
         self.states.dedup();
         self.states.truncate(self.count);
-        self.cutoff = self.states.get(self.count - 1).cloned();
+        self.cutoff = self.states.get(self.count - 1).cloned().or(self.cutoff.take());
     }
 
-    fn add_farthest(&mut self, shard: &Shard, graph: &Graph) {
+    pub fn add_farthest(&mut self, shard: &Shard, graph: &Graph) {
         let (mut images, decoding) = (Vec::new(), self.decoding);
         for number in shard.farthest.clone().filter(|&n| shard.set.is_first_visit(n, &graph.space))
         {
@@ -66,7 +76,7 @@ pub(super) fn farthest_states(
     if count == 0 {
         return Vec::new();
     }
-    let empty = || Least { count, decoding, states: Vec::new(), cutoff: None };
+    let empty = || Least::new(count, decoding, None);
     let mut least = empty();
     if count <= MOST_SHARED {
         let merged = Mutex::new(&mut least);
@@ -80,6 +90,5 @@ pub(super) fn farthest_states(
     } else {
         layers.shards.iter().for_each(|shard| least.add_farthest(shard, &layers.graph));
     }
-    least.tidy();
-    least.states.iter().map(|state| decoding.unpack(state)).collect()
+    least.into_states().iter().map(|state| decoding.unpack(state)).collect()
 }

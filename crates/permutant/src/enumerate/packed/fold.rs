@@ -107,6 +107,11 @@ impl Fold {
         states.map(|state| (order / self.settle(state, &mut ties)) as u64).sum()
     }
 
+    /// The number of symmetries.
+    pub fn order(&self) -> usize {
+        self.firsts.len()
+    }
+
     /// Appends each image of `state`, perhaps several times, unless it comes after `cutoff` in the
     /// order in which `rank` puts fields.
     pub fn push_images<R: Ord>(

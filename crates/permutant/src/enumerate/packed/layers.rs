@@ -5,7 +5,7 @@
 //! then each empties all the piles for one shard. So no state is ever behind a lock.
 
 use super::fold::Fold;
-use super::shard::{Graph, Outbox, Shard};
+use super::shard::{Graph, Outbox, Shard, deal};
 use crate::enumerate::set::StateSet;
 use crate::options::Context;
 use crate::resources::{Halt, Reservation, Watch};
@@ -54,7 +54,7 @@ impl<'a> Layers<'a> {
             return self.shards[0].insert(batch, &self.graph, self.watch);
         };
         outbox.clear();
-        outbox.deal(batch, &self.graph.space);
+        deal(batch, &self.graph.space, &mut outbox.piles);
         let mut deliveries = self.shards.iter_mut().zip(&outbox.piles);
         deliveries.try_for_each(|(shard, pile)| shard.insert(pile, &self.graph, self.watch))
     }
@@ -82,7 +82,7 @@ impl<'a> Layers<'a> {
         share(self.context, is_worth_sharing, jobs, |((index, numbers), outbox)| {
             outbox.clear();
             graph.expand(shards[index].set.states(numbers), |batch| {
-                watch.check().map(|()| outbox.deal(batch, &graph.space))
+                watch.check().map(|()| deal(batch, &graph.space, &mut outbox.piles))
             })
         })?;
         let (outboxes, jobs) = (&*outboxes, self.shards.iter_mut().enumerate());
@@ -116,7 +116,7 @@ impl<'a> Layers<'a> {
                 least.clear();
                 fold.iter().for_each(|fold| fold.push_least(batch, &mut least));
                 outbox.clear();
-                outbox.deal(if fold.is_some() { &least } else { batch }, space);
+                deal(if fold.is_some() { &least } else { batch }, space, &mut outbox.piles);
                 for (shard, pile) in shards.iter_mut().zip(&outbox.piles) {
                     shard.set.insert_all(pile, self.watch)?;
                 }

@@ -8,15 +8,18 @@ mod farthest;
 mod fold;
 mod layers;
 mod shard;
+mod slabs;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use farthest::farthest_states;
 use fold::Fold;
 use layers::Layers;
 use shard::Graph;
+pub(super) use slabs::PackedSlabs;
 
 use super::census::{Census, Origin};
 use crate::options::Context;
@@ -116,44 +119,28 @@ impl<'a> PackedCount<'a> {
         let way = if matches!(self.origin, Origin::From(_)) { Way::Forward } else { Way::Backward };
         let (alphabet, budget) = (&self.encoding.alphabet, &self.context.budget);
         let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget)?;
+        let space = Arc::new(space);
         let mut layers = Layers::new(Graph { space, fold: None }, self.context, self.watch)?;
         match self.origin {
             Origin::From(start) => layers.insert(&self.encoding.pack(start))?,
-            Origin::To(goal) => self.seed_goal(goal, &mut layers)?,
+            Origin::To(goal) => {
+                let (space, words) = (layers.graph.space.clone(), self.encoding.fields.words());
+                seed_goal((self.puzzle, &self.encoding), goal, &space, |batch| {
+                    self.watch.check()?;
+                    layers.insert(batch)?;
+                    if !self.is_spread && layers.found() as usize * words > self.large {
+                        self.is_spread = true;
+                        unless_short_of_memory(layers.spread(None))?;
+                    }
+                    Ok(())
+                })?;
+            }
         }
         if layers.found() == 1 && !self.is_spread {
             self.centre = Some(layers.shards[0].set.states(0..1).to_vec());
         }
         self.watch.control.add_states(layers.found());
         Ok(layers)
-    }
-
-    fn seed_goal(&mut self, goal: &Goal, layers: &mut Layers<'_>) -> Result<(), Halt> {
-        let (puzzle, encoding) = (self.puzzle, &self.encoding);
-        let (target, orbits) = (Target::new(encoding, goal), Orbits::whole(puzzle));
-        let stock = Stock::of(puzzle.solved(), &orbits, encoding);
-        let mut seeds = Completions::new(puzzle, encoding, &target, &orbits, &stock);
-        let mut batch = Vec::new();
-        for step in 1usize.. {
-            match seeds.step() {
-                Step::Found(state) if !layers.graph.space.forbids(state) => {
-                    layers.graph.space.push_variants(state, &mut batch);
-                }
-                Step::Finished => break,
-                _ => {}
-            }
-            if batch.len() >= SEED_WORDS || step % (1 << 14) == 0 {
-                self.watch.check()?;
-                layers.insert(&batch)?;
-                batch.clear();
-                if !self.is_spread && layers.found() as usize * encoding.fields.words() > self.large
-                {
-                    self.is_spread = true;
-                    unless_short_of_memory(layers.spread(None))?;
-                }
-            }
-        }
-        layers.insert(&batch)
     }
 
     /// Takes the new layer as whole, and gets ready for the next.
@@ -203,6 +190,31 @@ impl<'a> PackedCount<'a> {
         let farthest = self.layers.take().map_or_else(Vec::new, list);
         Census { counts, farthest, halt, memory_needed: None }
     }
+}
+
+/// Hands `take` the states that `goal` accepts, a batch at a time, and now and then an empty one.
+fn seed_goal<E>(
+    (puzzle, encoding): (&Puzzle, &Encoding),
+    goal: &Goal,
+    space: &Space,
+    mut take: impl FnMut(&[u64]) -> Result<(), E>,
+) -> Result<(), E> {
+    let (target, orbits) = (Target::new(encoding, goal), Orbits::whole(puzzle));
+    let stock = Stock::of(puzzle.solved(), &orbits, encoding);
+    let mut seeds = Completions::new(puzzle, encoding, &target, &orbits, &stock);
+    let mut batch = Vec::new();
+    for step in 1usize.. {
+        match seeds.step() {
+            Step::Found(state) if !space.forbids(state) => space.push_variants(state, &mut batch),
+            Step::Finished => break,
+            _ => {}
+        }
+        if batch.len() >= SEED_WORDS || step % (1 << 14) == 0 {
+            take(&batch)?;
+            batch.clear();
+        }
+    }
+    take(&batch)
 }
 
 /// The count can go on without what there was no room for.

@@ -1,6 +1,7 @@
 //! The states that one thread at a time looks after, and how states are dealt among shards.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::fold::Fold;
 use crate::enumerate::set::StateSet;
@@ -9,7 +10,7 @@ use crate::space::{Space, by_width, width};
 
 /// What is needed to make states and to count them.
 pub(super) struct Graph {
-    pub space: Space,
+    pub space: Arc<Space>,
     /// With this, each state held stands for all its images.
     pub fold: Option<Fold>,
 }
@@ -117,23 +118,23 @@ impl Outbox {
     pub fn clear(&mut self) {
         self.piles.iter_mut().for_each(Vec::clear);
     }
+}
 
-    pub fn deal(&mut self, batch: &[u64], space: &Space) {
-        by_width!(space.words(), self.deal_as(batch, space));
-    }
+/// Adds each state of `batch` to the pile that its hash picks.
+pub(super) fn deal(batch: &[u64], space: &Space, piles: &mut [Vec<u64>]) {
+    by_width!(space.words(), deal_as(batch, space, piles));
+}
 
-    fn deal_as<const WORDS: usize>(&mut self, batch: &[u64], space: &Space) {
-        let words = width::<WORDS>(space.words());
-        // One shard must see all the states that differ only in the last move.
-        let arrangement = words - usize::from(space.variants() > 1);
-        let piles = &mut self.piles[..];
-        for state in batch.chunks_exact(words) {
-            // Unlike the hash within a set, so that a shard's states spread over all its slots.
-            let mix = |hash: u64, word: &u64| {
-                (hash.rotate_left(29) ^ word).wrapping_mul(0xd6e8_feb8_6659_fd93)
-            };
-            let hash = state[..arrangement].iter().fold(0, mix);
-            piles[(((hash >> 32) * piles.len() as u64) >> 32) as usize].extend_from_slice(state);
-        }
+fn deal_as<const WORDS: usize>(batch: &[u64], space: &Space, piles: &mut [Vec<u64>]) {
+    let words = width::<WORDS>(space.words());
+    // One shard must see all the states that differ only in the last move.
+    let arrangement = words - usize::from(space.variants() > 1);
+    for state in batch.chunks_exact(words) {
+        // Unlike the hash within a set, so that a shard's states spread over all its slots.
+        let mix = |hash: u64, word: &u64| {
+            (hash.rotate_left(29) ^ word).wrapping_mul(0xd6e8_feb8_6659_fd93)
+        };
+        let hash = state[..arrangement].iter().fold(0, mix);
+        piles[(((hash >> 32) * piles.len() as u64) >> 32) as usize].extend_from_slice(state);
     }
 }

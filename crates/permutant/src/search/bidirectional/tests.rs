@@ -21,7 +21,7 @@ fn engine(puzzle: &Puzzle, options: Options) -> Bidirectional {
 }
 
 fn query<'a>(engine: &'a Bidirectional, start: &'a State, goal: &'a Goal) -> Query<'a> {
-    Query { start, goal, waiting: 0, watch: engine.context.watch() }
+    Query::new(start, goal, engine.context.watch())
 }
 
 /// Asserts that `finding` is what plain search finds, or else a true lower bound.

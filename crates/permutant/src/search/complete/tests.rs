@@ -19,7 +19,7 @@ impl Forced {
 
     fn solve_beside(&self, start: &State, goal: &Goal, other: &Finding) -> Finding {
         let _shift = self.0.context.threads.start_shift();
-        let query = Query { start, goal, waiting: 0, watch: self.0.context.watch() };
+        let query = Query::new(start, goal, self.0.context.watch());
         self.0.solve(query, &self.1, Fallback { solve: &|_| other.clone(), release: &|| {} })
     }
 

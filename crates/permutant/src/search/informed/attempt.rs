@@ -11,8 +11,10 @@ use super::survey::typical_cost;
 use super::target::Target;
 use super::tree::{Guide, Root};
 use crate::resources::{Activity, Halt, Watch};
-use crate::search::round::{Grain, Round, Tree};
+use crate::search::ledger::{Clerk, Steps, Tally};
+use crate::search::round::{Grain, Round, Sheet, Tree};
 use crate::search::{Finding, Query};
+use crate::space::outline::Outline;
 
 /// The search recurses, and no deeper one could end.
 const MOST_MOVES: u32 = 600;
@@ -88,7 +90,8 @@ impl Attempt {
 
     /// Searches one round, and gives the finding if that settles the input. It halts for memory if
     /// it can go no further at all, as it must in the end where there is no solution.
-    pub fn advance(&mut self, Query { watch, .. }: Query<'_>) -> Option<Finding> {
+    pub fn advance(&mut self, query: Query<'_>) -> Option<Finding> {
+        let watch = query.watch;
         let found = self.gauges(watch).and_then(|gauges| {
             let targets = self.targets.clone();
             let guides =
@@ -96,7 +99,7 @@ impl Attempt {
                     Some(gauge) => Some(&**gauge as &dyn Guide),
                     None => target.gaps.as_ref().map(|gaps| gaps as &dyn Guide),
                 });
-            self.bounded_round(&guides.collect::<Vec<_>>(), watch)
+            self.bounded_round(&guides.collect::<Vec<_>>(), query.clerk(), watch)
         });
         match found {
             Ok(found) if found.is_empty() => None,
@@ -151,11 +154,12 @@ impl Attempt {
     fn bounded_round(
         &mut self,
         guides: &[&dyn Guide],
+        clerk: Option<&dyn Clerk>,
         watch: Watch<'_>,
     ) -> Result<Vec<Vec<u8>>, Halt> {
         let own =
             watch.within(Duration::from_nanos((GRACE + OVERRUN * self.forecast().time) as u64));
-        match self.round(guides, own) {
+        match self.round(guides, clerk, own) {
             Err(Halt::Time) if watch.check().is_ok() => {
                 self.last = self.last.times(OVERRUN / 2.0);
                 Ok(Vec::new())
@@ -172,6 +176,7 @@ impl Attempt {
     pub(super) fn round(
         &mut self,
         guides: &[&dyn Guide],
+        clerk: Option<&dyn Clerk>,
         watch: Watch<'_>,
     ) -> Result<Vec<Vec<u8>>, Halt> {
         let targets = self.targets.clone();
@@ -201,15 +206,17 @@ impl Attempt {
         // A round under gaps may be of any size, and cutting up a small one costs little.
         let least =
             if self.counts_gaps() { 64 * Grain::default().part } else { Grain::default().sifted };
-        let most_parts = PARTS_FOR_A_THREAD * context.threads.total() as u64;
+        let threads = context.threads.total() as u64;
+        let most_parts = PARTS_FOR_A_THREAD * threads;
         let expected =
             least.max((self.forecast().nodes as u64).min(most_parts * Grain::default().part));
         let (began, mut round) = (Instant::now(), Round::new(&(), self.bound, context, watch)?);
         // Where costs differ, the length of the answer must not depend on which is found first.
         round.takes_any &= outline.moves.iter().all(|step| step.cost == 1);
-        let (found, nodes) =
+        round.sheet = Sheet::new(clerk, steps_of(outline), self.forecast().nodes as u64);
+        let (found, Tally { nodes, nanoseconds }) =
             round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
-        let time = began.elapsed().as_nanos() as f64;
+        let time = (began.elapsed().as_nanos() as f64).max(nanoseconds as f64 / threads as f64);
         targets.iter().for_each(|(target, _)| target.charge(time / targets.len() as f64));
         let Target { encoder, growth, .. } = &*targets[0].0;
         if encoder.has_rules() && self.last.nodes > TELLING && self.bound > self.last.bound {
@@ -222,4 +229,10 @@ impl Attempt {
         self.bound += u32::from(found.is_empty());
         Ok(found)
     }
+}
+
+fn steps_of(outline: &Outline) -> Steps {
+    let numbers = outline.moves.iter().map(|step| u64::from(step.id.0)).chain([outline.unit]);
+    let bytes: Vec<u8> = numbers.flat_map(u64::to_le_bytes).collect();
+    Steps::Turns(xxhash_rust::xxh3::xxh3_64(&bytes))
 }

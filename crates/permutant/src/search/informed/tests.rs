@@ -71,7 +71,8 @@ fn gauge(target: &Target, entries: f64, narrow: bool, radii: usize) -> Gauge {
 /// Solves with these bounds and no others.
 fn solve(attempt: &mut Attempt, guides: &[&dyn Guide], context: &Context) -> Vec<Vec<Move>> {
     let _shift = context.threads.start_shift();
-    let mut rounds = std::iter::repeat_with(|| attempt.round(guides, context.watch()).unwrap());
+    let mut rounds =
+        std::iter::repeat_with(|| attempt.round(guides, None, context.watch()).unwrap());
     let found = rounds.find(|found| !found.is_empty()).unwrap();
     let Finding::Solved(solutions) = attempt.solved(&found) else { unreachable!() };
     solutions
@@ -203,7 +204,7 @@ fn solve_scramble(
     let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
     let targets = aimed(puzzle, &start, goal, options);
     let (target, mut attempt) = (targets[0].0.clone(), Attempt::new(targets, 0));
-    let query = Query { start: &start, goal, waiting: 0, watch: target.context.watch() };
+    let query = Query::new(&start, goal, target.context.watch());
     let found = match (entries, &target.gaps) {
         (Some(_), Some(gaps)) => solve(&mut attempt, &[gaps], &target.context),
         (Some(entries), _) => {
@@ -328,7 +329,7 @@ fn the_first_of_countless_solutions_is_found_without_listing_them() {
     let mut attempt = Attempt::new(aimed(&puzzle, &start, puzzle.goal(), options), 0);
     let context = Context::new(Options::default());
     let watch = context.watch().within(std::time::Duration::from_secs(60));
-    let query = Query { start: &start, goal: puzzle.goal(), waiting: 0, watch };
+    let query = Query::new(&start, puzzle.goal(), watch);
     let finding = std::iter::repeat_with(|| attempt.advance(query)).flatten().next();
     assert_eq!(finding, Some(Finding::Solved(expected.solutions)));
 }

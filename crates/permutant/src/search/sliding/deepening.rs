@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::ladder::Demand;
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
-use crate::search::round::{Grain, Round, Tree};
+use crate::search::ledger::{Clerk, Steps, Tally};
+use crate::search::round::{Grain, Round, Sheet, Tree};
 
 /// One pattern of a goal, with the trees that are searched for it under rules `R`.
 pub(super) trait Target<R> {
@@ -23,6 +24,7 @@ pub(super) trait Target<R> {
 pub(super) struct Deepening<'a> {
     pub context: &'a Context,
     pub watch: Watch<'a>,
+    pub clerk: Option<&'a dyn Clerk>,
     pub grain: Grain,
     /// See [`Demand::leverage`].
     pub leverage: u64,
@@ -35,7 +37,7 @@ impl Deepening<'_> {
     /// told its nodes.
     pub fn run<R: Sync, T: Target<R>>(
         &mut self,
-        targets: &mut [T],
+        (targets, steps): (&mut [T], Steps),
         rules: impl Fn(Demand) -> Arc<R>,
         count: impl Fn(u64),
     ) -> Result<Vec<Vec<u8>>, Halt> {
@@ -57,8 +59,10 @@ impl Deepening<'_> {
             }
             watch.control.report(Activity::Searching, self.bound.into());
             let rules = rules(demand);
-            let round = Round::new(&*rules, self.bound, context, watch)?;
-            let (found, nodes) = round.run(targets.iter().flat_map(T::trees), demand.next, grain);
+            let mut round = Round::new(&*rules, self.bound, context, watch)?;
+            round.sheet = Sheet::new(self.clerk, steps, demand.next);
+            let (found, Tally { nodes, .. }) =
+                round.run(targets.iter().flat_map(T::trees), demand.next, grain);
             count(nodes);
             targets.iter().for_each(|target| target.charge(nodes / targets.len() as u64));
             let found = found?;

@@ -22,6 +22,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use super::ledger::Steps;
 use super::round::Grain;
 use super::{Finding, Query};
 use crate::analysis::SlidingBoard;
@@ -131,6 +132,7 @@ impl Sliding {
         let deepening = &mut Deepening {
             context: &self.context,
             watch: query.watch,
+            clerk: query.clerk(),
             grain: self.grain,
             leverage: (1 + query.waiting as u64 / started).min(MOST_LEVERAGE),
             bound: 0,
@@ -159,7 +161,7 @@ impl Sliding {
         let watch = deepening.watch;
         let automaton = |demand| self.pruner.automaton(demand, &self.board, &self.context, watch);
         let count = |nodes| _ = self.pruner.spent.fetch_add(nodes, Relaxed);
-        let walks = deepening.run(&mut quarries, automaton, count)?;
+        let walks = deepening.run((&mut quarries, Steps::Slides), automaton, count)?;
         Ok(walks.iter().map(|steps| self.moves(blank, steps)).collect())
     }
 

@@ -34,7 +34,7 @@ pub(super) struct Base {
     slots: usize,
     roles: [Role; 256],
     /// What a code looks like when changes are ignored.
-    blurred: [Code; 256],
+    pub blurred: [Code; 256],
     /// For each block, its first state blurred, and then as it is.
     states: Vec<Code>,
     index: HashTable<u32>,

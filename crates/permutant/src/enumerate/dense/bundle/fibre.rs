@@ -121,6 +121,15 @@ impl Fibre {
         self.rows.len() * self.width()
     }
 
+    /// The words of a block that has all its states.
+    pub fn full(&self) -> Vec<u32> {
+        let word = |row: &[u16], lane: u16| {
+            let is_state = |&bit: &u16| row.iter().any(|&row| self.contains([bit, lane, row]));
+            self.axes[0].all().filter(is_state).map(|bit| 1 << bit).sum()
+        };
+        self.rows.iter().flat_map(|row| self.axes[1].all().map(move |l| word(row, l))).collect()
+    }
+
     /// `None` if the moves cannot make these changes.
     pub fn bit_of(&self, changes: [Change; AXES]) -> Option<usize> {
         let number = |axis: usize| self.axes[axis].number(changes[axis]);

@@ -15,11 +15,13 @@ mod base;
 mod fibre;
 mod plan;
 mod shuffle;
+mod slabs;
 mod survey;
 mod sweep;
 
 use super::{Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
+use crate::enumerate::slabs::{Cut, Site, Stepper};
 use crate::options::Context;
 use crate::resources::{Effort, Halt, Stop, Threads};
 use crate::sys::CpuLevel;
@@ -96,5 +98,15 @@ impl Numbering for Bundle {
         context: &'a Context,
     ) -> Result<Box<dyn Sweep + 'a>, Halt> {
         Ok(Box::new(sweep::BlockSweep::new(self, cpu, context)?))
+    }
+
+    fn slabs<'a>(
+        &'a self,
+        moves: (&Skeleton, &[SlotMove]),
+        _successors: u64,
+        cut: Option<Cut>,
+        site: &'a Site<'a>,
+    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
+        Ok(slabs::BlockSlabs::new(self, moves, cut, site)?.map(|slabs| Box::new(slabs) as _))
     }
 }

@@ -71,14 +71,14 @@ impl Shuffles {
         }
     }
 
-    /// Adds the image of the block at `words[source..]` to `reached`, whose rows may get anything
-    /// beyond their width. Meanwhile it prefetches the block at `next`.
+    /// Adds the image of the block at the start of `source` to `reached`, whose rows may get anything
+    /// beyond their width. Meanwhile it prefetches the block at the start of `next`.
     #[inline(always)]
     pub fn carry<L: Lanes>(
         &self,
         changes: [u16; AXES],
-        words: &[u32],
-        (source, next): (usize, usize),
+        source: &[u32],
+        next: &[u32],
         reached: &mut [[u32; ROW]],
     ) {
         let [bits, lanes, rows] = changes.map(usize::from);
@@ -89,7 +89,6 @@ impl Shuffles {
             keeps_bits: bits == 0,
             keeps_lanes: lanes == 0,
             width: self.width,
-            words,
             source,
             next,
         };
@@ -108,6 +107,16 @@ impl Shuffles {
     }
 }
 
+/// Moves the rows of `reached` into `block`, which must be followed by a row of slack.
+#[inline(always)]
+pub(super) fn take_rows(reached: &mut [[u32; ROW]], width: usize, block: &mut [u32]) {
+    for (index, row) in reached.iter_mut().enumerate() {
+        // What lies beyond the width is overwritten by the next row.
+        block[index * width..][..ROW].copy_from_slice(row);
+        *row = [0; ROW];
+    }
+}
+
 struct Carry<'a> {
     digits: &'a [u32],
     lanes: &'a [u32; ROW],
@@ -116,9 +125,8 @@ struct Carry<'a> {
     keeps_bits: bool,
     keeps_lanes: bool,
     width: usize,
-    words: &'a [u32],
-    source: usize,
-    next: usize,
+    source: &'a [u32],
+    next: &'a [u32],
 }
 
 impl Carry<'_> {
@@ -126,8 +134,8 @@ impl Carry<'_> {
     fn by_words(&self, reached: &mut [[u32; ROW]]) {
         let [a, b, c, d] = self.digits.as_chunks::<256>().0 else { return };
         for (index, &to) in self.rows.iter().enumerate() {
-            let row = &self.words[self.source + index * self.width..][..ROW];
-            prefetch(self.words, self.next + index * self.width);
+            let row = &self.source[index * self.width..][..ROW];
+            prefetch(self.next, index * self.width);
             for (reached, &lane) in
                 reached[usize::from(to)].iter_mut().zip(&self.lanes[..self.width])
             {
@@ -157,10 +165,10 @@ impl Carry<'_> {
             }
         }
         for (index, &to) in self.rows.iter().enumerate() {
-            let row = &self.words[self.source + index * self.width..][..ROW];
-            prefetch(self.words, self.next + index * self.width);
+            let row = &self.source[index * self.width..][..ROW];
+            prefetch(self.next, index * self.width);
             if VECTORS * L::COUNT > 16 {
-                prefetch(self.words, self.next + index * self.width + 16);
+                prefetch(self.next, index * self.width + 16);
             }
             let reached = &mut reached[usize::from(to)];
             for (index, &(sources, within)) in plans.iter().enumerate() {

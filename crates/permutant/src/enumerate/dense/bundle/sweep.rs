@@ -5,7 +5,7 @@
 //! makes the other hold all that is within one more.
 
 use super::Bundle;
-use super::shuffle::{ROW, Shuffles};
+use super::shuffle::{ROW, Shuffles, take_rows};
 use crate::enumerate::dense::{Numbering, Sweep};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
@@ -161,12 +161,8 @@ impl Part<'_> {
             if done < end {
                 for (at, (_, link)) in (done..).zip(&links[done..end]) {
                     let next = links.get(at + 1).map_or(block, |(_, next)| next.source as usize);
-                    shuffles.carry::<L>(
-                        link.changes,
-                        old,
-                        (link.source as usize * words, next * words),
-                        &mut reached,
-                    );
+                    let (source, next) = (link.source as usize * words, next * words);
+                    shuffles.carry::<L>(link.changes, &old[source..], &old[next..], &mut reached);
                 }
                 self.counts[index] = merge::<L>(&mut reached, shuffles.width, latest, &mut merged);
                 (latest, done) = (&merged[..words], end);
@@ -190,11 +186,7 @@ fn merge<L: Lanes>(
     old: &[u32],
     merged: &mut [u32],
 ) -> u32 {
-    for (index, row) in reached.iter_mut().enumerate() {
-        // What lies beyond the width is overwritten by the next row.
-        merged[index * width..][..ROW].copy_from_slice(row);
-        *row = [0; ROW];
-    }
+    take_rows(reached, width, merged);
     let (mut counts, whole) = (L::splat(0), old.len() / L::COUNT * L::COUNT);
     for (merged, old) in merged.chunks_exact_mut(L::COUNT).zip(old.chunks_exact(L::COUNT)) {
         let union = L::load(merged) | L::load(old);

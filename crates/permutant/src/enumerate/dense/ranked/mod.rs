@@ -6,12 +6,14 @@ mod layout;
 mod map;
 mod marks;
 mod sifted;
+mod slabs;
 mod stages;
 mod sweep;
 mod words;
 
 use super::{Numbering, Sweep};
-use crate::analysis::{Code, Skeleton};
+use crate::analysis::{Code, Skeleton, SlotMove};
+use crate::enumerate::slabs::{Cut, Scattering, Site, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
 use crate::sys::CpuLevel;
@@ -101,5 +103,16 @@ impl<R: Ranking> Numbering for Ranked<R> {
             cpu,
             context,
         )?))
+    }
+
+    fn slabs<'a>(
+        &'a self,
+        _moves: (&Skeleton, &[SlotMove]),
+        successors: u64,
+        cut: Option<Cut>,
+        site: &'a Site<'a>,
+    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
+        let slabs = slabs::RankSlabs::new((&self.ranking, self.origin), successors, cut, site)?;
+        slabs.map(|slabs| Ok(Box::new(Scattering::new(slabs, site)?) as _)).transpose()
     }
 }

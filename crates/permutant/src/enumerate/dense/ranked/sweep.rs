@@ -14,11 +14,11 @@ use crate::sys::{CpuLevel, Kernel, Lanes, MOST_LANES};
 pub(super) const BYTES_FOR_A_PAGE: usize = 3 * 4 * PAGE + 2;
 const PAGES_IN_A_PART: usize = 128;
 /// States whose successors are made together.
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 /// The bits of a word that are listed without a branch.
-const AT_ONCE: usize = 4;
+pub(super) const AT_ONCE: usize = 4;
 
-type Page = [u32; PAGE];
+pub(super) type Page = [u32; PAGE];
 
 pub(super) struct BitSweep<'a, R> {
     ranking: &'a R,
@@ -143,7 +143,7 @@ impl<R: Ranking> Kernel for Expansion<'_, '_, R> {
 
 /// Writes the ranks of the bits of a page, the first bit having the rank `first`, and counts them.
 #[inline(always)]
-fn list<L: Lanes>(page: &Page, mut first: u64, ranks: &mut [u64]) -> usize {
+pub(super) fn list<L: Lanes>(page: &Page, mut first: u64, ranks: &mut [u64]) -> usize {
     let mut end = 0;
     for words in page.as_chunks::<64>().0 {
         let mut empty = 0;
@@ -174,12 +174,12 @@ fn list<L: Lanes>(page: &Page, mut first: u64, ranks: &mut [u64]) -> usize {
 }
 
 /// Takes the new marks of a run of pages as the last layer.
-struct Settlement<'a> {
-    touched: &'a mut [u8],
-    grew: &'a mut [u8],
-    reached: &'a [Page],
-    seen: &'a mut [Page],
-    layer: &'a mut [Page],
+pub(super) struct Settlement<'a> {
+    pub touched: &'a mut [u8],
+    pub grew: &'a mut [u8],
+    pub reached: &'a [Page],
+    pub seen: &'a mut [Page],
+    pub layer: &'a mut [Page],
 }
 
 impl Kernel for Settlement<'_> {

@@ -20,7 +20,7 @@ fn slides(puzzle: &Puzzle) -> Slides {
 /// is run after the first.
 fn solve(puzzle: &Puzzle, start: &State, goal: &Goal, width: usize) -> Option<[u64; 3]> {
     let slides = &slides(puzzle);
-    let query = Query { start, goal, waiting: 0, watch: slides.context.watch() };
+    let query = Query::new(start, goal, slides.context.watch());
     let replayed = |best: &Best<'_>| {
         let moves = best.moves()?;
         assert!(goal.accepts(&puzzle.apply(start, &moves).unwrap()), "{}", puzzle.to_definition());
@@ -194,7 +194,7 @@ fn a_window_as_long_as_the_walk_leaves_it_optimal() {
 fn improving_ends_by_itself_once_a_beam_has_held_every_state() {
     let puzzle = Puzzle::builtin("slide:2x4").unwrap();
     let (slides, start) = (slides(&puzzle), &puzzle.parse_state("0 7 2 1 4 3 6 5").unwrap());
-    let query = Query { start, goal: puzzle.goal(), waiting: 0, watch: slides.context.watch() };
+    let query = Query::new(start, puzzle.goal(), slides.context.watch());
     let best = Best::new(&puzzle);
     slides.improve(query, &best).unwrap();
     assert_eq!(Some(best.cost()), Reference::new(&puzzle, start, puzzle.goal()).cost());
@@ -211,7 +211,7 @@ fn laps_of_the_blank_are_unwound() {
         };
         let moves = puzzle.parse_moves(&[23, 21, 19, 17, 15, 13, 11, 9].map(lap).concat()).unwrap();
         let start = &puzzle.apply(puzzle.solved(), &moves).unwrap();
-        let query = Query { start, goal: puzzle.goal(), waiting: 0, watch: slides.context.watch() };
+        let query = Query::new(start, puzzle.goal(), slides.context.watch());
         let task = slides.task(query, None, 0).unwrap().unwrap();
         let mut position = task.start.clone();
         eddies::unwind(map, grid, &mut position, query.watch).unwrap();

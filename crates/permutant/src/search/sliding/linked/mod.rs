@@ -20,6 +20,7 @@ use crate::bound::sliding::{Frame, MOST_CELLS, View};
 use crate::options::Context;
 use crate::puzzle::{Label, Move};
 use crate::resources::{Halt, Watch};
+use crate::search::ledger::Steps;
 use crate::search::round::Tree;
 use course::Course;
 use memo::{Memo, Packing};
@@ -100,7 +101,7 @@ impl Linked {
             Pursuit { context, field, ladder, views, stock: None, roots }
         };
         let mut targets: Vec<_> = patterns.into_iter().map(pursue).collect();
-        let walks = deepening.run(&mut targets, |_| Arc::new(()), |_| ())?;
+        let walks = deepening.run((&mut targets, Steps::Legs), |_| Arc::new(()), |_| ())?;
         let moves =
             |steps: &Vec<u8>| course.follow(blank, steps).map(|l| course.leg(l).made).collect();
         Ok(walks.iter().map(moves).collect())

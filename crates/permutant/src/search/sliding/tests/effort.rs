@@ -73,8 +73,7 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
         let engine = engine(&puzzle, Options { memory, ..Options::default() });
         let (start, context) = (puzzle.parse_state(start).unwrap(), &engine.context);
         let _shift = context.threads.start_shift();
-        let query =
-            Query { start: &start, goal: puzzle.goal(), waiting: 0, watch: context.watch() };
+        let query = Query::new(&start, puzzle.goal(), context.watch());
         assert!(matches!(engine.solve(query), Finding::Solved(_)));
         engine.homes[15].get().unwrap().ladder.current().map(|all| all[0].groups[0].count_ones())
     };

@@ -64,7 +64,7 @@ fn solve_forced(engine: &Sliding, start: &State, goal: &Goal, forced: Forced) ->
             linked.pin(wants, largest, context);
         }
     }
-    engine.solve_by(method, Query { start, goal, waiting: 0, watch: context.watch() })
+    engine.solve_by(method, Query::new(start, goal, context.watch()))
 }
 
 /// Solves random boards that `adapt` accepts by one of `methods`, with every part forced.

@@ -29,7 +29,7 @@ fn context(cache: Cache) -> Arc<Context> {
 fn costs(puzzle: &Puzzle, (start, goal): (&State, &Goal), time: Duration) -> Option<[u64; 2]> {
     let (context, best) = (context(Cache::Off), Best::new(puzzle));
     let fast = Fast::new(puzzle, &Arc::new(Structure::new(puzzle)), &context);
-    let query = Query { start, goal, waiting: 0, watch: context.watch() };
+    let query = Query::new(start, goal, context.watch());
     let replayed = || {
         let moves = best.moves()?;
         assert!(moves.iter().all(|step| puzzle.search_moves().contains(step)));

@@ -1,11 +1,16 @@
 //! One round of iterative deepening: every walk within one bound, on as many threads as are free.
 
+mod shared;
+
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, PoisonError};
 
+pub(super) use shared::Sheet;
+
 use super::found::Found;
+use super::ledger::Tally;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
 use crate::sys::lock;
@@ -77,6 +82,8 @@ pub(super) struct Round<'a, R = ()> {
     pub bound: u32,
     /// Whether any one solution will do.
     pub takes_any: bool,
+    /// Where its parts are entered, if others may have searched some, or will.
+    pub sheet: Option<Sheet<'a>>,
     context: &'a Context,
     watch: Watch<'a>,
     nodes: AtomicU64,
@@ -90,9 +97,19 @@ pub(super) struct Meter<'a, R = ()> {
     /// That of the thread's part, which solutions found elsewhere may make needless.
     prefix: &'a [u8],
     nodes: u64,
+    handed_in: u64,
+    has_found: bool,
 }
 
-impl<R> Meter<'_, R> {
+impl<'a, R> Meter<'a, R> {
+    fn new(round: &'a Round<'a, R>, prefix: &'a [u8]) -> Self {
+        Self { round, prefix, nodes: 0, handed_in: 0, has_found: false }
+    }
+
+    fn total(&self) -> u64 {
+        self.handed_in + self.nodes
+    }
+
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
         self.nodes += nodes;
@@ -109,6 +126,7 @@ impl<R> Meter<'_, R> {
     }
 
     fn hand_in(&mut self) {
+        self.handed_in += self.nodes;
         self.round.nodes.fetch_add(self.nodes, Relaxed);
         self.round.watch.control.add_states(std::mem::take(&mut self.nodes));
     }
@@ -133,27 +151,31 @@ impl<'a, R: Sync> Round<'a, R> {
         let found = Mutex::new(Found::new(context)?);
         let (takes_any, (nodes, finished)) =
             (context.options.wanted == Wanted::Any, Default::default());
-        Ok(Self { rules, bound, takes_any, context, watch, nodes, finished, found })
+        Ok(Self { rules, bound, takes_any, sheet: None, context, watch, nodes, finished, found })
     }
 
-    /// The solutions as long as the bound, and the nodes that it took. About `expected` will be.
+    /// The solutions as long as the bound, and the work: about `expected` nodes. The time is given
+    /// only for the parts in a ledger.
     pub fn run<'t>(
         self,
         trees: impl Iterator<Item = &'t dyn Tree<R>>,
         expected: u64,
         grain: Grain,
-    ) -> (Result<Vec<Vec<u8>>, Halt>, u64)
+    ) -> (Result<Vec<Vec<u8>>, Halt>, Tally)
     where
         R: 't,
     {
         let within_bound = trees.filter(|tree| tree.least_bound(self.bound) == self.bound);
-        let roots: Vec<Part<'_, R>> = within_bound.map(|tree| (tree, Vec::new())).collect();
-        let search =
-            |(tree, prefix): &Part<'_, R>| self.search(*tree, prefix, expected >= grain.sifted);
-        let result = match (expected / grain.part).min(MOST_PARTS) as usize {
-            0 | 1 => roots.iter().try_for_each(search),
-            count => self
-                .split(roots, count)
+        let root = |tree| (tree, Vec::new());
+        let search = |(tree, prefix): &Part<'_, R>| {
+            self.search(*tree, &mut Meter::new(&self, prefix), expected >= grain.sifted)
+        };
+        let mut tally = Tally::default();
+        let result = match (self.sheet, (expected / grain.part).min(MOST_PARTS) as usize) {
+            (Some(sheet), _) => self.share(within_bound.collect(), sheet, &mut tally),
+            (None, 0 | 1) => within_bound.map(root).try_for_each(|part| search(&part)),
+            (None, count) => self
+                .split(within_bound.map(root).collect(), count)
                 .and_then(|parts| self.context.threads.for_each(&parts, search)),
         };
         let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -161,7 +183,7 @@ impl<'a, R: Sync> Round<'a, R> {
             Err(Stop::Halted(halt)) if !self.finished.into_inner() => Err(halt),
             _ => Ok(found.into_solutions()),
         };
-        (result, self.nodes.into_inner())
+        (result, Tally { nodes: tally.nodes.max(self.nodes.into_inner()), ..tally })
     }
 
     /// Cuts the trees into at least `count` parts, if they have that many. Their sizes vary a lot.
@@ -170,7 +192,7 @@ impl<'a, R: Sync> Round<'a, R> {
         mut parts: Vec<Part<'t, R>>,
         count: usize,
     ) -> Result<Vec<Part<'t, R>>, Stop> {
-        let mut meter = Meter { round: self, prefix: &[], nodes: 0 };
+        let mut meter = Meter::new(self, &[]);
         for length in 1..self.bound.min(MOST_PREFIX) {
             if parts.is_empty() || parts.len() >= count.max(8) {
                 break;
@@ -185,11 +207,14 @@ impl<'a, R: Sync> Round<'a, R> {
         Ok(parts)
     }
 
-    fn search(&self, tree: &dyn Tree<R>, prefix: &[u8], sifts: bool) -> Result<(), Stop> {
-        let (meter, way) = (
-            &mut Meter { round: self, prefix, nodes: 0 },
-            if sifts { Self::sift } else { Self::collect },
-        );
+    /// Searches the meter's part.
+    fn search(
+        &self,
+        tree: &dyn Tree<R>,
+        meter: &mut Meter<'_, R>,
+        sifts: bool,
+    ) -> Result<(), Stop> {
+        let (prefix, way) = (meter.prefix, if sifts { Self::sift } else { Self::collect });
         self.unless_enough(meter.check().and_then(|()| way(self, tree, prefix, meter)))
     }
 
@@ -245,9 +270,10 @@ impl<'a, R: Sync> Round<'a, R> {
         if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
-        self.unless_enough(
-            tree.walk(prefix, self.bound, meter, &mut |steps, _| self.keep(tree, steps)),
-        )
+        self.unless_enough(tree.walk(prefix, self.bound, meter, &mut |steps, meter| {
+            meter.has_found = true;
+            self.keep(tree, steps)
+        }))
     }
 
     /// Stops the walk that found `steps` if no later solution is wanted.

@@ -1,0 +1,275 @@
+//! A count in slabs from start to end. Rank 0 opens the folder and briefs the others. All then take
+//! the same steps, and learn the same of each layer, but only rank 0 saves the checkpoints.
+
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::{self, Checkpoint, Report};
+use super::method::choose;
+use super::{Forecast, Method, Site, Step, Stepper, Vault};
+use crate::enumerate::{Census, Origin};
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::{Context, Options};
+use crate::puzzle::Puzzle;
+use crate::resources::{Activity, Halt};
+use crate::scale::{Assignment, Folder, Names, Purpose, Scale, Setback, Team, wire};
+use crate::sys::free_space;
+
+#[derive(Serialize, Deserialize)]
+struct Brief {
+    /// Empty for rank 0, which has the puzzle.
+    definition: String,
+    purpose: Purpose,
+    farthest: usize,
+    max_depth: Option<u64>,
+    is_timed: bool,
+    memory: u64,
+    names: Option<Names>,
+    checkpoint: Option<Checkpoint>,
+}
+
+struct Expedition<'a> {
+    site: &'a Site<'a>,
+    /// Only rank 0 has it.
+    folder: Option<&'a Folder>,
+    checkpoint: Option<Checkpoint>,
+    census: Census,
+}
+
+/// The count of rank 0, or of a process that is alone.
+pub(in crate::enumerate) fn lead(
+    (puzzle, origin): (&Puzzle, Origin<'_>),
+    farthest: usize,
+    context: &Context,
+    scale: &Scale,
+) -> Result<Census> {
+    let team = Team::lead(scale.transport.clone())?;
+    let Options { max_depth, time, ref control, .. } = context.options;
+    let purpose = match origin {
+        Origin::From(start) => Purpose::CountFrom(start.clone().into()),
+        Origin::To(goal) => Purpose::CountTo(goal.clone().into()),
+    };
+    let open = |path| Folder::open(path, puzzle, purpose.clone(), control);
+    let folder = scale.work.as_deref().map(open).transpose()?;
+    let names = folder.as_ref().map(|folder| folder.names.clone());
+    let brief = Brief {
+        definition: if team.ranks() > 1 { puzzle.to_definition() } else { String::new() },
+        checkpoint: names.as_ref().map(Checkpoint::load).transpose()?.flatten(),
+        is_timed: time.is_some(),
+        memory: context.budget.limit(),
+        purpose,
+        farthest,
+        max_depth,
+        names,
+    };
+    if team.ranks() > 1 {
+        team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&brief))));
+    }
+    take_part((puzzle, origin), brief, context, &team, folder.as_ref())
+}
+
+/// The share of any other rank. Rank 0 reports whatever goes wrong once the count has begun.
+pub(crate) fn follow(brief: &[u8], options: &Options, team: &Team) -> Result<()> {
+    let brief: Brief = wire::received(brief)?;
+    let puzzle = Puzzle::from_definition(&brief.definition)?;
+    let (start, goal);
+    let origin = match brief.purpose.clone() {
+        Purpose::CountFrom(state) => {
+            start = state.into_state();
+            Origin::From(&start)
+        }
+        Purpose::CountTo(patterns) => {
+            goal = patterns.into_goal();
+            Origin::To(&goal)
+        }
+        Purpose::Solve => return Err(wire::garbled()),
+    };
+    let options = Options { max_depth: brief.max_depth, time: None, ..options.clone() };
+    drop(take_part((&puzzle, origin), brief, &Context::new(options), team, None));
+    Ok(())
+}
+
+fn take_part(
+    subject: (&Puzzle, Origin<'_>),
+    Brief { farthest, is_timed, memory, names, checkpoint, .. }: Brief,
+    context: &Context,
+    team: &Team,
+    folder: Option<&Folder>,
+) -> Result<Census> {
+    let (watch, _shift) = (context.watch(), context.threads.start_shift());
+    let vault = names.map(|names| Vault::new(names, team.rank()));
+    let site = &Site { context, watch, team, vault, memory, farthest };
+    let mut expedition = Expedition { site, folder, checkpoint, census: Census::default() };
+    let halt = match expedition.run(subject, is_timed).inspect_err(|why| team.give_up(why)) {
+        Ok(halt) => halt,
+        Err(Setback::Halted(halt)) => Some(halt),
+        Err(Setback::Failed(error)) => return Err(error),
+    };
+    let mut counts = expedition.checkpoint.map_or_else(Vec::new, |checkpoint| checkpoint.counts);
+    counts.truncate(usize::try_from(context.max_cost()).unwrap_or(usize::MAX).saturating_add(1));
+    while counts.pop_if(|count| *count == 0).is_some() {}
+    Ok(Census { counts, halt, ..expedition.census })
+}
+
+impl Expedition<'_> {
+    /// Gives the limit that ended the count between two layers, if one did.
+    fn run(&mut self, subject: (&Puzzle, Origin), is_timed: bool) -> Result<Option<Halt>, Setback> {
+        let site @ Site { context, watch, team, vault, .. } = self.site;
+        let cut = self.checkpoint.as_ref().map(|checkpoint| checkpoint.cut);
+        if let Some(vault) = vault {
+            vault.names.check_shared()?;
+            self.checkpoint.iter().try_for_each(|old| old.verify(&vault.names, site))?;
+        }
+        let method = choose(subject, cut, is_timed, site)?.map_err(|needed| {
+            self.census.memory_needed = needed.map(|bytes| context.budget.cap_for(bytes));
+            Halt::Memory
+        })?;
+        let fingerprint =
+            [&[u8::from(cfg!(target_endian = "big"))], &*method.fingerprint()].concat();
+        if self.checkpoint.as_ref().is_some_and(|old| old.fingerprint != fingerprint) {
+            return Err(self.misfit().into());
+        }
+        if self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete) {
+            team.exchange(&[], *watch)?;
+            self.tidy();
+            watch.control.note("the folder holds the finished count".into());
+            return self.conclude(&*method, false);
+        }
+        let mut stepper = method.stepper(cut, site)?.ok_or_else(|| self.misfit())?;
+        let plan = wire::encode(&(&fingerprint, stepper.cut()));
+        if team.exchange(&plan, *watch)?.iter().any(|other| *other != plan) {
+            let cause = "the ranks do not number the states alike";
+            let help = "give them all the same build of permutant, and the same --memory";
+            return Err(Error::new(ErrorKind::Usage, cause).with_help(help).into());
+        }
+        let new = || Checkpoint::new(fingerprint, &*stepper);
+        if !self.checkpoint.get_or_insert_with(new).fits(&*stepper) {
+            return Err(self.misfit().into());
+        }
+        if vault.is_some() {
+            self.tidy();
+            self.announce(&*stepper);
+            // Nobody may start a file while strays are being removed.
+            team.exchange(&[], *watch)?;
+        }
+        let is_cut_short = self.count(&*method, &mut *stepper);
+        drop(stepper);
+        if !matches!(is_cut_short, Err(Setback::Failed(_))) {
+            self.tidy();
+        }
+        self.conclude(&*method, is_cut_short?)
+    }
+
+    fn tidy(&self) {
+        if let (Some(folder), Some(checkpoint)) = (self.folder, &self.checkpoint) {
+            checkpoint.tidy(folder);
+        }
+    }
+
+    fn misfit(&self) -> Error {
+        let path = self.site.vault.as_ref().map(|vault| checkpoint::path(&vault.names));
+        Error::new(ErrorKind::Usage, "the checkpoint numbers the states in another way")
+            .in_file(&path.unwrap_or_default())
+            .with_help("give as much memory as the count began with, or name another folder")
+    }
+
+    fn announce(&self, stepper: &dyn Stepper) {
+        let (Some(folder), Some(checkpoint)) = (self.folder, &self.checkpoint) else { return };
+        let control = self.site.watch.control;
+        if let Some(depth) = checkpoint.counts.len().checked_sub(1) {
+            control.note(format!("carrying on from distance {depth}"));
+        }
+        let free = free_space(folder.names.folder()).map(|free| free + checkpoint.disk());
+        let there_is = free.map_or(String::new(), |free| format!("; {} is free", size(free)));
+        control.note(match stepper.disk() {
+            Forecast::AtMost(bytes) => {
+                format!("the count may need up to {} of disk{there_is}", size(bytes))
+            }
+            Forecast::ForEachState(bytes) => {
+                format!("the count may need up to {bytes} bytes of disk for each state{there_is}")
+            }
+        });
+    }
+
+    /// Whether states lie beyond the greatest depth.
+    fn count(&mut self, method: &dyn Method, stepper: &mut dyn Stepper) -> Result<bool, Setback> {
+        let site @ Site { context, watch, team, .. } = self.site;
+        let Some(checkpoint) = &mut self.checkpoint else { return Ok(false) };
+        while !checkpoint.is_complete() {
+            let (distance, counted) = (checkpoint.counts.len() as u64, checkpoint.counts.iter());
+            let (last, counted) = (counted.clone().next_back(), counted.sum::<u64>());
+            let left = method.size().map(|(total, most)| (total.saturating_sub(counted), most));
+            if distance > context.max_cost() && left.is_some_and(|(left, _)| left > 0) {
+                return Ok(true);
+            }
+            watch.check()?;
+            watch.control.report(Activity::Counting, distance.min(context.max_cost()));
+            site.vault.iter().for_each(|vault| vault.begin_layer(distance));
+            let (is_first, is_deepest) = (distance == 0, distance == context.max_cost());
+            let may_be_last = is_deepest
+                || left
+                    .zip(last)
+                    .is_none_or(|((left, most), last)| left <= last.saturating_mul(most));
+            let step = Step { index: &checkpoint.index, is_first, is_deepest, may_be_last };
+            let mut growth = stepper.advance(step)?;
+            method.thin(&mut growth.sample, site.farthest);
+            let (own, mut reports) =
+                (growth.count, vec![checkpoint.report(growth, stepper, site)?]);
+            let mut sample = std::mem::take(&mut reports[0].growth.sample);
+            if team.ranks() > 1 {
+                for word in team.exchange(&wire::encode(&(&reports[0], &sample)), *watch)? {
+                    let (report, more): (Report, Vec<u64>) = wire::received(&word)?;
+                    reports.push(report);
+                    sample.extend(more);
+                    method.thin(&mut sample, site.farthest);
+                }
+            }
+            let count: u64 = reports.iter().map(|report| report.growth.count).sum();
+            watch.control.add_states(count - own);
+            if count > 0 && distance > context.max_cost() {
+                return Ok(true);
+            }
+            let unused = checkpoint.update(reports)?;
+            checkpoint.counts.push(count);
+            if count > 0 {
+                // A rank that knew better has sent none.
+                let is_last = left.is_none_or(|(left, _)| count >= left) || is_deepest;
+                checkpoint.sample = if is_last { sample } else { Vec::new() };
+            }
+            self.folder.iter().try_for_each(|folder| checkpoint.save(folder, &unused))?;
+        }
+        Ok(false)
+    }
+
+    /// Checks the total, and lists the farthest states.
+    fn conclude(&mut self, method: &dyn Method, is_cut: bool) -> Result<Option<Halt>, Setback> {
+        let site @ Site { context, watch, farthest, .. } = self.site;
+        let Some(checkpoint @ Checkpoint { counts, sample, .. }) = &self.checkpoint else {
+            return Ok(None);
+        };
+        let total: u64 = counts.iter().sum();
+        if checkpoint.is_complete() && method.size().is_some_and(|(all, _)| all != total) {
+            return Err(crate::enumerate::census::miscount().into());
+        }
+        let depth = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
+        let goes_deeper = depth as u64 > context.max_cost();
+        if site.team.rank() == 0 && !goes_deeper {
+            self.census.farthest = method.list(sample, *farthest, site)?;
+        }
+        let there_are = counts.get(depth).map_or(0, |&count| count);
+        if (self.census.farthest.len() as u64) < there_are.min(*farthest as u64) {
+            watch
+                .control
+                .note("the folder has no more of the farthest states than are given".into());
+        }
+        Ok((is_cut || goes_deeper).then_some(Halt::Depth))
+    }
+}
+
+/// As the option for memory is written.
+fn size(bytes: u64) -> String {
+    let (unit, bits) = [("T", 40), ("G", 30), ("M", 20)]
+        .into_iter()
+        .find(|(_, bits)| bytes >> bits > 0)
+        .unwrap_or(("K", 10));
+    format!("{:.1}{unit}", bytes as f64 / (1u64 << bits) as f64)
+}

@@ -1,0 +1,209 @@
+//! A work folder. One file, which never changes, says what it is for, and is locked while it is in
+//! use. It also has a random mark, which the name of every other file of ours starts with.
+
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::records::{RecordReader, RecordWriter, damaged, unwritable};
+use super::wire::{self, WireGoal, WireState};
+use crate::error::{Error, ErrorKind, Result};
+use crate::puzzle::Puzzle;
+use crate::resources::Control;
+use crate::sys::sync_folder;
+
+const IDENTITY: &str = "permutant.work";
+const PREFIX: &str = "permutant-";
+/// The ending of a file that is renamed once it is whole.
+const PART: &str = "part";
+
+/// What is done with the puzzle.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    CountFrom(WireState),
+    CountTo(WireGoal),
+    Solve,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Identity {
+    mark: u64,
+    definition: String,
+    purpose: Purpose,
+}
+
+/// Where a folder's files are. Every rank has this, but only rank 0 has the [`Folder`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Names {
+    folder: OsString,
+    mark: u64,
+    /// New for each run, so that ranks that outlive theirs can spoil nothing of the next.
+    pub run: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Folder {
+    pub names: Names,
+    _lock: File,
+}
+
+impl Names {
+    pub fn folder(&self) -> &Path {
+        self.folder.as_ref()
+    }
+
+    /// The path of a file that is told from others of its kind by `numbers`.
+    pub fn path(&self, numbers: &[u64], ending: &str) -> PathBuf {
+        let numbers: String = numbers.iter().map(|number| format!("-{number}")).collect();
+        self.folder().join(format!("{PREFIX}{:016x}{numbers}.{ending}", self.mark))
+    }
+
+    /// Whether [`Names::path`] could have given this name.
+    fn is_own(&self, name: &str, ending: &str) -> bool {
+        let stem = name.strip_prefix(&format!("{PREFIX}{:016x}", self.mark));
+        let numbers = stem.and_then(|stem| stem.strip_suffix(ending)?.strip_suffix('.'));
+        numbers.is_some_and(|numbers| {
+            numbers.is_empty()
+                || numbers.strip_prefix('-').is_some_and(|numbers| {
+                    numbers.split('-').all(|number| number.parse::<u64>().is_ok())
+                })
+        })
+    }
+
+    /// # Errors
+    /// If this process does not see the folder that rank 0 does.
+    pub fn check_shared(&self) -> Result<()> {
+        if self.folder().join(IDENTITY).exists() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Usage, "not every rank can see the folder")
+            .in_file(self.folder())
+            .with_help("put it on a file system that they share"))
+    }
+}
+
+impl Folder {
+    /// Takes the folder for this work, and makes it if need be.
+    ///
+    /// # Errors
+    /// If it is in use, is for other work, or is damaged. It is then left as it is.
+    pub fn open(path: &Path, puzzle: &Puzzle, purpose: Purpose, control: &Control) -> Result<Self> {
+        let refusal = |cause: String, help: &str| {
+            Error::new(ErrorKind::Usage, cause).in_file(path).with_help(help)
+        };
+        let folder = fs::create_dir_all(path).and_then(|()| std::path::absolute(path));
+        let folder = folder.map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
+                refusal("this is not a folder".into(), "name a folder, new or old")
+            }
+            _ => Error::new(ErrorKind::System, format!("cannot make the folder: {error}"))
+                .in_file(path),
+        })?;
+        let own = folder.join(IDENTITY);
+        if !own.exists() {
+            let definition = puzzle.to_definition();
+            found(&folder, &Identity { mark: random(), definition, purpose: purpose.clone() })?;
+        }
+        let file = File::options().read(true).write(true).open(&own);
+        let file = file.map_err(|error| unwritable(&own, &error))?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                let help = "wait until it has ended, or name another folder";
+                return Err(refusal("another run is using the folder".into(), help));
+            }
+            Err(TryLockError::Error(error)) => control.warn(format!(
+                "{} cannot be locked ({error}), so make sure that no other run uses it",
+                path.display()
+            )),
+        }
+        let copy = file.try_clone().map_err(|error| unwritable(&own, &error))?;
+        let identity = wire::decode::<Identity>(&RecordReader::of(copy, &own)?.only()?);
+        let identity = identity.ok_or_else(|| damaged(&own, "it makes no sense"))?;
+        if let Some(work) = identity.other_work(puzzle, &purpose) {
+            return Err(refusal(format!("the folder holds {work}"), "name another folder"));
+        }
+        let names = Names { folder: folder.into(), mark: identity.mark, run: random() >> 32 };
+        Ok(Self { names, _lock: file })
+    }
+
+    /// Makes `path` a file of these records at a stroke, so that a crash leaves the old or the new.
+    pub fn replace(&self, path: &Path, records: &[&[u8]]) -> Result<()> {
+        let part = self.names.path(&[self.names.run], PART);
+        let file = File::create(&part).map_err(|error| unwritable(path, &error))?;
+        let written = write_whole(file, path, records).and_then(|()| {
+            let renamed = fs::rename(&part, path).and_then(|()| sync_folder(self.names.folder()));
+            renamed.map_err(|error| unwritable(path, &error))
+        });
+        written.inspect_err(|_| drop(fs::remove_file(&part)))
+    }
+
+    /// Removes what this folder's runs have written with these endings, but for what is `kept`.
+    pub fn tidy(&self, endings: &[&str], kept: &[PathBuf]) {
+        let is_own = |name: &str| endings.iter().chain(&[PART]).any(|e| self.names.is_own(name, e));
+        let kept: std::collections::HashSet<_> = kept.iter().collect();
+        // What cannot be removed now only takes room, and is tried again.
+        for entry in fs::read_dir(self.names.folder()).into_iter().flatten().flatten() {
+            if entry.file_name().to_str().is_some_and(is_own) && !kept.contains(&entry.path()) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+impl Identity {
+    /// What the folder is for, unless it is for this.
+    fn other_work(&self, puzzle: &Puzzle, purpose: &Purpose) -> Option<String> {
+        let Ok(own) = Puzzle::from_definition(&self.definition) else {
+            return Some("the work of a puzzle that cannot be read".into());
+        };
+        let name = own.name();
+        Some(match (&self.purpose, purpose) {
+            _ if own.name() != puzzle.name() && !own.plays_as(puzzle) => {
+                format!("the work of another puzzle, {name}")
+            }
+            _ if !own.plays_as(puzzle) => format!("the work of {name} with other moves or pieces"),
+            (own, other) if own == other => return None,
+            (Purpose::Solve, _) => format!("solutions of {name}, not a count"),
+            (_, Purpose::Solve) => format!("a count of {name}, not solutions"),
+            _ => format!("a count of {name} with another start or goal"),
+        })
+    }
+}
+
+/// Gives a folder its identity, unless another process is quicker.
+fn found(folder: &Path, identity: &Identity) -> Result<()> {
+    let path = folder.join(IDENTITY);
+    let is_checkpoint = |name: &str| {
+        name.starts_with(PREFIX) && (name.ends_with(".checkpoint") || name.ends_with(".journal"))
+    };
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    if entries.any(|entry| entry.file_name().to_str().is_some_and(is_checkpoint)) && !path.exists()
+    {
+        return Err(damaged(&path, "it is missing"));
+    }
+    let mut builder = tempfile::Builder::new();
+    // A temporary file is private by default, but the folder may be shared.
+    let part = builder.prefix(PREFIX).suffix(".new").make_in(folder, |path| File::create_new(path));
+    let (file, part) = part.map_err(|error| unwritable(&path, &error))?.into_parts();
+    write_whole(file, &path, &[&wire::encode(identity)])?;
+    match part.persist_noclobber(&path).map_err(|failure| failure.error) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => sync_folder(folder),
+    }
+    .map_err(|error| unwritable(&path, &error))
+}
+
+fn write_whole(file: File, name: &Path, records: &[&[u8]]) -> Result<()> {
+    let mut writer = RecordWriter::begin(file, name)?;
+    records.iter().try_for_each(|record| writer.append(record).map(drop))?;
+    writer.sync()
+}
+
+fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
+}

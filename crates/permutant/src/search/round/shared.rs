@@ -1,0 +1,157 @@
+//! A round whose parts are entered in a ledger. Each search cuts the round up for itself, takes the
+//! parts that nobody has, and waits for the verdicts on the rest.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::{MOST_PREFIX, Meter, Round, Stop, Tree};
+use crate::search::ledger::{Claim, Clerk, Harvest, Marks, RoundId, Standing, Steps, Tally};
+use crate::sys::lock;
+
+const MOST_PARTS: u64 = 1 << 14;
+/// What a part takes for each tree, with its marks here and with the clerk.
+const BYTES_FOR_A_PART: u64 = 300;
+/// A search that waits for others asks again after this part of the round's time so far.
+const PAUSES: u32 = 256;
+const PAUSE: std::ops::RangeInclusive<Duration> =
+    Duration::from_micros(200)..=Duration::from_secs(1);
+
+/// A round's page in a ledger.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct Sheet<'a> {
+    clerk: &'a dyn Clerk,
+    steps: Steps,
+    /// About how many parts the round should have.
+    parts: u64,
+}
+
+/// The walks that start with a prefix, in the trees that have any.
+struct Branch<'t, R> {
+    prefix: Vec<u8>,
+    trees: Vec<&'t dyn Tree<R>>,
+}
+
+/// One look at all the parts that are not known to be barren.
+struct Pass<'a, 't, R> {
+    clerk: &'a dyn Clerk,
+    id: RoundId,
+    marks: &'a Marks,
+    /// Parts up to here are left for the next pass.
+    contested: Mutex<Option<Vec<u8>>>,
+    left: Mutex<Vec<Branch<'t, R>>>,
+}
+
+impl<'a> Sheet<'a> {
+    /// `None` if a round of `expected` nodes is not worth entering.
+    pub fn new(clerk: Option<&'a dyn Clerk>, steps: Steps, expected: u64) -> Option<Self> {
+        let parts = (expected / clerk?.part_nodes()).min(MOST_PARTS);
+        clerk.filter(|_| parts > 1).map(|clerk| Self { clerk, steps, parts })
+    }
+}
+
+impl<R: Sync> Round<'_, R> {
+    /// Sets `tally` to the work of all the barren parts, whoever searched them.
+    pub(super) fn share(
+        &self,
+        trees: Vec<&dyn Tree<R>>,
+        Sheet { clerk, steps, parts }: Sheet<'_>,
+        tally: &mut Tally,
+    ) -> Result<(), Stop> {
+        let (id, began) = (RoundId { steps, bound: self.bound }, Instant::now());
+        let mut marks = clerk.marks(id, self.watch)?;
+        *tally = marks.tally;
+        if marks.standing(&[]) == Standing::Barren {
+            return Ok(());
+        }
+        let mut memory = self.context.budget.reserve(0)?;
+        let mut branches = vec![Branch { prefix: Vec::new(), trees }];
+        let parts = parts.max(16 * self.context.threads.total() as u64);
+        for _ in 1..self.bound.min(MOST_PREFIX) {
+            let held: usize = branches.iter().map(|branch| branch.trees.len()).sum();
+            let _ = memory.resize(BYTES_FOR_A_PART * held as u64);
+            // One step more may give some twenty times as many.
+            if !(1..parts).contains(&(branches.len() as u64))
+                || (held > 64 && !self.context.budget.allows(20 * BYTES_FOR_A_PART * held as u64))
+            {
+                break;
+            }
+            let forks = branches.iter().map(|branch| self.fork(branch));
+            branches = forks.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        }
+        while !branches.is_empty() {
+            let (contested, left) = Default::default();
+            let pass = Pass { clerk, id, marks: &marks, contested, left };
+            let before = self.nodes.load(Relaxed);
+            self.context.threads.for_each(branches, |branch| self.take(branch, &pass))?;
+            branches = std::mem::take(&mut *lock(&pass.left));
+            branches.sort_by(|a, b| a.prefix.cmp(&b.prefix));
+            if !branches.is_empty() && self.nodes.load(Relaxed) == before {
+                std::thread::sleep((began.elapsed() / PAUSES).clamp(*PAUSE.start(), *PAUSE.end()));
+                self.watch.check()?;
+            }
+            marks = clerk.marks(id, self.watch)?;
+            *tally = marks.tally;
+        }
+        if lock(&self.found).is_empty() {
+            clerk.settle(id, &[], Harvest::Barren(Tally::default()));
+        }
+        Ok(())
+    }
+
+    /// The branches that are one step longer, in order. One that is a solution stays as it is.
+    fn fork<'t>(&self, branch: &Branch<'t, R>) -> Result<Vec<Branch<'t, R>>, Stop> {
+        let (mut forks, meter) = (BTreeMap::<_, Vec<_>>::new(), &mut Meter::new(self, &[]));
+        for &tree in &branch.trees {
+            tree.walk(&branch.prefix, branch.prefix.len() as u32 + 1, meter, &mut |steps, _| {
+                forks.entry(steps.to_vec()).or_default().push(tree);
+                Ok(())
+            })?;
+        }
+        Ok(forks.into_iter().map(|(prefix, trees)| Branch { prefix, trees }).collect())
+    }
+
+    fn take<'t>(&self, branch: Branch<'t, R>, pass: &Pass<'_, 't, R>) -> Result<(), Stop> {
+        let (Pass { clerk, id, marks, contested, left }, prefix) = (pass, &branch.prefix[..]);
+        if !lock(&self.found).has_room_for(prefix) {
+            return Ok(());
+        }
+        match marks.standing(prefix) {
+            Standing::Barren => return Ok(()),
+            Standing::Divided => {
+                let can_fork = prefix.len() as u32 + 1 < self.bound;
+                let forks = can_fork.then(|| self.fork(&branch)).transpose()?;
+                return match forks.filter(|forks| forks.iter().all(|fork| fork.prefix != prefix)) {
+                    Some(forks) => forks.into_iter().try_for_each(|fork| self.take(fork, pass)),
+                    None => self.harvest(&branch).map(drop),
+                };
+            }
+            Standing::Open if lock(contested).as_deref().is_none_or(|last| prefix > last) => {
+                let claim = clerk.claim(*id, prefix, self.watch);
+                if let Ok(Claim::Refused(last)) = claim {
+                    *lock(contested) = Some(last);
+                } else {
+                    let harvest = claim.map_err(Stop::from).and_then(|_| self.harvest(&branch));
+                    clerk.settle(*id, prefix, harvest.unwrap_or(Harvest::Unfinished));
+                    return harvest.map(drop);
+                }
+            }
+            Standing::Open | Standing::Taken => {}
+        }
+        lock(left).push(branch);
+        Ok(())
+    }
+
+    fn harvest(&self, Branch { prefix, trees }: &Branch<'_, R>) -> Result<Harvest, Stop> {
+        let (meter, began) = (&mut Meter::new(self, prefix), Instant::now());
+        trees.iter().try_for_each(|tree| self.search(*tree, meter, true))?;
+        let (nodes, nanoseconds) = (meter.total(), began.elapsed().as_nanos() as u64);
+        Ok(match (meter.has_found, lock(&self.found).has_room_for(prefix)) {
+            (true, _) => Harvest::Fertile,
+            (false, true) => Harvest::Barren(Tally { nodes, nanoseconds }),
+            // It may have been broken off, as enough solutions come before it.
+            (false, false) => Harvest::Unfinished,
+        })
+    }
+}

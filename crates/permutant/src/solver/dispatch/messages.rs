@@ -1,0 +1,177 @@
+//! What the foreman and the hands tell each other. The journal holds [`Asked`] and [`Answer`] too.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::options::{Options, Wanted};
+use crate::puzzle::Move;
+use crate::scale::wire::{WireError, WireGoal, WireHalt, WireState};
+use crate::search::ledger::{Claim, Harvest, Marks, RoundId};
+use crate::solver::{Outcome, Status};
+
+/// The options that say what an answer is to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Asked {
+    fast: bool,
+    wanted: Solutions,
+    limit: Option<NonZeroUsize>,
+    slack: u64,
+    pub max_depth: Option<u64>,
+    time: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Solutions {
+    Any,
+    First,
+    All,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Answer {
+    verdict: Verdict,
+    solutions: Vec<Vec<u32>>,
+    lower_bound: u64,
+    reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Verdict {
+    Optimal,
+    Found(Option<WireHalt>),
+    Unsolvable,
+    Stopped(WireHalt),
+}
+
+/// From the foreman to a hand.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Down {
+    /// Of the inputs that follow.
+    Subject {
+        definition: String,
+        asked: Asked,
+    },
+    /// It always gets one [`Up::Answered`]. About so many more inputs will come to this hand.
+    Solve {
+        job: u64,
+        start: WireState,
+        goal: WireGoal,
+        waiting: usize,
+    },
+    /// The input has been answered elsewhere.
+    Drop {
+        job: u64,
+    },
+    Reply {
+        ticket: u64,
+        reply: Reply,
+    },
+    /// The work has been interrupted.
+    Cancel,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Reply {
+    Marks(Marks),
+    Claim(Claim),
+    /// The input has been answered.
+    Over,
+}
+
+/// From a hand to the foreman.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Up {
+    Ready {
+        threads: usize,
+    },
+    Answered {
+        job: u64,
+        answer: Result<Answer, WireError>,
+        warnings: Vec<String>,
+    },
+    /// For a claim to the part with this prefix, or else for the marks.
+    Ask {
+        ticket: u64,
+        job: u64,
+        round: RoundId,
+        prefix: Option<Vec<u8>>,
+    },
+    Settle {
+        job: u64,
+        round: RoundId,
+        prefix: Vec<u8>,
+        harvest: Harvest,
+    },
+}
+
+impl Asked {
+    pub fn of(options: &Options) -> Self {
+        let Options { fast, limit, slack, max_depth, time, .. } = *options;
+        let wanted = match options.wanted {
+            Wanted::Any => Solutions::Any,
+            Wanted::First => Solutions::First,
+            Wanted::All => Solutions::All,
+        };
+        Self { fast, wanted, limit, slack, max_depth, time }
+    }
+
+    /// With the resources of `own`.
+    pub fn options(self, own: &Options) -> Options {
+        let Self { fast, limit, slack, max_depth, time, .. } = self;
+        let wanted = match self.wanted {
+            Solutions::Any => Wanted::Any,
+            Solutions::First => Wanted::First,
+            Solutions::All => Wanted::All,
+        };
+        Options { fast, wanted, limit, slack, max_depth, time, ..own.clone() }
+    }
+
+    /// Without the limits that cannot change an answer which is given in full.
+    pub fn essence(self) -> Self {
+        let max_depth = self.max_depth.filter(|_| self.fast || self.slack > 0);
+        Self { max_depth, time: self.time.filter(|_| self.fast), ..self }
+    }
+}
+
+impl Answer {
+    pub fn of(Outcome { status, solutions, lower_bound, reason }: Outcome) -> Self {
+        let verdict = match status {
+            Status::Optimal => Verdict::Optimal,
+            Status::Found(halt) => Verdict::Found(halt.map(Into::into)),
+            Status::Unsolvable => Verdict::Unsolvable,
+            Status::Stopped(halt) => Verdict::Stopped(halt.into()),
+        };
+        let numbers = |moves: Vec<Move>| moves.into_iter().map(|step| step.0).collect();
+        Self {
+            verdict,
+            solutions: solutions.into_iter().map(numbers).collect(),
+            lower_bound,
+            reason,
+        }
+    }
+
+    /// Whether no limit has cut it short.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.verdict, Verdict::Optimal | Verdict::Found(None) | Verdict::Unsolvable)
+    }
+
+    /// It has not been replayed.
+    pub fn into_outcome(self) -> Outcome {
+        let Self { verdict, solutions, lower_bound, reason } = self;
+        let status = match verdict {
+            Verdict::Optimal => Status::Optimal,
+            Verdict::Found(halt) => Status::Found(halt.map(WireHalt::into_halt)),
+            Verdict::Unsolvable => Status::Unsolvable,
+            Verdict::Stopped(halt) => Status::Stopped(halt.into_halt()),
+        };
+        let moves = |numbers: Vec<u32>| numbers.into_iter().map(Move).collect();
+        Outcome {
+            status,
+            solutions: solutions.into_iter().map(moves).collect(),
+            lower_bound,
+            reason,
+        }
+    }
+}

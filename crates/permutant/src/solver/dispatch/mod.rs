@@ -1,0 +1,55 @@
+//! Solving with a work folder, or on several ranks.
+//!
+//! Rank 0 has the foreman, which keeps the journal and the ledgers, and hands out the inputs. Every
+//! rank has a hand, which solves them with the usual engines. A rank that falls idle is given an
+//! input that is already being searched, and the ledger then shares out its parts.
+
+mod foreman;
+mod hand;
+mod journal;
+mod messages;
+mod office;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+pub(super) use foreman::Dispatch;
+use hand::Hand;
+use messages::{Down, Up};
+
+use super::Outcome;
+use crate::error::Result;
+use crate::options::{Context, Options};
+use crate::puzzle::{Goal, Puzzle, State};
+use crate::resources::Watch;
+use crate::scale::{Team, wire};
+
+/// A part of this many nodes takes some milliseconds, which is long beside a message.
+pub(super) const PART_NODES: u64 = 1 << 20;
+
+/// An input, and who waits for its answer.
+pub(super) struct Order<'a> {
+    /// Its puzzle and options, unless they are the solver's own.
+    pub subject: Option<(&'a Puzzle, &'a Options)>,
+    pub start: State,
+    pub goal: Goal,
+    /// Once this is set, the input is not started, and `deliver` is not called.
+    pub is_abandoned: Arc<AtomicBool>,
+    pub deliver: Box<dyn FnOnce(Result<Outcome>) + Send>,
+}
+
+/// Works as the hand of a rank other than 0, until that leaves.
+pub(crate) fn serve(part_nodes: u64, options: &Options, team: Arc<Team>) -> Result<()> {
+    let (context, line) = (Arc::new(Context::new(options.clone())), team.clone());
+    let hand = Hand::new(&context, part_nodes, move |up: Up| line.send(0, wire::encode(&up)));
+    hand.report_for_work();
+    let mut ending = Ok(());
+    while let (Ok(()), Ok(message)) = (&ending, team.hear(0, Watch::new(&Default::default(), None)))
+    {
+        ending = wire::received::<Down>(&message).map(|down| hand.receive(down));
+    }
+    hand.close();
+    ending
+}
