@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::build::Build;
 use crate::options::Options;
-use crate::peers::Peer;
+use crate::peers::{MPIRUN, Peer};
 use crate::process::Run;
 use crate::report::Report;
 
@@ -25,9 +25,10 @@ impl Bench {
         if let Some(data) = &data {
             ensure!(data.is_dir(), "there is no data folder at {}", data.display());
         }
+        let build = || Build::of_checkout(options.peers.iter().any(|peer| peer.name == MPIRUN));
         Ok(Self {
             baseline: options.baseline.as_deref().map(Build::at).transpose()?,
-            permutant: options.permutant.as_deref().map_or_else(Build::of_checkout, Build::at)?,
+            permutant: options.permutant.as_deref().map_or_else(build, Build::at)?,
             report: Report::default(),
             data,
             options,

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use crate::peers::Peer;
 use crate::process::Run;
 
 /// The exit status when a limit ends a search. The answers then show which.
@@ -33,10 +34,11 @@ impl Build {
     }
 
     /// Makes the release build of this checkout.
-    pub fn of_checkout() -> Result<Self> {
+    pub fn of_checkout(has_mpi: bool) -> Result<Self> {
         let cargo = std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
         let built = Command::new(cargo)
             .args(["build", "--release", "-p", "permutant-cli"])
+            .args(has_mpi.then_some("--features=mpi"))
             .arg("--message-format=json-render-diagnostics")
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .stderr(Stdio::inherit())
@@ -53,6 +55,18 @@ impl Build {
 
     pub fn run(&self, cache: &TempDir, args: &[&str], input: &str) -> Result<Run> {
         Run::of(&mut self.command(cache, args), input, Some(STOPPED))
+    }
+
+    /// Runs it as two ranks. The peak of memory is that of the larger.
+    pub fn on_ranks(
+        &self,
+        mpirun: &Peer,
+        cache: &TempDir,
+        args: &[&str],
+        input: &str,
+    ) -> Result<Run> {
+        let mut command = mpirun.with_options(&["-np", "2"], &self.path);
+        Run::of(command.args(args).env("PERMUTANT_CACHE", cache.path()), input, None)
     }
 
     /// Runs it without vector instructions.

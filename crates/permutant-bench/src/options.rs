@@ -25,8 +25,8 @@ pub struct Options {
     /// Another build of permutant, to run on the same inputs
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
-    /// Another solver: fifteen-small, fifteen-large, twenty-four, slidy, bfs, twsearch or vcube.
-    /// May be repeated
+    /// Another program: fifteen-small, fifteen-large, twenty-four, slidy, bfs, twsearch, vcube,
+    /// python or mpirun. May be repeated
     #[arg(long = "peer", value_name = "NAME=COMMAND")]
     pub peers: Vec<Peer>,
     /// The folder of published instances [default: $PERMUTANT_TEST_DATA]

@@ -18,8 +18,9 @@ pub const BFS: &str = "bfs";
 pub const TWSEARCH: &str = "twsearch";
 pub const VCUBE: &str = "vcube";
 pub const PYTHON: &str = "python";
+pub const MPIRUN: &str = "mpirun";
 const NAMES: &[&str] =
-    &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE, PYTHON];
+    &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE, PYTHON, MPIRUN];
 const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.

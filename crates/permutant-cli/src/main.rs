@@ -40,7 +40,10 @@ fn main() -> ExitCode {
     let status = ranks::join().map_or_else(complain, |membership| {
         let helper = membership.as_ref().filter(|membership| membership.rank > 0);
         // A panic has printed its own message by the time that it is caught.
-        let ended = catch_unwind(AssertUnwindSafe(|| helper.map_or_else(run, assist)));
+        let ended = catch_unwind(AssertUnwindSafe(|| {
+            membership.iter().try_for_each(ranks::Membership::check)?;
+            helper.map_or_else(run, assist)
+        }));
         ended.unwrap_or(Ok(Status::SystemFault)).unwrap_or_else(complain)
     });
     if interrupt::was_pressed() { Status::Interrupted } else { status }.into()

@@ -46,18 +46,18 @@ pub const ROWS: &[Row] = &[
 ];
 
 /// A run whose output is the count at each distance, a line each.
-fn counts_only(run: Run) -> Result<Run> {
+pub(super) fn counts_only(run: Run) -> Result<Run> {
     let census: serde_json::Value = serde_json::from_str(&run.output)?;
     ensure!(census["complete"] == true, "the count is incomplete: {}", census["reason"]);
     let counts = census["counts"].as_array().context("explore printed no counts")?;
     Ok(Run { output: counts.iter().map(|count| format!("{count}\n")).collect(), ..run })
 }
 
-fn counts(run: &Run) -> Vec<u64> {
+pub(super) fn counts(run: &Run) -> Vec<u64> {
     run.output.lines().filter_map(|line| line.parse().ok()).collect()
 }
 
-fn explore(bench: &Bench, puzzle: &str, options: &[&str]) -> Result<Run> {
+pub(super) fn explore(bench: &Bench, puzzle: &str, options: &[&str]) -> Result<Run> {
     let args = [&["explore", puzzle, "--json"], options].concat();
     bench.measure(|build| bench.repeat(Run::lines, || counts_only(build.cold(&args, "")?)))
 }
@@ -72,14 +72,14 @@ fn explore_graph(bench: &Bench, graph: &Graph, options: &[&str]) -> Result<Run> 
     explore(bench, &file_of(graph)?.path().to_string_lossy(), options)
 }
 
-fn compare(bench: &Bench, whose: &str, ours: &Run, theirs: &[u64]) {
+pub(super) fn compare(bench: &Bench, whose: &str, ours: &Run, theirs: &[u64]) {
     let distances: Vec<_> = (0..theirs.len()).map(|d| format!("distance {d}")).collect();
     let theirs: Vec<_> = theirs.iter().map(u64::to_string).collect();
     bench.report.named_answers(whose, &distances, &ours.lines(), &theirs);
 }
 
 /// Does `work` on each case under its name. One's failure does not lose the others.
-fn each<T>(
+pub(super) fn each<T>(
     bench: &Bench,
     cases: impl IntoIterator<Item = (String, T)>,
     work: impl Fn(T) -> Result<()>,
@@ -231,7 +231,7 @@ fn portable(bench: &Bench) -> Result<()> {
 }
 
 /// The boards of up to `most` cells in a table, each with its name and the numbers after its size.
-fn boards(path: &Path, most: u32) -> Result<Cases<(String, Vec<u64>)>> {
+pub(super) fn boards(path: &Path, most: u32) -> Result<Cases<(String, Vec<u64>)>> {
     let rows = read_table(path, |fields| {
         let cells: u32 = fields[0].split('x').map(str::parse::<u32>).product::<Result<_, _>>()?;
         let numbers: Vec<u64> = fields[1..].iter().map_while(|field| field.parse().ok()).collect();

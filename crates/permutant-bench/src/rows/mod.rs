@@ -7,6 +7,7 @@ mod fast_turns;
 mod fifteen;
 mod founding;
 mod informed;
+mod scale;
 mod sliding;
 
 use anyhow::{Result, bail};
@@ -19,6 +20,7 @@ const GROUPS: &[&[Row]] = &[
     fifteen::ROWS,
     sliding::ROWS,
     counting::ROWS,
+    scale::ROWS,
     informed::ROWS,
     fast_slides::ROWS,
     fast_turns::ROWS,

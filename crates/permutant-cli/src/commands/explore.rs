@@ -74,19 +74,23 @@ impl Explore {
         let image = self.plot.as_deref().map(Destination::new).transpose()?;
         let count = || puzzle.explore_at_scale(origin, farthest, &options, &self.work.scale());
         let census = Monitor::watch(&options.control, count)?;
+        let shortfall = shortfall(&census, self.work.has_folder());
         let text = if self.json {
             json_line(&Record::of(puzzle, &census))
         } else if self.csv {
-            shortfall(&census).inspect(|shortfall| screen::warn(shortfall));
+            shortfall.as_ref().inspect(|shortfall| screen::warn(shortfall));
             csv(&census)
         } else {
             self.heading(&task, is_towards)
                 + &chart(&census.counts, columns())
                 + &self.summary(puzzle, &census)
+                + &shortfall.as_ref().map_or(String::new(), |shortfall| field("Stopped", shortfall))
         };
         let status = if census.halt.is_some() { Status::Stopped } else { Status::Answered };
         // Neither output is lost because the other fails.
-        let drawn = image.map_or(Ok(()), |image| image.write(&plot(puzzle, &census, is_towards)));
+        let drawn = image.map_or(Ok(()), |image| {
+            image.write(&plot(puzzle, &census, is_towards, shortfall.as_deref()))
+        });
         let printed = print(&text);
         drawn.and(printed).map(|()| status).map_err(|failure| failure.at_least(status))
     }
@@ -120,7 +124,6 @@ impl Explore {
                 false => field("", &puzzle.format_state(state)),
             };
         }
-        text.extend(shortfall(census).map(|shortfall| field("Stopped", &shortfall)));
         text
     }
 }
@@ -135,9 +138,12 @@ fn reason(census: &Census) -> Option<String> {
     Some(format!("the whole count needs {needed} of memory, which is more than the limit"))
 }
 
-fn shortfall(census: &Census) -> Option<String> {
-    let advice = "; --work DIR keeps states on disk, and --max-depth or --time counts on";
-    let advice = census.memory_needed.map_or("", |_| advice);
+fn shortfall(census: &Census, has_folder: bool) -> Option<String> {
+    let advice = match (census.memory_needed, has_folder) {
+        (None, _) => "",
+        (Some(_), false) => "; --work DIR keeps states on disk; --max-depth or --time counts on",
+        (Some(_), true) => "; --max-depth or --time counts on",
+    };
     let reason = reason(census)?;
     Some(format!("{reason}; each count given is exact, but more states may lie farther{advice}"))
 }
@@ -154,14 +160,13 @@ fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
     is_svg.then_some(path).ok_or("the plot is an SVG image; give a name that ends in .svg")
 }
 
-fn plot(puzzle: &Puzzle, census: &Census, is_towards: bool) -> String {
-    let shortfall = shortfall(census);
+fn plot(puzzle: &Puzzle, census: &Census, is_towards: bool, shortfall: Option<&str>) -> String {
     let plot = Plot {
         name: puzzle.name(),
         counts: &census.counts,
         mean: mean(census),
         measure: if is_towards { "Moves to the goal" } else { "Moves from the start" },
-        shortfall: shortfall.as_deref(),
+        shortfall,
     };
     plot.to_svg()
 }

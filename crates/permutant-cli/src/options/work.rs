@@ -16,6 +16,10 @@ pub struct Work {
 }
 
 impl Work {
+    pub fn has_folder(&self) -> bool {
+        self.work.is_some()
+    }
+
     pub fn scale(&self) -> Scale {
         let mut scale = Scale::default();
         scale.work = self.work.clone();

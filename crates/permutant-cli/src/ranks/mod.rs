@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use permutant::{Control, Options, Transport};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::status::Status;
 
 static TRANSPORT: OnceLock<Arc<dyn Transport>> = OnceLock::new();
@@ -16,6 +16,8 @@ static TRANSPORT: OnceLock<Arc<dyn Transport>> = OnceLock::new();
 /// This process's place among them. Dropping it waits until all have ended.
 pub struct Membership {
     pub rank: usize,
+    /// Whether all ranks have the same arguments.
+    is_unanimous: bool,
     /// Cancelled once rank 0 has ended.
     dismissal: Control,
     _connection: Box<dyn Send>,
@@ -27,7 +29,8 @@ pub fn join() -> Result<Option<Membership>> {
     // Slurm's own launcher sets this last one, and no size.
     let is_launched = size
         .map_or(cfg!(feature = "mpi") && env::var_os("PMIX_RANK").is_some(), |size| size != "1");
-    if is_launched { connect() } else { Ok(None) }
+    let is_wanted = env::var_os("PERMUTANT_MPI").is_none_or(|choice| choice != "off");
+    if is_launched && is_wanted { connect() } else { Ok(None) }
 }
 
 #[cfg(feature = "mpi")]
@@ -37,7 +40,8 @@ fn connect() -> Result<Option<Membership>> {
     let dismissal = Control::default();
     let (transport, connection) = postman::start(dismissal.clone())?;
     let rank = TRANSPORT.get_or_init(|| transport).rank();
-    Ok(Some(Membership { rank, dismissal, _connection: Box::new(connection) }))
+    let is_unanimous = connection.is_unanimous;
+    Ok(Some(Membership { rank, is_unanimous, dismissal, _connection: Box::new(connection) }))
 }
 
 /// Open MPI looks for fast networks for a fifth of a second, though ranks on one machine use none. Only
@@ -72,6 +76,15 @@ pub fn transport() -> Option<Arc<dyn Transport>> {
 }
 
 impl Membership {
+    /// Only the arguments of rank 0 are acted on, so those of the others must not differ.
+    pub fn check(&self) -> Result<()> {
+        if self.is_unanimous || self.rank > 0 {
+            return Ok(());
+        }
+        let help = "give them the same, or set PERMUTANT_MPI=off for each to work alone";
+        Err(Failure::usage("the ranks were started with different arguments", help))
+    }
+
     /// The whole of a run, for a rank other than 0.
     pub fn assist(&self, mut options: Options) -> Result<Status> {
         options.control = self.dismissal.clone();

@@ -1,6 +1,8 @@
 //! The library's transport, on MPI. One thread makes every call to MPI. It sleeps between looks for
 //! messages, as MPI's own waits would keep a core from the search.
 
+use std::env::args_os;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -8,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use mpi::point_to_point::MatchedReceiveVec;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Tag, Threading};
 use permutant::{Control, Transport};
 
@@ -42,6 +44,8 @@ struct Mailbox {
 
 /// Dropping it says goodbye, and waits until every rank has.
 pub struct Connection {
+    /// Whether all ranks have the same arguments.
+    pub is_unanimous: bool,
     outgoing: Sender<Option<Letter>>,
     postman: Option<JoinHandle<()>>,
 }
@@ -67,15 +71,20 @@ pub fn start(dismissal: Control) -> Result<(Arc<dyn Transport>, Connection)> {
         };
         let world = universe.world();
         let place = [world.rank(), world.size(), world.split_shared(0).size()].map(|n| n as usize);
-        let _ = ready.send(place);
+        let own =
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(Vec::from_iter(args_os().skip(1)));
+        let mut all = vec![0; place[1]];
+        world.all_gather_into(&own, &mut all[..]);
+        let _ = ready.send((place, all.iter().all(|&other| other == own)));
         let (pieces, last_news) = (vec![Vec::new(); place[1]], Instant::now());
         Postman { world, incoming: inbox, pieces, goodbyes: 0, last_news, dismissal }.run(&outbox);
     };
     let failure =
         || Failure::new(Status::SystemFault, "cannot start MPI in a process with threads");
     let postman = thread::Builder::new().spawn(run).map_err(|_| failure())?;
-    let connection = Connection { outgoing: outgoing.clone(), postman: Some(postman) };
-    let [rank, ranks, neighbours] = place.recv().map_err(|_| failure())?;
+    let ([rank, ranks, neighbours], is_unanimous) = place.recv().map_err(|_| failure())?;
+    let connection =
+        Connection { is_unanimous, outgoing: outgoing.clone(), postman: Some(postman) };
     let mailbox = Mailbox { rank, ranks, neighbours, outgoing, incoming: incoming.into() };
     Ok((Arc::new(mailbox), connection))
 }

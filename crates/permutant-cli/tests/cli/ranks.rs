@@ -50,7 +50,7 @@ fn one_to_four_ranks_give_the_answers_of_one_process() {
 #[test]
 fn only_rank_0_prints() {
     let sandbox = sandbox();
-    for line in ["list", "--version", "solve lrx:5 moves:L", "explore lrx:5 --memory 1M"] {
+    for line in ["list", "--version", "solve lrx:5 moves:L", "explore lrx:5"] {
         assert_eq!(on(&sandbox, 3, line).text(), sandbox.run(line).text());
     }
     for line in ["explore nothing", "explore lrx:5 --nothing", "explore lrx:5 --work boards.txt"] {
@@ -74,4 +74,16 @@ fn a_run_that_loses_a_rank_resumes_from_its_checkpoint() {
     assert_ne!(process.exit_code(), Some(0));
     let resumed = on(&sandbox, 2, line).complains("carrying on");
     assert_eq!(resumed.text(), sandbox.run("explore lrx:11 --json").text());
+}
+
+#[test]
+fn ranks_with_other_arguments_are_refused_unless_each_is_to_work_alone() {
+    let (sandbox, line) = (sandbox(), "solve lrx:5 --length");
+    let own_state = ["sh", "-c", "exec \"$@\" moves:L$((OMPI_COMM_WORLD_RANK + 1))", "sh"];
+    let mut command = launched(&sandbox, 2, &own_state, line);
+    Run::of(launched(&sandbox, 2, &own_state, line), b"").exits(2).complains("PERMUTANT_MPI=off");
+    command.env("PERMUTANT_MPI", "off");
+    let mut lengths: Vec<_> = Run::of(command, b"").text().lines().map(String::from).collect();
+    lengths.sort();
+    assert_eq!(lengths, ["1", "2"]);
 }

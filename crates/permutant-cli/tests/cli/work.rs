@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
 
@@ -15,8 +15,8 @@ use crate::support::{Process, Run, Sandbox, project_file};
 pub const COUNTS: [&str; 3] = ["lrx:9", "colours.toml", "barred.toml"];
 /// Each takes some millions of nodes without the larger tables.
 pub const BOARDS: &str = "\
-15 14 0 4 11 1 6 13 7 5 8 9 3 2 10 12\n1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0\n\
-14 10 9 4 13 6 5 8 2 12 7 0 1 3 11 15\n11 4 0 8 6 10 5 13 12 7 14 3 1 2 9 15\n";
+10 7 15 12 2 8 14 11 0 9 3 6 4 5 1 13\n1 2 3 4 5 6 7 8 9 10 11 12 13 15 14 0\n\
+10 6 2 15 9 12 14 11 0 5 8 7 4 1 3 13\n0 11 4 9 12 6 8 14 1 10 15 3 2 7 5 13\n";
 
 pub fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -151,7 +151,7 @@ fn a_flipped_byte_in_any_file_is_named_and_nothing_is_overwritten() {
                 );
                 assert!(files(&sandbox.path("w")) == spoilt, "{name}");
             }
-            if name.ends_with(".slabs") || name.ends_with(".work") {
+            if !name.ends_with(".journal") {
                 fs::remove_file(path).unwrap();
                 sandbox.run(&line).exits(4).complains(name).complains("missing");
             }

@@ -14,7 +14,7 @@ use crate::space::Way;
 /// This many are counted in about the time that it takes to set up a dense search.
 const FEW_STATES: u64 = 50_000;
 /// About how many times faster a dense search is.
-const DENSE_SPEEDUP: f64 = 200.0;
+pub(super) const DENSE_SPEEDUP: f64 = 200.0;
 /// A group that takes longer to work out is far too large to count.
 pub(super) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
 /// Above this, a number of states is not exact as a float, nor would it fit any memory.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::records::{RecordReader, RecordWriter, damaged, unwritable};
+use super::records::{RecordReader, RecordWriter, damaged, is_absent, unwritable};
 use super::wire::{self, WireGoal, WireState};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
@@ -74,15 +74,22 @@ impl Names {
         })
     }
 
+    /// Whether the folder has a file of ours with this ending.
+    pub fn has_any(&self, ending: &str) -> bool {
+        let mut entries = fs::read_dir(self.folder()).into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name().to_str().is_some_and(|n| self.is_own(n, ending)))
+    }
+
     /// # Errors
     /// If this process does not see the folder that rank 0 does.
     pub fn check_shared(&self) -> Result<()> {
-        if self.folder().join(IDENTITY).exists() {
-            return Ok(());
+        let record = RecordReader::open(&self.folder().join(IDENTITY)).and_then(|file| file.only());
+        match record.ok().and_then(|record| wire::decode::<Identity>(&record)) {
+            Some(identity) if identity.mark == self.mark => Ok(()),
+            _ => Err(Error::new(ErrorKind::Usage, "not every rank can see the folder")
+                .in_file(self.folder())
+                .with_help("put it on a file system that they share")),
         }
-        Err(Error::new(ErrorKind::Usage, "not every rank can see the folder")
-            .in_file(self.folder())
-            .with_help("put it on a file system that they share"))
     }
 }
 
@@ -104,7 +111,7 @@ impl Folder {
                 .in_file(path),
         })?;
         let own = folder.join(IDENTITY);
-        if !own.exists() {
+        if is_absent(&own)? {
             let definition = puzzle.to_definition();
             found(&folder, &Identity { mark: random(), definition, purpose: purpose.clone() })?;
         }
@@ -136,7 +143,9 @@ impl Folder {
         let part = self.names.path(&[self.names.run], PART);
         let file = File::create(&part).map_err(|error| unwritable(path, &error))?;
         let written = write_whole(file, path, records).and_then(|()| {
-            let renamed = fs::rename(&part, path).and_then(|()| sync_folder(self.names.folder()));
+            // The files that it names must be sure of their own names first.
+            let sync = || sync_folder(self.names.folder());
+            let renamed = sync().and_then(|()| fs::rename(&part, path)).and_then(|()| sync());
             renamed.map_err(|error| unwritable(path, &error))
         });
         written.inspect_err(|_| drop(fs::remove_file(&part)))
@@ -161,6 +170,8 @@ impl Identity {
         let Ok(own) = Puzzle::from_definition(&self.definition) else {
             return Some("the work of a puzzle that cannot be read".into());
         };
+        // Writing a puzzle drops the rules that forbid nothing, and orders the rest.
+        let puzzle = &Puzzle::from_definition(&puzzle.to_definition()).unwrap_or(puzzle.clone());
         let name = own.name();
         Some(match (&self.purpose, purpose) {
             _ if own.name() != puzzle.name() && !own.plays_as(puzzle) => {
@@ -182,7 +193,8 @@ fn found(folder: &Path, identity: &Identity) -> Result<()> {
         name.starts_with(PREFIX) && (name.ends_with(".checkpoint") || name.ends_with(".journal"))
     };
     let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    if entries.any(|entry| entry.file_name().to_str().is_some_and(is_checkpoint)) && !path.exists()
+    if entries.any(|entry| entry.file_name().to_str().is_some_and(is_checkpoint))
+        && is_absent(&path)?
     {
         return Err(damaged(&path, "it is missing"));
     }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use folder::{Folder, Names, Purpose};
-pub(crate) use records::{RecordReader, RecordWriter, damaged, words};
+pub(crate) use records::{RecordReader, RecordWriter, damaged, is_absent, words};
 pub(crate) use team::{Assignment, Setback, Team};
 
 use crate::options::Options;

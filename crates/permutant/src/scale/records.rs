@@ -178,18 +178,18 @@ impl RecordReader {
         let length = self.file.metadata().map_err(|error| unreadable(&self.path, &error))?.len();
         let (mut place, mut buffer) = (HEAD, Vec::new());
         while place + FRAME <= length {
-            let Some(frame) = self.frame(place)? else {
-                // A machine that lost its power may leave zeros where it had not yet written.
-                if self.is_blank(place, length)? {
-                    break;
-                }
-                return Err(damaged(&self.path, "a checksum is wrong").into());
-            };
-            let end = place + FRAME + frame.length as u64;
+            let frame = self.frame(place)?;
+            let end = place + FRAME + frame.as_ref().map_or(0, |frame| frame.length as u64);
             if end > length {
                 break;
             }
-            visit(place, self.content(place, &frame, &mut buffer)?)?;
+            let frame = frame.ok_or_else(|| damaged(&self.path, "a checksum is wrong"));
+            match frame.and_then(|frame| self.content(place, &frame, &mut buffer)) {
+                Ok(content) => visit(place, content)?,
+                // A machine that lost its power may leave zeros where it had not yet written.
+                Err(_) if self.is_blank((end - 1).min(length - FRAME), length)? => break,
+                Err(error) => return Err(error.into()),
+            }
             place = end;
         }
         Ok(Ending { sound: place, is_torn: place < length })
@@ -241,6 +241,14 @@ pub(crate) fn words<T: Pod>(bytes: &[u8]) -> Cow<'_, [T]> {
         |_| bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>).collect(),
         Cow::Borrowed,
     )
+}
+
+/// Only a plain "not found" counts, as a file that is taken for absent will be replaced.
+pub(crate) fn is_absent(path: &Path) -> Result<bool> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(unreadable(path, &error)),
+        found => Ok(found.is_err()),
+    }
 }
 
 fn seed(path: &Path) -> u64 {
@@ -304,6 +312,8 @@ mod tests {
         }
         fs::write(&path, [&sound[..], &[0; 5000]].concat()).unwrap();
         assert_eq!(contents(&path), Ok((records.to_vec(), true)));
+        fs::write(&path, [&sound[..sound.len() - 2], &[0; 50]].concat()).unwrap();
+        assert_eq!(contents(&path), Ok((records[..2].to_vec(), true)));
         fs::write(folder.path().join("b"), sound).unwrap();
         assert!(contents(&folder.path().join("b")).is_err());
     }

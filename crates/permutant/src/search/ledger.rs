@@ -106,6 +106,8 @@ pub(crate) struct Marks {
     parts: BTreeMap<Vec<u8>, Mark>,
     /// Of the barren ones.
     pub tally: Tally,
+    /// How many threads may come to search the round.
+    pub threads: u64,
 }
 
 impl Marks {

@@ -162,7 +162,10 @@ impl<T: Send + 'static> Feeder<T> {
         let engines = &self.batch.solver.0;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
         let cells = self.seat.as_ref().map_or(&engines.puzzle, |seat| &seat.puzzle).cells();
-        cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS)
+        let weight =
+            cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
+        // Many ranks need many more inputs at once.
+        weight.div_ceil(self.batch.solver.1.as_ref().map_or(1, |dispatch| dispatch.ranks()))
     }
 
     fn find_worker(&self, mut queue: MutexGuard<'_, Queue<T>>) {

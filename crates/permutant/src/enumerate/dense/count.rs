@@ -142,19 +142,14 @@ impl Method for DenseCount {
     }
 
     fn stepper<'a>(
-        &'a self,
+        &'a mut self,
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
-        let Dense { skeleton, numbering, states } = &self.dense;
-        let classes = states / (self.symmetries.len() as u64 + 1);
+        let Dense { skeleton, numbering, states } = &mut self.dense;
+        let classes = *states / (self.symmetries.len() as u64 + 1);
         let successors = (classes as f64 * skeleton.puzzle.choices()) as u64;
         numbering.slabs((skeleton, &moves_along(skeleton, self.way)), successors, cut, site)
-    }
-
-    fn thin(&self, sample: &mut Vec<u64>, count: usize) {
-        sample.sort_unstable();
-        sample.truncate(compared(count));
     }
 
     fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {

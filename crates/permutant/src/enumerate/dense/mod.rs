@@ -66,9 +66,10 @@ trait Numbering: std::fmt::Debug + Send + Sync {
     ) -> Result<Box<dyn Sweep + 'a>, Halt>;
 
     /// The same search in slabs, along the moves that it was made for, by which the states have at
-    /// most this many `successors`. `None` if `cut` is for another kind of numbering.
+    /// most this many `successors`. `None` if `cut` is for another kind of numbering. It may give up
+    /// what only [`Numbering::sweep`] needs.
     fn slabs<'a>(
-        &'a self,
+        &'a mut self,
         moves: (&Skeleton, &[SlotMove]),
         successors: u64,
         cut: Option<Cut>,

@@ -9,7 +9,7 @@ use super::shard::{Graph, Shard, deal};
 use super::{is_reversible, seed_goal};
 use crate::enumerate::Origin;
 use crate::enumerate::slabs::{
-    Cut, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
+    Cut, Deliver, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
 };
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Budget, Halt, Reservation};
@@ -86,7 +86,7 @@ impl Method for PackedSlabs<'_> {
     }
 
     fn stepper<'a>(
-        &'a self,
+        &'a mut self,
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
@@ -100,14 +100,6 @@ impl Method for PackedSlabs<'_> {
         let (is_reversible, sample) = (is_reversible(self.puzzle), Mutex::default());
         let dealt = Dealt { method: self, site, slabs, is_reversible, sample };
         Ok(Some(Box::new(Scattering::new(dealt, site)?)))
-    }
-
-    fn thin(&self, sample: &mut Vec<u64>, count: usize) {
-        let decoding = Decoding::new(&self.encoding);
-        let mut states: Vec<&[u64]> = sample.chunks_exact(self.words()).collect();
-        states.sort_by(|a, b| decoding.compare(a, b));
-        states.truncate(count.max(LEAST_KEPT));
-        *sample = states.concat();
     }
 
     fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
@@ -130,7 +122,7 @@ impl Dealt<'_> {
         if let states @ [_, ..] = &least.into_states()[..] {
             sample.extend(states.iter().flatten());
             let _memory = self.site.context.budget.reserve(5 * size_of_val(&sample[..]) as u64)?;
-            method.thin(&mut sample, count);
+            self.thin(&mut sample);
         }
         Ok(())
     }
@@ -164,11 +156,7 @@ impl Scatter for Dealt<'_> {
         MEMORY_FOR_A_SLAB
     }
 
-    fn seed(
-        &self,
-        piles: &mut [Vec<u64>],
-        deliver: &mut dyn FnMut(&mut [Vec<u64>]) -> Result<(), Setback>,
-    ) -> Result<(), Setback> {
+    fn seed(&self, piles: &mut [Vec<u64>], deliver: Deliver<'_, u64>) -> Result<(), Setback> {
         let PackedSlabs { puzzle, origin, encoding, graph, .. } = self.method;
         let mut take = |batch: &[u64]| {
             deal(batch, &graph.space, piles);
@@ -248,6 +236,14 @@ impl Scatter for Dealt<'_> {
             shard.forget_old_layers();
         }
         Ok(Some(found))
+    }
+
+    fn thin(&self, sample: &mut Vec<u64>) {
+        let decoding = Decoding::new(&self.method.encoding);
+        let mut states: Vec<&[u64]> = sample.chunks_exact(self.method.words()).collect();
+        states.sort_by(|a, b| decoding.compare(a, b));
+        states.truncate(self.site.farthest.max(LEAST_KEPT));
+        *sample = states.concat();
     }
 
     fn take_sample(&self) -> Vec<u64> {

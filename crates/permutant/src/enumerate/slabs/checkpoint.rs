@@ -9,7 +9,7 @@ use super::piles::SPILL;
 use super::vault::{FileId, SLABS};
 use super::{Cut, Entry, GREW, Growth, Site, Stepper, Vault};
 use crate::error::Result;
-use crate::scale::{Folder, Names, RecordReader, Setback, damaged, wire};
+use crate::scale::{Folder, Names, RecordReader, Setback, damaged, is_absent, wire};
 
 /// A file of which less than this many quarters are still in use has that part copied, so that it
 /// can go.
@@ -53,11 +53,17 @@ impl Checkpoint {
     /// `None` if no layer has been finished in the folder.
     pub fn load(names: &Names) -> Result<Option<Self>> {
         let path = path(names);
-        if !path.exists() {
-            return Ok(None);
+        if is_absent(&path)? {
+            // A checkpoint is saved before any slab is.
+            return if names.has_any(SLABS) {
+                Err(damaged(&path, "it is missing"))
+            } else {
+                Ok(None)
+            };
         }
         let checkpoint = wire::decode(&RecordReader::open(&path)?.only()?).filter(Self::is_sound);
-        checkpoint.map(Some).ok_or_else(|| damaged(&path, "it makes no sense"))
+        let checkpoint = checkpoint.ok_or_else(|| damaged(&path, "it makes no sense"))?;
+        Ok(Some(checkpoint).filter(|checkpoint| !checkpoint.counts.is_empty()))
     }
 
     fn is_sound(&self) -> bool {
@@ -74,6 +80,10 @@ impl Checkpoint {
 
     pub fn fits(&self, stepper: &dyn Stepper) -> bool {
         self.index.iter().map(|entry| entry.marks.len()).eq(stepper.parts())
+    }
+
+    pub fn states(&self) -> u64 {
+        self.counts.iter().sum()
     }
 
     pub fn disk(&self) -> u64 {
@@ -143,6 +153,12 @@ impl Checkpoint {
 
     /// Makes this the checkpoint of the folder, and only then removes what the last one needed.
     pub fn save(&self, folder: &Folder, unused: &[FileId]) -> Result<()> {
+        // Where locks do not reach every machine, another run may have tidied one away.
+        for path in self.files.keys().map(|file| file.path(&folder.names)) {
+            if is_absent(&path)? {
+                return Err(damaged(&path, "it is missing"));
+            }
+        }
         folder.replace(&path(&folder.names), &[&wire::encode(self)])?;
         unused.iter().for_each(|file| drop(std::fs::remove_file(file.path(&folder.names))));
         Ok(())

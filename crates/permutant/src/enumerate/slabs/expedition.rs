@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoint::{self, Checkpoint, Report};
 use super::method::choose;
-use super::{Forecast, Method, Site, Step, Stepper, Vault};
+use super::{Cut, Forecast, Method, Site, Step, Stepper, Vault};
 use crate::enumerate::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
@@ -14,9 +14,11 @@ use crate::resources::{Activity, Halt};
 use crate::scale::{Assignment, Folder, Names, Purpose, Scale, Setback, Team, wire};
 use crate::sys::free_space;
 
+/// The code that only such a count runs, and the buffers of its files.
+const OWN_BYTES: u64 = 4 << 20;
+
 #[derive(Serialize, Deserialize)]
 struct Brief {
-    /// Empty for rank 0, which has the puzzle.
     definition: String,
     purpose: Purpose,
     farthest: usize,
@@ -24,7 +26,6 @@ struct Brief {
     is_timed: bool,
     memory: u64,
     names: Option<Names>,
-    checkpoint: Option<Checkpoint>,
 }
 
 struct Expedition<'a> {
@@ -52,8 +53,7 @@ pub(in crate::enumerate) fn lead(
     let folder = scale.work.as_deref().map(open).transpose()?;
     let names = folder.as_ref().map(|folder| folder.names.clone());
     let brief = Brief {
-        definition: if team.ranks() > 1 { puzzle.to_definition() } else { String::new() },
-        checkpoint: names.as_ref().map(Checkpoint::load).transpose()?.flatten(),
+        definition: puzzle.to_definition(),
         is_timed: time.is_some(),
         memory: context.budget.limit(),
         purpose,
@@ -61,18 +61,29 @@ pub(in crate::enumerate) fn lead(
         max_depth,
         names,
     };
-    if team.ranks() > 1 {
-        team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&brief))));
-    }
-    take_part((puzzle, origin), brief, context, &team, folder.as_ref())
+    team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&brief))));
+    take_part(brief, context, &team, folder.as_ref())
 }
 
 /// The share of any other rank. Rank 0 reports whatever goes wrong once the count has begun.
 pub(crate) fn follow(brief: &[u8], options: &Options, team: &Team) -> Result<()> {
     let brief: Brief = wire::received(brief)?;
-    let puzzle = Puzzle::from_definition(&brief.definition)?;
+    let options = Options { max_depth: brief.max_depth, time: None, ..options.clone() };
+    drop(take_part(brief, &Context::new(options), team, None));
+    Ok(())
+}
+
+/// Even rank 0 reads the puzzle from the brief, so that all have the very same.
+fn take_part(
+    brief: Brief,
+    context: &Context,
+    team: &Team,
+    folder: Option<&Folder>,
+) -> Result<Census> {
+    let Brief { definition, purpose, farthest, is_timed, memory, names, .. } = brief;
+    let puzzle = Puzzle::from_definition(&definition)?;
     let (start, goal);
-    let origin = match brief.purpose.clone() {
+    let origin = match purpose {
         Purpose::CountFrom(state) => {
             start = state.into_state();
             Origin::From(&start)
@@ -83,27 +94,16 @@ pub(crate) fn follow(brief: &[u8], options: &Options, team: &Team) -> Result<()>
         }
         Purpose::Solve => return Err(wire::garbled()),
     };
-    let options = Options { max_depth: brief.max_depth, time: None, ..options.clone() };
-    drop(take_part((&puzzle, origin), brief, &Context::new(options), team, None));
-    Ok(())
-}
-
-fn take_part(
-    subject: (&Puzzle, Origin<'_>),
-    Brief { farthest, is_timed, memory, names, checkpoint, .. }: Brief,
-    context: &Context,
-    team: &Team,
-    folder: Option<&Folder>,
-) -> Result<Census> {
     let (watch, _shift) = (context.watch(), context.threads.start_shift());
     let vault = names.map(|names| Vault::new(names, team.rank()));
     let site = &Site { context, watch, team, vault, memory, farthest };
-    let mut expedition = Expedition { site, folder, checkpoint, census: Census::default() };
-    let halt = match expedition.run(subject, is_timed).inspect_err(|why| team.give_up(why)) {
-        Ok(halt) => halt,
-        Err(Setback::Halted(halt)) => Some(halt),
-        Err(Setback::Failed(error)) => return Err(error),
-    };
+    let mut expedition = Expedition { site, folder, checkpoint: None, census: Census::default() };
+    let halt =
+        match expedition.run((&puzzle, origin), is_timed).inspect_err(|why| team.give_up(why)) {
+            Ok(halt) => halt,
+            Err(Setback::Halted(halt)) => Some(halt),
+            Err(Setback::Failed(error)) => return Err(error),
+        };
     let mut counts = expedition.checkpoint.map_or_else(Vec::new, |checkpoint| checkpoint.counts);
     counts.truncate(usize::try_from(context.max_cost()).unwrap_or(usize::MAX).saturating_add(1));
     while counts.pop_if(|count| *count == 0).is_some() {}
@@ -114,44 +114,65 @@ impl Expedition<'_> {
     /// Gives the limit that ended the count between two layers, if one did.
     fn run(&mut self, subject: (&Puzzle, Origin), is_timed: bool) -> Result<Option<Halt>, Setback> {
         let site @ Site { context, watch, team, vault, .. } = self.site;
-        let cut = self.checkpoint.as_ref().map(|checkpoint| checkpoint.cut);
-        if let Some(vault) = vault {
-            vault.names.check_shared()?;
-            self.checkpoint.iter().try_for_each(|old| old.verify(&vault.names, site))?;
+        let _own = context.budget.reserve(OWN_BYTES.min(context.budget.limit() / 2))?;
+        if let Some(Vault { names, .. }) = vault {
+            self.folder.is_none().then(|| names.check_shared()).transpose()?;
+            self.checkpoint = Checkpoint::load(names)?;
+            self.checkpoint.iter().try_for_each(|old| old.verify(names, site))?;
         }
-        let method = choose(subject, cut, is_timed, site)?.map_err(|needed| {
-            self.census.memory_needed = needed.map(|bytes| context.budget.cap_for(bytes));
-            Halt::Memory
-        })?;
+        let is_complete = self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete);
+        let mut method = match choose(subject, self.checkpoint.as_ref(), is_timed, site)? {
+            Ok(method) => method,
+            Err(_) if is_complete => {
+                watch.control.note("the farthest states take more memory to list".into());
+                return Ok(self.goes_deeper().then_some(Halt::Depth));
+            }
+            Err(needed) => {
+                self.census.memory_needed = needed.map(|bytes| context.budget.cap_for(bytes));
+                return Err(Halt::Memory.into());
+            }
+        };
+        let is_packed = |old: &mut Checkpoint| matches!(old.cut, Cut::Hashed { .. });
+        if method.size().is_some() && self.checkpoint.take_if(is_packed).is_some() {
+            watch
+                .control
+                .note("starting again, in a way that is faster for the whole count".into());
+        }
+        let cut = self.checkpoint.as_ref().map(|checkpoint| checkpoint.cut);
         let fingerprint =
             [&[u8::from(cfg!(target_endian = "big"))], &*method.fingerprint()].concat();
         if self.checkpoint.as_ref().is_some_and(|old| old.fingerprint != fingerprint) {
             return Err(self.misfit().into());
         }
-        if self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete) {
+        if is_complete {
             team.exchange(&[], *watch)?;
             self.tidy();
             watch.control.note("the folder holds the finished count".into());
             return self.conclude(&*method, false);
         }
+        let size = method.size();
         let mut stepper = method.stepper(cut, site)?.ok_or_else(|| self.misfit())?;
-        let plan = wire::encode(&(&fingerprint, stepper.cut()));
+        let counts = self.checkpoint.as_ref().map(|checkpoint| &checkpoint.counts);
+        let plan = wire::encode(&(&fingerprint, stepper.cut(), counts));
         if team.exchange(&plan, *watch)?.iter().any(|other| *other != plan) {
-            let cause = "the ranks do not number the states alike";
+            let cause = "the ranks do not number the states alike, or see other checkpoints";
             let help = "give them all the same build of permutant, and the same --memory";
             return Err(Error::new(ErrorKind::Usage, cause).with_help(help).into());
         }
         let new = || Checkpoint::new(fingerprint, &*stepper);
-        if !self.checkpoint.get_or_insert_with(new).fits(&*stepper) {
+        let checkpoint = self.checkpoint.get_or_insert_with(new);
+        if !checkpoint.fits(&*stepper) {
             return Err(self.misfit().into());
         }
         if vault.is_some() {
+            let first = self.folder.filter(|_| checkpoint.counts.is_empty());
+            first.iter().try_for_each(|folder| checkpoint.save(folder, &[]))?;
             self.tidy();
             self.announce(&*stepper);
             // Nobody may start a file while strays are being removed.
             team.exchange(&[], *watch)?;
         }
-        let is_cut_short = self.count(&*method, &mut *stepper);
+        let is_cut_short = self.count(size, &mut *stepper);
         drop(stepper);
         if !matches!(is_cut_short, Err(Setback::Failed(_))) {
             self.tidy();
@@ -163,6 +184,14 @@ impl Expedition<'_> {
         if let (Some(folder), Some(checkpoint)) = (self.folder, &self.checkpoint) {
             checkpoint.tidy(folder);
         }
+    }
+
+    /// Whether an earlier run has counted states beyond this one's greatest depth.
+    fn goes_deeper(&self) -> bool {
+        let counts = self.checkpoint.iter().flat_map(|checkpoint| &checkpoint.counts);
+        (0..)
+            .zip(counts)
+            .any(|(distance, &count)| distance > self.site.context.max_cost() && count > 0)
     }
 
     fn misfit(&self) -> Error {
@@ -190,14 +219,18 @@ impl Expedition<'_> {
         });
     }
 
-    /// Whether states lie beyond the greatest depth.
-    fn count(&mut self, method: &dyn Method, stepper: &mut dyn Stepper) -> Result<bool, Setback> {
+    /// Whether states lie beyond the greatest depth. `size` is that of the [`Method`].
+    fn count(
+        &mut self,
+        size: Option<(u64, u64)>,
+        stepper: &mut dyn Stepper,
+    ) -> Result<bool, Setback> {
         let site @ Site { context, watch, team, .. } = self.site;
         let Some(checkpoint) = &mut self.checkpoint else { return Ok(false) };
         while !checkpoint.is_complete() {
             let (distance, counted) = (checkpoint.counts.len() as u64, checkpoint.counts.iter());
             let (last, counted) = (counted.clone().next_back(), counted.sum::<u64>());
-            let left = method.size().map(|(total, most)| (total.saturating_sub(counted), most));
+            let left = size.map(|(total, most)| (total.saturating_sub(counted), most));
             if distance > context.max_cost() && left.is_some_and(|(left, _)| left > 0) {
                 return Ok(true);
             }
@@ -211,17 +244,20 @@ impl Expedition<'_> {
                     .is_none_or(|((left, most), last)| left <= last.saturating_mul(most));
             let step = Step { index: &checkpoint.index, is_first, is_deepest, may_be_last };
             let mut growth = stepper.advance(step)?;
-            method.thin(&mut growth.sample, site.farthest);
-            let (own, mut reports) =
-                (growth.count, vec![checkpoint.report(growth, stepper, site)?]);
-            let mut sample = std::mem::take(&mut reports[0].growth.sample);
-            if team.ranks() > 1 {
-                for word in team.exchange(&wire::encode(&(&reports[0], &sample)), *watch)? {
-                    let (report, more): (Report, Vec<u64>) = wire::received(&word)?;
-                    reports.push(report);
-                    sample.extend(more);
-                    method.thin(&mut sample, site.farthest);
-                }
+            stepper.thin(&mut growth.sample);
+            let (own, mut sample) = (growth.count, std::mem::take(&mut growth.sample));
+            let mut reports = vec![checkpoint.report(growth, stepper, site)?];
+            if team.rank() > 0 {
+                team.send(0, wire::encode(&std::mem::take(&mut sample)));
+            }
+            team.end_round(&wire::encode(&reports[0]));
+            let [samples, words] = team.collect_round(*watch)?;
+            for word in words {
+                reports.push(wire::received::<Report>(&word)?);
+            }
+            for more in samples {
+                sample.extend(wire::received::<Vec<u64>>(&more)?);
+                stepper.thin(&mut sample);
             }
             let count: u64 = reports.iter().map(|report| report.growth.count).sum();
             watch.control.add_states(count - own);
@@ -242,16 +278,16 @@ impl Expedition<'_> {
 
     /// Checks the total, and lists the farthest states.
     fn conclude(&mut self, method: &dyn Method, is_cut: bool) -> Result<Option<Halt>, Setback> {
-        let site @ Site { context, watch, farthest, .. } = self.site;
+        let site @ Site { watch, farthest, .. } = self.site;
         let Some(checkpoint @ Checkpoint { counts, sample, .. }) = &self.checkpoint else {
             return Ok(None);
         };
-        let total: u64 = counts.iter().sum();
+        let total = checkpoint.states();
         if checkpoint.is_complete() && method.size().is_some_and(|(all, _)| all != total) {
             return Err(crate::enumerate::census::miscount().into());
         }
         let depth = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
-        let goes_deeper = depth as u64 > context.max_cost();
+        let goes_deeper = self.goes_deeper();
         if site.team.rank() == 0 && !goes_deeper {
             self.census.farthest = method.list(sample, *farthest, site)?;
         }

@@ -1,10 +1,13 @@
 //! Chooses how the states of a count in slabs are named. Every rank, and every later run, must
 //! choose the same, so the choice depends on the memory only where nothing else would fit.
 
+use super::checkpoint::Checkpoint;
 use super::{Cut, Method, Site};
 use crate::analysis::Structure;
 use crate::enumerate::Origin;
-use crate::enumerate::choice::{MOST_NUMBERED, STEPS_FOR_STRUCTURE, foresee, unless_too_costly};
+use crate::enumerate::choice::{
+    DENSE_SPEEDUP, MOST_NUMBERED, STEPS_FOR_STRUCTURE, foresee, unless_too_costly,
+};
 use crate::enumerate::dense::{Dense, DenseCount, Reach};
 use crate::enumerate::packed::PackedSlabs;
 use crate::puzzle::Puzzle;
@@ -16,10 +19,11 @@ const SLOW_TO_NUMBER: f64 = (1u64 << 36) as f64;
 /// The method, or else about the memory that this rank would need, if that is known.
 pub(super) type Chosen<'a> = Result<Box<dyn Method + 'a>, Option<f64>>;
 
-/// `cut` is that of the checkpoint, if there is one. With `is_timed`, the first layers will do.
+/// With `is_timed`, the first layers will do. A count that began with those, on packed states, gets a
+/// numbering if starting again with that is sooner done.
 pub(super) fn choose<'a>(
     (puzzle, origin): (&'a Puzzle, Origin<'a>),
-    cut: Option<Cut>,
+    earlier: Option<&Checkpoint>,
     is_timed: bool,
     site: &Site<'_>,
 ) -> Result<Chosen<'a>, Halt> {
@@ -31,18 +35,20 @@ pub(super) fn choose<'a>(
         return packed(None);
     };
     let has_depth = context.options.max_depth.is_some();
-    let takes_first_layers = (has_depth || is_timed) && cut.is_none();
-    if matches!(cut, Some(Cut::Hashed { .. }))
-        || (has_depth && cut.is_none() && states > SLOW_TO_NUMBER)
-    {
+    let takes_first_layers = match earlier.map(|old| (old.cut, old.states() as f64)) {
+        Some((Cut::Hashed { .. }, counted)) if counted * DENSE_SPEEDUP >= states => {
+            return packed(Some(states));
+        }
+        Some((cut, _)) => matches!(cut, Cut::Hashed { .. }),
+        None => has_depth || is_timed,
+    };
+    if takes_first_layers && has_depth && states > SLOW_TO_NUMBER {
         return packed(Some(states));
     }
-    let shares = site.team.ranks() as f64;
-    let held = if site.vault.is_some() { 0.0 } else { Dense::usual_bytes(states) / shares };
-    let least =
-        Dense::least_table_bytes(states) + if held > 0.0 { states / 4.0 / shares } else { 0.0 };
+    let own_states = if site.vault.is_some() { 0.0 } else { states / site.team.ranks() as f64 };
+    let least = Dense::least_table_bytes(states) + Dense::least_bytes(own_states);
     if states >= MOST_NUMBERED || least > site.memory as f64 {
-        let needed = Some(held + Dense::least_table_bytes(states));
+        let needed = Some(Dense::usual_bytes(own_states) + 2.0 * Dense::least_table_bytes(states));
         return if takes_first_layers { packed(Some(states)) } else { Ok(Err(needed)) };
     }
     let dense = structure.anatomy(effort).and_then(|anatomy| {

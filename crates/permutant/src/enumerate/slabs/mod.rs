@@ -22,7 +22,7 @@ pub(super) use codec::Codec;
 pub(crate) use expedition::follow;
 pub(super) use expedition::lead;
 pub(super) use sample::LeastNumbers;
-pub(super) use scatter::{Scatter, Scattering};
+pub(super) use scatter::{Deliver, Scatter, Scattering};
 pub(super) use vault::{Extent, Vault};
 
 use crate::options::Context;
@@ -79,13 +79,10 @@ pub(super) trait Method {
 
     /// `None` if it cannot work with this cut.
     fn stepper<'a>(
-        &'a self,
+        &'a mut self,
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
-
-    /// Keeps as much of a sample as it takes to list `count` states.
-    fn thin(&self, sample: &mut Vec<u64>, count: usize);
 
     /// The first `count` states of a sample.
     fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt>;
@@ -104,6 +101,9 @@ pub(super) trait Stepper {
 
     /// Finds this rank's states of the next layer. All ranks call it together.
     fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback>;
+
+    /// Puts a sample in order, and keeps as much as it takes to list the farthest states.
+    fn thin(&self, sample: &mut Vec<u64>);
 }
 
 /// In bytes of disk.

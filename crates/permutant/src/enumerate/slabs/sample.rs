@@ -8,7 +8,7 @@ use crate::resources::{Budget, Halt, Reservation};
 use crate::sys::lock;
 
 /// For each number: room to grow in, and the copies that ranks exchange.
-const BYTES_EACH: u64 = 24;
+const BYTES_EACH: u64 = 16;
 
 pub(in crate::enumerate) struct LeastNumbers {
     most: usize,
@@ -42,6 +42,11 @@ impl LeastNumbers {
             numbers.truncate(self.most);
         }
         memory.resize(memory.bytes().max(BYTES_EACH * numbers.len() as u64))
+    }
+
+    pub fn thin(&self, numbers: &mut Vec<u64>) {
+        numbers.sort_unstable();
+        numbers.truncate(self.most);
     }
 
     /// They may be more than the least, and in any order. It starts anew.

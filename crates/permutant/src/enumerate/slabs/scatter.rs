@@ -15,11 +15,15 @@ use crate::scale::{Setback, wire, words};
 use crate::sys::lock;
 
 /// The bytes of successors that a thread makes in a round.
-const QUOTAS: std::ops::RangeInclusive<u64> = 1 << 14..=1 << 20;
+const QUOTAS: std::ops::RangeInclusive<u64> = 1 << 14..=1 << 19;
 /// They are held this many times over: as piles with room to grow, and as three rounds of messages
 /// in either direction.
-const COPIES_OF_A_QUOTA: usize = 10;
+const COPIES_OF_A_QUOTA: usize = 12;
 const PILE_HEIGHTS: std::ops::RangeInclusive<u64> = 1 << 8..=1 << 20;
+
+/// Empties a pile for each slab.
+pub(in crate::enumerate) type Deliver<'a, W> =
+    &'a mut dyn FnMut(&mut [Vec<W>]) -> Result<(), Setback>;
 
 /// States that have a slab each, and successors in others.
 pub(in crate::enumerate) trait Scatter: Sync {
@@ -41,7 +45,7 @@ pub(in crate::enumerate) trait Scatter: Sync {
     fn seed(
         &self,
         piles: &mut [Vec<Self::Word>],
-        deliver: &mut dyn FnMut(&mut [Vec<Self::Word>]) -> Result<(), Setback>,
+        deliver: Deliver<'_, Self::Word>,
     ) -> Result<(), Setback>;
 
     fn blank(&self) -> Result<Self::Slab, Halt>;
@@ -62,6 +66,9 @@ pub(in crate::enumerate) trait Scatter: Sync {
 
     /// Makes what it has newly absorbed its last layer, and counts that. `None` if there is nothing.
     fn settle(&self, slab: (usize, &mut Self::Slab), step: Step<'_>) -> Result<Option<u64>, Halt>;
+
+    /// See [`Stepper::thin`].
+    fn thin(&self, sample: &mut Vec<u64>);
 
     /// Of the slabs settled since the last call.
     fn take_sample(&self) -> Vec<u64>;
@@ -161,10 +168,10 @@ impl<'a, S: Scatter> Scattering<'a, S> {
                 team.send(rank, message);
             }
         }
-        for pile in piles {
-            pile.clear();
-            // Successors may crowd into a few slabs now, and into others later.
-            pile.shrink_to(usual);
+        piles.iter_mut().for_each(Vec::clear);
+        // Successors may crowd into a few slabs now, and into others later.
+        if piles.iter().map(Vec::capacity).sum::<usize>() > 2 * usual * piles.len() {
+            piles.iter_mut().for_each(|pile| pile.shrink_to(usual));
         }
         self.site.watch.check().map_err(Setback::from)
     }
@@ -253,6 +260,10 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
 
     fn disk(&self) -> Forecast {
         self.states.disk()
+    }
+
+    fn thin(&self, sample: &mut Vec<u64>) {
+        self.states.thin(sample);
     }
 
     fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback> {

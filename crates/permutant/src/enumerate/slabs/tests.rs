@@ -27,9 +27,9 @@ fn count(
     })
 }
 
-/// A few threads, and sometimes so little memory that slabs are split and piles spill.
+/// A few threads, and sometimes so little memory that slabs leave the cache and piles spill.
 fn random_options(rng: &mut impl Rng) -> Options {
-    let memory = [None, Some(12 << 20)][rng.random_range(0..2)];
+    let memory = [None, Some(18 << 20)][rng.random_range(0..2)];
     Options { threads: NonZeroUsize::new(rng.random_range(1..4)), memory, ..Options::default() }
 }
 
@@ -111,4 +111,17 @@ fn a_count_that_loses_a_rank_says_so_and_is_resumed_without_it() {
         }
         assert_eq!(count(subject, (2, None), work, options), whole);
     }
+}
+
+#[test]
+fn a_count_that_began_on_packed_states_for_lack_of_memory_does_not_stay_on_them() {
+    let (puzzle, folder) = (Puzzle::builtin("pancake:11").unwrap(), tempfile::tempdir().unwrap());
+    let run = |memory, max_depth| {
+        let options = Options { memory, max_depth: Some(max_depth), ..Options::default() };
+        let subject = (&puzzle, Origin::From(puzzle.solved()));
+        let counts = count(subject, (1, None), Some(folder.path()), &options).unwrap().counts;
+        (counts, options.control.take_notes().concat().contains("starting again"))
+    };
+    assert_eq!(run(Some(11 << 20), 1), (vec![1, 10], false));
+    assert_eq!(run(None, 2), (vec![1, 10, 90], true));
 }

@@ -12,6 +12,8 @@ use crate::scale::{Names, RecordReader, RecordWriter, damaged};
 use crate::sys::lock;
 
 pub(super) const SLABS: &str = "slabs";
+/// A count that many ranks began may have more files than a process can hold open.
+const MOST_OPEN: usize = 128;
 /// The disk is put to work after each so many bytes, so that it has little left at a layer's end.
 const BYTES_BETWEEN_SYNCS: u64 = 16 << 20;
 
@@ -62,6 +64,9 @@ impl Vault {
         let reader = match readers.get(&extent.file) {
             Some(reader) => reader.clone(),
             None => {
+                if readers.len() >= MOST_OPEN {
+                    readers.clear();
+                }
                 let reader = RecordReader::open(&extent.file.path(&self.names))?;
                 readers.entry(extent.file).or_insert(reader.into()).clone()
             }

@@ -10,7 +10,9 @@ use super::{MOST_PREFIX, Meter, Round, Stop, Tree};
 use crate::search::ledger::{Claim, Clerk, Harvest, Marks, RoundId, Standing, Steps, Tally};
 use crate::sys::lock;
 
+/// A round is cut into no more parts than this, unless there are threads for more.
 const MOST_PARTS: u64 = 1 << 14;
+const PARTS_FOR_A_THREAD: u64 = 16;
 /// What a part takes for each tree, with its marks here and with the clerk.
 const BYTES_FOR_A_PART: u64 = 300;
 /// A search that waits for others asks again after this part of the round's time so far.
@@ -46,7 +48,7 @@ struct Pass<'a, 't, R> {
 impl<'a> Sheet<'a> {
     /// `None` if a round of `expected` nodes is not worth entering.
     pub fn new(clerk: Option<&'a dyn Clerk>, steps: Steps, expected: u64) -> Option<Self> {
-        let parts = (expected / clerk?.part_nodes()).min(MOST_PARTS);
+        let parts = expected / clerk?.part_nodes();
         clerk.filter(|_| parts > 1).map(|clerk| Self { clerk, steps, parts })
     }
 }
@@ -67,7 +69,8 @@ impl<R: Sync> Round<'_, R> {
         }
         let mut memory = self.context.budget.reserve(0)?;
         let mut branches = vec![Branch { prefix: Vec::new(), trees }];
-        let parts = parts.max(16 * self.context.threads.total() as u64);
+        let parts = parts.min(MOST_PARTS.max(PARTS_FOR_A_THREAD * marks.threads));
+        let parts = parts.max(PARTS_FOR_A_THREAD * self.context.threads.total() as u64);
         for _ in 1..self.bound.min(MOST_PREFIX) {
             let held: usize = branches.iter().map(|branch| branch.trees.len()).sum();
             let _ = memory.resize(BYTES_FOR_A_PART * held as u64);

@@ -103,6 +103,10 @@ impl Dispatch {
         answer.recv().unwrap_or_else(|_| Err(internal_fault()))
     }
 
+    pub fn ranks(&self) -> usize {
+        self.foreman.team.ranks()
+    }
+
     pub fn sync(&self) -> Result<()> {
         lock(&self.foreman.office).journal.as_mut().map_or(Ok(()), Journal::sync)
     }

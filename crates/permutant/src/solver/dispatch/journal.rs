@@ -15,10 +15,10 @@ use crate::error::{Error, Result};
 use crate::options::Context;
 use crate::puzzle::Puzzle;
 use crate::resources::{Control, Reservation};
-use crate::scale::{Folder, Purpose, RecordReader, RecordWriter, damaged, wire};
+use crate::scale::{Folder, Purpose, RecordReader, RecordWriter, damaged, is_absent, wire};
 use crate::search::ledger::{Harvest, Marks, RoundId, Tally};
 
-/// A record is safe from the end of the process at once, and from that of the machine after this.
+/// A record outlasts the process at once. It waits for the disk only if none has for this long.
 const BETWEEN_SYNCS: Duration = Duration::from_secs(1);
 
 /// What is known of the rounds of one input.
@@ -60,7 +60,7 @@ impl Journal {
         let control = context.options.control.clone();
         let folder = Folder::open(folder, puzzle, Purpose::Solve, &control)?;
         let path = folder.names.path(&[], "journal");
-        if !path.exists() {
+        if is_absent(&path)? {
             folder.replace(&path, &[])?;
         }
         let reader = RecordReader::open(&path)?;

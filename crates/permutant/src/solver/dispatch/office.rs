@@ -151,6 +151,7 @@ impl Office {
         let Some(running) = self.running.get_mut(&job) else { return Reply::Over };
         running.is_shared = true;
         let marks = running.job.rounds.entry(round).or_default();
+        marks.threads = self.posts.iter().map(|post| post.threads as u64).sum();
         match prefix {
             Some(prefix) => Reply::Claim(marks.claim(prefix, rank)),
             None => Reply::Marks(marks.clone()),

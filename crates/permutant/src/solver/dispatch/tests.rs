@@ -122,7 +122,7 @@ fn searches_that_are_stopped_again_and_again_give_the_answers_of_one() {
 #[test]
 fn a_later_run_searches_neither_finished_rounds_nor_finished_inputs() {
     let (puzzle, folder) = (Puzzle::builtin("slide:4x4").unwrap(), tempfile::tempdir().unwrap());
-    let starts = [puzzle.parse_state("14 1 9 6 4 8 12 5 7 2 3 0 10 11 13 15").unwrap()];
+    let starts = [puzzle.parse_state("5 1 15 4 3 6 8 0 13 12 7 9 2 10 14 11").unwrap()];
     let run = |max_depth, work| {
         // With no room for tables, every run has the same rounds.
         let options = Options { max_depth, memory: Some(1), ..options(Wanted::First, 1) };

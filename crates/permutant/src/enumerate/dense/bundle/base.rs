@@ -149,6 +149,11 @@ impl Base {
         }
     }
 
+    pub fn forget_links(&mut self) {
+        (self.links, self.starts) = Default::default();
+        let _ = self.memory.resize(self.bytes(0));
+    }
+
     pub fn links_into(&self, block: usize) -> &[Link] {
         &self.links[self.starts[block] as usize..self.starts[block + 1] as usize]
     }

@@ -101,7 +101,7 @@ impl Numbering for Bundle {
     }
 
     fn slabs<'a>(
-        &'a self,
+        &'a mut self,
         moves: (&Skeleton, &[SlotMove]),
         _successors: u64,
         cut: Option<Cut>,

@@ -106,7 +106,7 @@ impl<R: Ranking> Numbering for Ranked<R> {
     }
 
     fn slabs<'a>(
-        &'a self,
+        &'a mut self,
         _moves: (&Skeleton, &[SlotMove]),
         successors: u64,
         cut: Option<Cut>,

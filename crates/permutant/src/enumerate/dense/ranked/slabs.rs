@@ -8,7 +8,7 @@ use super::sweep::{AT_ONCE, BATCH, Page, Settlement, list};
 use super::{COMPANIONS_SHIFT, PAGE, Ranking};
 use crate::enumerate::dense::count::compared;
 use crate::enumerate::slabs::{
-    Codec, Cut, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step,
+    Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step,
 };
 use crate::resources::{Halt, Reservation};
 use crate::scale::{Setback, words};
@@ -19,7 +19,7 @@ const BITS: std::ops::RangeInclusive<u32> = 14..=23;
 const OFFSET_BITS: u32 = 24;
 const SLABS_FOR_A_RANK: u64 = 128;
 /// How many states ahead their words are asked for.
-const AHEAD: usize = 16;
+const AHEAD: usize = 64;
 
 pub(super) struct RankSlabs<'a, R> {
     ranking: &'a R,
@@ -96,11 +96,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         (3 * size_of::<Page>() * self.pages() + self.most_record_bytes()) as u64
     }
 
-    fn seed(
-        &self,
-        piles: &mut [Vec<u32>],
-        deliver: &mut dyn FnMut(&mut [Vec<u32>]) -> Result<(), Setback>,
-    ) -> Result<(), Setback> {
+    fn seed(&self, piles: &mut [Vec<u32>], deliver: Deliver<'_, u32>) -> Result<(), Setback> {
         deal(&[self.origin], self.bits, piles);
         deliver(piles)
     }
@@ -153,13 +149,17 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         let (reached, touched) = (slab.reached.as_flattened_mut(), &mut slab.touched[..]);
         let (mask, mut companions) = ((1 << self.bits) - 1, 0);
         let word_of = |state: u32| (state & mask) as usize / 32;
-        for (index, &state) in states.iter().enumerate() {
-            prefetch(reached, states.get(index + AHEAD).map_or(0, |&later| word_of(later)));
+        let (first, later) = states.split_at(AHEAD.min(states.len()));
+        first.iter().for_each(|&state| prefetch(reached, word_of(state)));
+        let pairs = states.iter().zip(later).chain(states[later.len()..].iter().zip(first));
+        pairs.for_each(|(&state, &later)| {
+            prefetch(reached, word_of(later));
             let (word, bit) = (word_of(state), state % 32);
-            companions += u64::from((!reached[word] >> bit & 1) * (state >> OFFSET_BITS));
-            reached[word] |= 1 << bit;
+            let before = reached[word];
+            reached[word] = before | 1 << bit;
             touched[word / PAGE] = 1;
-        }
+            companions += u64::from((!before >> bit & 1) * (state >> OFFSET_BITS));
+        });
         slab.companions += companions;
         Ok(())
     }
@@ -172,6 +172,10 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
             self.sample.add(page * PAGE, words.iter().copied())?;
         }
         Ok((found > 0).then(|| found + std::mem::take(companions)))
+    }
+
+    fn thin(&self, sample: &mut Vec<u64>) {
+        self.sample.thin(sample);
     }
 
     fn take_sample(&self) -> Vec<u64> {

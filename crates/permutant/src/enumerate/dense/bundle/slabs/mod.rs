@@ -74,7 +74,7 @@ struct Worker {
 impl<'a> BlockSlabs<'a> {
     /// `None` if `cut` is not one of blocks.
     pub fn new(
-        bundle: &'a Bundle,
+        bundle: &'a mut Bundle,
         (skeleton, moves): (&Skeleton, &[SlotMove]),
         cut: Option<Cut>,
         site: &'a Site<'a>,
@@ -87,6 +87,7 @@ impl<'a> BlockSlabs<'a> {
         let owners = Owners::new(&layout, bundle, (skeleton, moves), site.memory / frame, ranks);
 
         let ties = Ties::new(bundle, &layout, |slab| owners.owner(slab) == site.team.rank(), site)?;
+        bundle.base.forget_links();
 
         let share = frame * layout.slabs() as u64 / ranks;
         let round = (share / ROUNDS).clamp(*ROUND_BYTES.start(), *ROUND_BYTES.end());
@@ -99,7 +100,7 @@ impl<'a> BlockSlabs<'a> {
         let sample_bytes = LeastNumbers::bytes(compared(site.farthest));
         let free = budget.limit().saturating_sub(budget.held());
         // Setting up has left holes in the heap, which frames may not fit.
-        let free = (free - sample_bytes.min(free / 4)) / 8 * 7;
+        let free = (free - sample_bytes.min(free / 2)) / 8 * 7;
         let (own, threads) = (owners.of(site.team.rank()), site.context.threads.total() as u64);
         let threads = threads.min(free / frame / (OWN_FRAMES + LEAST_PINS)).max(1);
         memory.resize(memory.bytes() + threads * OWN_FRAMES * frame)?;
@@ -161,6 +162,10 @@ impl Stepper for BlockSlabs<'_> {
         let Common { bundle, codec, layout, .. } = &self.common;
         let records = bundle.base.len() * (codec.most_bytes() + 1) + 64 * layout.slabs();
         Forecast::AtMost((MOST_COPIES * records as f64) as u64 + (2 << 20).min(records as u64))
+    }
+
+    fn thin(&self, sample: &mut Vec<u64>) {
+        self.common.sample.thin(sample);
     }
 
     fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback> {
