@@ -63,8 +63,11 @@ fn a_run_that_loses_a_rank_resumes_from_its_checkpoint() {
     let (sandbox, line) = (sandbox(), "explore lrx:11 --json --work w");
     let wrapper = ["sh", "-c", "echo $$ > pid$OMPI_COMM_WORLD_RANK; exec \"$@\"", "sh"];
     let mut process = Process(launched(&sandbox, 3, &wrapper, line).spawn().unwrap());
-    let is_saved =
-        |entry: fs::DirEntry| entry.path().extension().is_some_and(|e| e == "checkpoint");
+    // The slabs of a distance are written once the one before is saved.
+    let is_saved = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().unwrap();
+        name.ends_with(".slabs") && name.split('-').nth(2) != Some("0")
+    };
     while !fs::read_dir(sandbox.path("w")).into_iter().flatten().flatten().any(is_saved) {
         assert!(process.0.try_wait().unwrap().is_none());
         sleep(Duration::from_millis(1));

@@ -15,7 +15,7 @@ use crate::scale::{Setback, wire, words};
 use crate::sys::lock;
 
 /// The bytes of successors that a thread makes in a round.
-const QUOTAS: std::ops::RangeInclusive<u64> = 1 << 14..=1 << 19;
+const QUOTAS: std::ops::RangeInclusive<u64> = 1 << 14..=1 << 20;
 /// They are held this many times over: as piles with room to grow, and as three rounds of messages
 /// in either direction.
 const COPIES_OF_A_QUOTA: usize = 12;

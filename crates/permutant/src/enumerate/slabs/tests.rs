@@ -38,7 +38,7 @@ fn any_ranks_with_or_without_a_folder_agree_with_plain_search() {
     for seed in 0..360 {
         let rng = &mut seeded(seed);
         let Case { puzzle, start, goal } = [Case::random, symmetric_case][seed as usize % 2](seed);
-        let (origin, layers) = match seed % 3 {
+        let (origin, layers) = match seed % 4 {
             0 => (Origin::To(&goal), layers_towards(&puzzle, &goal)),
             _ => (Origin::From(&start), layers_from(&puzzle, &start)),
         };

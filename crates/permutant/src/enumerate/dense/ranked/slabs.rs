@@ -19,7 +19,7 @@ const BITS: std::ops::RangeInclusive<u32> = 14..=23;
 const OFFSET_BITS: u32 = 24;
 const SLABS_FOR_A_RANK: u64 = 128;
 /// How many states ahead their words are asked for.
-const AHEAD: usize = 64;
+const AHEAD: usize = 16;
 
 pub(super) struct RankSlabs<'a, R> {
     ranking: &'a R,
@@ -149,17 +149,13 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         let (reached, touched) = (slab.reached.as_flattened_mut(), &mut slab.touched[..]);
         let (mask, mut companions) = ((1 << self.bits) - 1, 0);
         let word_of = |state: u32| (state & mask) as usize / 32;
-        let (first, later) = states.split_at(AHEAD.min(states.len()));
-        first.iter().for_each(|&state| prefetch(reached, word_of(state)));
-        let pairs = states.iter().zip(later).chain(states[later.len()..].iter().zip(first));
-        pairs.for_each(|(&state, &later)| {
-            prefetch(reached, word_of(later));
+        for (index, &state) in states.iter().enumerate() {
+            prefetch(reached, states.get(index + AHEAD).map_or(0, |&later| word_of(later)));
             let (word, bit) = (word_of(state), state % 32);
-            let before = reached[word];
-            reached[word] = before | 1 << bit;
+            companions += u64::from((!reached[word] >> bit & 1) * (state >> OFFSET_BITS));
+            reached[word] |= 1 << bit;
             touched[word / PAGE] = 1;
-            companions += u64::from((!before >> bit & 1) * (state >> OFFSET_BITS));
-        });
+        }
         slab.companions += companions;
         Ok(())
     }
