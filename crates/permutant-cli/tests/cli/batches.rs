@@ -131,3 +131,28 @@ fn a_long_batch_takes_no_more_memory_than_a_short_one() {
     let (short, long) = (peak_after(10), peak_after(30_000));
     assert!(long < short + (10 << 20), "{short} bytes, then {long}");
 }
+
+#[test]
+fn every_command_is_quiet_when_nobody_reads_its_output() {
+    let sandbox = Sandbox::new();
+    let lines = [
+        "explore lrx:6",
+        "scramble slide:3x3 -n 100000000 --seed 1",
+        "apply slide:2x2 U",
+        "check slide:2x2 moves:U D",
+        "shorten slide:2x2 moves:U DUD",
+        "info lrx:6",
+        "tables list",
+        "export lrx:6",
+        "list",
+        "completions bash",
+        "man",
+        "--help",
+    ];
+    for line in lines {
+        let (mut command, (reader, writer)) = (sandbox.command(line), std::io::pipe().unwrap());
+        drop(reader);
+        command.stdout(writer);
+        assert_eq!(crate::support::Run::of(command, b"").exits(0).err, "", "{line}");
+    }
+}

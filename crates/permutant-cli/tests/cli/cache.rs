@@ -1,10 +1,11 @@
 //! The table cache, and all that can go wrong with it.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{fs, thread};
 
 use crate::founding::arrangements;
-use crate::support::{Run, Sandbox, spaced};
+use crate::support::{Process, Run, Sandbox, spaced};
 
 /// Puzzles whose tables are quick to build: one for sliding, and one for any other moves.
 const PUZZLES: [&str; 2] = ["slide:2x4", "pancake:8"];
@@ -107,14 +108,14 @@ fn an_unusable_folder_costs_only_time() {
 }
 
 #[test]
-fn several_processes_share_an_empty_cache() {
+fn eight_processes_share_an_empty_cache() {
     for puzzle in PUZZLES {
         let (alone, shared) = (Sandbox::new(), Sandbox::new());
         let build = |sandbox: &Sandbox| sandbox.run(&format!("tables build {puzzle}")).exits(0);
         build(&alone);
         let expected = solve_many(&alone, puzzle).out;
         thread::scope(|scope| {
-            for _ in 0..3 {
+            for _ in 0..4 {
                 scope.spawn(|| assert_eq!(build(&shared).err, ""));
                 scope.spawn(|| {
                     let run = solve_many(&shared, puzzle);
@@ -138,4 +139,71 @@ fn a_limit_on_file_size_is_a_fault_and_not_a_kill() {
     assert_eq!(output.status.code(), Some(4));
     assert!(String::from_utf8_lossy(&output.stderr).contains("the table cannot be saved"));
     assert_eq!(fs::read_dir(&sandbox.cache).unwrap().count(), 0);
+}
+
+#[test]
+fn a_kill_while_a_table_is_written_leaves_no_part_of_one() {
+    let (sandbox, line) = (Sandbox::new(), "tables build pancake:11");
+    let has_part = || {
+        let mut files = fs::read_dir(&sandbox.cache).into_iter().flatten().flatten();
+        files.any(|file| file.path().extension().is_some_and(|ending| ending == "part"))
+    };
+    // The writing takes some milliseconds, so a busy machine may miss it now and then.
+    let is_caught = |_| {
+        let _ = fs::remove_dir_all(&sandbox.cache);
+        let mut process = Process(sandbox.command(line).spawn().unwrap());
+        while !has_part() && process.0.try_wait().unwrap().is_none() {
+            thread::sleep(Duration::from_micros(100));
+        }
+        drop(process);
+        has_part()
+    };
+    assert!((0..30).any(is_caught));
+    assert!(sandbox.tables().is_empty());
+    assert_eq!(sandbox.run(line).exits(0).err, "");
+    sandbox.run("tables verify").exits(0).says("sound");
+    assert_eq!(fs::read_dir(&sandbox.cache).unwrap().count(), 1);
+}
+
+#[test]
+fn the_tables_that_were_used_longest_ago_make_room_for_new_ones() {
+    let sandbox = Sandbox::new();
+    let build = |puzzle: &str, limit: &str| {
+        // Some file systems keep only coarse times.
+        thread::sleep(Duration::from_millis(20));
+        let mut command = sandbox.command(&format!("tables build {puzzle}"));
+        command.env("PERMUTANT_CACHE_LIMIT", limit);
+        Run::of(command, b"").exits(0)
+    };
+    build("pancake:9", "1G");
+    let (first, stranger) = (sandbox.tables(), sandbox.write("cache/mine.table", vec![0; 500_000]));
+    let limit = format!("{}K", 5 * fs::metadata(&first[0]).unwrap().len() / 2 / 1024);
+    for puzzle in ["lrx:9", "topspin:9,2", "topspin:9,6"] {
+        build("pancake:9", &limit);
+        build(puzzle, &limit);
+        assert_eq!(sandbox.tables().len(), 3, "{puzzle}");
+        assert!(first[0].exists() && stranger.exists());
+    }
+    build("lx:9", "lots").complains("PERMUTANT_CACHE_LIMIT");
+}
+
+/// These were written with version 1 of the format, and must open for good. A table that did not would
+/// be built again, under its own name or another.
+#[test]
+fn stored_tables_are_used_as_they_are() {
+    let (sandbox, stored) = (Sandbox::new(), "crates/permutant-cli/tests/stored/table-1");
+    fs::create_dir(&sandbox.cache).unwrap();
+    for file in fs::read_dir(crate::support::project_file(stored)).unwrap().flatten() {
+        fs::copy(file.path(), sandbox.cache.join(file.file_name())).unwrap();
+    }
+    let contents = || sandbox.tables().into_iter().map(|table| fs::read(table).unwrap());
+    let before: Vec<_> = contents().collect();
+    for (puzzle, fast) in
+        [("slide:2x3", ""), ("pancake:5", ""), ("pancake:9", ""), ("cube:2", "--fast")]
+    {
+        assert_eq!(sandbox.run(&format!("tables build {puzzle} {fast}")).says("1 table,").err, "");
+    }
+    assert!(contents().eq(before));
+    let stacks = sandbox.run("scramble pancake:9 --distance 9 -n 300 --seed 1").out;
+    assert_eq!(sandbox.pipe(stacks, "solve pancake:9 --length").out, "9\n".repeat(300));
 }

@@ -91,3 +91,32 @@ fn a_long_list_of_solutions_is_printed_within_the_memory_limit() {
     assert_eq!(answer["solutions"].as_array().unwrap().len(), 92_378);
     assert!(talk.process.peak_memory() <= 32 << 20);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn every_command_that_searches_keeps_to_the_memory_limit() {
+    let (scramble, turns) = ("R U F' D2 L B' U2 R' F D L2 B U' R2 F2 D' L' B2", "R U ".repeat(105));
+    let undone = "B2 L D F2 R2 U B' L2 D' F' R U2 B L' D2 F U' R'";
+    let lines = [
+        "explore lrx:30 --time 1s".into(),
+        "explore pancake:11".into(),
+        "explore loopover:4x4 --time 1s --work w".into(),
+        "scramble cube:3 --distance 16 --time 1s".into(),
+        "scramble pancake:11 --distance 12 --time 1s".into(),
+        "info cube:5".into(),
+        format!(r#"check cube:3 "moves:{scramble}" "{undone}" --optimal --time 1s"#),
+        format!(r#"shorten cube:3 "moves:{scramble}" "{turns} {undone}" --time 1s"#),
+        format!(r#"solve cube:3 --scramble "{scramble}" --fast"#),
+        format!(r#"solve cube:3 --scramble "{scramble}" --time 1s --work s"#),
+        "tables build slide:4x4 --time 2s".into(),
+    ];
+    for line in lines {
+        let sandbox = Sandbox::new();
+        let mut command = sandbox.command(&format!("{line} --memory 40M"));
+        command.stdout(std::process::Stdio::null());
+        let mut process = crate::support::Process(command.spawn().unwrap());
+        let peak = process.last_peak_memory();
+        assert!(peak <= 40 << 20, "{line} took {peak} bytes");
+        assert!(matches!(process.exit_code(), Some(0 | 3)), "{line}");
+    }
+}

@@ -19,7 +19,25 @@ pub(super) const PART_MARK: usize = 6;
 /// A part that has not grown for this long has no writer.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
-/// Where tables are kept between runs.
+/// Where tables are kept between runs. Once those in a folder take over 16 GiB, or the size in
+/// `PERMUTANT_CACHE_LIMIT`, a new one displaces those that were used longest ago.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Solver};
+///
+/// let folder = tempfile::tempdir()?;
+/// let cache = Cache::Folder(folder.path().into());
+/// assert_eq!(cache.folder().as_deref(), Some(folder.path()));
+///
+/// let (puzzle, mut options) = (Puzzle::builtin("pancake:5")?, Options::default());
+/// options.cache = cache.clone();
+/// let built = Solver::new(&puzzle, options).build_tables(puzzle.goal())?;
+/// assert_eq!(cache.tables()?, built);
+/// built[0].verify()?;
+/// built[0].remove()?;
+/// assert!(cache.tables()?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cache {
@@ -32,7 +50,7 @@ pub enum Cache {
     Off,
 }
 
-/// A file in the cache.
+/// A file in the cache. [`Cache`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CachedTable {
@@ -133,7 +151,7 @@ pub(super) fn remove_abandoned(folder: &Path) {
 
 /// Whether `path` is named as a table is, with `extra` more characters and this extension. The
 /// folder may be one that holds other people's files, which must never be removed.
-fn is_ours(path: &Path, extension: &str, extra: usize) -> bool {
+pub(super) fn is_ours(path: &Path, extension: &str, extra: usize) -> bool {
     let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or("");
     let hash = stem.rsplit_once('-').map_or("", |(_, hash)| hash);
     path.extension().is_some_and(|its| its == extension)

@@ -2,6 +2,7 @@
 
 mod cache;
 mod file;
+mod limit;
 mod store;
 #[cfg(test)]
 mod tests;

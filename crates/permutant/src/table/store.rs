@@ -12,9 +12,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache::{LOCK, PART, PART_MARK, TABLE, failure, remove_abandoned};
 use super::file::{CHUNK, Fault, Head, write_head};
+use super::limit::{make_room, mark_used};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
-use crate::resources::{Budget, Halt, Held, Threads, Watch};
+use crate::resources::{Budget, Control, Halt, Held, Threads, Watch};
 use crate::sys::{largest_file, lock};
 
 /// Says exactly which table is meant.
@@ -48,6 +49,7 @@ pub(crate) struct Claim {
     path: Option<PathBuf>,
     key: Vec<u8>,
     lock: Option<File>,
+    control: Control,
 }
 
 enum Failure {
@@ -96,6 +98,7 @@ impl Store {
         match read(&path, &key.bytes(), budget, threads, watch) {
             Ok(table) => {
                 self.damaged().retain(|damaged| *damaged != path);
+                mark_used(&path);
                 Ok(Some(table))
             }
             Err(Failure::Halted(halt)) => Err(halt),
@@ -127,7 +130,7 @@ impl Store {
                 lock = None;
             }
         }
-        Ok(Claim { path, key: key.bytes(), lock })
+        Ok(Claim { path, key: key.bytes(), lock, control: watch.control.clone() })
     }
 
     /// Like [`claim`](Self::claim), but goes ahead without the lock after `patience`, as the process
@@ -142,7 +145,12 @@ impl Store {
         match self.claim(key, wait) {
             Err(Halt::Time) => {
                 watch.check()?;
-                Ok(Claim { path: self.path(key), key: key.bytes(), lock: None })
+                Ok(Claim {
+                    path: self.path(key),
+                    key: key.bytes(),
+                    lock: None,
+                    control: watch.control.clone(),
+                })
             }
             claim => claim,
         }
@@ -176,6 +184,7 @@ impl Store {
         write(path, &claim, description, bytemuck::cast_slice(table))
             .map_err(|error| failure(path, "the table cannot be saved", &error))?;
         self.damaged().retain(|damaged| damaged != path);
+        make_room(path, &claim.control);
         Ok(())
     }
 }
