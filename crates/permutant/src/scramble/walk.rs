@@ -16,9 +16,9 @@ use crate::space::{Decoding, Encoding, Measure, Space, Way};
 
 /// The most moves between two calls of the solver.
 const LONGEST_LEG: u64 = 256;
-/// Legs that set no record, after which a climb is given up.
+/// Legs since the last record, after which a climb is given up.
 const MOST_FAILURES: usize = 400;
-/// A climb steps down after so many legs in a row have failed to rise.
+/// A climb steps aside, ever farther, after so many legs in a row have failed to rise.
 const PATIENCE: u32 = 6;
 
 pub(super) struct Walker {
@@ -136,13 +136,16 @@ impl Walker {
             if failures % 100 == 99 && self.space.tiers().len() > 1 {
                 (state, distance) = (dealer.anchor(rng).clone(), 0);
             }
-            let gap = aim - distance;
-            let moves = (gap.min(LONGEST_LEG) >> stalls).max(1);
-            let next = self.stride(&state, (moves, gap), rng, watch)?;
+            let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
+            // On a board with corridors, the way on from a peak may lie far below it.
+            let leg = match is_fed_up {
+                true => (1 + failures as u64 / u64::from(PATIENCE + 1), u64::MAX),
+                false => ((gap.min(LONGEST_LEG) >> stalls).max(1), gap),
+            };
+            let next = self.stride(&state, leg, rng, watch)?;
             let reached = dealer.distance(&next, waiting, watch)?.filter(|&d| d <= aim);
-            failures += usize::from(reached <= Some(record));
+            failures = if reached <= Some(record) { failures + 1 } else { 0 };
             record = record.max(reached.unwrap_or(0));
-            let is_fed_up = stalls == PATIENCE;
             stalls = if is_fed_up || reached > Some(distance) { 0 } else { stalls + 1 };
             if let Some(reached) = reached.filter(|&reached| is_fed_up || reached >= distance) {
                 (state, distance) = (next, reached);
