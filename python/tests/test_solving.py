@@ -268,5 +268,6 @@ def test_results_can_be_pickled():
 
 def test_the_examples_in_the_manual():
     manual = doctest.testfile(str(ROOT / "docs/python.md"), module_relative=False)
-    for results in (manual, doctest.testmod(permutant)):
+    recipes = doctest.testfile(str(ROOT / "docs/recipes.md"), module_relative=False)
+    for results in (manual, recipes, doctest.testmod(permutant)):
         assert results.attempted > 0 and results.failed == 0

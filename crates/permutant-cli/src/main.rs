@@ -20,17 +20,11 @@ use status::Status;
 
 /// Shortest solutions, proofs and state counts for any puzzle that rearranges pieces.
 #[derive(Parser, Debug)]
-#[command(name = "permutant", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(name = "permutant", version, after_help = commands::examples::GENERAL, max_term_width = 100)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
-
-const EXAMPLES: &str = "\
-Examples:
-  permutant solve slide \"4 1 3/0 2 6/7 5 8\"
-  permutant solve slide:4x4 --file boards.txt --json
-  permutant explore pancake:9";
 
 fn main() -> ExitCode {
     let complain = |failure: Failure| {

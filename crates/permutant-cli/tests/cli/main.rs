@@ -14,6 +14,7 @@ mod founding;
 mod growth;
 mod info;
 mod limits;
+mod manual;
 mod people;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
