@@ -4,8 +4,8 @@ use clap::{ArgGroup, Args};
 use permutant::{Goal, Move, Notation, Outcome, Puzzle, Solver, State};
 use serde::Serialize;
 
-use crate::failure::{Result, Within};
-use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task};
+use crate::failure::Result;
+use crate::options::{Limits, Solution, SolutionArgs};
 use crate::output::people::{self, field};
 use crate::output::{Monitor, counted, grouped, json_line, print};
 use crate::status::Status;
@@ -15,21 +15,7 @@ use crate::status::Status;
     .args(["selection", "max_depth", "time", "memory", "threads"]))]
 pub struct Check {
     #[command(flatten)]
-    puzzle: PuzzleArgs,
-    #[command(flatten)]
-    selection: SearchMoves,
-    /// The state that the moves should solve
-    #[arg(value_parser = crate::options::state::or_file)]
-    state: String,
-    /// The moves, as one argument; `-` reads them from standard input
-    moves: String,
-    /// Where the moves start. STATE is then the target
-    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
-    #[arg(conflicts_with = "to")]
-    #[arg(value_parser = crate::options::state::or_file)]
-    from: Option<String>,
-    #[command(flatten)]
-    goal: GoalArgs,
+    solution: SolutionArgs,
     /// Also find how many more moves they take than the shortest solution
     #[arg(long)]
     optimal: bool,
@@ -62,29 +48,26 @@ struct Comparison {
 }
 
 impl Check {
-    pub fn run(mut self) -> Result<Status> {
-        self.moves = crate::options::state::or_input(self.moves)?;
-        let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: Some(&self.state) };
-        let task = Task::new(&self.puzzle, &self.selection, &ends, None)?;
-        let (puzzle, (start, goal)) = (&task.puzzle, task.query_of_state(&self.state)?);
-        let moves = puzzle.parse_moves(&self.moves).within("MOVES")?;
-        let reason = fault(puzzle, &start, &goal, &moves);
-        let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(&moves));
+    pub fn run(self) -> Result<Status> {
+        let solution = self.solution.read()?;
+        let Solution { puzzle, start, goal, moves, .. } = &solution;
+        let reason = fault(puzzle, start, goal, moves);
+        let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(moves));
         let mut verdict = Verdict { solves, length, cost, reason, ..Verdict::default() };
 
-        let mut text = people::goal_field(puzzle, &goal) + &people::notation_field(puzzle);
+        let mut text = people::goal_field(puzzle, goal) + &people::notation_field(puzzle);
         let mut status = Status::Answered;
         if let Some(reason) = &verdict.reason {
             status = Status::NotASolution;
             text += &field("Result", &format!("not solved: {reason}"));
-            text.extend(self.other_notation(puzzle, &start, &goal).map(|hint| field("Hint", hint)));
+            text.extend(other_notation(&solution).map(|hint| field("Hint", hint)));
         } else {
-            text += &field("Result", &format!("solved in {}", people::extent(puzzle, &moves)));
+            text += &field("Result", &format!("solved in {}", people::extent(puzzle, moves)));
         }
         if self.optimal && solves {
             let options = self.limits.options();
             let (control, solver) = (options.control.clone(), Solver::new(puzzle, options));
-            let outcome = Monitor::watch(&control, || solver.solve(&start, &goal))?;
+            let outcome = Monitor::watch(&control, || solver.solve(start, goal))?;
             if outcome.status.halt().is_some() {
                 status = Status::Stopped;
             }
@@ -93,18 +76,16 @@ impl Check {
         let printed = print(&if self.json { json_line(&verdict) } else { text });
         printed.map(|()| status).map_err(|failure| failure.at_least(status))
     }
+}
 
-    /// Letters for the tile and letters for the blank are easily mixed up.
-    fn other_notation(&self, puzzle: &Puzzle, start: &State, goal: &Goal) -> Option<&'static str> {
-        let (other, hint) = match puzzle.notation()? {
-            Notation::Blank => (Notation::Tile, "they solve it with --notation tile"),
-            _ => (Notation::Blank, "they solve it with --notation blank"),
-        };
-        let puzzle = puzzle.with_notation(other).ok()?;
-        fault(&puzzle, start, goal, &puzzle.parse_moves(&self.moves).ok()?)
-            .is_none()
-            .then_some(hint)
-    }
+/// Letters for the tile and letters for the blank are easily mixed up.
+fn other_notation(Solution { puzzle, start, goal, text, .. }: &Solution) -> Option<&'static str> {
+    let (other, hint) = match puzzle.notation()? {
+        Notation::Blank => (Notation::Tile, "they solve it with --notation tile"),
+        _ => (Notation::Blank, "they solve it with --notation blank"),
+    };
+    let puzzle = puzzle.with_notation(other).ok()?;
+    fault(&puzzle, start, goal, &puzzle.parse_moves(text).ok()?).is_none().then_some(hint)
 }
 
 /// Why the moves are no solution.

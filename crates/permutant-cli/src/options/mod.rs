@@ -3,6 +3,7 @@
 mod input;
 mod limits;
 mod puzzle;
+mod solution;
 pub mod state;
 mod task;
 pub mod units;
@@ -11,5 +12,6 @@ mod work;
 pub use input::{InputArgs, Reader, Source};
 pub use limits::{Limits, Resources};
 pub use puzzle::{PuzzleArgs, SearchMoves};
+pub use solution::{Solution, SolutionArgs};
 pub use task::{Ends, GoalArgs, Task};
 pub use work::Work;
