@@ -35,6 +35,24 @@ pub(crate) struct SlotMove {
     pub guard: Option<(u8, u8)>,
 }
 
+impl SlotMove {
+    /// The sources of the move that undoes one. Each orbit is its slots and its turns.
+    pub fn inverse_sources(
+        orbits: impl Iterator<Item = (Range<usize>, usize)>,
+        sources: &[(u8, u8)],
+    ) -> Vec<(u8, u8)> {
+        let mut inverse = sources.to_vec();
+        for (slots, turns) in orbits {
+            for slot in slots {
+                let (source, twist) = sources[slot];
+                inverse[usize::from(source)] =
+                    (slot as u8, ((turns - usize::from(twist)) % turns) as u8);
+            }
+        }
+        inverse
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Skeleton {
     /// The slots of each orbit, and the turns in which a piece can lie there.
@@ -219,14 +237,7 @@ impl Skeleton {
     /// The moves that undo this skeleton's, under the same numbers.
     pub fn inverse_moves(&self) -> Vec<SlotMove> {
         let inverse = |step: &SlotMove| {
-            let mut sources = step.sources.clone();
-            for (slots, turns) in &self.orbits {
-                for slot in slots.clone() {
-                    let (source, twist) = step.sources[slot];
-                    sources[usize::from(source)] =
-                        (slot as u8, ((turns - usize::from(twist)) % turns) as u8);
-                }
-            }
+            let sources = SlotMove::inverse_sources(self.orbits.iter().cloned(), &step.sources);
             // The blank goes back, and the last tile to have moved is the first to return.
             let guard = step.guard.map(|(blank, _)| {
                 let end = sources[usize::from(blank)].0;

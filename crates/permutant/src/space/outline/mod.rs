@@ -18,7 +18,7 @@ pub(crate) use mover::Mover;
 pub(crate) use rules::Rules;
 pub(crate) use symmetry::Symmetry;
 
-use crate::analysis::on_places;
+use crate::analysis::{SlotMove, on_places};
 use crate::perm::Perm;
 use crate::puzzle::Move;
 use crate::sys::{Block, Weight, Weights};
@@ -146,15 +146,9 @@ impl Outline {
 
     /// The steps that undo the moves, under the same numbers.
     pub fn inverse_moves(&self) -> Vec<Step> {
-        let inverse = |step: &Step| {
-            let mut sources = step.sources.clone();
-            for orbit in &self.orbits {
-                for slot in orbit.slots.clone() {
-                    let (source, turns) = step.sources[slot];
-                    sources[usize::from(source)] = (slot as u8, orbit.back(turns));
-                }
-            }
-            Step { sources, ..*step }
+        let inverse = |step: &Step| Step {
+            sources: SlotMove::inverse_sources(self.spans(), &step.sources),
+            ..*step
         };
         self.moves.iter().map(inverse).collect()
     }
@@ -166,6 +160,11 @@ impl Outline {
     }
 
     pub fn on_places(&self, step: &Step) -> Perm {
-        on_places(self.orbits.iter().map(|o| (o.slots.clone(), o.turns)), &step.sources)
+        on_places(self.spans(), &step.sources)
+    }
+
+    /// The slots and the turns of each orbit.
+    fn spans(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
+        self.orbits.iter().map(|orbit| (orbit.slots.clone(), orbit.turns))
     }
 }
