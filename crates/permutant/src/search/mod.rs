@@ -6,6 +6,7 @@ mod fast;
 mod found;
 mod informed;
 pub(crate) mod ledger;
+mod normal_form;
 mod round;
 mod shorten;
 mod slack;

@@ -1,13 +1,13 @@
-//! Sequences that differ only in the order of neighbouring moves that commute.
+//! Lists one sequence of each family that has the same [normal form](normal_form).
 //!
-//! The first of such a family in move order is its normal form: no move in it could be swapped
-//! back past a later-ordered one. If a sequence is not first in its family, neither is any that
-//! starts with it, so a depth-first listing can drop it there.
+//! If a sequence is not first in its family, neither is any that starts with it, so a depth-first
+//! listing can drop it there.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Halt, Reservation};
+use crate::search::normal_form;
 
 pub(in crate::search) struct Reorderings<'a> {
     puzzle: &'a Puzzle,
@@ -33,14 +33,11 @@ impl<'a> Reorderings<'a> {
         memory: &mut Reservation,
     ) -> Result<bool, Halt> {
         if !self.puzzle.has_rules() {
-            return Ok(path
-                .split_last()
-                .is_none_or(|(&last, rest)| self.place(rest, last) == rest.len()));
+            return Ok(path.split_last().is_none_or(|(&last, rest)| {
+                normal_form::place(rest, last, |a, b| self.commute(a, b)) == rest.len()
+            }));
         }
-        let mut normal = Vec::with_capacity(path.len());
-        for &step in path {
-            normal.insert(self.place(&normal, step), step);
-        }
+        let normal = normal_form::of(path, |a, b| self.commute(a, b));
         let last = path.last().filter(|_| !finished);
         let normal = (normal, last.map(|&last| self.puzzle.successions().class(last)));
         let is_new = !self.met.contains(&normal);
@@ -49,12 +46,6 @@ impl<'a> Reorderings<'a> {
             self.met.insert(normal);
         }
         Ok(is_new)
-    }
-
-    /// Where `step` goes, when it follows the normal form `normal`, to make a normal form again.
-    fn place(&mut self, normal: &[Move], step: Move) -> usize {
-        let passed = (0..normal.len()).rev().take_while(|&at| self.commute(normal[at], step));
-        passed.filter(|&at| step < normal[at]).last().unwrap_or(normal.len())
     }
 
     fn commute(&mut self, a: Move, b: Move) -> bool {

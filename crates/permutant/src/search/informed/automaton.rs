@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use crate::perm::{Perm, compose, identity};
+use crate::search::normal_form;
 use crate::space::outline::Outline;
 
 /// The places of all the words that learning tries.
@@ -138,14 +139,9 @@ impl Automaton {
     /// The first in move order of the sequences, legal or not, that differ from `steps` only in the
     /// order of moves that commute.
     pub fn normal_form(&self, steps: &[u8]) -> Vec<u8> {
-        let mut normal: Vec<u8> = Vec::new();
-        for &step in steps {
-            let commutes = |&at: &usize| self.commute[usize::from(step)][usize::from(normal[at])];
-            let passed = (0..normal.len()).rev().take_while(commutes);
-            let place = passed.filter(|&at| step < normal[at]).last().unwrap_or(normal.len());
-            normal.insert(place, step);
-        }
-        normal
+        normal_form::of(steps, |earlier, step| {
+            self.commute[usize::from(step)][usize::from(earlier)]
+        })
     }
 
     /// The first costs that sequences have, each with the number of those that cost no more.
