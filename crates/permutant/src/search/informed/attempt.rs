@@ -188,6 +188,25 @@ impl Attempt {
             has_rules: target.encoder.has_rules(),
         });
         let (roots, Target { outline, context, .. }) = (roots.collect::<Vec<_>>(), &*targets[0].0);
+        self.raise_bound(&roots, watch)?;
+        watch.control.report(Activity::Searching, self.lower_bound());
+        let threads = context.threads.total() as u64;
+        let expected = self.expected_nodes(threads);
+        let (began, mut round) = (Instant::now(), Round::new(&(), self.bound, context, watch)?);
+        // Where costs differ, the length of the answer must not depend on which is found first.
+        round.takes_any &= outline.moves.iter().all(|step| step.cost == 1);
+        round.sheet = Sheet::new(clerk, steps_of(outline), self.forecast().nodes as u64);
+        let (found, Tally { nodes, nanoseconds }) =
+            round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
+        let time = (began.elapsed().as_nanos() as f64).max(nanoseconds as f64 / threads as f64);
+        self.record(nodes, time);
+        let found = found?;
+        self.bound += u32::from(found.is_empty());
+        Ok(found)
+    }
+
+    /// Skips the costs that no solution can have, and halts if that leaves none to search.
+    fn raise_bound(&mut self, roots: &[Root<'_>], watch: Watch<'_>) -> Result<(), Halt> {
         loop {
             self.bound =
                 roots.iter().map(|root| root.least_bound(self.bound)).min().unwrap_or(self.bound);
@@ -199,35 +218,30 @@ impl Attempt {
         if self.lower_bound() > watch.most_cost {
             return Err(Halt::Depth);
         }
-        if self.bound / outline.cheapest() > MOST_MOVES {
+        if self.bound / self.targets[0].0.outline.cheapest() > MOST_MOVES {
             return Err(Halt::Memory);
         }
-        watch.control.report(Activity::Searching, self.lower_bound());
+        Ok(())
+    }
+
+    /// The size for which the next round is cut into parts.
+    fn expected_nodes(&self, threads: u64) -> u64 {
+        let Grain { part, sifted, .. } = Grain::default();
         // A round under gaps may be of any size, and cutting up a small one costs little.
-        let least =
-            if self.counts_gaps() { 64 * Grain::default().part } else { Grain::default().sifted };
-        let threads = context.threads.total() as u64;
-        let most_parts = PARTS_FOR_A_THREAD * threads;
-        let expected =
-            least.max((self.forecast().nodes as u64).min(most_parts * Grain::default().part));
-        let (began, mut round) = (Instant::now(), Round::new(&(), self.bound, context, watch)?);
-        // Where costs differ, the length of the answer must not depend on which is found first.
-        round.takes_any &= outline.moves.iter().all(|step| step.cost == 1);
-        round.sheet = Sheet::new(clerk, steps_of(outline), self.forecast().nodes as u64);
-        let (found, Tally { nodes, nanoseconds }) =
-            round.run(roots.iter().map(|root| root as &dyn Tree), expected, self.grain);
-        let time = (began.elapsed().as_nanos() as f64).max(nanoseconds as f64 / threads as f64);
-        targets.iter().for_each(|(target, _)| target.charge(time / targets.len() as f64));
-        let Target { encoder, growth, .. } = &*targets[0].0;
+        let least = if self.counts_gaps() { 64 * part } else { sifted };
+        least.max((self.forecast().nodes as u64).min(PARTS_FOR_A_THREAD * threads * part))
+    }
+
+    /// Charges a round to the targets, and keeps it for the next forecast.
+    fn record(&mut self, nodes: u64, time: f64) {
+        self.targets.iter().for_each(|(target, _)| target.charge(time / self.targets.len() as f64));
+        let Target { encoder, growth, .. } = &*self.targets[0].0;
         if encoder.has_rules() && self.last.nodes > TELLING && self.bound > self.last.bound {
             let seen = (nodes as f64 / self.last.nodes).powf(1.0 / self.moves_since_last());
             self.growth = (seen * self.growth).sqrt().clamp(1.2, *growth);
         }
-        (self.nodes, self.last) =
-            (self.nodes + nodes, Work { bound: self.bound, nodes: nodes as f64, time });
-        let found = found?;
-        self.bound += u32::from(found.is_empty());
-        Ok(found)
+        self.nodes += nodes;
+        self.last = Work { bound: self.bound, nodes: nodes as f64, time };
     }
 }
 
