@@ -18,6 +18,8 @@ const UNCOUNTED_THREADS: usize = 4;
 const BYTES_FOR_A_THREAD: u64 = 1 << 20;
 /// Granted under a cap too low for even that, so that easy inputs are still answered.
 const LEAST: u64 = 256 << 10;
+/// Tables number their bits in a `usize`, which would wrap beyond this on a 32-bit machine.
+const MOST: u64 = usize::MAX as u64 / 8;
 /// Granted by default without asking the system, which takes longer than an easy search.
 const TAKEN_FOR_GRANTED: u64 = 16 << 20;
 /// Assumed where the system does not tell.
@@ -118,7 +120,7 @@ pub(crate) fn afford_threads(wanted: usize, cap: u64) -> (usize, u64) {
 }
 
 fn spendable(cap: u64) -> u64 {
-    cap.saturating_sub(UNCOUNTED).max(LEAST)
+    cap.saturating_sub(UNCOUNTED).clamp(LEAST, MOST)
 }
 
 /// Bytes charged to a [`Budget`] until this is dropped.
