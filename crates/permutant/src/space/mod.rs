@@ -116,7 +116,7 @@ pub(crate) struct Space {
     last_move: Option<LastMove>,
     /// Whether any of those three can make a move illegal.
     has_rules: bool,
-    _reservation: Reservation,
+    _memory: Reservation,
 }
 
 impl Space {
@@ -132,7 +132,7 @@ impl Space {
         let pair = |&(cell, class): &(usize, _)| (fields.spot(cell), fields.join(class, 0));
         let tiers = tiers(puzzle, alphabet, &fields, way, measure);
         Ok(Self {
-            _reservation: budget.reserve(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?,
+            _memory: budget.reserve(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?,
             words: fields.words(),
             orientations: alphabet.orientations.clone(),
             tiers,

@@ -5,7 +5,7 @@
 
 use super::cohorts::{Cohorts, Family, Size, regions, sets};
 use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, words};
-use super::{Shape, members, place};
+use super::{Shape, halves, members, place};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
 use crate::sys::{CpuLevel, Kernel, Lanes};
@@ -158,12 +158,6 @@ impl<'a> Filler<'a> {
         }
         Ok(())
     }
-}
-
-/// The half of `items` on this side, and the other half.
-fn halves<T>(items: &mut [T], middle: usize, side: usize) -> (&mut [T], &[T]) {
-    let (even, odd) = items.split_at_mut(middle);
-    if side == 0 { (even, odd) } else { (odd, even) }
 }
 
 /// What taking the tile at place `from` to place `to` does to each block.

@@ -47,3 +47,9 @@ fn place_in<L: Lanes>(set: L, cell: L) -> L {
 fn place(set: u32, cell: usize) -> u32 {
     place_in(Lane(set), Lane(cell as u32)).0
 }
+
+/// The half of `items` on this side, and the other half.
+fn halves<T>(items: &mut [T], middle: usize, side: usize) -> (&mut [T], &[T]) {
+    let (even, odd) = items.split_at_mut(middle);
+    if side == 0 { (even, odd) } else { (odd, even) }
+}

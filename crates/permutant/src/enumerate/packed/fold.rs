@@ -39,7 +39,7 @@ pub(super) struct Fold {
     mask: u64,
     /// For each word, the bits that belong to no target.
     idle: Vec<u64>,
-    _reservation: Reservation,
+    _memory: Reservation,
 }
 
 /// Room for the symmetries that still tie for the least image, by their first source.
@@ -87,8 +87,8 @@ impl Fold {
         let by_word = (0..fields.words()).map(|word| before(word)..before(word + 1)).collect();
         let firsts = (0..sources.len() as u32).step_by(targets.len()).collect();
         let bytes = size_of_val(&*sources) + size_of_val(&*tables);
-        let _reservation = budget.reserve(bytes as u64).ok()?;
-        Some(Self { targets, by_word, firsts, sources, tables, mask, idle, _reservation })
+        let _memory = budget.reserve(bytes as u64).ok()?;
+        Some(Self { targets, by_word, firsts, sources, tables, mask, idle, _memory })
     }
 
     /// Appends the least image of each state.

@@ -5,6 +5,7 @@
 
 use super::links::Links;
 use super::{Network, Outline};
+use crate::bound::sliding::halves;
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
 use crate::sys::{CpuLevel, Kernel, Lanes};
@@ -40,12 +41,12 @@ pub(super) fn fill(
     for distance in 1usize.. {
         watch.control.report(Activity::BuildingTables, distance as u64);
         let side = distance % 2;
-        let (frontier, sources) = halves(&mut frontier, side);
-        let (tallies, source_tallies) = halves(&mut tallies, side);
+        let (frontier, sources) = halves(&mut frontier, half, side);
+        let (tallies, source_tallies) = halves(&mut tallies, half / words, side);
         let layer = Layer { network, links, sources, source_tallies, marks: distance & 2 != 0 };
         let step = WORDS_IN_A_PART.div_ceil(words.max(4));
-        let visited = halves(&mut visited, side).0.chunks_mut(step * words);
-        let table = halves(table, side).0.chunks_mut(step * words);
+        let visited = halves(&mut visited, half, side).0.chunks_mut(step * words);
+        let table = halves(table, half, side).0.chunks_mut(step * words);
         let frontier = frontier.chunks_mut(step * words);
         let parts = tallies.chunks_mut(step).zip(visited.zip(frontier).zip(table)).enumerate();
         context.threads.for_each(parts, |(index, (tallies, ((visited, frontier), table)))| {
@@ -59,12 +60,6 @@ pub(super) fn fill(
         }
     }
     Ok(())
-}
-
-/// The half of `items` on this side, and the other half.
-fn halves<T>(items: &mut [T], side: usize) -> (&mut [T], &[T]) {
-    let (even, odd) = items.split_at_mut(items.len() / 2);
-    if side == 0 { (even, odd) } else { (odd, even) }
 }
 
 /// What one layer reads.

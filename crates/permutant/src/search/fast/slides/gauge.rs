@@ -14,7 +14,7 @@ pub(super) struct Gauge {
     distances: Vec<u16>,
     /// Only for a rectangle.
     squares: Vec<f32>,
-    _held: Reservation,
+    _memory: Reservation,
 }
 
 impl Gauge {
@@ -23,7 +23,7 @@ impl Gauge {
         let cells = map.len();
         if let Some(grid) = &map.grid {
             let [rows, columns] = grid.size;
-            let _held = budget.reserve(32 * cells as u64)?;
+            let _memory = budget.reserve(32 * cells as u64)?;
             let offset = |[row, column]: [i32; 2]| row * 2 * columns + column;
             let centre = offset(grid.size);
             let both = |cell| [offset(grid.spot(cell)), centre - offset(grid.spot(cell))];
@@ -32,19 +32,19 @@ impl Gauge {
             let distances = (-rows..rows).flat_map(row).collect();
             let row = |row: i32| (-columns..columns).map(move |c| (row * row + c * c) as f32);
             let squares = (-rows..rows).flat_map(row).collect();
-            return Ok(Some(Self { offsets, distances, squares, _held }));
+            return Ok(Some(Self { offsets, distances, squares, _memory }));
         }
         if cells > MOST_CELLS {
             return Ok(None);
         }
-        let _held = budget.reserve(2 * (cells * cells) as u64)?;
+        let _memory = budget.reserve(2 * (cells * cells) as u64)?;
         let mut distances = Vec::with_capacity(cells * cells);
         for cell in map.cells() {
             watch.check()?;
             distances.extend(map.spread(&[cell]).1);
         }
         let offsets = (0..cells).map(|cell| [(cell * cells) as u32, cell as u32]).collect();
-        Ok(Some(Self { offsets, distances, squares: Vec::new(), _held }))
+        Ok(Some(Self { offsets, distances, squares: Vec::new(), _memory }))
     }
 
     #[inline]

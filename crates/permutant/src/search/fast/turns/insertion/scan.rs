@@ -191,6 +191,18 @@ impl<'a> Here<'a, '_> {
         variant.cost as f32 - saved
     }
 
+    #[inline(always)]
+    fn candidate(
+        &self,
+        score: f32,
+        there: Triple,
+        at_end: Triple,
+        variant: Option<&'a Variant>,
+    ) -> Candidate<'a> {
+        let letters = variant.map(|variant| self.table.letters(variant));
+        Candidate { score, position: self.position, there, at_end, letters, ..self.scan.blank }
+    }
+
     #[inline]
     fn try_cycle(&self, there: Triple, at_end: Triple, gain: f32, shortlist: &mut Shortlist<'a>) {
         let (cost, variants) = self.table.look_up(there);
@@ -201,15 +213,7 @@ impl<'a> Here<'a, '_> {
         }
         let score = self.scan.blank.score + least - gain;
         if score < shortlist.limit {
-            let (position, letters) = (self.position, best.map(|best| self.table.letters(best)));
-            shortlist.push(Candidate {
-                score,
-                position,
-                there,
-                at_end,
-                letters,
-                ..self.scan.blank
-            });
+            shortlist.push(self.candidate(score, there, at_end, best));
         }
     }
 
@@ -232,16 +236,7 @@ impl<'a> Here<'a, '_> {
                 if let Some(gain) = sorting.gain(at_end) {
                     let score = blank.score + self.net_cost(variant) - gain;
                     if score < shortlist.limit {
-                        let (position, letters) =
-                            (self.position, Some(self.table.letters(variant)));
-                        shortlist.push(Candidate {
-                            score,
-                            position,
-                            there,
-                            at_end,
-                            letters,
-                            ..*blank
-                        });
+                        shortlist.push(self.candidate(score, there, at_end, Some(variant)));
                     }
                 }
                 true
