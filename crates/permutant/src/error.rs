@@ -4,9 +4,28 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// The result of anything in this crate that can fail.
+///
+/// ```
+/// fn cells(name: &str) -> permutant::Result<usize> {
+///     Ok(permutant::Puzzle::builtin(name)?.cells())
+/// }
+///
+/// assert_eq!(cells("slide:3x4"), Ok(12));
+/// assert!(cells("slide:3x").is_err());
+/// ```
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What an [`Error`] is about.
+///
+/// ```
+/// use permutant::{ErrorKind, Puzzle};
+///
+/// assert_eq!(Puzzle::builtin("pancake").unwrap_err().kind(), ErrorKind::Definition);
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// assert_eq!(puzzle.parse_state("1 1 3").unwrap_err().kind(), ErrorKind::State);
+/// assert_eq!(puzzle.parse_moves("R7").unwrap_err().kind(), ErrorKind::Moves);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -25,6 +44,14 @@ pub enum ErrorKind {
 }
 
 /// A position in some text.
+///
+/// ```
+/// let error = permutant::Puzzle::builtin("lrx:4")?.parse_moves("L X\nR Q").unwrap_err();
+/// let place = error.place().unwrap();
+/// assert_eq!((place.line, place.column, place.width), (2, 3, 1));
+/// assert_eq!(place.text, "R Q");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
@@ -39,6 +66,23 @@ pub struct Place {
 }
 
 /// A failure, with its cause and, where they are known, its place and its remedy.
+///
+/// ```
+/// use permutant::{ErrorKind, InputOptions, InputReader, Puzzle};
+///
+/// let mut options = InputOptions::default();
+/// options.file = Some("cases.csv".into());
+/// let reader = InputReader::new("id,initial_state\n7,1;1;3\n".as_bytes(), options);
+/// let error = reader.inputs(&Puzzle::builtin("pancake:3")?).next().unwrap().unwrap_err();
+/// assert_eq!((error.kind(), error.id()), (ErrorKind::State, Some("7")));
+/// assert_eq!(error.file(), Some(std::path::Path::new("cases.csv")));
+/// assert_eq!(error.place().unwrap().line, 2);
+/// assert!(error.cause().contains("1 appears twice"));
+/// assert!(error.to_string().starts_with("cases.csv, line 2: "));
+///
+/// assert!(Puzzle::builtin("pancak:3").unwrap_err().help().unwrap().contains("pancake"));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 

@@ -14,6 +14,14 @@ const SEAM: f32 = 0.25;
 const RING_STEP: f32 = 1.7;
 
 /// What a puzzle looks like, as its definition implies.
+///
+/// ```
+/// use permutant::{Puzzle, Shape};
+///
+/// assert_eq!(Puzzle::builtin("slide:2x2")?.figure().shape, Shape::Layout);
+/// assert_eq!(Puzzle::builtin("lrx:5")?.figure().shape, Shape::Rows);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -28,6 +36,16 @@ pub enum Shape {
 }
 
 /// Where the cells of a puzzle are drawn.
+///
+/// ```
+/// use permutant::{Puzzle, Shape};
+///
+/// let triangle = "solved = 'a b 0'\n[slide]\nedges = [[1, 2], [2, 3], [1, 3]]";
+/// let figure = Puzzle::from_definition(triangle)?.figure();
+/// assert_eq!((figure.shape, figure.places.len()), (Shape::Graph, 3));
+/// assert!(figure.links.contains(&(0, 2)));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figure {
@@ -40,6 +58,14 @@ pub struct Figure {
 }
 
 /// What one cell holds.
+///
+/// ```
+/// let puzzle = permutant::Puzzle::builtin("burnt-pancake:3")?;
+/// let top = &puzzle.tokens(&puzzle.parse_state("-3 1 2")?)?[0];
+/// assert_eq!((top.word.as_str(), top.label.as_str()), ("-3", "3"));
+/// assert_eq!((top.rank, top.turn, top.colour), (1.0, Some(0.5), None));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Token {
@@ -131,6 +157,13 @@ impl Puzzle {
 
     /// What each cell of `state` holds.
     ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x2")?;
+    /// let tokens = puzzle.tokens(&puzzle.parse_state("1 0/3 2")?)?;
+    /// assert_eq!(tokens.iter().position(|token| token.is_blank), Some(1));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `state` belongs to another puzzle.
     pub fn tokens(&self, state: &State) -> Result<Vec<Token>> {
@@ -153,6 +186,13 @@ impl Puzzle {
 
     /// For each piece that `step` moves or turns in `state`, the cell that it leaves and the one that
     /// it comes to. States alone would not show that for identical pieces.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x2")?;
+    /// let left = puzzle.parse_moves("L")?[0];
+    /// assert_eq!(puzzle.journeys(puzzle.solved(), left)?, [(2, 3), (3, 2)]);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the move cannot be made there.

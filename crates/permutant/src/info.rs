@@ -17,6 +17,17 @@ const MOST_WORK: u64 = 1 << 26;
 const SYMMETRY_STEPS: u64 = 1 << 29;
 
 /// The structure of a puzzle, as far as it was found within the limits.
+///
+/// ```
+/// use permutant::{Options, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("lrx:5")?;
+/// let info = puzzle.info(puzzle.solved(), &Options::default())?;
+/// assert_eq!(info.states.as_deref(), Some("120"));
+/// assert_eq!(info.symmetries.as_deref(), Some("2"));
+/// assert_eq!(info.halt, None);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Info {

@@ -1,4 +1,78 @@
 //! Shortest solutions, proofs and state counts for any puzzle that rearranges pieces.
+//!
+//! # Loading and solving
+//!
+//! A [`Puzzle`] comes from a name ([`Puzzle::builtin`]), a file ([`Puzzle::load`]) or TOML text
+//! ([`Puzzle::from_definition`]). It reads and writes its own [`State`]s, [`Goal`]s and [`Move`]s.
+//! A [`Solver`] keeps the tables that it builds, so use one for all the inputs of a puzzle.
+//!
+//! ```
+//! use permutant::{Cache, Options, Puzzle, Solver, Status};
+//!
+//! let puzzle = Puzzle::builtin("slide:3x3")?;
+//! let mut options = Options::default();
+//! options.cache = Cache::Off; // By default, tables are saved in the user's cache folder.
+//! let solver = Solver::new(&puzzle, options);
+//! let outcome = solver.solve(&puzzle.parse_state("4 1 3/0 2 6/7 5 8")?, puzzle.goal())?;
+//! assert_eq!(outcome.status, Status::Optimal);
+//! assert_eq!(puzzle.format_moves(outcome.moves().unwrap()), "U R D D R");
+//! # Ok::<(), permutant::Error>(())
+//! ```
+//!
+//! # Batches
+//!
+//! [`Solver::batch`] solves many inputs on all threads, and answers in order. An [`InputReader`]
+//! reads them from a stream, and [`Puzzle::scramble`] deals random ones.
+//!
+//! ```
+//! # use permutant::{Cache, Options, Puzzle, Solver};
+//! # let puzzle = Puzzle::builtin("slide:3x3")?;
+//! # let mut options = Options::default();
+//! # options.cache = Cache::Off;
+//! # let solver = Solver::new(&puzzle, options);
+//! let (feeder, answers) = solver.batch();
+//! std::thread::spawn(move || {
+//!     for text in ["123456708", "413026758"] {
+//!         feeder.push(text, puzzle.parse_state(text).map(|start| (start, puzzle.goal().clone())));
+//!     }
+//! });
+//! let costs: Vec<_> = answers.map(|(_text, outcome)| outcome.unwrap().lower_bound).collect();
+//! assert_eq!(costs, [1, 5]);
+//! # Ok::<(), permutant::Error>(())
+//! ```
+//!
+//! # Counting
+//!
+//! [`Puzzle::explore`] counts the states at each distance, and [`Puzzle::info`] works out their
+//! total from the moves. A [`Scale`] gives a count or a solver a folder, or other processes.
+//!
+//! ```
+//! # use permutant::{Options, Origin, Puzzle};
+//! let puzzle = Puzzle::builtin("pancake:4")?;
+//! let census = puzzle.explore(Origin::From(puzzle.solved()), 0, &Options::default())?;
+//! assert_eq!(census.counts, [1, 3, 6, 11, 3]);
+//! # Ok::<(), permutant::Error>(())
+//! ```
+//!
+//! # Limits and errors
+//!
+//! [`Options`] limit time, memory, threads and depth, and their [`Control`] cancels work from any
+//! thread. A search or a count that meets a limit still returns what it has proved, with the
+//! [`Halt`] that ended it. [`Options::fast`] asks for a short solution in place of a proof. Bad
+//! input gives an [`Error`], with its cause and, where they are known, its place and its remedy.
+//!
+//! ```
+//! # use permutant::{Cache, ErrorKind, Halt, Options, Puzzle, Solver, Status};
+//! let puzzle = Puzzle::builtin("pancake:4")?;
+//! let mut options = Options::default();
+//! (options.max_depth, options.cache) = (Some(2), Cache::Off);
+//! let start = puzzle.parse_state("2 4 1 3")?;
+//! let outcome = Solver::new(&puzzle, options).solve(&start, puzzle.goal())?;
+//! assert_eq!(outcome.status, Status::Stopped(Halt::Depth));
+//! assert!(outcome.lower_bound > 2);
+//! assert_eq!(puzzle.parse_state("2 2 1 3").unwrap_err().kind(), ErrorKind::State);
+//! # Ok::<(), permutant::Error>(())
+//! ```
 
 mod error;
 mod perm;

@@ -8,6 +8,19 @@ use crate::resources::{Budget, Control, Threads, Watch, afford_threads};
 use crate::table::{Cache, Store};
 
 /// Which of the cheapest solutions are wanted.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Solver, Wanted};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let mut options = Options::default();
+/// (options.wanted, options.cache) = (Wanted::All, Cache::Off);
+/// let start = puzzle.parse_state("0 3/2 1")?;
+/// let outcome = Solver::new(&puzzle, options).solve(&start, puzzle.goal())?;
+/// let all: Vec<_> = outcome.solutions.iter().map(|moves| puzzle.format_moves(moves)).collect();
+/// assert_eq!(all, ["D R U L D R", "R D L U R D"]);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wanted {
@@ -22,6 +35,23 @@ pub enum Wanted {
 }
 
 /// Choices and limits. Start from the default, and set the fields that matter.
+///
+/// ```
+/// use std::num::NonZeroUsize;
+/// use std::time::Duration;
+///
+/// use permutant::{Cache, Options, Puzzle, Solver, Status};
+///
+/// let mut options = Options::default();
+/// options.time = Some(Duration::from_secs(60));
+/// options.memory = Some(256 << 20);
+/// options.threads = NonZeroUsize::new(1);
+/// options.cache = Cache::Off;
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let start = puzzle.parse_state("2 4 1 3")?;
+/// assert_eq!(Solver::new(&puzzle, options).solve(&start, puzzle.goal())?.status, Status::Optimal);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

@@ -12,6 +12,15 @@ use crate::puzzle::setup::Setup;
 use size::Size;
 
 /// A built-in puzzle, or a family of them that differ in size.
+///
+/// ```
+/// use permutant::{Puzzle, builtins};
+///
+/// let slide = builtins().iter().find(|builtin| builtin.pattern == "slide:RxC").unwrap();
+/// assert!(slide.summary.starts_with("sliding tiles"));
+/// assert_eq!(Puzzle::builtin(slide.example)?.cells(), 16);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Builtin {
@@ -100,6 +109,11 @@ static BUILTINS: &[Builtin] = &[
 ];
 
 /// The puzzles that [`Puzzle::builtin`] knows.
+///
+/// ```
+/// let names: Vec<_> = permutant::builtins().iter().map(|builtin| builtin.pattern).collect();
+/// assert!(names.contains(&"cube:N"));
+/// ```
 pub fn builtins() -> &'static [Builtin] {
     BUILTINS
 }

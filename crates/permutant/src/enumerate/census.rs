@@ -11,6 +11,16 @@ use crate::scale::{Scale, share_machine};
 use crate::sys::CpuLevel;
 
 /// Where [`Puzzle::explore`] measures distances.
+///
+/// ```
+/// use permutant::{Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let largest_last = puzzle.parse_goal("? ? ? 4")?;
+/// let census = puzzle.explore(Origin::To(&largest_last), 0, &Options::default())?;
+/// assert_eq!(census.counts, [6, 6, 12]);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Origin<'a> {
@@ -21,6 +31,16 @@ pub enum Origin<'a> {
 }
 
 /// How many states lie at each distance. Distances count moves, whatever they cost.
+///
+/// ```
+/// use permutant::{Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let census = puzzle.explore(Origin::From(puzzle.solved()), 1, &Options::default())?;
+/// assert_eq!((census.states(), census.depth(), census.halt), (12, 6, None));
+/// assert_eq!(puzzle.format_state(&census.farthest[0]), "0 3 2 1");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Census {
@@ -74,6 +94,20 @@ impl Puzzle {
 
     /// As [`Puzzle::explore`], with the help of a disk or of other processes. With a folder, every
     /// finished layer is a checkpoint, and the same call carries on from the last, under any options.
+    ///
+    /// ```
+    /// use permutant::{Options, Origin, Puzzle, Scale};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let (mut scale, mut options) = (Scale::default(), Options::default());
+    /// (scale.work, options.max_depth) = (Some(folder.path().into()), Some(1));
+    /// let puzzle = Puzzle::builtin("pancake:3")?;
+    /// let origin = Origin::From(puzzle.solved());
+    /// assert_eq!(puzzle.explore_at_scale(origin, 0, &options, &scale)?.counts, [1, 2]);
+    /// options.max_depth = None;
+    /// assert_eq!(puzzle.explore_at_scale(origin, 0, &options, &scale)?.counts, [1, 2, 2, 1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// Also if the folder is in use, is for other work, is damaged or cannot be written; or if a

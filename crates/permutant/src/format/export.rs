@@ -9,6 +9,15 @@ use crate::perm::Transform;
 use crate::puzzle::{Action, Goal, MoveRule, Pattern, Puzzle};
 
 /// A format that a puzzle can be written in.
+///
+/// ```
+/// use permutant::{Format, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// assert!(puzzle.export(Format::KPuzzle)?.contains("\"orbits\""));
+/// assert_eq!(puzzle.export(Format::default())?, puzzle.to_definition());
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {

@@ -46,6 +46,15 @@ impl Puzzle {
 
 /// The text of a file, however it was saved, for [`Puzzle::parse_state`] and its like.
 ///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("state.txt");
+/// let utf16: Vec<u8> = "\u{feff}2 1 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
+/// std::fs::write(&path, utf16)?;
+/// assert_eq!(permutant::read_text(&path)?, "2 1 3");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// If the file cannot be read, is not text, or is larger than a definition may be.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {

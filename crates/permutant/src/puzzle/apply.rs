@@ -8,6 +8,15 @@ use crate::perm::add_twists;
 impl Puzzle {
     /// The state that `moves` make of `state`.
     ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x2")?;
+    /// let state = puzzle.apply(puzzle.solved(), &puzzle.parse_moves("L U")?)?;
+    /// assert_eq!(puzzle.format_state(&state), "0 2 1 3");
+    /// // The blank is now in the top row.
+    /// assert!(puzzle.apply(&state, &puzzle.parse_moves("U")?).is_err());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If a move cannot be made when its turn comes.
     pub fn apply(&self, state: &State, moves: &[Move]) -> Result<State> {

@@ -33,6 +33,20 @@ pub(crate) use state::{Label, Pattern, Piece, Want};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.
+///
+/// ```
+/// use permutant::{Notation, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("slide:2x3")?;
+/// assert_eq!((puzzle.name(), puzzle.cells()), ("slide:2x3", 6));
+/// assert_eq!(puzzle.format_state(puzzle.solved()), "1 2 3 4 5 0");
+/// assert!(puzzle.goal().accepts(puzzle.solved()));
+/// assert_eq!(puzzle.notation(), Some(Notation::Blank));
+///
+/// let moves = puzzle.search_moves();
+/// assert_eq!((moves.len(), puzzle.move_name(moves[0])), (4, "D"));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Puzzle(Arc<Model>);
 
@@ -86,6 +100,13 @@ impl Puzzle {
     }
 
     /// The red, green and blue in which pieces of this label are drawn, if they have a colour.
+    ///
+    /// ```
+    /// let cube = permutant::Puzzle::builtin("cube:2")?;
+    /// assert_eq!(cube.colour("U"), Some([255, 255, 255]));
+    /// assert_eq!(permutant::Puzzle::builtin("pancake:3")?.colour("1"), None);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn colour(&self, label: &str) -> Option<[u8; 3]> {
         self.0.colours[usize::from(self.0.pieces.label(label)?)]
     }
@@ -101,6 +122,14 @@ impl Puzzle {
     }
 
     /// The total cost of `moves`.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::from_definition(
+    ///     "[moves]\nnear = '(1 2)'\nfar = { perm = '(1 3)', cost = 5 }",
+    /// )?;
+    /// assert_eq!(puzzle.cost(&puzzle.parse_moves("near far near")?), 7);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn cost(&self, moves: &[Move]) -> u64 {
         let rules = moves.iter().filter_map(|step| self.0.moves.rules.get(step.index()));
         rules.map(|rule| u64::from(rule.cost)).sum()
@@ -113,6 +142,12 @@ impl Puzzle {
 
     /// This puzzle, solved with the named moves only, each with what the closure derives from it.
     ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("pancake:5")?.with_moves(&["R2", "R5"])?;
+    /// assert_eq!(puzzle.format_moves(&puzzle.search_moves()), "R2 R5");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the puzzle has no such move.
     pub fn with_moves<S: AsRef<str>>(&self, names: &[S]) -> Result<Self> {
@@ -121,6 +156,15 @@ impl Puzzle {
     }
 
     /// This puzzle with another closure.
+    ///
+    /// ```
+    /// use permutant::{Closure, Puzzle};
+    ///
+    /// let one_way = Puzzle::builtin("lx:5")?;
+    /// assert!(one_way.parse_moves("L'").is_err());
+    /// assert!(one_way.with_closure(Closure::Inverses)?.parse_moves("L'").is_ok());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the closure would add too many moves, or two of one name.
@@ -151,6 +195,15 @@ impl Puzzle {
     }
 
     /// This puzzle with another meaning for D, L, R and U.
+    ///
+    /// ```
+    /// use permutant::{Notation, Puzzle};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:2x2")?.with_notation(Notation::Tile)?;
+    /// assert_eq!(puzzle.notation(), Some(Notation::Tile));
+    /// assert!(Puzzle::builtin("pancake:4")?.with_notation(Notation::Tile).is_err());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the puzzle has no such moves.

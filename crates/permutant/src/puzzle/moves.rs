@@ -11,6 +11,14 @@ use crate::perm::Transform;
 
 /// One of a puzzle's moves. Moves compare in move order, and have meaning only for the puzzle
 /// that made them.
+///
+/// ```
+/// let puzzle = permutant::Puzzle::builtin("lrx:4")?;
+/// let mut moves = puzzle.parse_moves("X L R")?;
+/// moves.sort();
+/// assert_eq!(puzzle.format_moves(&moves), "L R X");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Move(pub(crate) u32);
 

@@ -6,6 +6,14 @@ use crate::error::{Error, ErrorKind};
 use crate::perm::Transform;
 
 /// Which moves are derived from those that a definition lists.
+///
+/// ```
+/// use permutant::{Closure, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("lx:4")?.with_closure(Closure::Powers)?;
+/// assert_eq!(puzzle.format_moves(&puzzle.search_moves()), "L L2 L' X");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Closure {
@@ -19,6 +27,15 @@ pub enum Closure {
 }
 
 /// What counts as one move.
+///
+/// ```
+/// use permutant::{Metric, Puzzle};
+///
+/// let cube = Puzzle::builtin("cube:2")?;
+/// assert_eq!(cube.parse_moves("R2 U")?.len(), 2);
+/// assert_eq!(cube.with_metric(Metric::Quarter)?.parse_moves("R2 U")?.len(), 3);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Metric {
@@ -33,6 +50,16 @@ pub enum Metric {
 }
 
 /// What the letters D, L, R and U mean on a sliding board.
+///
+/// ```
+/// use permutant::{Notation, Puzzle};
+///
+/// let blank = Puzzle::builtin("slide:2x2")?;
+/// assert_eq!(blank.format_state(&blank.parse_state("moves:L")?), "1 2 0 3");
+/// let tile = blank.with_notation(Notation::Tile)?;
+/// assert_eq!(tile.format_state(&tile.parse_state("moves:R")?), "1 2 0 3");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notation {

@@ -12,6 +12,15 @@ pub(crate) struct Piece {
 }
 
 /// An arrangement of a puzzle's pieces. It has meaning only for the puzzle that made it.
+///
+/// ```
+/// use std::collections::HashSet;
+///
+/// let puzzle = permutant::Puzzle::builtin("pancake:3")?;
+/// let states = [puzzle.parse_state("2 1 3")?, puzzle.parse_state("moves:R2")?];
+/// assert_eq!(HashSet::from(states).len(), 1);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct State {
     pub(crate) pieces: Vec<Piece>,
@@ -47,6 +56,16 @@ impl Want {
 pub(crate) type Pattern = Vec<Want>;
 
 /// The states that count as solved: those that match any one of its patterns.
+///
+/// ```
+/// use permutant::{Goal, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// let reversed = puzzle.parse_state("3 2 1")?;
+/// let goal = Goal::from(&reversed);
+/// assert!(goal.accepts(&reversed) && !goal.accepts(puzzle.solved()));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Goal {
     pub(crate) patterns: Vec<Pattern>,
@@ -59,6 +78,14 @@ impl Goal {
     }
 
     /// The goal that is met by meeting either.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("pancake:3")?;
+    /// let at_an_end = puzzle.parse_goal("1 ? ?")?.or(puzzle.parse_goal("? ? 1")?);
+    /// assert!(at_an_end.accepts(&puzzle.parse_state("2 3 1")?));
+    /// assert!(!at_an_end.accepts(&puzzle.parse_state("2 1 3")?));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     #[must_use]
     pub fn or(mut self, other: Self) -> Self {
         self.patterns.extend(other.patterns);
@@ -67,6 +94,14 @@ impl Goal {
     }
 
     /// The same goal, but any `count` cells may differ from it.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("pancake:4")?;
+    /// let nearly = puzzle.goal().clone().with_wildcards(2);
+    /// assert!(nearly.accepts(&puzzle.parse_state("2 1 3 4")?));
+    /// assert!(!nearly.accepts(&puzzle.parse_state("2 3 1 4")?));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     #[must_use]
     pub fn with_wildcards(mut self, count: usize) -> Self {
         self.wildcards = count;
@@ -81,6 +116,13 @@ impl Goal {
     }
 
     /// Whether `state` counts as solved.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x2")?;
+    /// let end = puzzle.apply(&puzzle.parse_state("1 2/0 3")?, &puzzle.parse_moves("R")?)?;
+    /// assert!(puzzle.goal().accepts(&end));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn accepts(&self, state: &State) -> bool {
         self.patterns.iter().any(|pattern| {
             let cells = pattern.iter().zip(&state.pieces);

@@ -8,6 +8,16 @@ use std::sync::{Arc, Mutex};
 use crate::sys::lock;
 
 /// Cancels work, and reports on it, from any thread. Clones share one state.
+///
+/// ```
+/// use permutant::Options;
+///
+/// let options = Options::default();
+/// let control = options.control.clone();
+/// assert!(!options.control.is_cancelled());
+/// std::thread::spawn(move || control.cancel()).join().unwrap();
+/// assert!(options.control.is_cancelled());
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Control(Arc<Shared>);
 
@@ -26,6 +36,15 @@ struct Shared {
 }
 
 /// What the library is busy with.
+///
+/// ```
+/// use permutant::{Activity, Options, Origin, Puzzle};
+///
+/// let (puzzle, options) = (Puzzle::builtin("pancake:4")?, Options::default());
+/// puzzle.explore(Origin::From(puzzle.solved()), 0, &options)?;
+/// assert_eq!(options.control.progress().activity, Activity::Counting);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Activity {
@@ -38,6 +57,17 @@ pub enum Activity {
 }
 
 /// How far the work has come. In a batch, `activity`, `depth` and `best` are those last reported.
+///
+/// ```
+/// use permutant::{Options, Origin, Puzzle};
+///
+/// let (puzzle, options) = (Puzzle::builtin("pancake:5")?, Options::default());
+/// puzzle.explore(Origin::From(puzzle.solved()), 0, &options)?;
+/// let progress = options.control.progress();
+/// assert!(progress.depth > 0 && progress.states > 0);
+/// assert_eq!(progress.best, None);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -58,6 +88,16 @@ pub struct Progress {
 
 impl Control {
     /// Makes all work under this control, running or still to come, stop soon.
+    ///
+    /// ```
+    /// use permutant::{Halt, Options, Origin, Puzzle};
+    ///
+    /// let (puzzle, options) = (Puzzle::builtin("pancake:8")?, Options::default());
+    /// options.control.cancel();
+    /// let census = puzzle.explore(Origin::From(puzzle.solved()), 0, &options)?;
+    /// assert_eq!(census.halt, Some(Halt::Cancelled));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
@@ -68,6 +108,16 @@ impl Control {
     }
 
     /// How far the work has come.
+    ///
+    /// ```
+    /// use permutant::{Options, Origin, Puzzle};
+    ///
+    /// let (puzzle, options) = (Puzzle::builtin("pancake:5")?, Options::default());
+    /// let before = options.control.progress();
+    /// puzzle.explore(Origin::From(puzzle.solved()), 0, &options)?;
+    /// assert!(options.control.progress().states > before.states);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn progress(&self) -> Progress {
         let activities = [Activity::Searching, Activity::BuildingTables, Activity::Counting];
         Progress {
@@ -82,11 +132,39 @@ impl Control {
 
     /// The warnings raised since the last call, such as that a table was damaged. None of them
     /// affects an answer.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Folder(folder.path().into());
+    /// let puzzle = Puzzle::builtin("pancake:6")?;
+    /// let build = || Solver::new(&puzzle, options.clone()).build_tables(puzzle.goal());
+    /// let tables = build()?;
+    /// std::fs::write(&tables[0].path, "no table")?;
+    /// build()?;
+    /// assert!(options.control.take_warnings()[0].ends_with("will be rebuilt"));
+    /// assert!(options.control.take_warnings().is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.0.warnings))
     }
 
     /// What there has been to say since the last call, such as how much disk a count may need.
+    ///
+    /// ```
+    /// use permutant::{Options, Origin, Puzzle, Scale};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut scale = Scale::default();
+    /// scale.work = Some(folder.path().into());
+    /// let (puzzle, options) = (Puzzle::builtin("pancake:3")?, Options::default());
+    /// puzzle.explore_at_scale(Origin::From(puzzle.solved()), 0, &options, &scale)?;
+    /// assert!(options.control.take_notes()[0].contains("disk"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.0.notes))
     }

@@ -10,6 +10,18 @@ use super::{Control, Errand};
 use crate::error::{Error, ErrorKind};
 
 /// The limit that ended some work.
+///
+/// ```
+/// use permutant::{Halt, Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let mut options = Options::default();
+/// options.max_depth = Some(2);
+/// let census = puzzle.explore(Origin::From(puzzle.solved()), 0, &options)?;
+/// assert_eq!((census.depth(), census.halt), (2, Some(Halt::Depth)));
+/// assert_eq!(Halt::Depth.to_string(), "the depth limit was reached");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Halt {

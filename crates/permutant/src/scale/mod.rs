@@ -47,6 +47,45 @@ pub struct Scale {
 ///
 /// Those from one rank to another must arrive whole and in order. No rank sends to itself. An empty
 /// message says that its sender has left; a transport may send one for a process that ends early.
+///
+/// ```
+/// use std::sync::Mutex;
+/// use std::sync::mpsc::{Receiver, Sender, channel};
+/// use std::time::Duration;
+///
+/// use permutant::Transport;
+///
+/// /// One of two ranks that are threads.
+/// #[derive(Debug)]
+/// struct End(usize, Sender<Vec<u8>>, Mutex<Receiver<Vec<u8>>>);
+///
+/// impl Transport for End {
+///     fn rank(&self) -> usize {
+///         self.0
+///     }
+///
+///     fn ranks(&self) -> usize {
+///         2
+///     }
+///
+///     fn neighbours(&self) -> usize {
+///         2
+///     }
+///
+///     fn send(&self, _rank: usize, message: Vec<u8>) {
+///         let _ = self.1.send(message);
+///     }
+///
+///     fn receive(&self, patience: Duration) -> Option<(usize, Vec<u8>)> {
+///         Some((1 - self.0, self.2.lock().unwrap().recv_timeout(patience).ok()?))
+///     }
+/// }
+///
+/// let ((to_0, inbox_0), (to_1, inbox_1)) = (channel(), channel());
+/// let (first, second) = (End(0, to_1, Mutex::new(inbox_0)), End(1, to_0, Mutex::new(inbox_1)));
+/// first.send(1, vec![42]);
+/// assert_eq!(second.receive(Duration::from_secs(60)), Some((0, vec![42])));
+/// ```
 pub trait Transport: Debug + Send + Sync {
     /// This process's number, from 0.
     fn rank(&self) -> usize;

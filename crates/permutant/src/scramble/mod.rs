@@ -31,6 +31,19 @@ const MOST_CELLS_AHEAD: usize = 1 << 12;
 const MOST_REPEATS: usize = 1000;
 
 /// Which states to deal. Start from the default, and set the fields that matter.
+///
+/// ```
+/// use permutant::{Cache, Deal, Options, Origin, Puzzle, Solver};
+///
+/// let puzzle = Puzzle::builtin("slide:2x3")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let mut deal = Deal::default();
+/// (deal.seed, deal.unsolvable) = (7, true);
+/// let state = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?.state;
+/// assert_eq!(Solver::new(&puzzle, options).solvable(&state, puzzle.goal())?, Some(false));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Deal {
@@ -53,6 +66,18 @@ impl Default for Deal {
 }
 
 /// One random state.
+///
+/// ```
+/// use permutant::{Cache, Deal, Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let (mut deal, mut options) = (Deal::default(), Options::default());
+/// (deal.distance, options.cache) = (Some(6..=6), Cache::Off);
+/// let hardest = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?;
+/// assert_eq!(hardest.distance, Some(6));
+/// assert_eq!(puzzle.format_state(&hardest.state), "0 3 2 1");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Scramble {
@@ -63,6 +88,22 @@ pub struct Scramble {
 }
 
 /// Yields the states of a [`Deal`]. It ends after an error.
+///
+/// ```
+/// use std::collections::HashSet;
+///
+/// use permutant::{Cache, Deal, Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let (mut deal, mut options) = (Deal::default(), Options::default());
+/// (deal.count, deal.unique, options.cache) = (10, true, Cache::Off);
+/// let mut states = HashSet::new();
+/// for scramble in puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)? {
+///     states.insert(scramble?.state);
+/// }
+/// assert_eq!(states.len(), 10);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 pub struct Scrambles {
     dealer: Dealer,
     source: Source,
@@ -81,12 +122,12 @@ impl Puzzle {
     /// instead. `options.time` is for each state, and `options.max_depth` is not used.
     ///
     /// ```
-    /// use permutant::{Deal, Options, Origin, Puzzle};
+    /// use permutant::{Cache, Deal, Options, Origin, Puzzle};
     ///
-    /// let puzzle = Puzzle::builtin("slide:3x3")?;
-    /// let mut deal = Deal::default();
-    /// (deal.count, deal.distance) = (5, Some(12..=12));
-    /// for scramble in puzzle.scramble(Origin::To(puzzle.goal()), &deal, &Options::default())? {
+    /// let puzzle = Puzzle::builtin("slide:2x3")?;
+    /// let (mut deal, mut options) = (Deal::default(), Options::default());
+    /// (deal.count, deal.distance, options.cache) = (5, Some(12..=12), Cache::Off);
+    /// for scramble in puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)? {
     ///     assert_eq!(scramble?.distance, Some(12));
     /// }
     /// # Ok::<(), permutant::Error>(())

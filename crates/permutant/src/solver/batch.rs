@@ -29,6 +29,20 @@ type Answer<T> = (T, Result<Outcome>);
 type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
 
 /// Takes the inputs of a batch. Dropping it ends the batch.
+///
+/// ```
+/// # use permutant::{Cache, Options, Puzzle, Solver};
+/// # let mut options = Options::default();
+/// # options.cache = Cache::Off;
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let solver = Solver::new(&puzzle, options);
+/// let (feeder, answers) = solver.batch::<()>();
+/// feeder.push((), Ok((puzzle.parse_state("2 1 3 4")?, puzzle.goal().clone())));
+/// // Until the feeder is gone, `answers` waits for more.
+/// drop(feeder);
+/// assert_eq!(answers.count(), 1);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 pub struct Feeder<T> {
     batch: Arc<Batch<T>>,
     /// `None` until the puzzle is changed.
@@ -37,6 +51,22 @@ pub struct Feeder<T> {
 
 /// Yields each input's tag and outcome, in the order in which they were fed. Dropping it abandons
 /// the inputs that have not been started.
+///
+/// ```
+/// # use permutant::{Cache, Options, Puzzle, Solver};
+/// # let mut options = Options::default();
+/// # options.cache = Cache::Off;
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let solver = Solver::new(&puzzle, options);
+/// let (feeder, answers) = solver.batch();
+/// for text in ["2 4 1 3", "2 1 3 4"] {
+///     feeder.push(text, Ok((puzzle.parse_state(text)?, puzzle.goal().clone())));
+/// }
+/// drop(feeder);
+/// let costs: Vec<_> = answers.map(|(tag, found)| (tag, found.unwrap().lower_bound)).collect();
+/// assert_eq!(costs, [("2 4 1 3", 4), ("2 1 3 4", 1)]);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 pub struct Answers<T> {
     batch: Arc<Batch<T>>,
     ready: VecDeque<Answer<T>>,
@@ -81,6 +111,24 @@ impl Solver {
     /// Starts a batch. Each input carries a tag of the caller's, which comes back with its answer.
     /// The feeder blocks while some thousands of answers are uncollected, so give it a thread of
     /// its own.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let (feeder, answers) = Solver::new(&puzzle, options).batch();
+    /// std::thread::spawn(move || {
+    ///     for flips in 2..=4 {
+    ///         let start = puzzle.parse_state(&format!("moves:R{flips}"));
+    ///         feeder.push(flips, start.map(|start| (start, puzzle.goal().clone())));
+    ///     }
+    /// });
+    /// let tags: Vec<i32> = answers.map(|(flips, _outcome)| flips).collect();
+    /// assert_eq!(tags, [2, 3, 4]);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn batch<T: Send + 'static>(&self) -> (Feeder<T>, Answers<T>) {
         let queue = Queue {
             slots: VecDeque::new(),
@@ -110,6 +158,21 @@ impl Solver {
 impl<T: Send + 'static> Feeder<T> {
     /// Adds a start and its goal, or an error to be handed back in its turn. False once nobody
     /// collects the answers.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let solver = Solver::new(&puzzle, options);
+    /// let (feeder, mut answers) = solver.batch();
+    /// let input = |text: &str| puzzle.parse_state(text).map(|s| (s, puzzle.goal().clone()));
+    /// assert!(feeder.push("typo", input("1 1 3 4")));
+    /// assert!(matches!(answers.next(), Some(("typo", Err(_)))));
+    /// drop(answers);
+    /// assert!(!feeder.push("late", input("2 1 3 4")));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn push(&self, tag: T, input: Result<(State, Goal)>) -> bool {
         let (batch, seat) = (&self.batch, self.seat.clone());
         let mut queue = batch.lock();
@@ -148,12 +211,40 @@ impl<T: Send + 'static> Feeder<T> {
     /// Takes the inputs that follow as those of `puzzle`, to be solved under `options`. The memory,
     /// the threads and the control stay those of the batch. A puzzle that comes again finds its
     /// tables, unless others have needed the memory.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let (stack, ring) = (Puzzle::builtin("pancake:4")?, Puzzle::builtin("lrx:5")?);
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let (mut feeder, mut answers) = Solver::new(&stack, options.clone()).batch::<()>();
+    /// feeder.switch_to(&ring, options);
+    /// feeder.push((), Ok((ring.parse_state("moves:L")?, ring.goal().clone())));
+    /// let outcome = answers.next().unwrap().1?;
+    /// assert_eq!(ring.format_moves(outcome.moves().unwrap()), "R");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn switch_to(&mut self, puzzle: &Puzzle, options: Options) {
         self.seat = Some(self.batch.roster.seat(puzzle, options));
     }
 
     /// Has `listener` called with each outcome as soon as there is one, in any order and on the
     /// thread that found it. Only the first listener counts.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let solver = Solver::new(&puzzle, options);
+    /// let (feeder, _answers) = solver.batch::<u32>();
+    /// let (sender, finished) = std::sync::mpsc::channel();
+    /// feeder.on_outcome(move |&tag, outcome| sender.send((tag, outcome.lower_bound)).unwrap());
+    /// feeder.push(7, Ok((puzzle.parse_state("2 4 1 3")?, puzzle.goal().clone())));
+    /// assert_eq!(finished.recv(), Ok((7, 4)));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn on_outcome(&self, listener: impl Fn(&T, &Outcome) + Send + Sync + 'static) {
         self.batch.listener.get_or_init(|| Box::new(listener));
     }
@@ -240,6 +331,21 @@ impl<T> Batch<T> {
 
 impl<T> Answers<T> {
     /// Waits until `next` would not block, for at most `timeout`. True if it would not.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// # use permutant::{Cache, Options, Puzzle, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let solver = Solver::new(&puzzle, options);
+    /// let (feeder, mut answers) = solver.batch::<()>();
+    /// assert!(!answers.wait(Duration::ZERO));
+    /// feeder.push((), Ok((puzzle.parse_state("2 1 3 4")?, puzzle.goal().clone())));
+    /// assert!(answers.wait(Duration::from_secs(60)));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn wait(&mut self, timeout: Duration) -> bool {
         if !self.ready.is_empty() {
             return true;

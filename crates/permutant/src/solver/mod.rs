@@ -37,6 +37,20 @@ use crate::table::CachedTable;
 /// Finds cheapest solutions of one puzzle. It keeps its tables between inputs, and builds larger
 /// ones when they would pay, so keep it for as long as there are inputs. Clones share the tables,
 /// and may be used from many threads.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Solver};
+///
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let solver = Solver::new(&puzzle, options);
+/// for (start, length) in [("4 3 2 1", 1), ("2 4 1 3", 4)] {
+///     let outcome = solver.solve(&puzzle.parse_state(start)?, puzzle.goal())?;
+///     assert_eq!(outcome.moves().unwrap().len(), length);
+/// }
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Solver(Arc<Engines>, Option<Arc<Dispatch>>);
 
@@ -50,6 +64,17 @@ struct Setting<'a> {
 
 impl Solver {
     /// A solver for `puzzle`. Nothing costly is done until an input needs it.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:5x5")?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let solver = Solver::new(&puzzle, options);
+    /// assert_eq!(solver.solve(puzzle.solved(), puzzle.goal())?.lower_bound, 0);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
         Self(Arc::new(Engines::new(puzzle, options)), None)
     }
@@ -58,6 +83,22 @@ impl Solver {
     /// of other processes. The folder keeps each finished input, and the finished parts of a long
     /// search, and a later solver takes them from there. Other processes are given inputs, and then
     /// parts of those that are left.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Scale, Solver};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut scale = Scale::default();
+    /// scale.work = Some(folder.path().into());
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let solver = Solver::at_scale(&puzzle, options.clone(), &scale)?;
+    /// assert_eq!(solver.solve(&puzzle.parse_state("2 4 1 3")?, puzzle.goal())?.lower_bound, 4);
+    /// // The folder serves one solver at a time.
+    /// assert!(Solver::at_scale(&puzzle, options, &scale).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If the folder is in use, is for other work, is damaged or cannot be written.
@@ -75,6 +116,18 @@ impl Solver {
 
     /// Waits until all that has been finished is safely in the work folder, if there is one.
     ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Scale, Solver};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let (mut scale, mut options) = (Scale::default(), Options::default());
+    /// # (scale.work, options.cache) = (Some(folder.path().into()), Cache::Off);
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let solver = Solver::at_scale(&puzzle, options, &scale)?;
+    /// solver.solve(&puzzle.parse_state("2 4 1 3")?, puzzle.goal())?;
+    /// assert_eq!(solver.checkpoint(), Ok(()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If some of it could not be written. That stops no search, and spoils no answer.
     pub fn checkpoint(&self) -> Result<()> {
@@ -83,6 +136,18 @@ impl Solver {
 
     /// The cheapest way from `start` to `goal`, or the proof that there is none. With
     /// [`Options::fast`], or after a limit, the cheapest way that was found.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let (start, goal) = (puzzle.parse_state("2 4 1 3")?, puzzle.parse_goal("? ? ? 4")?);
+    /// let outcome = Solver::new(&puzzle, options).solve(&start, &goal)?;
+    /// assert_eq!(puzzle.format_moves(outcome.moves().unwrap()), "R2 R4");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
@@ -98,13 +163,15 @@ impl Solver {
     /// [`Options::max_depth`] has no effect.
     ///
     /// ```
-    /// use permutant::{Options, Puzzle, Solver};
+    /// use permutant::{Cache, Options, Puzzle, Solver};
     ///
-    /// let cube = Puzzle::builtin("cube:3")?;
-    /// let start = cube.parse_state("moves:F R2")?;
-    /// let moves = cube.parse_moves("R L R L' U U' F'")?;
-    /// let outcome = Solver::new(&cube, Options::default()).shorten(&start, cube.goal(), &moves)?;
-    /// assert_eq!(cube.format_moves(outcome.moves().unwrap()), "R2 F'");
+    /// let puzzle = Puzzle::builtin("lrx:5")?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Off;
+    /// let start = puzzle.parse_state("moves:X L")?;
+    /// let moves = puzzle.parse_moves("L L L L X")?;
+    /// let outcome = Solver::new(&puzzle, options).shorten(&start, puzzle.goal(), &moves)?;
+    /// assert_eq!(puzzle.format_moves(outcome.moves().unwrap()), "R X");
     /// # Ok::<(), permutant::Error>(())
     /// ```
     ///
@@ -125,6 +192,16 @@ impl Solver {
     /// Whether `goal` can be reached from `start`; `None` if only a search would tell, or a limit
     /// came first.
     ///
+    /// ```
+    /// use permutant::{Options, Puzzle, Solver};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:3x3")?;
+    /// let solver = Solver::new(&puzzle, Options::default());
+    /// let swapped = puzzle.parse_state("1 2 3/4 5 6/8 7 0")?;
+    /// assert_eq!(solver.solvable(&swapped, puzzle.goal())?, Some(false));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle.
     pub fn solvable(&self, start: &State, goal: &Goal) -> Result<Option<bool>> {
@@ -142,6 +219,18 @@ impl Solver {
     /// Builds and caches the tables that endless hard inputs with this goal would earn, and lists
     /// them. There are none if no table would help within the memory allowed. With
     /// [`Options::fast`], they are the tables of the methods that find short solutions.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut options = Options::default();
+    /// options.cache = Cache::Folder(folder.path().into());
+    /// let puzzle = Puzzle::builtin("pancake:6")?;
+    /// let tables = Solver::new(&puzzle, options).build_tables(puzzle.goal())?;
+    /// assert!(tables[0].path.is_file());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// If a limit is reached, or a table cannot be saved.

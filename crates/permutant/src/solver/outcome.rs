@@ -6,6 +6,20 @@ use crate::resources::Halt;
 use crate::search::{Best, Finding, Query};
 
 /// What a search has proved.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Solver, Status};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let solver = Solver::new(&puzzle, options);
+/// let status = solver.solve(&puzzle.parse_state("2 1/3 0")?, puzzle.goal())?.status;
+/// assert_eq!(status, Status::Unsolvable);
+/// // That is a proof, which no limit cut short.
+/// assert_eq!(status.halt(), None);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -21,6 +35,20 @@ pub enum Status {
 }
 
 /// The answer to one input.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Solver, Status};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let start = puzzle.parse_state("0 2/1 3")?;
+/// let outcome = Solver::new(&puzzle, options).solve(&start, puzzle.goal())?;
+/// assert_eq!((outcome.status, outcome.lower_bound), (Status::Optimal, 2));
+/// assert_eq!(puzzle.format_moves(outcome.moves().unwrap()), "D R");
+/// assert_eq!(outcome.reason, None);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {
@@ -36,6 +64,13 @@ pub struct Outcome {
 
 impl Status {
     /// The limit that kept the search from giving what was asked for, if one did.
+    ///
+    /// ```
+    /// use permutant::{Halt, Status};
+    ///
+    /// assert_eq!(Status::Found(Some(Halt::Time)).halt(), Some(Halt::Time));
+    /// assert_eq!(Status::Optimal.halt(), None);
+    /// ```
     pub fn halt(self) -> Option<Halt> {
         match self {
             Self::Found(halt) => halt,

@@ -43,6 +43,16 @@ pub(crate) struct Anatomy {
 }
 
 /// The pieces that can take each other's places.
+///
+/// ```
+/// use permutant::{Options, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("burnt-pancake:3")?;
+/// let orbits = puzzle.info(puzzle.solved(), &Options::default())?.orbits.unwrap();
+/// assert_eq!(orbits.len(), 1);
+/// assert_eq!((orbits[0].slots.len(), orbits[0].orientations), (3, 2));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Orbit {

@@ -80,6 +80,15 @@ impl Puzzle {
 
     /// The text of a definition file, from which [`Puzzle::from_definition`] makes this same
     /// puzzle, with any changes to its moves, closure, metric or notation.
+    ///
+    /// ```
+    /// use permutant::Puzzle;
+    ///
+    /// let text = Puzzle::builtin("lrx:5")?.with_moves(&["L", "X"])?.to_definition();
+    /// let copy = Puzzle::from_definition(&text)?;
+    /// assert_eq!(copy.format_moves(&copy.search_moves()), "L X");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn to_definition(&self) -> String {
         writer::write(self)
     }

@@ -8,6 +8,17 @@ use crate::format::state::line::is_formula_error;
 use crate::format::state::words::separates_words;
 
 /// A run of fields, counted from 1. Parse it from `2-17`, `2-` (to the end of the line) or `2`.
+///
+/// ```
+/// use permutant::{Columns, Input, InputOptions, InputReader, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// let mut options = InputOptions::default();
+/// options.columns = Some("2-4".parse::<Columns>()?);
+/// let mut inputs = InputReader::new("easy,2,1,3,one move\n".as_bytes(), options).inputs(&puzzle);
+/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("2 1 3")?))));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Columns {
     first: usize,

@@ -34,6 +34,17 @@ use crate::format::state::vocabulary::Vocabulary;
 use crate::puzzle::{Goal, Puzzle, State};
 
 /// What the inputs of a batch are.
+///
+/// ```
+/// use permutant::{Input, InputKind, InputOptions, InputReader, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// let mut options = InputOptions::default();
+/// options.kind = InputKind::Moves;
+/// let mut inputs = InputReader::new("R2 R3\n".as_bytes(), options).inputs(&puzzle);
+/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("3 1 2")?))));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InputKind {
@@ -49,6 +60,17 @@ pub enum InputKind {
 }
 
 /// How to read a batch.
+///
+/// ```
+/// use permutant::{Input, InputOptions, InputReader, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// let mut options = InputOptions::default();
+/// options.skip = 1;
+/// let mut inputs = InputReader::new("1 2 3\n3 1 2\n".as_bytes(), options).inputs(&puzzle);
+/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("3 1 2")?))));
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InputOptions {
@@ -63,6 +85,19 @@ pub struct InputOptions {
 }
 
 /// One item of a batch.
+///
+/// ```
+/// use permutant::{Input, InputKind, InputOptions, InputReader, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("pancake:3")?;
+/// let mut options = InputOptions::default();
+/// options.kind = InputKind::Pairs;
+/// let mut inputs = InputReader::new("2 1 3\n3 ? ?\n".as_bytes(), options).inputs(&puzzle);
+/// let Some(Ok(Input::Pair(start, goal))) = inputs.next() else { panic!("no pair") };
+/// assert_eq!(puzzle.format_state(&start), "2 1 3");
+/// assert_eq!(puzzle.format_goal(&goal), "3 ? ?");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Input {
@@ -79,6 +114,19 @@ pub enum Input {
 }
 
 /// A row of a Kaggle file, or a scramble of a twsearch or ksolve+ file.
+///
+/// ```
+/// use permutant::{Input, InputOptions, InputReader, Puzzle};
+///
+/// let rows = "id,solution_state,initial_state\n7,A;A;B,B;A;A\n";
+/// let reader = InputReader::new(rows.as_bytes(), InputOptions::default());
+/// let mut inputs = reader.inputs(&Puzzle::builtin("pancake:3")?);
+/// let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
+/// assert_eq!(problem.id.as_deref(), Some("7"));
+/// assert_eq!(problem.puzzle.format_state(&problem.state), "B A A");
+/// assert_eq!(problem.puzzle.format_goal(problem.goal.as_ref().unwrap()), "A A B");
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Problem {
@@ -150,11 +198,30 @@ pub struct InputReader<R> {
 
 impl<R: Read> InputReader<R> {
     /// Reads nothing yet. `reader` needs no buffer.
+    ///
+    /// ```
+    /// use permutant::{InputOptions, InputReader, Puzzle};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("stacks.txt");
+    /// std::fs::write(&path, "2 1 3\n3 1 2\n")?;
+    /// let reader = InputReader::new(std::fs::File::open(&path)?, InputOptions::default());
+    /// assert_eq!(reader.inputs(&Puzzle::builtin("pancake:3")?).count(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(reader: R, options: InputOptions) -> Self {
         Self { source: Source::new(reader, options.skip), options }
     }
 
     /// The sliding board in the shape of the first input, which is left to be read.
+    ///
+    /// ```
+    /// use permutant::{InputOptions, InputReader};
+    ///
+    /// let mut reader = InputReader::new("413026758\n".as_bytes(), InputOptions::default());
+    /// assert_eq!(reader.slide()?.name(), "slide:3x3");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     ///
     /// # Errors
     /// If the input shows no shape: it is empty, holds moves, or is a flat list that is not square.
@@ -171,6 +238,17 @@ impl<R: Read> InputReader<R> {
     /// [`Puzzle::with_labels_of`], with the first input as the state. That input is looked at only
     /// if a goal brings labels, and is left to be read.
     ///
+    /// ```
+    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
+    ///
+    /// let mut reader = InputReader::new("red blue red\n".as_bytes(), InputOptions::default());
+    /// let numbered = Puzzle::builtin("pancake:3")?;
+    /// let puzzle = reader.with_labels_of(&numbered, &["red red blue"])?.unwrap();
+    /// let start = puzzle.parse_state("red blue red")?;
+    /// assert_eq!(reader.inputs(&puzzle).next(), Some(Ok(Input::State(start))));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for [`Puzzle::with_labels_of`].
     pub fn with_labels_of<S: AsRef<str>>(
@@ -186,6 +264,17 @@ impl<R: Read> InputReader<R> {
     }
 
     /// The inputs, in order.
+    ///
+    /// ```
+    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:2x2")?;
+    /// let text = "1 2\n0 3\n[[1, 2], [0, 3]]\n";
+    /// let reader = InputReader::new(text.as_bytes(), InputOptions::default());
+    /// let inputs = reader.inputs(&puzzle).collect::<permutant::Result<Vec<_>>>()?;
+    /// assert_eq!(inputs, vec![Input::State(puzzle.parse_state("1 2/0 3")?); 2]);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn inputs(self, puzzle: &Puzzle) -> Inputs<R> {
         let vocabulary = Vocabulary::of(puzzle);
         let lexer = Lexer::new(Some(vocabulary.clone()), self.options.columns);
@@ -209,6 +298,15 @@ impl InputOptions {
 /// An error of the kind [`ErrorKind::State`] or [`ErrorKind::Moves`] stands for one bad input, and
 /// the others follow it. Any other error is about the whole stream and comes last: a count that
 /// does not match, no input at all, or a failure to read.
+///
+/// ```
+/// use permutant::{InputOptions, InputReader, Puzzle};
+///
+/// let reader = InputReader::new("2 1 3\n1 1 3\n3 1 2\n".as_bytes(), InputOptions::default());
+/// let inputs = reader.inputs(&Puzzle::builtin("pancake:3")?);
+/// assert_eq!(inputs.map(|input| input.is_ok()).collect::<Vec<_>>(), [true, false, true]);
+/// # Ok::<(), permutant::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Inputs<R> {
     blocks: Blocks<R>,
@@ -221,6 +319,23 @@ pub struct Inputs<R> {
 impl<R> Inputs<R> {
     /// Takes each row of a Kaggle file to the puzzle of its type in `collection`. Otherwise only
     /// the rows of the one puzzle's type are read.
+    ///
+    /// ```
+    /// use permutant::{Collection, Input, InputOptions, InputReader};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("puzzle_info.csv");
+    /// # let types = "pair,\"{'s': [1, 0]}\"\nring,\"{'r': [1, 2, 0]}\"\n";
+    /// # std::fs::write(&path, format!("puzzle_type,allowed_moves\n{types}"))?;
+    ///
+    /// // The file at `path` defines the types `pair` and `ring`.
+    /// let collection = Collection::load(&path)?.unwrap();
+    /// let rows = "id,puzzle_type,solution_state,initial_state\n0,ring,A;B;C,B;C;A\n";
+    /// let reader = InputReader::new(rows.as_bytes(), InputOptions::default());
+    /// let mut inputs = reader.inputs(&collection.puzzle("pair")?).of_every_type(collection);
+    /// let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
+    /// assert_eq!(problem.puzzle.name(), "ring");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn of_every_type(mut self, collection: Collection) -> Self {
         self.foreign.collection = Some(collection);

@@ -43,6 +43,12 @@ impl Puzzle {
     }
 
     /// The names of `moves`, with spaces between. [`Puzzle::parse_moves`] reads them back.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:3x3")?;
+    /// assert_eq!(puzzle.format_moves(&puzzle.parse_moves("urd2")?), "U R D D");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn format_moves(&self, moves: &[Move]) -> String {
         let mut text = String::new();
         for &step in moves {

@@ -42,6 +42,13 @@ impl Puzzle {
     /// Reads a goal: a state in which `?` may stand for any piece, and `label^?` for a piece
     /// however it is turned.
     ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x3")?;
+    /// let top_row = puzzle.parse_goal("1 2 3/? ? ?")?;
+    /// assert!(top_row.accepts(&puzzle.parse_state("1 2 3/0 4 5")?));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If no arrangement of this puzzle's pieces matches the text. For a goal with other pieces,
     /// see [`Puzzle::with_labels_of`].

@@ -33,6 +33,14 @@ fn is_padding(c: char) -> bool {
 impl Puzzle {
     /// The states that can be given by name: `solved`, and on a rectangular sliding board
     /// `blank-first` and `snail`.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:3x3")?;
+    /// let named = puzzle.named_goals();
+    /// let (_, snail) = named.iter().find(|(name, _)| *name == "snail").unwrap();
+    /// assert_eq!(puzzle.format_state(snail), "1 2 3 8 0 4 7 6 5");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn named_goals(&self) -> Vec<(&'static str, State)> {
         NAMES.into_iter().filter_map(|name| Some((name, self.named_state(name)?))).collect()
     }

@@ -19,6 +19,14 @@ impl Puzzle {
     /// goal's `?` cells, and it tells new labels from a slip of the finger: where it has the
     /// puzzle's own pieces, the goal's fault is returned.
     ///
+    /// ```
+    /// let numbered = permutant::Puzzle::builtin("slide:2x3")?;
+    /// let in_rows = numbered.with_labels_of(&["1 1 1/2 2 0"], Some("1 1 1/2 0 2"))?.unwrap();
+    /// assert_eq!(in_rows.format_state(in_rows.solved()), "1 1 1 2 2 0");
+    /// assert!(numbered.with_labels_of(&["0 1 2/3 4 5"], None)?.is_none());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If a goal has the wrong shape, or the goals do not agree on their labels.
     pub fn with_labels_of<S: AsRef<str>>(

@@ -14,6 +14,14 @@ impl Puzzle {
     /// The sliding board in the shape of the first of `states` that shows one: by its rows, or as
     /// a flat list of a square number of cells. `None` if they are all names, such as `solved`.
     ///
+    /// ```
+    /// use permutant::Puzzle;
+    ///
+    /// assert_eq!(Puzzle::slide_for(&["solved", "1 2 3/4 0 5"])?.unwrap().name(), "slide:2x3");
+    /// assert!(Puzzle::slide_for(&["1 2 3 4 0 5"]).is_err());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the only lists among them are flat and not square.
     pub fn slide_for<S: AsRef<str>>(states: &[S]) -> Result<Option<Self>> {

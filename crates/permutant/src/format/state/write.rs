@@ -7,18 +7,36 @@ use crate::puzzle::{Goal, Puzzle, State, Want};
 
 impl Puzzle {
     /// The state on one line: its pieces in cell order, with spaces between.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("burnt-pancake:3")?;
+    /// assert_eq!(puzzle.format_state(&puzzle.parse_state("moves:R2")?), "-2 -1 3");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn format_state(&self, state: &State) -> String {
         self.state_words(state).join(" ")
     }
 
     /// The state in rows, as the layout draws it, with `.` for a gap and no final line end. A
     /// puzzle without a layout has one row.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("magic-square")?;
+    /// assert_eq!(puzzle.draw_state(puzzle.solved()), "1 2 3 4\n8 7 6 5");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn draw_state(&self, state: &State) -> String {
         self.draw(self.state_words(state))
     }
 
     /// The goal in rows, as [`Puzzle::draw_state`] draws a state. The members of a set of goals
     /// are parted by a line `or`, and any wildcards are told on a last line.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("slide:2x2")?;
+    /// assert_eq!(puzzle.draw_goal(&puzzle.parse_goal("1 ?/? 0")?), "1 ?\n? 0");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn draw_goal(&self, goal: &Goal) -> String {
         self.write_goal(goal, '\n', |words| self.draw(words))
     }
@@ -47,6 +65,13 @@ impl Puzzle {
 
     /// The goal on one line, with `?` for any piece. The members of a set of goals are joined by
     /// `or`, and any wildcards are told last; [`Puzzle::parse_goal`] reads back a single goal.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::builtin("pancake:3")?;
+    /// let goal = puzzle.parse_goal("1 ? ?")?.or(puzzle.parse_goal("? ? 1")?);
+    /// assert_eq!(puzzle.format_goal(&goal), "1 ? ? or ? ? 1");
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
     pub fn format_goal(&self, goal: &Goal) -> String {
         self.write_goal(goal, ' ', |words| words.join(" "))
     }
