@@ -116,11 +116,14 @@ pub fn table(bytes: &[u8]) {
 /// The bytes follow the start of one file of a sound work folder; the first two say which file, and
 /// how much of it stays.
 pub fn work(bytes: &[u8]) {
-    let Some(([which, kept], bytes)) = bytes.split_first_chunk().map(|(a, b)| (*a, b)) else { return };
+    let Some(([which, kept], bytes)) = bytes.split_first_chunk().map(|(a, b)| (*a, b)) else {
+        return;
+    };
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/permutant-cli/tests/stored");
     let (is_count, folder) = (which < 128, TempDir::new().unwrap());
     let sample = stored.join("work-1").join(if is_count { "blocks" } else { "journal" });
-    let mut files: Vec<_> = fs::read_dir(sample).unwrap().map(|file| file.unwrap().path()).collect();
+    let mut files: Vec<_> =
+        fs::read_dir(sample).unwrap().map(|file| file.unwrap().path()).collect();
     files.sort();
     for (index, file) in files.iter().enumerate() {
         let mut content = fs::read(file).unwrap();

@@ -73,3 +73,12 @@ fn illegal_is_honoured_by_every_command() {
     sandbox.run("export ring.tws --format tws").says("Illegal P 1 2");
     sandbox.run("export ring.tws --format gap").exits(2).complains("forbidden states");
 }
+
+#[test]
+fn rows_without_a_goal_have_that_of_their_own_type() {
+    let sandbox = Sandbox::new();
+    let types = "puzzle_type,allowed_moves\npair,\"{'s': [1, 0]}\"\nring,\"{'r': [1, 2, 0]}\"\n";
+    sandbox.write("info.csv", types);
+    let rows = "id,puzzle_type,initial_state\n0,ring,N1;N2;N0\n1,pair,N1;N0\n";
+    assert_eq!(sandbox.pipe(rows, "solve info.csv --length").text(), "1\n1");
+}

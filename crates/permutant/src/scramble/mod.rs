@@ -14,6 +14,7 @@ mod tests;
 mod walk;
 
 use std::collections::{HashSet, VecDeque};
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
@@ -236,5 +237,11 @@ impl Iterator for Scrambles {
         let result = (self.owed > 0).then(|| self.take())?;
         self.owed = if result.is_ok() { self.owed - 1 } else { 0 };
         Some(result)
+    }
+}
+
+impl fmt::Debug for Scrambles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scrambles").field("owed", &self.owed).finish_non_exhaustive()
     }
 }

@@ -231,3 +231,15 @@ fn a_count_that_is_stopped_early_keeps_the_layers_known_before_it() {
     let census = dense.count(vec![1, 6, 30], 1, CpuLevel::best(), &context, watch).unwrap();
     assert_eq!((census.counts, census.halt), (vec![1, 6, 30], Some(Halt::Cancelled)));
 }
+
+#[test]
+fn a_vast_puzzle_gets_the_largest_blocks() {
+    let context = Context::new(Options::default());
+    let effort = &mut Effort::new(u64::MAX, &context.budget, context.watch());
+    for name in ["lrx:15", "slide:4x4"] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let anatomy = Anatomy::of(&puzzle, effort).unwrap();
+        let skeleton = Skeleton::of(&anatomy, puzzle.solved()).unwrap();
+        assert_eq!(Plan::new(&skeleton, 1 << 34, effort).unwrap().block_size, 24 * 24 * 720);
+    }
+}

@@ -77,6 +77,8 @@ impl Rows {
         let start = row.get(START).unwrap_or_default();
         let state = puzzle.parse_state(start).map_err(|error| blame(start, error))?;
         let goal = goal(&row, &puzzle).map_err(|error| blame(line, error))?;
+        // Where rows are of several types, no one goal could serve for those that give none.
+        let goal = goal.or_else(|| collection.map(|_| puzzle.goal().clone()));
         Ok(Some(Problem { goal, columns, ..Problem::new(id, &puzzle, state) }))
     }
 }

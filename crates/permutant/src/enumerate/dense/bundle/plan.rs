@@ -13,6 +13,12 @@ const CAPACITY: [usize; AXES] = [32, 32, 768];
 /// A change is kept as a byte for each piece of its axis.
 pub(super) const MOST_PIECES: usize = 16;
 const BEAM: usize = 30;
+/// About the nanoseconds that finding a link takes.
+const FINDING_A_LINK: f64 = 100.0;
+/// A puzzle that could have blocks this large has so many that the links would fill the memory. They are
+/// then given a cost that leads to the largest blocks.
+const VAST: usize = 1 << 30;
+const KEEPING_A_LINK: f64 = 1e6;
 
 /// What may change within a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +65,8 @@ impl Plan {
     pub fn new(skeleton: &Skeleton, most: usize, effort: &mut Effort<'_>) -> Result<Self, Stop> {
         let mut pools = pools(skeleton, effort)?;
         let options = options(&pools);
-        let mut beam = vec![(cost(&[], &pools), Vec::<Draft>::new())];
+        let link = if most < VAST { FINDING_A_LINK } else { KEEPING_A_LINK };
+        let mut beam = vec![(cost(&[], &pools, link), Vec::<Draft>::new())];
         let mut best = beam[0].clone();
         while !beam.is_empty() {
             let mut longer = Vec::new();
@@ -68,7 +75,7 @@ impl Plan {
                     let mut drafts = [&drafts[..], &[option]].concat();
                     if is_possible(&drafts, &pools, most) {
                         drafts.sort_unstable();
-                        longer.push((cost(&drafts, &pools), drafts));
+                        longer.push((cost(&drafts, &pools, link), drafts));
                     }
                 }
             }
@@ -165,8 +172,7 @@ fn is_possible(drafts: &[Draft], pools: &[Pool], most: usize) -> bool {
 }
 
 /// About the nanoseconds for each state and move.
-fn cost(drafts: &[Draft], pools: &[Pool]) -> f64 {
-    const FINDING_A_LINK: f64 = 100.0;
+fn cost(drafts: &[Draft], pools: &[Pool], link: f64) -> f64 {
     const FOLLOWING_A_LINK: f64 = 12.0;
     const BUSY_LAYERS: f64 = 12.0;
     let [bits, lanes, rows] = sizes(drafts);
@@ -184,7 +190,7 @@ fn cost(drafts: &[Draft], pools: &[Pool]) -> f64 {
     let (size, vectors) = ((bits * lanes * rows) as f64, (rows * (lanes.div_ceil(8) + 1)) as f64);
     // The states of a larger block lie in more layers.
     let layers = BUSY_LAYERS * size.powf(0.07);
-    waste * (FINDING_A_LINK + layers * (FOLLOWING_A_LINK + vectors)) / size
+    waste * (link + layers * (FOLLOWING_A_LINK + vectors)) / size
 }
 
 /// Takes `count` pieces that start near each other. Few moves exchange such pieces, so the states of
