@@ -12,6 +12,8 @@ use crate::output::{screen, size};
 
 /// What the library allows for a process that has not begun to search.
 const ORDINARY_START: u64 = 6 << 20;
+/// For the code that a long search brings in, which varies with the build and the system.
+const MOST_MARGIN: u64 = 2 << 20;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Limits")]
@@ -44,7 +46,7 @@ fn left_for_work(cap: u64) -> u64 {
     if resident > cap {
         screen::warn(&format!("--memory is less than the {} in use already", size(resident)));
     }
-    cap.saturating_sub(resident.saturating_sub(ORDINARY_START))
+    cap.saturating_sub(resident.saturating_sub(ORDINARY_START) + (cap / 24).min(MOST_MARGIN))
 }
 
 fn resident_memory() -> Option<u64> {

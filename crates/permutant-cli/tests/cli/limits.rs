@@ -100,6 +100,7 @@ fn every_command_that_searches_keeps_to_the_memory_limit() {
     let lines = [
         "explore lrx:30 --time 1s".into(),
         "explore pancake:11".into(),
+        "explore loopover:5x5 --time 1s".into(),
         "explore loopover:4x4 --time 1s --work w".into(),
         "scramble cube:3 --distance 16 --time 1s".into(),
         "scramble pancake:11 --distance 12 --time 1s".into(),

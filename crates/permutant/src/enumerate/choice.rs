@@ -36,16 +36,19 @@ pub(super) fn choose(
     context: &Context,
     watch: Watch<'_>,
 ) -> Result<Choice, Halt> {
-    if packed.fill(FEW_STATES)? {
-        return Ok(Choice::Finished);
-    }
+    // Where not even so few fit, the structure may still tell what would.
+    let mut fill = match packed.fill(FEW_STATES) {
+        Ok(true) => return Ok(Choice::Finished),
+        Err(halt) if halt != Halt::Memory => return Err(halt),
+        first => move |most| first.and_then(|_| packed.fill(most)),
+    };
     let Context { options, budget, threads, .. } = context;
     let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, budget, watch);
     let structure = Structure::new(puzzle);
     if let Some((origin, way, states)) = unless_too_costly(foresee(&structure, origin, effort))? {
         let mut needed = None;
         if states < MOST_NUMBERED && budget.could_allow(Dense::least_bytes(states) as u64) {
-            if options.max_depth.is_some() && packed.fill((states / DENSE_SPEEDUP) as u64)? {
+            if options.max_depth.is_some() && fill((states / DENSE_SPEEDUP) as u64)? {
                 return Ok(Choice::Finished);
             }
             let dense = structure.anatomy(effort).and_then(|anatomy| {
@@ -69,7 +72,7 @@ pub(super) fn choose(
             return Ok(Choice::TooLarge(bytes));
         }
     }
-    packed.fill(u64::MAX).map(|_| Choice::Finished)
+    fill(u64::MAX).map(|_| Choice::Finished)
 }
 
 /// The one state that a count starts from, its direction, and its total. `None` if only a search

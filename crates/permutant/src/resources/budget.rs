@@ -22,6 +22,8 @@ const LEAST: u64 = 256 << 10;
 const MOST: u64 = usize::MAX as u64 / 8;
 /// Granted by default without asking the system, which takes longer than an easy search.
 const TAKEN_FOR_GRANTED: u64 = 16 << 20;
+/// While less is held, arrays come from the heap, where what they leave behind is not counted.
+const HOLES_ALLOWED: u64 = 1 << 20;
 /// Assumed where the system does not tell.
 const ASSUMED_AVAILABLE: u64 = 2 << 30;
 
@@ -32,6 +34,8 @@ pub(crate) struct Budget(Arc<Account>);
 #[derive(Debug)]
 struct Account {
     limit: OnceLock<u64>,
+    /// Whether the limit is a promise. The default leaves as much again.
+    is_capped: bool,
     held: AtomicU64,
     control: Control,
     /// The budget that this is a part of, which is charged too.
@@ -42,13 +46,20 @@ impl Budget {
     /// `cap` is for the whole process. The default is half of the memory available.
     pub fn new(cap: Option<u64>, control: &Control) -> Self {
         let limit = cap.map_or_else(OnceLock::new, |cap| spendable(cap).into());
-        Self(Arc::new(Account { limit, held: 0.into(), control: control.clone(), whole: None }))
+        Self(Arc::new(Account {
+            limit,
+            is_capped: cap.is_some(),
+            held: 0.into(),
+            control: control.clone(),
+            whole: None,
+        }))
     }
 
     /// A budget for at most one of so many `parts` of this one.
     pub fn part(&self, parts: u64) -> Self {
         let (limit, control) = ((self.limit() / parts).into(), self.0.control.clone());
-        Self(Arc::new(Account { limit, held: 0.into(), control, whole: Some(self.clone()) }))
+        let (is_capped, whole) = (self.0.is_capped, Some(self.clone()));
+        Self(Arc::new(Account { limit, is_capped, held: 0.into(), control, whole }))
     }
 
     pub fn held(&self) -> u64 {
@@ -84,7 +95,11 @@ impl Budget {
     /// An array of zeros, charged to this budget for as long as it lives.
     pub fn zeroed<T: Pod>(&self, length: usize) -> Result<Held<T>, Halt> {
         let reservation = self.reserve(Buffer::<T>::footprint(length))?;
-        Ok(Held { buffer: Buffer::zeroed(length).ok_or(Halt::Memory)?, _reservation: reservation })
+        let is_scarce = self.0.is_capped && self.held() > HOLES_ALLOWED;
+        Ok(Held {
+            buffer: Buffer::zeroed(length, is_scarce).ok_or(Halt::Memory)?,
+            _reservation: reservation,
+        })
     }
 
     fn charge(&self, bytes: u64) -> Result<(), Halt> {

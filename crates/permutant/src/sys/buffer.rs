@@ -9,6 +9,7 @@ use memmap2::MmapMut;
 
 /// An array of this many bytes or more starts at a multiple of it.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;
+const MIDDLING: usize = 64 << 10;
 
 /// An array of fixed length that starts as zeros.
 #[derive(Debug)]
@@ -21,9 +22,14 @@ enum Storage<T> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `None` if the system refuses the memory.
-    pub fn zeroed(length: usize) -> Option<Self> {
+    /// `None` if the system refuses the memory. With `is_scarce`, even a middling one gets pages of its
+    /// own. That is slower than the heap, but leaves no hole there once it is dropped.
+    pub fn zeroed(length: usize, is_scarce: bool) -> Option<Self> {
         let bytes = length.checked_mul(size_of::<T>())?;
+        if is_scarce && (MIDDLING..HUGE_PAGE / 2).contains(&bytes) {
+            let map = MmapMut::map_anon(bytes).ok()?;
+            return Some(Self(Storage::Pages { map, start: 0, end: bytes }));
+        }
         if bytes < HUGE_PAGE / 2 {
             return Some(Self(Storage::Heap(vec![T::zeroed(); length])));
         }
@@ -87,12 +93,12 @@ mod tests {
 
     #[test]
     fn starts_as_zeros_at_any_size() {
-        for length in [0, 5, 300_001] {
-            let mut buffer = Buffer::<u64>::zeroed(length).unwrap();
+        for (length, is_scarce) in [(0, true), (5, false), (10_001, true), (300_001, false)] {
+            let mut buffer = Buffer::<u64>::zeroed(length, is_scarce).unwrap();
             assert_eq!(*buffer, vec![0; length]);
             buffer.fill(7);
             assert_eq!(buffer.iter().sum::<u64>(), 7 * length as u64);
         }
-        assert!(Buffer::<u64>::zeroed(usize::MAX / 8).is_none());
+        assert!(Buffer::<u64>::zeroed(usize::MAX / 8, false).is_none());
     }
 }

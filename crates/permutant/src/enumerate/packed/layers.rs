@@ -97,8 +97,8 @@ impl<'a> Layers<'a> {
         let (Context { budget, threads, .. }, space) = (self.context, &self.graph.space);
         let many = (SHARDS_A_THREAD * threads.total()).clamp(LEAST_SHARDS, MOST_SHARDS);
         let part = ((many * PILE_WORDS).min(PART_WORDS) / self.graph.offspring()).max(1);
-        // A pile may have room for twice what it holds.
-        let each = 2 * size_of::<u64>() * part * self.graph.offspring();
+        // A pile may have room for twice the most that it has held, which varies.
+        let each = 3 * size_of::<u64>() * part * self.graph.offspring();
         let parts = (2 * many).min((budget.limit() / 8 / each as u64) as usize);
         let (count, parts) = if parts < 2 { (1, 0) } else { (many, parts) };
         if count == 1 && fold.is_none() {
