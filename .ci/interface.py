@@ -8,6 +8,7 @@ from pathlib import Path
 
 DECLARATION = re.compile(r'<pre class="rust item-decl">(.*?)</pre>', re.DOTALL)
 HEADER = re.compile(r'<h[34] class="code-header">(.*?)</h[34]>', re.DOTALL)
+PROMISED_HEADER = re.compile(r"pub |impl(?! Structural).* for ")
 # The others come and go with the compiler.
 PROMISED_MARKER = re.compile(r" (Send|Sync) for ")
 
@@ -22,7 +23,7 @@ def items(page: str) -> Iterator[str]:
     yield from map(plain, DECLARATION.findall(page))
     own, _, markers = page.partition('id="blanket-impl')[0].partition('id="synthetic-impl')
     headers = set(map(plain, HEADER.findall(own)))
-    yield from sorted(header for header in headers if header.startswith(("pub ", "impl")))
+    yield from sorted(filter(PROMISED_HEADER.match, headers))
     yield from filter(PROMISED_MARKER.search, map(plain, HEADER.findall(markers)))
 
 

@@ -22,6 +22,8 @@ mod scramble;
 mod shorten;
 #[cfg(unix)]
 mod signals;
+#[cfg(target_os = "linux")]
+mod sizes;
 mod submission;
 mod support;
 mod twisty;
