@@ -130,6 +130,8 @@ fn gains_and_scores_are_what_making_the_change_shows() {
 /// The first `most` words that the phases offer for `word`, each checked.
 fn offers(phases: &Phases, basis: &Basis, word: &[Letter], most: usize) -> Vec<Word> {
     let (context, words) = (context(Cache::Off), Mutex::new(Vec::new()));
+    // Else a helper would take this thread's place, and either might offer first.
+    let _shift = context.threads.start_shift();
     let take = |offered: &[Letter]| {
         assert_eq!(basis.alphabet.element(offered), basis.alphabet.element(word));
         let mut words = words.lock().unwrap();
