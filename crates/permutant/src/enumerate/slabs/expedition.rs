@@ -1,32 +1,18 @@
-//! A count in slabs from start to end. Rank 0 opens the folder and briefs the others. All then take
-//! the same steps, and learn the same of each layer, but only rank 0 saves the checkpoints.
-
-use serde::{Deserialize, Serialize};
+//! A count in slabs from start to end. All ranks take the same steps, and learn the same of each
+//! layer, but only rank 0 saves the checkpoints.
 
 use super::checkpoint::{self, Checkpoint, Report};
 use super::method::choose;
-use super::{Cut, Forecast, Method, Site, Step, Stepper, Vault};
+use super::{Cut, Method, Site, Step, Stepper, Vault};
 use crate::enumerate::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
-use crate::options::{Context, Options};
 use crate::puzzle::Puzzle;
 use crate::resources::{Activity, Halt};
-use crate::scale::{Assignment, Folder, Names, Purpose, Scale, Setback, Team, wire};
+use crate::scale::{Folder, Setback, wire};
 use crate::sys::free_space;
 
 /// The code that only such a count runs, and the buffers of its files.
 const OWN_BYTES: u64 = 4 << 20;
-
-#[derive(Serialize, Deserialize)]
-struct Brief {
-    definition: String,
-    purpose: Purpose,
-    farthest: usize,
-    max_depth: Option<u64>,
-    is_timed: bool,
-    memory: u64,
-    names: Option<Names>,
-}
 
 struct Expedition<'a> {
     site: &'a Site<'a>,
@@ -36,76 +22,22 @@ struct Expedition<'a> {
     census: Census,
 }
 
-/// The count of rank 0, or of a process that is alone.
-pub(in crate::enumerate) fn lead(
-    (puzzle, origin): (&Puzzle, Origin<'_>),
-    farthest: usize,
-    context: &Context,
-    scale: &Scale,
-) -> Result<Census> {
-    let team = Team::lead(scale.transport.clone())?;
-    let Options { max_depth, time, ref control, .. } = context.options;
-    let purpose = match origin {
-        Origin::From(start) => Purpose::CountFrom(start.clone().into()),
-        Origin::To(goal) => Purpose::CountTo(goal.clone().into()),
-    };
-    let open = |path| Folder::open(path, puzzle, purpose.clone(), control);
-    let folder = scale.work.as_deref().map(open).transpose()?;
-    let names = folder.as_ref().map(|folder| folder.names.clone());
-    let brief = Brief {
-        definition: puzzle.to_definition(),
-        is_timed: time.is_some(),
-        memory: context.budget.limit(),
-        purpose,
-        farthest,
-        max_depth,
-        names,
-    };
-    team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&brief))));
-    take_part(brief, context, &team, folder.as_ref())
-}
-
-/// The share of any other rank. Rank 0 reports whatever goes wrong once the count has begun.
-pub(crate) fn follow(brief: &[u8], options: &Options, team: &Team) -> Result<()> {
-    let brief: Brief = wire::received(brief)?;
-    let options = Options { max_depth: brief.max_depth, time: None, ..options.clone() };
-    drop(take_part(brief, &Context::new(options), team, None));
-    Ok(())
-}
-
-/// Even rank 0 reads the puzzle from the brief, so that all have the very same.
-fn take_part(
-    brief: Brief,
-    context: &Context,
-    team: &Team,
+/// Only rank 0 has the `folder`, and only its census has the farthest states.
+pub(super) fn undertake(
+    subject: (&Puzzle, Origin<'_>),
+    is_timed: bool,
+    site: &Site<'_>,
     folder: Option<&Folder>,
 ) -> Result<Census> {
-    let Brief { definition, purpose, farthest, is_timed, memory, names, .. } = brief;
-    let puzzle = Puzzle::from_definition(&definition)?;
-    let (start, goal);
-    let origin = match purpose {
-        Purpose::CountFrom(state) => {
-            start = state.into_state();
-            Origin::From(&start)
-        }
-        Purpose::CountTo(patterns) => {
-            goal = patterns.into_goal();
-            Origin::To(&goal)
-        }
-        Purpose::Solve => return Err(wire::garbled()),
-    };
-    let (watch, _shift) = (context.watch(), context.threads.start_shift());
-    let vault = names.map(|names| Vault::new(names, team.rank()));
-    let site = &Site { context, watch, team, vault, memory, farthest };
     let mut expedition = Expedition { site, folder, checkpoint: None, census: Census::default() };
-    let halt =
-        match expedition.run((&puzzle, origin), is_timed).inspect_err(|why| team.give_up(why)) {
-            Ok(halt) => halt,
-            Err(Setback::Halted(halt)) => Some(halt),
-            Err(Setback::Failed(error)) => return Err(error),
-        };
+    let halt = match expedition.run(subject, is_timed).inspect_err(|why| site.team.give_up(why)) {
+        Ok(halt) => halt,
+        Err(Setback::Halted(halt)) => Some(halt),
+        Err(Setback::Failed(error)) => return Err(error),
+    };
     let mut counts = expedition.checkpoint.map_or_else(Vec::new, |checkpoint| checkpoint.counts);
-    counts.truncate(usize::try_from(context.max_cost()).unwrap_or(usize::MAX).saturating_add(1));
+    counts
+        .truncate(usize::try_from(site.context.max_cost()).unwrap_or(usize::MAX).saturating_add(1));
     while counts.pop_if(|count| *count == 0).is_some() {}
     Ok(Census { counts, halt, ..expedition.census })
 }
@@ -152,6 +84,18 @@ impl Expedition<'_> {
         }
         let size = method.size();
         let mut stepper = method.stepper(cut, site)?.ok_or_else(|| self.misfit())?;
+        self.set_out(fingerprint, &*stepper)?;
+        let is_cut_short = self.count(size, &mut *stepper);
+        drop(stepper);
+        if !matches!(is_cut_short, Err(Setback::Failed(_))) {
+            self.tidy();
+        }
+        self.conclude(&*method, is_cut_short?)
+    }
+
+    /// Makes sure that the ranks and the checkpoint agree, and clears the folder for the next layer.
+    fn set_out(&mut self, fingerprint: Vec<u8>, stepper: &dyn Stepper) -> Result<(), Setback> {
+        let Site { watch, team, vault, .. } = self.site;
         let counts = self.checkpoint.as_ref().map(|checkpoint| &checkpoint.counts);
         let plan = wire::encode(&(&fingerprint, stepper.cut(), counts));
         if team.exchange(&plan, *watch)?.iter().any(|other| *other != plan) {
@@ -159,25 +103,20 @@ impl Expedition<'_> {
             let help = "give them all the same build of permutant, and the same --memory";
             return Err(Error::new(ErrorKind::Usage, cause).with_help(help).into());
         }
-        let new = || Checkpoint::new(fingerprint, &*stepper);
+        let new = || Checkpoint::new(fingerprint, stepper);
         let checkpoint = self.checkpoint.get_or_insert_with(new);
-        if !checkpoint.fits(&*stepper) {
+        if !checkpoint.fits(stepper) {
             return Err(self.misfit().into());
         }
         if vault.is_some() {
             let first = self.folder.filter(|_| checkpoint.counts.is_empty());
             first.iter().try_for_each(|folder| checkpoint.save(folder, &[]))?;
             self.tidy();
-            self.announce(&*stepper);
+            self.announce(stepper);
             // Nobody may start a file while strays are being removed.
             team.exchange(&[], *watch)?;
         }
-        let is_cut_short = self.count(size, &mut *stepper);
-        drop(stepper);
-        if !matches!(is_cut_short, Err(Setback::Failed(_))) {
-            self.tidy();
-        }
-        self.conclude(&*method, is_cut_short?)
+        Ok(())
     }
 
     fn tidy(&self) {
@@ -208,15 +147,7 @@ impl Expedition<'_> {
             control.note(format!("carrying on from distance {depth}"));
         }
         let free = free_space(folder.names.folder()).map(|free| free + checkpoint.disk());
-        let there_is = free.map_or(String::new(), |free| format!("; {} is free", size(free)));
-        control.note(match stepper.disk() {
-            Forecast::AtMost(bytes) => {
-                format!("the count may need up to {} of disk{there_is}", size(bytes))
-            }
-            Forecast::ForEachState(bytes) => {
-                format!("the count may need up to {bytes} bytes of disk for each state{there_is}")
-            }
-        });
+        control.note(stepper.disk().describe(free));
     }
 
     /// Whether states lie beyond the greatest depth. `size` is that of the [`Method`].
@@ -299,13 +230,4 @@ impl Expedition<'_> {
         }
         Ok((is_cut || goes_deeper).then_some(Halt::Depth))
     }
-}
-
-/// As the option for memory is written.
-fn size(bytes: u64) -> String {
-    let (unit, bits) = [("T", 40), ("G", 30), ("M", 20)]
-        .into_iter()
-        .find(|(_, bits)| bytes >> bits > 0)
-        .unwrap_or(("K", 10));
-    format!("{:.1}{unit}", bytes as f64 / (1u64 << bits) as f64)
 }

@@ -4,9 +4,11 @@
 //! record is and which of its parts have grown, but it holds only its own slabs. A layer writes
 //! new records and changes no old one, so the index after any layer is a checkpoint.
 
+mod briefing;
 mod checkpoint;
 mod codec;
 mod expedition;
+mod forecast;
 mod method;
 mod piles;
 mod sample;
@@ -17,10 +19,11 @@ mod vault;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use briefing::follow;
+pub(super) use briefing::lead;
 pub(super) use checkpoint::MOST_COPIES;
 pub(super) use codec::Codec;
-pub(crate) use expedition::follow;
-pub(super) use expedition::lead;
+pub(super) use forecast::Forecast;
 pub(super) use sample::LeastNumbers;
 pub(super) use scatter::{Deliver, Scatter, Scattering};
 pub(super) use vault::{Extent, Vault};
@@ -104,12 +107,6 @@ pub(super) trait Stepper {
 
     /// Puts a sample in order, and keeps as much as it takes to list the farthest states.
     fn thin(&self, sample: &mut Vec<u64>);
-}
-
-/// In bytes of disk.
-pub(super) enum Forecast {
-    AtMost(u64),
-    ForEachState(u64),
 }
 
 #[derive(Clone, Copy)]
