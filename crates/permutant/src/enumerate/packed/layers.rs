@@ -97,7 +97,7 @@ impl<'a> Layers<'a> {
         let (Context { budget, threads, .. }, space) = (self.context, &self.graph.space);
         let many = (SHARDS_A_THREAD * threads.total()).clamp(LEAST_SHARDS, MOST_SHARDS);
         let part = ((many * PILE_WORDS).min(PART_WORDS) / self.graph.offspring()).max(1);
-        // A pile may have room for twice the most that it has held, which varies.
+        // A pile starts with room for half as much again, and may have to double.
         let each = 3 * size_of::<u64>() * part * self.graph.offspring();
         let parts = (2 * many).min((budget.limit() / 8 / each as u64) as usize);
         let (count, parts) = if parts < 2 { (1, 0) } else { (many, parts) };
@@ -108,7 +108,7 @@ impl<'a> Layers<'a> {
         let shards = (0..count).map(|_| Shard::new(space.words(), budget));
         let mut shards: Vec<_> = shards.collect::<Result<_, _>>()?;
 
-        let (old, mut outbox, mut least) = (&self.shards[0], Outbox::new(count), Vec::new());
+        let (old, mut outbox, mut least) = (&self.shards[0], Outbox::new(count, 0), Vec::new());
         let bounds = [0, old.starts[0], old.starts[1], old.starts[2], old.set.len()];
         for (index, layer) in bounds.windows(2).enumerate() {
             for batch in old.set.states(layer[0]..layer[1]).chunks(STEP_WORDS * space.words()) {
@@ -127,7 +127,8 @@ impl<'a> Layers<'a> {
             }
         }
         shards[0].found = old.found;
-        self.outboxes = (0..parts).map(|_| Outbox::new(count)).collect();
+        let words = part * self.graph.offspring();
+        self.outboxes = (0..parts).map(|_| Outbox::new(count, words)).collect();
         (self.shards, self.graph.fold, self.outbox_bytes) = (shards, fold, Some(outbox_bytes));
         self.part = if count == 1 { self.part } else { part };
         Ok(())

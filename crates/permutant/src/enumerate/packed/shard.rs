@@ -111,8 +111,10 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(shards: usize) -> Self {
-        Self { piles: vec![Vec::new(); shards] }
+    /// With room for about `words` in all, as piles that grow leave holes in the heap.
+    pub fn new(shards: usize, words: usize) -> Self {
+        let pile = |_| Vec::with_capacity(words / shards * 3 / 2);
+        Self { piles: (0..shards).map(pile).collect() }
     }
 
     pub fn clear(&mut self) {
