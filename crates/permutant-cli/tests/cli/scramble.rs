@@ -58,3 +58,13 @@ fn json_gives_the_seed_that_repeats_the_deal() {
     assert_eq!(dealt["state"], again);
     assert_eq!(run("scramble slide:2x2 --distance 0 -n 2 --rows").text(), "1 2\n3 0\n\n1 2\n3 0");
 }
+
+#[test]
+fn a_board_with_corridors_is_dealt_at_a_distance_that_random_states_seldom_have() {
+    let sandbox = crate::support::Sandbox::new();
+    let layout = "layout = '1 2 3 4 / 5 . 6 7 / 8 9 10 11 / . 12 13 14'";
+    sandbox
+        .write("a.toml", format!("solved = '1 2 3 4 5 6 7 8 9 10 11 12 13 0'\n{layout}\n[slide]"));
+    let states = sandbox.run("scramble a.toml -n 100 --distance 45 --seed 1").exits(0).out;
+    assert_eq!(sandbox.pipe(states, "solve a.toml --length").out, "45\n".repeat(100));
+}
