@@ -189,7 +189,8 @@ fn a_folder_in_use_is_refused() {
     talk.say("solved");
     assert_eq!(talk.hear(), "0");
     sandbox.run("solve lrx:7 solved --work w").exits(2).complains("another run is using");
-    drop(talk);
+    // It is not waited for, as a script may not wait.
+    talk.process.0.kill().unwrap();
     sandbox.run("solve lrx:7 solved --work w").exits(0);
 }
 

@@ -6,6 +6,7 @@ use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,12 +15,15 @@ use super::wire::{self, WireGoal, WireState};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::Control;
-use crate::sys::sync_folder;
+use crate::sys::{is_locked_by_the_dying, sync_folder};
 
 const IDENTITY: &str = "permutant.work";
 const PREFIX: &str = "permutant-";
 /// The ending of a file that is renamed once it is whole.
 const PART: &str = "part";
+/// How long a lock is waited for; and how long, while its holder is known to be dying.
+const GRACE: Duration = Duration::from_millis(100);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// What is done with the puzzle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,7 +121,7 @@ impl Folder {
         }
         let file = File::options().read(true).write(true).open(&own);
         let file = file.map_err(|error| unwritable(&own, &error))?;
-        match file.try_lock() {
+        match lock(&file) {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
                 let help = "wait until it has ended, or name another folder";
@@ -183,6 +187,21 @@ impl Identity {
             (_, Purpose::Solve) => format!("a count of {name}, not solutions"),
             _ => format!("a count of {name} with another start or goal"),
         })
+    }
+}
+
+/// A run that is started just after the last was killed finds that one's lock still there.
+fn lock(file: &File) -> Result<(), TryLockError> {
+    let (began, mut deadline) = (Instant::now(), GRACE);
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if began.elapsed() < deadline => {}
+            result => return result,
+        }
+        if is_locked_by_the_dying(file) {
+            deadline = (began.elapsed() + GRACE).min(PATIENCE);
+        }
+        std::thread::sleep(GRACE / 20);
     }
 }
 

@@ -45,3 +45,40 @@ pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
         _ => Ok(()),
     }
 }
+
+/// Whether the process that has locked `file` has been killed. It keeps the lock for as long as it waits
+/// for the disk. Only Linux tells.
+pub(crate) fn is_locked_by_the_dying(file: &File) -> bool {
+    #[cfg(unix)]
+    let inode = file.metadata().map(|file| std::os::unix::fs::MetadataExt::ino(&file)).ok();
+    #[cfg(not(unix))]
+    let inode: Option<u64> = file.metadata().ok().and(None);
+    let read = |name: &str| std::fs::read_to_string(Path::new("/proc").join(name)).ok();
+    let holder = || {
+        let (locks, ending) = (read("locks")?, format!(":{}", inode?));
+        let words: Vec<&str> = locks.split_whitespace().collect();
+        let pair = words.windows(2).find(|pair| pair[1].ends_with(&ending))?;
+        pair[0].parse::<u32>().ok()
+    };
+    let status = holder().and_then(|process| read(&format!("{process}/status")));
+    status.is_some_and(|status| is_dying(&status))
+}
+
+fn is_dying(status: &str) -> bool {
+    const KILL: u64 = 1 << 8;
+    status.lines().filter_map(|line| line.split_once(":\t")).any(|field| match field {
+        ("State", state) => state.starts_with('Z'),
+        ("SigPnd" | "ShdPnd", signals) => u64::from_str_radix(signals, 16).unwrap_or(0) & KILL != 0,
+        _ => false,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_process_is_dying_once_a_kill_waits_for_it() {
+        let status = |state, signals| format!("State:\t{state}\nShdPnd:\t0000000000000{signals}\n");
+        let cases = [("D (disk sleep)", "100"), ("Z (zombie)", "000"), ("D (disk sleep)", "002")];
+        assert_eq!(cases.map(|(a, b)| super::is_dying(&status(a, b))), [true, true, false]);
+    }
+}

@@ -66,13 +66,36 @@ impl Row<'_> {
 }
 
 fn split(line: &str, delimiter: u8) -> StringRecord {
-    // A quote counts only at the very start of a field.
     let mut line = line.trim_matches([' ', '\u{feff}']).to_owned();
     if line.contains(" \"") {
-        let delimiter = char::from(delimiter);
-        line = line.replace(&format!("{delimiter} \""), &format!("{delimiter}\""));
+        line = without_spaces_before_quotes(&line, delimiter.into());
     }
     let mut builder = ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).trim(Trim::All);
     builder.from_reader(line.as_bytes()).records().next().and_then(Result::ok).unwrap_or_default()
+}
+
+/// A quote counts only at the very start of a field. What lies within quotes stays as it is.
+fn without_spaces_before_quotes(line: &str, delimiter: char) -> String {
+    let mut kept = String::with_capacity(line.len());
+    let (mut is_blank, mut is_quoted, mut is_within) = (true, false, false);
+    for next in line.chars() {
+        if next == '"' && is_blank {
+            kept.truncate(kept.trim_end_matches(' ').len());
+        }
+        is_quoted = is_within || (next == '"' && (is_quoted || is_blank));
+        is_within ^= is_quoted && next == '"';
+        is_blank = !is_quoted && (next == delimiter || (is_blank && next == ' '));
+        kept.push(next);
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_space_is_dropped_before_a_quoted_field_but_not_within_one() {
+        let fields = super::split(r#"a,  "b, ""c"", d", e "f, "g""#, b',');
+        assert_eq!(fields, vec!["a", r#"b, "c", d"#, r#"e "f"#, "g"]);
+    }
 }
