@@ -207,3 +207,22 @@ fn stored_tables_are_used_as_they_are() {
     let stacks = sandbox.run("scramble pancake:9 --distance 9 -n 300 --seed 1").out;
     assert_eq!(sandbox.pipe(stacks, "solve pancake:9 --length").out, "9\n".repeat(300));
 }
+
+/// These kinds are checked by little but their checksums, so another order of entries would be misread.
+#[test]
+fn stored_lower_bounds_are_the_bytes_that_are_written_today() {
+    let sandbox = Sandbox::new();
+    let cube = r#"solve cube:3 --scramble "R U F' D2 L B' U2 R' F D L2 B U'" --length"#;
+    assert_eq!(sandbox.run(cube).text(), "13");
+    let board =
+        r#"solve slide:4x4 "2 5 8 13 6 15 3 14 11 0 10 1 4 7 9 12" --metric multi --length"#;
+    assert_eq!(sandbox.run(board).text(), "34");
+    let stored = crate::support::project_file("crates/permutant-cli/tests/stored/table-1");
+    for table in [
+        "pattern1-8682369378cd12152011d7b281335582.table",
+        "linked1-98e9323ba443092745f620cd47e7935d.table",
+    ] {
+        let [old, new] = [&stored, &sandbox.cache].map(|folder| fs::read(folder.join(table)));
+        assert!(old.unwrap() == new.unwrap(), "{table}");
+    }
+}
