@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use permutant::{
-    Cache, Collection, Format, Input, InputKind, InputOptions, InputReader, Metric, Options,
-    Origin, Puzzle, Scale, Solver, Submission,
+use permutant::internal::{
+    Columns, Input, InputKind, InputOptions, InputReader, Submission, parse_size,
 };
+use permutant::{Cache, Collection, Format, Metric, Options, Origin, Puzzle, Scale, Solver};
 use tempfile::TempDir;
 
 /// Larger puzzles and longer sequences are read, but not written back, to keep the runs short.
@@ -41,10 +41,10 @@ fn split(bytes: &[u8]) -> (&'static Puzzle, &[u8]) {
 
 fn survives(puzzle: &Puzzle) {
     if puzzle.cells() <= SMALL && puzzle.search_moves().len() <= SMALL {
-        let text = puzzle.to_definition();
+        let text = puzzle.export(Format::Toml).unwrap();
         let copy = Puzzle::from_definition(&text).unwrap_or_else(|e| panic!("{e}\n{text}"));
         assert_eq!((copy.solved(), copy.goal()), (puzzle.solved(), puzzle.goal()), "{text}");
-        assert_eq!(copy.to_definition(), text);
+        assert_eq!(copy.export(Format::Toml).unwrap(), text);
         drop([Format::Tws, Format::KPuzzle, Format::Gap].map(|format| puzzle.export(format)));
     }
 }
@@ -56,6 +56,17 @@ pub fn definition(ending: &str, bytes: &[u8]) {
     if let ("csv", Ok(Some(all))) = (ending, Collection::load(&path)) {
         all.types().iter().take(4).flat_map(|name| all.puzzle(name)).for_each(|p| survives(&p));
     }
+}
+
+/// A built-in's name, and the values of options.
+pub fn names(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u64>);
+    // These sizes are sound, and slow to make.
+    if !numbers.any(|number| (8..1 << 16).contains(&number)) {
+        Puzzle::builtin(&text).iter().for_each(survives);
+    }
+    drop((parse_size(&text), text.parse::<Columns>()));
 }
 
 pub fn state(bytes: &[u8]) {

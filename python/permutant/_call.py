@@ -106,7 +106,7 @@ class Call:
     ) -> Solution:
         status, solutions, cost, bound, reason = answer
         moves = solutions[0] if solutions else None
-        return Solution(
+        solution = Solution(
             status=cast(Any, status),
             moves=moves,
             length=None if moves is None else len(moves),
@@ -114,5 +114,6 @@ class Call:
             lower_bound=None if status == "unsolvable" else bound,
             reason=reason,
             solutions=solutions,
-            _start=(self.model, self.start or state or "solved"),
         )
+        object.__setattr__(solution, "_start", (self.model, self.start or state or "solved"))
+        return solution

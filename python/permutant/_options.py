@@ -19,11 +19,14 @@ _BYTES = {
 _LARGEST = 2**63 - 1
 
 
-class MoveOptions(TypedDict, total=False):
-    moves: str | Sequence[str] | None
+class NotationOptions(TypedDict, total=False):
     closure: Literal["none", "inverses", "powers"] | None
     metric: Literal["half", "quarter", "single", "multi"] | None
     notation: Literal["blank", "tile"] | None
+
+
+class MoveOptions(NotationOptions, total=False):
+    moves: str | Sequence[str] | None
 
 
 class Resources(TypedDict, total=False):
@@ -33,8 +36,11 @@ class Resources(TypedDict, total=False):
     progress: bool | Callable[[Progress], object] | None
 
 
-class TaskOptions(MoveOptions, Resources, total=False):
+class CountOptions(MoveOptions, Resources, total=False):
     from_: StateLike | None
+
+
+class TaskOptions(CountOptions, total=False):
     to: StateLike | None
     to_any: Sequence[StateLike] | None
     wildcards: int | None

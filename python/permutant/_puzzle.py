@@ -16,8 +16,9 @@ from ._drawing import state_svg
 from ._errors import PuzzleError
 from ._native import Model
 from ._options import (
+    CountOptions,
     MoveOptions,
-    Resources,
+    NotationOptions,
     SearchOptions,
     SolveOptions,
     TaskOptions,
@@ -175,12 +176,13 @@ class Puzzle:
         listing = [state_of(call.model, state) for state in states]
         return Census(counts, sum(counts), max(len(counts) - 1, 0), listing, reason is None, reason)
 
-    def count_states(self, **options: Unpack[Resources]) -> int | None:
-        """The number of states that can be reached, worked out from the moves without visiting
-        them; None if that is not possible.
+    def count_states(self, **options: Unpack[CountOptions]) -> int | None:
+        """The number of states that `from_` or the solved state can reach, worked out from the
+        moves without visiting them; None if that is not possible.
         """
-        with self._call(options, Resources).engine() as (engine, report):
-            count = engine.count_states(report)
+        call = self._call(options, CountOptions)
+        with call.engine() as (engine, report):
+            count = engine.count_states(call.task, report)
         # `int` refuses text of over 4,300 digits.
         return None if count is None else int(Decimal(count))
 
@@ -242,10 +244,10 @@ class Puzzle:
         return states[0] if n is None else states
 
     def apply(
-        self, moves: MovesLike, /, from_: StateLike = "solved", **options: Unpack[MoveOptions]
+        self, moves: MovesLike, *, from_: StateLike = "solved", **options: Unpack[NotationOptions]
     ) -> State:
         """The state after the moves."""
-        model = self._call(options, MoveOptions).model
+        model = self._call(options, NotationOptions).model
         return state_of(model, model.apply(state_text(from_, self.cells), moves_text(moves)))
 
     def check(
@@ -259,6 +261,9 @@ class Puzzle:
         """Whether `solution` solves `state`; with `optimal`, also how much more it costs than the
         cheapest.
         """
+        for name in ("max_depth", "time", "memory", "threads", "moves"):
+            if options.get(name) is not None and not optimal:
+                raise PuzzleError(f"{name} needs optimal=True")
         text = state_text(state, self.cells)
         fault, length, cost = self._call(options, SearchOptions, text).task.check(
             text, moves_text(solution)
@@ -268,7 +273,7 @@ class Puzzle:
             return check
         best = self.solve(text, **options)
         if best.status != "optimal" or best.cost is None:
-            return replace(check, reason=best.reason)
+            return replace(check, reason=best.reason, lower_bound=best.lower_bound)
         return replace(check, shortest=best.cost, excess=cost - best.cost)
 
     def shorten(

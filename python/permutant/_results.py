@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, Union
+from typing import ClassVar, Literal, Union
 
 from ._drawing import counts_svg, state_svg, text
 from ._native import Model
@@ -21,7 +21,7 @@ class State(list[Union[int, str]]):
     `str` gives it as the command line prints it.
     """
 
-    _model: Model
+    _model: Model | None = None
 
     def __str__(self) -> str:
         return " ".join(map(str, self))
@@ -30,7 +30,7 @@ class State(list[Union[int, str]]):
         return list, (list(self),)
 
     def _repr_svg_(self) -> str | None:
-        return state_svg(self._model, str(self))
+        return self._model and state_svg(self._model, str(self))
 
 
 def state_of(model: Model, line: str) -> State:
@@ -56,7 +56,8 @@ class Solution:
     """Why it is unsolvable, or which limit ended the search."""
     solutions: list[list[str]] = field(repr=False)
     """With `all=True`, every solution. Otherwise just the one, if there is one."""
-    _start: tuple[Model, str] | None = field(default=None, repr=False, compare=False)
+    # For drawing. It is no field, as `asdict` would try to copy the model.
+    _start: ClassVar[tuple[Model, str] | None] = None
 
     def __bool__(self) -> bool:
         return self.moves is not None
@@ -122,6 +123,8 @@ class Check:
     """With `optimal=True`, the cost of the cheapest solution, if that was proved."""
     excess: int | None = None
     """How much more these moves cost."""
+    lower_bound: int | None = None
+    """In place of those two, what was proved before a limit ended the search."""
 
     def __bool__(self) -> bool:
         return self.solves

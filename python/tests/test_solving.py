@@ -1,3 +1,4 @@
+import dataclasses
 import doctest
 import pickle
 from pathlib import Path
@@ -156,6 +157,7 @@ def test_explore():
     assert (partial.counts, partial.complete) == ([1, 2, 4], False)
     assert Puzzle("pancake:4").explore(to="1 2 ? ?").counts[0] == 2
     assert Puzzle("cube:3").count_states() == 43_252_003_274_489_856_000
+    assert Puzzle("cube:3").count_states(moves="U,R", from_="moves:F") == 73_483_200
 
 
 def test_scramble():
@@ -171,7 +173,7 @@ def test_scramble():
 
 
 def test_apply_check_and_shorten():
-    assert EIGHT.apply("URDDR", ROWS) == EIGHT.solved == [1, 2, 3, 4, 5, 6, 7, 8, 0]
+    assert EIGHT.apply("URDDR", from_=ROWS) == EIGHT.solved == [1, 2, 3, 4, 5, 6, 7, 8, 0]
     assert str(Puzzle("burnt-pancake:3").apply(["R2"])) == "-2 -1 3"
     check = EIGHT.check(ROWS, "URDDRLR", optimal=True)
     assert (bool(check), check.length, check.shortest, check.excess) == (True, 7, 5, 2)
@@ -271,3 +273,13 @@ def test_the_examples_in_the_manual():
     recipes = doctest.testfile(str(ROOT / "docs/recipes.md"), module_relative=False)
     for results in (manual, recipes, doctest.testmod(permutant)):
         assert results.attempted > 0 and results.failed == 0
+
+
+def test_a_solution_is_a_plain_record():
+    assert dataclasses.asdict(EIGHT.solve(ROWS))["moves"] == ["U", "R", "D", "D", "R"]
+
+
+def test_limits_are_for_the_search_of_a_check():
+    assert EIGHT.check(ROWS, "URDDR", optimal=True, max_depth=2).lower_bound in (3, 4, 5)
+    with pytest.raises(PuzzleError, match="optimal=True"):
+        EIGHT.check(ROWS, "URDDR", time=1)

@@ -209,10 +209,20 @@ impl Engine {
         wait_for(py, control, (progress, || done.load(Relaxed)), work)?.map_err(raised)
     }
 
-    /// The number of states that the solved one reaches, in decimal.
-    fn count_states(&self, py: Python<'_>, progress: Callback) -> PyResult<Option<String>> {
+    /// The number of states that the start reaches, in decimal.
+    fn count_states(
+        &self,
+        py: Python<'_>,
+        task: &Task,
+        progress: Callback,
+    ) -> PyResult<Option<String>> {
         self.wait(py, progress, || {
-            Ok(self.puzzle.info(self.puzzle.solved(), &self.options)?.states)
+            let start = task.from.as_ref().unwrap_or(self.puzzle.solved());
+            let info = self.puzzle.info(start, &self.options)?;
+            match (info.states, info.halt) {
+                (None, Some(halt)) => Err(halt.into()),
+                (states, _) => Ok(states),
+            }
         })
     }
 }

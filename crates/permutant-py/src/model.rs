@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use permutant::{Closure, Collection, Goal, Metric, Move, Notation, Puzzle, Shape, State};
+use permutant::internal::Shape;
+use permutant::{Closure, Collection, Format, Goal, Metric, Move, Notation, Puzzle, State};
 use pyo3::prelude::*;
 
 use crate::failure::{raised, raised_in, refusal};
@@ -123,8 +124,8 @@ impl Model {
         names(&self.0, &self.0.search_moves())
     }
 
-    fn definition(&self) -> String {
-        self.0.to_definition()
+    fn definition(&self) -> PyResult<String> {
+        self.0.export(Format::Toml).map_err(raised)
     }
 
     fn figure(&self) -> Figure {
@@ -135,7 +136,7 @@ impl Model {
     fn tokens(&self, state: &str) -> PyResult<Vec<Token>> {
         let tokens =
             self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
-        let plain = |t: permutant::Token| {
+        let plain = |t: permutant::internal::Token| {
             (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank)
         };
         Ok(tokens.into_iter().map(plain).collect())

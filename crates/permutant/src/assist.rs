@@ -14,12 +14,13 @@ use crate::scale::{Assignment, Team, Transport, share_machine, wire};
 /// ```
 /// use std::sync::Arc;
 ///
-/// use permutant::{Options, Origin, Puzzle, Scale, assist};
+/// use permutant::internal::assist;
+/// use permutant::{Options, Origin, Puzzle, Scale};
 /// # use std::sync::Mutex;
 /// # use std::sync::mpsc::{Receiver, Sender, channel};
 /// # #[derive(Debug)]
 /// # struct End(usize, Sender<Vec<u8>>, Mutex<Receiver<Vec<u8>>>);
-/// # impl permutant::Transport for End {
+/// # impl permutant::internal::Transport for End {
 /// #     fn rank(&self) -> usize { self.0 }
 /// #     fn ranks(&self) -> usize { 2 }
 /// #     fn send(&self, _rank: usize, message: Vec<u8>) { let _ = self.1.send(message); }

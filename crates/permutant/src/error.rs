@@ -68,7 +68,8 @@ pub struct Place {
 /// A failure, with its cause and, where they are known, its place and its remedy.
 ///
 /// ```
-/// use permutant::{ErrorKind, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{InputOptions, InputReader};
+/// use permutant::{ErrorKind, Puzzle};
 ///
 /// let mut options = InputOptions::default();
 /// options.file = Some("cases.csv".into());

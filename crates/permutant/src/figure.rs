@@ -16,7 +16,8 @@ const RING_STEP: f32 = 1.7;
 /// What a puzzle looks like, as its definition implies.
 ///
 /// ```
-/// use permutant::{Puzzle, Shape};
+/// use permutant::internal::Shape;
+/// use permutant::Puzzle;
 ///
 /// assert_eq!(Puzzle::builtin("slide:2x2")?.figure().shape, Shape::Layout);
 /// assert_eq!(Puzzle::builtin("lrx:5")?.figure().shape, Shape::Rows);
@@ -38,7 +39,8 @@ pub enum Shape {
 /// Where the cells of a puzzle are drawn.
 ///
 /// ```
-/// use permutant::{Puzzle, Shape};
+/// use permutant::internal::Shape;
+/// use permutant::Puzzle;
 ///
 /// let triangle = "solved = 'a b 0'\n[slide]\nedges = [[1, 2], [2, 3], [1, 3]]";
 /// let figure = Puzzle::from_definition(triangle)?.figure();
@@ -87,12 +89,14 @@ impl Puzzle {
     /// Where the cells are drawn.
     ///
     /// ```
-    /// use permutant::{Puzzle, Shape};
+    /// use permutant::internal::Shape;
+    /// use permutant::Puzzle;
     ///
     /// assert_eq!(Puzzle::builtin("slide:2x3")?.figure().places[4], [1.0, 1.0]);
     /// assert_eq!(Puzzle::builtin("pancake:5")?.figure().shape, Shape::Stack);
     /// # Ok::<(), permutant::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn figure(&self) -> Figure {
         let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
         let shape = if let Some(layout) = self.layout() {
@@ -166,6 +170,7 @@ impl Puzzle {
     ///
     /// # Errors
     /// If `state` belongs to another puzzle.
+    #[doc(hidden)]
     pub fn tokens(&self, state: &State) -> Result<Vec<Token>> {
         self.check_state(state)?;
         let last = (self.pieces().labels.len() - 1).max(1) as f32;
@@ -196,6 +201,7 @@ impl Puzzle {
     ///
     /// # Errors
     /// If the move cannot be made there.
+    #[doc(hidden)]
     pub fn journeys(&self, state: &State, step: Move) -> Result<Vec<(usize, usize)>> {
         self.apply(state, &[step])?;
         let line = |way, tiles: usize| {

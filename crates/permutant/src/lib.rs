@@ -21,8 +21,8 @@
 //!
 //! # Batches
 //!
-//! [`Solver::batch`] solves many inputs on all threads, and answers in order. An [`InputReader`]
-//! reads them from a stream, and [`Puzzle::scramble`] deals random ones.
+//! [`Solver::batch`] solves many inputs on all threads, and answers in order. [`Puzzle::scramble`]
+//! deals random ones.
 //!
 //! ```
 //! # use permutant::{Cache, Options, Puzzle, Solver};
@@ -44,7 +44,7 @@
 //! # Counting
 //!
 //! [`Puzzle::explore`] counts the states at each distance, and [`Puzzle::info`] works out their
-//! total from the moves. A [`Scale`] gives a count or a solver a folder, or other processes.
+//! total from the moves. A [`Scale`] gives a count or a solver a folder to work in.
 //!
 //! ```
 //! # use permutant::{Options, Origin, Puzzle};
@@ -73,6 +73,11 @@
 //! assert_eq!(puzzle.parse_state("2 2 1 3").unwrap_err().kind(), ErrorKind::State);
 //! # Ok::<(), permutant::Error>(())
 //! ```
+//!
+//! # Stability
+//!
+//! What these pages show keeps working in later releases. What they hide, such as the module
+//! `internal`, serves the project's own command and Python package, and may change in any.
 
 mod error;
 mod perm;
@@ -88,6 +93,8 @@ mod bound;
 mod enumerate;
 mod figure;
 mod info;
+#[doc(hidden)]
+pub mod internal;
 mod options;
 mod resources;
 mod scale;
@@ -101,20 +108,16 @@ mod table;
 mod testing;
 
 pub use analysis::Orbit;
-pub use assist::assist;
 pub use catalog::{Builtin, builtins};
 pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
-pub use figure::{Figure, Shape, Token};
 pub use format::export::Format;
-pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs, Problem};
-pub use format::kaggle::{Collection, Merged, Submission};
-pub use format::load::read_text;
+pub use format::kaggle::Collection;
 pub use info::Info;
 pub use options::{Options, Wanted};
 pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
 pub use resources::{Activity, Control, Halt, Progress};
-pub use scale::{Scale, Transport};
+pub use scale::Scale;
 pub use scramble::{Deal, Scramble, Scrambles};
 pub use solver::{Answers, Feeder, Outcome, Solver, Status};
 pub use table::{Cache, CachedTable};

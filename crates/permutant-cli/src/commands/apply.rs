@@ -3,7 +3,7 @@
 use clap::Args;
 
 use crate::failure::{Result, Within};
-use crate::options::PuzzleArgs;
+use crate::options::{PuzzleArgs, state};
 use crate::output::{indent, people, picture, print};
 use crate::status::Status;
 
@@ -11,11 +11,11 @@ use crate::status::Status;
 pub struct Apply {
     #[command(flatten)]
     puzzle: PuzzleArgs,
-    /// The moves, as one argument
+    /// The moves, as one argument; - reads them from standard input
     moves: String,
     /// Where the moves start [default: solved]
     #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
-    #[arg(value_parser = crate::options::state::or_file)]
+    #[arg(value_parser = state::or_file)]
     from: Option<String>,
     /// Print the state as it is drawn, instead of on one line
     #[arg(long)]
@@ -32,11 +32,13 @@ impl Apply {
             Some(text) => puzzle.parse_state(text).within("--from")?,
             None => puzzle.solved().clone(),
         };
-        let moves = puzzle.parse_moves(&self.moves).within("MOVES")?;
+        let moves = puzzle.parse_moves(&state::or_input(self.moves)?).within("MOVES")?;
         let end = puzzle.apply(&start, &moves)?;
         print(&if self.steps {
-            people::drawn_field("Start", &puzzle, &puzzle.draw_state(&start))
-                + &people::steps(&puzzle, &start, &moves)
+            let mut text = people::drawn_field("Start", &puzzle, &puzzle.draw_state(&start));
+            let spill = &mut |text: &mut String| print(&std::mem::take(text));
+            people::steps(&puzzle, &start, &moves, &mut text, spill)?;
+            text
         } else if self.rows {
             picture(&puzzle, &puzzle.draw_state(&end), "")
         } else {

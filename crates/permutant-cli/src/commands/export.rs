@@ -24,10 +24,8 @@ enum FormatName {
     /// The definition file, which holds any puzzle
     Toml,
     /// For twsearch
-    #[value(alias = "twsearch")]
     Tws,
     /// JSON for cubing.js and twips
-    #[value(alias = "json")]
     Kpuzzle,
     /// Generators for GAP
     Gap,

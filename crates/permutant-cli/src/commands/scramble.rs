@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::failure::Result;
 use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, Task, units};
-use crate::output::{Monitor, Printer, indent, json_line, screen};
+use crate::output::{Monitor, Printer, indent, json_line, picture, screen};
 use crate::status::Status;
 
 /// A seed of our own choosing must survive readers that take JSON numbers for floats.
@@ -100,7 +100,7 @@ impl Scramble {
             printer.print(&if self.json {
                 json_line(&Record { state: puzzle.format_state(&state), distance, seed: deal.seed })
             } else if self.rows {
-                "\n".repeat(number.min(1)) + &indent(&puzzle.draw_state(&state), "")
+                "\n".repeat(number.min(1)) + &picture(puzzle, &puzzle.draw_state(&state), "")
             } else {
                 indent(&puzzle.format_state(&state), "")
             })

@@ -5,7 +5,8 @@ use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use permutant::{Columns, InputKind, InputOptions, InputReader, Inputs, Puzzle};
+use permutant::Puzzle;
+use permutant::internal::{Columns, InputKind, InputOptions, InputReader, Inputs};
 
 use crate::failure::{Failure, Result, Within};
 use crate::output::screen;

@@ -3,8 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::failure::Failure;
-use crate::status::Status;
+use crate::failure::{Failure, Within};
 
 /// Stands the text of a KPuzzle pattern or a scramble file in for its path.
 pub fn or_file(argument: &str) -> Result<String, String> {
@@ -13,7 +12,7 @@ pub fn or_file(argument: &str) -> Result<String, String> {
     if !names_file {
         return Ok(argument.into());
     }
-    permutant::read_text(argument).map_err(|error| error.cause().to_owned())
+    permutant::internal::read_text(argument).map_err(|error| error.cause().to_owned())
 }
 
 /// Stands standard input in for `-`, as a long solution does not fit on a command line.
@@ -21,7 +20,5 @@ pub fn or_input(argument: String) -> Result<String, Failure> {
     if argument != "-" {
         return Ok(argument);
     }
-    io::read_to_string(io::stdin()).map_err(|error| {
-        Failure::new(Status::BadInput, format!("cannot read standard input: {error}"))
-    })
+    permutant::internal::read_sequence(io::stdin()).within("standard input")
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use clap::Args;
-use permutant::{Goal, Input, Puzzle, State};
+use permutant::internal::Input;
+use permutant::{Goal, Puzzle, State};
 
 use super::{PuzzleArgs, Reader, SearchMoves};
 use crate::failure::{Failure, Result, Within};

@@ -67,16 +67,23 @@ pub fn has_costs(puzzle: &Puzzle) -> bool {
     puzzle.cost(&moves) != moves.len() as u64
 }
 
-/// The state after each of `moves`, up to the first that cannot be made.
-pub fn steps(puzzle: &Puzzle, start: &State, moves: &[Move]) -> String {
-    let (mut text, mut state) = (String::new(), start.clone());
+/// Adds the state after each of `moves`, up to the first that cannot be made.
+pub fn steps(
+    puzzle: &Puzzle,
+    start: &State,
+    moves: &[Move],
+    text: &mut String,
+    spill: Spill<'_>,
+) -> Result<()> {
+    let mut state = start.clone();
     for (index, &step) in moves.iter().enumerate() {
         let Ok(next) = puzzle.apply(&state, &[step]) else { break };
-        text += &field(&format!("Step {}", index + 1), puzzle.move_name(step));
-        text += &picture(puzzle, &puzzle.draw_state(&next), MARGIN);
+        *text += &field(&format!("Step {}", index + 1), puzzle.move_name(step));
+        *text += &picture(puzzle, &puzzle.draw_state(&next), MARGIN);
+        spill(text)?;
         state = next;
     }
-    text
+    Ok(())
 }
 
 pub(super) fn answer(
@@ -96,7 +103,9 @@ pub(super) fn answer(
         *text += &notation_field(puzzle);
         for moves in &outcome.solutions {
             *text += &field("Moves", &puzzle.format_moves(moves));
-            text.extend(form.steps.then(|| steps(puzzle, start, moves)));
+            if form.steps {
+                steps(puzzle, start, moves, text, spill)?;
+            }
             spill(text)?;
         }
     }

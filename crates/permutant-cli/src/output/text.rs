@@ -73,15 +73,6 @@ pub fn rounded(mut number: f64) -> String {
     format!("{}{}", (number * scale).round() / scale, units[0])
 }
 
-/// A size in the units that `--memory` takes.
-pub fn size(bytes: u64) -> String {
-    let units = [("G", 30), ("M", 20), ("K", 10)];
-    match units.into_iter().find(|&(_, bits)| bytes >> bits > 0) {
-        Some((unit, bits)) => format!("{:.1}{unit}", bytes as f64 / (1u64 << bits) as f64),
-        None => format!("{bytes}B"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,6 +88,5 @@ mod tests {
         assert_eq!([0, 999, 1000, 479001600].map(grouped), ["0", "999", "1,000", "479,001,600"]);
         assert_eq!([1, 2].map(|n| counted(n, "move")), ["1 move", "2 moves"]);
         assert_eq!([0.0, 1500.0, 999_600.0, 47.94e6].map(rounded), ["0", "1.5k", "1M", "47.9M"]);
-        assert_eq!([12, 1536, 5 << 30].map(size), ["12B", "1.5K", "5.0G"]);
     }
 }

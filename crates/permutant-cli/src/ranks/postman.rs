@@ -12,7 +12,8 @@ use mpi::point_to_point::MatchedReceiveVec;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Tag, Threading};
-use permutant::{Control, Transport};
+use permutant::Control;
+use permutant::internal::Transport;
 
 use crate::failure::{Failure, Result};
 use crate::status::Status;

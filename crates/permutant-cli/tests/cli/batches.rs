@@ -156,3 +156,10 @@ fn every_command_is_quiet_when_nobody_reads_its_output() {
         assert_eq!(crate::support::Run::of(command, b"").exits(0).err, "", "{line}");
     }
 }
+
+#[test]
+fn moves_on_standard_input_may_be_in_any_encoding() {
+    let wide: Vec<u8> = "\u{feff}R2\r\nR3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(pipe(&wide, "apply pancake:3 -").text(), "3 1 2");
+    pipe(&wide, r#"check pancake:3 "2 3 1" -"#).exits(0);
+}

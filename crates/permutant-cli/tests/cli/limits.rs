@@ -121,3 +121,40 @@ fn every_command_that_searches_keeps_to_the_memory_limit() {
         assert!(matches!(process.exit_code(), Some(0 | 3)), "{line}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn drawn_steps_are_printed_as_they_are_made() {
+    // The drawings take 40 MB.
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(r#"apply slide:30x30 "(U D)5000" --steps"#);
+    command.stdout(std::process::Stdio::null());
+    let mut process = crate::support::Process(command.spawn().unwrap());
+    assert!(process.last_peak_memory() <= 32 << 20);
+    assert_eq!(process.exit_code(), Some(0));
+}
+
+/// The standard library finds a container's share of the cores in the same call.
+#[test]
+#[cfg(target_os = "linux")]
+fn no_more_threads_search_than_there_are_cores_to_use() {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let cores = status.split("Cpus_allowed_list:").nth(1).unwrap().trim_start();
+    let first = cores.split(|c: char| !c.is_ascii_digit()).next().unwrap();
+    let most_threads = |options: &str| {
+        let (sandbox, line) =
+            (Sandbox::new(), format!("explore lrx:30 --json --time 1s {options}"));
+        let mut command = sandbox.launched(&["taskset", "-c", first], &line);
+        command.stdout(std::process::Stdio::null());
+        let mut process = crate::support::Process(command.spawn().unwrap());
+        let (folder, mut most) = (format!("/proc/{}/task", process.0.id()), 0);
+        while process.0.try_wait().unwrap().is_none() {
+            most = most.max(std::fs::read_dir(&folder).map_or(0, Iterator::count));
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        most
+    };
+    let usual = most_threads("");
+    assert_eq!(usual, most_threads("--threads 1"));
+    assert!(usual < most_threads("--threads 3"));
+}

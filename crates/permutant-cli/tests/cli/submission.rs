@@ -38,6 +38,7 @@ fn the_shorter_valid_answer_is_kept_and_other_rows_stay() {
     sandbox.write("out.csv", "id,moves\n99,x.y\n0,r.r.r\n2,-s\n10,r\n");
     sandbox.run(SOLVE).exits(0).complains("id 10 is no solution").complains("3 new or shorter");
     assert_eq!(sandbox.read("out.csv"), format!("{ANSWERS}99,x.y\n"));
+    assert!(sandbox.read("out.old1.csv").contains("\n10,r\n"));
     // A run that finds nothing takes nothing away, and fewer wildcards spoil no answer.
     sandbox.write("out.csv", "id,moves\n0,r.r.r\n1,\n10,r\n");
     sandbox.run(&format!("{SOLVE} --max-depth 0")).exits(3);

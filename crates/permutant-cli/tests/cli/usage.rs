@@ -33,6 +33,8 @@ fn misuse_is_refused_with_its_cause() {
         ("solve lx:4 solved --first --all", "--all"),
         ("solve lx:4 solved --limit 2", "--all"),
         ("solve lx:4 solved --first --limit 2", "--limit"),
+        ("solve lx:4 solved --fast --limit 2", "--limit"),
+        ("solve lx:4 solved --fast --slack 2", "--slack"),
         ("solve lx:4 solved --all --limit 0", "at least 1"),
         ("solve lx:4 solved --json --length", "--length"),
         ("solve lx:4 solved --json --steps", "--steps"),

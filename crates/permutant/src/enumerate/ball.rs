@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::list::List;
 use super::set::StateSet;
 use crate::resources::{Budget, Halt, Held, Watch};
-use crate::space::{Completions, Space, Step};
+use crate::space::{Completions, Space};
 
 /// The frontier of a ball that holds every state that can be reached.
 pub(crate) const UNBOUNDED: u64 = u64::MAX;
@@ -58,23 +58,10 @@ impl Ball {
     }
 
     /// Seeds the ball with every completion that is not forbidden.
-    pub fn seed_all(&mut self, mut seeds: Completions<'_>, watch: Watch<'_>) -> Result<(), Halt> {
-        let mut batch = Vec::new();
-        for steps in 1usize.. {
-            match seeds.step() {
-                Step::Found(state) if !self.space.forbids(state) => {
-                    self.space.push_variants(state, &mut batch);
-                }
-                Step::Finished => break,
-                _ => {}
-            }
-            if batch.len() >= GROWTH_WORDS || steps % (1 << 14) == 0 {
-                watch.check()?;
-                self.seed(&batch, watch)?;
-                batch.clear();
-            }
-        }
-        self.seed(&batch, watch)
+    pub fn seed_all(&mut self, seeds: Completions<'_>, watch: Watch<'_>) -> Result<(), Halt> {
+        seeds.pour(&self.space.clone(), GROWTH_WORDS, |batch| {
+            watch.check().and_then(|()| self.seed(batch, watch))
+        })
     }
 
     /// The ball, to be changed. It is copied first if others are using it.

@@ -18,7 +18,7 @@ pub(super) const DENSE_SPEEDUP: f64 = 200.0;
 /// A group that takes longer to work out is far too large to count.
 pub(super) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
 /// Above this, a number of states is not exact as a float, nor would it fit any memory.
-pub(super) const MOST_NUMBERED: f64 = (1u64 << 50) as f64;
+pub(super) const MOST_NUMBERED: f64 = (1u64 << if usize::BITS < 64 { 32 } else { 50 }) as f64;
 
 pub(super) enum Choice {
     /// The search over packed states has finished the count.

@@ -15,7 +15,8 @@ use crate::puzzle::{Action, Goal, MoveRule, Pattern, Puzzle};
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// assert!(puzzle.export(Format::KPuzzle)?.contains("\"orbits\""));
-/// assert_eq!(puzzle.export(Format::default())?, puzzle.to_definition());
+/// let copy = Puzzle::from_definition(&puzzle.export(Format::Toml)?)?;
+/// assert_eq!(copy.solved(), puzzle.solved());
 /// # Ok::<(), permutant::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,6 +4,7 @@
 use super::json::Json;
 use super::sets::position::Position;
 use super::state::read::{Reading, Role};
+use super::text::tidied;
 use super::tws::lines::content;
 use super::tws::scramble;
 use super::{draft::Text, kpuzzle};
@@ -20,11 +21,6 @@ pub(super) fn is_pattern(text: &str) -> bool {
 pub(super) fn no_sets(kind: ErrorKind) -> Error {
     Error::new(kind, "this names sets of pieces, but the puzzle has none")
         .with_help("give the .tws, .def or KPuzzle definition that it was written for")
-}
-
-fn tidied(text: &str) -> String {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    text.replace('\r', "\n").replace('\u{a0}', " ")
 }
 
 impl Puzzle {

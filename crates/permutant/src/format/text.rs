@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Place, Result};
+use crate::puzzle::limits::MAX_SEQUENCE_BYTES;
 
 /// How the bytes of a file stand for characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +61,12 @@ impl Encoding {
     }
 }
 
+/// With plain line ends, and without the no-break spaces that pasting from the web leaves.
+pub(super) fn tidied(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    text.replace('\r', "\n").replace('\u{a0}', " ")
+}
+
 /// Reads as UTF-8 what is UTF-8, and each other byte as Windows-1252.
 fn legacy(bytes: &[u8]) -> String {
     // Above 0x9f, Windows-1252 agrees with Unicode. Below, only punctuation is likely to matter.
@@ -95,15 +102,27 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
 
 /// [`decode`] of a file of at most `max_bytes`. Errors name the file.
 pub(crate) fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
-    let fault = |cause: String| Error::new(ErrorKind::Definition, cause).in_file(path);
+    read_whole(File::open(path), max_bytes).map_err(|error| error.in_file(path))
+}
+
+/// The text of a stream that holds a sequence of moves, however it was saved.
+///
+/// # Errors
+/// If it cannot be read, is not text, or is too long.
+pub fn read_sequence(stream: impl Read) -> Result<String> {
+    read_whole(Ok(stream), MAX_SEQUENCE_BYTES)
+}
+
+fn read_whole(opened: io::Result<impl Read>, max_bytes: usize) -> Result<String> {
+    let fault = |cause: String| Error::new(ErrorKind::Definition, cause);
     let mut bytes = Vec::new();
-    File::open(path)
+    opened
         .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| fault(format!("cannot read the file: {error}")))?;
     if bytes.len() > max_bytes {
         return Err(fault(format!("the file is larger than the limit of {max_bytes} bytes")));
     }
-    decode(&bytes).map_err(|error| error.in_file(path))
+    decode(&bytes)
 }
 
 /// Where the bytes `span` of `text` are. A span of several lines is cut at the end of its first.

@@ -17,6 +17,8 @@ pub(crate) const MAX_COST: u32 = 1_000_000_000;
 pub(crate) const MAX_MOVE_NAME: usize = 100;
 /// Moves in a sequence, once its groups and amounts are written out.
 pub(crate) const MAX_SEQUENCE_LENGTH: u64 = 100_000_000;
+/// Bytes in a sequence that comes from a stream.
+pub(crate) const MAX_SEQUENCE_BYTES: usize = 1 << 28;
 /// Brackets within brackets in a sequence.
 pub(crate) const MAX_SEQUENCE_NESTING: usize = 64;
 /// Bytes in a definition file.

@@ -107,6 +107,7 @@ impl Puzzle {
     /// assert_eq!(permutant::Puzzle::builtin("pancake:3")?.colour("1"), None);
     /// # Ok::<(), permutant::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn colour(&self, label: &str) -> Option<[u8; 3]> {
         self.0.colours[usize::from(self.0.pieces.label(label)?)]
     }

@@ -332,7 +332,7 @@ fn derive(
         }
         Closure::Powers => {
             let most = MAX_MOVES.min(MAX_CHANGES / transform.changes().len().max(1)) as u64;
-            let order = transform.order(orientations).filter(|&order| order <= most);
+            let order = transform.order(orientations).filter(|&order| order - 1 <= most);
             let order = order.ok_or_else(|| too_many_moves(part))?;
             let signed = |exponent: u64| {
                 let back = order - exponent;

@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 /// A kind of piece. Labels are numbered in the order in which the solved state first shows them.
 pub(crate) type Label = u16;
 
+/// Work folders store its fields in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub label: Label,
     pub orientation: u8,
 }
 
-/// An arrangement of a puzzle's pieces. It has meaning only for the puzzle that made it.
+/// An arrangement of a puzzle's pieces. It has meaning only for the puzzle that made it. States
+/// can be sorted, but their order means nothing, and may change.
 ///
 /// ```
 /// use std::collections::HashSet;
@@ -26,7 +28,7 @@ pub struct State {
     pub(crate) pieces: Vec<Piece>,
 }
 
-/// What a goal asks of one cell.
+/// What a goal asks of one cell. Work folders store a variant by its place in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Want {
     Any,

@@ -78,12 +78,12 @@ impl Budget {
 
     /// Whether `bytes` could be reserved if nothing else were.
     pub fn could_allow(&self, bytes: u64) -> bool {
-        self.covers(bytes)
+        (self.0.limit.get().is_none() && bytes <= TAKEN_FOR_GRANTED) || bytes <= self.limit()
     }
 
     /// Whether `bytes` more could be reserved now.
     pub fn allows(&self, bytes: u64) -> bool {
-        self.covers(self.0.held.load(Relaxed).saturating_add(bytes))
+        self.could_allow(self.0.held.load(Relaxed).saturating_add(bytes))
             && self.0.whole.as_ref().is_none_or(|whole| whole.allows(bytes))
     }
 
@@ -104,7 +104,7 @@ impl Budget {
 
     fn charge(&self, bytes: u64) -> Result<(), Halt> {
         let Account { held, control, whole, .. } = &*self.0;
-        let grown = |held: u64| held.checked_add(bytes).filter(|&sum| self.covers(sum));
+        let grown = |held: u64| held.checked_add(bytes).filter(|&sum| self.could_allow(sum));
         held.fetch_update(Relaxed, Relaxed, grown).map_err(|_| Halt::Memory)?;
         let Some(whole) = whole else {
             control.memory().fetch_add(bytes, Relaxed);
@@ -119,10 +119,6 @@ impl Budget {
             Some(whole) => whole.refund(bytes),
             None => _ = self.0.control.memory().fetch_sub(bytes, Relaxed),
         }
-    }
-
-    fn covers(&self, total: u64) -> bool {
-        (self.0.limit.get().is_none() && total <= TAKEN_FOR_GRANTED) || total <= self.limit()
     }
 }
 

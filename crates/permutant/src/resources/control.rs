@@ -79,6 +79,7 @@ pub struct Progress {
     pub best: Option<u64>,
     /// Whether some search has looked far too long to finish, so that only
     /// [`Options::fast`](crate::Options::fast) is likely to give an answer.
+    #[doc(hidden)]
     pub is_hopeless: bool,
     /// The states visited so far, by all work under this control.
     pub states: u64,

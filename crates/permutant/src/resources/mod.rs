@@ -4,6 +4,7 @@ mod budget;
 mod control;
 mod effort;
 mod errand;
+mod size;
 mod threads;
 mod watch;
 
@@ -11,6 +12,7 @@ pub(crate) use budget::{Budget, Held, Reservation, afford_threads};
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
 pub(crate) use errand::{Errand, Timetable};
+pub use size::{format_size, parse_size};
 pub(crate) use threads::Threads;
 pub use watch::Halt;
 pub(crate) use watch::Watch;

@@ -102,6 +102,23 @@ impl Threads {
         queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
     }
 
+    /// As [`Threads::for_each`] on the numbers below `count`, where each thread needs one of
+    /// `workers` to itself.
+    pub fn share_among<W, E: Send>(
+        &self,
+        workers: impl Iterator<Item = W> + Send,
+        count: usize,
+        work: impl Fn(&mut W, usize) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
+        let taken = AtomicUsize::new(0);
+        self.for_each(workers.take(count), |mut worker| {
+            let numbers = std::iter::repeat_with(|| taken.fetch_add(1, Relaxed));
+            let mut own = numbers.take_while(|&number| number < count);
+            let done = own.try_for_each(|number| work(&mut worker, number));
+            done.inspect_err(|_| taken.store(count, Relaxed))
+        })
+    }
+
     /// As [`Threads::for_each`], but helpers start from the last part. Over many passes through an
     /// array, each end then stays in the cache of one core, and two seldom write side by side.
     pub fn for_each_from_both_ends<T, E: Send>(

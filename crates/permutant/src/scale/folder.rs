@@ -115,9 +115,9 @@ impl Folder {
                 .in_file(path),
         })?;
         let own = folder.join(IDENTITY);
+        let wanted = Identity { mark: random(), definition: puzzle.to_definition(), purpose };
         if is_absent(&own)? {
-            let definition = puzzle.to_definition();
-            found(&folder, &Identity { mark: random(), definition, purpose: purpose.clone() })?;
+            found(&folder, &wanted)?;
         }
         let file = File::options().read(true).write(true).open(&own);
         let file = file.map_err(|error| unwritable(&own, &error))?;
@@ -135,7 +135,7 @@ impl Folder {
         let copy = file.try_clone().map_err(|error| unwritable(&own, &error))?;
         let identity = wire::decode::<Identity>(&RecordReader::of(copy, &own)?.only()?);
         let identity = identity.ok_or_else(|| damaged(&own, "it makes no sense"))?;
-        if let Some(work) = identity.other_work(puzzle, &purpose) {
+        if let Some(work) = identity.other_work(&wanted) {
             return Err(refusal(format!("the folder holds {work}"), "name another folder"));
         }
         let names = Names { folder: folder.into(), mark: identity.mark, run: random() >> 32 };
@@ -169,15 +169,18 @@ impl Folder {
 }
 
 impl Identity {
-    /// What the folder is for, unless it is for this.
-    fn other_work(&self, puzzle: &Puzzle, purpose: &Purpose) -> Option<String> {
-        let Ok(own) = Puzzle::from_definition(&self.definition) else {
+    /// What the folder is for, unless it is for the work `wanted`.
+    fn other_work(&self, wanted: &Self) -> Option<String> {
+        if (&self.definition, &self.purpose) == (&wanted.definition, &wanted.purpose) {
+            return None;
+        }
+        // Both are read, as writing a puzzle drops the rules that forbid nothing, and orders the rest.
+        let read = |identity: &Self| Puzzle::from_definition(&identity.definition);
+        let (Ok(own), Ok(puzzle)) = (read(self), &read(wanted)) else {
             return Some("the work of a puzzle that cannot be read".into());
         };
-        // Writing a puzzle drops the rules that forbid nothing, and orders the rest.
-        let puzzle = &Puzzle::from_definition(&puzzle.to_definition()).unwrap_or(puzzle.clone());
         let name = own.name();
-        Some(match (&self.purpose, purpose) {
+        Some(match (&self.purpose, &wanted.purpose) {
             _ if own.name() != puzzle.name() && !own.plays_as(puzzle) => {
                 format!("the work of another puzzle, {name}")
             }

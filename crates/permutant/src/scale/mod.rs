@@ -19,7 +19,7 @@ pub(crate) use team::{Assignment, Setback, Team};
 use crate::options::Options;
 use crate::sys::{available_memory, cores};
 
-/// Where a count or a solver may go beyond one process's memory and lifetime.
+/// Where a count or a solver may go beyond a process's memory and lifetime.
 ///
 /// ```
 /// use permutant::{Options, Origin, Puzzle, Scale};
@@ -38,8 +38,9 @@ pub struct Scale {
     /// The folder for checkpoints, and for states that do not fit in memory. It is made if need be.
     /// Work that finds its own checkpoint there carries on from it.
     pub work: Option<PathBuf>,
-    /// The way from rank 0 to the other processes, each of which calls [`assist`](crate::assist).
+    /// The way from rank 0 to the other processes, each of which calls `assist`.
     /// It serves one count or one solver.
+    #[doc(hidden)]
     pub transport: Option<Arc<dyn Transport>>,
 }
 
@@ -53,7 +54,7 @@ pub struct Scale {
 /// use std::sync::mpsc::{Receiver, Sender, channel};
 /// use std::time::Duration;
 ///
-/// use permutant::Transport;
+/// use permutant::internal::Transport;
 ///
 /// /// One of two ranks that are threads.
 /// #[derive(Debug)]

@@ -21,7 +21,7 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::{largest_file, read_at};
+use crate::sys::{largest_file, read_at, sync_file};
 
 const MAGIC: &[u8; 8] = b"PRMWORK\n";
 const VERSION: u64 = 1;
@@ -128,7 +128,7 @@ impl RecordWriter {
     pub fn syncer(&self) -> Result<impl FnOnce() -> Result<()> + Send + use<>> {
         let path = self.path.clone();
         let file = self.file.get_ref().try_clone().map_err(|error| unwritable(&path, &error))?;
-        Ok(move || file.sync_data().map_err(|error| unwritable(&path, &error)))
+        Ok(move || sync_file(&file).map_err(|error| unwritable(&path, &error)))
     }
 }
 

@@ -5,14 +5,13 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::dispatch::Order;
-use super::outcome::internal_fault;
+use super::outcome::guarded;
 use super::roster::{Roster, Seat};
 use super::{Outcome, Setting, Solver};
 use crate::error::Result;
@@ -195,7 +194,8 @@ impl<T: Send + 'static> Feeder<T> {
                 let (is_abandoned, batch) = (batch.is_abandoned.clone(), Arc::downgrade(batch));
                 let deliver = Box::new(move |outcome: Result<Outcome>| {
                     let Some(batch) = batch.upgrade() else { return };
-                    outcome.iter().for_each(|outcome| batch.announce(&tag, outcome));
+                    let outcome =
+                        guarded(|| outcome.inspect(|outcome| batch.announce(&tag, outcome)));
                     batch.record(&mut batch.lock(), number, (tag, outcome));
                 });
                 dispatch.submit(Order { subject, start, goal, is_abandoned, deliver });
@@ -226,6 +226,7 @@ impl<T: Send + 'static> Feeder<T> {
     /// assert_eq!(ring.format_moves(outcome.moves().unwrap()), "R");
     /// # Ok::<(), permutant::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn switch_to(&mut self, puzzle: &Puzzle, options: Options) {
         self.seat = Some(self.batch.roster.seat(puzzle, options));
     }
@@ -246,6 +247,7 @@ impl<T: Send + 'static> Feeder<T> {
     /// assert_eq!(finished.recv(), Ok((7, 4)));
     /// # Ok::<(), permutant::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn on_outcome(&self, listener: impl Fn(&T, &Outcome) + Send + Sync + 'static) {
         self.batch.listener.get_or_init(|| Box::new(listener));
     }
@@ -305,15 +307,13 @@ impl<T> Batch<T> {
     }
 
     fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, waiting: usize) -> Answer<T> {
-        let solve = AssertUnwindSafe(|| {
+        let outcome = guarded(|| {
             let outcome = match &seat {
                 Some(seat) => self.roster.solve(seat, &start, &goal, Setting::default()),
                 None => self.solver.solve_among(&start, &goal, Setting { waiting, clerk: None }),
             };
             outcome.inspect(|outcome| self.announce(&tag, outcome))
         });
-        // The collector would wait for ever on an input whose thread had died.
-        let outcome = catch_unwind(solve).unwrap_or_else(|_| Err(internal_fault()));
         (tag, outcome)
     }
 
@@ -360,7 +360,7 @@ impl<T> Answers<T> {
                 queue.collected += 1;
             }
             if queue.weight <= MOST_CELLS / 2 && std::mem::take(&mut queue.feeder_sleeps) {
-                batch.for_feeder.notify_one();
+                batch.for_feeder.notify_all();
             }
             if !self.ready.is_empty() || (queue.fed && queue.slots.is_empty()) {
                 return true;

@@ -1,5 +1,7 @@
 //! The answer to one input.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Goal, Move, Puzzle, State};
 use crate::resources::Halt;
@@ -168,6 +170,11 @@ fn solves(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> bool {
     moves.iter().all(|&m| make(m) && rules[m.index()].searched)
         && moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]))
         && goal.accepts(&state)
+}
+
+/// Turns a panic into an error, as others would wait for ever on an input whose thread had died.
+pub(super) fn guarded(solve: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
+    catch_unwind(AssertUnwindSafe(solve)).unwrap_or_else(|_| Err(internal_fault()))
 }
 
 pub(super) fn internal_fault() -> Error {

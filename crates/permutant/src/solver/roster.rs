@@ -73,12 +73,16 @@ impl Roster {
         let waiting = setting.waiting + seat.waiting.fetch_sub(1, Relaxed) - 1;
         let shared = self.room.read().unwrap_or_else(PoisonError::into_inner);
         let outcome = self.solver(seat).solve_among(start, goal, Setting { waiting, ..setting })?;
-        if outcome.status.halt() != Some(Halt::Memory) {
+        let is_other = |other: &Seat| !std::ptr::eq(other, seat);
+        let has_tables = |other: &Arc<Seat>| is_other(other) && lock(&other.solver).is_some();
+        // Waiting for the room holds up every other input, so there must be something to gain.
+        if outcome.status.halt() != Some(Halt::Memory) || !lock(&self.seats).iter().any(has_tables)
+        {
             return Ok(outcome);
         }
         drop(shared);
         let _alone = self.room.write().unwrap_or_else(PoisonError::into_inner);
-        match self.evict(0, |other| !std::ptr::eq(other, seat)) {
+        match self.evict(0, is_other) {
             true => self.solver(seat).solve_among(start, goal, Setting { waiting: 0, ..setting }),
             false => Ok(outcome),
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Space;
 use super::encoding::{Alphabet, Encoding};
 use super::fields::Class;
 use super::target::{Stencil, Target};
@@ -257,5 +258,29 @@ impl<'a> Completions<'a> {
         self.misses -= shortage(self.spare[kind]);
         self.spare[kind] += change;
         self.misses += shortage(self.spare[kind]);
+    }
+
+    /// Hands `take` those that `space` allows, about `words` at a time, and now and then fewer or none.
+    pub fn pour<E>(
+        mut self,
+        space: &Space,
+        words: usize,
+        mut take: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut batch = Vec::new();
+        for steps in 1usize.. {
+            match self.step() {
+                Step::Found(state) if !space.forbids(state) => {
+                    space.push_variants(state, &mut batch)
+                }
+                Step::Finished => break,
+                _ => {}
+            }
+            if batch.len() >= words || steps % (1 << 14) == 0 {
+                take(&batch)?;
+                batch.clear();
+            }
+        }
+        take(&batch)
     }
 }

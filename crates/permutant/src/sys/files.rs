@@ -37,10 +37,24 @@ pub(crate) fn read_at(file: &File, bytes: &mut [u8], place: u64) -> io::Result<(
     }
 }
 
+/// Waits until what was written is on the disk.
+pub(crate) fn sync_file(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // Network shares may refuse the fuller sync that macOS is asked for.
+        #[cfg(target_vendor = "apple")]
+        Err(error)
+            if rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) =>
+        {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        result => result,
+    }
+}
+
 /// Waits until the names in `folder` are on the disk, where the system has a way to.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
-    match cfg!(unix).then(|| File::open(folder)?.sync_all()) {
+    match cfg!(unix).then(|| sync_file(&File::open(folder)?)) {
         Some(Err(error)) if !matches!(error.kind(), InvalidInput | Unsupported) => Err(error),
         _ => Ok(()),
     }

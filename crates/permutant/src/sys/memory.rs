@@ -13,7 +13,14 @@ pub(crate) fn available_memory() -> Option<u64> {
         return None;
     }
     let groups = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
-    Some(system.available_memory().min(room_in_groups(&groups, Path::new("/sys/fs/cgroup"))))
+    // On macOS, what is compressed is taken off what is available, which can leave nothing.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    Some(
+        system
+            .available_memory()
+            .max(unused)
+            .min(room_in_groups(&groups, Path::new("/sys/fs/cgroup"))),
+    )
 }
 
 /// What Linux's control groups leave. A container limits the group that it sees as the root, but Slurm

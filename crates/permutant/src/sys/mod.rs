@@ -15,7 +15,9 @@ pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
 pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub(crate) use crew::{Crew, lock};
-pub(crate) use files::{free_space, is_locked_by_the_dying, largest_file, read_at, sync_folder};
+pub(crate) use files::{
+    free_space, is_locked_by_the_dying, largest_file, read_at, sync_file, sync_folder,
+};
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 pub(crate) use memory::{available_memory, cores};
 pub(crate) use stream::Stream;

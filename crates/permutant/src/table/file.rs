@@ -9,11 +9,14 @@
 //! | as given | the body |
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::sys::read_at;
+
 const MAGIC: &[u8; 8] = b"PRMTABLE";
+/// A new one needs new file names too, or releases that share a cache would spoil each other's tables.
 const VERSION: u64 = 1;
 const FIXED_PART: usize = 40;
 /// A damaged length must not make us allocate more than this.
@@ -87,9 +90,8 @@ impl Head {
     }
 
     /// Reads and checks one [`CHUNK`] of the body, or its shorter end.
-    pub fn read_chunk(&self, mut file: &File, index: usize, chunk: &mut [u8]) -> Result<(), Fault> {
-        file.seek(SeekFrom::Start(self.body_start + (index * CHUNK) as u64))?;
-        file.read_exact(chunk)?;
+    pub fn read_chunk(&self, file: &File, index: usize, chunk: &mut [u8]) -> Result<(), Fault> {
+        read_at(file, chunk, self.body_start + index as u64 * CHUNK as u64)?;
         check(chunk, self.checksums[index])
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::cache::{TABLE, is_ours};
-use crate::resources::Control;
+use crate::resources::{Control, parse_size};
 
 const VARIABLE: &str = "PERMUTANT_CACHE_LIMIT";
 const USUAL_LIMIT: u64 = 16 << 30;
@@ -39,26 +39,8 @@ fn limit(control: &Control) -> u64 {
     let Some(text) = std::env::var_os(VARIABLE).filter(|text| !text.is_empty()) else {
         return USUAL_LIMIT;
     };
-    parse(&text.to_string_lossy()).unwrap_or_else(|| {
+    parse_size(&text.to_string_lossy()).unwrap_or_else(|| {
         control.warn(format!("{VARIABLE} is no size, so there is no limit; write 500M or 40G"));
         u64::MAX
     })
-}
-
-fn parse(text: &str) -> Option<u64> {
-    let text = text.trim().to_uppercase();
-    let text = text.trim_end_matches('B').trim_end_matches('I');
-    let power = "KMGT".find(text.chars().next_back()?)? + 1;
-    let number: f64 = text[..text.len() - 1].trim().parse().ok()?;
-    (number >= 0.0).then_some((number * (1u64 << (10 * power)) as f64) as u64)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_limit_is_written_as_the_one_on_memory_is() {
-        let sizes = ["2G", "1.5 gib", "500MB", "0k", "12", "G", "-1G", "é"].map(super::parse);
-        assert_eq!(sizes[..4], [2 << 30, 3 << 29, 500 << 20, 0].map(Some));
-        assert_eq!(sizes[4..], [None; 4]);
-    }
 }

@@ -114,23 +114,30 @@ impl Store {
 
     /// Waits until nobody else is building the table. Try to load it again afterwards.
     pub fn claim(&self, key: &Key, watch: Watch<'_>) -> Result<Claim, Halt> {
-        let path = self.path(key);
+        let mut claim = self.unlocked_claim(key, watch);
         let open = |path: &PathBuf| {
             fs::create_dir_all(path.parent()?).ok()?;
-            File::options().append(true).create(true).open(path.with_extension(LOCK)).ok()
+            // Windows cannot lock a file that is open only for appending.
+            File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path.with_extension(LOCK))
+                .ok()
         };
         // Where locks do not work, the worst is that two processes build the same table.
-        let mut lock = path.as_ref().and_then(open);
-        if let Some(file) = &lock {
+        if let Some(file) = claim.path.as_ref().and_then(open) {
             let attempt = || match file.try_lock() {
                 Err(TryLockError::WouldBlock) => None,
                 other => Some(other.is_ok()),
             };
-            if !watch.wait_for(attempt)? {
-                lock = None;
-            }
+            claim.lock = watch.wait_for(attempt)?.then_some(file);
         }
-        Ok(Claim { path, key: key.bytes(), lock, control: watch.control.clone() })
+        Ok(claim)
+    }
+
+    fn unlocked_claim(&self, key: &Key, watch: Watch<'_>) -> Claim {
+        Claim { path: self.path(key), key: key.bytes(), lock: None, control: watch.control.clone() }
     }
 
     /// Like [`claim`](Self::claim), but goes ahead without the lock after `patience`, as the process
@@ -143,15 +150,7 @@ impl Store {
     ) -> Result<Claim, Halt> {
         let wait = Watch::new(watch.control, Some(patience.min(watch.remaining())));
         match self.claim(key, wait) {
-            Err(Halt::Time) => {
-                watch.check()?;
-                Ok(Claim {
-                    path: self.path(key),
-                    key: key.bytes(),
-                    lock: None,
-                    control: watch.control.clone(),
-                })
-            }
+            Err(Halt::Time) => watch.check().map(|()| self.unlocked_claim(key, watch)),
             claim => claim,
         }
     }
@@ -205,8 +204,8 @@ fn read<T: Pod>(
     threads: &Threads,
     watch: Watch<'_>,
 ) -> Result<Held<T>, Failure> {
-    let open = || File::open(path).map_err(|error| Failure::File(error.into()));
-    let head = Head::read(&open()?).map_err(Failure::File)?;
+    let file = &File::open(path).map_err(|error| Failure::File(error.into()))?;
+    let head = Head::read(file).map_err(Failure::File)?;
     let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
     if head.key != key || !length.is_multiple_of(size_of::<T>()) {
         return Err(Failure::File(Fault::Damaged("it holds another table")));
@@ -215,8 +214,7 @@ fn read<T: Pod>(
     let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut table).chunks_mut(CHUNK).enumerate();
     threads.for_each(chunks, |(index, chunk)| {
         watch.check().map_err(Failure::Halted)?;
-        // Threads cannot share one position in a file.
-        head.read_chunk(&open()?, index, chunk).map_err(Failure::File)
+        head.read_chunk(file, index, chunk).map_err(Failure::File)
     })?;
     Ok(table)
 }

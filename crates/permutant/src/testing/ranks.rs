@@ -4,7 +4,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::{Options, Transport, assist};
+use crate::Options;
+use crate::internal::{Transport, assist};
 
 #[derive(Debug)]
 struct Channels {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State as Extract;
-use permutant::{Builtin, Move, Puzzle, Shape, State, Token};
+use permutant::internal::{Shape, Token};
+use permutant::{Builtin, Format, Move, Puzzle, State};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -45,7 +46,7 @@ pub async fn open(
         let figure = puzzle.figure();
         Ok(Json(json!({
             "name": puzzle.name(),
-            "definition": puzzle.to_definition(),
+            "definition": puzzle.export(Format::Toml)?,
             "stack": figure.shape == Shape::Stack,
             "places": figure.places,
             "links": figure.links,

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use permutant::{Outcome, Problem, Submission};
+use permutant::Outcome;
+use permutant::internal::{Problem, Submission, read_text};
 
 use crate::failure::{Failure, Result, Within};
 use crate::output::{Destination, counted, grouped, screen};
@@ -26,6 +27,9 @@ struct Book {
     /// The time and size of the file as this run last saw it.
     stamp: Option<(SystemTime, u64)>,
     is_saved: bool,
+    has_backup: bool,
+    /// An answer was replaced that could not be backed up, so the file must stay as it is.
+    is_spoilt: bool,
     next_write: Instant,
     improved: usize,
     /// What went wrong on a thread that could not end the run.
@@ -38,8 +42,16 @@ impl Ledger {
         let destination = Destination::new(path)?;
         let (stamp, submission, next_write) =
             (stamp(path), Submission::load(path)?, Instant::now());
-        let book =
-            Book { submission, stamp, is_saved: true, next_write, improved: 0, failure: None };
+        let book = Book {
+            submission,
+            stamp,
+            is_saved: true,
+            has_backup: false,
+            is_spoilt: false,
+            next_write,
+            improved: 0,
+            failure: None,
+        };
         Ok(Self { path: path.into(), destination, book: Mutex::new(book) })
     }
 
@@ -54,6 +66,9 @@ impl Ledger {
             if let Some(fault) = merged.fault {
                 let id = problem.id.as_deref().unwrap_or_default();
                 screen::warn(&format!("the earlier answer for id {id} is no solution: {fault}"));
+                if merged.is_better && !std::mem::replace(&mut book.has_backup, true) {
+                    self.back_up().inspect_err(|_| book.is_spoilt = true)?;
+                }
             }
             book.improved += usize::from(merged.is_better);
             book.is_saved = false;
@@ -81,9 +96,18 @@ impl Ledger {
         Ok(())
     }
 
+    /// Answers that fail may be sound ones to another contest with the same header.
+    fn back_up(&self) -> Result<()> {
+        let mut names = (1..).map(|number| self.path.with_extension(format!("old{number}.csv")));
+        let backup = names.find(|name| !name.exists()).expect("the numbers do not end");
+        Destination::new(&backup)?.write(&read_text(&self.path)?)?;
+        screen::note(&format!("the earlier answers are kept in {}", backup.display()));
+        Ok(())
+    }
+
     fn save_if_due(&self, book: &mut Book) -> Result<()> {
         let began = Instant::now();
-        if book.is_saved || began < book.next_write {
+        if book.is_saved || book.is_spoilt || began < book.next_write {
             return Ok(());
         }
         // Another run may be working on other rows of the same file.

@@ -47,11 +47,11 @@ pub struct Solve {
     all: bool,
     /// With --all, give at most N
     #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Solutions")]
-    #[arg(requires = "all", conflicts_with = "first")]
+    #[arg(requires = "all", conflicts_with_all = ["first", "fast"])]
     limit: Option<NonZeroUsize>,
     /// With --all, also give the solutions that are up to N moves longer, or cost up to N more
     #[arg(long, value_name = "N", help_heading = "Solutions")]
-    #[arg(requires = "all", conflicts_with = "first")]
+    #[arg(requires = "all", conflicts_with_all = ["first", "fast"])]
     slack: Option<u64>,
     /// Merge the answers to a Kaggle file into this submission, keeping the shorter for each id
     #[arg(long, value_name = "F", help_heading = "Solutions")]

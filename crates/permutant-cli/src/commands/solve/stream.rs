@@ -5,9 +5,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::{panic, thread};
 
-use permutant::{
-    Collection, ErrorKind, Feeder, Goal, Input, Options, Problem, Puzzle, Solver, State, Wanted,
-};
+use permutant::internal::{Input, Problem};
+use permutant::{Collection, ErrorKind, Feeder, Goal, Options, Puzzle, Solver, State, Wanted};
 
 use super::ledger::Ledger;
 use super::transcript::Transcript;

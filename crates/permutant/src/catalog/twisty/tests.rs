@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
+use crate::internal::{Input, InputOptions, InputReader};
 use crate::puzzle::{Metric, Puzzle};
-use crate::{InputOptions, InputReader, Options, Origin, Solver, Status};
+use crate::{Options, Origin, Solver, Status};
 
 fn builtin(name: &str) -> Puzzle {
     Puzzle::builtin(name).unwrap()
@@ -165,7 +166,7 @@ fn a_cube_may_be_typed_in_any_usual_way() {
         let twice = format!("{text}\n{text}\n");
         let inputs = InputReader::new(twice.as_bytes(), InputOptions::default()).inputs(&cube);
         let states: Vec<_> = inputs.collect();
-        assert_eq!(states, [(); 2].map(|()| Ok(crate::Input::State(state.clone()))), "{text}");
+        assert_eq!(states, [(); 2].map(|()| Ok(Input::State(state.clone()))), "{text}");
     }
     let masked = cube.parse_goal(&format!("UBULURUFU{}", "?".repeat(45))).unwrap();
     assert!(masked.accepts(&state) && !masked.accepts(cube.solved()));

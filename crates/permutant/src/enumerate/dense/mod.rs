@@ -173,14 +173,21 @@ fn choose<'a>(
     effort: &mut Effort<'_>,
 ) -> Result<Option<Chosen<'a>>, Stop> {
     // There must be blocks enough to share among threads.
-    let plan = Plan::new(skeleton, (states / 64) as usize, effort)?;
+    let clamped = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
+    let plan = Plan::new(skeleton, clamped(states / 64), effort)?;
     let most = MOST_WASTE * states;
     let blocks = |sizes: Range<usize>, effort: &Effort<'_>| -> Result<Option<Chosen<'a>>, Stop> {
         if !sizes.contains(&plan.block_size) {
             return Ok(None);
         }
-        match Bundle::new(skeleton, moves, &plan, most as usize / plan.block_size, threads, effort)
-        {
+        match Bundle::new(
+            skeleton,
+            moves,
+            &plan,
+            clamped(most / plan.block_size as u64),
+            threads,
+            effort,
+        ) {
             Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
             Err(Stop::Spent) => Ok(None),
             Err(stop) => Err(stop),

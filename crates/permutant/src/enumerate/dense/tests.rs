@@ -240,6 +240,6 @@ fn a_vast_puzzle_gets_the_largest_blocks() {
         let puzzle = Puzzle::builtin(name).unwrap();
         let anatomy = Anatomy::of(&puzzle, effort).unwrap();
         let skeleton = Skeleton::of(&anatomy, puzzle.solved()).unwrap();
-        assert_eq!(Plan::new(&skeleton, 1 << 34, effort).unwrap().block_size, 24 * 24 * 720);
+        assert_eq!(Plan::new(&skeleton, usize::MAX, effort).unwrap().block_size, 24 * 24 * 720);
     }
 }

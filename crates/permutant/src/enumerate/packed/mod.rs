@@ -25,9 +25,7 @@ use super::census::{Census, Origin};
 use crate::options::Context;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Activity, Halt, Watch};
-use crate::space::{
-    Completions, Decoding, Encoding, Measure, Orbits, Space, Step, Stock, Target, Way,
-};
+use crate::space::{Completions, Decoding, Encoding, Measure, Orbits, Space, Stock, Target, Way};
 
 /// A layer whose successors take this many words costs more than the search for symmetries.
 const LARGE: usize = 1 << 18;
@@ -197,24 +195,11 @@ fn seed_goal<E>(
     (puzzle, encoding): (&Puzzle, &Encoding),
     goal: &Goal,
     space: &Space,
-    mut take: impl FnMut(&[u64]) -> Result<(), E>,
+    take: impl FnMut(&[u64]) -> Result<(), E>,
 ) -> Result<(), E> {
     let (target, orbits) = (Target::new(encoding, goal), Orbits::whole(puzzle));
     let stock = Stock::of(puzzle.solved(), &orbits, encoding);
-    let mut seeds = Completions::new(puzzle, encoding, &target, &orbits, &stock);
-    let mut batch = Vec::new();
-    for step in 1usize.. {
-        match seeds.step() {
-            Step::Found(state) if !space.forbids(state) => space.push_variants(state, &mut batch),
-            Step::Finished => break,
-            _ => {}
-        }
-        if batch.len() >= SEED_WORDS || step % (1 << 14) == 0 {
-            take(&batch)?;
-            batch.clear();
-        }
-    }
-    take(&batch)
+    Completions::new(puzzle, encoding, &target, &orbits, &stock).pour(space, SEED_WORDS, take)
 }
 
 /// The count can go on without what there was no room for.

@@ -74,7 +74,11 @@ impl Expedition<'_> {
         let fingerprint =
             [&[u8::from(cfg!(target_endian = "big"))], &*method.fingerprint()].concat();
         if self.checkpoint.as_ref().is_some_and(|old| old.fingerprint != fingerprint) {
-            return Err(self.misfit().into());
+            if !is_complete {
+                return Err(self.misfit().into());
+            }
+            watch.control.note("the farthest states were numbered in another way".into());
+            return Ok(self.goes_deeper().then_some(Halt::Depth));
         }
         if is_complete {
             team.exchange(&[], *watch)?;
@@ -137,7 +141,7 @@ impl Expedition<'_> {
         let path = self.site.vault.as_ref().map(|vault| checkpoint::path(&vault.names));
         Error::new(ErrorKind::Usage, "the checkpoint numbers the states in another way")
             .in_file(&path.unwrap_or_default())
-            .with_help("give as much memory as the count began with, or name another folder")
+            .with_help("give the --memory that the count began with, or name another folder")
     }
 
     fn announce(&self, stepper: &dyn Stepper) {

@@ -276,7 +276,7 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
             self.expand(step.index, spill.as_ref())?;
         }
         let reader = spill.as_ref().map(Spill::reader).transpose()?.flatten();
-        let (growth, taken) = (Mutex::new(Growth::default()), AtomicUsize::new(0));
+        let growth = Mutex::new(Growth::default());
         let settle = |number: usize, Cell { resident, pile }: &mut Cell<S::Slab>| {
             let Some(pile) = pile.take() else { return Ok(()) };
             watch.check()?;
@@ -300,11 +300,8 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
             *resident = vault.is_none().then_some(slab);
             Ok::<_, Setback>(())
         };
-        context.threads.for_each(0..self.threads, |_| {
-            let numbers = std::iter::repeat_with(|| taken.fetch_add(1, Relaxed));
-            let mut cells = numbers.map_while(|number| Some((number, self.cells.get(number)?)));
-            let settled = cells.try_for_each(|(number, cell)| settle(number, &mut lock(cell)));
-            settled.inspect_err(|_| taken.store(self.cells.len(), Relaxed))
+        context.threads.share_among(0..self.threads, self.cells.len(), |_, number| {
+            settle(number, &mut lock(&self.cells[number]))
         })?;
         let growth = std::mem::take(&mut *lock(&growth));
         Ok(Growth { sample: self.states.take_sample(), ..growth })

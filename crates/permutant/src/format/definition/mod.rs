@@ -11,7 +11,7 @@ mod writer;
 use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::text::place;
+use crate::format::text::{place, tidied};
 use crate::puzzle::limits::{MAX_DEFINITION_BYTES, MAX_DEFINITION_TOKENS};
 use crate::puzzle::setup::Colour;
 use crate::puzzle::{Closure, Metric, Notation, Puzzle};
@@ -80,16 +80,7 @@ impl Puzzle {
 
     /// The text of a definition file, from which [`Puzzle::from_definition`] makes this same
     /// puzzle, with any changes to its moves, closure, metric or notation.
-    ///
-    /// ```
-    /// use permutant::Puzzle;
-    ///
-    /// let text = Puzzle::builtin("lrx:5")?.with_moves(&["L", "X"])?.to_definition();
-    /// let copy = Puzzle::from_definition(&text)?;
-    /// assert_eq!(copy.format_moves(&copy.search_moves()), "L X");
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    pub fn to_definition(&self) -> String {
+    pub(crate) fn to_definition(&self) -> String {
         writer::write(self)
     }
 }
@@ -97,9 +88,7 @@ impl Puzzle {
 /// The puzzle is called `name` unless the text names it.
 pub(super) fn read(text: &str, name: &str) -> Result<Puzzle> {
     check_size(text)?;
-    // TOML allows neither a lone CR nor the no-break spaces that pasting from the web leaves.
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let text = text.replace('\r', "\n").replace('\u{a0}', " ");
+    let text = tidied(text);
     let root = DeTable::parse(&text).map_err(|error| syntax_error(&text, &error))?;
     let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
     reader::puzzle(Value::root(&text, &root), name)

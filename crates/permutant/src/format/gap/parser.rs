@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
 
     pub fn value(&mut self) -> Result<Value<'a>> {
         let at = self.peek();
-        if self.depth == MAX_SEQUENCE_NESTING {
+        if self.depth > MAX_SEQUENCE_NESTING {
             let help = format!("they may be at most {MAX_SEQUENCE_NESTING} deep");
             return Err(self.text.fault(at, "the brackets are nested too deeply", help));
         }

@@ -10,7 +10,8 @@ use crate::format::state::words::separates_words;
 /// A run of fields, counted from 1. Parse it from `2-17`, `2-` (to the end of the line) or `2`.
 ///
 /// ```
-/// use permutant::{Columns, Input, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{Columns, Input, InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();

@@ -36,7 +36,8 @@ use crate::puzzle::{Goal, Puzzle, State};
 /// What the inputs of a batch are.
 ///
 /// ```
-/// use permutant::{Input, InputKind, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{Input, InputKind, InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();
@@ -62,7 +63,8 @@ pub enum InputKind {
 /// How to read a batch.
 ///
 /// ```
-/// use permutant::{Input, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{Input, InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();
@@ -87,7 +89,8 @@ pub struct InputOptions {
 /// One item of a batch.
 ///
 /// ```
-/// use permutant::{Input, InputKind, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{Input, InputKind, InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();
@@ -116,7 +119,8 @@ pub enum Input {
 /// A row of a Kaggle file, or a scramble of a twsearch or ksolve+ file.
 ///
 /// ```
-/// use permutant::{Input, InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{Input, InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let rows = "id,solution_state,initial_state\n7,A;A;B,B;A;A\n";
 /// let reader = InputReader::new(rows.as_bytes(), InputOptions::default());
@@ -180,7 +184,7 @@ impl Eq for Problem {}
 /// A stream of inputs, of which nothing has been used yet.
 ///
 /// ```
-/// use permutant::{Input, InputOptions, InputReader};
+/// use permutant::internal::{Input, InputOptions, InputReader};
 ///
 /// let text = "2\n1 2 3\n4 0 5\n\n1 2 3\n4 4 5\n";
 /// let mut reader = InputReader::new(text.as_bytes(), InputOptions::default());
@@ -200,7 +204,8 @@ impl<R: Read> InputReader<R> {
     /// Reads nothing yet. `reader` needs no buffer.
     ///
     /// ```
-    /// use permutant::{InputOptions, InputReader, Puzzle};
+    /// use permutant::internal::{InputOptions, InputReader};
+    /// use permutant::Puzzle;
     ///
     /// let folder = tempfile::tempdir()?;
     /// let path = folder.path().join("stacks.txt");
@@ -216,7 +221,7 @@ impl<R: Read> InputReader<R> {
     /// The sliding board in the shape of the first input, which is left to be read.
     ///
     /// ```
-    /// use permutant::{InputOptions, InputReader};
+    /// use permutant::internal::{InputOptions, InputReader};
     ///
     /// let mut reader = InputReader::new("413026758\n".as_bytes(), InputOptions::default());
     /// assert_eq!(reader.slide()?.name(), "slide:3x3");
@@ -239,7 +244,8 @@ impl<R: Read> InputReader<R> {
     /// if a goal brings labels, and is left to be read.
     ///
     /// ```
-    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
+    /// use permutant::internal::{Input, InputOptions, InputReader};
+    /// use permutant::Puzzle;
     ///
     /// let mut reader = InputReader::new("red blue red\n".as_bytes(), InputOptions::default());
     /// let numbered = Puzzle::builtin("pancake:3")?;
@@ -266,7 +272,8 @@ impl<R: Read> InputReader<R> {
     /// The inputs, in order.
     ///
     /// ```
-    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
+    /// use permutant::internal::{Input, InputOptions, InputReader};
+    /// use permutant::Puzzle;
     ///
     /// let puzzle = Puzzle::builtin("slide:2x2")?;
     /// let text = "1 2\n0 3\n[[1, 2], [0, 3]]\n";
@@ -300,7 +307,8 @@ impl InputOptions {
 /// does not match, no input at all, or a failure to read.
 ///
 /// ```
-/// use permutant::{InputOptions, InputReader, Puzzle};
+/// use permutant::internal::{InputOptions, InputReader};
+/// use permutant::Puzzle;
 ///
 /// let reader = InputReader::new("2 1 3\n1 1 3\n3 1 2\n".as_bytes(), InputOptions::default());
 /// let inputs = reader.inputs(&Puzzle::builtin("pancake:3")?);
@@ -321,7 +329,8 @@ impl<R> Inputs<R> {
     /// the rows of the one puzzle's type are read.
     ///
     /// ```
-    /// use permutant::{Collection, Input, InputOptions, InputReader};
+    /// use permutant::internal::{Input, InputOptions, InputReader};
+    /// use permutant::Collection;
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("puzzle_info.csv");
     /// # let types = "pair,\"{'s': [1, 0]}\"\nring,\"{'r': [1, 2, 0]}\"\n";

@@ -85,7 +85,7 @@ impl Rows {
 
 /// A data frame with a gap in the column saves 7 as 7.0.
 pub(super) fn plain_id(id: &str) -> &str {
-    id.strip_suffix(".0").filter(|id| number(id).is_some()).unwrap_or(id)
+    id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id)
 }
 
 fn labelled(puzzle: &Puzzle, solved: &str) -> Result<Puzzle> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::HEADER_LINES;
 use super::rows::plain_id;
-use super::table::Header;
+use super::table::{Header, line_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::input::Problem;
 use crate::format::load::read_text;
@@ -21,7 +21,8 @@ pub(super) const CAYLEY: Columns = ["initial_state_id", "path"];
 /// The answers to a contest's problems, by id.
 ///
 /// ```
-/// use permutant::{Input, InputOptions, InputReader, Puzzle, Submission};
+/// use permutant::internal::{Input, InputOptions, InputReader, Submission};
+/// use permutant::Puzzle;
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let rows = "id,initial_state\n7,3;1;2\n";
@@ -51,7 +52,8 @@ struct Id(Option<u64>, String);
 /// What [`Submission::merge`] did.
 ///
 /// ```
-/// # use permutant::{Input, InputReader, Puzzle, Submission};
+/// # use permutant::internal::{Input, InputReader, Submission};
+/// # use permutant::Puzzle;
 /// # let puzzle = Puzzle::builtin("pancake:3")?;
 /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
 /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
@@ -85,7 +87,7 @@ impl Submission {
     /// The submission in this file; an empty one if the file is empty or does not exist.
     ///
     /// ```
-    /// use permutant::Submission;
+    /// use permutant::internal::Submission;
     ///
     /// let folder = tempfile::tempdir()?;
     /// let path = folder.path().join("best.csv");
@@ -132,8 +134,11 @@ impl Submission {
             let Some(row) = row else { continue };
             let [id, moves] = columns.map(|column| row.get(column).unwrap_or_default());
             // A spreadsheet takes `-f0` for a formula, unless it is told otherwise.
-            let moves = moves.trim_start_matches(['\'', '=']);
-            this.rows.entry(Id::of(plain_id(id))).or_default().push(moves.into());
+            let moves = moves.trim_start_matches(|c: char| "'=".contains(c) || c.is_whitespace());
+            // Beside an index, an empty row or a repeated header does not look like one.
+            if ![["", ""], columns].contains(&[id, moves]) {
+                this.rows.entry(Id::of(plain_id(id))).or_default().push(moves.into());
+            }
         }
         Ok(this)
     }
@@ -141,7 +146,8 @@ impl Submission {
     /// Makes sure that an answer to `problem` can be merged.
     ///
     /// ```
-    /// # use permutant::{Input, InputReader, Puzzle, Submission};
+    /// # use permutant::internal::{Input, InputReader, Submission};
+    /// # use permutant::Puzzle;
     /// # let puzzle = Puzzle::builtin("pancake:3")?;
     /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
     /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
@@ -174,7 +180,8 @@ impl Submission {
     /// Replays `moves` and the earlier answer to `problem`, and keeps the shorter that solves it.
     ///
     /// ```
-    /// # use permutant::{Input, InputReader, Puzzle, Submission};
+    /// # use permutant::internal::{Input, InputReader, Submission};
+    /// # use permutant::Puzzle;
     /// # let puzzle = Puzzle::builtin("pancake:3")?;
     /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
     /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
@@ -221,7 +228,8 @@ impl Submission {
     /// an id that was merged here, it keeps the shorter valid answer.
     ///
     /// ```
-    /// # use permutant::{Input, InputReader, Puzzle, Submission};
+    /// # use permutant::internal::{Input, InputReader, Submission};
+    /// # use permutant::Puzzle;
     /// # let puzzle = Puzzle::builtin("pancake:3")?;
     /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
     /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
@@ -266,13 +274,8 @@ impl Submission {
 
     /// The file as Kaggle takes it, in the order of the ids.
     pub fn to_csv(&self) -> String {
-        let mut writer = csv::Writer::from_writer(Vec::new());
         let rows = self.rows.iter().flat_map(|(id, all)| all.iter().map(|moves| [&*id.1, moves]));
-        for row in [self.columns.unwrap_or(SANTA)].into_iter().chain(rows) {
-            writer.write_record(row).expect("all rows have two fields");
-        }
-        let bytes = writer.into_inner().expect("it writes to memory");
-        String::from_utf8(bytes).expect("every field is text")
+        [self.columns.unwrap_or(SANTA)].into_iter().chain(rows).map(line_of).collect()
     }
 }
 

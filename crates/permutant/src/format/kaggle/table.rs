@@ -1,9 +1,12 @@
 //! The lines of a CSV file whose columns are known by name, as a spreadsheet may have saved it.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::{QuoteStyle, ReaderBuilder, StringRecord, Trim, WriterBuilder};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
+
+/// The second starts a Markdown fence.
+const COMMENT_MARKS: [char; 2] = ['#', '`'];
 
 #[derive(Debug)]
 pub(crate) struct Header {
@@ -39,7 +42,7 @@ impl Header {
     pub fn row<'h>(&'h self, line: &str, kind: ErrorKind) -> Result<Option<Row<'h>>> {
         let fields = split(line, self.delimiter);
         let repeats = || fields.iter().eq(self.names());
-        if fields.iter().all(str::is_empty) || line.starts_with(['#', '`']) || repeats() {
+        if fields.iter().all(str::is_empty) || line.starts_with(COMMENT_MARKS) || repeats() {
             return Ok(None);
         }
         let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);
@@ -63,6 +66,17 @@ impl Row<'_> {
     pub fn get(&self, column: &str) -> Option<&str> {
         self.fields.get(self.header.names.iter().position(|name| name == column)?)
     }
+}
+
+/// A line that is read back as these fields.
+pub(super) fn line_of(fields: [&str; 2]) -> String {
+    let is_misread =
+        fields[0].starts_with(COMMENT_MARKS) || fields.iter().any(|f| f.contains('\u{feff}'));
+    let style = if is_misread { QuoteStyle::Always } else { QuoteStyle::Necessary };
+    let mut writer = WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+    writer.write_record(fields).expect("it writes to memory");
+    let bytes = writer.into_inner().expect("it writes to memory");
+    String::from_utf8(bytes).expect("every field is text")
 }
 
 fn split(line: &str, delimiter: u8) -> StringRecord {

@@ -92,7 +92,7 @@ impl<'a, 'd> Resolver<'a, 'd> {
 
     /// Reads up to a closing bracket, a colon, the end, or, if `comma_ends`, a comma.
     fn sequence(&mut self, rest: &mut &'d str, comma_ends: bool) -> Result<Transform> {
-        if self.depth == MAX_SEQUENCE_NESTING {
+        if self.depth > MAX_SEQUENCE_NESTING {
             let help = format!("brackets and references may be {MAX_SEQUENCE_NESTING} deep");
             return Err(self.fault("this move is nested too deeply".into(), help));
         }

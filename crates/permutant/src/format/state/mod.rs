@@ -50,8 +50,7 @@ impl Puzzle {
     /// ```
     ///
     /// # Errors
-    /// If no arrangement of this puzzle's pieces matches the text. For a goal with other pieces,
-    /// see [`Puzzle::with_labels_of`].
+    /// If no arrangement of this puzzle's pieces matches the text.
     pub fn parse_goal(&self, text: &str) -> Result<Goal> {
         Vocabulary::of(self).read_text(text, Role::Goal).map(Reading::into_goal)
     }

@@ -29,6 +29,7 @@ impl Puzzle {
     ///
     /// # Errors
     /// If a goal has the wrong shape, or the goals do not agree on their labels.
+    #[doc(hidden)]
     pub fn with_labels_of<S: AsRef<str>>(
         &self,
         goals: &[S],

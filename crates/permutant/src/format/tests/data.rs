@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::export::survives;
 use super::*;
+use crate::internal::read_text;
 use crate::testing::layers_from;
-use crate::{Collection, Format, Options, Solver, Status, read_text};
+use crate::{Collection, Format, Options, Solver, Status};
 
 fn data(name: &str) -> Option<PathBuf> {
     let folder = std::env::var_os("PERMUTANT_TEST_DATA").filter(|folder| !folder.is_empty());

@@ -88,3 +88,15 @@ fn faults_have_their_lines() {
     assert_faults("a.json", CAYLEY, &[("[0, 2, 3, 1]", "[0, 2, 3, 3]", 2, "no permutation")]);
     assert!(load("puzzles.csv", ROWS).unwrap_err().help().unwrap().contains("--file"));
 }
+
+#[test]
+fn odd_rows_of_a_submission_survive_being_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let rewritten = |text: &str| {
+        std::fs::write(folder.path().join("best.csv"), text).unwrap();
+        crate::internal::Submission::load(folder.path().join("best.csv")).unwrap().to_csv()
+    };
+    let once = rewritten(",id,moves\n0,#7,a\n1,,\n2,id,moves\n3,8.0.0,' b\n");
+    assert_eq!(once, "id,moves\n\"#7\",\"a\"\n8.0.0,b\n");
+    assert_eq!(rewritten(&once), once);
+}

@@ -14,7 +14,9 @@ use crate::table::{Cache, Key};
 /// The work after which a search looks in the cache: about a millisecond's.
 pub(super) const WORTH_LOOKING: u64 = 1 << 16;
 
-/// Keeps all that [`Hash`] feeds it, which is unambiguous for the values of one type.
+/// Keeps all that [`Hash`] feeds it, which is unambiguous for the values of one type. Were a
+/// compiler to feed it other bytes, saved tables would be missed, but never misread; the test of
+/// stored tables would show that.
 struct Transcript(Vec<u8>);
 
 impl Hasher for Transcript {

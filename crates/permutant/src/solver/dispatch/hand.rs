@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
@@ -17,7 +16,7 @@ use crate::resources::{Halt, Watch};
 use crate::scale::wire;
 use crate::search::ledger::{Claim, Clerk, Harvest, Marks, RoundId};
 use crate::solver::Setting;
-use crate::solver::outcome::internal_fault;
+use crate::solver::outcome::guarded;
 use crate::solver::roster::{Roster, Seat};
 use crate::sys::lock;
 
@@ -119,12 +118,10 @@ impl Hand {
             let mut desk = desk.unwrap_or_else(PoisonError::into_inner);
             let Some(task) = desk.unstarted.pop_front().filter(|_| !desk.is_closed) else { return };
             drop(desk);
-            let solve = AssertUnwindSafe(|| {
+            let outcome = guarded(|| {
                 let setting = Setting { waiting: task.waiting, clerk: Some(&Line(self, &task)) };
                 self.roster.solve(&*task.seat.clone()?, &task.start, &task.goal, setting)
             });
-            // The foreman would wait for ever on an input whose thread had died.
-            let outcome = catch_unwind(solve).unwrap_or_else(|_| Err(internal_fault()));
             let answer = outcome.map(Answer::of).map_err(|error| (&error).into());
             lock(&self.desk).open.remove(&task.job);
             let warnings = self.context.options.control.take_warnings();

@@ -1,5 +1,7 @@
 //! Chooses the classes of pieces for each axis. Any choice gives the right counts; a good one fills
 //! the words and the vectors, and makes few blocks.
+//!
+//! A checkpoint is read by choosing again, so the choice is part of the format of work folders.
 
 use std::ops::Range;
 

@@ -1,13 +1,13 @@
 //! One rank's work on one layer.
 
 use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::frames::Frames;
 use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Unpacking};
 use super::{Common, Worker};
-use crate::enumerate::slabs::{ALL, Entry, GREW, Growth, SOME, Site, Step};
+use crate::enumerate::slabs::{ALL, Entry, GREW, Growth, SOME, Step};
 use crate::scale::{Setback, wire, words};
 use crate::sys::lock;
 
@@ -27,20 +27,6 @@ fn slab_of(offer: &[u8]) -> Option<usize> {
     offer.first_chunk().map(|&bytes| u32::from_le_bytes(bytes) as usize)
 }
 
-fn share(
-    site: &Site<'_>,
-    workers: &mut [Worker],
-    slabs: &[usize],
-    work: impl Fn(&mut Worker, usize) -> Result<(), Setback> + Sync,
-) -> Result<(), Setback> {
-    let taken = AtomicUsize::new(0);
-    site.context.threads.for_each(workers.iter_mut().take(slabs.len()), |worker| {
-        let mut own = std::iter::from_fn(|| slabs.get(taken.fetch_add(1, Relaxed)));
-        let done = own.try_for_each(|&slab| work(worker, slab));
-        done.inspect_err(|_| taken.store(slabs.len(), Relaxed))
-    })
-}
-
 impl<'a> Layer<'a> {
     pub fn new(common: &'a Common<'a>, frames: &'a Frames, step: Step<'a>) -> Self {
         let has_grown = step.index.iter().map(Entry::has_grown).collect();
@@ -56,7 +42,7 @@ impl<'a> Layer<'a> {
     /// The offers of one round are on their way while the last is finished.
     pub fn run(&self, workers: &mut [Worker], round_blocks: usize) -> Result<(), Setback> {
         let (Common { site, owners, .. }, team) = (self.common, self.common.site.team);
-        let starts = self.rounds(round_blocks);
+        let (threads, starts) = (&site.context.threads, self.rounds(round_blocks));
         let turn = |rank, round: usize| {
             let own = owners.of(rank);
             &own[starts[round].min(own.len())..starts[round + 1].min(own.len())]
@@ -66,13 +52,17 @@ impl<'a> Layer<'a> {
                 let foreign = team.others().flat_map(|rank| turn(rank, round)).copied();
                 let is_fed = |&slab: &usize| self.feeders(slab).any(|(_, r)| r == team.rank());
                 let foreign: Vec<usize> = foreign.filter(is_fed).collect();
-                share(site, workers, &foreign, |worker, slab| self.offer(slab, worker))?;
+                threads.share_among(workers.iter_mut(), foreign.len(), |worker, place| {
+                    self.offer(foreign[place], worker)
+                })?;
                 team.end_round(&[]);
             }
             if let Some(last) = round.checked_sub(1) {
                 let [mut offers, _] = team.collect_round(site.watch)?;
                 offers.sort_by_key(|offer| slab_of(offer));
-                share(site, workers, turn(team.rank(), last), |worker, slab| {
+                let slabs = turn(team.rank(), last);
+                threads.share_among(workers.iter_mut(), slabs.len(), |worker, place| {
+                    let slab = slabs[place];
                     let later = &offers[offers.partition_point(|o| slab_of(o) < Some(slab))..];
                     let own = &later[..later.partition_point(|o| slab_of(o) == Some(slab))];
                     self.finish(slab, own, worker)

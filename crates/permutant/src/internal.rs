@@ -1,0 +1,13 @@
+//! What only the project's own front ends need. Like the items that are marked `#[doc(hidden)]`, none
+//! of it is part of the interface, and any release may change it.
+
+pub use crate::assist::assist;
+pub use crate::figure::{Figure, Shape, Token};
+pub use crate::format::input::{
+    Columns, Input, InputKind, InputOptions, InputReader, Inputs, Problem,
+};
+pub use crate::format::kaggle::{Merged, Submission};
+pub use crate::format::load::read_text;
+pub use crate::format::text::read_sequence;
+pub use crate::resources::{format_size, parse_size};
+pub use crate::scale::Transport;
