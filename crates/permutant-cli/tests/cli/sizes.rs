@@ -108,11 +108,12 @@ const BULKY: &[(usize, usize, Case)] = &[
     (1 << 27, 1 << 29, |bytes| defined(swaps(1) + "#" + &"-".repeat(bytes - 20))),
     (1 << 23, 1 << 26, |tokens| defined(swaps(1) + &"\n".repeat(tokens - 9))),
     (1 << 28, 1 << 29, |bytes| ("apply lrx:4 -".into(), " ".repeat(bytes))),
-    (256, 600, |cycles| {
-        let named = each(cycles, |number| format!("a{number} := {};\n", cycle(1 << 15)));
+    (98_304, 130_000, |cycles| {
+        let cycle = cycle(256);
+        let named = each(cycles, |number| format!("a{number} := {cycle};\n"));
         defined(named + "G := Group(a0);")
     }),
-    (1023, 1 << 20, |products| {
+    (682, 1 << 20, |products| {
         defined(format!("a := {};\nG := Group(a{});", cycle(1 << 15), "*a".repeat(products)))
     }),
     (65_535, 1 << 31, |cells| {
