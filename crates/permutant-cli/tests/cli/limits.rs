@@ -158,3 +158,16 @@ fn no_more_threads_search_than_there_are_cores_to_use() {
     assert_eq!(usual, most_threads("--threads 1"));
     assert!(usual < most_threads("--threads 3"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_large_board_keeps_to_the_memory_limit_or_says_that_it_cannot() {
+    let sandbox = Sandbox::new();
+    sandbox.write("board", sandbox.run("scramble slide:150x150 --seed 1").out);
+    let line = "solve slide:150x150 --file board --fast --json --time 2s --memory";
+    let mut command = sandbox.command(&format!("{line} 64M"));
+    command.stdout(std::process::Stdio::null());
+    let peak = crate::support::Process(command.spawn().unwrap()).last_peak_memory();
+    assert!(peak <= 64 << 20, "{peak} bytes");
+    sandbox.run(&format!("{line} 30M")).complains("may be passed");
+}

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::options::{Context, Options, Wanted};
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::resources::{Effort, Halt, Reservation, Stop, Watch, format_size};
 use crate::search::{
     Best, Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
 };
@@ -23,6 +23,10 @@ use crate::table::{Cache, CachedTable};
 pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// Below this, the search from both ends and the full table are always fast.
 const FEW_STATES: u64 = 100_000_000;
+/// About what the engines take for each cell without asking, in many small lists.
+const BYTES_FOR_A_CELL: u64 = 1 << 10;
+/// For fewer cells, that is within what every cap leaves out.
+const FEW_CELLS: usize = 1 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Engines {
@@ -39,6 +43,18 @@ pub(crate) struct Engines {
     fast: OnceLock<Fast>,
     pub(super) sideline: Sideline,
     distinct: OnceLock<Option<Box<Self>>>,
+    _lists: Option<Reservation>,
+}
+
+/// Without the room for them, a search is still tried, as an easy input needs few of those lists.
+fn reserve_lists(puzzle: &Puzzle, context: &Context) -> Option<Reservation> {
+    let bytes = (puzzle.cells() > FEW_CELLS).then(|| puzzle.cells() as u64 * BYTES_FOR_A_CELL)?;
+    if !context.budget.could_allow(bytes) {
+        let size = format_size(bytes);
+        let warning = format!("the memory limit may be passed: a puzzle this large needs {size}");
+        context.options.control.warn(warning);
+    }
+    context.budget.reserve(bytes).ok()
 }
 
 impl Engines {
@@ -63,6 +79,7 @@ impl Engines {
             bidirectional: Bidirectional::new(puzzle, &context),
             complete: Complete::new(puzzle, &context),
             race: Race::new(Informed::new(puzzle, &structure, &context)),
+            _lists: reserve_lists(puzzle, &context),
             context,
             facing: Facing::default(),
             is_huge: OnceLock::new(),
