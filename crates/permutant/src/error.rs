@@ -68,18 +68,12 @@ pub struct Place {
 /// A failure, with its cause and, where they are known, its place and its remedy.
 ///
 /// ```
-/// use permutant::internal::{InputOptions, InputReader};
 /// use permutant::{ErrorKind, Puzzle};
 ///
-/// let mut options = InputOptions::default();
-/// options.file = Some("cases.csv".into());
-/// let reader = InputReader::new("id,initial_state\n7,1;1;3\n".as_bytes(), options);
-/// let error = reader.inputs(&Puzzle::builtin("pancake:3")?).next().unwrap().unwrap_err();
-/// assert_eq!((error.kind(), error.id()), (ErrorKind::State, Some("7")));
-/// assert_eq!(error.file(), Some(std::path::Path::new("cases.csv")));
+/// let error = Puzzle::from_definition("[moves]\nA = [1, 1, 3]").unwrap_err();
+/// assert_eq!((error.kind(), error.file()), (ErrorKind::Definition, None));
 /// assert_eq!(error.place().unwrap().line, 2);
-/// assert!(error.cause().contains("1 appears twice"));
-/// assert!(error.to_string().starts_with("cases.csv, line 2: "));
+/// assert!(error.to_string().contains(error.cause()));
 ///
 /// assert!(Puzzle::builtin("pancak:3").unwrap_err().help().unwrap().contains("pancake"));
 /// # Ok::<(), permutant::Error>(())
@@ -150,6 +144,7 @@ impl Error {
     }
 
     /// The id or the name of the input at fault, where its file gives one.
+    #[doc(hidden)]
     pub fn id(&self) -> Option<&str> {
         self.0.id.as_deref()
     }

@@ -211,18 +211,25 @@ fn stored_tables_are_used_as_they_are() {
 /// These kinds are checked by little but their checksums, so another order of entries would be misread.
 #[test]
 fn stored_lower_bounds_are_the_bytes_that_are_written_today() {
-    let sandbox = Sandbox::new();
-    let cube = r#"solve cube:3 --scramble "R U F' D2 L B' U2 R' F D L2 B U'" --length"#;
-    assert_eq!(sandbox.run(cube).text(), "13");
-    let board =
-        r#"solve slide:4x4 "2 5 8 13 6 15 3 14 11 0 10 1 4 7 9 12" --metric multi --length"#;
-    assert_eq!(sandbox.run(board).text(), "34");
     let stored = crate::support::project_file("crates/permutant-cli/tests/stored/table-1");
-    for table in [
-        "pattern1-8682369378cd12152011d7b281335582.table",
-        "linked1-98e9323ba443092745f620cd47e7935d.table",
+    for (puzzle, table) in [
+        ("cube:3", "pattern1-8682369378cd12152011d7b281335582.table"),
+        ("slide:4x4 --metric multi", "linked1-98e9323ba443092745f620cd47e7935d.table"),
     ] {
-        let [old, new] = [&stored, &sandbox.cache].map(|folder| fs::read(folder.join(table)));
-        assert!(old.unwrap() == new.unwrap(), "{table}");
+        // The memory under which a table is chosen depends on the size of the program.
+        let sandbox = Sandbox::new();
+        let built = (16..64).step_by(3).find_map(|megabytes| {
+            sandbox.run(&format!("tables build {puzzle} --threads 1 --memory {megabytes}M"));
+            fs::read(sandbox.cache.join(table)).ok()
+        });
+        assert!(built == Some(fs::read(stored.join(table)).unwrap()), "{table}");
+    }
+}
+
+#[test]
+fn a_table_that_just_fails_to_fit_gives_way_to_a_smaller_one() {
+    for megabytes in [32, 52, 64] {
+        let line = format!("tables build cube:3 --threads 1 --memory {megabytes}M");
+        Sandbox::new().run(&line).exits(0).says("pattern1-");
     }
 }

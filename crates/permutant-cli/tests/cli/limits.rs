@@ -167,7 +167,9 @@ fn a_large_board_keeps_to_the_memory_limit_or_says_that_it_cannot() {
     let line = "solve slide:150x150 --file board --fast --json --time 2s --memory";
     let mut command = sandbox.command(&format!("{line} 64M"));
     command.stdout(std::process::Stdio::null());
-    let peak = crate::support::Process(command.spawn().unwrap()).last_peak_memory();
+    let mut process = crate::support::Process(command.spawn().unwrap());
+    let peak = process.last_peak_memory();
     assert!(peak <= 64 << 20, "{peak} bytes");
+    assert!(matches!(process.exit_code(), Some(0 | 3)));
     sandbox.run(&format!("{line} 30M")).complains("may be passed");
 }

@@ -92,8 +92,8 @@ impl Puzzle {
         self.explore_at_scale(origin, farthest, options, &Scale::default())
     }
 
-    /// As [`Puzzle::explore`], with the help of a disk or of other processes. With a folder, every
-    /// finished layer is a checkpoint, and the same call carries on from the last, under any options.
+    /// As [`Puzzle::explore`], with the help of a disk. With a folder, every finished layer is a
+    /// checkpoint, and the same call carries on from the last, also under other limits.
     ///
     /// ```
     /// use permutant::{Options, Origin, Puzzle, Scale};

@@ -43,18 +43,7 @@ pub(crate) struct Engines {
     fast: OnceLock<Fast>,
     pub(super) sideline: Sideline,
     distinct: OnceLock<Option<Box<Self>>>,
-    _lists: Option<Reservation>,
-}
-
-/// Without the room for them, a search is still tried, as an easy input needs few of those lists.
-fn reserve_lists(puzzle: &Puzzle, context: &Context) -> Option<Reservation> {
-    let bytes = (puzzle.cells() > FEW_CELLS).then(|| puzzle.cells() as u64 * BYTES_FOR_A_CELL)?;
-    if !context.budget.could_allow(bytes) {
-        let size = format_size(bytes);
-        let warning = format!("the memory limit may be passed: a puzzle this large needs {size}");
-        context.options.control.warn(warning);
-    }
-    context.budget.reserve(bytes).ok()
+    lists: OnceLock<Option<Reservation>>,
 }
 
 impl Engines {
@@ -79,7 +68,7 @@ impl Engines {
             bidirectional: Bidirectional::new(puzzle, &context),
             complete: Complete::new(puzzle, &context),
             race: Race::new(Informed::new(puzzle, &structure, &context)),
-            _lists: reserve_lists(puzzle, &context),
+            lists: OnceLock::new(),
             context,
             facing: Facing::default(),
             is_huge: OnceLock::new(),
@@ -92,8 +81,25 @@ impl Engines {
         }
     }
 
+    /// Some memory is always left to search with, as an easy input needs few of those lists.
+    fn make_room_for_lists(&self) {
+        let (cells, Context { budget, options, .. }) = (self.puzzle.cells(), &*self.context);
+        self.lists.get_or_init(|| {
+            let bytes = (cells > FEW_CELLS).then(|| cells as u64 * BYTES_FOR_A_CELL)?;
+            let most = budget.limit() / 4 * 3;
+            if bytes > most {
+                let size = format_size(bytes);
+                options.control.warn(format!(
+                    "the memory limit may be passed: a puzzle this large needs {size}"
+                ));
+            }
+            budget.reserve(bytes.min(most)).ok()
+        });
+    }
+
     /// The methods that find short solutions.
     pub(super) fn fast(&self) -> &Fast {
+        self.make_room_for_lists();
         self.fast.get_or_init(|| Fast::new(&self.puzzle, &self.structure, &self.context))
     }
 
@@ -213,6 +219,7 @@ impl Engines {
 
     /// The exact engines. A board's goal must not be known to be out of reach.
     pub(super) fn search(&self, query: Query<'_>) -> Finding {
+        self.make_room_for_lists();
         let Some(sliding) = self.sliding(query.goal) else {
             return self.general(query);
         };

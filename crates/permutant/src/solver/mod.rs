@@ -79,10 +79,9 @@ impl Solver {
         Self(Arc::new(Engines::new(puzzle, options)), None)
     }
 
-    /// A solver whose [`solve`](Self::solve) and [`batch`](Self::batch) have the help of a folder or
-    /// of other processes. The folder keeps each finished input, and the finished parts of a long
-    /// search, and a later solver takes them from there. Other processes are given inputs, and then
-    /// parts of those that are left.
+    /// A solver whose [`solve`](Self::solve) and [`batch`](Self::batch) have the help of a folder.
+    /// That keeps each finished input, and the finished parts of a long search, and a later solver
+    /// takes them from there.
     ///
     /// ```
     /// use permutant::{Cache, Options, Puzzle, Scale, Solver};

@@ -6,10 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use permutant::Outcome;
-use permutant::internal::{Problem, Submission, read_text};
+use permutant::internal::{Problem, Submission};
 
 use crate::failure::{Failure, Result, Within};
 use crate::output::{Destination, counted, grouped, screen};
+use crate::status::Status;
 
 /// After a write, the next waits this many times as long as it took.
 const PAUSES: u32 = 20;
@@ -66,7 +67,7 @@ impl Ledger {
             if let Some(fault) = merged.fault {
                 let id = problem.id.as_deref().unwrap_or_default();
                 screen::warn(&format!("the earlier answer for id {id} is no solution: {fault}"));
-                if merged.is_better && !std::mem::replace(&mut book.has_backup, true) {
+                if outcome.moves().is_some() && !std::mem::replace(&mut book.has_backup, true) {
                     self.back_up().inspect_err(|_| book.is_spoilt = true)?;
                 }
             }
@@ -88,7 +89,7 @@ impl Ledger {
         self.keep_up()?;
         let book = self.lock();
         let ((rows, moves), path) = (book.submission.totals(), self.path.display());
-        if rows > 0 {
+        if rows > 0 && !book.is_spoilt {
             let (rows, moves) = (counted(rows, "row"), counted(moves, "move"));
             let improved = grouped(book.improved);
             screen::note(&format!("{path} has {rows} and {moves}; {improved} new or shorter"));
@@ -100,8 +101,17 @@ impl Ledger {
     fn back_up(&self) -> Result<()> {
         let mut names = (1..).map(|number| self.path.with_extension(format!("old{number}.csv")));
         let backup = names.find(|name| !name.exists()).expect("the numbers do not end");
-        Destination::new(&backup)?.write(&read_text(&self.path)?)?;
-        screen::note(&format!("the earlier answers are kept in {}", backup.display()));
+        let name = backup.display();
+        match fs::copy(&self.path, &backup) {
+            Ok(_) => screen::note(&format!("the earlier answers are kept in {name}")),
+            Err(_) if !self.path.exists() => {}
+            Err(error) => {
+                return Err(Failure::new(
+                    Status::SystemFault,
+                    format!("cannot write {name}: {error}"),
+                ));
+            }
+        }
         Ok(())
     }
 

@@ -55,10 +55,7 @@ impl Expedition<'_> {
         let is_complete = self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete);
         let mut method = match choose(subject, self.checkpoint.as_ref(), is_timed, site)? {
             Ok(method) => method,
-            Err(_) if is_complete => {
-                watch.control.note("the farthest states take more memory to list".into());
-                return Ok(self.goes_deeper().then_some(Halt::Depth));
-            }
+            Err(_) if is_complete => return self.recall("take more memory to list"),
             Err(needed) => {
                 self.census.memory_needed = needed.map(|bytes| context.budget.cap_for(bytes));
                 return Err(Halt::Memory.into());
@@ -74,11 +71,10 @@ impl Expedition<'_> {
         let fingerprint =
             [&[u8::from(cfg!(target_endian = "big"))], &*method.fingerprint()].concat();
         if self.checkpoint.as_ref().is_some_and(|old| old.fingerprint != fingerprint) {
-            if !is_complete {
-                return Err(self.misfit().into());
-            }
-            watch.control.note("the farthest states were numbered in another way".into());
-            return Ok(self.goes_deeper().then_some(Halt::Depth));
+            return match is_complete {
+                true => self.recall("were numbered in another way"),
+                false => Err(self.misfit().into()),
+            };
         }
         if is_complete {
             team.exchange(&[], *watch)?;
@@ -95,6 +91,14 @@ impl Expedition<'_> {
             self.tidy();
         }
         self.conclude(&*method, is_cut_short?)
+    }
+
+    /// Gives a finished count without its farthest states. Other ranks may have no such trouble, and
+    /// wait for this one.
+    fn recall(&self, trouble: &str) -> Result<Option<Halt>, Setback> {
+        self.site.team.exchange(&[], self.site.watch)?;
+        self.site.watch.control.note(format!("the farthest states {trouble}"));
+        Ok(self.goes_deeper().then_some(Halt::Depth))
     }
 
     /// Makes sure that the ranks and the checkpoint agree, and clears the folder for the next layer.

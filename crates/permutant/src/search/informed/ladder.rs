@@ -12,6 +12,7 @@ use super::target::Target;
 use crate::bound::projection::Chooser;
 use crate::resources::{Halt, Watch};
 use crate::space::outline::Symmetry;
+use crate::table::Key;
 
 /// The perimeter starts with about this many states.
 const FIRST_PERIMETER: f64 = 3000.0;
@@ -194,6 +195,12 @@ impl Ladder {
                 (left, self.spent) = (left * (1.0 - saving), self.spent * (1.0 - saving));
             }
         }
+    }
+
+    /// Drops every offer of a table that has proved too large.
+    pub fn withdraw(&mut self, key: &Key) {
+        let offers = self.series.iter_mut().flat_map(|series| series.offers.iter_mut().flatten());
+        offers.for_each(|offer| drop(offer.take_if(|offer| offer.key == *key)));
     }
 
     /// The tables that endless work would earn. One as large as the memory allows is compared with

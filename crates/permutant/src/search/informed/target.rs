@@ -124,15 +124,22 @@ impl Target {
             return Ok(Vec::new());
         }
         self.with_ladder(watch, |ladder| {
-            let ((offers, shop), mut cached) = (ladder.plan(self), Vec::new());
-            for offer in offers.into_iter().filter(|offer| offer.is_saved()) {
-                match offer.obtain(shop, watch) {
-                    Err(Halt::Memory) => continue,
-                    obtained => obtained?.1?,
+            'planning: loop {
+                let ((offers, shop), mut cached) = (ladder.plan(self), Vec::new());
+                for offer in offers.into_iter().filter(|offer| offer.is_saved()) {
+                    let key = offer.key.clone();
+                    match offer.obtain(shop, watch) {
+                        // As in a search, a smaller table then takes its place.
+                        Err(Halt::Memory) => {
+                            ladder.withdraw(&key);
+                            continue 'planning;
+                        }
+                        obtained => obtained?.1?,
+                    }
+                    cached.extend(self.context.store.entry(&key));
                 }
-                cached.extend(self.context.store.entry(&offer.key));
+                return Ok(cached);
             }
-            Ok(cached)
         })?
     }
 }
