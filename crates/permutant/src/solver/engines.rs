@@ -86,14 +86,15 @@ impl Engines {
         let (cells, Context { budget, options, .. }) = (self.puzzle.cells(), &*self.context);
         self.lists.get_or_init(|| {
             let bytes = (cells > FEW_CELLS).then(|| cells as u64 * BYTES_FOR_A_CELL)?;
-            let most = budget.limit() / 4 * 3;
-            if bytes > most {
+            let most = budget.limit().saturating_sub(budget.held()) / 4 * 3;
+            let lists = budget.reserve(bytes.min(most)).ok();
+            if bytes > most || lists.is_none() {
                 let size = format_size(bytes);
                 options.control.warn(format!(
                     "the memory limit may be passed: a puzzle this large needs {size}"
                 ));
             }
-            budget.reserve(bytes.min(most)).ok()
+            lists
         });
     }
 
@@ -278,6 +279,26 @@ impl Engines {
         match tables.is_empty() && self.context.options.cache != Cache::Off {
             true => self.race.informed.build_tables(goal, watch),
             false => Ok(tables),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_that_share_a_budget_leave_room_to_search_and_warn_when_short() {
+        let puzzle = Puzzle::builtin("lrx:20000").unwrap();
+        for megabytes in [38, 48] {
+            let options = Options { memory: Some(megabytes << 20), ..Options::default() };
+            let first = Engines::new(&puzzle, options.clone());
+            let second = Engines::within(&puzzle, first.context.beside(options.clone()));
+            first.make_room_for_lists();
+            assert!(options.control.take_warnings().is_empty());
+            second.make_room_for_lists();
+            assert_eq!(options.control.take_warnings().len(), 1);
+            assert!(first.context.budget.allows(2 << 20));
         }
     }
 }

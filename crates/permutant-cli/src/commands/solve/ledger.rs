@@ -102,10 +102,13 @@ impl Ledger {
         let mut names = (1..).map(|number| self.path.with_extension(format!("old{number}.csv")));
         let backup = names.find(|name| !name.exists()).expect("the numbers do not end");
         let name = backup.display();
-        match fs::copy(&self.path, &backup) {
-            Ok(_) => screen::note(&format!("the earlier answers are kept in {name}")),
+        // The copy must be on the disk before the original is replaced.
+        let sync = |_| fs::OpenOptions::new().write(true).open(&backup)?.sync_all();
+        match fs::copy(&self.path, &backup).and_then(sync) {
+            Ok(()) => screen::note(&format!("the earlier answers are kept in {name}")),
             Err(_) if !self.path.exists() => {}
             Err(error) => {
+                _ = fs::remove_file(&backup);
                 return Err(Failure::new(
                     Status::SystemFault,
                     format!("cannot write {name}: {error}"),
