@@ -13,7 +13,7 @@ use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::{MAX_CELLS, MAX_MOVES};
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Action, Closure, Puzzle, State};
-use parser::{Element, Parser, Value, is_name_letter};
+use parser::{Element, Parser, Value, is_name_letter, with_whole_words};
 
 /// A comment that gives the number of points, for GAP has no way to mention one that never moves.
 const POINTS: &str = "# points:";
@@ -35,6 +35,7 @@ struct Script<'a> {
 }
 
 pub(super) fn read(all: &str, name: &str) -> Result<Puzzle> {
+    let all = &*with_whole_words(all);
     let text = Text { all, kind: ErrorKind::Definition };
     let mut parser = Parser::new(text);
     let Script { elements, lists, groups } = script(&mut parser)?;
@@ -112,6 +113,7 @@ impl Puzzle {
 
     /// The solved state after the element that `all` spells.
     pub(super) fn gap_state(&self, all: &str) -> Result<State> {
+        let all = &*with_whole_words(all);
         let text = Text { all, kind: ErrorKind::State };
         let mut parser = Parser::new(text);
         for at in all.split(|c| !is_name_letter(c)) {

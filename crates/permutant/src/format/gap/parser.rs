@@ -1,6 +1,7 @@
 //! The part of GAP's language that writes down permutations: cycles, names, products, powers,
 //! lists, records and `Group`.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -39,6 +40,30 @@ pub(super) struct Parser<'a> {
 
 pub(super) fn is_name_letter(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '@'
+}
+
+/// Outside comments, a backslash carries a number or a name on to the next line. This moves each
+/// such break to the end of its word, so that lines keep their numbers.
+pub(super) fn with_whole_words(all: &str) -> Cow<'_, str> {
+    if !all.contains('\\') {
+        return all.into();
+    }
+    let (mut whole, mut rest) = (String::with_capacity(all.len()), all);
+    let (mut breaks, mut is_comment) = (0, false);
+    while let Some(c) = rest.chars().next() {
+        let next_line = rest.strip_prefix("\\\n").or_else(|| rest.strip_prefix("\\\r\n"));
+        if let Some(line) = next_line.filter(|_| !is_comment && whole.ends_with(is_name_letter)) {
+            (rest, breaks) = (line.strip_prefix("> ").unwrap_or(line), breaks + 1);
+            continue;
+        }
+        if !is_name_letter(c) {
+            whole.extend(std::iter::repeat_n('\n', std::mem::take(&mut breaks)));
+        }
+        is_comment = c == '#' || (is_comment && c != '\n');
+        whole.push(c);
+        rest = &rest[c.len_utf8()..];
+    }
+    whole.into()
 }
 
 fn is_number(word: &str) -> bool {

@@ -52,6 +52,20 @@ fn a_state_may_be_an_element() {
 }
 
 #[test]
+fn a_backslash_carries_a_word_on_to_the_next_line() {
+    for split in ["\\\n", "\\\r\n", "\\\n> "] {
+        let text = format!("# no\\\nlong := (5,1{split}2);\nGroup(lo{split}ng, (1,{split}2));");
+        let puzzle = load("a.g", &text).unwrap();
+        let swapped = "1 2 3 4 12 6 7 8 9 10 11 5";
+        assert_eq!(shown(&puzzle, "long"), swapped);
+        let state = puzzle.parse_state(swapped).unwrap();
+        assert_eq!(puzzle.parse_state(&format!("(5,1{split}2)")), Ok(state.clone()));
+        assert_eq!(inputs(&puzzle, format!("(5,1{split}2)\n")), [Ok(Input::State(state))]);
+        assert_fault(&load("a.g", format!("{text}\n(0,1);")).unwrap_err(), 7, "0 is no point");
+    }
+}
+
+#[test]
 fn faults_have_their_lines() {
     assert_faults(
         "a.g",
