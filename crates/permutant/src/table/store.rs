@@ -62,9 +62,12 @@ impl Store {
         Self { cache, folder: OnceLock::new(), damaged: Mutex::default() }
     }
 
+    fn folder(&self) -> Option<&Path> {
+        self.folder.get_or_init(|| self.cache.folder()).as_deref()
+    }
+
     fn path(&self, key: &Key) -> Option<PathBuf> {
-        let folder = self.folder.get_or_init(|| self.cache.folder()).as_ref()?;
-        Some(folder.join(format!("{}-{:032x}.{TABLE}", key.kind, xxh3_128(&key.bytes()))))
+        Some(self.folder()?.join(format!("{}-{:032x}.{TABLE}", key.kind, xxh3_128(&key.bytes()))))
     }
 
     fn damaged(&self) -> std::sync::MutexGuard<'_, Vec<PathBuf>> {
@@ -75,6 +78,15 @@ impl Store {
     pub fn size(&self, key: &Key) -> Option<u64> {
         let path = self.path(key).filter(|path| !self.damaged().contains(path))?;
         fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+    }
+
+    /// Whether any table of a kind has so many bytes. It serves where a key is costly to make.
+    pub fn has_any(&self, kind: &str, least_bytes: u64) -> bool {
+        let files = self.folder().and_then(|folder| fs::read_dir(folder).ok());
+        files.into_iter().flatten().flatten().any(|file| {
+            file.file_name().to_string_lossy().starts_with(kind)
+                && fs::metadata(file.path()).is_ok_and(|file| file.len() >= least_bytes)
+        })
     }
 
     /// Whether a load found the table damaged. It should then be built and saved again.

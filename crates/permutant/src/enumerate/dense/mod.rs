@@ -36,6 +36,8 @@ const MOST_WASTE: u64 = 16;
 const SLACK: u64 = 6 << 20;
 /// The links or the tables of a numbering, beyond what grows with its states.
 const USUAL_TABLES: u64 = 6 << 20;
+/// What a search takes for each state and move, in the largest blocks.
+const LEAST_NANOSECONDS: f64 = 0.1;
 
 /// Gives each state that the origin reaches a bit in an array of words.
 trait Numbering: std::fmt::Debug + Send + Sync {

@@ -7,13 +7,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Dense, Sweep};
+use super::{Dense, LEAST_NANOSECONDS, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
 use crate::sys::CpuLevel;
-use crate::table::Key;
+use crate::table::{Key, Store};
 
+const KIND: &str = "dense1";
 /// The words of a layer that a thread takes on at a time.
 const WORDS_IN_A_PART: usize = 1 << 15;
 /// A move that takes longer to come round has its puzzle left to other engines.
@@ -87,17 +88,29 @@ impl Dense {
 
     /// About how long a whole search takes on one thread.
     pub fn sweep_time(&self) -> Duration {
-        let Skeleton { moves, origin, .. } = &self.skeleton;
-        let next = &mut origin.clone();
-        let legal = moves.iter().filter(|step| self.skeleton.make(step, origin, next)).count();
-        // Blanks start where they have few moves, and slides make many thin layers.
-        let weight = if legal < moves.len() { 4 * legal } else { legal };
-        let each = self.numbering.nanoseconds() * (weight + 4) as f64;
-        Duration::from_nanos((self.states as f64 * each) as u64)
+        sweep_time(&self.skeleton, self.states, self.numbering.nanoseconds())
     }
 }
 
+fn sweep_time(skeleton: &Skeleton, states: u64, nanoseconds: f64) -> Duration {
+    let Skeleton { moves, origin, .. } = skeleton;
+    let next = &mut origin.clone();
+    let legal = moves.iter().filter(|step| skeleton.make(step, origin, next)).count();
+    // Blanks start where they have few moves, and slides make many thin layers.
+    let weight = if legal < moves.len() { 4 * legal } else { legal };
+    Duration::from_nanos((states as f64 * nanoseconds * (weight + 4) as f64) as u64)
+}
+
 impl Blueprint {
+    /// The least time that filling a table would take, whatever its numbering; none if `store` may
+    /// have it already.
+    pub fn least_fill_time(skeleton: &Skeleton, states: u64, store: &Store) -> Duration {
+        match store.has_any(KIND, Dense::least_bytes(states as f64) as u64) {
+            true => Duration::ZERO,
+            false => sweep_time(skeleton, states, LEAST_NANOSECONDS),
+        }
+    }
+
     /// `dense` must run backward. `None` if some move is too hard to undo.
     pub fn new(dense: Dense) -> Option<Self> {
         let values = 1 + (2 + most_to_undo(&dense.skeleton)?);
@@ -135,7 +148,7 @@ impl Blueprint {
         let mut numbers = vec![*states, self.planes as u64, self.words() as u64];
         numbers.extend(self.dense.probes().iter().map(|(_, number)| number));
         let numbers = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
-        Key { kind: "dense1", content: [numbers, shape(skeleton), numbering.recipe()].concat() }
+        Key { kind: KIND, content: [numbers, shape(skeleton), numbering.recipe()].concat() }
     }
 }
 

@@ -2,20 +2,21 @@
 //!
 //! That takes two steps, each paid for by time spent in other search. Numbering the states costs
 //! about as much as loading the table, and tells whether it is cached and what filling it takes.
+//! Where it cannot be cached, numbering is of no use until the fastest filling is paid for too.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use crate::analysis::{Anatomy, Structure};
-use crate::enumerate::{Blueprint, Dense, FullTable, Reach};
+use crate::analysis::{Anatomy, Skeleton, Structure};
+use crate::enumerate::{Blueprint, Dense, FullTable, Reach, shape};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::space::Way;
-use crate::table::Key;
+use crate::table::{Key, Store};
 
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: u32 = 4000;
@@ -63,15 +64,18 @@ pub(super) fn nanoseconds(time: Duration) -> u64 {
 }
 
 impl Account {
-    pub fn new(shape: Vec<u8>, origin: State, states: u64, spent: u64) -> Self {
+    /// `skeleton` is that of `origin`.
+    pub fn new(skeleton: &Skeleton, origin: State, states: u64, spent: u64, store: &Store) -> Self {
+        let to_number = nanoseconds(NUMBERING_TIME) + states / 8;
+        let to_fill = nanoseconds(Blueprint::least_fill_time(skeleton, states, store));
         Self {
-            shape,
+            shape: shape(skeleton),
             origin,
             states,
             table: OnceLock::new(),
             plan: OnceLock::new(),
             working: Mutex::default(),
-            price: (nanoseconds(NUMBERING_TIME) + states / 8).into(),
+            price: to_number.max(to_fill).into(),
             spent: spent.into(),
             served: 0.into(),
             searching: 0.into(),

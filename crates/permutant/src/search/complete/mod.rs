@@ -245,9 +245,9 @@ impl Complete {
                         accounts.sort_by_cached_key(|account| account.spent.load(Relaxed));
                         accounts.remove(0);
                     }
-                    let spent = self.unbooked.swap(0, Relaxed);
+                    let (spent, store) = (self.unbooked.swap(0, Relaxed), &self.context.store);
                     let account =
-                        Arc::new(Account::new(shape.clone(), state.clone(), states, spent));
+                        Arc::new(Account::new(&skeleton, state.clone(), states, spent, store));
                     accounts.push(account.clone());
                     account
                 })

@@ -103,6 +103,22 @@ fn an_easy_input_builds_nothing() {
 }
 
 #[test]
+fn states_are_numbered_early_only_for_a_table_that_may_be_cached() {
+    let (puzzle, folder) =
+        (Puzzle::builtin("burnt-pancake:8").unwrap(), tempfile::tempdir().unwrap());
+    let cached = || Options { cache: Cache::Folder(folder.path().into()), ..Options::default() };
+    let first_price = || {
+        let Forced(engine, structure) = Forced::new(&puzzle, cached());
+        let watch = engine.context.watch();
+        let target = engine.target(puzzle.solved(), puzzle.goal(), &structure, watch).unwrap();
+        target.account.owing(Duration::ZERO, 0, watch).unwrap()
+    };
+    let unbuilt = first_price();
+    assert_eq!(Forced::new(&puzzle, cached()).build().len(), 1);
+    assert!(first_price() < unbuilt);
+}
+
+#[test]
 fn a_cached_table_is_loaded_and_a_damaged_one_is_named_and_rebuilt() {
     let (puzzle, folder) = (Puzzle::builtin("lx:7").unwrap(), tempfile::tempdir().unwrap());
     let start = layers_from(&puzzle, puzzle.solved()).concat().pop().unwrap();

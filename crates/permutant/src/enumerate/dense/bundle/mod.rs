@@ -19,7 +19,7 @@ mod slabs;
 mod survey;
 mod sweep;
 
-use super::{Numbering, Sweep};
+use super::{LEAST_NANOSECONDS, Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::enumerate::slabs::{Cut, Site, Stepper};
 use crate::options::Context;
@@ -78,7 +78,7 @@ impl Numbering for Bundle {
     }
 
     fn nanoseconds(&self) -> f64 {
-        0.1 + 300.0 / self.fibre.len() as f64
+        LEAST_NANOSECONDS + 300.0 / self.fibre.len() as f64
     }
 
     fn number(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u64> {
