@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::resources::{Budget, Control, Threads, Watch, afford_threads};
+use crate::resources::{Budget, Control, Threads, Watch, afford_threads, bytes_for_threads};
 use crate::table::{Cache, Store};
 
 /// Which of the cheapest solutions are wanted.
@@ -120,6 +120,12 @@ impl Context {
             store: Store::new(options.cache.clone()),
             options,
         }
+    }
+
+    /// The cap on the process under which `bytes` more could be reserved now.
+    pub fn cap_for(&self, bytes: f64) -> f64 {
+        let threads = Threads::new(self.options.threads).total();
+        self.budget.cap_for(bytes) + bytes_for_threads(threads) as f64
     }
 
     /// For other work under the same control, in the same memory and on the same threads.

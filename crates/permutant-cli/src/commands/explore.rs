@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use permutant::{Census, Origin, Puzzle};
+use permutant::{Census, Halt, Origin, Puzzle};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -73,7 +73,8 @@ impl Explore {
         let farthest = if self.csv { 0 } else { self.farthest };
         let image = self.plot.as_deref().map(Destination::new).transpose()?;
         let count = || puzzle.explore_at_scale(origin, farthest, &options, &self.work.scale());
-        let census = Monitor::watch(&options.control, count)?;
+        let mut census = Monitor::watch(&options.control, count)?;
+        census.memory_needed = census.memory_needed.map(|n| self.limits.memory_for(n, &options));
         let shortfall = shortfall(&census, self.work.has_folder());
         let text = if self.json {
             json_line(&Record::of(puzzle, &census))
@@ -140,6 +141,7 @@ fn reason(census: &Census) -> Option<String> {
 
 fn shortfall(census: &Census, has_folder: bool) -> Option<String> {
     let advice = match (census.memory_needed, has_folder) {
+        (None, true) if census.halt == Some(Halt::Memory) => "; more --memory counts on from here",
         (None, _) => "",
         (Some(_), false) => "; --work DIR keeps states on disk; --max-depth or --time counts on",
         (Some(_), true) => "; --max-depth or --time counts on",

@@ -72,4 +72,11 @@ impl Limits {
         options.max_depth = self.max_depth;
         options
     }
+
+    /// A `--memory` that would leave `bytes` for the work, as this one has left those of `options`.
+    pub fn memory_for(&self, bytes: f64, options: &Options) -> f64 {
+        let kept = self.resources.memory.zip(options.memory).map_or(0, |(cap, left)| cap - left);
+        // The margin grows with the cap, and the start's size varies a little.
+        bytes + (kept + MOST_MARGIN) as f64
+    }
 }

@@ -75,6 +75,14 @@ fn a_count_that_is_cut_short_says_so() {
 }
 
 #[test]
+fn the_memory_that_a_count_asks_for_is_enough() {
+    let count = |memory: &str| run(&format!("explore pancake:11 --json --memory {memory}"));
+    let refused = count("28M").exits(3).json();
+    let (_, figure) = refused["reason"].as_str().unwrap().split_once("about ").unwrap();
+    assert_eq!(count(figure.split(' ').next().unwrap()).exits(0).json()["states"], 39_916_800);
+}
+
+#[test]
 fn a_puzzle_too_large_for_the_memory_limit_is_named() {
     run("solve pancake:1000 solved --length --memory 16M").exits(0).complains("in use already");
 }

@@ -137,7 +137,7 @@ impl Puzzle {
             }
             Ok(Choice::TooLarge(bytes)) => {
                 let census = packed.into_census(Some(Halt::Memory), farthest);
-                Ok(Census { memory_needed: Some(context.budget.cap_for(bytes)), ..census })
+                Ok(Census { memory_needed: Some(context.cap_for(bytes)), ..census })
             }
             Err(halt) => Ok(packed.into_census(Some(halt), farthest)),
         }

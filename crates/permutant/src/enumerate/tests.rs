@@ -66,14 +66,15 @@ fn a_limit_leaves_only_whole_layers() {
 #[test]
 fn a_count_that_cannot_fit_says_what_it_needs_and_then_fits_in_that() {
     let puzzle = Puzzle::builtin("pancake:11").unwrap();
-    let explore = |memory| {
-        let options =
-            Options { memory: Some(memory), threads: 1.try_into().ok(), ..Options::default() };
-        puzzle.explore(Origin::From(puzzle.solved()), 1, &options).unwrap()
-    };
-    let refused = explore(16 << 20);
-    assert!(refused.halt == Some(Halt::Memory) && refused.states() < 200_000);
-    assert_eq!(explore(refused.memory_needed.unwrap() as u64).states(), 39_916_800);
+    for threads in [1, 16].map(std::num::NonZeroUsize::new) {
+        let explore = |memory| {
+            let options = Options { memory: Some(memory), threads, ..Options::default() };
+            puzzle.explore(Origin::From(puzzle.solved()), 1, &options).unwrap()
+        };
+        let refused = explore(16 << 20);
+        assert!(refused.halt == Some(Halt::Memory) && refused.states() < 200_000);
+        assert_eq!(explore(refused.memory_needed.unwrap() as u64).states(), 39_916_800);
+    }
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl Budget {
         *self.0.limit.get_or_init(|| default().max(TAKEN_FOR_GRANTED))
     }
 
-    /// The cap on the process under which `bytes` more could be reserved now.
+    /// The cap, less what threads take of it, under which `bytes` more could be reserved now.
     pub fn cap_for(&self, bytes: f64) -> f64 {
         bytes + (UNCOUNTED + self.0.held.load(Relaxed)) as f64
     }
@@ -125,9 +125,13 @@ impl Budget {
 /// How many of `wanted` threads may run under `cap`, and the cap that they leave. They get at most
 /// a quarter of it.
 pub(crate) fn afford_threads(wanted: usize, cap: u64) -> (usize, u64) {
-    let further = wanted.saturating_sub(UNCOUNTED_THREADS) as u64;
-    let further = further.min(spendable(cap) / 4 / BYTES_FOR_A_THREAD);
+    let further = bytes_for_threads(wanted).min(spendable(cap) / 4) / BYTES_FOR_A_THREAD;
     (wanted.min(UNCOUNTED_THREADS) + further as usize, cap - further * BYTES_FOR_A_THREAD)
+}
+
+/// What [`afford_threads`] takes off a cap that has room for all that are `wanted`.
+pub(crate) fn bytes_for_threads(wanted: usize) -> u64 {
+    BYTES_FOR_A_THREAD.saturating_mul(wanted.saturating_sub(UNCOUNTED_THREADS) as u64)
 }
 
 fn spendable(cap: u64) -> u64 {

@@ -8,7 +8,7 @@ mod size;
 mod threads;
 mod watch;
 
-pub(crate) use budget::{Budget, Held, Reservation, afford_threads};
+pub(crate) use budget::{Budget, Held, Reservation, afford_threads, bytes_for_threads};
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
 pub(crate) use errand::{Errand, Timetable};

@@ -57,7 +57,7 @@ impl Expedition<'_> {
             Ok(method) => method,
             Err(_) if is_complete => return self.recall("take more memory to list"),
             Err(needed) => {
-                self.census.memory_needed = needed.map(|bytes| context.budget.cap_for(bytes));
+                self.census.memory_needed = needed.map(|bytes| context.cap_for(bytes));
                 return Err(Halt::Memory.into());
             }
         };
