@@ -74,4 +74,16 @@ impl Bench {
     ) -> Result<Run> {
         Run::median((0..self.options.repeat.get()).map(|_| run()).collect::<Result<_>>()?, answer)
     }
+
+    /// As [`Bench::repeat`], for two kinds of run. They take turns, so that a machine whose speed
+    /// drifts treats both alike.
+    pub fn in_turn(
+        &self,
+        first: impl Fn() -> Result<Run>,
+        second: impl Fn() -> Result<Run>,
+    ) -> Result<[Run; 2]> {
+        let pairs = (0..self.options.repeat.get()).map(|_| Ok((first()?, second()?)));
+        let (firsts, seconds) = pairs.collect::<Result<_>>()?;
+        Ok([Run::median(firsts, Run::lines)?, Run::median(seconds, Run::lines)?])
+    }
 }

@@ -201,16 +201,12 @@ fn threads(bench: &Bench) -> Result<()> {
     let ring = Graph { start: (0..28).map(|cell| cell / 14).collect(), ..Graph::lrx(28) };
     let cases = twelves().map(|(name, (_, graph))| (name, graph));
     each(bench, cases.into_iter().chain([("lrx_coset 28".into(), ring)]), |graph| {
-        let (file, mut runs) = (file_of(&graph)?, [Vec::new(), Vec::new()]);
-        // In turn, so that a machine whose speed drifts treats both alike.
-        for _ in 0..bench.options.repeat.get() {
-            for (runs, threads) in runs.iter_mut().zip(["--threads=1", "--threads=2"]) {
-                let args = ["explore", &file.path().to_string_lossy(), "--json", threads];
-                runs.push(bench.measure(|build| counts_only(build.cold(&args, "")?))?);
-            }
-        }
-        let [one, two] = runs.map(|runs| Run::median(runs, Run::lines));
-        let (one, two) = (one?, two?);
+        let file = file_of(&graph)?;
+        let count = |threads| {
+            let args = ["explore", &file.path().to_string_lossy(), "--json", threads];
+            bench.measure(|build| counts_only(build.cold(&args, "")?))
+        };
+        let [one, two] = bench.in_turn(|| count("--threads=1"), || count("--threads=2"))?;
         bench.report.at_least("speed-up", one.seconds / two.seconds, Some(1.7));
         compare(bench, "one thread's", &two, &counts(&one));
         Ok(())

@@ -11,6 +11,7 @@ use crate::process::Run;
 use crate::report::MEGABYTE;
 
 const PUZZLE: &str = "slide:4x4";
+const SOLVE: [&str; 5] = ["solve", PUZZLE, "--threads", "2", "--length"];
 const MOST_ON_DISK: u64 = 512 * MEGABYTE;
 /// Two threads of permutant, as a share of the reference program's one.
 const MOST_OF_SEARCH_TIME: f64 = 0.75;
@@ -97,12 +98,12 @@ fn random(bench: &Bench) -> Result<()> {
 
 fn python(bench: &Bench) -> Result<()> {
     let Some(peer) = bench.peer(PYTHON) else { return Ok(()) };
-    let boards: Vec<_> =
-        Board::random(bench.options.seed).take(bench.options.count.get()).collect();
-    let (command, tables) = (solve_with_tables(bench, &boards)?, bench.permutant.tables(PUZZLE)?);
-    let input = as_lines(boards);
-    let python =
-        bench.repeat(Run::lines, || peer.as_python(SCRIPT, tables.cache.path(), &input))?;
+    let input = as_lines(Board::random(bench.options.seed).take(bench.options.count.get()));
+    let tables = bench.permutant.tables(PUZZLE)?;
+    let [command, python] = bench.in_turn(
+        || bench.permutant.run(&tables.cache, &SOLVE, &input),
+        || peer.as_python(SCRIPT, tables.cache.path(), &input),
+    )?;
     bench.report.run("Python", &python);
     bench.report.beside("the command", &python, &command, Some(MOST_OF_COMMAND_TIME));
     bench.report.answers("the command's", &python.lines(), &command.lines());
@@ -128,20 +129,18 @@ fn scramble(bench: &Bench) -> Result<()> {
     // Another version may deal other boards, so there is no baseline to compare with.
     let ours = timed(&[&["scramble", PUZZLE, "--threads", "2"][..], &deal].concat(), "")?;
     bench.report.run("permutant", &ours);
-    let solve = ["solve", PUZZLE, "--threads", "2", "--length"];
-    let solving = timed(&solve, &as_lines(Board::random(bench.options.seed).take(COUNT)))?;
+    let solving = timed(&SOLVE, &as_lines(Board::random(bench.options.seed).take(COUNT)))?;
     bench.report.beside("solving random boards", &ours, &solving, Some(MOST_OF_SOLVING_TIME));
-    let lengths = timed(&solve, &ours.lines().join("\n"))?.lines();
+    let lengths = timed(&SOLVE, &ours.lines().join("\n"))?.lines();
     bench.report.answers("the wanted", &lengths, &vec![LENGTH.to_owned(); COUNT]);
     Ok(())
 }
 
 fn solve_with_tables(bench: &Bench, boards: &[Board]) -> Result<Run> {
     let input = as_lines(boards.iter().copied());
-    let args = ["solve", PUZZLE, "--threads", "2", "--length"];
     bench.measure(|build| {
         let tables = build.tables(PUZZLE)?;
-        bench.repeat(Run::lines, || build.run(&tables.cache, &args, &input))
+        bench.repeat(Run::lines, || build.run(&tables.cache, &SOLVE, &input))
     })
 }
 

@@ -91,16 +91,14 @@ fn tiles(bench: &Bench) -> Result<()> {
 /// One process of two threads, and two ranks of one, in turn. `None` without a launcher.
 fn both_ways(bench: &Bench, args: &[&str], input: &str) -> Result<Option<[Run; 2]>> {
     let Some(mpirun) = bench.peer(MPIRUN) else { return Ok(None) };
-    let (build, mut runs, cache) = (&bench.permutant, [Vec::new(), Vec::new()], TempDir::new()?);
+    let (build, cache) = (&bench.permutant, TempDir::new()?);
     if args[0] == "solve" {
         build.run(&cache, args, input)?;
     }
-    for _ in 0..bench.options.repeat.get() {
-        runs[0].push(build.run(&cache, &[args, &["--threads=2"]].concat(), input)?);
-        runs[1].push(build.on_ranks(mpirun, &cache, &[args, &["--threads=1"]].concat(), input)?);
-    }
-    let [threads, ranks] = runs.map(|runs| Run::median(runs, Run::lines));
-    let (threads, ranks) = (threads?, ranks?);
+    let [threads, ranks] = bench.in_turn(
+        || build.run(&cache, &[args, &["--threads=2"]].concat(), input),
+        || build.on_ranks(mpirun, &cache, &[args, &["--threads=1"]].concat(), input),
+    )?;
     bench.report.run("two ranks", &ranks);
     bench.report.beside("two threads", &ranks, &threads, Some(MOST_OF_THREADS_TIME));
     bench.report.answers("one process's", &ranks.lines(), &threads.lines());
