@@ -108,9 +108,10 @@ const BULKY: &[(usize, usize, Case)] = &[
     (1 << 27, 1 << 29, |bytes| defined(swaps(1) + "#" + &"-".repeat(bytes - 20))),
     (1 << 23, 1 << 26, |tokens| defined(swaps(1) + &"\n".repeat(tokens - 9))),
     (1 << 28, 1 << 29, |bytes| ("apply lrx:4 -".into(), " ".repeat(bytes))),
-    (98_304, 130_000, |cycles| {
-        let cycle = cycle(256);
-        let named = each(cycles, |number| format!("a{number} := {cycle};\n"));
+    (98_304, 120_000, |elements| {
+        // Longer cycles would bring their inverses, and so pass the limit on changed cells first.
+        let swaps = each(128, |pair| format!("({},{})", 2 * pair + 1, 2 * pair + 2));
+        let named = each(elements, |number| format!("a{number} := {swaps};\n"));
         defined(named + "G := Group(a0);")
     }),
     (682, 1 << 20, |products| {
@@ -148,7 +149,7 @@ fn input_within_a_limit_is_taken_and_input_past_it_is_refused() {
 }
 
 #[test]
-#[ignore = "it takes a minute, and some gigabytes"]
+#[ignore = "it takes minutes, and some gigabytes"]
 fn so_it_is_with_the_largest_limits() {
     let cases = [COSTLY, BULKY].concat();
     assert_eq!(verdicts(&cases, 4000), vec![[true, false, false]; cases.len()]);
