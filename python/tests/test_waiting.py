@@ -17,6 +17,15 @@ ENDLESS = {
 }
 
 
+@pytest.fixture
+def ctrl_c_is_heard():
+    # A job in a shell's background starts with the signal ignored, and Python leaves it so.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.usefixtures("ctrl_c_is_heard")
 @pytest.mark.parametrize("work", ENDLESS.values(), ids=ENDLESS.keys())
 def test_ctrl_c_ends_the_work_and_spoils_no_later_call(work):
     # The timer's thread runs only if the work has let go of the interpreter.
