@@ -73,6 +73,8 @@ pub struct Figure {
 pub struct Token {
     /// The piece as a state spells it, with its orientation.
     pub word: String,
+    /// The same after one more step of its orientation.
+    pub turned: String,
     /// Its label alone.
     pub label: String,
     /// Where the label comes among those of the solved state, from 0 to 1.
@@ -174,10 +176,16 @@ impl Puzzle {
     pub fn tokens(&self, state: &State) -> Result<Vec<Token>> {
         self.check_state(state)?;
         let last = (self.pieces().labels.len() - 1).max(1) as f32;
-        let token = |(piece, word): (&Piece, String)| {
+        let turn = |&Piece { label, orientation }: &Piece| Piece {
+            label,
+            orientation: (orientation + 1) % self.pieces().info(label).orientations,
+        };
+        let turned = self.state_words(&State { pieces: state.pieces.iter().map(turn).collect() });
+        let token = |((piece, word), turned): ((&Piece, String), String)| {
             let info = self.pieces().info(piece.label);
             Token {
                 word,
+                turned,
                 label: info.name.clone(),
                 rank: f32::from(piece.label) / last,
                 turn: (info.orientations > 1)
@@ -186,7 +194,19 @@ impl Puzzle {
                 is_blank: self.board().is_some_and(|board| board.blank == piece.label),
             }
         };
-        Ok(state.pieces.iter().zip(self.state_words(state)).map(token).collect())
+        Ok(state.pieces.iter().zip(self.state_words(state)).zip(turned).map(token).collect())
+    }
+
+    /// Whether the forbidden pairs let `step` follow `last`. Any move may come first.
+    #[doc(hidden)]
+    pub fn may_follow(&self, last: Option<Move>, step: Move) -> bool {
+        last.is_none_or(|last| self.successions().allows(last, step))
+    }
+
+    /// Whether the goal is met however the whole puzzle is held.
+    #[doc(hidden)]
+    pub fn has_rotations(&self) -> bool {
+        !self.setup().rotations.is_empty()
     }
 
     /// For each piece that `step` moves or turns in `state`, the cell that it leaves and the one that

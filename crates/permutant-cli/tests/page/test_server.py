@@ -1,9 +1,13 @@
+import itertools
 import json
+import random
+import subprocess
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from conftest import BINARY
 
 EIGHT = {"puzzle": {"builtin": "slide:3x3"}}
 HOPELESS = {"puzzle": {"builtin": "slide:6x6"}, "state": str([0, *range(35, 0, -1)])}
@@ -30,7 +34,9 @@ def test_the_first_line_is_a_local_address(address):
     [
         {"Host": "other.example"},
         {"Host": "127.0.0.1.other.example"},
-        {"Host": "localhost:1"},
+        {"Host": "other.example:9000"},
+        {"Host": "localhost:9000.other.example"},
+        {"Host": "localhost:9000", "Origin": "http://localhost:9001"},
         {"Origin": "http://other.example"},
         {"Origin": "null"},
         {"Sec-Fetch-Site": "same-site"},
@@ -38,6 +44,61 @@ def test_the_first_line_is_a_local_address(address):
 )
 def test_other_origins_and_hosts_are_refused(address, header):
     assert post(address, "open", EIGHT, **header).status == 403
+
+
+@pytest.mark.parametrize(
+    "host", ["localhost:9000", "127.0.0.1:1", "[::1]:9000", "[::1]", "localhost"]
+)
+def test_a_forwarded_port_is_served(address, host):
+    assert post(address, "open", EIGHT, Host=host, Origin=f"http://{host}").status == 200
+
+
+@pytest.mark.parametrize("puzzle", ["cube:2", "pyraminx", "skewb", "ring.toml"])
+def test_rotations_are_counted_as_the_command_counts_them(address, tmp_path, puzzle):
+    ring = 'rotations = ["L"]\n[moves]\nL = "(1 2 3 4 5)"\nX = "(1 2)"'
+    (tmp_path / "ring.toml").write_text(ring)
+    source = {"definition": ring} if puzzle == "ring.toml" else {"builtin": puzzle}
+    census = last_line(post(address, "explore", {"puzzle": source}))["result"]
+    command = [Path(BINARY).resolve(), "explore", puzzle, "--json", "--farthest", "6"]
+    assert census.pop("origin") == "solved"
+    assert census == json.loads(subprocess.check_output(command, cwd=tmp_path))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_solution_after_a_move_is_the_shortest_that_may_follow_it(address, seed):
+    chance = random.Random(seed)
+    moves = {"A": [1, 2, 0, 3], "B": [0, 1, 3, 2], "C": [1, 0, 2, 3]}
+    pairs = chance.sample(list(itertools.product(moves, repeat=2)), 2 + seed // 2)
+    lines = [f"forbidden_pairs = {json.dumps(pairs)}", "[moves]"]
+    puzzle = {"definition": "\n".join(lines + [f"{name} = {moves[name]}" for name in moves])}
+    for start, after in itertools.product(itertools.permutations("1234"), moves):
+        layer, seen, distance = {(start, after)}, set(), 0
+        while layer and all(state != tuple("1234") for state, _ in layer):
+            seen, distance = seen | layer, distance + 1
+            layer = {
+                (tuple(state[cell] for cell in moves[name]), name)
+                for (state, last), name in itertools.product(layer, moves)
+                if (last, name) not in pairs
+            } - seen
+        request = {"puzzle": puzzle, "state": " ".join(start), "after": after}
+        answer = last_line(post(address, "solve", request))["result"]
+        if layer:
+            assert (answer["status"], answer["length"]) == ("optimal", distance)
+            played = post(address, "play", {**request, "moves": " ".join(answer["moves"])})
+            assert last_line(played)["solved"]
+        else:
+            assert answer["status"] == "unsolvable"
+
+
+def test_a_move_bars_the_next(address):
+    definition = 'forbidden_pairs = [["A", "A"]]\n[moves]\nA = "(1 2 3)"\nB = "(3 4)"'
+    request = {"puzzle": {"definition": definition}, "state": "solved"}
+    assert last_line(post(address, "play", {**request, "moves": "A"}))["legal"] == ["B"]
+    for after, made in [(None, "A"), ("A", None)]:
+        dragged = post(address, "play", {**request, "after": after, "gesture": [0, 1]})
+        assert last_line(dragged)["last"] == made
+    refusal = last_line(post(address, "play", {**request, "after": "A", "moves": "A"}))
+    assert refusal["error"] == "A may not follow A"
 
 
 def test_a_request_can_name_no_file(address, tmp_path):

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
@@ -23,14 +23,14 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
-    let mut response = if is_from_the_page(&request, port) {
+pub async fn guard(request: Request, next: Next) -> Response {
+    let mut response = if is_from_the_page(&request) {
         let late = || Problem::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
         tokio::time::timeout(PATIENCE, next.run(request))
             .await
             .unwrap_or_else(|_| late().into_response())
     } else {
-        let cause = format!("only the page at http://127.0.0.1:{port}/ is served");
+        let cause = "only the page itself is served, at localhost, 127.0.0.1 or [::1]";
         Problem::new(StatusCode::FORBIDDEN, cause).into_response()
     };
     response
@@ -39,15 +39,16 @@ pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Res
     response
 }
 
-fn is_from_the_page(request: &Request, port: u16) -> bool {
+fn is_from_the_page(request: &Request) -> bool {
     let value =
         |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     let host = value("host").unwrap_or_default();
-    let (name, own_port) = host.split_once(':').unwrap_or((host, "80"));
+    // Any port will do, as it may be forwarded: only a name can be pointed here by another site.
+    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+    let name = name.map_or(host, |(name, _)| name);
     // A link from elsewhere may open the page, but nothing more.
     let is_link = request.method() == Method::GET && request.uri().path() == "/";
-    (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
-        && own_port == port.to_string()
+    ["localhost", "127.0.0.1", "[::1]"].iter().any(|local| name.eq_ignore_ascii_case(local))
         && value("origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
         && (is_link || matches!(value("sec-fetch-site"), None | Some("same-origin" | "none")))
 }

@@ -1,7 +1,9 @@
 //! Runs the work of requests away from the thread that serves them, a limited number at a time.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -26,14 +28,18 @@ pub struct Jobs {
     options: Options,
     quick: Arc<Semaphore>,
     searches: Arc<Semaphore>,
+    running: Mutex<HashMap<String, Weak<Cancelling>>>,
 }
 
 /// Dropped with the response, which is when its client has left.
-struct Cancelling(Control);
+struct Cancelling {
+    id: String,
+    control: Control,
+}
 
 impl Drop for Cancelling {
     fn drop(&mut self) {
-        self.0.cancel();
+        self.control.cancel();
     }
 }
 
@@ -47,7 +53,22 @@ impl Jobs {
     pub fn new(options: Options, searches: usize) -> Self {
         let [quick, searches] =
             [MOST_QUICK, searches.min(Semaphore::MAX_PERMITS)].map(Semaphore::new).map(Arc::new);
-        Self { options, quick, searches }
+        Self { options, quick, searches, running: Mutex::default() }
+    }
+
+    /// Stops a search, which still answers with what it has found. Whether it was running.
+    pub fn cancel(&self, id: &str) -> bool {
+        let running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        running.get(id).and_then(Weak::upgrade).inspect(|search| search.control.cancel()).is_some()
+    }
+
+    fn register(&self, control: Control) -> Arc<Cancelling> {
+        let id = format!("{:016x}", RandomState::new().hash_one(0));
+        let search = Arc::new(Cancelling { id, control });
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        running.retain(|_, search| search.strong_count() > 0);
+        running.insert(search.id.clone(), Arc::downgrade(&search));
+        search
     }
 
     pub async fn quick<T: Send + 'static>(
@@ -73,27 +94,29 @@ impl Jobs {
             })?;
         let (mut options, control) = (self.options.clone(), Control::default());
         options.control = control.clone();
-        let running = (spawn_blocking(move || (work(options), place).0), Cancelling(control));
+        let running = (spawn_blocking(move || (work(options), place).0), self.register(control));
         let lines = futures_util::stream::unfold(Some(running), |running| async {
             let (mut task, cancelling) = running?;
-            let (line, running) =
-                match timeout(BETWEEN_REPORTS, &mut task).await.map(unless_panicked) {
-                    Err(_) => (json_line(&progress(&cancelling.0)), Some((task, cancelling))),
-                    Ok(Ok(result)) => (
-                        json_line(
-                            &json!({ "result": result, "warnings": cancelling.0.take_warnings() }),
-                        ),
-                        None,
+            let (line, running) = match timeout(BETWEEN_REPORTS, &mut task)
+                .await
+                .map(unless_panicked)
+            {
+                Err(_) => (json_line(&progress(&cancelling)), Some((task, cancelling))),
+                Ok(Ok(result)) => (
+                    json_line(
+                        &json!({ "result": result, "warnings": cancelling.control.take_warnings() }),
                     ),
-                    Ok(Err(problem)) => (json_line(&problem), None),
-                };
+                    None,
+                ),
+                Ok(Err(problem)) => (json_line(&problem), None),
+            };
             Some((Ok::<_, Infallible>(line), running))
         });
         Ok(([(CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)).into_response())
     }
 }
 
-fn progress(control: &Control) -> Value {
+fn progress(Cancelling { id, control }: &Cancelling) -> Value {
     let now = control.progress();
     let activity = match now.activity {
         Activity::BuildingTables => "building tables",
@@ -102,6 +125,6 @@ fn progress(control: &Control) -> Value {
     };
     json!({ "progress": {
         "activity": activity, "depth": now.depth, "best": now.best, "states": now.states,
-        "hopeless": now.is_hopeless,
+        "hopeless": now.is_hopeless, "id": id,
     }})
 }

@@ -5,6 +5,7 @@ mod jobs;
 mod problem;
 mod puzzles;
 mod searches;
+mod solving;
 mod texts;
 mod views;
 
@@ -89,13 +90,12 @@ impl Serve {
         print(&format!("http://{address}/\n"))?;
         screen::note("open that address in a browser; Ctrl-C ends the server");
         let serve = async {
-            axum::serve(tokio::net::TcpListener::from_std(listener)?, self.router(address.port()))
-                .await
+            axum::serve(tokio::net::TcpListener::from_std(listener)?, self.router()).await
         };
         runtime.block_on(serve).map(|()| Status::Answered).map_err(fault)
     }
 
-    fn router(&self, port: u16) -> Router {
+    fn router(&self) -> Router {
         let mut options = permutant::Options::default();
         (options.time, options.threads) = (Some(self.time), self.threads);
         options.memory = Some(self.memory / self.searches.get() as u64);
@@ -114,8 +114,9 @@ impl Serve {
             .route("/api/deal", post(searches::deal))
             .route("/api/solve", post(searches::solve))
             .route("/api/explore", post(searches::explore))
+            .route("/api/cancel", post(searches::cancel))
             .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
-            .layer(axum::middleware::from_fn_with_state(port, guard::guard))
+            .layer(axum::middleware::from_fn(guard::guard))
             .with_state(Arc::new(shared))
     }
 }

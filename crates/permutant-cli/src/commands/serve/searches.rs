@@ -2,22 +2,20 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use permutant::{Deal, Halt, Options, Origin, Solver, Status};
+use permutant::{Deal, Options, Origin};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::problem::{Posted, Problem};
 use super::puzzles::Source;
-use super::{Shared, texts};
+use super::{Shared, solving, texts};
 use crate::commands::explore;
 use crate::output::answer::Record;
 
-const FAST_TIME: Duration = Duration::from_secs(1);
 const FARTHEST: usize = 6;
 
 #[derive(Deserialize)]
@@ -32,6 +30,7 @@ pub struct DealRequest {
 pub struct SolveRequest {
     puzzle: Source,
     state: String,
+    after: Option<String>,
     #[serde(default)]
     fast: bool,
 }
@@ -40,6 +39,12 @@ pub struct SolveRequest {
 #[serde(deny_unknown_fields)]
 pub struct ExploreRequest {
     puzzle: Source,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CancelRequest {
+    id: String,
 }
 
 pub async fn deal(
@@ -61,24 +66,19 @@ pub async fn solve(
     State(shared): State<Arc<Shared>>,
     body: Posted<SolveRequest>,
 ) -> Result<Response, Problem> {
-    let (Json(SolveRequest { puzzle, state, fast }), own) = (body?, shared.clone());
+    let (Json(SolveRequest { puzzle, state, after, fast }), own) = (body?, shared.clone());
     let work = move |mut options: Options| {
         let puzzle = own.puzzles.get(puzzle)?;
-        let (state, limit) = (texts::state(&puzzle, &state)?, options.time.unwrap_or(FAST_TIME));
-        let (turn, began) = (if fast { limit.min(FAST_TIME) } else { limit }, Instant::now());
-        (options.fast, options.time) = (fast, Some(turn));
-        let solver = Solver::new(&puzzle, options);
-        let mut outcome = solver.solve(&state, puzzle.goal())?;
-        // A second is too little for some puzzles, but what it has prepared is kept for the next.
-        while outcome.status == Status::Stopped(Halt::Time) && began.elapsed() < limit - turn {
-            outcome = solver.solve(&state, puzzle.goal())?;
-        }
+        let (state, after) = (texts::state(&puzzle, &state)?, texts::after(&puzzle, after)?);
+        options.fast = fast;
+        let outcome = solving::solve(&puzzle, &state, after, &options)?;
         Ok(json!(Record::of(&puzzle, &outcome)))
     };
     shared.jobs.search(work).await
 }
 
-/// Distances run towards the goal, so that a farthest state is a hardest one to solve.
+/// Distances run towards the goal, so that a farthest state is a hardest one to solve. With
+/// rotations that would count each state in every orientation, so they run from the solved state.
 pub async fn explore(
     State(shared): State<Arc<Shared>>,
     body: Posted<ExploreRequest>,
@@ -86,8 +86,21 @@ pub async fn explore(
     let (Json(ExploreRequest { puzzle }), own) = (body?, shared.clone());
     let work = move |options| -> Result<Value, Problem> {
         let puzzle = own.puzzles.get(puzzle)?;
-        let census = puzzle.explore(Origin::To(puzzle.goal()), FARTHEST, &options)?;
-        Ok(json!(explore::Record::of(&puzzle, &census)))
+        let (origin, name) = match puzzle.has_rotations() {
+            true => (Origin::From(puzzle.solved()), "solved"),
+            false => (Origin::To(puzzle.goal()), "goal"),
+        };
+        let census = puzzle.explore(origin, FARTHEST, &options)?;
+        let mut record = json!(explore::Record::of(&puzzle, &census));
+        record["origin"] = name.into();
+        Ok(record)
     };
     shared.jobs.search(work).await
+}
+
+pub async fn cancel(
+    State(shared): State<Arc<Shared>>,
+    body: Posted<CancelRequest>,
+) -> Result<Json<Value>, Problem> {
+    Ok(Json(json!({ "cancelled": shared.jobs.cancel(&body?.id) })))
 }

@@ -19,6 +19,11 @@ pub fn state(puzzle: &Puzzle, text: &str) -> Result<State, Problem> {
     Ok(puzzle.parse_state(text)?)
 }
 
+/// The move that led to a state, by its exact name.
+pub fn after(puzzle: &Puzzle, name: Option<String>) -> Result<Option<Move>, Problem> {
+    Ok(moves(puzzle, &name.unwrap_or_default())?.pop())
+}
+
 /// The exact names of moves that solutions may use, with spaces between.
 pub fn moves(puzzle: &Puzzle, text: &str) -> Result<Vec<Move>, Problem> {
     let named = puzzle.search_moves().into_iter().map(|step| (puzzle.move_name(step), step));

@@ -25,6 +25,8 @@ pub struct Open {
 pub struct Play {
     puzzle: Source,
     state: String,
+    /// The move that led to `state`, which may bar the next.
+    after: Option<String>,
     #[serde(default)]
     moves: String,
     /// The cell that was pressed, and the one where the press ended.
@@ -61,17 +63,29 @@ pub async fn play(
     Extract(shared): Extract<Arc<Shared>>,
     body: Posted<Play>,
 ) -> Result<Json<Value>, Problem> {
-    let (Json(Play { puzzle, state, moves, gesture }), own) = (body?, shared.clone());
+    let (Json(Play { puzzle, state, after, moves, gesture }), own) = (body?, shared.clone());
     let work = move || {
         let puzzle = own.puzzles.get(puzzle)?;
         let (start, mut moves) = (texts::state(&puzzle, &state)?, texts::moves(&puzzle, &moves)?);
+        let after = texts::after(&puzzle, after)?;
+        if let Some((last, &first)) = after.zip(moves.first())
+            && !puzzle.may_follow(after, first)
+        {
+            let [last, first] = [last, first].map(|step| puzzle.move_name(step));
+            let cause = format!("{first} may not follow {last}");
+            return Err(Problem::bad_input(cause, "make one of the legal moves"));
+        }
+        let latest = |moves: &[Move]| moves.last().copied().or(after);
         let named = gesture.is_none().then(|| moves.pop()).flatten();
         let before = puzzle.apply(&start, &moves)?;
-        let last = gesture.map_or(named, |gesture| meant(&puzzle, &before, gesture));
+        let last =
+            gesture.map_or(named, |gesture| meant(&puzzle, &before, latest(&moves), gesture));
         moves.extend(last);
         let state = puzzle.apply(&start, &moves)?;
         let journeys = last.map(|step| puzzle.journeys(&before, step)).transpose()?;
-        let is_legal = |step: &Move| puzzle.apply(&state, &[*step]).is_ok();
+        let is_legal = |&step: &Move| {
+            puzzle.may_follow(latest(&moves), step) && puzzle.apply(&state, &[step]).is_ok()
+        };
         let legal = Vec::from_iter(puzzle.search_moves().into_iter().filter(is_legal));
         Ok(Json(json!({
             "state": puzzle.format_state(&state),
@@ -85,16 +99,21 @@ pub async fn play(
     shared.jobs.quick(work).await
 }
 
-fn piece(Token { word, label, rank, turn, colour, is_blank, .. }: Token) -> Value {
+fn piece(Token { word, turned, label, rank, turn, colour, is_blank, .. }: Token) -> Value {
     json!({
         "word": word, "label": label, "rank": rank, "turn": turn, "colour": colour,
-        "blank": is_blank,
+        "blank": is_blank, "turned": turned,
     })
 }
 
 /// The move whose piece goes most nearly the way of a drag. A tap slides a tile into the blank, or
 /// flips a stack from there.
-fn meant(puzzle: &Puzzle, state: &State, (from, to): (usize, usize)) -> Option<Move> {
+fn meant(
+    puzzle: &Puzzle,
+    state: &State,
+    after: Option<Move>,
+    (from, to): (usize, usize),
+) -> Option<Move> {
     let (figure, tokens) = (puzzle.figure(), puzzle.tokens(state).ok()?);
     let way = |from: usize, to: usize| {
         let ([x, y], [u, v]) = (figure.places.get(from)?, figure.places.get(to)?);
@@ -115,6 +134,7 @@ fn meant(puzzle: &Puzzle, state: &State, (from, to): (usize, usize)) -> Option<M
             _ => (cosine > 0.7).then(|| 1.0 + length(went) + 100.0 * (1.0 - cosine)),
         }
     };
-    let fits = puzzle.search_moves().into_iter().filter_map(|step| Some((misfit(step)?, step)));
+    let allowed = puzzle.search_moves().into_iter().filter(|&step| puzzle.may_follow(after, step));
+    let fits = allowed.filter_map(|step| Some((misfit(step)?, step)));
     fits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, step)| step)
 }
