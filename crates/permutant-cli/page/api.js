@@ -3,11 +3,11 @@
 /**
  * @typedef {{builtin: string} | {definition: string}} Source
  * @typedef {{name: string, definition: string, stack: boolean, places: [number, number][], links: [number, number][], goal: string, moves: string[]}} Figure
- * @typedef {{word: string, label: string, rank: number, turn: number | null, colour: number[] | null, blank: boolean}} Piece
+ * @typedef {{word: string, turned: string, label: string, rank: number, turn: number | null, colour: number[] | null, blank: boolean}} Piece
  * @typedef {{state: string, pieces: Piece[], solved: boolean, legal: string[], last: string | null, journeys: [number, number][]}} View
  * @typedef {{status: string, moves?: string[], cost?: number, lower_bound?: number, reason?: string}} Answer
- * @typedef {{states: number, depth: number, counts: number[], farthest: string[], complete: boolean, reason?: string}} Census
- * @typedef {{activity: string, depth: number, best: number | null, states: number, hopeless: boolean}} Progress
+ * @typedef {{states: number, depth: number, counts: number[], farthest: string[], complete: boolean, origin: "goal" | "solved", reason?: string}} Census
+ * @typedef {{id: string, activity: string, depth: number, best: number | null, states: number, hopeless: boolean}} Progress
  * @typedef {{error: string, help?: string, place?: {line: number, column: number, width: number, text: string}}} Problem
  */
 
@@ -46,10 +46,13 @@ export const builtins = async () => (await fetch("api/builtins")).json();
 export const open = async (puzzle) => (await post("open", { puzzle }, null)).json();
 
 /**
- * @param {{puzzle: Source, state: string, moves?: string, gesture?: [number, number]}} request
+ * @param {{puzzle: Source, state: string, after?: string | null, moves?: string, gesture?: [number, number]}} request
  * @returns {Promise<View>}
  */
 export const play = async (request) => (await post("play", request, null)).json();
+
+/** @param {string} id Of a search, which then answers with what it has found. */
+export const cancel = (id) => post("cancel", { id }, null);
 
 /**
  * A search for `Work.run`. Its answer is lines of progress, and last the result or a problem.

@@ -1,6 +1,9 @@
 // Small helpers for the document. Users' words only ever go in as text nodes.
 
-import { Refusal } from "./api.js";
+import { Refusal, cancel } from "./api.js";
+
+/** In milliseconds. */
+const PAUSE = 300;
 
 /**
  * @template {Element} T
@@ -85,11 +88,32 @@ export async function reporting(id, action) {
   }
 }
 
-/** A search whose progress is shown in a box, with a button that cancels it. */
+/**
+ * @param {string} id
+ * @param {() => unknown} action
+ */
+export function onSubmit(id, action) {
+  part(id).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}
+
+/** @param {() => unknown} action */
+export function afterPause(action) {
+  let timer = 0;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, PAUSE);
+  };
+}
+
+/** A search whose progress is shown in a box, with a button that ends it early. */
 export class Work {
   #stop = new AbortController();
   #line = make("span");
   #box;
+  #id = "";
 
   /** @param {string} id */
   constructor(id) {
@@ -98,11 +122,12 @@ export class Work {
     this.#box.append(
       make("progress"),
       this.#line,
-      button("Cancel", () => this.cancel()),
+      button("Cancel", () => cancel(this.#id).catch(() => this.drop())),
     );
   }
 
-  cancel() {
+  /** Ends the search and discards its answer, which is no longer wanted. */
+  drop() {
     this.#stop.abort();
     this.#box.hidden = true;
   }
@@ -112,10 +137,11 @@ export class Work {
    * @param {(signal: AbortSignal, show: (progress: import("./api.js").Progress) => void) => Promise<T>} search
    */
   async run(search) {
-    this.cancel();
+    this.drop();
     const stop = (this.#stop = new AbortController());
     try {
-      return await search(stop.signal, ({ activity, depth, best, states, hopeless }) => {
+      return await search(stop.signal, ({ id, activity, depth, best, states, hopeless }) => {
+        this.#id = id;
         const bounds = `at least ${depth}${best === null ? "" : `, at most ${best}`} moves`;
         const far = activity === "searching" ? bounds : `layer ${depth}`;
         const advice = hopeless ? ". A proof is out of reach: find one fast instead." : "";

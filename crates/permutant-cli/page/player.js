@@ -21,13 +21,29 @@ function verdict({ status, moves, cost, lower_bound: bound, reason }) {
   return `${size}; no solution takes less than ${bound}${reason ? `, and ${reason}` : ""}.`;
 }
 
+/**
+ * The cheaper solution and the higher bound of two answers for one position.
+ * @param {api.Answer} earlier
+ * @param {api.Answer} later
+ * @returns {api.Answer}
+ */
+function combined(earlier, later) {
+  const { moves, cost } = (earlier.cost ?? Infinity) < (later.cost ?? Infinity) ? earlier : later;
+  const bound = Math.max(earlier.lower_bound ?? 0, later.lower_bound ?? 0);
+  const status = cost === bound ? "optimal" : later.status;
+  return { ...later, status, moves, cost, lower_bound: bound };
+}
+
 export class Player {
   #table;
   #work = new Work("solve-work");
   #seek = find("seek", HTMLInputElement);
   /** @type {string[]} */
   #moves = [];
-  #start = "";
+  /** @type {api.View} */
+  #start;
+  /** @type {{position: string, answer: api.Answer} | null} The last search's. */
+  #known = null;
   #made = 0;
   /** @type {object | null} Stands for the run of Play that is under way. */
   #playing = null;
@@ -37,10 +53,13 @@ export class Player {
   /** @param {import("./table.js").Table} table */
   constructor(table) {
     this.#table = table;
+    this.#start = table.view;
+    // The next step would apply text that is half typed.
+    addEventListener("input", () => (this.#playing = null));
     table.addEventListener("touch", () => {
       // Hints that are followed keep to one solution, or they might go round in circles.
-      this.#hinted = table.view.last === this.#hinted[0] ? this.#hinted.slice(1) : [];
-      this.#work.cancel();
+      this.#hinted = table.moved === this.#hinted[0] ? this.#hinted.slice(1) : [];
+      this.#work.drop();
       this.#load([], "");
     });
     /** @type {(id: string, action: () => Promise<unknown>, event?: string) => void} */
@@ -63,9 +82,13 @@ export class Player {
     this.#playing = null;
     await this.#table.settled();
     this.#load([], "");
-    return this.#work.run(
-      api.search("solve", { puzzle: this.#table.source, state: this.#table.view.state, fast }),
-    );
+    const request = this.#table.position();
+    const position = JSON.stringify(request);
+    /** @type {api.Answer} */
+    let answer = await this.#work.run(api.search("solve", { ...request, fast }));
+    if (this.#known?.position === position) answer = combined(this.#known.answer, answer);
+    this.#known = { position, answer };
+    return answer;
   }
 
   /** @param {boolean} fast */
@@ -93,7 +116,7 @@ export class Player {
    */
   #load(moves, words) {
     [this.#moves, this.#made, this.#playing] = [moves, 0, null];
-    this.#start = this.#table.view.state;
+    this.#start = this.#table.view;
     this.#seek.max = String(moves.length);
     part("verdict").textContent = words;
     part("player").hidden = !moves.length;
@@ -134,11 +157,11 @@ export class Player {
       const made = target();
       if (moves !== this.#moves || made < 0 || made > moves.length) return null;
       const before = this.#made;
-      const [state, first] = made > before ? [this.#table.view.state, before] : [this.#start, 0];
+      const [from, first] = made > before ? [this.#table.view, before] : [this.#start, 0];
       const done = () => {
         if (moves === this.#moves) [this.#made, this.#hinted] = [made, []];
       };
-      return { state, moves: moves.slice(first, made), isUndone: made === before - 1, done };
+      return { from, moves: moves.slice(first, made), isUndone: made === before - 1, done };
     };
     await this.#table.replay(step, duration);
     this.#show();

@@ -10,9 +10,11 @@ const MOVES_AT_ONCE = 2000;
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1] };
 
+/** @typedef {"nothing" | "puzzle" | "position"} Need How much of what has been typed an action depends on. */
+
 /**
- * It sends "open" for a new puzzle, "change" for any new position, and "touch" for one that is not a
- * step of the solution.
+ * It sends "open" for a new puzzle, "change" for any new position, "touch" for one that is not a
+ * step of the solution, and "replace" for one that overrules the typed position.
  */
 export class Table extends EventTarget {
   /** @type {api.Source} */
@@ -21,7 +23,11 @@ export class Table extends EventTarget {
   view = { state: "", pieces: [], solved: false, legal: [], last: null, journeys: [] };
   /** @type {api.Figure | null} */
   figure = null;
-  /** @type {string[]} The positions before each move by hand. */
+  /** @type {string | null} The move by hand that made the last "touch", if one did. */
+  moved = null;
+  /** @type {(need: Need) => Promise<void>} Applies what has been typed, or rejects. */
+  catchUp = async () => {};
+  /** @type {api.View[]} The positions before each move by hand. */
   #earlier = [];
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
@@ -40,74 +46,98 @@ export class Table extends EventTarget {
     });
     part("undo").addEventListener("click", () => this.#undo());
     part("reset").addEventListener("click", () =>
-      reporting("board-error", () => this.set("solved")),
+      reporting("board-error", () => this.replace("solved")),
     );
-    part("arrange").addEventListener("click", () => {
-      [this.#isArranging, this.#held] = [!this.#isArranging, null];
-      this.#show(this.view, 0);
-      this.#svg.focus();
-    });
+    part("arrange").addEventListener("click", () =>
+      this.#byHand(() => {
+        [this.#isArranging, this.#held] = [!this.#isArranging, null];
+        this.#show(this.view, 0);
+        this.#svg.focus();
+      }),
+    );
   }
 
   /**
-   * Each change waits for the last, so that quick key presses all count.
-   * @param {() => Promise<void>} change
+   * Each change waits for the last, so that quick key presses all count; and for what has been
+   * typed, so that nothing acts on a stale board.
+   * @param {() => unknown} change
+   * @param {Need} need
    */
-  #inTurn(change) {
-    const done = this.#queue.then(change);
+  inTurn(change, need = "position") {
+    const done = this.#queue.then(() => this.catchUp(need)).then(change);
     this.#queue = done.catch(() => {});
     return done;
   }
 
-  /** Resolves once the changes asked for so far are made. */
-  settled = () => this.#queue;
+  /** @param {() => unknown} change */
+  #byHand(change) {
+    return reporting("board-error", () => this.inTurn(change));
+  }
 
-  /** @param {api.Source} source */
-  open = (source) =>
-    this.#inTurn(async () => {
-      const [figure, view] = [
-        await api.open(source),
-        await api.play({ puzzle: source, state: "solved" }),
-      ];
-      [this.source, this.figure, this.#earlier, this.#cursor, this.#held] = [
-        source,
-        figure,
-        [],
-        0,
-        null,
-      ];
-      this.#board.layOut(figure);
-      part("name").textContent = figure.name;
-      part("goal").textContent = figure.goal;
-      part("moves").replaceChildren(
-        ...figure.moves.map((name) => button(name, () => this.#tryMove(name))),
-      );
-      this.#touch(view);
-      this.dispatchEvent(new Event("open"));
-    });
+  /**
+   * Resolves once the table shows all that was asked for or typed so far.
+   * @param {Need} [need]
+   */
+  settled = (need) => this.inTurn(() => {}, need);
+
+  /**
+   * Only within a turn, as is `set`.
+   * @param {api.Source} source
+   */
+  async open(source) {
+    const figure = await api.open(source);
+    const view = await api.play({ puzzle: source, state: "solved" });
+    [this.source, this.figure, this.#earlier] = [source, figure, []];
+    [this.#cursor, this.#held] = [0, null];
+    this.#board.layOut(figure);
+    part("name").textContent = figure.name;
+    part("goal").textContent = figure.goal;
+    part("moves").replaceChildren(
+      ...figure.moves.map((name) => button(name, () => this.#tryMove(name))),
+    );
+    this.#touch(view);
+    this.dispatchEvent(new Event("open"));
+  }
 
   /** @param {string} state */
-  set = (state) =>
-    this.#inTurn(async () => {
-      const view = await api.play({ puzzle: this.source, state });
-      this.#earlier = [];
-      this.#touch(view);
-    });
+  async set(state) {
+    const view = await api.play({ puzzle: this.source, state });
+    this.#earlier = [];
+    this.#touch(view);
+  }
+
+  /**
+   * @param {string} state
+   * @param {api.Source} [source] The puzzle that it is meant for, which may have been closed since.
+   */
+  replace = (state, source) =>
+    this.inTurn(async () => {
+      if (source && source !== this.source) return;
+      await this.set(state);
+      this.dispatchEvent(new Event("replace"));
+    }, "puzzle");
+
+  /**
+   * The part of a request that names a position. Its last move may bar the next.
+   * @param {api.View} view
+   */
+  position = (view = this.view) => ({ puzzle: this.source, state: view.state, after: view.last });
 
   /**
    * Shows a step of the solution, unless that has been dropped meanwhile.
-   * @param {() => {state: string, moves: string[], isUndone: boolean, done: () => void} | null} step
+   * @param {() => {from: api.View, moves: string[], isUndone: boolean, done: () => void} | null} step
    * @param {number} duration
    */
   replay = (step, duration) =>
-    this.#inTurn(async () => {
+    this.inTurn(async () => {
       const next = step();
       if (!next) return;
-      let [view, made] = [{ ...this.view, state: next.state }, 0];
-      do {
-        const moves = next.moves.slice(made, (made += MOVES_AT_ONCE)).join(" ");
-        view = await api.play({ puzzle: this.source, state: view.state, moves });
-      } while (made < next.moves.length);
+      /** @type {api.View} */
+      let view = { ...next.from, journeys: [] };
+      for (let made = 0; made < next.moves.length; made += MOVES_AT_ONCE) {
+        const moves = next.moves.slice(made, made + MOVES_AT_ONCE).join(" ");
+        view = await api.play({ ...this.position(view), moves });
+      }
       const undone = this.view.journeys.map(
         ([from, to]) => /** @type {[number, number]} */ ([to, from]),
       );
@@ -166,23 +196,25 @@ export class Table extends EventTarget {
     return "Drag a piece the way it should go, or choose a move. Its letter works too, with Shift for the inverse.";
   }
 
-  /** @param {api.View} view */
-  #touch(view) {
-    this.#show(view, MOVE_TIME);
+  /**
+   * @param {api.View} view
+   * @param {string | null} moved
+   */
+  #touch(view, moved = null) {
+    this.moved = moved;
+    this.#show(view, moved ? MOVE_TIME : 0);
     this.dispatchEvent(new Event("touch"));
   }
 
   /** @param {() => {moves: string} | {gesture: [number, number]} | null} wish */
   #move(wish) {
-    const move = async () => {
+    return this.#byHand(async () => {
       const wanted = wish();
-      const view =
-        wanted && (await api.play({ puzzle: this.source, state: this.view.state, ...wanted }));
+      const view = wanted && (await api.play({ ...this.position(), ...wanted }));
       if (!view?.last) return;
-      this.#earlier.push(this.view.state);
-      this.#touch(view);
-    };
-    return reporting("board-error", () => this.#inTurn(move));
+      this.#earlier.push(this.view);
+      this.#touch(view, view.last);
+    });
   }
 
   /** @param {string} name */
@@ -191,11 +223,10 @@ export class Table extends EventTarget {
   }
 
   #undo() {
-    const undo = async () => {
-      const state = this.#earlier.pop();
-      if (state) this.#touch(await api.play({ puzzle: this.source, state }));
-    };
-    return reporting("board-error", () => this.#inTurn(undo));
+    return this.#byHand(() => {
+      const view = this.#earlier.pop();
+      if (view) this.#touch(view);
+    });
   }
 
   /**
@@ -203,13 +234,12 @@ export class Table extends EventTarget {
    * @param {number} to
    */
   #gesture(from, to) {
-    if (!this.#isArranging) return this.#move(() => ({ gesture: [from, to] }));
+    if (!this.#isArranging) return void this.#move(() => ({ gesture: [from, to] }));
     const first = from === to ? this.#held : from;
     [this.#cursor, this.#held] = [to, first === null ? to : null];
     this.#showMarks();
-    return first === null
-      ? null
-      : reporting("board-error", () => this.#inTurn(() => this.#swap(first, to)));
+    const { source } = this;
+    if (first !== null) this.#byHand(() => source === this.source && this.#swap(first, to));
   }
 
   /**
@@ -217,19 +247,11 @@ export class Table extends EventTarget {
    * @param {number} one
    * @param {number} other
    */
-  async #swap(one, other) {
+  #swap(one, other) {
     const words = this.view.pieces.map((piece) => piece.word);
-    const { word, label, turn } = this.view.pieces[one];
     [words[one], words[other]] = [words[other], words[one]];
-    if (one === other && turn !== null) {
-      const steps = turn === 0 ? 0 : Number(/\^(\d+)$/.exec(word)?.[1] ?? 1);
-      // The last of its orientations is followed by the first.
-      words[one] =
-        steps > 0 && turn * (steps + 1) > steps - 0.001 ? label : `${label}^${steps + 1}`;
-    }
-    const view = await api.play({ puzzle: this.source, state: words.join(" ") });
-    this.#earlier = [];
-    this.#touch(view);
+    if (one === other) words[one] = this.view.pieces[one].turned;
+    return this.set(words.join(" "));
   }
 
   /**

@@ -1,5 +1,6 @@
+import json
 import re
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +8,15 @@ from playwright.sync_api import expect
 FIVE_MOVES = "4 1 3 0 2 6 7 5 8"
 SOLVED = "1 2 3 4 5 6 7 8 0"
 HOPELESS = " ".join(map(str, [0, *range(35, 0, -1)]))
+PAIRS = """solved = "a b c d"
+closure = "inverses"
+forbidden_pairs = [["B", "A'"]]
+forbidden_groups = [["A", "A'"]]
+[moves]
+A = "(1 2 3)"
+B = "(3 4)"
+"""
+DRAFT = 'solved = "a b c"\n[moves]\nA = [2, 3, 1]'
 HOSTILE = "<img/onerror=alert(1)/src=x>".replace("/", "&")
 
 
@@ -143,6 +153,140 @@ def test_stepping_and_playing_through_a_solution(page):
     shows(page, FIVE_MOVES)
     press(page, "D")
     expect(page.locator("#player")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("action", "where", "result"),
+    [
+        ("Find the shortest", "#verdict", "5 moves, proved shortest."),
+        ("Find one fast", "#solution", "U R D D R"),
+        ("Hint", ".hinted", "U"),
+        ("U", "#board [data-cell='3']", "4"),
+    ],
+)
+@pytest.mark.parametrize("puzzle", ["slide:3x3", "slide:2x2"])
+def test_an_action_applies_what_was_typed(page, puzzle, action, where, result):
+    visit(page, puzzle=puzzle)
+    page.fill("#state", FIVE_MOVES)
+    page.fill("#builtin", "slide:3x3")
+    press(page, action)
+    expect(page.locator(where)).to_have_text(result)
+
+
+def test_a_typed_mistake_stops_an_action_until_it_is_overruled(page):
+    visit(page, FIVE_MOVES, puzzle="slide:3x3")
+    page.fill("#state", "1 2 9")
+    press(page, "Find the shortest")
+    expect(page.locator("#state-error")).to_be_visible()
+    page.fill("#builtin", "lrx:3")
+    press(page, "Count them")
+    expect(page.locator("#summary")).to_contain_text("6 states")
+    expect(page.locator("#verdict")).to_be_empty()
+    shows(page, "1 2 9")
+    page.fill("#builtin", "lrx:4")
+    page.fill("#distance", "0")
+    press(page, "Deal")
+    shows(page, "1 2 3 4")
+    expect(page.locator("#census")).to_be_hidden()
+
+
+def test_forbidden_pairs_hold_across_clicks_undo_and_solutions(page):
+    visit(page, definition=PAIRS)
+    barred = page.locator('#moves [aria-disabled="true"]')
+    page.focus("#board")
+    for key in "aaab":
+        page.keyboard.press(key)
+    shows(page, "c a d b")
+    expect(barred).to_have_text(["A'"])
+    press(page, "Undo")
+    shows(page, "c a b d")
+    expect(barred).to_have_text(["A", "A'"])
+    press(page, "Hint")
+    expect(page.locator(".hinted")).to_have_text("B")
+    press(page, "Find the shortest")
+    expect(page.locator("#solution")).to_have_text(re.compile("^B "))
+    press(page, "Step")
+    expect(barred).to_have_text(["A'"])
+    press(page, "Back")
+    expect(barred).to_have_text(["A", "A'"])
+    press(page, "Play")
+    shows(page, "a b c d")
+
+
+@pytest.mark.parametrize("text", [DRAFT, DRAFT + "]"], ids=["sound", "mistaken"])
+def test_a_draft_is_kept(page, text):
+    visit(page, FIVE_MOVES, puzzle="slide:3x3")
+    editor = page.locator("#definition")
+    press(page, "Define")
+    editor.fill(text)
+    page.reload()
+    expect(editor).to_be_visible()
+    expect(editor).to_have_value(text)
+    shows(page, "a b c" if text == DRAFT else FIVE_MOVES)
+    page.get_by_label("Built-in puzzles").select_option(label="pancake:N")
+    expect(page).to_have_url(re.compile("pancake"))
+    page.reload()
+    shows(page, "1 2 3 4 5 6 7 8 9")
+    expect(editor).to_have_value(text)
+    visit(page, "b a c d", definition=PAIRS)
+    expect(editor).to_have_value(PAIRS)
+    page.go_back()
+    expect(page.locator("#name")).to_have_text("pancake:9")
+    page.get_by_label("Built-in puzzles").select_option(label="your own definition")
+    expect(editor).to_have_value(text)
+    if text == DRAFT:
+        shows(page, "a b c")
+    else:
+        expect(page.locator("#definition-error")).to_contain_text("Line 3")
+    page.evaluate("sessionStorage.clear()")
+    page.goto("")
+    expect(editor).to_have_value(text)
+
+
+def test_a_cancelled_search_keeps_its_best_solution_and_bound(page):
+    visit(page, HOPELESS, puzzle="slide:6x6")
+    press(page, "Find the shortest")
+    expect(page.locator("#solve-work")).to_contain_text("at most")
+    press(page, "Cancel")
+    verdict = re.compile(r"\d+ moves; no solution takes less than \d\d\d, and .* interrupted")
+    expect(page.locator("#verdict")).to_have_text(verdict)
+    page.get_by_label("Moves made").press("End")
+    expect(page.locator("#standing")).to_have_text("Solved")
+
+
+def test_a_cancelled_count_keeps_its_distances(page):
+    visit(page, puzzle="cube:3")
+    press(page, "Count them")
+    expect(page.locator("#explore-work")).to_contain_text(re.compile("layer [4-9]"))
+    press(page, "Cancel")
+    expect(page.locator("#summary")).to_contain_text("interrupted")
+    expect(page.get_by_role("listitem").nth(2)).to_have_accessible_name("243 states at distance 2")
+    expect(page.locator("#origin")).to_be_visible()
+
+
+@pytest.mark.parametrize("label", ["blue", "light blue", "a/b", "a, b", 'the "b"'])
+def test_a_label_may_hold_separators(page, browser, label):
+    moves = '[moves]\nA = { perm = "(1 2)", twist = [1, 0] }'
+    visit(page, definition=f'solved = [{json.dumps(label)}, "red"]\norientations = 3\n{moves}')
+    press(page, "A")
+    expect(cell(page, 1)).to_have_text(label)
+    press(page, "Arrange")
+    drag(page, 0, 1)
+    expect(cell(page, 0)).to_have_text(label)
+    for key in ["ArrowUp", "Enter", "Enter"]:
+        page.keyboard.press(key)
+    expect(cell(page, 0).locator(".mark")).to_have_attribute("transform", re.compile("120"))
+    page.fill("#distance", "3")
+    press(page, "Deal")
+    expect(cell(page, 1)).to_have_text(label)
+    press(page, "Find the shortest")
+    expect(page.locator("#verdict")).to_have_text("3 moves, proved shortest.")
+    state = page.input_value("#state")
+    page.wait_for_url(lambda url: parse_qs(url.partition("#")[2]).get("state") == [state])
+    other = browser.new_page()
+    other.goto(page.url)
+    expect(cell(other, 1)).to_have_text(label)
+    other.close()
 
 
 def test_an_unsolvable_position_is_explained(page):

@@ -36,7 +36,7 @@ macro_rules! asset {
 }
 
 /// The path, the type and the content of each file of the page.
-const ASSETS: [(&str, &str, &str); 10] = [
+const ASSETS: [(&str, &str, &str); 11] = [
     ("/", "text/html; charset=utf-8", include_str!("../../../page/index.html")),
     asset!("style.css", "text/css"),
     asset!("icon.svg", "image/svg+xml"),
@@ -44,6 +44,7 @@ const ASSETS: [(&str, &str, &str); 10] = [
     asset!("board.js", "text/javascript"),
     asset!("chart.js", "text/javascript"),
     asset!("dom.js", "text/javascript"),
+    asset!("fields.js", "text/javascript"),
     asset!("main.js", "text/javascript"),
     asset!("player.js", "text/javascript"),
     asset!("table.js", "text/javascript"),
