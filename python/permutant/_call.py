@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, cast
 
 from ._errors import PuzzleError
@@ -27,20 +27,7 @@ def adjusted(model: Model, options: Mapping[str, Any]) -> Model:
 def restricted(model: Model, moves: Any) -> Model:
     if moves is None:
         return model
-    names = moves.replace(",", " ").split() if isinstance(moves, str) else listed(moves, "moves")
-    if not names:
-        raise PuzzleError("moves names no move")
-    return model.restricted(names)
-
-
-def _with_labels_of_target(model: Model, start: str, target: str) -> Model | None:
-    """A target may bring labels, unless the start has the puzzle's own. Faults are told later."""
-    with suppress(PuzzleError):
-        model.apply(start, "")
-        return None
-    with suppress(PuzzleError):
-        return model.relabelled([target], start)
-    return None
+    return model.restricted(moves if isinstance(moves, str) else " ".join(listed(moves, "moves")))
 
 
 class Call:
@@ -62,15 +49,15 @@ class Call:
         )
         if others is not None and not goals:
             raise PuzzleError("to_any names no goal")
-        self.goals = [state_text(goal, model.cells) for goal in goals]
+        self.goals = [state_text(goal, model) for goal in goals]
         start = options.get("from_")
-        self.start = None if start is None else state_text(start, model.cells)
+        self.start = None if start is None else state_text(start, model)
         if self.start is not None and self.goals and first is not None:
             raise PuzzleError("from_ and to leave nothing for a state to be; drop one of the three")
         model = adjusted(model, options)
         relabelled = model.relabelled(self.goals, self.start or first)
         if self.start is not None and first is not None:
-            relabelled = _with_labels_of_target(model, self.start, first)
+            relabelled = model.relabelled_by_target(self.start, first)
         self.model = restricted(relabelled or model, options.get("moves"))
         self.task = self.model.task(
             self.start, self.goals, whole("wildcards", options.get("wildcards") or 0)

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Union
 
 from ._errors import PuzzleError
-from ._text import is_nested, listed, words
+from ._results import words
+from ._text import images, is_nested, listed
 
 MoveLike = Union[str, Iterable[int], Iterable[Iterable[int]]]
-"""A list of sources, a list of cycles, or cycles as text."""
+"""A list of sources, a list of cycles, cycles as text, or a `Permutation` of SymPy."""
 
 
 def _toml(value: object) -> str:
@@ -24,8 +25,22 @@ def _numbers(cells: Any) -> list[int]:
     return [operator.index(cell) for cell in listed(cells, "a cycle")]
 
 
+def _cycles(ends: list[int]) -> list[list[int]]:
+    """The cycles of cells that go to `ends`, with each cell that stays as a cycle of one."""
+    cycles, left = [], dict(enumerate(ends))
+    for cell in range(len(ends)):
+        cycle = []
+        while cell in left:
+            cycle.append(cell)
+            cell = left.pop(cell)
+        cycles += [cycle] if cycle else []
+    return cycles
+
+
 def _parts(name: str, move: MoveLike) -> tuple[bool, list[list[int]]]:
     """Whether the move is in cycles; and those, or else its one list."""
+    if (ends := images(move)) is not None:
+        return True, _cycles(ends)
     if not isinstance(move, str):
         items = listed(move, "a move")
         return (
@@ -54,8 +69,9 @@ def definition_text(
     costs: Mapping[str, int],
     base: int | None,
     keys: dict[str, Any],
-) -> tuple[str, int | None]:
-    """The text, and the number of cells that a list of `solved` asks for."""
+) -> str:
+    # Iterating a `PermutationGroup` of SymPy would give all its elements.
+    moves = getattr(moves, "generators", moves)
     if not isinstance(moves, Mapping):
         moves = {f"g{number}": move for number, move in enumerate(listed(moves, "moves"), 1)}
     for name in costs.keys() - moves.keys():
@@ -72,13 +88,14 @@ def definition_text(
         keys["layout"] = "/".join(map(words, places))
     if keys["solved"] is None and base == 0:
         keys["solved"] = range(min(max(named, default=0), 1 << 16) + 1)
-    cells = None
     if keys["solved"] is not None and not isinstance(keys["solved"], str):
         labels = listed(keys["solved"], "solved")
-        keys["solved"], cells = words(labels), len(labels)
+        if is_nested(labels):
+            raise PuzzleError("solved is one list, in cell order; `layout` gives the rows")
+        keys["solved"] = list(map(str, labels))
     lines = [f"{key} = {_toml(value)}" for key, value in keys.items() if value is not None]
     lines.append("[moves]")
     for name, (in_cycles, parts) in parsed.items():
         perm, cost = _toml(_perm(name, in_cycles, parts, base)), operator.index(costs.get(name, 1))
         lines.append(f"{_toml(str(name))} = {{ perm = {perm}, cost = {cost} }}")
-    return "\n".join(lines), cells
+    return "\n".join(lines)

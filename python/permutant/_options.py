@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
 
 from ._errors import PuzzleError
+from ._native import parse_size, parse_time
 from ._progress import Progress
 from ._text import StateLike
 
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-_BYTES = {
-    f"{unit}{end}": 1024**power for power, unit in enumerate("kmgt", 1) for end in ("", "b", "ib")
-}
 _LARGEST = 2**63 - 1
 
 
 class NotationOptions(TypedDict, total=False):
     closure: Literal["none", "inverses", "powers"] | None
-    metric: Literal["half", "quarter", "single", "multi"] | None
+    metric: Literal["half", "quarter", "single", "multi", "htm", "qtm", "stm", "mtm"] | None
     notation: Literal["blank", "tile"] | None
 
 
@@ -33,6 +29,7 @@ class Resources(TypedDict, total=False):
     time: float | str | timedelta | None
     memory: int | str | None
     threads: int | None
+    no_cache: bool
     progress: bool | Callable[[Progress], object] | None
 
 
@@ -70,6 +67,7 @@ class Settings(NamedTuple):
     time: float | None
     memory: int | None
     threads: int | None
+    no_cache: bool
 
 
 def check_names(options: Mapping[str, Any], kind: type) -> None:
@@ -88,12 +86,9 @@ def whole(name: str, value: Any, least: int = 0) -> int:
     return operator.index(value)
 
 
-def _measure(name: str, value: Any, units: Mapping[str, float], example: str) -> float:
+def _measure(name: str, value: Any, parse: Callable[[str], float | None], example: str) -> float:
     amount = value.total_seconds() if isinstance(value, timedelta) else value
-    if isinstance(amount, str):
-        parts = re.findall(r"(\d+\.?\d*|\.\d+)\s*([a-z]*)|(\S)", amount.lower())
-        known = all(unit in units and not stray for _, unit, stray in parts)
-        amount = sum(float(number) * units[unit] for number, unit, _ in parts) if known else 0
+    amount = (parse(amount) or 0) if isinstance(amount, str) else amount
     if isinstance(amount, bool) or not 0 < amount <= _LARGEST:
         raise PuzzleError(f"{name} cannot be {value!r}; give one above zero, such as {example}")
     return float(amount)
@@ -112,7 +107,7 @@ def settings(options: Mapping[str, Any]) -> Settings:
         return whole(name, given[name], least) if name in given else None
 
     time, memory = given.get("time"), given.get("memory")
-    if memory is not None and not isinstance(memory, str) and memory < _BYTES["m"]:
+    if memory is not None and not isinstance(memory, str) and memory < 1 << 20:
         raise PuzzleError(f'memory is in bytes, and {memory} is too few; try "{memory}M"')
     return Settings(
         fast="fast" in ways,
@@ -121,7 +116,8 @@ def settings(options: Mapping[str, Any]) -> Settings:
         limit=count("limit", 1),
         slack=count("slack", 0) or 0,
         max_depth=count("max_depth", 0),
-        time=None if time is None else _measure("time", time, _SECONDS, '0.5 or "10s"'),
-        memory=None if memory is None else int(_measure("memory", memory, _BYTES, '"512M"')),
+        time=None if time is None else _measure("time", time, parse_time, '0.5 or "10s"'),
+        memory=None if memory is None else int(_measure("memory", memory, parse_size, '"512M"')),
         threads=count("threads", 1),
+        no_cache=bool(given.get("no_cache")),
     )

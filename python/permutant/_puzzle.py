@@ -80,16 +80,13 @@ class Puzzle:
 
         A move is a list that gives, for each cell, the cell that its new piece comes from; or
         cycles such as [(1, 2, 3), (4, 5)] or "(1 2 3)(4 5)", in which each piece goes to the next
-        cell. Moves without names are g1, g2 and so on. `layout` is rows of cells, with None for a
-        gap. Cells count from `base`: by default from 0 if any move names a 0, and else from 1.
-        Each piece has the number of its cell, unless `solved` lists other labels.
+        cell; or a `Permutation` of SymPy. Moves without names are g1, g2 and so on. `layout` is
+        rows of cells, with None for a gap. Cells count from `base`: by default from 0 if any move
+        names a 0, and else from 1. Each piece has the number of its cell, unless `solved` lists
+        other labels.
         """
         keys = {"name": name, "solved": solved, "layout": layout, "closure": closure}
-        text, cells = definition_text(moves, costs or {}, base, keys)
-        puzzle = cls.from_definition(text)
-        if cells not in (None, puzzle.cells):
-            raise PuzzleError("a label of solved was read as several; leave out its punctuation")
-        return puzzle
+        return cls.from_definition(definition_text(moves, costs or {}, base, keys))
 
     def __reduce__(self) -> tuple[Callable[[], Puzzle], tuple[()]]:
         return self._recipe, ()
@@ -134,7 +131,7 @@ class Puzzle:
         if scramble is not None and state is not None:
             raise PuzzleError("give a state or a scramble, not both")
         state = state if scramble is None else f"moves:{moves_text(scramble)}"
-        text = None if state is None else state_text(state, self.cells)
+        text = None if state is None else state_text(state, self._model)
         call = self._call(options, SolveOptions, text)
         if text is None and not (call.start and call.goals):
             raise PuzzleError("give a state, a scramble, or both from_ and to")
@@ -248,7 +245,7 @@ class Puzzle:
     ) -> State:
         """The state after the moves."""
         model = self._call(options, NotationOptions).model
-        return state_of(model, model.apply(state_text(from_, self.cells), moves_text(moves)))
+        return state_of(model, model.apply(state_text(from_, self._model), moves_text(moves)))
 
     def check(
         self,
@@ -264,7 +261,7 @@ class Puzzle:
         for name in ("max_depth", "time", "memory", "threads", "moves"):
             if options.get(name) is not None and not optimal:
                 raise PuzzleError(f"{name} needs optimal=True")
-        text = state_text(state, self.cells)
+        text = state_text(state, self._model)
         fault, length, cost = self._call(options, SearchOptions, text).task.check(
             text, moves_text(solution)
         )
@@ -282,7 +279,7 @@ class Puzzle:
         """A solution of `state` that is no longer than the one given, improved for `time` or else
         a second.
         """
-        text = state_text(state, self.cells)
+        text = state_text(state, self._model)
         call = self._call(options, TaskOptions, text)
         with call.engine() as (engine, report):
             return call.solution(
@@ -301,10 +298,10 @@ class Puzzle:
         return call
 
     def _texts(self, states: Iterable[StateLike]) -> list[str]:
-        texts, cells = [], self.cells
+        texts = []
         for index, state in enumerate(listed(states, "a batch of states")):
             try:
-                texts.append(state_text(state, cells))
+                texts.append(state_text(state, self._model))
             except PuzzleError as error:
                 raise PuzzleError(f"state {index}: {error}") from None
         return texts

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Union
 
@@ -24,7 +25,7 @@ class State(list[Union[int, str]]):
     _model: Model | None = None
 
     def __str__(self) -> str:
-        return " ".join(map(str, self))
+        return words(self)
 
     def __reduce__(self) -> tuple[type, tuple[list[int | str]]]:
         return list, (list(self),)
@@ -33,9 +34,21 @@ class State(list[Union[int, str]]):
         return self._model and state_svg(self._model, str(self))
 
 
+def words(pieces: Sequence[object]) -> str:
+    """The pieces on one line. One with a space in it is in quotes, as the library writes it."""
+    parts = list(map(str, pieces))
+    line = " ".join(parts)
+    if line.split() == parts:
+        return line
+    is_plain = [part.split() == [part] or '"' in part for part in parts]
+    return " ".join(part if plain else f'"{part}"' for part, plain in zip(parts, is_plain))
+
+
 def state_of(model: Model, line: str) -> State:
-    words = line.split(" ")
-    state = State(map(int, words) if all(map(_NUMBER.fullmatch, words)) else words)
+    parts = line.split(" ")
+    if '"' in line:
+        parts = [label if word == f'"{label}"' else word for word, label, *_ in model.tokens(line)]
+    state = State(map(int, parts) if all(map(_NUMBER.fullmatch, parts)) else parts)
     state._model = model
     return state
 

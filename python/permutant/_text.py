@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ._errors import PuzzleError
-from ._results import Solution
+from ._native import Model
+from ._results import Solution, state_of, words
 
 StateLike = Union[str, Iterable[Any]]
-"""Text, a list in cell order, a list of rows or of faces, or a NumPy array of such a shape."""
+"""Text, a list in cell order, a list of rows or of faces, a NumPy array of such a shape, or a
+`Permutation` of SymPy."""
 MovesLike = Union[str, Iterable[str], Solution]
 
 
@@ -35,17 +37,25 @@ def _flat(items: list[Any]) -> list[Any]:
     return [item for part in items for item in _flat(listed(part, "a row"))]
 
 
-def words(items: list[Any]) -> str:
-    parts = list(map(str, items))
-    text = " ".join(parts)
-    if text.split() != parts:
-        raise PuzzleError("a piece cannot be empty, or hold a space")
-    return text
+def images(permutation: Any) -> list[int] | None:
+    """The cell that each cell's piece goes to, if this is a `Permutation` or a `Cycle` of SymPy.
+
+    A list gives where each piece comes from, so as a list it would be read as its inverse.
+    """
+    is_sympy = type(permutation).__module__.startswith("sympy.combinatorics")
+    return permutation.list() if is_sympy and hasattr(permutation, "list") else None
 
 
-def state_text(state: StateLike, cells: int) -> str:
+def state_text(state: StateLike, model: Model) -> str:
     if isinstance(state, str):
         return state
+    cells = model.cells
+    ends = None if isinstance(state, list) else images(state)
+    if ends is not None:
+        if len(ends) > cells:
+            raise PuzzleError(f"the permutation has {len(ends)} points, and the puzzle {cells}")
+        solved = state_of(model, model.apply("solved", ""))
+        return words([piece for _, piece in sorted(zip(ends, solved))] + solved[len(ends) :])
     items = listed(state, "a state")
     rows = [listed(row, "a row") for row in items] if is_nested(items) else []
     pieces = _flat(rows) if rows else items

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sympy import combinatorics
 
 import permutant
 from permutant import LimitError, Puzzle, PuzzleError
@@ -283,3 +284,30 @@ def test_limits_are_for_the_search_of_a_check():
     assert EIGHT.check(ROWS, "URDDR", optimal=True, max_depth=2).lower_bound in (3, 4, 5)
     with pytest.raises(PuzzleError, match="optimal=True"):
         EIGHT.check(ROWS, "URDDR", time=1)
+
+
+def test_a_permutation_of_sympy_means_what_it_does_there():
+    a, b = combinatorics.Permutation(0, 1, 2, 3), combinatorics.Permutation(3)(0, 1)
+    puzzle = Puzzle.from_moves({"a": a, "b": b})
+    assert puzzle.solve(a * b, from_="solved").moves == ["a", "b"]
+    assert puzzle.distances([~a, a, combinatorics.Permutation(0, 1)]) == [1, 3, 1]
+    group = combinatorics.PermutationGroup(combinatorics.Permutation(1, 2, size=5), a)
+    assert Puzzle.from_moves(group).moves == ["g1", "g2"]
+    assert Puzzle.from_moves(group).count_states() == group.order()
+
+
+def test_a_label_may_hold_a_space():
+    puzzle = Puzzle.from_moves({"a": [(1, 2, 3)]}, solved=["light blue", "red", "a/b"])
+    state = puzzle.apply("a")
+    assert state == ["a/b", "light blue", "red"]
+    assert [puzzle.solve(given).length for given in (state, list(state), str(state))] == [2, 2, 2]
+
+
+def test_options_are_spelt_as_on_the_command_line(tmp_path, monkeypatch):
+    monkeypatch.setenv("PERMUTANT_CACHE", str(tmp_path))
+    options = {"metric": "qtm", "moves": "<U,R>", "time": "1min 30sec", "memory": "1 GiB"}
+    assert Puzzle("cube:2").solve(scramble="R2 U", **options).length == 3
+    stacks = Puzzle("pancake:9")
+    assert max(stacks.distances(stacks.scramble(3000, seed=1), no_cache=True)) == 10
+    assert not list(tmp_path.iterdir())
+    assert Puzzle("pancake:5").solve([3, 2, 0, 1, 4]).length == 2

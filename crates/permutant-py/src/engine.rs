@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use permutant::{Deal, Options, Origin, Outcome, Puzzle, Solver, Status, Wanted};
+use permutant::{Cache, Deal, Options, Origin, Outcome, Puzzle, Solver, Status, Wanted};
 use pyo3::prelude::*;
 
 use crate::failure::{raised, raised_in};
@@ -32,6 +32,7 @@ pub struct Settings {
     time: Option<f64>,
     memory: Option<u64>,
     threads: Option<NonZeroUsize>,
+    no_cache: bool,
 }
 
 #[pyclass(frozen, module = "permutant._native")]
@@ -112,6 +113,7 @@ impl Engine {
             (settings.fast, settings.limit, settings.slack);
         (options.max_depth, options.memory, options.threads) =
             (settings.max_depth, settings.memory, settings.threads);
+        options.cache = if settings.no_cache { Cache::Off } else { Cache::Default };
         Self { solver: Solver::new(&model.0, options.clone()), puzzle: model.0.clone(), options }
     }
 

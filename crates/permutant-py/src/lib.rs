@@ -14,10 +14,23 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<model::Task>()?;
     module.add_class::<engine::Engine>()?;
+    module.add_function(wrap_pyfunction!(parse_size, module)?)?;
+    module.add_function(wrap_pyfunction!(parse_time, module)?)?;
     module.add_function(wrap_pyfunction!(builtins, module)?)
 }
 
 #[pyfunction]
 fn builtins() -> Vec<(&'static str, &'static str)> {
     permutant::builtins().iter().map(|builtin| (builtin.pattern, builtin.summary)).collect()
+}
+
+#[pyfunction]
+fn parse_size(text: &str) -> Option<u64> {
+    permutant::internal::parse_size(text)
+}
+
+/// In seconds.
+#[pyfunction]
+fn parse_time(text: &str) -> Option<f64> {
+    permutant::internal::parse_time(text).map(|time| time.as_secs_f64())
 }

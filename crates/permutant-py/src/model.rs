@@ -74,13 +74,10 @@ impl Model {
             puzzle = puzzle.with_closure(chosen("closure", name, &choices)?).map_err(raised)?;
         }
         if let Some(name) = metric {
-            let choices = [
-                ("half", Metric::Half),
-                ("quarter", Metric::Quarter),
-                ("single", Metric::Single),
-                ("multi", Metric::Multi),
-            ];
-            puzzle = puzzle.with_metric(chosen("metric", name, &choices)?).map_err(raised)?;
+            let help = "it is one of half, quarter, single, multi";
+            let unknown = || refusal(format!("metric cannot be {name:?}; {help}"));
+            puzzle =
+                puzzle.with_metric(Metric::named(name).ok_or_else(unknown)?).map_err(raised)?;
         }
         if let Some(name) = notation {
             let choices = [("blank", Notation::Blank), ("tile", Notation::Tile)];
@@ -89,8 +86,8 @@ impl Model {
         Ok(Self(puzzle))
     }
 
-    fn restricted(&self, moves: Vec<String>) -> PyResult<Self> {
-        self.0.with_moves(&moves).map(Self).map_err(raised)
+    fn restricted(&self, moves: &str) -> PyResult<Self> {
+        self.0.with_listed_moves(moves).map(Self).map_err(|error| raised_in("moves", &error))
     }
 
     /// `None` unless the goals bring labels of their own.
@@ -98,6 +95,10 @@ impl Model {
         let puzzle =
             self.0.with_labels_of(&goals, state).map_err(|error| raised_in("to", &error))?;
         Ok(puzzle.map(Self))
+    }
+
+    fn relabelled_by_target(&self, start: &str, target: &str) -> Option<Self> {
+        self.0.with_labels_of_target(start, target).map(Self)
     }
 
     fn task(&self, from: Option<&str>, to: Vec<String>, wildcards: usize) -> PyResult<Task> {
@@ -145,8 +146,7 @@ impl Model {
     /// The state after the moves, on one line.
     fn apply(&self, py: Python<'_>, state: &str, moves: &str) -> PyResult<String> {
         let puzzle = &self.0;
-        let end =
-            py.detach(|| puzzle.apply(&puzzle.parse_state(state)?, &puzzle.parse_moves(moves)?));
+        let end = py.detach(|| puzzle.apply_text(&puzzle.parse_state(state)?, moves));
         end.map(|end| puzzle.format_state(&end)).map_err(raised)
     }
 }

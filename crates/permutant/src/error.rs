@@ -170,10 +170,28 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The known word that `word` is most likely a slip for.
+/// The known word that `word` is likely a slip for, if one is near.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and the start of a word is enough to judge by.
     let head = |text: &str| text.chars().take(40).collect::<String>().to_lowercase();
     let word = head(word);
-    known.into_iter().min_by_key(|candidate| strsim::damerau_levenshtein(&word, &head(candidate)))
+    let slips = |candidate: &'a str| {
+        let (other, shortest) = (head(candidate), word.len().min(candidate.len()));
+        let slips = strsim::damerau_levenshtein(&word, &other);
+        let is_part = shortest > 3 && (word.contains(&other) || other.contains(&word));
+        (is_part || slips <= (word.len().max(other.len()) + 1) / 3).then_some((slips, candidate))
+    };
+    known.into_iter().filter_map(slips).min_by_key(|&(slips, _)| slips).map(|(_, near)| near)
+}
+
+/// The remedy for a word that is not among `known`: the one that is near, or else some of them.
+pub(crate) fn suggestion<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    const MOST_LISTED: usize = 20;
+    let mut listed: Vec<_> = known.clone().take(MOST_LISTED + 1).collect();
+    listed.iter_mut().skip(MOST_LISTED).for_each(|last| *last = "…");
+    match nearest(word, known) {
+        Some(near) => format!("the nearest is {near}"),
+        None if listed.is_empty() => "there are none".into(),
+        None => format!("use one of {}", listed.join(" ")),
+    }
 }

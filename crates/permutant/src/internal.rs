@@ -9,5 +9,5 @@ pub use crate::format::input::{
 pub use crate::format::kaggle::{Merged, Submission};
 pub use crate::format::load::read_text;
 pub use crate::format::text::read_sequence;
-pub use crate::resources::{format_size, parse_size};
+pub use crate::resources::{format_size, parse_size, parse_time};
 pub use crate::scale::Transport;

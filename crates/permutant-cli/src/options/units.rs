@@ -3,21 +3,14 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use permutant::internal::parse_size;
+use permutant::internal::{parse_size, parse_time};
 
 pub fn positive(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.trim().parse().map_err(|_| "give a whole number, at least 1")
 }
 
-/// `10s`, `1.5m`, `1h30m`, `250ms`, or a bare number of seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let time = match text.trim().parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        // `humantime` would take `M` for months.
-        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
-    };
-    let time = time.filter(|time| !time.is_zero());
-    time.ok_or_else(|| "give a time above zero, such as 500ms, 10s, 5m or 2h".into())
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    parse_time(text).ok_or("give a time above zero, such as 500ms, 10s, 5m or 2h")
 }
 
 pub fn bytes(text: &str) -> Result<u64, &'static str> {

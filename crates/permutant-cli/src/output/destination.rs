@@ -4,6 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Result};
@@ -13,6 +14,18 @@ pub struct Destination {
     given: PathBuf,
     /// With links followed, so that a link stays one.
     real: PathBuf,
+}
+
+/// Keeps other processes from writing a destination until it is dropped.
+pub struct Lock {
+    path: PathBuf,
+    _file: Handle,
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.path);
+    }
 }
 
 impl Destination {
@@ -36,6 +49,26 @@ impl Destination {
             draft.persist(&self.real).map(drop).map_err(|failure| failure.error)
         };
         replace().map_err(|error| self.failure(&error))
+    }
+
+    /// Waits for other writers. The file itself cannot be locked, as each write replaces it.
+    pub fn lock(&self) -> Result<Lock> {
+        let mut path = self.real.clone();
+        path.as_mut_os_string().push(".lock");
+        let lock = || loop {
+            let file = OpenOptions::new().write(true).create(true).truncate(false).open(&path)?;
+            file.lock()?;
+            // The last holder has removed the file that it locked.
+            let file = Handle::from_file(file)?;
+            if Handle::from_path(&path).is_ok_and(|current| current == file) {
+                return Ok(file);
+            }
+        };
+        let file = lock().map_err(|error: io::Error| {
+            Failure::new(Status::SystemFault, format!("cannot lock {}: {error}", path.display()))
+                .with_help("keep the file on a disk that has locks")
+        })?;
+        Ok(Lock { path, _file: file })
     }
 
     fn probe(&self) -> io::Result<()> {

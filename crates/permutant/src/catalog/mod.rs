@@ -137,7 +137,8 @@ impl Puzzle {
     /// # Errors
     /// If [`builtins`] has no such name, or the size is missing or out of range.
     pub fn builtin(name: &str) -> Result<Self> {
-        let name = name.trim();
+        let board = square_board(name.trim());
+        let name = board.as_deref().unwrap_or(name.trim());
         let (family, text) = split(name);
         let matches = |builtin: &&Builtin| match builtin.is_sized() {
             true => split(builtin.pattern).0.eq_ignore_ascii_case(family),
@@ -153,13 +154,26 @@ fn split(name: &str) -> (&str, &str) {
     name.split_once(':').unwrap_or((name, ""))
 }
 
+/// `slide:4x4` for `15-puzzle`.
+fn square_board(name: &str) -> Option<String> {
+    let tiles: usize =
+        name.to_lowercase().strip_suffix("puzzle")?.trim_end_matches(['-', ' ']).parse().ok()?;
+    let side = tiles.checked_add(1)?.isqrt();
+    (side * side == tiles + 1).then(|| format!("slide:{side}x{side}"))
+}
+
 fn unknown(name: &str) -> Error {
     let key = |b: &Builtin| if b.is_sized() { split(b.pattern).0 } else { b.pattern };
     // Digits are a size, and say nothing of which family was meant.
     let word = name.split(|c: char| c.is_ascii_digit()).next().unwrap_or(name);
     let near = nearest(word.trim_end_matches(':'), BUILTINS.iter().map(key));
-    let near = BUILTINS.iter().find(|builtin| Some(key(builtin)) == near).unwrap_or(&BUILTINS[0]);
-    let example = if near.is_sized() { format!(", as in {}", near.example) } else { String::new() };
+    let help = match BUILTINS.iter().find(|builtin| Some(key(builtin)) == near) {
+        Some(near) if near.is_sized() => {
+            format!("the nearest is {}, as in {}", near.pattern, near.example)
+        }
+        Some(near) => format!("the nearest is {}", near.pattern),
+        None => "`permutant list` names them; any other puzzle needs a definition file".into(),
+    };
     Error::new(ErrorKind::Definition, format!("no built-in puzzle is named {name:?}"))
-        .with_help(format!("the nearest is {}{example}", near.pattern))
+        .with_help(help)
 }

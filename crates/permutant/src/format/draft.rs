@@ -57,10 +57,7 @@ impl<'a> Draft<'a> {
     pub fn finish(self) -> Result<Puzzle> {
         let Self { text, setup, places, .. } = self;
         if !setup.generators.iter().any(|generator| generator.searched) {
-            let help = match setup.generators.is_empty() {
-                true => "define at least one",
-                false => "x, y, z and names such as Fv are rotations, which no solution uses",
-            };
+            let help = "define at least one";
             return Err(text.fault(&text.all[..0], "the puzzle has no moves", help));
         }
         Puzzle::new(setup).map_err(|fault| {
@@ -95,6 +92,18 @@ pub(super) fn gather(sources: &[u32], base: u32) -> Result<Vec<Change>, String> 
         }
     };
     sources.iter().enumerate().map(change).collect()
+}
+
+/// Refuses cycles such as `(12)(34)`, which as they stand would move nothing.
+pub(super) fn check_commas(changes: &[Change]) -> Result<(), (String, &'static str)> {
+    let stays = |change: &Change| (change.from, change.twist) == (change.to, 0);
+    match changes.iter().map(|change| change.to + 1).find(|&number| number > 10) {
+        Some(number) if changes.iter().all(stays) => Err((
+            format!("({number}) may be a cycle of digits, or one number that stays where it is"),
+            "part the numbers, as in (1,2,3); () moves nothing",
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Multiplies moves, up to a limit on the work: a short text can ask for a great deal.

@@ -78,14 +78,18 @@ impl<'a> Json<'a> {
         number.ok_or_else(|| self.expected("a whole number of 0 or more"))
     }
 
-    /// A list of exactly `count` numbers, one for each cell of `owner`.
     pub fn numbers(self, count: usize, owner: &str) -> Result<Vec<u32>> {
+        self.for_cells(count, owner)?.into_iter().map(Self::number).collect()
+    }
+
+    /// A list of exactly `count` numbers, one for each cell of `owner`.
+    pub fn for_cells(self, count: usize, owner: &str) -> Result<Vec<Self>> {
         let items = self.list()?;
         if items.len() != count {
             let cause = format!("this list has {} numbers, but {owner} has {count}", items.len());
             return Err(self.fault(cause, "give one number for each piece"));
         }
-        items.into_iter().map(Self::number).collect()
+        Ok(items)
     }
 }
 

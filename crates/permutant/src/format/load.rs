@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::text::read_file;
+use super::text::{UNREADABLE, read_file, unreadable, with_encoding_blamed};
 use super::{definition, gap, json, kaggle, kpuzzle, tws};
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
 use crate::puzzle::limits::MAX_DEFINITION_BYTES;
+use crate::puzzle::setup::Setup;
 
 /// How many of a folder's files are compared with a name that is not among them.
 const FILES_COMPARED: usize = 1000;
@@ -44,7 +45,7 @@ impl Puzzle {
     }
 }
 
-/// The text of a file, however it was saved, for [`Puzzle::parse_state`] and its like.
+/// The text of a file, for [`Puzzle::parse_state`] and its like.
 ///
 /// ```
 /// let folder = tempfile::tempdir()?;
@@ -63,8 +64,19 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
 
 fn from_file(path: &Path) -> Result<Puzzle> {
     let text = read_text(path)?;
-    reader_for(path, &text)(&text, &path.file_stem().unwrap_or_default().to_string_lossy())
-        .map_err(|error| error.in_file(path))
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let read = reader_for(path, &text)(&text, &name).map_err(with_encoding_blamed);
+    let checked = |puzzle: Puzzle| {
+        let Setup { name, solved, generators, .. } = puzzle.setup();
+        let names =
+            solved.iter().map(|piece| &piece.label).chain(generators.iter().map(|g| &g.name));
+        let is_garbled = names.chain([name]).any(|name| name.contains(UNREADABLE));
+        is_garbled
+            .then(|| unreadable(&text, ErrorKind::Definition))
+            .flatten()
+            .map_or(Ok(puzzle), Err)
+    };
+    read.and_then(checked).map_err(|error| error.in_file(path))
 }
 
 /// Makes a puzzle of a file's text, given the name to use if the text has none.

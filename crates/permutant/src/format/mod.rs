@@ -3,6 +3,7 @@
 mod definition;
 mod draft;
 pub(crate) mod export;
+mod fields;
 mod foreign;
 mod gap;
 pub(crate) mod input;

@@ -1,64 +1,24 @@
-//! Bytes to text, whichever way it was saved, and positions in that text.
+//! Bytes to text, and positions in that text.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
 use crate::error::{Error, ErrorKind, Place, Result};
 use crate::puzzle::limits::MAX_SEQUENCE_BYTES;
 
-/// How the bytes of a file stand for characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
-    /// UTF-8, or Windows-1252 where the bytes are not that.
-    Narrow,
-    Utf16Little,
-    Utf16Big,
-}
+/// What bytes that are not UTF-8 become, and what shows binary data or UTF-16 without its mark.
+/// They do no harm in a comment or a title, so they are refused only where they would be read.
+pub(crate) const UNREADABLE: [char; 2] = [char::REPLACEMENT_CHARACTER, '\0'];
 
-impl Encoding {
-    /// Judges by the first two bytes. Without a mark, UTF-16 shows by the zero half of its first
-    /// character.
-    pub fn of(start: &[u8]) -> Self {
-        match start {
-            [0xff, 0xfe | 0, ..] | [1..=0xff, 0, ..] => Self::Utf16Little,
-            [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => Self::Utf16Big,
-            _ => Self::Narrow,
-        }
-    }
+pub(crate) type Decoded<R> = DecodeReaderBytes<R, Vec<u8>>;
 
-    /// The bytes in one code unit.
-    pub fn width(self) -> usize {
-        if self == Self::Narrow { 1 } else { 2 }
-    }
-
-    /// The code unit that starts `bytes`.
-    pub fn unit(self, bytes: &[u8]) -> u16 {
-        match self {
-            Self::Narrow => u16::from(bytes[0]),
-            Self::Utf16Little => u16::from_le_bytes([bytes[0], bytes[1]]),
-            Self::Utf16Big => u16::from_be_bytes([bytes[0], bytes[1]]),
-        }
-    }
-
-    /// The text of `bytes`, less any byte-order mark; `None` if they are not text.
-    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
-        let text = match self {
-            Self::Narrow => {
-                let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-                str::from_utf8(bytes).map_or_else(|_| Cow::Owned(legacy(bytes)), Cow::Borrowed)
-            }
-            _ if !bytes.len().is_multiple_of(2) => return None,
-            _ => {
-                let units = bytes.chunks_exact(2).map(|pair| self.unit(pair));
-                let units = units.skip_while(|&unit| unit == 0xfeff);
-                Cow::Owned(char::decode_utf16(units).collect::<Result<_, _>>().ok()?)
-            }
-        };
-        (!text.contains('\0')).then_some(text)
-    }
+/// `reader` as UTF-8, from the encoding that its byte-order mark names, if it has one.
+pub(crate) fn decoded<R: Read>(reader: R) -> Decoded<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
 /// With plain line ends, and without the no-break spaces that pasting from the web leaves.
@@ -67,45 +27,56 @@ pub(super) fn tidied(text: &str) -> String {
     text.replace('\r', "\n").replace('\u{a0}', " ")
 }
 
-/// Reads as UTF-8 what is UTF-8, and each other byte as Windows-1252.
-fn legacy(bytes: &[u8]) -> String {
-    // Above 0x9f, Windows-1252 agrees with Unicode. Below, only punctuation is likely to matter.
-    let character = |&byte: &u8| match byte {
-        0x91 | 0x92 => '\'',
-        0x93 | 0x94 => '"',
-        0x96 | 0x97 => '-',
-        ..0xa0 => char::REPLACEMENT_CHARACTER,
-        _ => char::from(byte),
-    };
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(character));
-    }
-    text
-}
-
 pub(crate) fn not_text(kind: ErrorKind) -> Error {
-    Error::new(kind, "this is not text").with_help("save it as plain text or CSV, in UTF-8")
+    Error::new(kind, "this is not text in UTF-8")
+        .with_help("save it as plain text in UTF-8, or from a spreadsheet as CSV UTF-8")
 }
 
-/// The text of a whole file, with every line ended by LF. A failure is a
-/// [`ErrorKind::Definition`].
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
-    let text = Encoding::of(bytes).decode(bytes).ok_or_else(|| not_text(ErrorKind::Definition))?;
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into()
+/// The error for the first unreadable character of `text` that is in no comment.
+pub(crate) fn unreadable(text: &str, kind: ErrorKind) -> Option<Error> {
+    let at_fault = |(above, line): (usize, &str)| {
+        let at = without_comment(line).find(UNREADABLE)?;
+        Some(not_text(kind).at(place(line, at..at)).lowered(above))
+    };
+    text.lines().enumerate().find_map(at_fault).or_else(|| {
+        let at = text.find(UNREADABLE)?;
+        Some(not_text(kind).at(place(text, at..at)))
     })
 }
 
-/// [`decode`] of a file of at most `max_bytes`. Errors name the file.
+/// `error`, or its likelier cause if it is on a line that could not be decoded.
+pub(crate) fn with_encoding_blamed(error: Error) -> Error {
+    let Some(Place { line, text, .. }) = error.place() else { return error };
+    match unreadable(without_comment(text), error.kind()) {
+        Some(fault) => fault.lowered(line - 1).with_id(error.id()),
+        None => error,
+    }
+}
+
+/// `text` up to a `#` that starts a word.
+pub(crate) fn without_comment(text: &str) -> &str {
+    let starts_comment = |&at: &usize| {
+        text[..at].chars().next_back().is_none_or(char::is_whitespace)
+            && !is_formula_error(&text[at..])
+    };
+    &text[..text.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(text.len())]
+}
+
+/// A spreadsheet's mark of a failed formula, such as `#REF!` or `#N/A`, is a bad cell, not a
+/// comment that hides its line.
+pub(crate) fn is_formula_error(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('#') else { return false };
+    let after = rest.trim_start_matches(|c: char| c.is_uppercase() || "/0¡¿".contains(c));
+    let name = &rest[..rest.len() - after.len()];
+    matches!(name, "N/A" | "N/D" | "NV") || (name.len() > 2 && after.starts_with(['!', '?']))
+}
+
+/// The text of a file of at most `max_bytes`, with every line ended by LF. Errors name the file.
 pub(crate) fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
     read_whole(File::open(path), max_bytes).map_err(|error| error.in_file(path))
 }
 
-/// The text of a stream that holds a sequence of moves, however it was saved.
+/// The text of a stream that holds a sequence of moves.
 ///
 /// # Errors
 /// If it cannot be read, is not text, or is too long.
@@ -117,12 +88,15 @@ fn read_whole(opened: io::Result<impl Read>, max_bytes: usize) -> Result<String>
     let fault = |cause: String| Error::new(ErrorKind::Definition, cause);
     let mut bytes = Vec::new();
     opened
-        .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| decoded(file).take(max_bytes as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| fault(format!("cannot read the file: {error}")))?;
     if bytes.len() > max_bytes {
         return Err(fault(format!("the file is larger than the limit of {max_bytes} bytes")));
     }
-    decode(&bytes)
+    if bytes.contains(&0) {
+        return Err(not_text(ErrorKind::Definition));
+    }
+    Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Where the bytes `span` of `text` are. A span of several lines is cut at the end of its first.
@@ -151,18 +125,19 @@ mod tests {
             text.encode_utf16().flat_map(bytes).collect()
         };
         for text in [clean.to_owned(), clean.replace('\n', "\r\n"), clean.replace('\n', "\r")] {
-            for text in [format!("\u{feff}{text}"), text] {
-                assert_eq!(decode(text.as_bytes()).unwrap(), clean);
-                assert_eq!(decode(&wide(&text, u16::to_le_bytes)).unwrap(), clean);
-                assert_eq!(decode(&wide(&text, u16::to_be_bytes)).unwrap(), clean);
+            let marked = format!("\u{feff}{text}");
+            let [little, big] = [u16::to_le_bytes, u16::to_be_bytes].map(|to| wide(&marked, to));
+            for bytes in [text.into_bytes(), marked.into_bytes(), little, big] {
+                assert_eq!(read_sequence(&bytes[..]).unwrap(), clean);
             }
         }
-        assert_eq!(decode(b"a\xa0\xe9\r\nb\r\n").unwrap(), clean);
     }
 
     #[test]
-    fn binary_data_is_refused() {
-        assert_eq!(decode(b"PK\x03\x04\x14\0\0\0").unwrap_err().cause(), "this is not text");
+    fn other_bytes_get_a_message_that_says_how_to_save_them() {
+        for bytes in [&b"PK\x03\x04\x14\0\0\0"[..], b"a\0b\0", b"\xff\xfe\0\0a\0\0\0"] {
+            assert!(read_sequence(bytes).unwrap_err().help().unwrap().contains("UTF-8"));
+        }
     }
 
     #[test]

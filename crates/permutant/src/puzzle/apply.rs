@@ -30,6 +30,7 @@ impl Puzzle {
             };
             if let Some(&last) = moves[..index].last()
                 && !self.successions().allows(last, step)
+                && self.setup().binds_sequences(self.move_name(last), self.move_name(step))
             {
                 return Err(fault(&format!("it may not follow {}", self.move_name(last))));
             }

@@ -1,8 +1,10 @@
 //! What a puzzle keeps of the tool that defined it, so that states may be written in that tool's
-//! way too. None of it affects the moves or the answers.
+//! way too.
 
 use std::collections::HashMap;
 use std::ops::Range;
+
+use super::setup::Setup;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -21,6 +23,9 @@ pub(crate) struct Sets {
     pub by_name: HashMap<String, usize>,
     /// Whether `?` in a scramble speaks of a cell of the goal, as in ksolve+, and not of a piece.
     pub is_ksolve: bool,
+    /// How many forbidden pairs and groups the file lists, if ksolve+'s own order of moves follows
+    /// them. That binds solutions only, and makes each power one move in either metric.
+    pub written_rules: Option<(usize, usize)>,
     /// For a goal that merged labels: what each label of the definition became.
     pub merged: HashMap<String, String>,
 }
@@ -30,4 +35,25 @@ pub(crate) struct Set {
     pub name: String,
     pub cells: Range<usize>,
     pub orientations: u8,
+}
+
+impl Setup {
+    fn written_rules(&self) -> Option<(usize, usize)> {
+        if let Dialect::Sets(sets) = &self.dialect { sets.written_rules } else { None }
+    }
+
+    /// Whether the quarter metric only prices a power, and does not spell it as single turns.
+    pub(super) fn keeps_powers(&self) -> bool {
+        self.written_rules().is_some()
+    }
+
+    /// Whether a rule that keeps `second` from following `first` binds every sequence.
+    pub(super) fn binds_sequences(&self, first: &str, second: &str) -> bool {
+        self.written_rules().is_none_or(|(pairs, groups)| {
+            let has_both =
+                |group: &Vec<String>| [first, second].iter().all(|m| group.iter().any(|n| n == m));
+            self.forbidden_pairs[..pairs].iter().any(|(a, b)| a == first && b == second)
+                || self.forbidden_groups[..groups].iter().any(has_both)
+        })
+    }
 }

@@ -6,7 +6,7 @@ use super::limits::{MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
 use super::{Board, Direction};
-use crate::error::nearest;
+use crate::error::suggestion;
 use crate::perm::Transform;
 
 /// One of a puzzle's moves. Moves compare in move order, and have meaning only for the puzzle
@@ -111,7 +111,7 @@ impl Moves {
                 if !(is_written(&derived) || (exponent == -1 && is_written(&negated))) {
                     let mut rule = rule(derived.clone(), power);
                     if by_quarters && exponent != -1 {
-                        rule.searched = false;
+                        rule.searched &= setup.keeps_powers();
                         rule.cost = cost.checked_mul(exponent.unsigned_abs()).ok_or_else(|| {
                             part.fault(format!("move {derived} costs too much"), "lower its cost")
                         })?;
@@ -130,7 +130,11 @@ impl Moves {
             moves.add_slides(board, pieces, setup)?;
         }
         if let Some(names) = &setup.selection {
-            let closure = if by_quarters { Closure::Inverses } else { setup.closure };
+            let closure = if by_quarters && !setup.keeps_powers() {
+                Closure::Inverses
+            } else {
+                setup.closure
+            };
             moves.select(names, closure, orientations)?;
         }
         Ok(moves)
@@ -144,9 +148,7 @@ impl Moves {
     pub(super) fn find(&self, name: &str, part: Part) -> Result<Move, SetupError> {
         self.named(name).ok_or_else(|| {
             let known = self.rules.iter().map(|rule| rule.name.as_str());
-            let help = nearest(name, known)
-                .map_or("it has no moves at all".into(), |near| format!("the nearest is {near}"));
-            part.fault(format!("the puzzle has no move {name}"), help)
+            part.fault(format!("the puzzle has no move {name}"), suggestion(name, known))
         })
     }
 
@@ -281,9 +283,13 @@ fn check_generator(
     part: Part,
 ) -> Result<(), SetupError> {
     let Generator { name, transform, cost, .. } = generator;
-    if name.is_empty() || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == ',') {
+    let has_outer_comma = name.starts_with(',') || name.ends_with(',');
+    if name.is_empty()
+        || has_outer_comma
+        || name.contains(|c: char| c.is_whitespace() || c.is_control())
+    {
         let cause = format!("a move cannot be named {name:?}");
-        return Err(part.fault(cause, "use a name without spaces or commas"));
+        return Err(part.fault(cause, "use a name without spaces, or a comma at either end"));
     }
     if name.len() > MAX_MOVE_NAME {
         let help = format!("a name may have at most {MAX_MOVE_NAME} bytes");

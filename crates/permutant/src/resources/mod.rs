@@ -4,15 +4,15 @@ mod budget;
 mod control;
 mod effort;
 mod errand;
-mod size;
 mod threads;
+mod units;
 mod watch;
 
 pub(crate) use budget::{Budget, Held, Reservation, afford_threads, bytes_for_threads};
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
 pub(crate) use errand::{Errand, Timetable};
-pub use size::{format_size, parse_size};
 pub(crate) use threads::Threads;
+pub use units::{format_size, parse_size, parse_time};
 pub use watch::Halt;
 pub(crate) use watch::Watch;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use permutant::Outcome;
 use permutant::internal::{Problem, Submission};
@@ -15,6 +15,9 @@ use crate::status::Status;
 /// After a write, the next waits this many times as long as it took.
 const PAUSES: u32 = 20;
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// The first write waits until no row has come for this long, as any may show that the file is
+/// another contest's.
+const SETTLING: Duration = Duration::from_millis(250);
 
 /// Shared by the threads that solve.
 pub struct Ledger {
@@ -25,12 +28,14 @@ pub struct Ledger {
 
 struct Book {
     submission: Submission,
-    /// The time and size of the file as this run last saw it.
-    stamp: Option<(SystemTime, u64)>,
     is_saved: bool,
+    /// Whether the next write replaces an answer that is no solution.
+    needs_backup: bool,
     has_backup: bool,
-    /// An answer was replaced that could not be backed up, so the file must stay as it is.
-    is_spoilt: bool,
+    /// The file must stay as it is.
+    is_refused: bool,
+    /// When the first write is due at the latest, until it is made.
+    first_write: Option<Instant>,
     next_write: Instant,
     improved: usize,
     /// What went wrong on a thread that could not end the run.
@@ -41,15 +46,15 @@ impl Ledger {
     /// Fails now, before any search, if the file is no submission or cannot be written.
     pub fn open(path: &Path) -> Result<Self> {
         let destination = Destination::new(path)?;
-        let (stamp, submission, next_write) =
-            (stamp(path), Submission::load(path)?, Instant::now());
+        drop(destination.lock()?);
         let book = Book {
-            submission,
-            stamp,
+            submission: Submission::load(path)?,
             is_saved: true,
+            needs_backup: false,
             has_backup: false,
-            is_spoilt: false,
-            next_write,
+            is_refused: false,
+            first_write: Some(Instant::now() + LONGEST_PAUSE),
+            next_write: Instant::now(),
             improved: 0,
             failure: None,
         };
@@ -57,7 +62,14 @@ impl Ledger {
     }
 
     pub fn admit(&self, problem: &Problem) -> Result<()> {
-        self.lock().submission.admit(problem).within("--submission")
+        let book = &mut *self.lock();
+        if let Some(latest) = book.first_write {
+            book.next_write = latest.min(Instant::now() + SETTLING);
+        }
+        book.submission
+            .admit(problem)
+            .inspect_err(|_| book.is_refused = true)
+            .within("--submission")
     }
 
     pub fn record(&self, problem: &Problem, outcome: &Outcome) {
@@ -65,11 +77,8 @@ impl Ledger {
         let merged = book.submission.merge(problem, outcome.moves()).within("--submission");
         let saved = merged.and_then(|merged| {
             if let Some(fault) = merged.fault {
-                let id = problem.id.as_deref().unwrap_or_default();
-                screen::warn(&format!("the earlier answer for id {id} is no solution: {fault}"));
-                if outcome.moves().is_some() && !std::mem::replace(&mut book.has_backup, true) {
-                    self.back_up().inspect_err(|_| book.is_spoilt = true)?;
-                }
+                warn_of(problem.id.as_deref().unwrap_or_default(), &fault);
+                book.needs_backup |= outcome.moves().is_some();
             }
             book.improved += usize::from(merged.is_better);
             book.is_saved = false;
@@ -89,7 +98,7 @@ impl Ledger {
         self.keep_up()?;
         let book = self.lock();
         let ((rows, moves), path) = (book.submission.totals(), self.path.display());
-        if rows > 0 && !book.is_spoilt {
+        if rows > 0 && !book.is_refused {
             let (rows, moves) = (counted(rows, "row"), counted(moves, "move"));
             let improved = grouped(book.improved);
             screen::note(&format!("{path} has {rows} and {moves}; {improved} new or shorter"));
@@ -120,15 +129,24 @@ impl Ledger {
 
     fn save_if_due(&self, book: &mut Book) -> Result<()> {
         let began = Instant::now();
-        if book.is_saved || book.is_spoilt || began < book.next_write {
+        if book.is_saved || book.is_refused || began < book.next_write {
             return Ok(());
         }
         // Another run may be working on other rows of the same file.
-        if stamp(&self.path) != book.stamp {
-            book.submission.catch_up(Submission::load(&self.path)?)?;
+        let _lock = self.destination.lock()?;
+        for (id, fault) in book.submission.catch_up(Submission::load(&self.path)?)? {
+            // Those that the file had from the start have had their warning.
+            if !book.needs_backup {
+                warn_of(&id, &fault);
+            }
+            book.needs_backup = true;
+        }
+        if std::mem::take(&mut book.needs_backup) && !std::mem::replace(&mut book.has_backup, true)
+        {
+            self.back_up().inspect_err(|_| book.is_refused = true)?;
         }
         self.destination.write(&book.submission.to_csv())?;
-        (book.stamp, book.is_saved) = (stamp(&self.path), true);
+        (book.is_saved, book.first_write) = (true, None);
         book.next_write = Instant::now() + LONGEST_PAUSE.min(began.elapsed() * PAUSES);
         Ok(())
     }
@@ -138,7 +156,6 @@ impl Ledger {
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
+fn warn_of(id: &str, fault: &str) {
+    screen::warn(&format!("the earlier answer for id {id} is no solution: {fault}"));
 }

@@ -40,13 +40,19 @@ const KEYS: &[&str] = &[
 ];
 const CLOSURES: &[(&str, Closure)] =
     &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+/// Each metric is written under its first name.
 const METRICS: &[(&str, Metric)] = &[
     ("half", Metric::Half),
     ("quarter", Metric::Quarter),
     ("single", Metric::Single),
     ("multi", Metric::Multi),
+    ("htm", Metric::Half),
+    ("ftm", Metric::Half),
+    ("qtm", Metric::Quarter),
+    ("stm", Metric::Single),
+    ("mtm", Metric::Multi),
 ];
-const COLOURS: &[(&str, Colour)] = &[
+pub(super) const COLOURS: &[(&str, Colour)] = &[
     ("white", Colour::WHITE),
     ("yellow", Colour::YELLOW),
     ("red", Colour::RED),
@@ -55,6 +61,17 @@ const COLOURS: &[(&str, Colour)] = &[
     ("blue", Colour::BLUE),
 ];
 const NOTATIONS: &[(&str, Notation)] = &[("blank", Notation::Blank), ("tile", Notation::Tile)];
+
+impl Metric {
+    /// The metric of this name, as a definition spells it.
+    #[doc(hidden)]
+    pub fn named(name: &str) -> Option<Self> {
+        METRICS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|&(_, metric)| metric)
+    }
+}
 
 impl Puzzle {
     /// Reads the text of a definition file.

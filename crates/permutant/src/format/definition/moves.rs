@@ -7,6 +7,7 @@ use toml::de::DeValue;
 use super::KEYS;
 use super::value::{Table, Value, parse_cell};
 use crate::error::Result;
+use crate::format::draft::check_commas;
 use crate::format::state::words::separates_words;
 use crate::perm::{Change, Transform};
 use crate::puzzle::limits::{MAX_CELLS, MAX_CHANGES, MAX_COST, MAX_MOVES};
@@ -158,7 +159,10 @@ impl MoveReader {
             None if skip_space(0) == text.len() => {
                 Err(value.fault("this move is empty", format!("write {FORMS}")))
             }
-            None => permutation(changes, value),
+            None => {
+                check_commas(&changes).map_err(|(cause, help)| value.fault(cause, help))?;
+                permutation(changes, value)
+            }
         }
     }
 

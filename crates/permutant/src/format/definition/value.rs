@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::KEYS;
-use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
 use crate::puzzle::limits::MAX_CELLS;
 
@@ -162,8 +162,10 @@ impl<'a> Value<'a> {
             None => Ok(Table(entries)),
             Some(entry) if KEYS.contains(&entry.key) => Err(entry.misplaced(self.key)),
             Some(entry) => {
-                let near = nearest(entry.key, known.iter().copied()).unwrap_or_default();
-                let help = format!("the nearest known key is `{near}`");
+                let help = match nearest(entry.key, known.iter().copied()) {
+                    Some(near) => format!("the nearest known key is `{near}`"),
+                    None => suggestion(entry.key, known.iter().copied()),
+                };
                 Err(entry.key_fault(format!("unknown key `{}`", entry.key), help))
             }
         }

@@ -1,52 +1,42 @@
 //! Generators in GAP's notation, and states given as elements of the group.
 
 mod parser;
+mod script;
 mod stickers;
+mod transcript;
 pub(super) mod writer;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::draft::{Draft, Text, too_many_moves};
+use super::draft::{Draft, Text};
 use crate::error::{ErrorKind, Result};
 use crate::perm::Transform;
 use crate::puzzle::dialect::Dialect;
-use crate::puzzle::limits::{MAX_CELLS, MAX_MOVES};
+use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Action, Closure, Puzzle, State};
-use parser::{Element, Parser, Value, is_name_letter, with_whole_words};
+use parser::{Element, Parser, Value, is_name_letter};
+use script::Script;
+use transcript::{PROMPT, with_whole_words, without_replies};
 
 /// A comment that gives the number of points, for GAP has no way to mention one that never moves.
 const POINTS: &str = "# points:";
-/// Statements that only ask or print, and so leave the generators as they are.
-const QUERIES: &[&str] =
-    &["Size", "Order", "Print", "Display", "StructureDescription", "LoadPackage", "quit", "QUIT"];
+/// The variable in which cubing.js and CayleyPy list the classes of identical points.
+const CLASSES: &str = "ip";
 
 pub(super) fn is_gap(all: &str) -> bool {
     let mut parser = Parser::new(Text { all, kind: ErrorKind::Definition });
-    matches!((parser.peek(), parser.second()), (_, ":=") | ("Group" | "[", "(") | ("(", _))
-}
-
-/// What the statements of a file define.
-#[derive(Default)]
-struct Script<'a> {
-    elements: Vec<Element<'a>>,
-    lists: Vec<(&'a str, Value<'a>)>,
-    groups: Vec<(&'a str, Value<'a>)>,
+    matches!((parser.peek(), parser.ahead(1)), (_, ":=") | ("Group" | "[", "(") | ("(", _))
+        || all.lines().any(|line| line.starts_with(PROMPT))
 }
 
 pub(super) fn read(all: &str, name: &str) -> Result<Puzzle> {
-    let all = &*with_whole_words(all);
+    let whole = with_whole_words(all);
+    let all = &*without_replies(&whole);
     let text = Text { all, kind: ErrorKind::Definition };
     let mut parser = Parser::new(text);
-    let Script { elements, lists, groups } = script(&mut parser)?;
-    let generators = match if groups.is_empty() { &lists[..] } else { &groups[..] } {
-        [(_, Value::Group(list) | Value::List(list))] => list,
-        [_, (at, _), ..] => {
-            let cause = "this is a second set of generators";
-            return Err(text.fault(at, cause, "keep one Group(...) in the file"));
-        }
-        _ => &elements[..],
-    };
+    let script = Script::read(&mut parser)?;
+    let (elements, generators) = (&script.elements, script.generators(&parser)?);
     let mut draft = Draft::new(text, name, Closure::Inverses);
     let mut names: HashSet<_> = generators.iter().filter_map(|element| element.name).collect();
     // Other named permutations are no moves, but scrambles may use them.
@@ -57,47 +47,30 @@ pub(super) fn read(all: &str, name: &str) -> Result<Puzzle> {
         draft.add_move(Generator { searched: index < generators.len(), ..generator }, at)?;
     }
     let stated = all.lines().find_map(|line| line.strip_prefix(POINTS)?.trim().parse().ok());
+    let classes = classes(&mut parser)?;
     let points = stated.filter(|&points| points <= MAX_CELLS).unwrap_or(1).max(parser.degree);
-    draft.setup.solved = (1..=points).map(NamedPiece::upright).collect();
+    let label = |point| NamedPiece::upright(classes.get(&point).unwrap_or(&point) + 1);
+    draft.setup.solved = (0..points).map(label).collect();
     draft.setup.dialect = Dialect::Gap;
     draft.finish()
 }
 
-fn script<'a>(parser: &mut Parser<'a>) -> Result<Script<'a>> {
-    let mut script = Script::default();
-    while !parser.peek().is_empty() {
-        let at = parser.peek();
-        let name = (parser.second() == ":=" && at.starts_with(is_name_letter)).then_some(at);
-        if name.is_some() {
-            parser.next();
-            parser.next();
+/// For each point that is in a class, the least point of that class.
+fn classes(parser: &mut Parser) -> Result<HashMap<usize, usize>> {
+    let mut least = HashMap::new();
+    let Some((&at, Value::Data(classes))) = parser.variables.get_key_value(CLASSES) else {
+        return Ok(least);
+    };
+    for class in classes.clone().iter() {
+        let points = parser.points(class, at)?;
+        let first = points.iter().copied().min().unwrap_or(0);
+        if let Some(point) = points.into_iter().find(|&point| least.insert(point, first).is_some())
+        {
+            let cause = format!("point {} is listed twice among the identical points", point + 1);
+            return Err(parser.text.fault(at, cause, "put each point in one class at most"));
         }
-        if parser.take(";") || QUERIES.contains(&parser.peek()) {
-            parser.skip();
-            continue;
-        }
-        let value = parser.value()?;
-        if script.elements.len() + script.lists.len() + script.groups.len() > MAX_MOVES {
-            return Err(too_many_moves(parser.text, at));
-        }
-        if name.is_some_and(|name| parser.variables.insert(name, value.clone()).is_some()) {
-            return Err(parser.text.fault(at, format!("{at} is defined twice"), "rename one"));
-        }
-        match value {
-            // A name alone only prints its value.
-            Value::Element(Element { name: Some(_), .. }) if name.is_none() => {}
-            Value::Element(element) => script.elements.push(Element { name, at, ..element }),
-            Value::Record(fields) => script.elements.extend(fields.iter().cloned()),
-            Value::List(_) => script.lists.push((at, value)),
-            Value::Group(_) => script.groups.push((at, value)),
-        }
-        let starts_statement = parser.second() == ":=" || parser.peek().starts_with("Group");
-        if !parser.take(";") && !parser.peek().is_empty() && !starts_statement {
-            return Err(parser.unexpected("`;`"));
-        }
-        while parser.take(";") {}
     }
-    Ok(script)
+    Ok(least)
 }
 
 impl Puzzle {

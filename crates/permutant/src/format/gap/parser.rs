@@ -1,12 +1,12 @@
-//! The part of GAP's language that writes down permutations: cycles, names, products, powers,
-//! lists, records and `Group`.
+//! The part of GAP's language that writes down permutations: cycles, whole numbers, names, products,
+//! powers, lists, records and `Group`.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::transcript::PROMPT;
 use crate::error::{Error, Result};
-use crate::format::draft::{Products, Text, gather, too_many_moves};
+use crate::format::draft::{Products, Text, check_commas, gather, too_many_moves};
 use crate::format::notation::words::clipped;
 use crate::perm::{Change, Transform};
 use crate::puzzle::limits::{MAX_CELLS, MAX_CHANGES, MAX_MOVES, MAX_SEQUENCE_NESTING};
@@ -25,7 +25,16 @@ pub(super) enum Value<'a> {
     List(Rc<[Element<'a>]>),
     Record(Rc<[Element<'a>]>),
     Group(Rc<[Element<'a>]>),
+    Integer(i64),
+    /// A list of other things than permutations.
+    Data(Rc<[Value<'a>]>),
+    /// What the function of this name gives, which only GAP can work out.
+    Unknown(&'a str),
 }
+
+/// The functions that the parser runs itself.
+pub(super) const FUNCTIONS: &[&str] =
+    &["Group", "GroupWithGenerators", "GroupByGenerators", "rec", "PermList"];
 
 pub(super) struct Parser<'a> {
     pub text: Text<'a>,
@@ -42,30 +51,6 @@ pub(super) fn is_name_letter(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '@'
 }
 
-/// Outside comments, a backslash carries a number or a name on to the next line. This moves each
-/// such break to the end of its word, so that lines keep their numbers.
-pub(super) fn with_whole_words(all: &str) -> Cow<'_, str> {
-    if !all.contains('\\') {
-        return all.into();
-    }
-    let (mut whole, mut rest) = (String::with_capacity(all.len()), all);
-    let (mut breaks, mut is_comment) = (0, false);
-    while let Some(c) = rest.chars().next() {
-        let next_line = rest.strip_prefix("\\\n").or_else(|| rest.strip_prefix("\\\r\n"));
-        if let Some(line) = next_line.filter(|_| !is_comment && whole.ends_with(is_name_letter)) {
-            (rest, breaks) = (line.strip_prefix("> ").unwrap_or(line), breaks + 1);
-            continue;
-        }
-        if !is_name_letter(c) {
-            whole.extend(std::iter::repeat_n('\n', std::mem::take(&mut breaks)));
-        }
-        is_comment = c == '#' || (is_comment && c != '\n');
-        whole.push(c);
-        rest = &rest[c.len_utf8()..];
-    }
-    whole.into()
-}
-
 fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
@@ -80,7 +65,7 @@ impl<'a> Parser<'a> {
     pub fn peek(&mut self) -> &'a str {
         loop {
             let rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\\');
-            self.rest = match rest.strip_prefix("gap>").or(rest.strip_prefix('>')) {
+            self.rest = match rest.strip_prefix(PROMPT).or(rest.strip_prefix('>')) {
                 Some(after) => after,
                 None if rest.starts_with('#') => &rest[rest.find('\n').unwrap_or(rest.len())..],
                 None => {
@@ -103,9 +88,10 @@ impl<'a> Parser<'a> {
         token
     }
 
-    pub fn second(&mut self) -> &'a str {
+    /// The token after so many others.
+    pub fn ahead(&mut self, others: usize) -> &'a str {
         let rest = self.rest;
-        self.next();
+        (0..others).for_each(|_| _ = self.next());
         let token = self.peek();
         self.rest = rest;
         token
@@ -128,14 +114,34 @@ impl<'a> Parser<'a> {
         self.text.fault(at, format!("{needed} is needed here, not {found}"), help)
     }
 
-    /// Skips to the end of a statement.
+    pub fn needs_gap(&self, name: &str) -> Error {
+        let help = "write the generators in cycles, as GeneratorsOfGroup prints them";
+        self.text.fault(name, format!("only GAP itself can run {}", clipped(name)), help)
+    }
+
+    /// Skips to the end of a statement, or to the next assignment if its `;` is missing.
     pub fn skip(&mut self) {
-        let mut quoted = false;
-        let ends = |c| {
-            quoted ^= c == '"';
-            c == ';' && !quoted
-        };
-        self.rest = &self.rest[self.rest.find(ends).unwrap_or(self.rest.len())..];
+        let mut depth = 0;
+        loop {
+            match self.next() {
+                "(" | "[" => depth += 1,
+                ")" | "]" => depth -= 1,
+                "\"" => {
+                    let mut is_escaped = false;
+                    let ends = |c| {
+                        let was_escaped = is_escaped;
+                        is_escaped = c == '\\' && !was_escaped;
+                        matches!(c, '"' | '\n') && !was_escaped
+                    };
+                    self.rest =
+                        &self.rest[self.rest.find(ends).map_or(self.rest.len(), |end| end + 1)..];
+                }
+                _ => {}
+            }
+            if matches!(self.peek(), ";" | "") || (depth <= 0 && self.ahead(1) == ":=") {
+                return;
+            }
+        }
     }
 
     pub fn element(&mut self) -> Result<Element<'a>> {
@@ -149,7 +155,7 @@ impl<'a> Parser<'a> {
             return Err(self.text.fault(
                 at,
                 "this is no single permutation",
-                "write one in cycles",
+                "write one in cycles, as in (1,2,3)",
             ));
         };
         Ok(element)
@@ -166,58 +172,116 @@ impl<'a> Parser<'a> {
             return Err(self.text.fault(at, "the brackets are nested too deeply", help));
         }
         self.depth += 1;
-        let mut value = self.power()?;
-        while matches!(self.peek(), "*" | "/") {
-            let exponent = if self.next() == "*" { 1 } else { -1 };
-            let (left, right) = (self.as_element(value, at)?, self.power()?);
-            let right = self.as_element(right, at)?;
-            let right = self.products.power(&right.transform, exponent, at)?;
-            let product = self.products.then(&left.transform, &right, at)?;
-            value = self.made(product, at);
-        }
+        let value = self.chain(["+", "-"], |parser| parser.chain(["*", "/"], Self::power))?;
         self.depth -= 1;
         Ok(value)
     }
 
-    fn power(&mut self) -> Result<Value<'a>> {
+    /// Operands with either of `signs` between them, from left to right.
+    fn chain(
+        &mut self,
+        signs: [&str; 2],
+        operand: fn(&mut Self) -> Result<Value<'a>>,
+    ) -> Result<Value<'a>> {
         let at = self.peek();
-        let base = self.atom()?;
-        if !self.take("^") {
-            return Ok(base);
+        let mut value = operand(self)?;
+        while signs.contains(&self.peek()) {
+            let (sign, right) = (self.next(), operand(self)?);
+            value = self.combined(value, sign, right, at)?;
         }
-        let base = self.as_element(base, at)?.transform;
-        let bracketed = self.peek() == "(" && self.second() == "-" && self.take("(");
-        let sign = if self.take("-") { -1 } else { 1 };
-        let power = if let Ok(times) = self.peek().parse::<i64>() {
-            self.next();
-            self.products.power(&base, sign * times, at)?
-        } else if self.peek().starts_with(|c: char| c.is_ascii_digit()) {
-            return Err(self.unexpected("an exponent of up to 18 digits"));
-        } else if sign < 0 {
-            return Err(self.unexpected("an exponent"));
-        } else {
-            let by = self.atom()?;
-            let back = self.products.power(&self.as_element(by, at)?.transform, -1, at)?;
-            self.products.conjugate(&back, &base, at)?
+        Ok(value)
+    }
+
+    fn power(&mut self) -> Result<Value<'a>> {
+        self.signed(|parser| {
+            let (at, base) = (parser.peek(), parser.atom()?);
+            if !parser.take("^") {
+                return Ok(base);
+            }
+            let exponent = parser.signed(Self::atom)?;
+            parser.combined(base, "^", exponent, at)
+        })
+    }
+
+    fn signed(&mut self, operand: fn(&mut Self) -> Result<Value<'a>>) -> Result<Value<'a>> {
+        let at = self.peek();
+        if !self.take("-") && !self.take("+") {
+            return operand(self);
+        }
+        let value = operand(self)?;
+        self.combined(Value::Integer(0), at, value, at)
+    }
+
+    fn combined(
+        &mut self,
+        left: Value<'a>,
+        sign: &str,
+        right: Value<'a>,
+        at: &'a str,
+    ) -> Result<Value<'a>> {
+        let products = &mut self.products;
+        let result = match (left, sign, right) {
+            (Value::Integer(left), _, Value::Integer(right)) => match sign {
+                "+" => left.checked_add(right),
+                "-" => left.checked_sub(right),
+                "*" => left.checked_mul(right),
+                "/" => left.checked_div(right).filter(|quotient| quotient * right == left),
+                _ => right.try_into().ok().and_then(|right| left.checked_pow(right)),
+            }
+            .map(Value::Integer),
+            (Value::Element(base), "^", Value::Integer(times)) => {
+                let power = products.power(&base.transform, times, at)?;
+                Some(self.made(power, at))
+            }
+            (Value::Element(left), "*" | "/" | "^", Value::Element(right)) => {
+                let right =
+                    products.power(&right.transform, if sign == "*" { 1 } else { -1 }, at)?;
+                let product = match sign {
+                    "^" => products.conjugate(&right, &left.transform, at)?,
+                    _ => products.then(&left.transform, &right, at)?,
+                };
+                Some(self.made(product, at))
+            }
+            _ => None,
         };
-        if bracketed {
-            self.expect(")")?;
-        }
-        Ok(self.made(power, at))
+        let cause = format!("`{sign}` gives no permutation or whole number here");
+        result.ok_or_else(|| self.text.fault(at, cause, "write its result out"))
+    }
+
+    /// Whether cycles start here. As in GAP, `(2)` alone is a number.
+    pub fn starts_cycles(&mut self) -> bool {
+        self.peek() == "("
+            && match (self.ahead(1), self.ahead(2)) {
+                (")", _) => true,
+                (first, ")") => is_number(first) && self.ahead(3) == "(",
+                (first, next) => is_number(first) && (next == "," || is_number(next)),
+            }
     }
 
     fn atom(&mut self) -> Result<Value<'a>> {
-        let (at, second) = (self.peek(), self.second());
-        if at == "(" && (second == ")" || is_number(second)) {
+        let (at, second) = (self.peek(), self.ahead(1));
+        if self.starts_cycles() {
             let cycles = self.cycles()?;
             return Ok(self.made(cycles, at));
         }
-        if !matches!(at, "(" | "[") && (is_number(at) || !at.starts_with(is_name_letter)) {
+        if is_number(at) {
+            let number = at.parse().map_err(|_| self.unexpected("a number of up to 18 digits"))?;
+            self.next();
+            return Ok(Value::Integer(number));
+        }
+        if !matches!(at, "(" | "[") && !at.starts_with(is_name_letter) {
             return Err(self.unexpected("a permutation"));
         }
         match (self.next(), second) {
             ("(", _) => self.value().and_then(|value| self.expect(")").map(|()| value)),
-            ("[", _) => Ok(Value::List(self.items("]", Self::element)?.into())),
+            ("[", _) => {
+                let items = self.items("]", Self::value)?;
+                if !items.iter().any(|item| matches!(item, Value::Element(_))) {
+                    return Ok(Value::Data(items.into()));
+                }
+                let elements = items.into_iter().map(|item| self.as_element(item, at));
+                elements.collect::<Result<_>>().map(Value::List)
+            }
             (_, "(") if !self.variables.contains_key(at) => {
                 self.expect("(").and_then(|()| self.call(at))
             }
@@ -238,6 +302,7 @@ impl<'a> Parser<'a> {
                 let field = fields.iter().find(|field| field.name == Some(name));
                 field.cloned().map(Value::Element).ok_or_else(|| undefined(name))
             }
+            Value::Unknown(function) => Err(self.needs_gap(function)),
             value => Ok(value),
         }
     }
@@ -256,21 +321,38 @@ impl<'a> Parser<'a> {
             }
             "rec" => Ok(Value::Record(self.items(")", Self::field)?.into())),
             "PermList" => {
-                self.expect("[")?;
-                let images = self.items("]", |parser| Ok(parser.point()? as u32))?;
+                let list = self.value()?;
                 self.expect(")")?;
+                let images =
+                    Vec::from_iter(self.points(&list, name)?.into_iter().map(|p| p as u32));
+                self.products.charge(images.len(), name)?;
                 let changes = gather(&images, 0).map_err(|_| {
                     self.text.fault(name, "this list is no permutation", "list each point once")
                 })?;
                 let turned = changes.iter().map(|c| Change { to: c.from, from: c.to, twist: 0 });
                 Ok(self.made(Transform::from_changes(turned).expect("it was checked"), name))
             }
-            _ => Err(self.text.fault(
-                name,
-                format!("only GAP itself can run {}", clipped(name)),
-                "write the generators in cycles, as GeneratorsOfGroup prints them",
-            )),
+            _ => Err(self.needs_gap(name)),
         }
+    }
+
+    /// The points of `list`, counted from 0.
+    pub fn points(&mut self, list: &Value<'a>, at: &str) -> Result<Vec<usize>> {
+        let point = |item: &Value| match *item {
+            Value::Integer(point) => {
+                usize::try_from(point).ok()?.checked_sub(1).filter(|&p| p < MAX_CELLS)
+            }
+            _ => None,
+        };
+        let points: Option<Vec<_>> = match list {
+            Value::Data(items) => items.iter().map(point).collect(),
+            _ => None,
+        };
+        let help = format!("points count from 1 to at most {MAX_CELLS}");
+        let points =
+            points.ok_or_else(|| self.text.fault(at, "this needs a list of points", help))?;
+        self.degree = points.iter().fold(self.degree, |degree, point| degree.max(point + 1));
+        Ok(points)
     }
 
     fn field(&mut self) -> Result<Element<'a>> {
@@ -313,7 +395,7 @@ impl<'a> Parser<'a> {
     }
 
     fn cycles(&mut self) -> Result<Transform> {
-        let (mut changes, mut seen) = (Vec::new(), HashSet::new());
+        let (start, mut changes, mut seen) = (self.peek(), Vec::new(), HashSet::new());
         while self.take("(") {
             let mut cycle = Vec::new();
             while !self.take(")") {
@@ -332,6 +414,7 @@ impl<'a> Parser<'a> {
                 twist: 0,
             }));
         }
+        check_commas(&changes).map_err(|(cause, help)| self.text.fault(start, cause, help))?;
         Ok(Transform::from_changes(changes).expect("the cycles share no point"))
     }
 }

@@ -5,7 +5,8 @@ use std::io::Read;
 use super::heading::resembles_state;
 use super::window::Window;
 use crate::error::Result;
-use crate::format::state::line::Line;
+use crate::format::state::arrange::Spot;
+use crate::format::state::line::{Line, Meaning};
 use crate::format::state::read::{Reading, Role, leading_number};
 use crate::format::state::vocabulary::Vocabulary;
 
@@ -14,7 +15,9 @@ pub(super) struct Blocks<R> {
     pub window: Window<R>,
     pub vocabulary: Vocabulary,
     /// The index that the last state had before it.
-    index: Option<usize>,
+    pub index: Option<usize>,
+    /// The last state was a line of separate words without an index.
+    was_plain: bool,
     /// The window starts with a bad board that has been reported. Where it ends is decided only
     /// when the next input is wanted, so that the report does not wait for that input.
     spoilt: bool,
@@ -22,7 +25,7 @@ pub(super) struct Blocks<R> {
 
 impl<R: Read> Blocks<R> {
     pub fn new(window: Window<R>, vocabulary: Vocabulary) -> Self {
-        Self { window, vocabulary, index: None, spoilt: false }
+        Self { window, vocabulary, index: None, was_plain: false, spoilt: false }
     }
 
     /// Moves to the next line that has words. False at the end.
@@ -39,6 +42,16 @@ impl<R: Read> Blocks<R> {
 
     /// Reads the state that starts at the line that [`Self::seek`] found.
     pub fn take(&mut self, role: Role) -> Result<Reading> {
+        let reading = self.take_lines(role);
+        // Among states that count from 1, a 0 is a slip.
+        if self.vocabulary.face.is_none() && matches!(reading, Ok(Reading::State(_))) {
+            self.vocabulary.takes_synonyms = false;
+        }
+        reading
+    }
+
+    fn take_lines(&mut self, role: Role) -> Result<Reading> {
+        let was_plain = std::mem::take(&mut self.was_plain);
         let unusual = self.bracketed(role).or_else(|| self.spaced_out(role));
         if let Some((length, reading)) = unusual.or_else(|| self.by_faces(role)) {
             self.window.advance(length);
@@ -47,7 +60,7 @@ impl<R: Read> Blocks<R> {
         let starts_board =
             self.is_row(0, 0) && self.window.is(0, |line| resembles_state(&self.vocabulary, line));
         if !starts_board {
-            let reading = self.one_line(role);
+            let reading = self.one_line(role, was_plain);
             self.window.advance(1);
             return reading;
         }
@@ -60,12 +73,14 @@ impl<R: Read> Blocks<R> {
         reading
     }
 
-    fn one_line(&mut self, role: Role) -> Result<Reading> {
+    fn one_line(&mut self, role: Role, was_plain: bool) -> Result<Reading> {
         let (vocabulary, previous) = (&self.vocabulary, self.index.take());
-        let line = &self.window.seen()[0];
+        let has_columns = self.window.has_columns();
+        let lines @ [line] = &self.window.seen()[..1] else { unreachable!("it is one line") };
         let has_index = vocabulary.may_have_index(line);
         if !has_index && previous.is_none() {
-            return vocabulary.read(std::slice::from_ref(line), role, false);
+            self.was_plain = was_plain || (line.rows().count() == 1 && line.cells() > 1);
+            return vocabulary.read(lines, role, false);
         }
         let index = leading_number(line);
         let following = |index: Option<usize>| index.and_then(|index| index.checked_add(1));
@@ -75,21 +90,30 @@ impl<R: Read> Blocks<R> {
             let cause = "the lines before have an index first, and then this one lacks a cell";
             return Err(line.error(cause).with_help("add the cell, or an index"));
         }
-        let mut reading = vocabulary.read(std::slice::from_ref(line), role, is_in_turn);
-        // Where the first word may or may not be an index, the next line can settle it.
-        if has_index
-            && reading.is_err()
-            && let Ok(numbered) = vocabulary.read(std::slice::from_ref(line), role, true)
-        {
-            let next = self.window.past_blank(1);
-            let counts_on = |line: &Line| {
-                vocabulary.may_have_index(line) && leading_number(line) == following(index)
-            };
-            if self.window.is(next, counts_on) {
-                reading = Ok(numbered);
+        let mut reading = vocabulary.read(lines, role, is_in_turn);
+        if has_index && !is_in_turn && !line.word(&line.tokens[0]).ends_with(':') {
+            let is_piece = line.tokens[0].meaning != Meaning::Unknown;
+            if reading.is_ok() && (has_columns || (was_plain && is_piece)) {
+                let other = "one of the pieces is there by mistake";
+                reading = Err(vocabulary.doubtful_index(&Spot::all(lines), other));
+            }
+            // Where the first word may or may not be an index, the next line can settle it.
+            if reading.is_err()
+                && let Ok(numbered) = vocabulary.read(lines, role, true)
+            {
+                let next = self.window.past_blank(1);
+                let counts_on = |line: &Line| {
+                    vocabulary.may_have_index(line)
+                        && leading_number(line) == following(index)
+                        && vocabulary.read(std::slice::from_ref(line), role, true).is_ok()
+                };
+                if self.window.is(next, counts_on) {
+                    reading = Ok(numbered);
+                }
             }
         }
         self.index = index.filter(|_| is_in_turn || (has_index && reading.is_ok()));
+        self.was_plain = was_plain && self.index.is_none();
         reading
     }
 

@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::state::line::is_formula_error;
+use crate::format::fields::{DELIMITERS, fields};
 use crate::format::state::words::separates_words;
+use crate::format::text::without_comment;
 
 /// A run of fields, counted from 1. Parse it from `2-17`, `2-` (to the end of the line) or `2`.
 ///
@@ -44,17 +45,27 @@ impl FromStr for Columns {
 
 impl Columns {
     /// The bytes of `text` that these fields cover, under each way of parting fields that gives
-    /// enough of them: by tabs, commas or semicolons, and last by any of those or spaces.
+    /// enough of them: by one delimiter, and last by any separator of words.
     pub(super) fn spans(self, text: &str) -> impl Iterator<Item = Range<usize>> {
         let text = without_comment(text);
-        [Some('\t'), Some(','), Some(';'), None].into_iter().filter_map(move |delimiter| {
-            if delimiter.is_some_and(|delimiter| !text.contains(delimiter)) {
-                return None;
+        let delimited = DELIMITERS.into_iter().filter(|byte| text.as_bytes().contains(byte));
+        let delimited = delimited.map(|delimiter| {
+            // A Markdown row starts with its border.
+            let border = delimiter == b'|' && text.trim_start().starts_with('|');
+            fields(text, delimiter).split_off(border.into())
+        });
+        let spaced = std::iter::once_with(|| {
+            let mut spaced = String::with_capacity(text.len());
+            for c in text.trim_end_matches(separates_words).chars() {
+                // Each byte keeps its position.
+                let (c, times) = if separates_words(c) { (' ', c.len_utf8()) } else { (c, 1) };
+                spaced.extend(std::iter::repeat_n(c, times));
             }
-            let fields = fields(text, delimiter);
-            let last = fields.get(self.last.unwrap_or(fields.len()).checked_sub(1)?)?;
-            let is_parted = fields.len() > 1 || delimiter.is_none();
-            Some(fields.get(self.first - 1)?.start..last.end).filter(|_| is_parted)
+            fields(&spaced, b' ')
+        });
+        delimited.filter(|fields| fields.len() > 1).chain(spaced).filter_map(move |fields| {
+            let last = fields.get(self.last.unwrap_or(fields.len()) - 1)?;
+            Some(fields.get(self.first - 1)?.span.start..last.span.end)
         })
     }
 
@@ -64,28 +75,4 @@ impl Columns {
             self.last.unwrap_or(self.first)
         )
     }
-}
-
-/// `text` up to a `#` that starts a word.
-pub(super) fn without_comment(text: &str) -> &str {
-    let starts_comment = |&at: &usize| {
-        text[..at].chars().next_back().is_none_or(char::is_whitespace)
-            && !is_formula_error(&text[at..])
-    };
-    &text[..text.match_indices('#').map(|(at, _)| at).find(starts_comment).unwrap_or(text.len())]
-}
-
-/// Nothing within double quotes parts fields. With a `delimiter`, empty fields count.
-fn fields(text: &str, delimiter: Option<char>) -> Vec<Range<usize>> {
-    let (mut fields, mut start, mut quoted) = (Vec::new(), 0, false);
-    for (at, c) in text.char_indices() {
-        quoted ^= c == '"';
-        if !quoted && delimiter.map_or(separates_words(c), |delimiter| c == delimiter) {
-            fields.push(start..at);
-            start = at + c.len_utf8();
-        }
-    }
-    fields.push(start..text.len());
-    fields.retain(|field| delimiter.is_some() || !field.is_empty());
-    fields
 }

@@ -10,8 +10,9 @@ use crate::format::kaggle::rows::Rows;
 use crate::format::kaggle::{Collection, HEADER_LINES};
 use crate::format::state::arrange::counted;
 use crate::format::state::read::Role;
+use crate::format::text::{UNREADABLE, not_text};
 use crate::format::tws::lines::content;
-use crate::format::tws::scramble::{Scrambles, ends_block, opens_block, starts_file};
+use crate::format::tws::scramble::{Scrambles, ends_block, is_input, opens_block, starts_file};
 use crate::puzzle::limits::MAX_DEFINITION_BYTES;
 use crate::puzzle::{Goal, Puzzle};
 
@@ -93,13 +94,14 @@ impl Foreign {
         kind: InputKind,
     ) -> Option<Result<Input>> {
         let has_types = matches!(&self.reader, Reader::Rows(rows) if rows.have_types());
-        if self.collection.is_some() && !has_types && !matches!(self.reader, Reader::Ended) {
+        if let Some(collection) = &self.collection
+            && !has_types
+            && !matches!(self.reader, Reader::Ended)
+        {
             self.reader = Reader::Ended;
-            let help = "pick one with --type, or give Kaggle's puzzles.csv, whose rows name theirs";
-            let error = Error::new(ErrorKind::Usage, "the definition holds several puzzles");
-            return Some(Err(error.with_help(help)));
+            return Some(Err(collection.needs_type()));
         }
-        let mut input = loop {
+        let (mut input, line) = loop {
             if matches!(self.reader, Reader::Ended) {
                 return None;
             }
@@ -109,9 +111,14 @@ impl Foreign {
                 input.map_err(|e| if e.file().is_some() { e } else { at_line(e, number) })
             });
             if let Some(input) = input.transpose() {
-                break input;
+                break (input, number);
             }
         };
+        if let Ok(Input::Problem(problem)) = &input
+            && problem.id.as_ref().is_some_and(|id| id.contains(UNREADABLE))
+        {
+            input = Err(at_line(not_text(ErrorKind::State), line));
+        }
         self.is_empty &= matches!(input, Ok(Input::Note(_)));
         match &mut input {
             Ok(Input::Problem(problem)) => {
@@ -143,7 +150,9 @@ impl Foreign {
             _ if content(&text).is_empty() => Ok(None),
             Reader::Scrambles(scrambles) => {
                 let mut is_open = opens_block(&text) && !ends_block(&text);
-                let is_head = |line: &RawLine| line.text.as_deref().is_ok_and(opens_block);
+                let is_head = |line: &RawLine| {
+                    line.text.as_deref().is_ok_and(|text| is_input(text) || opens_block(text))
+                };
                 while is_open && source.peek(0).is_some_and(|line| !is_head(line)) {
                     is_open = extend(&mut text, source)?.is_some_and(|line| !ends_block(line));
                 }
@@ -151,7 +160,16 @@ impl Foreign {
             }
             _ => {
                 let (mut depth, mut goes_on) = nesting(&text);
-                while (depth > 0 || goes_on)
+                // A bracket that is never closed must not take the inputs after it along.
+                let starts_input = |line: &RawLine, puzzle: &Puzzle| {
+                    line.text.as_deref().is_ok_and(|text| {
+                        let is_element = puzzle.is_gap_element(text) && nesting(text).0 == 0;
+                        text.starts_with('{') || (is_element && !text.starts_with(' '))
+                    })
+                };
+                while (goes_on
+                    || (depth > 0
+                        && source.peek(0).is_some_and(|l| !starts_input(l, &self.puzzle))))
                     && let Some(line) = extend(&mut text, source)?
                 {
                     let (deeper, continued) = nesting(line);
@@ -214,5 +232,5 @@ fn extend<'t>(text: &'t mut String, source: &mut Source<impl Read>) -> Result<Op
 fn nesting(line: &str) -> (isize, bool) {
     let line = content(line);
     let count = |marks: [char; 3]| line.matches(marks).count() as isize;
-    (count(['(', '[', '{']) - count([')', ']', '}']), line.ends_with(['*', '\\']))
+    (count(['(', '[', '{']) - count([')', ']', '}']), line.ends_with(['*', '\\', ':']))
 }

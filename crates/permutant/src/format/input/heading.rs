@@ -1,16 +1,38 @@
 //! What may stand before the inputs: titles, and a count.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use super::Input;
 use crate::error::{Error, ErrorKind, Place, Result};
 use crate::format::state::arrange::counted;
-use crate::format::state::line::{Line, Meaning};
+use crate::format::state::line::{Line, Meaning, number};
 use crate::format::state::named::nearest_name;
 use crate::format::state::vocabulary::Vocabulary;
+use crate::format::state::words::separates_words;
+use crate::format::text::is_formula_error;
 
 /// The lines before the first input that may be skipped as titles.
 pub(super) const MAX_TITLES: usize = 20;
+
+/// What programs and people write where they have no value.
+const MISSING: &str = "nan na n/a nat null none nil undefined missing unknown empty inf error \
+                       failed invalid timeout todo tbd";
+
+/// Whether `text` is a row of a table whose values are missing.
+pub(super) fn lacks_values(text: &str) -> bool {
+    let words =
+        text.split(separates_words).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let is_missing = |word: &str| MISSING.split(' ').any(|mark| mark.eq_ignore_ascii_case(word));
+    let is_void = |word: &str| word.is_empty() || number(word).is_some() || is_missing(word);
+    text.split(separates_words).any(is_formula_error)
+        || (words.clone().any(is_missing) && words.into_iter().all(is_void))
+}
+
+/// Whether `text` is a row of a table that starts with a number, as no header does.
+pub(super) fn has_numeric_id(text: &str) -> bool {
+    text.split_once([',', ';', '\t'])
+        .is_some_and(|(id, _)| number(id.trim_matches([' ', '"'])).is_some())
+}
 
 /// Whether `line` is a state or a row, or might be one with mistakes in it.
 pub(super) fn resembles_state(vocabulary: &Vocabulary, line: &Line) -> bool {
@@ -18,6 +40,7 @@ pub(super) fn resembles_state(vocabulary: &Vocabulary, line: &Line) -> bool {
     let is_label = |word: &str| {
         let pieces = vocabulary.puzzle.pieces();
         [word.to_uppercase(), word.to_lowercase()].iter().any(|word| pieces.label(word).is_some())
+            || vocabulary.may_be_face(word)
     };
     // Such as the right letters in the wrong case.
     let is_near = |word: &str| {
@@ -30,8 +53,16 @@ pub(super) fn resembles_state(vocabulary: &Vocabulary, line: &Line) -> bool {
         word.len() >= shortest && word.contains(char::is_alphabetic) && !is_near(word)
     };
     let prose = unknown().map(|token| line.word(token)).filter(is_prose).count();
+    let (words, cells) = (line.tokens.len(), vocabulary.cells());
+    // A header names each column differently, and no word of a title is as long as a large state.
+    let distinct = || HashSet::<_>::from_iter(line.tokens.iter().map(|token| line.word(token)));
+    let is_packed = || cells >= 16 && line.content().len().abs_diff(cells) <= 2;
     prose == 0
-        || 2 * unknown().count() < line.tokens.len()
+        || 2 * unknown().count() < words
+        || words - unknown().count() >= cells.max(3)
+        || (words == cells && distinct().len() < words)
+        || (is_packed() && line.content().chars().all(char::is_alphanumeric))
+        || lacks_values(line.content())
         || vocabulary.names_a_state(line)
         || nearest_name(line.content()).is_some()
 }

@@ -28,9 +28,10 @@ use source::Source;
 use window::{Lexer, Window};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::kaggle::{self, Collection};
+use crate::format::kaggle::{Collection, ContestRow};
 use crate::format::state::shape::slide;
 use crate::format::state::vocabulary::Vocabulary;
+use crate::format::text::with_encoding_blamed;
 use crate::puzzle::{Goal, Puzzle, State};
 
 /// What the inputs of a batch are.
@@ -150,8 +151,7 @@ pub struct Problem {
     pub max_depth: Option<u64>,
     /// What the file asks for as [`Options::slack`](crate::Options::slack).
     pub slack: u64,
-    /// Those of the submission that would answer it.
-    pub(crate) columns: Option<kaggle::Columns>,
+    pub(crate) row: Option<ContestRow>,
 }
 
 impl Problem {
@@ -165,7 +165,7 @@ impl Problem {
             goal: None,
             max_depth: None,
             slack: 0,
-            columns: None,
+            row: None,
         }
     }
 }
@@ -241,7 +241,7 @@ impl<R: Read> InputReader<R> {
     }
 
     /// [`Puzzle::with_labels_of`], with the first input as the state. That input is looked at only
-    /// if a goal brings labels, and is left to be read.
+    /// if it may matter, and is left to be read.
     ///
     /// ```
     /// use permutant::internal::{Input, InputOptions, InputReader};
@@ -262,6 +262,9 @@ impl<R: Read> InputReader<R> {
         puzzle: &Puzzle,
         goals: &[S],
     ) -> Result<Option<Puzzle>> {
+        if goals.is_empty() {
+            return Ok(None);
+        }
         puzzle.relabel(goals, || {
             let open = Vocabulary::open(puzzle);
             let mut head = Head::new(&mut self.source, Some(open.clone()), self.options.columns);
@@ -293,6 +296,7 @@ impl<R: Read> InputReader<R> {
 
 impl InputOptions {
     fn in_file(&self, error: Error) -> Error {
+        let error = with_encoding_blamed(error);
         match &self.file {
             Some(file) => error.in_file(file),
             None => error,

@@ -3,14 +3,13 @@
 use std::io::Read;
 use std::ops::Range;
 
-use super::columns::without_comment;
-use super::heading::Heading;
+use super::heading::{Heading, has_numeric_id, lacks_values};
 use super::source::{RawLine, Source};
 use super::{Columns, Input};
 use crate::error::{Error, ErrorKind, Place};
 use crate::format::state::line::number;
 use crate::format::state::words::separates_words;
-use crate::format::text::place;
+use crate::format::text::{place, without_comment};
 use crate::puzzle::Puzzle;
 
 /// Reads one line. False at the end.
@@ -31,23 +30,30 @@ pub(super) fn step(
 fn read(puzzle: &Puzzle, columns: Option<Columns>, line: usize, text: &str, heading: &mut Heading) {
     let whole = trimmed(text, 0..text.len());
     let content = &text[whole.clone()];
+    let at = |span| Place { line, ..place(text, span) };
+    // A table of one column writes a missing value so.
+    if text.trim() == "\"\"" {
+        let fault = Error::new(ErrorKind::Moves, "this scramble is missing").at(at(0..text.len()));
+        return heading.add_input(Err(fault));
+    }
     if content.is_empty() || content.starts_with("//") || content.starts_with("```") {
         return;
     }
-    let at = |span| Place { line, ..place(text, span) };
     // Fields are parted in the first way that gives enough of them: another might cut a scramble
     // short, and leave one that is sound.
     let span = columns.map_or(Ok(whole.clone()), |columns| {
         let shortfall = || Error::new(ErrorKind::Moves, columns.shortfall()).at(at(whole.clone()));
-        columns.spans(text).next().map(|span| trimmed(text, span)).ok_or_else(shortfall)
+        let span = columns.spans(text).next().map(|span| trimmed(text, span));
+        span.filter(|span| !span.is_empty()).ok_or_else(shortfall)
     });
     let state = span.clone().and_then(|span| puzzle.scrambled(text, span, line));
     let field = span.map_or(content, |span| &text[span]);
+    let is_title = || is_prose(puzzle, field) && !(columns.is_some() && has_numeric_id(text));
     match (state, number(content)) {
         (Err(_), Some(count)) if heading.allows_count() => {
             heading.add_count(count, at(whole), false);
         }
-        (Err(fault), _) if heading.allows_title(text) && is_prose(puzzle, field) => {
+        (Err(fault), _) if heading.allows_title(text) && is_title() => {
             heading.add_title(line, text, fault);
         }
         (state, _) => heading.add_input(state.map(Input::State)),
@@ -71,6 +77,7 @@ fn is_prose(puzzle: &Puzzle, text: &str) -> bool {
     let has_letters = |word: &str| word.matches(char::is_alphabetic).count() > 2;
     words().any(has_letters)
         && !text.starts_with("moves:")
+        && !lacks_values(text)
         && !is_mostly_moves(words().collect())
         && !is_mostly_moves(text.matches(char::is_alphabetic).take(40).collect())
 }

@@ -1,10 +1,10 @@
-//! Lines of text from a stream of bytes. It never reads past the line that it is asked for.
+//! Lines of text from a stream of bytes. It never waits for more than the line that it is asked for.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use crate::error::{Error, ErrorKind, Place};
-use crate::format::text::{Encoding, not_text};
+use crate::format::text::{Decoded, decoded, not_text};
 
 /// The bytes in one line of input: 64 for each cell of the largest puzzle.
 pub(super) const MAX_LINE_BYTES: usize = 1 << 22;
@@ -18,12 +18,7 @@ pub(super) struct RawLine {
 
 #[derive(Debug)]
 pub(super) struct Source<R> {
-    reader: R,
-    buffer: Vec<u8>,
-    /// The bytes of `buffer` from `start` to `end` are read but not yet used.
-    start: usize,
-    end: usize,
-    encoding: Option<Encoding>,
+    reader: BufReader<Decoded<R>>,
     number: usize,
     skip: usize,
     after_return: bool,
@@ -37,11 +32,7 @@ pub(super) struct Source<R> {
 impl<R: Read> Source<R> {
     pub fn new(reader: R, skip: usize) -> Self {
         Self {
-            reader,
-            buffer: Vec::new(),
-            start: 0,
-            end: 0,
-            encoding: None,
+            reader: BufReader::with_capacity(CHUNK_BYTES, decoded(reader)),
             number: 0,
             skip,
             after_return: false,
@@ -66,21 +57,22 @@ impl<R: Read> Source<R> {
 
     /// Whether any of that line has arrived.
     pub fn has_arrived(&self, ahead: usize) -> bool {
-        let line_end = self.encoding.map_or(1, Encoding::width) * usize::from(self.after_return);
-        ahead < self.replay.len() || self.end - self.start > line_end
+        ahead < self.replay.len() || self.reader.buffer().len() > usize::from(self.after_return)
     }
 
     fn fresh(&mut self) -> Option<RawLine> {
         loop {
-            let text = self.read_line().unwrap_or_else(|error| {
-                self.stop();
-                let kind = match error.kind() {
-                    io::ErrorKind::IsADirectory => ErrorKind::Usage,
-                    _ => ErrorKind::System,
-                };
-                self.skip = 0;
-                Some(Err(Error::new(kind, format!("cannot read the input: {error}"))))
-            })?;
+            let text = match self.read_line() {
+                Ok(bytes) => self.text_of(bytes?),
+                Err(error) => {
+                    let kind = match error.kind() {
+                        io::ErrorKind::IsADirectory => ErrorKind::Usage,
+                        _ => ErrorKind::System,
+                    };
+                    (self.ended, self.skip) = (true, 0);
+                    Err(Error::new(kind, format!("cannot read the input: {error}")))
+                }
+            };
             self.number += 1;
             if self.number > self.skip {
                 return Some(RawLine { number: self.number, text });
@@ -88,80 +80,43 @@ impl<R: Read> Source<R> {
         }
     }
 
-    fn stop(&mut self) {
-        (self.start, self.ended) = (self.end, true);
-    }
-
-    fn read_line(&mut self) -> io::Result<Option<Result<String, Error>>> {
-        while self.encoding.is_none() && self.end < 2 && self.fill()? {}
-        let encoding = *self.encoding.get_or_insert(Encoding::of(&self.buffer[..self.end]));
-        let width = encoding.width();
-        let mut length = 0;
-        loop {
-            let unread = &self.buffer[self.start + length..self.end];
-            let is_end = |unit: &[u8]| matches!(encoding.unit(unit), 0x0a | 0x0d);
-            let found = unread.chunks_exact(width).position(is_end);
-            length += found.unwrap_or(unread.len() / width) * width;
-            if self.overlong {
-                (self.start, length) = (self.start + length, 0);
-            } else if length > MAX_LINE_BYTES {
-                (self.overlong, self.after_return) = (true, false);
-                let cause = format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes");
-                return Ok(Some(Err(self.at_line(Error::new(ErrorKind::State, cause)))));
-            }
-            if found.is_some() {
-                let is_return = encoding.unit(&self.buffer[self.start + length..]) == 0x0d;
-                let completes_pair = self.after_return && length == 0 && !is_return;
-                let is_line = !std::mem::take(&mut self.overlong) && !completes_pair;
-                self.after_return = is_return;
-                if is_line {
-                    return Ok(Some(self.take(encoding, length, width)));
-                }
-                self.start += width;
-            } else if !self.fill()? {
-                let length = self.end - self.start;
-                return Ok((length > 0 && !self.overlong).then(|| self.take(encoding, length, 0)));
-            }
-        }
-    }
-
-    fn take(
-        &mut self,
-        encoding: Encoding,
-        length: usize,
-        line_end: usize,
-    ) -> Result<String, Error> {
-        let text = encoding.decode(&self.buffer[self.start..self.start + length]).map(String::from);
-        self.start += length + line_end;
-        // Of a file that is not text from its start, one complaint is enough.
-        if text.is_none() && self.number == self.skip {
-            self.stop();
-        }
-        text.ok_or_else(|| self.at_line(not_text(ErrorKind::State)))
-    }
-
-    fn at_line(&self, error: Error) -> Error {
-        error.at(Place { line: self.number + 1, column: 1, width: 1, text: String::new() })
-    }
-
-    /// Reads once more. False at the end of the stream.
-    fn fill(&mut self) -> io::Result<bool> {
-        if self.start > 0 {
-            self.buffer.copy_within(self.start..self.end, 0);
-            (self.start, self.end) = (0, self.end - self.start);
-        }
-        self.buffer.resize(self.buffer.len().max(self.end + CHUNK_BYTES), 0);
+    /// `BufRead::lines` would not end a line at a lone CR, nor at the limit.
+    fn read_line(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
         while !self.ended {
-            match self.reader.read(&mut self.buffer[self.end..]) {
-                Ok(0) => self.ended = true,
-                Ok(count) => {
-                    self.end += count;
-                    return Ok(true);
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+            let bytes = match self.reader.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                bytes => bytes?,
+            };
+            self.ended = bytes.is_empty();
+            let length = bytes.iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+            let end = bytes.get(length).copied();
+            let completes_pair = self.after_return && (length, end) == (0, Some(b'\n'));
+            self.after_return = end == Some(b'\r');
+            line.extend(if self.overlong { &[] } else { &bytes[..length] });
+            self.reader.consume(length + usize::from(end.is_some()));
+            if line.len() > MAX_LINE_BYTES {
+                self.overlong = end.is_none();
+                break;
+            }
+            if end.is_some() && !completes_pair && !std::mem::take(&mut self.overlong) {
+                return Ok(Some(line));
             }
         }
-        Ok(false)
+        Ok(Some(line).filter(|line| !line.is_empty()))
+    }
+
+    fn text_of(&mut self, bytes: Vec<u8>) -> Result<String, Error> {
+        let error = if bytes.len() > MAX_LINE_BYTES {
+            let cause = format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes");
+            Error::new(ErrorKind::State, cause)
+        } else if bytes.contains(&0) {
+            // Of a file that is not text from its start, one complaint is enough.
+            self.ended |= self.number == self.skip;
+            not_text(ErrorKind::State)
+        } else {
+            return Ok(String::from_utf8_lossy(&bytes).into_owned());
+        };
+        Err(error.at(Place { line: self.number + 1, column: 1, width: 1, text: String::new() }))
     }
 }

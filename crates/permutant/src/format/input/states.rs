@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use super::blocks::Blocks;
-use super::heading::{Heading, resembles_state};
+use super::heading::{Heading, has_numeric_id, resembles_state};
 use super::{Input, InputKind};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::state::arrange::Spot;
-use crate::format::state::line::Line;
+use crate::format::state::line::{Line, number};
 use crate::format::state::read::{Reading, Role};
 
 impl<R: Read> Blocks<R> {
@@ -28,12 +28,17 @@ impl<R: Read> Blocks<R> {
     }
 
     fn take_heading(&mut self, heading: &mut Heading) -> bool {
-        let vocabulary = &self.vocabulary;
-        let line = &self.window.seen()[0];
-        if line.tokens.is_empty() {
+        if self.window.seen()[0].tokens.is_empty() {
             return false;
         }
-        if !resembles_state(vocabulary, line) {
+        let names_columns = heading.allows_count() && self.numbers_columns();
+        let (vocabulary, has_columns) = (&self.vocabulary, self.window.has_columns());
+        let line = &self.window.seen()[0];
+        if names_columns {
+            heading.add_title(line.number, &line.text, line.error("this is a header"));
+        } else if has_columns && has_numeric_id(&line.text) {
+            return false;
+        } else if !resembles_state(vocabulary, line) {
             let lines = std::slice::from_ref(line);
             match vocabulary.read(lines, Role::State, false) {
                 Err(fault) if heading.allows_title(&line.text) => {
@@ -48,13 +53,33 @@ impl<R: Read> Blocks<R> {
         true
     }
 
+    /// Whether the first line is the header `0,1,2` of a data frame. It is also a sound state, but
+    /// not of the form of the next.
+    fn numbers_columns(&mut self) -> bool {
+        let line = &self.window.seen()[0];
+        let counts =
+            line.tokens.iter().zip(0..).all(|(token, due)| number(line.word(token)) == Some(due));
+        let is_whole = counts && line.tokens.len() == self.vocabulary.cells();
+        let Some(delimiter) = line.delimiter().filter(|_| is_whole) else { return false };
+        let (vocabulary, is_over_index) = (&self.vocabulary, line.text.starts_with(delimiter));
+        let read = |line: &Line| vocabulary.read(std::slice::from_ref(line), Role::State, false);
+        let is_from_zero = matches!(read(line), Ok(Reading::FromZero(_)));
+        self.window.has_arrived(1)
+            && self.window.is(1, |next| {
+                (is_over_index && has_numeric_id(&next.text))
+                    || (is_from_zero && matches!(read(next), Ok(Reading::State(_))))
+            })
+    }
+
     /// Notes the first line as a size or a count, if it is one.
     fn take_number(&mut self, heading: &mut Heading) -> bool {
         let line = &self.window.seen()[0];
         let is_size = self.vocabulary.is_size(line);
         let count = line.lone_number().filter(|_| heading.allows_count());
         let count = count.filter(|_| !is_mistyped(line, self.vocabulary.cells()));
-        if (!is_size && count.is_none()) || line.continues {
+        // In a numbered list, it is an index whose state is missing.
+        let is_index = self.index.is_some_and(|last| line.lone_number() == last.checked_add(1));
+        if (!is_size && count.is_none()) || line.continues || is_index {
             return false;
         }
         let place = line.place(line.content.clone());
@@ -86,6 +111,7 @@ impl<R: Read> Blocks<R> {
     fn take_pair(&mut self) -> Result<Input> {
         let vocabulary = &self.vocabulary;
         let lines = &self.window.seen()[..1];
+        let place = lines[0].place(lines[0].content.clone());
         let (start, target) = if 2 * lines[0].cells() > 3 * vocabulary.cells()
             && lines[0].fault.is_none()
             && !vocabulary.names_a_state(&lines[0])
@@ -110,7 +136,13 @@ impl<R: Read> Blocks<R> {
             }
             (start, if self.seek() { self.take(Role::Goal) } else { Err(missing) })
         };
-        Ok(Input::Pair(start?.into_state()?, target?.into_goal()))
+        match (start?, target?) {
+            (Reading::FromZero(_), Reading::Pattern(_)) => {
+                let cause = "the start counts from 0, and its target may count from 0 or from 1";
+                Err(Error::new(ErrorKind::State, cause).at(place).with_help("count both from 1"))
+            }
+            (start, target) => Ok(Input::Pair(start.into_state()?, target.into_goal())),
+        }
     }
 }
 

@@ -336,3 +336,92 @@ fn published_boards_are_read() {
         assert!(refusal.unwrap_err().to_string().contains("--columns"));
     }
 }
+
+#[test]
+fn a_row_without_values_keeps_its_place() {
+    let nans = ["NaN"; 9].join(",");
+    for missing in [
+        &nans,
+        "nan",
+        "N/A,N/A",
+        "<NA>",
+        "None",
+        "\"\"",
+        "[]",
+        "#SPILL!",
+        "3,error",
+        "o o o o o o o o o",
+    ] {
+        let found = read("slide:3x3", &format!("{missing}\n{BOARD}\n{missing}\n{BOARD}"));
+        assert_eq!(found, ["bad line 1", BOARD, "bad line 3", BOARD], "{missing}");
+    }
+    for missing in ["NaN", "\"\"", "null"] {
+        let found = read_with("pancake:3", &format!("{missing}\nR2"), of_kind(InputKind::Moves));
+        assert_eq!(found, ["bad line 1", "2 1 3"], "{missing}");
+    }
+    let text = format!("id,board\n1,oops\n2,{BOARD}\n,\n3,");
+    assert_eq!(
+        read_with("slide:3x3", &text, in_columns("2")),
+        ["note", "bad line 2", BOARD, "bad line 5"]
+    );
+    assert_eq!(
+        read("slide:3x3", &format!("2,{BOARD}\n3,,,\n4,{BOARD}")),
+        [BOARD, "bad line 2", BOARD]
+    );
+    let cube = builtin("cube:2");
+    let text = format!("{}\n{}", "Q".repeat(23), cube.format_state(cube.solved()));
+    assert_eq!(read("cube:2", &text)[0], "bad line 1");
+    assert_eq!(read("pancake:3", "the first of them 3 1 2\n1 2 3"), ["bad line 1", "1 2 3"]);
+}
+
+#[test]
+fn the_header_of_a_data_frame_is_no_state() {
+    assert_eq!(read("pancake:3", ",0,1,2\n0,2,0,1\n1,0,1,2"), ["note", "3 1 2", "1 2 3"]);
+    assert_eq!(read("pancake:3", "0,1,2\n3,1,2"), ["note", "3 1 2"]);
+    assert_eq!(read("pancake:3", "0,1,2\n2,0,1"), ["1 2 3", "3 1 2"]);
+}
+
+#[test]
+fn no_word_is_dropped_or_renumbered_against_the_rest_of_a_batch() {
+    assert_eq!(
+        read("pancake:4", "1 2 3 4\n3 2 1 3 4\n1 2 3 0"),
+        ["1 2 3 4", "bad line 2", "bad line 3"]
+    );
+    assert_eq!(read("pancake:4", "0 2 1 3 4\n1 0 2 3 4"), ["bad line 1", "bad line 2"]);
+    assert_eq!(read("pancake:4", "0 2 1 3 4\n1 4 3 2 1"), ["2 1 3 4", "4 3 2 1"]);
+    assert_eq!(read_with("pancake:4", "a,9 2 1 3 4", in_columns("2")), ["bad line 1"]);
+    assert_eq!(read("slide:3x3", "0,4,1,3,,2,6,7,5,8"), ["bad line 1"]);
+    assert_eq!(read("slide:3x3", "0,4,1,3,,2,6,7,5,8\n1,4,1,3,,2,6,7,5,8"), [BOARD, BOARD]);
+    let pairs = read_with("pancake:3", "2 0 1\n? 1 ?\n", of_kind(InputKind::Pairs));
+    assert_eq!(pairs, ["bad line 1"]);
+}
+
+#[test]
+fn an_empty_field_is_a_blank_only_where_a_cell_is_lacking() {
+    for name in ["slide:3x3", "slide"] {
+        for text in [
+            "1,2,3\n4,5,6\n7,8,",
+            "1,2,3,\n4,5,6,\n7,8,,",
+            "1,2,3,4,5,6,7,8,",
+            ",1,2,3,\n,4,5,6,\n,7,8,0,",
+        ] {
+            assert_eq!(read(name, text), ["1 2 3 4 5 6 7 8 0"], "{name} {text}");
+        }
+        assert_eq!(read(name, ",1,2\n3,4,5\n6,7,8"), ["0 1 2 3 4 5 6 7 8"], "{name}");
+    }
+    // The first of these has two readings.
+    for text in [",1,2,3,4,5,6,7,8,", "1,2,3,4,,6,7,8,0", "[1,2,3,4,5,6,7,8,]"] {
+        assert_eq!(read("slide:3x3", text), ["bad line 1"], "{text}");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_matter_only_where_they_are_read() {
+    let bytes = b"Gr\xf6\xdfe Aufgaben\n4 1 3 0 2 6 7 5 8 # sch\xf6n\n4\xa01 3 0 2 6 7 5 8\n";
+    let inputs =
+        InputReader::new(&bytes[..], InputOptions::default()).inputs(&builtin("slide:3x3"));
+    let [Ok(Input::Note(_)), Ok(Input::State(_)), Err(error)] = &Vec::from_iter(inputs)[..] else {
+        panic!("they were read otherwise");
+    };
+    assert!(error.to_string().starts_with("line 3: this is not text in UTF-8; save it"), "{error}");
+}

@@ -6,7 +6,8 @@ use std::io::Read;
 use super::head::is_board;
 use super::source::{RawLine, Source};
 use super::{Columns, list};
-use crate::format::state::line::{Line, Splitter};
+use crate::format::state::line::{Line, is_border};
+use crate::format::state::splitter::Splitter;
 use crate::format::state::vocabulary::Vocabulary;
 
 /// Turns the text of a line into words.
@@ -20,7 +21,7 @@ pub(super) struct Lexer {
 
 impl Lexer {
     pub fn new(vocabulary: Option<Vocabulary>, columns: Option<Columns>) -> Self {
-        let splitter = vocabulary.as_ref().map_or_else(|| Splitter::new([]), Vocabulary::splitter);
+        let splitter = vocabulary.as_ref().map_or_else(Splitter::default, Vocabulary::splitter);
         Self { splitter, columns, vocabulary }
     }
 
@@ -53,7 +54,7 @@ impl Lexer {
         };
         let length = text.len();
         let mut whole = self.splitter.split(number, text, 0..length);
-        let Some(columns) = self.columns.filter(|_| !whole.is_blank()) else {
+        let Some(columns) = self.columns.filter(|_| !whole.is_blank() && !is_border(&whole)) else {
             return self.interpreted(whole);
         };
         // Each way of parting fields is tried, and the one that finds most cells is taken.
@@ -74,8 +75,9 @@ impl Lexer {
     }
 
     fn interpreted(&self, mut line: Line) -> Line {
-        if let Some(vocabulary) = &self.vocabulary {
-            vocabulary.interpret(&mut line);
+        match &self.vocabulary {
+            Some(vocabulary) => vocabulary.interpret(&mut line),
+            None => line.add_empty_field_of_square(),
         }
         line
     }
@@ -105,6 +107,16 @@ impl<R: Read> Window<R> {
             }
         }
         self.lines.get(ahead)
+    }
+
+    /// Whether `--columns` has picked the words of each line.
+    pub fn has_columns(&self) -> bool {
+        self.lexer.columns.is_some()
+    }
+
+    /// Whether that line could be looked at without a wait.
+    pub fn has_arrived(&self, ahead: usize) -> bool {
+        ahead < self.lines.len() || self.source.has_arrived(ahead - self.lines.len())
     }
 
     /// Whether that line exists and passes `test`.

@@ -1,5 +1,6 @@
 //! The files of Kaggle's contests: Santa 2023, and those run by the CayleyPy project.
 
+mod contest;
 pub(super) mod rows;
 mod submission;
 mod table;
@@ -12,12 +13,15 @@ use super::draft::{Draft, Text, gather};
 use super::json::{Json, Object};
 use super::load::read_text;
 use super::notation::words::clipped;
-use crate::error::{Error, ErrorKind, Result, nearest};
+use super::text::{UNREADABLE, not_text};
+use crate::catalog::{Builtin, builtins};
+use crate::error::{Error, ErrorKind, Result, suggestion};
 use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_CELLS, MAX_MOVES};
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Closure, Puzzle};
-pub(crate) use submission::Columns;
+use contest::Contest;
+pub(crate) use contest::ContestRow;
 pub use submission::{Merged, Submission};
 use table::Header;
 
@@ -42,6 +46,8 @@ pub(super) const HEADER_LINES: usize = 20;
 pub struct Collection {
     entries: Arc<[Entry]>,
     file: Option<PathBuf>,
+    /// In place of entries, a family of built-in puzzles, whose types are its sizes.
+    family: Option<&'static Builtin>,
 }
 
 #[derive(Debug)]
@@ -78,9 +84,35 @@ impl Collection {
         Ok(read.map(|collection| Self { file: Some(path.into()), ..collection }))
     }
 
+    /// The built-in puzzles of this name, such as `pancake`, for rows that each give their size.
+    #[doc(hidden)]
+    pub fn of_family(name: &str) -> Option<Self> {
+        let family =
+            builtins().iter().find(|builtin| builtin.pattern.strip_suffix(":N") == Some(name));
+        Some(Self { entries: Arc::new([]), file: None, family: Some(family?) })
+    }
+
     /// The types, in the file's order. There is at least one.
     pub fn types(&self) -> Vec<&str> {
-        self.entries.iter().map(|entry| entry.name.as_str()).collect()
+        let example = self.family.and_then(|family| family.example.rsplit(':').next());
+        self.entries.iter().map(|entry| entry.name.as_str()).chain(example).collect()
+    }
+
+    /// The error for inputs that do not say which of the puzzles they are for.
+    pub(super) fn needs_type(&self) -> Error {
+        let (cause, help) = match self.family {
+            Some(Builtin { pattern, example, .. }) => (
+                format!("{} needs a size", pattern.trim_end_matches(":N")),
+                format!(
+                    "write {pattern}, as in {example}; or give a table with the columns n and permutation"
+                ),
+            ),
+            None => (
+                "the definition holds several puzzles".into(),
+                "pick one with --type, or give Kaggle's puzzles.csv, whose rows name theirs".into(),
+            ),
+        };
+        Error::new(ErrorKind::Usage, cause).with_help(help)
     }
 
     /// The puzzle of one type. The file gives no solved state, so its pieces are `N0`, `N1` and so
@@ -101,12 +133,13 @@ impl Collection {
     /// # Errors
     /// If there is no such type, or its moves are not sound.
     pub fn puzzle(&self, name: &str) -> Result<Puzzle> {
+        if let Some(family) = self.family {
+            return Puzzle::builtin(&family.pattern.replace('N', name));
+        }
         let Some(entry) = self.entries.iter().find(|entry| entry.name == name) else {
-            let near = nearest(name, self.types()).unwrap_or_default();
             let cause = format!("there is no puzzle of type {}", clipped(name));
-            return Err(
-                Error::new(ErrorKind::Usage, cause).with_help(format!("the nearest is {near}"))
-            );
+            let help = suggestion(name, self.types().into_iter());
+            return Err(Error::new(ErrorKind::Usage, cause).with_help(help));
         };
         let puzzle = entry.puzzle().map_err(|error| error.lowered(entry.lines_above));
         puzzle.map_err(|error| self.file.iter().fold(error, |error, file| error.in_file(file)))
@@ -124,6 +157,9 @@ impl Collection {
             let Some(row) = row else { continue };
             let [name, moves] =
                 COLUMNS.map(|column| row.get(column).unwrap_or_default().to_owned());
+            if name.contains(UNREADABLE) || moves.contains(UNREADABLE) {
+                return Err(text.blame(line, not_text(text.kind)));
+            }
             if !seen.insert(name.clone()) {
                 return Err(text.fault(
                     line,
@@ -138,7 +174,7 @@ impl Collection {
             entries.push(Entry { name, moves, lines_above });
         }
         (!entries.is_empty())
-            .then(|| Self { entries: entries.into(), file: None })
+            .then(|| Self { entries: entries.into(), file: None, family: None })
             .ok_or_else(empty)
     }
 }

@@ -1,8 +1,7 @@
 //! The problems of a contest: the rows of `puzzles.csv` or `test.csv`.
 
-use super::Collection;
-use super::submission::{CAYLEY, SANTA};
 use super::table::{Header, Row};
+use super::{Collection, Contest, ContestRow};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
 use crate::format::input::Problem;
@@ -12,11 +11,16 @@ use crate::format::state::words::separates_words;
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle};
 
-const START: &str = "initial_state";
+/// What the header of such a file names, the state first. `permutation` alone may be any title.
+const HEADERS: [&[&str]; 2] = [&["initial_state"], &["permutation", "n"]];
+const TYPE: &str = "puzzle_type";
+const SIZE: &str = "n";
 
 #[derive(Debug)]
 pub(crate) struct Rows {
     header: Header,
+    /// The column of the state to solve.
+    start: &'static str,
     /// The puzzle of the last row, and its type and goal as written.
     last: Option<(Puzzle, String, String)>,
     /// How many rows were of another type than the one puzzle.
@@ -26,11 +30,18 @@ pub(crate) struct Rows {
 impl Rows {
     /// `None` unless `line` is the header of such a file.
     pub fn under(line: &str) -> Option<Self> {
-        Header::of(line, &[START]).map(|header| Self { header, last: None, skipped: 0 })
+        HEADERS.into_iter().find_map(|columns| {
+            Some(Self {
+                header: Header::of(line, columns)?,
+                start: columns[0],
+                last: None,
+                skipped: 0,
+            })
+        })
     }
 
     pub fn have_types(&self) -> bool {
-        self.header.has("puzzle_type")
+        self.header.has(TYPE) || self.header.has(SIZE)
     }
 
     /// `None` for a line that holds no problem of these puzzles. An error is on line 1, unless it
@@ -41,15 +52,17 @@ impl Rows {
         puzzle: &Puzzle,
         collection: Option<&Collection>,
     ) -> Result<Option<Problem>> {
-        let Self { header, last, skipped } = self;
+        let Self { header, start, last, skipped } = self;
         let Some(row) = header.row(line, ErrorKind::State)? else { return Ok(None) };
-        let kind = row.get("puzzle_type").unwrap_or(puzzle.name());
-        if collection.is_none() && kind != puzzle.name() {
+        let size = row.get(SIZE).filter(|_| collection.is_some()).map(plain_id);
+        let kind = row.get(TYPE).or(size).unwrap_or(puzzle.name());
+        let is_other = collection.is_none() && kind != puzzle.name();
+        if is_other && !kind.is_empty() {
             *skipped += 1;
             return Ok(None);
         }
-        let columns = [SANTA, CAYLEY].into_iter().find(|[id, _]| header.has(id));
-        let id = columns.and_then(|[id, _]| row.get(id)).map(plain_id);
+        let contest = Contest::of(header);
+        let id = contest.and_then(|contest| row.get(contest.columns[0])).map(plain_id);
         // Errors are about a field, which may be written otherwise than it is read.
         let blame = |field: &str, error: Error| {
             if error.file().is_some() {
@@ -60,6 +73,9 @@ impl Rows {
             let told = error.help().into_iter().fold(told, Error::with_help);
             Text { all: line, kind: ErrorKind::State }.blame(at, told)
         };
+        if is_other {
+            return Err(blame(line, Error::new(ErrorKind::State, "this row names no type")));
+        }
         let solved = row.get("solution_state");
         let puzzle = match (solved, &*last) {
             (_, Some((own, was, goal))) if was == kind && goal == solved.unwrap_or_default() => {
@@ -74,12 +90,14 @@ impl Rows {
                 last.insert((own, kind.into(), solved.unwrap_or_default().into())).0.clone()
             }
         };
-        let start = row.get(START).unwrap_or_default();
-        let state = puzzle.parse_state(start).map_err(|error| blame(start, error))?;
+        let start = row.get(start).unwrap_or_default();
+        let state = puzzle.parse_field(start).map_err(|error| blame(start, error))?;
         let goal = goal(&row, &puzzle).map_err(|error| blame(line, error))?;
         // Where rows are of several types, no one goal could serve for those that give none.
         let goal = goal.or_else(|| collection.map(|_| puzzle.goal().clone()));
-        Ok(Some(Problem { goal, columns, ..Problem::new(id, &puzzle, state) }))
+        let is_typed = header.has(TYPE) || size.is_some();
+        let row = contest.map(|contest| ContestRow { contest, start: start.into(), is_typed });
+        Ok(Some(Problem { goal, row, ..Problem::new(id, &puzzle, state) }))
     }
 }
 

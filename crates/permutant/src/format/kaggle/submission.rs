@@ -1,22 +1,21 @@
-//! A contest's answers: `id,moves` for Santa 2023, and `initial_state_id,path` for CayleyPy's.
+//! A contest's answers, and the merging of new ones.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::HEADER_LINES;
+use super::contest::{CONTESTS, Contest};
 use super::rows::plain_id;
 use super::table::{Header, line_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::input::Problem;
 use crate::format::load::read_text;
 use crate::format::notation::words::clipped;
+use crate::format::text::{UNREADABLE, not_text, place};
 use crate::puzzle::Move;
 
-/// The columns of the id and of the moves.
-pub(crate) type Columns = [&'static str; 2];
-
-pub(super) const SANTA: Columns = ["id", "moves"];
-pub(super) const CAYLEY: Columns = ["initial_state_id", "path"];
+/// What a row holds that has no answer yet.
+const PLACEHOLDERS: [&str; 2] = ["", "UNSOLVED"];
 
 /// The answers to a contest's problems, by id.
 ///
@@ -38,11 +37,15 @@ pub(super) const CAYLEY: Columns = ["initial_state_id", "path"];
 #[derive(Clone, Debug, Default)]
 pub struct Submission {
     /// Unknown until there is a header or a problem.
-    columns: Option<Columns>,
+    contest: Option<&'static Contest>,
     /// The moves as written. An id has several rows only if the file had, until it is merged.
     rows: BTreeMap<Id, Vec<String>>,
     /// The problems whose rows have been replayed.
     checked: HashMap<Id, Problem>,
+    /// The states as written, where the contest wants them repeated.
+    starts: HashMap<Id, String>,
+    /// Whether its answers have shown that it is for these puzzles, so that a bad one is only damaged.
+    is_own: bool,
 }
 
 /// Numbers come in their order, after any names.
@@ -112,12 +115,12 @@ impl Submission {
             return Ok(Self::default());
         }
         let header_in = |(top, line)| {
-            [SANTA, CAYLEY].into_iter().find_map(|own| Some((top, own, Header::of(line, &own)?)))
+            CONTESTS.iter().find_map(|own| Some((top, own, Header::of(line, own.columns)?)))
         };
         let found = text.lines().take(HEADER_LINES).enumerate().find_map(header_in);
-        let (top, columns, header) = found.ok_or_else(|| {
+        let (top, contest @ Contest { columns, .. }, header) = found.ok_or_else(|| {
             Error::new(ErrorKind::Usage, "this is not a submission, so it is left as it is")
-                .with_help("one starts with `id,moves` or `initial_state_id,path`; name a new file")
+                .with_help("one starts with a header such as `id,moves`; name a new file")
         })?;
         // A data frame saves its index as a column with no name, and reads that back with one.
         let is_index = |name: &str| name.is_empty() || name.starts_with("unnamed:");
@@ -128,16 +131,24 @@ impl Submission {
                 Error::new(ErrorKind::Usage, cause).with_help("delete it, or name a new file")
             );
         }
-        let mut this = Self { columns: Some(columns), ..Self::default() };
+        let mut this = Self { contest: Some(contest), ..Self::default() };
         for (lines_above, line) in text.lines().enumerate().skip(top + 1) {
             let row = header.row(line, ErrorKind::Usage).map_err(|e| e.lowered(lines_above))?;
             let Some(row) = row else { continue };
-            let [id, moves] = columns.map(|column| row.get(column).unwrap_or_default());
+            if let Some(at) = line.find(UNREADABLE) {
+                return Err(not_text(ErrorKind::Usage)
+                    .at(place(line, at..at))
+                    .lowered(lines_above));
+            }
+            let ends = [columns[0], columns[columns.len() - 1]];
+            let [id, moves] = ends.map(|column| row.get(column).unwrap_or_default());
             // A spreadsheet takes `-f0` for a formula, unless it is told otherwise.
             let moves = moves.trim_start_matches(|c: char| "'=".contains(c) || c.is_whitespace());
             // Beside an index, an empty row or a repeated header does not look like one.
-            if ![["", ""], columns].contains(&[id, moves]) {
-                this.rows.entry(Id::of(plain_id(id))).or_default().push(moves.into());
+            if ![["", ""], ends].contains(&[id, moves]) {
+                let id = Id::of(plain_id(id));
+                this.starts.extend(row.get(contest.start).map(|start| (id.clone(), start.into())));
+                this.rows.entry(id).or_default().push(moves.into());
             }
         }
         Ok(this)
@@ -161,20 +172,58 @@ impl Submission {
     /// ```
     ///
     /// # Errors
-    /// If the problem is no row of a contest with an id, or is of another kind of contest.
+    /// If the problem is no row of a contest with an id, or the answers are to another contest.
     pub fn admit(&mut self, problem: &Problem) -> Result<()> {
-        let has_id = problem.id.as_ref().is_some_and(|id| !id.is_empty());
-        let Some(wanted) = problem.columns.filter(|_| has_id) else {
+        let id = problem.id.as_deref().filter(|id| !id.is_empty()).map(Id::of);
+        let Some((row, id)) = problem.row.as_ref().zip(id) else {
             return Err(Error::new(ErrorKind::Usage, "a submission needs an id for each input")
                 .with_help("give Kaggle's puzzles.csv or test.csv"));
         };
-        let own = *self.columns.get_or_insert(wanted);
-        if own == wanted {
+        let other = |cause: String| {
+            let help = "it is left as it is; name another file for this contest";
+            Err(Error::new(ErrorKind::Usage, cause).with_help(help))
+        };
+        let own = *self.contest.get_or_insert(row.contest);
+        if own != row.contest {
+            let [own, wanted] = [own, row.contest].map(|contest| contest.columns.join(","));
+            return other(format!(
+                "the submission has the columns {own}, and these rows need {wanted}"
+            ));
+        }
+        let puzzle = &problem.puzzle;
+        if own.columns.contains(&own.start) {
+            let start = self.starts.entry(id.clone()).or_insert_with(|| row.start.clone());
+            if *start != row.start && puzzle.parse_state(start).as_ref() != Ok(&problem.state) {
+                return other(format!(
+                    "the submission has another state for id {}",
+                    clipped(&id.1)
+                ));
+            }
+        }
+        if self.is_own {
             return Ok(());
         }
-        let [own, wanted] = [own, wanted].map(|columns| columns.join(","));
-        let cause = format!("the submission has the columns {own}, and these rows need {wanted}");
-        Err(Error::new(ErrorKind::Usage, cause).with_help("name another file for this contest"))
+        // Where each row has its own puzzle, only this one can be judged.
+        let judged =
+            if row.is_typed { self.rows.range(id.clone()..=id) } else { self.rows.range(..) };
+        let answers = judged.flat_map(|(id, texts)| texts.iter().map(move |text| (id, text)));
+        let answers = answers.filter(|(_, text)| !PLACEHOLDERS.contains(&text.as_str()));
+        let (known, foreign): (Vec<_>, Vec<_>) = answers
+            .map(|(id, text)| (id, puzzle.parse_moves(text)))
+            .partition(|(_, moves)| moves.is_ok());
+        match foreign.first() {
+            Some((id, Err(fault))) if foreign.len() >= known.len() => {
+                let (id, cause) = (clipped(&id.1), fault.cause());
+                other(format!("the submission looks like another contest's: for id {id}, {cause}"))
+            }
+            _ => {
+                let solves = |moves: &Result<Vec<Move>>| {
+                    moves.as_ref().is_ok_and(|m| replay(problem, m).is_ok())
+                };
+                self.is_own = !row.is_typed || known.iter().any(|(_, moves)| solves(moves));
+                Ok(())
+            }
+        }
     }
 
     /// Replays `moves` and the earlier answer to `problem`, and keeps the shorter that solves it.
@@ -207,8 +256,9 @@ impl Submission {
         for text in self.rows.get(&id).into_iter().flatten() {
             match puzzle.parse_moves(text).and_then(|old| replay(problem, &old).map(|()| old)) {
                 Ok(old) if is_shorter(&old, &shortest) => shortest = Some(old),
-                // An empty field only holds the place of an answer.
-                Err(error) if !text.is_empty() => merged.fault = Some(error.cause().into()),
+                Err(error) if !PLACEHOLDERS.contains(&text.as_str()) => {
+                    merged.fault = Some(error.cause().into());
+                }
                 _ => {}
             }
         }
@@ -225,7 +275,8 @@ impl Submission {
     }
 
     /// Takes the rows of `newer`, which is the same file as another program has since left it. For
-    /// an id that was merged here, it keeps the shorter valid answer.
+    /// an id that was merged here, it keeps the shorter valid answer. Gives the id and the fault of
+    /// each answer that it drops as no solution.
     ///
     /// ```
     /// # use permutant::internal::{Input, InputReader, Submission};
@@ -247,10 +298,13 @@ impl Submission {
     ///
     /// # Errors
     /// If it is now of another kind of contest.
-    pub fn catch_up(&mut self, newer: Self) -> Result<()> {
-        if self.columns.zip(newer.columns).is_some_and(|(own, other)| own != other) {
+    pub fn catch_up(&mut self, newer: Self) -> Result<Vec<(String, String)>> {
+        if self.contest.zip(newer.contest).is_some_and(|(own, other)| own != other) {
             return Err(Error::new(ErrorKind::Usage, "the submission is now another contest's"));
         }
+        let starts = std::mem::replace(&mut self.starts, newer.starts);
+        self.starts.extend(starts);
+        let mut faults = Vec::new();
         for (id, theirs) in newer.rows {
             let rows = self.rows.entry(id.clone()).or_default();
             match self.checked.get(&id).cloned() {
@@ -258,24 +312,33 @@ impl Submission {
                 Some(_) if *rows == theirs => {}
                 Some(problem) => {
                     rows.extend(theirs);
-                    self.merge(&problem, None)?;
+                    faults.extend(self.merge(&problem, None)?.fault.map(|fault| (id.1, fault)));
                 }
             }
         }
-        Ok(())
+        Ok(faults)
     }
 
     /// How many rows there are, and how many moves in all.
     pub fn totals(&self) -> (usize, usize) {
         let rows = self.rows.values().flatten();
-        let moves = rows.clone().flat_map(|row| row.split('.')).filter(|name| !name.is_empty());
+        let moves =
+            rows.clone().flat_map(|row| row.split('.')).filter(|name| !PLACEHOLDERS.contains(name));
         (rows.count(), moves.count())
     }
 
     /// The file as Kaggle takes it, in the order of the ids.
     pub fn to_csv(&self) -> String {
-        let rows = self.rows.iter().flat_map(|(id, all)| all.iter().map(|moves| [&*id.1, moves]));
-        [self.columns.unwrap_or(SANTA)].into_iter().chain(rows).map(line_of).collect()
+        let columns = self.contest.unwrap_or(&CONTESTS[0]).columns;
+        let mut text = line_of(columns);
+        for (id, answers) in &self.rows {
+            let start = self.starts.get(id).filter(|_| columns.len() > 2);
+            for moves in answers {
+                let fields = [Some(&id.1), start, Some(moves)];
+                text += &line_of(&Vec::from_iter(fields.into_iter().flatten().map(String::as_str)));
+            }
+        }
+        text
     }
 }
 

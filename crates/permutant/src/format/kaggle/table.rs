@@ -1,9 +1,11 @@
 //! The lines of a CSV file whose columns are known by name, as a spreadsheet may have saved it.
 
-use csv::{QuoteStyle, ReaderBuilder, StringRecord, Trim, WriterBuilder};
+use csv::{QuoteStyle, WriterBuilder};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
+use crate::format::fields::{DELIMITERS, Field, fields};
+use crate::format::text::is_formula_error;
 
 /// The second starts a Markdown fence.
 const COMMENT_MARKS: [char; 2] = ['#', '`'];
@@ -17,15 +19,12 @@ pub(crate) struct Header {
 impl Header {
     /// `None` unless `line` names all of `columns`.
     pub fn of(line: &str, columns: &[&str]) -> Option<Self> {
-        // Most lines are turned away before they are split.
-        let needs_gap = columns.iter().any(|column| column.contains('_'));
-        if line.len() > 1000 || (needs_gap && !line.contains(['_', ' '])) {
+        if line.len() > 1000 {
             return None;
         }
-        b",;\t|".iter().find_map(|&delimiter| {
-            let name = |field: &str| field.to_lowercase().replace(' ', "_");
-            let header =
-                Self { delimiter, names: split(line, delimiter).iter().map(name).collect() };
+        DELIMITERS.into_iter().find_map(|delimiter| {
+            let names = fields(line, delimiter).iter().map(name).collect();
+            let header = Self { delimiter, names };
             columns.iter().all(|column| header.has(column)).then_some(header)
         })
     }
@@ -40,13 +39,20 @@ impl Header {
 
     /// `None` for a line without data: an empty one, a comment, or the header again.
     pub fn row<'h>(&'h self, line: &str, kind: ErrorKind) -> Result<Option<Row<'h>>> {
-        let fields = split(line, self.delimiter);
-        let repeats = || fields.iter().eq(self.names());
-        if fields.iter().all(str::is_empty) || line.starts_with(COMMENT_MARKS) || repeats() {
+        let fields = fields(line, self.delimiter);
+        let repeats = || fields.iter().map(name).eq(self.names());
+        let is_comment = line.starts_with(COMMENT_MARKS) && !is_formula_error(line);
+        let is_rule = |field: &Field| field.text.bytes().all(|byte| b"-:=".contains(&byte));
+        let are_empty = |fields: &[Field]| fields.iter().all(|field| field.text.is_empty());
+        if is_comment
+            || are_empty(&fields)
+            || (line.contains("---") && fields.iter().all(is_rule))
+            || repeats()
+        {
             return Ok(None);
         }
         let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);
-        if fields.len() < named || fields.iter().skip(self.names.len()).any(|f| !f.is_empty()) {
+        if fields.len() < named || !are_empty(fields.get(self.names.len()..).unwrap_or_default()) {
             let cause = format!("this row has {} fields, and the header {named}", fields.len());
             let help = format!("put a field that holds {:?} in quotes", char::from(self.delimiter));
             return Err(
@@ -59,17 +65,17 @@ impl Header {
 
 pub(crate) struct Row<'h> {
     header: &'h Header,
-    fields: StringRecord,
+    fields: Vec<Field>,
 }
 
 impl Row<'_> {
     pub fn get(&self, column: &str) -> Option<&str> {
-        self.fields.get(self.header.names.iter().position(|name| name == column)?)
+        Some(&self.fields.get(self.header.names.iter().position(|name| name == column)?)?.text)
     }
 }
 
 /// A line that is read back as these fields.
-pub(super) fn line_of(fields: [&str; 2]) -> String {
+pub(super) fn line_of(fields: &[&str]) -> String {
     let is_misread =
         fields[0].starts_with(COMMENT_MARKS) || fields.iter().any(|f| f.contains('\u{feff}'));
     let style = if is_misread { QuoteStyle::Always } else { QuoteStyle::Necessary };
@@ -79,37 +85,6 @@ pub(super) fn line_of(fields: [&str; 2]) -> String {
     String::from_utf8(bytes).expect("every field is text")
 }
 
-fn split(line: &str, delimiter: u8) -> StringRecord {
-    let mut line = line.trim_matches([' ', '\u{feff}']).to_owned();
-    if line.contains(" \"") {
-        line = without_spaces_before_quotes(&line, delimiter.into());
-    }
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).trim(Trim::All);
-    builder.from_reader(line.as_bytes()).records().next().and_then(Result::ok).unwrap_or_default()
-}
-
-/// A quote counts only at the very start of a field. What lies within quotes stays as it is.
-fn without_spaces_before_quotes(line: &str, delimiter: char) -> String {
-    let mut kept = String::with_capacity(line.len());
-    let (mut is_blank, mut is_quoted, mut is_within) = (true, false, false);
-    for next in line.chars() {
-        if next == '"' && is_blank {
-            kept.truncate(kept.trim_end_matches(' ').len());
-        }
-        is_quoted = is_within || (next == '"' && (is_quoted || is_blank));
-        is_within ^= is_quoted && next == '"';
-        is_blank = !is_quoted && (next == delimiter || (is_blank && next == ' '));
-        kept.push(next);
-    }
-    kept
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_space_is_dropped_before_a_quoted_field_but_not_within_one() {
-        let fields = super::split(r#"a,  "b, ""c"", d", e "f, "g""#, b',');
-        assert_eq!(fields, vec!["a", r#"b, "c", d"#, r#"e "f"#, "g"]);
-    }
+fn name(field: &Field) -> String {
+    field.text.to_lowercase().replace(' ', "_")
 }

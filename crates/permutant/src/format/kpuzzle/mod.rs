@@ -6,7 +6,8 @@ use super::draft::Draft;
 use super::json::{Json, Object};
 use super::sets::derived::{Derived, add_derived};
 use super::sets::position::{Position, Slot};
-use super::sets::{MoveParts, Twists, check_orientation, is_rotation};
+use super::sets::rotations::{is_rotation_name, leave_out_rotations};
+use super::sets::{MoveParts, Twists, check_orientation};
 use crate::error::Result;
 use crate::perm::Transform;
 use crate::puzzle::dialect::{Dialect, Set, Sets};
@@ -23,14 +24,20 @@ pub(super) fn read(root: &Object, name: &str) -> Result<Puzzle> {
     pattern(solved, &sets)?.define(&mut draft.setup)?;
     for (name, value) in root.need("moves")?.object()?.entries {
         let generator = Generator::new(&name, transformation(&name, value, &sets)?);
-        draft.add_move(Generator { searched: !is_rotation(&name), ..generator }, value.raw)?;
+        draft.add_move(generator, value.raw)?;
     }
-    if let Some(entries) = root.get("derivedMoves") {
-        let derived = entries.object()?.entries.into_iter().map(|(name, value)| {
-            let (sequence, searched) = (value.string()?, !is_rotation(&name));
-            Ok(Derived { name, sequence, searched, at: value.raw })
-        });
-        add_derived(&mut draft, &derived.collect::<Result<Vec<_>>>()?)?;
+    let entries = root.get("derivedMoves").map(Json::object).transpose()?;
+    let derived = entries.into_iter().flat_map(|object| object.entries).map(|(name, value)| {
+        Ok(Derived { name, sequence: value.string()?, searched: true, at: value.raw })
+    });
+    let derived = derived.collect::<Result<Vec<_>>>()?;
+    add_derived(&mut draft, &derived)?;
+    // cubing.js calls the rotations of its pyraminx `rv` and so on.
+    let is_named = |name: &str| is_rotation_name(name) || name.ends_with('v');
+    let rotations = leave_out_rotations(&mut draft.setup, &derived, is_named);
+    // A competition scramble of the Clock turns it over, and it is solved either way up.
+    if draft.setup.generators.iter().any(|generator| generator.name.ends_with("_PLUS_")) {
+        draft.setup.rotations = rotations;
     }
     draft.setup.dialect = Dialect::Sets(sets);
     draft.finish()
@@ -69,11 +76,15 @@ fn parts<'a, 's>(
     entries.map(part).collect()
 }
 
-/// Zeros if the list is left out.
+/// Zeros if the list is left out. A negative number counts the other way round.
 fn orientations(list: Option<Json>, set: &Set) -> Result<Vec<u8>> {
     let Some(list) = list else { return Ok(vec![0; set.cells.len()]) };
-    let numbers = list.numbers(set.cells.len(), &set.name)?;
-    numbers.into_iter().map(|value| check_orientation(set, value, list.text, list.raw)).collect()
+    let orientation = |item: Json| {
+        let size = item.raw.strip_prefix('-').map(|raw| Json { raw, ..item });
+        let turn = check_orientation(set, size.unwrap_or(item).number()?, list.text, list.raw)?;
+        Ok(if size.is_some() { (set.orientations - turn) % set.orientations } else { turn })
+    };
+    list.for_cells(set.cells.len(), &set.name)?.into_iter().map(orientation).collect()
 }
 
 fn transformation(name: &str, value: Json, sets: &Sets) -> Result<Transform> {

@@ -45,6 +45,19 @@ impl LayerTurn {
         Some(Self { face, first, last, exponent })
     }
 
+    /// Whether `text` starts with a turn that names its layers by number, on a cube of `layers`.
+    pub fn starts(text: &str, layers: usize) -> bool {
+        let Some(letter) = text.find(|c: char| !c.is_ascii_digit() && c != '-') else {
+            return false;
+        };
+        let turn = text.get(..=letter).and_then(Self::parse);
+        turn.is_some_and(|turn| turn.fits(layers) && turn.last > 1)
+    }
+
+    pub fn fits(&self, layers: usize) -> bool {
+        (1..=self.last).contains(&self.first) && self.last <= layers
+    }
+
     /// The moves, each with its exponent, that make this turn on a cube of `layers` layers.
     pub fn spell(
         &self,
@@ -53,7 +66,7 @@ impl LayerTurn {
         span: &std::ops::Range<usize>,
     ) -> Result<Vec<(Move, i64)>, Fault> {
         let Self { face, first, last, exponent } = *self;
-        if first == 0 || first > last || last > layers {
+        if !self.fits(layers) {
             let help = format!("count them from 1 to {layers}, the nearer first");
             return Err(Fault::new(span.clone(), "the puzzle has no such layers", help));
         }

@@ -14,7 +14,8 @@ use std::ops::Range;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::place;
-use crate::puzzle::{Move, Puzzle};
+use crate::puzzle::limits::MAX_MOVE_NAME;
+use crate::puzzle::{Move, Notation, Puzzle, State};
 use algebra::Algebra;
 use parser::Parser;
 
@@ -40,6 +41,66 @@ impl Puzzle {
             let lines = text.replace("\r\n", " \n").replace('\r', "\n");
             fault.error.at(place(&lines, fault.span))
         })
+    }
+
+    /// The state that the moves in `text` make of `start`.
+    ///
+    /// # Errors
+    /// As for [`Puzzle::parse_moves`] and [`Puzzle::apply`].
+    #[doc(hidden)]
+    pub fn apply_text(&self, start: &State, text: &str) -> Result<State> {
+        self.apply(start, &self.parse_moves(text)?).map_err(|error| {
+            match self.in_other_notation(start, text) {
+                Some((name, _)) => error.with_help(format!("--notation {name} would read them")),
+                None => error,
+            }
+        })
+    }
+
+    /// Letters for the tile and letters for the blank are easily mixed up. This gives the name of
+    /// the notation that the puzzle does not have, and what the moves make of `start` in it.
+    #[doc(hidden)]
+    pub fn in_other_notation(&self, start: &State, text: &str) -> Option<(&'static str, State)> {
+        let (name, other) = match self.notation()? {
+            Notation::Blank => ("tile", Notation::Tile),
+            Notation::Tile => ("blank", Notation::Blank),
+        };
+        let puzzle = self.with_notation(other).ok()?;
+        Some((name, puzzle.apply(start, &puzzle.parse_moves(text).ok()?).ok()?))
+    }
+
+    /// [`Puzzle::with_moves`] for a list as people type it: `U,R`, `U R` or `<U,R2,F2>`.
+    ///
+    /// # Errors
+    /// If it names no move, or one that the puzzle lacks.
+    #[doc(hidden)]
+    pub fn with_listed_moves(&self, list: &str) -> Result<Self> {
+        let is_name = |word: &&str| self.moves().named(word).is_some();
+        let mut names = Vec::new();
+        for mut rest in list.split_whitespace() {
+            while !rest.is_empty() {
+                // A name may hold commas, and brackets too.
+                let ends = rest.match_indices(',').map(|(at, _)| at).chain([rest.len()]);
+                let parts = ends.take(MAX_MOVE_NAME).map(|end| (&rest[..end], end));
+                let bare =
+                    |part: &'_ str| part.trim_matches(['<', '>', '⟨', '⟩', '{', '}']).to_owned();
+                let named = |(part, end): (&str, usize)| match is_name(&part) {
+                    true => (part.to_owned(), end),
+                    false => (bare(part), end),
+                };
+                let mut parts = parts.map(named);
+                let first = parts.next().unwrap_or_default();
+                let (name, end) =
+                    parts.filter(|(name, _)| is_name(&name.as_str())).last().unwrap_or(first);
+                names.extend(Some(name).filter(|name| !name.is_empty()));
+                rest = rest.get(end + 1..).unwrap_or_default();
+            }
+        }
+        if names.is_empty() {
+            let error = Error::new(ErrorKind::Usage, "this names no move");
+            return Err(error.with_help("list some, with commas between"));
+        }
+        self.with_moves(&names)
     }
 
     /// The names of `moves`, with spaces between. [`Puzzle::parse_moves`] reads them back.

@@ -3,7 +3,7 @@
 use super::layers::LayerTurn;
 use super::signs::signed_terms;
 use super::tree::{Body, Group, Sequence};
-use super::words::{Vocabulary, suffixes};
+use super::words::{Vocabulary, clipped, raised, suffixes};
 use super::{Algebra, Fault};
 use crate::puzzle::limits::MAX_SEQUENCE_NESTING;
 use crate::puzzle::{Move, Puzzle};
@@ -54,6 +54,8 @@ impl<'a, 'p> Parser<'a, 'p> {
                     let (step, times) = self.algebra.power(base, exponent, start..self.at)?;
                     sequence.push_run(step, times, start..self.at)?;
                 }
+            } else if let Some(length) = self.stated_length()? {
+                self.at += length;
             } else if rest.strip_prefix('-').unwrap_or(rest).starts_with(['(', '[']) {
                 let group = self.group()?;
                 sequence.push_group(group, start..self.at)?;
@@ -78,8 +80,12 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     fn word(&mut self, sequence: &mut Sequence) -> Result<(), Fault> {
         let rest = self.rest();
-        let end = rest.char_indices().map(|(i, _)| i).find(|&i| ends_word(&rest[i..]));
-        let span = self.at..self.at + end.unwrap_or(rest.len());
+        let mut end = 0;
+        while !ends_word(&rest[end..]) {
+            let letter = rest[end..].chars().next().map_or(1, char::len_utf8);
+            end += raised(&rest[end..]).map_or(letter, |(_, length)| length);
+        }
+        let span = self.at..self.at + end;
         if let Some(layers) = self.puzzle.setup().layers
             && let Some(turn) = LayerTurn::parse(&self.text[span.clone()])
         {
@@ -91,13 +97,88 @@ impl<'a, 'p> Parser<'a, 'p> {
                 },
             );
         }
+        let word = span.clone();
         for term in self.vocabulary.read(self.text, span)? {
             let span = self.at..self.at + term.length;
             self.at = span.end;
+            // On the 3x3x3, nobody numbers the layers, and `R2U` is common.
+            if let Some(layers) = self.puzzle.setup().layers.filter(|&layers| layers > 3)
+                && let Some(digit) = (span.start..span.end)
+                    .rev()
+                    .take_while(|&at| self.text.as_bytes()[at].is_ascii_digit())
+                    .find(|&at| LayerTurn::starts(&self.text[at..word.end], layers))
+            {
+                let split = |at| {
+                    let parts =
+                        [word.start..at, at..word.end].map(|part| clipped(&self.text[part]));
+                    parts.join(" ")
+                };
+                let cause =
+                    format!("this has two readings: {} and {}", split(span.end), split(digit));
+                return Err(Fault::new(word, cause, "put spaces between the moves"));
+            }
             let (step, times) = self.algebra.power(term.base, term.exponent, span.clone())?;
             sequence.push_run(step, times, span)?;
         }
         Ok(())
+    }
+
+    /// The bytes in the length that solvers print at the end of a line: `(19f*)` or `(20f, 28q)`.
+    fn stated_length(&self) -> Result<Option<usize>, Fault> {
+        let head = self.rest().strip_prefix('(').filter(|_| self.depth == 0).unwrap_or_default();
+        let Some(end) = head.bytes().take(24).position(|byte| byte == b')') else {
+            return Ok(None);
+        };
+        let (inside, after) = (&head[..end], head[end + 1..].trim_start_matches([' ', '\t']));
+        let count = |figure: &str| {
+            let (digits, unit) =
+                figure.trim().split_at(figure.trim().find(|c: char| !c.is_ascii_digit())?);
+            let unit = unit.trim().trim_end_matches('*').to_lowercase();
+            let is_unit = matches!(&*unit, "f" | "h" | "q" | "s" | "moves") || unit.ends_with("tm");
+            digits.parse::<usize>().ok().filter(|_| is_unit)
+        };
+        let is_last =
+            after.is_empty() || after.starts_with(['\n', '\r']) || after.starts_with("//");
+        if !is_last || !inside.split(',').all(|figure| count(figure).is_some()) {
+            return Ok(None);
+        }
+        let line = self.text[..self.at].rsplit(['\n', '\r']).next().unwrap_or_default();
+        let moves = line.split(|c| is_space(c) || c == '.').filter(|word| !word.is_empty()).count();
+        let is_move = !inside.contains('*') && self.puzzle.parse_moves(inside).is_ok();
+        if !is_move || count(inside) == Some(moves) {
+            return Ok(Some(end + 2));
+        }
+        let cause = format!("({inside}) may be a move, or a length that its line does not have");
+        let fault =
+            Fault::new(self.at..self.at + end + 2, cause, "drop the brackets, or all of it");
+        if moves == 0 { Ok(None) } else { Err(fault) }
+    }
+
+    /// The repeat after a group as cubers write it, `x6`, and its length. Cubes also have a move `x`.
+    fn times(&self) -> Result<Option<(i64, usize)>, Fault> {
+        let rest = self.rest();
+        let sign = rest.trim_start_matches(' ');
+        let Some(number) = sign.strip_prefix(['x', '×', '*']) else { return Ok(None) };
+        let digits = number.trim_start_matches(' ');
+        let after = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+        let (word, length) = (&sign[..sign.len() - after.len()], rest.len() - after.len());
+        let times = digits[..digits.len() - after.len()].parse().ok().filter(|&times| times > 0);
+        let Some(times) = times.filter(|_| ends_word(after)) else { return Ok(None) };
+        if self.puzzle.parse_moves(word).is_err() {
+            return Ok(Some((times, length)));
+        }
+        let rules = &self.puzzle.moves().rules;
+        let is_rotation = self.exact("x").is_some_and(|x| !rules[x.index()].searched);
+        match (is_rotation, sign.len() == rest.len(), times) {
+            // No rotation is written so.
+            (true, _, 4..) | (true, true, 3) => Ok(Some((times, length))),
+            (true, false, ..=2) | (false, false, _) => Ok(None),
+            _ => Err(Fault::new(
+                self.at..self.at + length,
+                format!("{word} may repeat the group, or be a move"),
+                format!("write (…){times} to repeat it, or a comma before the move"),
+            )),
+        }
     }
 
     fn group(&mut self) -> Result<Group, Fault> {
@@ -111,7 +192,7 @@ impl<'a, 'p> Parser<'a, 'p> {
         let body = self.body(open)?;
         self.depth -= 1;
         let suffix = suffixes(self.rest(), true).into_iter().max_by_key(|&(_, length)| length);
-        let (exponent, length) = suffix.unwrap_or((1, 0));
+        let (exponent, length) = self.times()?.or(suffix).unwrap_or((1, 0));
         // In `(A B)2R`, the digits may belong to a move named `2R`.
         let digits = self.rest()[..length].match_indices(|c: char| c.is_ascii_digit());
         for (index, _) in digits {

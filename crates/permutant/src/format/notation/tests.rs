@@ -132,3 +132,45 @@ fn any_text_is_read_or_refused_with_a_place() {
         }
     }
 }
+
+#[test]
+fn the_length_that_a_solver_prints_is_no_move() {
+    let cube = builtin("cube:3");
+    for note in ["(2f)", "(2f*)", "(19f*)", "(2q)", "(2f, 2q*)", "(2 HTM) // two"] {
+        reads(&cube, &format!("U3 . R3 {note}"), "U' R'");
+    }
+    reads(&cube, "(2f) U", "Fw U");
+    refuses(&cube, "U R F (2f)", "a move, or a length", 7);
+}
+
+#[test]
+fn a_group_may_be_repeated_with_a_times_sign() {
+    let cube = builtin("cube:3");
+    for times in ["x3", "×3", " × 3", "*3", "^(3)", "^{3}"] {
+        reads(&cube, &format!("(R U){times}"), "R U R U R U");
+    }
+    reads(&cube, "(R) x4 (U) x2 (F)x", "R R R R U x2 F x");
+    reads(&builtin("lrx:4"), "(L X)x2", "L X L X");
+    refuses(&cube, "(R U)x2", "may repeat the group, or be a move", 6);
+    refuses(&named(&["A", "x"]), "(A)x6", "may repeat the group, or be a move", 4);
+}
+
+#[test]
+fn a_digit_between_moves_may_be_an_amount_or_a_layer() {
+    for word in ["y3Rw", "U2r", "R3R", "y2-3Rw"] {
+        assert!(builtin("cube:4").parse_moves(word).is_err(), "{word}");
+    }
+    refuses(&builtin("cube:4"), "y3Rw", "y3 Rw and y 3Rw", 1);
+    reads(&builtin("cube:4"), "y5Rw y2x", "y Rw y2 x");
+    reads(&builtin("cube:3"), "R2UF2r", "R2 U F2 r");
+}
+
+#[test]
+fn a_list_of_moves_may_have_brackets_and_names_with_commas() {
+    let puzzle = named(&["A", "B", "R[0,1]", "0,1"]).with_closure(Closure::None).unwrap();
+    for (list, names) in [("<A, B>", "A B"), ("R[0,1],A", "A R[0,1]"), ("<0,1,B>", "B 0,1")] {
+        let moves = puzzle.with_listed_moves(list).unwrap().search_moves();
+        assert_eq!(puzzle.format_moves(&moves), names);
+    }
+    assert!(["<>", "A,C"].iter().all(|list| puzzle.with_listed_moves(list).is_err()));
+}

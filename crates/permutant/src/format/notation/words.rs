@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Fault;
-use crate::error::nearest;
+use crate::error::suggestion;
 use crate::puzzle::{Action, Move, Puzzle};
 
 /// An apostrophe, and what word processors and web pages make of it.
@@ -110,10 +110,9 @@ impl<'a> Vocabulary<'a> {
 
     fn unknown(&self, word: &str, reached: usize, span: Range<usize>) -> Fault {
         let names = self.puzzle.moves().rules.iter().map(|rule| rule.name.as_str());
-        let help = match nearest(word, names.clone()) {
-            Some(near) if names.len() > FEW_MOVES => format!("the nearest is {near}"),
-            Some(_) => format!("its moves are {}", names.collect::<Vec<_>>().join(" ")),
-            None => "it has no moves at all".into(),
+        let help = match names.len() {
+            1..=FEW_MOVES => format!("its moves are {}", names.collect::<Vec<_>>().join(" ")),
+            _ => suggestion(word, names),
         };
         let rest = &word[reached..];
         if reached == 0 || rest.starts_with(|c: char| c.is_ascii_digit()) {
@@ -146,13 +145,17 @@ pub(crate) fn suffixes(text: &str, takes_amount: bool) -> Vec<(i64, usize)> {
     suffixes
 }
 
-/// An exponent as GAP writes it, and its length.
-fn raised(text: &str) -> Option<(i64, usize)> {
-    let number = text.strip_prefix('^')?;
-    let digits = number.strip_prefix('-').unwrap_or(number);
-    let end = text.len() - digits.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-    let exponent: i64 = text[1..end].parse().ok()?;
-    (exponent != 0 && exponent != i64::MIN).then_some((exponent, end))
+/// An exponent as GAP or TeX writes it, and its length: `^-2`, `^(-2)` or `^{-2}`.
+pub(super) fn raised(text: &str) -> Option<(i64, usize)> {
+    let rest = text.strip_prefix('^')?;
+    let mut brackets = [("(", ")"), ("{", "}"), ("", "")].into_iter();
+    let (inside, close) =
+        brackets.find_map(|(open, close)| Some((rest.strip_prefix(open)?, close)))?;
+    let after =
+        inside.strip_prefix('-').unwrap_or(inside).trim_start_matches(|c: char| c.is_ascii_digit());
+    let exponent: i64 = inside[..inside.len() - after.len()].parse().ok()?;
+    let length = text.len() - after.strip_prefix(close)?.len();
+    (exponent != 0 && exponent != i64::MIN).then_some((exponent, length))
 }
 
 /// A word may be megabytes long.

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, suggestion};
 use crate::format::draft::{Draft, Products};
 use crate::format::notation::signs::signed_terms;
 use crate::format::notation::words::{clipped, suffixes};
@@ -148,7 +148,7 @@ impl<'a, 'd> Resolver<'a, 'd> {
         readings.min_by_key(|(index, _)| self.stack.last() == Some(index)).ok_or_else(|| {
             let mut names: Vec<_> = self.by_name.keys().copied().collect();
             names.sort_unstable();
-            let help = format!("the nearest is {}", nearest(word, names).unwrap_or_default());
+            let help = suggestion(word, names.into_iter());
             self.fault(format!("the puzzle has no move {}", clipped(word)), help)
         })
     }

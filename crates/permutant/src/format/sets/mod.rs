@@ -1,27 +1,19 @@
-//! The model that twsearch, ksolve+ and KPuzzle share: sets of numbered pieces, every power of a
-//! move as one move, and rotations known by their names.
+//! The model that twsearch, ksolve+ and KPuzzle share: sets of numbered pieces, and every power of a
+//! move as one move.
 
 pub(super) mod derived;
 pub(super) mod plan;
 pub(super) mod position;
+pub(super) mod rotations;
 
 use super::draft::{Text, gather};
 use super::notation::words::clipped;
 use super::state::words::separates_words;
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, suggestion};
 use crate::perm::{Change, Transform};
 use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::{Dialect, Set, Sets};
 use crate::puzzle::limits::MAX_CELLS;
-
-/// `x`, `y` and `z`, also with `2` or `'`, and names such as `Fv` and `D_BRv`.
-pub(super) fn is_rotation(name: &str) -> bool {
-    let is_axis = |axis: &str| {
-        !axis.is_empty() && axis.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-    };
-    matches!(name.strip_suffix(['2', '\'']).unwrap_or(name), "x" | "y" | "z")
-        || name.strip_suffix('v').is_some_and(is_axis)
-}
 
 impl Puzzle {
     /// Whether forbidden states or blocks speak of its labels, which then cannot be changed.
@@ -74,8 +66,7 @@ impl Sets {
 
     pub(super) fn named(&self, name: &str, text: Text, at: &str) -> Result<&Set> {
         self.by_name.get(name).map(|&index| &self.list[index]).ok_or_else(|| {
-            let near = nearest(name, self.list.iter().map(|set| set.name.as_str()));
-            let help = near.map_or("declare it first".into(), |n| format!("the nearest is {n}"));
+            let help = suggestion(name, self.list.iter().map(|set| set.name.as_str()));
             text.fault(at, format!("the puzzle has no set {}", clipped(name)), help)
         })
     }

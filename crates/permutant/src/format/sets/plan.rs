@@ -3,7 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{is_rotation, ranked};
+use super::ranked;
+use super::rotations::is_rotation_name;
 use crate::format::export::{Gaps, effects, orbits, permutations, rotation_remark};
 use crate::perm::Transform;
 use crate::puzzle::{Action, Metric, Puzzle};
@@ -98,12 +99,15 @@ impl<'p> Plan<'p> {
             powers.insert((name, rule.searched), own);
             match rule.searched {
                 true => self.moves.push((name, transform)),
-                false if is_rotation(name) => rotations.push((name, transform)),
+                false if is_rotation_name(name) => rotations.push((name, transform)),
                 false => self.others.push((name, transform)),
             }
         }
         let names = self.moves.iter().map(|&(name, _)| name);
-        gaps.add_names("moves named as its rotations are", names.filter(|name| is_rotation(name)));
+        gaps.add_names(
+            "moves named as its rotations are",
+            names.filter(|name| is_rotation_name(name)),
+        );
         if !partial.is_empty() {
             gaps.remedy = Some(match puzzle.setup().metric {
                 Some(Metric::Quarter) => {

@@ -1,21 +1,25 @@
 //! States and goals as text.
 //!
-//! Reading has three steps: `line` splits text into words, `vocabulary` says what each word means
+//! Reading has three steps: `splitter` splits text into words, `vocabulary` says what each word means
 //! for one puzzle, and `arrange` puts the words in cell order. `read` checks the result.
 
 pub(crate) mod arrange;
+mod empty;
 pub(crate) mod line;
 pub(crate) mod named;
 pub(crate) mod piece;
 pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;
+pub(crate) mod splitter;
+mod synonyms;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod vocabulary;
 pub(crate) mod words;
 mod write;
 
+use arrange::Spot;
 use read::{Reading, Role};
 use vocabulary::Vocabulary;
 
@@ -37,6 +41,17 @@ impl Puzzle {
     /// If the text is no state of this puzzle, or could be either of two.
     pub fn parse_state(&self, text: &str) -> Result<State> {
         Vocabulary::of(self).read_text(text, Role::State)?.into_state()
+    }
+
+    /// Reads the field of a table that holds a state, and so no index.
+    pub(super) fn parse_field(&self, text: &str) -> Result<State> {
+        let vocabulary = Vocabulary::of(self);
+        match &vocabulary.lines(text)[..] {
+            lines @ [line] if vocabulary.may_have_index(line) => {
+                vocabulary.read_spots(&Spot::all(lines), Role::State)?.into_state()
+            }
+            _ => vocabulary.read_text(text, Role::State)?.into_state(),
+        }
     }
 
     /// Reads a goal: a state in which `?` may stand for any piece, and `label^?` for a piece

@@ -70,8 +70,7 @@ impl Puzzle {
     /// number `line`.
     pub(crate) fn scrambled(&self, text: &str, span: Range<usize>, line: usize) -> Result<State> {
         let whole = place(text, span.clone());
-        let moves = self.parse_moves(&text[span]);
-        moves.and_then(|moves| self.apply(self.solved(), &moves)).map_err(|error| {
+        self.apply_text(self.solved(), &text[span]).map_err(|error| {
             let within = match error.place() {
                 Some(at) if at.line > 1 => Place { line: at.line + whole.line - 1, ..at.clone() },
                 Some(at) => {

@@ -19,7 +19,9 @@ pub(crate) fn parse_want(
     if word == "?" {
         return NamedWant::Any;
     }
-    if let Some((label, turn)) = word.rsplit_once('^').filter(|(label, _)| !label.is_empty()) {
+    if let Some((label, turn)) =
+        word.rsplit_once('^').filter(|(label, _)| !label.is_empty() || is_label(label))
+    {
         if turn == "?" {
             return NamedWant::Label(label.to_owned());
         }

@@ -18,13 +18,15 @@ pub(crate) enum Role {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Reading {
     State(State),
+    /// A state whose numbers count from 0, on a puzzle whose own count from 1.
+    FromZero(State),
     Pattern(Pattern),
 }
 
 impl Reading {
     pub fn into_goal(self) -> Goal {
         match self {
-            Self::State(state) => Goal::from(&state),
+            Self::State(state) | Self::FromZero(state) => Goal::from(&state),
             Self::Pattern(pattern) => Goal::new(vec![pattern]),
         }
     }
@@ -32,7 +34,7 @@ impl Reading {
     /// Whatever was read as [`Role::State`] is a state.
     pub fn into_state(self) -> Result<State> {
         match self {
-            Self::State(state) => Ok(state),
+            Self::State(state) | Self::FromZero(state) => Ok(state),
             Self::Pattern(_) => Err(open_cell()),
         }
     }
@@ -47,6 +49,16 @@ fn open_cell() -> Error {
 pub(crate) fn leading_number(line: &Line) -> Option<usize> {
     let token = line.tokens.first().filter(|token| !token.packed)?;
     number(line.word(token).trim_end_matches(':'))
+}
+
+/// Whether `spots` are the numbers from 0 or 1 up, each once, however they are turned.
+fn are_consecutive(spots: &[Spot]) -> bool {
+    let unturned = |spot: &Spot| number(spot.word().trim_start_matches('-').split('^').next()?);
+    let Some(mut numbers) = spots.iter().map(unturned).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    numbers.sort_unstable();
+    numbers[0] <= 1 && numbers.iter().zip(numbers[0]..).all(|(&number, due)| number == due)
 }
 
 impl Vocabulary {
@@ -77,25 +89,40 @@ impl Vocabulary {
             return reading;
         }
         let Ok(reading) = reading else { return self.read_spots(spots, role) };
-        let cells = self.cells();
         let without_last = self.read_spots(&spots[..spots.len() - 1], role);
-        let other = if without_last.is_ok_and(|other| other != reading) {
+        let other = if are_consecutive(spots) {
+            "there is one piece too many, as in a state of a larger puzzle"
+        } else if without_last.is_ok_and(|other| other != reading) {
             "the last may be the extra one"
-        } else if leading_number(spots[0].line) == Some(cells + 1)
-            && self.puzzle.pieces().label(&cells.to_string()).is_some()
-        {
-            "this may be a state of a larger puzzle"
+        } else if self.may_be_blank(spots[0]) && spots.iter().any(|spot| spot.word().is_empty()) {
+            "it is the blank, and the empty field is no cell"
         } else {
             return Ok(reading);
         };
+        Err(self.doubtful_index(spots, other))
+    }
+
+    fn may_be_blank(&self, spot: Spot) -> bool {
+        number(spot.word()).is_some_and(|number| number % self.cells() == 0)
+    }
+
+    /// The error for one word too many, where `other` is the second reading.
+    pub fn doubtful_index(&self, spots: &[Spot], other: &str) -> Error {
+        let (cells, words) = (self.cells(), self.cells() + 1);
         let cause =
-            format!("{} words for {cells} cells: the first may be an index, or {other}", cells + 1);
-        let help = format!("drop one, or in a file use --columns 2-{}", cells + 1);
-        Err(blame_all(spots, cause).with_help(help))
+            format!("{words} words for {cells} cells: the first may be an index, or {other}");
+        blame_all(spots, cause).with_help(format!("drop one, or in a file use --columns 2-{words}"))
     }
 
     pub fn read_spots(&self, spots: &[Spot], role: Role) -> Result<Reading> {
         let spots = self.arrange(spots)?;
+        let mut synonyms = None;
+        if self.takes_synonyms && spots.iter().any(|spot| spot.token.meaning == Meaning::Unknown) {
+            if let Some(state) = self.counted_from_zero(&spots) {
+                return Ok(Reading::FromZero(state));
+            }
+            synonyms = self.as_faces(&spots, role);
+        }
         let blank = self.puzzle.board().map(|board| Piece { label: board.blank, orientation: 0 });
         let has_own_blank = blank.is_some_and(|blank| {
             let is_blank = |want: Want| want.label() == Some(blank.label);
@@ -103,8 +130,9 @@ impl Vocabulary {
         });
         let mut wants = Vec::with_capacity(spots.len());
         let mut pieces = Vec::with_capacity(spots.len());
-        for &spot in &spots {
-            let want = match (spot.token.meaning, blank) {
+        for (cell, &spot) in spots.iter().enumerate() {
+            let meaning = synonyms.as_ref().map_or(spot.token.meaning, |meanings| meanings[cell]);
+            let want = match (meaning, blank) {
                 (Meaning::Want(want), _) => want,
                 (Meaning::BlankMark, Some(blank)) if !has_own_blank => Want::Piece(blank),
                 _ => return Err(self.unknown(spot)),
@@ -121,7 +149,15 @@ impl Vocabulary {
         } else {
             self.puzzle.pieces().pattern(wants).map(Reading::Pattern)
         };
-        reading.map_err(|PieceError { cell, error }| spots[cell.unwrap_or(0)].blame(error))
+        reading.map_err(|PieceError { cell, error }| {
+            let spot = spots[cell.unwrap_or(0)];
+            spot.blame(match spot.token.meaning {
+                Meaning::BlankMark => {
+                    error.with_help(format!("`{}` is read as a blank", spot.word()))
+                }
+                _ => error,
+            })
+        })
     }
 
     /// The error for a word that is no piece.
@@ -131,7 +167,13 @@ impl Vocabulary {
         if word.len() < spot.word().len() {
             word.push('…');
         }
-        let error = Error::new(ErrorKind::State, format!("the puzzle has no {noun} {word}"));
+        let error = Error::new(
+            ErrorKind::State,
+            match word.is_empty() {
+                true => "a cell is empty, though the blank is elsewhere".into(),
+                false => format!("the puzzle has no {noun} {word}"),
+            },
+        );
         let names = self.puzzle.named_goals();
         let name = nearest_name(spot.line.content());
         let help = match name.filter(|_| spot.line.tokens.len() <= 2) {

@@ -1,9 +1,10 @@
 //! The shape of a sliding board, taken from a text that holds one state.
 
 use super::arrange::{Spot, counted, rows};
-use super::line::{Line, Splitter, is_border, number};
+use super::line::{Line, is_border, number};
 use super::named::{is_named, nearest_name};
 use super::read::leading_number;
+use super::splitter::Splitter;
 use crate::error::{Error, Result};
 use crate::puzzle::Puzzle;
 
@@ -28,7 +29,8 @@ impl Puzzle {
     pub fn slide_for<S: AsRef<str>>(states: &[S]) -> Result<Option<Self>> {
         let mut refusal = None;
         for text in states.iter().map(AsRef::as_ref).filter(|text| !is_named(text)) {
-            let mut lines = Splitter::new([]).split_all(text);
+            let mut lines = Splitter::default().split_all(text);
+            lines.iter_mut().for_each(Line::add_empty_field_of_square);
             lines.retain(|line| !is_border(line));
             match shape_of(&lines) {
                 Some(Ok(shape)) => return slide(shape).map(Some),

@@ -40,6 +40,19 @@ pub(crate) const SPELLINGS: &[&str] = &[
     "[\n[\n4,\n1,\n3\n],\n[\n0,\n2,\n6\n],\n[\n7,\n5,\n8\n]\n]",
     "[4, 1, 3, 0, 2,\n 6, 7, 5, 8]",
     "4 1 3 x 2 6 7 5 8",
+    "4 1 3 -1 2 6 7 5 8",
+    "4 1 3\n- 2 6\n7 5 8",
+    "4 1 3 '' 2 6 7 5 8",
+    "[[4, 1, 3], [\"\", 2, 6], [7, 5, 8]]",
+    "4,1,3\n,2,6\n7,5,8",
+    "4;1;3;;2;6;7;5;8",
+    "4\t1\t3\n\t2\t6\n7\t5\t8",
+    "| 4 | 1 | 3 |\n|-|:-:|--|\n|   | 2 | 6 |\n| 7 | 5 | 8 |",
+    "4.0,1.0,3.0,NaN,2.0,6.0,7.0,5.0,8.0",
+    "board = [[4, 1, 3], [0, 2, 6], [7, 5, 8]]",
+    "int a[3][3] = {{4, 1, 3}, {0, 2, 6}, {7, 5, 8}};",
+    "np.array([[4, 1, 3],\n       [0, 2, 6],\n       [7, 5, 8]], dtype=int8)",
+    "[np.int64(4), np.int64(1), 3, 0, 2, 6, 7, 5, 8]",
     "4 1 3 * 2 6 7 5 8",
     "4 1 3/. 2 6/7 5 8",
     "4 1 3\n9 2 6\n7 5 8",
@@ -209,7 +222,8 @@ fn a_slip_in_a_goal_is_not_taken_for_new_labels() {
 pub(crate) fn awkward_puzzle(random: &mut ChaCha8Rng) -> Puzzle {
     let words = "0 1 2 3 9 01 10 12 a a^1 -a - --- x _ . # #a ( [1] R' \" | solved snail moves: \
                  moves:A ４ é null 4.0 7: to";
-    let words: Vec<_> = words.split(' ').collect();
+    let words: Vec<_> =
+        words.split(' ').chain(["light blue", "1 2", "a/b", "x, \"y\"", ""]).collect();
     let cells = random.random_range(1..=7);
     let solved: Vec<_> =
         (0..cells).map(|_| NamedPiece::upright(words.choose(random).unwrap())).collect();
@@ -290,4 +304,73 @@ fn no_text_causes_a_panic_or_an_unsound_state() {
         }
         assert!(Puzzle::slide_for(&[&text]).iter().flatten().all(|slide| slide.board().is_some()));
     }
+}
+
+#[test]
+fn a_label_of_several_words_is_read_with_or_without_quotes() {
+    let text = "solved = ['light blue', 'red', 'a/b']\norientations = 2\n[moves]\nA = '(1 2)'";
+    let puzzle = Puzzle::from_definition(text).unwrap();
+    for text in
+        ["red, -light blue, a/b", "['red', -'light blue', 'a/b']", r#"red "light blue"^1 "a/b""#]
+    {
+        assert_eq!(read(&puzzle, text), r#"red -"light blue" "a/b""#, "{text}");
+    }
+}
+
+#[test]
+fn a_mark_for_the_blank_makes_0_a_tile() {
+    for (goal, solved) in [
+        ("0 1 2/3 4 5/6 7 _", "0 1 2 3 4 5 6 7 _"),
+        ("0 1 2/3 4 5/6 7 x", "0 1 2 3 4 5 6 7 _"),
+        ("0 1 2/3 4 5/6 7 -1", "0 1 2 3 4 5 6 7 _"),
+        ("000/111/22*", "0 0 0 1 1 1 2 2 _"),
+        ("a b c/d x f/g h 0", "a b c d x f g h 0"),
+        ("1 2 3/* * */* * 0", "1 2 3 * * * * * 0"),
+        ("1 2 3/_ _ _/_ _ 0", "either 0 or _ may be the blank, and the other a tile"),
+    ] {
+        assert_eq!(relabel(&[goal], None), solved, "{goal}");
+    }
+}
+
+#[test]
+fn numbers_may_count_from_0() {
+    let stack = builtin("pancake:5");
+    assert_eq!(read(&stack, "3,2,0,1,4"), "4 3 1 2 5");
+    assert_eq!(read(&builtin("burnt-pancake:3"), "-0 2 -1"), "-1 3 -2");
+    assert!(read(&stack, "3 2 0 1 5").contains("no piece 0"));
+    for text in ["0 2 1 3 4 5", "5 0 2 1 3 4", "6 2 1 3 4 5"] {
+        assert!(read(&stack, text).contains("one piece too many"), "{text}");
+    }
+    // A goal with `?` cannot show where it starts, so it follows the state.
+    let from_zero = stack.with_labels_of(&["? 1 ? ? ?"], Some("3 2 0 1 4")).unwrap().unwrap();
+    assert!(from_zero.parse_goal("? 1 ? ? ?").unwrap().accepts(from_zero.solved()));
+    assert!(stack.with_labels_of(&["? 1 ? ? ?"], Some("3 2 5 1 4")).unwrap().is_none());
+}
+
+#[test]
+fn a_net_may_be_in_colours_or_in_lower_case() {
+    // Each list has the colours of U, R, F, D, L and B.
+    let painted = |text: &str, colours: &str| -> String {
+        let colour = |c| "URFDLB".find(c).map_or(c, |face| colours.as_bytes()[face].into());
+        text.chars().map(colour).collect()
+    };
+    for (name, colours) in [
+        ("cube:3", "WRGYOB"),
+        ("cube:3", "yogwrb"),
+        ("cube:3", "BRVJOA"),
+        ("cube:3", "urfdlb"),
+        ("cube:5", "GWOBYR"),
+        ("cube:2", "WRGYOB"),
+        ("skewb", "wrgyob"),
+    ] {
+        let puzzle = builtin(name);
+        let state = puzzle.parse_state("moves:R U' L").unwrap();
+        let flat = puzzle.format_state(&state);
+        for text in [flat.replace(' ', ""), flat, puzzle.draw_state(&state)] {
+            assert_eq!(puzzle.parse_state(&painted(&text, colours)).as_ref(), Ok(&state), "{text}");
+        }
+    }
+    let cube = builtin("cube:3");
+    let slip = painted(&cube.format_state(cube.solved()), "WRGYOB").replacen('Y', "X", 1);
+    assert!(read(&cube, &slip).contains("no piece X"));
 }

@@ -1,14 +1,19 @@
 //! What the words of a typed state mean for one puzzle. Its own labels always come first.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::line::{Line, Meaning, Splitter, Token, is_border, narrow, number};
+use super::line::{Line, Meaning, Token, is_border, narrow, number};
 use super::piece::parse_want;
+use super::splitter::{Phrases, Splitter};
 use crate::puzzle::setup::NamedWant;
 use crate::puzzle::{Piece, Puzzle, Want};
 
 /// Words for the blank, other than its label and the highest number.
-pub(crate) const BLANK_MARKS: [&str; 8] = ["0", "_", "*", ".", "null", "None", "x", "X"];
+pub(crate) const BLANK_MARKS: [&str; 17] = [
+    "0", "_", "*", ".", "null", "None", "x", "X", "-", "-1", "nan", "NaN", "", "''", "\"\"", "' '",
+    "\" \"",
+];
 
 /// A row of the layout that has cells.
 #[derive(Clone, Debug)]
@@ -26,6 +31,9 @@ pub(crate) struct Vocabulary {
     pub open: bool,
     /// The cells of each face, if the puzzle is a net whose faces each have a label of their own.
     pub face: Option<usize>,
+    /// Whether a state may have synonyms for the labels.
+    pub takes_synonyms: bool,
+    phrases: Arc<Phrases>,
     has_gaps: bool,
     /// The meaning of each word of one ASCII character, which most words are.
     characters: [Meaning; 128],
@@ -38,7 +46,10 @@ impl Vocabulary {
             cells: places.iter().flatten().count(),
             places: places.clone(),
         };
+        let labels = puzzle.pieces().labels.iter().map(|info| info.name.as_str());
         let mut vocabulary = Self {
+            takes_synonyms: true,
+            phrases: Phrases::of(labels, |word| puzzle.pieces().label(word).is_some()).into(),
             puzzle: puzzle.clone(),
             rows: drawn.iter().map(row).filter(|row| row.cells > 0).collect(),
             open: false,
@@ -51,8 +62,13 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// For the puzzle's own labels only.
+    pub fn strict(puzzle: &Puzzle) -> Self {
+        Self { takes_synonyms: false, ..Self::of(puzzle) }
+    }
+
     pub fn open(puzzle: &Puzzle) -> Self {
-        Self { open: true, ..Self::of(puzzle) }
+        Self { open: true, ..Self::strict(puzzle) }
     }
 
     pub fn cells(&self) -> usize {
@@ -60,7 +76,8 @@ impl Vocabulary {
     }
 
     pub fn splitter(&self) -> Splitter {
-        Splitter::new(self.puzzle.pieces().labels.iter().map(|info| info.name.as_str()))
+        let labels = self.puzzle.pieces().labels.iter().map(|info| info.name.as_str());
+        Splitter::new(labels, self.phrases.clone())
     }
 
     /// The lines of `text` that have cells, with their meanings.
@@ -76,16 +93,17 @@ impl Vocabulary {
         if line.tokens.is_empty() && self.puzzle.is_gap_element(&line.text) {
             // The identity, `()`, has no words, but is a state.
             (line.content, line.decoration) = (0..line.text.len(), false);
-            let (span, meaning) = (line.content.clone(), Meaning::Unknown);
-            line.tokens.push(Token { span, meaning, after_break: false, packed: false });
+            line.tokens.push(Token::new(line.content.clone()));
             return;
         }
+        self.add_empty_blanks(line);
         let mut known = true;
         for token in &mut line.tokens {
             token.meaning = self.exact(&line.text[token.span.clone()]);
             known &= token.meaning != Meaning::Unknown;
         }
-        if !known {
+        // A border of `-` would be split into blanks.
+        if !known && (self.puzzle.pieces().label("-").is_some() || !is_border(line)) {
             let mut tokens = Vec::with_capacity(line.tokens.len().max(16));
             line.rows().for_each(|row| self.interpret_row(line, row, &mut tokens));
             line.tokens = tokens;
@@ -93,6 +111,29 @@ impl Vocabulary {
         if !line.tokens.is_empty() && (line.cells() == 0 || is_border(line)) {
             line.tokens.clear();
             line.decoration = true;
+        }
+    }
+
+    /// Takes empty fields for blanks, if they make `line` a whole row or state.
+    fn add_empty_blanks(&self, line: &mut Line) {
+        let Some(board) = self.puzzle.board().filter(|_| !self.has_gaps) else { return };
+        let (words, blanks) = (line.tokens.len(), self.puzzle.pieces().info(board.blank).count);
+        if words == self.cells() {
+            // If no later word is a blank, the first may be an index.
+            let is_blank = |token: &Token| match self.loose(line.word(token)) {
+                Meaning::Want(want) => want.label() == Some(board.blank),
+                meaning => meaning == Meaning::BlankMark,
+            };
+            if line.delimiter().is_some() && !line.tokens[1..].iter().any(is_blank) {
+                line.add_empty_fields(1, !is_blank(&line.tokens[0]));
+            }
+            return;
+        }
+        let lengths = self.rows.iter().map(|row| row.cells).chain([self.cells()]);
+        let lacking = lengths.filter_map(|length| length.checked_sub(words)).min();
+        let lacking = lacking.filter(|lacking| (1..=blanks).contains(lacking));
+        if let Some(lacking) = lacking.filter(|_| words == 1 || !self.is_size(line)) {
+            line.add_empty_fields(lacking, true);
         }
     }
 
@@ -104,7 +145,7 @@ impl Vocabulary {
         };
         let fits = |length: usize| {
             let fits_row = |row: &DrawnRow| length == row.cells || length == row.places.len();
-            length == self.cells() || self.rows.iter().any(fits_row)
+            length == self.cells() || Some(length) == self.face || self.rows.iter().any(fits_row)
         };
         // `00001` alone is a row of five where rows have five, though `01 02` is two cells.
         let alone = row.len() == 1;
@@ -114,13 +155,18 @@ impl Vocabulary {
             && row.iter().all(|token| length(token) == length(&row[0]))
             && fits(row.len() * length(&row[0]))
             && (alone || !self.open || !fits(row.len()));
+        let is_faces = |token: &Token| {
+            let mut letters = line.word(token).split_inclusive(|_| true);
+            self.face.is_some()
+                && (length(token) == self.cells() || letters.all(|c| self.may_be_face(c)))
+        };
         for token in row {
             let packed = !spaced
                 && token.meaning == Meaning::Unknown
                 && (alone
                     || grouped
                     || (length(token) == self.cells() && row.len() < self.cells()))
-                && self.unpack(line, token, self.open && grouped, tokens);
+                && self.unpack(line, token, grouped && (self.open || is_faces(token)), tokens);
             if !packed {
                 tokens.push(Token { meaning: loose(token), ..token.clone() });
             }
@@ -160,7 +206,7 @@ impl Vocabulary {
         }
     }
 
-    fn exact(&self, word: &str) -> Meaning {
+    pub(super) fn exact(&self, word: &str) -> Meaning {
         match word.as_bytes() {
             &[byte] => self.characters[usize::from(byte)],
             _ => self.look_up(word),
@@ -183,21 +229,27 @@ impl Vocabulary {
         if word == "." && self.has_gaps {
             return Meaning::Gap;
         }
-        let is_mark = BLANK_MARKS.contains(&word) || word.parse() == Ok(self.cells());
-        if is_mark && self.puzzle.board().is_some() {
-            return Meaning::BlankMark;
-        }
-        if !word.contains(['?', '^', '-']) {
-            return Meaning::Unknown;
-        }
-        let want = match self.named_want(word) {
-            NamedWant::Any => Some(Want::Any),
-            NamedWant::Label(name) => pieces.label(&name).map(Want::Label),
-            NamedWant::Piece(piece) => pieces
+        let (sign, unsigned) = word.split_at(word.starts_with('-').into());
+        let phrase = [("", word), (sign, unsigned)].into_iter().find_map(|(sign, rest)| {
+            let (label, length) = self.phrases.starting(rest)?;
+            Some([sign, label, &rest[length..]].concat())
+        });
+        let word = phrase.as_deref().unwrap_or(word);
+        let is_plain = phrase.is_none() && !word.contains(['?', '^', '-']);
+        let want = match (!is_plain).then(|| self.named_want(word)) {
+            None => None,
+            Some(NamedWant::Any) => Some(Want::Any),
+            Some(NamedWant::Label(name)) => pieces.label(&name).map(Want::Label),
+            Some(NamedWant::Piece(piece)) => pieces
                 .label(&piece.label)
                 .map(|label| Want::Piece(Piece { label, orientation: piece.orientation })),
         };
-        want.map_or(Meaning::Unknown, Meaning::Want)
+        let is_mark = || BLANK_MARKS.contains(&word) || word.parse() == Ok(self.cells());
+        match want {
+            Some(want) => Meaning::Want(want),
+            None if self.puzzle.board().is_some() && is_mark() => Meaning::BlankMark,
+            None => Meaning::Unknown,
+        }
     }
 
     pub fn named_want(&self, word: &str) -> NamedWant {

@@ -13,6 +13,12 @@ pub(crate) fn separates_words(c: char) -> bool {
     c.is_whitespace() || matches!(c, ',' | ';' | '\u{feff}' | '\u{200b}')
 }
 
+/// `label` as a JSON string, if it would not be read as one word.
+pub(crate) fn quoted(label: &str) -> Option<String> {
+    let is_word = !label.is_empty() && !label.contains(|c| separates_words(c) || c == '/');
+    (!is_word).then(|| serde_json::Value::from(label).to_string())
+}
+
 /// The words of each row that has any. Spaces, commas and semicolons part words; `/` and line
 /// breaks part rows.
 pub(crate) fn split_rows(text: &str) -> Vec<Vec<Word<'_>>> {

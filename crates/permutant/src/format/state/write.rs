@@ -2,6 +2,7 @@
 
 use super::arrange::counted;
 use super::piece::format_want;
+use super::words::quoted;
 use crate::puzzle::setup::{NamedPiece, NamedWant};
 use crate::puzzle::{Goal, Puzzle, State, Want};
 
@@ -101,7 +102,16 @@ impl Puzzle {
         let is_label = |name: &str| pieces.label(name).is_some();
         let turns_over =
             |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
-        wants.map(|want| format_want(&self.named_want(want), is_label, turns_over)).collect()
+        let word = |want: Want| {
+            let word = format_want(&self.named_want(want), is_label, turns_over);
+            let label = want.label().and_then(|label| pieces.labels.get(usize::from(label)));
+            match label.and_then(|info| Some((&info.name, quoted(&info.name)?))) {
+                Some((name, quoted)) if word.starts_with(name) => word.replacen(name, &quoted, 1),
+                Some((_, quoted)) => format!("-{quoted}"),
+                None => word,
+            }
+        };
+        wants.map(word).collect()
     }
 
     /// A piece of some other puzzle becomes `?`.

@@ -81,6 +81,44 @@ fn faults_have_their_lines() {
             ("Group(a, b, (4,5))", "SymmetricGroup(5)", 6, "only GAP itself"),
             ("Print", "H := Group(a); Print", 7, "a second set"),
             ("target", "a", 5, "defined twice"),
+            ("(1,2,3,4)", "(12)(34)", 2, "a cycle of digits"),
+            ("a^-1", "a^(1/2)", 5, "no permutation or whole number"),
+            ("a^-1 * b;\nG := Group(a,", "Random(a);\nG := Group(target,", 5, "can run Random"),
+            ("Print", "Add(gens, a); Print", 7, "can run Add"),
+            ("Print", "ip := [[1, 2], [2]]; Print", 7, "point 2 is listed twice"),
         ],
     );
+}
+
+#[test]
+fn a_number_in_brackets_is_an_exponent() {
+    for (exponent, times) in [("(2)", 2), ("(-2)", 3), ("-(1)", 4), ("(2*n-3)", 3), ("(2^2)", 4)] {
+        let text = format!("a := (1,2,3,4,5); n := 3; b := a^{exponent}; Group(a);");
+        let puzzle = load("a.g", text).unwrap();
+        assert_eq!(after(&puzzle, "b"), after(&puzzle, &format!("a{times}")), "{exponent}");
+    }
+    let puzzle = load("a.g", SCRIPT).unwrap();
+    assert_eq!(puzzle.parse_state("a^(2)"), Ok(after(&puzzle, "a^(2)")));
+    assert_eq!(puzzle.parse_state("a^(1,2)"), puzzle.parse_state("(2,1,3,4)"));
+}
+
+#[test]
+fn queries_and_replies_change_nothing() {
+    let start = "gap> a := (1,2,3);\n(1,2,3)\ngap> b :=\n> (1,2);;\n";
+    for rest in [
+        "gap> a*b;\n(2,3)\ngap> Order(a) = 3;\ntrue\n",
+        "gap> G := Group(a,\n b);\nGroup([ (1,2,3), (1,2) ])\ngap> G;\nGroup([ (1,2,3),\n (1,2) ])\n",
+        "gap> G := Group(a, b);;\ngap> H := Stabilizer(G, 1);\nGroup([ (2,3) ])\ngap> (1,3) in G;\n",
+        "gap> Print(\"\\\"; c := (4,5);\"); # ;\n\"; c := (4,5)\ngap> quit;\n",
+    ] {
+        let puzzle = load("a.txt", format!(" GAP 4.12\n{start}{rest}")).unwrap();
+        assert_eq!((searched(&puzzle).as_str(), puzzle.cells()), ("a a' b", 3), "{rest}");
+    }
+}
+
+#[test]
+fn an_open_bracket_spoils_only_its_own_input() {
+    let puzzle = load("a.g", SCRIPT).unwrap();
+    let found = inputs(&puzzle, "(1,2\n(1,2,3,4)\na^2\n");
+    assert_eq!(Vec::from_iter(found.iter().map(Result::is_ok)), [false, true, true]);
 }

@@ -74,7 +74,7 @@ fn faults_have_their_lines() {
             ("[1, 0, 2, 3]", "[1, 1, 2, 3]", 8, "move T is no permutation"),
             ("[1, 0, 2, 3]", "[1, 0, 2]", 8, "has 3 numbers, but C has 4"),
             ("[3, 1, 0, 0]", "[4, 1, 0, 0]", 8, "4 is no orientation"),
-            ("[3, 1, 0, 0]", "[-1, 1, 0, 0]", 8, "a whole number"),
+            ("[3, 1, 0, 0]", "[0.5, 1, 0, 0]", 8, "a whole number"),
             ("orientationDelta", "orientation", 8, "this key is unknown"),
             ("[0, 0, 2, 1]", "[0, 0, 3, 1]", 5, "3 does not divide"),
             ("[y: T]", "[y: B]", 11, "B → R → B"),
@@ -84,4 +84,29 @@ fn faults_have_their_lines() {
             ("\"numPieces\": 4", "\"numPieces\": 4000000000", 3, "has 4000000000 pieces"),
         ],
     );
+}
+
+#[test]
+fn a_negative_twist_turns_the_other_way() {
+    let puzzle = load("a.json", SQUARE.replace("[3, 1, 0, 0]", "[-1, 1, -0, 0]")).unwrap();
+    assert_eq!(puzzle.setup(), load("a.json", SQUARE).unwrap().setup());
+}
+
+#[test]
+fn a_clock_is_solved_either_way_up() {
+    let clock = r#"{"orbits": [{"orbitName": "D", "numPieces": 2, "numOrientations": 12}],
+        "defaultPattern": {"D": {"pieces": [0, 1]}},
+        "moves": {"U_PLUS_": {"D": {"permutation": [0, 1], "orientationDelta": [1, 0]}},
+            "y2": {"D": {"permutation": [1, 0]}}},
+        "derivedMoves": {"BU_PLUS_": "[y2: U_PLUS_']", "UR": "."}}"#;
+    let puzzle = load("a.json", clock).unwrap();
+    let found = Problem::new(None, &puzzle, after(&puzzle, "U4+ y2 U1- UR"));
+    assert_eq!(solution(&found).as_deref(), Some("U_PLUS_ BU_PLUS_4"));
+}
+
+#[test]
+fn a_pattern_that_is_cut_short_spoils_no_other() {
+    let (puzzle, line) = (load("a.json", SQUARE).unwrap(), PATTERN.replace('\n', "") + "\n");
+    let found = inputs(&puzzle, format!("{}\n{line}{line}", &line[..25]));
+    assert_eq!(Vec::from_iter(found.iter().map(Result::is_ok)), [false, true, true]);
 }

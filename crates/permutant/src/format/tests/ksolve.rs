@@ -71,11 +71,10 @@ P
 0 0 ? ? ?
 End
 MoveLimits
-x2 0
-x' 0
+x2 1
 End
 ScrambleAlg limited
-x
+x2
 End
 ";
 
@@ -103,7 +102,7 @@ fn blocks_and_forbidden_moves_are_honoured() {
 fn settings_last_until_they_are_changed() {
     let found = problems(inputs(&load("a.def", FREE).unwrap(), SCRAMBLES));
     let solutions = Vec::from_iter(found.iter().map(|problem| solution(problem).unwrap()));
-    assert_eq!(solutions, ["x2", "x x", "x'", "x x x"]);
+    assert_eq!(solutions, ["x2", "x x", "x'", "x2"]);
     let depths = Vec::from_iter(found.iter().map(|problem| problem.max_depth));
     assert_eq!(depths, [None, Some(7), Some(7), Some(7)]);
 }
@@ -132,4 +131,46 @@ fn random_scrambles_are_solvable_and_slack_is_kept() {
     assert_eq!((found[0].slack, found[1].slack), (2, 2));
     assert_ne!(found[0].state, found[1].state);
     assert!(found.iter().all(|problem| solution(problem).is_some()));
+}
+
+const DIAL: &str =
+    "Set P 4 1\nSet Q 2 1\nSolved\nEnd\nMove R\nP\n4 1 2 3\nEnd\nMove L\nQ\n2 1\nEnd\n";
+
+#[test]
+fn no_solution_gets_round_a_limit_by_repeating_or_reordering_moves() {
+    let dial = load("a.def", DIAL).unwrap();
+    let solve = |settings: &str| {
+        solution(&problems(inputs(&dial, format!("{settings}\nScrambleAlg a\nR R\nEnd")))[0])
+    };
+    // Neither `R R` nor `R L R L`.
+    assert_eq!(solve("MoveLimits\nR2 0\nEnd"), None);
+    assert_eq!(solve("QTM\nMoveLimits\nR* 1\nEnd").as_deref(), Some("R2"));
+    assert_eq!(solve("QTM").as_deref(), Some("R R"));
+}
+
+#[test]
+fn a_group_of_powers_leaves_a_half_turn_in_the_quarter_metric() {
+    let dial = load("a.def", format!("{DIAL}ForbiddenGroups\nR R2 R'\nEnd\n")).unwrap();
+    let found = problems(inputs(&dial, "QTM\nScrambleAlg a\nR2\nEnd"));
+    assert_eq!(solution(&found[0]).as_deref(), Some("R2"));
+    // Only the rule that is written binds a scramble.
+    assert!(dial.parse_state("moves:R L L").is_ok() && dial.parse_state("moves:R R").is_err());
+}
+
+#[test]
+fn a_twist_without_orientations_marks_a_piece_in_every_power() {
+    let text = "Set RIM 4 1\nSet HUB 2 1\nSolved\nEnd\nMove A\nRIM\n2 3 4 1\nHUB\n2 1\n1 0\nEnd\n\
+                Block\nRIM\n1\nHUB\n2\nEnd\n";
+    let puzzle = load("a.def", text).unwrap();
+    assert_eq!(searched(&puzzle), "A A2 A'");
+    assert_eq!(shown(&puzzle, "A2"), "RIM.3 RIM.4 RIM.1 RIM.2 HUB.1 HUB.2");
+    assert!(load("a.def", text.replace("1 0", "0 0")).unwrap().parse_state("moves:A2").is_err());
+    assert_faults(
+        "a.def",
+        text,
+        &[
+            ("Solved\n", "Solved\nRIM\n1 1 2 3\n", 14, "several pieces are RIM.1"),
+            ("HUB\n2\nEnd", "RIM\n2\nEnd", 15, "only the last pieces"),
+        ],
+    );
 }

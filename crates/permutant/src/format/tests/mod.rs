@@ -81,7 +81,7 @@ const DEFINITIONS: [(&str, &str); 6] = [
 fn every_way_of_saving_gives_the_same_puzzle() {
     for (name, text) in DEFINITIONS {
         let clean = load(name, text).unwrap();
-        let wide = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let texts =
             [text.replace('\n', "\r"), text.replace('\n', " \r\n"), format!("\u{feff}{text}")];
         for saved in texts.map(String::into_bytes).into_iter().chain([wide]) {

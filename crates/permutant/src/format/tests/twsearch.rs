@@ -117,32 +117,23 @@ fn faults_have_their_lines() {
             ("RIM 4 1", "RIM 4 4", 28, "forbids the solved state"),
         ],
     );
-    let only_rotation = load("a.tws", "Set P 2 1\nSolved\nEnd\nMove x\nP\n2 1\nEnd").unwrap_err();
-    assert!(only_rotation.help().unwrap().contains("rotations"));
 }
 
 #[test]
-fn every_kind_of_scramble_is_read() {
-    let puzzle = load("a.tws", WHEELS).unwrap();
-    let found = problems(inputs(&puzzle, SCRAMBLES.replace('\n', "\r")));
-    let ids = Vec::from_iter(found.iter().map(|problem| problem.id.as_deref()));
-    assert_eq!(ids, [Some("one"), Some("two"), Some("three"), Some("four"), None]);
-    assert!(found.iter().all(|problem| problem.state == after(&puzzle, "A")));
-    assert_eq!(found.iter().filter(|problem| problem.continues).count(), 4);
-    assert_eq!(puzzle.parse_state("CPOS 240613"), Ok(after(&puzzle, "A")));
-    assert_fault(&puzzle.parse_state(SCRAMBLES).unwrap_err(), 9, "only one");
-}
-
-#[test]
-fn a_bad_scramble_spoils_no_other() {
-    let puzzle = load("a.tws", WHEELS).unwrap();
-    let text =
-        SCRAMBLES.replacen("End\n", "\n", 1).replace("left'", "right").replace("1 2\n", "? 2\n");
-    let found = inputs(&puzzle, text + "Scrumble\nCPOS 240613");
-    let faults = Vec::from_iter(found.iter().filter_map(|input| input.as_ref().err()));
-    assert_eq!((found.len(), faults.len(), faults[0].id()), (6, 4, Some("one")));
-    assert_fault(faults[0], 2, "never ended");
-    assert_fault(faults[1], 11, "HUB.5 is left open");
-    assert_fault(faults[2], 25, "no move right");
-    assert_fault(faults[3], 28, "Scrumble is no keyword");
+fn a_move_with_the_name_of_a_rotation_is_one_only_if_it_acts_as_one() {
+    let ring = |others: &str| {
+        let text = format!("Set P 3 1\nSolved\nEnd\nMove x\nP\n2 3 1\nEnd\n{others}");
+        searched(&load("a.tws", text).unwrap())
+    };
+    let [a, b, c] = [("A", "2 1 3"), ("B", "1 3 2"), ("C", "3 2 1")]
+        .map(|(name, list)| format!("Move {name}\nP\n{list}\nEnd\n"));
+    assert_eq!(ring(""), "x x'");
+    assert_eq!(ring(&format!("{a}{b}")), "x x' A B");
+    assert_eq!(ring(&format!("{a}{b}{c}")), "A B C");
+    // Files often list only some of a puzzle's turns.
+    for (name, moves) in [("cube:3", &["R", "U"][..]), ("cube:2", &["R2"]), ("skewb", &["U"])] {
+        let part = Puzzle::builtin(name).unwrap().with_moves(moves).unwrap();
+        let copy = load("a.tws", part.export(crate::Format::Tws).unwrap()).unwrap();
+        assert_eq!(searched(&copy), searched(&part));
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter::Peekable;
 use std::str::Split;
 
-use crate::error::{Error, Result, nearest};
+use crate::error::{Error, Result, suggestion};
 use crate::format::draft::Text;
 use crate::format::notation::words::clipped;
 use crate::format::sets::check_orientation;
@@ -98,9 +98,8 @@ impl<'a> Lines<'a> {
     }
 
     pub fn unknown(&self, word: &str, keywords: &[&str]) -> Error {
-        let near = nearest(word, keywords.iter().copied()).unwrap_or_default();
         let cause = format!("{} is no keyword", clipped(word));
-        self.text.fault(word, cause, format!("the nearest is {near}"))
+        self.text.fault(word, cause, suggestion(word, keywords.iter().copied()))
     }
 
     /// The rest of the block that starts at `head`.

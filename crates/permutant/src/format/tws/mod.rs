@@ -2,16 +2,19 @@
 //! may use the other's keywords. They differ in that ksolve+ knows no rotations.
 
 pub(super) mod lines;
+mod marks;
 mod move_limits;
 mod open_cells;
 mod rules;
 pub(super) mod scramble;
+mod successions;
 pub(super) mod writer;
 
 use super::draft::{Draft, Text, too_many_moves};
 use super::sets::derived::{Derived, add_derived};
 use super::sets::position::Position;
-use super::sets::{MoveParts, Twists, is_rotation};
+use super::sets::rotations::{is_rotation_name, leave_out_rotations};
+use super::sets::{MoveParts, Twists};
 use crate::error::{ErrorKind, Result};
 use crate::puzzle::dialect::{Dialect, Sets};
 use crate::puzzle::limits::MAX_MOVES;
@@ -62,6 +65,7 @@ struct Reader<'a> {
     sets: Sets,
     derived: Vec<Derived<'a>>,
     rules: rules::Rules<'a>,
+    marks: Vec<marks::Mark<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -73,6 +77,7 @@ impl<'a> Reader<'a> {
             sets: Sets { is_ksolve, ..Sets::default() },
             derived: Vec::new(),
             rules: rules::Rules::default(),
+            marks: Vec::new(),
         }
     }
 
@@ -80,17 +85,21 @@ impl<'a> Reader<'a> {
         while let Some(line) = self.lines.next() {
             self.statement(line)?;
         }
-        let Self { lines, mut draft, sets, mut derived, rules } = self;
+        let Self { lines, mut draft, sets, mut derived, rules, marks } = self;
         if draft.setup.solved.is_empty() {
             let help = "a definition has `Set` lines, then `Solved`, then its moves";
             return Err(lines.text.fault(&lines.text.all[..0], "there is no solved state", help));
         }
         // A move is printed under the first name that does it, which should be no alias.
         derived.sort_by_key(|derived| !derived.searched);
-        add_derived(&mut draft, &derived)?;
         rules.apply(&mut draft, &sets, &lines)?;
+        marks::add(&mut draft, &sets, &marks)?;
+        add_derived(&mut draft, &derived)?;
+        if !sets.is_ksolve {
+            leave_out_rotations(&mut draft.setup, &derived, is_rotation_name);
+        }
         draft.setup.dialect = Dialect::Sets(sets);
-        draft.finish()
+        successions::implied(&draft.finish()?, false)
     }
 
     fn statement(&mut self, line: &'a str) -> Result<()> {
@@ -159,10 +168,6 @@ impl<'a> Reader<'a> {
         position.define(setup)
     }
 
-    fn is_searched(&self, name: &str) -> bool {
-        self.sets.is_ksolve || !is_rotation(name)
-    }
-
     fn written_move(&mut self, line: &'a str, base: u32, twists: Twists) -> Result<()> {
         let [_, name] = self.lines.fields(line, &format!("{} NAME", keyword(line).0))?;
         let mut parts = MoveParts { name, base, twists, changes: Vec::new() };
@@ -171,12 +176,16 @@ impl<'a> Reader<'a> {
             let sources: Vec<_> = labels.iter().map(|w| lines.number(w)).collect::<Result<_>>()?;
             let twists = orientations.iter().map(|word| lines.orientation(word, set, &self.sets));
             let twists: Vec<_> = twists.collect::<Result<_>>()?;
+            let is_mark = |&(word, twist): &(&&str, &u8)| *twist == 0 && word.parse() != Ok(0);
+            let marks = set.cells.clone().zip(orientations.iter().zip(&twists));
+            let generator = self.draft.setup.generators.len();
+            let marks = marks.filter(|(_, twist)| is_mark(twist));
+            self.marks.extend(marks.map(|(cell, (at, _))| marks::Mark { generator, cell, at }));
             parts.add(set, &sources, &twists, |cause, help| {
                 lines.text.fault(labels[0], cause, help)
             })?;
         }
-        let searched = self.is_searched(name);
-        self.draft.add_move(Generator { searched, ..Generator::new(name, parts.finish()) }, line)
+        self.draft.add_move(Generator::new(name, parts.finish()), line)
     }
 
     fn derived_move(&mut self, at: &'a str, rest: &str, searched: bool) -> Result<()> {
@@ -188,7 +197,6 @@ impl<'a> Reader<'a> {
         if self.derived.len() == MAX_MOVES {
             return Err(too_many_moves(self.lines.text, at));
         }
-        let searched = searched && self.is_searched(name);
         self.derived.push(Derived { name: name.into(), sequence: sequence.into(), searched, at });
         Ok(())
     }

@@ -2,6 +2,7 @@
 //! step, with the last step forbidden. So every engine honours it, and proves its answers.
 
 use super::lines::{Lines, words};
+use super::successions::implied;
 use crate::error::Result;
 use crate::format::input::Problem;
 use crate::format::notation::words::clipped;
@@ -56,6 +57,7 @@ impl MoveLimit {
 
 /// `puzzle` with a counter for each of `limits`.
 pub(super) fn counting(puzzle: &Puzzle, limits: &[MoveLimit]) -> Result<Puzzle> {
+    let puzzle = &implied(puzzle, true)?;
     puzzle.edited(|setup| {
         let mut rings = Vec::new();
         for (index, limit) in limits.iter().enumerate() {

@@ -1,6 +1,8 @@
 //! The keywords that make moves illegal. They speak of the solved state's labels, so they are
 //! applied once the whole file is read.
 
+use std::collections::{HashMap, HashSet};
+
 use super::lines::{Lines, keyword, words};
 use crate::error::Result;
 use crate::format::draft::Draft;
@@ -54,13 +56,29 @@ impl<'a> Rules<'a> {
     pub fn apply(self, draft: &mut Draft<'a>, sets: &Sets, lines: &Lines<'a>) -> Result<()> {
         self.forbid_states(draft, sets, lines)?;
         let Draft { setup, places, text, .. } = draft;
+        let mut counts = HashMap::<_, usize>::new();
+        setup.solved.iter().for_each(|piece| *counts.entry(&piece.label).or_default() += 1);
         for (head, block) in self.blocks {
             let (mut set, mut labels) = (sets.named(block[0], *text, block[0])?, Vec::new());
+            let mut named = HashSet::new();
             for word in block {
                 match word.parse() {
                     Ok(number) => labels.push(sets.label(set, number)),
+                    Err(_) if !named.insert(word) => {
+                        let cause = format!(
+                            "ksolve+ would join only the last pieces listed for {word}, not all"
+                        );
+                        return Err(text.fault(word, cause, "name each set once in a block"));
+                    }
                     Err(_) => set = sets.named(word, *text, word)?,
                 }
+            }
+            let is_shared = |label: &&String| counts.get(label).is_some_and(|&count| count > 1);
+            if let Some(label) = labels.iter().find(is_shared).filter(|_| sets.is_ksolve) {
+                let cause = format!(
+                    "several pieces are {label}: the block may join all of them, or, as in ksolve+, any one"
+                );
+                return Err(text.fault(head, cause, "give joined pieces numbers of their own"));
             }
             places.push((Part::Block(setup.blocks.len()), head));
             setup.blocks.push(labels);

@@ -44,6 +44,10 @@ pub(crate) fn starts_file(line: &str, puzzle: &Puzzle) -> bool {
     KEYWORDS.contains(&word) && !is_own && (puzzle.sets().is_some() || !is_plain)
 }
 
+pub(crate) fn is_input(line: &str) -> bool {
+    INPUTS.contains(&keyword(content(line)).0)
+}
+
 pub(crate) fn opens_block(line: &str) -> bool {
     BLOCKS.contains(&keyword(content(line)).0)
 }
@@ -95,7 +99,7 @@ impl Scrambles {
 
     /// A bad setting would spoil all that follows, so its error is a [`ErrorKind::Usage`].
     pub fn statement(&mut self, all: &str) -> Result<Option<Input>> {
-        let is_input = INPUTS.contains(&keyword(content(all.lines().next().unwrap_or(all))).0);
+        let is_input = is_input(all.lines().next().unwrap_or(all));
         let kind = if is_input { ErrorKind::State } else { ErrorKind::Usage };
         let mut lines = Lines::new(Text { all, kind });
         let Some(head) = lines.next() else { return Ok(None) };

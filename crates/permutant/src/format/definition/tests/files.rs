@@ -29,7 +29,8 @@ fn every_example_loads_however_it_is_saved() {
             [text.replace('\n', "\r"), format!("\u{feff}{}", text.replace('\n', "\r\n")), pasted]
         {
             assert_eq!(super::read(&text).setup(), clean.setup());
-            let wide = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+            let marked = format!("\u{feff}{text}");
+            let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
             for bytes in [wide(u16::to_le_bytes), wide(u16::to_be_bytes), text.as_bytes().to_vec()]
             {
                 fs::write(&copy, bytes).unwrap();
@@ -76,4 +77,18 @@ fn the_manual_shows_sound_definitions() {
         super::read(&format!("{solved}{block}{moves}")).cells()
     });
     assert_eq!(cells.collect::<Vec<_>>(), [8, 6, 4, 5, 3, 4, 4]);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_never_become_a_label() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let load = |start: &[u8]| {
+        fs::write(&file, [start, b"[moves]\nA = '(1 2)'"].concat()).unwrap();
+        Puzzle::load(&file)
+    };
+    assert!(load(b"# by K\xe5re\n").is_ok());
+    for start in [&b"# K\xe5re\nsolved = '\xe9 \xe8'\n"[..], b"\nsolved\xa0= 'a b'\n"] {
+        let error = load(start).unwrap_err();
+        assert_eq!((error.place().unwrap().line, error.cause()), (2, "this is not text in UTF-8"));
+    }
 }

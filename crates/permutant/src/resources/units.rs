@@ -1,4 +1,6 @@
-//! Sizes in bytes, as people write them.
+//! Sizes and times, as people write them.
+
+use std::time::Duration;
 
 const UNITS: [(&str, u32); 4] = [("T", 40), ("G", 30), ("M", 20), ("K", 10)];
 
@@ -19,6 +21,16 @@ pub fn format_size(bytes: u64) -> String {
         Some((unit, bits)) => format!("{:.1}{unit}", bytes as f64 / (1u64 << bits) as f64),
         None => format!("{bytes}B"),
     }
+}
+
+/// `10s`, `1.5m`, `1h30m`, `250ms`, or a bare number of seconds; not zero.
+pub fn parse_time(text: &str) -> Option<Duration> {
+    let time = match text.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        // `humantime` would take `M` for months.
+        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
+    };
+    time.filter(|time| !time.is_zero())
 }
 
 #[cfg(test)]
