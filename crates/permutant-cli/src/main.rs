@@ -6,12 +6,16 @@ mod interrupt;
 mod options;
 mod output;
 mod ranks;
+mod startup;
 mod status;
 
+use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use clap::Parser;
+use permutant::Control;
+use permutant::internal::Allocator;
 
 use commands::Command;
 use failure::{Failure, Result};
@@ -26,7 +30,17 @@ struct Arguments {
     command: Command,
 }
 
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator(|| {
+    // Nothing that allocates can run, so the line of progress stays.
+    let _ = io::stderr().write_all(b"error: the system has no more memory to give\n");
+    process::exit(Status::Stopped.code().into())
+});
+
 fn main() -> ExitCode {
+    startup::begin();
+    permutant::internal::spare_address_space();
+    interrupt::listen();
     let complain = |failure: Failure| {
         screen::complain(&failure);
         failure.status
@@ -40,7 +54,7 @@ fn main() -> ExitCode {
         }));
         ended.unwrap_or(Ok(Status::SystemFault)).unwrap_or_else(complain)
     });
-    if interrupt::was_pressed() { Status::Interrupted } else { status }.into()
+    interrupt::status().unwrap_or(status).into()
 }
 
 fn run() -> Result<Status> {
@@ -57,8 +71,10 @@ fn run() -> Result<Status> {
 /// Rank 0 has the same arguments, and says whatever is wrong with them.
 fn assist(membership: &ranks::Membership) -> Result<Status> {
     screen::hush();
+    // A launcher signals every rank, and rank 0 needs the others to end its work.
+    interrupt::cancels(&Control::default());
     let options = Arguments::try_parse().ok().and_then(|arguments| arguments.command.shared());
-    options.map_or(Ok(Status::Answered), |options| membership.assist(options))
+    options.map_or(Ok(Status::Answered), |options| membership.assist(options?))
 }
 
 #[test]

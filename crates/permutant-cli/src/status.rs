@@ -12,7 +12,8 @@ pub enum Status {
     Stopped,
     BadInput,
     SystemFault,
-    Interrupted,
+    /// By the signal of this number.
+    Interrupted(u8),
 }
 
 impl Status {
@@ -23,7 +24,7 @@ impl Status {
             Self::BadInput => 2,
             Self::Stopped => 3,
             Self::SystemFault => 4,
-            Self::Interrupted => 130,
+            Self::Interrupted(signal) => 128 + signal,
         }
     }
 }

@@ -103,7 +103,8 @@ impl Puzzle {
     fn count_one_by_one(&self, start: &State, effort: &Effort<'_>) -> Result<BigUint, Stop> {
         let encoding = Encoding::faithful(self);
         let (budget, watch) = (effort.budget, effort.watch);
-        let space = Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget)?;
+        let space =
+            Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget, watch)?;
         let words = space.words() as u64;
         let mut ball = Ball::new(&space.into(), budget)?;
         ball.seed(&encoding.pack(start), watch)?;

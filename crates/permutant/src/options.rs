@@ -151,8 +151,14 @@ impl Context {
     }
 
     /// Starts the clock for one input.
+    pub fn clock(&self) -> Watch<'_> {
+        let Options { control, time, .. } = &self.options;
+        Watch::new(control, time.map(|time| time.saturating_sub(control.take_charge())))
+    }
+
+    /// The same, with the limit on depth.
     pub fn watch(&self) -> Watch<'_> {
-        Watch::new(&self.options.control, self.options.time).up_to(self.max_cost())
+        self.clock().up_to(self.max_cost())
     }
 
     /// How many solutions are wanted.

@@ -32,12 +32,12 @@ impl Apply {
             Some(text) => puzzle.parse_state(text).within("--from")?,
             None => puzzle.solved().clone(),
         };
-        let moves = puzzle.parse_moves(&state::or_input(self.moves)?).within("MOVES")?;
-        let end = puzzle.apply(&start, &moves)?;
+        let typed = state::or_input(self.moves)?;
+        let end = puzzle.apply_text(&start, &typed).within("MOVES")?;
         print(&if self.steps {
             let mut text = people::drawn_field("Start", &puzzle, &puzzle.draw_state(&start));
             let spill = &mut |text: &mut String| print(&std::mem::take(text));
-            people::steps(&puzzle, &start, &moves, &mut text, spill)?;
+            people::steps(&puzzle, &start, &puzzle.parse_moves(&typed)?, &mut text, spill)?;
             text
         } else if self.rows {
             picture(&puzzle, &puzzle.draw_state(&end), "")

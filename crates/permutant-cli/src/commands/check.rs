@@ -1,7 +1,7 @@
 //! `permutant check`: whether some moves solve a state, and how far they are from the shortest.
 
 use clap::{ArgGroup, Args};
-use permutant::{Goal, Move, Notation, Outcome, Puzzle, Solver, State};
+use permutant::{Goal, Move, Outcome, Puzzle, Solver, State};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -12,7 +12,7 @@ use crate::status::Status;
 
 #[derive(Args, Debug)]
 #[command(group = ArgGroup::new("search").multiple(true).requires("optimal")
-    .args(["selection", "max_depth", "time", "memory", "threads"]))]
+    .args(["selection", "max_depth", "time", "memory", "threads", "no_cache"]))]
 pub struct Check {
     #[command(flatten)]
     solution: SolutionArgs,
@@ -49,23 +49,24 @@ struct Comparison {
 
 impl Check {
     pub fn run(self) -> Result<Status> {
+        self.limits.guard();
         let solution = self.solution.read()?;
         let Solution { puzzle, start, goal, moves, .. } = &solution;
         let reason = fault(puzzle, start, goal, moves);
         let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(moves));
         let mut verdict = Verdict { solves, length, cost, reason, ..Verdict::default() };
 
+        let options = self.limits.options()?;
         let mut text = people::goal_field(puzzle, goal) + &people::notation_field(puzzle);
         let mut status = Status::Answered;
         if let Some(reason) = &verdict.reason {
             status = Status::NotASolution;
             text += &field("Result", &format!("not solved: {reason}"));
-            text.extend(other_notation(&solution).map(|hint| field("Hint", hint)));
+            text.extend(other_notation(&solution).map(|hint| field("Hint", &hint)));
         } else {
             text += &field("Result", &format!("solved in {}", people::extent(puzzle, moves)));
         }
         if self.optimal && solves {
-            let options = self.limits.options();
             let (control, solver) = (options.control.clone(), Solver::new(puzzle, options));
             let outcome = Monitor::watch(&control, || solver.solve(start, goal))?;
             if outcome.status.halt().is_some() {
@@ -78,14 +79,9 @@ impl Check {
     }
 }
 
-/// Letters for the tile and letters for the blank are easily mixed up.
-fn other_notation(Solution { puzzle, start, goal, text, .. }: &Solution) -> Option<&'static str> {
-    let (other, hint) = match puzzle.notation()? {
-        Notation::Blank => (Notation::Tile, "they solve it with --notation tile"),
-        _ => (Notation::Blank, "they solve it with --notation blank"),
-    };
-    let puzzle = puzzle.with_notation(other).ok()?;
-    fault(&puzzle, start, goal, &puzzle.parse_moves(text).ok()?).is_none().then_some(hint)
+fn other_notation(Solution { puzzle, start, goal, text, .. }: &Solution) -> Option<String> {
+    let (name, end) = puzzle.in_other_notation(start, text)?;
+    goal.accepts(&end).then(|| format!("they solve it with --notation {name}"))
 }
 
 /// Why the moves are no solution.

@@ -65,11 +65,12 @@ pub struct Record<'a> {
 
 impl Explore {
     pub fn run(self) -> Result<Status> {
+        self.limits.guard();
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: None };
         let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
         let is_towards = !self.goal.to.is_empty() || self.goal.wildcards.is_some();
         let origin = if is_towards { Origin::To(&task.goal) } else { Origin::From(task.start()) };
-        let (puzzle, options) = (&task.puzzle, self.limits.options());
+        let (puzzle, options) = (&task.puzzle, self.limits.options()?);
         let farthest = if self.csv { 0 } else { self.farthest };
         let image = self.plot.as_deref().map(Destination::new).transpose()?;
         let count = || puzzle.explore_at_scale(origin, farthest, &options, &self.work.scale());

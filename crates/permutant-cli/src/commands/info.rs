@@ -55,10 +55,11 @@ struct OrbitRecord {
 
 impl Info {
     pub fn run(self) -> Result<Status> {
+        self.resources.guard();
         let goal = GoalArgs { to: Vec::new(), wildcards: None };
         let ends = Ends { from: self.from.as_deref(), goal: &goal, state: None };
         let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
-        let (puzzle, options) = (&task.puzzle, self.resources.options());
+        let (puzzle, options) = (&task.puzzle, self.resources.options()?);
         let info = Monitor::watch(&options.control, || puzzle.info(task.start(), &options))?;
         let text = if self.json { json(puzzle, &info) } else { for_people(puzzle, &info) };
         let status = if info.halt.is_some() { Status::Stopped } else { Status::Answered };

@@ -14,10 +14,10 @@ use crate::status::Status;
 
 const STATUSES: &str = "0 if every input was answered, even as unsolvable; 1 if check finds no \
 solution in the moves; 2 for bad usage or input; 3 if a limit ended a search; 4 for a fault of the \
-system; 130 after Ctrl-C.";
+system; 130 after Ctrl-C, 143 after SIGTERM and 129 after SIGHUP.";
 const VARIABLES: [&str; 4] = [
     "PERMUTANT_CACHE names the folder for tables.",
-    "PERMUTANT_CACHE_LIMIT is the most that they may take, such as 500M. The default is 16G.",
+    "PERMUTANT_CACHE_LIMIT is the most that they may take, such as 500M, or 0. The default is 16G.",
     "PERMUTANT_CPU=portable or avx2 forces lower vector instructions.",
     "PERMUTANT_MPI=off makes each process that mpirun starts work alone.",
 ];

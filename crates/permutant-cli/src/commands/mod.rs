@@ -18,7 +18,6 @@ use clap::Subcommand;
 use permutant::Options;
 
 use crate::failure::Result;
-use crate::interrupt;
 use crate::status::Status;
 
 #[derive(Subcommand, Debug)]
@@ -65,7 +64,7 @@ pub enum Command {
 
 impl Command {
     /// What another rank may use, if the command shares its work.
-    pub fn shared(&self) -> Option<Options> {
+    pub fn shared(&self) -> Option<Result<Options>> {
         match self {
             Self::Solve(solve) => Some(solve.limits.options()),
             Self::Explore(explore) => Some(explore.limits.options()),
@@ -74,7 +73,6 @@ impl Command {
     }
 
     pub fn run(self) -> Result<Status> {
-        interrupt::listen();
         match self {
             Self::Solve(solve) => solve.run(),
             Self::Explore(explore) => explore.run(),

@@ -76,9 +76,10 @@ fn distances(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
 
 impl Scramble {
     pub fn run(self) -> Result<Status> {
+        self.resources.guard();
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: None };
         let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
-        let options = self.resources.options();
+        let options = self.resources.options()?;
         Monitor::watch(&options.control, || self.deal(&task, &options))?;
         Ok(Status::Answered)
     }

@@ -22,13 +22,13 @@ pub struct Shorten {
 
 impl Shorten {
     pub fn run(self) -> Result<Status> {
+        self.resources.guard();
         let Solution { puzzle, start, goal, moves, .. } = self.solution.read()?;
-        let options = self.resources.options();
+        let options = self.resources.options()?;
         let (control, solver) = (options.control.clone(), Solver::new(&puzzle, options));
         let outcome = Monitor::watch(&control, || solver.shorten(&start, &goal, &moves));
         let outcome = outcome.within("MOVES")?;
-        let presenter =
-            Presenter { given: Some(moves), ..Presenter::new(self.form, puzzle, solver) };
+        let presenter = Presenter { given: Some(moves), ..Presenter::new(self.form, puzzle) };
         let mut transcript = Transcript::new(presenter, &control);
         let ended = transcript.add(transcript.needs_query().then_some((start, goal)), outcome);
         transcript.finish(ended)

@@ -58,9 +58,13 @@ impl Tables {
 
 impl Build {
     fn run(self) -> Result<Status> {
+        self.resources.guard();
         let ends = Ends { from: None, goal: &self.goal, state: None };
         let Task { puzzle, goal, .. } = Task::new(&self.puzzle, &self.moves, &ends, None)?;
-        let mut options = self.resources.options();
+        let mut options = self.resources.options()?;
+        if options.cache == Cache::Off {
+            return Err(Failure::usage("with --no-cache, no table would be kept", "leave it out"));
+        }
         options.fast = self.fast;
         let (control, solver) = (options.control.clone(), Solver::new(&puzzle, options));
         let tables = Monitor::watch(&control, || solver.build_tables(&goal))?;

@@ -88,10 +88,6 @@ impl InputArgs {
         Ok(Source::Stream(Box::new(Reader { name, reader: InputReader::new(stream, options) })))
     }
 
-    pub fn gives_pairs(&self) -> bool {
-        self.kind == Some(Kind::Pairs)
-    }
-
     fn first_given(&self) -> Option<&'static str> {
         let given = [
             ("STATE", self.state.is_some()),

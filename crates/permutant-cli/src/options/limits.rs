@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::Args;
-use permutant::Options;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use permutant::internal::memory_in_use;
+use permutant::{Cache, Options};
 
 use super::units;
-use crate::output::{screen, size};
+use crate::failure::Result;
+use crate::startup;
 
 /// What the library allows for a process that has not begun to search.
 const ORDINARY_START: u64 = 6 << 20;
@@ -27,33 +28,38 @@ pub struct Resources {
     /// The most threads to keep busy [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::positive)]
     threads: Option<NonZeroUsize>,
+    /// Read no table from the cache, and save none
+    #[arg(long)]
+    no_cache: bool,
 }
 
 impl Resources {
-    /// Call this once the puzzle is loaded, as that counts towards `--memory`.
-    pub fn options(&self) -> Options {
+    /// Call this before the puzzle is loaded.
+    pub fn guard(&self) {
+        startup::guard(self.time, self.memory);
+    }
+
+    /// Call this once the puzzle is loaded, as that counts towards `--time` and `--memory`.
+    pub fn options(&self) -> Result<Options> {
         let mut options = Options::default();
+        options.control.charge(startup::end());
         options.time = self.time;
-        options.memory = self.memory.map(left_for_work);
+        options.memory = self.memory.map(left_for_work).transpose()?;
         options.threads = self.threads;
-        options
+        if self.no_cache {
+            options.cache = Cache::Off;
+        }
+        Ok(options)
     }
 }
 
 /// `cap`, less what a large puzzle has taken of it already.
-fn left_for_work(cap: u64) -> u64 {
-    let resident = resident_memory().unwrap_or(0);
+fn left_for_work(cap: u64) -> Result<u64> {
+    let resident = memory_in_use();
     if resident > cap {
-        screen::warn(&format!("--memory is less than the {} in use already", size(resident)));
+        return Err(startup::too_little_memory(cap));
     }
-    cap.saturating_sub(resident.saturating_sub(ORDINARY_START) + (cap / 24).min(MOST_MARGIN))
-}
-
-fn resident_memory() -> Option<u64> {
-    let (mut system, id) = (System::new(), sysinfo::get_current_pid().ok()?);
-    let only_memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, only_memory);
-    system.process(id).map(sysinfo::Process::memory)
+    Ok(cap.saturating_sub(resident.saturating_sub(ORDINARY_START) + (cap / 24).min(MOST_MARGIN)))
 }
 
 #[derive(Args, Debug)]
@@ -67,10 +73,14 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn options(&self) -> Options {
-        let mut options = self.resources.options();
+    pub fn guard(&self) {
+        self.resources.guard();
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        let mut options = self.resources.options()?;
         options.max_depth = self.max_depth;
-        options
+        Ok(options)
     }
 
     /// A `--memory` that would leave `bytes` for the work, as this one has left those of `options`.

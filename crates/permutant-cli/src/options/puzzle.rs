@@ -7,6 +7,7 @@ use permutant::{Closure, Collection, Metric, Notation, Puzzle};
 
 use super::Reader;
 use crate::failure::{Failure, Result, Within};
+use crate::startup;
 
 #[derive(Args, Clone, Debug)]
 pub struct PuzzleArgs {
@@ -19,7 +20,7 @@ pub struct PuzzleArgs {
     #[arg(long, value_name = "KIND", help_heading = "Moves")]
     closure: Option<ClosureName>,
     /// What counts as one move [default: half on a twisty puzzle, single on a sliding board]
-    #[arg(long, value_name = "M", help_heading = "Moves")]
+    #[arg(long, value_name = "M", ignore_case = true, help_heading = "Moves")]
     metric: Option<MetricName>,
     /// Whose way D, L, R and U name on a sliding board [default: blank]
     #[arg(long, value_name = "N", help_heading = "Moves")]
@@ -36,12 +37,16 @@ enum ClosureName {
 #[derive(ValueEnum, Clone, Copy, Debug)]
 enum MetricName {
     /// Twisty: any power of a move, so R2 is one move
+    #[value(aliases = ["htm", "ftm"])]
     Half,
     /// Twisty: a move or its inverse, so R2 is two moves
+    #[value(alias = "qtm")]
     Quarter,
     /// Sliding: one tile
+    #[value(alias = "stm")]
     Single,
     /// Sliding: a whole line of tiles, written as R2
+    #[value(alias = "mtm")]
     Multi,
 }
 
@@ -72,10 +77,13 @@ impl PuzzleArgs {
         collection.puzzle(name).within("--type")
     }
 
-    /// The puzzles of the file, if it has several and none was picked.
+    /// The puzzles of the file, or the sizes of the built-in, if there are several and none was picked.
     pub fn collection(&self) -> Result<Option<Collection>> {
-        if self.puzzle_type.is_some() || !self.puzzle.is_file() {
+        if self.puzzle_type.is_some() {
             return Ok(None);
+        }
+        if !self.puzzle.is_file() {
+            return Ok(self.puzzle.to_str().and_then(Collection::of_family));
         }
         Ok(Collection::load(&self.puzzle)?.filter(|collection| collection.types().len() > 1))
     }
@@ -112,7 +120,7 @@ impl PuzzleArgs {
 fn slide(states: &[&str], reader: Option<&mut Reader>) -> Result<Puzzle> {
     match (Puzzle::slide_for(states), reader) {
         (Ok(Some(puzzle)), _) => Ok(puzzle),
-        (_, Some(reader)) => reader.slide(),
+        (_, Some(reader)) => startup::waiting(|| reader.slide()),
         (Err(error), None) => Err(error.into()),
         (Ok(None), None) => {
             Err(Failure::usage("nothing shows the board's shape", "name it, as in slide:4x4"))
@@ -133,11 +141,6 @@ impl SearchMoves {
         if self.lists.is_empty() {
             return Ok(puzzle);
         }
-        let names = self.lists.iter().flat_map(|list| list.split(','));
-        let names: Vec<&str> = names.flat_map(str::split_whitespace).collect();
-        if names.is_empty() {
-            return Err(Failure::usage("--moves names no move", "list some, with commas between"));
-        }
-        puzzle.with_moves(&names).within("--moves")
+        puzzle.with_listed_moves(&self.lists.join(" ")).within("--moves")
     }
 }

@@ -6,6 +6,7 @@ use permutant::{Goal, Move, Puzzle, State};
 use super::state::{or_file, or_input};
 use super::{Ends, GoalArgs, PuzzleArgs, SearchMoves, Task};
 use crate::failure::{Result, Within};
+use crate::startup;
 
 #[derive(Args, Debug)]
 pub struct SolutionArgs {
@@ -42,7 +43,7 @@ impl SolutionArgs {
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: Some(&self.state) };
         let task = Task::new(&self.puzzle, &self.selection, &ends, None)?;
         let (start, goal) = task.query_of_state(&self.state)?;
-        let text = or_input(self.moves.clone())?;
+        let text = startup::waiting(|| or_input(self.moves.clone()))?;
         let moves = task.puzzle.parse_moves(&text).within("MOVES")?;
         Ok(Solution { puzzle: task.puzzle, start, goal, moves, text })
     }

@@ -8,6 +8,7 @@ use permutant::{Goal, Puzzle, State};
 
 use super::{PuzzleArgs, Reader, SearchMoves};
 use crate::failure::{Failure, Result, Within};
+use crate::startup;
 
 #[derive(Args, Debug)]
 pub struct GoalArgs {
@@ -52,8 +53,8 @@ impl Task {
         let shown = [ends.state.as_slice(), ends.from.as_slice(), &to].concat();
         let puzzle = args.load(&shown, reader.as_deref_mut())?;
         let relabelled = match (ends.from, ends.state, reader) {
-            (Some(from), Some(target), _) => Ok(labels_of_target(&puzzle, from, target)),
-            (None, None, Some(reader)) => reader.with_labels_of(&puzzle, &to),
+            (Some(from), Some(target), _) => Ok(puzzle.with_labels_of_target(from, target)),
+            (None, None, Some(reader)) => startup::waiting(|| reader.with_labels_of(&puzzle, &to)),
             (from, state, _) => puzzle.with_labels_of(&to, from.or(state)),
         };
         let puzzle = match relabelled.within("--to")? {
@@ -62,6 +63,7 @@ impl Task {
             None => puzzle,
         };
         let puzzle = moves.restrict(puzzle)?;
+        puzzle.check_room()?;
         let from = ends.from.map(|text| puzzle.parse_state(text).within("--from")).transpose()?;
         let goals = to.iter().map(|text| puzzle.parse_goal(text).within("--to"));
         let goal = goals.collect::<Result<Vec<_>>>()?.into_iter().reduce(Goal::or);
@@ -124,17 +126,9 @@ impl Task {
 
     /// The start and the goal that `--scramble` stands for.
     pub fn query_of_scramble(&self, text: &str) -> Result<(State, Goal)> {
-        let moves = self.puzzle.parse_moves(text).within("--scramble")?;
-        let state = self.puzzle.apply(self.puzzle.solved(), &moves).within("--scramble")?;
+        let state = self.puzzle.apply_text(self.puzzle.solved(), text).within("--scramble")?;
         Ok(self.query(Input::State(state)).expect("a state is an input"))
     }
-}
-
-/// A target may bring labels as any goal may. If it is at fault, that is told when it is read.
-fn labels_of_target(puzzle: &Puzzle, from: &str, target: &str) -> Option<Puzzle> {
-    let relabelled = puzzle.with_labels_of(&[target], Some(from)).ok().flatten();
-    // A start such as `solved` does not vouch for the labels, which may then be a slip.
-    relabelled.filter(|_| puzzle.parse_state(from).is_err())
 }
 
 fn loosen(goal: Goal, wildcards: Option<usize>) -> Goal {

@@ -1,7 +1,7 @@
 //! The answer to one input of `solve` or `shorten`, in each of its forms.
 
 use clap::Args;
-use permutant::{Goal, Move, Outcome, Puzzle, Solver, State, Status};
+use permutant::{Goal, Move, Outcome, Puzzle, State, Status};
 use serde::{Serialize, Serializer};
 
 use super::{json_line, people};
@@ -37,11 +37,8 @@ impl Form {
 pub struct Presenter {
     pub form: Form,
     pub puzzle: Puzzle,
-    pub solver: Solver,
     /// With `--all`, the most solutions that were wanted.
     pub all: Option<usize>,
-    /// Whether `--to` could give the inputs another goal.
-    pub goal_is_open: bool,
     /// The id or the name of the input being answered, where its file gives one.
     pub id: Option<String>,
     /// The moves that were to be shortened.
@@ -95,8 +92,8 @@ struct Size {
 }
 
 impl Presenter {
-    pub fn new(form: Form, puzzle: Puzzle, solver: Solver) -> Self {
-        Self { form, puzzle, solver, all: None, goal_is_open: false, id: None, given: None }
+    pub fn new(form: Form, puzzle: Puzzle) -> Self {
+        Self { form, puzzle, all: None, id: None, given: None }
     }
 
     /// Adds the answer to `text`. `query` is needed only for people.
@@ -129,17 +126,18 @@ impl Presenter {
         let before =
             std::mem::replace(text, json_line(&Record { id, ..Record::of(&self.puzzle, outcome) }));
         text.insert_str(0, &before);
-        if self.all.is_none() || outcome.status != Status::Optimal {
+        if self.all.is_none() || outcome.status == Status::Unsolvable {
             return Ok(());
         }
-        // The list becomes the last key of the object, a solution at a time.
+        // The list joins the object a solution at a time.
         text.truncate(text.len() - "}\n".len());
+        *text += r#","solutions":["#;
         for (index, moves) in outcome.solutions.iter().enumerate() {
-            *text += if index == 0 { r#","solutions":["# } else { "," };
+            text.extend((index > 0).then_some(','));
             *text += json_line(&Names(&self.puzzle, moves)).trim_end();
             spill(text)?;
         }
-        *text += "]}\n";
+        *text += if outcome.status == Status::Optimal { "]}\n" } else { "],\"complete\":false}\n" };
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use permutant::internal::draft;
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
@@ -84,9 +85,7 @@ impl Destination {
 
     fn draft(&self) -> io::Result<NamedTempFile> {
         let folder = self.real.parent().filter(|folder| !folder.as_os_str().is_empty());
-        // The default would let only the owner read the file.
-        let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-        tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)
+        draft(folder.unwrap_or(Path::new(".")), ".permutant")
     }
 
     fn failure(&self, error: &io::Error) -> Failure {

@@ -111,9 +111,7 @@ pub(super) fn answer(
     }
     text.extend(with.given.as_ref().map(|moves| field("Given", &extent(puzzle, moves))));
     *text += &field("Result", &verdict(with, outcome));
-    if outcome.status == Status::Unsolvable && with.goal_is_open {
-        text.extend(other_goals(with, start).map(|hint| field("Hint", &hint)));
-    }
+    text.extend(outcome.cause_and_advice().1.map(|advice| field("Hint", advice)));
     Ok(())
 }
 
@@ -123,10 +121,7 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
         (Status::Optimal, Some([])) => "0 moves: the start is already a goal".into(),
         (Status::Optimal, Some(moves)) => {
             let proved = format!("{}, proved {best}", extent(&with.puzzle, moves));
-            let mut count = counted(outcome.solutions.len(), "solution");
-            let is_longer = |other: &&Vec<Move>| with.puzzle.cost(other) > outcome.lower_bound;
-            let longer = outcome.solutions.iter().filter(is_longer).count();
-            count.extend((longer > 0).then(|| format!(" ({} not {best})", grouped(longer))));
+            let count = count(&with.puzzle, outcome, best);
             match with.all {
                 Some(most) if most == outcome.solutions.len() => {
                     format!("{proved}; {count} listed, and there may be more")
@@ -134,6 +129,12 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
                 Some(_) => format!("{proved}; {count} in all"),
                 None => proved,
             }
+        }
+        (Status::Found(Some(halt)), Some(moves))
+            if with.all.is_some() && with.puzzle.cost(moves) == outcome.lower_bound =>
+        {
+            let (extent, count) = (extent(&with.puzzle, moves), count(&with.puzzle, outcome, best));
+            format!("{extent}, proved {best}; {count} so far, and the list is incomplete: {halt}")
         }
         (Status::Found(halt), Some(moves)) => {
             let proved = match with.puzzle.cost(moves) == outcome.lower_bound {
@@ -144,20 +145,21 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
                 Some(_) => bound(&with.puzzle, outcome),
                 None => at_least(&with.puzzle, outcome.lower_bound),
             };
-            format!("{}, {proved}: {why}", extent(&with.puzzle, moves))
+            let list = if with.all.is_some() { ", and the list is incomplete" } else { "" };
+            format!("{}, {proved}{list}: {why}", extent(&with.puzzle, moves))
         }
         (Status::Unsolvable, _) => {
-            format!("unsolvable: {}", outcome.reason.as_deref().unwrap_or_default())
+            format!("unsolvable: {}", outcome.cause_and_advice().0)
         }
         _ => format!("stopped: {}", bound(&with.puzzle, outcome)),
     }
 }
 
-/// A file does not say which goal its author had in mind, so those within reach are named.
-fn other_goals(with: &Presenter, start: &State) -> Option<String> {
-    let is_within_reach =
-        |goal: &State| with.solver.solvable(start, &goal.into()) == Ok(Some(true));
-    let goals = with.puzzle.named_goals().into_iter().filter(|(_, goal)| is_within_reach(goal));
-    let options: Vec<String> = goals.map(|(name, _)| format!("--to {name}")).collect();
-    (!options.is_empty()).then(|| format!("it can be solved with {}", options.join(" or ")))
+/// `3 solutions (2 not shortest)`.
+fn count(puzzle: &Puzzle, outcome: &Outcome, best: &str) -> String {
+    let mut count = counted(outcome.solutions.len(), "solution");
+    let is_longer = |other: &&Vec<Move>| puzzle.cost(other) > outcome.lower_bound;
+    let longer = outcome.solutions.iter().filter(is_longer).count();
+    count.extend((longer > 0).then(|| format!(" ({} not {best})", grouped(longer))));
+    count
 }

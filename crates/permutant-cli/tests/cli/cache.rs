@@ -113,13 +113,15 @@ fn eight_processes_share_an_empty_cache() {
         let (alone, shared) = (Sandbox::new(), Sandbox::new());
         let build = |sandbox: &Sandbox| sandbox.run(&format!("tables build {puzzle}")).exits(0);
         build(&alone);
-        let expected = solve_many(&alone, puzzle).out;
+        let expected = solve_many(&alone, puzzle);
+        assert!(!expected.err.contains("warning"), "{}", expected.err);
         thread::scope(|scope| {
             for _ in 0..4 {
                 scope.spawn(|| assert_eq!(build(&shared).err, ""));
                 scope.spawn(|| {
                     let run = solve_many(&shared, puzzle);
-                    assert!(run.out == expected && run.err.is_empty(), "{puzzle}: {}", run.err);
+                    assert!(run.out == expected.out, "{puzzle}");
+                    assert_eq!(run.err, expected.err, "{puzzle}");
                 });
             }
         });
@@ -184,7 +186,51 @@ fn the_tables_that_were_used_longest_ago_make_room_for_new_ones() {
         assert_eq!(sandbox.tables().len(), 3, "{puzzle}");
         assert!(first[0].exists() && stranger.exists());
     }
-    build("lx:9", "lots").complains("PERMUTANT_CACHE_LIMIT");
+}
+
+/// Its inputs earn a table.
+const EARNS_A_TABLE: &str = "solve burnt-pancake:8 --file stacks --length";
+
+fn with_stacks() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("stacks", sandbox.run("scramble burnt-pancake:8 -n 8000 --seed 1").out);
+    sandbox
+}
+
+#[test]
+fn no_table_is_kept_beyond_the_limit() {
+    let sandbox = with_stacks();
+    let under = |limit: &str, line: &str| {
+        let mut command = sandbox.command(line);
+        command.env("PERMUTANT_CACHE_LIMIT", limit);
+        Run::of(command, b"")
+    };
+    for (limit, status, cause) in
+        [("0", 3, "is 0"), ("0G", 3, "is 0"), ("10K", 3, "at most 10.0K"), ("lots", 2, "no size")]
+    {
+        under(limit, "tables build pancake:8").exits(status).complains(cause);
+        assert_eq!(under(limit, EARNS_A_TABLE).exits(0).err.is_empty(), status == 3, "{limit}");
+        assert!(sandbox.tables().is_empty(), "{limit}");
+    }
+    under("1G", EARNS_A_TABLE).exits(0);
+    assert!(!sandbox.tables().is_empty());
+}
+
+#[test]
+fn without_the_cache_no_table_is_read_or_saved() {
+    let sandbox = with_stacks();
+    let lengths = sandbox.run(&format!("{EARNS_A_TABLE} --no-cache")).text();
+    assert!(!sandbox.cache.exists());
+    sandbox.run(EARNS_A_TABLE).exits(0);
+    let table = &sandbox.tables()[0];
+    let damaged = vec![0; fs::read(table).unwrap().len()];
+    fs::write(table, &damaged).unwrap();
+    let again = sandbox.run(&format!("{EARNS_A_TABLE} --no-cache"));
+    assert!(again.err.is_empty() && again.text() == lengths && fs::read(table).unwrap() == damaged);
+    for line in ["scramble lx:4", "shorten lx:4 moves:X X", "check lx:4 moves:X X --optimal"] {
+        sandbox.run(&format!("{line} --no-cache")).exits(0);
+    }
+    sandbox.run("tables build pancake:9 --no-cache").exits(2);
 }
 
 /// These were written with version 1 of the format, and must open for good. A table that did not would

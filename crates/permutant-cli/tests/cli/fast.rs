@@ -69,15 +69,15 @@ fn a_hopeless_search_says_so_once_and_ends_with_the_best_known() {
     for answer in run.json_lines() {
         found(&answer);
         assert_eq!(answer["reason"], "the time limit was reached");
-        assert!(answer["solutions"].is_null());
+        assert_eq!(answer["complete"], false);
     }
 }
 
 #[test]
 fn too_little_memory_for_any_solution_is_told() {
     let board = run("scramble slide:100x100 --seed 1").text();
-    let answer = pipe(board, "solve slide:100x100 --fast --memory 20M --json").exits(3).json();
-    assert_eq!(answer["reason"], "the memory limit was reached");
+    let refused = pipe(board, "solve slide:100x100 --fast --memory 20M --json").exits(3);
+    refused.complains("of memory, and the limit is 20.0M");
 }
 
 #[test]

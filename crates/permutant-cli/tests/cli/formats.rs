@@ -35,10 +35,13 @@ fn a_scramble_file_sets_the_metric_and_the_depth() {
     let sandbox = Sandbox::new();
     sandbox.write("ring.def", RING);
     let half = "ScrambleAlg half\nR2\nEnd\n";
-    let limits = "HTM\nMaxDepth 9\nMoveLimits\nR2 0\nR 0\nEnd\n";
-    sandbox.write("all.txt", format!("{half}QTM\n{half}MaxDepth 1\n{half}{limits}{half}"));
+    let limit = |name| format!("HTM\nMaxDepth 9\nMoveLimits\n{name} 0\nEnd\n{half}");
+    let limited = limit("R") + &limit("R2");
+    sandbox.write("all.txt", format!("{half}QTM\n{half}MaxDepth 1\n{half}{limited}"));
     let moves = column(&sandbox, "solve ring.def --file all.txt --json --first", "moves");
-    assert_eq!(moves, json!([["R2"], ["R", "R"], null, ["R'", "R'"]]));
+    // With limits, `R R` is no way round the lack of `R2`.
+    let detour = ["R", "S", "R'", "S", "R'", "S"];
+    assert_eq!(moves, json!([["R2"], ["R", "R"], null, ["R2"], detour]));
 }
 
 #[test]

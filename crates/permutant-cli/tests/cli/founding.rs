@@ -38,7 +38,9 @@ fn the_eight_puzzle_as_its_judge_runs_it() {
     ];
     for (board, length) in cases {
         let answer = pipe(board, EIGHT).exits(0);
-        assert_eq!((answer.out, answer.err), (format!("{length}\n"), String::new()));
+        let note = "note: input 1 is unsolvable, but it can be solved with --to snail\n";
+        let err = if length < 0 { note } else { "" };
+        assert_eq!((answer.out, &*answer.err), (format!("{length}\n"), err));
     }
 }
 

@@ -1,6 +1,6 @@
 //! `--max-depth`, `--time` and `--memory` end a search with the bound proved so far.
 
-use crate::support::{HARDEST_EIGHT, Sandbox, hopeless_board, pipe, run, spaced};
+use crate::support::{HARDEST_EIGHT, Run, Sandbox, hopeless_board, pipe, run, spaced};
 
 #[test]
 fn the_depth_limit_is_exact_and_its_bound_is_true() {
@@ -82,9 +82,83 @@ fn the_memory_that_a_count_asks_for_is_enough() {
     assert_eq!(count(figure.split(' ').next().unwrap()).exits(0).json()["states"], 39_916_800);
 }
 
+/// The figure that a refusal gives.
+#[track_caller]
+fn needed(run: Run) -> String {
+    let run = run.exits(3).complains("the puzzle needs about ");
+    run.err.split("about ").nth(1).unwrap().split(' ').next().unwrap().into()
+}
+
+/// The exit status, and the most memory that was seen.
+#[cfg(target_os = "linux")]
+fn measured(sandbox: &Sandbox, line: &str) -> (Option<i32>, u64) {
+    let mut command = sandbox.command(line);
+    command.stdout(std::process::Stdio::null());
+    let mut process = crate::support::Process(command.spawn().unwrap());
+    let peak = process.last_peak_memory();
+    (process.exit_code(), peak)
+}
+
 #[test]
-fn a_puzzle_too_large_for_the_memory_limit_is_named() {
-    run("solve pancake:1000 solved --length --memory 16M").exits(0).complains("in use already");
+fn a_puzzle_too_large_for_the_memory_limit_is_refused_by_every_command() {
+    for command in [
+        r#"solve cube:104 --scramble "R U""#,
+        "explore cube:104",
+        "scramble cube:104",
+        "info cube:104",
+        "tables build cube:104",
+        "shorten cube:104 moves:R R'",
+        "check cube:104 moves:R R' --optimal",
+    ] {
+        let figure = needed(run(&format!("{command} --time 100ms --memory 256M")));
+        let megabytes: f64 = figure.trim_end_matches('M').parse().unwrap();
+        assert!((550.0..750.0).contains(&megabytes), "{command}: {figure}");
+    }
+    run("solve pancake:4 solved --memory 1K").exits(3).complains("raise --memory");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_memory_that_a_puzzle_asks_for_is_enough() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring", format!("closure = 'powers'\n[moves]\nA = '({})'", spaced(1..=1500)));
+    for puzzle in ["cube:40 --metric quarter --moves U,R", "pancake:2000", "ring", "lrx:30000"] {
+        let line = format!("solve {puzzle} solved --length --memory");
+        let figure = needed(sandbox.run(&format!("{line} 24M")));
+        let (status, peak) = measured(&sandbox, &format!("{line} {figure}"));
+        let most = permutant::internal::parse_size(&figure).unwrap();
+        assert!(status == Some(0) && peak <= most, "{puzzle}: {status:?}, {peak} of {figure}");
+    }
+}
+
+#[test]
+fn loading_counts_towards_the_limits_but_a_wait_for_input_does_not() {
+    run("solve cube:104 --scramble R --time 100ms").exits(3).complains("before the work");
+    run("solve lrx:4 --scramble (LX)40000000 --time 100ms").exits(3).complains("before the work");
+    let sandbox = Sandbox::new();
+    let moves: String = (0..200_000).map(|number| format!("A{number} = '(1 2)'\n")).collect();
+    sandbox.write("long.toml", format!("[moves]\n{moves}"));
+    sandbox.run("info long.toml --memory 24M").exits(3).complains("before the work began");
+    let mut talk = sandbox.converse("solve slide --length --time 400ms");
+    std::thread::sleep(std::time::Duration::from_millis(800));
+    talk.say("1 2\n0 3\n1 2");
+    assert_eq!(talk.hear(), "1");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_limit_on_the_address_space_is_never_an_abort() {
+    let sandbox = Sandbox::new();
+    let limited = |kilobytes: u32, line: &str| {
+        let script = format!("ulimit -v {kilobytes} && exec \"$@\"");
+        Run::of(sandbox.launched(&["sh", "-c", &script, "sh"], line), b"")
+    };
+    let line = r#"solve pancake:4096 --scramble "R7 R900" --json"#;
+    let answer = limited(300_000, line);
+    assert!(matches!(answer.code, Some(0 | 3)) && answer.json()["status"].is_string());
+    needed(limited(150_000, line));
+    limited(100_000, "explore lrx:30 --time 1h --json").exits(3).says("the memory limit");
+    limited(100_000, "apply lrx:4 (L)100000000").exits(3).complains("no more memory");
 }
 
 #[test]
@@ -179,5 +253,5 @@ fn a_large_board_keeps_to_the_memory_limit_or_says_that_it_cannot() {
     let peak = process.last_peak_memory();
     assert!(peak <= 64 << 20, "{peak} bytes");
     assert!(matches!(process.exit_code(), Some(0 | 3)));
-    sandbox.run(&format!("{line} 30M")).complains("may be passed");
+    needed(sandbox.run(&format!("{line} 30M")));
 }

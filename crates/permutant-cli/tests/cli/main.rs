@@ -13,8 +13,10 @@ mod formats;
 mod founding;
 mod growth;
 mod info;
+mod interrupted;
 mod limits;
 mod manual;
+mod misreads;
 mod people;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;

@@ -1,8 +1,10 @@
 //! `scramble`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::support::{pipe, run};
+use permutant::{Puzzle, State};
+
+use crate::support::{pipe, run, spaced};
 
 /// What `solve` answers, under the same options, for the states that `scramble` deals.
 fn lengths(shared: &str, own: &str) -> HashSet<String> {
@@ -67,4 +69,96 @@ fn a_board_with_corridors_is_dealt_at_a_distance_that_random_states_seldom_have(
         .write("a.toml", format!("solved = '1 2 3 4 5 6 7 8 9 10 11 12 13 0'\n{layout}\n[slide]"));
     let states = sandbox.run("scramble a.toml -n 100 --distance 45 --seed 1").exits(0).out;
     assert_eq!(sandbox.pipe(states, "solve a.toml --length").out, "45\n".repeat(100));
+}
+
+/// Deals 20 for each of `states`. All are of those, and chi-square is within four deviations of its mean.
+#[track_caller]
+fn assert_uniform(line: &str, states: &HashSet<String>) {
+    let dealt = run(&format!("scramble {line} -n {} --seed 1", 20 * states.len())).exits(0);
+    assert!(!dealt.err.contains("not equally") && !dealt.err.contains("less often"), "{line}");
+    let mut times: HashMap<&str, f64> = states.iter().map(|state| (&**state, 0.0)).collect();
+    dealt.out.lines().for_each(|state| *times.get_mut(state).expect(state) += 1.0);
+    let chi_square: f64 = times.values().map(|times| (times - 20.0).powi(2) / 20.0).sum();
+    let freedom = states.len() as f64 - 1.0;
+    assert!(chi_square < freedom + 4.0 * (2.0 * freedom).sqrt(), "{line}: {chi_square}");
+}
+
+/// What `steps` make of the solved state, by plain search.
+fn generated(puzzle: &Puzzle, steps: &[&str]) -> Vec<State> {
+    let steps: Vec<_> = steps.iter().map(|text| puzzle.parse_moves(text).unwrap()).collect();
+    let (mut states, mut seen) = (Vec::new(), HashSet::new());
+    let mut open = vec![puzzle.solved().clone()];
+    while let Some(state) = open.pop() {
+        if seen.insert(state.clone()) {
+            open.extend(steps.iter().filter_map(|moves| puzzle.apply(&state, moves).ok()));
+            states.push(state);
+        }
+    }
+    states
+}
+
+/// Checks each distance up to `depth` from the states that meet a goal. Every move has its inverse.
+fn assert_uniform_around(name: &str, options: &str, mut layer: Vec<State>, depth: usize) {
+    let puzzle = Puzzle::builtin(name).unwrap();
+    let mut seen: HashSet<State> = layer.iter().cloned().collect();
+    for distance in 0..=depth {
+        let texts = layer.iter().map(|state| puzzle.format_state(state)).collect();
+        assert_uniform(&format!("{name} {options} --distance {distance}"), &texts);
+        let next = |state: &State| {
+            let moves = puzzle.search_moves().into_iter();
+            moves.filter_map(|step| puzzle.apply(state, &[step]).ok()).collect::<Vec<_>>()
+        };
+        layer = layer.iter().flat_map(next).filter(|state| seen.insert(state.clone())).collect();
+    }
+}
+
+#[test]
+fn the_states_that_meet_an_open_goal_of_a_cube_are_equally_likely() {
+    let last_layer = ["U", "R U R' U R U2 R'", "R U2 R' U' R U2 R' F R' F' R", "F R U R' U' F'"];
+    let states = generated(&Puzzle::builtin("cube:2").unwrap(), &last_layer);
+    assert_eq!(states.len(), 648);
+    assert_uniform_around("cube:2", r#"--to "???? ??RR ??FF DDDD ??LL ??BB""#, states, 0);
+    let t_perm = "R U R' U' R' F R2 U' R' U' R U R' F'";
+    let states = generated(
+        &Puzzle::builtin("cube:3").unwrap(),
+        &["U", t_perm, "R U' R U R U R U' R' U' R2"],
+    );
+    assert_eq!(states.len(), 288);
+    let goal = r#"--to "UUUUUUUUU ???RRRRRR ???FFFFFF DDDDDDDDD ???LLLLLL ???BBBBBB""#;
+    assert_uniform_around("cube:3", goal, states, 0);
+}
+
+#[test]
+fn so_are_those_of_a_board_and_those_near_them() {
+    let (puzzle, top) = (Puzzle::builtin("slide:4x4").unwrap(), "1 2 3 4 5 6 7 8");
+    let goals = [format!("{top} 9 10 ? ? 13 14 ? ?"), format!("{top} 9 ? ? 12 13 ? ? 0")];
+    // The last two rows reach all their even orders.
+    let two_rows = Puzzle::builtin("slide:2x4").unwrap();
+    let lowered = |state: &State| {
+        let tiles = two_rows.format_state(state);
+        let tiles = tiles.split(' ').map(|tile| tile.parse::<u8>().unwrap());
+        let tiles = spaced(tiles.map(|tile| if tile == 0 { 0 } else { tile + 8 }));
+        puzzle.parse_state(&format!("{top} {tiles}")).unwrap()
+    };
+    let mut states: Vec<_> =
+        generated(&two_rows, &["U", "D", "L", "R"]).iter().map(lowered).collect();
+    let goal = puzzle.parse_goal(&goals[0]).unwrap().or(puzzle.parse_goal(&goals[1]).unwrap());
+    states.retain(|state| goal.accepts(state));
+    assert_uniform_around(
+        "slide:4x4",
+        &format!(r#"--to "{}" --to "{}""#, goals[0], goals[1]),
+        states,
+        3,
+    );
+}
+
+#[test]
+fn so_are_those_that_wildcards_allow() {
+    let swapped = |(a, b)| {
+        let mut stack = Vec::from_iter(1..=14);
+        stack.swap(a, b);
+        spaced(stack)
+    };
+    let states = (0..14).flat_map(|a| (0..14).map(move |b| (a, b))).map(swapped).collect();
+    assert_uniform("pancake:14 --wildcards 2 --distance 0", &states);
 }

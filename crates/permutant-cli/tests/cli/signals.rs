@@ -1,19 +1,26 @@
-//! Ctrl-C.
+//! Ctrl-C, SIGTERM and SIGHUP.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::thread::sleep;
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{Process, Sandbox, hopeless_board};
+use crate::interrupted::incomplete;
+use crate::support::{Process, Sandbox, hopeless_board, spaced};
 
 /// Long enough for a search to have begun, which nothing outside the process can see.
 const A_WHILE: Duration = Duration::from_millis(700);
 
+const ENDINGS: [(Signal, i32); 2] = [(Signal::SIGTERM, 143), (Signal::SIGHUP, 129)];
+
+fn send(process: &Process, signal: Signal) {
+    kill(Pid::from_raw(process.0.id().try_into().unwrap()), signal).unwrap();
+}
+
 fn interrupt(process: &Process) {
-    kill(Pid::from_raw(process.0.id().try_into().unwrap()), Signal::SIGINT).unwrap();
+    send(process, Signal::SIGINT);
 }
 
 #[test]
@@ -89,4 +96,63 @@ fn a_second_one_ends_a_run_that_cannot_print() {
         interrupt(&process);
     }
     assert_eq!(process.exit_code(), Some(130));
+}
+
+#[test]
+fn the_other_signals_keep_the_best_solution_the_list_and_the_counts() {
+    for (signal, status) in ENDINGS {
+        let sandbox = Sandbox::new();
+        let ended = |line: &str| {
+            let mut talk = sandbox.converse(line);
+            sleep(3 * A_WHILE);
+            send(&talk.process, signal);
+            let answer: serde_json::Value = serde_json::from_str(&talk.hear()).unwrap();
+            assert_eq!(talk.process.exit_code(), Some(status), "{line}");
+            answer
+        };
+        let best =
+            ended(&format!(r#"solve slide:6x6 "{}" --fast --time 1h --json"#, hopeless_board()));
+        assert_eq!(best["status"], "found");
+        incomplete(&ended("solve lrx:9 --scramble X --all --slack 99 --json"), "interrupted");
+        let count = format!("explore lrx:30 --json --time 1h --work {signal}");
+        let depth = ended(&count)["depth"].as_u64().unwrap();
+        let kept = sandbox.run(&format!("{count} --max-depth 3")).exits(3).complains("carrying on");
+        assert!(depth > 3 && kept.json()["counts"][2] == 6);
+    }
+}
+
+#[test]
+fn a_hang_up_that_is_ignored_stays_so() {
+    let sandbox = Sandbox::new();
+    let command = &mut sandbox.launched(&["nohup"], "explore lrx:30 --json --time 2s");
+    let mut process = Process(command.spawn().unwrap());
+    sleep(A_WHILE);
+    send(&process, Signal::SIGHUP);
+    assert_eq!(process.exit_code(), Some(3));
+}
+
+#[test]
+fn output_that_has_gone_loses_no_row_of_the_submission() {
+    let sandbox = Sandbox::new();
+    let (solved, turn) = (Vec::from_iter(0..40), Vec::from_iter((1..40).chain([0])));
+    let swap = Vec::from_iter([1, 0].into_iter().chain(2..40));
+    let moves = format!("{{'r': {turn:?}, 's': {swap:?}}}");
+    sandbox.write("info.csv", format!("puzzle_type,allowed_moves\nring,\"{moves}\"\n"));
+    let row = |id: usize, state: &[usize]| {
+        let [goal, start] = [&solved[..], state].map(|state| spaced(state).replace(' ', ";"));
+        format!("{id},ring,{goal},{start},0\n")
+    };
+    let mixed = |step: usize| Vec::from_iter((0..40).map(|cell| cell * step % 40));
+    let rows = [row(0, &swap), row(1, &mixed(7)), row(2, &mixed(11)), row(3, &mixed(13))].concat();
+    let header = "id,puzzle_type,solution_state,initial_state,num_wildcards";
+    sandbox.write("rows.csv", format!("{header}\n{rows}"));
+    let line =
+        "solve info.csv --file rows.csv --fast --time 1h --threads 3 --submission s.csv --json";
+    let mut process = Process(sandbox.command(line).spawn().unwrap());
+    BufReader::new(process.0.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    drop(process.0.stderr.take());
+    sleep(4 * A_WHILE);
+    send(&process, Signal::SIGHUP);
+    assert_eq!(process.exit_code(), Some(129));
+    assert_eq!(sandbox.read("s.csv").lines().count(), 5);
 }

@@ -127,3 +127,55 @@ fn more_wildcards_than_the_contest_allows_are_refused() {
     sandbox.run(&format!("{SOLVE} --wildcards 4")).exits(2).complains("than the contest does");
     assert_eq!(sandbox.read("out.csv"), ANSWERS);
 }
+
+#[test]
+fn three_runs_at_once_keep_every_row() {
+    let sandbox = contest();
+    let ids = |run: usize| run * 4..run * 4 + 4;
+    for run in 0..3 {
+        let rows = String::from_iter(ids(run).map(|id| format!("{id},b,A;B,B;A,0\n")));
+        sandbox.write(&format!("rows{run}.csv"), [HEADER, &rows].concat());
+    }
+    let all = String::from_iter((0..3).flat_map(ids).map(|id| format!("{id},s\n")));
+    for trial in 0..50 {
+        let line = |run| format!("solve info.csv --file rows{run}.csv --submission out{trial}.csv");
+        let runs = [0, 1, 2].map(|run| sandbox.command(&line(run)).spawn().unwrap());
+        assert!(runs.map(|run| run.wait_with_output().unwrap().status.success()) == [true; 3]);
+        assert_eq!(sandbox.read(&format!("out{trial}.csv")), format!("id,moves\n{all}"));
+        assert!(!sandbox.path(&format!("out{trial}.csv.lock")).exists());
+    }
+}
+
+#[test]
+fn the_answers_to_another_contest_are_refused_and_left_alone() {
+    let sandbox = contest();
+    sandbox.write("info.json", r#"{"central_state": [0, 1, 2], "generators": {"L": [1, 2, 0]}}"#);
+    sandbox.write("test.csv", "initial_state_id,initial_state\n7,1;2;0\n8,2;0;1\n");
+    sandbox.write("stacks.csv", "id,n,permutation\n0,3,2;1;0\n");
+    let cayley = "solve info.json --file test.csv --submission out.csv";
+    let stacks = "solve pancake --file stacks.csv --submission out.csv";
+    for (line, other, complaint) in [
+        (SOLVE, "id,moves\n10,f0.-d1\n", "no move f0"),
+        (cayley, "initial_state_id,path\n7,\n8,U.F\n", "no move U"),
+        (cayley, "initial_state_id,path\n1,U.F\n", "no move U"),
+        (stacks, "id,permutation,solution\n0,1;0;2,R2\n", "another state"),
+    ] {
+        sandbox.write("out.csv", other);
+        sandbox.run(line).exits(2).complains(complaint);
+        assert_eq!(sandbox.read("out.csv"), other);
+    }
+    // Among sound answers, it is one that is damaged.
+    sandbox.write("out.csv", "id,moves\n0,-r\n10,f0\n");
+    sandbox.run(SOLVE).exits(0).complains("id 10 is no solution");
+    assert_eq!(sandbox.read("out.old1.csv"), "id,moves\n0,-r\n10,f0\n");
+}
+
+#[test]
+fn a_contest_of_many_sizes_gets_its_states_repeated() {
+    let sandbox = Sandbox::new();
+    sandbox.write("test.csv", "id,n,permutation\n0,3,\"2,1,0\"\n1,2,\"1,0\"\n");
+    sandbox.write("out.csv", "id,permutation,solution\n1,\"1,0\",UNSOLVED\n2,\"0,1\",\n");
+    sandbox.run("solve pancake --file test.csv --submission out.csv").exits(0);
+    let rows = "id,permutation,solution\n0,\"2,1,0\",R3\n1,\"1,0\",R2\n2,\"0,1\",\n";
+    assert_eq!(sandbox.read("out.csv"), rows);
+}

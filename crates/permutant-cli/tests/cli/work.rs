@@ -241,6 +241,9 @@ fn stored_folders_are_carried_on() {
             fs::write(sandbox.path("w").join(path.file_name().unwrap()), bytes).unwrap();
         }
         let resumed = sandbox.run(&format!("{line} --work w")).complains("carrying on");
-        assert_eq!(resumed.text(), sandbox.run(line).text(), "{name}");
+        // A kept answer has the reason that it was given then.
+        let fresh = sandbox.run(line).text();
+        let fresh = fresh.replace("; however, it can be solved with --to blank-first", "");
+        assert_eq!(resumed.text(), fresh, "{name}");
     }
 }

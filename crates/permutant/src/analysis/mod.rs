@@ -9,8 +9,8 @@ mod tests;
 
 pub use group::Orbit;
 pub(crate) use group::{
-    Anatomy, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span, count_symmetries,
-    on_places,
+    Anatomy, Assembly, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span,
+    count_symmetries, on_places,
 };
 pub(crate) use sliding::{Block, Group as BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};

@@ -3,9 +3,9 @@
 use super::size::Size;
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::{Change, Transform};
-use crate::puzzle::Layout;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece, Setup, SlideSetup};
+use crate::puzzle::{Layout, Puzzle};
 
 /// The flips of N pancakes change N²/2 cells in all.
 const MAX_PANCAKES: usize = 4096;
@@ -29,6 +29,7 @@ fn magic_board(name: &str, others: impl IntoIterator<Item = Generator>) -> Resul
 pub(super) fn slide(size: Size) -> Result<Setup> {
     let (rows, columns) = size.shape()?;
     let cells = rows * columns;
+    Puzzle::check_size(cells, 0, 0)?;
     Ok(Setup {
         name: size.name(format_args!("{rows}x{columns}")),
         solved: (1..cells).chain([0]).map(NamedPiece::upright).collect(),
@@ -40,12 +41,14 @@ pub(super) fn slide(size: Size) -> Result<Setup> {
 
 pub(super) fn pancake(size: Size) -> Result<Setup> {
     let cells = size.count(2..=MAX_PANCAKES)?;
+    Puzzle::check_size(cells, cells, cells * cells / 2)?;
     let flips = (2..=cells).map(|count| reversal(format!("R{count}"), count));
     Ok(numbered(size.name(cells), cells, flips.collect::<Result<_>>()?))
 }
 
 pub(super) fn burnt_pancake(size: Size) -> Result<Setup> {
     let cells = size.count(1..=MAX_PANCAKES)?;
+    Puzzle::check_size(cells, cells, cells * (cells + 1) / 2)?;
     let flip = |count: usize| {
         let changes = (0..count).map(|to| Change { to, from: count - 1 - to, twist: 1 });
         checked(format!("R{count}"), changes)
@@ -71,12 +74,14 @@ pub(super) fn topspin(size: Size) -> Result<Setup> {
 }
 
 fn ring(name: String, cells: usize, reversed: usize) -> Result<Setup> {
+    Puzzle::check_size(cells, 3, 2 * cells + reversed)?;
     let shifts = [cycle("L", (0..cells).rev())?, cycle("R", 0..cells)?];
     Ok(numbered(name, cells, shifts.into_iter().chain([reversal("X", reversed)?]).collect()))
 }
 
 pub(super) fn loopover(size: Size) -> Result<Setup> {
     let (rows, columns) = size.shape()?;
+    Puzzle::check_size(rows * columns, 2 * (rows + columns), 4 * rows * columns)?;
     let row = |r: usize| r * columns..(r + 1) * columns;
     let column = |c: usize| (0..rows).map(move |r| r * columns + c);
     let down = (0..columns).map(|c| cycle(format!("D{}", c + 1), column(c)));

@@ -60,11 +60,20 @@ impl Puzzle {
             Format::Gap => gap::read,
             _ => super::load::read_json,
         };
-        // Such as a name that is also that of another move's power.
-        if gaps.found.is_empty()
-            && let Err(error) = read(&text, "")
-        {
-            gaps.add(format!("these moves ({})", error.cause()));
+        match gaps.found.is_empty().then(|| read(&text, "")) {
+            // Such as a name that is also that of another move's power.
+            Some(Err(error)) => gaps.add(format!("these moves ({})", error.cause())),
+            Some(Ok(copy)) if format != Format::Gap => {
+                let changed = copy.setup().generators.iter().filter(|copied| {
+                    let own = self.moves().named(&copied.name);
+                    own.is_some_and(|own| {
+                        self.moves().rules[own.index()].searched != copied.searched
+                    })
+                });
+                let what = "moves that would be taken for rotations, or the reverse";
+                gaps.add_names(what, changed.map(|copied| &*copied.name));
+            }
+            _ => {}
         }
         if gaps.found.is_empty() {
             return Ok(text);

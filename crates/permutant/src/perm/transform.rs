@@ -14,7 +14,8 @@ pub(crate) struct Change {
 }
 
 /// A permutation of cells with a twist for each. Methods that add twists take `orientations`: the
-/// number of ways in which a piece can lie in each cell.
+/// number of ways in which a piece can lie in each cell. What it gives a hasher is part of the keys
+/// of stored tables.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Transform {
     /// Sorted by `to`, so that equal transforms compare equal. Shared, because a puzzle keeps each
@@ -154,14 +155,27 @@ impl Transform {
         cycles
     }
 
+    /// For each cycle, its length, and how many repeats restore its pieces.
+    pub fn periods(&self, orientations: &[u8]) -> Vec<(u64, u64)> {
+        let (mut earlier, mut periods) = (self.earlier_changes(), Vec::new());
+        for start in 0..earlier.len() {
+            let (mut index, mut length, mut twist) = (start, 0, 0);
+            while earlier[index] != usize::MAX {
+                (length, twist) = (length + 1, twist + u64::from(self.changes[index].twist));
+                index = std::mem::replace(&mut earlier[index], usize::MAX);
+            }
+            let modulus = u64::from(orientations[self.changes[start].to]);
+            periods
+                .extend((length > 0).then(|| (length, length * (modulus / modulus.gcd(&twist)))));
+        }
+        periods
+    }
+
     /// How many repeats restore every piece; `None` if that overflows.
     pub fn order(&self, orientations: &[u8]) -> Option<u64> {
-        self.cycles().iter().try_fold(1u64, |order, cycle| {
-            let modulus = u64::from(orientations[cycle[0].to]);
-            let twist: u64 = cycle.iter().map(|change| u64::from(change.twist)).sum();
-            let period = cycle.len() as u64 * (modulus / modulus.gcd(&twist));
-            order.checked_mul(period / order.gcd(&period))
-        })
+        let lcm =
+            |order: u64, (_, period): (u64, u64)| order.checked_mul(period / order.gcd(&period));
+        self.periods(orientations).into_iter().try_fold(1, lcm)
     }
 }
 

@@ -29,3 +29,8 @@ pub(crate) const MAX_DEFINITION_TOKENS: usize = 1 << 23;
 pub(crate) const MAX_GOAL_CELLS: usize = 1 << 22;
 /// Cells changed, summed over the products that a definition's derived moves ask for.
 pub(crate) const MAX_DERIVATION_WORK: usize = 1 << 26;
+
+/// About what a puzzle holds for each move, besides its changes; and for each cell, with room for
+/// one edit of it.
+pub(crate) const BYTES_FOR_A_MOVE: u64 = 512;
+pub(crate) const BYTES_FOR_A_CELL: u64 = 1 << 10;

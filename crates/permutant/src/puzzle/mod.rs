@@ -31,6 +31,8 @@ pub use state::{Goal, State};
 pub(crate) use state::{Label, Pattern, Piece, Want};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::perm::Change;
+use crate::resources::check_room;
 
 /// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.
 ///
@@ -75,7 +77,21 @@ impl Model {
 
 impl Puzzle {
     pub(crate) fn new(setup: Setup) -> Result<Self, SetupError> {
-        validate::validate(setup).map(|model| Self(Arc::new(model)))
+        validate::validate(setup, None).map(|model| Self(Arc::new(model)))
+    }
+
+    /// Checks that there is memory for a puzzle of this size, before any of it is made.
+    pub(crate) fn check_size(cells: usize, moves: usize, changes: usize) -> Result<()> {
+        let bytes = cells as u64 * limits::BYTES_FOR_A_CELL
+            + moves as u64 * limits::BYTES_FOR_A_MOVE
+            + changes as u64 * size_of::<Change>() as u64;
+        check_room(bytes, cells)
+    }
+
+    /// Checks that the cap on puzzles leaves room to search this one.
+    #[doc(hidden)]
+    pub fn check_room(&self) -> Result<()> {
+        check_room(0, self.cells())
     }
 
     /// The puzzle's name, for people.
@@ -219,7 +235,7 @@ impl Puzzle {
     pub(crate) fn edited(&self, edit: impl FnOnce(&mut Setup)) -> Result<Self> {
         let mut setup = self.0.setup.clone();
         edit(&mut setup);
-        Ok(Self::new(setup)?)
+        Ok(Self(Arc::new(validate::validate(setup, Some(&self.0))?)))
     }
 
     /// Whether one is a clone of the other.

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::limits::{MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
+use super::limits::{BYTES_FOR_A_MOVE, MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
 use super::{Board, Direction};
 use crate::error::suggestion;
-use crate::perm::Transform;
+use crate::perm::{Change, Transform};
+use crate::resources::check_room;
 
 /// One of a puzzle's moves. Moves compare in move order, and have meaning only for the puzzle
 /// that made them.
@@ -69,15 +70,23 @@ pub(crate) struct Moves {
     /// In move order.
     pub rules: Vec<MoveRule>,
     by_name: HashMap<String, Move>,
-    by_action: HashMap<Action, Move>,
+    /// The standard hasher is too slow for millions of changes.
+    by_action: hashbrown::HashMap<Action, Move>,
     changes: usize,
+    /// For each generator, what the closure derives from it.
+    derived: Vec<Derived>,
 }
 
+/// Powers of a move, each with its exponent nearest to 0.
+type Derived = Vec<(i32, Transform)>;
+
 impl Moves {
+    /// `alike` has the same generators, closure and orientations, so what it derived is shared.
     pub(super) fn of(
         setup: &Setup,
         pieces: &Pieces,
         board: Option<&Board>,
+        alike: Option<&Self>,
     ) -> Result<Self, SetupError> {
         let orientations = &pieces.cell_orientations;
         check_metric(setup, pieces, board)?;
@@ -90,6 +99,10 @@ impl Moves {
                 return Err(Part::Generator(index).fault(cause, "rename one of them"));
             }
         }
+        let derived = match alike {
+            Some(alike) => alike.derived.clone(),
+            None => derive_all(setup, orientations)?,
+        };
         let mut moves = Self::default();
         let mut compounds = Vec::new();
         for (index, generator) in setup.generators.iter().enumerate() {
@@ -103,7 +116,7 @@ impl Moves {
                 repeats: None,
             };
             moves.add(rule(name.clone(), transform.clone()), part)?;
-            for (exponent, power) in derive(generator, setup.closure, orientations, part)? {
+            for (exponent, power) in derived[index].iter().cloned() {
                 let derived = derived_name(name, exponent);
                 // A definition may spell out a move that the closure would add, also as `-A`.
                 let negated = name.strip_prefix('-').map_or(format!("-{name}"), str::to_owned);
@@ -126,6 +139,7 @@ impl Moves {
             let index = moves.by_name[&compound].index();
             moves.rules[index].repeats = unit.map(|unit| (unit, exponent.unsigned_abs()));
         }
+        moves.derived = derived;
         if let Some(board) = board {
             moves.add_slides(board, pieces, setup)?;
         }
@@ -322,13 +336,44 @@ fn check_generator(
     Ok(())
 }
 
-/// The moves that `closure` adds to `generator`, each with its exponent nearest to 0.
+/// What the closure adds to each generator, unless that would not fit.
+fn derive_all(setup: &Setup, orientations: &[u8]) -> Result<Vec<Derived>, SetupError> {
+    let generators = || (0..).map(Part::Generator).zip(&setup.generators);
+    let (mut moves, mut changes) = (0, 0);
+    for (part, Generator { transform, .. }) in
+        generators().filter(|_| setup.closure != Closure::None)
+    {
+        let order = transform.order(orientations).unwrap_or(u64::MAX);
+        let own = transform.changes().len() as u64;
+        if setup.closure == Closure::Inverses && order > 2 {
+            (moves, changes) = (moves + 1, changes + own);
+        } else if order > 2 {
+            let order = order.min(MAX_MOVES as u64 + 2);
+            // A power leaves alone the cycles whose periods divide its exponent.
+            let changed = |&(length, period): &(u64, u64)| length * (order - order / period);
+            moves += order - 2;
+            changes += transform.periods(orientations).iter().map(changed).sum::<u64>() - own;
+        }
+        if moves > MAX_MOVES as u64 || changes > MAX_CHANGES as u64 {
+            return Err(too_many_moves(part));
+        }
+    }
+    let bytes = changes * size_of::<Change>() as u64
+        + (moves + setup.generators.len() as u64) * BYTES_FOR_A_MOVE;
+    check_room(bytes, orientations.len())
+        .map_err(|error| SetupError { part: Part::Moves, error })?;
+    generators()
+        .map(|(part, generator)| derive(generator, setup.closure, orientations, part))
+        .collect()
+}
+
+/// The moves that `closure` adds to `generator`.
 fn derive(
     generator: &Generator,
     closure: Closure,
     orientations: &[u8],
     part: Part,
-) -> Result<Vec<(i32, Transform)>, SetupError> {
+) -> Result<Derived, SetupError> {
     let transform = &generator.transform;
     match closure {
         Closure::None => Ok(Vec::new()),

@@ -7,7 +7,8 @@ use super::rotations::in_any_orientation;
 use super::setup::{NamedWant, Part, Setup, SetupError};
 use super::{Block, Board, Goal, Label, Layout, Model, Piece, State, Successions, Want};
 
-pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
+/// `earlier` is the puzzle that `setup` is an edit of, if any.
+pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, SetupError> {
     let cells = setup.solved.len();
     if !(1..=MAX_CELLS).contains(&cells) {
         let help = format!("a puzzle has from 1 to {MAX_CELLS} cells");
@@ -24,7 +25,11 @@ pub(super) fn validate(setup: Setup) -> Result<Model, SetupError> {
     let pieces = Pieces::of(&setup)?;
     let solved = solved_state(&setup, &pieces)?;
     let board = setup.slide.as_ref().map(|slide| Board::of(&setup, slide, &pieces)).transpose()?;
-    let moves = Moves::of(&setup, &pieces, board.as_ref())?;
+    let alike = earlier.filter(|earlier| {
+        (earlier.setup.closure, &earlier.pieces.cell_orientations, &earlier.setup.generators)
+            == (setup.closure, &pieces.cell_orientations, &setup.generators)
+    });
+    let moves = Moves::of(&setup, &pieces, board.as_ref(), alike.map(|model| &model.moves))?;
     let model = Model {
         goal: in_any_orientation(goal(&setup, &pieces, &solved)?, &setup, &pieces, &moves)?,
         colours: colours(&setup, &pieces)?,

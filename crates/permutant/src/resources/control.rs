@@ -4,6 +4,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use crate::sys::lock;
 
@@ -31,6 +32,8 @@ struct Shared {
     is_hopeless: AtomicBool,
     states: AtomicU64,
     memory: AtomicU64,
+    /// Nanoseconds that the next work to start must count as its own.
+    spent: AtomicU64,
     warnings: Mutex<Vec<String>>,
     notes: Mutex<Vec<String>>,
 }
@@ -168,6 +171,16 @@ impl Control {
     /// ```
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.0.notes))
+    }
+
+    /// Takes `spent` off the time allowed for the first input, as it went into loading the puzzle.
+    #[doc(hidden)]
+    pub fn charge(&self, spent: Duration) {
+        self.0.spent.store(spent.as_nanos() as u64, Relaxed);
+    }
+
+    pub(crate) fn take_charge(&self) -> Duration {
+        Duration::from_nanos(self.0.spent.swap(0, Relaxed))
     }
 
     pub(crate) fn note(&self, note: String) {

@@ -4,6 +4,7 @@ mod budget;
 mod control;
 mod effort;
 mod errand;
+mod room;
 mod threads;
 mod units;
 mod watch;
@@ -12,6 +13,8 @@ pub(crate) use budget::{Budget, Held, Reservation, afford_threads, bytes_for_thr
 pub use control::{Activity, Control, Progress};
 pub(crate) use effort::{Effort, Stop};
 pub(crate) use errand::{Errand, Timetable};
+pub(crate) use room::{bytes_for_lists, check_room};
+pub use room::{cap_puzzles, memory_in_use};
 pub(crate) use threads::Threads;
 pub use units::{format_size, parse_size, parse_time};
 pub use watch::Halt;

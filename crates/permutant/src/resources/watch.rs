@@ -58,6 +58,7 @@ pub(crate) struct Watch<'a> {
     pub control: &'a Control,
     /// The greatest cost that a solution is searched to.
     pub most_cost: u64,
+    began: Instant,
     deadline: Option<Instant>,
     errand: Option<&'a dyn Errand>,
     /// Cancels this work alone.
@@ -67,8 +68,9 @@ pub(crate) struct Watch<'a> {
 impl<'a> Watch<'a> {
     /// Starts the clock.
     pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
-        let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        Self { control, most_cost: u64::MAX, deadline, errand: None, is_over: None }
+        let began = Instant::now();
+        let deadline = time.and_then(|time| began.checked_add(time));
+        Self { control, most_cost: u64::MAX, began, deadline, errand: None, is_over: None }
     }
 
     /// The same watch, whose checks also run `errand`.
@@ -107,6 +109,10 @@ impl<'a> Watch<'a> {
         } else {
             Ok(())
         }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
     }
 
     pub fn remaining(&self) -> Duration {

@@ -9,18 +9,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempPath;
 
 use super::records::{RecordReader, RecordWriter, damaged, is_absent, unwritable};
 use super::wire::{self, WireGoal, WireState};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::Control;
-use crate::sys::{is_locked_by_the_dying, sync_folder};
+use crate::sys::{PART, draft, is_locked_by_the_dying, sync_folder};
 
 const IDENTITY: &str = "permutant.work";
 const PREFIX: &str = "permutant-";
-/// The ending of a file that is renamed once it is whole.
-const PART: &str = "part";
 /// How long a lock is waited for; and how long, while its holder is known to be dying.
 const GRACE: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -63,15 +62,20 @@ impl Names {
     /// The path of a file that is told from others of its kind by `numbers`.
     pub fn path(&self, numbers: &[u64], ending: &str) -> PathBuf {
         let numbers: String = numbers.iter().map(|number| format!("-{number}")).collect();
-        self.folder().join(format!("{PREFIX}{:016x}{numbers}.{ending}", self.mark))
+        self.folder().join(format!("{}{numbers}.{ending}", self.stem()))
     }
 
-    /// Whether [`Names::path`] could have given this name.
+    fn stem(&self) -> String {
+        format!("{PREFIX}{:016x}", self.mark)
+    }
+
+    /// Whether [`Names::path`], or a draft, could have given this name.
     fn is_own(&self, name: &str, ending: &str) -> bool {
-        let stem = name.strip_prefix(&format!("{PREFIX}{:016x}", self.mark));
+        let stem = name.strip_prefix(&self.stem());
         let numbers = stem.and_then(|stem| stem.strip_suffix(ending)?.strip_suffix('.'));
         numbers.is_some_and(|numbers| {
-            numbers.is_empty()
+            ending == PART
+                || numbers.is_empty()
                 || numbers.strip_prefix('-').is_some_and(|numbers| {
                     numbers.split('-').all(|number| number.parse::<u64>().is_ok())
                 })
@@ -144,15 +148,11 @@ impl Folder {
 
     /// Makes `path` a file of these records at a stroke, so that a crash leaves the old or the new.
     pub fn replace(&self, path: &Path, records: &[&[u8]]) -> Result<()> {
-        let part = self.names.path(&[self.names.run], PART);
-        let file = File::create(&part).map_err(|error| unwritable(path, &error))?;
-        let written = write_whole(file, path, records).and_then(|()| {
-            // The files that it names must be sure of their own names first.
-            let sync = || sync_folder(self.names.folder());
-            let renamed = sync().and_then(|()| fs::rename(&part, path)).and_then(|()| sync());
-            renamed.map_err(|error| unwritable(path, &error))
-        });
-        written.inspect_err(|_| drop(fs::remove_file(&part)))
+        let folder = self.names.folder();
+        let part = drafted(folder, &self.names.stem(), path, records)?;
+        // The files that it names must be sure of their own names first.
+        let renamed = sync_folder(folder).and_then(|()| Ok(part.persist(path)?));
+        renamed.and_then(|()| sync_folder(folder)).map_err(|error| unwritable(path, &error))
     }
 
     /// Removes what this folder's runs have written with these endings, but for what is `kept`.
@@ -220,11 +220,7 @@ fn found(folder: &Path, identity: &Identity) -> Result<()> {
     {
         return Err(damaged(&path, "it is missing"));
     }
-    let mut builder = tempfile::Builder::new();
-    // A temporary file is private by default, but the folder may be shared.
-    let part = builder.prefix(PREFIX).suffix(".new").make_in(folder, |path| File::create_new(path));
-    let (file, part) = part.map_err(|error| unwritable(&path, &error))?.into_parts();
-    write_whole(file, &path, &[&wire::encode(identity)])?;
+    let part = drafted(folder, PREFIX, &path, &[&wire::encode(identity)])?;
     match part.persist_noclobber(&path).map_err(|failure| failure.error) {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
         _ => sync_folder(folder),
@@ -232,10 +228,12 @@ fn found(folder: &Path, identity: &Identity) -> Result<()> {
     .map_err(|error| unwritable(&path, &error))
 }
 
-fn write_whole(file: File, name: &Path, records: &[&[u8]]) -> Result<()> {
+/// A file of these records, safely on the disk, that is to be given `name`.
+fn drafted(folder: &Path, stem: &str, name: &Path, records: &[&[u8]]) -> Result<TempPath> {
+    let (file, part) = draft(folder, stem).map_err(|error| unwritable(name, &error))?.into_parts();
     let mut writer = RecordWriter::begin(file, name)?;
     records.iter().try_for_each(|record| writer.append(record).map(drop))?;
-    writer.sync()
+    writer.sync().map(|()| part)
 }
 
 fn random() -> u64 {

@@ -1,6 +1,7 @@
 //! Picks the fairest way to deal that is within reach, and makes single draws by it.
 
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
@@ -8,6 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::layered::{Layered, Patience};
 use super::listing::{Listing, Reach};
+use super::open::{GoalStates, Retracer};
 use super::pool::{Pool, anchors};
 use super::spoiler::Spoiler;
 use super::walk::Walker;
@@ -36,6 +38,9 @@ pub(super) struct Dealer {
     /// States at distance 0. There is at least one.
     pub anchors: Vec<State>,
     walker: OnceLock<Result<Walker, Halt>>,
+    goal_states: OnceLock<GoalStates>,
+    /// When the dealer was made, and the time that was then left for the first state.
+    first_time: (Instant, Duration),
 }
 
 pub(super) enum Source {
@@ -47,6 +52,8 @@ pub(super) enum Source {
     Layered(Box<Layered>),
     /// Fair draws, until one has the distance.
     Sifted(Pool),
+    /// Walks back from fair draws of a goal state, until one is a first solution.
+    Retraced(Box<Retracer>),
     /// Walks that go on until the solver finds that they have come far enough.
     Climbed,
     Walked,
@@ -67,6 +74,7 @@ impl Dealer {
             Origin::To(goal) => puzzle.check_goal(goal).map(|()| (goal.clone(), false)),
         }?;
         let engines = Engines::new(puzzle, options);
+        let first_time = (Instant::now(), engines.context.watch().remaining());
         // A puzzle that may face any way is dealt facing as its solved state does.
         let is_own =
             goal.patterns == puzzle.goal().patterns && puzzle.goal().accepts(puzzle.solved());
@@ -74,7 +82,23 @@ impl Dealer {
             true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
             false => anchors(puzzle, &goal)?,
         };
-        Ok(Self { engines, deal: deal.clone(), anchors, goal, outwards, walker: OnceLock::new() })
+        let (deal, (walker, goal_states)) = (deal.clone(), Default::default());
+        Ok(Self { engines, deal, anchors, goal, outwards, walker, goal_states, first_time })
+    }
+
+    /// The choice of a method counts towards the time of the first state.
+    pub fn first_watch(&self) -> Watch<'_> {
+        let (began, time) = self.first_time;
+        let watch = self.context().watch();
+        if time == Duration::MAX {
+            watch
+        } else {
+            watch.within(time.saturating_sub(began.elapsed()))
+        }
+    }
+
+    pub fn goal_states(&self) -> Option<&GoalStates> {
+        self.goal_states.get()
     }
 
     pub fn puzzle(&self) -> &Puzzle {
@@ -95,7 +119,7 @@ impl Dealer {
 
     pub fn source(&self) -> Result<Source> {
         let _shift = self.context().threads.start_shift();
-        let watch = self.context().watch();
+        let watch = self.first_watch();
         if self.deal.unsolvable {
             return Ok(Source::Spoiled(Spoiler::new(self, watch)?));
         }
@@ -120,6 +144,7 @@ impl Dealer {
             return Ok(source);
         }
         let warn = |warning: String| watch.control.warn(warning);
+        let caveat = pool.as_ref().and_then(|pool| pool.caveat);
         let pool = match pool {
             Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
             _ if self.deal.distance.is_none() => {
@@ -131,7 +156,13 @@ impl Dealer {
                 return Ok(Source::Walked);
             }
             _ => {
-                let watch = self.context().watch();
+                if let Some(states) = GoalStates::new(self, watch)? {
+                    self.goal_states.get_or_init(|| states);
+                }
+                if let Some(retracer) = Retracer::new(self, watch)? {
+                    caveat.inspect(|&caveat| warn(caveat.into()));
+                    return Ok(Source::Retraced(retracer.into()));
+                }
                 if let Some(source) = self.layered(size.as_ref(), Patience::Long, watch)? {
                     return Ok(source);
                 }
@@ -195,7 +226,7 @@ impl Dealer {
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let mut hits = 0;
         for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
-            let watch = self.context().watch();
+            let watch = self.first_watch();
             let state = pool.draw(self, rng, watch)?;
             hits += usize::from(self.qualifies(self.distance(&state, self.deal.count, watch)?));
             if hits == TRIAL_HITS {
@@ -209,7 +240,7 @@ impl Dealer {
     pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
         let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
         rng.set_stream(number);
-        let watch = self.context().watch();
+        let watch = if number == 0 { self.first_watch() } else { self.context().watch() };
         watch.check()?;
         let state = match source {
             Source::Drawn(pool) => pool.draw(self, rng, watch)?,
@@ -223,11 +254,16 @@ impl Dealer {
                     return Ok(Some(Scramble { state, distance }));
                 }
             },
+            Source::Retraced(retracer) => loop {
+                if let Some(scramble) = retracer.attempt(self, rng, watch)? {
+                    return Ok(Some(scramble));
+                }
+            },
             Source::Climbed => return self.walker()?.climb(self, rng, waiting, watch),
             Source::Walked => {
                 // A fixed number of moves would fix the parity.
                 let moves = MIXING_MOVES + rng.random_range(0..60);
-                self.walker()?.wander(self.anchor(rng), moves, rng, watch)?
+                self.walker()?.wander(&self.start(rng, watch)?, moves, rng, watch)?
             }
             Source::Spoiled(spoiler) => spoiler.draw(self, rng, waiting, watch)?,
         };
@@ -236,6 +272,14 @@ impl Dealer {
 
     pub fn anchor(&self, rng: &mut impl Rng) -> &State {
         &self.anchors[rng.random_range(0..self.anchors.len())]
+    }
+
+    /// A state at distance 0, for a walk to set out from.
+    pub fn start(&self, rng: &mut impl Rng, watch: Watch<'_>) -> Result<State, Halt> {
+        match self.goal_states() {
+            Some(states) => states.draw(self, rng, watch),
+            None => Ok(self.anchor(rng).clone()),
+        }
     }
 
     pub fn qualifies(&self, distance: Option<u64>) -> bool {

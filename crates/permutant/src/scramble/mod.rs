@@ -7,6 +7,7 @@
 mod dealer;
 mod layered;
 mod listing;
+mod open;
 mod pool;
 mod spoiler;
 #[cfg(test)]

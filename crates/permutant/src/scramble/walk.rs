@@ -32,7 +32,14 @@ impl Walker {
         let (puzzle, budget) = (dealer.puzzle(), &dealer.context().budget);
         let encoding = Encoding::faithful(puzzle);
         let way = if dealer.outwards { Way::Forward } else { Way::Backward };
-        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Cost, budget)?;
+        let space = Space::new(
+            puzzle,
+            &encoding.alphabet,
+            way,
+            Measure::Cost,
+            budget,
+            dealer.first_watch(),
+        )?;
         Ok(Self { encoding, space: Arc::new(space), way })
     }
 
@@ -125,7 +132,7 @@ impl Walker {
         watch: Watch<'_>,
     ) -> Result<Option<Scramble>> {
         let aim = dealer.deal.distance.clone().map_or(0, |range| rng.random_range(range));
-        let (mut state, mut distance) = (dealer.anchor(rng).clone(), 0);
+        let (mut state, mut distance) = (dealer.start(rng, watch)?, 0);
         let (mut record, mut failures, mut stalls) = (0, 0, 0);
         // In a range, the aim may lie beyond the farthest state, so a stalled climb settles.
         while distance != aim && !(stalls == PATIENCE && dealer.qualifies(Some(distance))) {
@@ -134,7 +141,7 @@ impl Walker {
             }
             // A costly move may be the only way on from here, so a stalled climb starts afresh.
             if failures % 100 == 99 && self.space.tiers().len() > 1 {
-                (state, distance) = (dealer.anchor(rng).clone(), 0);
+                (state, distance) = (dealer.start(rng, watch)?, 0);
             }
             let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
             // On a board with corridors, the way on from a peak may lie far below it.

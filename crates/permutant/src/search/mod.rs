@@ -8,6 +8,7 @@ mod informed;
 pub(crate) mod ledger;
 mod normal_form;
 mod round;
+mod salvage;
 mod shorten;
 mod slack;
 mod sliding;
@@ -16,6 +17,7 @@ pub(crate) use bidirectional::Bidirectional;
 pub(crate) use complete::{Complete, Fallback};
 pub(crate) use fast::{Best, Fast};
 pub(crate) use informed::{Attempt, Informed};
+pub(crate) use salvage::Salvage;
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;
 pub(crate) use sliding::Sliding;
@@ -34,12 +36,28 @@ pub(crate) struct Query<'a> {
     pub waiting: usize,
     pub watch: Watch<'a>,
     pub ledger: Option<Ledger<'a>>,
+    /// Only where all the solutions of this very start and goal are wanted.
+    pub salvage: Option<&'a Salvage<'a>>,
 }
 
 impl<'a> Query<'a> {
     /// An input that no other waits behind.
     pub fn new(start: &'a State, goal: &'a Goal, watch: Watch<'a>) -> Self {
-        Self { start, goal, waiting: 0, watch, ledger: None }
+        Self { start, goal, waiting: 0, watch, ledger: None, salvage: None }
+    }
+
+    /// Called before an engine starts to list solutions.
+    fn make_way(&self) -> Result<(), Halt> {
+        self.salvage.map_or(Ok(()), Salvage::make_way)
+    }
+
+    /// The finding of an engine that has listed `solutions`, and then `ended` so.
+    fn listed(&self, solutions: Vec<Vec<Move>>, ended: Result<(), Halt>) -> Result<Finding, Halt> {
+        let Err(halt) = ended else { return Ok(Finding::Solved(solutions)) };
+        if let Some(salvage) = self.salvage {
+            salvage.keep(solutions, halt);
+        }
+        Err(halt)
     }
 
     /// Who keeps the ledger of this very start and goal, if anyone does.

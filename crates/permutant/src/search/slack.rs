@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use super::bidirectional::reordering::Reorderings;
+use super::salvage::bytes_of;
 use super::{Finding, Query};
 use crate::puzzle::{Move, Puzzle, State};
 use crate::resources::{Budget, Halt, Reservation};
@@ -26,7 +27,7 @@ struct Lister<'a> {
     /// For each state asked about, the least and the most that its cheapest solution can cost.
     known: HashMap<State, (u64, u64)>,
     known_memory: Reservation,
-    solutions: Vec<Vec<Move>>,
+    solutions: &'a mut Vec<Vec<Move>>,
     memory: Reservation,
 }
 
@@ -48,24 +49,28 @@ impl Slack {
         budget: &Budget,
     ) -> Finding {
         let lower_bound = puzzle.cost(cheapest);
-        let list = || {
+        let mut solutions = Vec::new();
+        let mut list = || {
             let (known_memory, memory) = (budget.reserve(0)?, budget.reserve(0)?);
-            let (known, solutions) = Default::default();
+            let (query, known) = (Query { salvage: None, ..query }, HashMap::new());
+            let solutions = &mut solutions;
             let mut lister =
                 Lister { puzzle, query, solve, known, known_memory, solutions, memory };
             lister.learn(query.start, cheapest);
             let (mut cost, most) = (lower_bound, lower_bound.saturating_add(self.extra));
-            while cost <= most.min(query.watch.most_cost)
-                && lister.solutions.len() < self.most_solutions
-            {
+            while cost <= most && lister.solutions.len() < self.most_solutions {
+                if cost > query.watch.most_cost {
+                    return Err(Halt::Depth);
+                }
                 let Some(next) = lister.list(cost, cost > lower_bound, self.most_solutions)? else {
                     break;
                 };
                 cost = next;
             }
-            Ok(lister.solutions)
+            Ok(())
         };
-        list().map_or_else(|halt| Finding::Halted { halt, lower_bound }, Finding::Solved)
+        let ended = list();
+        query.listed(solutions, ended).unwrap_or_else(|halt| Finding::Halted { halt, lower_bound })
     }
 }
 
@@ -109,7 +114,7 @@ impl Lister<'_> {
             if spent < left {
                 stages.push(self.stage(state, left - spent));
             } else {
-                self.memory.resize(self.memory.bytes() + 64 + size_of_val(&*path) as u64)?;
+                self.memory.resize(self.memory.bytes() + bytes_of(&path))?;
                 self.solutions.push(path.clone());
             }
         }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::advice::Adviser;
 use super::facing::Facing;
 use super::outcome::Outcome;
 use super::outlook::Outlook;
@@ -13,7 +14,7 @@ use crate::error::Result;
 use crate::options::{Context, Options, Wanted};
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Halt, Reservation, Stop, Watch, format_size};
+use crate::resources::{Effort, Halt, Reservation, Stop, Watch, bytes_for_lists};
 use crate::search::{
     Best, Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
 };
@@ -23,16 +24,13 @@ use crate::table::{Cache, CachedTable};
 pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// Below this, the search from both ends and the full table are always fast.
 const FEW_STATES: u64 = 100_000_000;
-/// About what the engines take for each cell without asking, in many small lists.
-const BYTES_FOR_A_CELL: u64 = 1 << 10;
-/// For fewer cells, that is within what every cap leaves out.
-const FEW_CELLS: usize = 1 << 10;
 
 #[derive(Debug)]
 pub(crate) struct Engines {
     pub puzzle: Puzzle,
     pub context: Arc<Context>,
     pub facing: Facing,
+    pub(super) adviser: Adviser,
     bidirectional: Bidirectional,
     complete: Complete,
     race: Race,
@@ -43,7 +41,7 @@ pub(crate) struct Engines {
     fast: OnceLock<Fast>,
     pub(super) sideline: Sideline,
     distinct: OnceLock<Option<Box<Self>>>,
-    lists: OnceLock<Option<Reservation>>,
+    lists: OnceLock<Reservation>,
 }
 
 impl Engines {
@@ -71,6 +69,7 @@ impl Engines {
             lists: OnceLock::new(),
             context,
             facing: Facing::default(),
+            adviser: Adviser::default(),
             is_huge: OnceLock::new(),
             structure,
             sliding: OnceLock::new(),
@@ -81,27 +80,19 @@ impl Engines {
         }
     }
 
-    /// Some memory is always left to search with, as an easy input needs few of those lists.
-    fn make_room_for_lists(&self) {
-        let (cells, Context { budget, options, .. }) = (self.puzzle.cells(), &*self.context);
-        self.lists.get_or_init(|| {
-            let bytes = (cells > FEW_CELLS).then(|| cells as u64 * BYTES_FOR_A_CELL)?;
-            let most = budget.limit().saturating_sub(budget.held()) / 4 * 3;
-            let lists = budget.reserve(bytes.min(most)).ok();
-            if bytes > most || lists.is_none() {
-                let size = format_size(bytes);
-                options.control.warn(format!(
-                    "the memory limit may be passed: a puzzle this large needs {size}"
-                ));
-            }
-            lists
-        });
+    /// Reserves what the engines take without asking.
+    pub(super) fn make_room_for_lists(&self) -> Result<(), Halt> {
+        if self.lists.get().is_none() {
+            let _ =
+                self.lists.set(self.context.budget.reserve(bytes_for_lists(self.puzzle.cells()))?);
+        }
+        Ok(())
     }
 
     /// The methods that find short solutions.
-    pub(super) fn fast(&self) -> &Fast {
-        self.make_room_for_lists();
-        self.fast.get_or_init(|| Fast::new(&self.puzzle, &self.structure, &self.context))
+    pub(super) fn fast(&self) -> Result<&Fast, Halt> {
+        self.make_room_for_lists()?;
+        Ok(self.fast.get_or_init(|| Fast::new(&self.puzzle, &self.structure, &self.context)))
     }
 
     pub(super) fn outlook(&self, query: Query<'_>) -> Outlook {
@@ -219,8 +210,10 @@ impl Engines {
     }
 
     /// The exact engines. A board's goal must not be known to be out of reach.
-    pub(super) fn search(&self, query: Query<'_>) -> Finding {
-        self.make_room_for_lists();
+    pub fn search(&self, query: Query<'_>) -> Finding {
+        if let Err(halt) = self.make_room_for_lists() {
+            return Finding::Halted { halt, lower_bound: 0 };
+        }
         let Some(sliding) = self.sliding(query.goal) else {
             return self.general(query);
         };
@@ -267,7 +260,7 @@ impl Engines {
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let watch = self.context.watch();
         if self.context.options.fast {
-            return self.fast().build_tables(watch);
+            return self.fast()?.build_tables(watch);
         }
         if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
             return sliding.build_tables(goal, watch);
@@ -279,26 +272,6 @@ impl Engines {
         match tables.is_empty() && self.context.options.cache != Cache::Off {
             true => self.race.informed.build_tables(goal, watch),
             false => Ok(tables),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn lists_that_share_a_budget_leave_room_to_search_and_warn_when_short() {
-        let puzzle = Puzzle::builtin("lrx:20000").unwrap();
-        for megabytes in [38, 48] {
-            let options = Options { memory: Some(megabytes << 20), ..Options::default() };
-            let first = Engines::new(&puzzle, options.clone());
-            let second = Engines::within(&puzzle, first.context.beside(options.clone()));
-            first.make_room_for_lists();
-            assert!(options.control.take_warnings().is_empty());
-            second.make_room_for_lists();
-            assert_eq!(options.control.take_warnings().len(), 1);
-            assert!(first.context.budget.allows(2 << 20));
         }
     }
 }

@@ -224,7 +224,7 @@ impl<'a> Hurry<'a> {
     /// As for [`improve`](Self::improve).
     fn begin(&mut self, watch: Watch<'a>) -> Flow<bool> {
         let query = Query { watch, ..self.query };
-        let halt = self.use_method(|| self.engines.fast().begin(query, &self.best))?;
+        let halt = self.use_method(|| self.engines.fast()?.begin(query, &self.best))?;
         self.is_starved = halt == Some(Halt::Memory);
         Continue(halt == Some(Halt::Time))
     }
@@ -233,7 +233,7 @@ impl<'a> Hurry<'a> {
     fn improve(&self, watch: Watch<'a>) -> Flow<bool> {
         let halt = self.use_method(|| {
             watch.check()?;
-            self.engines.fast().improve(Query { watch, ..self.query }, &self.best)?;
+            self.engines.fast()?.improve(Query { watch, ..self.query }, &self.best)?;
             // A method that plans its time ends a little before that does.
             watch.check()
         })?;

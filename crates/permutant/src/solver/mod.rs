@@ -1,5 +1,6 @@
 //! The public face of the engines: one input, or a batch.
 
+mod advice;
 mod batch;
 mod dispatch;
 mod engines;
@@ -28,7 +29,7 @@ use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Goal, Move, Puzzle, State};
-use crate::resources::Watch;
+use crate::resources::Effort;
 use crate::scale::{Scale, share_machine};
 use crate::search::Query;
 use crate::search::ledger::{Clerk, Ledger};
@@ -182,7 +183,7 @@ impl Solver {
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        let watch = Watch::new(&context.options.control, context.options.time);
+        let watch = context.clock();
         shortening::check(puzzle, start, goal, moves)?;
         let goal = &self.0.facing.narrow(puzzle, start, goal);
         shortening::answer(&self.0, Query::new(start, goal, watch), moves)
@@ -232,12 +233,14 @@ impl Solver {
     /// ```
     ///
     /// # Errors
-    /// If a limit is reached, or a table cannot be saved.
+    /// If a limit is reached, or a table cannot be saved or is too large for the cache.
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let Engines { puzzle, context, .. } = &*self.0;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        self.0.build_tables(&self.0.facing.narrow(puzzle, puzzle.solved(), goal))
+        context.store.check_limit()?;
+        let tables = self.0.build_tables(&self.0.facing.narrow(puzzle, puzzle.solved(), goal))?;
+        context.store.check_limit().map(|()| tables)
     }
 
     fn solve_among(&self, start: &State, goal: &Goal, setting: Setting<'_>) -> Result<Outcome> {
@@ -245,14 +248,22 @@ impl Solver {
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        let goal = &self.0.facing.narrow(puzzle, start, goal);
+        let (asked, goal) = (goal, &self.0.facing.narrow(puzzle, start, goal));
         let (Setting { waiting, clerk }, watch) = (setting, context.watch());
         let watch = clerk.map_or(watch, |clerk| watch.until(clerk.is_over()));
         // Short searches in many turns have nothing that is worth keeping or sharing.
         let clerk = clerk.filter(|_| !context.options.fast);
         let ledger = clerk.map(|clerk| Ledger { start, goal, clerk });
-        let query = Query { start, goal, waiting, watch, ledger };
+        let query = Query { start, goal, waiting, watch, ledger, salvage: None };
         let answer = if context.options.fast { hurry::answer } else { sideline::answer };
-        answer(&self.0, query)
+        let mut outcome = answer(&self.0, query)?;
+        if let (Status::Unsolvable, Some(reason)) = (outcome.status, &mut outcome.reason) {
+            let case = advice::Case { puzzle, structure: &self.0.structure, start, goal: asked };
+            let effort = &mut Effort::new(advice::STEPS, &context.budget, watch);
+            if let Some(advice) = self.0.adviser.advice(case, effort) {
+                reason.extend([advice::HOWEVER, &advice]);
+            }
+        }
+        Ok(outcome)
     }
 }

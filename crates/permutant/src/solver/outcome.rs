@@ -1,11 +1,18 @@
 //! The answer to one input.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
+use super::advice::HOWEVER;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Goal, Move, Puzzle, State};
 use crate::resources::Halt;
 use crate::search::{Best, Finding, Query};
+
+/// After a limit, a list may be replayed for this long, and for this part of the search's time.
+const OVERTIME: Duration = Duration::from_millis(100);
+const OVERTIME_PARTS: u32 = 50;
+const REPLAYS_BETWEEN_CHECKS: usize = 64;
 
 /// What a search has proved.
 ///
@@ -57,6 +64,7 @@ pub struct Outcome {
     /// What was proved.
     pub status: Status,
     /// The solutions, by cost and then in move order: one unless all were wanted, or none if none was found.
+    /// A list of all is incomplete unless the status is [`Status::Optimal`].
     pub solutions: Vec<Vec<Move>>,
     /// No solution costs less. For an optimal one, this is its cost.
     pub lower_bound: u64,
@@ -88,6 +96,13 @@ impl Outcome {
         self.solutions.first().map(Vec::as_slice)
     }
 
+    /// The reason in two parts: the cause, and the way out where one is known.
+    #[doc(hidden)]
+    pub fn cause_and_advice(&self) -> (&str, Option<&str>) {
+        let reason = self.reason.as_deref().unwrap_or_default();
+        reason.split_once(HOWEVER).map_or((reason, None), |(cause, advice)| (cause, Some(advice)))
+    }
+
     /// Whether it has solutions just if its status says so, and they all solve the input.
     pub(super) fn replays(&self, puzzle: &Puzzle, start: &State, goal: &Goal) -> bool {
         self.solutions.is_empty() == matches!(self.status, Status::Unsolvable | Status::Stopped(_))
@@ -106,11 +121,15 @@ impl Outcome {
             return Self::checked(Finding::Halted { halt, lower_bound }, puzzle, query, 0);
         };
         let replayed = Self::checked(Finding::Solved(vec![moves]), puzzle, query, 0)?;
-        if lower_bound > replayed.lower_bound {
+        Ok(Self { lower_bound, ..replayed.cut_short(halt, lower_bound)? })
+    }
+
+    /// These solutions, as all that `halt` left time for. `floor` was proved of the input.
+    pub(super) fn cut_short(self, halt: Halt, floor: u64) -> Result<Self> {
+        if floor > self.lower_bound {
             return Err(internal_fault());
         }
-        let (status, reason) = (Status::Found(Some(halt)), Some(halt.to_string()));
-        Ok(Self { status, lower_bound, reason, ..replayed })
+        Ok(Self { status: Status::Found(Some(halt)), reason: Some(halt.to_string()), ..self })
     }
 
     /// Where any cheapest solution will do, one that meets the lower bound is the answer.
@@ -144,7 +163,7 @@ impl Outcome {
             lower_bound,
             reason: Some(reason),
         };
-        let solutions = match finding {
+        let mut solutions = match finding {
             Finding::Solved(solutions) => solutions,
             Finding::Unsolvable(reason) => return Ok(unsolved(Status::Unsolvable, 0, reason)),
             Finding::Halted { halt, lower_bound } => {
@@ -156,10 +175,28 @@ impl Outcome {
             solves(puzzle, query.start, query.goal, moves)
                 && (cost..=cost.saturating_add(slack)).contains(&puzzle.cost(moves))
         };
-        if !solutions.iter().all(is_sound) {
-            return Err(internal_fault());
+        // Millions of solutions take longer to replay than to find, so the list ends with the time.
+        let (mut last_moment, mut cut) = (None, None);
+        for (replayed, moves) in solutions.iter().enumerate() {
+            if replayed % REPLAYS_BETWEEN_CHECKS == 1
+                && let Err(halt) = query.watch.check()
+            {
+                let now = query.watch.elapsed();
+                if now > *last_moment.get_or_insert(now + now / OVERTIME_PARTS + OVERTIME) {
+                    cut = Some((replayed, halt));
+                    break;
+                }
+            }
+            if !is_sound(moves) {
+                return Err(internal_fault());
+            }
         }
-        Ok(Self { status: Status::Optimal, solutions, lower_bound: cost, reason: None })
+        solutions.truncate(cut.map_or(usize::MAX, |(replayed, _)| replayed));
+        let whole = Self { status: Status::Optimal, solutions, lower_bound: cost, reason: None };
+        match cut {
+            Some((_, halt)) => whole.cut_short(halt, cost),
+            None => Ok(whole),
+        }
     }
 }
 

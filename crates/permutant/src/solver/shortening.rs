@@ -74,6 +74,13 @@ pub(super) fn check(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move])
         let cause = format!("the moves do not solve it: they end at {}", puzzle.format_state(&end));
         return Err(Error::new(ErrorKind::Moves, cause).with_help("only a solution is shortened"));
     }
+    // ksolve+ has rules that bind solutions, though not scrambles.
+    if let Some(at) = moves.windows(2).position(|two| !puzzle.successions().allows(two[0], two[1]))
+    {
+        let [first, second] = [at, at + 1].map(|at| puzzle.move_name(moves[at]));
+        let cause = format!("in a solution, move {} ({second}) may not follow {first}", at + 2);
+        return Err(Error::new(ErrorKind::Moves, cause).with_help("merge the two, or swap them"));
+    }
     let rules = &puzzle.moves().rules;
     let Some(index) = moves.iter().position(|step| !rules[step.index()].searched) else {
         return Ok(());

@@ -13,7 +13,7 @@ use super::outlook::Gap;
 use crate::error::Result;
 use crate::options::{Context, Wanted};
 use crate::resources::{Activity, Errand, Halt, Timetable, Watch};
-use crate::search::{Best, Fast, Finding, Query, cancel};
+use crate::search::{Best, Fast, Finding, Query, Salvage, cancel};
 use crate::sys::lock;
 
 /// The first turn comes after this long, and each later one after this many times as long.
@@ -54,22 +54,31 @@ struct Turns<'a> {
 /// The cheapest solutions or, if a limit comes first, the best that is known by then.
 pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let Engines { puzzle, context, .. } = engines;
-    let last_due = context.options.time.map_or(Duration::MAX, |time| time - time / LAST_PARTS);
+    let time = context.options.time.map(|_| query.watch.remaining());
+    let last_due = time.map_or(Duration::MAX, |time| time - time / LAST_PARTS);
     let began = Instant::now();
     let timetable = Timetable::new(began, FIRST_DUE.min(last_due));
     let best = Best::new(puzzle).shown_by(query.watch.control);
     let turns = Turns { engines, query, best, began, last_due, timetable };
-    let finding = engines.find(Query { watch: query.watch.with(&turns), ..query }, &turns.best);
+    let takes_any = context.options.wanted == Wanted::Any && !engines.lists_longer();
+    let salvage = Salvage::new(&context.budget);
+    let watch = query.watch.with(&turns);
+    let own = Query { watch, salvage: (!takes_any).then_some(&salvage), ..query };
+    let finding = engines.find(own, &turns.best);
     let Finding::Halted { halt, lower_bound } = finding else {
         return engines.checked(finding, query);
     };
+    if let solutions = salvage.take()
+        && !solutions.is_empty()
+    {
+        return engines.checked(Finding::Solved(solutions), query)?.cut_short(halt, lower_bound);
+    }
     turns.best.raise_floor(lower_bound);
-    if halt == Halt::Memory {
+    if halt == Halt::Memory && engines.make_room_for_lists().is_ok() {
         engines.release();
         turns.take(query.watch.within(CONSOLATION), query.watch.within(CONSOLATION));
     }
     let outcome = Outcome::of_best(&turns.best, halt, puzzle, query)?;
-    let takes_any = context.options.wanted == Wanted::Any && !engines.lists_longer();
     Ok(if takes_any { outcome.proved_if_tight(puzzle) } else { outcome })
 }
 

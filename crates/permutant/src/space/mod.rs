@@ -27,7 +27,7 @@ use shuffle::Shuffle;
 pub(crate) use target::Target;
 
 use crate::puzzle::{Action, Move, Puzzle};
-use crate::resources::{Budget, Halt, Reservation};
+use crate::resources::{Budget, Halt, Reservation, Watch};
 
 /// Calls a method that is generic over the words in a state: 1, 2, or 0 for any number.
 macro_rules! by_width {
@@ -56,6 +56,8 @@ pub(crate) fn width<const WORDS: usize>(words: usize) -> usize {
 
 /// Words of successors that are gathered before they are handed on: few enough for the first cache.
 const BATCH_WORDS: usize = 1024;
+/// So many bytes of moves are compiled too soon for a limit on time to matter.
+const SMALL: u64 = 1 << 16;
 
 /// Which way a [`Space`] follows the puzzle's moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,13 +128,20 @@ impl Space {
         way: Way,
         measure: Measure,
         budget: &Budget,
+        watch: Watch<'_>,
     ) -> Result<Self, Halt> {
         let last_move = LastMove::of(puzzle, way);
         let fields = Fields::new(puzzle.cells(), &alphabet.orientations, last_move.is_some());
         let pair = |&(cell, class): &(usize, _)| (fields.spot(cell), fields.join(class, 0));
-        let tiers = tiers(puzzle, alphabet, &fields, way, measure);
+        let mut memory = budget.reserve(0)?;
+        let mut admit = |bytes: usize| {
+            memory.resize(memory.bytes() + bytes as u64)?;
+            if memory.bytes() > SMALL { watch.check() } else { Ok(()) }
+        };
+        let tiers = tiers(puzzle, alphabet, &fields, (way, measure), &mut admit)?;
+        memory.resize(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?;
         Ok(Self {
-            _memory: budget.reserve(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?,
+            _memory: memory,
             words: fields.words(),
             orientations: alphabet.orientations.clone(),
             tiers,
@@ -327,13 +336,14 @@ impl Space {
     }
 }
 
+/// `admit` is told the bytes of each permutation, as all together may pass the limits.
 fn tiers(
     puzzle: &Puzzle,
     alphabet: &Alphabet,
     fields: &Fields,
-    way: Way,
-    measure: Measure,
-) -> Vec<Tier> {
+    (way, measure): (Way, Measure),
+    admit: &mut dyn FnMut(usize) -> Result<(), Halt>,
+) -> Result<Vec<Tier>, Halt> {
     let oriented = alphabet.orientations.iter().any(|&shown| shown > 1);
     let mut tiers: BTreeMap<u64, Tier> = BTreeMap::new();
     for (step, rule) in puzzle.moves().searched() {
@@ -350,7 +360,9 @@ fn tiers(
                 let watched = if alphabet.blocks.is_empty() { 0 } else { usize::MAX };
                 let moved = transform.cells().take(watched).map(|cell| fields.spot(cell));
                 let shuffle = Shuffle::new(transform, fields, oriented);
-                tier.shuffles.push((step, shuffle, moved.collect()));
+                let moved: Vec<Spot> = moved.collect();
+                admit(shuffle.bytes() + size_of_val(&*moved))?;
+                tier.shuffles.push((step, shuffle, moved));
             }
             Action::Slide { from, to } => add_slide(from, to),
             Action::Line(direction, tiles) => {
@@ -373,5 +385,5 @@ fn tiers(
         let slides = slides.div_ceil(puzzle.cells()) + tier.lines.moves.len() / 2;
         tier.branching = (tier.shuffles.len() + slides).max(1) as u64;
     }
-    tiers.into_values().collect()
+    Ok(tiers.into_values().collect())
 }

@@ -4,6 +4,21 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
+/// The extension of a file that is still being written, or whose writer was killed.
+pub(crate) const PART: &str = "part";
+/// The random characters before that extension.
+pub(crate) const PART_MARK: usize = 6;
+
+/// A new file, which is removed unless it is persisted under its real name.
+pub fn draft(folder: &Path, stem: &str) -> io::Result<NamedTempFile> {
+    let (mut builder, suffix) = (tempfile::Builder::new(), format!(".{PART}"));
+    builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
+    // A temporary file is private by default, but the folder may be shared.
+    builder.make_in(folder, |path| File::create_new(path))
+}
+
 /// The most bytes that this process may write to one file (`ulimit -f`).
 pub(crate) fn largest_file() -> u64 {
     #[cfg(unix)]

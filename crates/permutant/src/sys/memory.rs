@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use sysinfo::{CpuRefreshKind, System};
+use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// The bytes free for use, within a container's or a job's limit if there is one. `None` if unknown.
+/// The bytes free for use, within any limit of a container, a job or `ulimit`. `None` if unknown.
 pub(crate) fn available_memory() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory();
@@ -19,8 +19,37 @@ pub(crate) fn available_memory() -> Option<u64> {
         system
             .available_memory()
             .max(unused)
-            .min(room_in_groups(&groups, Path::new("/sys/fs/cgroup"))),
+            .min(room_in_groups(&groups, Path::new("/sys/fs/cgroup")))
+            .min(room_in_address_space()),
     )
+}
+
+/// The bytes that the process has in memory now; 0 if unknown.
+pub(crate) fn resident_memory() -> u64 {
+    let Ok(id) = sysinfo::get_current_pid() else { return 0 };
+    let (mut system, only_memory) =
+        (System::new(), ProcessRefreshKind::nothing().without_tasks().with_memory());
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, only_memory);
+    system.process(id).map_or(0, sysinfo::Process::memory)
+}
+
+/// What `ulimit -v` and `ulimit -d` leave. Only Linux holds a process to them.
+fn room_in_address_space() -> u64 {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        let room = |(resource, field): (Resource, &str)| {
+            let limit = getrlimit(resource).current?;
+            let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+            let used = status.lines().find_map(|line| line.strip_prefix(field));
+            let used = used.and_then(|used| used.trim_end_matches("kB").trim().parse::<u64>().ok());
+            Some(limit.saturating_sub(used.unwrap_or(0) << 10))
+        };
+        let limits = [(Resource::As, "VmSize:"), (Resource::Data, "VmData:")];
+        limits.into_iter().filter_map(room).min().unwrap_or(u64::MAX)
+    }
+    #[cfg(not(target_os = "linux"))]
+    u64::MAX
 }
 
 /// What Linux's control groups leave. A container limits the group that it sees as the root, but Slurm

@@ -9,18 +9,16 @@ use etcetera::BaseStrategy;
 
 use super::file::Head;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sys::{PART, PART_MARK};
 
 pub(super) const TABLE: &str = "table";
 pub(super) const LOCK: &str = "lock";
-/// A table that is still being written, or whose writer was killed.
-pub(super) const PART: &str = "part";
-/// The random characters that follow the table's name in that of a part.
-pub(super) const PART_MARK: usize = 6;
 /// A part that has not grown for this long has no writer.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 /// Where tables are kept between runs. Once those in a folder take over 16 GiB, or the size in
-/// `PERMUTANT_CACHE_LIMIT`, a new one displaces those that were used longest ago.
+/// `PERMUTANT_CACHE_LIMIT`, a new one displaces those that were used longest ago. One that is
+/// larger than that is not kept, so 0 keeps none.
 ///
 /// ```
 /// use permutant::{Cache, Options, Puzzle, Solver};
@@ -129,7 +127,7 @@ impl CachedTable {
     /// # Errors
     /// If the file cannot be deleted.
     pub fn remove(&self) -> Result<()> {
-        self.path.parent().into_iter().for_each(remove_abandoned);
+        self.path.parent().into_iter().for_each(|folder| remove_abandoned(folder, None));
         match fs::remove_file(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 Err(failure(&self.path, "the table cannot be removed", &error))
@@ -139,11 +137,14 @@ impl CachedTable {
     }
 }
 
-/// Removes what killed writers left behind long ago, of any table.
-pub(super) fn remove_abandoned(folder: &Path) {
+/// Removes what killed writers left behind long ago; or at any time, of the table whose lock is
+/// held, which has the stem `own`.
+pub(super) fn remove_abandoned(folder: &Path, own: Option<&str>) {
     let age = |path: &Path| fs::metadata(path).ok()?.modified().ok()?.elapsed().ok();
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if is_ours(&path, PART, PART_MARK) && age(&path) > Some(ABANDONED_AFTER) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_own = own.is_some_and(|stem| name.starts_with(stem));
+        if is_ours(&path, PART, PART_MARK) && (is_own || age(&path) > Some(ABANDONED_AFTER)) {
             let _ = fs::remove_file(path);
         }
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::cache::{TABLE, is_ours};
-use crate::resources::{Control, parse_size};
+use crate::error::{Error, ErrorKind, Result};
+use crate::resources::{format_size, parse_size};
 
 const VARIABLE: &str = "PERMUTANT_CACHE_LIMIT";
 const USUAL_LIMIT: u64 = 16 << 30;
@@ -16,8 +17,8 @@ pub(super) fn mark_used(table: &Path) {
     let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
 }
 
-/// Removes the tables beside `newest` that were used longest ago, until all fit within the limit.
-pub(super) fn make_room(newest: &Path, control: &Control) {
+/// Removes the tables beside `newest` that were used longest ago, until all fit within `limit`.
+pub(super) fn make_room(newest: &Path, limit: u64) {
     let entries = newest.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
     let tables = entries.map(|entry| entry.path()).filter(|path| is_ours(path, TABLE, 0));
     let described = tables.filter_map(|path| {
@@ -26,7 +27,7 @@ pub(super) fn make_room(newest: &Path, control: &Control) {
     });
     let mut tables: Vec<_> = described.collect();
     tables.sort();
-    let (mut total, limit) = (tables.iter().map(|table| table.1).sum::<u64>(), limit(control));
+    let mut total: u64 = tables.iter().map(|table| table.1).sum();
     for (_, bytes, path) in tables {
         if total > limit && path != newest && fs::remove_file(path).is_ok() {
             total -= bytes;
@@ -34,13 +35,29 @@ pub(super) fn make_room(newest: &Path, control: &Control) {
     }
 }
 
-/// A limit that cannot be read removes nothing.
-fn limit(control: &Control) -> u64 {
-    let Some(text) = std::env::var_os(VARIABLE).filter(|text| !text.is_empty()) else {
-        return USUAL_LIMIT;
+/// An error if it cannot be read. It may then be meant as more or as less than any guess, so no table
+/// is saved and none removed.
+pub(super) fn limit() -> Result<u64> {
+    let text = std::env::var_os(VARIABLE).unwrap_or_default();
+    match text.to_string_lossy().trim() {
+        "" => Ok(USUAL_LIMIT),
+        "0" => Ok(0),
+        text => parse_size(text).ok_or_else(|| {
+            Error::new(ErrorKind::Usage, format!("{VARIABLE} is no size, so no table is saved"))
+                .with_help("write 500M, 40G or 0")
+        }),
+    }
+}
+
+/// An error unless tables of so many `bytes` in all are kept.
+pub(super) fn check(bytes: u64) -> Result<()> {
+    let cause = match limit()? {
+        0 => format!("{VARIABLE} is 0, so no table is kept"),
+        limit if bytes <= limit => return Ok(()),
+        limit => {
+            let (bytes, limit) = (format_size(bytes), format_size(limit));
+            format!("the tables take {bytes}, and the cache keeps at most {limit}")
+        }
     };
-    parse_size(&text.to_string_lossy()).unwrap_or_else(|| {
-        control.warn(format!("{VARIABLE} is no size, so there is no limit; write 500M or 40G"));
-        u64::MAX
-    })
+    Err(Error::new(ErrorKind::Limit, cause).with_help(format!("raise {VARIABLE}")))
 }

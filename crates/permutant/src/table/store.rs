@@ -4,19 +4,21 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::cache::{LOCK, PART, PART_MARK, TABLE, failure, remove_abandoned};
+use super::cache::{LOCK, TABLE, failure, remove_abandoned};
 use super::file::{CHUNK, Fault, Head, write_head};
-use super::limit::{make_room, mark_used};
+use super::limit::{check, limit, make_room, mark_used};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
-use crate::resources::{Budget, Control, Halt, Held, Threads, Watch};
-use crate::sys::{largest_file, lock};
+use crate::resources::{Budget, Halt, Held, Threads, Watch};
+use crate::sys::{draft, largest_file, lock};
 
 /// Says exactly which table is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub(crate) struct Store {
     folder: OnceLock<Option<PathBuf>>,
     /// Files found damaged and not yet replaced, so that none is read or named twice.
     damaged: Mutex<Vec<PathBuf>>,
+    /// The bytes of the tables that were to be saved.
+    offered: AtomicU64,
 }
 
 /// The right to build one table. Other processes that want it wait, and then load it.
@@ -49,7 +53,6 @@ pub(crate) struct Claim {
     path: Option<PathBuf>,
     key: Vec<u8>,
     lock: Option<File>,
-    control: Control,
 }
 
 enum Failure {
@@ -59,7 +62,7 @@ enum Failure {
 
 impl Store {
     pub fn new(cache: Cache) -> Self {
-        Self { cache, folder: OnceLock::new(), damaged: Mutex::default() }
+        Self { cache, folder: OnceLock::new(), damaged: Mutex::default(), offered: 0.into() }
     }
 
     fn folder(&self) -> Option<&Path> {
@@ -126,7 +129,7 @@ impl Store {
 
     /// Waits until nobody else is building the table. Try to load it again afterwards.
     pub fn claim(&self, key: &Key, watch: Watch<'_>) -> Result<Claim, Halt> {
-        let mut claim = self.unlocked_claim(key, watch);
+        let mut claim = self.unlocked_claim(key);
         let open = |path: &PathBuf| {
             fs::create_dir_all(path.parent()?).ok()?;
             // Windows cannot lock a file that is open only for appending.
@@ -148,8 +151,8 @@ impl Store {
         Ok(claim)
     }
 
-    fn unlocked_claim(&self, key: &Key, watch: Watch<'_>) -> Claim {
-        Claim { path: self.path(key), key: key.bytes(), lock: None, control: watch.control.clone() }
+    fn unlocked_claim(&self, key: &Key) -> Claim {
+        Claim { path: self.path(key), key: key.bytes(), lock: None }
     }
 
     /// Like [`claim`](Self::claim), but goes ahead without the lock after `patience`, as the process
@@ -162,7 +165,7 @@ impl Store {
     ) -> Result<Claim, Halt> {
         let wait = Watch::new(watch.control, Some(patience.min(watch.remaining())));
         match self.claim(key, wait) {
-            Err(Halt::Time) => watch.check().map(|()| self.unlocked_claim(key, watch)),
+            Err(Halt::Time) => watch.check().map(|()| self.unlocked_claim(key)),
             claim => claim,
         }
     }
@@ -183,6 +186,7 @@ impl Store {
     }
 
     /// Writes the table under another name and renames it, so that no reader sees a part of it.
+    /// One that is larger than the cache may be is left out.
     /// An engine turns the error into a warning, unless the user asked for the table.
     pub fn save<T: Pod>(&self, claim: Claim, description: &str, table: &[T]) -> Result<()> {
         let Some(path) = &claim.path else {
@@ -192,11 +196,22 @@ impl Store {
                     .with_help("name one in PERMUTANT_CACHE")),
             };
         };
-        write(path, &claim, description, bytemuck::cast_slice(table))
-            .map_err(|error| failure(path, "the table cannot be saved", &error))?;
-        self.damaged().retain(|damaged| damaged != path);
-        make_room(path, &claim.control);
+        let unsaved = |error| failure(path, "the table cannot be saved", &error);
+        let (limit, mut head, body) = (limit()?, Vec::new(), bytemuck::cast_slice(table));
+        write_head(&mut head, description, &claim.key, body).map_err(unsaved)?;
+        let bytes = (head.len() + body.len()) as u64;
+        self.offered.fetch_add(bytes, Relaxed);
+        if bytes <= limit {
+            write(path, claim.lock.is_some(), &head, body).map_err(unsaved)?;
+            self.damaged().retain(|damaged| damaged != path);
+        }
+        make_room(path, limit);
         Ok(())
+    }
+
+    /// An error unless the cache has room for all that [`save`](Self::save) has been given.
+    pub fn check_limit(&self) -> Result<()> {
+        self.folder().map_or(Ok(()), |_| check(self.offered.load(Relaxed)))
     }
 }
 
@@ -231,37 +246,18 @@ fn read<T: Pod>(
     Ok(table)
 }
 
-fn write(path: &Path, claim: &Claim, description: &str, body: &[u8]) -> io::Result<()> {
+fn write(path: &Path, is_locked: bool, head: &[u8], body: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
-    let stem = path.file_stem().unwrap_or_default();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     fs::create_dir_all(folder)?;
-    let mut head = Vec::new();
-    write_head(&mut head, description, &claim.key, body)?;
     // Writing past this limit would not fail, but kill the process.
     if (head.len() + body.len()) as u64 > largest_file() {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
-    remove_abandoned(folder);
-    if claim.lock.is_some() {
-        remove_leftovers(folder, &stem.to_string_lossy());
-    }
-    let suffix = format!(".{PART}");
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
-    // A temporary file is private by default, but a cache may be shared.
-    let mut file = builder.make_in(folder, |path| File::create_new(path))?;
-    file.write_all(&head)?;
+    remove_abandoned(folder, is_locked.then_some(&stem));
+    let mut file = draft(folder, &stem)?;
+    file.write_all(head)?;
     file.write_all(body)?;
     // There is no sync: it would take longer than a rebuild, and checksums catch a lost write.
-    file.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
-/// Removes what killed writers of this table left behind.
-fn remove_leftovers(folder: &Path, stem: &str) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        if name.to_str().is_some_and(|name| name.starts_with(stem) && name.ends_with(PART)) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+    Ok(file.persist(path).map(drop)?)
 }

@@ -69,6 +69,9 @@ pub struct Serve {
     /// The most threads for each search [default: one for each core]
     #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Limits")]
     threads: Option<NonZeroUsize>,
+    /// Read no table from the cache, and save none
+    #[arg(long, help_heading = "Limits")]
+    no_cache: bool,
 }
 
 /// What all requests share.
@@ -99,6 +102,9 @@ impl Serve {
     fn router(&self) -> Router {
         let mut options = permutant::Options::default();
         (options.time, options.threads) = (Some(self.time), self.threads);
+        if self.no_cache {
+            options.cache = permutant::Cache::Off;
+        }
         options.memory = Some(self.memory / self.searches.get() as u64);
         let shared =
             Shared { puzzles: Puzzles::default(), jobs: Jobs::new(options, self.searches.get()) };

@@ -9,12 +9,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use permutant::{Options, Solver, Wanted};
+use permutant::{Goal, Options, Solver, State, Wanted};
 
 use crate::failure::{Failure, Result};
 use crate::options::units;
 use crate::options::{
-    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, SearchMoves, Source, Task, Work,
+    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Task, Work,
 };
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
@@ -66,8 +66,14 @@ pub struct Solve {
     form: Form,
 }
 
+enum Inputs {
+    One(Result<(State, Goal)>),
+    Many(Box<Reader>),
+}
+
 impl Solve {
     pub fn run(self) -> Result<Status> {
+        self.limits.guard();
         let mut source = self.input.open(self.from.is_some(), !self.goal.to.is_empty())?;
         let is_open = self.from.is_none() && self.goal.to.is_empty();
         let collection = match source {
@@ -78,18 +84,25 @@ impl Solve {
             Some(all) => Task::plain(all.puzzle(all.types()[0])?, &self.goal),
             None => self.task(&mut source)?,
         };
+        // A scramble may be millions of moves long, so it is made while the limits are guarded.
+        let inputs = match source {
+            Source::Stream(reader) => Inputs::Many(reader),
+            Source::State(text) => Inputs::One(task.query_of_state(text)),
+            Source::Scramble(text) => Inputs::One(task.query_of_scramble(text)),
+            Source::Ends => Inputs::One(Ok((task.start().clone(), task.goal.clone()))),
+        };
         let ledger = self.submission.as_deref().map(Ledger::open).transpose()?.map(Arc::new);
-        let options = self.options();
+        let options = self.options()?;
         let control = options.control.clone();
         let solver = Solver::at_scale(&task.puzzle, options.clone(), &self.work.scale())?;
         let presenter = Presenter {
             all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
-            goal_is_open: task.from.is_none() && !self.input.gives_pairs(),
-            ..Presenter::new(self.form, task.puzzle.clone(), solver.clone())
+            ..Presenter::new(self.form, task.puzzle.clone())
         };
         let mut transcript = Transcript::new(presenter, &control);
-        let query = match source {
-            Source::Stream(reader) => {
+        let query = match inputs {
+            Inputs::One(query) => query,
+            Inputs::Many(reader) => {
                 let types = collection.map(|all| (all, self.puzzle, self.moves));
                 let batch = stream::Batch { task, options, types, ledger: ledger.clone() };
                 let ended = stream::answer(*reader, batch, &solver, &mut transcript);
@@ -97,9 +110,6 @@ impl Solve {
                 let kept = solver.checkpoint().map_err(Failure::from);
                 return transcript.finish(closed.and(kept).and(ended));
             }
-            Source::State(text) => task.query_of_state(text),
-            Source::Scramble(text) => task.query_of_scramble(text),
-            Source::Ends => Ok((task.start().clone(), task.goal)),
         };
         let monitor = Monitor::new(&control).naming_fast();
         let ended = match query {
@@ -124,8 +134,8 @@ impl Solve {
         Task::new(&self.puzzle, &self.moves, &ends, reader)
     }
 
-    fn options(&self) -> Options {
-        let mut options = self.limits.options();
+    fn options(&self) -> Result<Options> {
+        let mut options = self.limits.options()?;
         options.fast = self.fast;
         options.limit = self.limit;
         options.slack = self.slack.unwrap_or(0);
@@ -134,6 +144,6 @@ impl Solve {
             Self { first: true, .. } => Wanted::First,
             _ => Wanted::Any,
         };
-        options
+        Ok(options)
     }
 }

@@ -55,29 +55,30 @@ pub fn answer(
     let feeding = thread::Builder::new().spawn(move || feed.from(reader)).map_err(|error| {
         Failure::new(Status::SystemFault, format!("cannot start a thread: {error}"))
     })?;
-    let mut answered = 0;
+    // A failed write cancels the work, but the searches in hand still have solutions to record.
+    let (mut answered, mut printed) = (0, Ok(()));
     loop {
         if answers.wait(POLL) {
             let presenter = &mut transcript.presenter;
             let Some((Tag { query, id, puzzle, .. }, outcome)) = answers.next() else {
-                return feeding.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+                return printed
+                    .and(feeding.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
             };
             if let Some(puzzle) = puzzle {
-                (presenter.solver, presenter.puzzle) =
-                    (Solver::new(&puzzle, options.clone()), puzzle);
+                presenter.puzzle = puzzle;
             }
             presenter.id = id;
-            match outcome {
-                Ok(outcome) => transcript.add(query, outcome)?,
+            printed = printed.and_then(|()| match outcome {
+                Ok(outcome) => transcript.add(query, outcome),
                 Err(error) => {
                     let failure = Failure::from(error).within(&name);
-                    transcript.add_failure(&failure, failure.line())?;
+                    transcript.add_failure(&failure, failure.line())
                 }
-            }
+            });
             answered += 1;
         } else if answered == fed.load(SeqCst) {
             if options.control.is_cancelled() {
-                return Ok(());
+                return printed;
             }
             monitor.rest();
         }

@@ -15,6 +15,7 @@ pub struct Transcript {
     printer: Printer,
     status: Status,
     inputs: usize,
+    has_advised: bool,
     /// After Ctrl-C, the answers to inputs that were cut short, other than the first. Thousands
     /// were never begun and would bury its bound, so they are printed only to keep the place of a
     /// later answer.
@@ -25,7 +26,14 @@ impl Transcript {
     pub fn new(presenter: Presenter, control: &Control) -> Self {
         let control = control.clone();
         let printer = Printer::new(move || control.cancel());
-        Self { presenter, printer, status: Status::Answered, inputs: 0, withheld: None }
+        Self {
+            presenter,
+            printer,
+            status: Status::Answered,
+            inputs: 0,
+            has_advised: false,
+            withheld: None,
+        }
     }
 
     /// Whether [`Transcript::add`] must be given the start and the goal.
@@ -41,6 +49,12 @@ impl Transcript {
             ..LONG_TEXT => Ok(()),
             _ => print(printer, withheld, &std::mem::take(text)),
         })?;
+        // People have it beside each answer. A script's user may see nothing but -1.
+        if let Some(advice) = outcome.cause_and_advice().1.filter(|_| query.is_none())
+            && !std::mem::replace(&mut self.has_advised, true)
+        {
+            screen::note(&format!("input {} is unsolvable, but {advice}", self.inputs));
+        }
         let Some(halt) = outcome.status.halt() else { return self.print(&text) };
         match (halt, &mut self.withheld) {
             (Halt::Cancelled, Some(_)) if outcome.moves().is_some() => {}

@@ -7,6 +7,7 @@
 //! one-way moves change nothing here. Guards are ignored: where a puzzle has them, this group may
 //! reach more than the puzzle does, and only its "unsolvable" holds.
 
+mod assembly;
 mod giants;
 mod matching;
 mod orbits;
@@ -25,6 +26,7 @@ mod verdict;
 use crate::perm::{Chain, ChainBuilder};
 use crate::puzzle::{Puzzle, State, Want};
 use crate::resources::{Effort, Stop};
+pub(crate) use assembly::Assembly;
 use matching::Holding;
 pub(crate) use matching::Residue;
 use orbits::Orbits;

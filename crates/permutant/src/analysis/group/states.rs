@@ -67,7 +67,13 @@ impl Anatomy {
         state
     }
 
-    fn rearrange(&self, orbit: &Orbit, sources: &[usize], start: &State, state: &mut State) {
+    pub(super) fn rearrange(
+        &self,
+        orbit: &Orbit,
+        sources: &[usize],
+        start: &State,
+        state: &mut State,
+    ) {
         for track in &orbit.tracks {
             for (&point, &source) in track.iter().zip(sources) {
                 if let (cell, 0) = self.points.places[point as usize] {

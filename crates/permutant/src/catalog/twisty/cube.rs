@@ -6,6 +6,7 @@ use super::solid::{Axis, Point, Solid, blend, for_scrambles};
 use super::{Face, grid, stickered};
 use crate::catalog::size::Size;
 use crate::error::Result;
+use crate::puzzle::Puzzle;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Colour, Generator, Setup};
 
@@ -51,6 +52,11 @@ pub(super) fn rotations(solid: &Solid) -> Result<Vec<Generator>> {
 /// turning one half is turning the other and rotating, so only U, R and F take a whole half.
 pub(in crate::catalog) fn cube(size: Size) -> Result<Setup> {
     let side = size.side(2..=LARGEST)?;
+    // For each of six faces: its wide turns, its slices, and a share of the other moves.
+    let (face, ring, half) = (side * side, 4 * side, side / 2);
+    let changes = half * face + ring * half * (half + 1) / 2 + ring * (half + 2) + 4 * face;
+    // Each has three powers.
+    Puzzle::check_size(6 * face, 3 * 6 * (side + 2), 3 * 6 * changes)?;
     let spots = grid(side, side);
     let solid = solid(side, &spots);
     let axes = FRAMES.map(|[out, ..]| solid.axis(out));

@@ -116,7 +116,7 @@ impl<'a> PackedCount<'a> {
         self.watch.control.report(Activity::Counting, 0);
         let way = if matches!(self.origin, Origin::From(_)) { Way::Forward } else { Way::Backward };
         let (alphabet, budget) = (&self.encoding.alphabet, &self.context.budget);
-        let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget)?;
+        let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget, self.watch)?;
         let space = Arc::new(space);
         let mut layers = Layers::new(Graph { space, fold: None }, self.context, self.watch)?;
         match self.origin {

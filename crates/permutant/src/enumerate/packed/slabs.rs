@@ -12,7 +12,7 @@ use crate::enumerate::slabs::{
     Cut, Deliver, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
 };
 use crate::puzzle::{Puzzle, State};
-use crate::resources::{Budget, Halt, Reservation};
+use crate::resources::{Budget, Halt, Reservation, Watch};
 use crate::scale::{Setback, wire, words};
 use crate::space::{Decoding, Encoding, Measure, Space, Way};
 use crate::sys::lock;
@@ -50,13 +50,14 @@ impl<'a> PackedSlabs<'a> {
         origin: Origin<'a>,
         states: Option<f64>,
         budget: &Budget,
+        watch: Watch<'_>,
     ) -> Result<Self, Halt> {
         let (centre, way) = match origin {
             Origin::From(start) => (Some(start.clone()), Way::Forward),
             Origin::To(goal) => (goal.only_state(), Way::Backward),
         };
         let encoding = Encoding::faithful(puzzle);
-        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget)?;
+        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget, watch)?;
         let centre = centre.filter(|centre| puzzle.check_state(centre).is_ok());
         let fold = centre.and_then(|centre| Fold::new(puzzle, &encoding, &centre, budget));
         Ok(Self { puzzle, origin, encoding, graph: Graph { space: space.into(), fold }, states })

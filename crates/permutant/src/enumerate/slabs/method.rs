@@ -28,7 +28,9 @@ pub(super) fn choose<'a>(
     site: &Site<'_>,
 ) -> Result<Chosen<'a>, Halt> {
     let (context, budget) = (site.context, &site.context.budget);
-    let packed = |states| Ok(Ok(Box::new(PackedSlabs::new(puzzle, origin, states, budget)?) as _));
+    let packed = |states| {
+        Ok(Ok(Box::new(PackedSlabs::new(puzzle, origin, states, budget, site.watch)?) as _))
+    };
     let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, budget, site.watch);
     let structure = Structure::new(puzzle);
     let Some((start, way, states)) = unless_too_costly(foresee(&structure, origin, effort))? else {

@@ -6,7 +6,7 @@ use super::moves::MoveReader;
 use super::states::{self, Entry};
 use super::value::{Table, Value, parse_cell};
 use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::state::piece::parse_want;
 use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::Dialect;
@@ -207,6 +207,7 @@ fn locate(fault: &SetupError, file: &Table, root: Value) -> Error {
     let at_key = |value: Value| value.key_fault(fault.error.cause(), help(fault));
     let at_value = |value: Value| value.fault(fault.error.cause(), help(fault));
     let error = match fault.part {
+        _ if fault.error.kind() == ErrorKind::Limit => return fault.error.clone(),
         Part::Solved => file.get("solved").map(at_value),
         Part::Orientations => file.get("orientations").map(at_value),
         Part::PieceOrientations(index) => entry("piece_orientations", index).map(at_key),

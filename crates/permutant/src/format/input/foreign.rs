@@ -144,6 +144,14 @@ impl Foreign {
     ) -> Result<Option<Input>> {
         match &mut self.reader {
             Reader::Rows(rows) => {
+                // A field in quotes may hold line breaks, but a stray quote must take no row along.
+                let is_odd = |text: &str| text.matches('"').count() % 2 == 1;
+                let mut is_open = is_odd(&text);
+                let goes_on =
+                    |line: &RawLine| line.text.as_ref().is_ok_and(|text| !rows.is_whole(text));
+                while is_open && source.peek(0).is_some_and(goes_on) {
+                    is_open = extend(&mut text, source)?.is_some_and(|line| !is_odd(line));
+                }
                 let problem = rows.read(&text, &self.puzzle, self.collection.as_ref())?;
                 Ok(problem.map(|problem| Input::Problem(problem.into())))
             }

@@ -44,6 +44,11 @@ impl Rows {
         self.header.has(TYPE) || self.header.has(SIZE)
     }
 
+    /// Whether `line` has a field for each column.
+    pub fn is_whole(&self, line: &str) -> bool {
+        self.header.row(line, ErrorKind::State).is_ok_and(|row| row.is_some())
+    }
+
     /// `None` for a line that holds no problem of these puzzles. An error is on line 1, unless it
     /// names a file.
     pub fn read(

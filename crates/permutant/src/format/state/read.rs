@@ -152,9 +152,10 @@ impl Vocabulary {
         reading.map_err(|PieceError { cell, error }| {
             let spot = spots[cell.unwrap_or(0)];
             spot.blame(match spot.token.meaning {
-                Meaning::BlankMark => {
-                    error.with_help(format!("`{}` is read as a blank", spot.word()))
-                }
+                Meaning::BlankMark => error.with_help(match spot.word() {
+                    "" => "an empty field is read as a blank".into(),
+                    word => format!("{word} is read as a blank"),
+                }),
                 _ => error,
             })
         })

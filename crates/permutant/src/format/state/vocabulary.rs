@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::line::{Line, Meaning, Token, is_border, narrow, number};
 use super::piece::parse_want;
+use super::read::leading_number;
 use super::splitter::{Phrases, Splitter};
 use crate::puzzle::setup::NamedWant;
 use crate::puzzle::{Piece, Puzzle, Want};
@@ -124,7 +125,10 @@ impl Vocabulary {
                 Meaning::Want(want) => want.label() == Some(board.blank),
                 meaning => meaning == Meaning::BlankMark,
             };
-            if line.delimiter().is_some() && !line.tokens[1..].iter().any(is_blank) {
+            if line.delimiter().is_some()
+                && leading_number(line).is_some()
+                && !line.tokens[1..].iter().any(is_blank)
+            {
                 line.add_empty_fields(1, !is_blank(&line.tokens[0]));
             }
             return;

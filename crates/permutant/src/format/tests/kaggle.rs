@@ -100,3 +100,12 @@ fn odd_rows_of_a_submission_survive_being_written() {
     assert_eq!(once, "id,moves\n\"#7\",\"a\"\n8.0.0,b\n");
     assert_eq!(rewritten(&once), once);
 }
+
+#[test]
+fn a_field_may_hold_line_breaks_but_a_stray_quote_takes_no_row() {
+    let puzzle = load("a.json", CAYLEY).unwrap();
+    let clean = problems(inputs(&puzzle, TEST));
+    assert_eq!(problems(inputs(&puzzle, TEST.replace("a, b", "a,\n\nb"))), clean);
+    let stray = inputs(&puzzle, TEST.replacen("0\",", "0,", 1));
+    assert_eq!(Vec::from_iter(stray.iter().map(Result::is_ok)), [false, true]);
+}

@@ -102,7 +102,7 @@ impl Bidirectional {
         watch: Watch<'_>,
     ) -> Result<Option<Arc<Ball>>, Halt> {
         let context = &*self.context;
-        let table = self.shelf.table(problem, &context.budget)?;
+        let table = self.shelf.table(problem, &context.budget, watch)?;
         match saved::load(&saved::key(problem), table.space(problem), context, watch)? {
             Some(ball) => drop(table.offer(&Arc::new(ball))),
             None => {
@@ -174,7 +174,7 @@ impl Bidirectional {
         lower_bound: &mut u64,
     ) -> Result<Finding, Halt> {
         let context = &*self.context;
-        let table = self.shelf.table(problem, &context.budget)?;
+        let table = self.shelf.table(problem, &context.budget, query.watch)?;
         table.improve(problem, context, query.waiting, query.watch);
         let mut meeting = Meeting::new(problem, &table.spaces, table.ball(), context, query.watch)?;
         let finding = self.conclude(&mut meeting, &table, query);
@@ -199,7 +199,12 @@ impl Bidirectional {
         let mut pause = saved::WORTH_LOOKING;
         loop {
             match meeting.run(pause)? {
-                Verdict::Met => return solutions::solutions(meeting).map(Finding::Solved),
+                Verdict::Met => {
+                    query.make_way()?;
+                    let mut found = Vec::new();
+                    let ended = solutions::solutions(meeting, &mut found);
+                    return query.listed(found, ended);
+                }
                 Verdict::Unsolvable(reason) => return Ok(Finding::Unsolvable(reason.into())),
                 Verdict::Paused => pause = 2 * meeting.own_work(),
             }

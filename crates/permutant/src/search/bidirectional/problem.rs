@@ -25,8 +25,14 @@ pub(super) struct Spaces {
 }
 
 impl Spaces {
-    pub fn new(puzzle: &Puzzle, alphabet: &Alphabet, budget: &Budget) -> Result<Self, Halt> {
-        let compile = |way| Space::new(puzzle, alphabet, way, Measure::Cost, budget).map(Arc::new);
+    pub fn new(
+        puzzle: &Puzzle,
+        alphabet: &Alphabet,
+        budget: &Budget,
+        watch: Watch<'_>,
+    ) -> Result<Self, Halt> {
+        let compile =
+            |way| Space::new(puzzle, alphabet, way, Measure::Cost, budget, watch).map(Arc::new);
         Ok(Self { forward: compile(Way::Forward)?, backward: compile(Way::Backward)? })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::lock;
 use super::problem::{Problem, Spaces};
 use super::table::Table;
-use crate::resources::{Budget, Halt};
+use crate::resources::{Budget, Halt, Watch};
 
 /// Enough for a goal with the blank in each cell of a 5x5 board.
 const MOST_TABLES: usize = 32;
@@ -18,7 +18,12 @@ pub(super) struct Shelf(Mutex<Vec<Arc<Table>>>);
 
 impl Shelf {
     /// The table around the problem's anchor, which is empty if it is new.
-    pub fn table(&self, problem: &Problem<'_>, budget: &Budget) -> Result<Arc<Table>, Halt> {
+    pub fn table(
+        &self,
+        problem: &Problem<'_>,
+        budget: &Budget,
+        watch: Watch<'_>,
+    ) -> Result<Arc<Table>, Halt> {
         let alphabet = &problem.encoding.alphabet;
         let mut tables = lock(&self.0);
         let serves = |t: &Arc<Table>| problem.has_anchor(&t.anchor) && t.alphabet == *alphabet;
@@ -27,7 +32,7 @@ impl Shelf {
         } else {
             let spaces = match tables.iter().find(|table| table.alphabet == *alphabet) {
                 Some(table) => table.spaces.clone(),
-                None => Spaces::new(problem.puzzle, alphabet, budget)?,
+                None => Spaces::new(problem.puzzle, alphabet, budget, watch)?,
             };
             if tables.len() == MOST_TABLES {
                 let unproven = tables.iter().rposition(|table| !table.is_proven());

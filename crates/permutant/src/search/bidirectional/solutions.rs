@@ -6,17 +6,19 @@ use super::reordering::Reorderings;
 use crate::options::Wanted;
 use crate::puzzle::Move;
 use crate::resources::Halt;
+use crate::search::salvage::bytes_of;
 
-pub(super) fn solutions(meeting: &Meeting<'_>) -> Result<Vec<Vec<Move>>, Halt> {
+/// Adds them to `found`.
+pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Result<(), Halt> {
     let mut corridor = Corridor::new(meeting);
     // With several costs, cheapest solutions may differ in length, which must not depend on how
     // the balls happened to grow. So then the first is given even if any would do.
     if meeting.context.options.wanted == Wanted::Any && meeting.spaces.forward.tiers().len() == 1 {
         let junction = meeting.forward.set().states(meeting.junction..meeting.junction + 1);
-        return in_move_order(meeting, &mut corridor, path_to_junction(meeting), junction);
+        return in_move_order(meeting, &mut corridor, path_to_junction(meeting), junction, found);
     }
     corridor.trace_back_if_quicker()?;
-    in_move_order(meeting, &mut corridor, Vec::new(), &meeting.problem.start)
+    in_move_order(meeting, &mut corridor, Vec::new(), &meeting.problem.start, found)
 }
 
 /// Walks from the junction back to the start, each step to a state that is nearer by its cost.
@@ -46,7 +48,8 @@ fn in_move_order(
     corridor: &mut Corridor<'_>,
     mut path: Vec<Move>,
     state: &[u64],
-) -> Result<Vec<Vec<Move>>, Halt> {
+    solutions: &mut Vec<Vec<Move>>,
+) -> Result<(), Halt> {
     let Meeting { problem, spaces, context, watch, best, .. } = *meeting;
     let (most, words, given) = (context.most_solutions(), state.len(), path.len());
     // The first solution is the first of its reorderings too.
@@ -54,7 +57,7 @@ fn in_move_order(
     let mut memory = context.budget.reserve(0)?;
     let mut spent = problem.puzzle.cost(&path);
     let mut states = state.to_vec();
-    let (mut solutions, mut scratch, mut next) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut scratch, mut next) = (Vec::new(), Vec::new());
     let mut undone = None;
     loop {
         // The first move after the one just undone that stays on a cheapest solution.
@@ -71,7 +74,7 @@ fn in_move_order(
                 Ok::<_, Halt>(())
             })?;
         } else {
-            memory.resize(memory.bytes() + 64 + size_of_val(&*path) as u64)?;
+            memory.resize(memory.bytes() + bytes_of(&path))?;
             solutions.push(path.clone());
         }
         if let Some((step, cost)) = chosen {
@@ -86,7 +89,7 @@ fn in_move_order(
             }
         }
         if solutions.len() == most || path.len() == given {
-            return Ok(solutions);
+            return Ok(());
         }
         undone = path.pop();
         spent -= problem.puzzle.cost(undone.as_slice());

@@ -100,7 +100,7 @@ fn a_shared_ball_of_any_size_at_either_end_gives_the_same_answers() {
         let rng = &mut seeded(seed);
         let way = if rng.random() { Way::Forward } else { Way::Backward };
         let problem = engine.problem(&start, &goal, way);
-        let table = engine.shelf.table(&problem, &context.budget).unwrap();
+        let table = engine.shelf.table(&problem, &context.budget, context.watch()).unwrap();
         table.grow(1 << rng.random_range(0..14), &problem, context, query.watch).unwrap();
         check(&engine, query, &engine.solve_sharing(query, way), seed);
     }
@@ -120,7 +120,8 @@ fn a_table_from_the_cache_agrees_with_plain_search() {
         }
         let query = query(&engine, &start, &goal);
         let problem = engine.problem(&start, &goal, Way::Backward);
-        let table = engine.shelf.table(&problem, &engine.context.budget).unwrap();
+        let table =
+            engine.shelf.table(&problem, &engine.context.budget, engine.context.watch()).unwrap();
         loaded += u32::from(table.completes(1 << 30, &problem, &engine.context, 0, query.watch));
         check_answer(&engine, query, seed);
     }
@@ -196,7 +197,12 @@ fn many_targets_on_two_threads_earn_one_complete_table() {
         solve_half(1);
     });
     let problem = engine.problem(puzzle.solved(), puzzle.goal(), Way::Backward);
-    let ball = engine.shelf.table(&problem, &engine.context.budget).unwrap().ball().unwrap();
+    let ball = engine
+        .shelf
+        .table(&problem, &engine.context.budget, engine.context.watch())
+        .unwrap()
+        .ball()
+        .unwrap();
     assert_eq!(ball.len(), 40_320);
 }
 

@@ -6,6 +6,7 @@ use crate::options::Context;
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::Halt;
 use crate::search::bidirectional::reordering::Reorderings;
+use crate::search::salvage::bytes_of;
 use crate::search::{Finding, Query};
 
 /// The wanted solutions, depth first in move order. `None` if the start is not in the table, which
@@ -34,7 +35,7 @@ pub(super) fn solve(
                 if lower_bound > query.watch.most_cost {
                     return Err(Halt::Depth);
                 }
-                memory.resize(memory.bytes() + 64 + size_of_val(&*path) as u64)?;
+                memory.resize(memory.bytes() + bytes_of(&path))?;
                 solutions.push(path.clone());
             } else {
                 query.watch.check()?;
@@ -66,8 +67,8 @@ pub(super) fn solve(
             states.truncate(states.len() - slots);
         }
     };
-    Some(match walk() {
-        Ok(()) => Finding::Solved(solutions),
-        Err(halt) => Finding::Halted { halt, lower_bound },
-    })
+    let ended = query.make_way().and_then(|()| walk());
+    Some(
+        query.listed(solutions, ended).unwrap_or_else(|halt| Finding::Halted { halt, lower_bound }),
+    )
 }

@@ -10,9 +10,10 @@ use super::ladder::Ladder;
 use super::survey::typical_cost;
 use super::target::Target;
 use super::tree::{Guide, Root};
+use crate::puzzle::Move;
 use crate::resources::{Activity, Halt, Watch};
 use crate::search::ledger::{Clerk, Steps, Tally};
-use crate::search::round::{Grain, Round, Sheet, Tree};
+use crate::search::round::{Cut, Grain, Round, Sheet, Tree, Walks, finding};
 use crate::search::{Finding, Query};
 use crate::space::outline::Outline;
 
@@ -92,27 +93,25 @@ impl Attempt {
     /// it can go no further at all, as it must in the end where there is no solution.
     pub fn advance(&mut self, query: Query<'_>) -> Option<Finding> {
         let watch = query.watch;
-        let found = self.gauges(watch).and_then(|gauges| {
+        let found = self.gauges(watch).map_err(Cut::from).and_then(|gauges| {
             let targets = self.targets.clone();
             let guides =
                 targets.iter().zip(&gauges).filter_map(|((target, _), gauge)| match gauge {
                     Some(gauge) => Some(&**gauge as &dyn Guide),
                     None => target.gaps.as_ref().map(|gaps| gaps as &dyn Guide),
                 });
-            self.bounded_round(&guides.collect::<Vec<_>>(), query.clerk(), watch)
+            self.bounded_round(&guides.collect::<Vec<_>>(), query)
         });
-        match found {
-            Ok(found) if found.is_empty() => None,
-            Ok(found) => Some(self.solved(&found)),
-            Err(halt) => Some(Finding::Halted { halt, lower_bound: self.lower_bound() }),
+        if found.as_ref().is_ok_and(Vec::is_empty) {
+            return None;
         }
+        let halted = |halt| Finding::Halted { halt, lower_bound: self.lower_bound() };
+        Some(finding(found, |steps| self.moves(steps), query).unwrap_or_else(halted))
     }
 
-    pub(super) fn solved(&self, found: &[Vec<u8>]) -> Finding {
+    pub(super) fn moves(&self, steps: &[u8]) -> Vec<Move> {
         let moves = &self.targets[0].0.outline.moves;
-        let named =
-            |steps: &Vec<u8>| steps.iter().map(|&step| moves[usize::from(step)].id).collect();
-        Finding::Solved(found.iter().map(named).collect())
+        steps.iter().map(|&step| moves[usize::from(step)].id).collect()
     }
 
     /// A round with the present bound.
@@ -151,16 +150,15 @@ impl Attempt {
     }
 
     /// As [`round`](Self::round), but it may be broken off, and then finds nothing.
-    fn bounded_round(
-        &mut self,
-        guides: &[&dyn Guide],
-        clerk: Option<&dyn Clerk>,
-        watch: Watch<'_>,
-    ) -> Result<Vec<Vec<u8>>, Halt> {
+    fn bounded_round(&mut self, guides: &[&dyn Guide], query: Query<'_>) -> Walks {
+        let watch = query.watch;
+        query.make_way()?;
         let own =
             watch.within(Duration::from_nanos((GRACE + OVERRUN * self.forecast().time) as u64));
-        match self.round(guides, clerk, own) {
-            Err(Halt::Time) if watch.check().is_ok() => {
+        match self.round(guides, query.clerk(), own) {
+            Err(cut @ Cut { halt: Halt::Time, .. }) if watch.check().is_ok() => {
+                // What it found is kept, in case the next round is cut shorter.
+                let _ = finding(Err(cut), |steps| self.moves(steps), query);
                 self.last = self.last.times(OVERRUN / 2.0);
                 Ok(Vec::new())
             }
@@ -178,7 +176,7 @@ impl Attempt {
         guides: &[&dyn Guide],
         clerk: Option<&dyn Clerk>,
         watch: Watch<'_>,
-    ) -> Result<Vec<Vec<u8>>, Halt> {
+    ) -> Walks {
         let targets = self.targets.clone();
         let roots = targets.iter().zip(guides).map(|((target, start), &guide)| Root {
             outline: &target.outline,

@@ -74,8 +74,7 @@ fn solve(attempt: &mut Attempt, guides: &[&dyn Guide], context: &Context) -> Vec
     let mut rounds =
         std::iter::repeat_with(|| attempt.round(guides, None, context.watch()).unwrap());
     let found = rounds.find(|found| !found.is_empty()).unwrap();
-    let Finding::Solved(solutions) = attempt.solved(&found) else { unreachable!() };
-    solutions
+    found.iter().map(|steps| attempt.moves(steps)).collect()
 }
 
 /// A puzzle without slides; every other one has symmetries.

@@ -11,7 +11,9 @@ pub(super) use shared::Sheet;
 
 use super::found::Found;
 use super::ledger::Tally;
+use super::{Finding, Query};
 use crate::options::{Context, Wanted};
+use crate::puzzle::Move;
 use crate::resources::{Halt, Watch};
 use crate::sys::lock;
 
@@ -44,6 +46,32 @@ impl From<Halt> for Stop {
     fn from(halt: Halt) -> Self {
         Self::Halted(halt)
     }
+}
+
+/// A limit has ended the search, which may have found some solutions by then.
+#[derive(Debug)]
+pub(super) struct Cut {
+    pub halt: Halt,
+    pub found: Vec<Vec<u8>>,
+}
+
+impl From<Halt> for Cut {
+    fn from(halt: Halt) -> Self {
+        Self { halt, found: Vec::new() }
+    }
+}
+
+/// Solutions, as walks.
+pub(super) type Walks = Result<Vec<Vec<u8>>, Cut>;
+
+/// The finding of a search whose `walks` are these `moves`.
+pub(super) fn finding(
+    walks: Walks,
+    moves: impl Fn(&[u8]) -> Vec<Move>,
+    query: Query<'_>,
+) -> Result<Finding, Halt> {
+    let (walks, ended) = walks.map_or_else(|cut| (cut.found, Err(cut.halt)), |all| (all, Ok(())));
+    query.listed(walks.into_iter().map(|steps| moves(&steps)).collect(), ended)
 }
 
 /// Receives a walk, as the number of each step among those that could be made.
@@ -161,7 +189,7 @@ impl<'a, R: Sync> Round<'a, R> {
         trees: impl Iterator<Item = &'t dyn Tree<R>>,
         expected: u64,
         grain: Grain,
-    ) -> (Result<Vec<Vec<u8>>, Halt>, Tally)
+    ) -> (Walks, Tally)
     where
         R: 't,
     {
@@ -180,7 +208,9 @@ impl<'a, R: Sync> Round<'a, R> {
         };
         let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
         let result = match result {
-            Err(Stop::Halted(halt)) if !self.finished.into_inner() => Err(halt),
+            Err(Stop::Halted(halt)) if !self.finished.into_inner() => {
+                Err(Cut { halt, found: found.into_solutions() })
+            }
             _ => Ok(found.into_solutions()),
         };
         (result, Tally { nodes: tally.nodes.max(self.nodes.into_inner()), ..tally })

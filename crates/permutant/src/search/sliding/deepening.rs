@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::ladder::Demand;
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
-use crate::search::ledger::{Clerk, Steps, Tally};
-use crate::search::round::{Grain, Round, Sheet, Tree};
+use crate::search::Query;
+use crate::search::ledger::{Steps, Tally};
+use crate::search::round::{Grain, Round, Sheet, Tree, Walks};
 
 /// One pattern of a goal, with the trees that are searched for it under rules `R`.
 pub(super) trait Target<R> {
@@ -23,8 +24,7 @@ pub(super) trait Target<R> {
 
 pub(super) struct Deepening<'a> {
     pub context: &'a Context,
-    pub watch: Watch<'a>,
-    pub clerk: Option<&'a dyn Clerk>,
+    pub query: Query<'a>,
     pub grain: Grain,
     /// See [`Demand::leverage`].
     pub leverage: u64,
@@ -40,8 +40,10 @@ impl Deepening<'_> {
         (targets, steps): (&mut [T], Steps),
         rules: impl Fn(Demand) -> Arc<R>,
         count: impl Fn(u64),
-    ) -> Result<Vec<Vec<u8>>, Halt> {
-        let Self { context, watch, grain, leverage, .. } = *self;
+    ) -> Walks {
+        let Self { context, query, grain, leverage, .. } = *self;
+        let watch = query.watch;
+        query.make_way()?;
         let mut demand = Demand { next: 0, own: 0, leverage };
         let (mut spent, mut last) = (0, 0);
         loop {
@@ -60,7 +62,7 @@ impl Deepening<'_> {
             watch.control.report(Activity::Searching, self.bound.into());
             let rules = rules(demand);
             let mut round = Round::new(&*rules, self.bound, context, watch)?;
-            round.sheet = Sheet::new(self.clerk, steps, demand.next);
+            round.sheet = Sheet::new(query.clerk(), steps, demand.next);
             let (found, Tally { nodes, .. }) =
                 round.run(targets.iter().flat_map(T::trees), demand.next, grain);
             count(nodes);
@@ -79,6 +81,6 @@ impl Deepening<'_> {
     fn raise<R, T: Target<R>>(&mut self, targets: &[T]) -> Result<(), Halt> {
         let least = targets.iter().flat_map(T::trees).map(|tree| tree.least_bound(self.bound));
         self.bound = least.min().unwrap_or(self.bound);
-        if u64::from(self.bound) > self.watch.most_cost { Err(Halt::Depth) } else { Ok(()) }
+        if u64::from(self.bound) > self.query.watch.most_cost { Err(Halt::Depth) } else { Ok(()) }
     }
 }

@@ -23,7 +23,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::ledger::Steps;
-use super::round::Grain;
+use super::round::{Grain, finding};
 use super::{Finding, Query};
 use crate::analysis::SlidingBoard;
 use crate::bound::sliding::{Frame, MOST_CELLS, Recipe, Shape, Split};
@@ -131,8 +131,7 @@ impl Sliding {
         let started = self.inputs.fetch_add(1, Relaxed) + 1;
         let deepening = &mut Deepening {
             context: &self.context,
-            watch: query.watch,
-            clerk: query.clerk(),
+            query,
             grain: self.grain,
             leverage: (1 + query.waiting as u64 / started).min(MOST_LEVERAGE),
             bound: 0,
@@ -141,10 +140,7 @@ impl Sliding {
             Some(linked) => linked.solve(&tiles, patterns, deepening),
             None => self.slide_tiles(&tiles, patterns, method, deepening),
         };
-        match found {
-            Ok(solutions) => Finding::Solved(solutions),
-            Err(halt) => Finding::Halted { halt, lower_bound: deepening.bound.into() },
-        }
+        found.unwrap_or_else(|halt| Finding::Halted { halt, lower_bound: deepening.bound.into() })
     }
 
     /// The search that slides one tile at a time, and follows an automaton.
@@ -154,15 +150,15 @@ impl Sliding {
         patterns: Vec<Wants>,
         method: Method,
         deepening: &mut Deepening<'_>,
-    ) -> Result<Vec<Vec<Move>>, Halt> {
+    ) -> Result<Finding, Halt> {
         let blank = self.board.blank_in(tiles);
         let quarry = |wants| Quarry::new(self, tiles, blank, wants, method);
         let mut quarries: Vec<Quarry<'_>> = patterns.into_iter().map(quarry).collect();
-        let watch = deepening.watch;
+        let watch = deepening.query.watch;
         let automaton = |demand| self.pruner.automaton(demand, &self.board, &self.context, watch);
         let count = |nodes| _ = self.pruner.spent.fetch_add(nodes, Relaxed);
-        let walks = deepening.run((&mut quarries, Steps::Slides), automaton, count)?;
-        Ok(walks.iter().map(|steps| self.moves(blank, steps)).collect())
+        let walks = deepening.run((&mut quarries, Steps::Slides), automaton, count);
+        finding(walks, |steps| self.moves(blank, steps), deepening.query)
     }
 
     fn moves(&self, mut blank: usize, steps: &[u8]) -> Vec<Move> {

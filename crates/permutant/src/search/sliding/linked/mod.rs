@@ -18,10 +18,11 @@ use crate::analysis::SlidingBoard;
 use crate::bound::sliding::linked::{Aim, Lens, Outline};
 use crate::bound::sliding::{Frame, MOST_CELLS, View};
 use crate::options::Context;
-use crate::puzzle::{Label, Move};
+use crate::puzzle::Label;
 use crate::resources::{Halt, Watch};
+use crate::search::Finding;
 use crate::search::ledger::Steps;
-use crate::search::round::Tree;
+use crate::search::round::{Tree, finding};
 use course::Course;
 use memo::{Memo, Packing};
 use root::{Field, Root};
@@ -91,7 +92,7 @@ impl Linked {
         tiles: &[Label],
         patterns: Vec<Wants>,
         deepening: &mut Deepening<'_>,
-    ) -> Result<Vec<Vec<Move>>, Halt> {
+    ) -> Result<Finding, Halt> {
         let (course, context) = (self.course(), deepening.context);
         let blank = self.board.blank_in(tiles);
         let pursue = |wants: Wants| {
@@ -101,10 +102,10 @@ impl Linked {
             Pursuit { context, field, ladder, views, stock: None, roots }
         };
         let mut targets: Vec<_> = patterns.into_iter().map(pursue).collect();
-        let walks = deepening.run((&mut targets, Steps::Legs), |_| Arc::new(()), |_| ())?;
+        let walks = deepening.run((&mut targets, Steps::Legs), |_| Arc::new(()), |_| ());
         let moves =
-            |steps: &Vec<u8>| course.follow(blank, steps).map(|l| course.leg(l).made).collect();
-        Ok(walks.iter().map(moves).collect())
+            |steps: &[u8]| course.follow(blank, steps).map(|l| course.leg(l).made).collect();
+        finding(walks, moves, deepening.query)
     }
 }
 
