@@ -217,8 +217,7 @@ def test_moves_from_0_have_pieces_from_0():
         ([(1, 2, 3)], {}),
         ([[(0, 1)]], {"base": 1}),
         (["1 2"], {}),
-        (["(1 2)"], {"solved": ["light blue", "red"]}),
-        (["(1 2)"], {"solved": ["a/b", "c", "d"]}),
+        (["(1 2)"], {"solved": [["a", "b"], ["c", "d"]]}),
     ],
 )
 def test_moves_that_could_be_misread_are_refused(moves, keys):
