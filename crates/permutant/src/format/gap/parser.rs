@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::script::is_procedure;
 use super::transcript::PROMPT;
 use crate::error::{Error, Result};
 use crate::format::draft::{Products, Text, check_commas, gather, too_many_moves};
@@ -120,7 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips to the end of a statement, or to the next assignment if its `;` is missing.
-    pub fn skip(&mut self) {
+    pub fn skip(&mut self) -> Result<()> {
         let mut depth = 0;
         loop {
             match self.next() {
@@ -136,10 +137,13 @@ impl<'a> Parser<'a> {
                     self.rest =
                         &self.rest[self.rest.find(ends).map_or(self.rest.len(), |end| end + 1)..];
                 }
+                name if is_procedure(name) && !self.variables.contains_key(name) => {
+                    return Err(self.needs_gap(name));
+                }
                 _ => {}
             }
             if matches!(self.peek(), ";" | "") || (depth <= 0 && self.ahead(1) == ":=") {
-                return;
+                return Ok(());
             }
         }
     }

@@ -8,11 +8,29 @@ use crate::puzzle::limits::MAX_MOVES;
 /// Statements that may change the generators, and so cannot be skipped.
 const KEYWORDS: &[&str] = &["for", "while", "repeat", "if", "function"];
 const PROCEDURES: &[&str] = &[
-    "Add", "Append", "Apply", "Closure", "CopyList", "Read", "Remove", "Shuffle", "Sort", "Unbind",
+    "Add",
+    "Append",
+    "Apply",
+    "CopyList",
+    "Read",
+    "Remove",
+    "Shuffle",
+    "Sort",
+    "Sortex",
+    "StableSort",
+    "Intersect",
+    "Subtract",
+    "Unbind",
     "Unite",
 ];
 /// Functions whose result is no group and no permutation.
 const MEASURES: &[&str] = &["Size", "Order", "Length", "StructureDescription", "LoadPackage", "\""];
+
+/// `Sort` and `SortBy` change their list, and `SortedList` does not.
+pub(super) fn is_procedure(name: &str) -> bool {
+    let mut rests = PROCEDURES.iter().filter_map(|start| name.strip_prefix(start));
+    rests.any(|rest| !rest.starts_with(char::is_lowercase))
+}
 
 #[derive(Default)]
 pub(super) struct Script<'a> {
@@ -64,8 +82,7 @@ impl<'a> Script<'a> {
             return Err(parser.text.fault(at, format!("{at} is defined twice"), "rename one"));
         }
         if matches!(parser.peek(), "in" | "=" | "<") {
-            parser.skip();
-            return Ok(());
+            return parser.skip();
         }
         match value {
             // Without a name, a product of others is only printed.
@@ -94,7 +111,7 @@ impl<'a> Script<'a> {
             Some(&Value::Unknown(function)) => function,
             Some(_) => return parser.value(),
             None if KEYWORDS.contains(&first)
-                || (is_call && PROCEDURES.iter().any(|start| first.starts_with(start))) =>
+                || (is_call && (is_procedure(first) || first.starts_with("Closure"))) =>
             {
                 return Err(parser.needs_gap(first));
             }
@@ -111,7 +128,7 @@ impl<'a> Script<'a> {
         if (is_named || function.ends_with("Group")) && !MEASURES.contains(&function) {
             self.skipped.get_or_insert(function);
         }
-        parser.skip();
+        parser.skip()?;
         Ok(Value::Unknown(function))
     }
 }
