@@ -24,7 +24,8 @@ pub(crate) fn is_rotation_name(name: &str) -> bool {
 
 /// Takes out of the search, and names, the moves that are named as rotations and act as such.
 ///
-/// A rotation takes each move to a move. Where a file lists only some of a puzzle's turns, it may not.
+/// A rotation takes each move to a move, and changes most of the cells that those change. Where a file
+/// lists only some of a puzzle's turns, it may not.
 /// There, those that change most cells are rotations if one derives a move or takes some move to a
 /// move, or if together they generate no more than the orientations of a solid.
 pub(crate) fn leave_out_rotations(
@@ -47,6 +48,7 @@ pub(crate) fn leave_out_rotations(
         .flat_map(|derived| derived.sequence.split(|c: char| !c.is_alphabetic() && c != '_'));
     let deriving: HashSet<_> = words.collect();
 
+    let turning: HashSet<_> = turns.iter().flat_map(|turn| turn.transform.cells()).collect();
     let is_sizeable = orientations.len() >= FEWEST_CELLS;
     let (mut rotations, mut large, mut is_twisty) = (Vec::new(), Vec::new(), false);
     for generator @ Generator { name, transform, .. } in named {
@@ -56,10 +58,15 @@ pub(crate) fn leave_out_rotations(
         let met =
             turns.iter().filter(|turn| turn.transform.cells().any(|cell| transform.touches(cell)));
         let is_kept = |turn: &&Generator| {
-            effects.contains(&conjugate(&turn.transform, &leaving, orientations))
+            let image = conjugate(&turn.transform, &leaving, orientations);
+            // To reverse a turn where it is takes a mirror.
+            image == turn.transform
+                || (effects.contains(&image) && image != turn.transform.inverse(orientations))
         };
         let kept = Vec::from_iter(met.map(is_kept));
-        rotations.extend((kept.contains(&true) && !kept.contains(&false)).then(|| name.clone()));
+        let is_wide =
+            2 * transform.cells().filter(|cell| turning.contains(cell)).count() > turning.len();
+        rotations.extend((is_wide && !kept.contains(&false)).then(|| name.clone()));
         if 4 * transform.changes().len() >= 3 * orientations.len() {
             let is_short =
                 transform.order(orientations).is_some_and(|order| order <= GREATEST_ORDER);
