@@ -86,6 +86,19 @@ impl<'a, 'p> Parser<'a, 'p> {
             end += raised(&rest[end..]).map_or(letter, |(_, length)| length);
         }
         let span = self.at..self.at + end;
+        // Before a group, `x2` is nearly always the rotation, and so is `x3` with a space.
+        let least = if rest[end..].starts_with(' ') {
+            self.puzzle.setup().layers.map(|_| 4)
+        } else {
+            Some(3)
+        };
+        if let Some(times) = rest[..end].strip_prefix('x').and_then(|times| times.parse().ok())
+            && least.is_some_and(|least| times >= least)
+            && rest[end..].trim_start_matches(' ').starts_with(['(', '['])
+            && self.exact("x").is_some()
+        {
+            return Err(self.repeat_or_move(end, times));
+        }
         if let Some(layers) = self.puzzle.setup().layers
             && let Some(turn) = LayerTurn::parse(&self.text[span.clone()])
         {
@@ -129,7 +142,8 @@ impl<'a, 'p> Parser<'a, 'p> {
         let Some(end) = head.bytes().take(24).position(|byte| byte == b')') else {
             return Ok(None);
         };
-        let (inside, after) = (&head[..end], head[end + 1..].trim_start_matches([' ', '\t']));
+        let (inside, after) =
+            (&head[..end], head[end + 1..].trim_start_matches([' ', '\t', '.', ',']));
         let count = |figure: &str| {
             let (digits, unit) =
                 figure.trim().split_at(figure.trim().find(|c: char| !c.is_ascii_digit())?);
@@ -145,18 +159,27 @@ impl<'a, 'p> Parser<'a, 'p> {
         let line = self.text[..self.at].rsplit(['\n', '\r']).next().unwrap_or_default();
         let moves = line.split(|c| is_space(c) || c == '.').filter(|word| !word.is_empty()).count();
         let is_move = !inside.contains('*') && self.puzzle.parse_moves(inside).is_ok();
-        if !is_move || count(inside) == Some(moves) {
+        // Only a larger cube has a use for `2f`, and no solver writes its unit as a capital.
+        let is_small = self.puzzle.setup().layers.is_some_and(|layers| layers <= 3);
+        if is_move && (moves == 0 || inside.contains(char::is_uppercase)) {
+            return Ok(None);
+        } else if !is_move || (is_small && count(inside) == Some(moves)) {
             return Ok(Some(end + 2));
         }
-        let cause = format!("({inside}) may be a move, or a length that its line does not have");
-        let fault =
-            Fault::new(self.at..self.at + end + 2, cause, "drop the brackets, or all of it");
-        if moves == 0 { Ok(None) } else { Err(fault) }
+        let cause = format!("({inside}) may be a move, or a length as solvers print it");
+        Err(Fault::new(self.at..self.at + end + 2, cause, "drop the brackets, or all of it"))
     }
 
     /// The repeat after a group as cubers write it, `x6`, and its length. Cubes also have a move `x`.
     fn times(&self) -> Result<Option<(i64, usize)>, Fault> {
         let rest = self.rest();
+        let (amount, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
+        if let Ok(times) = amount.parse()
+            && after.strip_prefix('x').is_some_and(ends_word)
+            && self.exact("x").is_some()
+        {
+            return Err(self.repeat_or_move(amount.len() + 1, times));
+        }
         let sign = rest.trim_start_matches(' ');
         let Some(number) = sign.strip_prefix(['x', '×', '*']) else { return Ok(None) };
         let digits = number.trim_start_matches(' ');
@@ -173,12 +196,17 @@ impl<'a, 'p> Parser<'a, 'p> {
             // No rotation is written so.
             (true, _, 4..) | (true, true, 3) => Ok(Some((times, length))),
             (true, false, ..=2) | (false, false, _) => Ok(None),
-            _ => Err(Fault::new(
-                self.at..self.at + length,
-                format!("{word} may repeat the group, or be a move"),
-                format!("write (…){times} to repeat it, or a comma before the move"),
-            )),
+            _ => Err(self.repeat_or_move(length, times)),
         }
+    }
+
+    fn repeat_or_move(&self, length: usize, times: i64) -> Fault {
+        let word = self.rest()[..length].trim_start();
+        Fault::new(
+            self.at..self.at + length,
+            format!("{word} may repeat the group, or be a move"),
+            format!("write (…){times} to repeat it, or part the move from it with a comma"),
+        )
     }
 
     fn group(&mut self) -> Result<Group, Fault> {
