@@ -43,7 +43,12 @@ impl Adviser {
 
     /// A file of boards does not say which goal its author had in mind.
     fn other_goals(&self, case: Case<'_>, effort: &mut Effort<'_>) -> Option<String> {
-        case.puzzle.board()?;
+        // Other labels may have come with `--to`, and would be lost if that were a name.
+        let (blank, pieces) = (case.puzzle.board()?.blank, case.puzzle.pieces());
+        let is_label = |tile: usize| pieces.label(&tile.to_string()).is_some();
+        if pieces.info(blank).name != "0" || !(1..case.puzzle.cells()).all(is_label) {
+            return None;
+        }
         let named = self.named_goals.get_or_init(|| {
             case.puzzle.named_goals().iter().map(|(name, state)| (*name, state.into())).collect()
         });
