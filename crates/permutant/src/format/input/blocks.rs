@@ -2,20 +2,22 @@
 
 use std::io::Read;
 
-use super::heading::resembles_state;
+use super::heading::{lacks_values, resembles_state};
 use super::window::Window;
 use crate::error::Result;
 use crate::format::state::arrange::Spot;
 use crate::format::state::line::{Line, Meaning};
 use crate::format::state::read::{Reading, Role, leading_number};
+use crate::format::state::synonyms::Counting;
 use crate::format::state::vocabulary::Vocabulary;
 
 #[derive(Debug)]
 pub(super) struct Blocks<R> {
     pub window: Window<R>,
     pub vocabulary: Vocabulary,
-    /// The index that the last state had before it.
-    pub index: Option<usize>,
+    /// The index that continues a numbered list.
+    pub due: Option<usize>,
+    pub counting: Counting,
     /// The last state was a line of separate words without an index.
     was_plain: bool,
     /// The window starts with a bad board that has been reported. Where it ends is decided only
@@ -23,9 +25,15 @@ pub(super) struct Blocks<R> {
     spoilt: bool,
 }
 
+/// Alone on its line, an index may have been split into cells.
+fn index_of(line: &Line) -> Option<usize> {
+    leading_number(line).or(line.lone_number())
+}
+
 impl<R: Read> Blocks<R> {
     pub fn new(window: Window<R>, vocabulary: Vocabulary) -> Self {
-        Self { window, vocabulary, index: None, was_plain: false, spoilt: false }
+        let counting = Counting::default();
+        Self { window, vocabulary, due: None, counting, was_plain: false, spoilt: false }
     }
 
     /// Moves to the next line that has words. False at the end.
@@ -42,12 +50,11 @@ impl<R: Read> Blocks<R> {
 
     /// Reads the state that starts at the line that [`Self::seek`] found.
     pub fn take(&mut self, role: Role) -> Result<Reading> {
-        let reading = self.take_lines(role);
-        // Among states that count from 1, a 0 is a slip.
-        if self.vocabulary.face.is_none() && matches!(reading, Ok(Reading::State(_))) {
-            self.vocabulary.takes_synonyms = false;
-        }
-        reading
+        let line = &self.window.seen()[0];
+        let (is_named, place) =
+            (self.vocabulary.names_a_state(line), line.place(line.content.clone()));
+        let reading = self.take_lines(role)?;
+        if is_named { Ok(reading) } else { self.counting.keep(reading, Some(&place)) }
     }
 
     fn take_lines(&mut self, role: Role) -> Result<Reading> {
@@ -59,7 +66,8 @@ impl<R: Read> Blocks<R> {
         }
         let starts_board =
             self.is_row(0, 0) && self.window.is(0, |line| resembles_state(&self.vocabulary, line));
-        if !starts_board {
+        let is_in_turn = self.due.is_some() && index_of(&self.window.seen()[0]) == self.due;
+        if !starts_board || (is_in_turn && !self.is_board(0)) {
             let reading = self.one_line(role, was_plain);
             self.window.advance(1);
             return reading;
@@ -74,19 +82,19 @@ impl<R: Read> Blocks<R> {
     }
 
     fn one_line(&mut self, role: Role, was_plain: bool) -> Result<Reading> {
-        let (vocabulary, previous) = (&self.vocabulary, self.index.take());
+        let (vocabulary, due) = (&self.vocabulary, self.due.take());
         let has_columns = self.window.has_columns();
         let lines @ [line] = &self.window.seen()[..1] else { unreachable!("it is one line") };
         let has_index = vocabulary.may_have_index(line);
-        if !has_index && previous.is_none() {
+        if !has_index && due.is_none() {
             self.was_plain = was_plain || (line.rows().count() == 1 && line.cells() > 1);
             return vocabulary.read(lines, role, false);
         }
-        let index = leading_number(line);
+        let index = index_of(line);
         let following = |index: Option<usize>| index.and_then(|index| index.checked_add(1));
-        let is_in_turn = index.is_some() && index == following(previous);
+        let is_in_turn = index.is_some() && index == due;
         if is_in_turn && line.cells() == vocabulary.cells() {
-            self.index = index;
+            self.due = following(index);
             let cause = "the lines before have an index first, and then this one lacks a cell";
             return Err(line.error(cause).with_help("add the cell, or an index"));
         }
@@ -112,8 +120,8 @@ impl<R: Read> Blocks<R> {
                 }
             }
         }
-        self.index = index.filter(|_| is_in_turn || (has_index && reading.is_ok()));
-        self.was_plain = was_plain && self.index.is_none();
+        self.due = following(index).filter(|_| is_in_turn || (has_index && reading.is_ok()));
+        self.was_plain = was_plain && self.due.is_none();
         reading
     }
 
@@ -203,6 +211,11 @@ impl<R: Read> Blocks<R> {
     /// the boards after it are sound only if it has a row or more too few, or one too many.
     fn spoilt_length(&mut self) -> usize {
         let height = self.vocabulary.rows.len();
+        // Lines without values are inputs of their own, however many stand together.
+        let is_void = |line: &Line| line.cells() == 1 || lacks_values(line.content());
+        if self.window.is(0, is_void) && !self.is_full_row(0, 0) && !self.is_full_row(1, 1) {
+            return 1;
+        }
         let length = self.rows_at(0, false).max(1);
         if length < height || self.is_board(height) {
             return length;

@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::Input;
 use crate::error::{Error, ErrorKind, Place, Result};
+use crate::format::fields::{DELIMITERS, fields};
 use crate::format::state::arrange::counted;
 use crate::format::state::line::{Line, Meaning, number};
 use crate::format::state::named::nearest_name;
@@ -24,7 +25,14 @@ pub(super) fn lacks_values(text: &str) -> bool {
         text.split(separates_words).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     let is_missing = |word: &str| MISSING.split(' ').any(|mark| mark.eq_ignore_ascii_case(word));
     let is_void = |word: &str| word.is_empty() || number(word).is_some() || is_missing(word);
+    // LibreOffice writes most errors as `Err:502`.
+    let is_code = |word: &str| {
+        word.split_once(':').is_some_and(|(name, code)| {
+            (name.starts_with("Err") || name == "Fehler") && matches!(number(code), Some(500..800))
+        })
+    };
     text.split(separates_words).any(is_formula_error)
+        || words.clone().any(is_code)
         || (words.clone().any(is_missing) && words.into_iter().all(is_void))
 }
 
@@ -32,6 +40,13 @@ pub(super) fn lacks_values(text: &str) -> bool {
 pub(super) fn has_numeric_id(text: &str) -> bool {
     text.split_once([',', ';', '\t'])
         .is_some_and(|(id, _)| number(id.trim_matches([' ', '"'])).is_some())
+}
+
+/// The fields of `text` that are not empty, if it is a row of a table.
+pub(super) fn filled_fields(text: &str) -> Option<Vec<String>> {
+    let delimiter = DELIMITERS.into_iter().find(|byte| text.as_bytes().contains(byte))?;
+    let texts = fields(text, delimiter).into_iter().map(|field| field.text);
+    Some(texts.filter(|text| !text.is_empty()).collect())
 }
 
 /// Whether `line` is a state or a row, or might be one with mistakes in it.
@@ -85,6 +100,8 @@ pub(super) struct Heading {
     titles: Vec<(String, Error)>,
     /// The last title, less its digits.
     caption: Option<String>,
+    /// A title had several fields, so a table has begun.
+    pub has_header: bool,
     count: Option<Count>,
 }
 
@@ -103,10 +120,25 @@ impl Heading {
         }
     }
 
+    /// Whether a line that `--columns` finds no input in is a row of the table all the same: its field
+    /// is empty under a header, or its id is of a series with that of the `next` line.
+    pub fn is_row(
+        &self,
+        text: &str,
+        is_empty: bool,
+        next: impl FnOnce() -> Option<String>,
+    ) -> bool {
+        let id = |text: &str| filled_fields(text)?.into_iter().next();
+        let Some(own) = id(text) else { return false };
+        let is_kin = |other: String| other != own && caption(&other) == caption(&own);
+        (is_empty && self.has_header) || next().and_then(|next| id(&next)).is_some_and(is_kin)
+    }
+
     pub fn add_title(&mut self, number: usize, text: &str, fault: Error) {
         let shown: String = text.trim().chars().take(60).flat_map(shown_safely).collect();
         let note = format!("line {number} was skipped as a title: {shown}");
         self.caption = Some(caption(text));
+        self.has_header |= filled_fields(text).is_some_and(|fields| fields.len() > 1);
         if self.started {
             self.ready.push_back(Ok(Input::Note(note)));
         } else {

@@ -22,12 +22,21 @@ pub(super) fn step(
     match source.next() {
         None => return false,
         Some(RawLine { text: Err(fault), .. }) => heading.add_input(Err(fault)),
-        Some(RawLine { number, text: Ok(text) }) => read(puzzle, columns, number, &text, heading),
+        Some(RawLine { number, text: Ok(text) }) => {
+            read(puzzle, columns, number, &text, heading, || source.peek(0)?.text.clone().ok());
+        }
     }
     true
 }
 
-fn read(puzzle: &Puzzle, columns: Option<Columns>, line: usize, text: &str, heading: &mut Heading) {
+fn read(
+    puzzle: &Puzzle,
+    columns: Option<Columns>,
+    line: usize,
+    text: &str,
+    heading: &mut Heading,
+    next: impl FnOnce() -> Option<String>,
+) {
     let whole = trimmed(text, 0..text.len());
     let content = &text[whole.clone()];
     let at = |span| Place { line, ..place(text, span) };
@@ -47,13 +56,17 @@ fn read(puzzle: &Puzzle, columns: Option<Columns>, line: usize, text: &str, head
         span.filter(|span| !span.is_empty()).ok_or_else(shortfall)
     });
     let state = span.clone().and_then(|span| puzzle.scrambled(text, span, line));
-    let field = span.map_or(content, |span| &text[span]);
-    let is_title = || is_prose(puzzle, field) && !(columns.is_some() && has_numeric_id(text));
+    let (is_empty, field) = (span.is_err(), span.map_or(content, |span| &text[span]));
+    let has_id = columns.is_some() && has_numeric_id(text);
+    let is_title = heading.allows_title(text)
+        && state.is_err()
+        && is_prose(puzzle, field)
+        && !(has_id || (columns.is_some() && heading.is_row(text, is_empty, next)));
     match (state, number(content)) {
-        (Err(_), Some(count)) if heading.allows_count() => {
+        (Err(_), Some(count)) if heading.allows_count() && !has_id => {
             heading.add_count(count, at(whole), false);
         }
-        (Err(fault), _) if heading.allows_title(text) && is_title() => {
+        (Err(fault), _) if is_title => {
             heading.add_title(line, text, fault);
         }
         (state, _) => heading.add_input(state.map(Input::State)),

@@ -3,12 +3,12 @@
 use std::io::Read;
 
 use super::blocks::Blocks;
-use super::heading::{Heading, has_numeric_id, resembles_state};
+use super::heading::{Heading, MAX_TITLES, filled_fields, has_numeric_id, resembles_state};
 use super::{Input, InputKind};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::format::state::arrange::Spot;
 use crate::format::state::line::{Line, number};
-use crate::format::state::read::{Reading, Role};
+use crate::format::state::read::{Reading, Role, leading_number};
 
 impl<R: Read> Blocks<R> {
     /// Reads one input, or one line that stands before it. False at the end.
@@ -39,13 +39,16 @@ impl<R: Read> Blocks<R> {
         } else if has_columns && has_numeric_id(&line.text) {
             return false;
         } else if !resembles_state(vocabulary, line) {
-            let lines = std::slice::from_ref(line);
-            match vocabulary.read(lines, Role::State, false) {
-                Err(fault) if heading.allows_title(&line.text) => {
-                    heading.add_title(line.number, &line.text, fault);
-                }
-                _ => return false,
+            let read = vocabulary.read(std::slice::from_ref(line), Role::State, false);
+            let Some(fault) = read.err().filter(|_| heading.allows_title(&line.text)) else {
+                return false;
+            };
+            let Line { number, text, fault: lacks_field, .. } = line.clone();
+            let next = || Some(self.window.get(1)?.text.clone());
+            if has_columns && heading.is_row(&text, lacks_field.is_some(), next) {
+                return false;
             }
+            heading.add_title(number, &text, fault);
         } else if !self.take_number(heading) {
             return false;
         }
@@ -73,13 +76,15 @@ impl<R: Read> Blocks<R> {
 
     /// Notes the first line as a size or a count, if it is one.
     fn take_number(&mut self, heading: &mut Heading) -> bool {
+        if let Some(index) = self.bare_index(heading) {
+            self.due = Some(index);
+            return false;
+        }
         let line = &self.window.seen()[0];
         let is_size = self.vocabulary.is_size(line);
         let count = line.lone_number().filter(|_| heading.allows_count());
         let count = count.filter(|_| !is_mistyped(line, self.vocabulary.cells()));
-        // In a numbered list, it is an index whose state is missing.
-        let is_index = self.index.is_some_and(|last| line.lone_number() == last.checked_add(1));
-        if (!is_size && count.is_none()) || line.continues || is_index {
+        if (!is_size && count.is_none()) || line.continues {
             return false;
         }
         let place = line.place(line.content.clone());
@@ -87,11 +92,51 @@ impl<R: Read> Blocks<R> {
         if is_state || self.is_first_row() {
             return false;
         }
+        // A list that starts at 0 or 1 has no row before that.
+        let starts_late =
+            |next: &Line| self.vocabulary.may_have_index(next) && leading_number(next) > Some(1);
+        if filled_fields(&place.text).is_some() && self.window.is(1, starts_late) {
+            let note =
+                format!("line {} was taken as a count or a size, not as an index", place.line);
+            heading.ready.push_back(Ok(Input::Note(note)));
+        }
         match count {
             Some(count) => heading.add_count(count, place, is_size),
             None => heading.add_size(),
         }
         true
+    }
+
+    /// The number that is alone on the first line, if the lines around show it to be an index whose
+    /// state is missing. Its own separators do not, as a spreadsheet pads a count with them too.
+    fn bare_index(&mut self, heading: &Heading) -> Option<usize> {
+        let cells = self.vocabulary.cells();
+        let bare = |line: &Line| line.lone_number().filter(|_| line.cells() < cells);
+        let line = &self.window.seen()[0];
+        let index = bare(line).filter(|_| !line.continues)?;
+        if self.due == Some(index) {
+            return Some(index);
+        }
+        let is_listed =
+            if self.due.is_some() { !heading.allows_count() } else { heading.has_header };
+        let is_in_table = is_listed && filled_fields(&line.text).is_some();
+        if self.window.has_columns() || !(is_in_table || heading.allows_count()) || self.is_board(0)
+        {
+            return None;
+        }
+        let is_bare = |line: &Line| line.is_blank() || bare(line).is_some();
+        let mut ahead = 1;
+        while ahead < MAX_TITLES && self.window.is(ahead, is_bare) && !self.is_board(ahead) {
+            ahead += 1;
+        }
+        let passed = self.window.seen()[..ahead].iter().filter(|line| !line.is_blank()).count();
+        let counts_on = |next: &Line| {
+            (self.vocabulary.may_have_index(next) || is_bare(next))
+                && leading_number(next).or(bare(next)) == index.checked_add(passed)
+        };
+        let is_index = self.window.is(ahead, counts_on);
+        let is_plain = self.is_board(ahead) || self.window.is(ahead, |next| next.cells() == cells);
+        (!is_plain && (is_index || is_in_table)).then_some(index)
     }
 
     /// Whether a lone number is rather a packed row, such as `413`, or a row of one cell.
@@ -124,7 +169,8 @@ impl<R: Read> Blocks<R> {
             let start = vocabulary.read_spots(start, Role::State);
             let target = vocabulary.read_spots(target, Role::Goal);
             self.window.advance(1);
-            (start, target)
+            let mut keep = |reading| self.counting.keep(reading, Some(&place));
+            (start.and_then(&mut keep), target.and_then(keep))
         } else {
             let missing = lines[0].error("this start has no target after it");
             let start = self.take(Role::State);
@@ -136,13 +182,7 @@ impl<R: Read> Blocks<R> {
             }
             (start, if self.seek() { self.take(Role::Goal) } else { Err(missing) })
         };
-        match (start?, target?) {
-            (Reading::FromZero(_), Reading::Pattern(_)) => {
-                let cause = "the start counts from 0, and its target may count from 0 or from 1";
-                Err(Error::new(ErrorKind::State, cause).at(place).with_help("count both from 1"))
-            }
-            (start, target) => Ok(Input::Pair(start.into_state()?, target.into_goal())),
-        }
+        Ok(Input::Pair(start?.into_state()?, target?.into_goal()))
     }
 }
 

@@ -393,7 +393,7 @@ fn no_word_is_dropped_or_renumbered_against_the_rest_of_a_batch() {
     assert_eq!(read("slide:3x3", "0,4,1,3,,2,6,7,5,8"), ["bad line 1"]);
     assert_eq!(read("slide:3x3", "0,4,1,3,,2,6,7,5,8\n1,4,1,3,,2,6,7,5,8"), [BOARD, BOARD]);
     let pairs = read_with("pancake:3", "2 0 1\n? 1 ?\n", of_kind(InputKind::Pairs));
-    assert_eq!(pairs, ["bad line 1"]);
+    assert_eq!(pairs, ["bad line 2"]);
 }
 
 #[test]

@@ -60,8 +60,14 @@ impl Lexer {
         // Each way of parting fields is tried, and the one that finds most cells is taken.
         let cells = self.vocabulary.as_ref().map(Vocabulary::cells);
         let mut best: Option<Line> = None;
+        let mut empty = usize::MAX;
         for span in columns.spans(&whole.text) {
-            let line = self.splitter.clone().split(number, whole.text.clone(), span);
+            // An empty field does not hand its place to the next.
+            if span.start > empty {
+                continue;
+            }
+            let line = self.splitter.clone().split(number, whole.text.clone(), span.clone());
+            empty = if line.is_blank() { span.start } else { empty };
             let line = Line { continues: false, ..self.interpreted(line) };
             if Some(line.cells()) == cells {
                 return line;

@@ -7,6 +7,7 @@ use crate::format::draft::Text;
 use crate::format::input::Problem;
 use crate::format::notation::words::clipped;
 use crate::format::state::line::number;
+use crate::format::state::synonyms::Counting;
 use crate::format::state::words::separates_words;
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle};
@@ -23,6 +24,7 @@ pub(crate) struct Rows {
     start: &'static str,
     /// The puzzle of the last row, and its type and goal as written.
     last: Option<(Puzzle, String, String)>,
+    counting: Counting,
     /// How many rows were of another type than the one puzzle.
     pub skipped: usize,
 }
@@ -35,6 +37,7 @@ impl Rows {
                 header: Header::of(line, columns)?,
                 start: columns[0],
                 last: None,
+                counting: Counting::default(),
                 skipped: 0,
             })
         })
@@ -57,10 +60,11 @@ impl Rows {
         puzzle: &Puzzle,
         collection: Option<&Collection>,
     ) -> Result<Option<Problem>> {
-        let Self { header, start, last, skipped } = self;
+        let Self { header, start, last, counting, skipped } = self;
         let Some(row) = header.row(line, ErrorKind::State)? else { return Ok(None) };
-        let size = row.get(SIZE).filter(|_| collection.is_some()).map(plain_id);
-        let kind = row.get(TYPE).or(size).unwrap_or(puzzle.name());
+        let size = row.get(SIZE).filter(|_| collection.is_some());
+        let plain_size = size.and_then(number).map(|size| size.to_string());
+        let kind = row.get(TYPE).or(plain_size.as_deref()).unwrap_or(puzzle.name());
         let is_other = collection.is_none() && kind != puzzle.name();
         if is_other && !kind.is_empty() {
             *skipped += 1;
@@ -81,6 +85,14 @@ impl Rows {
         if is_other {
             return Err(blame(line, Error::new(ErrorKind::State, "this row names no type")));
         }
+        if let Some(size) = size.filter(|_| plain_size.is_none() && !header.has(TYPE)) {
+            let error = Error::new(ErrorKind::State, format!("{SIZE} is {:?}", clipped(size)));
+            let at = if size.is_empty() { line } else { size };
+            return Err(blame(
+                at,
+                error.with_help("write this row's size there, as a whole number"),
+            ));
+        }
         let solved = row.get("solution_state");
         let puzzle = match (solved, &*last) {
             (_, Some((own, was, goal))) if was == kind && goal == solved.unwrap_or_default() => {
@@ -96,7 +108,8 @@ impl Rows {
             }
         };
         let start = row.get(start).unwrap_or_default();
-        let state = puzzle.parse_field(start).map_err(|error| blame(start, error))?;
+        let reading = puzzle.parse_field(start).and_then(|reading| counting.keep(reading, None));
+        let state = reading.map_err(|error| blame(start, error))?.into_state()?;
         let goal = goal(&row, &puzzle).map_err(|error| blame(line, error))?;
         // Where rows are of several types, no one goal could serve for those that give none.
         let goal = goal.or_else(|| collection.map(|_| puzzle.goal().clone()));

@@ -12,7 +12,7 @@ pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;
 pub(crate) mod splitter;
-mod synonyms;
+pub(crate) mod synonyms;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod vocabulary;
@@ -44,13 +44,13 @@ impl Puzzle {
     }
 
     /// Reads the field of a table that holds a state, and so no index.
-    pub(super) fn parse_field(&self, text: &str) -> Result<State> {
+    pub(super) fn parse_field(&self, text: &str) -> Result<Reading> {
         let vocabulary = Vocabulary::of(self);
         match &vocabulary.lines(text)[..] {
             lines @ [line] if vocabulary.may_have_index(line) => {
-                vocabulary.read_spots(&Spot::all(lines), Role::State)?.into_state()
+                vocabulary.read_spots(&Spot::all(lines), Role::State)
             }
-            _ => vocabulary.read_text(text, Role::State)?.into_state(),
+            _ => vocabulary.read_text(text, Role::State),
         }
     }
 

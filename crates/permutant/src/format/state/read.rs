@@ -88,13 +88,20 @@ impl Vocabulary {
         if numbered || spots[0].word().ends_with(':') {
             return reading;
         }
-        let Ok(reading) = reading else { return self.read_spots(spots, role) };
+        let has_empty = spots.iter().any(|spot| spot.word().is_empty());
+        let reading = match reading {
+            Ok(reading) => reading,
+            Err(_) if has_empty => {
+                return Err(self.doubtful_index(spots, "the empty field is no cell"));
+            }
+            Err(_) => return self.read_spots(spots, role),
+        };
         let without_last = self.read_spots(&spots[..spots.len() - 1], role);
         let other = if are_consecutive(spots) {
             "there is one piece too many, as in a state of a larger puzzle"
         } else if without_last.is_ok_and(|other| other != reading) {
             "the last may be the extra one"
-        } else if self.may_be_blank(spots[0]) && spots.iter().any(|spot| spot.word().is_empty()) {
+        } else if self.may_be_blank(spots[0]) && has_empty {
             "it is the blank, and the empty field is no cell"
         } else {
             return Ok(reading);
@@ -171,6 +178,7 @@ impl Vocabulary {
         let error = Error::new(
             ErrorKind::State,
             match word.is_empty() {
+                true if self.puzzle.board().is_none() => "a cell is empty".into(),
                 true => "a cell is empty, though the blank is elsewhere".into(),
                 false => format!("the puzzle has no {noun} {word}"),
             },

@@ -3,10 +3,34 @@
 
 use super::arrange::Spot;
 use super::line::{Meaning, number};
-use super::read::Role;
+use super::read::{Reading, Role};
 use super::vocabulary::Vocabulary;
+use crate::error::{Error, ErrorKind, Place, Result};
 use crate::format::definition::COLOURS;
 use crate::puzzle::{Label, Piece, Puzzle, State, Want};
+
+/// The ways in which a corner of a dodecahedron can lie.
+const MOST_CORNER_PLACES: usize = 60;
+
+/// Whether a batch counts from 0, and the line that showed it. Counting another way is then a slip.
+#[derive(Debug, Default)]
+pub(crate) struct Counting(Option<(bool, Option<usize>)>);
+
+impl Counting {
+    pub fn keep(&mut self, reading: Reading, place: Option<&Place>) -> Result<Reading> {
+        let from_zero = matches!(reading, Reading::FromZero(_));
+        let (first, line) = *self.0.get_or_insert((from_zero, place.map(|place| place.line)));
+        if from_zero == first {
+            return Ok(reading);
+        }
+        let earlier = line.map_or("an earlier row".into(), |line| format!("line {line}"));
+        let (own, other) = (u8::from(first), u8::from(from_zero));
+        let cause = format!("this counts from {own}, but {earlier} counts from {other}");
+        let help = "count all states alike; where a target has `?`, from 1";
+        let error = Error::new(ErrorKind::State, cause).with_help(help);
+        Err(place.cloned().into_iter().fold(error, Error::at))
+    }
+}
 
 impl Puzzle {
     /// Whether its pieces are 1 to n, and nothing else in it speaks of those numbers.
@@ -52,9 +76,58 @@ impl Vocabulary {
             Some(centres) => centres.iter().position(|c| *c == spot.word().to_lowercase()),
             None => self.coloured(spot.word()).map(usize::from),
         };
-        let meaning = |spot| face(spot).map_or(Meaning::Unknown, |face| upright(face as Label));
+        let mut faces = Vec::from_iter(spots.iter().map(face));
+        if let Some(scheme) = centres.is_none().then(|| self.scheme(&faces)).flatten() {
+            faces.iter_mut().flatten().for_each(|face| *face = scheme[*face]);
+        }
+        let meaning =
+            |face: Option<_>| face.map_or(Meaning::Unknown, |face| upright(face as Label));
         // Of two readings that both fail, the nearer gives the better message.
-        [by_letter, spots.iter().map(meaning).collect()].into_iter().min_by_key(|all| unknown(all))
+        let by_colour = faces.into_iter().map(meaning).collect();
+        [by_letter, by_colour].into_iter().min_by_key(|all| unknown(all))
+    }
+
+    /// The face that each of the `usual` ones must become for the corners to be the puzzle's own.
+    /// Of the ways to hold that scheme, it is the one that changes fewest colours.
+    fn scheme(&self, usual: &[Option<usize>]) -> Option<Vec<usize>> {
+        let faces = Some(self.puzzle.pieces().labels.len()).filter(|&n| n <= COLOURS.len())?;
+        let (corners, solved) = (self.corners()?, &self.puzzle.solved().pieces);
+        let own = corners.iter().map(|corner| corner.map(|cell| Some(solved[cell].label.into())));
+        let own = Vec::from_iter(own);
+        let fits = |scheme: &Vec<usize>| {
+            let face = |cell: usize| usual[cell].map(|face| scheme[face]);
+            corners.iter().all(|corner| own.contains(&corner.map(face)))
+        };
+        let longer = |scheme: Vec<usize>| {
+            let unused = (0..faces).filter(|face| !scheme.contains(face));
+            Vec::from_iter(unused.map(|face| [&scheme[..], &[face]].concat()))
+        };
+        let changed = |scheme: &Vec<usize>| (0..faces).filter(|&face| scheme[face] != face).count();
+        Some(Vec::from_iter(0..faces)).filter(fits).or_else(|| {
+            let all =
+                (0..faces).fold(vec![vec![]], |all, _| all.into_iter().flat_map(longer).collect());
+            all.into_iter().filter(fits).min_by_key(changed)
+        })
+    }
+
+    /// The cells of a corner, in every place and twist that the moves give it, and so never mirrored.
+    /// A corner is three cells that no move parts; each net has one in its first two cells.
+    fn corners(&self) -> Option<Vec<[usize; 3]>> {
+        let turns = || self.puzzle.setup().generators.iter().map(|turn| &turn.transform);
+        let piece = |cell: usize| {
+            let is_with = |&other: &usize| turns().all(|t| t.touches(other) == t.touches(cell));
+            Vec::from_iter((0..self.cells()).filter(is_with)).try_into().ok()
+        };
+        let mut corners: Vec<[usize; 3]> = vec![(0..2).find_map(piece)?];
+        for next in 0..=MOST_CORNER_PLACES {
+            let Some(&corner) = corners.get(next) else { return Some(corners) };
+            for moved in turns().map(|turn| corner.map(|cell| turn.change_into(cell).from)) {
+                if !corners.contains(&moved) {
+                    corners.push(moved);
+                }
+            }
+        }
+        None
     }
 
     /// The word on the centre of each face, if those differ, and only a rotation or a slice moves them.

@@ -117,22 +117,23 @@ impl Vocabulary {
 
     /// Takes empty fields for blanks, if they make `line` a whole row or state.
     fn add_empty_blanks(&self, line: &mut Line) {
-        let Some(board) = self.puzzle.board().filter(|_| !self.has_gaps) else { return };
-        let (words, blanks) = (line.tokens.len(), self.puzzle.pieces().info(board.blank).count);
+        let (words, board) = (line.tokens.len(), self.puzzle.board());
+        if self.has_gaps {
+            return;
+        }
         if words == self.cells() {
-            // If no later word is a blank, the first may be an index.
+            // The first word may be an index. An empty field among the others is then a cell, and
+            // so is one after them, if that could be the only blank.
             let is_blank = |token: &Token| match self.loose(line.word(token)) {
-                Meaning::Want(want) => want.label() == Some(board.blank),
+                Meaning::Want(want) => want.label() == board.map(|board| board.blank),
                 meaning => meaning == Meaning::BlankMark,
             };
-            if line.delimiter().is_some()
-                && leading_number(line).is_some()
-                && !line.tokens[1..].iter().any(is_blank)
-            {
-                line.add_empty_fields(1, !is_blank(&line.tokens[0]));
+            if line.delimiter().is_some() && leading_number(line).is_some() {
+                line.add_empty_fields(1, board.is_some() && !line.tokens.iter().any(is_blank));
             }
             return;
         }
+        let blanks = board.map_or(0, |board| self.puzzle.pieces().info(board.blank).count);
         let lengths = self.rows.iter().map(|row| row.cells).chain([self.cells()]);
         let lacking = lengths.filter_map(|length| length.checked_sub(words)).min();
         let lacking = lacking.filter(|lacking| (1..=blanks).contains(lacking));
