@@ -140,3 +140,132 @@ fn a_message_leads_to_the_fix() {
     run("solve topspinn:9,4").exits(2).complains("the nearest is topspin");
     run("solve pancake").exits(2).complains("pancake:N");
 }
+
+#[test]
+fn a_row_without_its_state_keeps_its_place() {
+    // A and Q are boards of one move and of two, and P is the first of them packed.
+    for (options, text, lengths) in [
+        ("", "1,A\n2,,,,,,,,,\n3,,,,,,,,,\n4,Q", "1 ? ? 2"),
+        ("", "100,A\n101,,,\n102,,,\n103,\n104,Q", "1 ? ? ? 2"),
+        ("", "10,A\n20,,,\n30,,,\n40,Q", "1 ? ? 2"),
+        ("", "1,A\n2,oops\n3,oops\n4,Q", "1 ? ? 2"),
+        ("", "id,board\n1,\n2,P", "? 1"),
+        ("", "id,board\n1,\n7,P", "? 1"),
+        ("", "1,,,,,,,,,\n2,A", "? 1"),
+        ("", "2,,,\n3,,,\n4,A", "? ? 1"),
+        ("", "Err:502\nA\nErr:502\nQ", "? 1 ? 2"),
+        ("", "NaN\nErr:502\n#REF!\nA", "? ? ? 1"),
+        ("", "1,2,3,4,5,6,7,8,0\n2,1,,3,4,5,6,7,0,8", "0 ?"),
+        ("", "5,1,2,3,4,,6,7,0,8", "?"),
+        ("--columns 2", "name,board\ncase1,\ncase2,P\ncase3,\ncase4,123456078", "? 1 ? 2"),
+        ("--columns 2", "case1,\ncase2,P\ncase3,", "? 1 ?"),
+        ("--columns 2", "name,board\neasy,\nhard,P", "? 1"),
+        ("--columns 2", "name,start,goal\neasy,,123456780\nhard,P,123456780", "? 1"),
+        ("--columns 2 --input moves", "id,moves\n1,\n2,L", "? 1"),
+        ("--columns 2 --input moves", "name,moves\neasy,\nhard,L", "? 1"),
+        // These are titles, counts and sizes that a spreadsheet has padded.
+        ("", "Boards,,,\n2,,,\n1,A\n2,Q", "1 2"),
+        ("", "Boards, easy\n1,,\n3,,\n1,2,3\n4,5,6\n7,0,8", "1"),
+        ("", "2,,\n3,,\n123,,\n456,,\n708,,\n3,,\n123,,\n456,,\n078,,", "1 2"),
+        ("--columns 2", "Boards,\nname,board\neasy,P", "1"),
+        ("--columns 2", "Level1,\na,P\nLevel2,\nb,P", "1 1"),
+    ] {
+        let text = text.replace('A', "1,2,3,4,5,6,7,0,8").replace('P', "123456708");
+        let text = text.replace('Q', "1,2,3,4,5,6,0,7,8");
+        let answers = pipe(&text, &format!("solve slide:3x3 --length {options}"));
+        assert_eq!(answers.out.trim().replace('\n', " "), lengths, "{text}");
+        answers.exits(if lengths.contains('?') { 2 } else { 0 });
+    }
+    pipe("1,\n7,123456708", "solve slide:3x3 --length").complains("not as an index");
+    pipe("2,1,,3,4", "solve pancake:4").exits(2).complains("an index, or the empty field");
+}
+
+#[test]
+fn a_batch_counts_from_0_or_from_1_throughout() {
+    let solve = |text| pipe(text, "solve pancake:4 --length");
+    let mixed = solve("0 2 3 1\n2 1 3 4\n3 2 1 0").exits(2);
+    assert!(mixed.complains("from 1, but line 1 counts from 0").out.ends_with("\n?\n1\n"));
+    solve("2 1 3 4\n0 2 3 1").exits(2).complains("from 0, but line 1 counts from 1");
+    solve("solved\n0 2 3 1\nmoves:R2").exits(0);
+    let rows = "n,permutation\n2,\"1,0\"\n2,\"2,1\"";
+    pipe(rows, "solve pancake --file -").exits(2).complains("an earlier row counts from 0");
+}
+
+#[test]
+fn the_size_of_a_row_is_read_as_any_number() {
+    let solve = |n| {
+        pipe(&format!("id,n,permutation\n0,{n},\"3,2,0,1,4\""), "solve pancake --file - --length")
+    };
+    for n in ["5.0", "5.0e+00", "５"] {
+        assert_eq!(solve(n).text(), "2");
+    }
+    for n in ["", "NaN", "#REF!"] {
+        solve(n).exits(2).complains(&format!("n is {n:?}"));
+    }
+}
+
+#[test]
+fn a_length_or_a_repeat_is_never_guessed() {
+    assert_eq!(run(r#"solve cube:4 --scramble "R U (2F)" --length"#).text(), "4");
+    run(r#"apply cube:4 "R U (2f)""#).exits(2).complains("a move, or a length");
+    run(r#"check cube:3 "moves:R U" "U3 R3 (2f).""#).exits(0).says("in 2 moves");
+    for moves in ["x6(R U R' U')", "x6 (R U)", "(R U)3x"] {
+        run(&format!(r#"apply cube:3 "{moves}""#)).exits(2).complains("repeat the group, or be");
+    }
+    run(r#"apply cube:3 "x2(R U)3 x (R U)3x'""#).exits(0);
+}
+
+#[test]
+fn a_swap_or_a_mirror_named_x_is_a_move() {
+    for (a, x, states) in [
+        ("2 3 1 4 5", "2 1 3 4 5", 6),
+        ("2 1 4 3 5", "2 1 3 4 5", 4),
+        ("2 3 4 5 6 7 8 1", "8 7 6 5 4 3 2 1", 16),
+    ] {
+        let (sandbox, cells) = (Sandbox::new(), a.split(' ').count());
+        let moves = format!("Move a\nP\n{a}\nEnd\nMove x\nP\n{x}\nEnd\n");
+        sandbox.write("d.tws", format!("Set P {cells} 1\nSolved\nEnd\n{moves}"));
+        assert_eq!(sandbox.run("solve d.tws --scramble x --length").text(), "1");
+        assert_eq!(sandbox.run("explore d.tws --json").json()["states"], states);
+    }
+}
+
+#[test]
+fn a_query_may_not_change_the_generators() {
+    let explore = |query: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.g", format!("a:=(1,2,3,4);; gens:=[a,(1,2)];; {query};; G:=Group(gens);"));
+        sandbox.run("explore a.g --json")
+    };
+    for query in ["Print(Remove(gens))", "a = Remove(gens)", "Perform([gens], Remove)"] {
+        explore(query).exits(2).complains("can run Remove");
+    }
+    assert_eq!(explore(r#"Print("Remove(", SortedList(gens))"#).json()["states"], 24);
+}
+
+#[test]
+fn no_named_goal_is_advised_for_labels_that_it_lacks() {
+    let answer =
+        run(r#"solve slide "0 1 2/3 _ 5/4 6 7" --to "0 1 2/3 4 5/6 7 _""#).says("unsolvable");
+    assert!(!(answer.out + &answer.err).contains("--to"));
+}
+
+#[test]
+fn the_corners_tell_the_colour_scheme() {
+    let cube = ("URFDLB", ["WRGBOY", "WOGYRB", "GYOWBR"]);
+    let pyraminx = ("FLRD", ["GRBY", "GBRY", "YGRB"]);
+    for (name, (faces, schemes)) in
+        [("cube:2", cube), ("cube:4", cube), ("skewb", cube), ("pyraminx", pyraminx)]
+    {
+        let state = run(&format!(r#"apply {name} "R U'""#)).text();
+        let painted = schemes.map(|scheme| {
+            let colour = |c| faces.find(c).map_or(c, |face| scheme.as_bytes()[face].into());
+            String::from_iter(state.chars().map(colour))
+        });
+        let lengths = pipe(&painted.join("\n"), &format!("solve {name} --length")).text();
+        assert_eq!(lengths, "2\n2\n2", "{name}");
+    }
+    for state in ["WWWWRRRRGGGGBBBBOOOOYYYY", "WWWWOOOOGGGGYYYYRRRRBBBB"] {
+        assert_eq!(run(&format!("solve cube:2 {state} --length")).text(), "0");
+    }
+}
