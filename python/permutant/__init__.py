@@ -9,7 +9,7 @@ from . import _native
 from ._errors import LimitError, PuzzleError
 from ._progress import Progress
 from ._puzzle import Puzzle
-from ._results import Census, Check, Solution, State
+from ._results import Census, Check, Solution, State, Stats
 
 __version__ = _native.VERSION
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "PuzzleError",
     "Solution",
     "State",
+    "Stats",
     "builtin_puzzles",
 ]
 

@@ -5,18 +5,21 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ._errors import PuzzleError
 from ._native import Engine, Model
 from ._options import check_names, settings, whole
 from ._progress import Report, reporting
-from ._results import Solution
+from ._results import Solution, Stats
 from ._text import StateLike, listed, state_text
 
+if TYPE_CHECKING:
+    from ._native import _Answer
+
 _MOVE_OPTIONS = ("closure", "metric", "notation")
-Idle = list[tuple[object, Engine]]
-"""At most one engine that is not in use, with what it was made for."""
+Idle = list[Engine]
+"""At most one engine that is not in use."""
 
 
 def adjusted(model: Model, options: Mapping[str, Any]) -> Model:
@@ -62,36 +65,27 @@ class Call:
         self.task = self.model.task(
             self.start, self.goals, whole("wildcards", options.get("wildcards") or 0)
         )
-        moves = (
-            [options.get(name) for name in _MOVE_OPTIONS],
-            None if options.get("moves") is None else self.model.moves,
-        )
-        self._key = (self._settings, moves, relabelled and relabelled.definition())
 
     @contextmanager
     def engine(self, total: int = 0) -> Iterator[tuple[Engine, Report | None]]:
-        """No other thread uses it meanwhile. One that was interrupted is not used again."""
+        """It has the tables of the last call, if they serve. No other thread uses it meanwhile."""
         try:
-            key, engine = self._idle.pop()
+            earlier = self._idle.pop()
         except IndexError:
-            key = None
-        if key != self._key:
-            engine = Engine(self.model, self._settings)
-        with reporting(self._progress, total) as report:
-            try:
+            earlier = None
+        engine = Engine(self.model, self._settings, earlier)
+        # Tables that do not serve would count against the memory of this call.
+        del earlier
+        try:
+            with reporting(self._progress, total) as report:
                 yield engine, report
-            except PuzzleError:
-                # Bad input stops no work, but the same error from `progress` does.
-                self._idle[:] = [] if report else [(self._key, engine)]
-                raise
-        self._idle[:] = [(self._key, engine)]
+        finally:
+            self._idle[:] = [engine]
         for warning in engine.take_warnings():
             warnings.warn(warning, RuntimeWarning, stacklevel=4)
 
-    def solution(
-        self, state: str | None, answer: tuple[str, list[list[str]], int | None, int, str | None]
-    ) -> Solution:
-        status, solutions, cost, bound, reason = answer
+    def solution(self, state: str | None, answer: _Answer) -> Solution:
+        status, solutions, cost, bound, reason, stats = answer
         moves = solutions[0] if solutions else None
         solution = Solution(
             status=cast(Any, status),
@@ -101,6 +95,7 @@ class Call:
             lower_bound=None if status == "unsolvable" else bound,
             reason=reason,
             solutions=solutions,
+            stats=stats and Stats(*stats),
         )
         object.__setattr__(solution, "_start", (self.model, self.start or state or "solved"))
         return solution

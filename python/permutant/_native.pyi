@@ -8,7 +8,8 @@ __all__ = ["VERSION", "Engine", "Model", "Task", "builtins", "parse_size", "pars
 
 VERSION: str
 
-_Answer = tuple[str, list[list[str]], int | None, int, str | None]
+_Stats = tuple[str, int, float, list[str]]
+_Answer = tuple[str, list[list[str]], int | None, int, str | None, _Stats | None]
 _Report = Callable[[str, int, int | None, int, int, int], object] | None
 _Token = tuple[str, str, float, float | None, tuple[int, int, int] | None, bool]
 
@@ -44,7 +45,7 @@ class Task:
 
 @final
 class Engine:
-    def __new__(cls, model: Model, settings: Settings) -> Engine: ...
+    def __new__(cls, model: Model, settings: Settings, earlier: Engine | None) -> Engine: ...
     def take_warnings(self) -> list[str]: ...
     def solve(self, task: Task, input: str | None, progress: _Report) -> _Answer: ...
     def solve_many(self, task: Task, inputs: list[str], progress: _Report) -> list[_Answer]: ...

@@ -47,7 +47,17 @@ class SearchOptions(TaskOptions, total=False):
     max_depth: int | None
 
 
-class SolveOptions(SearchOptions, total=False):
+class SteeredOptions(TaskOptions, total=False):
+    effort: int | None
+    engine: str | None
+    explain: bool
+
+
+class CheckOptions(SearchOptions, SteeredOptions, total=False):
+    pass
+
+
+class SolveOptions(CheckOptions, total=False):
     fast: bool
     first: bool
     all: bool
@@ -56,7 +66,7 @@ class SolveOptions(SearchOptions, total=False):
 
 
 class Settings(NamedTuple):
-    """What an engine is made with. Calls with the same settings share its tables."""
+    """What an engine is made with."""
 
     fast: bool
     first: bool
@@ -68,6 +78,9 @@ class Settings(NamedTuple):
     memory: int | None
     threads: int | None
     no_cache: bool
+    effort: int | None
+    engine: str
+    explain: bool
 
 
 def check_names(options: Mapping[str, Any], kind: type) -> None:
@@ -99,6 +112,10 @@ def settings(options: Mapping[str, Any]) -> Settings:
     ways = [name for name in ("fast", "first", "all") if given.get(name)]
     if len(ways) > 1:
         raise PuzzleError(f"{ways[0]} and {ways[1]} cannot be used together")
+    if "time" in given and "effort" in given:
+        raise PuzzleError("time and effort cannot be used together")
+    if given.get("engine") == "suboptimal" and ways and ways != ["fast"]:
+        raise PuzzleError(f"{ways[0]} needs a proof, and the engine suboptimal gives none")
     for name in ("limit", "slack"):
         if name in given and "all" not in ways:
             raise PuzzleError(f"{name} needs all=True")
@@ -120,4 +137,7 @@ def settings(options: Mapping[str, Any]) -> Settings:
         memory=None if memory is None else int(_measure("memory", memory, parse_size, '"512M"')),
         threads=count("threads", 1),
         no_cache=bool(given.get("no_cache")),
+        effort=count("effort", 1),
+        engine=given.get("engine", "auto"),
+        explain=bool(given.get("explain")),
     )

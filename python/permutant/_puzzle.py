@@ -16,11 +16,13 @@ from ._drawing import state_svg
 from ._errors import PuzzleError
 from ._native import Model
 from ._options import (
+    CheckOptions,
     CountOptions,
     MoveOptions,
     NotationOptions,
     SearchOptions,
     SolveOptions,
+    SteeredOptions,
     TaskOptions,
     check_names,
     whole,
@@ -147,12 +149,12 @@ class Puzzle:
         with call.engine(len(texts)) as (engine, report):
             return list(map(call.solution, texts, engine.solve_many(call.task, texts, report)))
 
-    def distances(self, states: Iterable[StateLike], **options: Unpack[SearchOptions]) -> Any:
+    def distances(self, states: Iterable[StateLike], **options: Unpack[CheckOptions]) -> Any:
         """The cost of the cheapest solution of each state: -1 if it has none, and -2 if a limit
         came first. An array of states gives an array of int64, and anything else a list.
         """
         texts = self._texts(states)
-        call = self._call(options, SearchOptions, *texts[:1])
+        call = self._call(options, CheckOptions, *texts[:1])
         with call.engine(len(texts)) as (engine, report):
             distances = engine.distances(call.task, texts, report)
         if hasattr(states, "__array__"):
@@ -253,16 +255,16 @@ class Puzzle:
         solution: MovesLike,
         *,
         optimal: bool = False,
-        **options: Unpack[SearchOptions],
+        **options: Unpack[CheckOptions],
     ) -> Check:
         """Whether `solution` solves `state`; with `optimal`, also how much more it costs than the
         cheapest.
         """
-        for name in ("max_depth", "time", "memory", "threads", "moves"):
+        for name in ("max_depth", "time", "memory", "threads", "moves", "effort", "engine"):
             if options.get(name) is not None and not optimal:
                 raise PuzzleError(f"{name} needs optimal=True")
         text = state_text(state, self._model)
-        fault, length, cost = self._call(options, SearchOptions, text).task.check(
+        fault, length, cost = self._call(options, CheckOptions, text).task.check(
             text, moves_text(solution)
         )
         check = Check(fault is None, length, cost, fault)
@@ -274,13 +276,13 @@ class Puzzle:
         return replace(check, shortest=best.cost, excess=cost - best.cost)
 
     def shorten(
-        self, state: StateLike, solution: MovesLike, **options: Unpack[TaskOptions]
+        self, state: StateLike, solution: MovesLike, **options: Unpack[SteeredOptions]
     ) -> Solution:
         """A solution of `state` that is no longer than the one given, improved for `time` or else
         a second.
         """
         text = state_text(state, self._model)
-        call = self._call(options, TaskOptions, text)
+        call = self._call(options, SteeredOptions, text)
         with call.engine() as (engine, report):
             return call.solution(
                 text, engine.shorten(call.task, text, moves_text(solution), report)

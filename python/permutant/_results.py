@@ -54,6 +54,16 @@ def state_of(model: Model, line: str) -> State:
 
 
 @dataclass(frozen=True)
+class Stats:
+    """How an answer was found."""
+
+    engine: str
+    nodes: int
+    seconds: float
+    tables: list[str]
+
+
+@dataclass(frozen=True)
 class Solution:
     """The answer to one state. It is true if a solution was found."""
 
@@ -69,6 +79,8 @@ class Solution:
     """Why it is unsolvable, or which limit ended the search."""
     solutions: list[list[str]] = field(repr=False)
     """With `all=True`, every solution. Otherwise just the one, if there is one."""
+    stats: Stats | None = field(default=None, repr=False)
+    """Only with `explain=True`."""
     # For drawing. It is no field, as `asdict` would try to copy the model.
     _start: ClassVar[tuple[Model, str] | None] = None
 

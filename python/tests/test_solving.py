@@ -310,3 +310,25 @@ def test_options_are_spelt_as_on_the_command_line(tmp_path, monkeypatch):
     assert max(stacks.distances(stacks.scramble(3000, seed=1), no_cache=True)) == 10
     assert not list(tmp_path.iterdir())
     assert Puzzle("pancake:5").solve([3, 2, 0, 1, 4]).length == 2
+
+
+def test_a_search_can_be_seen_and_steered(capsys):
+    assert EIGHT.solve(ROWS).stats is None
+    solution = EIGHT.solve(ROWS, engine="ida-general", explain=True)
+    assert (solution.length, solution.stats.engine) == (5, "ida-general")
+    assert "ida-general runs" in capsys.readouterr().err
+    with pytest.raises(PuzzleError, match="no slides"):
+        EIGHT.solve(ROWS, engine="ida-permutation")
+    with pytest.raises(PuzzleError, match="one of auto"):
+        EIGHT.solve(ROWS, engine="fastest")
+    board = Puzzle("slide:5x5")
+    assert "effort" in board.solve(board.scramble(seed=1), effort=1).reason
+
+
+def test_tables_outlast_a_change_of_limit_or_goal(capsys):
+    stacks = Puzzle("pancake:7")
+    options = {"engine": "lookup", "explain": True, "no_cache": True}
+    stacks.solve([2, 4, 6, 1, 3, 5, 7], time=60, **options)
+    assert "got pancake:7" in capsys.readouterr().err
+    assert stacks.solve([2, 4, 6, 1, 3, 5, 7], time=50, to=[7, 6, 5, 4, 3, 2, 1], **options)
+    assert "got" not in capsys.readouterr().err

@@ -9,12 +9,14 @@ use std::time::Duration;
 use permutant::{Cache, Deal, Options, Origin, Outcome, Puzzle, Solver, Status, Wanted};
 use pyo3::prelude::*;
 
-use crate::failure::{raised, raised_in};
+use crate::failure::{raised, raised_in, refusal};
 use crate::model::{Model, Task, names};
 use crate::waiting::wait_for;
 
-/// The status, the solutions, the cost of the first, the lower bound, and the reason.
-type Answer = (&'static str, Vec<Vec<String>>, Option<u64>, u64, Option<String>);
+/// The status, the solutions, the cost of the first, the lower bound, the reason, and the stats.
+type Answer = (&'static str, Vec<Vec<String>>, Option<u64>, u64, Option<String>, Option<Stats>);
+/// The engine, the nodes, the seconds and the tables.
+type Stats = (String, u64, f64, Vec<String>);
 type Callback = Option<Py<PyAny>>;
 
 /// What [`Engine::distances`] gives in place of one.
@@ -33,6 +35,9 @@ pub struct Settings {
     memory: Option<u64>,
     threads: Option<NonZeroUsize>,
     no_cache: bool,
+    effort: Option<u64>,
+    engine: String,
+    explain: bool,
 }
 
 #[pyclass(frozen, module = "permutant._native")]
@@ -61,7 +66,8 @@ impl Engine {
         };
         let solutions = outcome.solutions.iter().map(|moves| names(&self.puzzle, moves)).collect();
         let cost = outcome.moves().map(|moves| self.puzzle.cost(moves));
-        (status, solutions, cost, outcome.lower_bound, outcome.reason)
+        let stats = outcome.stats.map(|s| (s.engine, s.nodes, s.time.as_secs_f64(), s.tables));
+        (status, solutions, cost, outcome.lower_bound, outcome.reason, stats)
     }
 
     /// Every input is read before any is solved, so that a bad one costs no work.
@@ -80,6 +86,7 @@ impl Engine {
                     .map_err(|error| raised_in(&format!("state {index}"), &error))?;
             }
             let (feeder, answers) = self.solver.batch();
+            feeder.read_ahead();
             thread::scope(|scope| {
                 let feed = move || inputs().all(|input| feeder.push((), task.query(Some(input))));
                 thread::Builder::new().spawn_scoped(scope, feed)?;
@@ -100,8 +107,9 @@ fn origin(task: &Task) -> Origin<'_> {
 
 #[pymethods]
 impl Engine {
+    /// It takes over the tables of `earlier`, if they serve.
     #[new]
-    fn new(model: &Model, settings: Settings) -> Self {
+    fn new(model: &Model, settings: Settings, earlier: Option<&Self>) -> PyResult<Self> {
         let mut options = Options::default();
         options.wanted = match settings {
             Settings { all: true, .. } => Wanted::All,
@@ -114,7 +122,20 @@ impl Engine {
         (options.max_depth, options.memory, options.threads) =
             (settings.max_depth, settings.memory, settings.threads);
         options.cache = if settings.no_cache { Cache::Off } else { Cache::Default };
-        Self { solver: Solver::new(&model.0, options.clone()), puzzle: model.0.clone(), options }
+        (options.effort, options.explain) = (settings.effort, settings.explain);
+        options.engine = permutant::Engine::named(&settings.engine).ok_or_else(|| {
+            let names = Vec::from_iter(permutant::Engine::ALL.iter().map(|engine| engine.name()));
+            refusal(format!(
+                "engine cannot be {:?}; it is one of {}",
+                settings.engine,
+                names.join(", ")
+            ))
+        })?;
+        let solver = match earlier.filter(|earlier| earlier.solver.is_for(&model.0)) {
+            Some(earlier) => earlier.solver.with_options(options.clone()),
+            None => Solver::new(&model.0, options.clone()),
+        };
+        Ok(Self { solver, puzzle: model.0.clone(), options })
     }
 
     fn take_warnings(&self) -> Vec<String> {

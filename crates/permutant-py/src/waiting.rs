@@ -39,6 +39,7 @@ pub fn wait_for<T: Send>(
                 reported = if is_due { Instant::now() } else { reported };
                 heard = Python::attach(|py| {
                     py.check_signals()?;
+                    explain(py, control)?;
                     if is_due { report(py) } else { Ok(()) }
                 });
             }
@@ -49,5 +50,14 @@ pub fn wait_for<T: Send>(
             heard.map(|()| result)
         })
     };
-    py.detach(attend)
+    py.detach(attend).and_then(|result| explain(py, control).map(|()| result))
+}
+
+/// Through `sys.stderr`, which a notebook shows.
+fn explain(py: Python<'_>, control: &Control) -> PyResult<()> {
+    for line in control.take_explanations() {
+        let line = format!("explain: {}\n", line.replace(char::is_control, " "));
+        py.import("sys")?.getattr("stderr")?.call_method1("write", (line,))?;
+    }
+    Ok(())
 }

@@ -34,6 +34,70 @@ pub enum Wanted {
     All,
 }
 
+/// A way to search. Whichever is chosen, an input that the moves rule out is `unsolvable` at once.
+///
+/// ```
+/// use permutant::{Cache, Engine, Options, Puzzle, Solver};
+///
+/// let puzzle = Puzzle::builtin("pancake:4")?;
+/// let (start, mut options) = (puzzle.parse_state("2 4 1 3")?, Options::default());
+/// (options.engine, options.cache) = (Engine::IdaGeneral, Cache::Off);
+/// assert_eq!(Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal())?.lower_bound, 4);
+/// options.engine = Engine::named("ida-sliding").unwrap();
+/// assert!(Solver::new(&puzzle, options).solve(&start, puzzle.goal()).is_err());
+/// # Ok::<(), permutant::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// All that suit the puzzle share the work.
+    #[default]
+    Auto,
+    /// Search from both ends, for any puzzle.
+    Bidirectional,
+    /// A table of the distance of every state, for a puzzle that fits in memory.
+    Lookup,
+    /// IDA* with pattern databases, for a board with one blank.
+    IdaSliding,
+    /// IDA* with pattern databases, for moves that are permutations.
+    IdaPermutation,
+    /// IDA* with heuristics that need no table, for any puzzle.
+    IdaGeneral,
+    /// The methods of [`Options::fast`], with no search for a proof.
+    Suboptimal,
+}
+
+impl Engine {
+    /// Every choice.
+    pub const ALL: &[Self] = &[
+        Self::Auto,
+        Self::Bidirectional,
+        Self::Lookup,
+        Self::IdaSliding,
+        Self::IdaPermutation,
+        Self::IdaGeneral,
+        Self::Suboptimal,
+    ];
+
+    /// What the command calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Bidirectional => "bidirectional",
+            Self::Lookup => "lookup",
+            Self::IdaSliding => "ida-sliding",
+            Self::IdaPermutation => "ida-permutation",
+            Self::IdaGeneral => "ida-general",
+            Self::Suboptimal => "suboptimal",
+        }
+    }
+
+    /// The engine with this [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|engine| engine.name() == name)
+    }
+}
+
 /// Choices and limits. Start from the default, and set the fields that matter.
 ///
 /// ```
@@ -71,6 +135,13 @@ pub struct Options {
     pub max_depth: Option<u64>,
     /// The time allowed for each input, building tables included.
     pub time: Option<Duration>,
+    /// The work allowed for each input, in units of about a million nodes. It takes the place of
+    /// `time`, and with one thread and the same cache, gives the same answer in every run.
+    pub effort: Option<u64>,
+    /// The only engine to search with. One that cannot take an input gives an error.
+    pub engine: Engine,
+    /// Gives each outcome its [`Stats`](crate::Stats), and `control` the reason for each decision.
+    pub explain: bool,
     /// A cap in bytes on the whole process, if little else is in it: take off what a large puzzle
     /// or the caller's own data hold. The default is half of the memory available.
     pub memory: Option<u64>,
@@ -84,10 +155,37 @@ pub struct Options {
 }
 
 impl Options {
-    /// Whether one solver can serve both, given the same memory, threads and control.
+    /// Whether both would give the same answers, with the same memory, threads and control.
     pub(crate) fn asks_the_same_as(&self, other: &Self) -> bool {
-        let asked = |o: &Self| (o.fast, o.wanted, o.limit, o.slack, o.max_depth, o.time);
-        asked(self) == asked(other) && self.cache == other.cache
+        let limits = |o: &Self| (o.fast, o.max_depth, o.time, o.effort, o.engine, o.explain);
+        limits(self) == limits(other)
+            && self.listing() == other.listing()
+            && self.cache == other.cache
+    }
+
+    /// Whether one set of tables can serve both.
+    pub(crate) fn shares_tables_with(&self, other: &Self) -> bool {
+        let resources = |o: &Self| (o.memory, o.threads, o.listing());
+        resources(self) == resources(other) && self.cache == other.cache
+    }
+
+    /// Which solutions are wanted, the most of them, and their slack.
+    pub(crate) fn listing(&self) -> (Wanted, usize, u64) {
+        match self.wanted {
+            _ if self.needs_no_proof() => (Wanted::Any, 1, 0),
+            Wanted::All => (Wanted::All, self.most_solutions(), self.slack),
+            wanted => (wanted, 1, 0),
+        }
+    }
+
+    pub(crate) fn needs_no_proof(&self) -> bool {
+        self.fast || self.engine == Engine::Suboptimal
+    }
+
+    /// Starts the clock for one input.
+    pub(crate) fn clock(&self) -> Watch<'_> {
+        let Self { control, time, .. } = self;
+        Watch::new(control, time.map(|time| time.saturating_sub(control.take_charge())))
     }
 
     pub(crate) fn most_solutions(&self) -> usize {
@@ -128,37 +226,26 @@ impl Context {
         self.budget.cap_for(bytes) + bytes_for_threads(threads) as f64
     }
 
-    /// For other work under the same control, in the same memory and on the same threads.
+    /// For other work in the same memory and on the same threads.
     pub fn beside(&self, options: Options) -> Self {
-        let Options { memory, threads, ref control, .. } = self.options;
+        let Options { memory, threads, .. } = self.options;
         Self {
             budget: self.budget.clone(),
             threads: self.threads.clone(),
             store: Store::new(options.cache.clone()),
-            options: Options { memory, threads, control: control.clone(), ..options },
+            options: Options { memory, threads, ..options },
         }
     }
 
-    /// For work on one thread, in at most one of so many `parts` of the memory.
+    /// For work in at most one of so many `parts` of the memory.
     pub fn part(&self, parts: u64) -> Self {
-        let threads = Some(NonZeroUsize::MIN);
-        Self {
-            budget: self.budget.part(parts),
-            threads: Threads::new(threads).into(),
-            store: Store::new(self.options.cache.clone()),
-            options: Options { threads, wanted: Wanted::Any, ..self.options.clone() },
-        }
+        let options = Options { wanted: Wanted::Any, ..self.options.clone() };
+        Self { budget: self.budget.part(parts), ..self.beside(options) }
     }
 
     /// Starts the clock for one input.
-    pub fn clock(&self) -> Watch<'_> {
-        let Options { control, time, .. } = &self.options;
-        Watch::new(control, time.map(|time| time.saturating_sub(control.take_charge())))
-    }
-
-    /// The same, with the limit on depth.
     pub fn watch(&self) -> Watch<'_> {
-        self.clock().up_to(self.max_cost())
+        self.options.clock().up_to(self.max_cost())
     }
 
     /// How many solutions are wanted.

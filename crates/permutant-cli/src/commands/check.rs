@@ -5,14 +5,16 @@ use permutant::{Goal, Move, Outcome, Puzzle, Solver, State};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{Limits, Solution, SolutionArgs};
+use crate::options::{Limits, Solution, SolutionArgs, Steering};
+use crate::output::answer::Stats;
 use crate::output::people::{self, field};
 use crate::output::{Monitor, counted, grouped, json_line, print};
 use crate::status::Status;
 
 #[derive(Args, Debug)]
 #[command(group = ArgGroup::new("search").multiple(true).requires("optimal")
-    .args(["selection", "max_depth", "time", "memory", "threads", "no_cache"]))]
+    .args(["selection", "max_depth", "time", "memory", "threads", "no_cache"])
+    .args(["engine", "effort", "explain"]))]
 pub struct Check {
     #[command(flatten)]
     solution: SolutionArgs,
@@ -24,6 +26,8 @@ pub struct Check {
     json: bool,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    steering: Steering,
 }
 
 /// The fields are in the order in which they are printed.
@@ -38,6 +42,8 @@ struct Verdict {
     lower_bound: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Stats>,
 }
 
 #[derive(Serialize)]
@@ -56,7 +62,7 @@ impl Check {
         let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(moves));
         let mut verdict = Verdict { solves, length, cost, reason, ..Verdict::default() };
 
-        let options = self.limits.options()?;
+        let options = self.steering.applied_to(self.limits.options()?);
         let mut text = people::goal_field(puzzle, goal) + &people::notation_field(puzzle);
         let mut status = Status::Answered;
         if let Some(reason) = &verdict.reason {
@@ -72,6 +78,7 @@ impl Check {
             if outcome.status.halt().is_some() {
                 status = Status::Stopped;
             }
+            verdict.stats = Stats::of(&outcome);
             text += &field("Optimal", &compare(puzzle, outcome, &mut verdict));
         }
         let printed = print(&if self.json { json_line(&verdict) } else { text });

@@ -5,7 +5,7 @@ use permutant::Solver;
 
 use super::solve::Transcript;
 use crate::failure::{Result, Within};
-use crate::options::{Resources, Solution, SolutionArgs};
+use crate::options::{Resources, Solution, SolutionArgs, Steering};
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
 use crate::status::Status;
@@ -17,6 +17,8 @@ pub struct Shorten {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
+    steering: Steering,
+    #[command(flatten)]
     form: Form,
 }
 
@@ -24,7 +26,7 @@ impl Shorten {
     pub fn run(self) -> Result<Status> {
         self.resources.guard();
         let Solution { puzzle, start, goal, moves, .. } = self.solution.read()?;
-        let options = self.resources.options()?;
+        let options = self.steering.applied_to(self.resources.options()?);
         let (control, solver) = (options.control.clone(), Solver::new(&puzzle, options));
         let outcome = Monitor::watch(&control, || solver.shorten(&start, &goal, &moves));
         let outcome = outcome.within("MOVES")?;

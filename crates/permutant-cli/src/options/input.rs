@@ -85,7 +85,12 @@ impl InputArgs {
         options.kind = kind;
         options.skip = self.skip.unwrap_or(0);
         options.columns = self.columns;
-        Ok(Source::Stream(Box::new(Reader { name, reader: InputReader::new(stream, options) })))
+        let is_file = file.unwrap_or(Path::new("/dev/stdin")).is_file();
+        Ok(Source::Stream(Box::new(Reader {
+            name,
+            is_file,
+            reader: InputReader::new(stream, options),
+        })))
     }
 
     fn first_given(&self) -> Option<&'static str> {
@@ -121,6 +126,8 @@ type Stream = Box<dyn Read + Send>;
 /// A stream of inputs, and its name for errors.
 pub struct Reader {
     pub name: String,
+    /// Whether all its inputs are there, whatever is answered.
+    pub is_file: bool,
     reader: InputReader<Stream>,
 }
 

@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use permutant::internal::memory_in_use;
-use permutant::{Cache, Options};
+use permutant::{Cache, Engine, Options};
 
 use super::units;
 use crate::failure::Result;
@@ -88,5 +89,32 @@ impl Limits {
         let kept = self.resources.memory.zip(options.memory).map_or(0, |(cap, left)| cap - left);
         // The margin grows with the cap, and the start's size varies a little.
         bytes + (kept + MOST_MARGIN) as f64
+    }
+}
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Search")]
+pub struct Steering {
+    /// Search with this engine alone
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = engine_parser())]
+    engine: Engine,
+    /// In place of --time, the work allowed for each input: about a million nodes for each unit
+    #[arg(long, value_name = "N", value_parser = units::positive, conflicts_with = "time")]
+    effort: Option<NonZeroUsize>,
+    /// Give the reason for each decision on standard error; with --json, add stats to each answer
+    #[arg(long)]
+    explain: bool,
+}
+
+fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    let names = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name()));
+    names.map(|name| Engine::named(&name).unwrap_or_default())
+}
+
+impl Steering {
+    pub fn applied_to(&self, mut options: Options) -> Options {
+        (options.engine, options.explain) = (self.engine, self.explain);
+        options.effort = self.effort.map(|units| units.get() as u64);
+        options
     }
 }

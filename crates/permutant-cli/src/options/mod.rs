@@ -10,7 +10,7 @@ pub mod units;
 mod work;
 
 pub use input::{InputArgs, Reader, Source};
-pub use limits::{Limits, Resources};
+pub use limits::{Limits, Resources, Steering};
 pub use puzzle::{PuzzleArgs, SearchMoves};
 pub use solution::{Solution, SolutionArgs};
 pub use task::{Ends, GoalArgs, Task};

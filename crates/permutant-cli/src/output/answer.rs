@@ -59,6 +59,23 @@ pub struct Record<'a> {
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Id<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<Stats>,
+}
+
+#[derive(Serialize)]
+pub struct Stats {
+    engine: String,
+    nodes: u64,
+    seconds: f64,
+    tables: Vec<String>,
+}
+
+impl Stats {
+    pub fn of(outcome: &Outcome) -> Option<Self> {
+        let permutant::Stats { engine, nodes, time, tables, .. } = outcome.stats.clone()?;
+        Some(Self { engine, nodes, seconds: time.as_micros() as f64 / 1e6, tables })
+    }
 }
 
 /// The names of moves, which may be too many to list before they are written.
@@ -178,6 +195,7 @@ impl<'a> Record<'a> {
             moves: outcome.moves().map(|moves| Names(puzzle, moves)),
             reason: outcome.reason.as_deref(),
             id: None,
+            stats: Stats::of(outcome),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use permutant::{Activity, Control, Progress};
 
-use super::{counted, grouped, rounded, screen, size};
+use super::{counted, escape, grouped, rounded, screen, size};
 use crate::interrupt;
 
 /// How often to call [`Monitor::poll`] while waiting.
@@ -82,6 +82,9 @@ impl Monitor {
     }
 
     fn pass_warnings(&self) {
+        for line in self.control.take_explanations() {
+            screen::say(&format!("explain: {}", escape(&line)));
+        }
         self.control.take_notes().iter().for_each(|note| screen::note(note));
         for warning in self.control.take_warnings() {
             screen::warn(&warning);

@@ -26,6 +26,7 @@ mod shorten;
 mod signals;
 #[cfg(target_os = "linux")]
 mod sizes;
+mod steering;
 mod submission;
 mod support;
 mod twisty;

@@ -79,7 +79,7 @@ impl Structure {
             return Ok(board.verdict(start, goal));
         }
         Ok(match self.group(effort)?.verdict(start, goal, effort)? {
-            Verdict::Solvable if !self.puzzle.is_unconditional() => Verdict::Unknown,
+            Verdict::Solvable if !self.puzzle.capabilities().is_group => Verdict::Unknown,
             verdict => verdict,
         })
     }
@@ -88,7 +88,7 @@ impl Structure {
     pub fn class(&self, state: &State, effort: &Effort<'_>) -> Result<Option<Class<'_>>, Stop> {
         Ok(match self.board() {
             Some(board) => board.is_understood().then(|| Class::Board(board, state.clone())),
-            None if self.puzzle.is_unconditional() => {
+            None if self.puzzle.capabilities().is_group => {
                 Some(Class::Group(self.group(effort)?, state.clone()))
             }
             None => None,

@@ -31,7 +31,7 @@ fn verdicts_and_counts_equal_plain_search() {
     let mut refuted = 0;
     for seed in 0..3000 {
         let Case { puzzle, start, goal } = Case::random(seed);
-        let is_group = puzzle.is_unconditional();
+        let is_group = puzzle.capabilities().is_group;
         let solvable = Reference::new(&puzzle, &start, &goal).cost().is_some();
         match verdict(&puzzle, &start, &goal) {
             Verdict::Solvable => assert!(solvable, "seed {seed}"),

@@ -17,6 +17,10 @@ use crate::space::{Completions, Space};
 pub(crate) const UNBOUNDED: u64 = u64::MAX;
 /// About how many words of successors one call of [`Ball::grow`] makes.
 const GROWTH_WORDS: usize = 2048;
+/// What a successor takes for each of its words and for its hash; and more in a ball of over so many bytes.
+const STEPS_FOR_A_WORD: u64 = 13;
+const CACHED_BYTES: u64 = 8 << 20;
+const MISS_STEPS: u64 = 12;
 
 /// Whether a state at some distance belongs in a ball.
 pub(crate) type Filter<'a> = &'a dyn Fn(&[u64], u64) -> bool;
@@ -172,6 +176,9 @@ impl Ball {
             self.cursors[index].number = end;
         }
         self.settle();
+        let made = (end - cursor.number) as u64 * tier.branching;
+        let miss = if self.bytes() > CACHED_BYTES { MISS_STEPS } else { 0 };
+        watch.count(made, made * (STEPS_FOR_A_WORD * (1 + space.words() as u64) + miss));
         watch.control.add_states((self.len() - before) as u64);
         result
     }

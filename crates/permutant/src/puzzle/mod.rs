@@ -4,6 +4,7 @@
 
 mod apply;
 mod board;
+mod capabilities;
 pub(crate) mod dialect;
 mod layout;
 pub(crate) mod limits;
@@ -20,6 +21,7 @@ mod validate;
 use std::sync::Arc;
 
 pub(crate) use board::Board;
+pub(crate) use capabilities::Capabilities;
 pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
 pub(crate) use moves::{Action, MoveRule, Moves};
@@ -310,10 +312,8 @@ impl Puzzle {
         !self.forbidden().is_empty() || !self.blocks().is_empty() || !self.successions().are_free()
     }
 
-    /// Whether every move can be made at any time, and always does the same to the cells. The
-    /// moves then generate a group.
-    pub(crate) fn is_unconditional(&self) -> bool {
-        self.board().is_none() && !self.has_rules()
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        *self.moves().capabilities.get_or_init(|| Capabilities::of(self))
     }
 
     /// Checks that `pieces` are the puzzle's own, and in no forbidden arrangement.

@@ -1,7 +1,9 @@
 //! The full list of a puzzle's moves: those written, what the closure adds, and the slides.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use super::Capabilities;
 use super::limits::{BYTES_FOR_A_MOVE, MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
@@ -44,6 +46,24 @@ pub(crate) enum Action {
 }
 
 impl Action {
+    /// Whether the two do the same in either order, wherever no rule forbids one.
+    pub fn commutes_with(&self, other: &Self, orientations: &[u8]) -> bool {
+        match (self, other) {
+            (Self::Permute(a), Self::Permute(b)) => {
+                a.then(b, orientations) == b.then(a, orientations)
+            }
+            // Which cells a step touches depends on the moves before it.
+            (Self::Step(_) | Self::Line(..), _) | (_, Self::Step(_) | Self::Line(..)) => false,
+            (&Self::Slide { from, to }, Self::Permute(other))
+            | (Self::Permute(other), &Self::Slide { from, to }) => {
+                !other.touches(from) && !other.touches(to)
+            }
+            (Self::Slide { from, to }, Self::Slide { from: third, to: fourth }) => {
+                ![from, to].contains(&third) && ![from, to].contains(&fourth)
+            }
+        }
+    }
+
     pub fn inverse(&self, orientations: &[u8]) -> Self {
         match self {
             Self::Permute(transform) => Self::Permute(transform.inverse(orientations)),
@@ -75,6 +95,7 @@ pub(crate) struct Moves {
     changes: usize,
     /// For each generator, what the closure derives from it.
     derived: Vec<Derived>,
+    pub(super) capabilities: OnceLock<Capabilities>,
 }
 
 /// Powers of a move, each with its exponent nearest to 0.

@@ -44,7 +44,7 @@ fn a_barred_move_may_need_a_detour() {
 
     let puzzle = read(&format!("forbidden_pairs = [['A', 'B']]\n{moves}"));
     assert_eq!(solutions(&puzzle, "2 3 1 5 4"), ["B A"]);
-    assert!(!puzzle.is_unconditional() && read(moves).is_unconditional());
+    assert!(!puzzle.capabilities().is_group && read(moves).capabilities().is_group);
 }
 
 #[test]

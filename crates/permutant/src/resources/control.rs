@@ -3,7 +3,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use crate::sys::lock;
@@ -36,6 +36,9 @@ struct Shared {
     spent: AtomicU64,
     warnings: Mutex<Vec<String>>,
     notes: Mutex<Vec<String>>,
+    explanations: Mutex<Vec<String>>,
+    /// The control under which the tables in use were made, and which counts their memory.
+    elder: OnceLock<Control>,
 }
 
 /// What the library is busy with.
@@ -130,7 +133,7 @@ impl Control {
             best: Some(self.0.best.load(Relaxed)).filter(|&cost| cost > 0),
             is_hopeless: self.0.is_hopeless.load(Relaxed),
             states: self.0.states.load(Relaxed),
-            memory: self.0.memory.load(Relaxed),
+            memory: self.0.elder.get().unwrap_or(self).0.memory.load(Relaxed),
         }
     }
 
@@ -153,7 +156,8 @@ impl Control {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.0.warnings))
+        let take = |control: &Self| std::mem::take(&mut *lock(&control.0.warnings));
+        self.0.elder.get().into_iter().chain([self]).flat_map(take).collect()
     }
 
     /// What there has been to say since the last call, such as how much disk a count may need.
@@ -171,6 +175,33 @@ impl Control {
     /// ```
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.0.notes))
+    }
+
+    /// The decisions taken since the last call, each with its reason, under
+    /// [`Options::explain`](crate::Options::explain).
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let (puzzle, mut options) = (Puzzle::builtin("pancake:4")?, Options::default());
+    /// (options.explain, options.cache) = (true, Cache::Off);
+    /// let start = puzzle.parse_state("2 4 1 3")?;
+    /// Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal())?;
+    /// assert!(options.control.take_explanations().concat().contains("bidirectional"));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn take_explanations(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.explanations))
+    }
+
+    pub(crate) fn explain(&self, line: String) {
+        lock(&self.0.explanations).push(line);
+    }
+
+    pub(crate) fn succeed(&self, elder: &Self) {
+        if !Arc::ptr_eq(&self.0, &elder.0) && elder.0.elder.get().is_none() {
+            let _ = self.0.elder.set(elder.clone());
+        }
     }
 
     /// Takes `spent` off the time allowed for the first input, as it went into loading the puzzle.

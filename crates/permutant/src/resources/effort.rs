@@ -2,8 +2,7 @@
 
 use super::{Budget, Halt, Watch};
 
-/// About a millisecond's worth.
-const STEPS_BETWEEN_CHECKS: u64 = 1 << 19;
+const STEPS_BETWEEN_CHECKS: u64 = 1 << 16;
 
 /// Why such work was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,9 +45,15 @@ impl<'a> Effort<'a> {
         self.left = self.left.checked_sub(steps as u64).ok_or(Stop::Spent)?;
         self.unchecked += steps as u64;
         if self.unchecked >= STEPS_BETWEEN_CHECKS {
-            self.unchecked = 0;
+            self.watch.count(0, std::mem::take(&mut self.unchecked));
             self.watch.check()?;
         }
         Ok(())
+    }
+}
+
+impl Drop for Effort<'_> {
+    fn drop(&mut self) {
+        self.watch.count(0, self.unchecked);
     }
 }

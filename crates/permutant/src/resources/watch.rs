@@ -6,8 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
-use super::{Control, Errand};
+use super::{Control, Stats, Work, steps_in};
 use crate::error::{Error, ErrorKind};
+use crate::sys::lock;
+
+/// What a check counts as, so that every loop which makes checks uses up its steps.
+const CHECK_STEPS: u64 = 200;
 
 /// The limit that ended some work.
 ///
@@ -33,6 +37,8 @@ pub enum Halt {
     Depth,
     /// [`Control::cancel`] was called.
     Cancelled,
+    /// The [work allowed](crate::Options::effort) was done.
+    Effort,
 }
 
 impl fmt::Display for Halt {
@@ -42,6 +48,7 @@ impl fmt::Display for Halt {
             Self::Memory => "the memory limit was reached",
             Self::Depth => "the depth limit was reached",
             Self::Cancelled => "the search was interrupted",
+            Self::Effort => "the effort limit was reached",
         })
     }
 }
@@ -52,7 +59,14 @@ impl From<Halt> for Error {
     }
 }
 
-/// The limits of one piece of work, and the control that it reports to.
+/// Holds work up at each of its checks, for as long as it is not wanted.
+pub(crate) trait Gate: Sync + fmt::Debug {
+    fn pass(&self);
+}
+
+/// The limits of one piece of work, and where it reports to.
+///
+/// Its time is that of the clock, or once it is [`counted`](Self::counted), the steps of its work.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Watch<'a> {
     pub control: &'a Control,
@@ -60,7 +74,11 @@ pub(crate) struct Watch<'a> {
     pub most_cost: u64,
     began: Instant,
     deadline: Option<Instant>,
-    errand: Option<&'a dyn Errand>,
+    work: Option<&'a Work>,
+    /// The steps of `work` at which counted time is up.
+    last_step: Option<u64>,
+    is_quiet: bool,
+    gate: Option<&'a dyn Gate>,
     /// Cancels this work alone.
     is_over: Option<&'a AtomicBool>,
 }
@@ -70,12 +88,42 @@ impl<'a> Watch<'a> {
     pub fn new(control: &'a Control, time: Option<Duration>) -> Self {
         let began = Instant::now();
         let deadline = time.and_then(|time| began.checked_add(time));
-        Self { control, most_cost: u64::MAX, began, deadline, errand: None, is_over: None }
+        let (work, last_step, is_quiet, gate, is_over) = Default::default();
+        Self {
+            control,
+            most_cost: u64::MAX,
+            began,
+            deadline,
+            work,
+            last_step,
+            is_quiet,
+            gate,
+            is_over,
+        }
     }
 
-    /// The same watch, whose checks also run `errand`.
-    pub fn with(&self, errand: &'a dyn Errand) -> Self {
-        Self { errand: Some(errand), ..*self }
+    /// The same watch, which counts its steps in `work` unless it counts them somewhere already.
+    pub fn metered(&self, work: &'a Work) -> Self {
+        Self { work: self.work.or(Some(work)), ..*self }
+    }
+
+    /// The same watch, but out of time after `steps` more, and with all its times in steps.
+    pub fn counted(&self, steps: u64) -> Self {
+        let last_step = self.steps().saturating_add(steps.min(self.steps_left()));
+        Self { last_step: Some(last_step), ..*self }
+    }
+
+    pub fn is_counted(&self) -> bool {
+        self.last_step.is_some()
+    }
+
+    /// The same watch, for one of very many searches, whose decisions are not explained.
+    pub fn quiet(&self) -> Self {
+        Self { is_quiet: true, ..*self }
+    }
+
+    pub fn behind(&self, gate: &'a dyn Gate) -> Self {
+        Self { gate: Some(gate), ..*self }
     }
 
     /// The same watch, but cancelled once `is_over` is set.
@@ -85,8 +133,11 @@ impl<'a> Watch<'a> {
 
     /// The same watch, but out of time after `time` at the latest.
     pub fn within(&self, time: Duration) -> Self {
-        let deadline = Instant::now().checked_add(time);
-        if time < self.remaining() { Self { deadline, ..*self } } else { *self }
+        match self.is_counted() {
+            true => self.counted(steps_in(time)),
+            false if time >= self.remaining() => *self,
+            false => Self { deadline: Instant::now().checked_add(time), ..*self },
+        }
     }
 
     /// The same watch, but for no solution that costs more than `cost`.
@@ -94,10 +145,33 @@ impl<'a> Watch<'a> {
         Self { most_cost: cost.min(self.most_cost), ..*self }
     }
 
+    /// Counts work that has been done.
+    pub fn count(&self, nodes: u64, steps: u64) {
+        if let Some(work) = self.work {
+            work.nodes.fetch_add(nodes, Relaxed);
+            work.steps.fetch_add(steps, Relaxed);
+        }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.work.map_or(0, Work::steps)
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.last_step.map_or(u64::MAX, |last| last.saturating_sub(self.steps()))
+    }
+
+    /// The steps that so many threads could take in the time that is left.
+    pub fn capacity(&self, threads: impl FnOnce() -> usize) -> u64 {
+        let by_clock = |time| steps_in(time).saturating_mul(threads() as u64);
+        self.clock_left().map_or(u64::MAX, by_clock).min(self.steps_left())
+    }
+
     /// Long loops call this about once a millisecond.
     pub fn check(&self) -> Result<(), Halt> {
+        self.count(0, CHECK_STEPS);
         self.check_limits()?;
-        self.errand.inspect(|errand| errand.run_if_due());
+        self.gate.inspect(|gate| gate.pass());
         Ok(())
     }
 
@@ -112,11 +186,48 @@ impl<'a> Watch<'a> {
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.began.elapsed()
+        if self.is_counted() { Duration::from_nanos(self.steps()) } else { self.began.elapsed() }
+    }
+
+    fn clock_left(&self) -> Option<Duration> {
+        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// `None` if it has no end.
+    pub fn time_left(&self) -> Option<Duration> {
+        let counted = self.last_step.map(|_| Duration::from_nanos(self.steps_left()));
+        counted.into_iter().chain(self.clock_left()).min()
     }
 
     pub fn remaining(&self) -> Duration {
-        self.deadline.map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+        self.time_left().unwrap_or(Duration::MAX)
+    }
+
+    /// Tells of a decision and its reason, if that was asked for.
+    pub fn explain(&self, line: impl FnOnce() -> String) {
+        if let Some((label, _)) =
+            self.work.and_then(|work| work.log.as_ref().filter(|_| !self.is_quiet))
+        {
+            self.control.explain(format!("{label}{}", line()));
+        }
+    }
+
+    /// Changes the stats, if they were asked for.
+    pub fn note(&self, change: impl FnOnce(&mut Stats)) {
+        if let Some((_, stats)) = self.work.and_then(|work| work.log.as_ref()) {
+            change(&mut lock(stats));
+        }
+    }
+
+    pub fn note_engine(&self, name: &str) {
+        self.note(|stats| stats.engine = name.into());
+    }
+
+    pub fn note_table(&self, description: impl FnOnce() -> String) {
+        self.note(|Stats { tables, .. }| {
+            let new = Some(description()).filter(|new| !tables.contains(new));
+            tables.extend(new);
+        });
     }
 
     /// Takes a lock that another thread may hold for long, unless a limit is reached first.
@@ -134,7 +245,7 @@ impl<'a> Watch<'a> {
             if let Some(result) = attempt() {
                 return Ok(result);
             }
-            // A thread that waits may have lent its place to another, so it runs no errand.
+            // Waiting is no work, and how often it looks depends on the clock.
             self.check_limits()?;
             std::thread::sleep(pause);
             pause = (pause * 5 / 4).min(Duration::from_millis(5));

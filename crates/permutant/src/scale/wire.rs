@@ -40,6 +40,7 @@ pub(crate) enum WireHalt {
     Memory,
     Depth,
     Cancelled,
+    Effort,
 }
 
 /// Its kind is kept only as far as an exit status shows it.
@@ -80,6 +81,7 @@ impl From<Halt> for WireHalt {
             Halt::Memory => Self::Memory,
             Halt::Depth => Self::Depth,
             Halt::Cancelled => Self::Cancelled,
+            Halt::Effort => Self::Effort,
         }
     }
 }
@@ -91,6 +93,7 @@ impl WireHalt {
             Self::Memory => Halt::Memory,
             Self::Depth => Halt::Depth,
             Self::Cancelled => Halt::Cancelled,
+            Self::Effort => Halt::Effort,
         }
     }
 }

@@ -49,6 +49,8 @@ pub(crate) enum Steps {
     Legs,
     /// The moves of an outline, with a checksum of their numbers and its unit of cost.
     Turns(u64),
+    /// The puzzle's own numbers of its moves.
+    Moves,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ pub(crate) struct RoundId {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub nodes: u64,
-    /// Of one thread.
+    /// Counted, as steps.
     pub nanoseconds: u64,
 }
 

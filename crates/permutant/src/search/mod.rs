@@ -4,9 +4,12 @@ mod bidirectional;
 mod complete;
 mod fast;
 mod found;
+mod general;
+mod ida;
 mod informed;
 pub(crate) mod ledger;
 mod normal_form;
+mod policy;
 mod round;
 mod salvage;
 mod shorten;
@@ -14,9 +17,10 @@ mod slack;
 mod sliding;
 
 pub(crate) use bidirectional::Bidirectional;
-pub(crate) use complete::{Complete, Fallback};
+pub(crate) use complete::Complete;
 pub(crate) use fast::{Best, Fast};
-pub(crate) use informed::{Attempt, Informed};
+pub(crate) use general::General;
+pub(crate) use informed::Informed;
 pub(crate) use salvage::Salvage;
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;
@@ -24,6 +28,7 @@ pub(crate) use sliding::Sliding;
 
 use ledger::{Clerk, Ledger};
 
+use crate::options::Engine;
 use crate::puzzle::{Goal, Move, State};
 use crate::resources::{Halt, Watch};
 
@@ -34,6 +39,9 @@ pub(crate) struct Query<'a> {
     pub goal: &'a Goal,
     /// How many more inputs are known to be waiting. They would share the cost of a table.
     pub waiting: usize,
+    /// Whether it is known that no more will come after those.
+    pub batch_ends: bool,
+    pub engine: Engine,
     pub watch: Watch<'a>,
     pub ledger: Option<Ledger<'a>>,
     /// Only where all the solutions of this very start and goal are wanted.
@@ -43,7 +51,8 @@ pub(crate) struct Query<'a> {
 impl<'a> Query<'a> {
     /// An input that no other waits behind.
     pub fn new(start: &'a State, goal: &'a Goal, watch: Watch<'a>) -> Self {
-        Self { start, goal, waiting: 0, watch, ledger: None, salvage: None }
+        let (waiting, batch_ends, engine, ledger, salvage) = Default::default();
+        Self { start, goal, waiting, batch_ends, engine, watch, ledger, salvage }
     }
 
     /// Called before an engine starts to list solutions.
@@ -78,14 +87,60 @@ pub(crate) enum Finding {
     Halted { halt: Halt, lower_bound: u64 },
 }
 
-impl Finding {
-    /// Adds what another engine has proved: that no solution costs less than `floor`.
-    pub fn at_least(self, floor: u64) -> Self {
-        match self {
-            Self::Halted { halt, lower_bound } => {
-                Self::Halted { halt, lower_bound: lower_bound.max(floor) }
-            }
-            finding => finding,
-        }
+/// One engine's work on one input. It goes on from where its last step ended.
+pub(crate) trait Run {
+    /// Works for about `quota` steps. It is out of the search after [`Halt::Memory`], unless memory is
+    /// released for it.
+    fn step(&mut self, watch: Watch<'_>, quota: u64) -> Result<Step, Halt>;
+
+    /// No solution costs less.
+    fn lower_bound(&self) -> u64 {
+        0
     }
+
+    /// About the steps that it needs to make any progress.
+    fn forecast(&self) -> u64 {
+        0
+    }
+
+    /// The steps that all runs, which have `spent` so many, must spend before it is worth a step.
+    fn due(&self, _spent: u64, _watch: Watch<'_>) -> u64 {
+        0
+    }
+
+    /// Frees the memory that it and its engine can do without. Whether there was any.
+    fn release(&mut self) -> bool {
+        false
+    }
+
+    /// Called once, when all runs have `spent` so many steps and the search is over.
+    fn finish(&mut self, _spent: u64) {}
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    Paused,
+    Done(Finding),
+    /// It can do no more for this input; why, as a clause in lower case.
+    Declined(&'static str),
+}
+
+/// A run, or why the engine cannot take the input.
+pub(crate) type Started<'a> = Result<Box<dyn Run + 'a>, &'static str>;
+
+/// What `run` finds by itself, in steps of `quota`; `None` if it declines.
+#[cfg(test)]
+fn run_alone(run: &mut dyn Run, watch: Watch<'_>, quota: u64) -> Option<Finding> {
+    let work = crate::resources::Work::default();
+    let watch = watch.metered(&work);
+    let finding = loop {
+        match run.step(watch, quota) {
+            Ok(Step::Paused) => {}
+            Ok(Step::Done(finding)) => break Some(finding),
+            Ok(Step::Declined(_)) => break None,
+            Err(halt) => break Some(Finding::Halted { halt, lower_bound: run.lower_bound() }),
+        }
+    };
+    run.finish(watch.steps());
+    finding
 }

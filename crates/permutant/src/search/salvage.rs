@@ -1,5 +1,5 @@
-//! What an engine had listed of all the solutions when it was stopped. Engines take turns and start
-//! each anew, so the longest list is kept here, apart from what each turn proves.
+//! What an engine had listed of all the solutions when it was stopped. A list that is stopped
+//! starts anew, so the longest is kept here, apart from what each engine proves.
 
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;

@@ -24,6 +24,11 @@ const MOST_INPUTS: usize = 4096;
 /// Cells held at once, over all inputs, unless that leaves too few inputs.
 const MOST_CELLS: usize = 1 << 18;
 const LEAST_INPUTS: usize = 8;
+/// An input starts once those behind it weigh this much, or are all there, so that the tables which
+/// it gets do not depend on how fast they are read.
+const LOOKAHEAD: usize = MOST_CELLS / 2;
+/// A feeder that is silent for this long is taken to wait for answers, and is never waited for again.
+const SILENCE: Duration = Duration::from_millis(25);
 
 type Answer<T> = (T, Result<Outcome>);
 type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
@@ -97,10 +102,15 @@ struct Queue<T> {
     feeder_sleeps: bool,
     collector_sleeps: bool,
     fed: bool,
+    /// Of the unstarted inputs.
+    unstarted_weight: usize,
+    /// `None` if the feeder waits for no answers, however slow it is.
+    silence: Option<Duration>,
 }
 
 struct Job<T> {
     number: usize,
+    weight: usize,
     tag: T,
     seat: Option<Arc<Seat>>,
     start: State,
@@ -140,10 +150,12 @@ impl Solver {
             feeder_sleeps: false,
             collector_sleeps: false,
             fed: false,
+            unstarted_weight: 0,
+            silence: Some(SILENCE),
         };
         let batch = Arc::new(Batch {
             solver: self.clone(),
-            roster: Roster::new(&self.0.context),
+            roster: Roster::new(&self.engines.context, &self.options.control),
             listener: OnceLock::new(),
             queue: Mutex::new(queue),
             is_abandoned: Arc::default(),
@@ -178,6 +190,7 @@ impl<T: Send + 'static> Feeder<T> {
         let mut queue = batch.lock();
         while queue.weight >= MOST_CELLS && !batch.is_abandoned.load(Relaxed) {
             queue.feeder_sleeps = true;
+            batch.wake_workers(&mut queue);
             queue = batch.for_feeder.wait(queue).unwrap_or_else(PoisonError::into_inner);
         }
         if batch.is_abandoned.load(Relaxed) {
@@ -186,7 +199,7 @@ impl<T: Send + 'static> Feeder<T> {
         let (number, weight) = (queue.collected + queue.slots.len(), self.weight());
         queue.slots.push_back((weight, None));
         queue.weight += weight;
-        match (input, &batch.solver.1) {
+        match (input, &batch.solver.dispatch) {
             (Err(error), _) => batch.record(&mut queue, number, (tag, Err(error))),
             (Ok((start, goal)), Some(dispatch)) => {
                 drop(queue);
@@ -202,7 +215,8 @@ impl<T: Send + 'static> Feeder<T> {
             }
             (Ok((start, goal)), None) => {
                 seat.iter().for_each(|seat| _ = seat.waiting.fetch_add(1, Relaxed));
-                queue.unstarted.push_back(Job { number, tag, seat, start, goal });
+                queue.unstarted_weight += weight;
+                queue.unstarted.push_back(Job { number, weight, tag, seat, start, goal });
                 self.find_worker(queue);
             }
         }
@@ -231,6 +245,25 @@ impl<T: Send + 'static> Feeder<T> {
         self.seat = Some(self.batch.roster.seat(puzzle, options));
     }
 
+    /// Says that the inputs will come whether or not any is answered, as those of a file do. With one
+    /// thread, the search of each is then the same in every run.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("pancake:4")?;
+    /// let (feeder, answers) = Solver::new(&puzzle, options).batch::<()>();
+    /// feeder.read_ahead();
+    /// feeder.push((), Ok((puzzle.parse_state("2 1 3 4")?, puzzle.goal().clone())));
+    /// drop(feeder);
+    /// assert_eq!(answers.count(), 1);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn read_ahead(&self) {
+        self.batch.lock().silence = None;
+    }
+
     /// Has `listener` called with each outcome as soon as there is one, in any order and on the
     /// thread that found it. Only the first listener counts.
     ///
@@ -253,27 +286,33 @@ impl<T: Send + 'static> Feeder<T> {
     }
 
     fn weight(&self) -> usize {
-        let engines = &self.batch.solver.0;
+        let engines = &self.batch.solver.engines;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
         let cells = self.seat.as_ref().map_or(&engines.puzzle, |seat| &seat.puzzle).cells();
         let weight =
             cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
         // Many ranks need many more inputs at once.
-        weight.div_ceil(self.batch.solver.1.as_ref().map_or(1, |dispatch| dispatch.ranks()))
+        weight.div_ceil(self.batch.solver.dispatch.as_ref().map_or(1, |dispatch| dispatch.ranks()))
     }
 
     fn find_worker(&self, mut queue: MutexGuard<'_, Queue<T>>) {
-        let threads = &self.batch.solver.0.context.threads;
-        if queue.sleeping_workers > 0 {
-            queue.sleeping_workers -= 1;
-            self.batch.for_workers.notify_one();
-        } else if queue.workers == 0 || queue.workers < threads.total() {
+        let threads = &self.batch.solver.engines.context.threads;
+        if queue.workers == 0
+            || (queue.workers < threads.total() && queue.unstarted.len() > queue.sleeping_workers)
+        {
             let batch = self.batch.clone();
             if std::thread::Builder::new().spawn(move || batch.work()).is_ok() {
                 queue.workers += 1;
             } else if queue.workers == 0 {
-                drop(self.batch.solve_unstarted(queue));
+                queue.silence = Some(Duration::ZERO);
+                return drop(self.batch.solve_unstarted(queue));
             }
+        }
+        // Waking them for each input would take longer than an easy search.
+        if queue.silence == Some(Duration::ZERO)
+            || queue.unstarted_weight > LOOKAHEAD + LOOKAHEAD / 4
+        {
+            self.batch.wake_workers(&mut queue);
         }
     }
 }
@@ -283,34 +322,69 @@ impl<T> Batch<T> {
         lock(&self.queue)
     }
 
+    fn wake_workers(&self, queue: &mut Queue<T>) {
+        if std::mem::take(&mut queue.sleeping_workers) > 0 {
+            self.for_workers.notify_all();
+        }
+    }
+
     fn work(&self) {
         let mut queue = self.solve_unstarted(self.lock());
         while !queue.fed && !self.is_abandoned.load(Relaxed) {
             queue.sleeping_workers += 1;
-            queue = self.for_workers.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            let fed_so_far = |queue: &Queue<T>| queue.collected + queue.slots.len();
+            let (before, silence) =
+                (fed_so_far(&queue), queue.silence.filter(|time| !time.is_zero()));
+            let woken =
+                self.for_workers.wait_timeout(queue, silence.unwrap_or(Duration::from_secs(3600)));
+            let (woken, wait) = woken.unwrap_or_else(PoisonError::into_inner);
+            queue = woken;
+            if wait.timed_out()
+                && silence.is_some()
+                && fed_so_far(&queue) == before
+                && !queue.feeder_sleeps
+            {
+                queue.silence = Some(Duration::ZERO);
+            }
             queue = self.solve_unstarted(queue);
         }
+    }
+
+    fn may_start(&self, queue: &Queue<T>) -> bool {
+        let is_stuck = || queue.feeder_sleeps && (queue.workers > 1 || queue.silence.is_some());
+        queue.fed
+            || queue.unstarted_weight > LOOKAHEAD
+            || queue.silence == Some(Duration::ZERO)
+            || is_stuck()
     }
 
     fn solve_unstarted<'a>(
         &'a self,
         mut queue: MutexGuard<'a, Queue<T>>,
     ) -> MutexGuard<'a, Queue<T>> {
-        while let Some(job) = queue.unstarted.pop_front() {
-            let (number, waiting) = (job.number, queue.unstarted.len());
+        while self.may_start(&queue)
+            && let Some(job) = queue.unstarted.pop_front()
+        {
+            let batch_ends = queue.fed && queue.unstarted_weight <= LOOKAHEAD;
+            let waiting = queue.unstarted.len().min(LOOKAHEAD / job.weight);
+            let (number, clerk) = (job.number, None);
+            queue.unstarted_weight -= job.weight;
             drop(queue);
-            let answer = self.solve(job, waiting);
+            let answer =
+                self.solve(job, Setting { waiting, batch_ends, number: Some(number), clerk });
             queue = self.lock();
             self.record(&mut queue, number, answer);
         }
         queue
     }
 
-    fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, waiting: usize) -> Answer<T> {
+    fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, setting: Setting<'_>) -> Answer<T> {
         let outcome = guarded(|| {
             let outcome = match &seat {
-                Some(seat) => self.roster.solve(seat, &start, &goal, Setting::default()),
-                None => self.solver.solve_among(&start, &goal, Setting { waiting, clerk: None }),
+                Some(seat) => {
+                    self.roster.solve(seat, &start, &goal, Setting { waiting: 0, ..setting })
+                }
+                None => self.solver.solve_among(&start, &goal, setting),
             };
             outcome.inspect(|outcome| self.announce(&tag, outcome))
         });
@@ -359,7 +433,9 @@ impl<T> Answers<T> {
                 queue.weight -= weight;
                 queue.collected += 1;
             }
-            if queue.weight <= MOST_CELLS / 2 && std::mem::take(&mut queue.feeder_sleeps) {
+            if (queue.weight <= 3 * MOST_CELLS / 4 || queue.unstarted_weight <= LOOKAHEAD)
+                && std::mem::take(&mut queue.feeder_sleeps)
+            {
                 batch.for_feeder.notify_all();
             }
             if !self.ready.is_empty() || (queue.fed && queue.slots.is_empty()) {

@@ -1,27 +1,27 @@
-//! Picks the engine for each input, by the structure of the puzzle and the goal.
+//! All the engines of one puzzle, with the tables that they keep between inputs.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
+use super::admission::Admission;
 use super::advice::Adviser;
 use super::facing::Facing;
+use super::optimal::Methods;
 use super::outcome::Outcome;
-use super::outlook::Outlook;
-use super::race::Race;
-use super::sideline::Sideline;
+use super::outlook::{Outlook, log_arrangements};
+use super::plan::FIRST_STEPS;
+use super::scheduler::Entry;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
-use crate::options::{Context, Options, Wanted};
+use crate::options::{Context, Engine, Options, Wanted};
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Halt, Reservation, Stop, Watch, bytes_for_lists};
+use crate::resources::{Effort, Halt, Reservation, Stop, Watch, Work, bytes_for_lists};
 use crate::search::{
-    Best, Bidirectional, Complete, Fallback, Fast, Finding, Informed, Query, Slack, Sliding,
+    Best, Bidirectional, Complete, Fast, Finding, General, Informed, Query, Slack, Sliding,
 };
 use crate::table::{Cache, CachedTable};
 
-/// What the verdict may take before the search has had a turn: some milliseconds' worth.
-pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// Below this, the search from both ends and the full table are always fast.
 const FEW_STATES: u64 = 100_000_000;
 
@@ -29,17 +29,23 @@ const FEW_STATES: u64 = 100_000_000;
 pub(crate) struct Engines {
     pub puzzle: Puzzle,
     pub context: Arc<Context>,
+    pub structure: Arc<Structure>,
     pub facing: Facing,
     pub(super) adviser: Adviser,
-    bidirectional: Bidirectional,
-    complete: Complete,
-    race: Race,
-    is_huge: OnceLock<bool>,
-    pub structure: Arc<Structure>,
+    pub(super) admission: Admission,
+    pub(super) bidirectional: Bidirectional,
+    pub(super) complete: Complete,
+    pub(super) informed: Informed,
+    pub(super) general: General,
     sliding: OnceLock<Option<Sliding>>,
-    slack: Option<Slack>,
+    /// Only where solutions that are not the cheapest are wanted too.
+    pub(super) slack: Option<Slack>,
     fast: OnceLock<Fast>,
-    pub(super) sideline: Sideline,
+    pub(super) methods: Methods,
+    /// Whether IDA* solved the last input, and so starts on the next.
+    pub(super) ida_won: AtomicBool,
+    is_huge: OnceLock<bool>,
+    has_one_cost: OnceLock<bool>,
     distinct: OnceLock<Option<Box<Self>>>,
     lists: OnceLock<Reservation>,
 }
@@ -50,34 +56,36 @@ impl Engines {
     }
 
     pub fn within(puzzle: &Puzzle, mut context: Context) -> Self {
-        let options = &mut context.options;
-        if options.fast {
-            options.wanted = Wanted::Any;
-        }
-        let slack = (options.wanted == Wanted::All && options.slack > 0).then(|| {
-            let most_solutions = options.most_solutions();
-            // The engines then serve only to tell how far states are.
-            options.wanted = Wanted::Any;
-            Slack { extra: options.slack, most_solutions }
-        });
+        let (wanted, most_solutions, extra) = context.options.listing();
+        let slack = (extra > 0).then_some(Slack { extra, most_solutions });
+        // With slack, the engines serve only to tell how far states are.
+        context.options.wanted = if extra > 0 { Wanted::Any } else { wanted };
         let (context, structure) = (Arc::new(context), Arc::new(Structure::new(puzzle)));
         Self {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
-            complete: Complete::new(puzzle, &context),
-            race: Race::new(Informed::new(puzzle, &structure, &context)),
-            lists: OnceLock::new(),
+            complete: Complete::new(puzzle, &structure, &context),
+            informed: Informed::new(puzzle, &structure, &context),
+            general: General::new(puzzle, &context),
             context,
+            structure,
+            slack,
             facing: Facing::default(),
             adviser: Adviser::default(),
-            is_huge: OnceLock::new(),
-            structure,
+            admission: Admission::default(),
+            methods: Methods::default(),
+            ida_won: false.into(),
             sliding: OnceLock::new(),
-            slack,
             fast: OnceLock::new(),
-            sideline: Sideline::default(),
+            is_huge: OnceLock::new(),
+            has_one_cost: OnceLock::new(),
             distinct: OnceLock::new(),
+            lists: OnceLock::new(),
         }
+    }
+
+    pub(super) fn has_one_cost(&self) -> bool {
+        *self.has_one_cost.get_or_init(|| self.puzzle.common_cost().is_some())
     }
 
     /// Reserves what the engines take without asking.
@@ -126,15 +134,15 @@ impl Engines {
         self.distinct.get_or_init(new).as_deref()
     }
 
-    /// Drops the states that the exact engines retain between inputs.
-    pub(super) fn release(&self) {
-        self.bidirectional.release();
-    }
-
-    /// The sliding engine, if it can take `goal` at all.
-    fn sliding(&self, goal: &Goal) -> Option<&Sliding> {
+    /// The sliding engine, or why it cannot take `goal`.
+    pub(super) fn sliding(&self, goal: &Goal) -> Result<&Sliding, &'static str> {
         let engine = || Sliding::new(&Arc::new(SlidingBoard::of(&self.puzzle)?), &self.context);
-        if goal.wildcards == 0 { self.sliding.get_or_init(engine).as_ref() } else { None }
+        if goal.wildcards > 0 {
+            return Err("it takes no wildcards");
+        }
+        self.sliding.get_or_init(engine).as_ref().ok_or(
+            "it needs a board with one blank, on which every slide can be made and no other move",
+        )
     }
 
     /// An error if `steps` are too few to tell, or a limit comes first.
@@ -143,62 +151,29 @@ impl Engines {
         self.structure.verdict(query.start, query.goal, effort)
     }
 
-    /// The answer to one input, replayed.
+    /// A cheapest solution, replayed.
     pub fn answer(&self, query: Query<'_>) -> Result<Outcome> {
-        self.checked(self.find(query, &Best::new(&self.puzzle)), query)
-    }
-
-    /// The solutions that are wanted. If it has some but is stopped, it offers one to `best`.
-    pub(super) fn find(&self, query: Query<'_>, best: &Best<'_>) -> Finding {
-        match (self.solve(query), self.slack) {
-            (Finding::Solved(cheapest), Some(slack)) => {
-                best.offer(cheapest[0].clone());
-                let solve = &|query: Query<'_>| self.search(query);
-                slack.list((&self.puzzle, query), &cheapest[0], solve, &self.context.budget)
-            }
-            (finding, _) => finding,
+        if query.goal.accepts(query.start) {
+            return self.checked(Finding::Solved(vec![Vec::new()]), query);
         }
+        let plan = |query| [self.analysis(query)].into_iter().chain(self.plan(query)).collect();
+        let work = Work::default();
+        let query = Query { watch: query.watch.metered(&work), ..query };
+        self.checked(self.run(plan(query), query.watch), query)
     }
 
     pub(super) fn checked(&self, finding: Finding, query: Query<'_>) -> Result<Outcome> {
         Outcome::checked(finding, &self.puzzle, query, self.slack.map_or(0, |slack| slack.extra))
     }
 
-    /// Whether solutions that are not the cheapest are wanted too.
-    pub(super) fn lists_longer(&self) -> bool {
-        self.slack.is_some()
-    }
-
-    /// While the verdict is too costly, it takes ever longer turns with the search, so that
-    /// neither an easy input nor an unsolvable one waits long for the other's method.
-    fn solve(&self, query: Query<'_>) -> Finding {
-        if query.goal.accepts(query.start) {
-            return Finding::Solved(vec![Vec::new()]);
-        }
-        let (mut steps, mut floor) = (FIRST_STEPS, 0);
-        loop {
-            match self.verdict(query, steps) {
-                Ok(Verdict::Unsolvable(reason)) => return Finding::Unsolvable(reason),
-                Err(Stop::Spent) if steps < Structure::MOST_STEPS => {}
-                _ => return self.search(query).at_least(floor),
-            }
-            let watch = query.watch.within(Duration::from_nanos(steps));
-            match self.search(Query { watch, ..query }).at_least(floor) {
-                Finding::Halted { halt: Halt::Time | Halt::Memory, lower_bound }
-                    if query.watch.check().is_ok() =>
-                {
-                    floor = lower_bound;
-                }
-                finding => return finding,
-            }
-            steps *= 4;
-        }
-    }
-
     /// Whether the moves may reach so many states that IDA* might beat the search from both ends.
-    fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
-        if self.puzzle.board().is_some() || self.is_huge.get().is_some() {
-            return self.is_huge.get() == Some(&true);
+    pub(super) fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
+        if let Some(&is_huge) = self.is_huge.get() {
+            return is_huge;
+        } else if !self.puzzle.capabilities().permutes {
+            return *self
+                .is_huge
+                .get_or_init(|| log_arrangements(&self.puzzle).exp() > FEW_STATES as f64);
         }
         let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
         // Rules can only make the states fewer.
@@ -211,66 +186,57 @@ impl Engines {
 
     /// The exact engines. A board's goal must not be known to be out of reach.
     pub fn search(&self, query: Query<'_>) -> Finding {
-        if let Err(halt) = self.make_room_for_lists() {
-            return Finding::Halted { halt, lower_bound: 0 };
-        }
-        let Some(sliding) = self.sliding(query.goal) else {
-            return self.general(query);
-        };
-        if sliding.suits(query.goal) {
-            return sliding.solve(query);
-        }
-        // Iterative deepening is slower here, but needs no memory.
-        match self.general(query) {
-            Finding::Halted { halt: Halt::Memory, lower_bound } => {
-                sliding.solve(query).at_least(lower_bound)
-            }
-            finding => finding,
-        }
+        let work = Work::default();
+        let query = Query { watch: query.watch.metered(&work).quiet(), ..query };
+        self.run(self.plan(query), query.watch)
     }
 
     /// As [`Engines::search`], for a goal that no other input will have. Only a board's tables
     /// serve more goals than one.
     pub(super) fn search_once(&self, query: Query<'_>) -> Finding {
-        match self.sliding(query.goal).filter(|sliding| sliding.suits(query.goal)) {
-            Some(sliding) => sliding.solve(query),
-            None => self.bidirectional.solve(query),
-        }
+        let has_tables = self.sliding(query.goal).is_ok_and(|sliding| sliding.suits(query.goal));
+        let is_chosen = has_tables || query.engine != Engine::Auto;
+        self.search(if is_chosen {
+            query
+        } else {
+            Query { engine: Engine::Bidirectional, ..query }
+        })
     }
 
-    /// Searches until that has paid for a full table, where one fits.
-    fn general(&self, query: Query<'_>) -> Finding {
-        let solve = &|query: Query<'_>| match self.is_huge(query.start, query.watch) {
-            true => self.race.solve(&self.bidirectional, query, self.puzzle.has_rules()),
-            false => self.bidirectional.solve(query),
-        };
-        let release = &|| self.bidirectional.release();
-        self.complete.solve(query, &self.structure, Fallback { solve, release })
+    fn run(&self, entries: Vec<Entry<'_>>, watch: Watch<'_>) -> Finding {
+        match self.make_room_for_lists() {
+            Ok(()) => self.scheduler(entries, &Best::new(&self.puzzle)).run(watch),
+            Err(halt) => Finding::Halted { halt, lower_bound: 0 },
+        }
     }
 
     /// The bounds that IDA* would earn on endless hard inputs, for people.
     pub fn describe_bounds(&self, watch: Watch<'_>) -> Result<Vec<String>, Halt> {
         let goal = self.facing.narrow(&self.puzzle, self.puzzle.solved(), self.puzzle.goal());
         match self.is_huge(self.puzzle.solved(), watch) {
-            true => self.race.informed.describe(&goal, watch),
+            true => self.informed.describe(&goal, watch),
             false => Ok(Vec::new()),
         }
     }
 
-    pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
-        let watch = self.context.watch();
-        if self.context.options.fast {
+    pub fn build_tables(
+        &self,
+        goal: &Goal,
+        fast: bool,
+        watch: Watch<'_>,
+    ) -> Result<Vec<CachedTable>> {
+        if fast {
             return self.fast()?.build_tables(watch);
         }
-        if let Some(sliding) = self.sliding(goal).filter(|sliding| sliding.suits(goal)) {
+        if let Some(sliding) = self.sliding(goal).ok().filter(|sliding| sliding.suits(goal)) {
             return sliding.build_tables(goal, watch);
         }
-        if let Some(tables) = self.complete.build_table(goal, &self.structure, watch)? {
+        if let Some(tables) = self.complete.build_table(goal, watch)? {
             return Ok(tables);
         }
         let tables = self.bidirectional.build_tables(goal, watch)?;
         match tables.is_empty() && self.context.options.cache != Cache::Off {
-            true => self.race.informed.build_tables(goal, watch),
+            true => self.informed.build_tables(goal, watch),
             false => Ok(tables),
         }
     }

@@ -2,16 +2,18 @@
 //! and the exact engines, which give the lower bound and may find the proof.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::engines::FIRST_STEPS;
 use super::outcome::Outcome;
 use super::outlook::Gap;
+use super::plan::{ANALYSIS, FIRST_STEPS};
+use super::scheduler::Scheduler;
 use super::{Engines, shortening};
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
+use crate::options::Engine;
 use crate::resources::{Halt, Stop, Watch};
-use crate::search::{Best, Finding, Query, cancel};
+use crate::search::{Best, Fast, Finding, Query, cancel};
 
 /// The time for an input, unless the options give one.
 pub(super) const USUAL_TIME: Duration = Duration::from_secs(1);
@@ -23,7 +25,7 @@ const FIRST_TURN: Duration = Duration::from_millis(80);
 const TRIAL_PARTS: u32 = 20;
 /// With less time, that would show too little.
 const LEAST_TRIAL: Duration = Duration::from_millis(20);
-/// Every turn starts anew, so one that is repeated is this many times as long.
+/// Each turn of the methods starts anew, so one that is repeated is this many times as long.
 const LONGER: u32 = 4;
 /// Where the methods lack memory, a proof is waited for only if it may come within this time.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -36,12 +38,12 @@ type Flow<T = ()> = ControlFlow<Option<Finding>, T>;
 struct Hurry<'a> {
     engines: &'a Engines,
     query: Query<'a>,
-    best: Best<'a>,
+    best: &'a Best<'a>,
+    exact: Scheduler<'a>,
     time: Duration,
     /// Runs out when improving should end. The query's own watch may have no end.
     planned: Watch<'a>,
-    /// The longest turn of the exact engines, and all of their turns.
-    longest: Duration,
+    /// The time that the exact engines have had.
     spent: Duration,
     /// What ended their last turn.
     halt: Halt,
@@ -50,27 +52,31 @@ struct Hurry<'a> {
 }
 
 pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
-    let Engines { puzzle, context, .. } = engines;
-    if query.goal.accepts(query.start) {
-        return Outcome::checked(Finding::Solved(vec![Vec::new()]), puzzle, query, 0);
-    }
-    let time = context.options.time.unwrap_or(USUAL_TIME);
+    let puzzle = &engines.puzzle;
+    let best = &Best::new(puzzle).shown_by(query.watch.control);
+    let time = query.watch.time_left().unwrap_or(USUAL_TIME);
+    let plan = engines.make_room_for_lists().map_or(Vec::new(), |()| engines.plan(query));
+    let mut exact = engines.scheduler(plan, best);
+    exact.takes_best = true;
+    let (planned, spent) = (query.watch.within(time), Duration::ZERO);
     let mut hurry = Hurry {
         engines,
         query,
-        best: Best::new(puzzle).shown_by(query.watch.control),
+        best,
+        exact,
         time,
-        planned: query.watch.within(time),
-        longest: Duration::ZERO,
-        spent: Duration::ZERO,
+        planned,
+        spent,
         halt: Halt::Time,
         is_starved: false,
     };
-    hurry.best.raise_floor(puzzle.least_cost());
+    best.raise_floor(puzzle.least_cost());
     if let Break(Some(finding)) = hurry.run() {
+        query.watch.note_engine(hurry.exact.decider.unwrap_or(ANALYSIS));
         return Outcome::checked(finding, puzzle, query, 0);
     }
-    let Hurry { ref best, halt, .. } = hurry;
+    query.watch.note_engine(Engine::Suboptimal.name());
+    let halt = hurry.halt;
     let halt = match query.watch.check() {
         _ if best.floor() > query.watch.most_cost => Halt::Depth,
         Ok(()) | Err(Halt::Time) if hurry.is_starved && best.cost() == u64::MAX => Halt::Memory,
@@ -115,7 +121,7 @@ impl<'a> Hurry<'a> {
         let mut turn = self.time.min(USUAL_TIME) / 4;
         while self.begin(self.query.watch.within(turn))? && self.best.cost() == u64::MAX {
             let share = if is_solvable { turn / LONGER } else { turn };
-            if share > self.longest && self.halt != Halt::Memory {
+            if self.halt != Halt::Memory {
                 self.prove(self.query.watch.within(share))?;
             }
             turn = turn.saturating_mul(LONGER);
@@ -136,16 +142,16 @@ impl<'a> Hurry<'a> {
         let watch = self.within(self.time);
         if !self.has_solution() || watch.remaining() < self.time / TRIAL_PARTS {
             Continue(())
-        } else if self.is_within_reach(watch.remaining()) && watch.remaining() > 2 * self.longest {
+        } else if self.is_within_reach(watch.remaining()) {
             self.prove(watch)
         } else {
-            shortening::improve(self.engines, Query { watch, ..self.query }, &self.best);
+            shortening::improve(self.engines, Query { watch, ..self.query }, self.best);
             Continue(())
         }
     }
 
     fn is_within_reach(&self, time: Duration) -> bool {
-        let gap = Gap { floor: self.best.floor(), cost: self.best.cost(), spent: self.longest };
+        let gap = Gap { floor: self.best.floor(), cost: self.best.cost(), spent: self.spent };
         self.engines.outlook(self.query).is_within_reach(gap, time)
     }
 
@@ -157,13 +163,13 @@ impl<'a> Hurry<'a> {
             if let Ok(Verdict::Unsolvable(reason)) = verdict {
                 return Break(Some(Finding::Unsolvable(reason)));
             }
-            if turn > self.longest {
-                self.prove(self.query.watch.within(turn))?;
+            if turn > self.spent {
+                self.prove(self.query.watch.within(turn - self.spent))?;
             }
             if verdict != Err(Stop::Spent) || steps >= Structure::MOST_STEPS {
                 return Continue(verdict == Ok(Verdict::Solvable));
             }
-            if self.engines.context.options.time.is_none() {
+            if self.query.watch.time_left().is_none() {
                 turn = Duration::from_nanos(steps);
             }
             steps = Structure::MOST_STEPS.min(8 * steps);
@@ -178,7 +184,7 @@ impl<'a> Hurry<'a> {
             true => half,
             false => (self.time / EXACT_PARTS).saturating_sub(self.spent),
         };
-        if turn > 2 * self.longest { self.prove(self.within(turn)) } else { Continue(()) }
+        if turn > self.spent / 2 { self.prove(self.within(turn)) } else { Continue(()) }
     }
 
     /// Goes on until there is some solution, in ever longer turns while both sides can.
@@ -208,43 +214,46 @@ impl<'a> Hurry<'a> {
 
     /// A turn of the exact engines, which look only for what would be better.
     fn prove(&mut self, watch: Watch<'a>) -> Flow {
-        let (watch, began) = (watch.up_to(self.best.cost() - 1), Instant::now());
-        match self.engines.search(Query { watch, ..self.query }) {
-            Finding::Halted { halt, lower_bound } => {
-                self.best.raise_floor(lower_bound);
-                self.halt = halt;
-            }
+        let began = watch.elapsed();
+        match self.exact.run(watch) {
+            Finding::Halted { halt, .. } => self.halt = halt,
             finding => return Break(Some(finding)),
         }
-        self.longest = self.longest.max(began.elapsed());
-        self.spent += began.elapsed();
+        self.spent += watch.elapsed() - began;
         self.go_on()
     }
 
     /// As for [`improve`](Self::improve).
     fn begin(&mut self, watch: Watch<'a>) -> Flow<bool> {
-        let query = Query { watch, ..self.query };
-        let halt = self.use_method(|| self.engines.fast()?.begin(query, &self.best))?;
+        watch.explain(|| "suboptimal runs, as there is no solution yet".into());
+        let halt = self.use_method(watch, Fast::begin)?;
         self.is_starved = halt == Some(Halt::Memory);
         Continue(halt == Some(Halt::Time))
     }
 
     /// Whether more time might have given more.
-    fn improve(&self, watch: Watch<'a>) -> Flow<bool> {
-        let halt = self.use_method(|| {
-            watch.check()?;
-            self.engines.fast()?.improve(Query { watch, ..self.query }, &self.best)?;
+    fn improve(&mut self, watch: Watch<'a>) -> Flow<bool> {
+        watch.explain(|| format!("suboptimal runs, to improve on a cost of {}", self.best.cost()));
+        let halt = self.use_method(watch, |fast, query, best| {
+            query.watch.check()?;
+            fast.improve(query, best)?;
             // A method that plans its time ends a little before that does.
-            watch.check()
+            query.watch.check()
         })?;
         Continue(halt == Some(Halt::Time))
     }
 
-    fn use_method(&self, method: impl Fn() -> Result<(), Halt>) -> Flow<Option<Halt>> {
-        let mut result = method();
+    fn use_method(
+        &mut self,
+        watch: Watch<'_>,
+        method: fn(&Fast, Query<'_>, &Best<'_>) -> Result<(), Halt>,
+    ) -> Flow<Option<Halt>> {
+        let Self { engines, query, best, .. } = *self;
+        let attempt = || method(engines.fast()?, Query { watch, ..query }, best);
+        let mut result = attempt();
         if result == Err(Halt::Memory) {
-            self.engines.release();
-            result = method();
+            self.exact.release();
+            result = attempt();
         }
         self.go_on()?;
         Continue(result.err())
@@ -261,7 +270,7 @@ impl<'a> Hurry<'a> {
     }
 
     fn replays(&self, count: u32) -> Duration {
-        self.best.replay_time(self.query.start) * count
+        self.best.replay_time(self.query) * count
     }
 
     /// A turn of at most `time`, which leaves enough of the plan to hand the solution over.

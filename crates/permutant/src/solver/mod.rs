@@ -1,17 +1,19 @@
 //! The public face of the engines: one input, or a batch.
 
+mod admission;
 mod advice;
 mod batch;
 mod dispatch;
 mod engines;
 mod facing;
 mod hurry;
+mod optimal;
 mod outcome;
 mod outlook;
-mod race;
+mod plan;
 mod roster;
+mod scheduler;
 mod shortening;
-mod sideline;
 #[cfg(test)]
 mod tests;
 
@@ -27,13 +29,16 @@ pub use outcome::{Outcome, Status};
 
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
-use crate::options::Options;
+use crate::options::{Engine, Options};
 use crate::puzzle::{Goal, Move, Puzzle, State};
-use crate::resources::Effort;
+use crate::resources::{Effort, Watch, Work};
 use crate::scale::{Scale, share_machine};
 use crate::search::Query;
 use crate::search::ledger::{Clerk, Ledger};
 use crate::table::CachedTable;
+
+/// The steps in a unit of [`Options::effort`].
+const UNIT_STEPS: u64 = 1 << 24;
 
 /// Finds cheapest solutions of one puzzle. It keeps its tables between inputs, and builds larger
 /// ones when they would pay, so keep it for as long as there are inputs. Clones share the tables,
@@ -53,13 +58,21 @@ use crate::table::CachedTable;
 /// # Ok::<(), permutant::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Solver(Arc<Engines>, Option<Arc<Dispatch>>);
+pub struct Solver {
+    engines: Arc<Engines>,
+    /// The limits of each input. Those of the engines are of whichever solver made them.
+    options: Arc<Options>,
+    dispatch: Option<Arc<Dispatch>>,
+}
 
 /// What an input has about it, beyond its start and its goal.
 #[derive(Clone, Copy, Default)]
 struct Setting<'a> {
-    /// As in a [`Query`].
+    /// These two are as in a [`Query`].
     waiting: usize,
+    batch_ends: bool,
+    /// Its place in a batch.
+    number: Option<usize>,
     clerk: Option<&'a dyn Clerk>,
 }
 
@@ -77,7 +90,38 @@ impl Solver {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn new(puzzle: &Puzzle, options: Options) -> Self {
-        Self(Arc::new(Engines::new(puzzle, options)), None)
+        Self::of(Engines::new(puzzle, options.clone()), options)
+    }
+
+    fn of(engines: Engines, options: Options) -> Self {
+        Self { engines: engines.into(), options: options.into(), dispatch: None }
+    }
+
+    /// A solver of the same puzzle under other options, and with no work folder. It shares this one's
+    /// tables, unless the memory, the threads, the cache or the solutions that are wanted differ.
+    ///
+    /// ```
+    /// use permutant::{Cache, Options, Puzzle, Solver};
+    ///
+    /// let (puzzle, mut options) = (Puzzle::builtin("pancake:4")?, Options::default());
+    /// options.cache = Cache::Off;
+    /// let (solver, start) = (Solver::new(&puzzle, options.clone()), puzzle.parse_state("2 4 1 3")?);
+    /// options.max_depth = Some(3);
+    /// assert!(solver.with_options(options).solve(&start, puzzle.goal())?.moves().is_none());
+    /// assert!(solver.solve(&start, puzzle.goal())?.moves().is_some());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn with_options(&self, options: Options) -> Self {
+        if !options.shares_tables_with(&self.options) {
+            return Self::new(&self.engines.puzzle, options);
+        }
+        options.control.succeed(&self.engines.context.options.control);
+        Self { engines: self.engines.clone(), options: options.into(), dispatch: None }
+    }
+
+    /// Whether it was made for `puzzle`, or for one of the same definition.
+    pub fn is_for(&self, puzzle: &Puzzle) -> bool {
+        self.engines.puzzle.is(puzzle) || self.engines.puzzle.setup() == puzzle.setup()
     }
 
     /// A solver whose [`solve`](Self::solve) and [`batch`](Self::batch) have the help of a folder.
@@ -108,10 +152,10 @@ impl Solver {
 
     fn in_parts_of(nodes: u64, puzzle: &Puzzle, options: Options, scale: &Scale) -> Result<Self> {
         let options = share_machine(options, scale.transport.as_deref());
-        let engines = Arc::new(Engines::new(puzzle, options.clone()));
-        let dispatch = || Dispatch::new((puzzle, &options), &engines.context, scale, nodes);
+        let plain = Self::new(puzzle, options.clone());
+        let dispatch = || Dispatch::new((puzzle, &options), &plain.engines.context, scale, nodes);
         let dispatch = (!scale.is_plain()).then(dispatch).transpose()?;
-        Ok(Self(engines, dispatch.map(Arc::new)))
+        Ok(Self { dispatch: dispatch.map(Arc::new), ..plain })
     }
 
     /// Waits until all that has been finished is safely in the work folder, if there is one.
@@ -131,7 +175,7 @@ impl Solver {
     /// # Errors
     /// If some of it could not be written. That stops no search, and spoils no answer.
     pub fn checkpoint(&self) -> Result<()> {
-        self.1.as_ref().map_or(Ok(()), |dispatch| dispatch.sync())
+        self.dispatch.as_ref().map_or(Ok(()), |dispatch| dispatch.sync())
     }
 
     /// The cheapest way from `start` to `goal`, or the proof that there is none. With
@@ -152,7 +196,7 @@ impl Solver {
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
     pub fn solve(&self, start: &State, goal: &Goal) -> Result<Outcome> {
-        match &self.1 {
+        match &self.dispatch {
             Some(dispatch) => dispatch.solve(start, goal),
             None => self.solve_among(start, goal, Setting::default()),
         }
@@ -179,14 +223,11 @@ impl Solver {
     /// If `moves` are no solution, or include one that is not among [`Puzzle::search_moves`]; or if
     /// `start` or `goal` belongs to another puzzle.
     pub fn shorten(&self, start: &State, goal: &Goal, moves: &[Move]) -> Result<Outcome> {
-        let Engines { puzzle, context, .. } = &*self.0;
-        puzzle.check_state(start)?;
-        puzzle.check_goal(goal)?;
-        let _shift = context.threads.start_shift();
-        let watch = context.clock();
-        shortening::check(puzzle, start, goal, moves)?;
-        let goal = &self.0.facing.narrow(puzzle, start, goal);
-        shortening::answer(&self.0, Query::new(start, goal, watch), moves)
+        self.answer(start, goal, Setting::default(), |query| {
+            shortening::check(&self.engines.puzzle, start, goal, moves)?;
+            query.watch.note_engine(Engine::Suboptimal.name());
+            shortening::answer(&self.engines, query, moves)
+        })
     }
 
     /// Whether `goal` can be reached from `start`; `None` if only a search would tell, or a limit
@@ -205,11 +246,11 @@ impl Solver {
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle.
     pub fn solvable(&self, start: &State, goal: &Goal) -> Result<Option<bool>> {
-        self.0.puzzle.check_state(start)?;
-        self.0.puzzle.check_goal(goal)?;
-        let goal = &self.0.facing.narrow(&self.0.puzzle, start, goal);
-        let query = Query::new(start, goal, self.0.context.watch());
-        Ok(match self.0.verdict(query, Structure::MOST_STEPS) {
+        self.engines.puzzle.check_state(start)?;
+        self.engines.puzzle.check_goal(goal)?;
+        let goal = &self.engines.facing.narrow(&self.engines.puzzle, start, goal);
+        let query = Query::new(start, goal, self.options.clock());
+        Ok(match self.engines.verdict(query, Structure::MOST_STEPS) {
             Ok(Verdict::Solvable) => Some(true),
             Ok(Verdict::Unsolvable(_)) => Some(false),
             Ok(Verdict::Unknown) | Err(_) => None,
@@ -235,35 +276,80 @@ impl Solver {
     /// # Errors
     /// If a limit is reached, or a table cannot be saved or is too large for the cache.
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
-        let Engines { puzzle, context, .. } = &*self.0;
+        let Engines { puzzle, context, .. } = &*self.engines;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
         context.store.check_limit()?;
-        let tables = self.0.build_tables(&self.0.facing.narrow(puzzle, puzzle.solved(), goal))?;
+        let goal = &self.engines.facing.narrow(puzzle, puzzle.solved(), goal);
+        let tables =
+            self.engines.build_tables(goal, self.options.needs_no_proof(), self.options.clock())?;
         context.store.check_limit().map(|()| tables)
     }
 
     fn solve_among(&self, start: &State, goal: &Goal, setting: Setting<'_>) -> Result<Outcome> {
-        let Engines { puzzle, context, .. } = &*self.0;
+        let (engines, options) = (&*self.engines, &*self.options);
+        self.answer(start, goal, setting, |query| {
+            let watch = query.watch.up_to(options.max_depth.unwrap_or(u64::MAX));
+            // Short searches in many turns have nothing that is worth keeping or sharing.
+            let clerk = setting.clerk.filter(|_| !options.needs_no_proof());
+            let ledger = clerk.map(|clerk| Ledger { start, goal: query.goal, clerk });
+            let query = Query { watch, ledger, ..query };
+            watch.note_engine(plan::ANALYSIS);
+            let outcome = match options.needs_no_proof() && !query.goal.accepts(start) {
+                true => hurry::answer(engines, query)?,
+                false => optimal::answer(engines, query)?,
+            };
+            Ok(self.advised(outcome, start, goal, watch))
+        })
+    }
+
+    /// Checks an input, and has `search` answer it within the limits.
+    fn answer(
+        &self,
+        start: &State,
+        goal: &Goal,
+        Setting { waiting, batch_ends, number, clerk }: Setting<'_>,
+        search: impl FnOnce(Query<'_>) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let (Engines { puzzle, context, facing, .. }, options) = (&*self.engines, &*self.options);
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
         let _shift = context.threads.start_shift();
-        let (asked, goal) = (goal, &self.0.facing.narrow(puzzle, start, goal));
-        let (Setting { waiting, clerk }, watch) = (setting, context.watch());
+        let work = if options.explain { Work::explained(number) } else { Work::default() };
+        let (clock, goal) = (options.clock().metered(&work), &facing.narrow(puzzle, start, goal));
+        let watch =
+            options.effort.map_or(clock, |units| clock.counted(units.saturating_mul(UNIT_STEPS)));
         let watch = clerk.map_or(watch, |clerk| watch.until(clerk.is_over()));
-        // Short searches in many turns have nothing that is worth keeping or sharing.
-        let clerk = clerk.filter(|_| !context.options.fast);
-        let ledger = clerk.map(|clerk| Ledger { start, goal, clerk });
-        let query = Query { start, goal, waiting, watch, ledger, salvage: None };
-        let answer = if context.options.fast { hurry::answer } else { sideline::answer };
-        let mut outcome = answer(&self.0, query)?;
+        let query =
+            Query { waiting, batch_ends, engine: options.engine, ..Query::new(start, goal, watch) };
+        self.engines.check_engine(query)?;
+        let outcome = search(query)?;
+        let is_spent = watch.is_counted() && !clock.remaining().is_zero();
+        let outcome = if is_spent { outcome.blaming_effort() } else { outcome };
+        watch
+            .explain(|| format!("done, after {:.1} ms of counted work", work.steps() as f64 / 1e6));
+        Ok(Outcome {
+            stats: options.explain.then(|| work.stats(clock.elapsed())).flatten(),
+            ..outcome
+        })
+    }
+
+    fn advised(
+        &self,
+        mut outcome: Outcome,
+        start: &State,
+        goal: &Goal,
+        watch: Watch<'_>,
+    ) -> Outcome {
+        let Engines { puzzle, context, structure, adviser, .. } = &*self.engines;
         if let (Status::Unsolvable, Some(reason)) = (outcome.status, &mut outcome.reason) {
-            let case = advice::Case { puzzle, structure: &self.0.structure, start, goal: asked };
             let effort = &mut Effort::new(advice::STEPS, &context.budget, watch);
-            if let Some(advice) = self.0.adviser.advice(case, effort) {
+            if let Some(advice) =
+                adviser.advice(advice::Case { puzzle, structure, start, goal }, effort)
+            {
                 reason.extend([advice::HOWEVER, &advice]);
             }
         }
-        Ok(outcome)
+        outcome
     }
 }

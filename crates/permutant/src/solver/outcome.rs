@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::advice::HOWEVER;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Goal, Move, Puzzle, State};
-use crate::resources::Halt;
+use crate::resources::{Halt, Stats};
 use crate::search::{Best, Finding, Query};
 
 /// After a limit, a list may be replayed for this long, and for this part of the search's time.
 const OVERTIME: Duration = Duration::from_millis(100);
 const OVERTIME_PARTS: u32 = 50;
 const REPLAYS_BETWEEN_CHECKS: usize = 64;
+const REPLAY_STEPS: u64 = 30;
 
 /// What a search has proved.
 ///
@@ -70,6 +71,8 @@ pub struct Outcome {
     pub lower_bound: u64,
     /// Why there is no solution, or why the search stopped.
     pub reason: Option<String>,
+    /// Only under [`Options::explain`](crate::Options::explain).
+    pub stats: Option<Stats>,
 }
 
 impl Status {
@@ -132,6 +135,16 @@ impl Outcome {
         Ok(Self { status: Status::Found(Some(halt)), reason: Some(halt.to_string()), ..self })
     }
 
+    /// For work whose time was counted in steps.
+    pub(super) fn blaming_effort(self) -> Self {
+        let status = match self.status {
+            Status::Found(Some(Halt::Time)) => Status::Found(Some(Halt::Effort)),
+            Status::Stopped(Halt::Time) => Status::Stopped(Halt::Effort),
+            _ => return self,
+        };
+        Self { status, reason: Some(Halt::Effort.to_string()), ..self }
+    }
+
     /// Where any cheapest solution will do, one that meets the lower bound is the answer.
     pub(super) fn proved_if_tight(self, puzzle: &Puzzle) -> Self {
         match self.moves().is_some_and(|moves| puzzle.cost(moves) == self.lower_bound) {
@@ -162,6 +175,7 @@ impl Outcome {
             solutions: Vec::new(),
             lower_bound,
             reason: Some(reason),
+            stats: None,
         };
         let mut solutions = match finding {
             Finding::Solved(solutions) => solutions,
@@ -187,12 +201,19 @@ impl Outcome {
                     break;
                 }
             }
+            query.watch.count(0, REPLAY_STEPS * moves.len() as u64);
             if !is_sound(moves) {
                 return Err(internal_fault());
             }
         }
         solutions.truncate(cut.map_or(usize::MAX, |(replayed, _)| replayed));
-        let whole = Self { status: Status::Optimal, solutions, lower_bound: cost, reason: None };
+        let whole = Self {
+            status: Status::Optimal,
+            solutions,
+            lower_bound: cost,
+            reason: None,
+            stats: None,
+        };
         match cut {
             Some((_, halt)) => whole.cut_short(halt, cost),
             None => Ok(whole),

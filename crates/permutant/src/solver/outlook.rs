@@ -92,7 +92,7 @@ impl Outlook {
 }
 
 /// Of the ways to lay out the pieces, whatever the moves.
-fn log_arrangements(puzzle: &Puzzle) -> f64 {
+pub(super) fn log_arrangements(puzzle: &Puzzle) -> f64 {
     let log_factorial = |count: usize| (2..=count).map(|n| (n as f64).ln()).sum::<f64>();
     let of_labels = puzzle.pieces().labels.iter().map(|label| {
         label.count as f64 * f64::from(label.orientations).ln() - log_factorial(label.count)

@@ -9,7 +9,7 @@ use super::{Engines, Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Halt;
+use crate::resources::{Control, Halt};
 use crate::sys::lock;
 
 /// The solvers that are kept though no input waits for them.
@@ -22,6 +22,7 @@ const PARTS_FOR_IDLE: u64 = 2;
 #[derive(Debug)]
 pub(super) struct Roster {
     context: Arc<Context>,
+    control: Control,
     /// The one that was last asked for comes last.
     seats: Mutex<Vec<Arc<Seat>>>,
     /// Shared by the searches under way, unless one needs all the memory.
@@ -39,12 +40,18 @@ pub(super) struct Seat {
 }
 
 impl Roster {
-    pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), seats: Mutex::default(), room: RwLock::default() }
+    pub fn new(context: &Arc<Context>, control: &Control) -> Self {
+        Self {
+            context: context.clone(),
+            control: control.clone(),
+            seats: Mutex::default(),
+            room: RwLock::default(),
+        }
     }
 
     pub fn seat(&self, puzzle: &Puzzle, options: Options) -> Arc<Seat> {
-        let mut seats = lock(&self.seats);
+        let (mut seats, options) =
+            (lock(&self.seats), Options { control: self.control.clone(), ..options });
         let is_same = |seat: &Arc<Seat>| {
             seat.options.asks_the_same_as(&options) && seat.puzzle.setup() == puzzle.setup()
         };
@@ -96,7 +103,7 @@ impl Roster {
         self.evict(limit / PARTS_FOR_SPARE, |other| other.waiting.load(Relaxed) == 0);
         self.evict(limit / PARTS_FOR_IDLE, |_| true);
         let new = || Engines::within(&seat.puzzle, self.context.beside(seat.options.clone()));
-        lock(&seat.solver).get_or_insert_with(|| Solver(new().into(), None)).clone()
+        lock(&seat.solver).get_or_insert_with(|| Solver::of(new(), seat.options.clone())).clone()
     }
 
     /// Drops idle solvers, oldest first, until at most `bytes` are held. Whether it dropped any.
@@ -104,7 +111,7 @@ impl Roster {
         let mut has_dropped = false;
         for seat in lock(&self.seats).iter().filter(|seat| may_go(seat)) {
             if self.context.budget.held() > bytes {
-                let is_idle = |solver: &mut Solver| Arc::strong_count(&solver.0) == 1;
+                let is_idle = |solver: &mut Solver| Arc::strong_count(&solver.engines) == 1;
                 has_dropped |= lock(&seat.solver).take_if(is_idle).is_some();
             }
         }
@@ -120,11 +127,11 @@ mod tests {
     #[test]
     fn a_puzzle_finds_its_solver_again_until_another_needs_the_memory() {
         let options = Options { cache: Cache::Off, memory: Some(64 << 20), ..Options::default() };
-        let roster = Roster::new(&Context::new(options.clone()).into());
+        let roster = Roster::new(&Context::new(options.clone()).into(), &options.control);
         let seat = |name| roster.seat(&Puzzle::builtin(name).unwrap(), options.clone());
-        let first = Arc::downgrade(&roster.solver(&seat("lrx:7")).0);
+        let first = Arc::downgrade(&roster.solver(&seat("lrx:7")).engines);
         drop(roster.solver(&seat("lrx:8")));
-        assert!(Arc::ptr_eq(&roster.solver(&seat("lrx:7")).0, &first.upgrade().unwrap()));
+        assert!(Arc::ptr_eq(&roster.solver(&seat("lrx:7")).engines, &first.upgrade().unwrap()));
         let _tables = roster.context.budget.reserve(40 << 20).unwrap();
         drop(roster.solver(&seat("lrx:9")));
         assert!(first.upgrade().is_none());

@@ -1,7 +1,7 @@
 //! Shortens a solution with the exact engines. Up to three ways of picking stretches take turns,
 //! and each widens its stretches for as long as there is time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Engines;
 use super::hurry::USUAL_TIME;
@@ -51,16 +51,16 @@ struct Shortening<'a> {
 }
 
 pub(super) fn answer(engines: &Engines, query: Query<'_>, moves: &[Move]) -> Result<Outcome> {
-    let Engines { puzzle, context, .. } = engines;
+    let puzzle = &engines.puzzle;
     let best = Best::new(puzzle).shown_by(query.watch.control);
-    let planned = query.watch.within(context.options.time.unwrap_or(USUAL_TIME));
+    let planned = query.watch.within(query.watch.time_left().unwrap_or(USUAL_TIME));
     if query.goal.accepts(query.start) {
         best.offer(Vec::new());
     } else {
         best.raise_floor(puzzle.least_cost());
         best.offer(moves.to_vec());
         let time = planned.remaining().mul_f64(0.99);
-        let watch = planned.within(time.saturating_sub(3 * best.replay_time(query.start)));
+        let watch = planned.within(time.saturating_sub(3 * best.replay_time(query)));
         improve(engines, Query { watch, ..query }, &best);
     }
     let halt = query.watch.check().err().unwrap_or(Halt::Time);
@@ -101,17 +101,17 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
     let width = FIRST_SEQUENCES.ln() / puzzle.choices().max(3.0).ln();
     let track = |way| Track::new(way, (width as usize).max(3));
     let mut tracks = vec![track(Way::Ending)];
-    tracks.extend(puzzle.is_unconditional().then(|| track(Way::Permutations)));
-    if !puzzle.is_unconditional() || !engines.tells_pieces_apart(query.goal) {
+    tracks.extend(puzzle.capabilities().is_group.then(|| track(Way::Permutations)));
+    if !puzzle.capabilities().is_group || !engines.tells_pieces_apart(query.goal) {
         tracks.push(track(Way::States));
     }
     while !best.is_optimal() && query.watch.check().is_ok() {
         let Some(index) = (0..tracks.len()).min_by_key(|&index| this.due(&tracks[index])) else {
             return;
         };
-        let (track, began) = (&mut tracks[index], Instant::now());
+        let (track, began) = (&mut tracks[index], query.watch.elapsed());
         let result = this.take_turn(track, query.watch.within(least_turn.max(track.spent)));
-        track.spent += began.elapsed();
+        track.spent += query.watch.elapsed() - began;
         let is_whole = track.way != Way::Ending && track.pass.width >= this.moves.len();
         if result == Err(Halt::Memory) || is_whole {
             tracks.remove(index);
@@ -158,14 +158,14 @@ impl Shortening<'_> {
             Way::Permutations => Some(engines.with_distinct_pieces().ok_or(Halt::Memory)?),
             _ => None,
         };
-        let target = target_of(puzzle, self.query);
+        let (target, engine) = (target_of(puzzle, self.query), self.query.engine);
         let solve = |Stretch { moves, before, after, waiting }: Stretch<'_>| {
             let (start, goal) = match twin {
                 Some(twin) => (solved_by(&twin.puzzle, moves), &twin.puzzle.solved().into()),
                 None => (before, &target(&after)),
             };
             let watch = watch.up_to(puzzle.cost(moves) - 1);
-            let query = Query { waiting, ..Query::new(&start, goal, watch) };
+            let query = Query { waiting, engine, ..Query::new(&start, goal, watch) };
             match (watch.check(), twin) {
                 (Err(halt), _) => Finding::Halted { halt, lower_bound: 0 },
                 _ if goal.accepts(&start) => Finding::Solved(vec![Vec::new()]),
@@ -240,7 +240,7 @@ pub(super) fn one_pass_each(
     width: usize,
 ) -> Vec<Vec<Move>> {
     let best = &Best::new(&engines.puzzle);
-    let ways = engines.puzzle.is_unconditional().then_some(Way::Permutations).into_iter();
+    let ways = engines.puzzle.capabilities().is_group.then_some(Way::Permutations).into_iter();
     let passed = ways.chain([Way::States]).map(|way| {
         let mut this = Shortening { engines, query, best, moves: moves.to_vec() };
         this.run_pass(&mut Track::new(way, width), query.watch).unwrap();

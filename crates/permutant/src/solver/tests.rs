@@ -140,9 +140,9 @@ fn every_way_of_picking_stretches_keeps_a_solution() {
     for seed in 0..600 {
         let (Case { puzzle, start, goal }, given) = solved_case(seed);
         let solver = Solver::new(&puzzle, options());
-        let query = Query::new(&start, &goal, solver.0.context.watch());
+        let query = Query::new(&start, &goal, solver.engines.context.watch());
         for moves in
-            super::shortening::one_pass_each(&solver.0, query, &given, 2 + seed as usize % 7)
+            super::shortening::one_pass_each(&solver.engines, query, &given, 2 + seed as usize % 7)
         {
             assert!(goal.accepts(&puzzle.apply(&start, &moves).unwrap()), "seed {seed}");
             assert!(puzzle.cost(&moves) <= puzzle.cost(&given), "seed {seed}");

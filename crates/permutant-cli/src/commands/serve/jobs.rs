@@ -10,7 +10,7 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use permutant::{Activity, Control, Options};
+use permutant::{Activity, Control, Options, Solver};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::task::{JoinError, spawn_blocking};
@@ -29,6 +29,8 @@ pub struct Jobs {
     quick: Arc<Semaphore>,
     searches: Arc<Semaphore>,
     running: Mutex<HashMap<String, Weak<Cancelling>>>,
+    /// The solver of the last search, with its tables. The next takes it over, with its memory.
+    kept: Arc<Mutex<Option<Solver>>>,
 }
 
 /// Dropped with the response, which is when its client has left.
@@ -53,7 +55,7 @@ impl Jobs {
     pub fn new(options: Options, searches: usize) -> Self {
         let [quick, searches] =
             [MOST_QUICK, searches.min(Semaphore::MAX_PERMITS)].map(Semaphore::new).map(Arc::new);
-        Self { options, quick, searches, running: Mutex::default() }
+        Self { options, quick, searches, running: Mutex::default(), kept: Arc::default() }
     }
 
     /// Stops a search, which still answers with what it has found. Whether it was running.
@@ -79,10 +81,11 @@ impl Jobs {
         unless_panicked(spawn_blocking(move || (work(), place).0).await)
     }
 
-    /// Answers with a line of progress now and then, and last the result or a problem.
+    /// Answers with a line of progress now and then, and last the result or a problem. `work` gets the
+    /// solver that was kept, and may leave one in its place.
     pub async fn search(
         &self,
-        work: impl FnOnce(Options) -> Result<Value, Problem> + Send + 'static,
+        work: impl FnOnce(Options, &mut Option<Solver>) -> Result<Value, Problem> + Send + 'static,
     ) -> Result<Response, Problem> {
         let place = timeout(WAIT_FOR_A_PLACE, self.searches.clone().acquire_owned())
             .await
@@ -94,7 +97,17 @@ impl Jobs {
             })?;
         let (mut options, control) = (self.options.clone(), Control::default());
         options.control = control.clone();
-        let running = (spawn_blocking(move || (work(options), place).0), self.register(control));
+        let kept = self.kept.clone();
+        let task = move || {
+            let keep = |new| {
+                std::mem::replace(&mut *kept.lock().unwrap_or_else(PoisonError::into_inner), new)
+            };
+            let mut solver = keep(None);
+            let result = work(options, &mut solver);
+            drop((solver.map(|solver| keep(Some(solver))), place));
+            result
+        };
+        let running = (spawn_blocking(task), self.register(control));
         let lines = futures_util::stream::unfold(Some(running), |running| async {
             let (mut task, cancelling) = running?;
             let (line, running) = match timeout(BETWEEN_REPORTS, &mut task)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use permutant::{Deal, Options, Origin};
+use permutant::{Deal, Options, Origin, Solver};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -52,7 +52,8 @@ pub async fn deal(
     body: Posted<DealRequest>,
 ) -> Result<Response, Problem> {
     let (Json(DealRequest { puzzle, distance }), own) = (body?, shared.clone());
-    let work = move |options| {
+    let work = move |options, kept: &mut Option<Solver>| {
+        *kept = None;
         let (puzzle, mut deal) = (own.puzzles.get(puzzle)?, Deal::default());
         (deal.seed, deal.distance) = (RandomState::new().hash_one(0), distance.map(|d| d..=d));
         let dealt =
@@ -67,11 +68,13 @@ pub async fn solve(
     body: Posted<SolveRequest>,
 ) -> Result<Response, Problem> {
     let (Json(SolveRequest { puzzle, state, after, fast }), own) = (body?, shared.clone());
-    let work = move |mut options: Options| {
+    let work = move |mut options: Options, kept: &mut Option<Solver>| {
         let puzzle = own.puzzles.get(puzzle)?;
         let (state, after) = (texts::state(&puzzle, &state)?, texts::after(&puzzle, after)?);
         options.fast = fast;
-        let outcome = solving::solve(&puzzle, &state, after, &options)?;
+        let same = kept.take().filter(|solver| solver.is_for(&puzzle));
+        let solver = kept.insert(same.unwrap_or_else(|| Solver::new(&puzzle, options.clone())));
+        let outcome = solving::solve(solver, &puzzle, &state, after, &options)?;
         Ok(json!(Record::of(&puzzle, &outcome)))
     };
     shared.jobs.search(work).await
@@ -84,7 +87,8 @@ pub async fn explore(
     body: Posted<ExploreRequest>,
 ) -> Result<Response, Problem> {
     let (Json(ExploreRequest { puzzle }), own) = (body?, shared.clone());
-    let work = move |options| -> Result<Value, Problem> {
+    let work = move |options, kept: &mut Option<Solver>| -> Result<Value, Problem> {
+        *kept = None;
         let puzzle = own.puzzles.get(puzzle)?;
         let (origin, name) = match puzzle.has_rotations() {
             true => (Origin::From(puzzle.solved()), "solved"),

@@ -15,6 +15,7 @@ const MOST_OPENINGS: usize = 1 << 14;
 const MOST_CELLS: usize = 1 << 18;
 
 pub fn solve(
+    solver: &Solver,
     puzzle: &Puzzle,
     start: &State,
     after: Option<Move>,
@@ -24,7 +25,7 @@ pub fn solve(
     let time_left = || deadline.map_or(Duration::MAX, |end| end - Instant::now());
     let is_playable =
         |last, moves: &[Move]| moves.first().is_none_or(|&m| puzzle.may_follow(last, m));
-    let mut outcome = solve_freely(puzzle, start, options, time_left())?;
+    let mut outcome = solve_freely(solver, puzzle, start, options, time_left())?;
     if outcome.moves().is_none_or(|moves| is_playable(after, moves)) {
         return Ok(outcome);
     }
@@ -52,7 +53,7 @@ pub fn solve(
         *known = cost;
         let rest = match opening.is_empty() {
             true => outcome.clone(),
-            false => solve_freely(puzzle, &state, options, time_left())?,
+            false => solve_freely(solver, puzzle, &state, options, time_left())?,
         };
         let bound = bound.max(cost + rest.lower_bound);
         halt = rest.status.halt();
@@ -96,6 +97,7 @@ pub fn solve(
 }
 
 fn solve_freely(
+    solver: &Solver,
     puzzle: &Puzzle,
     state: &State,
     options: &Options,
@@ -104,7 +106,7 @@ fn solve_freely(
     let (mut options, began) = (options.clone(), Instant::now());
     let turn = if options.fast { limit.min(FAST_TIME) } else { limit };
     options.time = Some(turn);
-    let solver = Solver::new(puzzle, options);
+    let solver = solver.with_options(options);
     let mut outcome = solver.solve(state, puzzle.goal())?;
     // A second is too little for some puzzles, but what it has prepared is kept for the next.
     while outcome.status == Status::Stopped(Halt::Time) && began.elapsed() < limit - turn {

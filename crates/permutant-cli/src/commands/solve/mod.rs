@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use permutant::{Goal, Options, Solver, State, Wanted};
+use permutant::{Engine, Goal, Options, Solver, State, Wanted};
 
 use crate::failure::{Failure, Result};
 use crate::options::units;
 use crate::options::{
-    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Task, Work,
+    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Steering, Task,
+    Work,
 };
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
@@ -60,6 +61,8 @@ pub struct Solve {
     submission: Option<PathBuf>,
     #[command(flatten)]
     pub limits: Limits,
+    #[command(flatten)]
+    steering: Steering,
     #[command(flatten)]
     work: Work,
     #[command(flatten)]
@@ -135,7 +138,11 @@ impl Solve {
     }
 
     fn options(&self) -> Result<Options> {
-        let mut options = self.limits.options()?;
+        let mut options = self.steering.applied_to(self.limits.options()?);
+        if options.engine == Engine::Suboptimal && (self.first || self.all) {
+            let cause = "--engine suboptimal cannot be used with --first or --all";
+            return Err(Failure::usage(cause, "those need a proof, and it gives none"));
+        }
         options.fast = self.fast;
         options.limit = self.limit;
         options.slack = self.slack.unwrap_or(0);

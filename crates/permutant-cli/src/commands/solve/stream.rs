@@ -42,6 +42,9 @@ pub fn answer(
     let (options, ledger) = (batch.options.clone(), batch.ledger.clone());
     let mut monitor = Monitor::new(&options.control).naming_fast();
     let (feeder, mut answers) = solver.batch::<Tag>();
+    if reader.is_file {
+        feeder.read_ahead();
+    }
     if let Some(ledger) = ledger.clone() {
         // An answer is not left to wait for those before it, as the run may be killed.
         feeder.on_outcome(move |tag, outcome| {

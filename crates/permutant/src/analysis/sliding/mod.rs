@@ -41,13 +41,8 @@ impl SlidingBoard {
     /// same states.
     pub fn of(puzzle: &Puzzle) -> Option<Self> {
         let board = puzzle.board()?;
-        let only_slides = puzzle.moves().rules.iter().all(|rule| match rule.action {
-            Action::Permute(_) => !rule.searched,
-            Action::Slide { .. } | Action::Step(_) => rule.searched,
-            Action::Line(..) => true,
-        });
         let upright = puzzle.pieces().labels.iter().all(|label| label.orientations == 1);
-        if !only_slides || !upright || puzzle.has_rules() {
+        if !puzzle.capabilities().only_slides || !upright {
             return None;
         }
         let steps = Direction::ALL.map(|way| (way, puzzle.moves().doing(&Action::Step(way))));

@@ -6,7 +6,7 @@ use super::place_in;
 use crate::sys::{Lanes, prefetch};
 
 /// A board has at most 31 tiles, and a group at least 4 unless it is the last.
-pub(super) const MOST_GROUPS: usize = 8;
+pub(crate) const MOST_GROUPS: usize = 8;
 /// Where a slot keeps the distance, above the order.
 const DISTANCE: u32 = 24;
 const ORDER: u32 = (1 << DISTANCE) - 1;

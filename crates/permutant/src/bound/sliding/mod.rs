@@ -21,7 +21,7 @@ mod tables;
 mod tests;
 
 pub(crate) use frame::{Frame, MOST_CELLS, Shape, View};
-pub(crate) use lookup::{Lead, Lookup, Probe, Slot};
+pub(crate) use lookup::{Lead, Lookup, MOST_GROUPS, Probe, Slot};
 pub(crate) use recipe::{Forecast, Kit, Recipe};
 pub(crate) use split::{MOST_PARTITIONS, Split};
 pub(crate) use tables::Tables;

@@ -60,6 +60,4 @@ pub(crate) struct Kit<R> {
     pub is_stopgap: bool,
     /// False if its tables are built about as fast as they are loaded.
     pub is_saved: bool,
-    /// How many times its cost a search must be worth. That is 1 if it saves most of the work.
-    pub markup: u32,
 }

@@ -54,11 +54,10 @@ impl Split {
             let is_stopgap = largest % 2 == 1 && shape.alike.is_empty();
             let is_saved =
                 largest > SMALLEST_GROUP || largest == top || forecast.build_time > WORTH_SAVING;
-            kits.push(Kit { recipes: vec![first], is_stopgap, is_saved, markup: 1 });
+            kits.push(Kit { recipes: vec![first], is_stopgap, is_saved });
             if repeats && largest == REPEATED_GROUP {
                 let recipes = (0..MOST_PARTITIONS).map(|number| split(largest, number)).collect();
-                // They save only about a third of the work.
-                kits.push(Kit { recipes, is_stopgap, is_saved, markup: 3 });
+                kits.push(Kit { recipes, is_stopgap, is_saved });
             }
         }
         kits

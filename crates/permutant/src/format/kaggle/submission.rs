@@ -145,7 +145,8 @@ impl Submission {
             // A spreadsheet takes `-f0` for a formula, unless it is told otherwise.
             let moves = moves.trim_start_matches(|c: char| "'=".contains(c) || c.is_whitespace());
             // Beside an index, an empty row or a repeated header does not look like one.
-            if ![["", ""], ends].contains(&[id, moves]) {
+            let is_header = id.eq_ignore_ascii_case(ends[0]) && moves.eq_ignore_ascii_case(ends[1]);
+            if !is_header && [id, moves] != ["", ""] {
                 let id = Id::of(plain_id(id));
                 this.starts.extend(row.get(contest.start).map(|start| (id.clone(), start.into())));
                 this.rows.entry(id).or_default().push(moves.into());

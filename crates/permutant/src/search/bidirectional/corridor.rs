@@ -1,6 +1,6 @@
 //! Which states lie on a cheapest solution, once two balls have met.
 
-use super::meeting::Meeting;
+use super::meeting::{Ends, Meeting};
 use crate::enumerate::{Ball, UNBOUNDED};
 use crate::resources::{Halt, Held};
 
@@ -24,7 +24,8 @@ impl<'a> Corridor<'a> {
     /// Where the forward ball is much the larger, tracing back through it from the goal is
     /// quicker than trying its dead ends.
     pub fn trace_back_if_quicker(&mut self) -> Result<(), Halt> {
-        let Meeting { forward, backward, best, context, watch, .. } = self.meeting;
+        let Meeting { ends: Ends { forward, backward, best, .. }, context, watch, .. } =
+            self.meeting;
         let Some(backward) = backward.as_ref().filter(|b| b.len() < forward.len() / 8) else {
             return Ok(());
         };
@@ -52,7 +53,7 @@ impl<'a> Corridor<'a> {
         }
         // Depth first through the forward ball. A state stays on the stack, flagged, while its
         // successors are tried.
-        let Meeting { forward, watch, .. } = self.meeting;
+        let Meeting { ends: Ends { forward, .. }, watch, .. } = self.meeting;
         let (space, mut stack) = (forward.space(), unknown);
         while let Some((number, tried)) = stack.pop() {
             if tried {
@@ -78,7 +79,7 @@ impl<'a> Corridor<'a> {
 
     /// Whether one of `batch` is known to lead on. Those that only a search can judge are stacked.
     fn any_leads_on(&self, batch: &[u64], spent: u64, stack: &mut Vec<(usize, bool)>) -> bool {
-        let Meeting { problem, forward, backward, best, .. } = self.meeting;
+        let Meeting { problem, ends: Ends { forward, backward, best, .. }, .. } = self.meeting;
         let Some(rest) = best.checked_sub(spent) else { return false };
         let reach =
             if self.traced.is_some() { UNBOUNDED } else { self.meeting.backward_frontier() };
@@ -103,7 +104,7 @@ impl<'a> Corridor<'a> {
     }
 
     fn mark(&mut self, number: usize, mark: u8) -> Result<(), Halt> {
-        let Meeting { forward, context, .. } = self.meeting;
+        let Meeting { ends: Ends { forward, .. }, context, .. } = self.meeting;
         let marks = match &mut self.marks {
             Some(marks) => marks,
             None => self.marks.insert(context.budget.zeroed(forward.len())?),

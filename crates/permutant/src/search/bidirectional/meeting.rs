@@ -11,6 +11,8 @@
 use std::sync::Arc;
 
 use super::problem::{GoalCount, Problem, Spaces};
+use super::saved::WORTH_LOOKING;
+use super::table::Table;
 use crate::enumerate::{Ball, UNBOUNDED};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
@@ -21,10 +23,27 @@ const PROBED_AT_ONCE: usize = 1024;
 
 /// How a stretch of the search ended.
 pub(super) enum Verdict {
-    /// [`Meeting::best`] is the cost of a cheapest solution.
+    /// [`Ends::best`] is the cost of a cheapest solution.
     Met,
     Unsolvable(&'static str),
     Paused,
+}
+
+/// The two balls, and what they have shown.
+pub(super) struct Ends {
+    pub forward: Arc<Ball>,
+    /// `None` while the goal has too many states to be worth listing, and serves as a test.
+    pub backward: Option<Arc<Ball>>,
+    /// The cheapest solution seen.
+    pub best: u64,
+    /// If all moves cost the same, the forward number of a state on that solution in both balls.
+    pub junction: usize,
+    /// Whether every state of each ball has been looked up in the other.
+    is_probed: bool,
+    /// No solution costs less.
+    pub lower_bound: u64,
+    /// The own work after which it pauses, so that the cache can be looked at.
+    pub look_at: u64,
 }
 
 pub(super) struct Meeting<'a> {
@@ -32,45 +51,32 @@ pub(super) struct Meeting<'a> {
     pub spaces: &'a Spaces,
     pub context: &'a Context,
     pub watch: Watch<'a>,
-    pub forward: Arc<Ball>,
-    /// `None` while the goal has too many states to be worth listing, and serves as a test.
-    pub backward: Option<Arc<Ball>>,
+    pub ends: Ends,
     count: Option<GoalCount<'a>>,
-    /// The cheapest solution seen.
-    pub best: u64,
-    /// If all moves cost the same, the forward number of a state on that solution in both balls.
-    pub junction: usize,
-    started: bool,
-    /// No solution costs less.
-    pub lower_bound: u64,
 }
 
-impl<'a> Meeting<'a> {
-    /// `shared` is a ball around the problem's anchor. It is copied if it has to grow.
+impl Ends {
+    /// With the table's ball, if it has one. That is copied if it has to grow.
     pub fn new(
-        problem: &'a Problem<'a>,
-        spaces: &'a Spaces,
-        shared: Option<Arc<Ball>>,
-        context: &'a Context,
-        watch: Watch<'a>,
+        problem: &Problem<'_>,
+        table: &Table,
+        context: &Context,
+        watch: Watch<'_>,
     ) -> Result<Self, Halt> {
         let (forward, backward) = match problem.shared {
-            Way::Forward => (shared, None),
-            Way::Backward => (None, shared),
+            Way::Forward => (table.ball(), None),
+            Way::Backward => (None, table.ball()),
         };
-        let seeded = || problem.seeded(Way::Forward, spaces, &context.budget, watch).map(Arc::new);
+        let seeded = || problem.seeded(Way::Forward, &table.spaces, &context.budget, watch);
+        let forward = forward.map_or_else(|| seeded().map(Arc::new), Ok)?;
         Ok(Self {
-            forward: forward.map_or_else(seeded, Ok)?,
-            count: backward.is_none().then(|| GoalCount::new(problem)),
+            forward,
             backward,
-            problem,
-            spaces,
-            context,
-            watch,
             best: UNBOUNDED,
             junction: 0,
-            started: false,
+            is_probed: false,
             lower_bound: 0,
+            look_at: WORTH_LOOKING,
         })
     }
 
@@ -79,46 +85,74 @@ impl<'a> Meeting<'a> {
     }
 
     /// The work that went into the ball which no other input can use.
-    pub fn own_work(&self) -> u64 {
-        self.ball(self.problem.shared.opposite()).map_or(0, |ball| ball.work())
+    pub fn own_work(&self, problem: &Problem<'_>) -> u64 {
+        self.ball(problem.shared.opposite()).map_or(0, |ball| ball.work())
+    }
+}
+
+impl<'a> Meeting<'a> {
+    pub fn new(
+        problem: &'a Problem<'a>,
+        spaces: &'a Spaces,
+        ends: Ends,
+        context: &'a Context,
+        watch: Watch<'a>,
+    ) -> Self {
+        let count = ends.backward.is_none().then(|| GoalCount::new(problem));
+        Self { problem, spaces, context, watch, ends, count }
+    }
+
+    pub fn into_ends(self) -> Ends {
+        self.ends
     }
 
     /// Every state nearer the goal than this is known to be so.
     pub fn backward_frontier(&self) -> u64 {
-        self.backward.as_ref().map_or(self.spaces.forward.cheapest(), |ball| ball.frontier())
+        self.ends.backward.as_ref().map_or(self.spaces.forward.cheapest(), |ball| ball.frontier())
     }
 
-    /// Searches until there is a verdict, or [`own_work`](Self::own_work) passes `pause`.
-    pub fn run(&mut self, pause: u64) -> Result<Verdict, Halt> {
-        if !std::mem::replace(&mut self.started, true) {
+    /// Searches until there is a verdict, its own work passes [`Ends::look_at`], or the watch `last_step`.
+    pub fn run(&mut self, last_step: u64) -> Result<Verdict, Halt> {
+        // A limit may come between a ball's growth and the look-up of its new states.
+        let was_probed = std::mem::take(&mut self.ends.is_probed);
+        let verdict = self.run_from(was_probed, last_step)?;
+        self.ends.is_probed = true;
+        Ok(verdict)
+    }
+
+    fn run_from(&mut self, is_probed: bool, last_step: u64) -> Result<Verdict, Halt> {
+        if !is_probed {
             self.seed_goal_if_cheap()?;
             // Either ball can be looked up in the other, and the smaller is quicker.
-            let smaller = self.backward.as_ref().is_some_and(|b| b.len() < self.forward.len());
+            let smaller =
+                self.ends.backward.as_ref().is_some_and(|b| b.len() < self.ends.forward.len());
             self.probe_all(if smaller { Way::Backward } else { Way::Forward })?;
         }
         loop {
-            let unseen = match (self.forward.frontier(), self.backward_frontier()) {
+            let unseen = match (self.ends.forward.frontier(), self.backward_frontier()) {
                 (UNBOUNDED, _) | (_, UNBOUNDED) => UNBOUNDED,
                 (ahead, behind) => ahead + behind - self.spaces.forward.cheapest(),
             };
-            self.lower_bound = self.best.min(unseen);
-            if self.lower_bound == UNBOUNDED {
+            self.ends.lower_bound = self.ends.best.min(unseen);
+            if self.ends.lower_bound == UNBOUNDED {
                 return Ok(Verdict::Unsolvable(self.reason()));
-            } else if self.lower_bound > self.watch.most_cost {
+            } else if self.ends.lower_bound > self.watch.most_cost {
                 return Err(Halt::Depth);
-            } else if self.best <= unseen {
+            } else if self.ends.best <= unseen {
                 return Ok(Verdict::Met);
-            } else if self.own_work() > pause {
+            } else if self.ends.own_work(self.problem) > self.ends.look_at
+                || self.watch.steps() > last_step
+            {
                 return Ok(Verdict::Paused);
             }
-            self.watch.control.report(Activity::Searching, self.lower_bound);
+            self.watch.control.report(Activity::Searching, self.ends.lower_bound);
             self.grow()?;
             self.seed_goal_if_cheap()?;
         }
     }
 
     fn reason(&self) -> &'static str {
-        match (&self.backward, &self.count) {
+        match (&self.ends.backward, &self.count) {
             (Some(_), Some(GoalCount { found: 0, .. })) => {
                 "the goal wants a piece in a cell that no moves can bring it to"
             }
@@ -128,12 +162,12 @@ impl<'a> Meeting<'a> {
 
     /// The seeds are just the states that the test accepted, so nothing needs a second look.
     fn seed_goal_if_cheap(&mut self) -> Result<(), Halt> {
-        let (None, Some(count)) = (&self.backward, &mut self.count) else { return Ok(()) };
-        if count.finishes_within(self.forward.work(), self.watch)? {
+        let (None, Some(count)) = (&self.ends.backward, &mut self.count) else { return Ok(()) };
+        if count.finishes_within(self.ends.forward.work(), self.watch)? {
             let budget = &self.context.budget;
             match self.problem.seeded(Way::Backward, self.spaces, budget, self.watch) {
                 Err(Halt::Memory) => self.count = None,
-                ball => self.backward = Some(Arc::new(ball?)),
+                ball => self.ends.backward = Some(Arc::new(ball?)),
             }
         }
         Ok(())
@@ -145,9 +179,9 @@ impl<'a> Meeting<'a> {
             let copied = if Arc::strong_count(ball) > 1 { ball.len() as u64 } else { 0 };
             ball.backlog() + copied / 4
         };
-        let (way, shared) = match &mut self.backward {
-            Some(ball) if price(ball) < price(&self.forward) => (Way::Backward, ball),
-            _ => (Way::Forward, &mut self.forward),
+        let (way, shared) = match &mut self.ends.backward {
+            Some(ball) if price(ball) < price(&self.ends.forward) => (Way::Backward, ball),
+            _ => (Way::Forward, &mut self.ends.forward),
         };
         let (first, distance) = (shared.len(), shared.frontier());
         let ball = Ball::make_mut(shared, &self.context.budget)?;
@@ -157,10 +191,10 @@ impl<'a> Meeting<'a> {
     }
 
     fn probe_all(&mut self, way: Way) -> Result<(), Halt> {
-        let Some(ball) = self.ball(way).cloned() else { return Ok(()) };
+        let Some(ball) = self.ends.ball(way).cloned() else { return Ok(()) };
         for (distance, layer) in ball.layers() {
             for first in layer.clone().step_by(PROBED_AT_ONCE) {
-                if distance >= self.best {
+                if distance >= self.ends.best {
                     return Ok(());
                 } else if first > 0 {
                     self.watch.check()?;
@@ -181,18 +215,18 @@ impl<'a> Meeting<'a> {
     ) -> Result<(), Halt> {
         let states = ball.set().states(numbers.clone());
         if let Some((rest, position, other)) = self.nearest(way.opposite(), states)
-            && distance + rest < self.best
+            && distance + rest < self.ends.best
         {
-            self.best = distance + rest;
-            self.junction = if way == Way::Forward { numbers.start + position } else { other };
+            self.ends.best = distance + rest;
+            self.ends.junction = if way == Way::Forward { numbers.start + position } else { other };
         }
         for tier in ball.space().tiers().iter().skip(1) {
-            if distance + tier.cost >= self.best {
+            if distance + tier.cost >= self.ends.best {
                 break;
             }
             ball.space().expand(tier, states, &mut |successors| {
                 if let Some((rest, ..)) = self.nearest(way.opposite(), successors) {
-                    self.best = self.best.min(distance + tier.cost + rest);
+                    self.ends.best = self.ends.best.min(distance + tier.cost + rest);
                 }
                 self.watch.check()
             })?;
@@ -203,7 +237,7 @@ impl<'a> Meeting<'a> {
     /// Of the states in `batch` that the ball growing `way` holds, the nearest: its distance
     /// there, its position in the batch, and its number in the ball.
     fn nearest(&self, way: Way, batch: &[u64]) -> Option<(u64, usize, usize)> {
-        let Some(ball) = self.ball(way) else {
+        let Some(ball) = self.ends.ball(way) else {
             let mut states = batch.chunks_exact(self.problem.start.len());
             return states.position(|state| self.problem.is_solved(state)).map(|at| (0, at, 0));
         };

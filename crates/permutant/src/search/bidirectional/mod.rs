@@ -8,24 +8,21 @@ mod corridor;
 mod meeting;
 mod problem;
 pub(super) mod reordering;
+mod run;
 mod saved;
 mod shelf;
 mod solutions;
 mod table;
 #[cfg(test)]
 mod tests;
-mod turns;
 
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use meeting::{Meeting, Verdict};
 use problem::Problem;
 use shelf::Shelf;
-use table::Table;
-use turns::Turns;
 
-use super::{Finding, Query};
+use super::{Query, Run};
 use crate::enumerate::Ball;
 use crate::error::Result;
 use crate::options::Context;
@@ -49,7 +46,6 @@ pub(crate) struct Bidirectional {
     context: Arc<Context>,
     orbits: OnceLock<Orbits>,
     shelf: Shelf,
-    turns: Turns,
     /// The latest input, and the way in which its shared ball grew.
     latest: Mutex<Option<(State, Goal, Way)>>,
 }
@@ -61,13 +57,12 @@ impl Bidirectional {
             context: context.clone(),
             orbits: OnceLock::new(),
             shelf: Shelf::default(),
-            turns: Turns::default(),
             latest: Mutex::default(),
         }
     }
 
-    pub fn solve(&self, query: Query<'_>) -> Finding {
-        self.solve_sharing(query, self.shared_way(query))
+    pub fn start<'a>(&'a self, query: Query<'a>) -> Box<dyn Run + 'a> {
+        Box::new(run::Search::new(self, query, None))
     }
 
     /// Drops what is retained, to make room for another engine.
@@ -135,7 +130,7 @@ impl Bidirectional {
     fn shared_way(&self, Query { start, goal, .. }: Query<'_>) -> Way {
         let puzzle = &self.puzzle;
         let distinct = puzzle.pieces().labels.len() == puzzle.cells();
-        if distinct && puzzle.is_unconditional() {
+        if distinct && puzzle.capabilities().is_group {
             // Renaming the pieces turns any target into the same one.
             return Way::Backward;
         }
@@ -147,72 +142,5 @@ impl Bidirectional {
         };
         *latest = Some((start.clone(), goal.clone(), way));
         way
-    }
-
-    fn solve_sharing(&self, query: Query<'_>, shared: Way) -> Finding {
-        let problem = self.problem(query.start, query.goal, shared);
-        let mut lower_bound = 0;
-        let mut attempts = || {
-            let turn = self.turns.together(query.watch)?;
-            let burdened = self.shelf.holds_states();
-            match self.search(&problem, query, &mut lower_bound) {
-                Err(Halt::Memory) if burdened || turn.had_company() => drop(turn),
-                finding => return finding,
-            }
-            let _turn = self.context.threads.resting(|| self.turns.alone(query.watch))?;
-            self.shelf.clear();
-            self.search(&problem, Query { waiting: 0, ..query }, &mut lower_bound)
-        };
-        attempts().unwrap_or_else(|halt| Finding::Halted { halt, lower_bound })
-    }
-
-    /// Raises `lower_bound` to what it proves.
-    fn search(
-        &self,
-        problem: &Problem<'_>,
-        query: Query<'_>,
-        lower_bound: &mut u64,
-    ) -> Result<Finding, Halt> {
-        let context = &*self.context;
-        let table = self.shelf.table(problem, &context.budget, query.watch)?;
-        table.improve(problem, context, query.waiting, query.watch);
-        let mut meeting = Meeting::new(problem, &table.spaces, table.ball(), context, query.watch)?;
-        let finding = self.conclude(&mut meeting, &table, query);
-        *lower_bound = meeting.lower_bound.max(*lower_bound);
-        table.book(meeting.own_work());
-        // A ball that has filled the memory would only be in the way of the next input.
-        let shared = meeting.ball(problem.shared).filter(|_| finding != Err(Halt::Memory)).cloned();
-        drop(meeting);
-        if shared.is_some_and(|ball| table.keep(&ball, problem, context)) {
-            self.shelf.trim(&context.budget);
-        }
-        finding
-    }
-
-    fn conclude<'a>(
-        &self,
-        meeting: &mut Meeting<'a>,
-        table: &Table,
-        query: Query<'_>,
-    ) -> Result<Finding, Halt> {
-        let Meeting { problem, spaces, context, watch, .. } = *meeting;
-        let mut pause = saved::WORTH_LOOKING;
-        loop {
-            match meeting.run(pause)? {
-                Verdict::Met => {
-                    query.make_way()?;
-                    let mut found = Vec::new();
-                    let ended = solutions::solutions(meeting, &mut found);
-                    return query.listed(found, ended);
-                }
-                Verdict::Unsolvable(reason) => return Ok(Finding::Unsolvable(reason.into())),
-                Verdict::Paused => pause = 2 * meeting.own_work(),
-            }
-            if table.completes(meeting.own_work(), problem, context, query.waiting, watch) {
-                let lower_bound = meeting.lower_bound;
-                *meeting = Meeting::new(problem, spaces, table.ball(), context, watch)?;
-                (meeting.lower_bound, pause) = (lower_bound, u64::MAX);
-            }
-        }
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::puzzle::{Action, Move, Puzzle};
+use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Halt, Reservation};
 use crate::search::normal_form;
 
@@ -32,7 +32,7 @@ impl<'a> Reorderings<'a> {
         finished: bool,
         memory: &mut Reservation,
     ) -> Result<bool, Halt> {
-        if !self.puzzle.has_rules() {
+        if self.puzzle.capabilities().is_free {
             return Ok(path.split_last().is_none_or(|(&last, rest)| {
                 normal_form::place(rest, last, |a, b| self.commute(a, b)) == rest.len()
             }));
@@ -51,20 +51,7 @@ impl<'a> Reorderings<'a> {
     fn commute(&mut self, a: Move, b: Move) -> bool {
         let action = |step: Move| &self.puzzle.moves().rules[step.index()].action;
         let turns = &self.puzzle.pieces().cell_orientations;
-        let decide = || match (action(a), action(b)) {
-            (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),
-            // Which cells a step touches depends on the moves before it.
-            (Action::Step(_) | Action::Line(..), _) | (_, Action::Step(_) | Action::Line(..)) => {
-                false
-            }
-            (&Action::Slide { from, to }, Action::Permute(other))
-            | (Action::Permute(other), &Action::Slide { from, to }) => {
-                !other.touches(from) && !other.touches(to)
-            }
-            (Action::Slide { from, to }, Action::Slide { from: third, to: fourth }) => {
-                ![from, to].contains(&third) && ![from, to].contains(&fourth)
-            }
-        };
+        let decide = || action(a).commutes_with(action(b), turns);
         *self.commuting.entry((a.min(b), a.max(b))).or_insert_with(decide)
     }
 }

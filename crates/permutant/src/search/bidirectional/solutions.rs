@@ -14,7 +14,8 @@ pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Re
     // With several costs, cheapest solutions may differ in length, which must not depend on how
     // the balls happened to grow. So then the first is given even if any would do.
     if meeting.context.options.wanted == Wanted::Any && meeting.spaces.forward.tiers().len() == 1 {
-        let junction = meeting.forward.set().states(meeting.junction..meeting.junction + 1);
+        let junction =
+            meeting.ends.forward.set().states(meeting.ends.junction..meeting.ends.junction + 1);
         return in_move_order(meeting, &mut corridor, path_to_junction(meeting), junction, found);
     }
     corridor.trace_back_if_quicker()?;
@@ -23,7 +24,7 @@ pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Re
 
 /// Walks from the junction back to the start, each step to a state that is nearer by its cost.
 fn path_to_junction(meeting: &Meeting<'_>) -> Vec<Move> {
-    let (forward, mut number) = (&meeting.forward, meeting.junction);
+    let (forward, mut number) = (&meeting.ends.forward, meeting.ends.junction);
     let (mut path, mut scratch) = (Vec::new(), Vec::new());
     // The start is state 0.
     while number > 0 {
@@ -50,7 +51,7 @@ fn in_move_order(
     state: &[u64],
     solutions: &mut Vec<Vec<Move>>,
 ) -> Result<(), Halt> {
-    let Meeting { problem, spaces, context, watch, best, .. } = *meeting;
+    let (Meeting { problem, spaces, context, watch, .. }, best) = (meeting, meeting.ends.best);
     let (most, words, given) = (context.most_solutions(), state.len(), path.len());
     // The first solution is the first of its reorderings too.
     let mut reorderings = (most > 1).then(|| Reorderings::new(problem.puzzle));

@@ -1,21 +1,19 @@
 //! The ball that inputs with one anchor share, and the account of when it should grow.
 //!
-//! Work is counted in successors made. The ball may cost as much as the inputs have spent on their
-//! own sides, or several times that if many more are waiting. A published ball never changes, so
-//! searches read it without a lock, and whoever grows it works on a copy.
+//! Work is counted in successors made. The ball may cost as much as the search that is in sight on the
+//! inputs' own sides. A published ball never changes, so searches read it without a lock, and whoever
+//! grows it works on a copy.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use super::problem::{Anchor, GoalCount, Problem, Spaces};
 use super::{lock, saved};
 use crate::enumerate::Ball;
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
+use crate::search::policy::{Demand, Usage};
 use crate::space::{Alphabet, Space, Way};
 
-/// The most by which waiting inputs multiply the work spent: they may be easier than those so far.
-const MOST_FORESIGHT: u64 = 16;
 /// The work that starting a search is worth.
 const SEARCH_OVERHEAD: u64 = 64;
 /// Bytes that load in the time of one unit of work.
@@ -36,8 +34,7 @@ pub(super) struct Table {
 #[derive(Debug, Default)]
 struct Account {
     ball: Option<Arc<Ball>>,
-    served: u64,
-    spent: u64,
+    usage: Usage,
     /// The credit at which improving is next considered.
     review_at: u64,
     /// Growing has run out of memory.
@@ -45,9 +42,9 @@ struct Account {
 }
 
 impl Account {
-    fn credit(&self, spending: u64, waiting: usize) -> u64 {
-        let foresight = (waiting as u64 / self.served.max(1)).min(MOST_FORESIGHT);
-        (self.spent + spending).saturating_mul(1 + foresight)
+    /// The ball's work includes what the inputs so far have paid for, so those count too.
+    fn credit(&self, demand: Demand) -> u64 {
+        self.usage.prospect(Demand { batch_ends: false, ..demand }).steps as u64
     }
 
     fn is_complete(&self) -> bool {
@@ -76,14 +73,21 @@ impl Table {
 
     /// Whether more than one input has used it.
     pub fn is_proven(&self) -> bool {
-        lock(&self.account).served > 1
+        lock(&self.account).usage.inputs() > 1.0
     }
 
     /// Books an input, and the work on its own side.
     pub fn book(&self, work: u64) {
-        let mut account = lock(&self.account);
-        account.served += 1;
-        account.spent += if work > 0 { work + SEARCH_OVERHEAD } else { 0 };
+        let work = if work > 0 { work + SEARCH_OVERHEAD } else { 0 };
+        lock(&self.account).usage.record(work as f64);
+    }
+
+    pub fn note(&self, problem: &Problem<'_>, watch: Watch<'_>) {
+        watch.note(|stats| {
+            let complete = self.ball().filter(|ball| ball.is_complete());
+            stats.tables.extend(complete.map(|ball| saved::description(&ball, problem)));
+            stats.tables.dedup();
+        });
     }
 
     /// Retains `ball` if it is the largest so far, and says whether it was.
@@ -109,9 +113,9 @@ impl Table {
     }
 
     /// Before a search: loads or grows the ball, if the inputs so far have earned that.
-    pub fn improve(&self, problem: &Problem<'_>, context: &Context, waiting: usize, watch: Watch) {
+    pub fn improve(&self, problem: &Problem<'_>, context: &Context, demand: Demand, watch: Watch) {
         let mut account = lock(&self.account);
-        let credit = account.credit(0, waiting);
+        let credit = account.credit(demand);
         if credit <= account.review_at || account.is_complete() {
             return;
         }
@@ -126,17 +130,16 @@ impl Table {
         }
     }
 
-    /// During a search that has spent `work`: whether a complete ball is now to be had.
+    /// During a search: whether a complete ball is now to be had.
     pub fn completes(
         &self,
-        work: u64,
+        demand: Demand,
         problem: &Problem<'_>,
         context: &Context,
-        waiting: usize,
         watch: Watch<'_>,
     ) -> bool {
         if let Ok(_improving) = self.improving.try_lock() {
-            let credit = lock(&self.account).credit(work, waiting);
+            let credit = lock(&self.account).credit(demand);
             self.load(credit, problem, context, for_tables(watch));
         }
         lock(&self.account).is_complete()
@@ -206,6 +209,5 @@ impl Table {
 
 /// A table that an input did not ask for may take only half of the time that it has left.
 fn for_tables(watch: Watch<'_>) -> Watch<'_> {
-    let remaining = Some(watch.remaining()).filter(|&time| time != Duration::MAX);
-    Watch::new(watch.control, remaining.map(|time| time / 2))
+    watch.time_left().map_or(watch, |time| watch.within(time / 2))
 }

@@ -5,6 +5,8 @@ use rand::Rng;
 
 use super::*;
 use crate::puzzle::Move;
+use crate::search::policy::Demand;
+use crate::search::{Finding, run_alone};
 use crate::table::Cache;
 use crate::testing::{Case, Reference, layers_from, random_goal, random_state, seeded};
 use crate::{Options, Wanted};
@@ -18,6 +20,17 @@ fn options(wanted: Wanted) -> Options {
 
 fn engine(puzzle: &Puzzle, options: Options) -> Bidirectional {
     Bidirectional::new(puzzle, &Arc::new(Context::new(options)))
+}
+
+impl Bidirectional {
+    fn solve(&self, query: Query<'_>) -> Finding {
+        self.solve_sharing(query, None)
+    }
+
+    /// It pauses as often as it can.
+    fn solve_sharing(&self, query: Query<'_>, way: Option<Way>) -> Finding {
+        run_alone(&mut run::Search::new(self, query, way), query.watch, 0).unwrap()
+    }
 }
 
 fn query<'a>(engine: &'a Bidirectional, start: &'a State, goal: &'a Goal) -> Query<'a> {
@@ -102,7 +115,7 @@ fn a_shared_ball_of_any_size_at_either_end_gives_the_same_answers() {
         let problem = engine.problem(&start, &goal, way);
         let table = engine.shelf.table(&problem, &context.budget, context.watch()).unwrap();
         table.grow(1 << rng.random_range(0..14), &problem, context, query.watch).unwrap();
-        check(&engine, query, &engine.solve_sharing(query, way), seed);
+        check(&engine, query, &engine.solve_sharing(query, Some(way)), seed);
     }
 }
 
@@ -122,7 +135,8 @@ fn a_table_from_the_cache_agrees_with_plain_search() {
         let problem = engine.problem(&start, &goal, Way::Backward);
         let table =
             engine.shelf.table(&problem, &engine.context.budget, engine.context.watch()).unwrap();
-        loaded += u32::from(table.completes(1 << 30, &problem, &engine.context, 0, query.watch));
+        let demand = Demand { spent: 1e9, ..Demand::of(query, &engine.context) };
+        loaded += u32::from(table.completes(demand, &problem, &engine.context, query.watch));
         check_answer(&engine, query, seed);
     }
     assert!(loaded > 200, "only {loaded} tables were loaded");

@@ -1,12 +1,12 @@
 //! One full table, and the account of when it is worth getting.
 //!
-//! That takes two steps, each paid for by time spent in other search. Numbering the states costs
+//! That takes two steps, each paid for by other search. Numbering the states costs
 //! about as much as loading the table, and tells whether it is cached and what filling it takes.
 //! Where it cannot be cached, numbering is of no use until the fastest filling is paid for too.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use crate::analysis::{Anatomy, Skeleton, Structure};
@@ -14,14 +14,12 @@ use crate::enumerate::{Blueprint, Dense, FullTable, Reach, shape};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Effort, Halt, Stop, Watch};
+use crate::resources::{Effort, Halt, Stop, Watch, steps_in};
+use crate::search::policy::{Demand, Offer, Usage};
 use crate::space::Way;
+use crate::sys::lock;
 use crate::table::{Key, Store};
 
-/// An input waits for no table that costs more than this many times its own search.
-const PATIENCE: u32 = 4000;
-/// The most by which waiting inputs multiply the time spent: they may be easier than those so far.
-const MOST_FORESIGHT: u64 = 32;
 /// About the least that numbering the states takes.
 const NUMBERING_TIME: Duration = Duration::from_millis(5);
 /// A table that is filled sooner is not worth its place on disk.
@@ -41,13 +39,10 @@ pub(super) struct Account {
     plan: OnceLock<(Arc<Blueprint>, Key)>,
     /// Held by the one thread that is taking a step.
     working: Mutex<()>,
-    /// In nanoseconds: the price of the next step, and the time spent on other search.
+    /// What the next step costs.
     price: AtomicU64,
-    pub spent: AtomicU64,
-    served: AtomicU64,
-    /// The other searches under way, and whether a step needs the memory that they hold.
-    searching: AtomicUsize,
-    is_crowded: AtomicBool,
+    /// Of the other engines.
+    pub usage: Mutex<Usage>,
 }
 
 /// What a step needs from the engine.
@@ -55,19 +50,15 @@ pub(super) struct Site<'a> {
     pub anatomy: &'a Anatomy,
     pub context: &'a Context,
     pub puzzle_name: &'a str,
-    /// Frees the memory that is only being retained.
-    pub make_room: &'a dyn Fn(),
-}
-
-pub(super) fn nanoseconds(time: Duration) -> u64 {
-    u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
 impl Account {
     /// `skeleton` is that of `origin`.
     pub fn new(skeleton: &Skeleton, origin: State, states: u64, spent: u64, store: &Store) -> Self {
-        let to_number = nanoseconds(NUMBERING_TIME) + states / 8;
-        let to_fill = nanoseconds(Blueprint::least_fill_time(skeleton, states, store));
+        let to_number = steps_in(NUMBERING_TIME) + states / 8;
+        let to_fill = steps_in(Blueprint::least_fill_time(skeleton, states, store));
+        let mut usage = Usage::default();
+        usage.record(spent as f64);
         Self {
             shape: shape(skeleton),
             origin,
@@ -76,73 +67,53 @@ impl Account {
             plan: OnceLock::new(),
             working: Mutex::default(),
             price: to_number.max(to_fill).into(),
-            spent: spent.into(),
-            served: 0.into(),
-            searching: 0.into(),
-            is_crowded: false.into(),
+            usage: usage.into(),
         }
     }
 
-    pub fn admit(&self) {
-        self.served.fetch_add(1, Relaxed);
+    /// What an input must have spent to pay for the next step; never, if that cannot be taken.
+    pub fn due(&self, demand: Demand) -> u64 {
+        let (price, usage) = (self.price.load(Relaxed), *lock(&self.usage));
+        let offer = Offer { cost: price as f64, saving: 1.0 };
+        let pays = |&spent: &f64| usage.prospect(Demand { spent, ..demand }).pays_for(offer);
+        let more =
+            |&spent: &f64| (price != NEVER && spent < offer.cost).then_some(1.25 * spent + 1e4);
+        std::iter::successors(Some(demand.spent), more)
+            .find(pays)
+            .map_or(NEVER, |spent| spent as u64)
     }
 
-    /// How much longer an input that has searched for `own` must do so to pay for the next step.
-    /// `None` if that step cannot be taken, or not in the time left.
-    pub fn owing(&self, own: Duration, waiting: usize, watch: Watch<'_>) -> Option<Duration> {
-        let price = Some(self.price.load(Relaxed)).filter(|&price| price != NEVER)?;
-        if self.is_crowded.load(Relaxed) {
-            return Some(Duration::ZERO);
-        }
-        let foresight = (waiting as u64 / self.served.load(Relaxed).max(1)).min(MOST_FORESIGHT);
-        let by_all = (price / (1 + foresight)).saturating_sub(self.spent.load(Relaxed));
-        let price = Duration::from_nanos(price);
-        let owing = Duration::from_nanos(by_all).max((price / PATIENCE).saturating_sub(own));
-        (owing + 2 * price < watch.remaining()).then_some(owing)
-    }
-
-    /// Runs another search, and books its time.
-    pub fn book<T>(&self, search: impl FnOnce() -> (T, Duration)) -> (T, Duration) {
-        struct Leaving<'a>(&'a AtomicUsize);
-        impl Drop for Leaving<'_> {
-            fn drop(&mut self) {
-                self.0.fetch_sub(1, Relaxed);
-            }
-        }
-        self.searching.fetch_add(1, Relaxed);
-        let _leaving = Leaving(&self.searching);
-        let (result, time) = search();
-        self.spent.fetch_add(nanoseconds(time), Relaxed);
-        (result, time)
+    pub fn give_up(&self) {
+        self.price.store(NEVER, Relaxed);
     }
 
     /// Takes the next step, unless another thread has just done so. False if it cannot be taken.
     pub fn step(&self, site: &Site<'_>, watch: Watch<'_>) -> Result<bool, Halt> {
         let was_numbered = self.plan.get().is_some();
-        let _working = self.lock(site.context, watch)?;
+        let _working = site.context.threads.resting(|| watch.lock(&self.working))?;
         let price = self.price.load(Relaxed);
         if price == NEVER || self.table.get().is_some() || self.key().is_some() != was_numbered {
             return Ok(price != NEVER);
         }
-        let result = self.with_room(site, watch, || match self.plan.get() {
+        let result = match self.plan.get() {
             None => self.number(site, watch),
-            Some((blueprint, key)) => {
-                let table = self.obtain(blueprint, key, site, watch)?;
-                Ok(table.is_some_and(|table| self.table.set(table).is_ok()))
-            }
-        });
+            Some((blueprint, key)) => self.obtain(blueprint, key, site, watch).map(|table| {
+                watch.count(0, price);
+                watch.explain(|| {
+                    let (table, cost) =
+                        (self.description(site.puzzle_name), Duration::from_nanos(price));
+                    format!("got {table}, as that costs about {cost:.1?} and saves all search")
+                });
+                table.is_some_and(|table| self.table.set(table).is_ok())
+            }),
+        };
         match result {
-            Ok(true) => Ok(true),
-            Ok(false) | Err(Halt::Memory) => {
-                self.price.store(NEVER, Relaxed);
-                Ok(false)
-            }
-            Err(halt) => {
-                // The forecast was too hopeful, and the next input should not lose its time too.
-                self.price.store(price.saturating_mul(4), Relaxed);
-                Err(halt)
-            }
+            Ok(false) => self.give_up(),
+            Ok(true) | Err(Halt::Memory) => {}
+            // The forecast was too hopeful, and the next input should not lose its time too.
+            Err(_) => self.price.store(price.saturating_mul(4), Relaxed),
         }
+        result
     }
 
     /// For a table that the user has asked for, however quickly it was filled.
@@ -157,36 +128,12 @@ impl Account {
         }
     }
 
-    fn description(&self, puzzle_name: &str) -> String {
+    pub fn description(&self, puzzle_name: &str) -> String {
         format!("{puzzle_name}: the distances of all {} states to a goal", self.states)
     }
 
     pub fn key(&self) -> Option<&Key> {
         self.plan.get().map(|(_, key)| key)
-    }
-
-    fn lock(&self, context: &Context, watch: Watch<'_>) -> Result<MutexGuard<'_, ()>, Halt> {
-        context.threads.resting(|| watch.lock(&self.working))
-    }
-
-    /// If `work` runs out of memory, it is done again with no search beside it.
-    fn with_room(
-        &self,
-        site: &Site<'_>,
-        watch: Watch<'_>,
-        mut work: impl FnMut() -> Result<bool, Halt>,
-    ) -> Result<bool, Halt> {
-        match work() {
-            Err(Halt::Memory) => self.is_crowded.store(true, Relaxed),
-            result => return result,
-        }
-        let is_alone = || (self.searching.load(Relaxed) == 0).then_some(());
-        let result = site.context.threads.resting(|| watch.wait_for(is_alone)).and_then(|()| {
-            (site.make_room)();
-            work()
-        });
-        self.is_crowded.store(false, Relaxed);
-        result
     }
 
     fn number(&self, site: &Site<'_>, watch: Watch<'_>) -> Result<bool, Halt> {
@@ -202,7 +149,7 @@ impl Account {
         let key = blueprint.key();
         let (bytes, price) = match store.size(&key) {
             Some(size) => (blueprint.table_bytes(), size / 2),
-            None => (blueprint.fill_bytes(), nanoseconds(blueprint.fill_time())),
+            None => (blueprint.fill_bytes(), steps_in(blueprint.fill_time())),
         };
         let fits = budget.could_allow(blueprint.bytes() + bytes);
         if fits {

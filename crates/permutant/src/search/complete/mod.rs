@@ -1,28 +1,25 @@
 //! Answers from a table of every state's distance, for puzzles that fit in memory.
 //!
-//! Another search goes first, in turns whose time pays for the table (`account`). After that an
-//! answer is a walk downhill (`walk`). Targets that differ only in the names of their pieces share
-//! one table.
+//! Other engines go first, and their work pays for the table (`account`). After that an answer is a
+//! walk downhill (`walk`). Targets that differ only in the names of their pieces share one table.
 
 mod account;
+mod run;
 #[cfg(test)]
 mod tests;
-mod turns;
 mod walk;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
 
-use account::{Account, Site, nanoseconds};
-use turns::Turns;
+use account::{Account, Site};
 
-use super::{Finding, Query};
+use super::{Query, Started};
 use crate::analysis::{Anatomy, Skeleton, Structure, Verdict};
 use crate::enumerate::{Dense, shape};
 use crate::error::Result;
-use crate::options::Context;
+use crate::options::{Context, Engine};
 use crate::puzzle::{Goal, Puzzle, State, Want};
 use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::sys::lock;
@@ -30,31 +27,21 @@ use crate::table::CachedTable;
 
 /// Up to this many states, the search from both ends keeps a complete ball at little cost.
 const FEW_STATES: u64 = 200_000;
-/// The time spent on other search before the structure is asked whether a table could serve.
-const FIRST_TURN: Duration = Duration::from_millis(3);
 /// A group that takes longer to work out is far too large for a table.
 const STEPS_FOR_STRUCTURE: u64 = 1 << 27;
 /// Each pattern of a goal costs every input a verdict.
 const MOST_PATTERNS: usize = 64;
 const MOST_ACCOUNTS: usize = 64;
 
-/// The search that runs until a table is paid for, and wherever none can serve.
-#[derive(Clone, Copy)]
-pub(crate) struct Fallback<'a> {
-    pub solve: &'a dyn Fn(Query<'_>) -> Finding,
-    /// Frees the memory that it retains between inputs.
-    pub release: &'a dyn Fn(),
-}
-
 /// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
 pub(crate) struct Complete {
     puzzle: Puzzle,
+    structure: Arc<Structure>,
     context: Arc<Context>,
-    few_states: u64,
-    suits_moves: OnceLock<bool>,
+    has_one_cost: OnceLock<bool>,
     anatomy: OnceLock<Anatomy>,
-    /// The nanoseconds of search that no account has been credited with.
+    /// The steps of search that no account has been credited with.
     unbooked: AtomicU64,
     /// Whether any target has been looked at, and whether a table could serve one.
     has_looked: AtomicBool,
@@ -71,12 +58,12 @@ struct Target {
 }
 
 impl Complete {
-    pub fn new(puzzle: &Puzzle, context: &Arc<Context>) -> Self {
+    pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
         Self {
             puzzle: puzzle.clone(),
+            structure: structure.clone(),
             context: context.clone(),
-            few_states: FEW_STATES,
-            suits_moves: OnceLock::new(),
+            has_one_cost: OnceLock::new(),
             anatomy: OnceLock::new(),
             unbooked: 0.into(),
             has_looked: false.into(),
@@ -86,133 +73,72 @@ impl Complete {
         }
     }
 
-    pub fn solve(&self, query: Query<'_>, structure: &Structure, other: Fallback<'_>) -> Finding {
-        match self.escalate(query, structure, other) {
-            // A table for other goals may be what left no room.
-            Finding::Halted { halt: Halt::Memory, lower_bound } if self.drop_tables(query.goal) => {
-                (other.solve)(query).at_least(lower_bound)
-            }
-            finding => finding,
-        }
-    }
-
-    fn escalate(&self, query: Query<'_>, structure: &Structure, other: Fallback<'_>) -> Finding {
-        if !self.suits(query.goal) {
-            return (other.solve)(query);
-        }
-        let mut turns = Turns::new(query, other);
-        if !self.is_promising.load(Relaxed) {
-            let unbooked = Duration::from_nanos(self.unbooked.load(Relaxed));
-            let has_looked = self.has_looked.load(Relaxed);
-            if has_looked || unbooked < FIRST_TURN {
-                let (is_over, time) = turns.take((!has_looked).then_some(FIRST_TURN));
-                self.unbooked.fetch_add(nanoseconds(time), Relaxed);
-                if is_over {
-                    return turns.finish();
-                }
-            }
-        }
-        let Some(target) = self.target(query.start, query.goal, structure, query.watch) else {
-            return turns.finish();
-        };
-        let account = &target.account;
-        account.admit();
-        loop {
-            if let Some(table) = account.table.get() {
-                let found =
-                    walk::solve(table, &target.skeleton, &self.puzzle, query, &self.context);
-                return found.unwrap_or_else(|| turns.finish()).at_least(turns.floor);
-            }
-            let owing = account.owing(turns.own, query.waiting, query.watch);
-            // A search that has run out of memory leaves only the table, whatever it costs.
-            if turns.last.is_none() && owing != Some(Duration::ZERO) {
-                if account.book(|| turns.take(owing)).0 {
-                    return turns.finish();
-                }
-            } else if !self.step(account, other.release, query.watch).unwrap_or(false) {
-                return account.book(|| (turns.finish(), Duration::ZERO)).0;
-            }
-        }
+    pub fn start<'a>(&'a self, query: Query<'a>) -> Started<'a> {
+        self.objection(query.goal).map_or(Ok(Box::new(run::Lookup::new(self, query))), Err)
     }
 
     /// Builds and saves the table for `goal`. `None` if there is none that suits and fits.
-    pub fn build_table(
-        &self,
-        goal: &Goal,
-        structure: &Structure,
-        watch: Watch<'_>,
-    ) -> Result<Option<Vec<CachedTable>>> {
+    pub fn build_table(&self, goal: &Goal, watch: Watch<'_>) -> Result<Option<Vec<CachedTable>>> {
         let start = goal.only_state().unwrap_or_else(|| self.puzzle.solved().clone());
-        let target = self.suits(goal).then(|| self.target(&start, goal, structure, watch));
-        let Some(target) = target.flatten() else { return Ok(None) };
+        let query = Query::new(&start, goal, watch);
+        let target = self.objection(goal).is_none().then(|| self.target(query));
+        let Some(target) = target.transpose()?.flatten() else { return Ok(None) };
         let account = &target.account;
         while account.table.get().is_none() {
-            if !self.step(account, &|| {}, watch)? {
-                return Ok(None);
-            }
+            match self.advance(account, watch) {
+                Ok(false) | Err(Halt::Memory) => return Ok(None),
+                result => result?,
+            };
         }
         account.save_if_missing(&self.context, self.puzzle.name(), watch)?;
         Ok(Some(account.key().and_then(|key| self.context.store.entry(key)).into_iter().collect()))
     }
 
-    fn step(
-        &self,
-        account: &Arc<Account>,
-        release: &dyn Fn(),
-        watch: Watch<'_>,
-    ) -> Result<bool, Halt> {
+    fn advance(&self, account: &Account, watch: Watch<'_>) -> Result<bool, Halt> {
         let Some(anatomy) = self.anatomy.get() else { return Ok(false) };
-        let make_room = &|| {
-            release();
-            lock(&self.accounts).retain(|other| Arc::ptr_eq(other, account));
-            lock(&self.latest).take();
-        };
-        let (context, puzzle_name) = (&*self.context, self.puzzle.name());
-        account.step(&Site { anatomy, context, puzzle_name, make_room }, watch)
+        account
+            .step(&Site { anatomy, context: &self.context, puzzle_name: self.puzzle.name() }, watch)
     }
 
-    /// Whether there were any. One that has just served `goal` stays.
-    fn drop_tables(&self, goal: &Goal) -> bool {
-        let mut latest = lock(&self.latest);
-        let serves = |t: &Arc<Target>| goal.accepts(&t.state) && t.account.table.get().is_some();
-        if self.suits(goal) && latest.as_ref().is_some_and(serves) {
-            return false;
-        }
-        *latest = None;
+    /// Whether there were any but that of `kept`.
+    fn drop_tables(&self, kept: Option<&Arc<Account>>) -> bool {
+        let is_other = |account: &Arc<Account>| kept.is_none_or(|kept| !Arc::ptr_eq(kept, account));
+        lock(&self.latest).take_if(|latest| is_other(&latest.account));
         let mut accounts = lock(&self.accounts);
-        accounts.extract_if(.., |account| account.key().is_some()).count() > 0
+        accounts.extract_if(.., |account| is_other(account) && account.key().is_some()).count() > 0
     }
 
     /// What can be told without the structure.
-    fn suits(&self, goal: &Goal) -> bool {
-        let puzzle = &self.puzzle;
-        *self.suits_moves.get_or_init(|| !puzzle.has_rules() && puzzle.common_cost().is_some())
-            && goal.wildcards == 0
-            && goal.patterns.len() <= MOST_PATTERNS
-            && goal.patterns.iter().flatten().all(|want| matches!(want, Want::Piece(_)))
+    fn objection(&self, goal: &Goal) -> Option<&'static str> {
+        let is_whole = |want: &Want| matches!(want, Want::Piece(_));
+        if !self.puzzle.capabilities().is_free {
+            Some("it takes no rules that forbid moves")
+        } else if !*self.has_one_cost.get_or_init(|| self.puzzle.common_cost().is_some()) {
+            Some("it needs all moves to cost the same")
+        } else if goal.wildcards > 0 || !goal.patterns.iter().flatten().all(is_whole) {
+            Some("it takes no `?` or wildcards")
+        } else {
+            (goal.patterns.len() > MOST_PATTERNS).then_some("it takes at most 64 goals")
+        }
     }
 
     /// The one state of `goal` that `start` may reach, if a table could serve it.
-    fn target(
-        &self,
-        start: &State,
-        goal: &Goal,
-        structure: &Structure,
-        watch: Watch<'_>,
-    ) -> Option<Arc<Target>> {
-        let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, &self.context.budget, watch);
-        let found = only_target(start, goal, structure, effort)
-            .and_then(|state| state.map_or(Ok(None), |s| self.look_at(s, structure, effort)));
-        if !matches!(found, Err(Stop::Halted(_))) {
-            self.has_looked.store(true, Relaxed);
+    fn target(&self, query: Query<'_>) -> Result<Option<Arc<Target>>, Halt> {
+        let effort = &mut Effort::new(STEPS_FOR_STRUCTURE, &self.context.budget, query.watch);
+        let few_states = if query.engine == Engine::Lookup { 0 } else { FEW_STATES };
+        let found = only_target(query.start, query.goal, &self.structure, effort)
+            .and_then(|state| state.map_or(Ok(None), |s| self.look_at(s, few_states, effort)));
+        if let Err(Stop::Halted(halt)) = found {
+            return Err(halt);
         }
-        found.ok().flatten()
+        self.has_looked.store(true, Relaxed);
+        Ok(found.ok().flatten())
     }
 
     fn look_at(
         &self,
         state: State,
-        structure: &Structure,
+        few_states: u64,
         effort: &mut Effort<'_>,
     ) -> Result<Option<Arc<Target>>, Stop> {
         if let Some(latest) = lock(&self.latest).as_ref().filter(|latest| latest.state == state) {
@@ -221,7 +147,7 @@ impl Complete {
         // The count comes first until it has once been of use, as it rules out most puzzles.
         let mut states = None;
         if self.anatomy.get().is_none() {
-            states = self.count(&state, structure, effort)?;
+            states = self.count(&state, few_states, effort)?;
             if states.is_none() {
                 return Ok(None);
             }
@@ -236,13 +162,13 @@ impl Complete {
             Some(account) => account,
             None => {
                 if states.is_none() {
-                    states = self.count(&state, structure, effort)?;
+                    states = self.count(&state, few_states, effort)?;
                 }
                 let Some(states) = states else { return Ok(None) };
                 let mut accounts = lock(&self.accounts);
                 find(&accounts).unwrap_or_else(|| {
                     if accounts.len() == MOST_ACCOUNTS {
-                        accounts.sort_by_cached_key(|account| account.spent.load(Relaxed));
+                        accounts.sort_by_cached_key(|account| lock(&account.usage).inputs() as u64);
                         accounts.remove(0);
                     }
                     let (spent, store) = (self.unbooked.swap(0, Relaxed), &self.context.store);
@@ -263,12 +189,12 @@ impl Complete {
     fn count(
         &self,
         state: &State,
-        structure: &Structure,
+        few_states: u64,
         effort: &mut Effort<'_>,
     ) -> Result<Option<u64>, Stop> {
-        let Some(class) = structure.class(state, effort)? else { return Ok(None) };
+        let Some(class) = self.structure.class(state, effort)? else { return Ok(None) };
         Ok(u64::try_from(class.count(effort)?).ok().filter(|&states| {
-            states > self.few_states
+            states > few_states
                 && self.context.budget.could_allow(Dense::least_bytes(states as f64) as u64)
         }))
     }

@@ -5,36 +5,35 @@ use rand::Rng;
 use super::*;
 use crate::options::{Options, Wanted};
 use crate::puzzle::Metric;
+use crate::search::policy::Demand;
+use crate::search::{Finding, run_alone};
 use crate::table::Cache;
 use crate::testing::{Case, Reference, layers_from, random_state, seeded};
 
-/// An engine for puzzles of any size, beside a search that is always out of memory.
-struct Forced(Complete, Structure);
+/// An engine for puzzles of any size, with no other beside it.
+struct Forced(Complete);
 
 impl Forced {
     fn new(puzzle: &Puzzle, options: Options) -> Self {
         let context = Arc::new(Context::new(Options { threads: NonZeroUsize::new(2), ..options }));
-        Self(Complete { few_states: 1, ..Complete::new(puzzle, &context) }, Structure::new(puzzle))
+        Self(Complete::new(puzzle, &Structure::new(puzzle).into(), &context))
     }
 
-    fn solve_beside(&self, start: &State, goal: &Goal, other: &Finding) -> Finding {
-        let _shift = self.0.context.threads.start_shift();
-        let query = Query::new(start, goal, self.0.context.watch());
-        self.0.solve(query, &self.1, Fallback { solve: &|_| other.clone(), release: &|| {} })
+    fn query<'a>(&'a self, start: &'a State, goal: &'a Goal) -> Query<'a> {
+        Query { engine: Engine::Lookup, ..Query::new(start, goal, self.0.context.watch()) }
     }
 
     /// `None` if no table gave an answer.
     fn solve(&self, start: &State, goal: &Goal) -> Option<Finding> {
-        let failure = Finding::Halted { halt: Halt::Memory, lower_bound: 0 };
-        Some(self.solve_beside(start, goal, &failure)).filter(|finding| *finding != failure)
+        let (_shift, query) = (self.0.context.threads.start_shift(), self.query(start, goal));
+        run_alone(&mut *self.0.start(query).ok()?, query.watch, u64::MAX)
     }
 
     fn build(&self) -> Vec<CachedTable> {
-        let (Self(engine, structure), _shift) = (self, self.0.context.threads.start_shift());
-        engine
-            .build_table(engine.puzzle.goal(), structure, engine.context.watch())
-            .unwrap()
-            .unwrap()
+        let (Complete { puzzle, context, .. }, _shift) =
+            (&self.0, self.0.context.threads.start_shift());
+        self.0.target(self.query(puzzle.solved(), puzzle.goal())).unwrap();
+        self.0.build_table(puzzle.goal(), context.watch()).unwrap().unwrap()
     }
 }
 
@@ -95,10 +94,8 @@ fn pairs_of_distinct_pieces_share_a_table() {
 fn an_easy_input_builds_nothing() {
     let puzzle = Puzzle::builtin("pancake:12").unwrap();
     let engine = Forced::new(&puzzle, options(Wanted::Any));
-    let moves = puzzle.search_moves()[..1].to_vec();
-    let (start, found) =
-        (puzzle.apply(puzzle.solved(), &moves).unwrap(), Finding::Solved(vec![moves]));
-    assert_eq!(engine.solve_beside(&start, puzzle.goal(), &found), found);
+    let query = engine.query(puzzle.solved(), puzzle.goal());
+    assert!(engine.0.start(query).unwrap().due(0, query.watch) > 1_000_000);
     assert!(lock(&engine.0.accounts).is_empty());
 }
 
@@ -108,10 +105,9 @@ fn states_are_numbered_early_only_for_a_table_that_may_be_cached() {
         (Puzzle::builtin("burnt-pancake:8").unwrap(), tempfile::tempdir().unwrap());
     let cached = || Options { cache: Cache::Folder(folder.path().into()), ..Options::default() };
     let first_price = || {
-        let Forced(engine, structure) = Forced::new(&puzzle, cached());
-        let watch = engine.context.watch();
-        let target = engine.target(puzzle.solved(), puzzle.goal(), &structure, watch).unwrap();
-        target.account.owing(Duration::ZERO, 0, watch).unwrap()
+        let engine = Forced::new(&puzzle, cached());
+        let query = engine.query(puzzle.solved(), puzzle.goal());
+        engine.0.target(query).unwrap().unwrap().account.due(Demand::of(query, &engine.0.context))
     };
     let unbuilt = first_price();
     assert_eq!(Forced::new(&puzzle, cached()).build().len(), 1);

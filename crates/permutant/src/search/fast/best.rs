@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::puzzle::{Move, Puzzle, State};
+use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Activity, Control};
+use crate::search::Query;
 use crate::sys::lock;
 
 #[derive(Debug)]
@@ -60,15 +61,15 @@ impl<'a> Best<'a> {
     }
 
     /// About how long the solution takes to replay, by the time for its first moves.
-    pub fn replay_time(&self, start: &State) -> Duration {
+    pub fn replay_time(&self, Query { start, watch, .. }: Query<'_>) -> Duration {
         const PARTS: usize = 32;
-        let (kept, began) = (lock(&self.moves), Instant::now());
+        let (kept, began) = (lock(&self.moves), watch.elapsed());
         let moves = kept.as_deref().unwrap_or_default();
         if moves.len() < PARTS * PARTS {
             return Duration::ZERO;
         }
         drop(self.puzzle.apply(start, &moves[..moves.len() / PARTS]));
-        began.elapsed() * PARTS as u32
+        (watch.elapsed() - began) * PARTS as u32
     }
 
     /// Notes a proof that no solution costs less than `floor`.

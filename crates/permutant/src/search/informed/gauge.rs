@@ -23,6 +23,9 @@ const TALLIED: usize = 256;
 /// After so many look-ups, a probe is left out unless it has pruned at least one child in so many.
 const TRIAL: u64 = 20_000;
 const RAREST: u64 = 40;
+/// The steps of a look-up in a table of up to so many bytes, and in a larger one.
+const CACHED_BYTES: usize = 4 << 20;
+const LOOK_UP_STEPS: [u64; 2] = [14, 22];
 
 #[derive(Debug)]
 struct Probe {
@@ -30,6 +33,8 @@ struct Probe {
     reader: Reader,
     /// The bits of [`Child::open`] that it clears when it is tight.
     closes: u64,
+    /// What a look-up takes.
+    steps: u64,
     /// The children that it has been asked about, and those that it has pruned.
     record: [AtomicU64; 2],
 }
@@ -84,6 +89,7 @@ impl Gauge {
             Probe {
                 reader: Reader::new(database, outline, symmetries, *view),
                 closes: u64::from(!busy) << if view.inverts { 0 } else { 32 },
+                steps: LOOK_UP_STEPS[usize::from(database.body().len() > CACHED_BYTES)],
                 database: database.clone(),
                 record: Default::default(),
             }
@@ -184,7 +190,9 @@ impl Guide for Gauge {
                 self.perimeter.filter(children, batch.as_flattened());
                 for (probe, [asked, pruned]) in &mut probes {
                     let before = children.len();
-                    *asked += self.filter(probe, children, batch.as_flattened()) as u64;
+                    let looked_up = self.filter(probe, children, batch.as_flattened()) as u64;
+                    meter.count_steps(looked_up * probe.steps);
+                    *asked += looked_up;
                     *pruned += (before - children.len()) as u64;
                 }
                 descent.descend(|node| hit(node.route(), meter))?;

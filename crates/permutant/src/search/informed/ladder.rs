@@ -1,8 +1,6 @@
-//! Which tables to have. Each step, a larger pattern database or a wider perimeter, is taken once
-//! the search that it would save, of that done or in sight, is more than it costs.
+//! The larger pattern databases and wider perimeters that a target could have, and what each would save.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::gauge::Gauge;
 use super::perimeter::{BYTES_FOR_A_STATE, Perimeter};
@@ -11,16 +9,16 @@ use super::survey::Survey;
 use super::target::Target;
 use crate::bound::projection::Chooser;
 use crate::resources::{Halt, Watch};
+use crate::search::policy::{self, Demand, Prospect, Usage};
 use crate::space::outline::Symmetry;
+use crate::sys::Block;
 use crate::table::Key;
 
 /// The perimeter starts with about this many states.
 const FIRST_PERIMETER: f64 = 3000.0;
-/// In nanoseconds: putting a state in the perimeter; and choosing the probes anew.
-const TO_INSERT: f64 = 45.0;
+/// In steps: putting a state in the perimeter, and more for each block of it; choosing the probes anew.
+const TO_INSERT: (f64, f64) = (25.0, 15.0);
 const TO_SELECT: f64 = 1e6;
-/// A fill of this many states shows what the next will take.
-const TELLING: u64 = 500_000;
 /// A table is part of the plan for endless work if it saves this share of the nodes.
 const WORTH_PLANNING: f64 = 0.2;
 
@@ -34,11 +32,8 @@ pub(super) struct Ladder {
     radii: Vec<(u32, f64)>,
     /// The power to which that number is raised, where rules forbid some of them.
     legality: f64,
-    /// The nanoseconds that putting a state in the perimeter takes, on all threads.
-    to_insert: f64,
     pub gauge: Arc<Gauge>,
-    /// The nanoseconds that the search so far would take with the present tables.
-    pub spent: f64,
+    pub usage: Usage,
 }
 
 #[derive(Clone, Copy)]
@@ -59,13 +54,14 @@ impl Ladder {
             radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
             survey: Survey::new(target),
             legality: 1.0,
-            to_insert: TO_INSERT / context.threads.total() as f64,
-            spent: 0.0,
+            usage: Usage::default(),
             perimeter,
             chooser,
         };
         let shop = Workshop { target, chooser: &this.chooser, survey: &this.survey };
         this.series.iter_mut().for_each(|series| series.look(0.0, shop));
+        let first = this.series.iter().flat_map(Series::offered).map(|(_, offer)| offer.cost);
+        watch.count(0, first.sum::<f64>() as u64);
         context
             .threads
             .for_each(&mut this.series, |series| series.climb(0, shop, watch).map(drop))?;
@@ -85,13 +81,8 @@ impl Ladder {
 
     fn widen(&mut self, target: &Target, watch: Watch<'_>) -> Result<(), Halt> {
         let (outline, next) = (&target.outline, self.forecast(target).next().ok_or(Halt::Memory)?);
-        let began = Instant::now();
         let given =
             self.perimeter.widen(next, (outline, target.backward()), &target.context, watch)?;
-        if given > TELLING {
-            // Rules, wide states and a filter beyond the cache each make it slower.
-            self.to_insert = self.to_insert.max(began.elapsed().as_nanos() as f64 / given as f64);
-        }
         let (_, count) = self.radii.remove(0);
         if count > 100.0 {
             self.legality = (given as f64 / outline.goals.len() as f64).ln() / count.ln();
@@ -137,64 +128,87 @@ impl Ladder {
         })
     }
 
-    /// The step that would gain the most on `work`, and the share of that which it would save.
-    fn best_step(&self, work: f64, target: &Target, watch: Watch<'_>) -> Option<(Step, f64)> {
-        let (context, none) = (&target.context, vec![0.0; self.series.len()]);
+    /// Each step that there is memory for.
+    fn offers(&self, prospect: Prospect, target: &Target) -> Vec<(Step, policy::Offer)> {
+        let (Target { context, outline, .. }, none) = (target, vec![0.0; self.series.len()]);
         let tables = self.savings(&none).map(|((series, rung), offer, saving, _)| {
             (Step::Table { series, rung }, saving, offer.cost, offer.projection.bytes())
         });
+        // Most of the moves that are tried under rules give no state.
+        let blocks = (outline.width() / size_of::<Block>()) as f64;
+        let to_insert =
+            (TO_INSERT.0 + TO_INSERT.1 * blocks) / self.legality.powi(2).clamp(0.2, 1.0);
         let mut states = 0.0;
         let perimeters = self.forecast(target).zip(1..).map(|((radius, more), radii)| {
             states += more;
-            let cost = TO_SELECT + states * self.to_insert;
-            let saving = if cost < work { self.gauge.share_within(radius) } else { 0.0 };
+            let cost = TO_SELECT + states * to_insert;
+            let saving = if cost < prospect.steps { self.gauge.share_within(radius) } else { 0.0 };
             (Step::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
         });
-        let time = watch.remaining().as_nanos() as f64 / 2.0;
-        let pays = |&(_, saving, cost, bytes): &(Step, f64, f64, f64)| {
-            cost < time.min(saving * work) && context.budget.allows(bytes as u64)
-        };
-        let profit = |&(_, saving, cost, _): &(Step, f64, f64, f64)| saving * work - cost;
-        let best =
-            tables.chain(perimeters).filter(pays).max_by(|a, b| profit(a).total_cmp(&profit(b)));
-        best.map(|(step, saving, ..)| (step, saving))
+        let fitting = tables.chain(perimeters).filter(|step| context.budget.allows(step.3 as u64));
+        fitting.map(|(step, saving, cost, _)| (step, policy::Offer { cost, saving })).collect()
     }
 
-    /// Takes the steps that `work`, in nanoseconds, pays for. Gives the share of it that is left.
-    pub fn climb(&mut self, work: f64, target: &Target, watch: Watch<'_>) -> Result<f64, Halt> {
-        let mut left = 1.0;
+    /// Takes the steps that `demand` pays for. Gives the share of it that is left.
+    pub fn climb(
+        &mut self,
+        demand: Demand,
+        target: &Target,
+        watch: Watch<'_>,
+    ) -> Result<f64, Halt> {
+        let (mut left, mut prospect) = (1.0, self.usage.prospect(demand));
         loop {
             let shop = Workshop { target, chooser: &self.chooser, survey: &self.survey };
-            self.series.iter_mut().for_each(|series| series.look(work * left, shop));
-            let Some((step, saving)) = self.best_step(work * left, target, watch) else {
+            self.series.iter_mut().for_each(|series| series.look(prospect.steps, shop));
+            let Some((step, offer)) = prospect.choose(self.offers(prospect, target)) else {
                 return Ok(left);
             };
-            let is_taken = match step {
-                Step::Table { series, rung } => {
-                    let offer = self.series[series].offered().find(|offer| offer.0 == rung);
-                    let key = offer.map(|(_, offer)| offer.key.clone());
-                    let is_taken = self.series[series].climb(rung, shop, watch)?;
-                    self.series
-                        .iter_mut()
-                        .for_each(|other| key.iter().for_each(|key| other.forgo(key)));
-                    is_taken
-                }
+            let taken = match step {
+                Step::Table { series, rung } => self.take_table(series, rung, target, watch)?,
                 Step::Perimeter { radii } => {
                     match (0..radii).try_for_each(|_| self.widen(target, watch)) {
-                        Err(Halt::Memory) => {
-                            // It is as wide as it will get, which may be wider than it was.
-                            self.radii.clear();
-                            true
-                        }
-                        result => result.map(|()| true)?,
+                        // It is as wide as it will get, which may be wider than it was.
+                        Err(Halt::Memory) => self.radii.clear(),
+                        result => result?,
                     }
+                    Some(self.describe_perimeter(target))
                 }
             };
-            if is_taken {
+            if let Some(description) = taken {
+                prospect.book(offer, watch, || description);
                 self.regauge(target)?;
-                (left, self.spent) = (left * (1.0 - saving), self.spent * (1.0 - saving));
+                self.usage.rescale(1.0 - offer.saving);
+                left *= 1.0 - offer.saving;
+                prospect.steps *= 1.0 - offer.saving;
             }
         }
+    }
+
+    /// Its description; `None` if there was no memory for it.
+    fn take_table(
+        &mut self,
+        series: usize,
+        rung: usize,
+        target: &Target,
+        watch: Watch<'_>,
+    ) -> Result<Option<String>, Halt> {
+        let shop = Workshop { target, chooser: &self.chooser, survey: &self.survey };
+        let offer = self.series[series].offered().find(|offer| offer.0 == rung);
+        let Some(key) = offer.map(|(_, offer)| offer.key.clone()) else { return Ok(None) };
+        let is_taken = self.series[series].climb(rung, shop, watch)?;
+        self.series.iter_mut().for_each(|other| other.forgo(&key));
+        Ok(is_taken.then(|| self.series[series].description.clone()))
+    }
+
+    fn describe_perimeter(&self, target: &Target) -> String {
+        let radius = u64::from(self.perimeter.beyond().saturating_sub(1)) * target.outline.unit;
+        format!("the states within {radius} of the goal")
+    }
+
+    pub fn note_tables(&self, target: &Target, watch: Watch<'_>) {
+        watch.note_table(|| self.describe_perimeter(target));
+        let filled = self.series.iter().filter(|series| series.current.is_some());
+        filled.for_each(|series| watch.note_table(|| series.description.clone()));
     }
 
     /// Drops every offer of a table that has proved too large.

@@ -16,7 +16,8 @@ mod tree;
 
 use std::sync::{Arc, Mutex};
 
-use super::Query;
+use super::ida::Ida;
+use super::{Query, Started};
 use crate::analysis::{Skeleton, Structure};
 use crate::error::Result;
 use crate::options::Context;
@@ -24,11 +25,13 @@ use crate::puzzle::{Goal, Pattern, Puzzle, State};
 use crate::resources::{Effort, Halt, Stop, Watch};
 use crate::space::outline::Encoder;
 use crate::table::CachedTable;
-pub(crate) use attempt::Attempt;
+use attempt::Attempt;
 use target::Target;
 
 /// The steps that finding the puzzle's pieces may take.
 const STEPS_TO_SET_UP: u64 = 1 << 27;
+/// About what learning to prune its moves takes.
+const STEPS_FOR_A_TARGET: u64 = 1 << 23;
 /// The patterns of a goal that may each have an outline, where they cannot share one.
 const MOST_TARGETS: usize = 24;
 
@@ -58,10 +61,26 @@ impl Informed {
         Self { puzzle: puzzle.clone(), structure, context, known: Mutex::default() }
     }
 
-    /// `None` if the input is not of the kind that this engine takes.
-    pub fn attempt(&self, query: Query<'_>) -> Result<Option<Attempt>, Halt> {
-        let targets = self.aim(query.start, query.goal, query.watch)?;
-        Ok((!targets.is_empty()).then(|| Attempt::new(targets, query.waiting)))
+    /// Why it cannot take the goal, as far as shows at once.
+    pub fn objection(&self, goal: &Goal) -> Option<&'static str> {
+        if !self.puzzle.capabilities().permutes {
+            Some("it takes no slides")
+        } else if goal.wildcards > 0 {
+            Some("it takes no wildcards")
+        } else {
+            (self.puzzle.moves().searched().nth(256)).map(|_| "it takes at most 256 moves")
+        }
+    }
+
+    pub fn start<'a>(&'a self, query: Query<'a>) -> Started<'a> {
+        self.objection(query.goal).map_or(Ok(()), Err)?;
+        let prepare = move |watch: Watch<'_>| match self.aim(query.start, query.goal, watch)? {
+            none if none.is_empty() => {
+                Ok(Err("the puzzle or the goal is too large for its tables"))
+            }
+            targets => Attempt::new(targets, watch).map(Ok),
+        };
+        Ok(Box::new(Ida::new(&self.context, query, prepare)))
     }
 
     /// Whether an attempt at `goal` would have nothing to set up.
@@ -88,7 +107,7 @@ impl Informed {
 
     /// Empty if the engine cannot take the goal.
     fn aim(&self, start: &State, goal: &Goal, watch: Watch<'_>) -> Result<Aimed, Halt> {
-        if self.puzzle.board().is_some() || goal.wildcards > 0 {
+        if self.objection(goal).is_some() {
             return Ok(Vec::new());
         }
         let known = &mut *self.context.threads.resting(|| watch.lock(&self.known))?;
@@ -133,6 +152,7 @@ impl Informed {
             let target = match old.iter().find(|target| target.outline == outline) {
                 Some(target) => target.clone(),
                 None => {
+                    watch.count(0, STEPS_FOR_A_TARGET);
                     Target::new(&self.puzzle, (encoder.clone(), outline), &self.context)?.into()
                 }
             };

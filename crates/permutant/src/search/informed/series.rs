@@ -16,7 +16,7 @@ pub(super) const RUNGS: [f64; 7] = [1.5e5, 2e6, 2.2e7, 2.5e8, 4e9, 3.2e10, 2.6e1
 const MOST_SHARE: f64 = 0.91;
 /// A smaller table is built about as fast as it is loaded.
 const WORTH_SAVING: f64 = 2e6;
-/// In nanoseconds: loading a byte; and numbering a value of a coordinate, for each move.
+/// In steps: loading a byte; and numbering a value of a coordinate, for each move.
 const TO_LOAD: f64 = 0.8;
 const TO_NUMBER: f64 = 40.0;
 /// Choosing a table, and measuring its views.
@@ -25,7 +25,7 @@ const TO_SURVEY: f64 = 4e6;
 #[derive(Debug)]
 pub(super) struct Offer {
     pub projection: Projection,
-    /// In nanoseconds.
+    /// In steps.
     pub cost: f64,
     pub key: Key,
 }
@@ -37,6 +37,8 @@ pub(super) struct Series {
     pub offers: [Option<Option<Offer>>; RUNGS.len()],
     /// The table in use, and the mean distance that was foretold for it.
     pub current: Option<(Surveyed, f64)>,
+    /// Of that table.
+    pub description: String,
 }
 
 /// What a series works with.
@@ -53,17 +55,16 @@ pub(super) fn most_bytes(context: &Context) -> f64 {
 
 impl Series {
     pub fn new(source: Source) -> Self {
-        Self { source, offers: Default::default(), current: None }
+        Self { source, offers: Default::default(), current: None, description: String::new() }
     }
 
-    /// Looks at the rungs that `work`, in nanoseconds, might pay for.
+    /// Looks at the rungs that `work`, in steps, might pay for.
     pub fn look(&mut self, work: f64, Workshop { target, chooser, .. }: Workshop<'_>) {
         let Target { outline, context, growth, .. } = target;
-        let (moves, threads) = (outline.moves.len() as f64, context.threads.total() as f64);
+        let moves = outline.moves.len() as f64;
         for (rung, &entries) in RUNGS.iter().enumerate() {
             // The least that a table of this rung could take is loading one that is half the size.
-            let is_in_reach =
-                rung == 0 || TO_SURVEY * 2.0 + entries / 8.0 * TO_LOAD / threads < work;
+            let is_in_reach = rung == 0 || TO_SURVEY * 2.0 + entries / 8.0 * TO_LOAD < work;
             let is_in_memory = || rung == 0 || RUNGS[rung - 1] / 4.0 < most_bytes(context);
             if self.offers[rung].is_some() || !is_in_reach || !is_in_memory() {
                 continue;
@@ -75,7 +76,8 @@ impl Series {
                 // The last layer but one, which a steep puzzle's table has little of, is most of the work.
                 let to_fill = projection.entries * moves * (0.2 + 7.0 / growth);
                 let filling = if is_cached { 0.0 } else { to_fill };
-                let cost = (filling + projection.bytes() * TO_LOAD) / threads
+                let cost = filling
+                    + projection.bytes() * TO_LOAD
                     + projection.values() * moves * TO_NUMBER;
                 Offer { projection, cost: cost + TO_SURVEY, key }
             };
@@ -112,6 +114,7 @@ impl Series {
                 let surveyed =
                     shop.survey.measure(database, &shop.target.outline, &shop.chooser.symmetries);
                 self.current = Some((surveyed, offer.projection.depth));
+                self.description = offer.projection.description(&shop.target.outline);
                 self.offers[..=rung].fill_with(|| Some(None));
                 Ok(true)
             }

@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use super::gauge::idle_moves;
 use super::target::Target;
 use crate::bound::projection::{Database, Reader, View};
+use crate::search::ida::typical_cost;
 use crate::space::outline::{Outline, Symmetry};
 
 const SAMPLES: usize = 256;
@@ -83,7 +84,7 @@ impl Survey {
         Self {
             samples: (0..SAMPLES).map(sample).collect(),
             per_move,
-            per_unit: per_move / typical_cost(outline),
+            per_unit: per_move / typical_cost(outline.moves.iter().map(|step| step.cost)),
         }
     }
 
@@ -188,10 +189,4 @@ impl Survey {
             .map(|(table, reading)| (table.database.clone(), reading.view))
             .collect()
     }
-}
-
-/// The cost of a typical move of a cheap solution.
-pub(super) fn typical_cost(outline: &Outline) -> f64 {
-    outline.moves.len() as f64
-        / outline.moves.iter().map(|step| 1.0 / f64::from(step.cost)).sum::<f64>()
 }

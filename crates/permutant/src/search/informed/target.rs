@@ -1,6 +1,5 @@
 //! One outline, with all that has been learnt or built for it.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::automaton::{Automaton, Lesson};
@@ -32,9 +31,8 @@ pub(super) struct Target {
     backward: OnceLock<Course>,
     /// How many times more sequences each further move makes.
     pub growth: f64,
-    pub gaps: Option<Gaps>,
+    pub gaps: Option<Arc<Gaps>>,
     ladder: Mutex<Option<Ladder>>,
-    pub inputs: AtomicU32,
     _memory: Reservation,
 }
 
@@ -59,13 +57,17 @@ impl Target {
         let ((near, fewer), (far, more)) = (counts[counts.len() / 2], counts[counts.len() - 1]);
         Ok(Self {
             growth: (more / fewer).powf(1.0 / f64::from(far - near).max(1.0)).max(1.2),
-            gaps: outline.rules.is_empty().then(|| Gaps::of(&outline, LEAST_GAPS)).flatten(),
+            gaps: outline
+                .rules
+                .is_empty()
+                .then(|| Gaps::of(&outline, LEAST_GAPS))
+                .flatten()
+                .map(Arc::new),
             course: Course::new(&outline, moves.clone(), automaton),
             name: puzzle.name().into(),
             context: context.clone(),
             backward: OnceLock::new(),
             ladder: Mutex::default(),
-            inputs: 0.into(),
             _memory: memory,
             outline,
             encoder,
@@ -96,10 +98,10 @@ impl Target {
         }))
     }
 
-    /// Books search time, unless tables are being built that make it moot.
-    pub fn charge(&self, nanoseconds: f64) {
+    /// Notes an input's work, unless tables are being built that make it moot.
+    pub fn record(&self, steps: f64) {
         if let Ok(Some(ladder)) = self.ladder.try_lock().as_deref_mut() {
-            ladder.spent += nanoseconds;
+            ladder.usage.record(steps);
         }
     }
 

@@ -14,8 +14,9 @@ use crate::bound::gaps::Gaps;
 use crate::bound::projection::{Chooser, Database, Reader, View};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Closure, Move};
-use crate::search::Finding;
+use crate::resources::Work;
 use crate::search::round::Grain;
+use crate::search::{Finding, run_alone};
 use crate::space::outline::Symmetry;
 use crate::sys::CpuLevel;
 use crate::table::Cache;
@@ -68,13 +69,26 @@ fn gauge(target: &Target, entries: f64, narrow: bool, radii: usize) -> Gauge {
     Gauge::new((outline, &symmetries), perimeter, &views, &context.budget).unwrap()
 }
 
-/// Solves with these bounds and no others.
-fn solve(attempt: &mut Attempt, guides: &[&dyn Guide], context: &Context) -> Vec<Vec<Move>> {
-    let _shift = context.threads.start_shift();
-    let mut rounds =
-        std::iter::repeat_with(|| attempt.round(guides, None, context.watch()).unwrap());
-    let found = rounds.find(|found| !found.is_empty()).unwrap();
-    found.iter().map(|steps| attempt.moves(steps)).collect()
+/// The solutions and the nodes, with this heuristic and no other, or else with the engine's own.
+fn solve(
+    targets: &Aimed,
+    guide: Option<Arc<dyn Guide>>,
+    grain: Grain,
+    (start, goal): (&State, &Goal),
+) -> (Vec<Vec<Move>>, u64) {
+    let (context, work) = (&*targets[0].0.context, Work::explained(None));
+    let (_shift, watch) = (context.threads.start_shift(), context.watch().metered(&work));
+    let prepare = |watch: Watch<'_>| match &guide {
+        Some(guide) => Ok(Ok(Attempt::guided_by(targets.clone(), vec![guide.clone()]))),
+        None => Attempt::new(targets.clone(), watch).map(Ok),
+    };
+    let mut ida = Ida::new(context, Query::new(start, goal, watch), prepare);
+    ida.grain = grain;
+    // Where rounds are cut very fine, they also pause after every part.
+    match run_alone(&mut ida, watch, grain.part.saturating_pow(4)) {
+        Some(Finding::Solved(found)) => (found, work.stats(Default::default()).unwrap().nodes),
+        other => panic!("{other:?}"),
+    }
 }
 
 /// A puzzle without slides; every other one has symmetries.
@@ -122,14 +136,12 @@ fn agrees_with_plain_search_under_each_bound() {
         let gauge =
             gauge(&target, rng.random_range(20.0..900.0), rng.random(), rng.random_range(0..5));
         let gaps = Gaps::of(&target.outline, 0).filter(|_| puzzle.cost(&expected[0]) <= 6);
-        for guide in
-            [Some(&gauge as &dyn Guide), gaps.as_ref().map(|gaps| gaps as _)].into_iter().flatten()
-        {
-            let mut attempt = Attempt::new(targets.clone(), 0);
+        let guides: [Option<Arc<dyn Guide>>; 2] =
+            [Some(Arc::new(gauge)), gaps.map(|gaps| Arc::new(gaps) as _)];
+        for guide in guides.into_iter().filter(Option::is_some) {
             let (sifted, part) =
                 (*[0, u64::MAX].choose(rng).unwrap(), *[3, 1 << 40].choose(rng).unwrap());
-            attempt.grain = Grain { sifted, part };
-            let found = solve(&mut attempt, &[guide], &target.context);
+            let (found, _) = solve(&targets, guide, Grain { sifted, part }, (&start, &goal));
             if wanted == Wanted::Any && puzzle.common_cost().is_some() {
                 assert_eq!(found[0].len(), expected[0].len(), "seed {seed}");
                 assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
@@ -202,20 +214,13 @@ fn solve_scramble(
     let goal = &crate::solver::Facing::default().narrow(puzzle, &start, goal);
     let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
     let targets = aimed(puzzle, &start, goal, options);
-    let (target, mut attempt) = (targets[0].0.clone(), Attempt::new(targets, 0));
-    let query = Query::new(&start, goal, target.context.watch());
-    let found = match (entries, &target.gaps) {
-        (Some(_), Some(gaps)) => solve(&mut attempt, &[gaps], &target.context),
-        (Some(entries), _) => {
-            solve(&mut attempt, &[&gauge(&target, entries, false, 3)], &target.context)
-        }
-        (None, _) => match std::iter::repeat_with(|| attempt.advance(query)).flatten().next() {
-            Some(Finding::Solved(found)) => found,
-            other => panic!("{other:?}"),
-        },
+    let guide = |entries| match &targets[0].0.gaps {
+        Some(gaps) => gaps.clone() as Arc<dyn Guide>,
+        None => Arc::new(gauge(&targets[0].0, entries, false, 3)),
     };
+    let (found, nodes) = solve(&targets, entries.map(guide), Grain::default(), (&start, goal));
     assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()));
-    (found[0].len(), attempt.nodes)
+    (found[0].len(), nodes)
 }
 
 /// Any change here is a change in how the search behaves. Lengths must never change.
@@ -325,10 +330,8 @@ fn the_first_of_countless_solutions_is_found_without_listing_them() {
     let options = Options { wanted: Wanted::First, cache: Cache::Off, ..Options::default() };
     let expected =
         crate::Solver::new(&puzzle, options.clone()).solve(&start, puzzle.goal()).unwrap();
-    let mut attempt = Attempt::new(aimed(&puzzle, &start, puzzle.goal(), options), 0);
-    let context = Context::new(Options::default());
-    let watch = context.watch().within(std::time::Duration::from_secs(60));
-    let query = Query::new(&start, puzzle.goal(), watch);
-    let finding = std::iter::repeat_with(|| attempt.advance(query)).flatten().next();
-    assert_eq!(finding, Some(Finding::Solved(expected.solutions)));
+    let options = Options { time: Some(std::time::Duration::from_secs(60)), ..options };
+    let targets = aimed(&puzzle, &start, puzzle.goal(), options);
+    let (found, _) = solve(&targets, None, Grain::default(), (&start, puzzle.goal()));
+    assert_eq!(found, expected.solutions);
 }

@@ -6,7 +6,7 @@ use crate::search::round::{Meter, Stop, Tree, Visit};
 use crate::space::outline::Outline;
 
 /// A lower bound, and the fast search that goes with it.
-pub(super) trait Guide: Sync {
+pub(super) trait Guide: Send + Sync {
     /// False only if no cheapest solution of `state` costs exactly `left`.
     fn admits(&self, outline: &Outline, state: &[u8], left: u32) -> bool;
 

@@ -11,9 +11,7 @@ pub(super) use shared::Sheet;
 
 use super::found::Found;
 use super::ledger::Tally;
-use super::{Finding, Query};
 use crate::options::{Context, Wanted};
-use crate::puzzle::Move;
 use crate::resources::{Halt, Watch};
 use crate::sys::lock;
 
@@ -38,6 +36,8 @@ impl Default for Grain {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Stop {
     Halted(Halt),
+    /// The round has used up its quota.
+    Paused,
     /// Nothing more is wanted of the search that gets this.
     Enough,
 }
@@ -48,30 +48,15 @@ impl From<Halt> for Stop {
     }
 }
 
-/// A limit has ended the search, which may have found some solutions by then.
+/// The walks of one tree, by its number, that start with a prefix.
+pub(super) type Part = (usize, Vec<u8>);
+
 #[derive(Debug)]
-pub(super) struct Cut {
-    pub halt: Halt,
-    pub found: Vec<Vec<u8>>,
-}
-
-impl From<Halt> for Cut {
-    fn from(halt: Halt) -> Self {
-        Self { halt, found: Vec::new() }
-    }
-}
-
-/// Solutions, as walks.
-pub(super) type Walks = Result<Vec<Vec<u8>>, Cut>;
-
-/// The finding of a search whose `walks` are these `moves`.
-pub(super) fn finding(
-    walks: Walks,
-    moves: impl Fn(&[u8]) -> Vec<Move>,
-    query: Query<'_>,
-) -> Result<Finding, Halt> {
-    let (walks, ended) = walks.map_or_else(|cut| (cut.found, Err(cut.halt)), |all| (all, Ok(())));
-    query.listed(walks.into_iter().map(|steps| moves(&steps)).collect(), ended)
+pub(super) enum Ending {
+    /// With the wanted solutions as long as the bound, if there are any.
+    Whole(Vec<Vec<u8>>),
+    /// By a limit, or else by its quota. `left` has the parts that are not exhausted, if it had parts.
+    Cut { halt: Option<Halt>, found: Vec<Vec<u8>>, left: Option<Vec<Part>> },
 }
 
 /// Receives a walk, as the number of each step among those that could be made.
@@ -114,7 +99,11 @@ pub(super) struct Round<'a, R = ()> {
     pub sheet: Option<Sheet<'a>>,
     context: &'a Context,
     watch: Watch<'a>,
+    node_steps: u64,
+    /// The steps after which it starts no part, and after which it breaks off those that it has.
+    pause: [u64; 2],
     nodes: AtomicU64,
+    steps: AtomicU64,
     finished: AtomicBool,
     found: Mutex<Found>,
 }
@@ -125,38 +114,54 @@ pub(super) struct Meter<'a, R = ()> {
     /// That of the thread's part, which solutions found elsewhere may make needless.
     prefix: &'a [u8],
     nodes: u64,
-    handed_in: u64,
+    /// Beyond those of the nodes.
+    steps: u64,
+    handed_in: Tally,
     has_found: bool,
 }
 
 impl<'a, R> Meter<'a, R> {
     fn new(round: &'a Round<'a, R>, prefix: &'a [u8]) -> Self {
-        Self { round, prefix, nodes: 0, handed_in: 0, has_found: false }
-    }
-
-    fn total(&self) -> u64 {
-        self.handed_in + self.nodes
+        Self { round, prefix, nodes: 0, steps: 0, handed_in: Tally::default(), has_found: false }
     }
 
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
         self.nodes += nodes;
-        if self.nodes < NODES_BETWEEN_CHECKS { Ok(()) } else { self.check() }
+        if self.nodes < NODES_BETWEEN_CHECKS { Ok(()) } else { self.check(self.round.pause[1]) }
+    }
+
+    /// Counts work that not every node takes.
+    #[inline(always)]
+    pub fn count_steps(&mut self, steps: u64) {
+        self.steps += steps;
     }
 
     #[cold]
-    fn check(&mut self) -> Result<(), Stop> {
+    fn check(&mut self, most_steps: u64) -> Result<(), Stop> {
         self.hand_in();
-        if self.round.finished.load(Relaxed) || !lock(&self.round.found).has_room_for(self.prefix) {
+        let (Round { finished, steps, watch, .. }, found) = (self.round, lock(&self.round.found));
+        if finished.load(Relaxed) || !found.has_room_for(self.prefix) {
             return Err(Stop::Enough);
         }
-        Ok(self.round.watch.check()?)
+        let is_spent = steps.load(Relaxed) > most_steps && found.is_empty();
+        drop(found);
+        watch.check()?;
+        if is_spent { Err(Stop::Paused) } else { Ok(()) }
     }
 
-    fn hand_in(&mut self) {
-        self.handed_in += self.nodes;
-        self.round.nodes.fetch_add(self.nodes, Relaxed);
-        self.round.watch.control.add_states(std::mem::take(&mut self.nodes));
+    fn hand_in(&mut self) -> Tally {
+        let (round, nodes) = (self.round, std::mem::take(&mut self.nodes));
+        let steps = std::mem::take(&mut self.steps) + nodes * round.node_steps;
+        if steps > 0 {
+            self.handed_in.nodes += nodes;
+            self.handed_in.nanoseconds += steps;
+            round.nodes.fetch_add(nodes, Relaxed);
+            round.steps.fetch_add(steps, Relaxed);
+            round.watch.count(nodes, steps);
+            round.watch.control.add_states(nodes);
+        }
+        self.handed_in
     }
 }
 
@@ -166,86 +171,131 @@ impl<R> Drop for Meter<'_, R> {
     }
 }
 
-/// The walks of a tree that start with a prefix.
-type Part<'a, R> = (&'a dyn Tree<R>, Vec<u8>);
-
 impl<'a, R: Sync> Round<'a, R> {
     pub fn new(
         rules: &'a R,
         bound: u32,
+        node_steps: u64,
         context: &'a Context,
         watch: Watch<'a>,
     ) -> Result<Self, Halt> {
-        let found = Mutex::new(Found::new(context)?);
-        let (takes_any, (nodes, finished)) =
-            (context.options.wanted == Wanted::Any, Default::default());
-        Ok(Self { rules, bound, takes_any, sheet: None, context, watch, nodes, finished, found })
+        Ok(Self {
+            rules,
+            bound,
+            takes_any: context.options.wanted == Wanted::Any,
+            sheet: None,
+            context,
+            watch,
+            node_steps,
+            pause: [u64::MAX; 2],
+            nodes: 0.into(),
+            steps: 0.into(),
+            finished: false.into(),
+            found: Mutex::new(Found::new(context)?),
+        })
     }
 
-    /// The solutions as long as the bound, and the work: about `expected` nodes. The time is given
-    /// only for the parts in a ledger.
-    pub fn run<'t>(
+    /// Unless it has a solution by then, it starts no part after `quota` steps, and gives up those in
+    /// hand after `overtime` more.
+    pub fn pause_after(&mut self, quota: u64, overtime: u64) {
+        self.pause = [quota, quota.saturating_add(overtime)];
+    }
+
+    /// Searches the parts that are `left`, or else all of `trees`: about `expected` nodes.
+    pub fn run(
         self,
-        trees: impl Iterator<Item = &'t dyn Tree<R>>,
+        trees: &[&dyn Tree<R>],
+        left: Option<Vec<Part>>,
         expected: u64,
         grain: Grain,
-    ) -> (Walks, Tally)
-    where
-        R: 't,
-    {
-        let within_bound = trees.filter(|tree| tree.least_bound(self.bound) == self.bound);
-        let root = |tree| (tree, Vec::new());
-        let search = |(tree, prefix): &Part<'_, R>| {
-            self.search(*tree, &mut Meter::new(&self, prefix), expected >= grain.sifted)
-        };
-        let mut tally = Tally::default();
-        let result = match (self.sheet, (expected / grain.part).min(MOST_PARTS) as usize) {
-            (Some(sheet), _) => self.share(within_bound.collect(), sheet, &mut tally),
-            (None, 0 | 1) => within_bound.map(root).try_for_each(|part| search(&part)),
-            (None, count) => self
-                .split(within_bound.map(root).collect(), count)
-                .and_then(|parts| self.context.threads.for_each(&parts, search)),
-        };
-        let found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let result = match result {
-            Err(Stop::Halted(halt)) if !self.finished.into_inner() => {
-                Err(Cut { halt, found: found.into_solutions() })
+    ) -> (Ending, Tally) {
+        let roots =
+            (0..trees.len()).filter(|&tree| trees[tree].least_bound(self.bound) == self.bound);
+        let (mut tally, mut parts) = (Tally::default(), None);
+        let result = match self.sheet {
+            Some(sheet) => self.share(roots.map(|tree| trees[tree]).collect(), sheet, &mut tally),
+            None => {
+                let all = left.unwrap_or_else(|| roots.map(|tree| (tree, Vec::new())).collect());
+                self.search_parts(trees, parts.insert(all), expected, grain)
             }
-            _ => Ok(found.into_solutions()),
         };
-        (result, Tally { nodes: tally.nodes.max(self.nodes.into_inner()), ..tally })
+        let found =
+            self.found.into_inner().unwrap_or_else(PoisonError::into_inner).into_solutions();
+        let ending = match result {
+            _ if self.finished.into_inner() => Ending::Whole(found),
+            Err(Stop::Halted(halt)) => Ending::Cut { halt: Some(halt), found, left: parts },
+            Err(Stop::Paused) => Ending::Cut { halt: None, found, left: parts },
+            Ok(()) | Err(Stop::Enough) => Ending::Whole(found),
+        };
+        let nodes = tally.nodes.max(self.nodes.into_inner());
+        (ending, Tally { nodes, nanoseconds: tally.nanoseconds.max(self.steps.into_inner()) })
     }
 
-    /// Cuts the trees into at least `count` parts, if they have that many. Their sizes vary a lot.
-    fn split<'t>(
+    /// Leaves those of `parts` that it has not finished.
+    fn search_parts(
         &self,
-        mut parts: Vec<Part<'t, R>>,
+        trees: &[&dyn Tree<R>],
+        parts: &mut Vec<Part>,
+        expected: u64,
+        grain: Grain,
+    ) -> Result<(), Stop> {
+        let count = (expected / grain.part).min(MOST_PARTS) as usize;
+        if count > 1 {
+            self.split(trees, parts, count)?;
+        }
+        let mut is_done = vec![false; parts.len()];
+        let search = |(number, ((tree, prefix), is_done)): (usize, (&Part, &mut bool))| {
+            // The first part always starts, so that every step gets on.
+            let (meter, quota) =
+                (&mut Meter::new(self, prefix), self.pause[usize::from(number == 0)]);
+            self.search(trees[*tree], meter, expected >= grain.sifted, quota)
+                .map(|()| *is_done = true)
+        };
+        let mut all = parts.iter().zip(&mut is_done).enumerate();
+        let result = match count {
+            0 | 1 => all.try_for_each(search),
+            _ => self.context.threads.for_each(all, search),
+        };
+        let mut is_done = is_done.into_iter();
+        parts.retain(|_| is_done.next() == Some(false));
+        result
+    }
+
+    /// Cuts the parts into at least `count`, if they have that many. Their sizes vary a lot.
+    fn split(
+        &self,
+        trees: &[&dyn Tree<R>],
+        parts: &mut Vec<Part>,
         count: usize,
-    ) -> Result<Vec<Part<'t, R>>, Stop> {
+    ) -> Result<(), Stop> {
         let mut meter = Meter::new(self, &[]);
-        for length in 1..self.bound.min(MOST_PREFIX) {
+        let shortest = parts.iter().map(|(_, prefix)| prefix.len() as u32).min().unwrap_or(0);
+        for length in shortest + 1..self.bound.min(MOST_PREFIX) {
             if parts.is_empty() || parts.len() >= count.max(8) {
                 break;
             }
-            for (tree, prefix) in std::mem::take(&mut parts) {
-                tree.walk(&prefix, length, &mut meter, &mut |steps, _| {
-                    parts.push((tree, steps.to_vec()));
+            let mut longer = Vec::new();
+            for (tree, prefix) in &*parts {
+                trees[*tree].walk(prefix, length, &mut meter, &mut |steps, _| {
+                    longer.push((*tree, steps.to_vec()));
                     Ok(())
                 })?;
             }
+            *parts = longer;
         }
-        Ok(parts)
+        Ok(())
     }
 
-    /// Searches the meter's part.
+    /// Searches the meter's part, unless the round has taken more than `quota` steps.
     fn search(
         &self,
         tree: &dyn Tree<R>,
         meter: &mut Meter<'_, R>,
         sifts: bool,
+        quota: u64,
     ) -> Result<(), Stop> {
         let (prefix, way) = (meter.prefix, if sifts { Self::sift } else { Self::collect });
-        self.unless_enough(meter.check().and_then(|()| way(self, tree, prefix, meter)))
+        self.unless_enough(meter.check(quota).and_then(|()| way(self, tree, prefix, meter)))
     }
 
     /// A part of which nothing more is wanted has not failed.

@@ -147,12 +147,13 @@ impl<R: Sync> Round<'_, R> {
     }
 
     fn harvest(&self, Branch { prefix, trees }: &Branch<'_, R>) -> Result<Harvest, Stop> {
-        let (meter, began) = (&mut Meter::new(self, prefix), Instant::now());
-        trees.iter().try_for_each(|tree| self.search(*tree, meter, true))?;
-        let (nodes, nanoseconds) = (meter.total(), began.elapsed().as_nanos() as u64);
+        let meter = &mut Meter::new(self, prefix);
+        for (number, tree) in trees.iter().enumerate() {
+            self.search(*tree, meter, true, self.pause[usize::from(number > 0)])?;
+        }
         Ok(match (meter.has_found, lock(&self.found).has_room_for(prefix)) {
             (true, _) => Harvest::Fertile,
-            (false, true) => Harvest::Barren(Tally { nodes, nanoseconds }),
+            (false, true) => Harvest::Barren(meter.hand_in()),
             // It may have been broken off, as enough solutions come before it.
             (false, false) => Harvest::Unfinished,
         })

@@ -1,47 +1,19 @@
-//! When to get larger tables. Each size is a rung. The search climbs to one once the work that it
-//! has done or can foresee would have paid for it, so it never takes more than a few times as long
-//! as it would have with the best choice made in advance.
+//! The ever larger tables that a board may have for one kind of goal, and those that it has now.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
-use super::rung::Rung;
+use super::rung::{NO_TABLES, Rung};
 use crate::bound::sliding::{Kit, Recipe};
 use crate::error::Result;
 use crate::options::Context;
 use crate::resources::{Halt, Watch};
+use crate::search::policy::{Demand, Offer, Prospect, Usage};
 use crate::sys::lock;
 use crate::table::CachedTable;
 
-/// An input waits for no table that costs more than this many times its own search.
-const PATIENCE: u64 = 4000;
 const MOST_IDLE: usize = 16;
-
-/// The nodes that take about as long as `time`. All work is reckoned in nodes, so that the choice
-/// of tables does not depend on how busy the machine is.
-pub(super) fn nodes_in(time: Duration) -> u64 {
-    u64::try_from(time.as_nanos() / 12).unwrap_or(u64::MAX)
-}
-
-/// The work ahead of one input, in nodes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Demand {
-    /// What its next round will take.
-    pub next: u64,
-    /// That, and what it has taken so far.
-    pub own: u64,
-    /// How many times the work done so far is expected in all, given the inputs that wait.
-    pub leverage: u64,
-}
-
-impl Demand {
-    /// The same work, where a node takes this many times as long.
-    pub fn times(self, cost: u64) -> Self {
-        Self { next: cost * self.next, own: cost * self.own, ..self }
-    }
-}
 
 /// The tables of one rung.
 pub(super) type Stock<R> = Arc<[Arc<<R as Recipe>::Table>]>;
@@ -76,89 +48,144 @@ impl<K: Clone + PartialEq, R: Recipe> Ladders<K, R> {
 #[derive(Debug)]
 pub(super) struct Ladder<R: Recipe> {
     kits: Vec<Kit<R>>,
-    current: RwLock<Option<Stock<R>>>,
+    current: Mutex<Current<R>>,
     /// The rungs not yet reached, lowest first. Locked for as long as one is being climbed.
     above: Mutex<Vec<Rung<R>>>,
-    /// The cost of the cheapest rung above, or of the one being climbed.
-    toll: AtomicU64,
-    /// The nodes searched on the current rung.
-    pub spent: AtomicU64,
+    /// The least search that would pay for a rung above, or for the one being climbed.
+    threshold: AtomicU64,
+}
+
+#[derive(Debug)]
+struct Current<R: Recipe> {
+    stock: Option<Stock<R>>,
+    /// See [`Rung::strength`].
+    strength: f64,
+    usage: Usage,
+}
+
+/// The tables that one input has of a ladder, for one pattern of its goal.
+pub(super) struct Holding<R: Recipe> {
+    ladder: Arc<Ladder<R>>,
+    strength: f64,
+    /// The share of the input's work that the ladder serves, and whether this pattern reports it.
+    share: (f64, bool),
+}
+
+impl<R: Recipe> Holding<R> {
+    pub fn of(ladder: &Arc<Ladder<R>>) -> Self {
+        Self { ladder: ladder.clone(), strength: NO_TABLES, share: (1.0, true) }
+    }
+
+    /// For those of an input that has so many `patterns`, some of which may have one ladder.
+    pub fn share_out<'a>(all: impl Iterator<Item = &'a mut Self>, patterns: usize)
+    where
+        R: 'a,
+    {
+        let mut all = Vec::from_iter(all);
+        all.sort_by_key(|holding| Arc::as_ptr(&holding.ladder));
+        for alike in all.chunk_by_mut(|a, b| Arc::ptr_eq(&a.ladder, &b.ladder)) {
+            let share = alike.len() as f64 / patterns as f64;
+            alike.iter_mut().enumerate().for_each(|(at, holding)| holding.share = (share, at == 0));
+        }
+    }
+
+    /// Larger tables, if there are any or `demand` pays for them, and the share of the work they leave.
+    pub fn improve(
+        &mut self,
+        demand: Demand,
+        context: &Context,
+        watch: Watch<'_>,
+    ) -> Result<Option<(Stock<R>, f64)>, Halt> {
+        self.ladder.climb_for(self.strength, demand.times(self.share.0), context, watch)?;
+        let current = lock(&self.ladder.current);
+        let Some(stock) = current.stock.clone().filter(|_| current.strength != self.strength)
+        else {
+            return Ok(None);
+        };
+        stock.iter().for_each(|table| watch.note_table(|| R::of(table).description()));
+        Ok(Some((stock, std::mem::replace(&mut self.strength, current.strength) / self.strength)))
+    }
+
+    pub fn record(&self, steps: f64) {
+        if let (share, true) = self.share {
+            let current = &mut *lock(&self.ladder.current);
+            current.usage.record(steps * share * self.strength / current.strength);
+        }
+    }
 }
 
 impl<R: Recipe> Ladder<R> {
     fn new(kits: Vec<Kit<R>>) -> Self {
-        let (current, above) = Default::default();
-        Self { kits, current, above, toll: 0.into(), spent: 0.into() }
+        let current = Current { stock: None, strength: NO_TABLES, usage: Usage::default() }.into();
+        Self { kits, current, above: Mutex::default(), threshold: 0.into() }
     }
 
     /// Makes these the tables for good.
     #[cfg(test)]
     pub fn pin(&self, tables: impl IntoIterator<Item = R::Table>) {
-        *self.current.write().unwrap() = Some(tables.into_iter().map(Arc::new).collect());
-        self.toll.store(u64::MAX, Relaxed);
+        let current = &mut *lock(&self.current);
+        current.stock = Some(tables.into_iter().map(Arc::new).collect());
+        current.strength *= 8.0;
+        self.threshold.store(u64::MAX, Relaxed);
     }
 
     pub fn current(&self) -> Option<Stock<R>> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.current).stock.clone()
     }
 
-    /// The tables to search with, after any climb that `demand` pays for, unless they are `old`.
-    pub fn tables_after(
-        &self,
-        old: Option<&Stock<R>>,
-        demand: Demand,
-        context: &Context,
-        watch: Watch<'_>,
-    ) -> Result<Option<Stock<R>>, Halt> {
-        self.climb_for(old, demand, context, watch)?;
-        Ok(self.current().filter(|new| !old.is_some_and(|old| Arc::ptr_eq(old, new))))
-    }
-
+    /// `demand` is that with tables of this `strength`.
     fn climb_for(
         &self,
-        old: Option<&Stock<R>>,
+        strength: f64,
         demand: Demand,
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<(), Halt> {
-        let pays_for = |cost: u64| {
-            let work = self.spent.load(Relaxed).saturating_add(demand.next);
-            work.saturating_mul(demand.leverage) >= cost
-                && demand.own >= cost / PATIENCE
-                && cost < nodes_in(watch.remaining()) / 2
+        let prospect = || {
+            let current = lock(&self.current);
+            // Another input has got tables that this one has yet to try.
+            (current.strength == strength).then(|| current.usage.prospect(demand))
         };
-        if !pays_for(self.toll.load(Relaxed)) {
+        let least = Offer { cost: self.threshold.load(Relaxed) as f64, saving: 1.0 };
+        if !prospect().is_some_and(|prospect| prospect.pays_for(least)) {
             return Ok(());
         }
         let mut above = context.threads.resting(|| watch.lock(&self.above))?;
-        if self.toll.load(Relaxed) == 0 {
+        if self.threshold.load(Relaxed) == 0 {
             *above = Rung::all(&self.kits, context);
         }
-        let cost = |rung: &Rung<R>| rung.cost(&self.current().unwrap_or_default(), context);
+        let offer = |rung: &Rung<R>| {
+            let (held, strength) =
+                (self.current().unwrap_or_default(), lock(&self.current).strength);
+            Offer { cost: rung.cost(&held, context), saving: 1.0 - strength / rung.strength }
+        };
         let mut result = Ok(());
-        // The demand was reckoned for the old tables, if another thread has climbed since.
-        if old.map(Arc::as_ptr) == self.current().as_ref().map(Arc::as_ptr)
-            && let Some(index) = above.iter().rposition(|rung| pays_for(cost(rung)))
+        if let Some(prospect) = prospect()
+            && let Some(chosen) = prospect.choose(above.iter().map(offer).enumerate())
         {
-            self.toll.store(cost(&above[index]), Relaxed);
-            result = self.climb(&mut above, index, context, watch);
+            result = self.climb(&mut above, chosen, prospect, context, watch);
         }
-        self.toll.store(above.iter().map(cost).min().unwrap_or(u64::MAX), Relaxed);
+        let thresholds = above.iter().map(offer).map(|o| (o.cost / o.saving.max(1e-3)) as u64 + 1);
+        self.threshold.store(thresholds.min().unwrap_or(u64::MAX), Relaxed);
         result
     }
 
     fn climb(
         &self,
         above: &mut Vec<Rung<R>>,
-        index: usize,
+        (index, offer): (usize, Offer),
+        prospect: Prospect,
         context: &Context,
         watch: Watch<'_>,
     ) -> Result<(), Halt> {
         match above[index].obtain(&self.current().unwrap_or_default(), context, watch) {
             Ok((stock, saved)) => {
                 saved.unwrap_or_else(|error| watch.control.warn(error.to_string()));
-                *self.current.write().unwrap_or_else(PoisonError::into_inner) = Some(stock);
-                self.spent.store(0, Relaxed);
+                let names = || Vec::from_iter(above[index].recipes().map(R::description));
+                prospect.book(offer, watch, || format!("the tables of {}", names().join("; ")));
+                let current = &mut *lock(&self.current);
+                (current.stock, current.strength) = (Some(stock), above[index].strength);
+                current.usage.rescale(1.0 - offer.saving);
                 above.drain(..=index);
             }
             Err(Halt::Memory) => above.truncate(index),

@@ -3,7 +3,6 @@
 
 mod assignments;
 mod automaton;
-mod deepening;
 mod geometric;
 mod ladder;
 mod linked;
@@ -18,32 +17,31 @@ mod target;
 mod tests;
 mod tree;
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use super::ledger::Steps;
-use super::round::{Grain, finding};
-use super::{Finding, Query};
+use super::ida::{Ida, Kernel};
+use super::round::Grain;
+use super::{Query, Run};
 use crate::analysis::SlidingBoard;
 use crate::bound::sliding::{Frame, MOST_CELLS, Recipe, Shape, Split};
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::{Goal, Label, Move};
-use crate::resources::{Halt, Watch};
+use crate::puzzle::{Goal, Label};
+use crate::resources::Watch;
 use crate::sys::CpuLevel;
 use crate::table::CachedTable;
 use automaton::MOST_NEIGHBOURS;
-use deepening::Deepening;
 use geometric::Grid;
 use ladder::{Ladder, Ladders};
 use linked::Linked;
 use method::Method;
 use pruner::Pruner;
-use target::Quarry;
+use target::Slides;
 
-/// The inputs that wait may count for at most this much, as the first few are a poor sample.
-const MOST_LEVERAGE: u64 = 16;
+/// What a node of the 15-puzzle takes, with additive tables.
+const NODE_STEPS: u64 = 12;
+/// About how many times larger each round is than the last, at most.
+const GROWTH: f64 = 7.0;
 
 /// Shared by all the threads of a solver.
 #[derive(Debug)]
@@ -58,7 +56,6 @@ pub(crate) struct Sliding {
     /// Cells that a symmetry exchanges share one.
     ladders: Ladders<Shape, Split>,
     linked: Option<Linked>,
-    inputs: AtomicU64,
     grain: Grain,
     cpu: CpuLevel,
 }
@@ -94,7 +91,6 @@ impl Sliding {
             homes: (0..homes).map(|_| OnceLock::new()).collect(),
             ladders: Ladders::default(),
             linked,
-            inputs: 0.into(),
             grain: Grain::default(),
             cpu: CpuLevel::best(),
         })
@@ -118,56 +114,39 @@ impl Sliding {
     }
 
     /// The goal must have no wildcards, and be within reach.
-    pub fn solve(&self, query: Query<'_>) -> Finding {
-        self.solve_by(self.method(query.goal), query)
+    pub fn start<'a>(&'a self, query: Query<'a>) -> Box<dyn Run + 'a> {
+        self.start_by(self.method(query.goal), query)
     }
 
-    fn solve_by(&self, method: Method, query: Query<'_>) -> Finding {
-        let tiles: Vec<Label> = query.start.pieces.iter().map(|piece| piece.label).collect();
-        let mut patterns = self.patterns(query.goal, method);
-        if patterns.len() > 1 {
-            patterns.retain(|wants| self.board.can_reach(&tiles, wants, self.board.blank));
+    fn start_by<'a>(&'a self, method: Method, query: Query<'a>) -> Box<dyn Run + 'a> {
+        let input = move || {
+            let tiles: Vec<Label> = query.start.pieces.iter().map(|piece| piece.label).collect();
+            let mut patterns = self.patterns(query.goal, method);
+            if patterns.len() > 1 {
+                patterns.retain(|wants| self.board.can_reach(&tiles, wants, self.board.blank));
+            }
+            (tiles, patterns)
+        };
+        match self.linked.as_ref().filter(|_| method == Method::Linked) {
+            Some(linked) => self.run(query, move || {
+                let (tiles, patterns) = input();
+                linked.kernel(&tiles, patterns, &self.context)
+            }),
+            None => self.run(query, move || {
+                let (tiles, patterns) = input();
+                Slides::new(self, tiles, patterns, method)
+            }),
         }
-        let started = self.inputs.fetch_add(1, Relaxed) + 1;
-        let deepening = &mut Deepening {
-            context: &self.context,
-            query,
-            grain: self.grain,
-            leverage: (1 + query.waiting as u64 / started).min(MOST_LEVERAGE),
-            bound: 0,
-        };
-        let found = match self.linked.as_ref().filter(|_| method == Method::Linked) {
-            Some(linked) => linked.solve(&tiles, patterns, deepening),
-            None => self.slide_tiles(&tiles, patterns, method, deepening),
-        };
-        found.unwrap_or_else(|halt| Finding::Halted { halt, lower_bound: deepening.bound.into() })
     }
 
-    /// The search that slides one tile at a time, and follows an automaton.
-    fn slide_tiles(
-        &self,
-        tiles: &[Label],
-        patterns: Vec<Wants>,
-        method: Method,
-        deepening: &mut Deepening<'_>,
-    ) -> Result<Finding, Halt> {
-        let blank = self.board.blank_in(tiles);
-        let quarry = |wants| Quarry::new(self, tiles, blank, wants, method);
-        let mut quarries: Vec<Quarry<'_>> = patterns.into_iter().map(quarry).collect();
-        let watch = deepening.query.watch;
-        let automaton = |demand| self.pruner.automaton(demand, &self.board, &self.context, watch);
-        let count = |nodes| _ = self.pruner.spent.fetch_add(nodes, Relaxed);
-        let walks = deepening.run((&mut quarries, Steps::Slides), automaton, count);
-        finding(walks, |steps| self.moves(blank, steps), deepening.query)
-    }
-
-    fn moves(&self, mut blank: usize, steps: &[u8]) -> Vec<Move> {
-        let make = |&step: &u8| {
-            let made = self.board.moves[blank][usize::from(step)];
-            blank = self.board.neighbours[blank][usize::from(step)];
-            made
-        };
-        steps.iter().map(make).collect()
+    fn run<'a, K: Kernel + 'a>(
+        &'a self,
+        query: Query<'a>,
+        kernel: impl Fn() -> K + 'a,
+    ) -> Box<dyn Run + 'a> {
+        let mut ida = Ida::new(&self.context, query, move |_| Ok(Ok(kernel())));
+        ida.grain = self.grain;
+        Box::new(ida)
     }
 
     pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {

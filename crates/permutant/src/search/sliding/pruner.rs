@@ -1,33 +1,39 @@
 //! When to learn a larger automaton. Each prunes a little more than the last and takes several
 //! times as long to learn, so it is learnt once that is a small part of the work in sight.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 
 use super::automaton::Automaton;
-use super::ladder::{Demand, nodes_in};
 use crate::analysis::SlidingBoard;
 use crate::options::Context;
 use crate::resources::Watch;
+use crate::search::policy::{Demand, Offer, Usage};
+use crate::sys::lock;
 
-/// The walks to try, each with the nodes of search that it takes to earn that.
-const SIZES: [(usize, u64); 4] =
-    [(30_000, 600_000), (130_000, 6_000_000), (600_000, 80_000_000), (3_000_000, 1_500_000_000)];
+/// The walks to learn from, each with the share of the search that it saves beyond the last.
+const SIZES: [(usize, f64); 4] =
+    [(30_000, 0.4), (130_000, 0.18), (600_000, 0.06), (3_000_000, 0.017)];
+const STEPS_FOR_A_WALK: f64 = 100.0;
 
 #[derive(Debug)]
 pub(super) struct Pruner {
-    current: RwLock<Arc<Automaton>>,
+    current: Mutex<(Arc<Automaton>, Usage)>,
     /// How many of [`SIZES`] have been tried. Locked while one is being learnt.
     tried: Mutex<usize>,
-    /// All the nodes searched.
-    pub spent: AtomicU64,
 }
 
 impl Pruner {
     pub fn new(board: &SlidingBoard) -> Self {
-        let current = RwLock::new(Automaton::without_reversals(&board.neighbours).into());
-        Self { current, tried: 0.into(), spent: 0.into() }
+        let automaton = Automaton::without_reversals(&board.neighbours).into();
+        Self { current: Mutex::new((automaton, Usage::default())), tried: 0.into() }
+    }
+
+    pub fn current(&self) -> Arc<Automaton> {
+        lock(&self.current).0.clone()
+    }
+
+    pub fn record(&self, steps: f64) {
+        lock(&self.current).1.record(steps);
     }
 
     /// The automaton to search with. No thread waits for another to learn one.
@@ -38,23 +44,22 @@ impl Pruner {
         context: &Context,
         watch: Watch<'_>,
     ) -> Arc<Automaton> {
-        let work =
-            self.spent.load(Relaxed).saturating_add(demand.next).saturating_mul(demand.leverage);
-        let is_earned = |&(walks, price): &(usize, u64)| {
-            price <= work && 20 * (walks as u64) < nodes_in(watch.remaining())
-        };
-        if let Some(index) = SIZES.iter().rposition(is_earned)
+        let prospect = lock(&self.current).1.prospect(demand);
+        let offers =
+            SIZES.map(|(walks, saving)| Offer { cost: STEPS_FOR_A_WALK * walks as f64, saving });
+        if let Some(index) = offers.iter().rposition(|&offer| prospect.pays_for(offer))
             && let Ok(mut tried) = self.tried.try_lock()
             && index >= *tried
         {
             *tried = index + 1;
+            let walks = SIZES[index].0;
             // If a limit is in the way, the old automaton is as right.
-            if let Ok(learnt) = Automaton::learn(&board.neighbours, SIZES[index].0, context, watch)
-            {
+            if let Ok(learnt) = Automaton::learn(&board.neighbours, walks, context, watch) {
+                prospect.book(offers[index], watch, || format!("move pruning from {walks} walks"));
                 self.install(learnt);
             }
         }
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.current()
     }
 
     /// Keeps the current automaton for good.
@@ -64,6 +69,6 @@ impl Pruner {
     }
 
     pub fn install(&self, automaton: Automaton) {
-        *self.current.write().unwrap_or_else(PoisonError::into_inner) = automaton.into();
+        lock(&self.current).0 = automaton.into();
     }
 }

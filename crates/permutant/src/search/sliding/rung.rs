@@ -3,20 +3,25 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::ladder::{Stock, nodes_in};
+use super::ladder::Stock;
 use crate::bound::sliding::{Forecast, Kit, Recipe};
 use crate::error::Result;
 use crate::options::Context;
-use crate::resources::{Halt, Watch};
+use crate::resources::{Halt, Watch, steps_in};
 
 /// How much longer than a slow build to wait for another process that builds the same table.
 const GRACE: Duration = Duration::from_secs(5);
+/// A search gets faster by about this power of what its tables take to build.
+const RETURNS: f64 = 0.55;
+/// The strength of the heuristic that needs no table.
+pub(super) const NO_TABLES: f64 = 250.0;
 
 #[derive(Debug)]
 pub(super) struct Rung<R> {
     parts: Vec<(R, Forecast)>,
     pub is_saved: bool,
-    markup: u32,
+    /// In proportion to the speed of a search with it.
+    pub strength: f64,
 }
 
 impl<R: Recipe> Rung<R> {
@@ -24,11 +29,10 @@ impl<R: Recipe> Rung<R> {
     pub fn all(kits: &[Kit<R>], context: &Context) -> Vec<Self> {
         let rung = |kit: &Kit<R>| {
             let parts = kit.recipes.iter().map(|recipe| Some((recipe.clone(), recipe.forecast()?)));
-            let rung = Self {
-                parts: parts.collect::<Option<_>>()?,
-                is_saved: kit.is_saved,
-                markup: kit.markup,
-            };
+            let parts: Vec<_> = parts.collect::<Option<_>>()?;
+            let steps = steps_in(parts.iter().map(|(_, forecast)| forecast.build_time).sum());
+            let strength = (steps as f64).powf(RETURNS).max(2.0 * NO_TABLES);
+            let rung = Self { parts, is_saved: kit.is_saved, strength };
             rung.fits(context).then_some((rung, kit.is_stopgap))
         };
         let mut rungs: Vec<(Self, bool)> = kits.iter().filter_map(rung).collect();
@@ -49,14 +53,14 @@ impl<R: Recipe> Rung<R> {
         self.parts.iter().map(|(recipe, _)| recipe)
     }
 
-    /// In nodes, of the tables that are not `held` already.
-    pub fn cost(&self, held: &[Arc<R::Table>], context: &Context) -> u64 {
+    /// In steps, of the tables that are not `held` already.
+    pub fn cost(&self, held: &[Arc<R::Table>], context: &Context) -> f64 {
         let lacking = self.parts.iter().filter(|part| !held.iter().any(|t| *R::of(t) == part.0));
         let time = |(recipe, forecast): &(R, Forecast)| {
             let is_cached = self.is_saved && context.store.size(&recipe.key()).is_some();
             if is_cached { forecast.load_time } else { forecast.build_time }
         };
-        nodes_in(lacking.map(time).sum::<Duration>() * self.markup).max(1)
+        steps_in(lacking.map(time).sum()) as f64
     }
 
     pub fn slow_down(&mut self) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::route::Route;
 use super::sieve::{MOST_SEEDS, Seed, Sieve};
 use super::tree::{Meter, Place, Position, Root, Tree, Visit};
-use crate::bound::sliding::{Frame, MOST_CELLS, MOST_PARTITIONS, Slot, Tables, View};
+use crate::bound::sliding::{Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables, View};
 use crate::search::round::Stop;
 use crate::sys::{CpuLevel, Lane};
 
@@ -53,7 +53,7 @@ impl Gauge {
 /// Of the symmetries, the one whose groups have the least in common with those of the first.
 fn second_view(tables: &Tables, frame: &Frame) -> Option<View> {
     let pairs_shared = |view: &View| {
-        let mut shared = [[0; MOST_CELLS]; MOST_CELLS];
+        let mut shared = [[0; MOST_GROUPS]; MOST_GROUPS];
         for cell in 0..frame.shape.cells() {
             let group = |view: &View| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
             if let (Some(first), Some(second)) = (group(&frame.views[0]), group(view)) {

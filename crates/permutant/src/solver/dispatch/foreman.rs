@@ -13,7 +13,7 @@ use super::office::{Job, Office, Subject};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Control;
+use crate::resources::{Control, Stats};
 use crate::scale::wire::{self, WireGoal, WireState};
 use crate::scale::{Assignment, Scale, Team};
 use crate::solver::Outcome;
@@ -25,6 +25,7 @@ pub(in crate::solver) struct Dispatch {
     foreman: Arc<Foreman>,
     puzzle: Puzzle,
     asked: Asked,
+    explains: bool,
 }
 
 struct Foreman {
@@ -61,7 +62,12 @@ impl Dispatch {
                 Error::new(ErrorKind::System, format!("cannot start a thread: {error}"))
             })?;
         }
-        Ok(Self { foreman, puzzle: puzzle.clone(), asked: Asked::of(options) })
+        Ok(Self {
+            foreman,
+            puzzle: puzzle.clone(),
+            asked: Asked::of(options),
+            explains: options.explain,
+        })
     }
 
     /// The answer may be delivered before this returns, or later on any thread.
@@ -87,7 +93,9 @@ impl Dispatch {
             job.key = wire::encode(&(job.subject.number, asked.essence(), ends));
             if let Some(outcome) = recall(journal, &job).transpose() {
                 drop(office);
-                return (job.deliver)(outcome);
+                let stats =
+                    self.explains.then(|| Stats { engine: "journal".into(), ..Stats::default() });
+                return (job.deliver)(outcome.map(|outcome| Outcome { stats, ..outcome }));
             }
             job.rounds = journal.take_rounds(&job.key);
         }
@@ -148,13 +156,14 @@ impl Foreman {
             Up::Settle { job, round, prefix, harvest } => {
                 office.settle(rank, job, (round, prefix), harvest);
             }
-            Up::Answered { job, answer, warnings } => {
+            Up::Answered { job, answer, stats, warnings } => {
                 warnings.into_iter().for_each(|warning| self.control.warn(warning));
-                closed = office.close(rank, job, answer.as_ref().ok()).map(|job| (job, answer));
+                closed =
+                    office.close(rank, job, answer.as_ref().ok()).map(|job| (job, answer, stats));
             }
         }
         self.follow_up(&mut office);
-        let Some((job, answer)) = closed else { return };
+        let Some((job, answer, stats)) = closed else { return };
         if let (Some(journal), Ok(answer)) = (&mut office.journal, &answer)
             && answer.is_whole()
         {
@@ -163,7 +172,7 @@ impl Foreman {
         drop(office);
         let answer = answer.map_err(wire::WireError::into_error);
         let outcome = answer.and_then(|answer| replayed(answer, &job).ok_or_else(internal_fault));
-        (job.deliver)(outcome);
+        (job.deliver)(outcome.map(|outcome| Outcome { stats, ..outcome }));
     }
 
     fn listen(&self) {

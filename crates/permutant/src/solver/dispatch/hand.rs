@@ -63,7 +63,8 @@ impl Hand {
         part_nodes: u64,
         tell: impl Fn(Up) + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let (context, roster, tell) = (context.clone(), Roster::new(context), Box::new(tell));
+        let (context, roster, tell) =
+            (context.clone(), Roster::new(context, &context.options.control), Box::new(tell));
         let (desk, has_work) = Default::default();
         Arc::new(Self { context, roster, part_nodes, tell, desk, has_work })
     }
@@ -119,13 +120,18 @@ impl Hand {
             let Some(task) = desk.unstarted.pop_front().filter(|_| !desk.is_closed) else { return };
             drop(desk);
             let outcome = guarded(|| {
-                let setting = Setting { waiting: task.waiting, clerk: Some(&Line(self, &task)) };
+                let setting = Setting {
+                    waiting: task.waiting,
+                    clerk: Some(&Line(self, &task)),
+                    ..Setting::default()
+                };
                 self.roster.solve(&*task.seat.clone()?, &task.start, &task.goal, setting)
             });
+            let stats = outcome.as_ref().ok().and_then(|outcome| outcome.stats.clone());
             let answer = outcome.map(Answer::of).map_err(|error| (&error).into());
             lock(&self.desk).open.remove(&task.job);
             let warnings = self.context.options.control.take_warnings();
-            (self.tell)(Up::Answered { job: task.job, answer, warnings });
+            (self.tell)(Up::Answered { job: task.job, answer, stats, warnings });
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::options::{Options, Wanted};
 use crate::puzzle::Move;
+use crate::resources::Stats;
 use crate::scale::wire::{WireError, WireGoal, WireHalt, WireState};
 use crate::search::ledger::{Claim, Harvest, Marks, RoundId};
 use crate::solver::{Outcome, Status};
@@ -89,6 +90,7 @@ pub(super) enum Up {
     Answered {
         job: u64,
         answer: Result<Answer, WireError>,
+        stats: Option<Stats>,
         warnings: Vec<String>,
     },
     /// For a claim to the part with this prefix, or else for the marks.
@@ -108,7 +110,9 @@ pub(super) enum Up {
 
 impl Asked {
     pub fn of(options: &Options) -> Self {
-        let Options { fast, limit, slack, max_depth, time, .. } = *options;
+        let (&Options { limit, slack, max_depth, .. }, fast) = (options, options.needs_no_proof());
+        // A short solution depends on the effort as it does on the time.
+        let time = options.time.or(options.effort.map(Duration::from_nanos));
         let wanted = match options.wanted {
             Wanted::Any => Solutions::Any,
             Wanted::First => Solutions::First,
@@ -125,6 +129,7 @@ impl Asked {
             Solutions::First => Wanted::First,
             Solutions::All => Wanted::All,
         };
+        let time = if own.effort.is_some() { own.time } else { time };
         Options { fast, wanted, limit, slack, max_depth, time, ..own.clone() }
     }
 
@@ -136,7 +141,7 @@ impl Asked {
 }
 
 impl Answer {
-    pub fn of(Outcome { status, solutions, lower_bound, reason }: Outcome) -> Self {
+    pub fn of(Outcome { status, solutions, lower_bound, reason, .. }: Outcome) -> Self {
         let verdict = match status {
             Status::Optimal => Verdict::Optimal,
             Status::Found(halt) => Verdict::Found(halt.map(Into::into)),
@@ -172,6 +177,7 @@ impl Answer {
             solutions: solutions.into_iter().map(moves).collect(),
             lower_bound,
             reason,
+            stats: None,
         }
     }
 }

@@ -91,7 +91,7 @@ impl Aim {
                 && kits.last().is_none_or(|kit| kit.recipes != recipes)
             {
                 let is_saved = time > WORTH_SAVING;
-                kits.push(Kit { recipes, is_stopgap: false, is_saved, markup: 1 });
+                kits.push(Kit { recipes, is_stopgap: false, is_saved });
             }
         }
         kits

@@ -1,6 +1,6 @@
 //! Sets the width of the beam, so that it ends when its time does.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::position::Limits;
 use crate::resources::Halt;
@@ -28,12 +28,12 @@ pub(super) struct Pace {
     rate: f64,
     evidence: f64,
     /// When the clock was last read, and the states since.
-    stretch: (Instant, usize),
+    stretch: (Duration, usize),
 }
 
 impl Pace {
     pub fn new(expected_layers: f64, least_width: usize) -> Self {
-        let stretch = (Instant::now(), 0);
+        let stretch = (Duration::ZERO, 0);
         Self {
             least_width,
             most_width: 0,
@@ -54,8 +54,8 @@ impl Pace {
         ((time.as_secs_f64() / self.rate / layers_left) as usize).saturating_sub(OVERHEAD)
     }
 
-    pub fn start(&mut self, most_width: usize, time: Duration) {
-        (self.most_width, self.layers, self.stretch) = (most_width, 0, (Instant::now(), 0));
+    pub fn start(&mut self, most_width: usize, time: Duration, now: Duration) {
+        (self.most_width, self.layers, self.stretch) = (most_width, 0, (now, 0));
         self.plan(time);
     }
 
@@ -90,8 +90,10 @@ impl Pace {
     ) -> Result<usize, Halt> {
         self.layers += 1;
         if self.stretch.1 >= STRETCH {
+            let states = self.stretch.1 as u64;
+            limits.watch.count(states, states * (FIRST_GUESS * 1e9) as u64);
             limits.check(steps)?;
-            let (since, states) = std::mem::replace(&mut self.stretch, (Instant::now(), 0));
+            let (since, states) = std::mem::replace(&mut self.stretch, (limits.watch.elapsed(), 0));
             let seconds = (self.stretch.0 - since).as_secs_f64();
             self.rate = (self.rate * self.evidence + seconds) / (self.evidence + states as f64);
             self.evidence = INERTIA.min(self.evidence + states as f64);

@@ -56,7 +56,7 @@ impl Series<'_> {
             }
             // A narrow beam is worth its time only if a far wider one can follow.
             let is_last = width * GROWTH > pace.width_for(time);
-            pace.start(if is_last { most_width } else { width }, time);
+            pace.start(if is_last { most_width } else { width }, time, self.watch.elapsed());
             if !self.attempt(&mut pace, time, variant)? {
                 break;
             }

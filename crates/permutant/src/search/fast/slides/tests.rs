@@ -33,7 +33,7 @@ fn solve(puzzle: &Puzzle, start: &State, goal: &Goal, width: usize) -> Option<[u
     let task = &slides.task(query, Some(gauge), TRIES[1]).unwrap().unwrap();
     slides.raise_floor(query, Some(gauge), best).unwrap();
     let (mut pace, time) = (pace::Pace::new(1.0, 1), Duration::from_secs(1000));
-    pace.start(width, time);
+    pace.start(width, time, query.watch.elapsed());
     Series { slides, gauge, task, best, watch: query.watch }
         .attempt(&mut pace, time, width)
         .unwrap();

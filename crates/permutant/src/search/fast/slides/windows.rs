@@ -7,6 +7,8 @@ use crate::resources::Watch;
 
 /// The nodes that the search of a window may take, for each of its steps.
 const NODES_FOR_A_STEP: usize = 200;
+/// About what the search of one window takes.
+const WINDOW_STEPS: u64 = 10_000;
 
 #[derive(Debug)]
 pub(super) struct Windows<'a> {
@@ -32,6 +34,7 @@ impl<'a> Windows<'a> {
             taken.iter().for_each(|&cell| extend(&mut shorter, cell));
             rest = later;
             let start = shorter.len().saturating_sub(span + 1);
+            watch.count(0, WINDOW_STEPS);
             if self.find_shortcut(&shorter[start..]) {
                 shorter.truncate(start + 1);
                 self.path.iter().rev().for_each(|&cell| extend(&mut shorter, cell));

@@ -82,7 +82,7 @@ impl Turns {
         context: &Arc<Context>,
     ) -> Option<Self> {
         let workshop = Workshop::new(puzzle, structure, context);
-        puzzle.is_unconditional().then(|| Self {
+        puzzle.capabilities().is_group.then(|| Self {
             context: context.clone(),
             structure: structure.clone(),
             workshop,

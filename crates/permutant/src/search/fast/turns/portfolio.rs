@@ -1,7 +1,7 @@
 //! Beam search and then insertion, again and again. Each round is larger than the last, and drops
 //! the tastes that have done worst.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -52,11 +52,11 @@ impl Portfolio<'_> {
         let mut entrants: Vec<Entrant> = tastes.iter().map(entrant).collect();
         let mut slice = (effort.watch.remaining() / 500).min(Duration::from_millis(10));
         while !self.best.is_optimal() {
-            let began = Instant::now();
+            let began = effort.watch.elapsed();
             for entrant in &mut entrants {
                 self.attempt(entrant, slice, (rng, pace), effort)?;
             }
-            let taken = slice.max(began.elapsed() / entrants.len() as u32);
+            let taken = slice.max((effort.watch.elapsed() - began) / entrants.len() as u32);
             let left = effort.watch.remaining();
             entrants.sort_by_key(|entrant| entrant.cost);
             if taken > left / 200 {
@@ -90,14 +90,16 @@ impl Portfolio<'_> {
         let longest = time
             .mul_f64(share + 0.2)
             .max(effort.watch.remaining() / if width > 4 { 50 } else { 8 });
-        let (began, limit) = (Instant::now(), effort.watch.within(longest));
+        let (began, limit) = (effort.watch.elapsed(), effort.watch.within(longest));
         let gather = |layer: &Layer<'_>, effort: &mut Effort<'_>| {
             Ok(outlines.gather(layer, effort)? || limit.check().is_err())
         };
         entrant.last = match beam::search((self.basis, &guide), width, rng, effort, gather) {
             // The next beam is then narrower.
             Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),
-            result => result.map(|()| Some((width, began.elapsed().as_secs_f64().max(1e-6))))?,
+            result => {
+                result.map(|()| Some((width, (limit.elapsed() - began).as_secs_f64().max(1e-6))))?
+            }
         };
         let Outlines { mut drafts, solved, .. } = outlines;
         drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
@@ -107,7 +109,7 @@ impl Portfolio<'_> {
             .map_or(u64::MAX, |draft| (draft.score as u64).saturating_mul(self.basis.unit));
         // Cycles cannot match a beam that went the whole way by itself.
         drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
-        pace.allow(turn.remaining());
+        pace.allow(turn);
         let cost = inserter
             .complete(drafts, pace, rng, effort)?
             .map_or(u64::MAX, |word| self.offer(&word));

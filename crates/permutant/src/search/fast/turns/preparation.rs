@@ -5,44 +5,69 @@ use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use crate::resources::{Control, Errand, Halt, Watch};
+use crate::resources::{Control, Gate, Halt, Watch, Work};
 use crate::sys::lock;
 
 pub(super) struct Preparation<T> {
     result: Arc<OnceLock<Result<T, Halt>>>,
-    gate: Arc<Gate>,
+    shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
 }
 
 #[derive(Debug, Default)]
-struct Gate {
+struct Shared {
     control: Control,
-    waiting: Mutex<usize>,
+    work: Work,
+    leave: Mutex<Leave>,
     changed: Condvar,
 }
 
-impl Gate {
-    fn add_waiting(&self, count: isize) {
-        let mut waiting = lock(&self.waiting);
-        *waiting = waiting.saturating_add_signed(count);
+/// How far the work may go.
+#[derive(Debug, Default)]
+struct Leave {
+    waiting: usize,
+    last_step: u64,
+    /// The steps that inputs have counted as their own.
+    charged: u64,
+    is_paused: bool,
+}
+
+impl Shared {
+    /// Lets the work take `steps` more, and gives the step at which those end.
+    fn open(&self, steps: u64) -> u64 {
+        let leave = &mut *lock(&self.leave);
+        let last_step = leave.charged.saturating_add(steps);
+        leave.last_step =
+            if leave.waiting == 0 { last_step } else { last_step.max(leave.last_step) };
+        leave.waiting += 1;
         self.changed.notify_all();
+        last_step
     }
 }
 
-impl Errand for Gate {
-    fn run_if_due(&self) {
-        let opened = self.changed.wait_while(lock(&self.waiting), |waiting| *waiting == 0);
-        drop(opened.unwrap_or_else(PoisonError::into_inner));
+impl Gate for Shared {
+    fn pass(&self) {
+        let is_shut = |leave: &mut Leave| {
+            leave.is_paused = leave.waiting == 0 || self.work.steps() >= leave.last_step;
+            leave.is_paused
+        };
+        drop(
+            self.changed
+                .wait_while(lock(&self.leave), is_shut)
+                .unwrap_or_else(PoisonError::into_inner),
+        );
     }
 }
 
 impl<T: Send + Sync + 'static> Preparation<T> {
     /// `work` is paused in its checks of the watch, so it must then hold no lock that others need.
     pub fn start(work: impl FnOnce(Watch<'_>) -> Result<T, Halt> + Send + 'static) -> Self {
-        let (result, gate) = (Arc::new(OnceLock::new()), Arc::new(Gate::default()));
-        let (slot, own) = (result.clone(), gate.clone());
-        let run = move || drop(slot.set(work(Watch::new(&own.control, None).with(&*own))));
-        Self { result, gate, thread: thread::Builder::new().spawn(run).ok() }
+        let (result, shared) = (Arc::new(OnceLock::new()), Arc::new(Shared::default()));
+        let (slot, own) = (result.clone(), shared.clone());
+        let run = move || {
+            drop(slot.set(work(Watch::new(&own.control, None).metered(&own.work).behind(&*own))));
+        };
+        Self { result, shared, thread: thread::Builder::new().spawn(run).ok() }
     }
 
     /// A thread that could not start, or died, is taken to have lacked memory.
@@ -53,23 +78,31 @@ impl<T: Send + Sync + 'static> Preparation<T> {
     }
 
     pub fn wait(&self, watch: Watch<'_>) -> Result<&T, Halt> {
-        self.gate.add_waiting(1);
-        let result = watch.wait_for(|| self.result());
-        self.gate.add_waiting(-1);
-        self.gate.control.take_warnings().into_iter().for_each(|text| watch.control.warn(text));
+        let Shared { control, work, leave, .. } = &*self.shared;
+        let last_step = self.shared.open(watch.steps_left());
+        let is_spent = || {
+            let leave = lock(leave);
+            work.steps() >= last_step && (leave.is_paused || leave.last_step > last_step)
+        };
+        let result =
+            watch.wait_for(|| self.result().or_else(|| is_spent().then_some(Err(Halt::Time))));
+        let (mut leave, steps) = (lock(leave), work.steps());
+        leave.waiting -= 1;
+        watch.count(0, steps - std::mem::replace(&mut leave.charged, steps));
+        control.take_warnings().into_iter().for_each(|text| watch.control.warn(text));
         result?
     }
 
     /// Whether it is at work, in the place of another input.
     pub fn is_attended(&self) -> bool {
-        *lock(&self.gate.waiting) > 0 && self.result().is_none()
+        lock(&self.shared.leave).waiting > 0 && self.result().is_none()
     }
 }
 
 impl<T> Drop for Preparation<T> {
     fn drop(&mut self) {
-        self.gate.control.cancel();
-        self.gate.add_waiting(1);
+        self.shared.control.cancel();
+        self.shared.open(u64::MAX);
         if let Some(thread) = self.thread.take() {
             let _ = thread.join();
         }

@@ -8,27 +8,23 @@ mod root;
 mod tests;
 mod walk;
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, PoisonError};
 
-use super::Wants;
-use super::deepening::{Deepening, Target};
-use super::ladder::{Demand, Ladder, Ladders, Stock};
+use super::ladder::{Holding, Ladder, Ladders};
+use super::{GROWTH, NODE_STEPS, Wants};
 use crate::analysis::SlidingBoard;
 use crate::bound::sliding::linked::{Aim, Lens, Outline};
 use crate::bound::sliding::{Frame, MOST_CELLS, View};
 use crate::options::Context;
-use crate::puzzle::Label;
+use crate::puzzle::{Label, Move};
 use crate::resources::{Halt, Watch};
-use crate::search::Finding;
+use crate::search::ida::{Kernel, Metric};
 use crate::search::ledger::Steps;
-use crate::search::round::{Tree, finding};
+use crate::search::policy::Demand;
+use crate::search::round::Tree;
 use course::Course;
 use memo::{Memo, Packing};
 use root::{Field, Root};
-
-/// A node takes about as long as this many of the 15-puzzle's with additive tables.
-const NODE_COST: u64 = 3;
 
 #[derive(Debug)]
 pub(super) struct Linked {
@@ -74,10 +70,10 @@ impl Linked {
         self.ladder(wants).0.pin(self.aim(wants).0.outlines(size).iter().map(build));
     }
 
-    fn field<'a>(&'a self, tiles: &'a [Label], wants: Wants, context: &Context) -> Arc<Field<'a>> {
+    fn field(&self, tiles: &[Label], wants: Wants, context: &Context) -> Arc<Field<'_>> {
         Arc::new(Field {
             course: self.course(),
-            tiles,
+            tiles: tiles.to_vec(),
             blank: self.board.blank_in(tiles),
             packing: Packing::new(tiles, &wants, self.board.blank),
             wants,
@@ -87,61 +83,78 @@ impl Linked {
     }
 
     /// Each pattern must be within reach.
-    pub fn solve(
-        &self,
+    pub fn kernel<'a>(
+        &'a self,
         tiles: &[Label],
         patterns: Vec<Wants>,
-        deepening: &mut Deepening<'_>,
-    ) -> Result<Finding, Halt> {
-        let (course, context) = (self.course(), deepening.context);
-        let blank = self.board.blank_in(tiles);
-        let pursue = |wants: Wants| {
+        context: &'a Context,
+    ) -> Legs<'a> {
+        let target = |wants: Wants| {
             let (ladder, views) = self.ladder(&wants);
             let field = self.field(tiles, wants, context);
             let roots = Root::all(&field, Vec::new());
-            Pursuit { context, field, ladder, views, stock: None, roots }
+            Target { field, holding: Holding::of(&ladder), views, roots }
         };
-        let mut targets: Vec<_> = patterns.into_iter().map(pursue).collect();
-        let walks = deepening.run((&mut targets, Steps::Legs), |_| Arc::new(()), |_| ());
-        let moves =
-            |steps: &[u8]| course.follow(blank, steps).map(|l| course.leg(l).made).collect();
-        finding(walks, moves, deepening.query)
+        let mut targets: Vec<_> = patterns.into_iter().map(target).collect();
+        let count = targets.len();
+        Holding::share_out(targets.iter_mut().map(|target| &mut target.holding), count);
+        let growth = if self.board.slides_lines() { GROWTH } else { GROWTH.sqrt() };
+        let metric = Metric::new(Steps::Legs, &[1], 3 * NODE_STEPS, growth);
+        Legs { context, metric, targets }
     }
 }
 
-struct Pursuit<'a> {
+/// The kernel whose moves are [legs](course::Leg).
+pub(super) struct Legs<'a> {
     context: &'a Context,
+    metric: Metric,
+    targets: Vec<Target<'a>>,
+}
+
+/// One pattern of the goal.
+struct Target<'a> {
     field: Arc<Field<'a>>,
-    ladder: Arc<Ladder<Outline>>,
+    holding: Holding<Outline>,
     views: Vec<View>,
-    stock: Option<Stock<Outline>>,
     roots: Vec<Root<'a>>,
 }
 
-impl Target<()> for Pursuit<'_> {
-    fn trees<'t>(&'t self) -> impl Iterator<Item = &'t dyn Tree>
-    where
-        (): 't,
-    {
-        self.roots.iter().map(|root| root as &dyn Tree)
+impl Kernel for Legs<'_> {
+    type Rules = ();
+
+    fn metric(&self) -> &Metric {
+        &self.metric
     }
 
-    fn take_up_tables(&mut self, demand: Demand, watch: Watch<'_>) -> Result<bool, Halt> {
-        let cost = demand.times(NODE_COST);
-        let stock = self.ladder.tables_after(self.stock.as_ref(), cost, self.context, watch)?;
-        if self.field.packing.is_some() {
-            let memo = &mut *self.field.memo.write().unwrap_or_else(PoisonError::into_inner);
-            if let Some(larger) = Memo::grown(memo.as_ref(), demand.next, &self.context.budget) {
-                *memo = Some(larger);
+    fn improve(&mut self, demand: Demand, watch: Watch<'_>) -> Result<Option<f64>, Halt> {
+        let (mut left, count) = (None, self.targets.len() as f64);
+        for Target { field, holding, views, roots } in &mut self.targets {
+            if let Some((stock, share)) = holding.improve(demand, self.context, watch)? {
+                *roots = Root::all(field, Lens::all(&stock, views, &field.wants));
+                *left.get_or_insert(1.0) -= (1.0 - share) / count;
+            }
+            if field.packing.is_some() {
+                let memo = &mut *field.memo.write().unwrap_or_else(PoisonError::into_inner);
+                let nodes = demand.next as u64 / self.metric.node_steps;
+                if let Some(larger) = Memo::grown(memo.as_ref(), nodes, &self.context.budget) {
+                    *memo = Some(larger);
+                }
             }
         }
-        let Some(stock) = stock else { return Ok(false) };
-        self.roots = Root::all(&self.field, Lens::all(&stock, &self.views, &self.field.wants));
-        self.stock = Some(stock);
-        Ok(true)
+        Ok(left)
     }
 
-    fn charge(&self, nodes: u64) {
-        self.ladder.spent.fetch_add(NODE_COST * nodes, Relaxed);
+    fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
+        let roots = self.targets.iter().flat_map(|target| &target.roots);
+        search(&(), &Vec::from_iter(roots.map(|root| root as &dyn Tree)))
+    }
+
+    fn moves(&self, walk: &[u8]) -> Vec<Move> {
+        let Field { course, blank, .. } = *self.targets[0].field;
+        course.follow(blank, walk).map(|leg| course.leg(leg).made).collect()
+    }
+
+    fn record(&self, steps: f64) {
+        self.targets.iter().for_each(|target| target.holding.record(steps));
     }
 }

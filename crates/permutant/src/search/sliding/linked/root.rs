@@ -12,7 +12,7 @@ use crate::search::round::{Meter, Stop, Tree, Visit};
 /// What the trees of one pattern share, whatever their tables.
 pub(super) struct Field<'a> {
     pub course: &'a Course,
-    pub tiles: &'a [Label],
+    pub tiles: Vec<Label>,
     pub blank: usize,
     pub wants: Vec<Option<Label>>,
     pub packing: Option<Packing>,
@@ -55,7 +55,7 @@ impl<'a> Root<'a> {
         let root = |opening: Vec<u16>| {
             let first = field.course.leg(opening[0]).ends();
             let marks = [0, 1].map(|parity| {
-                lenses.iter().map(|(lens, _)| lens.measure(field.tiles, first, parity)).collect()
+                lenses.iter().map(|(lens, _)| lens.measure(&field.tiles, first, parity)).collect()
             });
             Self { field: field.clone(), lenses: lenses.clone(), opening, marks }
         };

@@ -74,7 +74,8 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
         let (start, context) = (puzzle.parse_state(start).unwrap(), &engine.context);
         let _shift = context.threads.start_shift();
         let query = Query::new(&start, puzzle.goal(), context.watch());
-        assert!(matches!(engine.solve(query), Finding::Solved(_)));
+        let finding = run_alone(&mut *engine.start(query), query.watch, u64::MAX);
+        assert!(matches!(finding, Some(Finding::Solved(_))));
         engine.homes[15].get().unwrap().ladder.current().map(|all| all[0].groups[0].count_ones())
     };
     assert_eq!(largest_after("moves:U L U R D L L U", None), None);

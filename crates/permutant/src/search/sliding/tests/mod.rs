@@ -12,6 +12,7 @@ use crate::bound::sliding::Tables;
 use crate::options::{Options, Wanted};
 use crate::puzzle::setup::{Metric, NamedPiece, Setup};
 use crate::puzzle::{Puzzle, State};
+use crate::search::{Finding, run_alone};
 use crate::sys::CpuLevel;
 use crate::table::Cache;
 use crate::testing::{Reference, random_board, seeded, shuffled, shuffled_goal};
@@ -64,7 +65,9 @@ fn solve_forced(engine: &Sliding, start: &State, goal: &Goal, forced: Forced) ->
             linked.pin(wants, largest, context);
         }
     }
-    engine.solve_by(method, Query::new(start, goal, context.watch()))
+    let mut run = engine.start_by(method, Query::new(start, goal, context.watch()));
+    // Where rounds are cut very fine, they also pause after every part.
+    run_alone(&mut *run, context.watch(), engine.grain.part.saturating_pow(4)).unwrap()
 }
 
 /// Solves random boards that `adapt` accepts by one of `methods`, with every part forced.

@@ -99,7 +99,8 @@ impl<'a> Inserter<'a> {
             beam.retain(|draft| best.as_ref().is_none_or(|best| draft.cost < best.cost));
             let Some(first) = beam.first() else { return Ok(best.map(|best| best.word)) };
             let rounds = first.sortings.iter().map(|sorting| sorting.need.div_ceil(4)).sum();
-            let (mut width, reach) = pace.next_round(rounds, first.word.len());
+            let (mut width, reach) =
+                pace.next_round(rounds, first.word.len(), effort.watch.elapsed());
             let each = 8 * (2 * first.word.len() + 8 * self.orbits.len() + 4000);
             while let Err(halt) = memory.resize((width * each) as u64) {
                 width = width.checked_div(2).filter(|&half| half > 0).ok_or(halt)?;

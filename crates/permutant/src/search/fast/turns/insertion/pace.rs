@@ -1,6 +1,8 @@
 //! Fits insertion into the time that it is given, by measuring each round.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::resources::Watch;
 
 /// The positions at the end of a word that are tried however little time there is.
 const LEAST_REACH: usize = 12;
@@ -9,33 +11,38 @@ const OVERHEAD: usize = 30;
 const MOST_WIDTH: f64 = 1e6;
 
 pub(crate) struct Pace {
-    deadline: Instant,
+    /// As the time that will have elapsed.
+    deadline: Duration,
     /// Seconds for each position of each word.
     rate: f64,
     /// When the last round began, and its positions.
-    round: Option<(Instant, usize)>,
+    round: Option<(Duration, usize)>,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { deadline: Instant::now(), rate: 5e-6, round: None }
+        Self { deadline: Duration::ZERO, rate: 5e-6, round: None }
     }
 }
 
 impl Pace {
-    pub fn allow(&mut self, time: Duration) {
-        (self.deadline, self.round) = (Instant::now() + time, None);
+    pub fn allow(&mut self, watch: Watch<'_>) {
+        (self.deadline, self.round) = (watch.elapsed() + watch.remaining(), None);
     }
 
     /// The words to keep and the positions to try in each, if so many rounds are left.
-    pub(super) fn next_round(&mut self, rounds: u32, length: usize) -> (usize, usize) {
-        let now = Instant::now();
+    pub(super) fn next_round(
+        &mut self,
+        rounds: u32,
+        length: usize,
+        now: Duration,
+    ) -> (usize, usize) {
         if let Some((began, positions)) = self.round {
             self.rate = 0.5 * self.rate + 0.5 * (now - began).as_secs_f64() / positions as f64;
         }
         // Later words are longer, but fewer cycles are of use in them.
-        let time = self.deadline.saturating_duration_since(now).as_secs_f64()
-            / (0.85 * f64::from(rounds) + 0.5);
+        let time =
+            self.deadline.saturating_sub(now).as_secs_f64() / (0.85 * f64::from(rounds) + 0.5);
         let positions = time / self.rate;
         let reach = (positions.min(length as f64) as usize).max(LEAST_REACH);
         self.round = Some((now, reach.min(length) + OVERHEAD));

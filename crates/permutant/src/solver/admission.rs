@@ -3,11 +3,11 @@
 
 use std::sync::Mutex;
 
-use super::lock;
 use crate::resources::{Halt, Watch};
+use crate::sys::lock;
 
 #[derive(Debug, Default)]
-pub(super) struct Turns(Mutex<Room>);
+pub(super) struct Admission(Mutex<Room>);
 
 #[derive(Debug, Default)]
 struct Room {
@@ -19,44 +19,44 @@ struct Room {
 }
 
 /// One search's place, until it is dropped.
-pub(super) struct Turn<'a> {
-    turns: &'a Turns,
+pub(super) struct Ticket<'a> {
+    admission: &'a Admission,
     reserved: bool,
     /// The count of searches begun, if this one found the room empty.
     first_as: Option<u64>,
 }
 
-impl Turns {
-    pub fn together(&self, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
+impl Admission {
+    pub fn together(&self, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
         self.enter(false, watch)
     }
 
-    pub fn alone(&self, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
-        let turn = self.enter(true, watch)?;
+    pub fn alone(&self, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
+        let ticket = self.enter(true, watch)?;
         watch.wait_for(|| (lock(&self.0).searches == 1).then_some(()))?;
-        Ok(turn)
+        Ok(ticket)
     }
 
-    fn enter(&self, reserved: bool, watch: Watch<'_>) -> Result<Turn<'_>, Halt> {
+    fn enter(&self, reserved: bool, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
         watch.wait_for(|| {
             let mut room = Some(lock(&self.0)).filter(|room| !room.reserved)?;
             *room = Room { searches: room.searches + 1, begun: room.begun + 1, reserved };
             let first_as = (room.searches == 1).then_some(room.begun);
-            Some(Turn { turns: self, reserved, first_as })
+            Some(Ticket { admission: self, reserved, first_as })
         })
     }
 }
 
-impl Turn<'_> {
+impl Ticket<'_> {
     /// Whether another search has run during this one.
     pub fn had_company(&self) -> bool {
-        self.first_as != Some(lock(&self.turns.0).begun)
+        self.first_as != Some(lock(&self.admission.0).begun)
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        let mut room = lock(&self.turns.0);
+        let mut room = lock(&self.admission.0);
         room.searches -= 1;
         room.reserved &= !self.reserved;
     }

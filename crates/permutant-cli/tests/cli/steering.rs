@@ -1,0 +1,84 @@
+//! `--explain`, `--engine` and `--effort`.
+
+use serde_json::Value;
+
+use crate::support::Sandbox;
+
+/// Each answer without its seconds, and the explanations.
+fn course(sandbox: &Sandbox, line: &str) -> (Vec<Value>, String) {
+    let run = sandbox.run(&format!("{line} --threads 1 --no-cache --json --explain"));
+    let mut answers = run.json_lines();
+    answers.iter_mut().for_each(|answer| assert!(answer["stats"]["seconds"].take().is_f64()));
+    (answers, run.err)
+}
+
+#[test]
+fn one_thread_takes_the_same_course_in_every_run() {
+    let sandbox = Sandbox::new();
+    for (puzzle, count, options) in [
+        ("slide:4x4", 6, ""),
+        ("slide:3x3", 300, ""),
+        ("pancake:10", 200, ""),
+        ("topspin:12,4", 3, "--first"),
+        ("cube:3", 2, "--effort 6"),
+        ("cube:3", 2, "--fast --effort 5"),
+        ("slide:7x7", 2, "--fast --effort 4"),
+        ("pancake:60", 2, "--fast --effort 3"),
+    ] {
+        sandbox.write("in.txt", sandbox.run(&format!("scramble {puzzle} -n {count} --seed 1")).out);
+        let line = format!("solve {puzzle} --file in.txt {options}");
+        let [first, second] = std::thread::scope(|scope| {
+            [(); 2].map(|()| scope.spawn(|| course(&sandbox, &line))).map(|run| run.join().unwrap())
+        });
+        assert_eq!(first.0.len(), count, "{line}");
+        assert!(first == second, "{line}");
+    }
+}
+
+#[test]
+fn each_engine_gives_the_same_length_or_says_why_it_cannot() {
+    let sandbox = Sandbox::new();
+    let (board, ring) = ("slide:3x3 413026758", r#"lrx:6 "3 1 2 6 5 4""#);
+    for (input, refusing, cause) in
+        [(board, "ida-permutation", "no slides"), (ring, "ida-sliding", "one blank")]
+    {
+        let length = sandbox.run(&format!("solve {input} --json")).json()["length"].take();
+        for engine in ["bidirectional", "lookup", "ida-sliding", "ida-permutation", "ida-general"] {
+            let run = sandbox.run(&format!("solve {input} --engine {engine} --json --explain"));
+            if engine == refusing {
+                run.exits(2).complains(cause);
+            } else {
+                let answer = run.exits(0).complains(&format!("{engine} runs")).json();
+                assert_eq!(
+                    (&answer["length"], &answer["stats"]["engine"]),
+                    (&length, &engine.into())
+                );
+            }
+        }
+    }
+    sandbox.run("solve cube:3 --scramble R --engine lookup").exits(2).complains("too many");
+    let short =
+        sandbox.run(r#"solve cube:3 --scramble "R U F" --engine suboptimal --effort 9 --json"#);
+    assert_eq!(short.exits(0).json()["status"], "found");
+}
+
+#[test]
+fn effort_stops_a_search_and_takes_the_place_of_time() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.txt", sandbox.run("scramble slide:5x5 --seed 1").out);
+    let (answers, _) = course(&sandbox, "solve slide:5x5 --file in.txt --effort 3");
+    assert_eq!(answers[0]["reason"], "the effort limit was reached");
+    assert!((300_000..6_000_000).contains(&answers[0]["stats"]["nodes"].as_u64().unwrap()));
+    sandbox.run("solve slide:5x5 --file in.txt --effort 3 --time 1s").exits(2);
+    assert!(sandbox.run("solve slide:3x3 413026758 --json").json().get("stats").is_none());
+}
+
+#[test]
+fn stats_name_the_tables_and_pass_through_a_work_folder() {
+    let sandbox = Sandbox::new();
+    let line = r#"solve slide:4x4 "2 5 3 8/9 0 14 4/13 6 1 7/10 15 12 11" --work w"#;
+    let stats = |line| course(&sandbox, line).0[0]["stats"].take();
+    assert_eq!([stats(line), stats(line)].map(|s| s["engine"].clone()), ["ida-sliding", "journal"]);
+    let tables = stats(r#"solve pancake:7 "2 4 6 1 3 5 7" --engine lookup"#)["tables"].take();
+    assert_eq!(tables[0], "pancake:7: the distances of all 5040 states to a goal");
+}

@@ -1,0 +1,126 @@
+//! Which engines an input gets, and their shares. This is the only place that chooses among them.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::Engines;
+use super::scheduler::{Entry, Scheduler};
+use crate::analysis::{Structure, Verdict};
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::Engine;
+use crate::resources::{Halt, MILLISECOND, Stop, Watch};
+use crate::search::{Best, Finding, Query, Run, Started, Step};
+
+/// What is called the engine of an answer that took no search.
+pub(super) const ANALYSIS: &str = "analysis";
+/// What the analysis may take before the search has had a step: some milliseconds' worth.
+pub(super) const FIRST_STEPS: u64 = 1 << 23;
+/// An input that is solved in these steps never pays for setting up IDA*.
+const HEAD_START: u64 = 15 * MILLISECOND;
+
+impl Engines {
+    /// The engines that prove a solution cheapest.
+    pub(super) fn plan<'a>(&'a self, query: Query<'a>) -> Vec<Entry<'a>> {
+        let entry = |engine: Engine| {
+            let explain =
+                |why: &&str| query.watch.explain(|| format!("{} is out: {why}", engine.name()));
+            Some(Entry::new(engine.name(), self.start(engine, query).inspect_err(explain).ok()?))
+        };
+        let racing = |engine, shares, delay| {
+            entry(engine).map(|mut entry| {
+                (entry.shares, entry.delay) = (Some(shares), delay);
+                entry
+            })
+        };
+        if query.engine != Engine::Auto {
+            return Vec::from_iter(racing(query.engine, [1.0; 2], 0));
+        }
+        let sliding = self.sliding(query.goal).ok();
+        if sliding.is_some_and(|sliding| sliding.suits(query.goal)) {
+            return Vec::from_iter(racing(Engine::IdaSliding, [1.0; 2], 0));
+        }
+        // Under rules there may be no solution, which IDA* would never find out.
+        let is_in_doubt = !self.puzzle.capabilities().is_free;
+        let mut meeting =
+            racing(Engine::Bidirectional, [if is_in_doubt { 1.6 } else { 1.0 }, 32.0], 0);
+        meeting.iter_mut().for_each(|entry| entry.yields_memory = !is_in_doubt);
+        let deepening = if sliding.is_some() {
+            // It is slower here, but needs no memory.
+            racing(Engine::IdaSliding, [1.0; 2], u64::MAX)
+        } else if !self.is_huge(query.start, query.watch) {
+            None
+        } else if self.informed.objection(query.goal).is_none() {
+            // It has to build its tables before it can show what it is worth.
+            let is_ready = self.ida_won.load(Relaxed) && self.informed.is_aimed_at(query.goal);
+            racing(Engine::IdaPermutation, [16.0; 2], if is_ready { 0 } else { HEAD_START })
+        } else {
+            let mut general = racing(Engine::IdaGeneral, [1.0, 8.0], HEAD_START);
+            general.iter_mut().for_each(|entry| entry.is_optional = true);
+            general
+        };
+        [meeting, entry(Engine::Lookup), deepening].into_iter().flatten().collect()
+    }
+
+    fn start<'a>(&'a self, engine: Engine, query: Query<'a>) -> Started<'a> {
+        match engine {
+            Engine::Auto | Engine::Suboptimal => Err("it proves nothing"),
+            Engine::Bidirectional => Ok(self.bidirectional.start(query)),
+            Engine::Lookup => self.complete.start(query),
+            Engine::IdaSliding => Ok(self.sliding(query.goal)?.start(query)),
+            Engine::IdaPermutation => self.informed.start(query),
+            Engine::IdaGeneral => self.general.start(query),
+        }
+    }
+
+    /// An error if the query names an engine that plainly cannot take it.
+    pub(super) fn check_engine(&self, query: Query<'_>) -> Result<()> {
+        match query.engine {
+            Engine::Auto | Engine::Suboptimal => Ok(()),
+            engine => self.start(engine, query).map(drop).map_err(|why| refusal(engine, why)),
+        }
+    }
+
+    pub(super) fn scheduler<'a>(
+        &'a self,
+        entries: Vec<Entry<'a>>,
+        best: &'a Best<'a>,
+    ) -> Scheduler<'a> {
+        Scheduler::new(entries, best, &self.admission, &self.context.threads)
+    }
+
+    /// The test of whether the moves can solve the input at all, as a run.
+    pub(super) fn analysis<'a>(&'a self, query: Query<'a>) -> Entry<'a> {
+        Entry::new(ANALYSIS, Box::new(Analysis { engines: self, query, steps: FIRST_STEPS }))
+    }
+}
+
+pub(super) fn refusal(engine: Engine, reason: &str) -> Error {
+    let cause = format!("the engine {} cannot solve this: {reason}", engine.name());
+    Error::new(ErrorKind::Usage, cause).with_help("leave the choice of engine to auto")
+}
+
+/// While the verdict is too costly, it takes ever longer turns with the search, so that neither an
+/// easy input nor an unsolvable one waits long for the other's method.
+struct Analysis<'a> {
+    engines: &'a Engines,
+    query: Query<'a>,
+    steps: u64,
+}
+
+impl Run for Analysis<'_> {
+    fn step(&mut self, watch: Watch<'_>, _quota: u64) -> Result<Step, Halt> {
+        Ok(match self.engines.verdict(Query { watch, ..self.query }, self.steps) {
+            Ok(Verdict::Unsolvable(reason)) => Step::Done(Finding::Unsolvable(reason)),
+            Ok(Verdict::Solvable) => Step::Declined("the moves can solve it"),
+            Err(Stop::Spent) if self.steps < Structure::MOST_STEPS => {
+                self.steps *= 4;
+                Step::Paused
+            }
+            Err(Stop::Halted(halt @ (Halt::Time | Halt::Cancelled))) => return Err(halt),
+            _ => Step::Declined("only a search can tell whether the moves can solve it"),
+        })
+    }
+
+    fn due(&self, _spent: u64, _watch: Watch<'_>) -> u64 {
+        2 * (self.steps - FIRST_STEPS) / 3
+    }
+}
