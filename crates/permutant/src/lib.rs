@@ -97,12 +97,12 @@ mod info;
 pub mod internal;
 mod options;
 mod resources;
+mod runtime;
 mod scale;
 mod scramble;
 mod search;
 mod solver;
 mod space;
-mod sys;
 mod table;
 #[cfg(test)]
 mod testing;

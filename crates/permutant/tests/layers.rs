@@ -65,16 +65,36 @@ fn a_module_uses_only_those_above_it() {
 }
 
 #[test]
-fn only_sys_has_unsafe_code() {
+fn only_runtime_has_unsafe_code() {
     let (crates, mut faults) = (Path::new(CRATE).parent().unwrap(), Vec::new());
     let folders = fs::read_dir(crates).unwrap().map(|entry| entry.unwrap().path().join("src"));
     let files = folders.filter(|folder| folder.is_dir()).flat_map(|folder| sources(&folder));
-    for file in files.filter(|file| !file.starts_with(Path::new(CRATE).join("src/sys"))) {
+    for file in files.filter(|file| !file.starts_with(Path::new(CRATE).join("src/runtime"))) {
         for (number, line) in code(&fs::read_to_string(&file).unwrap()) {
             if ["unsafe ", "unsafe(", "unsafe_code"].iter().any(|word| line.contains(word)) {
                 faults.push(format!("{}:{number}: {}", file.display(), line.trim()));
             }
         }
     }
-    assert!(faults.is_empty(), "these are outside `sys`:\n{}", faults.join("\n"));
+    assert!(faults.is_empty(), "these are outside `runtime`:\n{}", faults.join("\n"));
+}
+
+#[test]
+fn only_runtime_has_the_clock_and_threads() {
+    let (root, mut faults) = (Path::new(CRATE).join("src"), Vec::new());
+    for file in sources(&root) {
+        let module = module_of(file.strip_prefix(&root).unwrap());
+        if module.iter().any(|name| ["runtime", "testing", "tests"].contains(&name.as_str())) {
+            continue;
+        }
+        let text = fs::read_to_string(&file).unwrap();
+        for (number, line) in code(&text).take_while(|(_, line)| !line.ends_with("mod tests {")) {
+            if line.contains("std::thread")
+                || (line.contains("std::time") && line.contains("Instant"))
+            {
+                faults.push(format!("{}:{number}: {}", file.display(), line.trim()));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "these are outside `runtime`:\n{}", faults.join("\n"));
 }

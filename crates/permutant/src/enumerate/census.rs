@@ -7,8 +7,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::Halt;
+use crate::runtime::CpuLevel;
 use crate::scale::{Scale, share_machine};
-use crate::sys::CpuLevel;
 
 /// Where [`Puzzle::explore`] measures distances.
 ///

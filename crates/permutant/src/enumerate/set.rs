@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::list::List;
 use crate::resources::{Budget, Halt, Held, Watch};
+use crate::runtime::prefetch;
 use crate::space::{Space, by_width, width};
-use crate::sys::prefetch;
 
 /// States whose memory is asked for together, before any of it is read.
 const GROUP: usize = 32;

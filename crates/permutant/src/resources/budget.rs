@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 
 use super::{Control, Halt};
-use crate::sys::{Buffer, available_memory};
+use crate::runtime::{Buffer, available_memory};
 
 /// Left out of every cap, for the program's code, stacks, input and small allocations.
 const UNCOUNTED: u64 = 8 << 20;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// Cancels work, and reports on it, from any thread. Clones share one state.
 ///

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::format_size;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::{available_memory, resident_memory};
+use crate::runtime::{available_memory, resident_memory};
 
 /// Less is built without asking the system, which would take longer.
 const SMALL: u64 = 1 << 20;

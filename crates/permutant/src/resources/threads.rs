@@ -8,9 +8,8 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::thread;
 
-use crate::sys::{Crew, lock};
+use crate::runtime::{Crew, ThreadId, allowed_cores, lock, thread_id};
 
 /// More would only cost memory for their stacks.
 const MOST: usize = 1024;
@@ -33,7 +32,7 @@ impl Threads {
     }
 
     pub fn total(&self) -> usize {
-        *self.total.get_or_init(|| thread::available_parallelism().map_or(1, NonZeroUsize::get))
+        *self.total.get_or_init(|| allowed_cores().map_or(1, NonZeroUsize::get))
     }
 
     /// Counts the calling thread as busy. Each public entry to an engine does this once.
@@ -126,24 +125,20 @@ impl Threads {
         parts: impl DoubleEndedIterator<Item = T> + Send,
         work: impl Fn(T) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        self.for_each(BothEnds { parts, caller: thread::current().id() }, work)
+        self.for_each(BothEnds { parts, caller: thread_id() }, work)
     }
 }
 
 struct BothEnds<I> {
     parts: I,
-    caller: thread::ThreadId,
+    caller: ThreadId,
 }
 
 impl<I: DoubleEndedIterator> Iterator for BothEnds<I> {
     type Item = I::Item;
 
     fn next(&mut self) -> Option<I::Item> {
-        if thread::current().id() == self.caller {
-            self.parts.next()
-        } else {
-            self.parts.next_back()
-        }
+        if thread_id() == self.caller { self.parts.next() } else { self.parts.next_back() }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -177,11 +172,11 @@ mod tests {
     #[test]
     fn the_caller_and_its_helpers_meet_between_the_ends() {
         let threads = Threads::new(NonZeroUsize::new(3));
-        let (_shift, caller) = (threads.start_shift(), thread::current().id());
+        let (_shift, caller) = (threads.start_shift(), thread_id());
         let mut is_callers = [None; 200];
         let note = |part: &mut Option<bool>| {
-            thread::sleep(std::time::Duration::from_micros(20));
-            part.replace(thread::current().id() == caller).map_or(Ok(()), Err)
+            std::thread::sleep(std::time::Duration::from_micros(20));
+            part.replace(thread_id() == caller).map_or(Ok(()), Err)
         };
         assert_eq!(threads.for_each_from_both_ends(is_callers.iter_mut(), note), Ok(()));
         assert!(!is_callers.contains(&None) && is_callers.iter().rev().is_sorted());

@@ -4,11 +4,11 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, TryLockError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Control, Stats, Work, steps_in};
 use crate::error::{Error, ErrorKind};
-use crate::sys::lock;
+use crate::runtime::{Instant, lock, sleep};
 
 /// What a check counts as, so that every loop which makes checks uses up its steps.
 const CHECK_STEPS: u64 = 200;
@@ -190,7 +190,7 @@ impl<'a> Watch<'a> {
     }
 
     fn clock_left(&self) -> Option<Duration> {
-        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+        self.deadline.map(|end| end.since(Instant::now()))
     }
 
     /// `None` if it has no end.
@@ -247,7 +247,7 @@ impl<'a> Watch<'a> {
             }
             // Waiting is no work, and how often it looks depends on the clock.
             self.check_limits()?;
-            std::thread::sleep(pause);
+            sleep(pause);
             pause = (pause * 5 / 4).min(Duration::from_millis(5));
         }
     }

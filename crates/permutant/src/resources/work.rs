@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::sys::lock;
+use crate::runtime::lock;
 
 pub(crate) const MILLISECOND: u64 = 1_000_000;
 

@@ -1,12 +1,11 @@
 //! A work folder. One file, which never changes, says what it is for, and is locked while it is in
 //! use. It also has a random mark, which the name of every other file of ours starts with.
 
-use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempPath;
@@ -16,7 +15,7 @@ use super::wire::{self, WireGoal, WireState};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::Control;
-use crate::sys::{PART, draft, is_locked_by_the_dying, sync_folder};
+use crate::runtime::{Instant, PART, draft, is_locked_by_the_dying, sleep, sync_folder};
 
 const IDENTITY: &str = "permutant.work";
 const PREFIX: &str = "permutant-";
@@ -42,7 +41,7 @@ struct Identity {
 /// Where a folder's files are. Every rank has this, but only rank 0 has the [`Folder`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Names {
-    folder: OsString,
+    folder: crate::runtime::SentPath,
     mark: u64,
     /// New for each run, so that ranks that outlive theirs can spoil nothing of the next.
     pub run: u64,
@@ -204,7 +203,7 @@ fn lock(file: &File) -> Result<(), TryLockError> {
         if is_locked_by_the_dying(file) {
             deadline = (began.elapsed() + GRACE).min(PATIENCE);
         }
-        std::thread::sleep(GRACE / 20);
+        sleep(GRACE / 20);
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) use records::{RecordReader, RecordWriter, damaged, is_absent, words};
 pub(crate) use team::{Assignment, Setback, Team};
 
 use crate::options::Options;
-use crate::sys::{available_memory, cores};
+use crate::runtime::{allowed_cores, available_memory, cores};
 
 /// Where a count or a solver may go beyond a process's memory and lifetime.
 ///
@@ -120,7 +120,7 @@ pub(crate) fn share_machine(mut options: Options, transport: Option<&dyn Transpo
         let memory = || Some(available_memory()? / 2 / neighbours as u64);
         options.memory = options.memory.or_else(memory);
         // A launcher may have bound it to its own cores already.
-        let allowed = std::thread::available_parallelism().ok();
+        let allowed = allowed_cores();
         let share = || allowed.min(NonZeroUsize::new((cores() / neighbours).max(1)));
         options.threads = options.threads.or_else(share);
     }

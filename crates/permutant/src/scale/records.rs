@@ -21,7 +21,7 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::{largest_file, read_at, sync_file};
+use crate::runtime::{largest_file, read_at, sync_file};
 
 const MAGIC: &[u8; 8] = b"PRMWORK\n";
 const VERSION: u64 = 1;

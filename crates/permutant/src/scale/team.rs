@@ -11,7 +11,7 @@ use super::Transport;
 use super::wire::{self, WireError, WireHalt};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Halt, Watch};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// How long a wait goes without a look at the limits.
 const PATIENCE: Duration = Duration::from_millis(20);

@@ -1,7 +1,7 @@
 //! Picks the fairest way to deal that is within reach, and makes single draws by it.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
@@ -20,6 +20,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Effort, Halt, Watch};
+use crate::runtime::Instant;
 use crate::search::Query;
 use crate::solver::{Engines, Status};
 

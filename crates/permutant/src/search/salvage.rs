@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::puzzle::Move;
 use crate::resources::{Budget, Halt, Reservation};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// While a new list is made, the old one may hold one part of the memory in this many.
 const PARTS: usize = 16;

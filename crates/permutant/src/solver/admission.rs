@@ -4,7 +4,7 @@
 use std::sync::Mutex;
 
 use crate::resources::{Halt, Watch};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 #[derive(Debug, Default)]
 pub(super) struct Admission(Mutex<Room>);

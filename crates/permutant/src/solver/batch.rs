@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::dispatch::Order;
 use super::outcome::guarded;
@@ -17,7 +17,7 @@ use super::{Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::sys::lock;
+use crate::runtime::{Instant, lock, spawn};
 
 /// Inputs held at once. Knowing that many wait lets the solver build its tables early.
 const MOST_INPUTS: usize = 4096;
@@ -301,7 +301,7 @@ impl<T: Send + 'static> Feeder<T> {
             || (queue.workers < threads.total() && queue.unstarted.len() > queue.sleeping_workers)
         {
             let batch = self.batch.clone();
-            if std::thread::Builder::new().spawn(move || batch.work()).is_ok() {
+            if spawn(move || batch.work()).is_ok() {
                 queue.workers += 1;
             } else if queue.workers == 0 {
                 queue.silence = Some(Duration::ZERO);

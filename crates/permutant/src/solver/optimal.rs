@@ -13,8 +13,8 @@ use super::scheduler::Entry;
 use crate::error::Result;
 use crate::options::{Context, Engine, Wanted};
 use crate::resources::{Halt, MILLISECOND, Watch};
+use crate::runtime::lock;
 use crate::search::{Best, Fast, Finding, Query, Run, Salvage, Step, cancel};
-use crate::sys::lock;
 
 /// Their first step comes after this much work, and each later one after this many times as much.
 const FIRST_DUE: u64 = 400 * MILLISECOND;

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Control, Halt};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// The solvers that are kept though no input waits for them.
 const MOST_SPARE: usize = 16;

@@ -5,11 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use etcetera::BaseStrategy;
-
 use super::file::Head;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::{PART, PART_MARK};
+use crate::runtime::{PART, PART_MARK, cache_folder};
 
 pub(super) const TABLE: &str = "table";
 pub(super) const LOCK: &str = "lock";
@@ -66,10 +64,7 @@ impl Cache {
         match self {
             Self::Default => {
                 let named = std::env::var_os("PERMUTANT_CACHE").filter(|name| !name.is_empty());
-                named.map(PathBuf::from).or_else(|| {
-                    let platform = etcetera::base_strategy::choose_native_strategy().ok()?;
-                    Some(platform.cache_dir().join("permutant"))
-                })
+                named.map(PathBuf::from).or_else(|| Some(cache_folder()?.join("permutant")))
             }
             Self::Folder(folder) => Some(folder.clone()),
             Self::Off => None,

@@ -13,7 +13,7 @@ use std::io::{self, Read, Write};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::sys::read_at;
+use crate::runtime::read_at;
 
 const MAGIC: &[u8; 8] = b"PRMTABLE";
 /// A new one needs new file names too, or releases that share a cache would spoil each other's tables.

@@ -18,7 +18,7 @@ use super::limit::{check, limit, make_room, mark_used};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Budget, Halt, Held, Threads, Watch};
-use crate::sys::{draft, largest_file, lock};
+use crate::runtime::{draft, largest_file, lock};
 
 /// Says exactly which table is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]

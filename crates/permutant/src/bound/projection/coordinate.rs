@@ -10,8 +10,8 @@ use super::MOST_VALUES;
 use super::blur::Blur;
 use super::perfect::Perfect;
 use crate::resources::{Budget, Halt, Reservation, Watch};
+use crate::runtime::Weights;
 use crate::space::outline::Outline;
-use crate::sys::Weights;
 
 /// Each choice of weights has an even chance of a perfect hash.
 const MOST_TRIES: u64 = 200;

@@ -13,8 +13,8 @@ use super::coordinate::Coordinate;
 use crate::options::Context;
 use crate::perm::compose;
 use crate::resources::{Halt, Held, Watch};
+use crate::runtime::prefetch;
 use crate::space::outline::{Outline, Symmetry};
-use crate::sys::prefetch;
 use crate::table::Key;
 
 /// The words that share a least distance.

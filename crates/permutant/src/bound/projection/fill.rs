@@ -13,8 +13,8 @@ use super::transitions::{CLASH, Transitions};
 use super::{Database, Reader, View};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
+use crate::runtime::{CpuLevel, Kernel, Lanes, as_wide_atomic, prefetch};
 use crate::space::outline::Outline;
-use crate::sys::{CpuLevel, Kernel, Lanes, as_wide_atomic, prefetch};
 
 /// A distance, and one more, is a byte.
 const MOST_DEPTH: u32 = 250;

@@ -2,8 +2,8 @@
 
 use super::Database;
 use super::coordinate::Coordinate;
+use crate::runtime::Weights;
 use crate::space::outline::{Outline, Symmetry};
-use crate::sys::Weights;
 
 /// A way to see a state that keeps its distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,8 +7,8 @@ use super::Database;
 use super::coordinate::Coordinate;
 use crate::options::Context;
 use crate::resources::{Halt, Reservation, Watch};
+use crate::runtime::Weights;
 use crate::space::outline::{Outline, Symmetry};
-use crate::sys::Weights;
 
 /// Stands for the image of a value that puts a piece where the head has one.
 pub(super) const CLASH: u16 = u16::MAX;

@@ -3,7 +3,7 @@
 //! size of the group alone, so groups of one size share them.
 
 use super::{Shape, members};
-use crate::sys::{Lane, Lanes, prefetch};
+use crate::runtime::{Lane, Lanes, prefetch};
 
 /// Each row starts with the number of its first cohort.
 const ROW_HEAD: usize = 4;

@@ -8,7 +8,7 @@ use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, 
 use super::{Shape, halves, members, place};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
-use crate::sys::{CpuLevel, Kernel, Lanes};
+use crate::runtime::{CpuLevel, Kernel, Lanes};
 
 /// A word takes this much in the finished table.
 pub(super) const WORD_BYTES: usize = WORD_BITS / 8;

@@ -3,7 +3,7 @@
 use super::cohorts::CohortIndex;
 use super::order::{OrderIndex, moved};
 use super::place_in;
-use crate::sys::{Lanes, prefetch};
+use crate::runtime::{Lanes, prefetch};
 
 /// A board has at most 31 tiles, and a group at least 4 unless it is the last.
 pub(crate) const MOST_GROUPS: usize = 8;

@@ -26,7 +26,7 @@ pub(crate) use recipe::{Forecast, Kit, Recipe};
 pub(crate) use split::{MOST_PARTITIONS, Split};
 pub(crate) use tables::Tables;
 
-use crate::sys::{Lane, Lanes};
+use crate::runtime::{Lane, Lanes};
 
 /// The members of a set of cells, in order.
 fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {

@@ -6,7 +6,7 @@
 //! of words all alike; if not, it only rearranges the block's words.
 
 use super::members;
-use crate::sys::{Lane, Lanes};
+use crate::runtime::{Lane, Lanes};
 
 /// An order is packed at three bits a tile, the first tile lowest.
 pub(super) const LARGEST_GROUP: usize = 8;

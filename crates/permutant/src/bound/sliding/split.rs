@@ -11,7 +11,7 @@ use super::tables::MOST_BYTES;
 use super::{Forecast, Kit, Recipe, Shape, Tables, partition};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::table::Key;
 
 /// The groups of the first kit.

@@ -13,7 +13,7 @@ use super::order::{OrderIndex, alike_orders, words};
 use super::{Lookup, Slot, Split, members, place};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Reservation, Watch};
-use crate::sys::{CpuLevel, Lane};
+use crate::runtime::{CpuLevel, Lane};
 
 const HEAD: usize = 4 * MOST_GROUPS;
 /// A gather reads three bytes past the last entry.

@@ -8,7 +8,7 @@ use super::*;
 use crate::analysis::SlidingBoard;
 use crate::options::{Context, Options};
 use crate::puzzle::Puzzle;
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::testing::seeded;
 
 fn frame(name: &str, home: usize) -> Frame {

@@ -7,7 +7,7 @@ use super::{Dense, bits};
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Activity, Halt, Held, Watch};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 
 /// A pick reads at most this many words of each plane.
 const WORDS_IN_A_PAGE: usize = 256;

@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Activity, Effort, Halt, Stop, Threads, Watch};
+use crate::runtime::CpuLevel;
 use crate::scale::wire;
 use crate::space::Way;
-use crate::sys::CpuLevel;
 
 /// Of a larger last layer, only so many states are compared to find the first.
 const MOST_COMPARED: usize = 100_000;

@@ -11,7 +11,7 @@ use super::{Dense, LEAST_NANOSECONDS, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::table::{Key, Store};
 
 const KIND: &str = "dense1";

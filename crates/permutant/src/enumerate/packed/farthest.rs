@@ -7,8 +7,8 @@ use super::layers::Layers;
 use super::shard::{Graph, Shard};
 use crate::puzzle::State;
 use crate::resources::Threads;
+use crate::runtime::lock;
 use crate::space::Decoding;
-use crate::sys::lock;
 
 /// Longer lists are made on one thread, which needs only one of them.
 const MOST_SHARED: usize = 1024;

@@ -13,9 +13,9 @@ use crate::enumerate::slabs::{
 };
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Budget, Halt, Reservation, Watch};
+use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
 use crate::space::{Decoding, Encoding, Measure, Space, Way};
-use crate::sys::lock;
 
 /// A slab must fit in memory, so more of them allow a larger count. Each has a pile too.
 const MEMORY_FOR_A_SLAB: u64 = 64 << 10;

@@ -4,7 +4,7 @@
 //! Two masks for each 32 words say which, and only the others follow. Where words use at most 24
 //! bits, the last quarter of those hides in the top bytes of the rest.
 
-use crate::sys::{Lanes, MOST_LANES};
+use crate::runtime::{Lanes, MOST_LANES};
 
 const CHUNK: usize = 32;
 
@@ -124,8 +124,8 @@ mod tests {
     use rand::Rng;
 
     use super::*;
+    use crate::runtime::{CpuLevel, Kernel};
     use crate::scale::words;
-    use crate::sys::{CpuLevel, Kernel};
     use crate::testing::seeded;
 
     struct RoundTrip<'a>(&'a Codec, &'a [u32], &'a mut [u32], bool);

@@ -8,8 +8,8 @@ use crate::enumerate::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::{Activity, Halt};
+use crate::runtime::free_space;
 use crate::scale::{Folder, Setback, wire};
-use crate::sys::free_space;
 
 /// The code that only such a count runs, and the buffers of its files.
 const OWN_BYTES: u64 = 4 << 20;

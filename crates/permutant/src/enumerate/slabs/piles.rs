@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use super::Vault;
 use crate::error::Result;
+use crate::runtime::lock;
 use crate::scale::{RecordReader, RecordWriter, Setback, damaged};
-use crate::sys::lock;
 
 pub(super) const SPILL: &str = "spill";
 /// No record starts here.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::resources::{Budget, Halt, Reservation};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// For each number: room to grow in, and the copies that ranks exchange.
 const BYTES_EACH: u64 = 16;

@@ -11,8 +11,8 @@ use bytemuck::Pod;
 use super::piles::{Pile, Spill};
 use super::{Cut, Entry, Forecast, GREW, Growth, SOME, Site, Step, Stepper};
 use crate::resources::{Halt, Reservation};
+use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
-use crate::sys::lock;
 
 /// The bytes of successors that a thread makes in a round.
 const QUOTAS: std::ops::RangeInclusive<u64> = 1 << 14..=1 << 20;

@@ -3,13 +3,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::runtime::{JoinHandle, lock, spawn};
 use crate::scale::{Names, RecordReader, RecordWriter, damaged};
-use crate::sys::lock;
 
 pub(super) const SLABS: &str = "slabs";
 /// A count that many ranks began may have more files than a process can hold open.
@@ -103,7 +102,7 @@ impl Vault {
         {
             join(syncing)?;
             *synced = writer.len();
-            *syncing = thread::Builder::new().spawn(writer.syncer()?).ok();
+            *syncing = spawn(writer.syncer()?).ok();
         }
         Ok(Extent { file: *id, place, length: record.len() })
     }

@@ -28,8 +28,8 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Halt, Watch};
+use crate::runtime::lock;
 use crate::space::{Orbits, Way};
-use crate::sys::lock;
 use crate::table::CachedTable;
 
 /// Parities and twist sums commonly leave this many arrangements for each that can be reached.

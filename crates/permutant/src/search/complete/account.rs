@@ -15,9 +15,9 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Effort, Halt, Stop, Watch, steps_in};
+use crate::runtime::lock;
 use crate::search::policy::{Demand, Offer, Usage};
 use crate::space::Way;
-use crate::sys::lock;
 use crate::table::{Key, Store};
 
 /// About the least that numbering the states takes.

@@ -22,7 +22,7 @@ use crate::error::Result;
 use crate::options::{Context, Engine};
 use crate::puzzle::{Goal, Puzzle, State, Want};
 use crate::resources::{Effort, Halt, Stop, Watch};
-use crate::sys::lock;
+use crate::runtime::lock;
 use crate::table::CachedTable;
 
 /// Up to this many states, the search from both ends keeps a complete ball at little cost.

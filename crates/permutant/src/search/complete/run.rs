@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Complete, Target, walk};
 use crate::resources::{Halt, MILLISECOND, Watch};
+use crate::runtime::lock;
 use crate::search::policy::Demand;
 use crate::search::{Finding, Query, Run, Step};
-use crate::sys::lock;
 
 /// The search, of all inputs, before the structure is asked whether a table could serve.
 const FIRST_LOOK: u64 = 3 * MILLISECOND;

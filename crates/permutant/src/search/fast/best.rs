@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Activity, Control};
+use crate::runtime::lock;
 use crate::search::Query;
-use crate::sys::lock;
 
 #[derive(Debug)]
 pub(crate) struct Best<'a> {

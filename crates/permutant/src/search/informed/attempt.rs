@@ -7,12 +7,12 @@ use super::ladder::Ladder;
 use super::tree::{Guide, Root};
 use crate::puzzle::Move;
 use crate::resources::{Halt, Watch};
+use crate::runtime::Block;
 use crate::search::ida::{Kernel, Metric};
 use crate::search::ledger::Steps;
 use crate::search::policy::Demand;
 use crate::search::round::{Grain, Tree};
 use crate::space::outline::Outline;
-use crate::sys::Block;
 
 /// Cutting a round up is slow, and may give as many times more parts as there are moves.
 const PARTS_FOR_A_THREAD: u64 = 128;

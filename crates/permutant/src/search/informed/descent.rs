@@ -1,8 +1,8 @@
 //! Depth-first search some hundreds of nodes at a time, so that their look-ups can overlap.
 
 use super::automaton::Automaton;
+use crate::runtime::{Block, CpuLevel, Kernel, Lanes};
 use crate::space::outline::{Mover, Outline, Step};
-use crate::sys::{Block, CpuLevel, Kernel, Lanes};
 
 /// The children that are made together.
 const BATCH: usize = 384;

@@ -14,9 +14,9 @@ use super::perimeter::Perimeter;
 use super::tree::Guide;
 use crate::bound::projection::{Database, Reader, View};
 use crate::resources::{Budget, Halt, Reservation};
+use crate::runtime::lock;
 use crate::search::round::{Meter, Stop, Visit};
 use crate::space::outline::{Outline, Symmetry};
-use crate::sys::lock;
 
 /// The costs left for which children are counted.
 const TALLIED: usize = 256;

@@ -9,9 +9,9 @@ use super::survey::Survey;
 use super::target::Target;
 use crate::bound::projection::Chooser;
 use crate::resources::{Halt, Watch};
+use crate::runtime::Block;
 use crate::search::policy::{self, Demand, Prospect, Usage};
 use crate::space::outline::Symmetry;
-use crate::sys::Block;
 use crate::table::Key;
 
 /// The perimeter starts with about this many states.

@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use super::descent::{Child, Course, Descent, Node, sieve};
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Held, Watch};
+use crate::runtime::{Weights, as_atomic, prefetch};
 use crate::space::outline::Outline;
-use crate::sys::{Weights, as_atomic, prefetch};
 
 /// About one in a hundred of the other states then passes.
 pub(super) const BYTES_FOR_A_STATE: f64 = 2.0;

@@ -15,10 +15,10 @@ use crate::bound::projection::{Chooser, Database, Reader, View};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Closure, Move};
 use crate::resources::Work;
+use crate::runtime::CpuLevel;
 use crate::search::round::Grain;
 use crate::search::{Finding, run_alone};
 use crate::space::outline::Symmetry;
-use crate::sys::CpuLevel;
 use crate::table::Cache;
 use crate::testing::{
     Features, Reference, layers_from, random_goal, random_puzzle, random_state, seeded,

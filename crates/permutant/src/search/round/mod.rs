@@ -13,7 +13,7 @@ use super::found::Found;
 use super::ledger::Tally;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 const NODES_BETWEEN_CHECKS: u64 = 1 << 15;
 const MOST_PARTS: u64 = 4096;

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{MOST_PREFIX, Meter, Round, Stop, Tree};
+use crate::runtime::{Instant, lock, sleep};
 use crate::search::ledger::{Claim, Clerk, Harvest, Marks, RoundId, Standing, Steps, Tally};
-use crate::sys::lock;
 
 /// A round is cut into no more parts than this, unless there are threads for more.
 const MOST_PARTS: u64 = 1 << 14;
@@ -91,7 +91,7 @@ impl<R: Sync> Round<'_, R> {
             branches = std::mem::take(&mut *lock(&pass.left));
             branches.sort_by(|a, b| a.prefix.cmp(&b.prefix));
             if !branches.is_empty() && self.nodes.load(Relaxed) == before {
-                std::thread::sleep((began.elapsed() / PAUSES).clamp(*PAUSE.start(), *PAUSE.end()));
+                sleep((began.elapsed() / PAUSES).clamp(*PAUSE.start(), *PAUSE.end()));
                 self.watch.check()?;
             }
             marks = clerk.marks(id, self.watch)?;

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use super::idle_labels;
 use crate::puzzle::{Goal, Move, Puzzle, State, Want};
 use crate::resources::{Halt, Threads};
+use crate::runtime::lock;
 use crate::search::{Finding, Query};
-use crate::sys::lock;
 
 /// Some moves of a solution in a row, and the states before and after them.
 pub(crate) struct Stretch<'a> {

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use super::route::Route;
 use crate::options::{Context, Wanted};
 use crate::resources::{Halt, Watch};
-use crate::sys::{Lane, Lanes, lock, prefetch};
+use crate::runtime::{Lane, Lanes, lock, prefetch};
 
 /// The most cells that one cell may touch, since a step is kept in three bits.
 pub(super) const MOST_NEIGHBOURS: usize = 8;

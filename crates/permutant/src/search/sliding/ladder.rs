@@ -9,8 +9,8 @@ use crate::bound::sliding::{Kit, Recipe};
 use crate::error::Result;
 use crate::options::Context;
 use crate::resources::{Halt, Watch};
+use crate::runtime::lock;
 use crate::search::policy::{Demand, Offer, Prospect, Usage};
-use crate::sys::lock;
 use crate::table::CachedTable;
 
 const MOST_IDLE: usize = 16;

@@ -28,7 +28,7 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Label};
 use crate::resources::Watch;
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::table::CachedTable;
 use automaton::MOST_NEIGHBOURS;
 use geometric::Grid;

@@ -7,8 +7,8 @@ use super::automaton::Automaton;
 use crate::analysis::SlidingBoard;
 use crate::options::Context;
 use crate::resources::Watch;
+use crate::runtime::lock;
 use crate::search::policy::{Demand, Offer, Usage};
-use crate::sys::lock;
 
 /// The walks to learn from, each with the share of the search that it saves beyond the last.
 const SIZES: [(usize, f64); 4] =

@@ -6,8 +6,8 @@ use super::route::Route;
 use super::sieve::{MOST_SEEDS, Seed, Sieve};
 use super::tree::{Meter, Place, Position, Root, Tree, Visit};
 use crate::bound::sliding::{Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables, View};
+use crate::runtime::{CpuLevel, Lane};
 use crate::search::round::Stop;
-use crate::sys::{CpuLevel, Lane};
 
 const MOST_LENSES: usize = 2 * MOST_PARTITIONS;
 /// A node with no more moves than this to spare is left to the sieve.

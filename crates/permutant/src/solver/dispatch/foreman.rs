@@ -14,11 +14,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Control, Stats};
+use crate::runtime::{lock, spawn};
 use crate::scale::wire::{self, WireGoal, WireState};
 use crate::scale::{Assignment, Scale, Team};
 use crate::solver::Outcome;
 use crate::solver::outcome::internal_fault;
-use crate::sys::lock;
 
 /// A solver's hold on the foreman. Dropping it frees the folder, and sends the other ranks home.
 pub(in crate::solver) struct Dispatch {
@@ -58,7 +58,7 @@ impl Dispatch {
         foreman.hand.report_for_work();
         if foreman.team.ranks() > 1 {
             let listener = foreman.clone();
-            std::thread::Builder::new().spawn(move || listener.listen()).map_err(|error| {
+            spawn(move || listener.listen()).map_err(|error| {
                 Error::new(ErrorKind::System, format!("cannot start a thread: {error}"))
             })?;
         }

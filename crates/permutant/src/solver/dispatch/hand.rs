@@ -13,12 +13,12 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Halt, Watch};
+use crate::runtime::{lock, spawn};
 use crate::scale::wire;
 use crate::search::ledger::{Claim, Clerk, Harvest, Marks, RoundId};
 use crate::solver::Setting;
 use crate::solver::outcome::guarded;
 use crate::solver::roster::{Roster, Seat};
-use crate::sys::lock;
 
 /// How long a wait for a reply goes without a look at the limits.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -90,7 +90,7 @@ impl Hand {
                 self.has_work.notify_one();
                 if desk.workers < desk.open.len().min(self.context.threads.total()) {
                     let hand = self.clone();
-                    match std::thread::Builder::new().spawn(move || hand.work()) {
+                    match spawn(move || hand.work()) {
                         Ok(_) => desk.workers += 1,
                         Err(error) => assert!(desk.workers > 0, "cannot start a thread: {error}"),
                     }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::options::Context;
 use crate::puzzle::Puzzle;
 use crate::resources::{Control, Reservation};
+use crate::runtime::Instant;
 use crate::scale::{Folder, Purpose, RecordReader, RecordWriter, damaged, is_absent, wire};
 use crate::search::ledger::{Harvest, Marks, RoundId, Tally};
 

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::journal::{Journal, Rounds};
 use super::messages::{Answer, Asked, Down, Reply};
 use crate::error::Result;
 use crate::puzzle::{Goal, Puzzle, State};
+use crate::runtime::Instant;
 use crate::search::ledger::{Harvest, RoundId};
 use crate::solver::Outcome;
 
@@ -171,7 +172,9 @@ impl Office {
     pub fn close(&mut self, rank: usize, number: u64, answer: Option<&Answer>) -> Option<Job> {
         let (Post { load, answered, .. }, now) = (&mut self.posts[rank], Instant::now());
         *load = load.saturating_sub(1);
-        while answered.len() >= MOST_AHEAD || answered.front().is_some_and(|&t| now - t > LATELY) {
+        while answered.len() >= MOST_AHEAD
+            || answered.front().is_some_and(|&t| now.since(t) > LATELY)
+        {
             answered.pop_front();
         }
         answered.push_back(now);

@@ -21,7 +21,7 @@ pub(crate) use symmetry::Symmetry;
 use crate::analysis::{SlotMove, on_places};
 use crate::perm::Perm;
 use crate::puzzle::Move;
-use crate::sys::{Block, Weight, Weights};
+use crate::runtime::{Block, Weight, Weights};
 
 /// Slots whose pieces can take each other's places. A piece's code is `turn * kinds + kind`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Outline, Step};
-use crate::sys::{Block, Lanes, NO_PICK, shuffled};
+use crate::runtime::{Block, Lanes, NO_PICK, shuffled};
 
 const HALF: usize = size_of::<Block>() / 2;
 

@@ -8,7 +8,7 @@ use super::{Network, Outline};
 use crate::bound::sliding::halves;
 use crate::options::Context;
 use crate::resources::{Activity, Halt, Watch};
-use crate::sys::{CpuLevel, Kernel, Lanes};
+use crate::runtime::{CpuLevel, Kernel, Lanes};
 
 /// The words that a thread takes on at a time.
 const WORDS_IN_A_PART: usize = 1 << 13;

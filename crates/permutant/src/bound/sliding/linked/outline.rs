@@ -9,7 +9,7 @@ use super::{ANY, BLANK, Cells, Code, Network, Table, UNSEEN};
 use crate::bound::sliding::{Forecast, Recipe};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::table::Key;
 
 /// An order's number must fit two bytes.

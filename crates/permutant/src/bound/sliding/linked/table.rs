@@ -11,7 +11,7 @@ use super::network::slide;
 use super::{Cells, Outline};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::{CpuLevel, prefetch};
+use crate::runtime::{CpuLevel, prefetch};
 
 #[derive(Debug)]
 pub(crate) struct Table {

@@ -9,7 +9,7 @@ use crate::analysis::SlidingBoard;
 use crate::bound::sliding::{Frame, MOST_CELLS, Recipe};
 use crate::options::{Context, Options};
 use crate::puzzle::{Label, Puzzle};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use crate::testing::{random_board, seeded, shuffled_goal};
 
 fn rectangle(rows: usize, columns: usize) -> Vec<Vec<usize>> {

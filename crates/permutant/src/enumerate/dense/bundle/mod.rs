@@ -24,7 +24,7 @@ use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::enumerate::slabs::{Cut, Site, Stepper};
 use crate::options::Context;
 use crate::resources::{Effort, Halt, Stop, Threads};
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 use base::Base;
 use fibre::Fibre;
 pub(super) use plan::Plan;

@@ -2,7 +2,7 @@
 
 use super::AXES;
 use super::fibre::Fibre;
-use crate::sys::{CpuLevel, Kernel, Lanes, prefetch};
+use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};
 
 /// A row at its widest. Rows are read as whole vectors, so this much must follow the last block.
 pub(super) const ROW: usize = 32;

@@ -9,7 +9,7 @@ use super::shuffle::{ROW, Shuffles, take_rows};
 use crate::enumerate::dense::{Numbering, Sweep};
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::{CpuLevel, HUGE_PAGE, Kernel, Lanes, Stream};
+use crate::runtime::{CpuLevel, HUGE_PAGE, Kernel, Lanes, Stream};
 
 pub(super) const BYTES_FOR_A_BLOCK: u64 = 6;
 /// The words that a thread takes on at a time.

@@ -4,7 +4,7 @@
 use std::sync::{Mutex, TryLockError};
 
 use super::{COMPANIONS_SHIFT, PAGE};
-use crate::sys::prefetch;
+use crate::runtime::{prefetch, yield_now};
 
 /// So few threads seldom want to write at once, and waiting costs them less than sorting would.
 const THREADS_FOR_ONE_ZONE: usize = 2;
@@ -113,7 +113,7 @@ impl Marks<'_> {
             if !must_wait {
                 return companions;
             }
-            std::thread::yield_now();
+            yield_now();
         }
     }
 }

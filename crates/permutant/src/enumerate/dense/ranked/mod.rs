@@ -16,7 +16,7 @@ use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::enumerate::slabs::{Cut, Scattering, Site, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
-use crate::sys::CpuLevel;
+use crate::runtime::CpuLevel;
 pub(super) use halves::Halves;
 pub(super) use sifted::Sifted;
 pub(super) use stages::Stages;
@@ -47,7 +47,7 @@ pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
     fn unrank(&self, skeleton: &Skeleton, rank: u64) -> Vec<Code>;
 
     /// Adds the successors of `ranks`, which ascend, in any order. See [`COMPANIONS_SHIFT`]. It is
-    /// called from a [`Kernel`](crate::sys::Kernel), so what is inlined gets its instructions.
+    /// called from a [`Kernel`](crate::runtime::Kernel), so what is inlined gets its instructions.
     fn successors(&self, ranks: &[u64], found: &mut Vec<u64>);
 }
 

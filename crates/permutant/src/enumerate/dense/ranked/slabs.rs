@@ -11,8 +11,8 @@ use crate::enumerate::slabs::{
     Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step,
 };
 use crate::resources::{Halt, Reservation};
+use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};
 use crate::scale::{Setback, words};
-use crate::sys::{CpuLevel, Kernel, Lanes, prefetch};
 
 /// From four pages to a megabyte.
 const BITS: std::ops::RangeInclusive<u32> = 14..=23;

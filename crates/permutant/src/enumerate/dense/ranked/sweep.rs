@@ -9,7 +9,7 @@ use super::{PAGE, Ranking};
 use crate::enumerate::dense::Sweep;
 use crate::options::Context;
 use crate::resources::{Halt, Held, Watch};
-use crate::sys::{CpuLevel, Kernel, Lanes, MOST_LANES};
+use crate::runtime::{CpuLevel, Kernel, Lanes, MOST_LANES};
 
 pub(super) const BYTES_FOR_A_PAGE: usize = 3 * 4 * PAGE + 2;
 const PAGES_IN_A_PART: usize = 128;

@@ -3,10 +3,9 @@
 
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
-use std::thread::{self, JoinHandle};
 
 use crate::resources::{Control, Gate, Halt, Watch, Work};
-use crate::sys::lock;
+use crate::runtime::{JoinHandle, lock, spawn};
 
 pub(super) struct Preparation<T> {
     result: Arc<OnceLock<Result<T, Halt>>>,
@@ -67,7 +66,7 @@ impl<T: Send + Sync + 'static> Preparation<T> {
         let run = move || {
             drop(slot.set(work(Watch::new(&own.control, None).metered(&own.work).behind(&*own))));
         };
-        Self { result, shared, thread: thread::Builder::new().spawn(run).ok() }
+        Self { result, shared, thread: spawn(run).ok() }
     }
 
     /// A thread that could not start, or died, is taken to have lacked memory.

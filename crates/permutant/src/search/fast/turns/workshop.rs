@@ -9,8 +9,8 @@ use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;
 use crate::resources::{Effort, Halt, Reservation, Stop, Watch};
+use crate::runtime::lock;
 use crate::search::Query;
-use crate::sys::lock;
 
 /// What any one preparation may take: some minutes.
 const MOST_STEPS: u64 = 1 << 38;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::puzzle::Label;
 use crate::resources::{Budget, Reservation};
-use crate::sys::prefetch;
+use crate::runtime::prefetch;
 
 /// An entry has the whole state in this many bits, and above them the moves that are too few.
 const STATE_BITS: usize = 120;

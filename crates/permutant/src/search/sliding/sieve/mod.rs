@@ -17,8 +17,8 @@ use super::route::Route;
 use super::tabled::Lens;
 use super::tree::{Meter, Place, Visit};
 use crate::bound::sliding::Slot;
+use crate::runtime::{Kernel, Lane, Lanes, MOST_LANES};
 use crate::search::round::Stop;
-use crate::sys::{Kernel, Lane, Lanes, MOST_LANES};
 use nodes::{BLANK, LEFT, Nodes};
 use probes::{MANY_GROUPS, Probes};
 

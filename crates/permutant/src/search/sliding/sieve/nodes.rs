@@ -1,8 +1,8 @@
 //! Nodes in the lanes of a vector, and in the columns of a batch or a stack.
 
 use crate::bound::sliding::Slot;
+use crate::runtime::{Lanes, MOST_LANES};
 use crate::search::sliding::automaton::Edge;
-use crate::sys::{Lanes, MOST_LANES};
 
 /// Where a node's `cursor` has the moves left, and its `marks` have the blank's cell and its last.
 pub(super) const LEFT: u32 = 24;

@@ -3,7 +3,7 @@
 use super::nodes::{BLANK, LAST_BLANK, Nodes};
 use super::{BATCH, BATCH_HEIGHT};
 use crate::bound::sliding::{Lead, Lookup, Probe, Slot, View};
-use crate::sys::Lanes;
+use crate::runtime::Lanes;
 
 /// The entries that a batch waits for.
 pub(super) struct Probes {

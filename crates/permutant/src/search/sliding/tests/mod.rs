@@ -12,8 +12,8 @@ use crate::bound::sliding::Tables;
 use crate::options::{Options, Wanted};
 use crate::puzzle::setup::{Metric, NamedPiece, Setup};
 use crate::puzzle::{Puzzle, State};
+use crate::runtime::CpuLevel;
 use crate::search::{Finding, run_alone};
-use crate::sys::CpuLevel;
 use crate::table::Cache;
 use crate::testing::{Reference, random_board, seeded, shuffled, shuffled_goal};
 

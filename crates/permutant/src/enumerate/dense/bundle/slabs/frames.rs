@@ -10,8 +10,8 @@ use super::layout::Layout;
 use crate::enumerate::dense::bundle::shuffle::ROW;
 use crate::enumerate::slabs::Entry;
 use crate::resources::{Budget, Halt, Held, Reservation};
+use crate::runtime::{HUGE_PAGE, lock};
 use crate::scale::{Setback, wire, words};
-use crate::sys::{HUGE_PAGE, lock};
 
 pub(super) enum Frames {
     Resident(Resident),

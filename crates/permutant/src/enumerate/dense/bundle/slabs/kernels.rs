@@ -6,7 +6,7 @@ use crate::enumerate::dense::bundle::fibre::Fibre;
 use crate::enumerate::dense::bundle::shuffle::{ROW, take_rows};
 use crate::enumerate::slabs::{ALL, Codec, GREW, SOME};
 use crate::resources::Halt;
-use crate::sys::{Kernel, Lanes, Stream, prefetch};
+use crate::runtime::{Kernel, Lanes, Stream, prefetch};
 
 /// A thread's copy of the slab that it works on.
 pub(super) struct Union {

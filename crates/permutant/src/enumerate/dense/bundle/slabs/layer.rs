@@ -8,8 +8,8 @@ use super::frames::Frames;
 use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Unpacking};
 use super::{Common, Worker};
 use crate::enumerate::slabs::{ALL, Entry, GREW, Growth, SOME, Step};
+use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
-use crate::sys::lock;
 
 pub(super) struct Layer<'a> {
     common: &'a Common<'a>,

@@ -19,8 +19,8 @@ use crate::enumerate::slabs::{
     Codec, Cut, Forecast, Growth, LeastNumbers, MOST_COPIES, Site, Step, Stepper,
 };
 use crate::resources::{Halt, Reservation};
+use crate::runtime::CpuLevel;
 use crate::scale::Setback;
-use crate::sys::CpuLevel;
 use frames::{Cache, Frames, Resident};
 use kernels::{Pull, Union};
 use layer::Layer;

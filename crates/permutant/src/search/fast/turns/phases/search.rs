@@ -14,7 +14,7 @@ use super::phase::{Descent, Values};
 use super::steps::{Set, widened};
 use crate::options::Context;
 use crate::resources::{Effort, Stop, Watch};
-use crate::sys::lock;
+use crate::runtime::lock;
 
 /// What one search of the last phase may take at the least. Long ones seldom pay.
 const LEAST_STEPS: u64 = 200_000;

@@ -113,7 +113,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::sys::{CpuLevel, Kernel};
+    use crate::runtime::{CpuLevel, Kernel};
     use crate::testing::seeded;
 
     struct Shuffle([Half; 3], [Block; 3], [Block; 2]);

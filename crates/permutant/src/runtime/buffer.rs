@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use bytemuck::Pod;
+#[cfg(feature = "system")]
 use memmap2::MmapMut;
 
 /// An array of this many bytes or more starts at a multiple of it.
@@ -18,7 +19,12 @@ pub(crate) struct Buffer<T>(Storage<T>);
 #[derive(Debug)]
 enum Storage<T> {
     Heap(Vec<T>),
-    Pages { map: MmapMut, start: usize, end: usize },
+    #[cfg(feature = "system")]
+    Pages {
+        map: MmapMut,
+        start: usize,
+        end: usize,
+    },
 }
 
 impl<T: Pod> Buffer<T> {
@@ -26,12 +32,19 @@ impl<T: Pod> Buffer<T> {
     /// own. That is slower than the heap, but leaves no hole there once it is dropped.
     pub fn zeroed(length: usize, is_scarce: bool) -> Option<Self> {
         let bytes = length.checked_mul(size_of::<T>())?;
-        if is_scarce && (MIDDLING..HUGE_PAGE / 2).contains(&bytes) {
+        if cfg!(feature = "system") && (bytes >= HUGE_PAGE / 2 || (is_scarce && bytes >= MIDDLING))
+        {
+            #[cfg(feature = "system")]
+            return Self::mapped(bytes);
+        }
+        Some(Self(Storage::Heap(vec![T::zeroed(); length])))
+    }
+
+    #[cfg(feature = "system")]
+    fn mapped(bytes: usize) -> Option<Self> {
+        if bytes < HUGE_PAGE / 2 {
             let map = MmapMut::map_anon(bytes).ok()?;
             return Some(Self(Storage::Pages { map, start: 0, end: bytes }));
-        }
-        if bytes < HUGE_PAGE / 2 {
-            return Some(Self(Storage::Heap(vec![T::zeroed(); length])));
         }
         let whole_pages = bytes.checked_next_multiple_of(HUGE_PAGE)?;
         let map = MmapMut::map_anon(whole_pages.checked_add(HUGE_PAGE)?).ok()?;
@@ -57,6 +70,7 @@ impl<T: Pod> Deref for Buffer<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Storage::Heap(items) => items,
+            #[cfg(feature = "system")]
             Storage::Pages { map, start, end } => bytemuck::cast_slice(&map[*start..*end]),
         }
     }
@@ -67,6 +81,7 @@ impl<T: Pod> DerefMut for Buffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             Storage::Heap(items) => items,
+            #[cfg(feature = "system")]
             Storage::Pages { map, start, end } => bytemuck::cast_slice_mut(&mut map[*start..*end]),
         }
     }

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use super::{Lanes, last_offset, operators};
 
 #[derive(Clone, Copy)]
-pub(in crate::sys) struct Avx2(__m256i);
+pub(in crate::runtime) struct Avx2(__m256i);
 
 operators! { Avx2, |a, b|
     Add add _mm256_add_epi32(a, b);

@@ -2,9 +2,15 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+/// A path that can be sent to another process, whatever its bytes, where the system has processes.
+#[cfg(any(unix, windows))]
+pub(crate) type SentPath = std::ffi::OsString;
+#[cfg(not(any(unix, windows)))]
+pub(crate) type SentPath = PathBuf;
 
 /// The extension of a file that is still being written, or whose writer was killed.
 pub(crate) const PART: &str = "part";
@@ -17,6 +23,16 @@ pub fn draft(folder: &Path, stem: &str) -> io::Result<NamedTempFile> {
     builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
     // A temporary file is private by default, but the folder may be shared.
     builder.make_in(folder, |path| File::create_new(path))
+}
+
+/// The user's folder for caches.
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    #[cfg(feature = "system")]
+    return etcetera::base_strategy::choose_native_strategy()
+        .ok()
+        .map(|platform| etcetera::BaseStrategy::cache_dir(&platform));
+    #[cfg(not(feature = "system"))]
+    None
 }
 
 /// The most bytes that this process may write to one file (`ulimit -f`).

@@ -69,7 +69,7 @@ mod x86 {
     use std::arch::is_x86_feature_detected as has;
 
     use super::Kernel;
-    use crate::sys::lanes::{Avx2, Avx512};
+    use crate::runtime::lanes::{Avx2, Avx512};
 
     pub fn has_avx2() -> bool {
         has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")

@@ -1,7 +1,7 @@
 use rand::Rng;
 
 use super::{Lanes, MOST_LANES};
-use crate::sys::{CpuLevel, Kernel};
+use crate::runtime::{CpuLevel, Kernel};
 use crate::testing::seeded;
 
 /// Every operation on two rows of numbers.

@@ -1,6 +1,6 @@
 //! Vectors of 32-bit numbers, so that one loop can be written for every width.
 //!
-//! The wide types are private to `sys`, and reach other code only as the type argument of a
+//! The wide types are private to `runtime`, and reach other code only as the type argument of a
 //! [`Kernel`](super::Kernel), which is run only on a processor that has their instructions. That
 //! is what makes each use of an intrinsic here sound.
 

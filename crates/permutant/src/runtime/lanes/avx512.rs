@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use super::{Lanes, last_offset, operators};
 
 #[derive(Clone, Copy)]
-pub(in crate::sys) struct Avx512(__m512i);
+pub(in crate::runtime) struct Avx512(__m512i);
 
 operators! { Avx512, |a, b|
     Add add _mm512_add_epi32(a, b);

@@ -1,0 +1,51 @@
+//! What depends on the machine: its clock, threads, memory and vector instructions.
+//! All `unsafe` code lives here, behind safe interfaces.
+
+#![allow(unsafe_code)]
+
+mod buffer;
+mod bytes;
+mod cpu;
+mod crew;
+mod files;
+mod lanes;
+#[cfg(feature = "system")]
+mod memory;
+mod platform;
+mod process;
+mod stream;
+
+pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
+pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
+pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use crew::{Crew, lock};
+pub use files::draft;
+pub(crate) use files::{
+    PART, PART_MARK, SentPath, cache_folder, free_space, is_locked_by_the_dying, largest_file,
+    read_at, sync_file, sync_folder,
+};
+pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
+#[cfg(feature = "system")]
+pub(crate) use memory::{available_memory, cores, resident_memory};
+pub(crate) use platform::{
+    Instant, JoinHandle, ThreadId, allowed_cores, sleep, spawn, thread_id, yield_now,
+};
+pub use process::{Allocator, is_signal_ignored, spare_address_space};
+pub(crate) use stream::Stream;
+#[cfg(not(feature = "system"))]
+pub(crate) use unknown::{available_memory, cores, resident_memory};
+
+#[cfg(not(feature = "system"))]
+mod unknown {
+    pub fn available_memory() -> Option<u64> {
+        None
+    }
+
+    pub fn resident_memory() -> u64 {
+        0
+    }
+
+    pub fn cores() -> usize {
+        super::allowed_cores().map_or(1, Into::into)
+    }
+}

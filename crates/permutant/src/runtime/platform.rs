@@ -1,0 +1,54 @@
+//! The clock and the threads. `wasm32-unknown-unknown` has neither: there no time passes, so the limit
+//! of a search is its effort, and all work is done by the caller's thread.
+
+use std::io;
+use std::num::NonZeroUsize;
+pub(crate) use std::thread::{JoinHandle, ThreadId, yield_now};
+use std::time::Duration;
+
+const IS_BARE: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
+
+/// A moment by the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Instant(Option<std::time::Instant>);
+
+impl Instant {
+    pub fn now() -> Self {
+        Self((!IS_BARE).then(std::time::Instant::now))
+    }
+
+    pub fn elapsed(self) -> Duration {
+        Self::now().since(self)
+    }
+
+    /// Zero if `earlier` is later.
+    pub fn since(self, earlier: Self) -> Duration {
+        self.0.zip(earlier.0).map_or(Duration::ZERO, |(a, b)| a.saturating_duration_since(b))
+    }
+
+    /// `None` if that moment never comes.
+    pub fn checked_add(self, time: Duration) -> Option<Self> {
+        Some(Self(Some(self.0?.checked_add(time)?)))
+    }
+}
+
+pub(crate) fn sleep(time: Duration) {
+    if !IS_BARE {
+        std::thread::sleep(time);
+    }
+}
+
+pub(crate) fn spawn<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> io::Result<JoinHandle<T>> {
+    std::thread::Builder::new().spawn(work)
+}
+
+pub(crate) fn thread_id() -> ThreadId {
+    std::thread::current().id()
+}
+
+/// The cores that the process may use; `None` if the system does not tell.
+pub(crate) fn allowed_cores() -> Option<NonZeroUsize> {
+    std::thread::available_parallelism().ok()
+}
