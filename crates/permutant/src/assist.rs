@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::options::Options;
-use crate::resources::Watch;
+use crate::resources::Deadline;
 use crate::scale::{Assignment, Team, Transport, share_machine, wire};
 
 /// Takes part in the count or the solver that rank 0 starts with its end of `transport`, and returns
@@ -49,9 +49,9 @@ pub fn assist(transport: Arc<dyn Transport>, options: &Options) -> Result<()> {
     let options = &share_machine(options.clone(), Some(&*transport));
     let team = Arc::new(Team::new(Some(transport)));
     // Rank 0 may have nothing to share.
-    let Ok(message) = team.hear(0, Watch::new(&options.control, None)) else { return Ok(()) };
+    let Ok(message) = team.hear(0, Deadline::new(&options.control, None)) else { return Ok(()) };
     match wire::received(&message)? {
-        Assignment::Count(brief) => crate::enumerate::follow(&brief, options, &team),
+        Assignment::Count(brief) => crate::bfs::follow(&brief, options, &team),
         Assignment::Solve { part_nodes } => crate::solver::serve(part_nodes, options, team),
     }
 }

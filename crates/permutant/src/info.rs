@@ -3,11 +3,11 @@
 use num_bigint::BigUint;
 
 use crate::analysis::{Anatomy, Orbit, Structure, count_symmetries};
-use crate::enumerate::Ball;
+use crate::bfs::ClosedSet;
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Puzzle, State};
-use crate::resources::{Activity, Effort, Halt, Stop};
+use crate::resources::{Activity, Halt, Quota, Stop};
 use crate::solver::Engines;
 use crate::space::{Encoding, Measure, Space, Way};
 
@@ -65,19 +65,19 @@ impl Puzzle {
     pub fn info(&self, start: &State, options: &Options) -> Result<Info> {
         self.check_state(start)?;
         let engines = Engines::new(self, options.clone());
-        let (context, _shift) = (&engines.context, engines.context.threads.start_shift());
-        let effort = Effort::new(Structure::MOST_STEPS, &context.budget, context.watch());
-        effort.watch.control.report(Activity::Counting, 0);
-        let orbits = Anatomy::of(self, &mut effort.clone()).map(|anatomy| anatomy.orbits());
-        let states = match self.count_by_structure(start, &mut effort.clone()) {
-            Err(Stop::Spent | Stop::Halted(Halt::Memory)) => self.count_one_by_one(start, &effort),
+        let (context, _busy) = (&engines.context, engines.context.threads.occupy());
+        let quota = Quota::new(Structure::MOST_STEPS, &context.budget, context.deadline());
+        quota.deadline.control.report(Activity::Counting, 0);
+        let orbits = Anatomy::of(self, &mut quota.clone()).map(|anatomy| anatomy.orbits());
+        let states = match self.count_by_structure(start, &mut quota.clone()) {
+            Err(Stop::Spent | Stop::Halted(Halt::Memory)) => self.count_one_by_one(start, &quota),
             states => states,
         };
         let symmetries = match self.has_rules() {
             true => Err(Stop::Spent),
-            false => count_symmetries(self, &mut effort.with_steps(SYMMETRY_STEPS)),
+            false => count_symmetries(self, &mut quota.with_steps(SYMMETRY_STEPS)),
         };
-        let bounds = match engines.describe_bounds(effort.watch) {
+        let bounds = match engines.describe_bounds(quota.deadline) {
             Err(Halt::Memory) => Ok(Vec::new()),
             bounds => bounds.map_err(Stop::Halted),
         };
@@ -96,24 +96,24 @@ impl Puzzle {
         })
     }
 
-    fn count_by_structure(&self, start: &State, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
-        Structure::new(self).class(start, effort)?.ok_or(Stop::Spent)?.count(effort)
+    fn count_by_structure(&self, start: &State, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
+        Structure::new(self).class(start, quota)?.ok_or(Stop::Spent)?.count(quota)
     }
 
-    fn count_one_by_one(&self, start: &State, effort: &Effort<'_>) -> Result<BigUint, Stop> {
+    fn count_one_by_one(&self, start: &State, quota: &Quota<'_>) -> Result<BigUint, Stop> {
         let encoding = Encoding::faithful(self);
-        let (budget, watch) = (effort.budget, effort.watch);
+        let (budget, deadline) = (quota.budget, quota.deadline);
         let space =
-            Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget, watch)?;
+            Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget, deadline)?;
         let words = space.words() as u64;
-        let mut ball = Ball::new(&space.into(), budget)?;
-        ball.seed(&encoding.pack(start), watch)?;
-        while !ball.is_complete() {
-            if (ball.work() + ball.backlog()) * words > MOST_WORK {
+        let mut closed_set = ClosedSet::new(&space.into(), budget)?;
+        closed_set.seed(&encoding.pack(start), deadline)?;
+        while !closed_set.is_complete() {
+            if (closed_set.work() + closed_set.backlog()) * words > MOST_WORK {
                 return Err(Stop::Spent);
             }
-            ball.grow(watch)?;
+            closed_set.grow(deadline)?;
         }
-        Ok((0..ball.len()).filter(|&number| ball.is_first_visit(number)).count().into())
+        Ok((0..closed_set.len()).filter(|&number| closed_set.is_first_visit(number)).count().into())
     }
 }

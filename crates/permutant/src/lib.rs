@@ -89,9 +89,9 @@ mod format;
 
 mod analysis;
 mod assist;
-mod bound;
-mod enumerate;
+mod bfs;
 mod figure;
+mod heuristic;
 mod info;
 #[doc(hidden)]
 pub mod internal;
@@ -108,8 +108,8 @@ mod table;
 mod testing;
 
 pub use analysis::Orbit;
+pub use bfs::{Census, Origin};
 pub use catalog::{Builtin, builtins};
-pub use enumerate::{Census, Origin};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use format::export::Format;
 pub use format::kaggle::Collection;

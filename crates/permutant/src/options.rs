@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::resources::{Budget, Control, Threads, Watch, afford_threads, bytes_for_threads};
+use crate::resources::{Budget, Control, Deadline, Threads, afford_threads, bytes_for_threads};
 use crate::table::{Cache, Store};
 
 /// Which of the cheapest solutions are wanted.
@@ -183,9 +183,9 @@ impl Options {
     }
 
     /// Starts the clock for one input.
-    pub(crate) fn clock(&self) -> Watch<'_> {
+    pub(crate) fn clock(&self) -> Deadline<'_> {
         let Self { control, time, .. } = self;
-        Watch::new(control, time.map(|time| time.saturating_sub(control.take_charge())))
+        Deadline::new(control, time.map(|time| time.saturating_sub(control.take_charge())))
     }
 
     pub(crate) fn most_solutions(&self) -> usize {
@@ -244,7 +244,7 @@ impl Context {
     }
 
     /// Starts the clock for one input.
-    pub fn watch(&self) -> Watch<'_> {
+    pub fn deadline(&self) -> Deadline<'_> {
         self.options.clock().up_to(self.max_cost())
     }
 

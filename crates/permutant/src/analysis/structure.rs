@@ -8,7 +8,7 @@ use rand::Rng;
 use super::group::{Anatomy, Group};
 use super::{SlidingBoard, Verdict};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// Shared by all threads. Making one costs nothing.
 #[derive(Debug)]
@@ -41,28 +41,28 @@ impl Structure {
         self.board.get_or_init(|| SlidingBoard::of(&self.puzzle)).as_ref()
     }
 
-    /// It has an allowance of its own, as large as what is left of `effort`, so that no later
+    /// It has an allowance of its own, as large as what is left of `quota`, so that no later
     /// answer depends on who came first.
-    pub fn group(&self, effort: &Effort<'_>) -> Result<&Group, Stop> {
+    pub fn group(&self, quota: &Quota<'_>) -> Result<&Group, Stop> {
         if let Some(group) = self.group.get() {
             return Ok(group);
         }
-        let mut too_few = effort.watch.lock(&self.too_few)?;
-        if self.group.get().is_none() && effort.left() > *too_few {
-            match Group::of(&self.puzzle, &mut effort.clone()) {
+        let mut too_few = quota.deadline.lock(&self.too_few)?;
+        if self.group.get().is_none() && quota.left() > *too_few {
+            match Group::of(&self.puzzle, &mut quota.clone()) {
                 Ok(group) => drop(self.group.set(group)),
-                Err(Stop::Spent) => *too_few = effort.left(),
+                Err(Stop::Spent) => *too_few = quota.left(),
                 Err(stop) => return Err(stop),
             }
         }
         self.group.get().ok_or(Stop::Spent)
     }
 
-    pub fn anatomy(&self, effort: &mut Effort<'_>) -> Result<&Anatomy, Stop> {
+    pub fn anatomy(&self, quota: &mut Quota<'_>) -> Result<&Anatomy, Stop> {
         if let Some(anatomy) = self.anatomy.get().or(self.group.get().map(Group::anatomy)) {
             return Ok(anatomy);
         }
-        let anatomy = Anatomy::of(&self.puzzle, effort)?;
+        let anatomy = Anatomy::of(&self.puzzle, quota)?;
         Ok(self.anatomy.get_or_init(|| anatomy))
     }
 
@@ -70,7 +70,7 @@ impl Structure {
         &self,
         start: &State,
         goal: &Goal,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Verdict, Stop> {
         if goal.accepts(start) {
             return Ok(Verdict::Solvable);
@@ -78,18 +78,18 @@ impl Structure {
         if let Some(board) = self.board() {
             return Ok(board.verdict(start, goal));
         }
-        Ok(match self.group(effort)?.verdict(start, goal, effort)? {
+        Ok(match self.group(quota)?.verdict(start, goal, quota)? {
             Verdict::Solvable if !self.puzzle.capabilities().is_group => Verdict::Unknown,
             verdict => verdict,
         })
     }
 
     /// `None` if only a search would tell what `state` reaches.
-    pub fn class(&self, state: &State, effort: &Effort<'_>) -> Result<Option<Class<'_>>, Stop> {
+    pub fn class(&self, state: &State, quota: &Quota<'_>) -> Result<Option<Class<'_>>, Stop> {
         Ok(match self.board() {
             Some(board) => board.is_understood().then(|| Class::Board(board, state.clone())),
             None if self.puzzle.capabilities().is_group => {
-                Some(Class::Group(self.group(effort)?, state.clone()))
+                Some(Class::Group(self.group(quota)?, state.clone()))
             }
             None => None,
         })
@@ -97,10 +97,10 @@ impl Structure {
 }
 
 impl Class<'_> {
-    pub fn count(&self, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
+    pub fn count(&self, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
         match self {
             Self::Board(board, state) => Ok(board.count(state)),
-            Self::Group(group, state) => group.count(state, effort),
+            Self::Group(group, state) => group.count(state, quota),
         }
     }
 

@@ -7,22 +7,22 @@ use rand::seq::SliceRandom;
 use super::{Structure, Verdict};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Effort;
+use crate::resources::Quota;
 use crate::testing::{Case, Reference, layers_from, seeded};
 
-pub(super) fn with_effort<T>(work: impl FnOnce(&mut Effort<'_>) -> T) -> T {
+pub(super) fn with_quota<T>(work: impl FnOnce(&mut Quota<'_>) -> T) -> T {
     let context = Context::new(Options::default());
-    work(&mut Effort::new(Structure::MOST_STEPS, &context.budget, context.watch()))
+    work(&mut Quota::new(Structure::MOST_STEPS, &context.budget, context.deadline()))
 }
 
 fn verdict(puzzle: &Puzzle, start: &State, goal: &Goal) -> Verdict {
-    with_effort(|effort| Structure::new(puzzle).verdict(start, goal, effort).unwrap())
+    with_quota(|quota| Structure::new(puzzle).verdict(start, goal, quota).unwrap())
 }
 
 fn count(puzzle: &Puzzle, start: &State) -> Option<BigUint> {
-    with_effort(|effort| {
+    with_quota(|quota| {
         let structure = Structure::new(puzzle);
-        structure.class(start, effort).unwrap().map(|class| class.count(effort).unwrap())
+        structure.class(start, quota).unwrap().map(|class| class.count(quota).unwrap())
     })
 }
 
@@ -58,7 +58,7 @@ fn draws_are_uniform_over_the_states_reached() {
     for seed in 0..500 {
         let Case { puzzle, start, .. } = Case::random(seed);
         let structure = Structure::new(&puzzle);
-        let class = with_effort(|effort| structure.class(&start, effort).unwrap());
+        let class = with_quota(|quota| structure.class(&start, quota).unwrap());
         let states = layers_from(&puzzle, &start).concat();
         let Some(class) = class.filter(|_| states.len() <= 200) else { continue };
         let mut seen: HashMap<State, f64> = states.into_iter().map(|state| (state, 0.0)).collect();

@@ -2,7 +2,7 @@
 
 use super::Tally;
 use super::chain::{Chain, Level, Perm, compose, identity};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// What one call of `allows` is taken to cost.
 const STEPS_FOR_A_TEST: usize = 12;
@@ -14,19 +14,19 @@ impl Chain {
     pub fn find(
         &self,
         allows: &impl Fn(usize, usize) -> bool,
-        order: impl FnOnce(&mut Effort<'_>) -> Result<Vec<u32>, Stop>,
-        effort: &mut Effort<'_>,
+        order: impl FnOnce(&mut Quota<'_>) -> Result<Vec<u32>, Stop>,
+        quota: &mut Quota<'_>,
     ) -> Result<Option<Perm>, Stop> {
         if !self.fixed.iter().all(|&point| allows(point as usize, point as usize)) {
             return Ok(None);
         }
-        let mut trial = effort.with_steps(STEPS_BEFORE_REBASING);
+        let mut trial = quota.with_steps(STEPS_BEFORE_REBASING);
         let result = self.extended(identity(self.degree()), 0, allows, &mut trial);
-        effort.spend((STEPS_BEFORE_REBASING - trial.left()) as usize)?;
+        quota.spend((STEPS_BEFORE_REBASING - trial.left()) as usize)?;
         if result != Err(Stop::Spent) {
             return result;
         }
-        self.rebased(order(effort)?, effort)?.extended(identity(self.degree()), 0, allows, effort)
+        self.rebased(order(quota)?, quota)?.extended(identity(self.degree()), 0, allows, quota)
     }
 
     pub fn contains(&self, element: &[u32]) -> bool {
@@ -44,14 +44,14 @@ impl Chain {
         &self,
         allows: &impl Fn(usize, usize) -> bool,
         tally: &mut Tally,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         for (depth, level) in self.levels.iter().enumerate() {
             let mut orbit = 1;
             for perm in &level.representatives[1..] {
                 let fits = |&point: &u32| allows(point as usize, perm[point as usize] as usize);
                 if level.settled.iter().all(fits) {
-                    let whole = self.extended(perm.clone(), depth + 1, allows, effort)?;
+                    let whole = self.extended(perm.clone(), depth + 1, allows, quota)?;
                     orbit += usize::from(whole.is_some());
                 }
             }
@@ -67,7 +67,7 @@ impl Chain {
         partial: Perm,
         first: usize,
         allows: &impl Fn(usize, usize) -> bool,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Option<Perm>, Stop> {
         let mut stack = vec![(partial, 0)];
         while let Some(depth) = stack.len().checked_sub(1) {
@@ -82,7 +82,7 @@ impl Chain {
                 })
             });
             let tests = found.map_or(untried.len(), |skipped| skipped + level.settled.len());
-            effort.spend(STEPS_FOR_A_TEST * (tests + 2) + self.degree())?;
+            quota.spend(STEPS_FOR_A_TEST * (tests + 2) + self.degree())?;
             match found {
                 Some(skipped) => {
                     *tried += skipped + 1;

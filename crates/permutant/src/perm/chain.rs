@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rand::Rng;
 
-use crate::resources::{Effort, Reservation, Stop};
+use crate::resources::{Quota, Reservation, Stop};
 
 /// The image of each point.
 pub(crate) type Perm = Vec<u32>;
@@ -88,13 +88,13 @@ impl Chain {
     }
 
     /// The same group, with its bases taken in another order of all the points.
-    pub fn rebased(&self, order: Vec<u32>, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+    pub fn rebased(&self, order: Vec<u32>, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let leaders = self.generators.iter().take(ChainBuilder::LEADERS).cloned().collect();
-        let mut builder = ChainBuilder::new(order, leaders, effort)?;
+        let mut builder = ChainBuilder::new(order, leaders, quota)?;
         for generator in &self.generators {
-            builder.add(generator.clone(), effort)?;
+            builder.add(generator.clone(), quota)?;
         }
-        builder.finish(effort)
+        builder.finish(quota)
     }
 }
 
@@ -130,11 +130,7 @@ impl Stage {
     }
 
     /// Finds a representative for each point to which the generators take the base.
-    fn fill_orbit(
-        &mut self,
-        memory: &mut Reservation,
-        effort: &mut Effort<'_>,
-    ) -> Result<(), Stop> {
+    fn fill_orbit(&mut self, memory: &mut Reservation, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let mut done = 0;
         while done <= self.representatives.len() {
             for index in 0..self.generators.len() {
@@ -142,7 +138,7 @@ impl Stage {
                 let known = done.checked_sub(1).map(|nth| &self.representatives[nth].0);
                 let image = generator[known.map_or(self.base, |perm| perm[self.base] as usize)];
                 if image as usize != self.base && self.inverse_for(image).is_none() {
-                    effort.spend(4 * generator.len())?;
+                    quota.spend(4 * generator.len())?;
                     let product =
                         known.map_or_else(|| generator.to_vec(), |k| compose(generator, k));
                     self.extend_orbit(&product, memory)?;
@@ -176,22 +172,22 @@ impl ChainBuilder {
     ///
     /// The work of proving a level complete grows with its generators. So each level starts with
     /// a few well-stirred elements of the one above, which commonly leave none to add.
-    pub fn new(order: Vec<u32>, leaders: Vec<Perm>, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+    pub fn new(order: Vec<u32>, leaders: Vec<Perm>, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let degree = order.len();
-        let mut memory = effort.budget.reserve((degree * 2 * size_of::<Stage>()) as u64)?;
+        let mut memory = quota.budget.reserve((degree * 2 * size_of::<Stage>()) as u64)?;
         let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
         let mut stages: Vec<Stage> = order.into_iter().map(stage).collect();
         let mut pool: Vec<Arc<Perm>> = leaders.into_iter().map(Arc::new).collect();
         let seeded = if pool.is_empty() { 0 } else { degree };
         for stage in &mut stages[..seeded] {
-            effort.spend(degree)?;
+            quota.spend(degree)?;
             pool.retain(|perm| (0..).zip(perm.iter()).any(|(point, &image)| point != image));
             stage.generators = pool.iter().map(|perm| (perm.clone(), 0)).collect();
-            stage.fill_orbit(&mut memory, effort)?;
+            stage.fill_orbit(&mut memory, quota)?;
             if stage.representatives.is_empty() {
                 continue;
             }
-            effort.spend(4 * degree * pool.len())?;
+            quota.spend(4 * degree * pool.len())?;
             memory.resize(memory.bytes() + (4 * degree * pool.len()) as u64)?;
             for turn in (0..3 * pool.len()).filter(|_| stage.generators.len() > 1) {
                 let (this, next) = (turn % pool.len(), (turn + 1) % pool.len());
@@ -204,21 +200,21 @@ impl ChainBuilder {
             }
         }
         let mut this = Self { stages, memory };
-        this.complete(seeded, effort).map(|()| this)
+        this.complete(seeded, quota).map(|()| this)
     }
 
     /// After a failure the builder is of no use.
-    pub fn add(&mut self, generator: Perm, effort: &mut Effort<'_>) -> Result<(), Stop> {
-        let is_new = self.adopt(0, Arc::new(generator), effort)?;
-        self.complete(usize::from(is_new), effort)
+    pub fn add(&mut self, generator: Perm, quota: &mut Quota<'_>) -> Result<(), Stop> {
+        let is_new = self.adopt(0, Arc::new(generator), quota)?;
+        self.complete(usize::from(is_new), quota)
     }
 
-    fn complete(&mut self, mut depth: usize, effort: &mut Effort<'_>) -> Result<(), Stop> {
+    fn complete(&mut self, mut depth: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let degree = self.stages.len();
         // All the stages from `depth` on are complete.
         while depth > 0 {
             let stage = &mut self.stages[depth - 1];
-            effort.spend(2 * degree + stage.generators.len())?;
+            quota.spend(2 * degree + stage.generators.len())?;
             let Some(product) = stage.next_product() else {
                 depth -= 1;
                 continue;
@@ -232,7 +228,7 @@ impl ChainBuilder {
                     continue;
                 }
             };
-            depth += usize::from(self.adopt(depth, schreier, effort)?);
+            depth += usize::from(self.adopt(depth, schreier, quota)?);
         }
         Ok(())
     }
@@ -242,7 +238,7 @@ impl ChainBuilder {
         &mut self,
         depth: usize,
         element: Arc<Perm>,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         let mut rest = element.to_vec();
         let mut passes = 2;
@@ -255,7 +251,7 @@ impl ChainBuilder {
                     true
                 })
         });
-        effort.spend(passes * rest.len())?;
+        quota.spend(passes * rest.len())?;
         if !is_member {
             let copied = if Arc::strong_count(&element) == 1 { 4 * rest.len() } else { 0 };
             self.memory.resize(self.memory.bytes() + copied as u64 + 32)?;
@@ -264,7 +260,7 @@ impl ChainBuilder {
         Ok(!is_member)
     }
 
-    pub fn finish(self, effort: &mut Effort<'_>) -> Result<Chain, Stop> {
+    pub fn finish(self, quota: &mut Quota<'_>) -> Result<Chain, Stop> {
         let Self { stages, mut memory } = self;
         let degree = stages.len();
         let first = stages.first().map_or(&[][..], |stage| &stage.generators);
@@ -272,7 +268,7 @@ impl ChainBuilder {
         let mut moved = vec![false; degree];
         let mut levels = Vec::new();
         for stage in stages.into_iter().rev().filter(|stage| !stage.representatives.is_empty()) {
-            effort.spend(degree * stage.generators.len())?;
+            quota.spend(degree * stage.generators.len())?;
             let mut settled = vec![stage.base as u32];
             moved[stage.base] = true;
             for (generator, _) in &stage.generators {

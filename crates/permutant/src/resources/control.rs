@@ -1,4 +1,4 @@
-//! The handle through which a front end watches and cancels work. It polls, so no search waits on
+//! The handle through which a front end follows and cancels work. It polls, so no search waits on
 //! a callback.
 
 use std::sync::atomic::Ordering::Relaxed;

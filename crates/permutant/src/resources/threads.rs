@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::runtime::{Crew, ThreadId, allowed_cores, lock, thread_id};
+use crate::runtime::{ThreadId, ThreadPool, allowed_cores, lock, thread_id};
 
 /// More would only cost memory for their stacks.
 const MOST: usize = 1024;
@@ -22,7 +22,7 @@ pub(crate) struct Threads {
 
 /// Counts one thread as busy until it is dropped.
 #[derive(Debug)]
-pub(crate) struct Shift<'a>(&'a Threads);
+pub(crate) struct Busy<'a>(&'a Threads);
 
 impl Threads {
     /// The default is every core that the process may use.
@@ -36,12 +36,12 @@ impl Threads {
     }
 
     /// Counts the calling thread as busy. Each public entry to an engine does this once.
-    pub fn start_shift(&self) -> Shift<'_> {
+    pub fn occupy(&self) -> Busy<'_> {
         self.busy.fetch_add(1, Relaxed);
-        Shift(self)
+        Busy(self)
     }
 
-    /// Lends the place of the calling thread, which is on a shift, to others while it waits.
+    /// Lends the place of the calling thread, which counts as busy, to others while it waits.
     pub fn resting<T>(&self, wait: impl FnOnce() -> T) -> T {
         self.busy.fetch_sub(1, Relaxed);
         let result = wait();
@@ -49,9 +49,9 @@ impl Threads {
         result
     }
 
-    fn idle(&self) -> Option<Shift<'_>> {
+    fn idle(&self) -> Option<Busy<'_>> {
         let one_more = |busy: usize| (busy < self.total()).then_some(busy + 1);
-        self.busy.fetch_update(Relaxed, Relaxed, one_more).ok().map(|_| Shift(self))
+        self.busy.fetch_update(Relaxed, Relaxed, one_more).ok().map(|_| Busy(self))
     }
 
     /// Does `work` on each part, starting them in order, on this thread and any that are or become
@@ -80,15 +80,15 @@ impl Threads {
                 }
             }
         };
-        Crew::scope(|crew| {
+        ThreadPool::scope(|thread_pool| {
             drain(&|| {
-                while let Some(shift) = self.idle() {
+                while let Some(busy) = self.idle() {
                     let help = move || {
-                        let _shift = shift;
+                        let _busy = busy;
                         drain(&|| {});
                     };
                     // If the system has no thread to give, this one does the work.
-                    if !crew.call(help) {
+                    if !thread_pool.call(help) {
                         break;
                     }
                     if matches!(&*lock(), (parts, result) if result.is_err() || parts.size_hint().1 == Some(0))
@@ -146,7 +146,7 @@ impl<I: DoubleEndedIterator> Iterator for BothEnds<I> {
     }
 }
 
-impl Drop for Shift<'_> {
+impl Drop for Busy<'_> {
     fn drop(&mut self) {
         self.0.busy.fetch_sub(1, Relaxed);
     }
@@ -159,7 +159,7 @@ mod tests {
     #[test]
     fn does_every_part_once_within_the_limit() {
         let threads = Threads::new(NonZeroUsize::new(3));
-        let _shift = threads.start_shift();
+        let _busy = threads.occupy();
         let sum = AtomicUsize::new(0);
         let add = |part: usize| {
             sum.fetch_add(part, Relaxed);
@@ -172,7 +172,7 @@ mod tests {
     #[test]
     fn the_caller_and_its_helpers_meet_between_the_ends() {
         let threads = Threads::new(NonZeroUsize::new(3));
-        let (_shift, caller) = (threads.start_shift(), thread_id());
+        let (_busy, caller) = (threads.occupy(), thread_id());
         let mut is_callers = [None; 200];
         let note = |part: &mut Option<bool>| {
             std::thread::sleep(std::time::Duration::from_micros(20));
@@ -185,7 +185,7 @@ mod tests {
     #[test]
     fn a_failure_ends_even_endless_work() {
         let threads = Threads::new(NonZeroUsize::new(4));
-        let _shift = threads.start_shift();
+        let _busy = threads.occupy();
         assert_eq!(
             threads.for_each(0.., |part| if part == 50 { Err(part) } else { Ok(()) }),
             Err(50)

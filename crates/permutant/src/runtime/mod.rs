@@ -6,7 +6,6 @@
 mod buffer;
 mod bytes;
 mod cpu;
-mod crew;
 mod files;
 mod lanes;
 #[cfg(feature = "system")]
@@ -14,11 +13,11 @@ mod memory;
 mod platform;
 mod process;
 mod stream;
+mod thread_pool;
 
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
 pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
-pub(crate) use crew::{Crew, lock};
 pub use files::draft;
 pub(crate) use files::{
     PART, PART_MARK, SentPath, cache_folder, free_space, is_locked_by_the_dying, largest_file,
@@ -32,6 +31,7 @@ pub(crate) use platform::{
 };
 pub use process::{Allocator, is_signal_ignored, spare_address_space};
 pub(crate) use stream::Stream;
+pub(crate) use thread_pool::{ThreadPool, lock};
 #[cfg(not(feature = "system"))]
 pub(crate) use unknown::{available_memory, cores, resident_memory};
 

@@ -194,14 +194,14 @@ impl Identity {
 
 /// A run that is started just after the last was killed finds that one's lock still there.
 fn lock(file: &File) -> Result<(), TryLockError> {
-    let (began, mut deadline) = (Instant::now(), GRACE);
+    let (began, mut end) = (Instant::now(), GRACE);
     loop {
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) if began.elapsed() < deadline => {}
+            Err(TryLockError::WouldBlock) if began.elapsed() < end => {}
             result => return result,
         }
         if is_locked_by_the_dying(file) {
-            deadline = (began.elapsed() + GRACE).min(PATIENCE);
+            end = (began.elapsed() + GRACE).min(PATIENCE);
         }
         sleep(GRACE / 20);
     }

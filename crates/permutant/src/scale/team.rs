@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Transport;
 use super::wire::{self, WireError, WireHalt};
 use crate::error::{Error, ErrorKind, Result};
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
 
 /// How long a wait goes without a look at the limits.
@@ -109,11 +109,11 @@ impl Team {
 
     /// Waits for the oldest round of the others that is not yet collected. Gives its messages, and
     /// the last word of each other rank.
-    pub fn collect_round(&self, watch: Watch<'_>) -> Result<[Vec<Vec<u8>>; 2], Setback> {
+    pub fn collect_round(&self, deadline: Deadline<'_>) -> Result<[Vec<Vec<u8>>; 2], Setback> {
         let (mut messages, mut last_words) = (Vec::new(), Vec::new());
         for rank in self.others() {
             loop {
-                match self.next_from(rank, watch)? {
+                match self.next_from(rank, deadline)? {
                     (message, END_OF_ROUND) => break last_words.push(message),
                     (message, _) => messages.push(message),
                 }
@@ -123,14 +123,14 @@ impl Team {
     }
 
     /// Tells all the others `word`, and waits for theirs. No round may be open.
-    pub fn exchange(&self, word: &[u8], watch: Watch<'_>) -> Result<Vec<Vec<u8>>, Setback> {
+    pub fn exchange(&self, word: &[u8], deadline: Deadline<'_>) -> Result<Vec<Vec<u8>>, Setback> {
         self.end_round(word);
-        self.collect_round(watch).map(|[_, words]| words)
+        self.collect_round(deadline).map(|[_, words]| words)
     }
 
     /// Waits for the next message of one rank.
-    pub fn hear(&self, rank: usize, watch: Watch<'_>) -> Result<Vec<u8>, Setback> {
-        self.next_from(rank, watch).map(|(message, _)| message)
+    pub fn hear(&self, rank: usize, deadline: Deadline<'_>) -> Result<Vec<u8>, Setback> {
+        self.next_from(rank, deadline).map(|(message, _)| message)
     }
 
     /// The next message of any rank, unless none comes soon. It must not be mixed with rounds.
@@ -139,7 +139,7 @@ impl Team {
         Some((rank, open(rank, message).map(|(message, _)| message)))
     }
 
-    fn next_from(&self, rank: usize, watch: Watch<'_>) -> Result<(Vec<u8>, u8), Setback> {
+    fn next_from(&self, rank: usize, deadline: Deadline<'_>) -> Result<(Vec<u8>, u8), Setback> {
         let mut inboxes = lock(&self.inboxes);
         loop {
             if let Some(message) = inboxes[rank].pop_front() {
@@ -147,7 +147,7 @@ impl Team {
             }
             match self.transport.as_ref().and_then(|transport| transport.receive(PATIENCE)) {
                 Some((sender, message)) => inboxes[sender].push_back(message),
-                None => watch.check()?,
+                None => deadline.check()?,
             }
         }
     }

@@ -15,11 +15,11 @@ use super::spoiler::Spoiler;
 use super::walk::Walker;
 use super::{Deal, Scramble};
 use crate::analysis::Structure;
-use crate::enumerate::Origin;
+use crate::bfs::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Halt, Watch};
+use crate::resources::{Deadline, Halt, Quota};
 use crate::runtime::Instant;
 use crate::search::Query;
 use crate::solver::{Engines, Status};
@@ -75,7 +75,7 @@ impl Dealer {
             Origin::To(goal) => puzzle.check_goal(goal).map(|()| (goal.clone(), false)),
         }?;
         let engines = Engines::new(puzzle, options);
-        let first_time = (Instant::now(), engines.context.watch().remaining());
+        let first_time = (Instant::now(), engines.context.deadline().remaining());
         // A puzzle that may face any way is dealt facing as its solved state does.
         let is_own =
             goal.patterns == puzzle.goal().patterns && puzzle.goal().accepts(puzzle.solved());
@@ -88,13 +88,13 @@ impl Dealer {
     }
 
     /// The choice of a method counts towards the time of the first state.
-    pub fn first_watch(&self) -> Watch<'_> {
+    pub fn first_deadline(&self) -> Deadline<'_> {
         let (began, time) = self.first_time;
-        let watch = self.context().watch();
+        let deadline = self.context().deadline();
         if time == Duration::MAX {
-            watch
+            deadline
         } else {
-            watch.within(time.saturating_sub(began.elapsed()))
+            deadline.within(time.saturating_sub(began.elapsed()))
         }
     }
 
@@ -110,8 +110,8 @@ impl Dealer {
         &self.engines.context
     }
 
-    pub fn effort<'a>(&'a self, watch: Watch<'a>) -> Effort<'a> {
-        Effort::new(Structure::MOST_STEPS, &self.context().budget, watch)
+    pub fn quota<'a>(&'a self, deadline: Deadline<'a>) -> Quota<'a> {
+        Quota::new(Structure::MOST_STEPS, &self.context().budget, deadline)
     }
 
     pub fn walker(&self) -> Result<&Walker, Halt> {
@@ -119,32 +119,32 @@ impl Dealer {
     }
 
     pub fn source(&self) -> Result<Source> {
-        let _shift = self.context().threads.start_shift();
-        let watch = self.first_watch();
+        let _busy = self.context().threads.occupy();
+        let deadline = self.first_deadline();
         if self.deal.unsolvable {
-            return Ok(Source::Spoiled(Spoiler::new(self, watch)?));
+            return Ok(Source::Spoiled(Spoiler::new(self, deadline)?));
         }
-        let pool = match Pool::new(self, watch)? {
+        let pool = match Pool::new(self, deadline)? {
             Some(pool) if pool.caveat.is_none() && self.deal.distance.is_none() => {
                 if self.deal.unique {
-                    self.check_supply(pool.size(self, watch)?)?;
+                    self.check_supply(pool.size(self, deadline)?)?;
                 }
                 return Ok(Source::Drawn(pool));
             }
             pool => pool,
         };
-        let size = pool.as_ref().map(|pool| pool.size(self, watch)).transpose()?.flatten();
-        let share = match Listing::within_reach(self, size.as_ref(), watch)? {
+        let size = pool.as_ref().map(|pool| pool.size(self, deadline)).transpose()?.flatten();
+        let share = match Listing::within_reach(self, size.as_ref(), deadline)? {
             Reach::Listed(listing) => return self.listed(*listing),
             Reach::Beyond { share } => share,
         };
         // A board's search is quick enough that sifting should be tried first.
         if self.puzzle().board().is_none()
-            && let Some(source) = self.layered(size.as_ref(), Patience::Short, watch)?
+            && let Some(source) = self.layered(size.as_ref(), Patience::Short, deadline)?
         {
             return Ok(source);
         }
-        let warn = |warning: String| watch.control.warn(warning);
+        let warn = |warning: String| deadline.control.warn(warning);
         let caveat = pool.as_ref().and_then(|pool| pool.caveat);
         let pool = match pool {
             Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
@@ -157,14 +157,14 @@ impl Dealer {
                 return Ok(Source::Walked);
             }
             _ => {
-                if let Some(states) = GoalStates::new(self, watch)? {
+                if let Some(states) = GoalStates::new(self, deadline)? {
                     self.goal_states.get_or_init(|| states);
                 }
-                if let Some(retracer) = Retracer::new(self, watch)? {
+                if let Some(retracer) = Retracer::new(self, deadline)? {
                     caveat.inspect(|&caveat| warn(caveat.into()));
                     return Ok(Source::Retraced(retracer.into()));
                 }
-                if let Some(source) = self.layered(size.as_ref(), Patience::Long, watch)? {
+                if let Some(source) = self.layered(size.as_ref(), Patience::Long, deadline)? {
                     return Ok(source);
                 }
                 warn(
@@ -182,13 +182,13 @@ impl Dealer {
 
     /// What is left to try when a draw has found nothing.
     pub fn last_resort(&self) -> Result<Source> {
-        let watch = self.context().watch();
-        let size = Pool::new(self, watch)?.map(|pool| pool.size(self, watch)).transpose()?;
-        let (size, _shift) = (size.flatten(), self.context().threads.start_shift());
-        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, watch)? {
+        let deadline = self.context().deadline();
+        let size = Pool::new(self, deadline)?.map(|pool| pool.size(self, deadline)).transpose()?;
+        let (size, _busy) = (size.flatten(), self.context().threads.occupy());
+        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, deadline)? {
             return Ok(source);
         }
-        let listing = Listing::at_any_cost(self, size.as_ref(), watch)?;
+        let listing = Listing::at_any_cost(self, size.as_ref(), deadline)?;
         self.listed(listing.ok_or_else(|| {
             let cause = "no state was found at that distance, and the states are too many to prove \
                          that there is none";
@@ -204,9 +204,9 @@ impl Dealer {
         &self,
         size: Option<&BigUint>,
         patience: Patience,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Source>> {
-        let Some(layered) = Layered::new(self, size, patience, watch)? else { return Ok(None) };
+        let Some(layered) = Layered::new(self, size, patience, deadline)? else { return Ok(None) };
         self.check_supply(Some(layered.len().into()))?;
         Ok(Some(Source::Layered(layered.into())))
     }
@@ -227,9 +227,10 @@ impl Dealer {
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let mut hits = 0;
         for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
-            let watch = self.first_watch();
-            let state = pool.draw(self, rng, watch)?;
-            hits += usize::from(self.qualifies(self.distance(&state, self.deal.count, watch)?));
+            let deadline = self.first_deadline();
+            let state = pool.draw(self, rng, deadline)?;
+            hits +=
+                usize::from(self.qualifies(self.distance(&state, self.deal.count, deadline)?));
             if hits == TRIAL_HITS {
                 return Ok(true);
             }
@@ -241,32 +242,32 @@ impl Dealer {
     pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
         let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
         rng.set_stream(number);
-        let watch = if number == 0 { self.first_watch() } else { self.context().watch() };
-        watch.check()?;
+        let deadline = if number == 0 { self.first_deadline() } else { self.context().deadline() };
+        deadline.check()?;
         let state = match source {
-            Source::Drawn(pool) => pool.draw(self, rng, watch)?,
+            Source::Drawn(pool) => pool.draw(self, rng, deadline)?,
             Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
             Source::Layered(layered) => return Ok(Some(layered.draw(rng))),
             Source::Sifted(pool) => loop {
-                watch.check()?;
-                let state = pool.draw(self, rng, watch)?;
-                let distance = self.distance(&state, waiting, watch)?;
+                deadline.check()?;
+                let state = pool.draw(self, rng, deadline)?;
+                let distance = self.distance(&state, waiting, deadline)?;
                 if self.qualifies(distance) {
                     return Ok(Some(Scramble { state, distance }));
                 }
             },
             Source::Retraced(retracer) => loop {
-                if let Some(scramble) = retracer.attempt(self, rng, watch)? {
+                if let Some(scramble) = retracer.attempt(self, rng, deadline)? {
                     return Ok(Some(scramble));
                 }
             },
-            Source::Climbed => return self.walker()?.climb(self, rng, waiting, watch),
+            Source::Climbed => return self.walker()?.climb(self, rng, waiting, deadline),
             Source::Walked => {
                 // A fixed number of moves would fix the parity.
                 let moves = MIXING_MOVES + rng.random_range(0..60);
-                self.walker()?.wander(&self.start(rng, watch)?, moves, rng, watch)?
+                self.walker()?.wander(&self.start(rng, deadline)?, moves, rng, deadline)?
             }
-            Source::Spoiled(spoiler) => spoiler.draw(self, rng, waiting, watch)?,
+            Source::Spoiled(spoiler) => spoiler.draw(self, rng, waiting, deadline)?,
         };
         Ok(Some(Scramble { state, distance: None }))
     }
@@ -276,9 +277,9 @@ impl Dealer {
     }
 
     /// A state at distance 0, for a walk to set out from.
-    pub fn start(&self, rng: &mut impl Rng, watch: Watch<'_>) -> Result<State, Halt> {
+    pub fn start(&self, rng: &mut impl Rng, deadline: Deadline<'_>) -> Result<State, Halt> {
         match self.goal_states() {
-            Some(states) => states.draw(self, rng, watch),
+            Some(states) => states.draw(self, rng, deadline),
             None => Ok(self.anchor(rng).clone()),
         }
     }
@@ -292,22 +293,27 @@ impl Dealer {
         &self,
         state: &State,
         waiting: usize,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
         ask: impl FnOnce(Query<'_>) -> T,
     ) -> T {
         match self.outwards {
-            true => ask(Query { waiting, ..Query::new(&self.anchors[0], &state.into(), watch) }),
+            true => ask(Query { waiting, ..Query::new(&self.anchors[0], &state.into(), deadline) }),
             false => {
                 let goal = &self.engines.facing.narrow(self.puzzle(), state, &self.goal);
-                ask(Query { waiting, ..Query::new(state, goal, watch) })
+                ask(Query { waiting, ..Query::new(state, goal, deadline) })
             }
         }
     }
 
     /// The cost of the cheapest solution; `None` if there is none within the greatest distance.
-    pub fn distance(&self, state: &State, waiting: usize, watch: Watch<'_>) -> Result<Option<u64>> {
+    pub fn distance(
+        &self,
+        state: &State,
+        waiting: usize,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<u64>> {
         let solve = |query: Query<'_>| self.engines.answer(query);
-        let outcome = self.with_query(state, waiting, watch, solve)?;
+        let outcome = self.with_query(state, waiting, deadline, solve)?;
         match outcome.status {
             Status::Optimal => Ok(Some(outcome.lower_bound)),
             Status::Stopped(halt) if halt != Halt::Depth => Err(halt.into()),

@@ -9,9 +9,9 @@ use super::Scramble;
 use super::dealer::Dealer;
 use super::listing::none_there;
 use super::pool::{if_affordable, is_open};
-use crate::enumerate::{Band, Dense, Reach};
+use crate::bfs::{Band, Dense, Reach};
 use crate::error::Result;
-use crate::resources::{Stop, Watch};
+use crate::resources::{Deadline, Stop};
 use crate::space::Way;
 
 /// How long a search may be forecast to take. The forecast is the same on every machine, so each
@@ -50,7 +50,7 @@ impl Layered {
         dealer: &Dealer,
         size: Option<&BigUint>,
         patience: Patience,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Self>> {
         let (context, (most_states, most_time)) = (dealer.context(), patience.limits());
         let states = size.and_then(|size| u64::try_from(size).ok()).filter(|&states| {
@@ -70,14 +70,14 @@ impl Layered {
             (_, Some(time)) => most_time.min(time / 2),
         };
         let way = if dealer.outwards { Way::Forward } else { Way::Backward };
-        let effort = &mut dealer.effort(watch);
-        let dense = dealer.engines.structure.anatomy(effort).and_then(|anatomy| {
-            Dense::new(Reach { anatomy, origin, way, states }, &context.threads, effort)
+        let quota = &mut dealer.quota(deadline);
+        let dense = dealer.engines.structure.anatomy(quota).and_then(|anatomy| {
+            Dense::new(Reach { anatomy, origin, way, states }, &context.threads, quota)
         });
         let dense = if_affordable(dense)?.flatten().filter(|dense| dense.sweep_time() <= most_time);
         let Some(dense) = dense else { return Ok(None) };
         let moves = wanted.start().div_ceil(cost)..=wanted.end() / cost;
-        let band = Band::new(dense, moves, context, watch);
+        let band = Band::new(dense, moves, context, deadline);
         match if_affordable(band.map_err(Stop::from))?.flatten() {
             Some(band) if band.len() == 0 => {
                 Err(none_there(band.farthest.map(|moves| moves * cost), wanted))

@@ -8,10 +8,10 @@ use rand::Rng;
 use super::Scramble;
 use super::dealer::Dealer;
 use super::pool::is_open;
-use crate::enumerate::Ball;
+use crate::bfs::ClosedSet;
 use crate::error::{Error, ErrorKind, Result};
-use crate::resources::{Activity, Halt, Held, Watch};
-use crate::space::{Completions, Orbits, Stock, Target};
+use crate::resources::{Activity, Deadline, Halt, Held};
+use crate::space::{Completions, GoalTest, Orbits, Stock};
 
 /// The most states that are listed as a matter of course, and the most words of successors made
 /// for that. They are fixed, so that every machine takes the same way.
@@ -21,7 +21,7 @@ const MOST_WORK: usize = 1 << 27;
 const SAMPLE: usize = 1 << 12;
 
 pub(super) struct Listing {
-    ball: Ball,
+    closed_set: ClosedSet,
     /// The numbers of the states that qualify, in an order that depends on the states alone.
     numbers: Held<u32>,
 }
@@ -47,14 +47,15 @@ impl Listing {
     pub fn within_reach(
         dealer: &Dealer,
         size: Option<&BigUint>,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Reach> {
         let space = &dealer.walker()?.space;
-        let branching: u64 = space.tiers().iter().map(|tier| tier.branching).sum();
+        let branching: u64 =
+            space.cost_classes().iter().map(|cost_class| cost_class.branching).sum();
         let most = MOST_STATES.min(MOST_WORK / (space.words() * branching.max(1) as usize));
         let size = size.map(as_float);
-        match Self::grown(dealer, most, size, watch) {
-            Ok(Ok(ball)) => Ok(Reach::Listed(Self::of(ball, dealer)?.into())),
+        match Self::grown(dealer, most, size, deadline) {
+            Ok(Ok(closed_set)) => Ok(Reach::Listed(Self::of(closed_set, dealer)?.into())),
             Ok(Err(states)) => Ok(Reach::Beyond { share: states / size.unwrap_or(1.0).min(1e300) }),
             Err(halt) => Err(halt.into()),
         }
@@ -64,85 +65,98 @@ impl Listing {
     pub fn at_any_cost(
         dealer: &Dealer,
         size: Option<&BigUint>,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Self>> {
         let bytes_each = 8 * dealer.walker()?.space.words() as u64 + 12;
         let most = (dealer.context().budget.limit() / bytes_each).min(u32::MAX.into());
-        match Self::grown(dealer, most as usize, size.map(as_float), watch) {
-            Ok(Ok(ball)) => Self::of(ball, dealer).map(Some),
+        match Self::grown(dealer, most as usize, size.map(as_float), deadline) {
+            Ok(Ok(closed_set)) => Self::of(closed_set, dealer).map(Some),
             Ok(Err(_)) | Err(Halt::Memory) => Ok(None),
             Err(halt) => Err(halt.into()),
         }
     }
 
-    /// The ball out to the greatest distance; or, if it would have more than `most` states, a
+    /// The closed set out to the greatest distance; or, if it would have more than `most` states, a
     /// generous guess at how many.
     fn grown(
         dealer: &Dealer,
         most: usize,
         size: Option<f64>,
-        watch: Watch<'_>,
-    ) -> Result<Result<Ball, f64>, Halt> {
-        let Some(mut ball) = Self::seeded(dealer, most, watch)? else {
+        deadline: Deadline<'_>,
+    ) -> Result<Result<ClosedSet, f64>, Halt> {
+        let Some(mut closed_set) = Self::seeded(dealer, most, deadline)? else {
             return Ok(Err(f64::INFINITY));
         };
         let greatest = *distances(dealer).end();
-        let (mut distance, mut within, mut guess) = (0, ball.len(), f64::INFINITY);
-        while !ball.is_complete() && ball.frontier() <= greatest {
-            let next = ball.frontier();
-            watch.control.report(Activity::Counting, next);
-            while ball.frontier() == next && ball.len() <= most {
-                ball.grow(watch)?;
+        let (mut distance, mut within, mut guess) = (0, closed_set.len(), f64::INFINITY);
+        while !closed_set.is_complete() && closed_set.frontier() <= greatest {
+            let next = closed_set.frontier();
+            deadline.control.report(Activity::Counting, next);
+            while closed_set.frontier() == next && closed_set.len() <= most {
+                closed_set.grow(deadline)?;
             }
             let (growth, layers) =
-                (ball.len() as f64 / within as f64, (greatest - next) / (next - distance));
+                (closed_set.len() as f64 / within as f64, (greatest - next) / (next - distance));
             // Not by `powi`, whose last bit may differ between platforms.
-            let projected = || (0..layers.min(4096)).fold(ball.len() as f64, |sum, _| sum * growth);
-            if ball.len() > most {
+            let projected =
+                || (0..layers.min(4096)).fold(closed_set.len() as f64, |sum, _| sum * growth);
+            if closed_set.len() > most {
                 // The layer is unfinished, so the one before is all there is to go by.
                 return Ok(Err(guess));
             }
             guess = projected();
-            if ball.len() > SAMPLE && size.is_some_and(|size| size.min(guess / 4.0) > most as f64) {
+            if closed_set.len() > SAMPLE
+                && size.is_some_and(|size| size.min(guess / 4.0) > most as f64)
+            {
                 return Ok(Err(guess));
             }
-            (distance, within) = (next, ball.len());
+            (distance, within) = (next, closed_set.len());
         }
-        Ok(Ok(ball))
+        Ok(Ok(closed_set))
     }
 
-    fn seeded(dealer: &Dealer, most: usize, watch: Watch<'_>) -> Result<Option<Ball>, Halt> {
+    fn seeded(
+        dealer: &Dealer,
+        most: usize,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<ClosedSet>, Halt> {
         let (puzzle, walker) = (dealer.puzzle(), dealer.walker()?);
-        let (encoding, mut ball) =
-            (&walker.encoding, Ball::new(&walker.space, &dealer.context().budget)?);
+        let (encoding, mut closed_set) =
+            (&walker.encoding, ClosedSet::new(&walker.space, &dealer.context().budget)?);
         if is_open(&dealer.goal) {
-            let (target, orbits) = (Target::new(encoding, &dealer.goal), Orbits::whole(puzzle));
+            let (target, orbits) = (GoalTest::new(encoding, &dealer.goal), Orbits::whole(puzzle));
             let stock = Stock::of(puzzle.solved(), &orbits, encoding);
             if stock.arrangements(&encoding.alphabet) > most as f64 {
                 return Ok(None);
             }
-            ball.seed_all(Completions::new(puzzle, encoding, &target, &orbits, &stock), watch)?;
+            closed_set
+                .seed_all(Completions::new(puzzle, encoding, &target, &orbits, &stock), deadline)?;
         } else {
-            dealer.anchors.iter().try_for_each(|state| ball.seed(&walker.starts(state), watch))?;
+            dealer
+                .anchors
+                .iter()
+                .try_for_each(|state| closed_set.seed(&walker.starts(state), deadline))?;
         }
-        Ok(Some(ball))
+        Ok(Some(closed_set))
     }
 
-    fn of(ball: Ball, dealer: &Dealer) -> Result<Self> {
+    fn of(closed_set: ClosedSet, dealer: &Dealer) -> Result<Self> {
         let wanted = distances(dealer);
         let chosen = || {
-            let layers = ball.layers().filter(|(distance, _)| wanted.contains(distance));
-            layers.flat_map(|(_, numbers)| numbers).filter(|&number| ball.is_first_visit(number))
+            let layers = closed_set.layers().filter(|(distance, _)| wanted.contains(distance));
+            layers
+                .flat_map(|(_, numbers)| numbers)
+                .filter(|&number| closed_set.is_first_visit(number))
         };
         let mut numbers = dealer.context().budget.zeroed::<u32>(chosen().count())?;
         if numbers.is_empty() {
-            let last = (0..ball.len()).rfind(|&number| ball.is_first_visit(number));
-            let last = last.map_or(0, |number| ball.distance_of(number));
-            return Err(none_there(ball.is_complete().then_some(last), &wanted));
+            let last = (0..closed_set.len()).rfind(|&number| closed_set.is_first_visit(number));
+            let last = last.map_or(0, |number| closed_set.distance_of(number));
+            return Err(none_there(closed_set.is_complete().then_some(last), &wanted));
         }
         numbers.iter_mut().zip(chosen()).for_each(|(slot, number)| *slot = number as u32);
-        numbers.sort_unstable_by_key(|&n| ball.set().states(n as usize..n as usize + 1));
-        Ok(Self { ball, numbers })
+        numbers.sort_unstable_by_key(|&n| closed_set.set().states(n as usize..n as usize + 1));
+        Ok(Self { closed_set, numbers })
     }
 
     pub fn len(&self) -> usize {
@@ -152,8 +166,8 @@ impl Listing {
     pub fn draw(&self, dealer: &Dealer, rng: &mut impl Rng) -> Result<Scramble, Halt> {
         let number = self.numbers[rng.random_range(0..self.len())] as usize;
         Ok(Scramble {
-            state: dealer.walker()?.unpack(self.ball.set().states(number..number + 1)),
-            distance: dealer.deal.distance.is_some().then(|| self.ball.distance_of(number)),
+            state: dealer.walker()?.unpack(self.closed_set.set().states(number..number + 1)),
+            distance: dealer.deal.distance.is_some().then(|| self.closed_set.distance_of(number)),
         })
     }
 }

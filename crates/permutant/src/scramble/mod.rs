@@ -19,7 +19,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use crate::enumerate::Origin;
+use crate::bfs::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Piece, Puzzle, State};
@@ -176,7 +176,7 @@ impl Scrambles {
         let most = (MOST_CELLS_AHEAD / dealer.puzzle().cells()).max(8 * threads.total());
         let count = self.owed.min(most).min(1 + 4 * self.drawn as usize);
         let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
-        let shift = threads.start_shift();
+        let shift = threads.occupy();
         let draw = |(ahead, result): (usize, &OnceLock<_>)| {
             let draw = dealer.draw(source, self.drawn + ahead as u64, self.owed - ahead - 1);
             matches!(result.get_or_init(|| draw), Ok(Some(_))).then_some(()).ok_or(())

@@ -19,7 +19,7 @@ use super::pool::{if_affordable, is_open};
 use crate::analysis::{Assembly, Verdict};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Goal, State};
-use crate::resources::{Halt, Stop, Watch};
+use crate::resources::{Deadline, Halt, Stop};
 use crate::search::Finding;
 use crate::solver::Engines;
 
@@ -45,21 +45,21 @@ pub(super) struct GoalStates {
 
 impl GoalStates {
     /// `None` if the goal is not open, or too few assemblies can be reached.
-    pub fn new(dealer: &Dealer, watch: Watch<'_>) -> Result<Option<Self>, Halt> {
+    pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
         match is_open(&dealer.goal) {
-            true => Ok(if_affordable(Self::piloted(dealer, watch))?.flatten()),
+            true => Ok(if_affordable(Self::piloted(dealer, deadline))?.flatten()),
             false => Ok(None),
         }
     }
 
-    fn piloted(dealer: &Dealer, watch: Watch<'_>) -> Result<Option<Self>, Stop> {
-        let (puzzle, effort) = (dealer.puzzle(), &mut dealer.effort(watch));
-        let origin = match may_reach(dealer, puzzle.solved(), &dealer.goal, watch)? {
+    fn piloted(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Stop> {
+        let (puzzle, quota) = (dealer.puzzle(), &mut dealer.quota(deadline));
+        let origin = match may_reach(dealer, puzzle.solved(), &dealer.goal, deadline)? {
             true => puzzle.solved(),
             false => &dealer.anchors[0],
         };
         let goal = dealer.engines.facing.narrow(puzzle, origin, &dealer.goal);
-        let anatomy = dealer.engines.structure.anatomy(effort)?;
+        let anatomy = dealer.engines.structure.anatomy(quota)?;
         let mut this = Self {
             origin: origin.clone(),
             patterns: Vec::new(),
@@ -68,12 +68,12 @@ impl GoalStates {
         };
         for pattern in &goal.patterns {
             let own = Goal { patterns: vec![pattern.clone()], wildcards: goal.wildcards };
-            this.patterns.push((own, anatomy.assembly(origin, pattern, effort)?));
+            this.patterns.push((own, anatomy.assembly(origin, pattern, quota)?));
         }
         let (rng, mut weights) = (&mut ChaCha8Rng::seed_from_u64(0), Vec::new());
         for _ in 0..(PILOT_WORK / puzzle.cells().pow(2)).clamp(PILOT_DRAWS.0, PILOT_DRAWS.1) {
-            let Some((state, weight)) = this.propose(dealer, rng, watch)? else { continue };
-            if weight > this.bound && this.admits(dealer, &state, watch)? {
+            let Some((state, weight)) = this.propose(dealer, rng, deadline)? else { continue };
+            if weight > this.bound && this.admits(dealer, &state, deadline)? {
                 this.bound.clone_from(&weight);
             }
             weights.push(weight);
@@ -88,10 +88,10 @@ impl GoalStates {
         &self,
         dealer: &Dealer,
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<(State, BigUint)>, Stop> {
-        watch.check()?;
-        let anatomy = dealer.engines.structure.anatomy(&mut dealer.effort(watch))?;
+        deadline.check()?;
+        let anatomy = dealer.engines.structure.anatomy(&mut dealer.quota(deadline))?;
         let chosen = rng.random_range(0..self.patterns.len());
         let (goal, assembly) = &self.patterns[chosen];
         // A state that meets several patterns counts for the first.
@@ -101,24 +101,26 @@ impl GoalStates {
         Ok(anatomy.assemble(&self.origin, assembly, goal.wildcards, rng).filter(is_own))
     }
 
-    fn admits(&self, dealer: &Dealer, state: &State, watch: Watch<'_>) -> Result<bool, Stop> {
+    fn admits(&self, dealer: &Dealer, state: &State, deadline: Deadline<'_>) -> Result<bool, Stop> {
         Ok(dealer.puzzle().check_state(state).is_ok()
-            && may_reach(dealer, &self.origin, &state.into(), watch)?)
+            && may_reach(dealer, &self.origin, &state.into(), deadline)?)
     }
 
     pub fn draw(
         &self,
         dealer: &Dealer,
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
         let mut attempt = || {
-            let Some((state, weight)) = self.propose(dealer, rng, watch)? else { return Ok(None) };
+            let Some((state, weight)) = self.propose(dealer, rng, deadline)? else {
+                return Ok(None);
+            };
             let is_kept = &self.bound * rng.random::<u64>() < &weight << u64::BITS
-                && self.admits(dealer, &state, watch)?;
+                && self.admits(dealer, &state, deadline)?;
             if is_kept && weight > self.bound && !self.has_warned.swap(true, Relaxed) {
                 let warning = "some states that meet the goal are dealt less often than the others";
-                watch.control.warn(warning.into());
+                deadline.control.warn(warning.into());
             }
             Ok(is_kept.then_some(state))
         };
@@ -132,8 +134,13 @@ impl GoalStates {
     }
 }
 
-fn may_reach(dealer: &Dealer, start: &State, goal: &Goal, watch: Watch<'_>) -> Result<bool, Stop> {
-    let verdict = dealer.engines.structure.verdict(start, goal, &mut dealer.effort(watch))?;
+fn may_reach(
+    dealer: &Dealer,
+    start: &State,
+    goal: &Goal,
+    deadline: Deadline<'_>,
+) -> Result<bool, Stop> {
+    let verdict = dealer.engines.structure.verdict(start, goal, &mut dealer.quota(deadline))?;
     Ok(!matches!(verdict, Verdict::Unsolvable(_)))
 }
 
@@ -147,7 +154,7 @@ pub(super) struct Retracer {
 
 impl Retracer {
     /// `None` if too few walks would be kept.
-    pub fn new(dealer: &Dealer, watch: Watch<'_>) -> Result<Option<Self>, Halt> {
+    pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
         let (puzzle, context) = (dealer.puzzle(), dealer.context());
         let (Some(wanted), Some(_)) = (&dealer.deal.distance, dealer.goal_states()) else {
             return Ok(None);
@@ -165,7 +172,7 @@ impl Retracer {
         let this = Self { engines: Engines::within(puzzle, context.beside(options)), lengths };
         let (rng, mut hits) = (&mut ChaCha8Rng::seed_from_u64(0), 0);
         for _ in 0..TRIAL_WALKS {
-            hits += usize::from(this.attempt(dealer, rng, watch)?.is_some());
+            hits += usize::from(this.attempt(dealer, rng, deadline)?.is_some());
             if hits == TRIAL_HITS {
                 return Ok(Some(this));
             }
@@ -178,14 +185,14 @@ impl Retracer {
         &self,
         dealer: &Dealer,
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Scramble>, Halt> {
         let (puzzle, walker) = (dealer.puzzle(), dealer.walker()?);
         let Ok(&(length, _)) = self.lengths.choose_weighted(rng, |&(_, walks)| walks) else {
             return Ok(None);
         };
         let (moves, mut walk) = (puzzle.search_moves(), Vec::new());
-        let mut packed = walker.encoding.pack(&dealer.start(rng, watch)?);
+        let mut packed = walker.encoding.pack(&dealer.start(rng, deadline)?);
         for _ in 0..length {
             let (chosen, mut before) = (moves.choose(rng).copied(), None);
             let Ok(()) =
@@ -203,7 +210,7 @@ impl Retracer {
         let is_kept = match dealer.goal.accepts(&state) {
             true => walk.is_empty(),
             false => {
-                match dealer.with_query(&state, 0, watch, |query| self.engines.search(query)) {
+                match dealer.with_query(&state, 0, deadline, |query| self.engines.search(query)) {
                     Finding::Solved(first) => first[0] == walk,
                     Finding::Halted { halt, .. } if halt != Halt::Depth => return Err(halt),
                     _ => false,

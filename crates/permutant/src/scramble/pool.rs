@@ -8,7 +8,7 @@ use super::dealer::Dealer;
 use crate::analysis::{Class, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
-use crate::resources::{Halt, Stop, Watch};
+use crate::resources::{Deadline, Halt, Stop};
 
 /// Swaps tried among the open cells of a goal, to get round forbidden states.
 const MOST_SWAPS: usize = 1 << 12;
@@ -32,24 +32,25 @@ pub(super) fn if_affordable<T>(result: Result<T, Stop>) -> Result<Option<T>, Hal
 fn class<'a>(
     dealer: &'a Dealer,
     state: &State,
-    watch: Watch<'_>,
+    deadline: Deadline<'_>,
 ) -> Result<Option<Class<'a>>, Halt> {
-    Ok(if_affordable(dealer.engines.structure.class(state, &dealer.effort(watch)))?.flatten())
+    Ok(if_affordable(dealer.engines.structure.class(state, &dealer.quota(deadline)))?.flatten())
 }
 
-fn size(dealer: &Dealer, state: &State, watch: Watch<'_>) -> Result<Option<BigUint>, Halt> {
-    let Some(class) = class(dealer, state, watch)? else { return Ok(None) };
-    if_affordable(class.count(&mut dealer.effort(watch)))
+fn size(dealer: &Dealer, state: &State, deadline: Deadline<'_>) -> Result<Option<BigUint>, Halt> {
+    let Some(class) = class(dealer, state, deadline)? else { return Ok(None) };
+    if_affordable(class.count(&mut dealer.quota(deadline)))
 }
 
 impl Pool {
     /// `None` if only a search tells which states can be solved.
-    pub fn new(dealer: &Dealer, watch: Watch<'_>) -> Result<Option<Self>, Halt> {
-        if class(dealer, &dealer.anchors[0], watch)?.is_none() {
+    pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
+        if class(dealer, &dealer.anchors[0], deadline)?.is_none() {
             return Ok(None);
         }
         let reaches = |start: &State, goal: &Goal| {
-            let verdict = dealer.engines.structure.verdict(start, goal, &mut dealer.effort(watch));
+            let verdict =
+                dealer.engines.structure.verdict(start, goal, &mut dealer.quota(deadline));
             Ok::<_, Halt>(if_affordable(verdict)? == Some(Verdict::Solvable))
         };
         let mut this = Self { classes: Vec::new(), caveat: None };
@@ -73,17 +74,17 @@ impl Pool {
             }
         }
         if this.classes.len() > 1 {
-            this.weigh(dealer, watch)?;
+            this.weigh(dealer, deadline)?;
         }
         Ok(Some(this))
     }
 
-    fn sizes(&self, dealer: &Dealer, watch: Watch<'_>) -> Result<Option<Vec<BigUint>>, Halt> {
-        self.classes.iter().map(|(state, _)| size(dealer, state, watch)).collect()
+    fn sizes(&self, dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Vec<BigUint>>, Halt> {
+        self.classes.iter().map(|(state, _)| size(dealer, state, deadline)).collect()
     }
 
-    fn weigh(&mut self, dealer: &Dealer, watch: Watch<'_>) -> Result<(), Halt> {
-        let Some(sizes) = self.sizes(dealer, watch)? else {
+    fn weigh(&mut self, dealer: &Dealer, deadline: Deadline<'_>) -> Result<(), Halt> {
+        let Some(sizes) = self.sizes(dealer, deadline)? else {
             self.caveat.get_or_insert(
                 "the states that reach each goal could not be counted, so each goal is as likely \
                  as any other, and the states may not be",
@@ -98,15 +99,15 @@ impl Pool {
     }
 
     /// The number of states that may be drawn.
-    pub fn size(&self, dealer: &Dealer, watch: Watch<'_>) -> Result<Option<BigUint>, Halt> {
-        Ok(self.sizes(dealer, watch)?.map(|sizes| sizes.iter().sum()))
+    pub fn size(&self, dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<BigUint>, Halt> {
+        Ok(self.sizes(dealer, deadline)?.map(|sizes| sizes.iter().sum()))
     }
 
     pub fn draw(
         &self,
         dealer: &Dealer,
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
         let mut lot = rng.random_range(0..self.classes.iter().map(|class| class.1).sum::<u64>());
         let holds_lot = |(_, weight): &&(State, u64)| {
@@ -115,7 +116,7 @@ impl Pool {
             holds
         };
         let (state, _) = self.classes.iter().find(holds_lot).expect("the lot is below the sum");
-        Ok(class(dealer, state, watch)?.expect("the pool was made of classes").draw(rng))
+        Ok(class(dealer, state, deadline)?.expect("the pool was made of classes").draw(rng))
     }
 }
 

@@ -8,7 +8,7 @@ use super::pool::if_affordable;
 use crate::analysis::{Anatomy, Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Piece, Puzzle, State};
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 
 /// Tries that keep each piece whole and in its orbit, as when a cube is put together wrongly.
 /// Where that can spoil a group's state at all, at least every other try does.
@@ -20,9 +20,9 @@ pub(super) struct Spoiler {
 }
 
 impl Spoiler {
-    pub fn new(dealer: &Dealer, watch: Watch<'_>) -> Result<Self, Halt> {
+    pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Self, Halt> {
         Ok(Self {
-            anatomy: if_affordable(Anatomy::of(dealer.puzzle(), &mut dealer.effort(watch)))?,
+            anatomy: if_affordable(Anatomy::of(dealer.puzzle(), &mut dealer.quota(deadline)))?,
         })
     }
 
@@ -31,23 +31,23 @@ impl Spoiler {
         dealer: &Dealer,
         rng: &mut impl Rng,
         waiting: usize,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<State> {
         let (puzzle, start) = (dealer.puzzle(), &dealer.anchors[0]);
         for tries in 0..MOST_TRIES {
-            watch.check()?;
+            deadline.check()?;
             let pieces = match self.anatomy.as_ref().filter(|_| tries < REASSEMBLIES) {
                 Some(anatomy) => anatomy.reassemble(start, rng).pieces,
                 None => jumbled(puzzle, start, rng),
             };
             let Ok(state) = puzzle.state(pieces) else { continue };
-            let verdict = dealer.with_query(&state, waiting, watch, |query| {
+            let verdict = dealer.with_query(&state, waiting, deadline, |query| {
                 if_affordable(dealer.engines.verdict(query, Structure::MOST_STEPS))
             });
             match verdict? {
                 Some(Verdict::Solvable) => {}
                 Some(Verdict::Unsolvable(_)) => return Ok(state),
-                _ if dealer.distance(&state, waiting, watch)?.is_none() => return Ok(state),
+                _ if dealer.distance(&state, waiting, deadline)?.is_none() => return Ok(state),
                 _ => {}
             }
         }

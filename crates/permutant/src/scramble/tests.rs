@@ -108,8 +108,8 @@ fn a_dense_search_deals_the_layers_of_plain_search() {
                 let deal = Deal { distance: Some(distances), ..Deal::default() };
                 let dealer = Dealer::new(&puzzle, origin, &deal, options()).unwrap();
                 let (context, size) = (dealer.context(), layers.concat().len().into());
-                let _shift = context.threads.start_shift();
-                Layered::new(&dealer, Some(&size), Patience::Short, context.watch())
+                let _busy = context.threads.occupy();
+                Layered::new(&dealer, Some(&size), Patience::Short, context.deadline())
             };
             let (source, rng) = (layered(least..=greatest).unwrap().unwrap(), &mut seeded(0));
             let scrambles: Vec<_> = (0..30 * source.len()).map(|_| source.draw(rng)).collect();

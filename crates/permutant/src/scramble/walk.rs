@@ -11,7 +11,7 @@ use super::Scramble;
 use super::dealer::Dealer;
 use crate::error::Result;
 use crate::puzzle::State;
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::space::{Decoding, Encoding, Measure, Space, Way};
 
 /// The most moves between two calls of the solver.
@@ -38,7 +38,7 @@ impl Walker {
             way,
             Measure::Cost,
             budget,
-            dealer.first_watch(),
+            dealer.first_deadline(),
         )?;
         Ok(Self { encoding, space: Arc::new(space), way })
     }
@@ -81,11 +81,11 @@ impl Walker {
         start: &State,
         moves: u64,
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
         let mut state = self.random_start(start, rng);
         for _ in 0..moves {
-            watch.check()?;
+            deadline.check()?;
             if let Some((next, _)) = self.neighbours(&state).choose(rng) {
                 state.clone_from(next);
             }
@@ -100,12 +100,12 @@ impl Walker {
         start: &State,
         (moves, mut allowance): (u64, u64),
         rng: &mut impl Rng,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
         let mut state = self.random_start(start, rng);
         let (mut previous, mut near) = (Vec::new(), Vec::<(Vec<u64>, u64)>::new());
         for _ in 0..moves {
-            watch.check()?;
+            deadline.check()?;
             let neighbours = self.neighbours(&state);
             let affordable: Vec<_> = neighbours.iter().filter(|n| n.1 <= allowance).collect();
             let leads_on = |next: &&(Vec<u64>, u64)| {
@@ -129,10 +129,10 @@ impl Walker {
         dealer: &Dealer,
         rng: &mut impl Rng,
         waiting: usize,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Scramble>> {
         let aim = dealer.deal.distance.clone().map_or(0, |range| rng.random_range(range));
-        let (mut state, mut distance) = (dealer.start(rng, watch)?, 0);
+        let (mut state, mut distance) = (dealer.start(rng, deadline)?, 0);
         let (mut record, mut failures, mut stalls) = (0, 0, 0);
         // In a range, the aim may lie beyond the farthest state, so a stalled climb settles.
         while distance != aim && !(stalls == PATIENCE && dealer.qualifies(Some(distance))) {
@@ -140,8 +140,8 @@ impl Walker {
                 return Ok(None);
             }
             // A costly move may be the only way on from here, so a stalled climb starts afresh.
-            if failures % 100 == 99 && self.space.tiers().len() > 1 {
-                (state, distance) = (dealer.start(rng, watch)?, 0);
+            if failures % 100 == 99 && self.space.cost_classes().len() > 1 {
+                (state, distance) = (dealer.start(rng, deadline)?, 0);
             }
             let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
             // On a board with corridors, the way on from a peak may lie far below it.
@@ -149,8 +149,8 @@ impl Walker {
                 true => (1 + failures as u64 / u64::from(PATIENCE + 1), u64::MAX),
                 false => ((gap.min(LONGEST_LEG) >> stalls).max(1), gap),
             };
-            let next = self.stride(&state, leg, rng, watch)?;
-            let reached = dealer.distance(&next, waiting, watch)?.filter(|&d| d <= aim);
+            let next = self.stride(&state, leg, rng, deadline)?;
+            let reached = dealer.distance(&next, waiting, deadline)?.filter(|&d| d <= aim);
             failures = if reached <= Some(record) { failures + 1 } else { 0 };
             record = record.max(reached.unwrap_or(0));
             stalls = if is_fed_up || reached > Some(distance) { 0 } else { stalls + 1 };

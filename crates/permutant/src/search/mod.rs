@@ -1,36 +1,29 @@
 //! The engines that find cheapest solutions, and what they are asked and answer.
 
 mod bidirectional;
-mod complete;
-mod fast;
-mod found;
-mod general;
 mod ida;
-mod informed;
-pub(crate) mod ledger;
+mod lookup;
 mod normal_form;
 mod policy;
-mod round;
 mod salvage;
 mod shorten;
 mod slack;
-mod sliding;
+mod suboptimal;
+pub(crate) mod subtree_log;
 
 pub(crate) use bidirectional::Bidirectional;
-pub(crate) use complete::Complete;
-pub(crate) use fast::{Best, Fast};
-pub(crate) use general::General;
-pub(crate) use informed::Informed;
+pub(crate) use ida::{General, Permutation, Sliding};
+pub(crate) use lookup::Lookup;
 pub(crate) use salvage::Salvage;
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;
-pub(crate) use sliding::Sliding;
+pub(crate) use suboptimal::{Best, Suboptimal};
 
-use ledger::{Clerk, Ledger};
+use subtree_log::{ProgressStore, SubtreeLog};
 
 use crate::options::Engine;
 use crate::puzzle::{Goal, Move, State};
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 
 /// One input. Its start and goal are checked, and the start does not meet the goal.
 #[derive(Clone, Copy, Debug)]
@@ -42,17 +35,17 @@ pub(crate) struct Query<'a> {
     /// Whether it is known that no more will come after those.
     pub batch_ends: bool,
     pub engine: Engine,
-    pub watch: Watch<'a>,
-    pub ledger: Option<Ledger<'a>>,
+    pub deadline: Deadline<'a>,
+    pub subtree_log: Option<SubtreeLog<'a>>,
     /// Only where all the solutions of this very start and goal are wanted.
     pub salvage: Option<&'a Salvage<'a>>,
 }
 
 impl<'a> Query<'a> {
     /// An input that no other waits behind.
-    pub fn new(start: &'a State, goal: &'a Goal, watch: Watch<'a>) -> Self {
-        let (waiting, batch_ends, engine, ledger, salvage) = Default::default();
-        Self { start, goal, waiting, batch_ends, engine, watch, ledger, salvage }
+    pub fn new(start: &'a State, goal: &'a Goal, deadline: Deadline<'a>) -> Self {
+        let (waiting, batch_ends, engine, subtree_log, salvage) = Default::default();
+        Self { start, goal, waiting, batch_ends, engine, deadline, subtree_log, salvage }
     }
 
     /// Called before an engine starts to list solutions.
@@ -69,10 +62,12 @@ impl<'a> Query<'a> {
         Err(halt)
     }
 
-    /// Who keeps the ledger of this very start and goal, if anyone does.
-    pub fn clerk(&self) -> Option<&'a dyn Clerk> {
-        let is_own = |ledger: &Ledger<'_>| ledger.start == self.start && ledger.goal == self.goal;
-        self.ledger.filter(is_own).map(|ledger| ledger.clerk)
+    /// Who keeps the subtree log of this very start and goal, if anyone does.
+    pub fn progress_store(&self) -> Option<&'a dyn ProgressStore> {
+        let is_own = |subtree_log: &SubtreeLog<'_>| {
+            subtree_log.start == self.start && subtree_log.goal == self.goal
+        };
+        self.subtree_log.filter(is_own).map(|subtree_log| subtree_log.progress_store)
     }
 }
 
@@ -91,7 +86,7 @@ pub(crate) enum Finding {
 pub(crate) trait Run {
     /// Works for about `quota` steps. It is out of the search after [`Halt::Memory`], unless memory is
     /// released for it.
-    fn step(&mut self, watch: Watch<'_>, quota: u64) -> Result<Step, Halt>;
+    fn step(&mut self, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt>;
 
     /// No solution costs less.
     fn lower_bound(&self) -> u64 {
@@ -104,7 +99,7 @@ pub(crate) trait Run {
     }
 
     /// The steps that all runs, which have `spent` so many, must spend before it is worth a step.
-    fn due(&self, _spent: u64, _watch: Watch<'_>) -> u64 {
+    fn due(&self, _spent: u64, _deadline: Deadline<'_>) -> u64 {
         0
     }
 
@@ -130,17 +125,17 @@ pub(crate) type Started<'a> = Result<Box<dyn Run + 'a>, &'static str>;
 
 /// What `run` finds by itself, in steps of `quota`; `None` if it declines.
 #[cfg(test)]
-fn run_alone(run: &mut dyn Run, watch: Watch<'_>, quota: u64) -> Option<Finding> {
+fn run_alone(run: &mut dyn Run, deadline: Deadline<'_>, quota: u64) -> Option<Finding> {
     let work = crate::resources::Work::default();
-    let watch = watch.metered(&work);
+    let deadline = deadline.metered(&work);
     let finding = loop {
-        match run.step(watch, quota) {
+        match run.step(deadline, quota) {
             Ok(Step::Paused) => {}
             Ok(Step::Done(finding)) => break Some(finding),
             Ok(Step::Declined(_)) => break None,
             Err(halt) => break Some(Finding::Halted { halt, lower_bound: run.lower_bound() }),
         }
     };
-    run.finish(watch.steps());
+    run.finish(deadline.steps());
     finding
 }

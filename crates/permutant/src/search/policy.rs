@@ -3,7 +3,7 @@
 
 use super::Query;
 use crate::options::Context;
-use crate::resources::{MILLISECOND, Watch};
+use crate::resources::{Deadline, MILLISECOND};
 
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: f64 = 4000.0;
@@ -83,8 +83,8 @@ impl Usage {
 impl Demand {
     /// That of an input before any search.
     pub fn of(query: Query<'_>, context: &Context) -> Self {
-        let Query { waiting, batch_ends, watch, .. } = query;
-        let most_cost = watch.capacity(|| context.threads.total()) as f64 / 2.0;
+        let Query { waiting, batch_ends, deadline, .. } = query;
+        let most_cost = deadline.capacity(|| context.threads.total()) as f64 / 2.0;
         Self { spent: 0.0, next: 0.0, waiting, batch_ends, most_cost }
     }
 
@@ -109,9 +109,9 @@ impl Prospect {
     }
 
     /// Counts a table that has been got as work, and says why it was.
-    pub fn book(self, offer: Offer, watch: Watch<'_>, table: impl FnOnce() -> String) {
-        watch.count(0, offer.cost as u64);
-        watch.explain(|| {
+    pub fn book(self, offer: Offer, deadline: Deadline<'_>, table: impl FnOnce() -> String) {
+        deadline.count(0, offer.cost as u64);
+        deadline.explain(|| {
             let [cost, steps] = [offer.cost, self.steps].map(|steps| steps / MILLISECOND as f64);
             let (table, saving) = (table(), 100.0 * offer.saving);
             format!(

@@ -59,7 +59,7 @@ impl Slack {
             lister.learn(query.start, cheapest);
             let (mut cost, most) = (lower_bound, lower_bound.saturating_add(self.extra));
             while cost <= most && lister.solutions.len() < self.most_solutions {
-                if cost > query.watch.most_cost {
+                if cost > query.deadline.most_cost {
                     return Err(Halt::Depth);
                 }
                 let Some(next) = lister.list(cost, cost > lower_bound, self.most_solutions)? else {
@@ -92,7 +92,7 @@ impl Lister<'_> {
                 stages.pop();
                 continue;
             };
-            self.query.watch.check()?;
+            self.query.deadline.check()?;
             if path.last().is_some_and(|&last| !puzzle.successions().allows(last, step)) {
                 continue;
             }
@@ -150,8 +150,8 @@ impl Lister<'_> {
             (least, most) if left < least || most <= left => return Ok(least),
             _ => {}
         }
-        let (start, watch) = (state, self.query.watch.up_to(left));
-        let least = match (self.solve)(Query { start, watch, ..self.query }) {
+        let (start, deadline) = (state, self.query.deadline.up_to(left));
+        let least = match (self.solve)(Query { start, deadline, ..self.query }) {
             Finding::Solved(solutions) => return Ok(self.learn(state, &solutions[0])),
             Finding::Unsolvable(_) => u64::MAX,
             Finding::Halted { halt: Halt::Depth, lower_bound } => lower_bound.max(left + 1),

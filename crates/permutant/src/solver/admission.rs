@@ -3,7 +3,7 @@
 
 use std::sync::Mutex;
 
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
 
 #[derive(Debug, Default)]
@@ -27,18 +27,18 @@ pub(super) struct Ticket<'a> {
 }
 
 impl Admission {
-    pub fn together(&self, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
-        self.enter(false, watch)
+    pub fn together(&self, deadline: Deadline<'_>) -> Result<Ticket<'_>, Halt> {
+        self.enter(false, deadline)
     }
 
-    pub fn alone(&self, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
-        let ticket = self.enter(true, watch)?;
-        watch.wait_for(|| (lock(&self.0).searches == 1).then_some(()))?;
+    pub fn alone(&self, deadline: Deadline<'_>) -> Result<Ticket<'_>, Halt> {
+        let ticket = self.enter(true, deadline)?;
+        deadline.wait_for(|| (lock(&self.0).searches == 1).then_some(()))?;
         Ok(ticket)
     }
 
-    fn enter(&self, reserved: bool, watch: Watch<'_>) -> Result<Ticket<'_>, Halt> {
-        watch.wait_for(|| {
+    fn enter(&self, reserved: bool, deadline: Deadline<'_>) -> Result<Ticket<'_>, Halt> {
+        deadline.wait_for(|| {
             let mut room = Some(lock(&self.0)).filter(|room| !room.reserved)?;
             *room = Room { searches: room.searches + 1, begun: room.begun + 1, reserved };
             let first_as = (room.searches == 1).then_some(room.begun);

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use crate::analysis::{Structure, Verdict};
 use crate::puzzle::{Action, Block, Goal, Move, MoveRule, Puzzle, State};
-use crate::resources::Effort;
+use crate::resources::Quota;
 
 /// Parts the cause in a reason from the advice.
 pub(super) const HOWEVER: &str = "; however, ";
@@ -35,14 +35,14 @@ pub(super) struct Case<'a> {
 }
 
 impl Adviser {
-    pub fn advice(&self, case: Case<'_>, effort: &mut Effort<'_>) -> Option<String> {
+    pub fn advice(&self, case: Case<'_>, quota: &mut Quota<'_>) -> Option<String> {
         let stuck = case.puzzle.blocks().iter().find_map(|block| case.stuck(block));
-        let parts = [stuck, self.other_goals(case, effort), self.other_moves(case, effort)];
+        let parts = [stuck, self.other_goals(case, quota), self.other_moves(case, quota)];
         parts.into_iter().flatten().reduce(|one, other| format!("{one}; and {other}"))
     }
 
     /// A file of boards does not say which goal its author had in mind.
-    fn other_goals(&self, case: Case<'_>, effort: &mut Effort<'_>) -> Option<String> {
+    fn other_goals(&self, case: Case<'_>, quota: &mut Quota<'_>) -> Option<String> {
         // Other labels may have come with `--to`, and would be lost if that were a name.
         let (blank, pieces) = (case.puzzle.board()?.blank, case.puzzle.pieces());
         let is_label = |tile: usize| pieces.label(&tile.to_string()).is_some();
@@ -54,13 +54,13 @@ impl Adviser {
         });
         named.iter().find(|(_, goal)| goal == case.goal)?;
         let others = named.iter().filter(|(_, goal)| goal != case.goal);
-        let reached = others.filter(|(_, goal)| Case { goal, ..case }.is_solvable(effort));
+        let reached = others.filter(|(_, goal)| Case { goal, ..case }.is_solvable(quota));
         let options = Vec::from_iter(reached.map(|(name, _)| *name));
         (!options.is_empty())
             .then(|| format!("it can be solved with --to {}", options.join(" or --to ")))
     }
 
-    fn other_moves(&self, case: Case<'_>, effort: &mut Effort<'_>) -> Option<String> {
+    fn other_moves(&self, case: Case<'_>, quota: &mut Quota<'_>) -> Option<String> {
         let Case { puzzle, start, goal, .. } = case;
         let (setup, rule) = (puzzle.setup(), |step: Move| &puzzle.moves().rules[step.index()]);
         let left_out = self.left_out.get_or_init(|| {
@@ -79,7 +79,7 @@ impl Adviser {
             });
             all.ok().as_ref().map(Structure::new)
         });
-        let verb = match unrestricted.as_ref().and_then(|all| all.verdict(start, goal, effort).ok())
+        let verb = match unrestricted.as_ref().and_then(|all| all.verdict(start, goal, quota).ok())
         {
             Some(Verdict::Unsolvable(_)) => return None,
             Some(Verdict::Solvable) => "can",
@@ -93,7 +93,7 @@ impl Adviser {
         };
         let rotations = Vec::from_iter(left_out.iter().filter(is_rotation).copied());
         if setup.selection.is_none()
-            && let Some(moves) = case.turned_right(&rotations, effort)
+            && let Some(moves) = case.turned_right(&rotations, quota)
         {
             let moves = puzzle.format_moves(&moves);
             let is_own = setup.rotations.is_empty() || goal == puzzle.goal();
@@ -111,16 +111,16 @@ impl Adviser {
 }
 
 impl Case<'_> {
-    fn is_solvable(self, effort: &mut Effort<'_>) -> bool {
-        self.structure.verdict(self.start, self.goal, effort) == Ok(Verdict::Solvable)
+    fn is_solvable(self, quota: &mut Quota<'_>) -> bool {
+        self.structure.verdict(self.start, self.goal, quota) == Ok(Verdict::Solvable)
     }
 
     /// The fewest of `rotations` after which it is solvable.
-    fn turned_right(self, rotations: &[Move], effort: &mut Effort<'_>) -> Option<Vec<Move>> {
+    fn turned_right(self, rotations: &[Move], quota: &mut Quota<'_>) -> Option<Vec<Move>> {
         let mut held = vec![(self.start.clone(), Vec::new())];
         for next in 0..MOST_ORIENTATIONS {
             let (state, moves) = held.get(next)?.clone();
-            if next > 0 && (Case { start: &state, ..self }).is_solvable(effort) {
+            if next > 0 && (Case { start: &state, ..self }).is_solvable(quota) {
                 return Some(moves);
             }
             for &rotation in rotations.iter().take(MOST_ORIENTATIONS) {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use super::dispatch::Order;
 use super::outcome::guarded;
-use super::roster::{Roster, Seat};
+use super::solver_cache::{CachedSolver, SolverCache};
 use super::{Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::Options;
@@ -51,7 +51,7 @@ type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
 pub struct Feeder<T> {
     batch: Arc<Batch<T>>,
     /// `None` until the puzzle is changed.
-    seat: Option<Arc<Seat>>,
+    cached_solver: Option<Arc<CachedSolver>>,
 }
 
 /// Yields each input's tag and outcome, in the order in which they were fed. Dropping it abandons
@@ -79,7 +79,7 @@ pub struct Answers<T> {
 
 struct Batch<T> {
     solver: Solver,
-    roster: Roster,
+    solver_cache: SolverCache,
     listener: OnceLock<Listener<T>>,
     queue: Mutex<Queue<T>>,
     /// Set with the queue locked.
@@ -112,7 +112,7 @@ struct Job<T> {
     number: usize,
     weight: usize,
     tag: T,
-    seat: Option<Arc<Seat>>,
+    cached_solver: Option<Arc<CachedSolver>>,
     start: State,
     goal: Goal,
 }
@@ -155,7 +155,7 @@ impl Solver {
         };
         let batch = Arc::new(Batch {
             solver: self.clone(),
-            roster: Roster::new(&self.engines.context, &self.options.control),
+            solver_cache: SolverCache::new(&self.engines.context, &self.options.control),
             listener: OnceLock::new(),
             queue: Mutex::new(queue),
             is_abandoned: Arc::default(),
@@ -163,7 +163,10 @@ impl Solver {
             for_workers: Condvar::new(),
             for_collector: Condvar::new(),
         });
-        (Feeder { batch: batch.clone(), seat: None }, Answers { batch, ready: VecDeque::new() })
+        (
+            Feeder { batch: batch.clone(), cached_solver: None },
+            Answers { batch, ready: VecDeque::new() },
+        )
     }
 }
 
@@ -186,7 +189,7 @@ impl<T: Send + 'static> Feeder<T> {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn push(&self, tag: T, input: Result<(State, Goal)>) -> bool {
-        let (batch, seat) = (&self.batch, self.seat.clone());
+        let (batch, cached_solver) = (&self.batch, self.cached_solver.clone());
         let mut queue = batch.lock();
         while queue.weight >= MOST_CELLS && !batch.is_abandoned.load(Relaxed) {
             queue.feeder_sleeps = true;
@@ -203,7 +206,9 @@ impl<T: Send + 'static> Feeder<T> {
             (Err(error), _) => batch.record(&mut queue, number, (tag, Err(error))),
             (Ok((start, goal)), Some(dispatch)) => {
                 drop(queue);
-                let subject = seat.as_ref().map(|seat| (&seat.puzzle, &seat.options));
+                let subject = cached_solver
+                    .as_ref()
+                    .map(|cached_solver| (&cached_solver.puzzle, &cached_solver.options));
                 let (is_abandoned, batch) = (batch.is_abandoned.clone(), Arc::downgrade(batch));
                 let deliver = Box::new(move |outcome: Result<Outcome>| {
                     let Some(batch) = batch.upgrade() else { return };
@@ -214,9 +219,11 @@ impl<T: Send + 'static> Feeder<T> {
                 dispatch.submit(Order { subject, start, goal, is_abandoned, deliver });
             }
             (Ok((start, goal)), None) => {
-                seat.iter().for_each(|seat| _ = seat.waiting.fetch_add(1, Relaxed));
+                cached_solver
+                    .iter()
+                    .for_each(|cached_solver| _ = cached_solver.waiting.fetch_add(1, Relaxed));
                 queue.unstarted_weight += weight;
-                queue.unstarted.push_back(Job { number, weight, tag, seat, start, goal });
+                queue.unstarted.push_back(Job { number, weight, tag, cached_solver, start, goal });
                 self.find_worker(queue);
             }
         }
@@ -242,7 +249,7 @@ impl<T: Send + 'static> Feeder<T> {
     /// ```
     #[doc(hidden)]
     pub fn switch_to(&mut self, puzzle: &Puzzle, options: Options) {
-        self.seat = Some(self.batch.roster.seat(puzzle, options));
+        self.cached_solver = Some(self.batch.solver_cache.cached_solver(puzzle, options));
     }
 
     /// Says that the inputs will come whether or not any is answered, as those of a file do. With one
@@ -288,7 +295,11 @@ impl<T: Send + 'static> Feeder<T> {
     fn weight(&self) -> usize {
         let engines = &self.batch.solver.engines;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
-        let cells = self.seat.as_ref().map_or(&engines.puzzle, |seat| &seat.puzzle).cells();
+        let cells = self
+            .cached_solver
+            .as_ref()
+            .map_or(&engines.puzzle, |cached_solver| &cached_solver.puzzle)
+            .cells();
         let weight =
             cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
         // Many ranks need many more inputs at once.
@@ -367,23 +378,30 @@ impl<T> Batch<T> {
         {
             let batch_ends = queue.fed && queue.unstarted_weight <= LOOKAHEAD;
             let waiting = queue.unstarted.len().min(LOOKAHEAD / job.weight);
-            let (number, clerk) = (job.number, None);
+            let (number, progress_store) = (job.number, None);
             queue.unstarted_weight -= job.weight;
             drop(queue);
-            let answer =
-                self.solve(job, Setting { waiting, batch_ends, number: Some(number), clerk });
+            let answer = self
+                .solve(job, Setting { waiting, batch_ends, number: Some(number), progress_store });
             queue = self.lock();
             self.record(&mut queue, number, answer);
         }
         queue
     }
 
-    fn solve(&self, Job { tag, seat, start, goal, .. }: Job<T>, setting: Setting<'_>) -> Answer<T> {
+    fn solve(
+        &self,
+        Job { tag, cached_solver, start, goal, .. }: Job<T>,
+        setting: Setting<'_>,
+    ) -> Answer<T> {
         let outcome = guarded(|| {
-            let outcome = match &seat {
-                Some(seat) => {
-                    self.roster.solve(seat, &start, &goal, Setting { waiting: 0, ..setting })
-                }
+            let outcome = match &cached_solver {
+                Some(cached_solver) => self.solver_cache.solve(
+                    cached_solver,
+                    &start,
+                    &goal,
+                    Setting { waiting: 0, ..setting },
+                ),
                 None => self.solver.solve_among(&start, &goal, setting),
             };
             outcome.inspect(|outcome| self.announce(&tag, outcome))

@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::options::{Context, Engine, Options, Wanted};
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Effort, Halt, Reservation, Stop, Watch, Work, bytes_for_lists};
+use crate::resources::{Deadline, Halt, Quota, Reservation, Stop, Work, bytes_for_lists};
 use crate::search::{
-    Best, Bidirectional, Complete, Fast, Finding, General, Informed, Query, Slack, Sliding,
+    Best, Bidirectional, Finding, General, Lookup, Permutation, Query, Slack, Sliding, Suboptimal,
 };
 use crate::table::{Cache, CachedTable};
 
@@ -34,13 +34,13 @@ pub(crate) struct Engines {
     pub(super) adviser: Adviser,
     pub(super) admission: Admission,
     pub(super) bidirectional: Bidirectional,
-    pub(super) complete: Complete,
-    pub(super) informed: Informed,
+    pub(super) lookup: Lookup,
+    pub(super) permutation: Permutation,
     pub(super) general: General,
     sliding: OnceLock<Option<Sliding>>,
     /// Only where solutions that are not the cheapest are wanted too.
     pub(super) slack: Option<Slack>,
-    fast: OnceLock<Fast>,
+    fast: OnceLock<Suboptimal>,
     pub(super) methods: Methods,
     /// Whether IDA* solved the last input, and so starts on the next.
     pub(super) ida_won: AtomicBool,
@@ -64,8 +64,8 @@ impl Engines {
         Self {
             puzzle: puzzle.clone(),
             bidirectional: Bidirectional::new(puzzle, &context),
-            complete: Complete::new(puzzle, &structure, &context),
-            informed: Informed::new(puzzle, &structure, &context),
+            lookup: Lookup::new(puzzle, &structure, &context),
+            permutation: Permutation::new(puzzle, &structure, &context),
             general: General::new(puzzle, &context),
             context,
             structure,
@@ -98,14 +98,14 @@ impl Engines {
     }
 
     /// The methods that find short solutions.
-    pub(super) fn fast(&self) -> Result<&Fast, Halt> {
+    pub(super) fn fast(&self) -> Result<&Suboptimal, Halt> {
         self.make_room_for_lists()?;
-        Ok(self.fast.get_or_init(|| Fast::new(&self.puzzle, &self.structure, &self.context)))
+        Ok(self.fast.get_or_init(|| Suboptimal::new(&self.puzzle, &self.structure, &self.context)))
     }
 
     pub(super) fn outlook(&self, query: Query<'_>) -> Outlook {
-        let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, query.watch);
-        Outlook::of(&self.puzzle, &self.structure, query, effort)
+        let quota = &mut Quota::new(FIRST_STEPS, &self.context.budget, query.deadline);
+        Outlook::of(&self.puzzle, &self.structure, query, quota)
     }
 
     /// Whether `goal` is one state, in which every piece shows where it is from and how it lies.
@@ -147,8 +147,8 @@ impl Engines {
 
     /// An error if `steps` are too few to tell, or a limit comes first.
     pub fn verdict(&self, query: Query<'_>, steps: u64) -> Result<Verdict, Stop> {
-        let effort = &mut Effort::new(steps, &self.context.budget, query.watch);
-        self.structure.verdict(query.start, query.goal, effort)
+        let quota = &mut Quota::new(steps, &self.context.budget, query.deadline);
+        self.structure.verdict(query.start, query.goal, quota)
     }
 
     /// A cheapest solution, replayed.
@@ -158,8 +158,8 @@ impl Engines {
         }
         let plan = |query| [self.analysis(query)].into_iter().chain(self.plan(query)).collect();
         let work = Work::default();
-        let query = Query { watch: query.watch.metered(&work), ..query };
-        self.checked(self.run(plan(query), query.watch), query)
+        let query = Query { deadline: query.deadline.metered(&work), ..query };
+        self.checked(self.run(plan(query), query.deadline), query)
     }
 
     pub(super) fn checked(&self, finding: Finding, query: Query<'_>) -> Result<Outcome> {
@@ -167,7 +167,7 @@ impl Engines {
     }
 
     /// Whether the moves may reach so many states that IDA* might beat the search from both ends.
-    pub(super) fn is_huge(&self, start: &State, watch: Watch<'_>) -> bool {
+    pub(super) fn is_huge(&self, start: &State, deadline: Deadline<'_>) -> bool {
         if let Some(&is_huge) = self.is_huge.get() {
             return is_huge;
         } else if !self.puzzle.capabilities().permutes {
@@ -175,9 +175,9 @@ impl Engines {
                 .is_huge
                 .get_or_init(|| log_arrangements(&self.puzzle).exp() > FEW_STATES as f64);
         }
-        let effort = &mut Effort::new(FIRST_STEPS, &self.context.budget, watch);
+        let quota = &mut Quota::new(FIRST_STEPS, &self.context.budget, deadline);
         // Rules can only make the states fewer.
-        match self.structure.group(effort).and_then(|group| group.count(start, effort)) {
+        match self.structure.group(quota).and_then(|group| group.count(start, quota)) {
             // A turn that was too short says nothing of the next.
             Err(Stop::Halted(Halt::Time)) => true,
             count => *self.is_huge.get_or_init(|| !count.is_ok_and(|n| n < FEW_STATES.into())),
@@ -187,8 +187,8 @@ impl Engines {
     /// The exact engines. A board's goal must not be known to be out of reach.
     pub fn search(&self, query: Query<'_>) -> Finding {
         let work = Work::default();
-        let query = Query { watch: query.watch.metered(&work).quiet(), ..query };
-        self.run(self.plan(query), query.watch)
+        let query = Query { deadline: query.deadline.metered(&work).quiet(), ..query };
+        self.run(self.plan(query), query.deadline)
     }
 
     /// As [`Engines::search`], for a goal that no other input will have. Only a board's tables
@@ -203,18 +203,18 @@ impl Engines {
         })
     }
 
-    fn run(&self, entries: Vec<Entry<'_>>, watch: Watch<'_>) -> Finding {
+    fn run(&self, entries: Vec<Entry<'_>>, deadline: Deadline<'_>) -> Finding {
         match self.make_room_for_lists() {
-            Ok(()) => self.scheduler(entries, &Best::new(&self.puzzle)).run(watch),
+            Ok(()) => self.scheduler(entries, &Best::new(&self.puzzle)).run(deadline),
             Err(halt) => Finding::Halted { halt, lower_bound: 0 },
         }
     }
 
     /// The bounds that IDA* would earn on endless hard inputs, for people.
-    pub fn describe_bounds(&self, watch: Watch<'_>) -> Result<Vec<String>, Halt> {
+    pub fn describe_bounds(&self, deadline: Deadline<'_>) -> Result<Vec<String>, Halt> {
         let goal = self.facing.narrow(&self.puzzle, self.puzzle.solved(), self.puzzle.goal());
-        match self.is_huge(self.puzzle.solved(), watch) {
-            true => self.informed.describe(&goal, watch),
+        match self.is_huge(self.puzzle.solved(), deadline) {
+            true => self.permutation.describe(&goal, deadline),
             false => Ok(Vec::new()),
         }
     }
@@ -223,20 +223,20 @@ impl Engines {
         &self,
         goal: &Goal,
         fast: bool,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Vec<CachedTable>> {
         if fast {
-            return self.fast()?.build_tables(watch);
+            return self.fast()?.build_tables(deadline);
         }
         if let Some(sliding) = self.sliding(goal).ok().filter(|sliding| sliding.suits(goal)) {
-            return sliding.build_tables(goal, watch);
+            return sliding.build_tables(goal, deadline);
         }
-        if let Some(tables) = self.complete.build_table(goal, watch)? {
+        if let Some(tables) = self.lookup.build_table(goal, deadline)? {
             return Ok(tables);
         }
-        let tables = self.bidirectional.build_tables(goal, watch)?;
+        let tables = self.bidirectional.build_tables(goal, deadline)?;
         match tables.is_empty() && self.context.options.cache != Cache::Off {
-            true => self.informed.build_tables(goal, watch),
+            true => self.permutation.build_tables(goal, deadline),
             false => Ok(tables),
         }
     }

@@ -2,18 +2,18 @@
 
 mod admission;
 mod advice;
+mod anytime;
 mod batch;
 mod dispatch;
 mod engines;
 mod facing;
-mod hurry;
 mod optimal;
 mod outcome;
 mod outlook;
 mod plan;
-mod roster;
 mod scheduler;
 mod shortening;
+mod solver_cache;
 #[cfg(test)]
 mod tests;
 
@@ -31,10 +31,10 @@ use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Engine, Options};
 use crate::puzzle::{Goal, Move, Puzzle, State};
-use crate::resources::{Effort, Watch, Work};
+use crate::resources::{Deadline, Quota, Work};
 use crate::scale::{Scale, share_machine};
 use crate::search::Query;
-use crate::search::ledger::{Clerk, Ledger};
+use crate::search::subtree_log::{ProgressStore, SubtreeLog};
 use crate::table::CachedTable;
 
 /// The steps in a unit of [`Options::effort`].
@@ -73,7 +73,7 @@ struct Setting<'a> {
     batch_ends: bool,
     /// Its place in a batch.
     number: Option<usize>,
-    clerk: Option<&'a dyn Clerk>,
+    progress_store: Option<&'a dyn ProgressStore>,
 }
 
 impl Solver {
@@ -225,7 +225,7 @@ impl Solver {
     pub fn shorten(&self, start: &State, goal: &Goal, moves: &[Move]) -> Result<Outcome> {
         self.answer(start, goal, Setting::default(), |query| {
             shortening::check(&self.engines.puzzle, start, goal, moves)?;
-            query.watch.note_engine(Engine::Suboptimal.name());
+            query.deadline.note_engine(Engine::Suboptimal.name());
             shortening::answer(&self.engines, query, moves)
         })
     }
@@ -278,7 +278,7 @@ impl Solver {
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let Engines { puzzle, context, .. } = &*self.engines;
         puzzle.check_goal(goal)?;
-        let _shift = context.threads.start_shift();
+        let _busy = context.threads.occupy();
         context.store.check_limit()?;
         let goal = &self.engines.facing.narrow(puzzle, puzzle.solved(), goal);
         let tables =
@@ -289,17 +289,21 @@ impl Solver {
     fn solve_among(&self, start: &State, goal: &Goal, setting: Setting<'_>) -> Result<Outcome> {
         let (engines, options) = (&*self.engines, &*self.options);
         self.answer(start, goal, setting, |query| {
-            let watch = query.watch.up_to(options.max_depth.unwrap_or(u64::MAX));
+            let deadline = query.deadline.up_to(options.max_depth.unwrap_or(u64::MAX));
             // Short searches in many turns have nothing that is worth keeping or sharing.
-            let clerk = setting.clerk.filter(|_| !options.needs_no_proof());
-            let ledger = clerk.map(|clerk| Ledger { start, goal: query.goal, clerk });
-            let query = Query { watch, ledger, ..query };
-            watch.note_engine(plan::ANALYSIS);
+            let progress_store = setting.progress_store.filter(|_| !options.needs_no_proof());
+            let subtree_log = progress_store.map(|progress_store| SubtreeLog {
+                start,
+                goal: query.goal,
+                progress_store,
+            });
+            let query = Query { deadline, subtree_log, ..query };
+            deadline.note_engine(plan::ANALYSIS);
             let outcome = match options.needs_no_proof() && !query.goal.accepts(start) {
-                true => hurry::answer(engines, query)?,
+                true => anytime::answer(engines, query)?,
                 false => optimal::answer(engines, query)?,
             };
-            Ok(self.advised(outcome, start, goal, watch))
+            Ok(self.advised(outcome, start, goal, deadline))
         })
     }
 
@@ -308,25 +312,30 @@ impl Solver {
         &self,
         start: &State,
         goal: &Goal,
-        Setting { waiting, batch_ends, number, clerk }: Setting<'_>,
+        Setting { waiting, batch_ends, number, progress_store }: Setting<'_>,
         search: impl FnOnce(Query<'_>) -> Result<Outcome>,
     ) -> Result<Outcome> {
         let (Engines { puzzle, context, facing, .. }, options) = (&*self.engines, &*self.options);
         puzzle.check_state(start)?;
         puzzle.check_goal(goal)?;
-        let _shift = context.threads.start_shift();
+        let _busy = context.threads.occupy();
         let work = if options.explain { Work::explained(number) } else { Work::default() };
         let (clock, goal) = (options.clock().metered(&work), &facing.narrow(puzzle, start, goal));
-        let watch =
+        let deadline =
             options.effort.map_or(clock, |units| clock.counted(units.saturating_mul(UNIT_STEPS)));
-        let watch = clerk.map_or(watch, |clerk| watch.until(clerk.is_over()));
-        let query =
-            Query { waiting, batch_ends, engine: options.engine, ..Query::new(start, goal, watch) };
+        let deadline = progress_store
+            .map_or(deadline, |progress_store| deadline.until(progress_store.is_over()));
+        let query = Query {
+            waiting,
+            batch_ends,
+            engine: options.engine,
+            ..Query::new(start, goal, deadline)
+        };
         self.engines.check_engine(query)?;
         let outcome = search(query)?;
-        let is_spent = watch.is_counted() && !clock.remaining().is_zero();
+        let is_spent = deadline.is_counted() && !clock.remaining().is_zero();
         let outcome = if is_spent { outcome.blaming_effort() } else { outcome };
-        watch
+        deadline
             .explain(|| format!("done, after {:.1} ms of counted work", work.steps() as f64 / 1e6));
         Ok(Outcome {
             stats: options.explain.then(|| work.stats(clock.elapsed())).flatten(),
@@ -339,13 +348,13 @@ impl Solver {
         mut outcome: Outcome,
         start: &State,
         goal: &Goal,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Outcome {
         let Engines { puzzle, context, structure, adviser, .. } = &*self.engines;
         if let (Status::Unsolvable, Some(reason)) = (outcome.status, &mut outcome.reason) {
-            let effort = &mut Effort::new(advice::STEPS, &context.budget, watch);
+            let quota = &mut Quota::new(advice::STEPS, &context.budget, deadline);
             if let Some(advice) =
-                adviser.advice(advice::Case { puzzle, structure, start, goal }, effort)
+                adviser.advice(advice::Case { puzzle, structure, start, goal }, quota)
             {
                 reason.extend([advice::HOWEVER, &advice]);
             }

@@ -12,9 +12,9 @@ use super::plan::{ANALYSIS, refusal};
 use super::scheduler::Entry;
 use crate::error::Result;
 use crate::options::{Context, Engine, Wanted};
-use crate::resources::{Halt, MILLISECOND, Watch};
+use crate::resources::{Deadline, Halt, MILLISECOND};
 use crate::runtime::lock;
-use crate::search::{Best, Fast, Finding, Query, Run, Salvage, Step, cancel};
+use crate::search::{Best, Finding, Query, Run, Salvage, Step, Suboptimal, cancel};
 
 /// Their first step comes after this much work, and each later one after this many times as much.
 const FIRST_DUE: u64 = 400 * MILLISECOND;
@@ -35,10 +35,10 @@ const KEPT_PARTS: u64 = 128;
 
 /// The methods, with the part of the memory that they may use. Shared by the inputs of a solver.
 #[derive(Debug, Default)]
-pub(super) struct Methods(Mutex<Option<Arc<(Fast, Arc<Context>)>>>);
+pub(super) struct Methods(Mutex<Option<Arc<(Suboptimal, Arc<Context>)>>>);
 
 #[derive(Clone, Copy)]
-struct Suboptimal<'a> {
+struct SuboptimalRun<'a> {
     engines: &'a Engines,
     query: Query<'a>,
     best: &'a Best<'a>,
@@ -47,12 +47,12 @@ struct Suboptimal<'a> {
 
 /// The cheapest solutions or, if a limit comes first, the best that is known by then.
 pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
-    let (Engines { puzzle, context, .. }, watch) = (engines, query.watch);
-    let best = &Best::new(puzzle).shown_by(watch.control);
+    let (Engines { puzzle, context, .. }, deadline) = (engines, query.deadline);
+    let best = &Best::new(puzzle).shown_by(deadline.control);
     let takes_any = context.options.wanted == Wanted::Any && engines.slack.is_none();
     let salvage = Salvage::new(&context.budget);
     let own = Query { salvage: (!takes_any).then_some(&salvage), ..query };
-    let methods = Suboptimal { engines, query, best, due: FIRST_DUE };
+    let methods = SuboptimalRun { engines, query, best, due: FIRST_DUE };
     let finding = match (search(methods, own, takes_any)?, engines.slack) {
         (Finding::Solved(cheapest), Some(slack)) => {
             best.offer(cheapest[0].clone());
@@ -71,24 +71,24 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     best.raise_floor(lower_bound);
     if halt == Halt::Memory && query.engine == Engine::Auto {
         engines.bidirectional.release();
-        methods.run(watch.counted(CONSOLATION), watch.counted(CONSOLATION));
+        methods.run(deadline.counted(CONSOLATION), deadline.counted(CONSOLATION));
     }
     let outcome = Outcome::of_best(best, halt, puzzle, query)?;
     if outcome.moves().is_some() {
-        watch.note_engine(Engine::Suboptimal.name());
+        deadline.note_engine(Engine::Suboptimal.name());
     }
     Ok(if takes_any { outcome.proved_if_tight(puzzle) } else { outcome })
 }
 
-fn search(methods: Suboptimal<'_>, query: Query<'_>, takes_any: bool) -> Result<Finding> {
-    let (Suboptimal { engines, best, .. }, watch) = (methods, query.watch);
+fn search(methods: SuboptimalRun<'_>, query: Query<'_>, takes_any: bool) -> Result<Finding> {
+    let (SuboptimalRun { engines, best, .. }, deadline) = (methods, query.deadline);
     if query.goal.accepts(query.start) {
         return Ok(Finding::Solved(vec![Vec::new()]));
     } else if let Err(halt) = engines.make_room_for_lists() {
         return Ok(Finding::Halted { halt, lower_bound: 0 });
     }
     let (mut entries, is_auto) = (engines.plan(query), query.engine == Engine::Auto);
-    watch.note_engine(entries.first().map_or(ANALYSIS, |entry| entry.name));
+    deadline.note_engine(entries.first().map_or(ANALYSIS, |entry| entry.name));
     entries.insert(0, engines.analysis(query));
     let mut suboptimal = Entry::new(Engine::Suboptimal.name(), Box::new(methods));
     suboptimal.is_optional = true;
@@ -96,16 +96,16 @@ fn search(methods: Suboptimal<'_>, query: Query<'_>, takes_any: bool) -> Result<
     let mut scheduler = engines.scheduler(entries, best);
     // Where costs differ, the length of the answer must not depend on which solution comes first.
     scheduler.takes_best = takes_any && engines.has_one_cost();
-    let most = watch.time_left().filter(|_| is_auto).map(|time| time - time / LAST_PARTS);
-    let mut finding = scheduler.run(most.map_or(watch, |time| watch.within(time)));
-    if matches!(finding, Finding::Halted { halt: Halt::Time, .. }) && watch.check().is_ok() {
-        methods.run(watch, watch.counted(watch.steps() / PARTS));
-        finding = scheduler.run(watch);
+    let most = deadline.time_left().filter(|_| is_auto).map(|time| time - time / LAST_PARTS);
+    let mut finding = scheduler.run(most.map_or(deadline, |time| deadline.within(time)));
+    if matches!(finding, Finding::Halted { halt: Halt::Time, .. }) && deadline.check().is_ok() {
+        methods.run(deadline, deadline.counted(deadline.steps() / PARTS));
+        finding = scheduler.run(deadline);
     }
     if let Some(decider) = scheduler.decider.filter(|&name| name != ANALYSIS) {
         engines.ida_won.store(decider == Engine::IdaPermutation.name(), Relaxed);
     }
-    scheduler.decider.iter().for_each(|name| watch.note_engine(name));
+    scheduler.decider.iter().for_each(|name| deadline.note_engine(name));
     match (&finding, scheduler.objection) {
         (Finding::Halted { halt: Halt::Memory, .. }, Some(why)) if !is_auto => {
             Err(refusal(query.engine, why))
@@ -114,46 +114,46 @@ fn search(methods: Suboptimal<'_>, query: Query<'_>, takes_any: bool) -> Result<
     }
 }
 
-impl Run for Suboptimal<'_> {
-    fn step(&mut self, watch: Watch<'_>, _quota: u64) -> Result<Step, Halt> {
-        let (Self { engines, query, best, .. }, spent) = (*self, watch.steps());
+impl Run for SuboptimalRun<'_> {
+    fn step(&mut self, deadline: Deadline<'_>, _quota: u64) -> Result<Step, Halt> {
+        let (Self { engines, query, best, .. }, spent) = (*self, deadline.steps());
         let is_hopeless = || {
             let gap =
                 Gap { floor: best.floor(), cost: best.cost(), spent: Duration::from_nanos(spent) };
             spent >= JUDGED && engines.outlook(query).is_hopeless(gap)
         };
         let to_begin = spent / if is_hopeless() { PARTS_WITHOUT_HOPE } else { PARTS };
-        self.run(watch.counted(to_begin), watch.counted(spent / PARTS));
+        self.run(deadline.counted(to_begin), deadline.counted(spent / PARTS));
         if is_hopeless() {
-            watch.control.report_hopeless();
+            deadline.control.report_hopeless();
         }
         self.due = LATER * spent.max(self.due);
         Ok(Step::Paused)
     }
 
-    fn due(&self, _spent: u64, _watch: Watch<'_>) -> u64 {
+    fn due(&self, _spent: u64, _deadline: Deadline<'_>) -> u64 {
         self.due
     }
 }
 
-impl Suboptimal<'_> {
-    /// Looks for a first solution within one watch, and for better ones within the other.
-    fn run(&self, to_begin: Watch<'_>, to_improve: Watch<'_>) {
+impl SuboptimalRun<'_> {
+    /// Looks for a first solution within one deadline, and for better ones within the other.
+    fn run(&self, to_begin: Deadline<'_>, to_improve: Deadline<'_>) {
         let (Engines { puzzle, structure, context, methods, .. }, best) = (self.engines, self.best);
         if self.engines.make_room_for_lists().is_err() {
             return;
         }
         let new = || {
             let context = Arc::new(context.part(MEMORY_PARTS));
-            Arc::new((Fast::new(puzzle, structure, &context), context))
+            Arc::new((Suboptimal::new(puzzle, structure, &context), context))
         };
         let kept = lock(&methods.0).get_or_insert_with(new).clone();
         let (fast, own) = &*kept;
         // Whatever stops the methods, the search goes on, and meets its own limits.
         if best.cost() == u64::MAX {
-            let _ = fast.begin(Query { watch: to_begin, waiting: 0, ..self.query }, best);
+            let _ = fast.begin(Query { deadline: to_begin, waiting: 0, ..self.query }, best);
         }
-        let query = Query { watch: to_improve, waiting: 0, ..self.query };
+        let query = Query { deadline: to_improve, waiting: 0, ..self.query };
         if let Some(moves) =
             best.moves().filter(|_| !best.is_optimal() && to_improve.check().is_ok())
         {

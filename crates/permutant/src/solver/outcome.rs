@@ -120,7 +120,7 @@ impl Outcome {
         query: Query<'_>,
     ) -> Result<Self> {
         let lower_bound = best.floor();
-        let Some(moves) = best.take().filter(|_| best.cost() <= query.watch.most_cost) else {
+        let Some(moves) = best.take().filter(|_| best.cost() <= query.deadline.most_cost) else {
             return Self::checked(Finding::Halted { halt, lower_bound }, puzzle, query, 0);
         };
         let replayed = Self::checked(Finding::Solved(vec![moves]), puzzle, query, 0)?;
@@ -193,15 +193,15 @@ impl Outcome {
         let (mut last_moment, mut cut) = (None, None);
         for (replayed, moves) in solutions.iter().enumerate() {
             if replayed % REPLAYS_BETWEEN_CHECKS == 1
-                && let Err(halt) = query.watch.check()
+                && let Err(halt) = query.deadline.check()
             {
-                let now = query.watch.elapsed();
+                let now = query.deadline.elapsed();
                 if now > *last_moment.get_or_insert(now + now / OVERTIME_PARTS + OVERTIME) {
                     cut = Some((replayed, halt));
                     break;
                 }
             }
-            query.watch.count(0, REPLAY_STEPS * moves.len() as u64);
+            query.deadline.count(0, REPLAY_STEPS * moves.len() as u64);
             if !is_sound(moves) {
                 return Err(internal_fault());
             }

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 
 use crate::analysis::Structure;
 use crate::puzzle::{Puzzle, Want};
-use crate::resources::Effort;
+use crate::resources::Quota;
 use crate::search::Query;
 
 /// A proof takes about this many seconds, times the square root of the number of states.
@@ -46,9 +46,9 @@ impl Outlook {
         puzzle: &Puzzle,
         structure: &Structure,
         query: Query<'_>,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Self {
-        let mut counted = || structure.group(effort).ok()?.count(query.start, effort).ok();
+        let mut counted = || structure.group(quota).ok()?.count(query.start, quota).ok();
         let is_board = puzzle.board().is_some();
         let log_states = match (!is_board).then(&mut counted).flatten() {
             Some(count) => count.to_f64().unwrap_or(f64::MAX).ln(),

@@ -7,7 +7,7 @@ use super::scheduler::{Entry, Scheduler};
 use crate::analysis::{Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Engine;
-use crate::resources::{Halt, MILLISECOND, Stop, Watch};
+use crate::resources::{Deadline, Halt, MILLISECOND, Stop};
 use crate::search::{Best, Finding, Query, Run, Started, Step};
 
 /// What is called the engine of an answer that took no search.
@@ -22,7 +22,7 @@ impl Engines {
     pub(super) fn plan<'a>(&'a self, query: Query<'a>) -> Vec<Entry<'a>> {
         let entry = |engine: Engine| {
             let explain =
-                |why: &&str| query.watch.explain(|| format!("{} is out: {why}", engine.name()));
+                |why: &&str| query.deadline.explain(|| format!("{} is out: {why}", engine.name()));
             Some(Entry::new(engine.name(), self.start(engine, query).inspect_err(explain).ok()?))
         };
         let racing = |engine, shares, delay| {
@@ -46,11 +46,11 @@ impl Engines {
         let deepening = if sliding.is_some() {
             // It is slower here, but needs no memory.
             racing(Engine::IdaSliding, [1.0; 2], u64::MAX)
-        } else if !self.is_huge(query.start, query.watch) {
+        } else if !self.is_huge(query.start, query.deadline) {
             None
-        } else if self.informed.objection(query.goal).is_none() {
+        } else if self.permutation.objection(query.goal).is_none() {
             // It has to build its tables before it can show what it is worth.
-            let is_ready = self.ida_won.load(Relaxed) && self.informed.is_aimed_at(query.goal);
+            let is_ready = self.ida_won.load(Relaxed) && self.permutation.is_aimed_at(query.goal);
             racing(Engine::IdaPermutation, [16.0; 2], if is_ready { 0 } else { HEAD_START })
         } else {
             let mut general = racing(Engine::IdaGeneral, [1.0, 8.0], HEAD_START);
@@ -64,9 +64,9 @@ impl Engines {
         match engine {
             Engine::Auto | Engine::Suboptimal => Err("it proves nothing"),
             Engine::Bidirectional => Ok(self.bidirectional.start(query)),
-            Engine::Lookup => self.complete.start(query),
+            Engine::Lookup => self.lookup.start(query),
             Engine::IdaSliding => Ok(self.sliding(query.goal)?.start(query)),
-            Engine::IdaPermutation => self.informed.start(query),
+            Engine::IdaPermutation => self.permutation.start(query),
             Engine::IdaGeneral => self.general.start(query),
         }
     }
@@ -107,8 +107,8 @@ struct Analysis<'a> {
 }
 
 impl Run for Analysis<'_> {
-    fn step(&mut self, watch: Watch<'_>, _quota: u64) -> Result<Step, Halt> {
-        Ok(match self.engines.verdict(Query { watch, ..self.query }, self.steps) {
+    fn step(&mut self, deadline: Deadline<'_>, _quota: u64) -> Result<Step, Halt> {
+        Ok(match self.engines.verdict(Query { deadline, ..self.query }, self.steps) {
             Ok(Verdict::Unsolvable(reason)) => Step::Done(Finding::Unsolvable(reason)),
             Ok(Verdict::Solvable) => Step::Declined("the moves can solve it"),
             Err(Stop::Spent) if self.steps < Structure::MOST_STEPS => {
@@ -120,7 +120,7 @@ impl Run for Analysis<'_> {
         })
     }
 
-    fn due(&self, _spent: u64, _watch: Watch<'_>) -> u64 {
+    fn due(&self, _spent: u64, _deadline: Deadline<'_>) -> u64 {
         2 * (self.steps - FIRST_STEPS) / 3
     }
 }

@@ -4,11 +4,11 @@
 use std::time::Duration;
 
 use super::Engines;
-use super::hurry::USUAL_TIME;
+use super::anytime::USUAL_TIME;
 use super::outcome::Outcome;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Goal, Move, Piece, Puzzle, State};
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::search::{Best, Finding, Pass, Query, Stretch, cancel, target_of};
 
 /// The first turn of each way is one part of the time in this many.
@@ -52,18 +52,18 @@ struct Shortening<'a> {
 
 pub(super) fn answer(engines: &Engines, query: Query<'_>, moves: &[Move]) -> Result<Outcome> {
     let puzzle = &engines.puzzle;
-    let best = Best::new(puzzle).shown_by(query.watch.control);
-    let planned = query.watch.within(query.watch.time_left().unwrap_or(USUAL_TIME));
+    let best = Best::new(puzzle).shown_by(query.deadline.control);
+    let planned = query.deadline.within(query.deadline.time_left().unwrap_or(USUAL_TIME));
     if query.goal.accepts(query.start) {
         best.offer(Vec::new());
     } else {
         best.raise_floor(puzzle.least_cost());
         best.offer(moves.to_vec());
         let time = planned.remaining().mul_f64(0.99);
-        let watch = planned.within(time.saturating_sub(3 * best.replay_time(query)));
-        improve(engines, Query { watch, ..query }, &best);
+        let deadline = planned.within(time.saturating_sub(3 * best.replay_time(query)));
+        improve(engines, Query { deadline, ..query }, &best);
     }
-    let halt = query.watch.check().err().unwrap_or(Halt::Time);
+    let halt = query.deadline.check().err().unwrap_or(Halt::Time);
     Ok(Outcome::of_best(&best, halt, puzzle, query)?.proved_if_tight(puzzle).needing_no_proof())
 }
 
@@ -96,8 +96,8 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
     let puzzle = &engines.puzzle;
     let mut this = Shortening { engines, query, best, moves };
     this.cancel();
-    let least_turn = query.watch.remaining() / PARTS;
-    let _ = this.solve_ending(this.moves.len(), query.watch.within(least_turn));
+    let least_turn = query.deadline.remaining() / PARTS;
+    let _ = this.solve_ending(this.moves.len(), query.deadline.within(least_turn));
     let width = FIRST_SEQUENCES.ln() / puzzle.choices().max(3.0).ln();
     let track = |way| Track::new(way, (width as usize).max(3));
     let mut tracks = vec![track(Way::Ending)];
@@ -105,13 +105,13 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
     if !puzzle.capabilities().is_group || !engines.tells_pieces_apart(query.goal) {
         tracks.push(track(Way::States));
     }
-    while !best.is_optimal() && query.watch.check().is_ok() {
+    while !best.is_optimal() && query.deadline.check().is_ok() {
         let Some(index) = (0..tracks.len()).min_by_key(|&index| this.due(&tracks[index])) else {
             return;
         };
-        let (track, began) = (&mut tracks[index], query.watch.elapsed());
-        let result = this.take_turn(track, query.watch.within(least_turn.max(track.spent)));
-        track.spent += query.watch.elapsed() - began;
+        let (track, began) = (&mut tracks[index], query.deadline.elapsed());
+        let result = this.take_turn(track, query.deadline.within(least_turn.max(track.spent)));
+        track.spent += query.deadline.elapsed() - began;
         let is_whole = track.way != Way::Ending && track.pass.width >= this.moves.len();
         if result == Err(Halt::Memory) || is_whole {
             tracks.remove(index);
@@ -126,10 +126,10 @@ impl Shortening<'_> {
         track.spent * if is_slight { 8 } else { 1 }
     }
 
-    fn take_turn(&mut self, track: &mut Track, watch: Watch<'_>) -> Result<(), Halt> {
+    fn take_turn(&mut self, track: &mut Track, deadline: Deadline<'_>) -> Result<(), Halt> {
         if track.way == Way::Ending {
             let width = track.pass.width.min(self.moves.len());
-            let shorter = self.solve_ending(width, watch)?;
+            let shorter = self.solve_ending(width, deadline)?;
             // What has just shrunk is nearer to the goal than its length showed.
             track.pass.width = shorter + (width - shorter.min(width)).max(width / 8).max(1) * 2;
             return Ok(());
@@ -137,7 +137,7 @@ impl Shortening<'_> {
         if track.passes == 0 && track.pass.next == 0 {
             track.length = self.moves.len();
         }
-        let result = self.run_pass(track, watch);
+        let result = self.run_pass(track, deadline);
         if self.engines.puzzle.cost(&self.moves) < self.best.cost() {
             self.cancel();
         }
@@ -152,7 +152,7 @@ impl Shortening<'_> {
         Ok(())
     }
 
-    fn run_pass(&mut self, track: &mut Track, watch: Watch<'_>) -> Result<(), Halt> {
+    fn run_pass(&mut self, track: &mut Track, deadline: Deadline<'_>) -> Result<(), Halt> {
         let (engines, puzzle) = (self.engines, &self.engines.puzzle);
         let twin = match track.way {
             Way::Permutations => Some(engines.with_distinct_pieces().ok_or(Halt::Memory)?),
@@ -164,9 +164,9 @@ impl Shortening<'_> {
                 Some(twin) => (solved_by(&twin.puzzle, moves), &twin.puzzle.solved().into()),
                 None => (before, &target(&after)),
             };
-            let watch = watch.up_to(puzzle.cost(moves) - 1);
-            let query = Query { waiting, engine, ..Query::new(&start, goal, watch) };
-            match (watch.check(), twin) {
+            let deadline = deadline.up_to(puzzle.cost(moves) - 1);
+            let query = Query { waiting, engine, ..Query::new(&start, goal, deadline) };
+            match (deadline.check(), twin) {
                 (Err(halt), _) => Finding::Halted { halt, lower_bound: 0 },
                 _ if goal.accepts(&start) => Finding::Solved(vec![Vec::new()]),
                 (_, Some(twin)) => twin.search(query),
@@ -177,7 +177,7 @@ impl Shortening<'_> {
     }
 
     /// Replaces the last `width` moves by the cheapest that will do, and gives their number.
-    fn solve_ending(&mut self, width: usize, watch: Watch<'_>) -> Result<usize, Halt> {
+    fn solve_ending(&mut self, width: usize, deadline: Deadline<'_>) -> Result<usize, Halt> {
         let (puzzle, place) = (&self.engines.puzzle, self.moves.len() - width);
         let (head, ending) = self.moves.split_at(place);
         let start = puzzle.apply(self.query.start, head).map_err(|_| Halt::Memory)?;
@@ -186,9 +186,9 @@ impl Shortening<'_> {
             self.best.offer(self.moves.clone());
             return Ok(0);
         }
-        let watch = watch.up_to(puzzle.cost(ending) - 1);
+        let deadline = deadline.up_to(puzzle.cost(ending) - 1);
         let (cheaper, floor, result) =
-            match self.engines.search(Query { start: &start, watch, ..self.query }) {
+            match self.engines.search(Query { start: &start, deadline, ..self.query }) {
                 Finding::Solved(mut found) => {
                     let cheaper = found.swap_remove(0);
                     let (cost, length) = (puzzle.cost(&cheaper), cheaper.len());
@@ -243,7 +243,7 @@ pub(super) fn one_pass_each(
     let ways = engines.puzzle.capabilities().is_group.then_some(Way::Permutations).into_iter();
     let passed = ways.chain([Way::States]).map(|way| {
         let mut this = Shortening { engines, query, best, moves: moves.to_vec() };
-        this.run_pass(&mut Track::new(way, width), query.watch).unwrap();
+        this.run_pass(&mut Track::new(way, width), query.deadline).unwrap();
         this.moves
     });
     passed.collect()

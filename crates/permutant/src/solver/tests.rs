@@ -10,7 +10,7 @@ use super::{Solver, Status};
 use crate::options::Options;
 use crate::puzzle::Metric::{Half, Multi, Quarter};
 use crate::puzzle::{Goal, Move, Puzzle, State};
-use crate::resources::{Budget, Control, Halt, Watch};
+use crate::resources::{Budget, Control, Deadline, Halt};
 use crate::search::{Query, cancel};
 use crate::table::Cache;
 use crate::testing::{Case, Reference, seeded};
@@ -49,12 +49,12 @@ fn solved_case(seed: u64) -> (Case, Vec<Move>) {
 
 fn cancelled(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> Vec<Move> {
     let control = Control::default();
-    let query = Query::new(start, goal, Watch::new(&control, None));
+    let query = Query::new(start, goal, Deadline::new(&control, None));
     cancel(puzzle, query, moves.to_vec(), &Budget::new(None, &control))
 }
 
 #[test]
-fn a_small_puzzle_is_proved_even_in_a_hurry() {
+fn a_small_puzzle_is_proved_even_in_a_anytime() {
     for seed in 0..400 {
         let Case { puzzle, start, goal } = Case::random(seed);
         let cost = Reference::new(&puzzle, &start, &goal).cost();
@@ -140,7 +140,7 @@ fn every_way_of_picking_stretches_keeps_a_solution() {
     for seed in 0..600 {
         let (Case { puzzle, start, goal }, given) = solved_case(seed);
         let solver = Solver::new(&puzzle, options());
-        let query = Query::new(&start, &goal, solver.engines.context.watch());
+        let query = Query::new(&start, &goal, solver.engines.context.deadline());
         for moves in
             super::shortening::one_pass_each(&solver.engines, query, &given, 2 + seed as usize % 7)
         {

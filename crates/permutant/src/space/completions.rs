@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Space;
 use super::encoding::{Alphabet, Encoding};
 use super::fields::Class;
-use super::target::{Stencil, Target};
+use super::target::{GoalTest, Stencil};
 use crate::puzzle::{Action, Puzzle, State};
 
 /// For each cell, a number that it shares with the cells that its pieces can visit.
@@ -114,7 +114,7 @@ struct Slot {
     held: Option<(usize, bool)>,
 }
 
-/// Backtracks over the arrangements of a [`Stock`] that a [`Target`] accepts, in steps of bounded
+/// Backtracks over the arrangements of a [`Stock`] that a [`GoalTest`] accepts, in steps of bounded
 /// work, so that a caller can give up on a goal that has too many. Forbidden arrangements are
 /// included, and one that matches several patterns comes once for each.
 pub(crate) struct Completions<'a> {
@@ -140,7 +140,7 @@ impl<'a> Completions<'a> {
     pub fn new(
         puzzle: &'a Puzzle,
         encoding: &'a Encoding,
-        target: &'a Target,
+        target: &'a GoalTest,
         orbits: &'a Orbits,
         stock: &'a Stock,
     ) -> Self {

@@ -1,7 +1,7 @@
 //! A puzzle compiled for speed.
 //!
 //! An [`Encoding`] packs states into a few words, a [`Space`] moves them, forwards or backwards,
-//! and a [`Target`] tests them against a goal. A packed state is a `&[u64]`, and a batch of them
+//! and a [`GoalTest`] tests them against a goal. A packed state is a `&[u64]`, and a batch of them
 //! is their words end to end. Hot loops are compiled for one word, two words and any number, and
 //! [`by_width`] chooses once for a batch.
 
@@ -24,10 +24,10 @@ pub(crate) use fields::Spot;
 use lines::Lines;
 use rules::{Bandage, LastMove};
 use shuffle::Shuffle;
-pub(crate) use target::Target;
+pub(crate) use target::GoalTest;
 
 use crate::puzzle::{Action, Move, Puzzle};
-use crate::resources::{Budget, Halt, Reservation, Watch};
+use crate::resources::{Budget, Deadline, Halt, Reservation};
 
 /// Calls a method that is generic over the words in a state: 1, 2, or 0 for any number.
 macro_rules! by_width {
@@ -82,18 +82,18 @@ pub(crate) enum Measure {
 
 /// The moves that cost the same.
 #[derive(Debug, Default)]
-pub(crate) struct Tier {
+pub(crate) struct CostClass {
     pub cost: u64,
     /// About how many successors they give a state.
     pub branching: u64,
     /// Each with the cells that it touches, if the puzzle has blocks.
     shuffles: Vec<(Move, Shuffle, Vec<Spot>)>,
-    /// For each cell, the slides into it and where they start. Empty if the tier has none.
+    /// For each cell, the slides into it and where they start. Empty if the cost class has none.
     slides: Vec<Vec<(Move, Spot)>>,
     lines: Lines,
 }
 
-impl Tier {
+impl CostClass {
     fn bytes(&self) -> usize {
         let shuffles =
             self.shuffles.iter().map(|(_, shuffle, at)| shuffle.bytes() + size_of_val(&**at));
@@ -109,7 +109,7 @@ pub(crate) struct Space {
     words: usize,
     orientations: Vec<u8>,
     /// Cheapest first.
-    tiers: Vec<Tier>,
+    cost_classes: Vec<CostClass>,
     /// For each word, the class bits of its cells.
     class_bits: Vec<u64>,
     /// Each rule lists cells, with the class bits that it forbids there.
@@ -128,7 +128,7 @@ impl Space {
         way: Way,
         measure: Measure,
         budget: &Budget,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let last_move = LastMove::of(puzzle, way);
         let fields = Fields::new(puzzle.cells(), &alphabet.orientations, last_move.is_some());
@@ -136,15 +136,15 @@ impl Space {
         let mut memory = budget.reserve(0)?;
         let mut admit = |bytes: usize| {
             memory.resize(memory.bytes() + bytes as u64)?;
-            if memory.bytes() > SMALL { watch.check() } else { Ok(()) }
+            if memory.bytes() > SMALL { deadline.check() } else { Ok(()) }
         };
-        let tiers = tiers(puzzle, alphabet, &fields, (way, measure), &mut admit)?;
-        memory.resize(tiers.iter().map(Tier::bytes).sum::<usize>() as u64)?;
+        let cost_classes = cost_classes(puzzle, alphabet, &fields, (way, measure), &mut admit)?;
+        memory.resize(cost_classes.iter().map(CostClass::bytes).sum::<usize>() as u64)?;
         Ok(Self {
             _memory: memory,
             words: fields.words(),
             orientations: alphabet.orientations.clone(),
-            tiers,
+            cost_classes,
             class_bits: fields.pack((0..puzzle.cells()).map(|_| fields.class_mask())),
             forbidden: alphabet.forbidden.iter().map(|r| r.iter().map(pair).collect()).collect(),
             blocks: alphabet.blocks.clone(),
@@ -159,13 +159,13 @@ impl Space {
         self.words
     }
 
-    pub fn tiers(&self) -> &[Tier] {
-        &self.tiers
+    pub fn cost_classes(&self) -> &[CostClass] {
+        &self.cost_classes
     }
 
     /// The cost of the cheapest move.
     pub fn cheapest(&self) -> u64 {
-        self.tiers.first().map_or(1, |tier| tier.cost)
+        self.cost_classes.first().map_or(1, |cost_class| cost_class.cost)
     }
 
     #[inline]
@@ -192,26 +192,26 @@ impl Space {
         }
     }
 
-    /// Hands `take` the successors of all `parents` by the moves of `tier`, a batch at a time.
+    /// Hands `take` the successors of all `parents` by the moves of `cost_class`, a batch at a time.
     pub fn expand<E>(
         &self,
-        tier: &Tier,
+        cost_class: &CostClass,
         parents: &[u64],
         take: &mut dyn FnMut(&[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
-        by_width!(self.words, self.expand_as::<_>(tier, parents, take))
+        by_width!(self.words, self.expand_as::<_>(cost_class, parents, take))
     }
 
     fn expand_as<const WORDS: usize, E>(
         &self,
-        tier: &Tier,
+        cost_class: &CostClass,
         parents: &[u64],
         take: &mut dyn FnMut(&[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
         let words = width::<WORDS>(self.words);
         let mut batch = Vec::with_capacity(BATCH_WORDS + words);
         for parent in parents.chunks_exact(words) {
-            self.push_successors::<WORDS, E>(tier, parent, &mut batch, |_, batch| {
+            self.push_successors::<WORDS, E>(cost_class, parent, &mut batch, |_, batch| {
                 if batch.len() >= BATCH_WORDS {
                     take(batch)?;
                     batch.clear();
@@ -231,13 +231,13 @@ impl Space {
         mut visit: impl FnMut(Move, u64, &[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
         scratch.clear();
-        self.tiers.iter().try_for_each(|tier| {
+        self.cost_classes.iter().try_for_each(|cost_class| {
             let pushed = |step, successor: &mut Vec<u64>| {
-                visit(step, tier.cost, successor)?;
+                visit(step, cost_class.cost, successor)?;
                 successor.clear();
                 Ok(())
             };
-            by_width!(self.words, self.push_successors::<_>(tier, state, scratch, pushed))
+            by_width!(self.words, self.push_successors::<_>(cost_class, state, scratch, pushed))
         })
     }
 
@@ -245,20 +245,20 @@ impl Space {
     #[inline(always)]
     fn push_successors<const WORDS: usize, E>(
         &self,
-        tier: &Tier,
+        cost_class: &CostClass,
         parent: &[u64],
         batch: &mut Vec<u64>,
         mut pushed: impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
     ) -> Result<(), E> {
         let fields = &self.fields;
         let parent = &parent[..width::<WORDS>(self.words)];
-        for (step, shuffle, moved) in &tier.shuffles {
+        for (step, shuffle, moved) in &cost_class.shuffles {
             let start = batch.len();
             batch.extend_from_slice(parent);
             shuffle.apply::<WORDS>(fields, &self.orientations, parent, &mut batch[start..]);
             self.keep_if_legal(*step, moved.iter().copied(), batch, &mut pushed)?;
         }
-        if tier.slides.is_empty() {
+        if cost_class.slides.is_empty() {
             return Ok(());
         }
         for (word, (&bits, &class_bits)) in parent.iter().zip(&self.class_bits).enumerate() {
@@ -268,7 +268,7 @@ impl Space {
                 let (cell, to) = fields.cell_with_top(word, blanks.trailing_zeros());
                 blanks &= blanks - 1;
                 let blank = fields.get(parent, to);
-                for &(step, from) in &tier.slides[cell] {
+                for &(step, from) in &cost_class.slides[cell] {
                     let tile = fields.get(parent, from);
                     if fields.split(tile).0 != BLANK {
                         let start = batch.len();
@@ -278,8 +278,8 @@ impl Space {
                         self.keep_if_legal(step, [from, to].into_iter(), batch, &mut pushed)?;
                     }
                 }
-                for &(step, way, tiles) in &tier.lines.moves {
-                    let line = tier.lines.beyond(cell, way).take(tiles);
+                for &(step, way, tiles) in &cost_class.lines.moves {
+                    let line = cost_class.lines.beyond(cell, way).take(tiles);
                     if line.clone().count() == tiles {
                         let start = batch.len();
                         batch.extend_from_slice(parent);
@@ -337,21 +337,22 @@ impl Space {
 }
 
 /// `admit` is told the bytes of each permutation, as all together may pass the limits.
-fn tiers(
+fn cost_classes(
     puzzle: &Puzzle,
     alphabet: &Alphabet,
     fields: &Fields,
     (way, measure): (Way, Measure),
     admit: &mut dyn FnMut(usize) -> Result<(), Halt>,
-) -> Result<Vec<Tier>, Halt> {
+) -> Result<Vec<CostClass>, Halt> {
     let oriented = alphabet.orientations.iter().any(|&shown| shown > 1);
-    let mut tiers: BTreeMap<u64, Tier> = BTreeMap::new();
+    let mut cost_classes: BTreeMap<u64, CostClass> = BTreeMap::new();
     for (step, rule) in puzzle.moves().searched() {
         let cost = if measure == Measure::Cost { u64::from(rule.cost) } else { 1 };
-        let tier = tiers.entry(cost).or_insert_with(|| Tier { cost, ..Tier::default() });
+        let cost_class =
+            cost_classes.entry(cost).or_insert_with(|| CostClass { cost, ..CostClass::default() });
         let mut add_slide = |from: usize, to: usize| {
-            tier.slides.resize(puzzle.cells(), Vec::new());
-            tier.slides[to].push((step, fields.spot(from)));
+            cost_class.slides.resize(puzzle.cells(), Vec::new());
+            cost_class.slides[to].push((step, fields.spot(from)));
         };
         let inverse =
             (way == Way::Backward).then(|| rule.action.inverse(&puzzle.pieces().cell_orientations));
@@ -362,13 +363,13 @@ fn tiers(
                 let shuffle = Shuffle::new(transform, fields, oriented);
                 let moved: Vec<Spot> = moved.collect();
                 admit(shuffle.bytes() + size_of_val(&*moved))?;
-                tier.shuffles.push((step, shuffle, moved));
+                cost_class.shuffles.push((step, shuffle, moved));
             }
             Action::Slide { from, to } => add_slide(from, to),
             Action::Line(direction, tiles) => {
                 let Some(board) = puzzle.board() else { continue };
-                tier.slides.resize(puzzle.cells(), Vec::new());
-                tier.lines.add((step, direction, tiles), board, fields);
+                cost_class.slides.resize(puzzle.cells(), Vec::new());
+                cost_class.lines.add((step, direction, tiles), board, fields);
             }
             Action::Step(direction) => {
                 for to in 0..puzzle.cells() {
@@ -380,10 +381,10 @@ fn tiers(
         }
     }
     let blanks = puzzle.board().map_or(0, |board| puzzle.pieces().info(board.blank).count);
-    for tier in tiers.values_mut() {
-        let slides = tier.slides.iter().map(Vec::len).sum::<usize>() * blanks;
-        let slides = slides.div_ceil(puzzle.cells()) + tier.lines.moves.len() / 2;
-        tier.branching = (tier.shuffles.len() + slides).max(1) as u64;
+    for cost_class in cost_classes.values_mut() {
+        let slides = cost_class.slides.iter().map(Vec::len).sum::<usize>() * blanks;
+        let slides = slides.div_ceil(puzzle.cells()) + cost_class.lines.moves.len() / 2;
+        cost_class.branching = (cost_class.shuffles.len() + slides).max(1) as u64;
     }
-    Ok(tiers.into_values().collect())
+    Ok(cost_classes.into_values().collect())
 }

@@ -12,12 +12,12 @@ pub(super) struct Stencil {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Target {
+pub(crate) struct GoalTest {
     pub(super) stencils: Vec<Stencil>,
     pub(super) wildcards: usize,
 }
 
-impl Target {
+impl GoalTest {
     pub fn new(encoding: &Encoding, goal: &Goal) -> Self {
         let fields = &encoding.fields;
         let mask = |want: &Want| match want {

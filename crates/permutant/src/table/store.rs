@@ -17,7 +17,7 @@ use super::file::{CHUNK, Fault, Head, write_head};
 use super::limit::{check, limit, make_room, mark_used};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
-use crate::resources::{Budget, Halt, Held, Threads, Watch};
+use crate::resources::{Budget, Deadline, Halt, Held, Threads};
 use crate::runtime::{draft, largest_file, lock};
 
 /// Says exactly which table is meant.
@@ -107,10 +107,10 @@ impl Store {
         key: &Key,
         budget: &Budget,
         threads: &Threads,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Option<Held<T>>, Halt> {
         let Some(path) = self.path(key).filter(|path| path.is_file()) else { return Ok(None) };
-        match read(&path, &key.bytes(), budget, threads, watch) {
+        match read(&path, &key.bytes(), budget, threads, deadline) {
             Ok(table) => {
                 self.damaged().retain(|damaged| *damaged != path);
                 mark_used(&path);
@@ -120,7 +120,7 @@ impl Store {
             Err(Failure::File(_)) if !path.exists() || self.damaged().contains(&path) => Ok(None),
             Err(Failure::File(fault)) => {
                 let name = path.display();
-                watch.control.warn(format!("the table {name} {fault}, and will be rebuilt"));
+                deadline.control.warn(format!("the table {name} {fault}, and will be rebuilt"));
                 self.damaged().push(path);
                 Ok(None)
             }
@@ -128,7 +128,7 @@ impl Store {
     }
 
     /// Waits until nobody else is building the table. Try to load it again afterwards.
-    pub fn claim(&self, key: &Key, watch: Watch<'_>) -> Result<Claim, Halt> {
+    pub fn claim(&self, key: &Key, deadline: Deadline<'_>) -> Result<Claim, Halt> {
         let mut claim = self.unlocked_claim(key);
         let open = |path: &PathBuf| {
             fs::create_dir_all(path.parent()?).ok()?;
@@ -146,7 +146,7 @@ impl Store {
                 Err(TryLockError::WouldBlock) => None,
                 other => Some(other.is_ok()),
             };
-            claim.lock = watch.wait_for(attempt)?.then_some(file);
+            claim.lock = deadline.wait_for(attempt)?.then_some(file);
         }
         Ok(claim)
     }
@@ -161,11 +161,11 @@ impl Store {
         &self,
         key: &Key,
         patience: Duration,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Claim, Halt> {
-        let wait = Watch::new(watch.control, Some(patience.min(watch.remaining())));
+        let wait = Deadline::new(deadline.control, Some(patience.min(deadline.remaining())));
         match self.claim(key, wait) {
-            Err(Halt::Time) => watch.check().map(|()| self.unlocked_claim(key)),
+            Err(Halt::Time) => deadline.check().map(|()| self.unlocked_claim(key)),
             claim => claim,
         }
     }
@@ -175,13 +175,13 @@ impl Store {
         &self,
         key: &Key,
         patience: Duration,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
         mut load: impl FnMut() -> Result<Option<T>, Halt>,
     ) -> Result<Result<T, Claim>, Halt> {
         if let Some(table) = load()? {
             return Ok(Ok(table));
         }
-        let claim = self.claim_within(key, patience, watch)?;
+        let claim = self.claim_within(key, patience, deadline)?;
         Ok(load()?.ok_or(claim))
     }
 
@@ -229,7 +229,7 @@ fn read<T: Pod>(
     key: &[u8],
     budget: &Budget,
     threads: &Threads,
-    watch: Watch<'_>,
+    deadline: Deadline<'_>,
 ) -> Result<Held<T>, Failure> {
     let file = &File::open(path).map_err(|error| Failure::File(error.into()))?;
     let head = Head::read(file).map_err(Failure::File)?;
@@ -240,7 +240,7 @@ fn read<T: Pod>(
     let mut table = budget.zeroed::<T>(length / size_of::<T>()).map_err(Failure::Halted)?;
     let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut table).chunks_mut(CHUNK).enumerate();
     threads.for_each(chunks, |(index, chunk)| {
-        watch.check().map_err(Failure::Halted)?;
+        deadline.check().map_err(Failure::Halted)?;
         head.read_chunk(file, index, chunk).map_err(Failure::File)
     })?;
     Ok(table)

@@ -2,7 +2,7 @@ use std::fs;
 use std::time::Duration;
 
 use super::*;
-use crate::resources::{Budget, Control, Halt, Threads, Watch};
+use crate::resources::{Budget, Control, Deadline, Halt, Threads};
 
 struct Bench {
     folder: tempfile::TempDir,
@@ -20,12 +20,13 @@ impl Bench {
 
     fn save(&self, key: &Key, table: &[u32]) -> crate::Result<()> {
         let store = Store::new(self.cache());
-        store.save(store.claim(key, Watch::new(&self.control, None)).unwrap(), "a test", table)
+        store.save(store.claim(key, Deadline::new(&self.control, None)).unwrap(), "a test", table)
     }
 
     fn load(&self, key: &Key) -> Option<Vec<u32>> {
-        let (budget, watch) = (Budget::new(None, &self.control), Watch::new(&self.control, None));
-        let table = Store::new(self.cache()).load(key, &budget, &Threads::new(None), watch);
+        let (budget, deadline) =
+            (Budget::new(None, &self.control), Deadline::new(&self.control, None));
+        let table = Store::new(self.cache()).load(key, &budget, &Threads::new(None), deadline);
         table.unwrap().map(|table| table.to_vec())
     }
 }
@@ -80,8 +81,8 @@ fn a_file_under_another_tables_name_is_refused() {
 fn a_second_builder_waits_for_the_first() {
     let bench = Bench::new();
     let claim = || {
-        let watch = Watch::new(&bench.control, Some(Duration::from_millis(20)));
-        Store::new(bench.cache()).claim(&key("a"), watch)
+        let deadline = Deadline::new(&bench.control, Some(Duration::from_millis(20)));
+        Store::new(bench.cache()).claim(&key("a"), deadline)
     };
     let first = claim().unwrap();
     assert_eq!(claim().unwrap_err(), Halt::Time);
@@ -108,11 +109,11 @@ fn other_peoples_files_are_not_tables() {
 fn a_builder_that_is_suspended_is_not_waited_for_without_end() {
     let bench = Bench::new();
     let (store, moment) = (Store::new(bench.cache()), Duration::from_millis(20));
-    let watch = |time| Watch::new(&bench.control, time);
-    let _suspended = store.claim(&key("a"), watch(None)).unwrap();
-    let hurried = store.claim_within(&key("a"), Duration::MAX, watch(Some(moment)));
+    let deadline = |time| Deadline::new(&bench.control, time);
+    let _suspended = store.claim(&key("a"), deadline(None)).unwrap();
+    let hurried = store.claim_within(&key("a"), Duration::MAX, deadline(Some(moment)));
     assert_eq!(hurried.unwrap_err(), Halt::Time);
-    let claim = store.claim_within(&key("a"), moment, watch(None)).unwrap();
+    let claim = store.claim_within(&key("a"), moment, deadline(None)).unwrap();
     store.save(claim, "a test", &[7u32]).unwrap();
     assert_eq!(bench.load(&key("a")), Some(vec![7]));
 }

@@ -10,7 +10,7 @@ use rand::seq::{IndexedRandom, index};
 use super::Anatomy;
 use super::orbits::Orbit;
 use crate::puzzle::{Pattern, State, Want};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// What is worked out once for a pattern.
 pub(crate) struct Assembly {
@@ -24,13 +24,13 @@ impl Anatomy {
         &self,
         start: &State,
         pattern: &Pattern,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Assembly, Stop> {
         let mut demands = Vec::new();
         for (number, orbit) in self.orbits.list.iter().enumerate() {
             for slot in 0..orbit.slots {
                 if orbit.points(slot).any(|point| pattern[self.points.cell(point)] != Want::Any) {
-                    effort.spend(16 * orbit.places())?;
+                    quota.spend(16 * orbit.places())?;
                     let misses =
                         |&place: &usize| self.misses(orbit, (start, place), (pattern, slot));
                     let fitting = (0..orbit.places()).filter(|place| misses(place) == 0).count();

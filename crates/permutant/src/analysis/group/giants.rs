@@ -22,7 +22,7 @@ use num_integer::Integer;
 use super::orbits::{Orbit, Orbits};
 use super::points::Mixer;
 use crate::perm::prime_factors;
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// Fewer slots leave no room for Jordan's prime.
 const LEAST_SLOTS: usize = 8;
@@ -42,11 +42,11 @@ struct Wanting {
 pub(super) fn giants(
     orbits: &Orbits,
     mixer: &mut Mixer,
-    effort: &mut Effort<'_>,
+    quota: &mut Quota<'_>,
 ) -> Result<Vec<bool>, Stop> {
     let count = orbits.list.len();
     let large = || (0..count).filter(|&orbit| orbits.list[orbit].slots >= LEAST_SLOTS);
-    let _memory = effort.budget.reserve((large().count() * count / 8) as u64)?;
+    let _memory = quota.budget.reserve((large().count() * count / 8) as u64)?;
     let wanting = |orbit: usize| {
         let mut independence = vec![u64::MAX; count / 64];
         independence.push((1 << (count % 64)) - 1);
@@ -60,8 +60,8 @@ pub(super) fn giants(
         if open.is_empty() {
             break;
         }
-        let element = mixer.next(effort)?;
-        effort.spend(20 * element.len() + open.len() * (count / 16))?;
+        let element = mixer.next(quota)?;
+        quota.spend(20 * element.len() + open.len() * (count / 16))?;
         let cycles = cycle_types(orbits, element);
         let dividing = orders_by_prime_power(orbits, &cycles);
         open.retain_mut(|wanting| {

@@ -5,7 +5,7 @@ use super::orbits::Orbit;
 use super::points::Points;
 use crate::perm::is_odd;
 use crate::puzzle::{Label, Piece, State, Want};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// Choices tried beyond the first way. Only goals that mask parts of pieces leave so many.
 const MOST_CHOICES: usize = 1 << 12;
@@ -113,15 +113,15 @@ impl<'a> Holding<'a> {
         &self,
         points: &Points,
         pattern: &[Want],
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Ways, Stop> {
-        let demands = self.demands(points, pattern, effort)?;
+        let demands = self.demands(points, pattern, quota)?;
         let residues = vec![false; 2 * self.orbit.turns];
         let mut ways = Ways { residues, complete: true, misfit: (None, None) };
         let mut left: Vec<usize> = self.kinds.iter().map(|kind| kind.slots.len()).collect();
         let (mut chosen, mut next, mut retreats) = (Vec::new(), 0, 0);
         loop {
-            effort.spend(8)?;
+            quota.spend(8)?;
             if let Some(demand) = demands.get(chosen.len()) {
                 let untried = &demand.choices[next..];
                 if let Some(skipped) = untried.iter().position(|(kind, _)| left[*kind] > 0) {
@@ -131,7 +131,7 @@ impl<'a> Holding<'a> {
                 }
                 ways.misfit.0.get_or_insert(demand.slot);
             } else {
-                effort.spend(self.orbit.places() * 4)?;
+                quota.spend(self.orbit.places() * 4)?;
                 self.record(&demands, &chosen, &mut ways.residues);
                 if ways.residues.iter().all(|&found| found) {
                     return Ok(ways);
@@ -160,7 +160,7 @@ impl<'a> Holding<'a> {
         &self,
         points: &Points,
         pattern: &[Want],
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Vec<Demand>, Stop> {
         let Orbit { slots, turns, tracks } = self.orbit;
         let mut bearers: Vec<(Label, usize)> = Vec::new();
@@ -177,7 +177,7 @@ impl<'a> Holding<'a> {
             let first = bearers.partition_point(|bearer| bearer.0 < label);
             let mut choices = Vec::new();
             for &(_, kind) in bearers[first..].iter().take_while(|bearer| bearer.0 == label) {
-                effort.spend(40 + 4 * wants.len())?;
+                quota.spend(40 + 4 * wants.len())?;
                 let fits = |&turn: &usize| {
                     let face = rotated(&self.kinds[kind].face, turn * tracks.len());
                     wants.iter().zip(face).all(|(want, &piece)| want.accepts(piece))

@@ -25,7 +25,7 @@ mod verdict;
 
 use crate::perm::{Chain, ChainBuilder};
 use crate::puzzle::{Puzzle, State, Want};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 pub(crate) use assembly::Assembly;
 use matching::Holding;
 pub(crate) use matching::Residue;
@@ -66,14 +66,14 @@ pub struct Orbit {
 }
 
 impl Anatomy {
-    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        Self::with_mixer(puzzle, effort).map(|(anatomy, _)| anatomy)
+    pub fn of(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+        Self::with_mixer(puzzle, quota).map(|(anatomy, _)| anatomy)
     }
 
-    fn with_mixer(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<(Self, Mixer), Stop> {
-        let points = Points::of(puzzle, effort)?;
-        let mut mixer = Mixer::new(&points, effort)?;
-        let orbits = Orbits::of(&points, &mut mixer, effort)?;
+    fn with_mixer(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<(Self, Mixer), Stop> {
+        let points = Points::of(puzzle, quota)?;
+        let mut mixer = Mixer::new(&points, quota)?;
+        let orbits = Orbits::of(&points, &mut mixer, quota)?;
         Ok((Self { points, orbits }, mixer))
     }
 
@@ -91,11 +91,11 @@ impl Anatomy {
         spots: &'a Spots,
         start: &'a State,
         pattern: &'a [Want],
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Constraint<'a>, Stop> {
         let Self { points, orbits } = self;
-        effort.spend(40 * points.len())?;
-        let ways_in = |orbit| Holding::of(orbit, points, start).ways(points, pattern, effort);
+        quota.spend(40 * points.len())?;
+        let ways_in = |orbit| Holding::of(orbit, points, start).ways(points, pattern, quota);
         let ways = orbits.list.iter().map(ways_in).collect::<Result<_, _>>()?;
         Ok(Constraint { points, orbits, spots, start, pattern, ways })
     }
@@ -112,10 +112,10 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        let (anatomy, mut mixer) = Anatomy::with_mixer(puzzle, effort)?;
-        let giants = giants::giants(&anatomy.orbits, &mut mixer, effort)?;
-        Self::with_giants(anatomy, giants, mixer, effort)
+    pub fn of(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+        let (anatomy, mut mixer) = Anatomy::with_mixer(puzzle, quota)?;
+        let giants = giants::giants(&anatomy.orbits, &mut mixer, quota)?;
+        Self::with_giants(anatomy, giants, mixer, quota)
     }
 
     pub fn anatomy(&self) -> &Anatomy {
@@ -126,27 +126,27 @@ impl Group {
         anatomy: Anatomy,
         giants: Vec<bool>,
         mut mixer: Mixer,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
         let Anatomy { points, orbits } = &anatomy;
         let spots = Spots::new(orbits, giants);
         let solved = points.puzzle.solved();
-        let order = anatomy.constraint(&spots, solved, &exactly(solved), effort)?.order(effort)?;
+        let order = anatomy.constraint(&spots, solved, &exactly(solved), quota)?.order(quota)?;
         let mut finder = ResidueFinder::new(points);
         let mut leaders = Vec::new();
         for _ in 0..ChainBuilder::LEADERS {
-            let element: Sparse = (0..).zip(mixer.next(effort)?.iter().copied()).collect();
+            let element: Sparse = (0..).zip(mixer.next(quota)?.iter().copied()).collect();
             leaders.push(spots.project(orbits, &element, &finder.residues(orbits, &element)));
         }
-        let mut builder = ChainBuilder::new(order, leaders, effort)?;
+        let mut builder = ChainBuilder::new(order, leaders, quota)?;
         let mut residues = vec![Vec::new(); orbits.list.len()];
         for (number, generator) in points.generators.iter().enumerate() {
-            effort.spend(10 * generator.len())?;
+            quota.spend(10 * generator.len())?;
             let own = finder.residues(orbits, generator);
-            builder.add(spots.project(orbits, generator, &own), effort)?;
+            builder.add(spots.project(orbits, generator, &own), quota)?;
             own.into_iter().for_each(|(orbit, residue)| residues[orbit].push((number, residue)));
         }
-        let chain = builder.finish(effort)?;
+        let chain = builder.finish(quota)?;
         Ok(Self { anatomy, spots, chain, residues })
     }
 }

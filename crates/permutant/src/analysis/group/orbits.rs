@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 
 use super::points::{Mixer, Points, mix};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 const NONE: u32 = u32::MAX;
 /// Random elements that go into the fingerprints.
@@ -57,9 +57,9 @@ pub(super) struct Orbits {
 }
 
 impl Orbits {
-    pub fn of(points: &Points, mixer: &mut Mixer, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        let mut finder = Finder::new(points, effort)?;
-        let prints = finder.fingerprints(mixer, effort)?;
+    pub fn of(points: &Points, mixer: &mut Mixer, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+        let mut finder = Finder::new(points, quota)?;
+        let prints = finder.fingerprints(mixer, quota)?;
         let mut this = Self { homes: vec![(NONE, NONE); points.len()], ..Self::default() };
         let mut seen = vec![false; points.len()];
         // The points of first tracks, by fingerprint and the size of their orbit.
@@ -71,11 +71,11 @@ impl Orbits {
                 let members = finder.orbit(root, &mut seen);
                 let key = |point: u32| (prints[point as usize], members.len());
                 let kin = leaders.get(&key(root)).map_or(&[][..], Vec::as_slice);
-                if !this.join(root, kin, &mut finder, effort)? {
+                if !this.join(root, kin, &mut finder, quota)? {
                     members.iter().for_each(|&p| leaders.entry(key(p)).or_default().push(p));
                     let twins = members[1..].iter().filter(|&&point| key(point) == key(root));
-                    let twin = finder.widest_turn(root, twins.copied(), effort)?;
-                    finder.map(root, twin, effort)?;
+                    let twin = finder.widest_turn(root, twins.copied(), quota)?;
+                    finder.map(root, twin, quota)?;
                     this.found(&members, &finder.image);
                 }
             }
@@ -89,10 +89,10 @@ impl Orbits {
         root: u32,
         kin: &[u32],
         finder: &mut Finder,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         for &leader in kin.iter().take(MOST_TURNS) {
-            if finder.map(leader, root, effort)? {
+            if finder.map(leader, root, quota)? {
                 let orbit = &mut self.list[self.homes[leader as usize].0 as usize];
                 let track = orbit.tracks[0].iter().map(|&point| finder.image[point as usize]);
                 orbit.tracks.push(track.collect());
@@ -153,22 +153,22 @@ struct Finder {
 }
 
 impl Finder {
-    fn new(points: &Points, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        let arrows = points.arrows(effort)?;
+    fn new(points: &Points, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+        let arrows = points.arrows(quota)?;
         Ok(Self { arrows, image: vec![NONE; points.len()], mapped: Vec::new() })
     }
 
     /// Points of one piece lie in cycles of the same length under any element. So they get the
     /// same fingerprint, and few others do.
-    fn fingerprints(&self, mixer: &mut Mixer, effort: &mut Effort<'_>) -> Result<Vec<u64>, Stop> {
+    fn fingerprints(&self, mixer: &mut Mixer, quota: &mut Quota<'_>) -> Result<Vec<u64>, Stop> {
         let of_moves = |arrows: &Vec<(u32, u32)>| {
             arrows.iter().fold(1, |print, &(generator, _)| mix(print, generator.into()))
         };
         let mut prints: Vec<u64> = self.arrows.iter().map(of_moves).collect();
         let mut cycle = Vec::new();
         for _ in 0..SAMPLES {
-            effort.spend(6 * prints.len())?;
-            let element = mixer.next(effort)?;
+            quota.spend(6 * prints.len())?;
+            let element = mixer.next(quota)?;
             let mut seen = vec![false; prints.len()];
             for mut point in 0..prints.len() {
                 while !std::mem::replace(&mut seen[point], true) {
@@ -199,7 +199,7 @@ impl Finder {
 
     /// Whether a map of the orbit of `from` that takes it to `to` commutes with every generator.
     /// Such a map is onto an orbit, so between orbits of one size it is a bijection.
-    fn map(&mut self, from: u32, to: u32, effort: &mut Effort<'_>) -> Result<bool, Stop> {
+    fn map(&mut self, from: u32, to: u32, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         self.mapped.drain(..).for_each(|point| self.image[point as usize] = NONE);
         self.image[from as usize] = to;
         self.mapped.push(from);
@@ -208,7 +208,7 @@ impl Finder {
             done += 1;
             let ours = &self.arrows[point as usize];
             let theirs = &self.arrows[self.image[point as usize] as usize];
-            effort.spend(3 * ours.len())?;
+            quota.spend(3 * ours.len())?;
             if ours.len() != theirs.len() {
                 return Ok(false);
             }
@@ -230,12 +230,12 @@ impl Finder {
         &mut self,
         root: u32,
         twins: impl Iterator<Item = u32>,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<u32, Stop> {
         let twins: Vec<u32> = twins.take(MOST_TURNS).collect();
         let (mut best, mut highest) = (root, 1);
         for &twin in &twins {
-            if highest <= twins.len() && self.map(root, twin, effort)? {
+            if highest <= twins.len() && self.map(root, twin, quota)? {
                 let onwards = |&point: &u32| (point != root).then(|| self.image[point as usize]);
                 let order = std::iter::successors(Some(twin), onwards).count();
                 if (highest + 1..=MOST_TURNS).contains(&order) {

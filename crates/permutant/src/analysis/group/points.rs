@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::perm::{Change, Perm, Transform, add_twists, compose, identity};
 use crate::puzzle::{Action, Piece, Puzzle, State, Want};
-use crate::resources::{Effort, Reservation, Stop};
+use crate::resources::{Quota, Reservation, Stop};
 
 /// Generous for all that is kept about a point while the structure is worked out.
 const BYTES_FOR_A_POINT: usize = 256;
@@ -32,20 +32,20 @@ pub(super) struct Points {
 
 impl Points {
     /// With enough of the searched moves to generate the group.
-    pub fn of(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<Self, Stop> {
-        Self::under(puzzle, without_powers(puzzle, effort)?, effort)
+    pub fn of(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+        Self::under(puzzle, without_powers(puzzle, quota)?, quota)
     }
 
     /// With these transforms, and then the slides.
     pub fn under(
         puzzle: &Puzzle,
         transforms: Vec<&Transform>,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
         let orientations = &puzzle.pieces().cell_orientations;
         let count: usize = orientations.iter().map(|&turns| usize::from(turns)).sum();
-        effort.spend(count)?;
-        let mut memory = effort.budget.reserve((BYTES_FOR_A_POINT * count) as u64)?;
+        quota.spend(count)?;
+        let mut memory = quota.budget.reserve((BYTES_FOR_A_POINT * count) as u64)?;
         let (mut places, mut first) = (Vec::new(), Vec::new());
         for (cell, &turns) in orientations.iter().enumerate() {
             first.push(places.len() as u32);
@@ -68,7 +68,7 @@ impl Points {
             let changes = transform.changes().iter();
             let generator: Sparse =
                 changes.flat_map(|c| points_of(c.to, c.from, c.twist)).collect();
-            effort.spend(4 * generator.len())?;
+            quota.spend(4 * generator.len())?;
             keep(generator)?;
         }
         for (a, touching) in puzzle.board().iter().flat_map(|b| b.neighbours.iter().enumerate()) {
@@ -84,10 +84,10 @@ impl Points {
     }
 
     /// For each point, the generators that move it, in order, each with the image.
-    pub fn arrows(&self, effort: &mut Effort<'_>) -> Result<Vec<Vec<(u32, u32)>>, Stop> {
+    pub fn arrows(&self, quota: &mut Quota<'_>) -> Result<Vec<Vec<(u32, u32)>>, Stop> {
         let mut arrows = vec![Vec::new(); self.len()];
         for (number, generator) in self.generators.iter().enumerate() {
-            effort.spend(12 * generator.len())?;
+            quota.spend(12 * generator.len())?;
             for &(point, image) in generator {
                 arrows[point as usize].push((number as u32, image));
             }
@@ -133,14 +133,14 @@ pub(super) fn mix(hash: u64, value: u64) -> u64 {
 /// The searched permutations, less those that are plainly a power of the one before.
 fn without_powers<'a>(
     puzzle: &'a Puzzle,
-    effort: &mut Effort<'_>,
+    quota: &mut Quota<'_>,
 ) -> Result<Vec<&'a Transform>, Stop> {
     let orientations = &puzzle.pieces().cell_orientations;
     let mut kept: Vec<&Transform> = Vec::new();
     let mut power = None;
     for (_, rule) in puzzle.moves().searched() {
         let Action::Permute(transform) = &rule.action else { continue };
-        effort.spend(8 * transform.changes().len())?;
+        quota.spend(8 * transform.changes().len())?;
         let follows = |(root, power): (&&Transform, &Transform)| {
             let agrees = |&change: &Change| {
                 let from = power.change_into(root.change_into(change.to).from).from;
@@ -168,7 +168,7 @@ pub(super) struct Mixer {
 }
 
 impl Mixer {
-    pub fn new(points: &Points, effort: &mut Effort<'_>) -> Result<Self, Stop> {
+    pub fn new(points: &Points, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut generators: Vec<&Sparse> = points.generators.iter().collect();
         let mut pool = Vec::new();
@@ -177,7 +177,7 @@ impl Mixer {
             let mut element = identity(points.len());
             generators.shuffle(&mut rng);
             for generator in generators.iter().filter(|_| rng.random()) {
-                effort.spend(2 * generator.len())?;
+                quota.spend(2 * generator.len())?;
                 apply(generator, &mut element, &mut lifted);
             }
             // With few generators, each has a slot to itself, so that the pool generates them all.
@@ -189,13 +189,13 @@ impl Mixer {
         }
         let mut mixer = Self { pool, product: identity(points.len()), rng };
         for _ in 0..WARM_UP.min(4 * points.len()) {
-            mixer.next(effort)?;
+            mixer.next(quota)?;
         }
         Ok(mixer)
     }
 
-    pub fn next(&mut self, effort: &mut Effort<'_>) -> Result<&Perm, Stop> {
-        effort.spend(2 * self.product.len())?;
+    pub fn next(&mut self, quota: &mut Quota<'_>) -> Result<&Perm, Stop> {
+        quota.spend(2 * self.product.len())?;
         let changed = self.rng.random_range(0..POOL);
         let other = (changed + self.rng.random_range(1..POOL)) % POOL;
         self.pool[changed] = compose(&self.pool[changed], &self.pool[other]);

@@ -8,7 +8,7 @@ use super::orbits::Orbits;
 use super::points::{Points, Sparse};
 use crate::perm::{Perm, identity};
 use crate::puzzle::{State, Want};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 #[derive(Debug)]
 pub(super) struct Spots {
@@ -118,11 +118,11 @@ impl Constraint<'_> {
     }
 
     /// The spots, the choosiest first and those that take anything last: the best order of bases.
-    pub fn order(&self, effort: &mut Effort<'_>) -> Result<Vec<u32>, Stop> {
+    pub fn order(&self, quota: &mut Quota<'_>) -> Result<Vec<u32>, Stop> {
         let mut keys = Vec::new();
         for (to, &orbit) in self.spots.owners.iter().enumerate() {
             let sources = self.spots.first[orbit]..self.spots.first[orbit + 1];
-            effort.spend(12 * sources.len())?;
+            quota.spend(12 * sources.len())?;
             let count = sources.clone().filter(|&from| self.allows(to, from)).count();
             keys.push(if count == sources.len() { usize::MAX } else { count });
         }

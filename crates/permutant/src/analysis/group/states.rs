@@ -9,14 +9,14 @@ use super::orbits::Orbit;
 use super::{Anatomy, Group, exactly};
 use crate::perm::{Tally, is_odd};
 use crate::puzzle::State;
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 impl Group {
     /// The number of states that `start` reaches.
-    pub fn count(&self, start: &State, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
+    pub fn count(&self, start: &State, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
         let Anatomy { points, orbits } = &self.anatomy;
         let pattern = exactly(start);
-        let unchanged = self.anatomy.constraint(&self.spots, start, &pattern, effort)?;
+        let unchanged = self.anatomy.constraint(&self.spots, start, &pattern, quota)?;
         let mut tally = Tally::default();
         // A giant's arrangements fall into classes of one size, a class for each set of residues
         // that look alike. The quotient says how many combinations of classes are reached.
@@ -33,10 +33,10 @@ impl Group {
         }
         let rebased = match start == points.puzzle.solved() {
             true => None,
-            false => Some(self.chain.rebased(unchanged.order(effort)?, effort)?),
+            false => Some(self.chain.rebased(unchanged.order(quota)?, quota)?),
         };
         let chain = rebased.as_ref().unwrap_or(&self.chain);
-        chain.count_cosets(&|to, from| unchanged.allows(to, from), &mut tally, effort)?;
+        chain.count_cosets(&|to, from| unchanged.allows(to, from), &mut tally, quota)?;
         Ok(tally.value())
     }
 

@@ -14,14 +14,14 @@ use num_bigint::BigUint;
 use super::points::{Points, mix};
 use crate::perm::Tally;
 use crate::puzzle::{Action, Puzzle};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 const NONE: u32 = u32::MAX;
 /// Symmetries that need more moves singled out than this are not counted.
 const MOST_DEPTH: usize = 200;
 
 /// The slides of a board count as the swaps of its edges.
-pub(crate) fn count_symmetries(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Result<BigUint, Stop> {
+pub(crate) fn count_symmetries(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
     let mut seen = HashSet::new();
     let permutations = puzzle.moves().searched().filter_map(|(_, rule)| match &rule.action {
         Action::Permute(transform) => Some((transform, u64::from(rule.cost))),
@@ -29,18 +29,18 @@ pub(crate) fn count_symmetries(puzzle: &Puzzle, effort: &mut Effort<'_>) -> Resu
     });
     let (transforms, mut costs): (Vec<_>, Vec<_>) =
         permutations.filter(|&m| seen.insert(m)).unzip();
-    let points = Points::under(puzzle, transforms, effort)?;
+    let points = Points::under(puzzle, transforms, quota)?;
     costs.resize(points.generators.len(), 0);
-    let graph = Graph { arrows: points.arrows(effort)?, points };
+    let graph = Graph { arrows: points.arrows(quota)?, points };
     let mut colours = Colours { moves: costs, points: vec![0; graph.points.len()] };
-    graph.refine(&mut colours, effort)?;
+    graph.refine(&mut colours, quota)?;
     let mut tally = Tally::default();
     while let Some(base) = colours.ambiguous_move() {
-        let fixed = graph.singling_out(base, &colours, effort)?;
+        let fixed = graph.singling_out(base, &colours, quota)?;
         let mut orbit = 1;
         for image in colours.alike(colours.moves[base]).filter(|&image| image != base) {
-            let moved = graph.singling_out(image, &colours, effort)?;
-            orbit += usize::from(graph.corresponds(&fixed, &moved, MOST_DEPTH, effort)?);
+            let moved = graph.singling_out(image, &colours, quota)?;
+            orbit += usize::from(graph.corresponds(&fixed, &moved, MOST_DEPTH, quota)?);
         }
         tally.times(orbit);
         colours = fixed;
@@ -84,13 +84,13 @@ struct Graph {
 }
 
 impl Graph {
-    fn refine(&self, colours: &mut Colours, effort: &mut Effort<'_>) -> Result<(), Stop> {
+    fn refine(&self, colours: &mut Colours, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let mut variety = colours.variety();
         while colours.ambiguous_move().is_some() {
-            effort.spend(30 * (colours.points.len() + colours.moves.len()))?;
+            quota.spend(30 * (colours.points.len() + colours.moves.len()))?;
             let old = colours.clone();
             for (step, generator) in self.points.generators.iter().enumerate() {
-                effort.spend(6 * generator.len())?;
+                quota.spend(6 * generator.len())?;
                 for &(point, image) in generator {
                     let (point, image) = (point as usize, image as usize);
                     let arrow =
@@ -111,12 +111,12 @@ impl Graph {
         &self,
         step: usize,
         colours: &Colours,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Colours, Stop> {
-        effort.spend(60 * (colours.points.len() + colours.moves.len()))?;
+        quota.spend(60 * (colours.points.len() + colours.moves.len()))?;
         let mut colours = colours.clone();
         colours.moves[step] = mix(colours.moves[step], 3);
-        self.refine(&mut colours, effort).map(|()| colours)
+        self.refine(&mut colours, quota).map(|()| colours)
     }
 
     /// Whether some symmetry takes each move coloured as in `ours` to one so coloured in `theirs`.
@@ -125,18 +125,18 @@ impl Graph {
         ours: &Colours,
         theirs: &Colours,
         depth: usize,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         if sorted(&ours.moves) != sorted(&theirs.moves) {
             return Ok(false);
         }
-        let Some(step) = ours.ambiguous_move() else { return self.renumbers(ours, theirs, effort) };
+        let Some(step) = ours.ambiguous_move() else { return self.renumbers(ours, theirs, quota) };
         let depth = depth.checked_sub(1).ok_or(Stop::Spent)?;
-        let _memory = effort.budget.reserve(16 * (ours.points.len() + ours.moves.len()) as u64)?;
-        let fixed = self.singling_out(step, ours, effort)?;
+        let _memory = quota.budget.reserve(16 * (ours.points.len() + ours.moves.len()) as u64)?;
+        let fixed = self.singling_out(step, ours, quota)?;
         for image in theirs.alike(ours.moves[step]) {
-            let moved = self.singling_out(image, theirs, effort)?;
-            if self.corresponds(&fixed, &moved, depth, effort)? {
+            let moved = self.singling_out(image, theirs, quota)?;
+            if self.corresponds(&fixed, &moved, depth, quota)? {
                 return Ok(true);
             }
         }
@@ -149,7 +149,7 @@ impl Graph {
         &self,
         ours: &Colours,
         theirs: &Colours,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         let by_colour: HashMap<u64, u32> = theirs.moves.iter().copied().zip(0..).collect();
         let mut map = Renumbering {
@@ -163,7 +163,7 @@ impl Graph {
             let mut candidates = alike.get(&ours.points[root]).into_iter().flatten();
             while map.image[root] == NONE {
                 let Some(&candidate) = candidates.next() else { return Ok(false) };
-                effort.spend(map.extend(root as u32, candidate, &self.arrows))?;
+                quota.spend(map.extend(root as u32, candidate, &self.arrows))?;
             }
         }
         Ok(true)

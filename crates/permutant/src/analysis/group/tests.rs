@@ -5,7 +5,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::{Anatomy, Group};
 use crate::analysis::Verdict;
-use crate::analysis::tests::with_effort;
+use crate::analysis::tests::with_quota;
 use crate::perm::Transform;
 use crate::puzzle::setup::{Generator, NamedPiece, Setup};
 use crate::puzzle::{Goal, Puzzle, Want};
@@ -73,16 +73,16 @@ fn giants_change_no_count_and_no_verdict() {
     for seed in 0..250 {
         let rng = &mut seeded(seed);
         let puzzle = random_puzzle(rng);
-        with_effort(|effort| {
-            let group = Group::of(&puzzle, effort).unwrap();
-            let (anatomy, mixer) = Anatomy::with_mixer(&puzzle, effort).unwrap();
+        with_quota(|quota| {
+            let group = Group::of(&puzzle, quota).unwrap();
+            let (anatomy, mixer) = Anatomy::with_mixer(&puzzle, quota).unwrap();
             let none = vec![false; anatomy.orbits.list.len()];
-            let plain = Group::with_giants(anatomy, none, mixer, effort).unwrap();
+            let plain = Group::with_giants(anatomy, none, mixer, quota).unwrap();
             giants += group.spots.giants.iter().filter(|&&giant| giant).count();
-            let brief = || effort.with_steps(1 << 22);
+            let brief = || quota.with_steps(1 << 22);
             let solved = puzzle.solved();
             if let Ok(count) = plain.count(solved, &mut brief()) {
-                assert_eq!(group.count(solved, &mut effort.clone()), Ok(count), "seed {seed}");
+                assert_eq!(group.count(solved, &mut quota.clone()), Ok(count), "seed {seed}");
                 counted += 1;
             }
             for round in 0..6 {
@@ -114,7 +114,7 @@ fn a_chain_has_the_order_that_plain_search_finds() {
     // The Mathieu group M11, which is primitive and no giant.
     let text = "[moves]\na = \"(1 2 3 4 5 6 7 8 9 10 11)\"\nb = \"(3 7 11 8)(4 10 5 6)\"";
     let puzzle = Puzzle::from_definition(text).unwrap();
-    let count = with_effort(|effort| Group::of(&puzzle, effort)?.count(puzzle.solved(), effort));
+    let count = with_quota(|quota| Group::of(&puzzle, quota)?.count(puzzle.solved(), quota));
     assert_eq!(count, Ok(7920u32.into()));
     assert_eq!(layers_from(&puzzle, puzzle.solved()).concat().len(), 7920);
 }

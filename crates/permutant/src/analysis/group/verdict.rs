@@ -4,7 +4,7 @@ use super::quotient::Constraint;
 use super::{Anatomy, Group};
 use crate::analysis::Verdict;
 use crate::puzzle::{Goal, State, Want};
-use crate::resources::{Effort, Stop};
+use crate::resources::{Quota, Stop};
 
 /// With wildcards, the most sets of cells that are left open in turn.
 const MOST_EXCUSES: f64 = 1e5;
@@ -14,14 +14,14 @@ impl Group {
         &self,
         start: &State,
         goal: &Goal,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Verdict, Stop> {
         if self.reaches_everything() {
             return Ok(Verdict::Solvable);
         }
         let mut verdicts = Vec::new();
         for pattern in &goal.patterns {
-            verdicts.push(match self.verdict_on(start, pattern, effort)? {
+            verdicts.push(match self.verdict_on(start, pattern, quota)? {
                 Verdict::Solvable => return Ok(Verdict::Solvable),
                 verdict => verdict,
             });
@@ -31,7 +31,7 @@ impl Group {
         }
         for (pattern, verdict) in goal.patterns.iter().zip(&mut verdicts) {
             *verdict = match (
-                self.excuse(start, pattern, goal.wildcards, effort)?
+                self.excuse(start, pattern, goal.wildcards, quota)?
                     .err()
                     .unwrap_or(Verdict::Solvable),
                 &verdict,
@@ -59,13 +59,13 @@ impl Group {
         &self,
         start: &State,
         pattern: &[Want],
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Verdict, Stop> {
-        let mut constraint = self.anatomy.constraint(&self.spots, start, pattern, effort)?;
+        let mut constraint = self.anatomy.constraint(&self.spots, start, pattern, quota)?;
         if let Some(reason) = constraint.misplaced_piece() {
             return Ok(Verdict::Unsolvable(reason));
         }
-        if self.meets(&constraint, effort)? {
+        if self.meets(&constraint, quota)? {
             return Ok(Verdict::Solvable);
         }
         // Where the ways are not all known, suppose that every residue has one.
@@ -76,15 +76,15 @@ impl Group {
                 doubtful |= giant;
             }
         }
-        Ok(match doubtful && self.meets(&constraint, effort)? {
+        Ok(match doubtful && self.meets(&constraint, quota)? {
             true => Verdict::Unknown,
             false => Verdict::Unsolvable(constraint.broken_law(&self.residues)),
         })
     }
 
-    fn meets(&self, constraint: &Constraint<'_>, effort: &mut Effort<'_>) -> Result<bool, Stop> {
+    fn meets(&self, constraint: &Constraint<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         let allows = |to, from| constraint.allows(to, from);
-        Ok(self.chain.find(&allows, |effort| constraint.order(effort), effort)?.is_some())
+        Ok(self.chain.find(&allows, |quota| constraint.order(quota), quota)?.is_some())
     }
 
     /// The pattern with up to `wildcards` cells left open, so that it can be reached; or else the
@@ -94,7 +94,7 @@ impl Group {
         start: &State,
         pattern: &[Want],
         wildcards: usize,
-        effort: &mut Effort<'_>,
+        quota: &mut Quota<'_>,
     ) -> Result<Result<Vec<Want>, Verdict>, Stop> {
         let strays = self.anatomy.least_mismatch(start, pattern);
         if strays > wildcards {
@@ -113,7 +113,7 @@ impl Group {
         loop {
             let mut opened = pattern.to_vec();
             excused.iter().for_each(|&index| opened[cells[index]] = Want::Any);
-            match self.verdict_on(start, &opened, effort)? {
+            match self.verdict_on(start, &opened, quota)? {
                 Verdict::Solvable => return Ok(Ok(opened)),
                 Verdict::Unknown => verdict = Verdict::Unknown,
                 Verdict::Unsolvable(_) => {}

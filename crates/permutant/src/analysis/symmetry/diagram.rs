@@ -7,7 +7,7 @@ use super::reflected;
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::{Action, Label, Puzzle, State};
 
-/// Larger puzzles would use up the search's effort before it found anything.
+/// Larger puzzles would use up the search's quota before it found anything.
 const MOST_CHANGES: usize = 1 << 17;
 
 /// Vertices of different kinds never trade places.

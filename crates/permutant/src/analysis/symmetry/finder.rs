@@ -12,7 +12,7 @@ use super::reflected;
 use crate::perm::add_twists;
 
 /// The links and vertices that one search may look at.
-const EFFORT: usize = 1 << 23;
+const QUOTA: usize = 1 << 23;
 const MOST_LEVELS: usize = 64;
 /// The vertices that are tried at each level of the first path.
 const CANDIDATES: usize = 4;
@@ -50,7 +50,7 @@ pub(super) struct Finder<'a> {
     accepts: &'a dyn Fn(&Element) -> bool,
     /// The colours at each level of the first path, and the vertex singled out to leave it.
     path: Vec<(Vec<u64>, Option<usize>)>,
-    effort: usize,
+    quota: usize,
 }
 
 impl<'a> Finder<'a> {
@@ -60,16 +60,16 @@ impl<'a> Finder<'a> {
         most: usize,
         accepts: &'a dyn Fn(&Element) -> bool,
     ) -> Vec<Element> {
-        let mut finder = Self { diagram, accepts, path: Vec::new(), effort: EFFORT };
+        let mut finder = Self { diagram, accepts, path: Vec::new(), quota: QUOTA };
         let mut group = vec![Element::identity(diagram)];
-        // Without the effort to finish, the group found so far stands.
+        // Without the quota to finish, the group found so far stands.
         let _ = finder.descend().and_then(|()| finder.enlarge(&mut group, most));
         group
     }
 
-    fn spend(&mut self, effort: usize) -> Option<()> {
-        let left = self.effort.checked_sub(effort);
-        self.effort = left.unwrap_or(0);
+    fn spend(&mut self, quota: usize) -> Option<()> {
+        let left = self.quota.checked_sub(quota);
+        self.quota = left.unwrap_or(0);
         left.map(drop)
     }
 

@@ -1,18 +1,18 @@
 //! Search from both ends, for any puzzle.
 //!
-//! A ball grows from each end until the two meet (`meeting`), and the solutions are read out of
-//! them (`solutions`). The ball at the end that inputs share is retained (`shelf`), and grows as
+//! A closed set grows from each end until the two meet (`meeting`), and the solutions are read out of
+//! them (`solutions`). The closed set at the end that inputs share is retained (`retained`), and grows as
 //! they pay for it (`table`). Once it is complete, an answer is a walk through it.
 
-mod corridor;
 mod meeting;
+mod path_dag;
 mod problem;
 pub(super) mod reordering;
 mod run;
 mod saved;
-mod shelf;
+mod search_cache;
+mod shared;
 mod solutions;
-mod table;
 #[cfg(test)]
 mod tests;
 
@@ -20,14 +20,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use problem::Problem;
-use shelf::Shelf;
+use search_cache::SearchCache;
 
 use super::{Query, Run};
-use crate::enumerate::Ball;
+use crate::bfs::ClosedSet;
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
 use crate::space::{Orbits, Way};
 use crate::table::CachedTable;
@@ -45,8 +45,8 @@ pub(crate) struct Bidirectional {
     puzzle: Puzzle,
     context: Arc<Context>,
     orbits: OnceLock<Orbits>,
-    shelf: Shelf,
-    /// The latest input, and the way in which its shared ball grew.
+    retained: SearchCache,
+    /// The latest input, and the way in which its shared closed set grew.
     latest: Mutex<Option<(State, Goal, Way)>>,
 }
 
@@ -56,37 +56,37 @@ impl Bidirectional {
             puzzle: puzzle.clone(),
             context: context.clone(),
             orbits: OnceLock::new(),
-            shelf: Shelf::default(),
+            retained: SearchCache::default(),
             latest: Mutex::default(),
         }
     }
 
     pub fn start<'a>(&'a self, query: Query<'a>) -> Box<dyn Run + 'a> {
-        Box::new(run::Search::new(self, query, None))
+        Box::new(run::BidirectionalRun::new(self, query, None))
     }
 
     /// Drops what is retained, to make room for another engine.
     pub fn release(&self) {
-        self.shelf.clear();
+        self.retained.clear();
     }
 
     /// Builds and saves the complete table for `goal`, if it fits.
-    pub fn build_tables(&self, goal: &Goal, watch: Watch<'_>) -> Result<Vec<CachedTable>> {
+    pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
         let context = &*self.context;
         let problem = self.problem(&self.typical_start(goal), goal, Way::Backward);
         let key = saved::key(&problem);
-        let claim = context.store.claim_within(&key, PATIENCE, watch)?;
-        let ball = match self.complete_table(&problem, watch) {
+        let claim = context.store.claim_within(&key, PATIENCE, deadline)?;
+        let closed_set = match self.complete_table(&problem, deadline) {
             Ok(None) | Err(Halt::Memory) => {
-                self.shelf.clear();
+                self.retained.clear();
                 return Ok(Vec::new());
             }
-            Ok(Some(ball)) => ball,
+            Ok(Some(closed_set)) => closed_set,
             Err(halt) => return Err(halt.into()),
         };
         if context.store.size(&key).is_none() {
-            let words = ball.to_words(&context.budget)?;
-            context.store.save(claim, &saved::description(&ball, &problem), &words)?;
+            let words = closed_set.to_words(&context.budget)?;
+            context.store.save(claim, &saved::description(&closed_set, &problem), &words)?;
         }
         Ok(context.store.entry(&key).into_iter().collect())
     }
@@ -94,22 +94,22 @@ impl Bidirectional {
     fn complete_table(
         &self,
         problem: &Problem<'_>,
-        watch: Watch<'_>,
-    ) -> Result<Option<Arc<Ball>>, Halt> {
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Arc<ClosedSet>>, Halt> {
         let context = &*self.context;
-        let table = self.shelf.table(problem, &context.budget, watch)?;
-        match saved::load(&saved::key(problem), table.space(problem), context, watch)? {
-            Some(ball) => drop(table.offer(&Arc::new(ball))),
+        let table = self.retained.table(problem, &context.budget, deadline)?;
+        match saved::load(&saved::key(problem), table.space(problem), context, deadline)? {
+            Some(closed_set) => drop(table.offer(&Arc::new(closed_set))),
             None => {
                 // Each state takes its words and a slot or two, and saving takes as much again.
                 let bytes_each = 2.0 * (size_of_val(&*problem.start) + 6) as f64;
                 let states = problem.most_states() / ARRANGEMENTS_FOR_A_STATE;
                 let may_fit = states * bytes_each <= context.budget.limit() as f64;
                 let trial = TRIAL_WORK / problem.start.len() as u64;
-                table.grow(if may_fit { u64::MAX } else { trial }, problem, context, watch)?;
+                table.grow(if may_fit { u64::MAX } else { trial }, problem, context, deadline)?;
             }
         }
-        Ok(table.ball().filter(|ball| ball.is_complete()))
+        Ok(table.closed_set().filter(|closed_set| closed_set.is_complete()))
     }
 
     /// A state with the same pieces in each orbit as those that can reach `goal`.

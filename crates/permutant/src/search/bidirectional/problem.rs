@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::enumerate::Ball;
+use crate::bfs::ClosedSet;
 use crate::puzzle::{Goal, Puzzle, State, Want};
-use crate::resources::{Budget, Halt, Watch};
+use crate::resources::{Budget, Deadline, Halt};
 use crate::space::{
-    Alphabet, Completions, Encoding, Measure, Orbits, Space, Step, Stock, Target, Way,
+    Alphabet, Completions, Encoding, GoalTest, Measure, Orbits, Space, Step, Stock, Way,
 };
 
-/// The seeds of a shared ball.
+/// The seeds of a shared closed set.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Anchor {
     Start(Vec<u64>),
     /// Only those arrangements that keep each orbit's pieces within it.
-    Goal(Target, Stock),
+    Goal(GoalTest, Stock),
 }
 
 /// The moves, compiled both ways.
@@ -29,10 +29,10 @@ impl Spaces {
         puzzle: &Puzzle,
         alphabet: &Alphabet,
         budget: &Budget,
-        watch: Watch<'_>,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let compile =
-            |way| Space::new(puzzle, alphabet, way, Measure::Cost, budget, watch).map(Arc::new);
+            |way| Space::new(puzzle, alphabet, way, Measure::Cost, budget, deadline).map(Arc::new);
         Ok(Self { forward: compile(Way::Forward)?, backward: compile(Way::Backward)? })
     }
 }
@@ -42,9 +42,9 @@ pub(super) struct Problem<'a> {
     orbits: &'a Orbits,
     pub encoding: Encoding,
     pub start: Vec<u64>,
-    target: Target,
+    target: GoalTest,
     stock: Stock,
-    /// The way in which the shared ball grows.
+    /// The way in which the shared closed set grows.
     pub shared: Way,
 }
 
@@ -66,7 +66,7 @@ impl<'a> Problem<'a> {
         };
         Self {
             start: encoding.pack(start),
-            target: Target::new(&encoding, goal),
+            target: GoalTest::new(&encoding, goal),
             stock: Stock::of(start, orbits, &encoding),
             puzzle,
             orbits,
@@ -106,23 +106,23 @@ impl<'a> Problem<'a> {
         Completions::new(self.puzzle, &self.encoding, &self.target, self.orbits, &self.stock)
     }
 
-    /// A ball that holds only the start, or only the states that meet the goal.
+    /// A closed set that holds only the start, or only the states that meet the goal.
     pub fn seeded(
         &self,
         way: Way,
         spaces: &Spaces,
         budget: &Budget,
-        watch: Watch<'_>,
-    ) -> Result<Ball, Halt> {
-        let mut ball;
+        deadline: Deadline<'_>,
+    ) -> Result<ClosedSet, Halt> {
+        let mut closed_set;
         if way == Way::Forward {
-            ball = Ball::new(&spaces.forward, budget)?;
-            ball.seed(&self.start, watch)?;
+            closed_set = ClosedSet::new(&spaces.forward, budget)?;
+            closed_set.seed(&self.start, deadline)?;
         } else {
-            ball = Ball::new(&spaces.backward, budget)?;
-            ball.seed_all(self.completions(), watch)?;
+            closed_set = ClosedSet::new(&spaces.backward, budget)?;
+            closed_set.seed_all(self.completions(), deadline)?;
         }
-        Ok(ball)
+        Ok(closed_set)
     }
 }
 
@@ -142,11 +142,11 @@ impl<'a> GoalCount<'a> {
     }
 
     /// Goes on until it has done, in all, a small part of `work`.
-    pub fn finishes_within(&mut self, work: u64, watch: Watch<'_>) -> Result<bool, Halt> {
+    pub fn finishes_within(&mut self, work: u64, deadline: Deadline<'_>) -> Result<bool, Halt> {
         while self.steps < self.free_steps + work / 4 {
             self.steps += 1;
             if self.steps.is_multiple_of(1 << 14) {
-                watch.check()?;
+                deadline.check()?;
             }
             match self.completions.step() {
                 Step::Found(_) => self.found += 1,

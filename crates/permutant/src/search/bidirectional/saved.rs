@@ -1,13 +1,13 @@
-//! Complete balls in the table cache.
+//! Complete closed sets in the table cache.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::problem::Problem;
-use crate::enumerate::Ball;
+use crate::bfs::ClosedSet;
 use crate::options::Context;
-use crate::resources::{Halt, Watch};
+use crate::resources::{Deadline, Halt};
 use crate::space::{Space, Way};
 use crate::table::{Cache, Key};
 
@@ -47,27 +47,27 @@ pub(super) fn load(
     key: &Key,
     space: &Arc<Space>,
     context: &Context,
-    watch: Watch<'_>,
-) -> Result<Option<Ball>, Halt> {
+    deadline: Deadline<'_>,
+) -> Result<Option<ClosedSet>, Halt> {
     let Context { store, budget, threads, .. } = context;
-    let words = store.load::<u64>(key, budget, threads, watch)?;
-    words.map_or(Ok(None), |words| Ball::from_words(&words, space, budget))
+    let words = store.load::<u64>(key, budget, threads, deadline)?;
+    words.map_or(Ok(None), |words| ClosedSet::from_words(&words, space, budget))
 }
 
-pub(super) fn description(ball: &Ball, problem: &Problem<'_>) -> String {
+pub(super) fn description(closed_set: &ClosedSet, problem: &Problem<'_>) -> String {
     let end = if problem.shared == Way::Forward { "from a start" } else { "to a goal" };
-    format!("{}: the distances of all {} states {end}", problem.puzzle.name(), ball.len())
+    format!("{}: the distances of all {} states {end}", problem.puzzle.name(), closed_set.len())
 }
 
 /// Saves a table that nobody asked for, so it waits for no other writer, and only warns.
-pub(super) fn save_if_missing(ball: &Ball, problem: &Problem<'_>, context: &Context) {
+pub(super) fn save_if_missing(closed_set: &ClosedSet, problem: &Problem<'_>, context: &Context) {
     let Context { options, store, budget, .. } = context;
     let key = key(problem);
     if options.cache != Cache::Off
         && store.size(&key).is_none()
-        && let Ok(claim) = store.claim(&key, Watch::new(&options.control, Some(Duration::ZERO)))
-        && let Ok(words) = ball.to_words(budget)
-        && let Err(error) = store.save(claim, &description(ball, problem), &words)
+        && let Ok(claim) = store.claim(&key, Deadline::new(&options.control, Some(Duration::ZERO)))
+        && let Ok(words) = closed_set.to_words(budget)
+        && let Err(error) = store.save(claim, &description(closed_set, problem), &words)
     {
         options.control.warn(error.to_string());
     }

@@ -1,7 +1,7 @@
-//! Reading the wanted solutions out of two balls that have met.
+//! Reading the wanted solutions out of two closed sets that have met.
 
-use super::corridor::Corridor;
 use super::meeting::Meeting;
+use super::path_dag::PathDag;
 use super::reordering::Reorderings;
 use crate::options::Wanted;
 use crate::puzzle::Move;
@@ -10,16 +10,18 @@ use crate::search::salvage::bytes_of;
 
 /// Adds them to `found`.
 pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Result<(), Halt> {
-    let mut corridor = Corridor::new(meeting);
+    let mut dag = PathDag::new(meeting);
     // With several costs, cheapest solutions may differ in length, which must not depend on how
-    // the balls happened to grow. So then the first is given even if any would do.
-    if meeting.context.options.wanted == Wanted::Any && meeting.spaces.forward.tiers().len() == 1 {
+    // the closed sets happened to grow. So then the first is given even if any would do.
+    if meeting.context.options.wanted == Wanted::Any
+        && meeting.spaces.forward.cost_classes().len() == 1
+    {
         let junction =
             meeting.ends.forward.set().states(meeting.ends.junction..meeting.ends.junction + 1);
-        return in_move_order(meeting, &mut corridor, path_to_junction(meeting), junction, found);
+        return in_move_order(meeting, &mut dag, path_to_junction(meeting), junction, found);
     }
-    corridor.trace_back_if_quicker()?;
-    in_move_order(meeting, &mut corridor, Vec::new(), &meeting.problem.start, found)
+    dag.trace_back_if_quicker()?;
+    in_move_order(meeting, &mut dag, Vec::new(), &meeting.problem.start, found)
 }
 
 /// Walks from the junction back to the start, each step to a state that is nearer by its cost.
@@ -46,12 +48,12 @@ fn path_to_junction(meeting: &Meeting<'_>) -> Vec<Move> {
 /// The ways to finish `path`, which leads to `state`: depth first, and never into a dead end.
 fn in_move_order(
     meeting: &Meeting<'_>,
-    corridor: &mut Corridor<'_>,
+    dag: &mut PathDag<'_>,
     mut path: Vec<Move>,
     state: &[u64],
     solutions: &mut Vec<Vec<Move>>,
 ) -> Result<(), Halt> {
-    let (Meeting { problem, spaces, context, watch, .. }, best) = (meeting, meeting.ends.best);
+    let (Meeting { problem, spaces, context, deadline, .. }, best) = (meeting, meeting.ends.best);
     let (most, words, given) = (context.most_solutions(), state.len(), path.len());
     // The first solution is the first of its reorderings too.
     let mut reorderings = (most > 1).then(|| Reorderings::new(problem.puzzle));
@@ -64,11 +66,11 @@ fn in_move_order(
         // The first move after the one just undone that stays on a cheapest solution.
         let mut chosen: Option<(Move, u64)> = None;
         if spent < best {
-            watch.check()?;
+            deadline.check()?;
             let state = &states[states.len() - words..];
             spaces.forward.visit_successors(state, &mut scratch, |step, cost, successor| {
                 let in_turn = Some(step) > undone && chosen.is_none_or(|(first, _)| step < first);
-                if in_turn && corridor.holds(successor, spent + cost)? {
+                if in_turn && dag.holds(successor, spent + cost)? {
                     chosen = Some((step, cost));
                     successor.clone_into(&mut next);
                 }

@@ -29,12 +29,12 @@ impl Bidirectional {
 
     /// It pauses as often as it can.
     fn solve_sharing(&self, query: Query<'_>, way: Option<Way>) -> Finding {
-        run_alone(&mut run::Search::new(self, query, way), query.watch, 0).unwrap()
+        run_alone(&mut run::BidirectionalRun::new(self, query, way), query.deadline, 0).unwrap()
     }
 }
 
 fn query<'a>(engine: &'a Bidirectional, start: &'a State, goal: &'a Goal) -> Query<'a> {
-    Query::new(start, goal, engine.context.watch())
+    Query::new(start, goal, engine.context.deadline())
 }
 
 /// Asserts that `finding` is what plain search finds, or else a true lower bound.
@@ -106,15 +106,15 @@ fn batches_that_share_a_goal_a_start_or_nothing_agree_with_plain_search() {
 }
 
 #[test]
-fn a_shared_ball_of_any_size_at_either_end_gives_the_same_answers() {
+fn a_shared_closed_set_of_any_size_at_either_end_gives_the_same_answers() {
     for (seed, Case { puzzle, start, goal }) in unsolved_cases(20_000..24_000) {
         let engine = engine(&puzzle, options(WANTS[seed as usize % 3]));
         let (context, query) = (&*engine.context, query(&engine, &start, &goal));
         let rng = &mut seeded(seed);
         let way = if rng.random() { Way::Forward } else { Way::Backward };
         let problem = engine.problem(&start, &goal, way);
-        let table = engine.shelf.table(&problem, &context.budget, context.watch()).unwrap();
-        table.grow(1 << rng.random_range(0..14), &problem, context, query.watch).unwrap();
+        let table = engine.retained.table(&problem, &context.budget, context.deadline()).unwrap();
+        table.grow(1 << rng.random_range(0..14), &problem, context, query.deadline).unwrap();
         check(&engine, query, &engine.solve_sharing(query, Some(way)), seed);
     }
 }
@@ -129,14 +129,16 @@ fn a_table_from_the_cache_agrees_with_plain_search() {
         let fresh = || engine(&puzzle, Options { cache: cache.clone(), ..options(Wanted::All) });
         let (builder, engine) = (fresh(), fresh());
         if puzzle.cells() <= 6 || goal.wildcards == 0 {
-            builder.build_tables(&goal, builder.context.watch()).unwrap();
+            builder.build_tables(&goal, builder.context.deadline()).unwrap();
         }
         let query = query(&engine, &start, &goal);
         let problem = engine.problem(&start, &goal, Way::Backward);
-        let table =
-            engine.shelf.table(&problem, &engine.context.budget, engine.context.watch()).unwrap();
+        let table = engine
+            .retained
+            .table(&problem, &engine.context.budget, engine.context.deadline())
+            .unwrap();
         let demand = Demand { spent: 1e9, ..Demand::of(query, &engine.context) };
-        loaded += u32::from(table.completes(demand, &problem, &engine.context, query.watch));
+        loaded += u32::from(table.completes(demand, &problem, &engine.context, query.deadline));
         check_answer(&engine, query, seed);
     }
     assert!(loaded > 200, "only {loaded} tables were loaded");
@@ -211,13 +213,13 @@ fn many_targets_on_two_threads_earn_one_complete_table() {
         solve_half(1);
     });
     let problem = engine.problem(puzzle.solved(), puzzle.goal(), Way::Backward);
-    let ball = engine
-        .shelf
-        .table(&problem, &engine.context.budget, engine.context.watch())
+    let closed_set = engine
+        .retained
+        .table(&problem, &engine.context.budget, engine.context.deadline())
         .unwrap()
-        .ball()
+        .closed_set()
         .unwrap();
-    assert_eq!(ball.len(), 40_320);
+    assert_eq!(closed_set.len(), 40_320);
 }
 
 #[test]
@@ -237,7 +239,7 @@ fn a_damaged_table_is_named_and_rebuilt() {
     let cache = Cache::Folder(folder.path().into());
     let fresh = || engine(&puzzle, Options { cache: cache.clone(), ..options(Wanted::Any) });
     let builder = fresh();
-    let table = builder.build_tables(puzzle.goal(), builder.context.watch()).unwrap().remove(0);
+    let table = builder.build_tables(puzzle.goal(), builder.context.deadline()).unwrap().remove(0);
     let mut bytes = std::fs::read(&table.path).unwrap();
     bytes[100_000] ^= 1;
     std::fs::write(&table.path, bytes).unwrap();
@@ -254,7 +256,7 @@ fn a_table_that_cannot_fit_is_not_built() {
     let (puzzle, folder) = (Puzzle::builtin("pancake:20").unwrap(), tempfile::tempdir().unwrap());
     let cache = Cache::Folder(folder.path().into());
     let engine = engine(&puzzle, Options { cache, memory: Some(10 << 20), ..options(Wanted::Any) });
-    assert_eq!(engine.build_tables(puzzle.goal(), engine.context.watch()), Ok(Vec::new()));
+    assert_eq!(engine.build_tables(puzzle.goal(), engine.context.deadline()), Ok(Vec::new()));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::search::Query;
 
 /// The states that are remembered at once, so that their index stays in the processor's cache.
 const MOST_REMEMBERED: usize = 100_000;
-/// Cells changed between two checks of the watch.
+/// Cells changed between two checks of the deadline.
 const WORK_BETWEEN_CHECKS: usize = 1 << 15;
 
 pub(super) fn erase(
@@ -35,7 +35,7 @@ pub(super) fn erase(
     let mut read = 0;
     while read < moves.len() && !walker.is_solved() {
         if walker.work > WORK_BETWEEN_CHECKS {
-            if query.watch.check().is_err() {
+            if query.deadline.check().is_err() {
                 moves.drain(hashes.len() - 1..read);
                 return moves;
             }

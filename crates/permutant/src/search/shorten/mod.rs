@@ -23,7 +23,7 @@ pub(crate) fn cancel(
         return loops::erase(puzzle, query, moves, budget);
     }
     loop {
-        moves = powers::merge(puzzle, moves, query.watch);
+        moves = powers::merge(puzzle, moves, query.deadline);
         let length = moves.len();
         moves = loops::erase(puzzle, query, moves, budget);
         if moves.len() == length {

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
-use crate::resources::Watch;
+use crate::resources::Deadline;
 
 /// A move whose powers change more cells than this in all is left as it is.
 const MOST_CHANGES: u64 = 1 << 20;
@@ -16,11 +16,11 @@ const MOST_PASSED: usize = 256;
 const MOVES_BETWEEN_CHECKS: usize = 256;
 
 /// The puzzle must have no rules.
-pub(super) fn merge(puzzle: &Puzzle, moves: Vec<Move>, watch: Watch<'_>) -> Vec<Move> {
-    let mut merger = Merger::new(puzzle, &moves, watch);
+pub(super) fn merge(puzzle: &Puzzle, moves: Vec<Move>, deadline: Deadline<'_>) -> Vec<Move> {
+    let mut merger = Merger::new(puzzle, &moves, deadline);
     let mut kept = Vec::with_capacity(moves.len());
     for part in moves.chunks(MOVES_BETWEEN_CHECKS) {
-        match watch.check() {
+        match deadline.check() {
             Ok(()) => part.iter().for_each(|&step| merger.push(step, &mut kept)),
             Err(_) => kept.extend(part),
         }
@@ -44,14 +44,14 @@ struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    fn new(puzzle: &'a Puzzle, moves: &[Move], watch: Watch<'_>) -> Self {
+    fn new(puzzle: &'a Puzzle, moves: &[Move], deadline: Deadline<'_>) -> Self {
         let (places, families) = (vec![None; puzzle.moves().rules.len()], Vec::new());
         let mut this = Self { puzzle, families, places, commutes: HashMap::new() };
         let turns = &puzzle.pieces().cell_orientations;
         let used: BTreeSet<Move> =
             moves.iter().copied().filter(|&step| this.transform(step).is_some()).collect();
         let with_order =
-            used.into_iter().take_while(|_| watch.check().is_ok()).filter_map(|step| {
+            used.into_iter().take_while(|_| deadline.check().is_ok()).filter_map(|step| {
                 let root = this.transform(step)?;
                 let is_small =
                     |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
@@ -61,7 +61,7 @@ impl<'a> Merger<'a> {
         // `R2` belongs with `R`, and not in a family of its own.
         roots.sort_by_key(|root| Reverse(root.0));
         for (order, step, root) in roots {
-            if this.places[step.index()].is_none() && watch.check().is_ok() {
+            if this.places[step.index()].is_none() && deadline.check().is_ok() {
                 this.add_family(step, root, order);
             }
         }

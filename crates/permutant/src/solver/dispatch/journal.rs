@@ -1,4 +1,4 @@
-//! The file in which a solver's work folder keeps finished inputs and barren parts. It only grows.
+//! The file in which a solver's work folder keeps finished inputs and exhausted parts. It only grows.
 //!
 //! An input is known by its puzzle, its start, its goal and what is asked, so a later run may have
 //! other inputs, or the same in another order. Of an answer, only its place is held in memory.
@@ -17,7 +17,7 @@ use crate::puzzle::Puzzle;
 use crate::resources::{Control, Reservation};
 use crate::runtime::Instant;
 use crate::scale::{Folder, Purpose, RecordReader, RecordWriter, damaged, is_absent, wire};
-use crate::search::ledger::{Harvest, Marks, RoundId, Tally};
+use crate::search::subtree_log::{Marks, RoundId, SubtreeResult, Tally};
 
 /// A record outlasts the process at once. It waits for the disk only if none has for this long.
 const BETWEEN_SYNCS: Duration = Duration::from_secs(1);
@@ -30,7 +30,7 @@ pub(super) type Rounds = BTreeMap<RoundId, Marks>;
 enum Record {
     Puzzle { definition: String },
     Begun { key: Vec<u8> },
-    Barren { input: u64, round: RoundId, prefix: Vec<u8>, tally: Tally },
+    Exhausted { input: u64, round: RoundId, prefix: Vec<u8>, tally: Tally },
     Finished { key: Vec<u8>, answer: Answer },
 }
 
@@ -113,14 +113,14 @@ impl Journal {
     }
 
     /// `input` is the place at which this run first named the input, once it has.
-    pub fn add_barren(
+    pub fn add_exhausted(
         &mut self,
         (key, input): (&[u8], &mut Option<u64>),
         (round, prefix): (RoundId, Vec<u8>),
         tally: Tally,
     ) {
         let input = *input.get_or_insert_with(|| self.add(&Record::Begun { key: key.into() }));
-        self.add(&Record::Barren { input, round, prefix, tally });
+        self.add(&Record::Exhausted { input, round, prefix, tally });
     }
 
     pub fn add_answer(&mut self, key: Vec<u8>, answer: Answer) {
@@ -166,10 +166,10 @@ impl Earlier {
                     this.puzzles.entry(nameless(&puzzle.to_definition()).into()).or_insert(place);
                 }
                 Record::Begun { key } => _ = keys.insert(place, key),
-                Record::Barren { input, round, prefix, tally } => {
+                Record::Exhausted { input, round, prefix, tally } => {
                     let key = keys.get(&input).ok_or_else(senseless)?.clone();
                     let marks = this.unfinished.entry(key).or_default().entry(round).or_default();
-                    marks.settle(&prefix, 0, Harvest::Barren(tally));
+                    marks.settle(&prefix, 0, SubtreeResult::Exhausted(tally));
                 }
                 Record::Finished { key, .. } => {
                     this.unfinished.remove(&key);

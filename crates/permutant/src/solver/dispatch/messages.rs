@@ -1,4 +1,4 @@
-//! What the foreman and the hands tell each other. The journal holds [`Asked`] and [`Answer`] too.
+//! What the coordinator and the workers tell each other. The journal holds [`Asked`] and [`Answer`] too.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use crate::options::{Options, Wanted};
 use crate::puzzle::Move;
 use crate::resources::Stats;
 use crate::scale::wire::{WireError, WireGoal, WireHalt, WireState};
-use crate::search::ledger::{Claim, Harvest, Marks, RoundId};
+use crate::search::subtree_log::{Claim, Marks, RoundId, SubtreeResult};
 use crate::solver::{Outcome, Status};
 
 /// The options that say what an answer is to be.
@@ -46,7 +46,7 @@ enum Verdict {
     Stopped(WireHalt),
 }
 
-/// From the foreman to a hand.
+/// From the coordinator to a worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Down {
     /// Of the inputs that follow.
@@ -54,7 +54,7 @@ pub(super) enum Down {
         definition: String,
         asked: Asked,
     },
-    /// It always gets one [`Up::Answered`]. About so many more inputs will come to this hand.
+    /// It always gets one [`Up::Answered`]. About so many more inputs will come to this worker.
     Solve {
         job: u64,
         start: WireState,
@@ -81,7 +81,7 @@ pub(super) enum Reply {
     Over,
 }
 
-/// From a hand to the foreman.
+/// From a worker to the coordinator.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Up {
     Ready {
@@ -104,7 +104,7 @@ pub(super) enum Up {
         job: u64,
         round: RoundId,
         prefix: Vec<u8>,
-        harvest: Harvest,
+        subtree_result: SubtreeResult,
     },
 }
 

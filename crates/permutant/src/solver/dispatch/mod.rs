@@ -1,29 +1,29 @@
 //! Solving with a work folder, or on several ranks.
 //!
-//! Rank 0 has the foreman, which keeps the journal and the ledgers, and hands out the inputs. Every
-//! rank has a hand, which solves them with the usual engines. A rank that falls idle is given an
-//! input that is already being searched, and the ledger then shares out its parts.
+//! Rank 0 has the coordinator, which keeps the journal and the subtree logs, and hands out the inputs. Every
+//! rank has a worker, which solves them with the usual engines. A rank that falls idle is given an
+//! input that is already being searched, and the subtree log then shares out its parts.
 
-mod foreman;
-mod hand;
+mod coordinator;
+mod job_table;
 mod journal;
 mod messages;
-mod office;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub(super) use foreman::Dispatch;
-use hand::Hand;
+pub(super) use coordinator::Dispatch;
 use messages::{Down, Up};
+use worker::Worker;
 
 use super::Outcome;
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Watch;
+use crate::resources::Deadline;
 use crate::scale::{Team, wire};
 
 /// A part of this many nodes takes some milliseconds, which is long beside a message.
@@ -40,16 +40,17 @@ pub(super) struct Order<'a> {
     pub deliver: Box<dyn FnOnce(Result<Outcome>) + Send>,
 }
 
-/// Works as the hand of a rank other than 0, until that leaves.
+/// Works as the worker of a rank other than 0, until that leaves.
 pub(crate) fn serve(part_nodes: u64, options: &Options, team: Arc<Team>) -> Result<()> {
     let (context, line) = (Arc::new(Context::new(options.clone())), team.clone());
-    let hand = Hand::new(&context, part_nodes, move |up: Up| line.send(0, wire::encode(&up)));
-    hand.report_for_work();
+    let worker = Worker::new(&context, part_nodes, move |up: Up| line.send(0, wire::encode(&up)));
+    worker.report_for_work();
     let mut ending = Ok(());
-    while let (Ok(()), Ok(message)) = (&ending, team.hear(0, Watch::new(&Default::default(), None)))
+    while let (Ok(()), Ok(message)) =
+        (&ending, team.hear(0, Deadline::new(&Default::default(), None)))
     {
-        ending = wire::received::<Down>(&message).map(|down| hand.receive(down));
+        ending = wire::received::<Down>(&message).map(|down| worker.receive(down));
     }
-    hand.close();
+    worker.close();
     ending
 }

@@ -7,7 +7,7 @@
 mod tests;
 
 use super::admission::Admission;
-use crate::resources::{Halt, MILLISECOND, Threads, Watch};
+use crate::resources::{Deadline, Halt, MILLISECOND, Threads};
 use crate::search::{Best, Finding, Run, Step};
 
 /// A run that has led for this long may want the memory of those behind it.
@@ -67,8 +67,8 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Searches until there is a finding or a limit. It goes on from there if it is called again.
-    pub fn run(&mut self, watch: Watch<'_>) -> Finding {
-        self.search(watch)
+    pub fn run(&mut self, deadline: Deadline<'_>) -> Finding {
+        self.search(deadline)
             .unwrap_or_else(|halt| Finding::Halted { halt, lower_bound: self.best.floor() })
     }
 
@@ -77,46 +77,46 @@ impl<'a> Scheduler<'a> {
         self.entries.iter_mut().fold(false, |any, entry| entry.run.release() | any)
     }
 
-    fn search(&mut self, watch: Watch<'_>) -> Result<Finding, Halt> {
-        let (mut ticket, mut latest) = (self.admission.together(watch)?, None);
+    fn search(&mut self, deadline: Deadline<'_>) -> Result<Finding, Halt> {
+        let (mut ticket, mut latest) = (self.admission.together(deadline)?, None);
         loop {
             let most_cost =
                 if self.takes_best { self.best.cost().saturating_sub(1) } else { u64::MAX };
-            let watch = watch.up_to(most_cost);
-            if self.best.floor() > watch.most_cost {
+            let deadline = deadline.up_to(most_cost);
+            if self.best.floor() > deadline.most_cost {
                 return Err(Halt::Depth);
             }
-            let (index, quota) = self.next(watch).ok_or(Halt::Memory)?;
+            let (index, quota) = self.next(deadline).ok_or(Halt::Memory)?;
             // The first steps give a lower bound, however little time there is.
             if self.spent > MILLISECOND {
-                watch.check()?;
+                deadline.check()?;
             }
             if latest.replace(index) != Some(index) {
-                watch.explain(|| self.reason_for(index));
+                deadline.explain(|| self.reason_for(index));
             }
             let name = self.entries[index].name;
-            match self.step(index, watch, quota) {
+            match self.step(index, deadline, quota) {
                 Ok(Step::Paused) => self.make_room_for(index),
                 Ok(Step::Done(finding)) => {
                     self.decider = Some(name);
                     return Ok(finding);
                 }
                 Ok(Step::Declined(reason)) => {
-                    watch.explain(|| format!("{name} is out: {reason}"));
+                    deadline.explain(|| format!("{name} is out: {reason}"));
                     (self.entries[index].is_out, self.objection) = (true, Some(reason));
                 }
                 Err(Halt::Memory)
                     if self.may_retry(index) && (self.release() || ticket.had_company()) =>
                 {
-                    watch
+                    deadline
                         .explain(|| format!("{name} lacks memory, and tries again with all of it"));
                     drop(ticket);
-                    ticket = self.threads.resting(|| self.admission.alone(watch))?;
+                    ticket = self.threads.resting(|| self.admission.alone(deadline))?;
                     self.release();
                     self.entries[index].has_retried = true;
                 }
                 Err(Halt::Memory) => {
-                    watch.explain(|| format!("{name} is out: it lacks memory"));
+                    deadline.explain(|| format!("{name} is out: it lacks memory"));
                     (self.entries[index].is_out, self.objection) = (true, None);
                     self.entries[index].run.release();
                 }
@@ -125,10 +125,10 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn step(&mut self, index: usize, watch: Watch<'_>, quota: u64) -> Result<Step, Halt> {
-        let (entry, before) = (&mut self.entries[index], watch.steps());
-        let step = entry.run.step(watch, quota);
-        let steps = (watch.steps() - before).max(1);
+    fn step(&mut self, index: usize, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
+        let (entry, before) = (&mut self.entries[index], deadline.steps());
+        let step = entry.run.step(deadline, quota);
+        let steps = (deadline.steps() - before).max(1);
         entry.spent += steps;
         entry.delay = 0;
         self.spent += steps;
@@ -152,13 +152,14 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The run to take a step, and its quota; `None` if none is left that could end the search.
-    fn next(&self, watch: Watch<'_>) -> Option<(usize, u64)> {
+    fn next(&self, deadline: Deadline<'_>) -> Option<(usize, u64)> {
         let (mut racing, mut later, mut essential) = (Vec::new(), u64::MAX, None);
         let (mut at_once, mut is_contested) = (None, false);
         for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| !entry.is_out) {
             let is_essential = !entry.is_optional || self.leads(index);
             essential = essential.or(is_essential.then_some(index));
-            let wait = entry.delay.max(entry.run.due(self.spent, watch)).saturating_sub(self.spent);
+            let wait =
+                entry.delay.max(entry.run.due(self.spent, deadline)).saturating_sub(self.spent);
             match self.share(index) {
                 _ if wait > 0 => later = later.min(wait),
                 Some(share) => {

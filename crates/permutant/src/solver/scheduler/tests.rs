@@ -20,8 +20,8 @@ struct Fake<'a> {
 }
 
 impl Run for Fake<'_> {
-    fn step(&mut self, watch: Watch<'_>, _quota: u64) -> Result<Step, Halt> {
-        watch.count(1, SLICE);
+    fn step(&mut self, deadline: Deadline<'_>, _quota: u64) -> Result<Step, Halt> {
+        deadline.count(1, SLICE);
         self.log.borrow_mut().push_str(self.name);
         self.slices = self.slices.saturating_sub(1);
         if self.slices > 0 { Ok(Step::Paused) } else { self.end.clone() }
@@ -59,9 +59,9 @@ fn run(entries: Vec<Entry<'_>>, calls: &[u64]) -> Vec<Finding> {
     let (puzzle, control, work) =
         (Puzzle::builtin("lx:3").unwrap(), Control::default(), Work::default());
     let (best, admission, threads) = (Best::new(&puzzle), Admission::default(), Threads::new(None));
-    let (_shift, watch) = (threads.start_shift(), Watch::new(&control, None).metered(&work));
+    let (_busy, deadline) = (threads.occupy(), Deadline::new(&control, None).metered(&work));
     let mut scheduler = Scheduler::new(entries, &best, &admission, &threads);
-    calls.iter().map(|slices| scheduler.run(watch.counted(slices * SLICE))).collect()
+    calls.iter().map(|slices| scheduler.run(deadline.counted(slices * SLICE))).collect()
 }
 
 #[test]

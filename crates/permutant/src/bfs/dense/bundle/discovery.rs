@@ -1,0 +1,118 @@
+//! The search that finds the blocks and their links. Threads look up the moves of a batch of blocks
+//! in what is known so far. One thread then adds what was not, in order, so the numbers that blocks
+//! and changes get do not depend on the threads.
+
+use super::axis::Axis;
+use super::base::{Base, Link};
+use super::{AXES, Plan};
+use crate::analysis::{Skeleton, SlotMove};
+use crate::resources::{Quota, Stop, Threads};
+
+const MOVES_IN_A_PART: usize = 256;
+const MOVES_IN_A_BATCH: usize = 1 << 13;
+
+/// Where a move takes the first state of a block.
+#[derive(Clone, Copy)]
+enum Lead {
+    Illegal,
+    /// To a block, or by a change, that has no number yet.
+    Unknown,
+    Known(u32, [u16; AXES]),
+}
+
+pub(super) struct Discovery<'a> {
+    skeleton: &'a Skeleton,
+    moves: &'a [SlotMove],
+    base: Base,
+    axes: [Axis; AXES],
+    /// Each link, after the block that it leads to.
+    found: Vec<(u32, Link)>,
+}
+
+impl<'a> Discovery<'a> {
+    pub fn new(
+        skeleton: &'a Skeleton,
+        moves: &'a [SlotMove],
+        plan: &Plan,
+        quota: &Quota<'_>,
+    ) -> Result<Self, Stop> {
+        let (mut base, axes) = Base::empty(skeleton, plan, quota)?;
+        base.add(&skeleton.origin, &mut skeleton.origin.clone());
+        Ok(Self { skeleton, moves, base, axes, found: Vec::new() })
+    }
+
+    /// Gives up if there are more than `most_blocks`.
+    pub fn finish(
+        mut self,
+        most_blocks: usize,
+        threads: &Threads,
+        quota: &Quota<'_>,
+    ) -> Result<(Base, [Axis; AXES]), Stop> {
+        let (width, mut first, mut leads) = (self.moves.len().max(1), 0, Vec::new());
+        let (batch, part) = (MOVES_IN_A_BATCH.div_ceil(width), MOVES_IN_A_PART.div_ceil(width));
+        while first < self.base.len() {
+            let sources = batch.min(self.base.len() - first);
+            leads.resize(sources * width, Lead::Illegal);
+            let parts = (first..).step_by(part).zip(leads.chunks_mut(part * width));
+            threads.for_each(parts, |(first, leads)| {
+                self.look_up((first..).zip(leads.chunks_mut(width)));
+                quota.deadline.check()
+            })?;
+            self.add((first..).zip(leads.chunks(width)));
+            first += sources;
+            let (base, links) = (&mut self.base, self.found.len());
+            if base.len() > most_blocks || links > i32::MAX as usize {
+                return Err(Stop::Spent);
+            }
+            // Growing an array holds the old one too for a moment, and sorting copies the links.
+            base.memory.resize(2 * base.bytes(links) + 12 * links as u64)?;
+        }
+        self.base.link(&self.found);
+        self.base.memory.resize(self.base.bytes(self.found.len()))?;
+        Ok((self.base, self.axes))
+    }
+
+    fn look_up<'l>(&self, sources: impl Iterator<Item = (usize, &'l mut [Lead])>) {
+        let Self { skeleton, base, axes, .. } = self;
+        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
+        let mut known = |state: &[_]| {
+            let block = base.find(state, &mut blurred).ok()?;
+            let changes = base.changes(skeleton, block, state);
+            let number = |axis: usize| axes[axis].number(changes[axis]);
+            Some(Lead::Known(block as u32, [number(0)?, number(1)?, number(2)?]))
+        };
+        for (source, leads) in sources {
+            for (step, lead) in self.moves.iter().zip(leads) {
+                *lead = match skeleton.make(step, base.first(source), &mut next) {
+                    true => known(&next).unwrap_or(Lead::Unknown),
+                    false => Lead::Illegal,
+                };
+            }
+        }
+    }
+
+    fn add<'l>(&mut self, sources: impl Iterator<Item = (usize, &'l [Lead])>) {
+        let Self { skeleton, base, axes, found, .. } = self;
+        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
+        for (source, leads) in sources {
+            for (step, &lead) in self.moves.iter().zip(leads) {
+                let (block, changes) = match lead {
+                    Lead::Illegal => continue,
+                    Lead::Known(block, changes) => (block, changes),
+                    Lead::Unknown => {
+                        skeleton.make(step, base.first(source), &mut next);
+                        let (new, block) = (base.len(), base.add(&next, &mut blurred));
+                        // The first state of a block is no change of itself.
+                        let mut numbers = [0; AXES];
+                        if block != new {
+                            let changes = base.changes(skeleton, block, &next);
+                            numbers = std::array::from_fn(|axis| axes[axis].add(changes[axis]));
+                        }
+                        (block as u32, numbers)
+                    }
+                };
+                found.push((block, Link { source: source as u32, changes }));
+            }
+        }
+    }
+}

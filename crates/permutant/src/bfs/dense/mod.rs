@@ -1,0 +1,239 @@
+//! Breadth-first search over a numbering of the states, at a few bits for each.
+
+mod band;
+mod bundle;
+mod count;
+mod ranked;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use super::slabs::{Cut, Site, Stepper};
+use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
+use crate::options::Context;
+use crate::puzzle::State;
+use crate::resources::{Budget, Deadline, Halt, Quota, Stop, Threads};
+use crate::runtime::CpuLevel;
+use crate::space::Way;
+pub(crate) use band::Band;
+use bundle::{Bundle, Plan};
+pub(super) use count::DenseCount;
+use ranked::{Halves, Index, Ranked, Ranking, Sifted, Stages, Words};
+pub(crate) use table::{Blueprint, FullTable, shape};
+
+/// Blocks of this many states beat any search of single states; of this many, one that ranks in
+/// stages; and of this many, a hash table.
+const LARGE_BLOCK: usize = 200;
+const MIDDLING_BLOCK: usize = 64;
+const SMALL_BLOCK: usize = 12;
+/// For so few states, blocks of any size will do.
+const FEW_STATES: u64 = 10_000;
+/// The most numbers to spend on each state that can be reached.
+const MOST_WASTE: u64 = 16;
+/// Each of a search's few arrays ends in a part of a huge page.
+const SLACK: u64 = 6 << 20;
+/// The links or the tables of a numbering, beyond what grows with its states.
+const USUAL_TABLES: u64 = 6 << 20;
+/// What a search takes for each state and move, in the largest blocks.
+const LEAST_NANOSECONDS: f64 = 0.1;
+
+/// Gives each state that the origin reaches a bit in an array of words.
+trait Numbering: std::fmt::Debug + Send + Sync {
+    fn words(&self) -> usize;
+
+    /// The memory that it holds.
+    fn bytes(&self) -> u64;
+
+    /// The memory that a [`Sweep`] takes.
+    fn sweep_bytes(&self) -> u64;
+
+    /// The choices that the numbers depend on, beyond the skeleton.
+    fn recipe(&self) -> Vec<u8>;
+
+    /// About the time that a search takes for each state and move.
+    fn nanoseconds(&self) -> f64;
+
+    /// `state` has the origin's pieces. If it has no number, it cannot be reached.
+    fn number(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u64>;
+
+    fn state(&self, skeleton: &Skeleton, number: u64) -> Vec<Code>;
+
+    /// A search whose last layer is the origin.
+    fn sweep<'a>(
+        &'a self,
+        cpu: CpuLevel,
+        context: &'a Context,
+    ) -> Result<Box<dyn Sweep + 'a>, Halt>;
+
+    /// The same search in slabs, along the moves that it was made for, by which the states have at
+    /// most this many `successors`. `None` if `cut` is for another kind of numbering. It may give up
+    /// what only [`Numbering::sweep`] needs.
+    fn slabs<'a>(
+        &'a mut self,
+        moves: (&Skeleton, &[SlotMove]),
+        successors: u64,
+        cut: Option<Cut>,
+        site: &'a Site<'a>,
+    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
+}
+
+/// A breadth-first search under way.
+trait Sweep {
+    /// Finds the next layer, and counts it. After a failure the search is of no use.
+    fn advance(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt>;
+
+    /// The last layer, in ascending runs of words: the first word of each, and two arrays whose
+    /// difference it is.
+    fn layer(&self) -> Box<dyn Iterator<Item = (usize, [&[u32]; 2])> + Send + '_>;
+}
+
+/// The states that `origin` reaches along `way`. There are exactly `states`, which all reach it.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<'a> {
+    pub anatomy: &'a Anatomy,
+    pub origin: &'a State,
+    pub way: Way,
+    pub states: u64,
+}
+
+/// A [`Reach`], with a number for each state.
+#[derive(Debug)]
+pub(crate) struct Dense {
+    skeleton: Skeleton,
+    numbering: Box<dyn Numbering>,
+    /// Known beforehand from the structure, and checked by every complete search.
+    states: u64,
+}
+
+impl Dense {
+    /// The least memory in which any numbering could search this many states.
+    pub fn least_bytes(states: f64) -> f64 {
+        states / 4.0
+    }
+
+    /// About the least that a numbering holds, with the index of its slabs: some hundreds of bytes for
+    /// each of the largest blocks.
+    pub fn least_table_bytes(states: f64) -> f64 {
+        states / 4000.0
+    }
+
+    /// About the memory that the usual numbering holds and searches in.
+    pub fn usual_bytes(states: f64) -> f64 {
+        0.38 * states + (SLACK + USUAL_TABLES) as f64
+    }
+
+    /// `None` if no numbering suits the puzzle.
+    pub fn new(
+        reach: Reach<'_>,
+        threads: &Threads,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Self>, Stop> {
+        Ok(Self::folded(reach, |_| Vec::new(), threads, quota)?.map(|(dense, _)| dense))
+    }
+
+    /// Offers the numbering the symmetries that `find` gives, and returns those that it is folded by.
+    fn folded(
+        Reach { anatomy, origin, way, states }: Reach<'_>,
+        find: impl FnOnce(&Skeleton) -> Vec<SlotSymmetry>,
+        threads: &Threads,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<(Self, Vec<SlotSymmetry>)>, Stop> {
+        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, way);
+        let symmetries = find(&skeleton);
+        let chosen = choose(&skeleton, &moves, &symmetries, states, threads, quota)?;
+        Ok(chosen.map(|(numbering, used)| (Self { skeleton, numbering, states }, used.to_vec())))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.numbering.bytes()
+    }
+
+    /// The memory that a search takes, beyond what the numbering holds.
+    pub fn sweep_bytes(&self) -> u64 {
+        let bytes = self.numbering.sweep_bytes();
+        bytes + bytes.min(SLACK)
+    }
+}
+
+fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
+    if way == Way::Forward { skeleton.moves.clone() } else { skeleton.inverse_moves() }
+}
+
+/// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
+/// one state of each class, and counts the whole class.
+type Chosen<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
+
+fn choose<'a>(
+    skeleton: &Skeleton,
+    moves: &[SlotMove],
+    symmetries: &'a [SlotSymmetry],
+    states: u64,
+    threads: &Threads,
+    quota: &mut Quota<'_>,
+) -> Result<Option<Chosen<'a>>, Stop> {
+    // There must be blocks enough to share among threads.
+    let clamped = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
+    let plan = Plan::new(skeleton, clamped(states / 64), quota)?;
+    let most = MOST_WASTE * states;
+    let blocks = |sizes: Range<usize>, quota: &Quota<'_>| -> Result<Option<Chosen<'a>>, Stop> {
+        if !sizes.contains(&plan.block_size) {
+            return Ok(None);
+        }
+        match Bundle::new(
+            skeleton,
+            moves,
+            &plan,
+            clamped(most / plan.block_size as u64),
+            threads,
+            quota,
+        ) {
+            Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
+            Err(Stop::Spent) => Ok(None),
+            Err(stop) => Err(stop),
+        }
+    };
+    if let Some(bundle) = blocks(LARGE_BLOCK..usize::MAX, quota)? {
+        return Ok(Some(bundle));
+    }
+    let budget = quota.budget;
+    if let Some(halves) = in_words::<Halves>(skeleton, moves, symmetries, most, budget) {
+        return Ok(Some((halves, symmetries)));
+    }
+    if let Some(sifted) = Sifted::new(skeleton, moves, quota)? {
+        return Ok(Ranked::new(sifted, skeleton).map(|ranked| (Box::new(ranked) as _, &[][..])));
+    }
+    let least = if states <= FEW_STATES { 0 } else { MIDDLING_BLOCK };
+    if let Some(bundle) = blocks(least..LARGE_BLOCK, quota)? {
+        return Ok(Some(bundle));
+    }
+    if let Some(stages) = in_words::<Stages<u64>>(skeleton, moves, symmetries, most, budget)
+        .or_else(|| in_words::<Stages<u128>>(skeleton, moves, symmetries, most, budget))
+    {
+        return Ok(Some((stages, symmetries)));
+    }
+    blocks(SMALL_BLOCK..least, quota)
+}
+
+/// `None` if the index does not suit the puzzle, or has more than `most` numbers.
+fn in_words<I: Index + 'static>(
+    skeleton: &Skeleton,
+    moves: &[SlotMove],
+    symmetries: &[SlotSymmetry],
+    most: u64,
+    budget: &Budget,
+) -> Option<Box<dyn Numbering>> {
+    let words = Words::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
+    Some(Box::new(Ranked::new(words, skeleton)?))
+}
+
+/// The numbers of the set bits of a word.
+pub(super) fn bits(word: usize, mut set: u32) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        let bit = (set != 0).then(|| 32 * word as u64 + u64::from(set.trailing_zeros()));
+        set &= set.wrapping_sub(1);
+        bit
+    })
+}

@@ -1,0 +1,132 @@
+//! Finds a state's entry in a database, as it looks through a symmetry, and perhaps inverted.
+
+use super::Database;
+use super::coordinate::Coordinate;
+use crate::runtime::Weights;
+use crate::space::outline::{Outline, Symmetry};
+
+/// A way to see a state that keeps its distance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct View {
+    pub symmetry: usize,
+    /// Only where [`Database::can_invert`].
+    pub inverts: bool,
+}
+
+impl Database {
+    /// Whether the orbits that it sees hold a group element, whose inverse is as far from the goal.
+    /// The moves must be reversible too.
+    pub fn can_invert(&self, outline: &Outline) -> bool {
+        self.coordinates.iter().map(|coordinate| &outline.orbits[coordinate.abstraction.orbit]).all(
+            |orbit| {
+                let is_in_order = |goal: &Vec<u8>| {
+                    goal[orbit.slots.clone()]
+                        .iter()
+                        .map(|&code| usize::from(code))
+                        .eq(0..orbit.slots.len())
+                };
+                orbit.kinds == orbit.slots.len()
+                    && orbit.codes().eq(orbit.looks.iter().copied())
+                    && outline.goals.iter().all(is_in_order)
+            },
+        )
+    }
+
+    /// What `view` makes of the orbits that this sees. It is the plain twin of a reader's weights.
+    pub fn seen(
+        &self,
+        outline: &Outline,
+        symmetries: &[Symmetry],
+        view: View,
+        state: &[u8],
+    ) -> Vec<u8> {
+        let image = symmetries[view.symmetry].image(state);
+        let mut seen = image.clone();
+        let is_seen =
+            |orbit: &usize| self.coordinates.iter().any(|c| c.abstraction.orbit == *orbit);
+        for orbit in (0..outline.orbits.len()).filter(|orbit| view.inverts && is_seen(orbit)) {
+            for slot in outline.orbits[orbit].slots.clone() {
+                let (to, code) = inverted(outline, orbit, (slot, image[slot]));
+                seen[to] = code;
+            }
+        }
+        seen
+    }
+}
+
+/// Where a piece of the state puts which piece in the inverse state. The goal has the kinds in order.
+fn inverted(outline: &Outline, orbit: usize, (slot, code): (usize, u8)) -> (usize, u8) {
+    let orbit = &outline.orbits[orbit];
+    let first = orbit.slots.start;
+    (first + orbit.kind(code), orbit.turned((slot - first) as u8, orbit.back(orbit.turn(code))))
+}
+
+#[derive(Debug)]
+pub(crate) struct Reader {
+    head: Weights<u32>,
+    /// For each of the database's symmetries, the weights of each other coordinate.
+    others: Vec<Vec<Weights<u32>>>,
+}
+
+impl Reader {
+    pub fn new(
+        database: &Database,
+        outline: &Outline,
+        symmetries: &[Symmetry],
+        view: View,
+    ) -> Self {
+        let first = &symmetries[view.symmetry];
+        let weights = |coordinate: &Coordinate, last: &Symmetry| {
+            let (orbit, slots) =
+                (coordinate.abstraction.orbit, coordinate.abstraction.slots(outline));
+            let arrives =
+                |own: &std::ops::Range<usize>| slots.contains(&first.carry(own.start, 0).0);
+            let sources = outline.orbits.iter().map(|orbit| orbit.slots.clone()).find(arrives);
+            outline.weights(
+                sources.filter(|_| coordinate.len() > 1).unwrap_or(0..0),
+                |slot, code| {
+                    let seen = first.carry(slot, code);
+                    let (slot, code) =
+                        if view.inverts { inverted(outline, orbit, seen) } else { seen };
+                    let (slot, code) = last.carry(slot, code);
+                    coordinate.weight(slot - slots.start, code)
+                },
+            )
+        };
+        let Database { coordinates, symmetries, .. } = database;
+        let others = |last| coordinates[1..].iter().map(|other| weights(other, last)).collect();
+        Self {
+            head: weights(&coordinates[0], &symmetries[0]),
+            others: symmetries.iter().map(others).collect(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.head.bytes() + self.others.iter().flatten().map(Weights::bytes).sum::<usize>()
+    }
+
+    /// The place of the entry of `state`, in bits.
+    pub fn place(&self, database: &Database, state: &[u8]) -> usize {
+        self.beside(database, self.head(database, state), state)
+    }
+
+    /// The first half of that: the class of the head, and in the low byte its symmetry.
+    #[inline(always)]
+    pub fn head(&self, database: &Database, state: &[u8]) -> usize {
+        let (class, symmetry) =
+            database.classes[database.coordinates[0].value(self.head.sum(state))];
+        usize::from(class) << 8 | usize::from(symmetry)
+    }
+
+    /// The second half.
+    #[inline(always)]
+    pub fn beside(&self, database: &Database, head: usize, state: &[u8]) -> usize {
+        let Database { coordinates, strides, .. } = database;
+        let mut place = (head >> 8) * strides[0];
+        let others = coordinates[1..].iter().zip(&strides[1..]);
+        for (weights, (coordinate, stride)) in self.others[head % 256].iter().zip(others) {
+            place += coordinate.value(weights.sum(state)) * stride;
+        }
+        place
+    }
+}

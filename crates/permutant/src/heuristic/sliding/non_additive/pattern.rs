@@ -1,0 +1,150 @@
+//! What one table sees of a goal.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::links::MOST_TILES;
+use super::network::slide;
+use super::{ANY, BLANK, Cells, Code, Network, Table, UNSEEN};
+use crate::heuristic::sliding::{Forecast, TableSpec};
+use crate::options::Context;
+use crate::resources::{Deadline, Halt, Held};
+use crate::runtime::CpuLevel;
+use crate::table::Key;
+
+/// An order's number must fit two bytes.
+const MOST_ORDERS: f64 = 65_535.0;
+/// A link must have room for a cohort's number and a shuffle's.
+const MOST_COHORTS: f64 = (1 << 23) as f64;
+const MOST_BYTES: f64 = 4e8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TilePattern {
+    pub(super) network: Arc<Network>,
+    /// What the goal has in each cell.
+    pub(super) wants: Vec<Code>,
+    /// The tiles of each class. Those that no cell wants may end in any cell that is open.
+    pub(super) counts: Vec<u8>,
+}
+
+type Visit<'a> = &'a mut dyn FnMut(usize, &Cells) -> Result<(), Halt>;
+
+/// The sets of cells that tiles in these numbers can occupy beside the blank, and their orders.
+pub(super) fn arrangements(cells: usize, counts: &[u8]) -> (f64, f64) {
+    let factorial = |count: usize| (2..=count).map(|factor| factor as f64).product::<f64>();
+    let tiles: usize = counts.iter().map(|&count| usize::from(count)).sum();
+    let repeats: f64 = counts.iter().map(|&count| factorial(count.into())).product();
+    let orders = factorial(tiles) / repeats;
+    match tiles <= MOST_TILES && orders <= MOST_ORDERS {
+        true => (num_integer::binomial(cells - 1, tiles) as f64, orders),
+        false => (f64::INFINITY, orders),
+    }
+}
+
+impl TilePattern {
+    /// Whether a state whose blank is in the anchor of `site` is a goal, or one move along that
+    /// site from one.
+    pub(super) fn is_met(&self, site: usize, cells: &Cells) -> bool {
+        self.network.sites[site].iter().any(|&blank| {
+            let mut cells = *cells;
+            slide(&mut cells, &self.network.path(site, self.network.anchor(site), blank));
+            self.wants.iter().zip(cells).all(|(&want, code)| want == ANY || want == code)
+        })
+    }
+
+    /// Visits each site and state of which [`TilePattern::is_met`] is true, some more than once.
+    pub(super) fn each_goal(&self, visit: Visit<'_>) -> Result<(), Halt> {
+        let mut cells: Cells = std::array::from_fn(|cell| *self.wants.get(cell).unwrap_or(&UNSEEN));
+        let mut spare = Vec::new();
+        for (code, &count) in (0..).zip(&self.counts).chain([(BLANK, &1)]) {
+            let wanted = self.wants.iter().filter(|&&want| want == code).count();
+            spare.extend(std::iter::repeat_n(code, usize::from(count) - wanted));
+        }
+        self.place(&spare, 0, &mut cells, visit)
+    }
+
+    /// Puts `spare` in the open cells in every way, the first of them in none before `first`.
+    fn place(
+        &self,
+        spare: &[Code],
+        first: usize,
+        cells: &mut Cells,
+        visit: Visit<'_>,
+    ) -> Result<(), Halt> {
+        let network = &*self.network;
+        let Some((&code, rest)) = spare.split_first() else {
+            let blank = cells.iter().take_while(|&&code| code != BLANK).count() as u8;
+            return network.sites_of(blank).try_for_each(|site| {
+                let mut cells = cells.map(|code| if code == ANY { UNSEEN } else { code });
+                slide(&mut cells, &network.path(site, blank, network.anchor(site)));
+                visit(site, &cells)
+            });
+        };
+        for cell in first..network.cells {
+            if cells[cell] == ANY {
+                cells[cell] = code;
+                self.place(rest, if rest.first() == Some(&code) { cell } else { 0 }, cells, visit)?;
+                cells[cell] = ANY;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl TableSpec for TilePattern {
+    type Table = Table;
+
+    fn of(table: &Table) -> &Self {
+        &table.pattern
+    }
+
+    fn key(&self) -> Key {
+        let content = [&self.network.bytes()[..], &self.wants, &self.counts].concat();
+        Key { kind: "linked1", content }
+    }
+
+    fn description(&self) -> String {
+        let (cells, tiles) = (self.network.cells, self.counts.iter().sum::<u8>());
+        let by_lines = self.network.sites.iter().any(|site| site.len() > 1);
+        let moves = if by_lines { "lines" } else { "single tiles" };
+        format!("a sliding board of {cells} cells, moved by {moves}, with {tiles} tiles seen")
+    }
+
+    fn forecast(&self) -> Option<Forecast> {
+        let (sets, orders) = arrangements(self.network.cells, &self.counts);
+        let cohorts = sets * self.network.sites.len() as f64;
+        let (links, states) = (cohorts * self.network.degree() as f64, cohorts * orders);
+        let bytes = 2.0 * 8.0 * cohorts * (orders / 64.0).ceil();
+        let load = 30e3 + 50.0 * links + 2500.0 * orders + bytes / 2.0;
+        let load_bytes = bytes + 4.0 * links + 1000.0 * orders;
+        (cohorts <= MOST_COHORTS && bytes <= MOST_BYTES).then(|| Forecast {
+            build_time: Duration::from_nanos((load + 300.0 * links + 9.0 * states) as u64),
+            load_time: Duration::from_nanos(load as u64),
+            build_bytes: (load_bytes + 2.0 * bytes + 8.0 * cohorts) as u64,
+            load_bytes: load_bytes as u64,
+        })
+    }
+
+    fn build(
+        &self,
+        kin: &[Arc<Table>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Table, Halt> {
+        Table::build(self, kin, CpuLevel::best(), context, deadline)
+    }
+
+    fn body(table: &Table) -> &[u8] {
+        &table.body
+    }
+
+    fn restore(
+        &self,
+        body: Held<u8>,
+        kin: &[Arc<Table>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Table>, Halt> {
+        Table::restore(self, body, kin, context, deadline)
+    }
+}

@@ -1,0 +1,159 @@
+//! One table: building it, and reading it.
+//!
+//! The stored body (`non_additive1`) has the half for even walks and then the half for odd ones. Each has
+//! a bit for every order, in whole words of 64 bits, for every cohort.
+
+use std::sync::Arc;
+
+use super::fill::fill;
+use super::links::Links;
+use super::network::slide;
+use super::{Cells, TilePattern};
+use crate::options::Context;
+use crate::resources::{Deadline, Halt, Held};
+use crate::runtime::{CpuLevel, prefetch};
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub(super) pattern: TilePattern,
+    links: Arc<Links>,
+    pub(super) body: Held<u8>,
+}
+
+/// A state as one table sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Mark {
+    cohort: u32,
+    order: u16,
+    /// The fewest exits to the goal, of walks whose length has the same parity as this.
+    pub distance: u16,
+}
+
+/// A table, borrowed for a hot loop.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reader<'a> {
+    links: &'a [u32],
+    degree: usize,
+    cohort_bits: u32,
+    shuffles: &'a [u16],
+    orders: usize,
+    words: usize,
+    body: &'a [[u8; 8]],
+}
+
+impl Reader<'_> {
+    /// Takes an exit, on the guess that it leads nearer. [`Reader::settle`] must follow.
+    #[inline(always)]
+    pub fn follow(&self, mark: Mark, exit: usize) -> Mark {
+        let link = self.links[mark.cohort as usize * self.degree + exit];
+        let shuffle = (link >> self.cohort_bits) as usize;
+        let next = Mark {
+            cohort: link & ((1 << self.cohort_bits) - 1),
+            order: self.shuffles[shuffle * self.orders + usize::from(mark.order)],
+            distance: mark.distance.wrapping_sub(1),
+        };
+        prefetch(self.body, self.word(next));
+        next
+    }
+
+    /// Corrects a distance that is right or 2 too low.
+    #[inline(always)]
+    pub fn settle(&self, mark: Mark) -> Mark {
+        let bit = (u64::from_ne_bytes(self.body[self.word(mark)]) >> (mark.order % 64)) as u16;
+        Mark { distance: mark.distance.wrapping_add((bit << 1 ^ mark.distance) & 2), ..mark }
+    }
+
+    /// Prepares for [`Reader::follow`].
+    #[inline(always)]
+    pub fn prefetch_exits(&self, mark: Mark) {
+        prefetch(self.links, mark.cohort as usize * self.degree);
+    }
+
+    #[inline(always)]
+    fn word(&self, mark: Mark) -> usize {
+        usize::from(mark.distance % 2) * (self.body.len() / 2)
+            + mark.cohort as usize * self.words
+            + usize::from(mark.order / 64)
+    }
+}
+
+impl Table {
+    pub fn build(
+        pattern: &TilePattern,
+        kin: &[Arc<Self>],
+        cpu: CpuLevel,
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Self, Halt> {
+        let (links, length) = Self::lay_out(pattern, kin, context, deadline)?;
+        let mut body = context.budget.zeroed::<u8>(length)?;
+        fill(pattern, &links, body.as_chunks_mut().0, cpu, context, deadline)?;
+        Ok(Self { pattern: pattern.clone(), links, body })
+    }
+
+    pub(super) fn restore(
+        pattern: &TilePattern,
+        body: Held<u8>,
+        kin: &[Arc<Self>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Self>, Halt> {
+        let (links, length) = Self::lay_out(pattern, kin, context, deadline)?;
+        Ok((body.len() == length).then(|| Self { pattern: pattern.clone(), links, body }))
+    }
+
+    /// The links, and the length that the body must have.
+    fn lay_out(
+        pattern: &TilePattern,
+        kin: &[Arc<Self>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<(Arc<Links>, usize), Halt> {
+        let TilePattern { network, counts, .. } = pattern;
+        let is_twin = |other: &TilePattern| other.network == *network && other.counts == *counts;
+        let links = match kin.iter().find(|other| is_twin(&other.pattern)) {
+            Some(other) => other.links.clone(),
+            None => Arc::new(Links::new(network, counts, context, deadline)?),
+        };
+        let length = 2 * network.sites.len() * links.sets * links.words() * size_of::<u64>();
+        Ok((links, length))
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        let links = &*self.links;
+        Reader {
+            links: &links.links,
+            degree: links.degree,
+            cohort_bits: links.cohort_bits,
+            shuffles: &links.shuffles,
+            orders: links.orders.len(),
+            words: links.words(),
+            body: self.body.as_chunks().0,
+        }
+    }
+
+    /// The mark of a state whose blank is in the cell `blank` of `site`, for walks of this parity.
+    /// `None` if no such walk reaches the goal.
+    pub(super) fn measure(
+        &self,
+        mut cells: Cells,
+        (mut site, blank): (usize, u8),
+        parity: u16,
+    ) -> Option<Mark> {
+        let (network, reader) = (&*self.pattern.network, self.reader());
+        slide(&mut cells, &network.path(site, blank, network.anchor(site)));
+        let (cohort, order) = self.links.locate(network, site, &cells);
+        let start = Mark { cohort: cohort as u32, order: order as u16, distance: parity };
+
+        // An entry gives the distance only modulo 4, so walk downhill and count the steps.
+        let (mut mark, mut distance) = (reader.settle(start), 0);
+        while mark.distance % 4 != 0 || !self.pattern.is_met(site, &cells) {
+            let exits = network.exits[site].iter().enumerate();
+            let mut steps = exits.map(|(index, exit)| (exit, reader.follow(mark, index)));
+            let (exit, next) = steps.find(|&(_, next)| reader.settle(next) == next)?;
+            slide(&mut cells, &exit.path);
+            (site, mark, distance) = (exit.site, next, distance + 1);
+        }
+        Some(Mark { distance, ..start })
+    }
+}

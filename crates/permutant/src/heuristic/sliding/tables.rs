@@ -1,0 +1,212 @@
+//! A set of tables that covers every tile once: building it, storing it, and reading it.
+//!
+//! The stored body (`slide2`) is the goal cells of each group, as eight 32-bit sets, and then each
+//! group's table: a bit for every order, in words of three bytes, for every cohort. Three
+//! bytes of padding end it.
+
+use std::sync::Arc;
+
+use super::cohorts::Cohorts;
+use super::fill::{Filler, WORD_BYTES};
+use super::lookup::{MOST_GROUPS, Section};
+use super::order::{OrderIndex, alike_orders, words};
+use super::{Lookup, Slot, Split, members, place};
+use crate::options::Context;
+use crate::resources::{Deadline, Halt, Held, Reservation};
+use crate::runtime::{CpuLevel, Lane};
+
+const HEAD: usize = 4 * MOST_GROUPS;
+/// A gather reads three bytes past the last entry.
+const TAIL: usize = 3;
+/// An entry's address must fit a lane.
+pub(super) const MOST_BYTES: usize = i32::MAX as usize;
+
+#[derive(Debug)]
+pub(crate) struct Tables {
+    pub(super) split: Split,
+    /// The goal cells of each group.
+    pub groups: Vec<u32>,
+    index: Arc<Index>,
+    sections: [Section<u32>; MOST_GROUPS],
+    body: Held<u8>,
+}
+
+/// Partitions into groups of the same sizes share one, which then stays in the processor's cache.
+#[derive(Debug)]
+struct Index {
+    cohorts: Cohorts,
+    orders: Vec<u8>,
+    _memory: Reservation,
+}
+
+impl Tables {
+    pub fn build(
+        split: &Split,
+        kin: &[Arc<Self>],
+        cpu: CpuLevel,
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Self, Halt> {
+        let (mut this, length) = Self::lay_out(split, kin, context)?;
+        this.groups = split.groups();
+        let (shape, Index { cohorts, orders, .. }) = (&split.shape, &*this.index);
+        let mut body = context.budget.zeroed::<u8>(length)?;
+        body[..4 * this.groups.len()].copy_from_slice(bytemuck::cast_slice(&this.groups));
+        for (number, family) in cohorts.families.iter().enumerate() {
+            let mut filler = None;
+            let bit = |order| OrderIndex(orders).of(Lane(number as u32), Lane(order)).0 as usize;
+            let sections = this.groups.iter().zip(&this.sections);
+            for (&group, section) in
+                sections.filter(|(_, section)| section.family as usize == number)
+            {
+                let table = &mut body[section.start as usize..]
+                    [..family.total * section.bytes_per_cohort as usize];
+                let twins = kin.iter().filter(|other| Arc::ptr_eq(&other.index, &this.index));
+                if let Some(known) = twins.filter_map(|other| other.table_of(group)).next() {
+                    table.copy_from_slice(&known[..table.len()]);
+                    continue;
+                }
+                let filler = match &mut filler {
+                    Some(filler) => filler,
+                    none => none.insert(Filler::new(shape, cohorts, number, context, deadline)?),
+                };
+                let bits: Vec<_> = alike_orders(&this.kinds(group)).into_iter().map(bit).collect();
+                filler.fill((group, shape.home, &bits), table, cpu, context, deadline)?;
+            }
+        }
+        Ok(Self { body, ..this })
+    }
+
+    /// The tables whose stored body this is; `None` if it does not fit the split.
+    pub fn restore(
+        split: &Split,
+        body: Held<u8>,
+        kin: &[Arc<Self>],
+        context: &Context,
+    ) -> Result<Option<Self>, Halt> {
+        let (this, length) = Self::lay_out(split, kin, context)?;
+        let (shape, sizes) = (&split.shape, split.sizes());
+        let sets = body.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes));
+        let groups: Vec<u32> = sets.take(sizes.len()).collect();
+        let fits = body.len() == length
+            && groups.iter().map(|&group| split.size_of(group)).eq(sizes)
+            && groups.iter().fold(1 << shape.home, |all, group| all | group) == shape.all();
+        Ok(fits.then_some(Self { groups, body, ..this }))
+    }
+
+    /// Everything but the groups and the body, and the length that the body must have.
+    fn lay_out(split: &Split, kin: &[Arc<Self>], context: &Context) -> Result<(Self, usize), Halt> {
+        let (shape, distinct) = (&split.shape, split.distinct_sizes());
+        let is_twin = |other: &Split| other.shape == *shape && other.distinct_sizes() == distinct;
+        let index = match kin.iter().find(|other| is_twin(&other.split)) {
+            Some(other) => other.index.clone(),
+            None => Arc::new(Index {
+                _memory: context.budget.reserve(Cohorts::footprint(shape.cells(), &distinct))?,
+                cohorts: Cohorts::new(shape, &distinct),
+                orders: OrderIndex::entries(&Vec::from_iter(distinct.iter().map(|s| s.ordered))),
+            }),
+        };
+        let (mut sections, mut start) = ([Section::default(); MOST_GROUPS], HEAD);
+        for (section, size) in sections.iter_mut().zip(split.sizes()) {
+            let family = distinct.partition_point(|&other| other > size);
+            let bytes = words(size.ordered) * WORD_BYTES;
+            *section = Section {
+                family: family as u32,
+                start: start as u32,
+                bytes_per_cohort: bytes as u32,
+            };
+            start =
+                index.cohorts.families[family].total.saturating_mul(bytes).saturating_add(start);
+            if start > MOST_BYTES - TAIL {
+                return Err(Halt::Memory);
+            }
+        }
+        let body = context.budget.zeroed(0)?;
+        Ok((Self { split: split.clone(), groups: Vec::new(), index, sections, body }, start + TAIL))
+    }
+
+    /// The body from the start of this group's table, if it has one.
+    fn table_of(&self, group: u32) -> Option<&[u8]> {
+        let index = self.groups.iter().position(|&own| own == group)?;
+        Some(&self.body[self.sections[index].start as usize..])
+    }
+
+    /// The kind of each of a group's tiles whose order is followed.
+    fn kinds(&self, group: u32) -> Vec<u32> {
+        let kinds = members(group).map(|cell| self.split.shape.kind(cell));
+        kinds.take(self.split.size_of(group).ordered).collect()
+    }
+
+    pub fn body(&self) -> &[u8] {
+        &self.body
+    }
+
+    pub fn lookup(&self) -> Lookup<'_> {
+        let (Self { sections, body, .. }, Index { cohorts, orders, .. }) = (self, &*self.index);
+        Lookup { cohorts: cohorts.index(), orders: OrderIndex(orders), sections, body }
+    }
+
+    /// A group's slot and distance, where `homes` has the goal cell of the tile in each cell.
+    /// `None` if the group cannot reach its goal.
+    pub fn measure(&self, group: usize, homes: &[u8]) -> Option<(Slot<Lane>, u32)> {
+        let (goal, lookup) = (self.groups[group], self.lookup());
+        let is_in_group = |cell: &usize| (goal >> homes[*cell]) & 1 == 1;
+        let occupied: u32 = (0..homes.len()).filter(is_in_group).map(|cell| 1 << cell).sum();
+        let (kinds, home) = (self.kinds(goal), self.split.shape.home);
+        let tiles = members(occupied).map(|cell| place(goal, homes[cell].into()));
+        let order: u32 = match kinds.len() {
+            1 => 0,
+            _ => tiles.enumerate().map(|(place, tile)| tile << (3 * place)).sum(),
+        };
+        let start = Slot { occupied: Lane(occupied), order: Lane(order) };
+        let mut blank = homes.iter().position(|&its| usize::from(its) == home)?;
+
+        // An entry gives the distance only modulo 4, so walk downhill and count the steps.
+        let parity = (self.index.cohorts.side(occupied) ^ self.index.cohorts.side(goal)) as u32;
+        let mut slot =
+            start.at_distance(2 * u32::from(is_low(&lookup, group, start, blank)) + parity);
+        let cohort =
+            |blank| lookup.cohorts.of_one(self.sections[group].family as usize, goal, blank);
+        let is_solved = |Slot { occupied, order }: Slot<Lane>, blank| {
+            let kind_at = |place: usize| kinds[(order.0 as usize >> (3 * place)) & 7];
+            occupied.0 == goal
+                && cohort(blank) == cohort(home)
+                && (0..kinds.len()).all(|place| kind_at(place) == kinds[place])
+        };
+        let mut distance = 0;
+        while !is_solved(slot, blank) {
+            (slot, blank) = self.downhill(&lookup, group, slot, blank)?;
+            distance += 1;
+        }
+        Some((start.at_distance(distance), distance))
+    }
+
+    fn downhill(
+        &self,
+        lookup: &Lookup<'_>,
+        group: usize,
+        slot: Slot<Lane>,
+        blank: usize,
+    ) -> Option<(Slot<Lane>, usize)> {
+        let (mut edge, mut free) = (1 << blank, self.split.shape.all() & !slot.occupied.0);
+        while edge != 0 {
+            for to in members(edge) {
+                for from in members(self.split.shape.touching[to] & slot.occupied.0) {
+                    let next = slot.slid(Lane(from as u32), Lane(to as u32));
+                    if !is_low(lookup, group, next, from) {
+                        return Some((next, from));
+                    }
+                }
+            }
+            free &= !edge;
+            edge = self.split.shape.around(edge) & free;
+        }
+        None
+    }
+}
+
+/// Whether the distance in the slot is 2 too low.
+fn is_low(lookup: &Lookup<'_>, group: usize, slot: Slot<Lane>, blank: usize) -> bool {
+    let lead = lookup.lead(lookup.section(group), slot, Lane(blank as u32));
+    lookup.is_low(lookup.locate(lead)).0 == 1
+}

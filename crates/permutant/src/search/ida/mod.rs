@@ -1,0 +1,330 @@
+//! The driver of IDA* (Korf, 1985): rounds of depth-first search under a rising bound. Between rounds,
+//! its kernel takes up the tables that the work ahead pays for. A round can pause, and go on.
+
+mod general;
+mod permutation;
+mod round;
+mod sliding;
+
+use std::collections::BTreeSet;
+
+pub(crate) use general::General;
+pub(crate) use permutation::Permutation;
+pub(crate) use sliding::Sliding;
+
+use super::policy::Demand;
+use super::subtree_log::{Steps, Tally};
+use super::{Query, Run, Step};
+use crate::options::Context;
+use crate::puzzle::Move;
+use crate::resources::{Activity, Deadline, Halt, MILLISECOND};
+use round::{Ending, Grain, Part, Round, RoundLog, Tree};
+
+/// A round pauses when it has taken this many times its forecast, and some steps more, so that larger
+/// tables can be thought of.
+const OVERRUN: f64 = 8.0;
+const GRACE: f64 = 20.0 * MILLISECOND as f64;
+/// What a round takes beside its nodes.
+const ROUND_STEPS: u64 = 2000;
+/// A round of this many nodes shows how fast they grow.
+const TELLING: f64 = 1000.0;
+
+/// The search of one input within a bound, with its heuristic. Each has its own inner loop.
+trait IdaKernel {
+    /// What prunes moves, for all its trees.
+    type Rules: Sync;
+
+    fn units(&self) -> &Units;
+
+    /// Takes up the tables that there are, or that `demand` pays for. If anything changed, it gives
+    /// the share of the work that is left.
+    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt>;
+
+    /// Shows `search` its trees, which are the same until it improves.
+    fn with_trees<T>(&self, search: impl FnOnce(&Self::Rules, &[&dyn Tree<Self::Rules>]) -> T)
+    -> T;
+
+    /// The size for which a round that is forecast to have so many nodes is cut into parts.
+    fn cut_for(&self, nodes: u64) -> u64 {
+        nodes
+    }
+
+    fn moves(&self, walk: &[u8]) -> Vec<Move>;
+
+    /// Notes what the input took, as it would be with the present tables.
+    fn record(&self, _steps: f64) {}
+}
+
+/// How a kernel's bounds and work are measured.
+#[derive(Debug)]
+struct Units {
+    pub steps: Steps,
+    /// The cost that one unit of a bound stands for.
+    pub unit: u64,
+    pub node_steps: u64,
+    /// At most about how many times larger a round is for each move more, and the units in a move.
+    pub growth: f64,
+    pub units_for_a_move: f64,
+    /// The most moves that it can search to.
+    pub most_moves: u32,
+    /// For each remainder of a cost by the cheapest move's, the least such cost that moves add up to.
+    sums: Vec<u32>,
+}
+
+impl Units {
+    /// For moves of these `costs`, in units.
+    pub fn new(steps: Steps, costs: &[u32], node_steps: u64, growth: f64) -> Self {
+        let cheapest = costs.iter().copied().min().unwrap_or(1);
+        let (mut sums, mut open) = (vec![u32::MAX; cheapest as usize], BTreeSet::from([0]));
+        while let Some(sum) = open.pop_first() {
+            let least = &mut sums[(sum % cheapest) as usize];
+            if sum < *least {
+                *least = sum;
+                open.extend(
+                    costs.iter().filter(|&cost| cost % cheapest > 0).map(|cost| sum + cost),
+                );
+            }
+        }
+        let units_for_a_move = typical_cost(costs.iter().copied());
+        Self { steps, unit: 1, node_steps, growth, units_for_a_move, most_moves: u32::MAX, sums }
+    }
+
+    /// The same for a kernel that recurses. No deeper search could end.
+    pub fn recursive(self, unit: u64) -> Self {
+        Self { unit, most_moves: 600, ..self }
+    }
+
+    fn is_sum_of_costs(&self, bound: u32) -> bool {
+        self.sums[bound as usize % self.sums.len()] <= bound
+    }
+}
+
+/// The cost of a typical move of a cheap solution.
+fn typical_cost(costs: impl ExactSizeIterator<Item = u32>) -> f64 {
+    costs.len() as f64 / costs.map(|cost| 1.0 / f64::from(cost)).sum::<f64>()
+}
+
+/// A kernel, or why there is none for the input.
+type Prepared<K> = Result<Result<K, &'static str>, Halt>;
+
+struct Ida<'a, K> {
+    context: &'a Context,
+    query: Query<'a>,
+    /// Setting a kernel up may take long, so it waits for the first step.
+    prepare: Box<dyn Fn(Deadline<'_>) -> Prepared<K> + 'a>,
+    kernel: Option<K>,
+    pub grain: Grain,
+    /// No solution costs less, in the kernel's unit.
+    bound: u32,
+    /// The last whole round, with its bound; and all rounds. They are scaled to the present tables.
+    last: (u32, Size),
+    spent: f64,
+    /// Whether that round was searched with the present tables.
+    is_measured: bool,
+    /// The power to which the kernel's growth is raised, by what rounds have shown.
+    steepness: f64,
+    /// What the paused round has done, and its parts that are left.
+    done: Size,
+    left: Option<Vec<Part>>,
+    /// Whether the round has a solution, so that nothing is gained by pausing it.
+    is_last: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    nodes: f64,
+    steps: f64,
+}
+
+impl Size {
+    fn times(self, factor: f64) -> Self {
+        Self { nodes: self.nodes * factor, steps: self.steps * factor }
+    }
+}
+
+impl<'a, K: IdaKernel> Ida<'a, K> {
+    pub fn new(
+        context: &'a Context,
+        query: Query<'a>,
+        prepare: impl Fn(Deadline<'_>) -> Prepared<K> + 'a,
+    ) -> Self {
+        let (kernel, grain, last, spent, is_measured, done, left, is_last) = Default::default();
+        let (prepare, bound, steepness) = (Box::new(prepare), 1, 1.0);
+        Self {
+            context,
+            query,
+            prepare,
+            kernel,
+            grain,
+            bound,
+            last,
+            spent,
+            is_measured,
+            steepness,
+            done,
+            left,
+            is_last,
+        }
+    }
+
+    /// How many times the last round this one may be at most.
+    fn most_growth(&self, units: &Units) -> f64 {
+        units.growth.powf((f64::from(self.bound - self.last.0) / units.units_for_a_move).min(2.0))
+    }
+
+    fn whole_round(&self, units: &Units) -> Size {
+        self.last.1.times(self.most_growth(units).powf(self.steepness))
+    }
+
+    fn has_overrun(&self, units: &Units) -> bool {
+        self.done.steps > 2.0 * self.whole_round(units).steps
+    }
+
+    /// What is left of the round.
+    fn next(&self, units: &Units) -> Size {
+        let whole = self.whole_round(units);
+        match self.has_overrun(units) {
+            true => self.done.times(2.0),
+            false => whole.times((1.0 - self.done.steps / whole.steps.max(1.0)).max(0.25)),
+        }
+    }
+
+    /// Skips the costs that no solution can have. False if that leaves none that it can search.
+    fn raise_bound(&mut self, kernel: &K, deadline: Deadline<'_>) -> Result<bool, Halt> {
+        let units = kernel.units();
+        let least = |floor| {
+            kernel.with_trees(|_, trees| trees.iter().map(|tree| tree.least_bound(floor)).min())
+        };
+        loop {
+            let Some(bound) = least(self.bound) else { return Ok(false) };
+            self.bound = bound;
+            if units.is_sum_of_costs(bound) {
+                break;
+            }
+            self.bound += 1;
+        }
+        if u64::from(self.bound) * units.unit > deadline.most_cost {
+            return Err(Halt::Depth);
+        }
+        Ok(self.bound / units.sums.len() as u32 <= units.most_moves)
+    }
+
+    fn improve(&mut self, kernel: &mut K, deadline: Deadline<'_>) -> Result<(), Halt> {
+        let next = self.next(kernel.units());
+        let demand = Demand::of(Query { deadline, ..self.query }, self.context);
+        let demand = Demand { spent: self.spent, next: next.steps, ..demand };
+        if let Some(share) = kernel.improve(demand, deadline)? {
+            // A round that was paused starts again, as its parts were those of other trees.
+            let growth = self.most_growth(kernel.units()).powf(self.steepness);
+            self.last.1 = next.times(share / growth);
+            self.spent *= share;
+            (self.is_measured, self.done, self.left) = Default::default();
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, kernel: &K, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
+        let (units, query) = (kernel.units(), Query { deadline, ..self.query });
+        deadline.control.report(Activity::Searching, u64::from(self.bound) * units.unit);
+        query.make_way()?;
+        let next = self.next(units);
+        let round_log = RoundLog::new(query.progress_store(), units.steps, next.nodes as u64);
+        let (ending, tally) = kernel.with_trees(|rules, trees| {
+            let mut round =
+                Round::new(rules, self.bound, units.node_steps, self.context, deadline)?;
+            // Where costs differ, the length of the answer must not depend on which is found first.
+            round.takes_any &= units.units_for_a_move == 1.0;
+            if !self.is_last {
+                let soft = quota.min((GRACE + OVERRUN * next.steps) as u64);
+                round.pause_after(soft, soft.max((self.spent / 2.0 + GRACE) as u64));
+            }
+            round.round_log = round_log;
+            let expected = kernel.cut_for(next.nodes as u64);
+            Ok::<_, Halt>(round.run(trees, self.left.take(), expected, self.grain))
+        })?;
+        self.count(tally, round_log.is_some());
+        deadline.count(0, ROUND_STEPS);
+        self.spent += ROUND_STEPS as f64;
+        let moves = |walks: Vec<Vec<u8>>| walks.iter().map(|walk| kernel.moves(walk)).collect();
+        match ending {
+            Ending::Whole(walks) if walks.is_empty() => self.end_round(units, deadline),
+            Ending::Whole(walks) => return query.listed(moves(walks), Ok(())).map(Step::Done),
+            Ending::Cut { halt, found, left } => {
+                self.is_last |= !found.is_empty();
+                self.left = left.filter(|_| found.is_empty());
+                if let Some(halt) = halt {
+                    return query.listed(moves(found), Err(halt)).map(Step::Done);
+                }
+            }
+        }
+        Ok(Step::Paused)
+    }
+
+    /// The tally of a round in a subtree log is that of all its steps so far, and of other ranks.
+    fn count(&mut self, Tally { nodes, nanoseconds }: Tally, is_whole: bool) {
+        let before = if is_whole { Size::default() } else { self.done };
+        let done =
+            Size { nodes: before.nodes + nodes as f64, steps: before.steps + nanoseconds as f64 };
+        if done.steps > self.done.steps {
+            self.spent += done.steps - self.done.steps;
+            self.done = done;
+        }
+    }
+
+    fn end_round(&mut self, units: &Units, deadline: Deadline<'_>) {
+        let (done, last) = (std::mem::take(&mut self.done), self.last.1);
+        if self.is_measured && last.nodes > TELLING {
+            let seen = (done.nodes / last.nodes).ln() / self.most_growth(units).ln();
+            self.steepness = self.steepness.midpoint(seen.clamp(0.1, 1.0));
+        }
+        if done.steps >= MILLISECOND as f64 {
+            let cost = u64::from(self.bound) * units.unit;
+            deadline.explain(|| format!("no solution costs {cost}, by {:.0} nodes", done.nodes));
+        }
+        (self.last, self.is_measured) = ((self.bound, done), true);
+        self.bound += 1;
+    }
+
+    fn advance(
+        &mut self,
+        kernel: &mut K,
+        deadline: Deadline<'_>,
+        quota: u64,
+    ) -> Result<Step, Halt> {
+        let is_new = self.done.steps == 0.0 && self.left.is_none();
+        // The bound rises first, as it may show that no table is needed.
+        if self.raise_bound(kernel, deadline)? && (is_new || self.has_overrun(kernel.units())) {
+            self.improve(kernel, deadline)?;
+        }
+        if !self.raise_bound(kernel, deadline)? {
+            return Ok(Step::Declined("any solution is too long for it"));
+        }
+        self.search(kernel, deadline, quota)
+    }
+}
+
+impl<K: IdaKernel> Run for Ida<'_, K> {
+    fn step(&mut self, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
+        let mut kernel =
+            match self.kernel.take().map_or_else(|| (self.prepare)(deadline), |k| Ok(Ok(k)))? {
+                Ok(kernel) => kernel,
+                Err(reason) => return Ok(Step::Declined(reason)),
+            };
+        let step = self.advance(&mut kernel, deadline, quota);
+        self.kernel = Some(kernel);
+        step
+    }
+
+    fn lower_bound(&self) -> u64 {
+        self.kernel.as_ref().map_or(0, |kernel| u64::from(self.bound) * kernel.units().unit)
+    }
+
+    /// The last round ends half way.
+    fn forecast(&self) -> u64 {
+        self.kernel.as_ref().map_or(0, |kernel| (self.next(kernel.units()).steps / 2.0) as u64)
+    }
+
+    fn finish(&mut self, _spent: u64) {
+        self.kernel.iter().for_each(|kernel| kernel.record(self.spent));
+    }
+}

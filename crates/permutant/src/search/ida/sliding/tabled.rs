@@ -1,0 +1,214 @@
+//! A position measured by additive tables: by each partition, through one or two symmetries.
+
+use std::sync::Arc;
+
+use super::route::Route;
+use super::sieve::{MOST_SEEDS, Seed, Sieve};
+use super::tree::{Meter, Place, Position, Root, Tree, Visit};
+use crate::heuristic::sliding::{
+    Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables, View,
+};
+use crate::runtime::{CpuLevel, Lane};
+use crate::search::ida::round::Stop;
+
+const MOST_LENSES: usize = 2 * MOST_PARTITIONS;
+/// A node with no more moves than this to spare is left to the sieve.
+const SIFTED_SLACK: u32 = 4;
+
+/// A partition's tables, and a view of the board through which they are read.
+pub(super) type Lens = (Arc<Tables>, View);
+
+#[derive(Debug)]
+pub(super) struct AdditiveHeuristic {
+    lenses: Vec<Lens>,
+    cpu: CpuLevel,
+}
+
+impl AdditiveHeuristic {
+    pub fn new(partitions: &[Arc<Tables>], frame: &Frame, cpu: CpuLevel) -> Self {
+        let lenses = |tables: &Arc<Tables>| {
+            let views = [Some(frame.views[0]), second_view(tables, frame)];
+            views.map(|view| Some((tables.clone(), view?)))
+        };
+        Self { lenses: partitions.iter().flat_map(lenses).flatten().collect(), cpu }
+    }
+
+    /// The tree for a start, given as the goal cell of the tile in each cell. `None` if the tables
+    /// show that it has no solution.
+    pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<Tree<'static>>> {
+        let groups = self.lenses.iter().map(|(tables, _)| tables.groups.len()).max()?;
+        Some(match (groups, self.lenses.len()) {
+            (..=2, 1) => Box::new(Tabled::<2, 1>::root(self, homes, blank)?),
+            (..=2, 2) => Box::new(Tabled::<2, 2>::root(self, homes, blank)?),
+            (3, 1) => Box::new(Tabled::<3, 1>::root(self, homes, blank)?),
+            (3, 2) => Box::new(Tabled::<3, 2>::root(self, homes, blank)?),
+            (4, 1) => Box::new(Tabled::<4, 1>::root(self, homes, blank)?),
+            (4, 2) => Box::new(Tabled::<4, 2>::root(self, homes, blank)?),
+            (..=4, _) => Box::new(Tabled::<4, MOST_LENSES>::root(self, homes, blank)?),
+            (_, 1) => Box::new(Tabled::<8, 1>::root(self, homes, blank)?),
+            (_, 2) => Box::new(Tabled::<8, 2>::root(self, homes, blank)?),
+            _ => Box::new(Tabled::<8, MOST_LENSES>::root(self, homes, blank)?),
+        })
+    }
+}
+
+/// Of the symmetries, the one whose groups have the least in common with those of the first.
+fn second_view(tables: &Tables, frame: &Frame) -> Option<View> {
+    let pairs_shared = |view: &View| {
+        let mut shared = [[0; MOST_GROUPS]; MOST_GROUPS];
+        for cell in 0..frame.shape.cells() {
+            let group = |view: &View| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
+            if let (Some(first), Some(second)) = (group(&frame.views[0]), group(view)) {
+                shared[first][second] += 1;
+            }
+        }
+        shared.as_flattened().iter().map(|count| count * count).sum::<u32>()
+    };
+    let other = frame.views[1..].iter().copied().min_by_key(pairs_shared);
+    other.filter(|other| pairs_shared(other) < pairs_shared(&frame.views[0]))
+}
+
+/// A position with at most `G` groups, seen through at most `V` lenses.
+#[derive(Clone, Debug)]
+struct Tabled<const G: usize, const V: usize> {
+    heuristic: Arc<AdditiveHeuristic>,
+    slots: [[Slot<Lane>; G]; V],
+    sums: [u32; V],
+}
+
+impl<const G: usize, const V: usize> Tabled<G, V> {
+    fn root(heuristic: &Arc<AdditiveHeuristic>, homes: &[u8], blank: usize) -> Option<Root<Self>> {
+        let mut this =
+            Self { heuristic: heuristic.clone(), slots: [[Slot::default(); G]; V], sums: [0; V] };
+        for (index, (tables, view)) in heuristic.lenses.iter().enumerate() {
+            let mut seen = [0; MOST_CELLS];
+            for (cell, &home) in homes.iter().enumerate() {
+                seen[usize::from(view[cell])] = view[usize::from(home)];
+            }
+            for group in 0..tables.groups.len() {
+                let (slot, distance) = tables.measure(group, &seen[..homes.len()])?;
+                this.slots[index][group] = slot;
+                this.sums[index] += distance;
+            }
+        }
+        Some(Root { parity: Some(this.sums[0] % 2), position: this, blank })
+    }
+
+    fn seed<const W: usize>(
+        &self,
+        lenses: [usize; W],
+        at: Place,
+        left: u8,
+        route: Route,
+    ) -> Seed<G, W> {
+        let (slots, sums) =
+            (lenses.map(|lens| self.slots[lens]), lenses.map(|lens| self.sums[lens]));
+        Seed { slots, sums, at, left, route }
+    }
+
+    fn sieve<const W: usize>(
+        &self,
+        lenses: [usize; W],
+        seeds: &[Seed<G, W>],
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        let lenses = lenses.map(|lens| &self.heuristic.lenses[lens]);
+        self.heuristic.cpu.run(Sieve { lenses, seeds, meter, hit })
+    }
+
+    /// The highest lens, and the highest through another view if there is one. Partitions that
+    /// share tables prune much the same nodes in the same view.
+    fn best_pair(&self) -> [usize; 2] {
+        let lenses = &self.heuristic.lenses;
+        let first = (0..lenses.len()).rev().max_by_key(|&lens| self.sums[lens]).unwrap_or(0);
+        let worth =
+            |&lens: &usize| (lens != first, lenses[lens].1 != lenses[first].1, self.sums[lens]);
+        [first, (0..lenses.len()).rev().max_by_key(worth).unwrap_or(0)]
+    }
+
+    /// Each lens costs the sieve as much as it saves, but which are the strongest changes only slowly
+    /// along a walk. So all are read near the top of a tree, and each small subtree is sifted through
+    /// its own best two. `heaps` gathers such subtrees for each pair.
+    fn deal(
+        &mut self,
+        (mut at, left, route): (Place, u8, Route),
+        heaps: &mut [[Vec<Seed<G, 2>>; V]; V],
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        if left == 1 || u32::from(left) <= self.estimate() + SIFTED_SLACK {
+            let pair = self.best_pair();
+            let heap = &mut heaps[pair[0]][pair[1]];
+            heap.push(self.seed(pair, at, left, route));
+            if heap.len() == MOST_SEEDS {
+                self.sieve(pair, heap, meter, hit)?;
+                heap.clear();
+            }
+            return Ok(());
+        }
+        let automaton = meter.round.rules;
+        while let Some((step, cursor)) = automaton.edges().take(&mut at.cursor) {
+            meter.count(1)?;
+            let blank = automaton.neighbours[at.blank][usize::from(step)];
+            let undo = self.slide(blank, at.blank);
+            if self.estimate() < left.into() {
+                self.deal(
+                    (Place { blank, cursor }, left - 1, route.then(step)),
+                    heaps,
+                    meter,
+                    hit,
+                )?;
+            }
+            self.undo(blank, at.blank, undo);
+        }
+        Ok(())
+    }
+}
+
+impl<const G: usize, const V: usize> Position for Tabled<G, V> {
+    /// The slots and the sums before.
+    type Undo = ([[Slot<Lane>; G]; V], [u32; V]);
+
+    fn estimate(&self) -> u32 {
+        self.sums.into_iter().max().unwrap_or(0)
+    }
+
+    fn slide(&mut self, from: usize, to: usize) -> Self::Undo {
+        let before = (self.slots, self.sums);
+        let views = self.slots.iter_mut().zip(&mut self.sums).zip(&self.heuristic.lenses);
+        for ((slots, sum), (tables, view)) in views {
+            let lookup = tables.lookup();
+            let (from, to) = (Lane(view[from].into()), Lane(view[to].into()));
+            let probe = lookup.locate(lookup.begin_slide(slots, from, to));
+            *sum = *sum + 2 * lookup.finish_slide(slots, to, probe).0 - 1;
+        }
+        before
+    }
+
+    fn undo(&mut self, _from: usize, _to: usize, undo: Self::Undo) {
+        (self.slots, self.sums) = undo;
+    }
+
+    fn sift(
+        &self,
+        at: Place,
+        left: u32,
+        meter: &mut Meter<'_>,
+        hit: Visit<'_>,
+    ) -> Result<(), Stop> {
+        let Ok(left @ 1..) = u8::try_from(left) else { return hit(&[], meter) };
+        match V {
+            1 => self.sieve([0], &[self.seed([0], at, left, Route::EMPTY)], meter, hit),
+            2 => self.sieve([0, 1], &[self.seed([0, 1], at, left, Route::EMPTY)], meter, hit),
+            _ => {
+                let mut heaps = std::array::from_fn(|_| std::array::from_fn(|_| Vec::new()));
+                self.clone().deal((at, left, Route::EMPTY), &mut heaps, meter, hit)?;
+                let heaps = heaps.as_flattened().iter().enumerate();
+                heaps
+                    .filter(|(_, heap)| !heap.is_empty())
+                    .try_for_each(|(pair, heap)| self.sieve([pair / V, pair % V], heap, meter, hit))
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A lower bound from how far the tiles must go.
+
+use std::collections::BTreeMap;
+
+use super::map::{Cell, Map};
+use crate::puzzle::{Label, Pattern};
+use crate::resources::{Deadline, Halt};
+
+/// For up to this many tiles that are alike, each is measured against each cell.
+const FEW_ALIKE: usize = 64;
+
+pub(super) struct Floor<'a> {
+    pub map: &'a Map,
+    /// Never more than the true distance.
+    pub distance: &'a dyn Fn(Cell, Cell) -> u32,
+    /// For each cell.
+    pub labels: &'a [Label],
+    pub blank: Label,
+    pub wildcards: usize,
+    /// The most tiles that one move can slide.
+    pub longest_line: u64,
+}
+
+impl Floor<'_> {
+    /// Each step moves one tile by one cell, and no two cells are served by the same tile.
+    pub fn of(&self, pattern: &Pattern, deadline: Deadline<'_>) -> Result<u64, Halt> {
+        let mut kinds: BTreeMap<Label, [Vec<Cell>; 2]> = BTreeMap::new();
+        for (cell, (&label, want)) in self.map.cells().zip(self.labels.iter().zip(pattern)) {
+            kinds.entry(label).or_default()[0].push(cell);
+            want.label().inspect(|&label| kinds.entry(label).or_default()[1].push(cell));
+        }
+        kinds.remove(&self.blank);
+        let (mut gaps, mut extra, mut by_axis) = (Vec::new(), 0, [0, 0]);
+        for [tiles, cells] in kinds.values() {
+            if tiles.len() > 1 {
+                deadline.check()?;
+            }
+            let nearest = self.nearest(tiles, cells);
+            if let Some(along) = self.in_order(tiles, cells) {
+                extra += (along[0] + along[1]).saturating_sub(nearest.iter().sum());
+                by_axis = [0, 1].map(|axis| by_axis[axis] + along[axis]);
+            }
+            gaps.extend(nearest);
+        }
+        gaps.sort_unstable();
+        gaps.truncate(gaps.len().saturating_sub(self.wildcards));
+        let steps = gaps.iter().sum::<u64>() + extra;
+        let mut moves = steps.div_ceil(self.longest_line).max(gaps.last().map_or(0, |&gap| gap));
+        if let Some(grid) = &self.map.grid {
+            let lines = |axis: usize| by_axis[axis].div_ceil(grid.size[axis] as u64 - 1);
+            moves = moves.max(lines(0) + lines(1));
+        }
+        Ok(moves)
+    }
+
+    /// For each cell, at least how far the nearest of the tiles is.
+    fn nearest(&self, tiles: &[Cell], cells: &[Cell]) -> Vec<u64> {
+        if tiles.len() > FEW_ALIKE {
+            let distances = self.map.spread(tiles).1;
+            return cells.iter().map(|&cell| distances[usize::from(cell)].into()).collect();
+        }
+        let nearest = |&cell: &Cell| tiles.iter().map(|&tile| (self.distance)(tile, cell)).min();
+        cells.iter().filter_map(nearest).map(u64::from).collect()
+    }
+
+    /// If every one of the tiles must go to one of the cells, the steps that takes along each axis of
+    /// a rectangle. On a line, it is cheapest to match them in order.
+    fn in_order(&self, tiles: &[Cell], cells: &[Cell]) -> Option<[u64; 2]> {
+        let grid =
+            self.map.grid.as_ref().filter(|_| tiles.len() == cells.len() && self.wildcards == 0)?;
+        Some([0, 1].map(|axis| {
+            let [from, to] = [tiles, cells].map(|cells| {
+                let mut along: Vec<i32> = cells.iter().map(|&cell| grid.spot(cell)[axis]).collect();
+                along.sort_unstable();
+                along
+            });
+            from.iter().zip(to).map(|(from, to)| u64::from(from.abs_diff(to))).sum()
+        }))
+    }
+}

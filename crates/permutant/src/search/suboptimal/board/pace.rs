@@ -1,0 +1,106 @@
+//! Sets the width of the beam, so that it ends when its time does.
+
+use std::time::Duration;
+
+use super::position::Limits;
+use crate::resources::Halt;
+
+/// The work between looks at the clock, in states: about a fifth of a millisecond.
+const STRETCH: usize = 1024;
+/// What a layer takes beside its states, counted in states.
+const OVERHEAD: usize = 1;
+/// The seconds for a state, until they have been measured.
+const FIRST_GUESS: f64 = 150e-9;
+/// How many states it takes for a change of speed to be believed.
+const INERTIA: f64 = 200_000.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pace {
+    /// A narrower beam would gain nothing by its speed.
+    least_width: usize,
+    most_width: usize,
+    width: usize,
+    expected_layers: f64,
+    /// Whether that is from a whole run.
+    is_measured: bool,
+    layers: usize,
+    /// The seconds for a state, and the states that it rests on.
+    rate: f64,
+    evidence: f64,
+    /// When the clock was last read, and the states since.
+    stretch: (Duration, usize),
+}
+
+impl Pace {
+    pub fn new(expected_layers: f64, least_width: usize) -> Self {
+        let stretch = (Duration::ZERO, 0);
+        Self {
+            least_width,
+            most_width: 0,
+            width: 0,
+            expected_layers,
+            is_measured: false,
+            layers: 0,
+            rate: FIRST_GUESS,
+            evidence: STRETCH as f64,
+            stretch,
+        }
+    }
+
+    /// The width at which a whole run would take `time`.
+    pub fn width_for(&self, time: Duration) -> usize {
+        let layers_left =
+            (self.expected_layers - self.layers as f64).max(self.expected_layers / 30.0);
+        ((time.as_secs_f64() / self.rate / layers_left) as usize).saturating_sub(OVERHEAD)
+    }
+
+    pub fn start(&mut self, most_width: usize, time: Duration, now: Duration) {
+        (self.most_width, self.layers, self.stretch) = (most_width, 0, (now, 0));
+        self.plan(time);
+    }
+
+    /// The next run is expected to be a little shorter than this one, as it will be wider.
+    pub fn finish(&mut self) {
+        self.expected_layers = (0.9 * std::mem::take(&mut self.layers) as f64).max(10.0);
+        self.is_measured = true;
+    }
+
+    /// Takes a new guess at the layers that are left, unless a whole run has shown better.
+    pub fn expect(&mut self, layers: f64) {
+        if !self.is_measured {
+            self.expected_layers = self.layers as f64 + layers;
+        }
+    }
+
+    pub fn planned_width(&self) -> usize {
+        self.width
+    }
+
+    fn plan(&mut self, time: Duration) {
+        self.width = self.width_for(time).min(self.most_width).max(self.least_width);
+    }
+
+    /// The width for the children of a layer of `states`, with a walk of `steps` made.
+    #[inline]
+    pub fn width(
+        &mut self,
+        states: usize,
+        steps: usize,
+        limits: &mut Limits<'_>,
+    ) -> Result<usize, Halt> {
+        self.layers += 1;
+        if self.stretch.1 >= STRETCH {
+            let states = self.stretch.1 as u64;
+            limits.deadline.count(states, states * (FIRST_GUESS * 1e9) as u64);
+            limits.check(steps)?;
+            let (since, states) =
+                std::mem::replace(&mut self.stretch, (limits.deadline.elapsed(), 0));
+            let seconds = (self.stretch.0 - since).as_secs_f64();
+            self.rate = (self.rate * self.evidence + seconds) / (self.evidence + states as f64);
+            self.evidence = INERTIA.min(self.evidence + states as f64);
+            self.plan(limits.deadline.remaining());
+        }
+        self.stretch.1 += states + OVERHEAD;
+        Ok(self.width)
+    }
+}

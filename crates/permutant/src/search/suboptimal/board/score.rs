@@ -1,0 +1,212 @@
+//! How the beam judges a state. Lower is better.
+
+use super::cell_distances::CellDistances;
+use super::map::{Cell, Map, NOWHERE};
+use super::position::Position;
+use super::task::Task;
+
+/// With this many cells wrong, the beam is sure to stall before the goal, and they are not counted.
+const FAR: usize = 1500;
+
+/// Tiles that do not count all look alike to the hash.
+const FREE_KEY: u64 = 0x2545_f491_4f6c_dd1d;
+
+/// What the beam knows of a state. All is kept up step by step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub hash: u64,
+    /// The prices of the tiles, less the reward for `placed`, from any origin.
+    potential: f32,
+    pub score: f32,
+    /// How many tiles at the head of the order are home.
+    pub placed: u16,
+    /// How many cells differ from the goal, or more. Only a focused beam keeps count.
+    wrong: u32,
+}
+
+impl Node {
+    /// Keeps the numbers small, and so exact enough.
+    pub fn lowered(self, by: f32) -> Self {
+        Self { potential: self.potential - by, ..self }
+    }
+}
+
+/// What draws the blank, which would otherwise stay wherever the tiles are better than nearby.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pull {
+    /// A spring to a cell.
+    Guide { cell: Cell, stiffness: f32 },
+    /// The first tile in the order that is not home.
+    Focus {
+        /// For each tile placed.
+        reward: f32,
+        /// For each step from the blank to that tile.
+        fetch: f32,
+        /// For each step from that tile to its home.
+        carry: f32,
+    },
+    /// The tile of this rank, which is to go home and leave those before it there. No other counts,
+    /// so that there are few states.
+    TileBeam { rank: u16 },
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Tile {
+    key: u64,
+    weight: f32,
+    rank: u16,
+}
+
+#[derive(Debug)]
+pub(super) struct Scorer<'a> {
+    task: &'a Task,
+    cell_distances: &'a CellDistances,
+    pub pull: Pull,
+    /// What a guided blank is charged for being in each cell.
+    pub slope: Vec<f32>,
+    /// The tiles that are not free.
+    pub order: Vec<Cell>,
+    tiles: Vec<Tile>,
+    /// For each cell. A hash is the sum of each tile's key times its cell's mark.
+    marks: Vec<u64>,
+    /// How many have been taken out of the order.
+    pub skipped: usize,
+    restarts: u64,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        map: &Map,
+        task: &'a Task,
+        cell_distances: &'a CellDistances,
+        order: &[Cell],
+    ) -> Self {
+        let order: Vec<Cell> = order.iter().copied().filter(|&tile| task.is_bound(tile)).collect();
+        let mut tiles = vec![Tile { key: FREE_KEY, weight: 0.0, rank: NOWHERE }; map.len()];
+        for (rank, &tile) in map.cells().zip(&order) {
+            tiles[usize::from(tile)] =
+                Tile { key: scatter(u64::from(tile) + 1), weight: 1.0, rank };
+        }
+        let marks = map.cells().map(|cell| scatter(u64::from(cell) << 32 | 1 << 20)).collect();
+        let pull = Pull::Guide { cell: task.end, stiffness: 0.0 };
+        Self {
+            task,
+            cell_distances,
+            pull,
+            slope: vec![0.0; map.len()],
+            order,
+            tiles,
+            marks,
+            skipped: 0,
+            restarts: 0,
+        }
+    }
+
+    /// Takes the tile of rank `placed` out of the order, though it keeps its price.
+    pub fn skip(&mut self, placed: usize) {
+        let skipped = self.order.remove(placed);
+        self.tiles[usize::from(skipped)].rank = NOWHERE;
+        self.skipped += 1;
+        let later = &self.order[placed..];
+        later.iter().for_each(|&tile| self.tiles[usize::from(tile)].rank -= 1);
+    }
+
+    /// The node from which a beam starts, with at least `known` tiles placed. Its hashes have nothing
+    /// to do with any earlier beam's.
+    pub fn root(&mut self, position: &Position, known: u16) -> Node {
+        self.restarts += 1;
+        let (task, placed) = (self.task, self.placed(position, known));
+        let is_wrong = |&&cell: &&Cell| task.misses(cell, position.label(position.tile(cell)));
+        let mut wrong = self.order[placed.into()..].iter().filter(is_wrong);
+        let wrong = match wrong.nth(task.wildcards.saturating_add(FAR)) {
+            Some(_) => u32::MAX / 2,
+            None => task.wrong(position) as u32,
+        };
+        let score = self.draw(position, placed, position.blank);
+        Node { hash: scatter(!self.restarts), potential: 0.0, score, placed, wrong }
+    }
+
+    /// The most tiles that can be placed while the blank is in `cell`.
+    pub fn rank(&self, cell: Cell) -> u16 {
+        self.tiles[usize::from(cell)].rank
+    }
+
+    #[inline]
+    pub fn is_solved(&self, node: Node) -> bool {
+        match self.pull {
+            Pull::TileBeam { rank } => node.placed > rank,
+            _ => node.wrong as usize <= self.task.wildcards,
+        }
+    }
+
+    /// The node for a step of the blank to `cell`. `position` is left as it was.
+    #[inline(always)]
+    pub fn after(&self, position: &mut Position, mut node: Node, cell: Cell) -> Node {
+        let (gap, home) = (position.blank, position.tile(cell));
+        let mut tile = self.tiles[usize::from(home)];
+        if let Pull::TileBeam { rank } = self.pull {
+            tile.weight = if tile.rank < rank { 2.0 } else { 0.0 };
+            tile.key = if tile.rank <= rank { tile.key } else { FREE_KEY };
+        }
+        let price = |cell| self.cell_distances.price(home, cell);
+        node.potential += tile.weight * (price(gap) - price(cell));
+        let shift = self.marks[usize::from(gap)].wrapping_sub(self.marks[usize::from(cell)]);
+        node.hash = node.hash.wrapping_add(tile.key.wrapping_mul(shift));
+        let (reward, is_watched) = match self.pull {
+            Pull::Guide { .. } => (0.0, false),
+            Pull::TileBeam { rank } => (0.0, tile.rank <= rank),
+            Pull::Focus { reward, .. } => {
+                node.wrong =
+                    node.wrong.wrapping_add_signed(self.task.change(position, cell) as i32);
+                (reward, tile.rank <= node.placed)
+            }
+        };
+        if is_watched {
+            position.peek(cell);
+            let placed = self.placed(position, tile.rank.min(node.placed));
+            node.potential += reward * (f32::from(node.placed) - f32::from(placed));
+            node.placed = placed;
+            node.score = node.potential + self.draw(position, placed, cell);
+            position.peek(gap);
+            return node;
+        }
+        node.score = node.potential + self.draw(position, node.placed, cell);
+        node
+    }
+
+    /// The tiles before `known` are home.
+    #[inline]
+    pub fn placed(&self, position: &Position, known: u16) -> u16 {
+        let rest = self.order[usize::from(known)..].iter();
+        known + rest.take_while(|&&tile| position.tile(tile) == tile).count() as u16
+    }
+
+    #[inline(always)]
+    fn draw(&self, position: &Position, placed: u16, blank: Cell) -> f32 {
+        let distance = |from, to| self.cell_distances.distance(from, to) as f32;
+        match self.pull {
+            Pull::Guide { cell, stiffness } => {
+                stiffness * distance(cell, blank).powi(2) + self.slope[usize::from(blank)]
+            }
+            Pull::TileBeam { rank } => {
+                let tile = self.order[usize::from(rank)];
+                let place = position.place(tile);
+                0.5 * distance(place, blank) + 2.0 * distance(tile, place)
+            }
+            Pull::Focus { fetch, carry, .. } => match self.order.get(usize::from(placed)) {
+                Some(&tile) => {
+                    let place = position.place(tile);
+                    fetch * distance(place, blank) + carry * distance(tile, place)
+                }
+                None => fetch * distance(self.task.end, blank),
+            },
+        }
+    }
+}
+
+#[inline]
+fn scatter(seed: u64) -> u64 {
+    let product = u128::from(seed ^ 0x9e37_79b9_7f4a_7c15) * 0xbf58_476d_1ce4_e5b9;
+    let folded = product as u64 ^ (product >> 64) as u64;
+    folded.wrapping_mul(0x94d0_49bb_1331_11eb) ^ folded >> 29
+}

@@ -1,0 +1,293 @@
+//! The moves as letters, each of which has an inverse. Where no move undoes another, its inverse
+//! is a letter that stands for several moves, so one-way moves need no method of their own.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+
+use super::element::{self, Element, identity, support, then};
+use crate::analysis::Places;
+use crate::puzzle::{Action, Move, Puzzle};
+use crate::resources::{Quota, Reservation, Stop};
+
+pub(super) type Letter = u16;
+pub(super) type Word = Vec<Letter>;
+
+/// A root of a higher order is treated as if no power of it were the identity.
+const MOST_ORDER: u64 = 1 << 16;
+/// The powers of a root that are looked for among the moves.
+const MOST_POWERS: u64 = 256;
+/// With more roots, none is taken to commute with another.
+const MOST_COMMUTING: usize = 2048;
+/// The most moves that one letter may stand for.
+const LONGEST_INVERSE: u64 = 1 << 20;
+
+#[derive(Debug)]
+pub(super) struct Glyph {
+    pub sources: Element,
+    pub cost: u64,
+    pub inverse: Letter,
+    /// The letter is this power of this root.
+    pub root: usize,
+    pub exponent: i32,
+    pub moves: Vec<Move>,
+}
+
+/// A letter of which others may be powers.
+#[derive(Debug)]
+pub(super) struct Root {
+    letter: Letter,
+    /// For each exponent below the order, the last letter of its cheapest spelling. Empty if the
+    /// order is too high.
+    endings: Vec<Letter>,
+}
+
+impl Root {
+    /// 0 if it is too high.
+    pub fn order(&self) -> i32 {
+        self.endings.len() as i32
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Alphabet {
+    /// Those that are single moves come first.
+    pub glyphs: Vec<Glyph>,
+    /// How many are single moves.
+    pub plain: usize,
+    pub roots: Vec<Root>,
+    pub places: usize,
+    /// A row for each root.
+    commuting: Vec<bool>,
+    letters: HashMap<Move, Letter>,
+    _memory: Reservation,
+}
+
+impl Alphabet {
+    /// `None` if no move does anything, or there are too many.
+    pub fn of(
+        puzzle: &Puzzle,
+        places: &Places,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Self>, Stop> {
+        let searched = puzzle.moves().searched();
+        if searched.clone().count() > usize::from(Letter::MAX / 2) {
+            return Ok(None);
+        }
+        let bytes = searched.clone().count() * (6 * places.count() + 2 * MOST_COMMUTING);
+        let mut this = Self {
+            glyphs: Vec::new(),
+            plain: 0,
+            roots: Vec::new(),
+            places: places.count(),
+            commuting: Vec::new(),
+            letters: HashMap::new(),
+            _memory: quota.budget.reserve(bytes as u64)?,
+        };
+        let mut known: HashMap<Element, Letter> = HashMap::new();
+        for (step, rule) in searched {
+            let Action::Permute(transform) = &rule.action else { return Ok(None) };
+            quota.spend(4 * this.places)?;
+            let (sources, cost) = (places.sources(transform), u64::from(rule.cost));
+            if support(&sources).next().is_some() {
+                let new = |sources: &Element| this.add(sources.clone(), u64::MAX, Vec::new());
+                let letter = *known.entry(sources).or_insert_with_key(new);
+                let glyph = &mut this.glyphs[usize::from(letter)];
+                if cost < glyph.cost {
+                    (glyph.cost, glyph.moves) = (cost, vec![step]);
+                }
+                this.letters.insert(step, letter);
+            }
+        }
+        this.plain = this.glyphs.len();
+        if this.plain == 0 || !this.find_roots(&known, quota)? {
+            return Ok(None);
+        }
+        this.find_commuting(quota)?;
+        Ok(Some(this))
+    }
+
+    fn add(&mut self, sources: Element, cost: u64, moves: Vec<Move>) -> Letter {
+        self.glyphs.push(Glyph { sources, cost, inverse: 0, root: usize::MAX, exponent: 0, moves });
+        (self.glyphs.len() - 1) as Letter
+    }
+
+    /// False if some move has no inverse of a bearable length.
+    fn find_roots(
+        &mut self,
+        known: &HashMap<Element, Letter>,
+        quota: &mut Quota<'_>,
+    ) -> Result<bool, Stop> {
+        let with_order = |letter| (Reverse(element::order(&self.glyph(letter).sources)), letter);
+        let mut letters: Vec<_> = (0..self.plain as Letter).map(with_order).collect();
+        letters.sort_unstable();
+        for (Reverse(order), letter) in letters {
+            if self.glyph(letter).root != usize::MAX {
+                continue;
+            }
+            let (sources, mut family) = (self.glyph(letter).sources.clone(), Vec::new());
+            let (order, mut power) = (if order > MOST_ORDER { 0 } else { order }, sources.clone());
+            for exponent in 1..order.clamp(2, MOST_POWERS) as i32 {
+                quota.spend(6 * self.places)?;
+                for (power, exponent) in
+                    [(&power, exponent), (&element::inverse(&power), -exponent)]
+                {
+                    let kin = known.get(power).filter(|&&kin| self.glyph(kin).root == usize::MAX);
+                    if let Some(&kin) = kin {
+                        let glyph = &mut self.glyphs[usize::from(kin)];
+                        (glyph.root, glyph.exponent) = (self.roots.len(), exponent);
+                        family.push(kin);
+                    }
+                }
+                power = then(&power, &sources);
+            }
+            self.roots.push(Root { letter, endings: self.endings(&family, order as usize) });
+            for kin in family.clone() {
+                let Some(inverse) = self.inverse_of(kin, &family, quota)? else {
+                    return Ok(false);
+                };
+                self.glyphs[usize::from(kin)].inverse = inverse;
+                self.glyphs[usize::from(inverse)].inverse = kin;
+                family.push(inverse);
+            }
+            let endings = self.endings(&family, order as usize);
+            self.roots.last_mut().expect("it was just added").endings = endings;
+        }
+        Ok(true)
+    }
+
+    fn endings(&self, family: &[Letter], order: usize) -> Vec<Letter> {
+        let (mut endings, mut is_spelt) = (vec![0; order], vec![false; order]);
+        let mut open = BinaryHeap::from_iter((order > 0).then_some(Reverse((0, 0, 0))));
+        while let Some(Reverse((cost, exponent, last))) = open.pop() {
+            if !std::mem::replace(&mut is_spelt[exponent], true) {
+                endings[exponent] = last;
+                for &letter in family {
+                    let glyph = self.glyph(letter);
+                    let next = (exponent as i32 + glyph.exponent).rem_euclid(order as i32) as usize;
+                    open.extend((!is_spelt[next]).then_some(Reverse((
+                        cost + glyph.cost,
+                        next,
+                        letter,
+                    ))));
+                }
+            }
+        }
+        endings
+    }
+
+    /// One of the `family`, or else a new letter. If a word that starts with `letter` has a low
+    /// order, the rest of its repeats undo the letter.
+    fn inverse_of(
+        &mut self,
+        letter: Letter,
+        family: &[Letter],
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Letter>, Stop> {
+        let Glyph { root, exponent, .. } = *self.glyph(letter);
+        let sources = element::inverse(&self.glyph(letter).sources);
+        if let Some(&kin) = family.iter().find(|&&kin| self.glyph(kin).sources == sources) {
+            return Ok(Some(kin));
+        }
+        let mut best = Word::new();
+        if self.roots[root].order() > 0 {
+            self.spell(root, -exponent, &mut best);
+        }
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
+        for attempt in 0..20_000u64 {
+            let length = if best.is_empty() { LONGEST_INVERSE } else { best.len() as u64 };
+            if attempt > 50 * length.saturating_sub(8) {
+                break;
+            }
+            let mut word = vec![letter];
+            word.extend((0..1 + attempt % 16).map(|_| rng.random_range(0..self.plain as Letter)));
+            quota.spend(self.places * (word.len() + 4))?;
+            let repeats = element::order(&self.element(&word));
+            if repeats.saturating_mul(word.len() as u64) <= length {
+                best = word.repeat(repeats as usize).split_off(1);
+            }
+        }
+        Ok((!best.is_empty()).then(|| {
+            let inverse = self.add(sources, self.cost(&best), self.moves(&best));
+            let glyph = &mut self.glyphs[usize::from(inverse)];
+            (glyph.root, glyph.exponent) = (root, -exponent);
+            inverse
+        }))
+    }
+
+    fn find_commuting(&mut self, quota: &mut Quota<'_>) -> Result<(), Stop> {
+        for root in self.roots.iter().filter(|_| self.roots.len() <= MOST_COMMUTING) {
+            let one = &self.glyphs[usize::from(root.letter)].sources;
+            let moved: Vec<usize> = support(one).map(usize::from).collect();
+            quota.spend(self.roots.len() * moved.len().min(16))?;
+            self.commuting.extend(self.roots.iter().map(|root| {
+                let other = &self.glyphs[usize::from(root.letter)].sources;
+                moved.iter().all(|&p| one[usize::from(other[p])] == other[usize::from(one[p])])
+            }));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn glyph(&self, letter: Letter) -> &Glyph {
+        &self.glyphs[usize::from(letter)]
+    }
+
+    pub fn letters(&self) -> std::ops::Range<Letter> {
+        0..self.glyphs.len() as Letter
+    }
+
+    #[inline]
+    pub fn commute(&self, root: usize, other: usize) -> bool {
+        self.commuting.get(root * self.roots.len() + other) == Some(&true)
+    }
+
+    /// Appends the cheapest word for a power of a root.
+    pub fn spell(&self, root: usize, mut exponent: i32, word: &mut Word) {
+        let Root { letter, endings } = &self.roots[root];
+        if endings.is_empty() {
+            let letter = if exponent < 0 { self.glyph(*letter).inverse } else { *letter };
+            return word.extend(std::iter::repeat_n(letter, exponent.unsigned_abs() as usize));
+        }
+        loop {
+            exponent = exponent.rem_euclid(endings.len() as i32);
+            if exponent == 0 {
+                return;
+            }
+            word.push(endings[exponent as usize]);
+            exponent -= self.glyph(endings[exponent as usize]).exponent;
+        }
+    }
+
+    /// What a move costs at the least.
+    pub fn unit(&self) -> u64 {
+        self.glyphs.iter().map(|glyph| glyph.cost).min().unwrap_or(1)
+    }
+
+    pub fn cost(&self, word: &[Letter]) -> u64 {
+        word.iter().fold(0, |cost, &letter| cost.saturating_add(self.glyph(letter).cost))
+    }
+
+    pub fn undone<'a>(&'a self, word: &'a [Letter]) -> impl Iterator<Item = Letter> + Clone + 'a {
+        word.iter().rev().map(|&letter| self.glyph(letter).inverse)
+    }
+
+    pub fn element(&self, word: &[Letter]) -> Element {
+        let mut element = identity(self.places);
+        for sources in word.iter().rev().map(|&letter| &self.glyph(letter).sources) {
+            element.iter_mut().for_each(|place| *place = sources[usize::from(*place)]);
+        }
+        element
+    }
+
+    pub fn moves(&self, word: &[Letter]) -> Vec<Move> {
+        word.iter().flat_map(|&letter| &self.glyph(letter).moves).copied().collect()
+    }
+
+    /// `None` for a move that is not searched, or does nothing.
+    pub fn letter(&self, step: Move) -> Option<Letter> {
+        self.letters.get(&step).copied()
+    }
+}

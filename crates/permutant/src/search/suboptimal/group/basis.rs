@@ -1,0 +1,117 @@
+//! What all the methods know of the moves.
+
+use super::alphabet::{Alphabet, Letter};
+use super::element::{support, then};
+use super::insertion::Savings;
+use crate::analysis::{Places, Residue, Structure};
+use crate::puzzle::Puzzle;
+use crate::resources::{Quota, Stop};
+
+/// The places of a letter that are looked at, to tell whether another undoes most of it.
+const SAMPLE: usize = 16;
+
+#[derive(Debug)]
+pub(super) struct Basis {
+    pub puzzle: Puzzle,
+    pub places: Places,
+    pub alphabet: Alphabet,
+    /// The first place of each slot.
+    pub slots: Vec<u16>,
+    /// For each orbit, the letters that change it; and the same as a mark for each letter.
+    pub movers: Vec<Vec<Letter>>,
+    pub is_mover: Vec<Vec<bool>>,
+    /// For each orbit, pairs of letters that change it, and undo most of each other: two wide turns
+    /// that leave a slice, say.
+    pub slices: Vec<Vec<[Letter; 2]>>,
+    /// For each root, the other root of its slices.
+    pub partners: Vec<Option<usize>>,
+    /// For each letter, the places that it changes.
+    pub sizes: Vec<usize>,
+    pub savings: Savings,
+    /// The cost of the cheapest move.
+    pub unit: u64,
+}
+
+impl Basis {
+    /// `None` if the puzzle is too large.
+    pub fn of(
+        puzzle: &Puzzle,
+        structure: &Structure,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Self>, Stop> {
+        let group = structure.group(&quota.with_steps(Structure::MOST_STEPS))?;
+        let Some(places) = Places::of(group) else { return Ok(None) };
+        let Some(alphabet) = Alphabet::of(puzzle, &places, quota)? else { return Ok(None) };
+        let (mut slots, mut movers, mut is_mover) = (Vec::new(), Vec::new(), Vec::new());
+        for span in &places.spans {
+            quota.spend(span.size() * alphabet.glyphs.len())?;
+            slots.extend(span.places().step_by(span.turns).map(|place| place as u16));
+            let moves =
+                |letter| span.places().any(|p| usize::from(alphabet.glyph(letter).sources[p]) != p);
+            movers.push(alphabet.letters().filter(|&letter| moves(letter)).collect());
+            is_mover.push(alphabet.letters().map(moves).collect());
+        }
+        let sizes: Vec<usize> =
+            alphabet.glyphs.iter().map(|g| support(&g.sources).count()).collect();
+        let slices = slices(&places, (&alphabet, &sizes), quota)?;
+        let mut partners = vec![None; alphabet.roots.len()];
+        for [wide, narrow] in
+            slices.iter().flatten().map(|pair| pair.map(|l| alphabet.glyph(l).root))
+        {
+            partners[wide] = Some(narrow);
+        }
+        let (savings, unit) = (Savings::of(&alphabet), alphabet.unit());
+        Ok(Some(Self {
+            puzzle: puzzle.clone(),
+            places,
+            alphabet,
+            slots,
+            movers,
+            is_mover,
+            slices,
+            partners,
+            sizes,
+            savings,
+            unit,
+        }))
+    }
+
+    pub fn residue(&self, orbit: usize, element: &[u16]) -> Residue {
+        let span = &self.places.spans[orbit];
+        let sources = element[span.places()].iter().step_by(span.turns);
+        span.residue(sources.map(|&source| usize::from(source) - span.first))
+    }
+}
+
+/// Each letter gets at most one partner, which moves no more places than itself.
+fn slices(
+    places: &Places,
+    (alphabet, sizes): (&Alphabet, &[usize]),
+    quota: &mut Quota<'_>,
+) -> Result<Vec<Vec<[Letter; 2]>>, Stop> {
+    let mut slices = vec![Vec::new(); places.spans.len()];
+    for letter in alphabet.letters() {
+        quota.spend(4 * alphabet.places + SAMPLE * sizes.len())?;
+        let own = alphabet.glyph(letter);
+        let moved = Vec::from_iter(support(&own.sources));
+        let undoes_most = |&other: &Letter| {
+            let (glyph, sample) =
+                (alphabet.glyph(other), moved.iter().step_by(1 + moved.len() / SAMPLE));
+            let is_back = |&&p: &&u16| own.sources[usize::from(glyph.sources[usize::from(p)])] == p;
+            glyph.root != own.root
+                && sizes[usize::from(other)] <= moved.len()
+                && alphabet.commute(own.root, glyph.root)
+                && 4 * sample.clone().filter(is_back).count() >= sample.count()
+        };
+        let partner =
+            alphabet.letters().filter(undoes_most).max_by_key(|&other| sizes[usize::from(other)]);
+        let Some(partner) = partner else { continue };
+        let product = then(&own.sources, &alphabet.glyph(partner).sources);
+        for (span, slices) in places.spans.iter().zip(&mut slices) {
+            slices.extend(
+                span.places().any(|p| usize::from(product[p]) != p).then_some([letter, partner]),
+            );
+        }
+    }
+    Ok(slices)
+}

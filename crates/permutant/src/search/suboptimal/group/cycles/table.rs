@@ -1,0 +1,248 @@
+//! A word for every cycle of three pieces of a small orbit, and many words for the cheapest.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::super::Basis;
+use super::super::alphabet::{Alphabet, Letter, Word};
+use super::{Seed, Triple, conjugate, set_up};
+use crate::analysis::Span;
+use crate::resources::{Budget, Held, Quota, Reservation, Stop};
+
+const MOST_ENTRIES: usize = 1 << 23;
+const MOST_VARIANTS: usize = 1 << 17;
+const MOST_VARIANT_LETTERS: usize = 1 << 20;
+/// Of a long seed, only so many shifts are taken that they have about so many letters.
+const LETTERS_FOR_A_SEED: usize = 1 << 14;
+/// In an entry's link, marks the number of its first variant. Other links are letters of a setup.
+const VARIANT: u32 = 1 << 31;
+/// Variants of so many costs can be looked up by their first letters.
+const COST_CLASSES: usize = 3;
+
+/// A seed, shifted, inverted or spelt otherwise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Variant {
+    /// Its first letters, and its last ones backwards, as [`spelt`] packs them.
+    pub head: u64,
+    pub tail: u64,
+    pub cost: u32,
+    pub triple: Triple,
+    start: u32,
+    length: u32,
+}
+
+/// The low bytes of up to eight letters, the first highest, so that the words with one beginning
+/// lie together in order. The other bytes are `filler`.
+#[inline]
+pub(crate) fn spelt(letters: impl Iterator<Item = Letter>, filler: u8) -> u64 {
+    let mut bytes = [filler; 8];
+    bytes.iter_mut().zip(letters).for_each(|(byte, letter)| *byte = letter as u8);
+    u64::from_be_bytes(bytes)
+}
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    span: Span,
+    /// For each cycle, its cost in units, or 0 while none is known; and its link.
+    entries: Held<[u32; 2]>,
+    /// By cycle, and then by cost.
+    variants: Vec<Variant>,
+    /// The cheapest variants, by cost and then by head.
+    pub cost_classes: Vec<Vec<Variant>>,
+    letters: Word,
+    /// For each place, its slot and its turn.
+    parts: Vec<(u16, u16)>,
+    /// A row for each number of turns: each place, turned back by them.
+    turned_back: Vec<u16>,
+    unit: u64,
+    _memory: Reservation,
+}
+
+impl Table {
+    pub(super) fn suits(span: &Span, budget: &Budget) -> bool {
+        let entries = span.slots * span.size() * span.size();
+        entries <= MOST_ENTRIES && (span.slots < 32 || budget.allows(64 * entries as u64))
+    }
+
+    pub(super) fn of(
+        basis: &Basis,
+        orbit: usize,
+        seeds: &[(u64, Seed)],
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Self>, Stop> {
+        let (span, alphabet) = (basis.places.spans[orbit], &basis.alphabet);
+        let places = || 0..span.size();
+        let back = |turns| places().map(move |place| span.turned(place, span.turns - turns) as u16);
+        let mut this = Self {
+            span,
+            entries: quota.budget.zeroed(span.slots * span.size() * span.size())?,
+            variants: Vec::new(),
+            cost_classes: Vec::new(),
+            letters: Word::new(),
+            parts: places().map(|p| ((p / span.turns) as u16, (p % span.turns) as u16)).collect(),
+            turned_back: (0..span.turns).flat_map(back).collect(),
+            unit: alphabet.unit(),
+            _memory: quota.budget.reserve(0)?,
+        };
+        this.vary(alphabet, seeds, quota)?;
+        Ok(this.fill(basis, orbit, quota)?.then_some(this))
+    }
+
+    fn vary(
+        &mut self,
+        alphabet: &Alphabet,
+        seeds: &[(u64, Seed)],
+        quota: &mut Quota<'_>,
+    ) -> Result<(), Stop> {
+        let (rng, mut known) = (&mut ChaCha8Rng::seed_from_u64(0), HashSet::new());
+        for (_, Seed { triple: [a, b, c], word }) in seeds {
+            let bytes = 3 * size_of::<Variant>() * self.variants.len() + 4 * self.letters.len();
+            let is_full = self.variants.len() > MOST_VARIANTS
+                || self.letters.len() > MOST_VARIANT_LETTERS
+                || self._memory.resize(bytes as u64).is_err();
+            if is_full {
+                break;
+            }
+            let undone: Word = alphabet.undone(word).collect();
+            for (word, mut triple) in [(word, [*a, *b, *c]), (&undone, [*a, *c, *b])] {
+                let stride = 1 + word.len() * word.len() / LETTERS_FOR_A_SEED;
+                for shift in 0..word.len() {
+                    if shift % stride == 0 {
+                        quota.spend(60 * word.len())?;
+                        let shifted = word[shift..].iter().chain(&word[..shift]).copied();
+                        let spelling = alphabet.respelt(shifted, rng);
+                        let (head, tail) =
+                            (spelling.iter().copied(), spelling.iter().rev().copied());
+                        let variant = Variant {
+                            head: spelt(head, 0xFF),
+                            tail: spelt(tail, 0xFF),
+                            cost: self.in_units(alphabet.cost(&spelling)),
+                            triple,
+                            start: self.letters.len() as u32,
+                            length: spelling.len() as u32,
+                        };
+                        if known.insert((
+                            self.index(triple),
+                            variant.head,
+                            variant.tail,
+                            variant.cost,
+                        )) {
+                            self.variants.push(variant);
+                            self.letters.extend(spelling);
+                        }
+                    }
+                    triple = conjugate(
+                        alphabet,
+                        &self.span,
+                        triple,
+                        alphabet.glyph(word[shift]).inverse,
+                    );
+                }
+            }
+        }
+        let mut variants = std::mem::take(&mut self.variants);
+        variants.sort_unstable_by_key(|variant| (variant.cost, variant.head));
+        self.cost_classes =
+            variants.chunk_by(|a, b| a.cost == b.cost).take(COST_CLASSES).map(Vec::from).collect();
+        variants.sort_by_cached_key(|variant| self.index(variant.triple));
+        self.variants = variants;
+        Ok(())
+    }
+
+    /// Reaches the other cycles by setups, the cheapest first. False if some are out of reach.
+    fn fill(&mut self, basis: &Basis, orbit: usize, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+        let (alphabet, Span { slots, turns, .. }) = (&basis.alphabet, self.span);
+        let mut missing = slots * (slots - 1) * (slots - 2) / 3 * turns * turns;
+        let _memory = quota.budget.reserve(16 * missing as u64)?;
+        let mut open = BTreeMap::<u32, Vec<Triple>>::new();
+        for (number, variant) in self.variants.iter().enumerate() {
+            let index = self.index(variant.triple);
+            if self.entries[index][0] == 0 {
+                self.entries[index] = [variant.cost, VARIANT | number as u32];
+                open.entry(variant.cost).or_default().push(variant.triple);
+                missing -= 1;
+            }
+        }
+        let both_ways = |&letter: &Letter| {
+            (letter, self.in_units(alphabet.cost(&[letter, alphabet.glyph(letter).inverse])))
+        };
+        let setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
+        while let Some((cost, triples)) = open.pop_first() {
+            for triple in triples {
+                if missing == 0 {
+                    return Ok(true);
+                }
+                quota.spend(6 * setups.len())?;
+                for &(letter, more) in &setups {
+                    let next = conjugate(alphabet, &self.span, triple, letter);
+                    let (index, cost) = (self.index(next), cost.saturating_add(more));
+                    let entry = &mut self.entries[index];
+                    if entry[0] == 0 || cost < entry[0] {
+                        missing -= usize::from(entry[0] == 0);
+                        *entry = [cost, letter.into()];
+                        open.entry(cost).or_default().push(next);
+                    }
+                }
+            }
+        }
+        Ok(missing == 0)
+    }
+
+    fn in_units(&self, cost: u64) -> u32 {
+        u32::try_from(cost.div_ceil(self.unit)).unwrap_or(u32::MAX)
+    }
+
+    /// The same for every way to write one cycle.
+    #[inline]
+    fn index(&self, [a, b, c]: Triple) -> usize {
+        let (a, b, c) = if a < b && a < c {
+            (a, b, c)
+        } else if b < c {
+            (b, c, a)
+        } else {
+            (c, a, b)
+        };
+        let (size, (slot, turn)) = (self.span.size(), self.parts[usize::from(a)]);
+        let back = |place: u16| {
+            usize::from(self.turned_back[usize::from(turn) * size + usize::from(place)])
+        };
+        (usize::from(slot) * size + back(b)) * size + back(c)
+    }
+
+    pub(super) fn least_cost(&self) -> u64 {
+        u64::from(self.cost_classes[0][0].cost) * self.unit
+    }
+
+    /// The cost of a cycle in units, and its variants, the cheapest first. A cycle that takes a
+    /// setup has none, as to cancel a setup is only to insert its core elsewhere.
+    #[inline]
+    pub fn look_up(&self, triple: Triple) -> (u32, impl Iterator<Item = &Variant>) {
+        let index = self.index(triple);
+        let [cost, link] = self.entries[index];
+        let variants = self.variants.get((link ^ VARIANT) as usize..).unwrap_or_default();
+        (cost, variants.iter().take_while(move |variant| self.index(variant.triple) == index))
+    }
+
+    pub fn letters(&self, variant: &Variant) -> &[Letter] {
+        &self.letters[variant.start as usize..][..variant.length as usize]
+    }
+
+    pub(super) fn word(&self, alphabet: &Alphabet, mut triple: Triple) -> Word {
+        let mut setup = Word::new();
+        loop {
+            let [_, link] = self.entries[self.index(triple)];
+            if link & VARIANT != 0 {
+                return set_up(
+                    alphabet,
+                    &setup,
+                    self.letters(&self.variants[(link ^ VARIANT) as usize]),
+                );
+            }
+            setup.push(link as Letter);
+            triple =
+                conjugate(alphabet, &self.span, triple, alphabet.glyph(link as Letter).inverse);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Completes a partial solution, a word that leaves only cycles of three to be made, by inserting them
+//! where they cancel most. A beam of words is kept, each of which gets one cycle more in each round.
+
+mod pace;
+mod prices;
+mod scan;
+mod sorting;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+pub(super) use pace::Pace;
+pub(super) use prices::Prices;
+use rand::Rng;
+pub(super) use scan::Savings;
+use scan::{Candidate, Scan, Shortlist};
+pub(super) use sorting::Sorting;
+
+use super::alphabet::Word;
+use super::cycles::Cycles;
+use super::target::Target;
+use super::{Basis, CycleLibrary};
+use crate::resources::{Quota, Stop};
+
+/// With more orbits unsolved, only so many are worked on at once.
+const MOST_ORBITS: usize = 6;
+/// The letters on either side of a cycle that may cancel, beyond its own length.
+const MARGIN: usize = 24;
+
+/// A word, and what it leaves of each orbit that has cycles.
+#[derive(Clone)]
+pub(super) struct Draft<'a> {
+    pub word: Word,
+    cost: u64,
+    sortings: Vec<Rc<Sorting<'a>>>,
+    /// The cost in units, and the forecast for the rest.
+    pub score: f32,
+}
+
+pub(super) struct Inserter<'a> {
+    basis: &'a Basis,
+    target: &'a Target,
+    orbits: Vec<(usize, &'a Cycles, Prices)>,
+}
+
+impl<'a> Inserter<'a> {
+    pub fn new(basis: &'a Basis, library: &'a CycleLibrary, target: &'a Target) -> Self {
+        let priced = |(orbit, cycles): (usize, &'a Option<Cycles>)| {
+            let base = (cycles.as_ref()?.price() / basis.unit) as f32;
+            Some((orbit, cycles.as_ref()?, Prices::new(&target.aims[orbit], base)))
+        };
+        Self {
+            basis,
+            target,
+            orbits: library.cycles.iter().enumerate().filter_map(priced).collect(),
+        }
+    }
+
+    /// `None` unless `word`, which makes `contents`, is a partial solution.
+    pub fn draft(&self, contents: &[u16], word: impl FnOnce() -> Word) -> Option<Draft<'_>> {
+        let homes = |(orbit, ..): &(usize, _, _)| {
+            self.target.aims[*orbit].homes[self.basis.residue(*orbit, contents).number()].as_ref()
+        };
+        let homes: Vec<_> = self.orbits.iter().map(homes).collect::<Option<_>>()?;
+        let mut sortings = Vec::new();
+        for ((orbit, _, prices), homes) in self.orbits.iter().zip(homes) {
+            let aim = &self.target.aims[*orbit];
+            let own =
+                contents[aim.span.places()].iter().map(|origin| origin - aim.span.first as u16);
+            sortings.push(Rc::new(Sorting::new(aim, prices, own.collect(), homes.clone())));
+        }
+        let wrong_cells: usize = sortings.iter().map(|sorting| sorting.wrong_cells).sum();
+        (wrong_cells == self.target.wrong_cells(contents)).then(|| {
+            let word = word();
+            self.scored(self.basis.alphabet.cost(&word), word, sortings)
+        })
+    }
+
+    fn scored<'s>(&self, cost: u64, word: Word, sortings: Vec<Rc<Sorting<'s>>>) -> Draft<'s> {
+        let forecast: f32 = sortings.iter().map(|sorting| sorting.forecast).sum();
+        Draft { score: cost as f32 / self.basis.unit as f32 + forecast, word, cost, sortings }
+    }
+
+    fn is_solved(&self, draft: &Draft<'_>) -> bool {
+        draft.sortings.iter().map(|sorting| sorting.wrong_cells).sum::<usize>() <= self.target.spare
+    }
+
+    /// The cheapest solution met by a beam as wide as `pace` allows.
+    pub fn complete<'s>(
+        &'s self,
+        mut beam: Vec<Draft<'s>>,
+        pace: &mut Pace,
+        rng: &mut impl Rng,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Word>, Stop> {
+        let (mut best, mut memory) = (None::<Draft<'_>>, quota.budget.reserve(0)?);
+        // Many candidates turn out to be the same, or no better.
+        let mut surplus = 3.0;
+        loop {
+            for solved in beam.extract_if(.., |draft| self.is_solved(draft)) {
+                best = best.filter(|best| best.cost <= solved.cost).or(Some(solved));
+            }
+            beam.retain(|draft| best.as_ref().is_none_or(|best| draft.cost < best.cost));
+            let Some(first) = beam.first() else { return Ok(best.map(|best| best.word)) };
+            let rounds = first.sortings.iter().map(|sorting| sorting.need.div_ceil(4)).sum();
+            let (mut width, reach) =
+                pace.next_round(rounds, first.word.len(), quota.deadline.elapsed());
+            let each = 8 * (2 * first.word.len() + 8 * self.orbits.len() + 4000);
+            while let Err(halt) = memory.resize((width * each) as u64) {
+                width = width.checked_div(2).filter(|&half| half > 0).ok_or(halt)?;
+            }
+            beam.truncate(width);
+            let first = &beam[0];
+            pace.count(beam.len());
+            let mut shortlist = Shortlist::new((surplus * width as f32) as usize + 2, rng);
+            for (parent, draft) in beam.iter().enumerate() {
+                for (number, sorting) in Self::open_orbits(draft) {
+                    let ((orbit, cycles, _), word) = (&self.orbits[number], &draft.word[..]);
+                    // Scores are kept small, so that they keep their fractions.
+                    let score = draft.score - first.score;
+                    let (position, there, at_end) = (0, [0; 3], [0; 3]);
+                    let blank = Candidate {
+                        score,
+                        parent,
+                        orbit: *orbit,
+                        position,
+                        there,
+                        at_end,
+                        letters: None,
+                    };
+                    let scan = Scan { basis: self.basis, cycles, sorting, word, blank };
+                    quota.spend(scan.run(reach, &mut shortlist, rng))?;
+                }
+            }
+            let (mut children, mut seen) = (Vec::new(), HashSet::new());
+            let candidates = shortlist.into_sorted();
+            let tried = candidates.len();
+            for candidate in candidates {
+                quota.spend(4000 + first.word.len())?;
+                let child = self.child(&beam[candidate.parent], &candidate, rng);
+                children.extend(child.filter(|child| {
+                    let hashes = child.sortings.iter().map(|sorting| sorting.hash);
+                    seen.insert(hashes.fold(child.cost, |sum, hash| sum.rotate_left(7) ^ hash))
+                }));
+            }
+            let kept = children.len().max(1) as f32 / tried.max(1) as f32;
+            surplus = (1.5 / kept).min(6.0);
+            if children.is_empty() {
+                let (number, sorting) = Self::open_orbits(first).next().expect("it is unsolved");
+                let (orbit, there, position) =
+                    (self.orbits[number].0, sorting.sure_cycle(), first.word.len());
+                let sure = Candidate {
+                    score: 0.0,
+                    parent: 0,
+                    orbit,
+                    position,
+                    there,
+                    at_end: there,
+                    letters: None,
+                };
+                children.extend(self.child(first, &sure, rng));
+            }
+            children.sort_by(|a, b| a.score.total_cmp(&b.score));
+            beam = children;
+        }
+    }
+
+    fn open_orbits<'d, 's>(draft: &'d Draft<'s>) -> impl Iterator<Item = (usize, &'d Sorting<'s>)> {
+        let sortings = draft.sortings.iter().map(|sorting| &**sorting).enumerate();
+        sortings.filter(|(_, sorting)| sorting.wrong_cells > 0).take(MOST_ORBITS)
+    }
+
+    /// `None` if the cycle turns out not to lower the need.
+    fn child<'s>(
+        &self,
+        parent: &Draft<'s>,
+        cycle: &Candidate<'_>,
+        rng: &mut impl Rng,
+    ) -> Option<Draft<'s>> {
+        let alphabet = &self.basis.alphabet;
+        let number = self.orbits.partition_point(|(orbit, ..)| *orbit < cycle.orbit);
+        let sorting = parent.sortings[number].after(cycle.at_end);
+        if sorting.need >= parent.sortings[number].need {
+            return None;
+        }
+        let letters = cycle
+            .letters
+            .map_or_else(|| self.orbits[number].1.word(alphabet, cycle.there), Vec::from);
+        let (before, after) = parent.word.split_at(cycle.position);
+        let (start, left) = before.split_at(before.len().saturating_sub(letters.len() + MARGIN));
+        let (right, end) = after.split_at(after.len().min(letters.len() + MARGIN));
+        let middle = alphabet.respelt(left.iter().chain(&letters).chain(right).copied(), rng);
+        let cost = parent.cost.saturating_add(alphabet.cost(&middle))
+            - alphabet.cost(left)
+            - alphabet.cost(right);
+        let mut sortings = parent.sortings.clone();
+        sortings[number] = Rc::new(sorting);
+        Some(self.scored(cost, [start, &middle, end].concat(), sortings))
+    }
+}

@@ -1,0 +1,109 @@
+//! All that it takes to solve any state that can be solved.
+
+use std::time::Duration;
+
+use super::Basis;
+use super::cycles::{Cycles, Hunt};
+use super::quotient::Quotient;
+use crate::resources::{Quota, Stop};
+
+/// The steps of the first hunt, and how many times as many each later one takes.
+const FIRST_STEPS: u64 = 1 << 22;
+const GROWTH: u32 = 4;
+/// The least steps of a hunt, for each move of its longest seed.
+const STEPS_FOR_A_MOVE: u64 = 100_000;
+/// Cycles that cost more units are clumsy.
+const HANDY: u64 = 20;
+
+#[derive(Debug)]
+pub(super) struct CycleLibrary {
+    /// For each orbit, unless the quotient has all of it.
+    pub cycles: Vec<Option<Cycles>>,
+    pub quotient: Quotient,
+    hunt: Hunt,
+    /// 0 for the first library.
+    pub level: u32,
+    /// About how long the next would take.
+    pub next_time: Duration,
+}
+
+impl CycleLibrary {
+    /// A library with shorter words than `earlier`, and more of them.
+    pub fn after(
+        earlier: Option<&Self>,
+        basis: &Basis,
+        quota: &mut Quota<'_>,
+    ) -> Result<Self, Stop> {
+        let mut hunt = Hunt::after(earlier.map(|library| &library.hunt), basis, quota.budget)?;
+        let (level, orbits) =
+            (earlier.map_or(0, |library| library.level + 1), basis.places.spans.len());
+        let steps =
+            FIRST_STEPS * u64::from(GROWTH).pow(level) * (1 + basis.slots.len() as u64 / 200);
+        let before = quota.left();
+        hunt.run(basis, steps, quota)?;
+        // Hunting on is quicker than building with very long seeds.
+        let longest =
+            |hunt: &Hunt| (0..orbits).filter_map(|o| hunt.seeds(o).first()).map(|s| s.0).max();
+        while before - quota.left()
+            < STEPS_FOR_A_MOVE * longest(&hunt).map_or(0, |cost| cost / basis.unit).min(1000)
+        {
+            hunt.run(basis, steps.max((before - quota.left()) / 2), quota)?;
+        }
+        let hunted = quota.left();
+        let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, hunt.seeds(orbit), quota));
+        let mut cycles: Vec<_> = cycles.collect::<Result<_, _>>()?;
+        let quotient = Self::quotient((basis, &hunt), &mut cycles, (level, steps), quota)?;
+        let next_steps = steps * u64::from(GROWTH) + (hunted - quota.left());
+        Ok(Self {
+            cycles,
+            quotient,
+            hunt,
+            level,
+            next_time: Duration::from_nanos(next_steps * 3 / 2),
+        })
+    }
+
+    /// The quotient's words need not spare the other orbits, so it takes over those whose cycles
+    /// are clumsiest, for as long as that pays.
+    fn quotient(
+        (basis, hunt): (&Basis, &Hunt),
+        cycles: &mut [Option<Cycles>],
+        (level, steps): (u32, u64),
+        quota: &mut Quota<'_>,
+    ) -> Result<Quotient, Stop> {
+        let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
+        let mut best = Quotient::of((basis, hunt), is_cycled.clone(), level, quota)?;
+        let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
+        let mut clumsy: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
+        clumsy.sort_unstable_by(|a, b| b.cmp(a));
+        for (cost, orbit) in
+            clumsy.into_iter().take_while(|&(cost, _)| cost > HANDY * basis.unit).take(4)
+        {
+            is_cycled[orbit] = false;
+            let saved = cost.saturating_mul(basis.places.spans[orbit].slots as u64 / 2);
+            let steps = steps.max((saved / basis.unit).saturating_mul(1000).min(1 << 25));
+            let trial = &mut quota.with_steps(steps);
+            let wider = Quotient::of((basis, hunt), is_cycled.clone(), level, trial);
+            quota.spend((steps - trial.left()) as usize)?;
+            match wider {
+                Ok(wider)
+                    if wider.words.mean_cost() < best.words.mean_cost().saturating_add(saved) =>
+                {
+                    (best, cycles[orbit]) = (wider, None);
+                }
+                _ => is_cycled[orbit] = true,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Whether some orbit has only long seeds.
+    pub fn is_clumsy(&self, basis: &Basis) -> bool {
+        self.cycles.iter().flatten().any(|cycles| cycles.least_cost() > HANDY * basis.unit)
+    }
+
+    /// Whether cycles cost so much that a beam had better do all that it can.
+    pub fn is_dear(&self, basis: &Basis) -> bool {
+        self.cycles.iter().flatten().all(|cycles| cycles.price() > HANDY * basis.unit)
+    }
+}

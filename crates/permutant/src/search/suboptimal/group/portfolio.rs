@@ -1,0 +1,169 @@
+//! Beam search and then insertion, again and again. Each round is larger than the last, and drops
+//! the weightings that have done worst.
+
+use std::time::Duration;
+
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+
+use super::alphabet::{Letter, Word};
+use super::beam::{self, Adjacency, Layer, ScoreWeights, Scorer};
+use super::element::then;
+use super::insertion::{Draft, Inserter, Pace};
+use super::target::Target;
+use super::{Basis, CycleLibrary};
+use crate::resources::{Halt, Quota, Stop};
+use crate::search::Best;
+
+/// The first two need no adjacencies.
+const WEIGHTINGS: [ScoreWeights; 5] = [
+    ScoreWeights { wrong: 1.0, distance: 0.0, gap: 0.0 },
+    ScoreWeights { wrong: 0.3, distance: 0.7, gap: 0.0 },
+    ScoreWeights { wrong: 0.0, distance: 0.0, gap: 1.0 },
+    ScoreWeights { wrong: 0.3, distance: 0.0, gap: 1.0 },
+    ScoreWeights { wrong: 0.0, distance: 0.4, gap: 1.0 },
+];
+
+const LONGEST_SLICE: Duration = Duration::from_secs(600);
+
+pub(super) struct Portfolio<'a> {
+    pub basis: &'a Basis,
+    pub library: &'a CycleLibrary,
+    pub adjacency: &'a Adjacency,
+    /// Each with a word after which it takes only cycles of three.
+    pub targets: &'a [(Target, Word)],
+    pub best: &'a Best<'a>,
+}
+
+struct Entrant {
+    weighting: ScoreWeights,
+    /// The width of its last beam, and the seconds that it took.
+    last: Option<(usize, f64)>,
+    cost: u64,
+    /// Whether the beam did more for the solution than insertion.
+    is_beam_led: bool,
+}
+
+impl Portfolio<'_> {
+    pub fn run(&self, seed: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
+        let (rng, pace) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut Pace::default());
+        let weightings =
+            &WEIGHTINGS[..if self.adjacency.is_empty() { 2 } else { WEIGHTINGS.len() }];
+        let entrant =
+            |&weighting| Entrant { weighting, last: None, cost: u64::MAX, is_beam_led: false };
+        let mut entrants: Vec<Entrant> = weightings.iter().map(entrant).collect();
+        let mut slice = (quota.deadline.remaining() / 500).min(Duration::from_millis(10));
+        while !self.best.is_optimal() {
+            let began = quota.deadline.elapsed();
+            for entrant in &mut entrants {
+                self.attempt(entrant, slice, (rng, pace), quota)?;
+            }
+            let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
+            let left = quota.deadline.remaining();
+            entrants.sort_by_key(|entrant| entrant.cost);
+            if taken > left / 200 {
+                entrants.truncate(if taken > left / 30 { 1 } else { entrants.len().div_ceil(2) });
+            }
+            let room = left.mul_f64(0.9) / entrants.len() as u32;
+            slice = if taken > room / 20 { room } else { 4 * taken }.min(LONGEST_SLICE);
+        }
+        Ok(())
+    }
+
+    /// One beam and one insertion, planned to take `time` together.
+    fn attempt(
+        &self,
+        entrant: &mut Entrant,
+        time: Duration,
+        (rng, pace): (&mut impl Rng, &mut Pace),
+        quota: &mut Quota<'_>,
+    ) -> Result<(), Stop> {
+        let share = if entrant.is_beam_led { 0.75 } else { 0.3 };
+        let scaled = |(width, took): (usize, f64)| width as f64 * share * time.as_secs_f64() / took;
+        let width = entrant.last.map_or(2.0, scaled).clamp(1.0, 1e7) as usize;
+        let (target, partial) = self.targets.choose(rng).expect("there is a target");
+        let inserter = &Inserter::new(self.basis, self.library, target);
+        let drafts = inserter.draft(&self.basis.alphabet.element(partial), || partial.clone());
+        let (drafts, room) = (Vec::from_iter(drafts), 4 + width / 8);
+        let mut partials =
+            Partials { portfolio: self, target, inserter, drafts, room, solved: u64::MAX };
+        let turn = quota.deadline.within(time);
+        let scorer = Scorer::new(self.basis, self.adjacency, (target, entrant.weighting), quota)?;
+        let longest = time
+            .mul_f64(share + 0.2)
+            .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
+        let (began, limit) = (quota.deadline.elapsed(), quota.deadline.within(longest));
+        let gather = |layer: &Layer<'_>, quota: &mut Quota<'_>| {
+            Ok(partials.gather(layer, quota)? || limit.check().is_err())
+        };
+        entrant.last = match beam::search((self.basis, &scorer), width, rng, quota, gather) {
+            // The next beam is then narrower.
+            Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),
+            result => {
+                result.map(|()| Some((width, (limit.elapsed() - began).as_secs_f64().max(1e-6))))?
+            }
+        };
+        let Partials { mut drafts, solved, .. } = partials;
+        drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+        let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
+        let forecast = drafts
+            .first()
+            .map_or(u64::MAX, |draft| (draft.score as u64).saturating_mul(self.basis.unit));
+        // Cycles cannot match a beam that went the whole way by itself.
+        drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
+        pace.allow(turn);
+        let cost =
+            inserter.complete(drafts, pace, rng, quota)?.map_or(u64::MAX, |word| self.offer(&word));
+        entrant.is_beam_led =
+            solved <= cost || outlined > cost / 2 || self.library.is_dear(self.basis);
+        // What insertion makes of a partial solution is partly luck, so the forecast counts as much.
+        entrant.cost = cost.min(solved).midpoint(forecast.min(solved));
+        Ok(())
+    }
+
+    fn offer(&self, word: &[Letter]) -> u64 {
+        super::offer(self.basis, self.best, word)
+    }
+}
+
+/// The best words of a beam from which to insert.
+struct Partials<'a> {
+    portfolio: &'a Portfolio<'a>,
+    target: &'a Target,
+    inserter: &'a Inserter<'a>,
+    drafts: Vec<Draft<'a>>,
+    room: usize,
+    /// The cost of a word that needs no cycles.
+    solved: u64,
+}
+
+impl Partials<'_> {
+    /// True once the beam can give nothing better.
+    fn gather(&mut self, layer: &Layer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+        let (&Portfolio { basis, library, best, .. }, mut drafted) = (self.portfolio, 0);
+        for (state, contents) in layer.states().take(4 * self.room) {
+            quota.spend(8 * contents.len())?;
+            if self.target.wrong_cells(contents) <= self.target.spare {
+                self.solved = self.portfolio.offer(&layer.word(state));
+                return Ok(true);
+            }
+            if drafted <= self.room / 4 {
+                let draft = self.inserter.draft(contents, || layer.word(state));
+                drafted += usize::from(draft.is_some());
+                self.drafts.extend(draft);
+            }
+        }
+        if let Some((state, contents)) = layer.states().next().filter(|_| drafted == 0)
+            && let Some(rest) = library.quotient.solve(basis, self.target, contents, quota)?
+        {
+            let contents = then(contents, &basis.alphabet.element(&rest));
+            let word = || basis.alphabet.tidied(layer.word(state).into_iter().chain(rest));
+            self.drafts.extend(self.inserter.draft(&contents, word));
+        }
+        if self.drafts.len() > 2 * self.room {
+            self.drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+            self.drafts.truncate(self.room);
+        }
+        Ok(layer.depth() as u64 * basis.unit >= best.cost())
+    }
+}

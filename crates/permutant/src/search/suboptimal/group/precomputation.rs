@@ -1,0 +1,180 @@
+//! What the methods prepare once for a puzzle, each when it is first wanted.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::beam::Adjacency;
+use super::preparation::Preparation;
+use super::{Basis, CycleLibrary, Phases};
+use crate::analysis::Structure;
+use crate::options::Context;
+use crate::puzzle::Puzzle;
+use crate::resources::{Deadline, Halt, Quota, Reservation, Stop};
+use crate::runtime::lock;
+use crate::search::Query;
+
+/// What any one preparation may take: some minutes.
+const MOST_STEPS: u64 = 1 << 38;
+/// Later libraries gain little, unless their cycles are clumsy.
+const HANDY_LEVEL: u32 = 4;
+const LAST_LEVEL: u32 = 6;
+const MOST_MARGIN: u64 = 12 << 20;
+
+#[derive(Debug, Default)]
+struct Libraries {
+    best: Option<Arc<CycleLibrary>>,
+    coming: Option<Arc<Preparation<Arc<CycleLibrary>>>>,
+    /// Whether a better one has failed for lack of memory.
+    is_final: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Precomputation {
+    puzzle: Puzzle,
+    structure: Arc<Structure>,
+    context: Arc<Context>,
+    basis: OnceLock<Preparation<Option<Arc<Basis>>>>,
+    /// For what one thread has freed, and the allocator keeps from the others.
+    margin: OnceLock<Option<Reservation>>,
+    libraries: Mutex<Libraries>,
+    adjacency: OnceLock<Preparation<Adjacency>>,
+    phases: OnceLock<Preparation<Option<Phases>>>,
+}
+
+impl Precomputation {
+    pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
+        let (basis, margin, libraries, adjacency, phases) = Default::default();
+        let (puzzle, structure, context) = (puzzle.clone(), structure.clone(), context.clone());
+        Self { puzzle, structure, context, basis, margin, libraries, adjacency, phases }
+    }
+
+    /// Work that takes too many steps fails as if it took too much memory.
+    fn start<T: Send + Sync + 'static>(
+        &self,
+        work: impl FnOnce(&Context, &mut Quota<'_>) -> Result<T, Stop> + Send + 'static,
+    ) -> Preparation<T> {
+        let context = self.context.clone();
+        let Context { budget, options, .. } = &*context;
+        let margin = options.memory.map_or(0, |_| MOST_MARGIN.min(budget.limit() / 3));
+        self.margin.get_or_init(|| budget.reserve(margin).ok());
+        Preparation::start(move |deadline| {
+            work(&context, &mut Quota::new(MOST_STEPS, &context.budget, deadline)).map_err(|stop| {
+                match stop {
+                    Stop::Halted(halt) => halt,
+                    Stop::Spent => Halt::Memory,
+                }
+            })
+        })
+    }
+
+    pub fn basis(&self, deadline: Deadline<'_>) -> Result<Option<&Arc<Basis>>, Halt> {
+        // Others need the group too, so it is not left to work that may be paused.
+        match self.structure.group(&Quota::new(
+            Structure::MOST_STEPS,
+            &self.context.budget,
+            deadline,
+        )) {
+            Err(Stop::Halted(halt)) => return Err(halt),
+            Err(Stop::Spent) => return Ok(None),
+            Ok(_) => {}
+        }
+        let start = || {
+            let (puzzle, structure) = (self.puzzle.clone(), self.structure.clone());
+            self.start(move |_, quota| Ok(Basis::of(&puzzle, &structure, quota)?.map(Arc::new)))
+        };
+        self.basis.get_or_init(start).wait(deadline).map(Option::as_ref)
+    }
+
+    pub fn adjacency(
+        &self,
+        basis: &Arc<Basis>,
+        deadline: Deadline<'_>,
+    ) -> Result<&Adjacency, Halt> {
+        let basis = basis.clone();
+        self.adjacency
+            .get_or_init(|| self.start(move |_, quota| Adjacency::of(&basis, quota)))
+            .wait(deadline)
+    }
+
+    pub fn phases(
+        &self,
+        basis: &Arc<Basis>,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<&Phases>, Halt> {
+        let basis = basis.clone();
+        let start =
+            || self.start(move |context, quota| Phases::of(&basis, context, quota.deadline));
+        match self.phases.get_or_init(start).wait(deadline) {
+            Err(Halt::Memory) => Ok(None),
+            phases => phases.map(Option::as_ref),
+        }
+    }
+
+    /// Whether [`Precomputation::phases`] would answer at once.
+    pub fn has_planned(&self, basis: &Basis) -> bool {
+        self.phases.get().is_some_and(|preparation| preparation.result().is_some())
+            || Phases::key(basis).is_none_or(|key| self.context.store.size(&key).is_some())
+    }
+
+    /// Any library.
+    pub fn library(
+        &self,
+        basis: &Arc<Basis>,
+        deadline: Deadline<'_>,
+    ) -> Result<Arc<CycleLibrary>, Halt> {
+        self.library_until(basis, deadline, |_| true)
+    }
+
+    /// The best library that the time of this input, or of those that wait, pays for.
+    pub fn best_library(
+        &self,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
+    ) -> Result<Arc<CycleLibrary>, Halt> {
+        self.library_until(basis, query.deadline, |library| {
+            let (level, share) = match library.is_clumsy(basis) {
+                true => (LAST_LEVEL, 0.75),
+                false => (HANDY_LEVEL, if query.waiting > 1 { 0.4 } else { 0.2 }),
+            };
+            library.level >= level || library.next_time > query.deadline.remaining().mul_f64(share)
+        })
+    }
+
+    fn library_until(
+        &self,
+        basis: &Arc<Basis>,
+        deadline: Deadline<'_>,
+        is_enough: impl Fn(&CycleLibrary) -> bool,
+    ) -> Result<Arc<CycleLibrary>, Halt> {
+        loop {
+            let mut libraries = lock(&self.libraries);
+            if let Some(result) = libraries
+                .coming
+                .as_ref()
+                .and_then(|preparation| Some(preparation.result()?.cloned()))
+            {
+                libraries.is_final = result.is_err();
+                (libraries.best, libraries.coming) = (result.ok().or(libraries.best.take()), None);
+            }
+            let is_awaited =
+                libraries.coming.as_ref().is_some_and(|preparation| preparation.is_attended());
+            match &libraries.best {
+                Some(best) if libraries.is_final || is_awaited || is_enough(best) => {
+                    return Ok(best.clone());
+                }
+                None if libraries.is_final => return Err(Halt::Memory),
+                _ => {}
+            }
+            let (basis, earlier) = (basis.clone(), libraries.best.clone());
+            let start = || {
+                Arc::new(self.start(move |_, quota| {
+                    CycleLibrary::after(earlier.as_deref(), &basis, quota).map(Arc::new)
+                }))
+            };
+            let preparation = libraries.coming.get_or_insert_with(start).clone();
+            drop(libraries);
+            if let Err(halt @ (Halt::Time | Halt::Cancelled)) = preparation.wait(deadline) {
+                return Err(halt);
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Each short cut, against the long way round.
+
+use std::sync::Mutex;
+
+use rand::prelude::*;
+
+use super::super::alphabet::{Letter, Word};
+use super::super::beam::{Adjacency, ScoreWeights, Scorer};
+use super::super::element::{identity, then};
+use super::super::insertion::{Prices, Sorting};
+use super::super::{Basis, CycleLibrary, Phases, Target};
+use super::{context, large_puzzle, uniform_state};
+use crate::analysis::Structure;
+use crate::options::Context;
+use crate::puzzle::{Goal, Puzzle};
+use crate::resources::Quota;
+use crate::table::Cache;
+use crate::testing::{Features, Reference, random_puzzle, seeded};
+
+fn endless(context: &Context) -> Quota<'_> {
+    Quota::new(u64::MAX, &context.budget, context.deadline())
+}
+
+fn basis(puzzle: &Puzzle, context: &Context) -> Option<Basis> {
+    Basis::of(puzzle, &Structure::new(puzzle), &mut endless(context)).unwrap()
+}
+
+fn random_word(basis: &Basis, length: usize, rng: &mut impl Rng) -> Word {
+    (0..length).map(|_| rng.random_range(basis.alphabet.letters())).collect()
+}
+
+fn puzzles(names: &[&str], random: u64) -> impl Iterator<Item = Puzzle> {
+    let named = names.iter().map(|name| Puzzle::builtin(name).unwrap());
+    named.chain((0..random).map(|seed| large_puzzle(&mut seeded(seed))))
+}
+
+#[test]
+fn spellings_do_the_same_and_cost_no_more() {
+    let (context, rng) = (context(Cache::Off), &mut seeded(1));
+    for puzzle in puzzles(&["cube:3", "lx:9", "loopover:4x6"], 30) {
+        let Some(basis) = basis(&puzzle, &context) else { continue };
+        let (alphabet, word) = (&basis.alphabet, random_word(&basis, 40, rng));
+        let end = |word: &[Letter]| puzzle.apply(puzzle.solved(), &alphabet.moves(word)).unwrap();
+        for other in [alphabet.tidied(word.clone()), alphabet.respelt(word.clone(), rng)] {
+            assert_eq!(
+                (alphabet.element(&other), end(&other)),
+                (alphabet.element(&word), end(&word))
+            );
+            assert!(alphabet.cost(&other) <= alphabet.cost(&word));
+        }
+        assert_eq!(
+            end(&[word.clone(), alphabet.undone(&word).collect()].concat()),
+            *puzzle.solved()
+        );
+    }
+}
+
+#[test]
+fn each_cycle_has_a_word_that_makes_just_that() {
+    let (context, rng, mut checked) = (context(Cache::Off), &mut seeded(1), 0);
+    // The last two have too many places for a table.
+    for puzzle in puzzles(&["cube:3", "loopover:15x15", "burnt-pancake:130"], 8) {
+        let Some(basis) = basis(&puzzle, &context) else { continue };
+        let library = CycleLibrary::after(None, &basis, &mut endless(&context)).unwrap();
+        for (span, cycles) in basis.places.spans.iter().zip(&library.cycles) {
+            for cycles in std::iter::repeat_n(cycles, 30).flatten() {
+                let slots: [usize; 3] = rand::seq::index::sample_array(rng, span.slots).unwrap();
+                let triple = slots.map(|slot| slot * span.turns + rng.random_range(0..span.turns));
+                let mut expected = identity(basis.places.count());
+                for (turns, at) in
+                    (0..span.turns).flat_map(|turns| (0..3).map(move |at| (turns, at)))
+                {
+                    let place = |at: usize| span.first + span.turned(triple[at % 3], turns);
+                    expected[place(at)] = place(at + 1) as u16;
+                }
+                let word = cycles.word(&basis.alphabet, triple.map(|place| place as u16));
+                assert_eq!(basis.alphabet.element(&word), expected);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 200);
+}
+
+#[test]
+fn gains_and_scores_are_what_making_the_change_shows() {
+    let (context, rng) = (context(Cache::Off), &mut seeded(1));
+    for puzzle in puzzles(&["cube:3", "burnt-pancake:12", "pancake:14"], 0) {
+        let (basis, quota) = (basis(&puzzle, &context).unwrap(), &mut endless(&context));
+        let (library, start) =
+            (CycleLibrary::after(None, &basis, quota).unwrap(), uniform_state(&puzzle, rng));
+        let pattern = Goal::from(puzzle.solved()).patterns.remove(0);
+        let (target, word) =
+            Target::reachable((&basis, &library), &start, (&pattern, 0), quota).unwrap().unwrap();
+        let (contents, adjacency) =
+            (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
+        let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
+        let scorer = Scorer::new(&basis, &adjacency, (&target, weighting), quota).unwrap();
+        for (letter, glyph) in basis.alphabet.glyphs.iter().enumerate() {
+            let change = scorer.score(&basis, &then(&contents, &glyph.sources))
+                - scorer.score(&basis, &contents);
+            assert_eq!(scorer.change(letter, &contents), change);
+        }
+        for (orbit, aim) in target.aims.iter().enumerate() {
+            let (span, prices) = (aim.span, Prices::new(aim, 8.0));
+            let own =
+                contents[span.places()].iter().map(|origin| origin - span.first as u16).collect();
+            let homes = aim.homes[basis.residue(orbit, &contents).number()].clone().unwrap();
+            let mut sorting = Sorting::new(aim, &prices, own, homes);
+            while sorting.need > 0 {
+                for _ in 0..300 {
+                    let slots: [usize; 3] =
+                        rand::seq::index::sample_array(rng, span.slots).unwrap();
+                    let triple = slots
+                        .map(|slot| (slot * span.turns + rng.random_range(0..span.turns)) as u16);
+                    let (after, gain) = (sorting.after(triple), sorting.gain(triple));
+                    assert_eq!(gain.is_some(), after.need < sorting.need);
+                    assert!(
+                        gain.is_none_or(
+                            |gain| (sorting.forecast - after.forecast - gain).abs() < 0.01
+                        )
+                    );
+                }
+                sorting = sorting.after(sorting.sure_cycle());
+            }
+            assert_eq!(sorting.wrong_cells, 0);
+        }
+    }
+}
+
+/// The first `most` words that the phases offer for `word`, each checked.
+fn offers(phases: &Phases, basis: &Basis, word: &[Letter], most: usize) -> Vec<Word> {
+    let (context, words) = (context(Cache::Off), Mutex::new(Vec::new()));
+    // Else a helper would take this thread's place, and either might offer first.
+    let _busy = context.threads.occupy();
+    let take = |offered: &[Letter]| {
+        assert_eq!(basis.alphabet.element(offered), basis.alphabet.element(word));
+        let mut words = words.lock().unwrap();
+        words.push(offered.to_vec());
+        if words.len() >= most {
+            context.options.control.cancel();
+        }
+    };
+    let _ = phases.shorten((basis, &context), word, context.deadline(), &take);
+    words.into_inner().unwrap()
+}
+
+#[test]
+fn a_single_phase_gives_a_cheapest_word() {
+    let (context, mut checked) = (context(Cache::Off), 0);
+    let features =
+        Features { identical_pieces: false, orientations: false, costs: false, ..super::GROUPS };
+    for seed in 0..150 {
+        let rng = &mut seeded(seed);
+        let puzzle = random_puzzle(rng, features);
+        let Some(basis) = basis(&puzzle, &context) else { continue };
+        let phases = Phases::of(&basis, &context, context.deadline()).unwrap().unwrap();
+        let word = random_word(&basis, 12, rng);
+        let end = puzzle.apply(puzzle.solved(), &basis.alphabet.moves(&word)).unwrap();
+        let least = Reference::new(&puzzle, puzzle.solved(), &Goal::from(&end)).cost();
+        let found = offers(&phases, &basis, &word, 1);
+        assert_eq!(Some(basis.alphabet.cost(&found[0])), least, "seed {seed}");
+        checked += 1;
+    }
+    assert!(checked > 80);
+}
+
+#[test]
+fn the_cube_gets_two_phases_which_the_cache_keeps() {
+    let (folder, puzzle) = (tempfile::tempdir().unwrap(), Puzzle::builtin("cube:3").unwrap());
+    let words = [(); 2].map(|()| {
+        let context = context(Cache::Folder(folder.path().into()));
+        let basis = basis(&puzzle, &context).unwrap();
+        let phases = Phases::of(&basis, &context, context.deadline()).unwrap().unwrap();
+        assert_eq!(phases.count(), 2);
+        assert!(context.store.size(&Phases::key(&basis).unwrap()).is_some());
+        let word = random_word(&basis, 80, &mut seeded(1));
+        offers(&phases, &basis, &word, 1).remove(0)
+    });
+    assert!(words[0] == words[1] && words[0].len() <= 24, "{words:?}");
+}

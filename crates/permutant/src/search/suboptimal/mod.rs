@@ -1,0 +1,70 @@
+//! Short solutions, without the proof that none is shorter.
+
+mod best;
+mod board;
+mod group;
+mod plain_beam;
+
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use best::Best;
+use board::BoardSolver;
+use group::GroupSolver;
+use plain_beam::{FIRST_WIDTH, plain_beam};
+
+use super::Query;
+use crate::analysis::{SlidingBoard, Structure};
+use crate::error::Result;
+use crate::options::Context;
+use crate::puzzle::Puzzle;
+use crate::resources::{Deadline, Halt};
+use crate::table::CachedTable;
+
+/// Shared by all the threads of a solver. Making one costs nothing.
+#[derive(Debug)]
+pub(crate) struct Suboptimal {
+    puzzle: Puzzle,
+    context: Arc<Context>,
+    slides: OnceLock<Option<BoardSolver>>,
+    turns: Option<GroupSolver>,
+}
+
+impl Suboptimal {
+    pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
+        let turns = GroupSolver::new(puzzle, structure, context);
+        Self { puzzle: puzzle.clone(), context: context.clone(), slides: OnceLock::new(), turns }
+    }
+
+    fn slides(&self) -> Option<&BoardSolver> {
+        let engine = || BoardSolver::new(SlidingBoard::of(&self.puzzle)?, &self.context);
+        self.slides.get_or_init(engine).as_ref()
+    }
+
+    /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
+    pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        match (self.slides(), &self.turns) {
+            (Some(slides), _) => slides.begin(query, best),
+            (None, Some(turns)) => turns.begin(query, best),
+            (None, None) => {
+                plain_beam((&self.puzzle, &self.context.budget), query, best, (FIRST_WIDTH, true))
+            }
+        }
+    }
+
+    /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
+    /// ends sooner if `best` is optimal, or there is nothing more to try.
+    pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        match (self.slides(), &self.turns) {
+            (Some(slides), _) => slides.improve(query, best),
+            (None, Some(turns)) => turns.improve(query, best),
+            (None, None) => {
+                plain_beam((&self.puzzle, &self.context.budget), query, best, (1 << 24, false))
+            }
+        }
+    }
+
+    /// Builds and caches the tables that these methods would earn.
+    pub fn build_tables(&self, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
+        self.turns.as_ref().map_or(Ok(Vec::new()), |turns| turns.build_tables(deadline))
+    }
+}
