@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use permutant::{Cache, Deal, Options, Origin, Outcome, Puzzle, Solver, Status, Wanted};
+use permutant::{Cache, Deal, Options, Outcome, Puzzle, Solver, Status, Wanted};
 use pyo3::prelude::*;
 
 use crate::failure::{raised, raised_in, refusal};
@@ -58,16 +58,10 @@ impl Engine {
     }
 
     fn answer(&self, outcome: Outcome) -> Answer {
-        let status = match outcome.status {
-            Status::Optimal => "optimal",
-            Status::Found(_) => "found",
-            Status::Unsolvable => "unsolvable",
-            _ => "stopped",
-        };
         let solutions = outcome.solutions.iter().map(|moves| names(&self.puzzle, moves)).collect();
         let cost = outcome.moves().map(|moves| self.puzzle.cost(moves));
         let stats = outcome.stats.map(|s| (s.engine, s.nodes, s.time.as_secs_f64(), s.tables));
-        (status, solutions, cost, outcome.lower_bound, outcome.reason, stats)
+        (outcome.status.name(), solutions, cost, outcome.lower_bound, outcome.reason, stats)
     }
 
     /// Every input is read before any is solved, so that a bad one costs no work.
@@ -82,13 +76,14 @@ impl Engine {
         let work = || {
             let inputs = || inputs.iter().take_while(|_| !control.is_cancelled());
             for (index, input) in inputs().enumerate() {
-                task.query(Some(input))
+                task.0
+                    .ends_of(input)
                     .map_err(|error| raised_in(&format!("state {index}"), &error))?;
             }
             let (feeder, answers) = self.solver.batch();
             feeder.read_ahead();
             thread::scope(|scope| {
-                let feed = move || inputs().all(|input| feeder.push((), task.query(Some(input))));
+                let feed = move || inputs().all(|input| feeder.push((), task.0.ends_of(input)));
                 thread::Builder::new().spawn_scoped(scope, feed)?;
                 let kept = |((), outcome): (_, permutant::Result<Outcome>)| {
                     done.fetch_add(1, Relaxed);
@@ -99,10 +94,6 @@ impl Engine {
         };
         wait_for(py, control, (progress, || done.load(Relaxed)), work)?
     }
-}
-
-fn origin(task: &Task) -> Origin<'_> {
-    task.from.as_ref().map_or(Origin::To(&task.goal), Origin::From)
 }
 
 #[pymethods]
@@ -149,7 +140,9 @@ impl Engine {
         input: Option<&str>,
         progress: Callback,
     ) -> PyResult<Answer> {
-        let (start, goal) = task.query(input).map_err(raised)?;
+        let own = || Ok((task.0.start().clone(), task.0.goal.clone()));
+        let (start, goal) =
+            input.map_or_else(own, |input| task.0.ends_of(input)).map_err(raised)?;
         self.wait(py, progress, || Ok(self.answer(self.solver.solve(&start, &goal)?)))
     }
 
@@ -186,8 +179,7 @@ impl Engine {
         progress: Callback,
     ) -> PyResult<Answer> {
         self.wait(py, progress, || {
-            let ((start, goal), moves) =
-                (task.query(Some(input))?, self.puzzle.parse_moves(moves)?);
+            let ((start, goal), moves) = (task.0.ends_of(input)?, self.puzzle.parse_moves(moves)?);
             Ok(self.answer(self.solver.shorten(&start, &goal, &moves)?))
         })
     }
@@ -200,8 +192,8 @@ impl Engine {
         farthest: usize,
         progress: Callback,
     ) -> PyResult<(Vec<u64>, Vec<String>, Option<String>)> {
-        let census =
-            self.wait(py, progress, || self.puzzle.explore(origin(task), farthest, &self.options))?;
+        let census = self
+            .wait(py, progress, || self.puzzle.explore(task.0.origin(), farthest, &self.options))?;
         let farthest =
             census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect();
         Ok((census.counts, farthest, census.halt.map(|halt| halt.to_string())))
@@ -221,7 +213,7 @@ impl Engine {
         wanted.distance = deal.2.map(|(least, most)| least..=most);
         let control = &self.options.control;
         let work = || {
-            let scrambles = self.puzzle.scramble(origin(task), &wanted, &self.options)?;
+            let scrambles = self.puzzle.scramble(task.0.origin(), &wanted, &self.options)?;
             let scrambles = scrambles
                 .take_while(|_| !control.is_cancelled())
                 .inspect(|_| _ = done.fetch_add(1, Relaxed));
@@ -240,8 +232,7 @@ impl Engine {
         progress: Callback,
     ) -> PyResult<Option<String>> {
         self.wait(py, progress, || {
-            let start = task.from.as_ref().unwrap_or(self.puzzle.solved());
-            let info = self.puzzle.info(start, &self.options)?;
+            let info = self.puzzle.info(task.0.start(), &self.options)?;
             match (info.states, info.halt) {
                 (None, Some(halt)) => Err(halt.into()),
                 (states, _) => Ok(states),

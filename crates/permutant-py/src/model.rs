@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use permutant::internal::Shape;
-use permutant::{Closure, Collection, Format, Goal, Metric, Move, Notation, Puzzle, State};
+use permutant::{Closure, Collection, Format, Metric, Move, Notation, Puzzle, Request};
 use pyo3::prelude::*;
 
 use crate::failure::{raised, raised_in, refusal};
@@ -18,13 +18,7 @@ type Figure = (bool, Vec<[f32; 2]>, Vec<(usize, usize)>);
 pub struct Model(pub Puzzle);
 
 #[pyclass(frozen, module = "permutant._native")]
-pub struct Task {
-    pub puzzle: Puzzle,
-    /// With this, inputs are targets.
-    pub from: Option<State>,
-    pub goal: Goal,
-    wildcards: usize,
-}
+pub struct Task(pub Request);
 
 fn chosen<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
@@ -102,12 +96,11 @@ impl Model {
     }
 
     fn task(&self, from: Option<&str>, to: Vec<String>, wildcards: usize) -> PyResult<Task> {
-        let puzzle = self.0.clone();
+        let puzzle = &self.0;
         let from = from.map(|text| puzzle.parse_state(text).map_err(|e| raised_in("from_", &e)));
         let goals = to.iter().map(|text| puzzle.parse_goal(text).map_err(|e| raised_in("to", &e)));
-        let goal = goals.collect::<PyResult<Vec<_>>>()?.into_iter().reduce(Goal::or);
-        let goal = goal.unwrap_or_else(|| puzzle.goal().clone()).with_wildcards(wildcards);
-        Ok(Task { from: from.transpose()?, goal, wildcards, puzzle })
+        let goals = goals.collect::<PyResult<Vec<_>>>()?;
+        Ok(Task(Request::new(puzzle, from.transpose()?, goals, Some(wildcards))))
     }
 
     #[getter]
@@ -151,32 +144,12 @@ impl Model {
     }
 }
 
-impl Task {
-    /// The start and the goal that an input stands for, or with none, the task's own.
-    pub fn query(&self, input: Option<&str>) -> permutant::Result<(State, Goal)> {
-        Ok(match (input, self.from.clone()) {
-            (None, from) => {
-                (from.unwrap_or_else(|| self.puzzle.solved().clone()), self.goal.clone())
-            }
-            (Some(start), None) => (self.puzzle.parse_state(start)?, self.goal.clone()),
-            (Some(target), Some(from)) => {
-                (from, self.puzzle.parse_goal(target)?.with_wildcards(self.wildcards))
-            }
-        })
-    }
-}
-
 #[pymethods]
 impl Task {
     /// Why the moves do not solve the input, if they do not; their number; and their cost.
     fn check(&self, input: &str, moves: &str) -> PyResult<(Option<String>, usize, u64)> {
-        let (puzzle, (start, goal)) = (&self.puzzle, self.query(Some(input)).map_err(raised)?);
+        let (puzzle, (start, goal)) = (&self.0.puzzle, self.0.ends_of(input).map_err(raised)?);
         let moves = puzzle.parse_moves(moves).map_err(raised)?;
-        let fault = match puzzle.apply(&start, &moves) {
-            Ok(end) if goal.accepts(&end) => None,
-            Ok(end) => Some(format!("the moves end at {}", puzzle.format_state(&end))),
-            Err(illegal) => Some(illegal.cause().to_owned()),
-        };
-        Ok((fault, moves.len(), puzzle.cost(&moves)))
+        Ok((puzzle.fault_of(&start, &goal, &moves), moves.len(), puzzle.cost(&moves)))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
-use permutant::{Activity, Control};
+use permutant::Control;
 use pyo3::prelude::*;
 
 const POLL: Duration = Duration::from_millis(20);
@@ -21,12 +21,7 @@ pub fn wait_for<T: Send>(
 ) -> PyResult<T> {
     let report = |py: Python<'_>| {
         let now = control.progress();
-        let activity = match now.activity {
-            Activity::BuildingTables => "building tables",
-            Activity::Counting => "counting",
-            _ => "searching",
-        };
-        let figures = (activity, now.depth, now.best, now.states, now.memory, done());
+        let figures = (now.activity.name(), now.depth, now.best, now.states, now.memory, done());
         progress.iter().try_for_each(|progress| progress.call1(py, figures).map(drop))
     };
     let attend = move || {

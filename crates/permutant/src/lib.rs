@@ -96,6 +96,7 @@ mod info;
 #[doc(hidden)]
 pub mod internal;
 mod options;
+mod request;
 mod resources;
 mod runtime;
 mod scale;
@@ -116,6 +117,7 @@ pub use format::kaggle::Collection;
 pub use info::Info;
 pub use options::{Engine, Options, Wanted};
 pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
+pub use request::Request;
 pub use resources::{Activity, Control, Halt, Progress, Stats};
 pub use scale::Scale;
 pub use scramble::{Deal, Scramble, Scrambles};

@@ -1,7 +1,7 @@
 //! `permutant check`: whether some moves solve a state, and how far they are from the shortest.
 
 use clap::{ArgGroup, Args};
-use permutant::{Goal, Move, Outcome, Puzzle, Solver, State};
+use permutant::{Outcome, Puzzle, Solver};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -58,7 +58,7 @@ impl Check {
         self.limits.guard();
         let solution = self.solution.read()?;
         let Solution { puzzle, start, goal, moves, .. } = &solution;
-        let reason = fault(puzzle, start, goal, moves);
+        let reason = puzzle.fault_of(start, goal, moves);
         let (solves, length, cost) = (reason.is_none(), moves.len(), puzzle.cost(moves));
         let mut verdict = Verdict { solves, length, cost, reason, ..Verdict::default() };
 
@@ -89,15 +89,6 @@ impl Check {
 fn other_notation(Solution { puzzle, start, goal, text, .. }: &Solution) -> Option<String> {
     let (name, end) = puzzle.in_other_notation(start, text)?;
     goal.accepts(&end).then(|| format!("they solve it with --notation {name}"))
-}
-
-/// Why the moves are no solution.
-fn fault(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> Option<String> {
-    match puzzle.apply(start, moves) {
-        Ok(end) if goal.accepts(&end) => None,
-        Ok(end) => Some(format!("the moves end at {}", puzzle.format_state(&end))),
-        Err(illegal) => Some(illegal.cause().to_owned()),
-    }
 }
 
 /// Adds what the search found to `verdict`, and says it in words.

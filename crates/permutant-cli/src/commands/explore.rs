@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use permutant::{Census, Halt, Origin, Puzzle};
+use permutant::{Census, Halt, Origin, Puzzle, Request};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Task, Work};
+use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Work};
 use crate::output::chart::{chart, columns};
 use crate::output::people::{self, field};
 use crate::output::{
@@ -67,10 +67,11 @@ impl Explore {
     pub fn run(self) -> Result<Status> {
         self.limits.guard();
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: None };
-        let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
+        let request = ends.request(&self.puzzle, &self.moves, None)?;
         let is_towards = !self.goal.to.is_empty() || self.goal.wildcards.is_some();
-        let origin = if is_towards { Origin::To(&task.goal) } else { Origin::From(task.start()) };
-        let (puzzle, options) = (&task.puzzle, self.limits.options()?);
+        let origin =
+            if is_towards { Origin::To(&request.goal) } else { Origin::From(request.start()) };
+        let (puzzle, options) = (&request.puzzle, self.limits.options()?);
         let farthest = if self.csv { 0 } else { self.farthest };
         let image = self.plot.as_deref().map(Destination::new).transpose()?;
         let count = || puzzle.explore_at_scale(origin, farthest, &options, &self.work.scale());
@@ -83,7 +84,7 @@ impl Explore {
             shortfall.as_ref().inspect(|shortfall| screen::warn(shortfall));
             csv(&census)
         } else {
-            self.heading(&task, is_towards)
+            self.heading(&request, is_towards)
                 + &chart(&census.counts, columns())
                 + &self.summary(puzzle, &census)
                 + &shortfall.as_ref().map_or(String::new(), |shortfall| field("Stopped", shortfall))
@@ -97,13 +98,15 @@ impl Explore {
         drawn.and(printed).map(|()| status).map_err(|failure| failure.at_least(status))
     }
 
-    fn heading(&self, task: &Task, is_towards: bool) -> String {
-        let Task { puzzle, goal, .. } = task;
+    fn heading(&self, request: &Request, is_towards: bool) -> String {
+        let Request { puzzle, goal, .. } = request;
         let origin = match (is_towards, self.rows) {
             (true, true) => people::drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
             (true, false) => people::goal_field(puzzle, goal),
-            (false, true) => people::drawn_field("Start", puzzle, &puzzle.draw_state(task.start())),
-            (false, false) => field("Start", &puzzle.format_state(task.start())),
+            (false, true) => {
+                people::drawn_field("Start", puzzle, &puzzle.draw_state(request.start()))
+            }
+            (false, false) => field("Start", &puzzle.format_state(request.start())),
         };
         field("Puzzle", puzzle.name()) + &origin
     }

@@ -5,7 +5,7 @@ use permutant::{Orbit, Puzzle};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, Task};
+use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves};
 use crate::output::people::field;
 use crate::output::{Monitor, counted, grouped, json_line, print};
 use crate::status::Status;
@@ -58,9 +58,9 @@ impl Info {
         self.resources.guard();
         let goal = GoalArgs { to: Vec::new(), wildcards: None };
         let ends = Ends { from: self.from.as_deref(), goal: &goal, state: None };
-        let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
-        let (puzzle, options) = (&task.puzzle, self.resources.options()?);
-        let info = Monitor::watch(&options.control, || puzzle.info(task.start(), &options))?;
+        let request = ends.request(&self.puzzle, &self.moves, None)?;
+        let (puzzle, options) = (&request.puzzle, self.resources.options()?);
+        let info = Monitor::watch(&options.control, || puzzle.info(request.start(), &options))?;
         let text = if self.json { json(puzzle, &info) } else { for_people(puzzle, &info) };
         let status = if info.halt.is_some() { Status::Stopped } else { Status::Answered };
         print(&text).map(|()| status).map_err(|failure| failure.at_least(status))

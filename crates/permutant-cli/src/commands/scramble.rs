@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use clap::Args;
-use permutant::{Deal, Options, Origin};
+use permutant::{Deal, Options, Origin, Request};
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, Task, units};
+use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, units};
 use crate::output::{Monitor, Printer, indent, json_line, picture, screen};
 use crate::status::Status;
 
@@ -78,13 +78,13 @@ impl Scramble {
     pub fn run(self) -> Result<Status> {
         self.resources.guard();
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: None };
-        let task = Task::new(&self.puzzle, &self.moves, &ends, None)?;
+        let request = ends.request(&self.puzzle, &self.moves, None)?;
         let options = self.resources.options()?;
-        Monitor::watch(&options.control, || self.deal(&task, &options))?;
+        Monitor::watch(&options.control, || self.deal(&request, &options))?;
         Ok(Status::Answered)
     }
 
-    fn deal(&self, Task { puzzle, from, goal, .. }: &Task, options: &Options) -> Result<()> {
+    fn deal(&self, Request { puzzle, from, goal, .. }: &Request, options: &Options) -> Result<()> {
         let mut deal = Deal::default();
         deal.count = self.count.get();
         deal.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> (64 - SEED_BITS));

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use permutant::{Cache, CachedTable, Solver};
+use permutant::{Cache, CachedTable, Request, Solver};
 
 use crate::failure::{Failure, Result};
-use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, Task};
+use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves};
 use crate::output::{Monitor, counted, escape, print, screen, size};
 use crate::status::Status;
 
@@ -60,7 +60,7 @@ impl Build {
     fn run(self) -> Result<Status> {
         self.resources.guard();
         let ends = Ends { from: None, goal: &self.goal, state: None };
-        let Task { puzzle, goal, .. } = Task::new(&self.puzzle, &self.moves, &ends, None)?;
+        let Request { puzzle, goal, .. } = ends.request(&self.puzzle, &self.moves, None)?;
         let mut options = self.resources.options()?;
         if options.cache == Cache::Off {
             return Err(Failure::usage("with --no-cache, no table would be kept", "leave it out"));

@@ -13,5 +13,5 @@ pub use input::{InputArgs, Reader, Source};
 pub use limits::{Limits, Resources, Steering};
 pub use puzzle::{PuzzleArgs, SearchMoves};
 pub use solution::{Solution, SolutionArgs};
-pub use task::{Ends, GoalArgs, Task};
+pub use task::{Ends, GoalArgs, ends_of_input, ends_of_scramble, ends_of_state};
 pub use work::Work;

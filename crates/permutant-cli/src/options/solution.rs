@@ -4,7 +4,7 @@ use clap::Args;
 use permutant::{Goal, Move, Puzzle, State};
 
 use super::state::{or_file, or_input};
-use super::{Ends, GoalArgs, PuzzleArgs, SearchMoves, Task};
+use super::{Ends, GoalArgs, PuzzleArgs, SearchMoves, ends_of_state};
 use crate::failure::{Result, Within};
 use crate::startup;
 
@@ -41,10 +41,10 @@ pub struct Solution {
 impl SolutionArgs {
     pub fn read(&self) -> Result<Solution> {
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: Some(&self.state) };
-        let task = Task::new(&self.puzzle, &self.selection, &ends, None)?;
-        let (start, goal) = task.query_of_state(&self.state)?;
+        let request = ends.request(&self.puzzle, &self.selection, None)?;
+        let (start, goal) = ends_of_state(&request, &self.state)?;
         let text = startup::waiting(|| or_input(self.moves.clone()))?;
-        let moves = task.puzzle.parse_moves(&text).within("MOVES")?;
-        Ok(Solution { puzzle: task.puzzle, start, goal, moves, text })
+        let moves = request.puzzle.parse_moves(&text).within("MOVES")?;
+        Ok(Solution { puzzle: request.puzzle, start, goal, moves, text })
     }
 }

@@ -184,12 +184,7 @@ impl<'a> Record<'a> {
     pub fn of(puzzle: &'a Puzzle, outcome: &'a Outcome) -> Self {
         let size = |moves: &[Move]| Size { length: moves.len(), cost: puzzle.cost(moves) };
         Self {
-            status: match outcome.status {
-                Status::Optimal => "optimal",
-                Status::Found(_) => "found",
-                Status::Unsolvable => "unsolvable",
-                _ => "stopped",
-            },
+            status: outcome.status.name(),
             size: outcome.moves().map(size),
             lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
             moves: outcome.moves().map(|moves| Names(puzzle, moves)),

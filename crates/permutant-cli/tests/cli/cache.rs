@@ -274,7 +274,7 @@ fn stored_lower_bounds_are_the_bytes_that_are_written_today() {
 
 #[test]
 fn a_table_that_just_fails_to_fit_gives_way_to_a_smaller_one() {
-    for megabytes in [32, 52, 64] {
+    for megabytes in [35, 52, 55, 64, 67] {
         let line = format!("tables build cube:3 --threads 1 --memory {megabytes}M");
         Sandbox::new().run(&line).exits(0).says("pattern1-");
     }

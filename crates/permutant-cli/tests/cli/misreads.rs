@@ -194,7 +194,7 @@ fn a_batch_counts_from_0_or_from_1_throughout() {
 #[test]
 fn the_size_of_a_row_is_read_as_any_number() {
     let solve = |n| {
-        pipe(&format!("id,n,permutation\n0,{n},\"3,2,0,1,4\""), "solve pancake --file - --length")
+        pipe(format!("id,n,permutation\n0,{n},\"3,2,0,1,4\""), "solve pancake --file - --length")
     };
     for n in ["5.0", "5.0e+00", "５"] {
         assert_eq!(solve(n).text(), "2");
@@ -262,7 +262,7 @@ fn the_corners_tell_the_colour_scheme() {
             let colour = |c| faces.find(c).map_or(c, |face| scheme.as_bytes()[face].into());
             String::from_iter(state.chars().map(colour))
         });
-        let lengths = pipe(&painted.join("\n"), &format!("solve {name} --length")).text();
+        let lengths = pipe(painted.join("\n"), &format!("solve {name} --length")).text();
         assert_eq!(lengths, "2\n2\n2", "{name}");
     }
     for state in ["WWWWRRRRGGGGBBBBOOOOYYYY", "WWWWOOOOGGGGYYYYRRRRBBBB"] {

@@ -69,7 +69,8 @@ fn kill_and_resume(sandbox: &Sandbox, line: &str, expected: &str, kills: usize) 
 
 /// A folder's first file cannot be known for ours, if its writer is killed before it has a name.
 fn is_kept(path: &&PathBuf) -> bool {
-    path.extension().is_none_or(|ending| ending != "new")
+    let name = path.file_name().unwrap().to_str().unwrap();
+    !(name.ends_with(".part") && name.len() == "permutant-123456.part".len())
 }
 
 #[test]

@@ -78,6 +78,20 @@ impl Transform {
         self.position(cell).map_or(Change { to: cell, from: cell, twist: 0 }, |i| self.changes[i])
     }
 
+    /// Two transforms that disagree anywhere do so in a cell that both change.
+    pub fn commutes_with(&self, other: &Self, orientations: &[u8]) -> bool {
+        let after = |first: &Self, Change { to, from, twist }: Change| {
+            let earlier = first.change_into(from);
+            (earlier.from, add_twists(earlier.twist, twist, orientations[to]))
+        };
+        let mut others = other.changes().iter().peekable();
+        self.changes().iter().all(|&own| {
+            while others.next_if(|change| change.to < own.to).is_some() {}
+            let shared = others.next_if(|change| change.to == own.to);
+            shared.is_none_or(|&change| after(self, change) == after(other, own))
+        })
+    }
+
     pub fn inverse(&self, orientations: &[u8]) -> Self {
         Self::tidied(self.changes.iter().map(|&Change { to, from, twist }| Change {
             to: from,

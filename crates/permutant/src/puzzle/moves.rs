@@ -49,9 +49,7 @@ impl Action {
     /// Whether the two do the same in either order, wherever no rule forbids one.
     pub fn commutes_with(&self, other: &Self, orientations: &[u8]) -> bool {
         match (self, other) {
-            (Self::Permute(a), Self::Permute(b)) => {
-                a.then(b, orientations) == b.then(a, orientations)
-            }
+            (Self::Permute(a), Self::Permute(b)) => a.commutes_with(b, orientations),
             // Which cells a step touches depends on the moves before it.
             (Self::Step(_) | Self::Line(..), _) | (_, Self::Step(_) | Self::Line(..)) => false,
             (&Self::Slide { from, to }, Self::Permute(other))

@@ -62,6 +62,17 @@ pub enum Activity {
     Counting,
 }
 
+impl Activity {
+    /// What the page and Python call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Searching => "searching",
+            Self::BuildingTables => "building tables",
+            Self::Counting => "counting",
+        }
+    }
+}
+
 /// How far the work has come. In a batch, `activity`, `depth` and `best` are those last reported.
 ///
 /// ```

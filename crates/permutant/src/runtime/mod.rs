@@ -46,6 +46,6 @@ mod unknown {
     }
 
     pub fn cores() -> usize {
-        super::allowed_cores().map_or(1, Into::into)
+        std::thread::available_parallelism().map_or(1, Into::into)
     }
 }

@@ -35,7 +35,8 @@ const KEPT_PARTS: u64 = 128;
 
 /// The methods, with the part of the memory that they may use. Shared by the inputs of a solver.
 #[derive(Debug, Default)]
-pub(super) struct Methods(Mutex<Option<Arc<(Suboptimal, Arc<Context>)>>>);
+pub(super) struct Methods(Mutex<Option<Arc<Budgeted>>>);
+type Budgeted = (Suboptimal, Arc<Context>);
 
 #[derive(Clone, Copy)]
 struct SuboptimalRun<'a> {

@@ -76,6 +76,16 @@ pub struct Outcome {
 }
 
 impl Status {
+    /// What the command and Python call it: `optimal`, `found`, `unsolvable` or `stopped`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Optimal => "optimal",
+            Self::Found(_) => "found",
+            Self::Unsolvable => "unsolvable",
+            Self::Stopped(_) => "stopped",
+        }
+    }
+
     /// The limit that kept the search from giving what was asked for, if one did.
     ///
     /// ```

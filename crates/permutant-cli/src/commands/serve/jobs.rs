@@ -10,7 +10,7 @@ use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use permutant::{Activity, Control, Options, Solver};
+use permutant::{Control, Options, Solver};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::task::{JoinError, spawn_blocking};
@@ -131,13 +131,8 @@ impl Jobs {
 
 fn progress(Cancelling { id, control }: &Cancelling) -> Value {
     let now = control.progress();
-    let activity = match now.activity {
-        Activity::BuildingTables => "building tables",
-        Activity::Counting => "counting",
-        _ => "searching",
-    };
     json!({ "progress": {
-        "activity": activity, "depth": now.depth, "best": now.best, "states": now.states,
+        "activity": now.activity.name(), "depth": now.depth, "best": now.best, "states": now.states,
         "hopeless": now.is_hopeless, "id": id,
     }})
 }

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use permutant::{Engine, Goal, Options, Solver, State, Wanted};
+use permutant::{Engine, Goal, Options, Request, Solver, State, Wanted};
 
 use crate::failure::{Failure, Result};
 use crate::options::units;
 use crate::options::{
-    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Steering, Task,
-    Work,
+    Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Steering, Work,
+    ends_of_scramble, ends_of_state,
 };
 use crate::output::Monitor;
 use crate::output::answer::{Form, Presenter};
@@ -83,31 +83,32 @@ impl Solve {
             Source::Stream(_) if is_open => self.puzzle.collection()?,
             _ => None,
         };
-        let task = match &collection {
-            Some(all) => Task::plain(all.puzzle(all.types()[0])?, &self.goal),
-            None => self.task(&mut source)?,
+        let request = match &collection {
+            Some(all) => Request::new(&all.puzzle(all.types()[0])?, None, [], self.goal.wildcards),
+            None => self.request(&mut source)?,
         };
         // A scramble may be millions of moves long, so it is made while the limits are guarded.
         let inputs = match source {
             Source::Stream(reader) => Inputs::Many(reader),
-            Source::State(text) => Inputs::One(task.query_of_state(text)),
-            Source::Scramble(text) => Inputs::One(task.query_of_scramble(text)),
-            Source::Ends => Inputs::One(Ok((task.start().clone(), task.goal.clone()))),
+            Source::State(text) => Inputs::One(ends_of_state(&request, text)),
+            Source::Scramble(text) => Inputs::One(ends_of_scramble(&request, text)),
+            Source::Ends => Inputs::One(Ok((request.start().clone(), request.goal.clone()))),
         };
         let ledger = self.submission.as_deref().map(Ledger::open).transpose()?.map(Arc::new);
         let options = self.options()?;
         let control = options.control.clone();
-        let solver = Solver::at_scale(&task.puzzle, options.clone(), &self.work.scale())?;
+        let solver = Solver::at_scale(&request.puzzle, options.clone(), &self.work.scale())?;
         let presenter = Presenter {
             all: self.all.then(|| self.limit.map_or(usize::MAX, NonZeroUsize::get)),
-            ..Presenter::new(self.form, task.puzzle.clone())
+            ..Presenter::new(self.form, request.puzzle.clone())
         };
         let mut transcript = Transcript::new(presenter, &control);
         let query = match inputs {
             Inputs::One(query) => query,
             Inputs::Many(reader) => {
                 let types = collection.map(|all| (all, self.puzzle, self.moves));
-                let batch = stream::Batch { task, options, types, ledger: ledger.clone() };
+                let batch =
+                    stream::Batch { request, options, types, ledger: ledger.clone(), is_open };
                 let ended = stream::answer(*reader, batch, &solver, &mut transcript);
                 let closed = ledger.map_or(Ok(()), |ledger| ledger.close());
                 let kept = solver.checkpoint().map_err(Failure::from);
@@ -127,14 +128,14 @@ impl Solve {
         transcript.finish(solver.checkpoint().map_err(Failure::from).and(ended))
     }
 
-    fn task(&self, source: &mut Source) -> Result<Task> {
+    fn request(&self, source: &mut Source) -> Result<Request> {
         let (state, reader) = match source {
             Source::State(text) => (Some(*text), None),
             Source::Stream(reader) => (None, Some(&mut **reader)),
             Source::Ends | Source::Scramble(_) => (None, None),
         };
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state };
-        Task::new(&self.puzzle, &self.moves, &ends, reader)
+        ends.request(&self.puzzle, &self.moves, reader)
     }
 
     fn options(&self) -> Result<Options> {

@@ -6,12 +6,14 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::{panic, thread};
 
 use permutant::internal::{Input, Problem};
-use permutant::{Collection, ErrorKind, Feeder, Goal, Options, Puzzle, Solver, State, Wanted};
+use permutant::{
+    Collection, ErrorKind, Feeder, Goal, Options, Puzzle, Request, Solver, State, Wanted,
+};
 
 use super::ledger::Ledger;
 use super::transcript::Transcript;
 use crate::failure::{Failure, Result, Within};
-use crate::options::{PuzzleArgs, Reader, SearchMoves, Task};
+use crate::options::{PuzzleArgs, Reader, SearchMoves, ends_of_input};
 use crate::output::{Monitor, POLL, screen};
 use crate::status::Status;
 
@@ -26,11 +28,30 @@ struct Tag {
 }
 
 pub struct Batch {
-    pub task: Task,
+    pub request: Request,
     pub options: Options,
     /// The puzzles that the rows of a Kaggle file name, and the options to apply to each.
     pub types: Option<(Collection, PuzzleArgs, SearchMoves)>,
     pub ledger: Option<Arc<Ledger>>,
+    /// Whether neither `--from` nor `--to` was given.
+    pub is_open: bool,
+}
+
+impl Batch {
+    /// The start and the goal of an input that may bring its own goal.
+    fn ends_of(&self, state: State, goal: Option<Goal>) -> Result<(State, Goal)> {
+        let input = match goal {
+            None => Input::State(state),
+            Some(goal) if self.is_open => Input::Pair(state, goal),
+            Some(_) => {
+                return Err(Failure::usage(
+                    "this file gives its own goals",
+                    "drop --from and --to",
+                ));
+            }
+        };
+        Ok(ends_of_input(&self.request, input).expect("both are inputs"))
+    }
 }
 
 pub fn answer(
@@ -101,7 +122,7 @@ impl Feed {
     /// Fails only for a fault of the whole stream, such as a wrong count of cases.
     fn from(mut self, reader: Reader) -> Result<()> {
         let name = reader.name.clone();
-        let mut inputs = reader.inputs(&self.batch.task.puzzle);
+        let mut inputs = reader.inputs(&self.batch.request.puzzle);
         if let Some((collection, ..)) = &self.batch.types {
             inputs = inputs.of_every_type(collection.clone());
         }
@@ -115,12 +136,14 @@ impl Feed {
                 Ok(Input::Problem(problem)) => {
                     puzzle = (!problem.continues).then(|| self.switch_to(&problem)).transpose()?;
                     row = self.batch.ledger.is_some().then(|| problem.clone());
-                    let query = self.batch.task.query_of_problem(problem.state, problem.goal);
+                    let query = self.batch.ends_of(problem.state, problem.goal);
                     (problem.id, Ok(query.map_err(|failure| failure.within(&name))?))
                 }
-                Ok(input) => {
-                    (None, Ok(self.batch.task.query(input).expect("all else is a plain input")))
-                }
+                Ok(input) => (
+                    None,
+                    Ok(ends_of_input(&self.batch.request, input)
+                        .expect("all else is a plain input")),
+                ),
                 Err(bad) if matches!(bad.kind(), ErrorKind::State | ErrorKind::Moves) => {
                     (bad.id().map(str::to_owned), Err(bad))
                 }

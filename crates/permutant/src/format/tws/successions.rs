@@ -38,15 +38,16 @@ pub(super) fn implied(puzzle: &Puzzle, is_counted: bool) -> Result<Puzzle> {
         Transform::from_changes(changes).expect("only twists changed")
     };
     let plain = Vec::from_iter(families.iter().map(|family| unmarked(family[0].1)));
-    let commute = |a: &Transform, b: &Transform, ways: &[u8]| a.then(b, ways) == b.then(a, ways);
     let pairs = (0..families.len()).flat_map(|later| (0..later).map(move |first| (first, later)));
-    let parallel = Vec::from_iter(pairs.filter(|&(a, b)| commute(&plain[a], &plain[b], &shown)));
+    let parallel =
+        Vec::from_iter(pairs.filter(|&(a, b)| plain[a].commutes_with(&plain[b], &shown)));
 
     // Moves that change the same cells split the same blocks, and so do those that commute, in any order.
     let are_alike = |family: &&[(_, &Transform)]| {
         family.iter().all(|(_, power)| power.cells().eq(family[0].1.cells()))
     };
-    let keep_marks = |&(a, b): &(usize, usize)| commute(families[a][0].1, families[b][0].1, marked);
+    let keep_marks =
+        |&(a, b): &(usize, usize)| families[a][0].1.commutes_with(families[b][0].1, marked);
     if !has_pairs && families.iter().all(are_alike) && parallel.iter().all(keep_marks) {
         return Ok(puzzle.clone());
     }

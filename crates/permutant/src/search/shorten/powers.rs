@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use hashbrown::HashMap;
 
-use crate::perm::{Change, Transform, add_twists};
+use crate::perm::Transform;
 use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
 use crate::resources::Deadline;
 
@@ -141,7 +141,7 @@ impl<'a> Merger<'a> {
     fn commutes(&mut self, family: usize, step: Move) -> bool {
         let (root, other) = (self.families[family].root, self.transform(step));
         let turns = &self.puzzle.pieces().cell_orientations;
-        let test = || other.is_some_and(|other| commute(root, other, turns));
+        let test = || other.is_some_and(|other| root.commutes_with(other, turns));
         *self.commutes.entry((family, step)).or_insert_with(test)
     }
 
@@ -173,18 +173,4 @@ impl<'a> Merger<'a> {
             kept.extend(joined);
         }
     }
-}
-
-/// Two transforms that disagree anywhere do so in a cell that both change.
-fn commute(one: &Transform, other: &Transform, turns: &[u8]) -> bool {
-    let after = |first: &Transform, Change { to, from, twist }: Change| {
-        let earlier = first.change_into(from);
-        (earlier.from, add_twists(earlier.twist, twist, turns[to]))
-    };
-    let mut others = other.changes().iter().peekable();
-    one.changes().iter().all(|&own| {
-        while others.next_if(|change| change.to < own.to).is_some() {}
-        let shared = others.next_if(|change| change.to == own.to);
-        shared.is_none_or(|&change| after(one, change) == after(other, own))
-    })
 }

@@ -1,0 +1,83 @@
+//! What all the inputs of one call share, as every front end states it.
+
+use crate::bfs::Origin;
+use crate::error::Result;
+use crate::puzzle::{Goal, Move, Puzzle, State};
+
+/// A puzzle, where its moves start or end, and so what an input stands for.
+///
+/// ```
+/// use permutant::{Cache, Options, Puzzle, Request, Solver};
+///
+/// let puzzle = Puzzle::builtin("magic-square")?;
+/// let request = Request::new(&puzzle, Some(puzzle.solved().clone()), [], None);
+/// let (start, goal) = request.ends_of("4 1 2 3 6 7 8 5")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let outcome = Solver::new(&puzzle, options).solve(&start, &goal)?;
+/// assert_eq!(puzzle.format_moves(outcome.moves().unwrap()), "B");
+/// assert_eq!(puzzle.fault_of(&start, &goal, outcome.moves().unwrap()), None);
+/// # Ok::<(), permutant::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The puzzle of every input.
+    pub puzzle: Puzzle,
+    /// Where moves start. With this, inputs are targets; without it, they are starts.
+    pub from: Option<State>,
+    /// What inputs that are starts must reach.
+    pub goal: Goal,
+    wildcards: Option<usize>,
+}
+
+impl Request {
+    /// Any of `goals` will do; with none, the puzzle's own. `wildcards` holds for every goal and target.
+    pub fn new(
+        puzzle: &Puzzle,
+        from: Option<State>,
+        goals: impl IntoIterator<Item = Goal>,
+        wildcards: Option<usize>,
+    ) -> Self {
+        let goal = goals.into_iter().reduce(Goal::or).unwrap_or_else(|| puzzle.goal().clone());
+        let plain = Self { puzzle: puzzle.clone(), from, goal, wildcards };
+        Self { goal: plain.with_wildcards(plain.goal.clone()), ..plain }
+    }
+
+    /// `target`, with this request's wildcards if it has any.
+    pub fn with_wildcards(&self, target: Goal) -> Goal {
+        self.wildcards.into_iter().fold(target, Goal::with_wildcards)
+    }
+
+    /// Where moves start when there is no input.
+    pub fn start(&self) -> &State {
+        self.from.as_ref().unwrap_or(self.puzzle.solved())
+    }
+
+    /// What distances are measured from, or to.
+    pub fn origin(&self) -> Origin<'_> {
+        self.from.as_ref().map_or(Origin::To(&self.goal), Origin::From)
+    }
+
+    /// The start and the goal that an input stands for.
+    ///
+    /// # Errors
+    /// If it is no state of the puzzle, or with `from`, no goal.
+    pub fn ends_of(&self, input: &str) -> Result<(State, Goal)> {
+        Ok(match self.from.clone() {
+            Some(from) => (from, self.with_wildcards(self.puzzle.parse_goal(input)?)),
+            None => (self.puzzle.parse_state(input)?, self.goal.clone()),
+        })
+    }
+}
+
+impl Puzzle {
+    /// Why `moves` do not lead from `start` to `goal`; `None` if they do.
+    pub fn fault_of(&self, start: &State, goal: &Goal, moves: &[Move]) -> Option<String> {
+        match self.apply(start, moves) {
+            Ok(end) if goal.accepts(&end) => None,
+            Ok(end) => Some(format!("the moves end at {}", self.format_state(&end))),
+            Err(illegal) => Some(illegal.cause().to_owned()),
+        }
+    }
+}
