@@ -131,6 +131,8 @@ impl Submission {
                 Error::new(ErrorKind::Usage, cause).with_help("delete it, or name a new file")
             );
         }
+        let ends = [columns[0], columns[columns.len() - 1]];
+        let bare_header = Header::of(&ends.join(","), &ends).expect("it names its own columns");
         let mut this = Self { contest: Some(contest), ..Self::default() };
         for (lines_above, line) in text.lines().enumerate().skip(top + 1) {
             let row = header.row(line, ErrorKind::Usage).map_err(|e| e.lowered(lines_above))?;
@@ -140,13 +142,12 @@ impl Submission {
                     .at(place(line, at..at))
                     .lowered(lines_above));
             }
-            let ends = [columns[0], columns[columns.len() - 1]];
             let [id, moves] = ends.map(|column| row.get(column).unwrap_or_default());
             // A spreadsheet takes `-f0` for a formula, unless it is told otherwise.
             let moves = moves.trim_start_matches(|c: char| "'=".contains(c) || c.is_whitespace());
-            // Beside an index, an empty row or a repeated header does not look like one.
-            let is_header = id.eq_ignore_ascii_case(ends[0]) && moves.eq_ignore_ascii_case(ends[1]);
-            if !is_header && [id, moves] != ["", ""] {
+            // Beside an index, an empty row, a rule or a repeated header does not look like one.
+            let bare = line_of(&[id, moves]);
+            if !matches!(bare_header.row(bare.trim_end(), ErrorKind::Usage), Ok(None)) {
                 let id = Id::of(plain_id(id));
                 this.starts.extend(row.get(contest.start).map(|start| (id.clone(), start.into())));
                 this.rows.entry(id).or_default().push(moves.into());
