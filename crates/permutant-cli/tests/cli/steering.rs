@@ -82,3 +82,16 @@ fn stats_name_the_tables_and_pass_through_a_work_folder() {
     let tables = stats(r#"solve pancake:7 "2 4 6 1 3 5 7" --engine lookup"#)["tables"].take();
     assert_eq!(tables[0], "pancake:7: the distances of all 5040 states to a goal");
 }
+
+#[test]
+fn a_chosen_engine_is_refused_for_its_own_reason_and_no_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cube.txt", sandbox.run("scramble cube:3 --seed 1").out);
+    let fast = "solve cube:3 --file cube.txt --engine lookup --fast --effort 20";
+    sandbox.run(fast).exits(2).complains("too many");
+    // However often its table runs out of time, that is all that went wrong.
+    sandbox.write("stacks.txt", sandbox.run("scramble pancake:12 -n 25 --seed 1").out);
+    let line = "solve pancake:12 --file stacks.txt --engine lookup --time 0.1 --threads 1 --json";
+    let answers = sandbox.run(line).json_lines();
+    assert_eq!(answers.iter().filter(|answer| answer["lower_bound"].is_u64()).count(), 25);
+}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::outcome::Outcome;
 use super::outlook::Gap;
-use super::plan::{ANALYSIS, FIRST_STEPS};
+use super::plan::{ANALYSIS, FIRST_STEPS, refusal};
 use super::scheduler::Scheduler;
 use super::{Engines, shortening};
 use crate::analysis::{Structure, Verdict};
@@ -74,6 +74,15 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     if let Break(Some(finding)) = anytime.run() {
         query.deadline.note_engine(anytime.exact.decider.unwrap_or(ANALYSIS));
         return Outcome::checked(finding, puzzle, query, 0);
+    }
+    let has_failed = anytime.halt == Halt::Memory && !anytime.is_starved && best.cost() == u64::MAX;
+    let objection = match query.engine {
+        Engine::Auto => None,
+        Engine::Suboptimal => has_failed.then_some("its methods find no solution"),
+        _ => anytime.exact.objection,
+    };
+    if let Some(why) = objection {
+        return Err(refusal(query.engine, why));
     }
     query.deadline.note_engine(Engine::Suboptimal.name());
     let halt = anytime.halt;

@@ -44,6 +44,8 @@ struct SuboptimalRun<'a> {
     query: Query<'a>,
     best: &'a Best<'a>,
     due: u64,
+    /// The least work that its next step may take for a first solution.
+    least_to_begin: u64,
 }
 
 /// The cheapest solutions or, if a limit comes first, the best that is known by then.
@@ -52,9 +54,11 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let best = &Best::new(puzzle).shown_by(deadline.control);
     let takes_any = context.options.wanted == Wanted::Any && engines.slack.is_none();
     let salvage = Salvage::new(&context.budget);
-    let own = Query { salvage: (!takes_any).then_some(&salvage), ..query };
-    let methods = SuboptimalRun { engines, query, best, due: FIRST_DUE };
-    let finding = match (search(methods, own, takes_any)?, engines.slack) {
+    // Where costs differ, the length of the answer must not depend on which solution is found first.
+    let lists = !(takes_any && engines.has_one_cost());
+    let own = Query { salvage: lists.then_some(&salvage), ..query };
+    let methods = SuboptimalRun { engines, query, best, due: FIRST_DUE, least_to_begin: 0 };
+    let finding = match (search(methods, own)?, engines.slack) {
         (Finding::Solved(cheapest), Some(slack)) => {
             best.offer(cheapest[0].clone());
             slack.list((puzzle, own), &cheapest[0], &|query| engines.search(query), &context.budget)
@@ -67,7 +71,8 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     if let solutions = salvage.take()
         && !solutions.is_empty()
     {
-        return engines.checked(Finding::Solved(solutions), query)?.cut_short(halt, lower_bound);
+        let outcome = engines.checked(Finding::Solved(solutions), query)?;
+        return if takes_any { Ok(outcome) } else { outcome.cut_short(halt, lower_bound) };
     }
     best.raise_floor(lower_bound);
     if halt == Halt::Memory && query.engine == Engine::Auto {
@@ -81,7 +86,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     Ok(if takes_any { outcome.proved_if_tight(puzzle) } else { outcome })
 }
 
-fn search(methods: SuboptimalRun<'_>, query: Query<'_>, takes_any: bool) -> Result<Finding> {
+fn search(mut methods: SuboptimalRun<'_>, query: Query<'_>) -> Result<Finding> {
     let (SuboptimalRun { engines, best, .. }, deadline) = (methods, query.deadline);
     if query.goal.accepts(query.start) {
         return Ok(Finding::Solved(vec![Vec::new()]));
@@ -91,13 +96,18 @@ fn search(methods: SuboptimalRun<'_>, query: Query<'_>, takes_any: bool) -> Resu
     let (mut entries, is_auto) = (engines.plan(query), query.engine == Engine::Auto);
     deadline.note_engine(entries.first().map_or(ANALYSIS, |entry| entry.name));
     entries.insert(0, engines.analysis(query));
+    let mut time = deadline.time_left().filter(|_| is_auto);
+    // A list that is interrupted starts anew, so the methods get their part early instead of last.
+    if let Some(time) = time.take_if(|_| query.salvage.is_some()) {
+        let part = (time / LAST_PARTS).as_nanos().min(FIRST_DUE.into()) as u64;
+        (methods.due, methods.least_to_begin) = (FIRST_DUE.min(2 * part), part);
+    }
     let mut suboptimal = Entry::new(Engine::Suboptimal.name(), Box::new(methods));
     suboptimal.is_optional = true;
     entries.extend(is_auto.then_some(suboptimal));
     let mut scheduler = engines.scheduler(entries, best);
-    // Where costs differ, the length of the answer must not depend on which solution comes first.
-    scheduler.takes_best = takes_any && engines.has_one_cost();
-    let most = deadline.time_left().filter(|_| is_auto).map(|time| time - time / LAST_PARTS);
+    scheduler.takes_best = query.salvage.is_none();
+    let most = time.map(|time| time - time / LAST_PARTS);
     let mut finding = scheduler.run(most.map_or(deadline, |time| deadline.within(time)));
     if matches!(finding, Finding::Halted { halt: Halt::Time, .. }) && deadline.check().is_ok() {
         methods.run(deadline, deadline.counted(deadline.steps() / PARTS));
@@ -124,6 +134,7 @@ impl Run for SuboptimalRun<'_> {
             spent >= JUDGED && engines.outlook(query).is_hopeless(gap)
         };
         let to_begin = spent / if is_hopeless() { PARTS_WITHOUT_HOPE } else { PARTS };
+        let to_begin = to_begin.max(std::mem::take(&mut self.least_to_begin));
         self.run(deadline.counted(to_begin), deadline.counted(spent / PARTS));
         if is_hopeless() {
             deadline.control.report_hopeless();

@@ -127,6 +127,17 @@ impl Encoding {
         self.fields.join(class, orientation)
     }
 
+    /// The bits of a cell's field that matter to `want`, and what they must be.
+    pub fn test(&self, want: Want) -> (u64, u64) {
+        match want {
+            Want::Any => (0, 0),
+            Want::Label(label) => {
+                (self.fields.class_mask(), self.fields.join(self.class(label), 0))
+            }
+            Want::Piece(piece) => (self.fields.mask(), self.field(piece)),
+        }
+    }
+
     pub fn pack(&self, state: &State) -> Vec<u64> {
         self.fields.pack(state.pieces.iter().map(|&piece| self.field(piece)))
     }

@@ -20,19 +20,9 @@ pub(crate) struct GoalTest {
 impl GoalTest {
     pub fn new(encoding: &Encoding, goal: &Goal) -> Self {
         let fields = &encoding.fields;
-        let mask = |want: &Want| match want {
-            Want::Any => 0,
-            Want::Label(_) => fields.class_mask(),
-            Want::Piece(_) => fields.mask(),
-        };
-        let value = |want: &Want| match *want {
-            Want::Any => 0,
-            Want::Label(label) => fields.join(encoding.class(label), 0),
-            Want::Piece(piece) => encoding.field(piece),
-        };
         let stencil = |pattern: &Vec<Want>| Stencil {
-            masks: fields.pack(pattern.iter().map(mask)),
-            values: fields.pack(pattern.iter().map(value)),
+            masks: fields.pack(pattern.iter().map(|&want| encoding.test(want).0)),
+            values: fields.pack(pattern.iter().map(|&want| encoding.test(want).1)),
         };
         let stencils = goal.patterns.iter().map(stencil).collect();
         Self { stencils, wildcards: goal.wildcards.min(fields.cells()) }

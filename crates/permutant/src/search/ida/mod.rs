@@ -5,6 +5,8 @@ mod general;
 mod permutation;
 mod round;
 mod sliding;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -213,14 +215,18 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         let next = self.next(kernel.units());
         let demand = Demand::of(Query { deadline, ..self.query }, self.context);
         let demand = Demand { spent: self.spent, next: next.steps, ..demand };
-        if let Some(share) = kernel.improve(demand, deadline)? {
-            // A round that was paused starts again, as its parts were those of other trees.
+        let improved = kernel.improve(demand, deadline);
+        if let Ok(Some(share)) = improved {
             let growth = self.most_growth(kernel.units()).powf(self.steepness);
             self.last.1 = next.times(share / growth);
             self.spent *= share;
+        }
+        // A paused round starts again, as its parts were those of other trees. A halt may have come
+        // after some of them changed.
+        if improved != Ok(None) {
             (self.is_measured, self.done, self.left) = Default::default();
         }
-        Ok(())
+        improved.map(drop)
     }
 
     fn search(&mut self, kernel: &K, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {

@@ -41,6 +41,8 @@ pub(super) struct TableSlot {
     working: Mutex<()>,
     /// What the next step costs.
     price: AtomicU64,
+    /// How often a step has run out of time.
+    overruns: AtomicU64,
     /// Of the other engines.
     pub usage: Mutex<Usage>,
 }
@@ -67,6 +69,7 @@ impl TableSlot {
             plan: OnceLock::new(),
             working: Mutex::default(),
             price: to_number.max(to_fill).into(),
+            overruns: 0.into(),
             usage: usage.into(),
         }
     }
@@ -74,7 +77,9 @@ impl TableSlot {
     /// What an input must have spent to pay for the next step; never, if that cannot be taken.
     pub fn due(&self, demand: Demand) -> u64 {
         let (price, usage) = (self.price.load(Relaxed), *lock(&self.usage));
-        let offer = Offer { cost: price as f64, saving: 1.0 };
+        // After a forecast that was too hopeful, the next input should not lose its time too.
+        let caution = 4_f64.powi(self.overruns.load(Relaxed).min(20) as i32);
+        let offer = Offer { cost: price as f64 * caution, saving: 1.0 };
         let pays = |&spent: &f64| usage.prospect(Demand { spent, ..demand }).pays_for(offer);
         let more =
             |&spent: &f64| (price != NEVER && spent < offer.cost).then_some(1.25 * spent + 1e4);
@@ -109,9 +114,8 @@ impl TableSlot {
         };
         match result {
             Ok(false) => self.give_up(),
-            Ok(true) | Err(Halt::Memory) => {}
-            // The forecast was too hopeful, and the next input should not lose its time too.
-            Err(_) => self.price.store(price.saturating_mul(4), Relaxed),
+            Err(Halt::Time) => _ = self.overruns.fetch_add(1, Relaxed),
+            _ => {}
         }
         result
     }

@@ -42,7 +42,7 @@ pub(super) struct Scheduler<'a> {
     spent: u64,
     /// The run that gave the finding.
     pub decider: Option<&'static str>,
-    /// Why the last run that declined did so.
+    /// Why the last of the racing runs that declined did so.
     pub objection: Option<&'static str>,
 }
 
@@ -103,7 +103,9 @@ impl<'a> Scheduler<'a> {
                 }
                 Ok(Step::Declined(reason)) => {
                     deadline.explain(|| format!("{name} is out: {reason}"));
-                    (self.entries[index].is_out, self.objection) = (true, Some(reason));
+                    self.entries[index].is_out = true;
+                    self.objection =
+                        self.entries[index].shares.and(Some(reason)).or(self.objection);
                 }
                 Err(Halt::Memory)
                     if self.may_retry(index) && (self.release() || ticket.had_company()) =>

@@ -10,7 +10,7 @@ use crate::testing::{Case, Reference, random_state, seeded};
 
 #[test]
 fn no_heuristic_exceeds_the_true_distance() {
-    let mut positive = 0;
+    let mut positive = vec![0; GENERAL.len()];
     for seed in 0..1500 {
         let Case { puzzle, start, goal } = Case::random(seed);
         let engine = General::new(&puzzle, &Context::new(Options::default()).into());
@@ -19,12 +19,27 @@ fn no_heuristic_exceeds_the_true_distance() {
         for state in &[0, 1].map(|draw| random_state(&mut seeded(2 * seed + draw), &puzzle)) {
             let Some(cost) = Reference::new(&puzzle, state, &goal).cost() else { continue };
             search.start = search.encoding.pack(state);
-            let bound = u64::from(search.least_bound(0)) * search.units.unit;
-            assert!(bound <= cost, "seed {seed}");
-            positive += usize::from(bound > search.space.cheapest());
+            for (build, positive) in GENERAL.iter().zip(&mut positive) {
+                let subject = Subject { puzzle: &puzzle, goal: &goal, encoding: &search.encoding };
+                search.heuristics = Vec::from_iter(build(subject));
+                let bound = u64::from(search.least_bound(0)) * search.units.unit;
+                assert!(bound <= cost, "seed {seed}");
+                *positive += usize::from(bound > search.space.cheapest());
+            }
         }
     }
-    assert!(positive > 100, "{positive}");
+    assert!(positive.iter().all(|&count| count > 20), "each must tell something: {positive:?}");
+}
+
+#[test]
+fn children_that_take_several_batches_are_all_searched() {
+    let puzzle = Puzzle::builtin("pancake:200").unwrap();
+    let start = puzzle.apply(puzzle.solved(), &puzzle.parse_moves("R190 R7").unwrap()).unwrap();
+    let engine = General::new(&puzzle, &Context::new(Options::default()).into());
+    let query = Query::new(&start, puzzle.goal(), engine.context.deadline());
+    let _busy = engine.context.threads.occupy();
+    let finding = run_alone(&mut *engine.start(query).unwrap(), query.deadline, u64::MAX);
+    assert_eq!(finding, Some(Finding::Solved(vec![puzzle.parse_moves("R7 R190").unwrap()])));
 }
 
 #[test]

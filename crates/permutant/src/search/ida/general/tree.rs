@@ -1,10 +1,16 @@
-//! Its depth-first search. All the children of a node are made, and then estimated together.
+//! Its depth-first search. The children of a node are made, and then estimated, many at a time.
 
 use super::{GeneralKernel, MOST_MOVES};
 use crate::puzzle::Move;
+use crate::resources::Reservation;
 use crate::search::ida::IdaKernel;
 use crate::search::ida::round::{Meter, Stop, Tree, Visit};
 use crate::search::normal_form;
+
+/// Children are estimated once they have this many cells in all.
+const BATCH_CELLS: usize = 1 << 13;
+/// The words of states that a thread may hold without reserving them.
+const FREE_WORDS: usize = 1 << 13;
 
 struct Descent<'a> {
     search: &'a GeneralKernel<'a>,
@@ -20,6 +26,8 @@ struct Descent<'a> {
     children: Vec<(Move, u64, usize)>,
     scratch: [Vec<u64>; 2],
     fields: Vec<u32>,
+    estimates: Vec<u64>,
+    held: Reservation,
 }
 
 impl GeneralKernel<'_> {
@@ -60,7 +68,7 @@ impl Descent<'_> {
             return visit(&self.walk, meter);
         }
         let (first, end) = (self.children.len(), self.states.len());
-        meter.count(self.expand(at, last, left, forced))?;
+        self.expand(at, last, left, forced, meter)?;
         for index in first..self.children.len() {
             let (step, left, child) = self.children[index];
             search.push(step, &mut self.walk);
@@ -72,37 +80,62 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Adds the children that may lead to a solution, in move order. Gives how many it has estimated.
+    /// Adds the children that may lead to a solution, in move order.
     fn expand(
         &mut self,
         at: usize,
         last: Option<(Move, usize)>,
         left: u64,
         forced: Option<Move>,
-    ) -> u64 {
-        let Self { search, states, children, scratch: [scratch, other], prunes_orders, .. } = self;
-        let (words, first, end) = (search.start.len(), children.len(), states.len());
-        other.clear();
-        other.extend(&states[at..at + words]);
-        let _ = search.space.visit_successors(other, scratch, |step, cost, child| {
+        meter: &mut Meter<'_>,
+    ) -> Result<(), Stop> {
+        let (search, [mut scratch, mut state]) = (self.search, std::mem::take(&mut self.scratch));
+        let (words, first) = (search.start.len(), self.children.len());
+        let mut batch = first;
+        state.clear();
+        state.extend(&self.states[at..at + words]);
+        search.space.visit_successors(&state, &mut scratch, |step, cost, child| {
             let is_needless = |(before, parent): (Move, usize)| {
-                states[parent..parent + words] == *child
-                    || (*prunes_orders && step < before && search.engine.commute(before, step))
+                self.states[parent..parent + words] == *child
+                    || (self.prunes_orders && step < before && search.engine.commute(before, step))
             };
             if cost <= left
                 && forced.is_none_or(|only| only == step)
                 && !last.is_some_and(is_needless)
             {
-                children.push((step, left - cost, states.len()));
-                states.extend(child);
+                self.children.push((step, left - cost, self.states.len()));
+                self.states.extend(child);
             }
-            Ok::<(), ()>(())
-        });
-        search.estimate(&states[end..], &mut self.fields, other);
-        let mut estimates = other.iter();
-        children.extract_if(first.., |child| estimates.next() > Some(&child.1)).for_each(drop);
-        children[first..].sort_unstable();
-        other.len() as u64
+            if (self.children.len() - batch) * search.spots.len() >= BATCH_CELLS {
+                self.prune(batch, meter)?;
+                batch = self.children.len();
+            }
+            Ok::<(), Stop>(())
+        })?;
+        self.scratch = [scratch, state];
+        self.prune(batch, meter)?;
+        self.children[first..].sort_unstable();
+        Ok(())
+    }
+
+    /// Of the children from `first` on, keeps those whose estimates are within the cost left.
+    fn prune(&mut self, first: usize, meter: &mut Meter<'_>) -> Result<(), Stop> {
+        let Self { search, states, children, fields, estimates, held, .. } = self;
+        let Some(&(.., mut end)) = children.get(first) else { return Ok(()) };
+        search.estimate(&states[end..], fields, estimates);
+        let (words, mut each) = (search.start.len(), estimates.iter());
+        children.extract_if(first.., |child| each.next() > Some(&child.1)).for_each(drop);
+        for (.., at) in &mut children[first..] {
+            states.copy_within(*at..*at + words, end);
+            (*at, end) = (end, end + words);
+        }
+        states.truncate(end);
+        let bytes =
+            8 * (states.capacity() + 3 * children.capacity()).saturating_sub(FREE_WORDS) as u64;
+        if bytes > held.bytes() {
+            held.resize(bytes)?;
+        }
+        meter.count(estimates.len() as u64)
     }
 }
 
@@ -121,7 +154,7 @@ impl Tree for GeneralKernel<'_> {
         visit: Visit<'_>,
     ) -> Result<(), Stop> {
         let (puzzle, bound) = (&self.engine.puzzle, meter.round.bound);
-        let (walk, children, scratch, fields) = Default::default();
+        let (walk, children, scratch, fields, estimates) = Default::default();
         let mut descent = Descent {
             search: self,
             prefix: self.moves(prefix),
@@ -133,6 +166,8 @@ impl Tree for GeneralKernel<'_> {
             children,
             scratch,
             fields,
+            estimates,
+            held: self.engine.context.budget.reserve(0)?,
         };
         descent.descend(0, None, u64::from(bound) * self.units.unit, meter, visit)
     }

@@ -125,6 +125,7 @@ impl PdbSeries {
                 self.offers[tier] = Some(None);
                 Ok(false)
             }
+            Err(Halt::Cancelled) => Err(Halt::Cancelled),
             Err(halt) => {
                 // The forecast was too hopeful, and the next input should not lose its time too.
                 offer.cost *= 4.0;

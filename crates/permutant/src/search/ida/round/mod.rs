@@ -11,12 +11,14 @@ use std::sync::{Mutex, PoisonError};
 pub(super) use shared::RoundLog;
 
 use crate::options::{Context, Wanted};
-use crate::resources::{Deadline, Halt};
+use crate::resources::{Deadline, Halt, MILLISECOND};
 use crate::runtime::lock;
 use crate::search::subtree_log::Tally;
 use found::Found;
 
+/// Limits are checked after this many nodes or steps, whichever come first.
 const NODES_BETWEEN_CHECKS: u64 = 1 << 15;
+const STEPS_BETWEEN_CHECKS: u64 = 8 * MILLISECOND;
 const MOST_PARTS: u64 = 4096;
 const MOST_PREFIX: u32 = 200;
 
@@ -115,6 +117,7 @@ pub(super) struct Meter<'a, R = ()> {
     /// That of the thread's part, which solutions found elsewhere may make needless.
     prefix: &'a [u8],
     nodes: u64,
+    most_nodes: u64,
     /// Beyond those of the nodes.
     steps: u64,
     handed_in: Tally,
@@ -123,13 +126,22 @@ pub(super) struct Meter<'a, R = ()> {
 
 impl<'a, R> Meter<'a, R> {
     fn new(round: &'a Round<'a, R>, prefix: &'a [u8]) -> Self {
-        Self { round, prefix, nodes: 0, steps: 0, handed_in: Tally::default(), has_found: false }
+        let most_nodes = NODES_BETWEEN_CHECKS.min(STEPS_BETWEEN_CHECKS / round.node_steps.max(1));
+        Self {
+            round,
+            prefix,
+            nodes: 0,
+            most_nodes,
+            steps: 0,
+            handed_in: Tally::default(),
+            has_found: false,
+        }
     }
 
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
         self.nodes += nodes;
-        if self.nodes < NODES_BETWEEN_CHECKS { Ok(()) } else { self.check(self.round.pause[1]) }
+        if self.nodes < self.most_nodes { Ok(()) } else { self.check(self.round.pause[1]) }
     }
 
     /// Counts work that not every node takes.

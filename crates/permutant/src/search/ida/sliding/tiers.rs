@@ -189,6 +189,7 @@ impl<R: TableSpec> TableTiers<R> {
                 above.drain(..=index);
             }
             Err(Halt::Memory) => above.truncate(index),
+            Err(Halt::Cancelled) => return Err(Halt::Cancelled),
             Err(halt) => {
                 // The forecast was too hopeful, and the next input should not lose its time too.
                 above[index].slow_down();
