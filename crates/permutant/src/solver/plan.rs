@@ -15,7 +15,7 @@ pub(super) const ANALYSIS: &str = "analysis";
 /// What the analysis may take before the search has had a step: some milliseconds' worth.
 pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// An input that is solved in these steps never pays for setting up IDA*.
-const HEAD_START: u64 = 15 * MILLISECOND;
+const HEAD_START: u64 = 6 * MILLISECOND;
 
 impl Engines {
     /// The engines that prove a solution cheapest.
@@ -38,11 +38,11 @@ impl Engines {
         if sliding.is_some_and(|sliding| sliding.suits(query.goal)) {
             return Vec::from_iter(racing(Engine::IdaSliding, [1.0; 2], 0));
         }
+        let mut meeting = racing(Engine::Bidirectional, [1.0, 8.0], 0);
         // Under rules there may be no solution, which IDA* would never find out.
-        let is_in_doubt = !self.puzzle.capabilities().is_free;
-        let mut meeting =
-            racing(Engine::Bidirectional, [if is_in_doubt { 1.6 } else { 1.0 }, 32.0], 0);
-        meeting.iter_mut().for_each(|entry| entry.yields_memory = !is_in_doubt);
+        meeting
+            .iter_mut()
+            .for_each(|entry| entry.yields_memory = self.puzzle.capabilities().is_free);
         let deepening = if sliding.is_some() {
             // It is slower here, but needs no memory.
             racing(Engine::IdaSliding, [1.0; 2], u64::MAX)

@@ -42,9 +42,11 @@ struct Growth {
 }
 
 impl Growth {
-    /// The closed set's work includes what the inputs so far have paid for, so those count too.
+    /// The closed set's work includes what the inputs so far have paid for, so those count too. It
+    /// grows in small steps, and so need not look far ahead.
     fn credit(&self, demand: Demand) -> u64 {
-        self.usage.prospect(Demand { batch_ends: false, ..demand }).steps as u64
+        let waiting = demand.waiting.min(1 + self.usage.inputs() as usize);
+        self.usage.prospect(Demand { batch_ends: false, waiting, ..demand }).steps as u64
     }
 
     fn is_complete(&self) -> bool {

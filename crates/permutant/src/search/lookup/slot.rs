@@ -79,7 +79,10 @@ impl TableSlot {
         let (price, usage) = (self.price.load(Relaxed), *lock(&self.usage));
         // After a forecast that was too hopeful, the next input should not lose its time too.
         let caution = 4_f64.powi(self.overruns.load(Relaxed).min(20) as i32);
-        let offer = Offer { cost: price as f64 * caution, saving: 1.0 };
+        // A table that another thread is filling is paid for, and this one had better help.
+        let is_paid = self.plan.get().is_some() && self.working.try_lock().is_err();
+        let offer =
+            Offer { cost: price as f64 * caution, saving: if is_paid { f64::MAX } else { 1.0 } };
         let pays = |&spent: &f64| usage.prospect(Demand { spent, ..demand }).pays_for(offer);
         let more =
             |&spent: &f64| (price != NEVER && spent < offer.cost).then_some(1.25 * spent + 1e4);
