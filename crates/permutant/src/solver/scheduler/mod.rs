@@ -30,6 +30,8 @@ pub(super) struct Entry<'a> {
     spent: u64,
     is_out: bool,
     has_retried: bool,
+    /// Whether it lacked memory while it was behind. It then tries again if no other is left.
+    is_put_off: bool,
 }
 
 pub(super) struct Scheduler<'a> {
@@ -48,9 +50,20 @@ pub(super) struct Scheduler<'a> {
 
 impl<'a> Entry<'a> {
     pub fn new(name: &'static str, run: Box<dyn Run + 'a>) -> Self {
-        let (shares, delay, is_optional, yields_memory, spent, is_out, has_retried) =
+        let (shares, delay, is_optional, yields_memory, spent, is_out, has_retried, is_put_off) =
             Default::default();
-        Self { name, run, shares, delay, is_optional, yields_memory, spent, is_out, has_retried }
+        Self {
+            name,
+            run,
+            shares,
+            delay,
+            is_optional,
+            yields_memory,
+            spent,
+            is_out,
+            has_retried,
+            is_put_off,
+        }
     }
 }
 
@@ -79,14 +92,28 @@ impl<'a> Scheduler<'a> {
 
     fn search(&mut self, deadline: Deadline<'_>) -> Result<Finding, Halt> {
         let (mut ticket, mut latest) = (self.admission.together(deadline)?, None);
+        let mut retrying = None::<usize>;
         loop {
+            if let Some(index) = retrying.take() {
+                let name = self.entries[index].name;
+                deadline.explain(|| format!("{name} lacks memory, and tries again with all of it"));
+                drop(ticket);
+                ticket = self.threads.resting(|| self.admission.alone(deadline))?;
+                self.release();
+                let entry = &mut self.entries[index];
+                (entry.has_retried, entry.is_out) = (true, false);
+            }
             let most_cost =
                 if self.takes_best { self.best.cost().saturating_sub(1) } else { u64::MAX };
             let deadline = deadline.up_to(most_cost);
             if self.best.floor() > deadline.most_cost {
                 return Err(Halt::Depth);
             }
-            let (index, quota) = self.next(deadline).ok_or(Halt::Memory)?;
+            let Some((index, quota)) = self.next(deadline) else {
+                let waits = |entry: &Entry<'_>| entry.is_put_off && !entry.has_retried;
+                retrying = Some(self.entries.iter().position(waits).ok_or(Halt::Memory)?);
+                continue;
+            };
             // The first steps give a lower bound, however little time there is.
             if self.spent > MILLISECOND {
                 deadline.check()?;
@@ -110,15 +137,11 @@ impl<'a> Scheduler<'a> {
                 Err(Halt::Memory)
                     if self.may_retry(index) && (self.release() || ticket.had_company()) =>
                 {
-                    deadline
-                        .explain(|| format!("{name} lacks memory, and tries again with all of it"));
-                    drop(ticket);
-                    ticket = self.threads.resting(|| self.admission.alone(deadline))?;
-                    self.release();
-                    self.entries[index].has_retried = true;
+                    retrying = Some(index);
                 }
                 Err(Halt::Memory) => {
                     deadline.explain(|| format!("{name} is out: it lacks memory"));
+                    self.entries[index].is_put_off = !self.may_retry(index);
                     (self.entries[index].is_out, self.objection) = (true, None);
                     self.entries[index].run.release();
                 }

@@ -98,6 +98,15 @@ fn a_run_that_lacks_memory_gets_that_of_the_others_once() {
 }
 
 #[test]
+fn a_run_that_lacks_memory_while_behind_tries_again_when_no_other_is_left() {
+    let log = &Log::default();
+    let hungry =
+        |name, bound, slices| Fake { end: Err(Halt::Memory), ..fake(name, log, bound, slices) };
+    run(vec![racing(hungry("a", 1, 1)), racing(hungry("b", 7, 5))], &[100]);
+    assert_eq!(log.take(), "bbabbba");
+}
+
+#[test]
 fn a_run_that_is_far_behind_yields_its_memory() {
     for yields_memory in [false, true] {
         let log = &Log::default();
