@@ -15,9 +15,9 @@ use crate::process::Run;
 use crate::report::time;
 use crate::scramble_peers::{twsearch, vcube};
 
-const CUBE: &str = "twsearch/main/3x3x3.tws";
+pub(super) const CUBE: &str = "twsearch/main/3x3x3.tws";
 const LIMITS: [&str; 4] = ["--memory", "1G", "--threads", "2"];
-const SOLVING: [&str; 3] = ["--input", "moves", "--length"];
+pub(super) const SOLVING: [&str; 3] = ["--input", "moves", "--length"];
 /// Each with the moves in a scramble that takes twsearch some seconds.
 const OTHERS: [(&str, usize); 6] =
     [("megaminx", 9), ("FTO", 12), ("squareone", 60), ("topspin", 20), ("lo44", 11), ("4x4x4", 9)];
@@ -31,7 +31,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "huge-cubes", summary: "three random cubes, with --memory 8G", run: random_cubes },
 ];
 
-fn text(path: &Path) -> Result<&str> {
+pub(super) fn text(path: &Path) -> Result<&str> {
     path.to_str().context("the path is not text")
 }
 
@@ -107,7 +107,7 @@ fn report_slowest(bench: &Bench, runs: Vec<Run>, most: f64) -> Result<()> {
 }
 
 /// Random legal sequences, a line each, with no two turns of one part that could be joined.
-fn scrambles(bench: &Bench, file: &str, length: usize) -> Result<Vec<String>> {
+pub(super) fn scrambles(bench: &Bench, file: &str, length: usize) -> Result<Vec<String>> {
     let info: serde_json::Value =
         serde_json::from_str(&bench.permutant.cold(&["info", file, "--json"], "")?.output)?;
     let moves: Vec<String> = serde_json::from_value(info["moves"].clone())?;

@@ -7,6 +7,7 @@ mod fast_turns;
 mod fifteen;
 mod founding;
 mod informed;
+mod policy;
 mod scale;
 mod sliding;
 
@@ -22,6 +23,7 @@ const GROUPS: &[&[Row]] = &[
     counting::ROWS,
     scale::ROWS,
     informed::ROWS,
+    policy::ROWS,
     fast_slides::ROWS,
     fast_turns::ROWS,
 ];
