@@ -130,6 +130,8 @@ struct Ida<'a, K> {
     left: Option<Vec<Part>>,
     /// Whether the round has a solution, so that nothing is gained by pausing it.
     is_last: bool,
+    /// The bound at which larger tables last lacked memory. That round makes do with those it has.
+    cramped_at: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -150,7 +152,8 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         query: Query<'a>,
         prepare: impl Fn(Deadline<'_>) -> Prepared<K> + 'a,
     ) -> Self {
-        let (kernel, grain, last, spent, is_measured, done, left, is_last) = Default::default();
+        let (kernel, grain, last, spent, is_measured, done, left, is_last, cramped_at) =
+            Default::default();
         let (prepare, bound, steepness) = (Box::new(prepare), 1, 1.0);
         Self {
             context,
@@ -166,6 +169,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             done,
             left,
             is_last,
+            cramped_at,
         }
     }
 
@@ -225,6 +229,10 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         // after some of them changed.
         if improved != Ok(None) {
             (self.is_measured, self.done, self.left) = Default::default();
+        }
+        if improved == Err(Halt::Memory) {
+            self.cramped_at = Some(self.bound);
+            return Ok(());
         }
         improved.map(drop)
     }
@@ -299,7 +307,10 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
     ) -> Result<Step, Halt> {
         let is_new = self.done.steps == 0.0 && self.left.is_none();
         // The bound rises first, as it may show that no table is needed.
-        if self.raise_bound(kernel, deadline)? && (is_new || self.has_overrun(kernel.units())) {
+        if self.raise_bound(kernel, deadline)?
+            && (is_new || self.has_overrun(kernel.units()))
+            && self.cramped_at != Some(self.bound)
+        {
             self.improve(kernel, deadline)?;
         }
         if !self.raise_bound(kernel, deadline)? {

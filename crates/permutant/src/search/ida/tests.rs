@@ -20,8 +20,8 @@ impl Tree for Leaf {
     }
 }
 
-/// It exchanges its trees once, and then runs out of time.
-struct Fickle(Units, [Leaf; 2]);
+/// It exchanges its trees once, and then meets a limit.
+struct Fickle(Units, [Leaf; 2], Halt);
 
 impl IdaKernel for Fickle {
     type Rules = ();
@@ -35,7 +35,7 @@ impl IdaKernel for Fickle {
             return Ok(None);
         }
         self.1.reverse();
-        Err(Halt::Time)
+        Err(self.2)
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
@@ -52,9 +52,15 @@ fn a_paused_round_starts_again_if_its_trees_may_have_changed() {
     let (context, puzzle) =
         (Context::new(Options::default()), crate::Puzzle::builtin("lrx:4").unwrap());
     let query = Query::new(puzzle.solved(), puzzle.goal(), context.deadline());
-    let kernel = || Fickle(Units::new(Steps::Moves, &[1], 1, 2.0), [Leaf(false), Leaf(true)]);
-    let mut ida = Ida::new(&context, query, |_| Ok(Ok(kernel())));
-    (ida.done.steps, ida.left) = (1e9, Some(vec![(1, Vec::new())]));
-    assert!(matches!(ida.step(query.deadline, u64::MAX), Err(Halt::Time)));
-    assert!(matches!(ida.step(query.deadline, u64::MAX), Ok(Step::Done(Finding::Solved(_)))));
+    for halt in [Halt::Time, Halt::Memory] {
+        let units = || Units::new(Steps::Moves, &[1], 1, 2.0);
+        let mut ida =
+            Ida::new(&context, query, |_| Ok(Ok(Fickle(units(), [Leaf(false), Leaf(true)], halt))));
+        (ida.done.steps, ida.left) = (1e9, Some(vec![(1, Vec::new())]));
+        // With no memory for larger tables, it goes straight on.
+        if halt == Halt::Time {
+            assert!(matches!(ida.step(query.deadline, u64::MAX), Err(Halt::Time)));
+        }
+        assert!(matches!(ida.step(query.deadline, u64::MAX), Ok(Step::Done(Finding::Solved(_)))));
+    }
 }
