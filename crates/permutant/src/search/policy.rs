@@ -1,23 +1,44 @@
 //! When to get a table: once the search that it would save, of that which can be foreseen, is more
 //! than it costs. Every engine asks here. All amounts are steps of one thread.
 
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::Query;
 use crate::options::Context;
-use crate::resources::{Deadline, MILLISECOND};
+use crate::resources::{Deadline, Halt, MILLISECOND};
+use crate::runtime::lock;
 
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: f64 = 4000.0;
 /// Each input that has been seen speaks for at most this many that wait.
 const HORIZON: f64 = 16.0;
-/// The work for an input has a heavy tail, so this much of the hardest is left out of the mean.
-const TRIMMED: f64 = 0.5;
+/// Of the logarithm of an input's work, as it is taken to be until inputs show otherwise.
+const VARIANCE: f64 = 2.0;
+/// A table that costs this much, and saves this share, is worth stopping other searches for.
+const NOTABLE: Offer = Offer { cost: 5.0 * MILLISECOND as f64, saving: 0.5 };
+
+/// The record by which one family of tables is bought. Shared by all the threads of a solver.
+#[derive(Debug, Default)]
+pub(super) struct Policy {
+    usage: Mutex<Usage>,
+    /// What the [`NOTABLE`] tables cost: all that were begun, and the one that is being got now.
+    spending: AtomicU64,
+    pending: AtomicU64,
+}
 
 /// The inputs that have been searched with the present tables.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Usage {
+struct Usage {
     inputs: f64,
     steps: f64,
     hardest: f64,
+    /// The sums of the logarithms of their steps, and of the squares of those.
+    logs: [f64; 2],
+    /// These two count those with earlier tables too.
+    finished: f64,
+    overruns: i32,
 }
 
 /// The work of one input with the present tables, and what else is known to come.
@@ -44,38 +65,125 @@ pub(super) struct Offer {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prospect {
     pub steps: f64,
+    /// How many times as much it may well turn out to be.
+    doubt: f64,
     most_cost: f64,
 }
 
-impl Usage {
-    pub fn record(&mut self, steps: f64) {
-        self.inputs += 1.0;
-        self.steps += steps;
-        self.hardest = self.hardest.max(steps);
+impl Policy {
+    /// Notes the work of a finished input.
+    pub fn record(&self, steps: f64) {
+        let usage = &mut *lock(&self.usage);
+        usage.add(steps);
+        usage.finished += 1.0;
     }
 
     pub fn inputs(&self) -> f64 {
-        self.inputs
-    }
-
-    /// New tables leave this `share` of the work. A large saving is too rough a guess to build on.
-    pub fn rescale(&mut self, share: f64) {
-        *self = match share {
-            0.5.. => Self { steps: self.steps * share, hardest: self.hardest * share, ..*self },
-            _ => Self::default(),
-        };
+        lock(&self.usage).inputs
     }
 
     pub fn prospect(&self, demand: Demand) -> Prospect {
+        lock(&self.usage).prospect(demand)
+    }
+
+    /// What an input must have spent before `offer` is bought or waited for; `None` if it never is.
+    pub fn due(&self, demand: Demand, offer: Offer) -> Option<f64> {
+        let usage = *lock(&self.usage);
+        let is_due = |&spent: &f64| {
+            let prospect = usage.prospect(Demand { spent, ..demand });
+            prospect.pays_for(offer) || self.is_worth_a_wait(prospect)
+        };
+        let more = |&spent: &f64| (spent < offer.cost).then_some(1.25 * spent + 1e4);
+        std::iter::successors(Some(demand.spent), more).find(is_due)
+    }
+
+    /// Whether another thread is getting a table, which this one had better help with.
+    pub fn is_worth_a_wait(&self, prospect: Prospect) -> bool {
+        (1.0..=prospect.most_cost).contains(&(self.pending.load(Relaxed) as f64))
+    }
+
+    /// It grows whenever a search had better stop, and take up new tables.
+    pub fn spending(&self) -> u64 {
+        self.spending.load(Relaxed)
+    }
+
+    /// Has `obtain` get a table, and give its description unless it cannot be had. Counts it as work,
+    /// and says why it was got. Only one thread at a time may do so.
+    pub fn buy(
+        &self,
+        prospect: Prospect,
+        offer: Offer,
+        deadline: Deadline<'_>,
+        obtain: impl FnOnce() -> Result<Option<String>, Halt>,
+    ) -> Result<bool, Halt> {
+        if offer.cost >= NOTABLE.cost && offer.saving >= NOTABLE.saving {
+            self.pending.store(offer.cost as u64, Relaxed);
+            self.spending.fetch_add(offer.cost as u64, Relaxed);
+        }
+        let (obtained, usage) = (obtain(), &mut *lock(&self.usage));
+        self.pending.store(0, Relaxed);
+        usage.overruns += i32::from(obtained == Err(Halt::Time));
+        let Some(table) = obtained? else { return Ok(false) };
+        usage.rescale(1.0 - offer.saving);
+        deadline.count(0, offer.cost as u64);
+        deadline.explain(|| {
+            let [cost, steps] =
+                [offer.cost, prospect.steps].map(|steps| steps / MILLISECOND as f64);
+            let saving = 100.0 * offer.saving;
+            format!(
+                "got {table}, as that costs about {cost:.1} ms and saves about {saving:.0}% of \
+                 {steps:.1} ms of search in sight"
+            )
+        });
+        Ok(true)
+    }
+}
+
+impl Usage {
+    fn add(&mut self, steps: f64) {
+        let log = steps.max(1.0).ln();
+        self.inputs += 1.0;
+        self.steps += steps;
+        self.hardest = self.hardest.max(steps);
+        self.logs = [self.logs[0] + log, self.logs[1] + log * log];
+    }
+
+    /// New tables leave this `share` of the work. A large saving is too rough a guess to build on.
+    fn rescale(&mut self, share: f64) {
+        let Self { inputs, steps, hardest, logs: [sum, squares], finished, overruns } = *self;
+        let shift = share.ln();
+        let logs = [sum + inputs * shift, squares + shift * (2.0 * sum + inputs * shift)];
+        *self = match share {
+            0.5.. => Self { steps: steps * share, hardest: hardest * share, logs, ..*self },
+            _ => Self { finished, overruns, ..Self::default() },
+        };
+    }
+
+    /// The work of an input to come. It has a heavy tail, so the mean of a few is mostly too low, and
+    /// now and then far too high. A log-normal fit is steadier, but fails on a mix of unlike inputs.
+    fn mean(&self) -> f64 {
+        let trimmed = (self.steps - self.hardest / 2.0) / self.inputs;
+        let centre = self.logs[0] / self.inputs;
+        let variance = (VARIANCE + self.logs[1] - centre * self.logs[0]) / self.inputs;
+        let most = trimmed * (1.0 + 6.0 / (4.0 + self.finished));
+        (centre + variance / 2.0).exp().min(most).max(trimmed)
+    }
+
+    fn prospect(&self, demand: Demand) -> Prospect {
         let (own, mut seen) = (demand.spent + demand.next, *self);
-        seen.record(own);
-        let mean = (seen.steps - TRIMMED * seen.hardest) / seen.inputs;
-        let waiting = mean * (demand.waiting as f64).min(HORIZON * seen.inputs);
+        seen.add(own);
+        let waiting = match demand.waiting {
+            0 => 0.0,
+            waiting => seen.mean() * (waiting as f64).min(HORIZON * seen.inputs),
+        };
         // Work whose end is not in sight is taken to be half done.
         let unseen = if demand.batch_ends { 0.0 } else { self.steps };
         Prospect {
             steps: demand.next.max(demand.spent) + waiting.max(unseen),
-            most_cost: demand.most_cost.min(PATIENCE * own),
+            // Until an input has ended, nothing tells how many rounds are to come.
+            doubt: 1.0 + 4.0 / (1.0 + self.finished).powi(2),
+            // A forecast was too hopeful, and the next input should not lose its time too.
+            most_cost: demand.most_cost().min(demand.most_cost / 4_f64.powi(self.overruns.min(20))),
         }
     }
 }
@@ -85,7 +193,14 @@ impl Demand {
     pub fn of(query: Query<'_>, context: &Context) -> Self {
         let Query { waiting, batch_ends, deadline, .. } = query;
         let most_cost = deadline.capacity(|| context.threads.total()) as f64 / 2.0;
+        // While some inputs wait, each other thread has one too.
+        let waiting = if waiting > 0 { waiting + context.threads.total() - 1 } else { 0 };
         Self { spent: 0.0, next: 0.0, waiting, batch_ends, most_cost }
+    }
+
+    /// What a table may cost for this input to wait for it.
+    pub fn most_cost(self) -> f64 {
+        self.most_cost.min(PATIENCE * (self.spent + self.next))
     }
 
     pub fn times(self, share: f64) -> Self {
@@ -94,31 +209,15 @@ impl Demand {
 }
 
 impl Prospect {
-    pub fn pays_for(self, offer: Offer) -> bool {
-        offer.cost <= self.most_cost && self.gain(offer) >= 0.0
+    pub fn pays_for(self, Offer { cost, saving }: Offer) -> bool {
+        cost <= self.most_cost && cost <= saving * self.steps
     }
 
-    fn gain(self, Offer { cost, saving }: Offer) -> f64 {
-        saving * self.steps - cost
-    }
-
-    /// Of the offers that pay, the one that gains the most.
+    /// Of the offers that pay, the one that gains the most if the search goes on as it may well.
     pub fn choose<T>(self, offers: impl IntoIterator<Item = (T, Offer)>) -> Option<(T, Offer)> {
+        let gain = |offer: &Offer| offer.saving * self.doubt * self.steps - offer.cost;
         let paying = offers.into_iter().filter(|&(_, offer)| self.pays_for(offer));
-        paying.max_by(|a, b| self.gain(a.1).total_cmp(&self.gain(b.1)))
-    }
-
-    /// Counts a table that has been got as work, and says why it was.
-    pub fn book(self, offer: Offer, deadline: Deadline<'_>, table: impl FnOnce() -> String) {
-        deadline.count(0, offer.cost as u64);
-        deadline.explain(|| {
-            let [cost, steps] = [offer.cost, self.steps].map(|steps| steps / MILLISECOND as f64);
-            let (table, saving) = (table(), 100.0 * offer.saving);
-            format!(
-                "got {table}, as that costs about {cost:.1} ms and saves about {saving:.0}% of \
-                 {steps:.1} ms of search in sight"
-            )
-        });
+        paying.max_by(|a, b| gain(&a.1).total_cmp(&gain(&b.1)))
     }
 }
 
@@ -130,7 +229,7 @@ mod tests {
     const LARGE: Offer = Offer { cost: 3000.0, saving: 0.99 };
 
     fn choice(seen: &[f64], next: f64, waiting: usize, batch_ends: bool) -> Option<&'static str> {
-        let mut usage = Usage::default();
+        let usage = Policy::default();
         seen.iter().for_each(|&steps| usage.record(steps));
         let demand = Demand { spent: 0.0, next, waiting, batch_ends, most_cost: f64::INFINITY };
         usage.prospect(demand).choose([("small", SMALL), ("large", LARGE)]).map(|chosen| chosen.0)
@@ -152,8 +251,23 @@ mod tests {
 
     #[test]
     fn one_hard_input_does_not_speak_for_a_whole_batch() {
-        assert_eq!(choice(&[], 2000.0, 1000, true), Some("small"));
+        assert_eq!(choice(&[20.0; 9], 2000.0, 100, true), Some("small"));
         assert_eq!(choice(&[2000.0; 9], 2000.0, 1000, true), Some("large"));
+    }
+
+    #[test]
+    fn others_wait_for_a_purchase_and_one_that_overran_is_not_tried_again() {
+        let (policy, control) = (Policy::default(), crate::Control::default());
+        let demand = Demand { spent: 0.0, next: 1e9, waiting: 0, batch_ends: true, most_cost: 2e8 };
+        let (prospect, offer) = (policy.prospect(demand), Offer { cost: 1e8, saving: 0.9 });
+        let bought = policy.buy(prospect, offer, Deadline::new(&control, None), || {
+            assert!(policy.is_worth_a_wait(prospect) && policy.spending() > 0);
+            assert!(!policy.is_worth_a_wait(policy.prospect(Demand { next: 1.0, ..demand })));
+            Err(Halt::Time)
+        });
+        assert_eq!(bought, Err(Halt::Time));
+        assert!(prospect.pays_for(offer) && !policy.prospect(demand).pays_for(offer));
+        assert!(!policy.is_worth_a_wait(prospect));
     }
 
     #[test]
@@ -161,7 +275,7 @@ mod tests {
         assert_eq!(choice(&[2000.0; 9], 0.01, 1000, true), None);
         let demand =
             Demand { spent: 0.0, next: 1e6, waiting: 0, batch_ends: true, most_cost: 500.0 };
-        let prospect = Usage::default().prospect(demand);
+        let prospect = Policy::default().prospect(demand);
         assert!(prospect.pays_for(SMALL) && !prospect.pays_for(LARGE));
     }
 }

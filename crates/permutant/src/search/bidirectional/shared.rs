@@ -11,7 +11,7 @@ use super::{lock, saved};
 use crate::bfs::ClosedSet;
 use crate::options::Context;
 use crate::resources::{Activity, Deadline, Halt};
-use crate::search::policy::{Demand, Usage};
+use crate::search::policy::{Demand, Policy};
 use crate::space::{Alphabet, Space, Way};
 
 /// The work that starting a search is worth.
@@ -34,7 +34,7 @@ pub(super) struct SharedSearch {
 #[derive(Debug, Default)]
 struct Growth {
     closed_set: Option<Arc<ClosedSet>>,
-    usage: Usage,
+    policy: Policy,
     /// The credit at which improving is next considered.
     review_at: u64,
     /// Growing has run out of memory.
@@ -45,8 +45,8 @@ impl Growth {
     /// The closed set's work includes what the inputs so far have paid for, so those count too. It
     /// grows in small steps, and so need not look far ahead.
     fn credit(&self, demand: Demand) -> u64 {
-        let waiting = demand.waiting.min(1 + self.usage.inputs() as usize);
-        self.usage.prospect(Demand { batch_ends: false, waiting, ..demand }).steps as u64
+        let waiting = demand.waiting.min(1 + self.policy.inputs() as usize);
+        self.policy.prospect(Demand { batch_ends: false, waiting, ..demand }).steps as u64
     }
 
     fn is_complete(&self) -> bool {
@@ -75,13 +75,13 @@ impl SharedSearch {
 
     /// Whether more than one input has used it.
     pub fn is_proven(&self) -> bool {
-        lock(&self.growth).usage.inputs() > 1.0
+        lock(&self.growth).policy.inputs() > 1.0
     }
 
     /// Books an input, and the work on its own side.
     pub fn book(&self, work: u64) {
         let work = if work > 0 { work + SEARCH_OVERHEAD } else { 0 };
-        lock(&self.growth).usage.record(work as f64);
+        lock(&self.growth).policy.record(work as f64);
     }
 
     pub fn note(&self, problem: &Problem<'_>, deadline: Deadline<'_>) {

@@ -32,7 +32,7 @@ const ROUND_STEPS: u64 = 2000;
 const TELLING: f64 = 1000.0;
 
 /// The search of one input within a bound, with its heuristic. Each has its own inner loop.
-trait IdaKernel {
+trait IdaKernel: Sync {
     /// What prunes moves, for all its trees.
     type Rules: Sync;
 
@@ -52,6 +52,11 @@ trait IdaKernel {
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move>;
+
+    /// The sum of [`Policy::spending`](super::policy::Policy::spending) for its tables.
+    fn spending(&self) -> u64 {
+        0
+    }
 
     /// Notes what the input took, as it would be with the present tables.
     fn record(&self, _steps: f64) {}
@@ -132,6 +137,8 @@ struct Ida<'a, K> {
     is_last: bool,
     /// The bound at which larger tables last lacked memory. That round makes do with those it has.
     cramped_at: Option<u32>,
+    /// The kernel's spending when it last improved.
+    spending: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -170,6 +177,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             left,
             is_last,
             cramped_at,
+            spending: 0,
         }
     }
 
@@ -215,11 +223,25 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         Ok(self.bound / units.sums.len() as u32 <= units.most_moves)
     }
 
+    fn demand(&self, kernel: &K, deadline: Deadline<'_>) -> Demand {
+        let demand = Demand::of(Query { deadline, ..self.query }, self.context);
+        Demand { spent: self.spent, next: self.next(kernel.units()).steps, ..demand }
+    }
+
+    /// Tells whether another input has begun on tables that this one had better wait for.
+    fn is_outdated<'k>(
+        &self,
+        kernel: &'k K,
+        deadline: Deadline<'_>,
+    ) -> impl Fn() -> bool + use<'k, K> {
+        let (known, most) = (self.spending, self.demand(kernel, deadline).most_cost());
+        move || (1.0..=most).contains(&((kernel.spending() - known) as f64))
+    }
+
     fn improve(&mut self, kernel: &mut K, deadline: Deadline<'_>) -> Result<(), Halt> {
         let next = self.next(kernel.units());
-        let demand = Demand::of(Query { deadline, ..self.query }, self.context);
-        let demand = Demand { spent: self.spent, next: next.steps, ..demand };
-        let improved = kernel.improve(demand, deadline);
+        let improved = kernel.improve(self.demand(kernel, deadline), deadline);
+        self.spending = kernel.spending();
         if let Ok(Some(share)) = improved {
             let growth = self.most_growth(kernel.units()).powf(self.steepness);
             self.last.1 = next.times(share / growth);
@@ -243,6 +265,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         query.make_way()?;
         let next = self.next(units);
         let round_log = RoundLog::new(query.progress_store(), units.steps, next.nodes as u64);
+        let is_outdated = &self.is_outdated(kernel, deadline);
         let (ending, tally) = kernel.with_trees(|rules, trees| {
             let mut round =
                 Round::new(rules, self.bound, units.node_steps, self.context, deadline)?;
@@ -251,6 +274,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             if !self.is_last {
                 let soft = quota.min((GRACE + OVERRUN * next.steps) as u64);
                 round.pause_after(soft, soft.max((self.spent / 2.0 + GRACE) as u64));
+                round.is_outdated = is_outdated;
             }
             round.round_log = round_log;
             let expected = kernel.cut_for(next.nodes as u64);
@@ -308,8 +332,8 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         let is_new = self.done.steps == 0.0 && self.left.is_none();
         // The bound rises first, as it may show that no table is needed.
         if self.raise_bound(kernel, deadline)?
-            && (is_new || self.has_overrun(kernel.units()))
-            && self.cramped_at != Some(self.bound)
+            && ((is_new || self.has_overrun(kernel.units())) && self.cramped_at != Some(self.bound)
+                || self.is_outdated(kernel, deadline)())
         {
             self.improve(kernel, deadline)?;
         }

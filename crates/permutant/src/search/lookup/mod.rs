@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use slot::{Site, TableSlot};
 
+use super::policy::Demand;
 use super::{Query, Started};
 use crate::analysis::{Anatomy, Skeleton, Structure, Verdict};
 use crate::bfs::{Dense, shape};
@@ -89,7 +90,11 @@ impl Lookup {
         let Some(target) = target.transpose()?.flatten() else { return Ok(None) };
         let slot = &target.slot;
         while slot.table.get().is_none() {
-            match self.advance(slot, deadline) {
+            match self.advance(
+                slot,
+                Demand::of(Query::new(&target.state, goal, deadline), &self.context),
+                deadline,
+            ) {
                 Ok(false) | Err(Halt::Memory) => return Ok(None),
                 result => result?,
             };
@@ -98,10 +103,16 @@ impl Lookup {
         Ok(Some(slot.key().and_then(|key| self.context.store.entry(key)).into_iter().collect()))
     }
 
-    fn advance(&self, slot: &TableSlot, deadline: Deadline<'_>) -> Result<bool, Halt> {
+    fn advance(
+        &self,
+        slot: &TableSlot,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<bool, Halt> {
         let Some(anatomy) = self.anatomy.get() else { return Ok(false) };
         slot.step(
             &Site { anatomy, context: &self.context, puzzle_name: self.puzzle.name() },
+            demand,
             deadline,
         )
     }
@@ -174,7 +185,7 @@ impl Lookup {
                 let mut slots = lock(&self.slots);
                 find(&slots).unwrap_or_else(|| {
                     if slots.len() == MOST_SLOTS {
-                        slots.sort_by_cached_key(|slot| lock(&slot.usage).inputs() as u64);
+                        slots.sort_by_cached_key(|slot| slot.policy.inputs() as u64);
                         slots.remove(0);
                     }
                     let (spent, store) = (self.unbooked.swap(0, Relaxed), &self.context.store);

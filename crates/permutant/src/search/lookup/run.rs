@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Lookup, TableGoal, walk};
 use crate::resources::{Deadline, Halt, MILLISECOND};
-use crate::runtime::lock;
 use crate::search::policy::Demand;
 use crate::search::{Finding, Query, Run, Step};
 
@@ -40,7 +39,8 @@ impl<'a> LookupRun<'a> {
             return Ok(if self.target.is_some() { Step::Paused } else { Step::Declined(reason) });
         };
         let Some(table) = slot.table.get() else {
-            let is_on = self.engine.advance(slot, deadline)?;
+            let is_on =
+                self.engine.advance(slot, self.demand(deadline.steps(), deadline), deadline)?;
             let reason = "its table does not fit in the memory, or the states cannot be numbered";
             return Ok(if is_on { Step::Paused } else { Step::Declined(reason) });
         };
@@ -88,7 +88,7 @@ impl Run for LookupRun<'_> {
         match self.target.as_ref().map(|target| &target.slot) {
             Some(slot) if slot.table.get().is_some() => {}
             Some(slot) if self.lacks_memory => slot.give_up(),
-            Some(slot) => lock(&slot.usage).record(spent as f64),
+            Some(slot) => slot.policy.record(spent as f64),
             None => _ = self.engine.unbooked.fetch_add(spent, Relaxed),
         }
     }

@@ -15,8 +15,7 @@ use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Deadline, Halt, Quota, Stop, steps_in};
-use crate::runtime::lock;
-use crate::search::policy::{Demand, Offer, Usage};
+use crate::search::policy::{Demand, Offer, Policy};
 use crate::space::Way;
 use crate::table::{Key, Store};
 
@@ -41,10 +40,8 @@ pub(super) struct TableSlot {
     working: Mutex<()>,
     /// What the next step costs.
     price: AtomicU64,
-    /// How often a step has run out of time.
-    overruns: AtomicU64,
-    /// Of the other engines.
-    pub usage: Mutex<Usage>,
+    /// With the work of the other engines.
+    pub policy: Policy,
 }
 
 /// What a step needs from the engine.
@@ -59,8 +56,8 @@ impl TableSlot {
     pub fn new(skeleton: &Skeleton, origin: State, states: u64, spent: u64, store: &Store) -> Self {
         let to_number = steps_in(NUMBERING_TIME) + states / 8;
         let to_fill = steps_in(Blueprint::least_fill_time(skeleton, states, store));
-        let mut usage = Usage::default();
-        usage.record(spent as f64);
+        let policy = Policy::default();
+        policy.record(spent as f64);
         Self {
             shape: shape(skeleton),
             origin,
@@ -69,26 +66,15 @@ impl TableSlot {
             plan: OnceLock::new(),
             working: Mutex::default(),
             price: to_number.max(to_fill).into(),
-            overruns: 0.into(),
-            usage: usage.into(),
+            policy,
         }
     }
 
     /// What an input must have spent to pay for the next step; never, if that cannot be taken.
     pub fn due(&self, demand: Demand) -> u64 {
-        let (price, usage) = (self.price.load(Relaxed), *lock(&self.usage));
-        // After a forecast that was too hopeful, the next input should not lose its time too.
-        let caution = 4_f64.powi(self.overruns.load(Relaxed).min(20) as i32);
-        // A table that another thread is filling is paid for, and this one had better help.
-        let is_paid = self.plan.get().is_some() && self.working.try_lock().is_err();
-        let offer =
-            Offer { cost: price as f64 * caution, saving: if is_paid { f64::MAX } else { 1.0 } };
-        let pays = |&spent: &f64| usage.prospect(Demand { spent, ..demand }).pays_for(offer);
-        let more =
-            |&spent: &f64| (price != NEVER && spent < offer.cost).then_some(1.25 * spent + 1e4);
-        std::iter::successors(Some(demand.spent), more)
-            .find(pays)
-            .map_or(NEVER, |spent| spent as u64)
+        let price = Some(self.price.load(Relaxed)).filter(|&price| price != NEVER);
+        let due = |price| self.policy.due(demand, Offer { cost: price as f64, saving: 1.0 });
+        price.and_then(due).map_or(NEVER, |spent| spent as u64)
     }
 
     pub fn give_up(&self) {
@@ -96,7 +82,12 @@ impl TableSlot {
     }
 
     /// Takes the next step, unless another thread has just done so. False if it cannot be taken.
-    pub fn step(&self, site: &Site<'_>, deadline: Deadline<'_>) -> Result<bool, Halt> {
+    pub fn step(
+        &self,
+        site: &Site<'_>,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<bool, Halt> {
         let was_numbered = self.plan.get().is_some();
         let _working = site.context.threads.resting(|| deadline.lock(&self.working))?;
         let price = self.price.load(Relaxed);
@@ -105,19 +96,19 @@ impl TableSlot {
         }
         let result = match self.plan.get() {
             None => self.number(site, deadline),
-            Some((blueprint, key)) => self.obtain(blueprint, key, site, deadline).map(|table| {
-                deadline.count(0, price);
-                deadline.explain(|| {
-                    let (table, cost) =
-                        (self.description(site.puzzle_name), Duration::from_nanos(price));
-                    format!("got {table}, as that costs about {cost:.1?} and saves all search")
-                });
-                table.is_some_and(|table| self.table.set(table).is_ok())
-            }),
+            Some((blueprint, key)) => {
+                let offer = Offer { cost: price as f64, saving: 1.0 };
+                self.policy.buy(self.policy.prospect(demand), offer, deadline, || {
+                    let table = self.obtain(blueprint, key, site, deadline)?;
+                    let is_set = table.is_some_and(|table| self.table.set(table).is_ok());
+                    Ok(is_set.then(|| self.description(site.puzzle_name)))
+                })
+            }
         };
         match result {
             Ok(false) => self.give_up(),
-            Err(Halt::Time) => _ = self.overruns.fetch_add(1, Relaxed),
+            // Numbering had too little time, and the next input should not lose its time too.
+            Err(Halt::Time) if !was_numbered => self.price.store(price.saturating_mul(4), Relaxed),
             _ => {}
         }
         result

@@ -11,6 +11,7 @@ use crate::options::{Context, Wanted};
 use crate::perm::{Perm, inverse};
 use crate::puzzle::Puzzle;
 use crate::resources::{Deadline, Halt, Reservation};
+use crate::search::policy::Policy;
 use crate::space::outline::{Encoder, Outline};
 use crate::table::CachedTable;
 
@@ -32,6 +33,7 @@ pub(super) struct GoalTables {
     /// How many times more sequences each further move makes.
     pub growth: f64,
     pub gaps: Option<Arc<Gaps>>,
+    pub policy: Policy,
     tiers: Mutex<Option<PdbTiers>>,
     _memory: Reservation,
 }
@@ -67,6 +69,7 @@ impl GoalTables {
             name: puzzle.name().into(),
             context: context.clone(),
             backward: OnceLock::new(),
+            policy: Policy::default(),
             tiers: Mutex::default(),
             _memory: memory,
             outline,
@@ -96,13 +99,6 @@ impl GoalTables {
             Some(tiers) => tiers,
             none => none.insert(PdbTiers::new(self, deadline)?),
         }))
-    }
-
-    /// Notes an input's work, unless tables are being built that make it moot.
-    pub fn record(&self, steps: f64) {
-        if let Ok(Some(tiers)) = self.tiers.try_lock().as_deref_mut() {
-            tiers.usage.record(steps);
-        }
     }
 
     /// The bounds that endless hard inputs would earn, for people.

@@ -111,10 +111,14 @@ impl IdaKernel for PermutationKernel {
         walk.iter().map(|&step| moves[usize::from(step)].id).collect()
     }
 
+    fn spending(&self) -> u64 {
+        self.targets.iter().map(|(target, _)| target.policy.spending()).sum()
+    }
+
     fn record(&self, steps: f64) {
         self.targets
             .iter()
-            .for_each(|(target, _)| target.record(steps / self.targets.len() as f64));
+            .for_each(|(target, _)| target.policy.record(steps / self.targets.len() as f64));
     }
 }
 

@@ -35,6 +35,8 @@ pub(super) struct SampleSet {
     /// The logarithms of the factor for one move, and for one unit of cost.
     per_move: f64,
     per_unit: f64,
+    /// The logarithm of the true factor, over `per_move`.
+    steepness: f64,
 }
 
 /// One view of a table, and its bound on each sample.
@@ -84,6 +86,7 @@ impl SampleSet {
         Self {
             samples: (0..SAMPLES).map(sample).collect(),
             per_move,
+            steepness: growth.ln() / per_move,
             per_unit: per_move / typical_cost(outline.moves.iter().map(|step| step.cost)),
         }
     }
@@ -95,6 +98,11 @@ impl SampleSet {
     /// What is left of a weight when its bound gains this many moves.
     pub fn share(&self, moves: f64) -> f64 {
         (-self.per_move * moves).exp()
+    }
+
+    /// What a saving of weight comes to in nodes.
+    pub fn true_saving(&self, saving: f64) -> f64 {
+        1.0 - (1.0 - saving).powf(self.steepness)
     }
 
     pub fn measure(

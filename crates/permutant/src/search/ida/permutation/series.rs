@@ -17,7 +17,7 @@ const MOST_SHARE: f64 = 0.91;
 /// A smaller table is built about as fast as it is loaded.
 const WORTH_SAVING: f64 = 2e6;
 /// In steps: loading a byte; and numbering a value of a coordinate, for each move.
-const TO_LOAD: f64 = 0.8;
+const TO_LOAD: f64 = 0.3;
 const TO_NUMBER: f64 = 40.0;
 /// Choosing a table, and measuring its views.
 const TO_SAMPLE_SET: f64 = 4e6;
@@ -125,12 +125,7 @@ impl PdbSeries {
                 self.offers[tier] = Some(None);
                 Ok(false)
             }
-            Err(Halt::Cancelled) => Err(Halt::Cancelled),
-            Err(halt) => {
-                // The forecast was too hopeful, and the next input should not lose its time too.
-                offer.cost *= 4.0;
-                Err(halt)
-            }
+            Err(halt) => Err(halt),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS, most_bytes};
 use crate::heuristic::pdb::Chooser;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::Block;
-use crate::search::policy::{self, Demand, Prospect, Usage};
+use crate::search::policy::{self, Demand, Prospect};
 use crate::space::outline::Symmetry;
 use crate::table::Key;
 
@@ -33,7 +33,6 @@ pub(super) struct PdbTiers {
     /// The power to which that number is raised, where rules forbid some of them.
     legality: f64,
     pub heuristic: Arc<PdbHeuristic>,
-    pub usage: Usage,
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +54,6 @@ impl PdbTiers {
             radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
             sample_set: SampleSet::new(target),
             legality: 1.0,
-            usage: Usage::default(),
             perimeter,
             chooser,
         };
@@ -137,6 +135,7 @@ impl PdbTiers {
     fn offers(&self, prospect: Prospect, target: &GoalTables) -> Vec<(Step, policy::Offer)> {
         let (GoalTables { context, outline, .. }, none) = (target, vec![0.0; self.series.len()]);
         let tables = self.savings(&none).map(|((series, tier), offer, saving, _)| {
+            let saving = self.sample_set.true_saving(saving);
             (Step::Table { series, tier }, saving, offer.cost, offer.projection.bytes())
         });
         // Most of the moves that are tried under rules give no state.
@@ -162,7 +161,7 @@ impl PdbTiers {
         target: &GoalTables,
         deadline: Deadline<'_>,
     ) -> Result<f64, Halt> {
-        let (mut left, mut prospect) = (1.0, self.usage.prospect(demand));
+        let (mut left, mut prospect) = (1.0, target.policy.prospect(demand));
         loop {
             let builder =
                 PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
@@ -170,21 +169,19 @@ impl PdbTiers {
             let Some((step, offer)) = prospect.choose(self.offers(prospect, target)) else {
                 return Ok(left);
             };
-            let taken = match step {
-                Step::Table { series, tier } => self.take_table(series, tier, target, deadline)?,
+            let obtain = || match step {
+                Step::Table { series, tier } => self.take_table(series, tier, target, deadline),
                 Step::Perimeter { radii } => {
                     match (0..radii).try_for_each(|_| self.widen(target, deadline)) {
                         // It is as wide as it will get, which may be wider than it was.
                         Err(Halt::Memory) => self.radii.clear(),
                         result => result?,
                     }
-                    Some(self.describe_perimeter(target))
+                    Ok(Some(self.describe_perimeter(target)))
                 }
             };
-            if let Some(description) = taken {
-                prospect.book(offer, deadline, || description);
+            if target.policy.buy(prospect, offer, deadline, obtain)? {
                 self.regauge(target)?;
-                self.usage.rescale(1.0 - offer.saving);
                 left *= 1.0 - offer.saving;
                 prospect.steps *= 1.0 - offer.saving;
             }

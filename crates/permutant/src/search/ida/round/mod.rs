@@ -100,6 +100,8 @@ pub(super) struct Round<'a, R = ()> {
     pub takes_any: bool,
     /// Where its parts are entered, if others may have searched some, or will.
     pub round_log: Option<RoundLog<'a>>,
+    /// Whether to pause at once, unless it has a solution.
+    pub is_outdated: &'a (dyn Fn() -> bool + Sync),
     context: &'a Context,
     deadline: Deadline<'a>,
     node_steps: u64,
@@ -153,12 +155,12 @@ impl<'a, R> Meter<'a, R> {
     #[cold]
     fn check(&mut self, most_steps: u64) -> Result<(), Stop> {
         self.hand_in();
-        let (Round { finished, steps, deadline, .. }, found) =
+        let (Round { finished, steps, deadline, is_outdated, .. }, found) =
             (self.round, lock(&self.round.found));
         if finished.load(Relaxed) || !found.has_room_for(self.prefix) {
             return Err(Stop::Enough);
         }
-        let is_spent = steps.load(Relaxed) > most_steps && found.is_empty();
+        let is_spent = (steps.load(Relaxed) > most_steps || is_outdated()) && found.is_empty();
         drop(found);
         deadline.check()?;
         if is_spent { Err(Stop::Paused) } else { Ok(()) }
@@ -198,6 +200,7 @@ impl<'a, R: Sync> Round<'a, R> {
             bound,
             takes_any: context.options.wanted == Wanted::Any,
             round_log: None,
+            is_outdated: &|| false,
             context,
             deadline,
             node_steps,

@@ -138,8 +138,12 @@ impl IdaKernel for SlidingKernel<'_> {
         walk.iter().map(make).collect()
     }
 
+    fn spending(&self) -> u64 {
+        self.targets.iter().flat_map(|target| &target.tables).map(|(_, held)| held.spending()).sum()
+    }
+
     fn record(&self, steps: f64) {
-        self.engine.pruner.record(steps);
+        self.engine.pruner.policy.record(steps);
         self.targets
             .iter()
             .flat_map(|target| &target.tables)

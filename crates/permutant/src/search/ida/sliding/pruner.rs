@@ -8,7 +8,7 @@ use crate::analysis::SlidingBoard;
 use crate::options::Context;
 use crate::resources::Deadline;
 use crate::runtime::lock;
-use crate::search::policy::{Demand, Offer, Usage};
+use crate::search::policy::{Demand, Offer, Policy};
 
 /// The walks to learn from, each with the share of the search that it saves beyond the last.
 const SIZES: [(usize, f64); 4] =
@@ -17,7 +17,8 @@ const STEPS_FOR_A_WALK: f64 = 100.0;
 
 #[derive(Debug)]
 pub(super) struct Pruner {
-    current: Mutex<(Arc<Automaton>, Usage)>,
+    current: Mutex<Arc<Automaton>>,
+    pub policy: Policy,
     /// How many of [`SIZES`] have been tried. Locked while one is being learnt.
     tried: Mutex<usize>,
 }
@@ -25,15 +26,11 @@ pub(super) struct Pruner {
 impl Pruner {
     pub fn new(board: &SlidingBoard) -> Self {
         let automaton = Automaton::without_reversals(&board.neighbours).into();
-        Self { current: Mutex::new((automaton, Usage::default())), tried: 0.into() }
+        Self { current: Mutex::new(automaton), policy: Policy::default(), tried: 0.into() }
     }
 
     pub fn current(&self) -> Arc<Automaton> {
-        lock(&self.current).0.clone()
-    }
-
-    pub fn record(&self, steps: f64) {
-        lock(&self.current).1.record(steps);
+        lock(&self.current).clone()
     }
 
     /// The automaton to search with. No thread waits for another to learn one.
@@ -44,7 +41,7 @@ impl Pruner {
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Arc<Automaton> {
-        let prospect = lock(&self.current).1.prospect(demand);
+        let prospect = self.policy.prospect(demand);
         let offers =
             SIZES.map(|(walks, saving)| Offer { cost: STEPS_FOR_A_WALK * walks as f64, saving });
         if let Some(index) = offers.iter().rposition(|&offer| prospect.pays_for(offer))
@@ -54,11 +51,10 @@ impl Pruner {
             *tried = index + 1;
             let walks = SIZES[index].0;
             // If a limit is in the way, the old automaton is as right.
-            if let Ok(learnt) = Automaton::learn(&board.neighbours, walks, context, deadline) {
-                prospect
-                    .book(offers[index], deadline, || format!("move pruning from {walks} walks"));
-                self.install(learnt);
-            }
+            let _ = self.policy.buy(prospect, offers[index], deadline, || {
+                self.install(Automaton::learn(&board.neighbours, walks, context, deadline)?);
+                Ok(Some(format!("move pruning from {walks} walks")))
+            });
         }
         self.current()
     }
@@ -70,6 +66,6 @@ impl Pruner {
     }
 
     pub fn install(&self, automaton: Automaton) {
-        lock(&self.current).0 = automaton.into();
+        *lock(&self.current) = automaton.into();
     }
 }

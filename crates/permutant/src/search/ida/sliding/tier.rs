@@ -64,13 +64,6 @@ impl<R: TableSpec> Tier<R> {
         steps_in(lacking.map(time).sum()) as f64
     }
 
-    pub fn slow_down(&mut self) {
-        for (_, forecast) in &mut self.parts {
-            forecast.build_time *= 4;
-            forecast.load_time *= 4;
-        }
-    }
-
     /// Takes each table from `held`, or loads it, or builds it. Says how saving the new ones went.
     pub fn obtain(
         &self,

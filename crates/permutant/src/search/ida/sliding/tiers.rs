@@ -10,7 +10,7 @@ use crate::heuristic::sliding::{TableSpec, TierSpec};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
-use crate::search::policy::{Demand, Offer, Prospect, Usage};
+use crate::search::policy::{Demand, Offer, Policy, Prospect};
 use crate::table::CachedTable;
 
 const MOST_IDLE: usize = 16;
@@ -54,6 +54,7 @@ pub(super) struct TableTiers<R: TableSpec> {
     above: Mutex<Vec<Tier<R>>>,
     /// The least search that would pay for a tier above, or for the one being built.
     threshold: AtomicU64,
+    policy: Policy,
 }
 
 #[derive(Debug)]
@@ -61,7 +62,6 @@ struct Current<R: TableSpec> {
     set: Option<TableSet<R>>,
     /// See [`Tier::strength`].
     strength: f64,
-    usage: Usage,
 }
 
 /// The tables that one input has of a set of tiers, for one pattern of its goal.
@@ -108,16 +108,26 @@ impl<R: TableSpec> Holding<R> {
 
     pub fn record(&self, steps: f64) {
         if let (share, true) = self.share {
-            let current = &mut *lock(&self.tiers.current);
-            current.usage.record(steps * share * self.strength / current.strength);
+            let current = lock(&self.tiers.current);
+            self.tiers.policy.record(steps * share * self.strength / current.strength);
         }
+    }
+
+    pub fn spending(&self) -> u64 {
+        if self.share.1 { self.tiers.policy.spending() } else { 0 }
     }
 }
 
 impl<R: TableSpec> TableTiers<R> {
     fn new(specs: Vec<TierSpec<R>>) -> Self {
-        let current = Current { set: None, strength: NO_TABLES, usage: Usage::default() }.into();
-        Self { specs, current, above: Mutex::default(), threshold: 0.into() }
+        let current = Current { set: None, strength: NO_TABLES }.into();
+        Self {
+            specs,
+            current,
+            above: Mutex::default(),
+            threshold: 0.into(),
+            policy: Policy::default(),
+        }
     }
 
     /// Makes these the tables for good.
@@ -144,10 +154,12 @@ impl<R: TableSpec> TableTiers<R> {
         let prospect = || {
             let current = lock(&self.current);
             // Another input has got tables that this one has yet to try.
-            (current.strength == strength).then(|| current.usage.prospect(demand))
+            (current.strength == strength).then(|| self.policy.prospect(demand))
         };
         let least = Offer { cost: self.threshold.load(Relaxed) as f64, saving: 1.0 };
-        if !prospect().is_some_and(|prospect| prospect.pays_for(least)) {
+        if !prospect()
+            .is_some_and(|sight| sight.pays_for(least) || self.policy.is_worth_a_wait(sight))
+        {
             return Ok(());
         }
         let mut above = context.threads.resting(|| deadline.lock(&self.above))?;
@@ -178,23 +190,19 @@ impl<R: TableSpec> TableTiers<R> {
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
-        match above[index].obtain(&self.current().unwrap_or_default(), context, deadline) {
-            Ok((set, saved)) => {
-                saved.unwrap_or_else(|error| deadline.control.warn(error.to_string()));
-                let names = || Vec::from_iter(above[index].recipes().map(R::description));
-                prospect.book(offer, deadline, || format!("the tables of {}", names().join("; ")));
-                let current = &mut *lock(&self.current);
-                (current.set, current.strength) = (Some(set), above[index].strength);
-                current.usage.rescale(1.0 - offer.saving);
-                above.drain(..=index);
-            }
+        let bought = self.policy.buy(prospect, offer, deadline, || {
+            let tier = &above[index];
+            let (set, saved) =
+                tier.obtain(&self.current().unwrap_or_default(), context, deadline)?;
+            saved.unwrap_or_else(|error| deadline.control.warn(error.to_string()));
+            *lock(&self.current) = Current { set: Some(set), strength: tier.strength };
+            let names = Vec::from_iter(tier.recipes().map(R::description));
+            Ok(Some(format!("the tables of {}", names.join("; "))))
+        });
+        match bought {
+            Ok(_) => drop(above.drain(..=index)),
             Err(Halt::Memory) => above.truncate(index),
-            Err(Halt::Cancelled) => return Err(Halt::Cancelled),
-            Err(halt) => {
-                // The forecast was too hopeful, and the next input should not lose its time too.
-                above[index].slow_down();
-                return Err(halt);
-            }
+            Err(halt) => return Err(halt),
         }
         Ok(())
     }

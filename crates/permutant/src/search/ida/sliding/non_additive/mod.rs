@@ -158,6 +158,10 @@ impl IdaKernel for Legs<'_> {
         graph.follow(blank, walk).map(|leg| graph.leg(leg).made).collect()
     }
 
+    fn spending(&self) -> u64 {
+        self.targets.iter().map(|target| target.holding.spending()).sum()
+    }
+
     fn record(&self, steps: f64) {
         self.targets.iter().for_each(|target| target.holding.record(steps));
     }
