@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use permutant::internal::{
-    Columns, Input, InputKind, InputOptions, InputReader, Submission, parse_size,
+use permutant::{
+    Cache, Collection, Columns, Format, Input, InputKind, InputOptions, InputReader, Metric,
+    Options, Origin, Puzzle, Scale, Solver, Submission, parse_size,
 };
-use permutant::{Cache, Collection, Format, Metric, Options, Origin, Puzzle, Scale, Solver};
 use tempfile::TempDir;
 
 /// Larger puzzles and longer sequences are read, but not written back, to keep the runs short.
@@ -77,7 +77,7 @@ pub fn state(bytes: &[u8]) {
         assert_eq!(puzzle.parse_state(&puzzle.draw_state(&state)), Ok(state));
     }
     puzzle.parse_goal(&text).iter().for_each(|goal| drop(puzzle.format_goal(goal)));
-    drop((Puzzle::slide_for(&[&text]), puzzle.with_labels_of(&[&text], None)));
+    drop((Puzzle::slide_for(&[&text]), puzzle.with_labels_for(None, &[&text], None)));
 }
 
 pub fn moves(bytes: &[u8]) {

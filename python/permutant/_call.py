@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ._errors import PuzzleError
 from ._native import Engine, Model
@@ -58,9 +58,7 @@ class Call:
         if self.start is not None and self.goals and first is not None:
             raise PuzzleError("from_ and to leave nothing for a state to be; drop one of the three")
         model = adjusted(model, options)
-        relabelled = model.relabelled(self.goals, self.start or first)
-        if self.start is not None and first is not None:
-            relabelled = model.relabelled_by_target(self.start, first)
+        relabelled = model.relabelled(self.start, self.goals, first)
         self.model = restricted(relabelled or model, options.get("moves"))
         self.task = self.model.task(
             self.start, self.goals, whole("wildcards", options.get("wildcards") or 0)
@@ -85,17 +83,8 @@ class Call:
             warnings.warn(warning, RuntimeWarning, stacklevel=4)
 
     def solution(self, state: str | None, answer: _Answer) -> Solution:
-        status, solutions, cost, bound, reason, stats = answer
+        solutions, stats = answer["solutions"], answer.pop("stats")
         moves = solutions[0] if solutions else None
-        solution = Solution(
-            status=cast(Any, status),
-            moves=moves,
-            length=None if moves is None else len(moves),
-            cost=cost,
-            lower_bound=None if status == "unsolvable" else bound,
-            reason=reason,
-            solutions=solutions,
-            stats=stats and Stats(*stats),
-        )
+        solution = Solution(moves=moves, stats=stats and Stats(**stats), **answer)
         object.__setattr__(solution, "_start", (self.model, self.start or state or "solved"))
         return solution

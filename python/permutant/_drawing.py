@@ -11,7 +11,6 @@ from ._native import Model
 _CELL = 40
 _PANCAKE = (220, 22)
 _MOST_CELLS = 2500
-_MOST_BARS = 300
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -57,24 +56,3 @@ def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
     width = (max(column for column, _ in places) + 1) * step_x
     height = (max(row for _, row in places) + 1) * step_y
     return _svg((width, height), width * min(1, largest / max(width, height)), body)
-
-
-def counts_svg(counts: Sequence[int]) -> str:
-    """Bars of states by distance. With very many distances, a bar shows the largest of several."""
-    left, top, width, height = 10, 24, 520, 180
-    span = -(-len(counts) // _MOST_BARS) or 1
-    bars = [(start, max(counts[start : start + span])) for start in range(0, len(counts), span)]
-    peak, step = max(counts, default=0), width / max(len(bars), 1)
-    words = 'font-size="12" fill="currentColor"'
-    body = [f'<text x="{left}" y="14" text-anchor="start" {words}>most states: {peak:,}</text>']
-    for index, (distance, count) in enumerate(bars):
-        x, tall = left + index * step, max(height * count / max(peak, 1), 1 if count else 0)
-        box = f'x="{x + step * 0.1:.1f}" y="{top + height - tall:.1f}" width="{step * 0.8:.1f}"'
-        title = f"<title>{distance}: {count:,}</title>"
-        body.append(f'<rect {box} height="{tall:.1f}" fill="#4a86cf">{title}</rect>')
-        if index % -(-len(bars) // 16) == 0:
-            body.append(
-                f'<text x="{x + step / 2:.1f}" y="{top + height + 15}" {words}>{distance}</text>'
-            )
-    body.append(f'<text x="{left + width / 2}" y="{top + height + 32}" {words}>distance</text>')
-    return _svg((width + 2 * left, top + height + 38), width + 2 * left, body)

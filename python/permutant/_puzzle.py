@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 class Puzzle:
     """A puzzle that rearranges pieces: a built-in such as "slide:4x4", or a definition file.
 
-    It keeps its tables from one call to the next, while the options stay the same. The methods
+    It keeps its tables from one call to the next, whatever their goals and time. The methods
     take the options of the command line as keywords; `from_` is `--from`, and `to_any` is a list
     of goals. `progress` is True, or a function that takes a `Progress`.
     """
@@ -171,9 +171,9 @@ class Puzzle:
             options["from_"] = "solved"
         call = self._one_way_call(options, SearchOptions)
         with call.engine() as (engine, report):
-            counts, states, reason = engine.explore(call.task, whole("farthest", farthest), report)
-        listing = [state_of(call.model, state) for state in states]
-        return Census(counts, sum(counts), max(len(counts) - 1, 0), listing, reason is None, reason)
+            census = engine.explore(call.task, whole("farthest", farthest), report)
+        listing = [state_of(call.model, state) for state in census.pop("farthest")]
+        return Census(farthest=listing, **census)
 
     def count_states(self, **options: Unpack[CountOptions]) -> int | None:
         """The number of states that `from_` or the solved state can reach, worked out from the

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Union
 
-from ._drawing import counts_svg, state_svg, text
-from ._native import Model
+from ._drawing import state_svg, text
+from ._native import Model, chart
 
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _MOST_STEPS_DRAWN = 40
@@ -132,7 +132,7 @@ class Census:
     def _repr_html_(self) -> str:
         rest = "" if self.complete else f"; more may lie farther, as {self.reason}"
         summary = f"{self.states:,} states, at most {self.depth:,} moves away{rest}"
-        return f"<p>{text(summary)}</p>{counts_svg(self.counts)}"
+        return f'<p>{text(summary)}</p><div style="max-width:540px">{chart(self.counts)}</div>'
 
 
 @dataclass(frozen=True)

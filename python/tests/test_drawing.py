@@ -31,7 +31,8 @@ def test_a_solution_shows_each_step():
 
 def test_counts_are_bars():
     bars = parsed(Puzzle("pancake:4").explore()._repr_html_()).iter(f"{SVG}title")
-    assert [bar.text for bar in bars] == ["0: 1", "1: 3", "2: 6", "3: 11", "4: 3"]
+    counts = ["1 state", "3 states", "6 states", "11 states", "3 states"]
+    assert [bar.text for bar in bars] == [f"{n} at distance {d}" for d, n in enumerate(counts)]
 
 
 def test_labels_and_names_stay_text():

@@ -6,7 +6,7 @@
  * @typedef {{word: string, turned: string, label: string, rank: number, turn: number | null, colour: number[] | null, blank: boolean}} Piece
  * @typedef {{state: string, pieces: Piece[], solved: boolean, legal: string[], last: string | null, journeys: [number, number][]}} View
  * @typedef {{status: string, moves?: string[], cost?: number, lower_bound?: number, reason?: string}} Answer
- * @typedef {{states: number, depth: number, counts: number[], farthest: string[], complete: boolean, origin: "goal" | "solved", reason?: string}} Census
+ * @typedef {{states: number, depth: number, counts: number[], farthest: string[], complete: boolean, origin: "goal" | "solved", chart: string, reason?: string}} Census
  * @typedef {{id: string, activity: string, depth: number, best: number | null, states: number, hopeless: boolean}} Progress
  * @typedef {{error: string, help?: string, place?: {line: number, column: number, width: number, text: string}}} Problem
  */

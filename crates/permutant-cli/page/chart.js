@@ -3,29 +3,13 @@
 import * as api from "./api.js";
 import { Work, button, counted, make, part, reporting } from "./dom.js";
 
-/** With more distances, a bar stands for several, and is as high as the largest. */
-const MOST_BARS = 120;
-const MOST_TICKS = 10;
-
-/** @param {number[]} counts */
-function bars(counts) {
-  const span = Math.ceil(counts.length / MOST_BARS);
-  const tick = span * Math.ceil(counts.length / span / MOST_TICKS);
-  const peak = counts.reduce((most, count) => Math.max(most, count), 1);
-  const starts = counts.map((_, distance) => distance).filter((distance) => distance % span === 0);
-  return starts.map((distance) => {
-    const count = Math.max(...counts.slice(distance, distance + span));
-    const [bar, reading] = [
-      make("i"),
-      `${counted(counts[distance], "state")} at distance ${distance}`,
-    ];
-    bar.style.height = `max(${(100 * count) / peak}%, ${count ? 2 : 0}px)`;
-    const column = make("div", bar, distance % tick ? "" : make("span", String(distance)));
-    column.setAttribute("role", "listitem");
-    column.setAttribute("aria-label", reading);
-    column.addEventListener("pointerenter", () => (part("reading").textContent = reading));
-    return column;
-  });
+/** @param {string} svg The server's chart, which holds no text but its numbers. */
+function chart(svg) {
+  const image = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  for (const bar of image.querySelectorAll("g")) {
+    bar.addEventListener("pointerenter", () => (part("reading").textContent = bar.textContent));
+  }
+  return image;
 }
 
 /** @param {import("./table.js").Table} table */
@@ -50,7 +34,7 @@ export function setUpChart(table) {
     part("summary").textContent = census.complete
       ? `${states}, and none takes more than ${depth}.`
       : `${states} take up to ${depth}. More may lie beyond, but ${census.reason}.`;
-    part("chart").replaceChildren(...bars(census.counts));
+    part("chart").replaceChildren(chart(census.chart));
     part("reading").textContent =
       `${counted(census.counts.at(-1) ?? 0, "state")} at distance ${census.depth}`;
     const opener = (/** @type {string} */ state) =>

@@ -20,7 +20,7 @@ static FIRST: OnceLock<(u8, Instant)> = OnceLock::new();
 pub fn listen() {
     use nix::sys::signal::{SigSet, Signal};
     let mut signals = SigSet::from(Signal::SIGINT) | Signal::SIGTERM;
-    if !permutant::internal::is_signal_ignored(HANG_UP.into()) {
+    if !permutant::is_signal_ignored(HANG_UP.into()) {
         signals.add(Signal::SIGHUP);
     }
     let wait = move || {

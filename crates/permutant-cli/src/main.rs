@@ -8,14 +8,14 @@ mod output;
 mod ranks;
 mod startup;
 mod status;
+mod sync;
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{self, ExitCode};
 
 use clap::Parser;
-use permutant::Control;
-use permutant::internal::Allocator;
+use permutant::{Allocator, Control};
 
 use commands::Command;
 use failure::{Failure, Result};
@@ -39,7 +39,7 @@ static ALLOCATOR: Allocator = Allocator(|| {
 
 fn main() -> ExitCode {
     startup::begin();
-    permutant::internal::spare_address_space();
+    permutant::spare_address_space();
     interrupt::listen();
     let complain = |failure: Failure| {
         screen::complain(&failure);

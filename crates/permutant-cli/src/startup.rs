@@ -1,15 +1,16 @@
 //! Holds `--time` and `--memory` until the work begins. Reading and building a puzzle cannot be stopped
 //! half way, but there is nothing to lose yet, so another thread ends the process.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use permutant::internal::{cap_puzzles, memory_in_use};
+use permutant::{cap_puzzles, memory_in_use};
 
 use crate::failure::Failure;
 use crate::output::{screen, size};
 use crate::status::Status;
+use crate::sync::lock;
 
 const POLL: Duration = Duration::from_millis(1);
 const POLL_WHILE_WAITING: Duration = Duration::from_millis(10);
@@ -24,10 +25,6 @@ struct Clock {
 
 static CLOCK: Mutex<Clock> = Mutex::new(Clock { began: None, is_waiting: false });
 static GUARD: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn begin() {
     lock(&CLOCK).began = Some(Instant::now());

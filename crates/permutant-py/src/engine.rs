@@ -6,22 +6,48 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use permutant::{Cache, Deal, Options, Outcome, Puzzle, Solver, Status, Wanted};
+use permutant::{Cache, Deal, Options, Outcome, Puzzle, Report, Solver, Wanted};
 use pyo3::prelude::*;
 
-use crate::failure::{raised, raised_in, refusal};
-use crate::model::{Model, Task, names};
+use crate::failure::{raised, raised_in};
+use crate::model::{Model, Task, chosen, names};
 use crate::waiting::wait_for;
 
-/// The status, the solutions, the cost of the first, the lower bound, the reason, and the stats.
-type Answer = (&'static str, Vec<Vec<String>>, Option<u64>, u64, Option<String>, Option<Stats>);
-/// The engine, the nodes, the seconds and the tables.
-type Stats = (String, u64, f64, Vec<String>);
 type Callback = Option<Py<PyAny>>;
 
 /// What [`Engine::distances`] gives in place of one.
 const UNSOLVABLE: i64 = -1;
 const UNKNOWN: i64 = -2;
+
+/// This and the next two become dicts, whose keys are the fields of Python's results.
+#[derive(IntoPyObject)]
+struct Answer {
+    status: &'static str,
+    length: Option<usize>,
+    cost: Option<u64>,
+    lower_bound: Option<u64>,
+    reason: Option<String>,
+    solutions: Vec<Vec<String>>,
+    stats: Option<Stats>,
+}
+
+#[derive(IntoPyObject)]
+struct Stats {
+    engine: String,
+    nodes: u64,
+    seconds: f64,
+    tables: Vec<String>,
+}
+
+#[derive(IntoPyObject)]
+struct Census {
+    states: u64,
+    depth: u64,
+    farthest: Vec<String>,
+    complete: bool,
+    reason: Option<String>,
+    counts: Vec<u64>,
+}
 
 #[derive(FromPyObject)]
 pub struct Settings {
@@ -59,9 +85,15 @@ impl Engine {
 
     fn answer(&self, outcome: Outcome) -> Answer {
         let solutions = outcome.solutions.iter().map(|moves| names(&self.puzzle, moves)).collect();
-        let cost = outcome.moves().map(|moves| self.puzzle.cost(moves));
-        let stats = outcome.stats.map(|s| (s.engine, s.nodes, s.time.as_secs_f64(), s.tables));
-        (outcome.status.name(), solutions, cost, outcome.lower_bound, outcome.reason, stats)
+        let Report { status, length, cost, lower_bound, .. } = outcome.report(&self.puzzle);
+        let stats =
+            outcome.stats.map(|permutant::Stats { engine, nodes, time, tables, .. }| Stats {
+                engine,
+                nodes,
+                seconds: time.as_secs_f64(),
+                tables,
+            });
+        Answer { status, length, cost, lower_bound, reason: outcome.reason, solutions, stats }
     }
 
     /// Every input is read before any is solved, so that a bad one costs no work.
@@ -114,14 +146,8 @@ impl Engine {
             (settings.max_depth, settings.memory, settings.threads);
         options.cache = if settings.no_cache { Cache::Off } else { Cache::Default };
         (options.effort, options.explain) = (settings.effort, settings.explain);
-        options.engine = permutant::Engine::named(&settings.engine).ok_or_else(|| {
-            let names = Vec::from_iter(permutant::Engine::ALL.iter().map(|engine| engine.name()));
-            refusal(format!(
-                "engine cannot be {:?}; it is one of {}",
-                settings.engine,
-                names.join(", ")
-            ))
-        })?;
+        let engines = Vec::from_iter(permutant::Engine::ALL.iter().map(|&e| (e.name(), e)));
+        options.engine = chosen("engine", &settings.engine, &engines)?;
         let solver = match earlier.filter(|earlier| earlier.solver.is_for(&model.0)) {
             Some(earlier) => earlier.solver.with_options(options.clone()),
             None => Solver::new(&model.0, options.clone()),
@@ -163,9 +189,9 @@ impl Engine {
         inputs: Vec<String>,
         progress: Callback,
     ) -> PyResult<Vec<i64>> {
-        self.batch(py, (task, inputs), progress, |outcome| match outcome.status {
-            Status::Optimal => outcome.lower_bound.try_into().unwrap_or(UNKNOWN),
-            Status::Unsolvable => UNSOLVABLE,
+        self.batch(py, (task, inputs), progress, |outcome| match outcome.report(&self.puzzle) {
+            Report { shortest: Some(cost), .. } => cost.try_into().unwrap_or(UNKNOWN),
+            Report { lower_bound: None, .. } => UNSOLVABLE,
             _ => UNKNOWN,
         })
     }
@@ -184,19 +210,23 @@ impl Engine {
         })
     }
 
-    /// The counts, some of the farthest states, and why the count is incomplete, if it is.
     fn explore(
         &self,
         py: Python<'_>,
         task: &Task,
         farthest: usize,
         progress: Callback,
-    ) -> PyResult<(Vec<u64>, Vec<String>, Option<String>)> {
+    ) -> PyResult<Census> {
         let census = self
             .wait(py, progress, || self.puzzle.explore(task.0.origin(), farthest, &self.options))?;
-        let farthest =
-            census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect();
-        Ok((census.counts, farthest, census.halt.map(|halt| halt.to_string())))
+        Ok(Census {
+            states: census.states(),
+            depth: census.depth(),
+            farthest: census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect(),
+            complete: census.halt.is_none(),
+            reason: census.reason(),
+            counts: census.counts,
+        })
     }
 
     /// `deal` is the count, the seed, the distances, and whether they are unique and unsolvable.

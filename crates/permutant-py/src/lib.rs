@@ -1,5 +1,5 @@
-//! The native half of the Python package. It takes and gives plain text and tuples; the classes that
-//! users see are in `python/permutant`.
+//! The native half of the Python package. It takes and gives plain text, tuples and dicts; the classes
+//! that users see are in `python/permutant`.
 
 mod engine;
 mod failure;
@@ -14,6 +14,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<model::Task>()?;
     module.add_class::<engine::Engine>()?;
+    module.add_function(wrap_pyfunction!(chart, module)?)?;
     module.add_function(wrap_pyfunction!(parse_size, module)?)?;
     module.add_function(wrap_pyfunction!(parse_time, module)?)?;
     module.add_function(wrap_pyfunction!(builtins, module)?)
@@ -25,12 +26,19 @@ fn builtins() -> Vec<(&'static str, &'static str)> {
 }
 
 #[pyfunction]
+fn chart(counts: Vec<u64>) -> String {
+    let mut census = permutant::Census::default();
+    census.counts = counts;
+    census.chart()
+}
+
+#[pyfunction]
 fn parse_size(text: &str) -> Option<u64> {
-    permutant::internal::parse_size(text)
+    permutant::parse_size(text)
 }
 
 /// In seconds.
 #[pyfunction]
 fn parse_time(text: &str) -> Option<f64> {
-    permutant::internal::parse_time(text).map(|time| time.as_secs_f64())
+    permutant::parse_time(text).map(|time| time.as_secs_f64())
 }

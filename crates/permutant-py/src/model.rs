@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use permutant::internal::Shape;
 use permutant::{Closure, Collection, Format, Metric, Move, Notation, Puzzle, Request};
 use pyo3::prelude::*;
 
@@ -20,7 +19,7 @@ pub struct Model(pub Puzzle);
 #[pyclass(frozen, module = "permutant._native")]
 pub struct Task(pub Request);
 
-fn chosen<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+pub fn chosen<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
         refusal(format!("{option} cannot be {name:?}; it is one of {}", names.join(", ")))
@@ -28,7 +27,7 @@ fn chosen<T: Copy>(option: &str, name: &str, choices: &[(&str, T)]) -> PyResult<
 }
 
 pub fn names(puzzle: &Puzzle, moves: &[Move]) -> Vec<String> {
-    moves.iter().map(|&step| puzzle.move_name(step).to_owned()).collect()
+    puzzle.move_names(moves).map(str::to_owned).collect()
 }
 
 #[pymethods]
@@ -85,14 +84,14 @@ impl Model {
     }
 
     /// `None` unless the goals bring labels of their own.
-    fn relabelled(&self, goals: Vec<String>, state: Option<&str>) -> PyResult<Option<Self>> {
-        let puzzle =
-            self.0.with_labels_of(&goals, state).map_err(|error| raised_in("to", &error))?;
+    fn relabelled(
+        &self,
+        from: Option<&str>,
+        to: Vec<String>,
+        first: Option<&str>,
+    ) -> PyResult<Option<Self>> {
+        let puzzle = self.0.with_labels_for(from, &to, first).map_err(|e| raised_in("to", &e))?;
         Ok(puzzle.map(Self))
-    }
-
-    fn relabelled_by_target(&self, start: &str, target: &str) -> Option<Self> {
-        self.0.with_labels_of_target(start, target).map(Self)
     }
 
     fn task(&self, from: Option<&str>, to: Vec<String>, wildcards: usize) -> PyResult<Task> {
@@ -124,13 +123,13 @@ impl Model {
 
     fn figure(&self) -> Figure {
         let figure = self.0.figure();
-        (figure.shape == Shape::Stack, figure.places, figure.links)
+        (figure.is_stack, figure.places, figure.links)
     }
 
     fn tokens(&self, state: &str) -> PyResult<Vec<Token>> {
         let tokens =
             self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
-        let plain = |t: permutant::internal::Token| {
+        let plain = |t: permutant::Token| {
             (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank)
         };
         Ok(tokens.into_iter().map(plain).collect())

@@ -144,7 +144,6 @@ impl Error {
     }
 
     /// The id or the name of the input at fault, where its file gives one.
-    #[doc(hidden)]
     pub fn id(&self) -> Option<&str> {
         self.0.id.as_deref()
     }

@@ -1,7 +1,8 @@
-//! What a front end needs to draw a puzzle, and to show its moves.
+//! What a front end needs to draw a puzzle, its moves and its counts.
 
 use std::f32::consts::TAU;
 
+use crate::bfs::Census;
 use crate::error::Result;
 use crate::puzzle::{Action, Move, Piece, Puzzle, State};
 use crate::space::Orbits;
@@ -12,50 +13,33 @@ const ROW: usize = 12;
 const SEAM: f32 = 0.25;
 /// From one cell of a ring to the next, which leaves room to see their link.
 const RING_STEP: f32 = 1.7;
+/// With more distances, a bar of a chart stands for several, and shows the largest.
+const MOST_BARS: usize = 120;
+const MOST_TICKS: usize = 10;
 
-/// What a puzzle looks like, as its definition implies.
+/// Where the cells of a puzzle are drawn: as its layout has them. Without one, a sliding board is a
+/// ring, a puzzle whose moves all reverse the first cells is a stack, and any other is rows of orbits.
 ///
 /// ```
-/// use permutant::internal::Shape;
-/// use permutant::Puzzle;
-///
-/// assert_eq!(Puzzle::builtin("slide:2x2")?.figure().shape, Shape::Layout);
-/// assert_eq!(Puzzle::builtin("lrx:5")?.figure().shape, Shape::Rows);
-/// # Ok::<(), permutant::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Shape {
-    /// The cells lie as its layout has them.
-    Layout,
-    /// Every move reverses the top of one pile, as with pancakes.
-    Stack,
-    /// A sliding board without a layout: the cells lie round a ring.
-    Graph,
-    /// The cells lie in rows, each orbit apart.
-    Rows,
-}
-
-/// Where the cells of a puzzle are drawn.
-///
-/// ```
-/// use permutant::internal::Shape;
 /// use permutant::Puzzle;
 ///
 /// let triangle = "solved = 'a b 0'\n[slide]\nedges = [[1, 2], [2, 3], [1, 3]]";
 /// let figure = Puzzle::from_definition(triangle)?.figure();
-/// assert_eq!((figure.shape, figure.places.len()), (Shape::Graph, 3));
+/// assert_eq!((figure.is_stack, figure.places.len()), (false, 3));
 /// assert!(figure.links.contains(&(0, 2)));
+/// assert_eq!(Puzzle::builtin("slide:2x3")?.figure().places[4], [1.0, 1.0]);
+/// assert!(Puzzle::builtin("pancake:5")?.figure().is_stack);
+/// assert!(!Puzzle::builtin("lrx:5")?.figure().is_stack);
 /// # Ok::<(), permutant::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figure {
-    /// How they are arranged.
-    pub shape: Shape,
+    /// Whether it is a stack, as of pancakes.
+    pub is_stack: bool,
     /// For each cell, how far right and how far down it starts. A cell is 1 by 1.
     pub places: Vec<[f32; 2]>,
-    /// For a [`Shape::Graph`], the cells that touch.
+    /// For a ring, the cells that touch.
     pub links: Vec<(usize, usize)>,
 }
 
@@ -89,25 +73,15 @@ pub struct Token {
 
 impl Puzzle {
     /// Where the cells are drawn.
-    ///
-    /// ```
-    /// use permutant::internal::Shape;
-    /// use permutant::Puzzle;
-    ///
-    /// assert_eq!(Puzzle::builtin("slide:2x3")?.figure().places[4], [1.0, 1.0]);
-    /// assert_eq!(Puzzle::builtin("pancake:5")?.figure().shape, Shape::Stack);
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    #[doc(hidden)]
     pub fn figure(&self) -> Figure {
         let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
-        let shape = if let Some(layout) = self.layout() {
+        let is_stack = self.layout().is_none() && self.board().is_none() && self.only_flips();
+        if let Some(layout) = self.layout() {
             let face = self.setup().layers.unwrap_or(usize::MAX);
             let spaced = |index: usize| index as f32 + SEAM * (index / face) as f32;
             layout
                 .places()
                 .for_each(|(row, column, cell)| places[cell] = [column, row].map(spaced));
-            Shape::Layout
         } else if let Some(board) = self.board() {
             let radius = (RING_STEP * self.cells() as f32 / TAU).max(1.0);
             for (cell, touching) in board.neighbours.iter().enumerate() {
@@ -117,15 +91,12 @@ impl Puzzle {
                     touching.iter().filter(|&&other| cell < other).map(|&other| (cell, other)),
                 );
             }
-            Shape::Graph
-        } else if self.is_stack() {
+        } else if is_stack {
             (0..self.cells()).for_each(|cell| places[cell][1] = cell as f32);
-            Shape::Stack
         } else {
             self.lay_in_rows(&mut places);
-            Shape::Rows
-        };
-        Figure { shape, places, links }
+        }
+        Figure { is_stack, places, links }
     }
 
     fn lay_in_rows(&self, places: &mut [[f32; 2]]) {
@@ -151,7 +122,7 @@ impl Puzzle {
         }
     }
 
-    fn is_stack(&self) -> bool {
+    fn only_flips(&self) -> bool {
         let reverses_top = |action: &Action| {
             let Action::Permute(transform) = action else { return false };
             let last = transform.cells().last().unwrap_or(0);
@@ -172,7 +143,6 @@ impl Puzzle {
     ///
     /// # Errors
     /// If `state` belongs to another puzzle.
-    #[doc(hidden)]
     pub fn tokens(&self, state: &State) -> Result<Vec<Token>> {
         self.check_state(state)?;
         let last = (self.pieces().labels.len() - 1).max(1) as f32;
@@ -198,13 +168,11 @@ impl Puzzle {
     }
 
     /// Whether the forbidden pairs let `step` follow `last`. Any move may come first.
-    #[doc(hidden)]
     pub fn may_follow(&self, last: Option<Move>, step: Move) -> bool {
         last.is_none_or(|last| self.successions().allows(last, step))
     }
 
     /// Whether the goal is met however the whole puzzle is held.
-    #[doc(hidden)]
     pub fn has_rotations(&self) -> bool {
         !self.setup().rotations.is_empty()
     }
@@ -221,7 +189,6 @@ impl Puzzle {
     ///
     /// # Errors
     /// If the move cannot be made there.
-    #[doc(hidden)]
     pub fn journeys(&self, state: &State, step: Move) -> Result<Vec<(usize, usize)>> {
         self.apply(state, &[step])?;
         let line = |way, tiles: usize| {
@@ -242,9 +209,66 @@ impl Puzzle {
     }
 }
 
+impl Census {
+    /// The counts as bars, in an SVG element for an HTML page. It is as wide as its parent, and has
+    /// the colour of its text. Each bar is a list item, whose title gives its count.
+    pub fn chart(&self) -> String {
+        let span = self.counts.len().div_ceil(MOST_BARS).max(1);
+        let (bars, peak) = (self.counts.chunks(span), *self.counts.iter().max().unwrap_or(&0));
+        let (pitch, tick) = (100.0 / bars.len() as f64, bars.len().div_ceil(MOST_TICKS));
+        let mut svg = format!(
+            "<svg xmlns='http://www.w3.org/2000/svg' width='100%' height='204' overflow='visible' \
+             font-size='12' fill='currentColor' role='list' aria-label='States at each distance'>\
+             <text y='12'>most states: {}</text>",
+            grouped(peak),
+        );
+        for (index, counts) in bars.enumerate() {
+            let (start, x) = (index * span, index as f64 * pitch);
+            let (distance, &count) = (start..).zip(counts).max_by_key(|at| at.1).unwrap_or((0, &0));
+            // A layer that is not empty always shows.
+            let height =
+                if count == 0 { 0.0 } else { (150.0 * count as f64 / peak as f64).max(2.0) };
+            let (states, plural) = (grouped(count), if count == 1 { "" } else { "s" });
+            let (left, width, top) = (x + 0.1 * pitch, 0.8 * pitch, 170.0 - height);
+            // The clear rectangle lets a pointer find a low bar.
+            svg += &format!(
+                "<g role='listitem'><title>{states} state{plural} at distance {distance}</title>\
+                 <rect x='{x:.2}%' y='20' width='{pitch:.2}%' height='150' fill-opacity='0'/>\
+                 <rect x='{left:.2}%' y='{top:.1}' width='{width:.2}%' height='{height:.1}' \
+                 fill='#4a86cf'/></g>"
+            );
+            if index % tick == 0 {
+                let middle = x + pitch / 2.0;
+                svg +=
+                    &format!("<text x='{middle:.2}%' y='185' text-anchor='middle'>{start}</text>");
+            }
+        }
+        svg + "<text x='50%' y='201' text-anchor='middle'>distance</text></svg>"
+    }
+}
+
+/// `1234567` as `1,234,567`.
+fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use crate::Census;
     use crate::testing::Case;
+
+    #[test]
+    fn any_counts_make_a_small_chart_with_finite_numbers() {
+        let chart = |counts| Census { counts, ..Census::default() }.chart();
+        let deep = chart((1..=1_000_005).collect());
+        assert!(deep.len() < 40_000 && deep.contains(">1,000,005 states at distance 1000004<"));
+        for image in [vec![], vec![0], vec![1, 0, u64::MAX]].map(chart) {
+            assert!(!image.contains("NaN") && !image.contains("inf"));
+        }
+    }
 
     #[test]
     fn cells_lie_apart_and_journeys_account_for_every_change() {

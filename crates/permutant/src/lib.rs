@@ -74,10 +74,18 @@
 //! # Ok::<(), permutant::Error>(())
 //! ```
 //!
-//! # Stability
+//! # Front ends
 //!
-//! What these pages show keeps working in later releases. What they hide, such as the module
-//! `internal`, serves the project's own command and Python package, and may change in any.
+//! The command, its page and the Python package use only what these pages show, all of which keeps
+//! working in later releases.
+//!
+//! | for | see |
+//! | --- | --- |
+//! | what inputs stand for, and what to show of an answer | [`Request`], [`Report`] |
+//! | files of inputs, and contests | [`InputReader`], [`Collection`], [`Submission`] |
+//! | drawing | [`Figure`], [`Token`], [`Census::chart`] |
+//! | several processes | [`Transport`], [`assist`] |
+//! | limits on a whole process | [`cap_puzzles`], [`memory_in_use`], [`Allocator`] |
 
 mod error;
 mod perm;
@@ -93,9 +101,8 @@ mod bfs;
 mod figure;
 mod heuristic;
 mod info;
-#[doc(hidden)]
-pub mod internal;
 mod options;
+mod report;
 mod request;
 mod resources;
 mod runtime;
@@ -109,17 +116,27 @@ mod table;
 mod testing;
 
 pub use analysis::Orbit;
+pub use assist::assist;
 pub use bfs::{Census, Origin};
 pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
+pub use figure::{Figure, Token};
 pub use format::export::Format;
-pub use format::kaggle::Collection;
+pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs, Problem};
+pub use format::kaggle::{Collection, Merged, Submission};
+pub use format::load::read_text;
+pub use format::text::read_sequence;
 pub use info::Info;
 pub use options::{Engine, Options, Wanted};
 pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
+pub use report::Report;
 pub use request::Request;
-pub use resources::{Activity, Control, Halt, Progress, Stats};
-pub use scale::Scale;
+pub use resources::{
+    Activity, Control, Halt, Progress, Stats, cap_puzzles, format_size, memory_in_use, parse_size,
+    parse_time,
+};
+pub use runtime::{Allocator, is_signal_ignored, spare_address_space};
+pub use scale::{Scale, Transport};
 pub use scramble::{Deal, Scramble, Scrambles};
 pub use solver::{Answers, Feeder, Outcome, Solver, Status};
 pub use table::{Cache, CachedTable};

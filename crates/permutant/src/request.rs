@@ -72,6 +72,37 @@ impl Request {
 }
 
 impl Puzzle {
+    /// This puzzle with the labels that the texts of a [`Request`] bring, such as repeated tiles, a
+    /// second blank or other words; `None` if they use its own. The first goal that brings any
+    /// becomes the solved state.
+    ///
+    /// `input` is the first input, if one is known: with `from` a target, which takes the place of
+    /// `goals`, and else a start. The start tells which pieces fill a goal's `?` cells, and it tells
+    /// new labels from a typing mistake: where it has the puzzle's own pieces, the goal's fault is
+    /// returned. If it counts from 0, so do `?` goals.
+    ///
+    /// ```
+    /// let numbered = permutant::Puzzle::builtin("slide:2x3")?;
+    /// let in_rows = numbered.with_labels_for(None, &["1 1 1/2 2 0"], Some("1 1 1/2 0 2"))?.unwrap();
+    /// assert_eq!(in_rows.format_state(in_rows.solved()), "1 1 1 2 2 0");
+    /// assert!(numbered.with_labels_for(None, &["0 1 2/3 4 5"], None)?.is_none());
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a goal has the wrong shape, or the goals do not agree on their labels.
+    pub fn with_labels_for<S: AsRef<str>>(
+        &self,
+        from: Option<&str>,
+        goals: &[S],
+        input: Option<&str>,
+    ) -> Result<Option<Self>> {
+        match from.zip(input) {
+            Some((from, target)) => Ok(self.with_labels_of_target(from, target)),
+            None => self.with_labels_of(goals, from.or(input)),
+        }
+    }
+
     /// Why `moves` do not lead from `start` to `goal`; `None` if they do.
     pub fn fault_of(&self, start: &State, goal: &Goal, moves: &[Move]) -> Option<String> {
         match self.apply(start, moves) {

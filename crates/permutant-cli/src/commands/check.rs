@@ -1,7 +1,7 @@
 //! `permutant check`: whether some moves solve a state, and how far they are from the shortest.
 
 use clap::{ArgGroup, Args};
-use permutant::{Outcome, Puzzle, Solver};
+use permutant::{Notation, Outcome, Puzzle, Solver};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -87,21 +87,24 @@ impl Check {
 }
 
 fn other_notation(Solution { puzzle, start, goal, text, .. }: &Solution) -> Option<String> {
-    let (name, end) = puzzle.in_other_notation(start, text)?;
+    let (name, other) = match puzzle.notation()? {
+        Notation::Tile => ("blank", Notation::Blank),
+        _ => ("tile", Notation::Tile),
+    };
+    let end = puzzle.with_notation(other).and_then(|other| other.apply_text(start, text)).ok()?;
     goal.accepts(&end).then(|| format!("they solve it with --notation {name}"))
 }
 
 /// Adds what the search found to `verdict`, and says it in words.
 fn compare(puzzle: &Puzzle, outcome: Outcome, verdict: &mut Verdict) -> String {
-    let (permutant::Status::Optimal, Some(best)) = (outcome.status, outcome.moves()) else {
-        verdict.reason.clone_from(&outcome.reason);
-        if outcome.status == permutant::Status::Unsolvable {
-            return "the moves that search may use do not solve it at all".into();
-        }
-        verdict.lower_bound = Some(outcome.lower_bound);
-        return format!("not known: {}", people::bound(puzzle, &outcome));
+    let report = outcome.report(puzzle);
+    let Some((shortest, best)) = report.shortest.zip(outcome.moves()) else {
+        (verdict.lower_bound, verdict.reason) = (report.lower_bound, outcome.reason.clone());
+        return match report.lower_bound {
+            Some(_) => format!("not known: {}", people::bound(puzzle, &outcome)),
+            None => "the moves that search may use do not solve it at all".into(),
+        };
     };
-    let shortest = puzzle.cost(best);
     let excess = i128::from(verdict.cost) - i128::from(shortest);
     verdict.comparison = Some(Comparison { shortest, excess });
     let best = people::extent(puzzle, best);

@@ -12,7 +12,7 @@ use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Work};
 use crate::output::chart::{chart, columns};
 use crate::output::people::{self, field};
 use crate::output::{
-    Destination, Monitor, Plot, counted, grouped, json_line, picture, print, screen, size,
+    Destination, Monitor, Plot, counted, grouped, json_line, picture, print, screen,
 };
 use crate::status::Status;
 
@@ -133,16 +133,6 @@ impl Explore {
     }
 }
 
-/// Why the count is incomplete, if it is.
-fn reason(census: &Census) -> Option<String> {
-    let needed = match census.memory_needed {
-        None => return census.halt.map(|halt| halt.to_string()),
-        Some(bytes @ ..1e15) => format!("about {}", size(bytes as u64)),
-        Some(_) => "over 1,000,000G".into(),
-    };
-    Some(format!("the whole count needs {needed} of memory, which is more than the limit"))
-}
-
 fn shortfall(census: &Census, has_folder: bool) -> Option<String> {
     let advice = match (census.memory_needed, has_folder) {
         (None, true) if census.halt == Some(Halt::Memory) => "; more --memory counts on from here",
@@ -150,7 +140,7 @@ fn shortfall(census: &Census, has_folder: bool) -> Option<String> {
         (Some(_), false) => "; --work DIR keeps states on disk; --max-depth or --time counts on",
         (Some(_), true) => "; --max-depth or --time counts on",
     };
-    let reason = reason(census)?;
+    let reason = census.reason()?;
     Some(format!("{reason}; each count given is exact, but more states may lie farther{advice}"))
 }
 
@@ -190,7 +180,7 @@ impl<'a> Record<'a> {
             counts: &census.counts,
             farthest: census.farthest.iter().map(|state| puzzle.format_state(state)).collect(),
             complete: census.halt.is_none(),
-            reason: reason(census),
+            reason: census.reason(),
         }
     }
 }

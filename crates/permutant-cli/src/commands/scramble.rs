@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use clap::Args;
-use permutant::{Deal, Options, Origin, Request};
+use permutant::{Deal, Options, Request};
 use serde::Serialize;
 
 use crate::failure::Result;
@@ -84,14 +84,13 @@ impl Scramble {
         Ok(Status::Answered)
     }
 
-    fn deal(&self, Request { puzzle, from, goal, .. }: &Request, options: &Options) -> Result<()> {
-        let mut deal = Deal::default();
+    fn deal(&self, request: &Request, options: &Options) -> Result<()> {
+        let (puzzle, mut deal) = (&request.puzzle, Deal::default());
         deal.count = self.count.get();
         deal.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> (64 - SEED_BITS));
         deal.distance.clone_from(&self.distance);
         (deal.unique, deal.unsolvable) = (self.unique, self.unsolvable);
-        let origin = from.as_ref().map_or(Origin::To(goal), Origin::From);
-        let mut scrambles = puzzle.scramble(origin, &deal, options)?.enumerate();
+        let mut scrambles = puzzle.scramble(request.origin(), &deal, options)?.enumerate();
         // What is said of the method comes before the states.
         options.control.take_warnings().iter().for_each(|warning| screen::warn(warning));
         let control = options.control.clone();

@@ -5,8 +5,7 @@ use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use permutant::Puzzle;
-use permutant::internal::{Columns, InputKind, InputOptions, InputReader, Inputs};
+use permutant::{Columns, InputKind, InputOptions, InputReader, Inputs, Puzzle};
 
 use crate::failure::{Failure, Result, Within};
 use crate::output::screen;

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use permutant::internal::memory_in_use;
-use permutant::{Cache, Engine, Options};
+use permutant::{Cache, Engine, Options, memory_in_use};
 
 use super::units;
 use crate::failure::Result;

@@ -12,7 +12,7 @@ pub fn or_file(argument: &str) -> Result<String, String> {
     if !names_file {
         return Ok(argument.into());
     }
-    permutant::internal::read_text(argument).map_err(|error| error.cause().to_owned())
+    permutant::read_text(argument).map_err(|error| error.cause().to_owned())
 }
 
 /// Stands standard input in for `-`, as a long solution does not fit on a command line.
@@ -20,5 +20,5 @@ pub fn or_input(argument: String) -> Result<String, Failure> {
     if argument != "-" {
         return Ok(argument);
     }
-    permutant::internal::read_sequence(io::stdin()).within("standard input")
+    permutant::read_sequence(io::stdin()).within("standard input")
 }

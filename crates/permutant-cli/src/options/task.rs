@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use permutant::internal::Input;
-use permutant::{Goal, Request, State};
+use permutant::{Goal, Input, Request, State};
 
 use super::{PuzzleArgs, Reader, SearchMoves};
 use crate::failure::{Result, Within};
@@ -41,9 +40,8 @@ impl Ends<'_> {
         let shown = [self.state.as_slice(), self.from.as_slice(), &to].concat();
         let puzzle = args.load(&shown, reader.as_deref_mut())?;
         let relabelled = match (self.from, self.state, reader) {
-            (Some(from), Some(target), _) => Ok(puzzle.with_labels_of_target(from, target)),
             (None, None, Some(reader)) => startup::waiting(|| reader.with_labels_of(&puzzle, &to)),
-            (from, state, _) => puzzle.with_labels_of(&to, from.or(state)),
+            (from, state, _) => puzzle.with_labels_for(from, &to, state),
         };
         let puzzle = match relabelled.within("--to")? {
             // A second blank leaves no notation to choose.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use permutant::internal::{parse_size, parse_time};
+use permutant::{parse_size, parse_time};
 
 pub fn positive(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.trim().parse().map_err(|_| "give a whole number, at least 1")

@@ -23,7 +23,6 @@ impl Work {
     pub fn scale(&self) -> Scale {
         let mut scale = Scale::default();
         scale.work = self.work.clone();
-        scale.transport = ranks::transport();
-        scale
+        ranks::transport().into_iter().fold(scale, Scale::with_transport)
     }
 }

@@ -1,7 +1,7 @@
 //! The answer to one input of `solve` or `shorten`, in each of its forms.
 
 use clap::Args;
-use permutant::{Goal, Move, Outcome, Puzzle, State, Status};
+use permutant::{Goal, Move, Outcome, Puzzle, Report, State, Status};
 use serde::{Serialize, Serializer};
 
 use super::{json_line, people};
@@ -49,8 +49,10 @@ pub struct Presenter {
 #[derive(Serialize, Default)]
 pub struct Record<'a> {
     status: &'static str,
-    #[serde(flatten)]
-    size: Option<Size>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    length: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_bound: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,7 +85,7 @@ pub struct Names<'a>(pub &'a Puzzle, pub &'a [Move]);
 
 impl Serialize for Names<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.1.iter().map(|&step| self.0.move_name(step)))
+        serializer.collect_seq(self.0.move_names(self.1))
     }
 }
 
@@ -100,12 +102,6 @@ impl<'a> Id<'a> {
         let number = text.parse().ok().filter(|number: &u32| number.to_string() == text);
         number.map_or(Self::Name(text), Self::Number)
     }
-}
-
-#[derive(Serialize)]
-struct Size {
-    length: usize,
-    cost: u64,
 }
 
 impl Presenter {
@@ -182,11 +178,12 @@ impl Presenter {
 
 impl<'a> Record<'a> {
     pub fn of(puzzle: &'a Puzzle, outcome: &'a Outcome) -> Self {
-        let size = |moves: &[Move]| Size { length: moves.len(), cost: puzzle.cost(moves) };
+        let Report { status, length, cost, lower_bound, .. } = outcome.report(puzzle);
         Self {
-            status: outcome.status.name(),
-            size: outcome.moves().map(size),
-            lower_bound: (outcome.status != Status::Unsolvable).then_some(outcome.lower_bound),
+            status,
+            length,
+            cost,
+            lower_bound,
             moves: outcome.moves().map(|moves| Names(puzzle, moves)),
             reason: outcome.reason.as_deref(),
             id: None,

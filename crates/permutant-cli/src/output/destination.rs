@@ -4,7 +4,6 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use permutant::internal::draft;
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
@@ -85,7 +84,10 @@ impl Destination {
 
     fn draft(&self) -> io::Result<NamedTempFile> {
         let folder = self.real.parent().filter(|folder| !folder.as_os_str().is_empty());
-        draft(folder.unwrap_or(Path::new(".")), ".permutant")
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".permutant").suffix(".part");
+        // A temporary file is private by default, but this one becomes the user's.
+        builder.make_in(folder.unwrap_or(Path::new(".")), |path| fs::File::create_new(path))
     }
 
     fn failure(&self, error: &io::Error) -> Failure {

@@ -14,7 +14,7 @@ mod text;
 pub use destination::Destination;
 pub use monitor::{Monitor, POLL};
 pub use paint::picture;
-pub use permutant::internal::format_size as size;
+pub use permutant::format_size as size;
 pub use plot::Plot;
 pub use printer::{Printer, print};
 pub use text::{counted, escape, grouped, indent, json_line, rounded};

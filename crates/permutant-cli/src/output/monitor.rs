@@ -68,7 +68,7 @@ impl Monitor {
         self.polled = now;
         self.pass_warnings();
         let progress = self.control.progress();
-        self.advice.take_if(|_| progress.is_hopeless).into_iter().for_each(screen::note);
+        self.advice.take_if(|_| progress.is_hopeless()).into_iter().for_each(screen::note);
         if now - self.began >= QUIET {
             screen::show_progress(&describe(progress, now - self.began, answered));
         }

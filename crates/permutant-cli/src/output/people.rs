@@ -1,6 +1,6 @@
 //! Answers for people: the board, the goal and the notation used, the moves, what was proved.
 
-use permutant::{Goal, Move, Notation, Outcome, Puzzle, State, Status};
+use permutant::{Goal, Move, Notation, Outcome, Puzzle, Report, State, Status};
 
 use super::answer::{Presenter, Spill};
 use super::{counted, escape, grouped, picture};
@@ -110,12 +110,14 @@ pub(super) fn answer(
         }
     }
     text.extend(with.given.as_ref().map(|moves| field("Given", &extent(puzzle, moves))));
-    *text += &field("Result", &verdict(with, outcome));
-    text.extend(outcome.cause_and_advice().1.map(|advice| field("Hint", advice)));
+    let report = outcome.report(puzzle);
+    *text += &field("Result", &verdict(with, outcome, report));
+    text.extend(report.advice.map(|advice| field("Hint", advice)));
     Ok(())
 }
 
-fn verdict(with: &Presenter, outcome: &Outcome) -> String {
+fn verdict(with: &Presenter, outcome: &Outcome, report: Report<'_>) -> String {
+    let meets_bound = report.cost == report.lower_bound;
     let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
     match (outcome.status, outcome.moves()) {
         (Status::Optimal, Some([])) => "0 moves: the start is already a goal".into(),
@@ -130,14 +132,12 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
                 None => proved,
             }
         }
-        (Status::Found(Some(halt)), Some(moves))
-            if with.all.is_some() && with.puzzle.cost(moves) == outcome.lower_bound =>
-        {
+        (Status::Found(Some(halt)), Some(moves)) if with.all.is_some() && meets_bound => {
             let (extent, count) = (extent(&with.puzzle, moves), count(&with.puzzle, outcome, best));
             format!("{extent}, proved {best}; {count} so far, and the list is incomplete: {halt}")
         }
         (Status::Found(halt), Some(moves)) => {
-            let proved = match with.puzzle.cost(moves) == outcome.lower_bound {
+            let proved = match meets_bound {
                 true => format!("proved {best}, but the search for others did not end"),
                 false => format!("not proved {best}"),
             };
@@ -149,7 +149,7 @@ fn verdict(with: &Presenter, outcome: &Outcome) -> String {
             format!("{}, {proved}{list}: {why}", extent(&with.puzzle, moves))
         }
         (Status::Unsolvable, _) => {
-            format!("unsolvable: {}", outcome.cause_and_advice().0)
+            format!("unsolvable: {}", report.cause)
         }
         _ => format!("stopped: {}", bound(&with.puzzle, outcome)),
     }

@@ -2,12 +2,13 @@
 //! next one takes, yet a flood of them costs few system calls.
 
 use std::io::{self, Write};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
 use super::screen;
 use crate::failure::{Failure, Result};
+use crate::sync::lock;
 
 /// Text beyond this is written by the thread that adds it, so a slow reader slows the solver.
 const MOST_HELD: usize = 1 << 16;
@@ -59,7 +60,7 @@ impl Printer {
             let shared = Arc::clone(&self.shared);
             self.has_flusher = thread::Builder::new().spawn(move || shared.keep_flushing()).is_ok();
         }
-        let mut held = self.shared.lock();
+        let mut held = lock(&self.shared.held);
         // An answer of millions of moves is not copied.
         if text.len() >= MOST_HELD {
             self.shared.flush(&mut held);
@@ -77,17 +78,13 @@ impl Printer {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        let mut held = self.shared.lock();
+        let mut held = lock(&self.shared.held);
         self.shared.flush(&mut held);
         held.result()
     }
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn flush(&self, held: &mut Held) {
         self.send(&held.text, &mut held.failure);
         held.text.clear();
@@ -101,7 +98,7 @@ impl Shared {
 
     fn keep_flushing(&self) {
         loop {
-            let held = self.filled.wait_while(self.lock(), |held| held.text.is_empty());
+            let held = self.filled.wait_while(lock(&self.held), |held| held.text.is_empty());
             self.flush(&mut held.unwrap_or_else(PoisonError::into_inner));
             thread::sleep(PAUSE);
         }

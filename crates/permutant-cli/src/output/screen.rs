@@ -2,28 +2,25 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use console::Term;
 
 use super::escape;
 use crate::failure::Failure;
+use crate::sync::lock;
 
 static SHOWS_PROGRESS: Mutex<bool> = Mutex::new(false);
 static IS_HUSHED: AtomicBool = AtomicBool::new(false);
-
-fn shows_progress() -> MutexGuard<'static, bool> {
-    SHOWS_PROGRESS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Shows `text`, which is ASCII, as the line of progress, if standard error is a terminal.
 pub fn show_progress(text: &str) {
     if !io::stderr().is_terminal() || env::var_os("TERM").is_some_and(|name| name == "dumb") {
         return;
     }
-    let (mut is_shown, terminal) = (shows_progress(), Term::buffered_stderr());
+    let (mut is_shown, terminal) = (lock(&SHOWS_PROGRESS), Term::buffered_stderr());
     // A line that wraps cannot be cleared, so there must be room for the echo of Ctrl-C too.
     let width = usize::from(terminal.size().1).saturating_sub("^C ".len());
     let drawn = terminal.clear_line().and_then(|()| terminal.write_str(&format!("{text:.width$}")));
@@ -31,7 +28,7 @@ pub fn show_progress(text: &str) {
 }
 
 pub fn hide_progress() {
-    clear(&mut shows_progress());
+    clear(&mut lock(&SHOWS_PROGRESS));
 }
 
 fn clear(is_shown: &mut bool) {
@@ -42,7 +39,7 @@ fn clear(is_shown: &mut bool) {
 
 /// Lets `write` write to `stream` with no line of progress in the way.
 pub fn above_progress<T>(stream: &impl IsTerminal, write: impl FnOnce() -> T) -> T {
-    let mut is_shown = shows_progress();
+    let mut is_shown = lock(&SHOWS_PROGRESS);
     if *is_shown && stream.is_terminal() {
         clear(&mut is_shown);
     }

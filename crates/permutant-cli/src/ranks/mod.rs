@@ -6,8 +6,7 @@ mod postman;
 use std::env;
 use std::sync::{Arc, OnceLock};
 
-use permutant::internal::Transport;
-use permutant::{Control, Options};
+use permutant::{Control, Options, Transport};
 
 use crate::failure::{Failure, Result};
 use crate::status::Status;
@@ -89,9 +88,7 @@ impl Membership {
     /// The whole of a run, for a rank other than 0.
     pub fn assist(&self, mut options: Options) -> Result<Status> {
         options.control = self.dismissal.clone();
-        transport()
-            .into_iter()
-            .try_for_each(|transport| permutant::internal::assist(transport, &options))?;
+        transport().into_iter().try_for_each(|transport| permutant::assist(transport, &options))?;
         Ok(Status::Answered)
     }
 }

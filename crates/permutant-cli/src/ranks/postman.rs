@@ -4,7 +4,7 @@
 use std::env::args_os;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -12,11 +12,11 @@ use mpi::point_to_point::MatchedReceiveVec;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Tag, Threading};
-use permutant::Control;
-use permutant::internal::Transport;
+use permutant::{Control, Transport};
 
 use crate::failure::{Failure, Result};
 use crate::status::Status;
+use crate::sync::lock;
 
 /// A message or its end; a piece that more of it follows; and the last that a process sends.
 const WHOLE: Tag = 0;
@@ -182,7 +182,7 @@ impl Transport for Mailbox {
     }
 
     fn receive(&self, patience: Duration) -> Option<Letter> {
-        let incoming = self.incoming.lock().unwrap_or_else(PoisonError::into_inner);
+        let incoming = lock(&self.incoming);
         incoming.recv_timeout(patience).ok()
     }
 }

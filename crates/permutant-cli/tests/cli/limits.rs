@@ -126,7 +126,7 @@ fn the_memory_that_a_puzzle_asks_for_is_enough() {
         let line = format!("solve {puzzle} solved --length --memory");
         let figure = needed(sandbox.run(&format!("{line} 24M")));
         let (status, peak) = measured(&sandbox, &format!("{line} {figure}"));
-        let most = permutant::internal::parse_size(&figure).unwrap();
+        let most = permutant::parse_size(&figure).unwrap();
         assert!(status == Some(0) && peak <= most, "{puzzle}: {status:?}, {peak} of {figure}");
     }
 }

@@ -61,6 +61,7 @@ def test_rotations_are_counted_as_the_command_counts_them(address, tmp_path, puz
     census = last_line(post(address, "explore", {"puzzle": source}))["result"]
     command = [Path(BINARY).resolve(), "explore", puzzle, "--json", "--farthest", "6"]
     assert census.pop("origin") == "solved"
+    assert census.pop("chart").count("listitem") == len(census["counts"])
     assert census == json.loads(subprocess.check_output(command, cwd=tmp_path))
 
 
@@ -88,6 +89,29 @@ def test_a_solution_after_a_move_is_the_shortest_that_may_follow_it(address, see
             assert last_line(played)["solved"]
         else:
             assert answer["status"] == "unsolvable"
+
+
+@pytest.mark.parametrize(
+    ("fields", "length"),
+    [
+        ({"state": "2 8 3/1 0 4/7 6 5", "to": "snail"}, 4),
+        ({"state": "solved", "to": "0 ? ?/? ? ?/? ? ?"}, 4),
+        ({"state": "1 1 1/2 2 2/0 3 3", "to": "1 1 1/2 2 2/3 3 0"}, 2),
+        ({"state": "1 2 3/4 5 6/0 7 8", "wildcards": 2}, 1),
+        ({"state": "1 2 3/4 5 6/0 7 8", "to": None}, 2),
+    ],
+)
+def test_a_solve_takes_a_goal(address: str, fields: dict[str, object], length: int) -> None:
+    answer = last_line(post(address, "solve", {**EIGHT, **fields}))["result"]
+    assert (answer["status"], answer["length"]) == ("optimal", length)
+
+
+def test_a_goal_holds_after_a_barred_move(address: str) -> None:
+    definition = 'forbidden_pairs = [["A", "A"]]\n[moves]\nA = "(1 2)"\nB = "(3 4)"'
+    request = {"puzzle": {"definition": definition}, "state": "solved", "to": "2 1 3 4"}
+    answer = last_line(post(address, "solve", {**request, "after": "A"}))["result"]
+    assert (answer["status"], answer["moves"]) == ("optimal", ["B", "A", "B"])
+    assert "error" in last_line(post(address, "solve", {**request, "to": "2 1"}))
 
 
 def test_a_move_bars_the_next(address):
@@ -129,6 +153,9 @@ def test_a_few_characters_cannot_ask_for_millions_of_moves(address, moves):
         assert (
             "plain" in last_line(post(address, route, {**ring, "state": f"moves:{moves}"}))["error"]
         )
+    for state, to in [("solved", f"moves:{moves}"), (f"moves:{moves}", "1 ? ? ? ?")]:
+        refusal = last_line(post(address, "solve", {**ring, "state": state, "to": to}))
+        assert "plain" in refusal["error"]
     assert last_line(post(address, "play", {**ring, "state": "moves:L2"}))["state"] == "3 4 5 1 2"
 
 

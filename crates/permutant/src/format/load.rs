@@ -52,7 +52,7 @@ impl Puzzle {
 /// let path = folder.path().join("state.txt");
 /// let utf16: Vec<u8> = "\u{feff}2 1 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
 /// std::fs::write(&path, utf16)?;
-/// assert_eq!(permutant::internal::read_text(&path)?, "2 1 3");
+/// assert_eq!(permutant::read_text(&path)?, "2 1 3");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///

@@ -76,7 +76,7 @@ pub(crate) fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
     read_whole(File::open(path), max_bytes).map_err(|error| error.in_file(path))
 }
 
-/// The text of a stream that holds a sequence of moves.
+/// The text of a stream, for [`Puzzle::parse_moves`](crate::Puzzle::parse_moves).
 ///
 /// # Errors
 /// If it cannot be read, is not text, or is too long.

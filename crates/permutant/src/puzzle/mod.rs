@@ -90,8 +90,10 @@ impl Puzzle {
         check_room(bytes, cells)
     }
 
-    /// Checks that the cap on puzzles leaves room to search this one.
-    #[doc(hidden)]
+    /// Checks that [`cap_puzzles`](crate::cap_puzzles) leaves room to search this puzzle.
+    ///
+    /// # Errors
+    /// If it does not.
     pub fn check_room(&self) -> Result<()> {
         check_room(0, self.cells())
     }
@@ -125,7 +127,6 @@ impl Puzzle {
     /// assert_eq!(permutant::Puzzle::builtin("pancake:3")?.colour("1"), None);
     /// # Ok::<(), permutant::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn colour(&self, label: &str) -> Option<[u8; 3]> {
         self.0.colours[usize::from(self.0.pieces.label(label)?)]
     }

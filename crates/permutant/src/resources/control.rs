@@ -94,10 +94,7 @@ pub struct Progress {
     pub depth: u64,
     /// The cost of the cheapest solution known.
     pub best: Option<u64>,
-    /// Whether some search has looked far too long to finish, so that only
-    /// [`Options::fast`](crate::Options::fast) is likely to give an answer.
-    #[doc(hidden)]
-    pub is_hopeless: bool,
+    pub(crate) is_hopeless: bool,
     /// The states visited so far, by all work under this control.
     pub states: u64,
     /// The bytes that tables and searches hold.
@@ -215,8 +212,7 @@ impl Control {
         }
     }
 
-    /// Takes `spent` off the time allowed for the first input, as it went into loading the puzzle.
-    #[doc(hidden)]
+    /// Takes `spent` off the time allowed for the next input, such as the time of loading the puzzle.
     pub fn charge(&self, spent: Duration) {
         self.0.spent.store(spent.as_nanos() as u64, Relaxed);
     }

@@ -25,7 +25,7 @@ pub(crate) fn bytes_for_lists(cells: usize) -> u64 {
 }
 
 /// From now on, a puzzle is refused unless the process can build and search it within `cap` bytes.
-/// With `None`, it need only fit in the memory available.
+/// With `None`, it need only fit in the memory available. This holds for the whole process.
 pub fn cap_puzzles(cap: Option<u64>) {
     CAP.store(cap.unwrap_or(u64::MAX), Relaxed);
 }

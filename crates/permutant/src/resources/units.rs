@@ -4,8 +4,8 @@ use std::time::Duration;
 
 const UNITS: [(&str, u32); 4] = [("T", 40), ("G", 30), ("M", 20), ("K", 10)];
 
-/// `512M`, `1.5G`, `64MiB`, in powers of 1,024. A bare number is refused: it could be bytes or
-/// megabytes.
+/// The bytes of `512M`, `1.5G` or `64MiB`, in powers of 1,024. A bare number is refused: it could be
+/// bytes or megabytes.
 pub fn parse_size(text: &str) -> Option<u64> {
     let text = text.trim().to_uppercase();
     let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
@@ -15,7 +15,7 @@ pub fn parse_size(text: &str) -> Option<u64> {
     Some((number * (1u64 << bits) as f64) as u64)
 }
 
-/// In the units that [`parse_size`] takes, unless it is less than any.
+/// `bytes` in the units that [`parse_size`] takes, unless it is less than any.
 pub fn format_size(bytes: u64) -> String {
     match UNITS.into_iter().find(|&(_, bits)| bytes >> bits > 0) {
         Some((unit, bits)) => format!("{:.1}{unit}", bytes as f64 / (1u64 << bits) as f64),
@@ -23,7 +23,7 @@ pub fn format_size(bytes: u64) -> String {
     }
 }
 
-/// `10s`, `1.5m`, `1h30m`, `250ms`, or a bare number of seconds; not zero.
+/// The time of `10s`, `1.5m`, `1h30m`, `250ms`, or a bare number of seconds; not zero.
 pub fn parse_time(text: &str) -> Option<Duration> {
     let time = match text.trim().parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

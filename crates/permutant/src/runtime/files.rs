@@ -18,7 +18,7 @@ pub(crate) const PART: &str = "part";
 pub(crate) const PART_MARK: usize = 6;
 
 /// A new file, which is removed unless it is persisted under its real name.
-pub fn draft(folder: &Path, stem: &str) -> io::Result<NamedTempFile> {
+pub(crate) fn draft(folder: &Path, stem: &str) -> io::Result<NamedTempFile> {
     let (mut builder, suffix) = (tempfile::Builder::new(), format!(".{PART}"));
     builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
     // A temporary file is private by default, but the folder may be shared.

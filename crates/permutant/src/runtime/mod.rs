@@ -18,7 +18,7 @@ mod thread_pool;
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
 pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
-pub use files::draft;
+pub(crate) use files::draft;
 pub(crate) use files::{
     PART, PART_MARK, SentPath, cache_folder, free_space, is_locked_by_the_dying, largest_file,
     read_at, sync_file, sync_folder,

@@ -3,8 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_int;
 
-/// The system's allocator, but one that calls this function where Rust would abort. The function
-/// must not allocate.
+/// A global allocator: the system's, but it calls this function where Rust would abort. The function
+/// must not allocate or unwind.
 #[derive(Debug)]
 pub struct Allocator(pub fn() -> !);
 

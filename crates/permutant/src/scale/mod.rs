@@ -38,10 +38,7 @@ pub struct Scale {
     /// The folder for checkpoints, and for states that do not fit in memory. It is made if need be.
     /// Work that finds its own checkpoint there carries on from it.
     pub work: Option<PathBuf>,
-    /// The way from rank 0 to the other processes, each of which calls `assist`.
-    /// It serves one count or one solver.
-    #[doc(hidden)]
-    pub transport: Option<Arc<dyn Transport>>,
+    pub(crate) transport: Option<Arc<dyn Transport>>,
 }
 
 /// Carries messages between processes that share some work, such as the ranks of an MPI job.
@@ -50,11 +47,11 @@ pub struct Scale {
 /// message says that its sender has left; a transport may send one for a process that ends early.
 ///
 /// ```
-/// use std::sync::Mutex;
 /// use std::sync::mpsc::{Receiver, Sender, channel};
+/// use std::sync::{Arc, Mutex};
 /// use std::time::Duration;
 ///
-/// use permutant::internal::Transport;
+/// use permutant::{Options, Origin, Puzzle, Scale, Transport, assist};
 ///
 /// /// One of two ranks that are threads.
 /// #[derive(Debug)]
@@ -84,8 +81,13 @@ pub struct Scale {
 ///
 /// let ((to_0, inbox_0), (to_1, inbox_1)) = (channel(), channel());
 /// let (first, second) = (End(0, to_1, Mutex::new(inbox_0)), End(1, to_0, Mutex::new(inbox_1)));
-/// first.send(1, vec![42]);
-/// assert_eq!(second.receive(Duration::from_secs(60)), Some((0, vec![42])));
+/// let rank_1 = std::thread::spawn(move || assist(Arc::new(second), &Options::default()));
+/// let scale = Scale::default().with_transport(Arc::new(first));
+/// let (puzzle, options) = (Puzzle::builtin("pancake:4")?, Options::default());
+/// let census = puzzle.explore_at_scale(Origin::From(puzzle.solved()), 0, &options, &scale)?;
+/// assert_eq!(census.states(), 24);
+/// rank_1.join().unwrap()?;
+/// # Ok::<(), permutant::Error>(())
 /// ```
 pub trait Transport: Debug + Send + Sync {
     /// This process's number, from 0.

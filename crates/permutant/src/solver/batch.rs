@@ -247,7 +247,6 @@ impl<T: Send + 'static> Feeder<T> {
     /// assert_eq!(ring.format_moves(outcome.moves().unwrap()), "R");
     /// # Ok::<(), permutant::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn switch_to(&mut self, puzzle: &Puzzle, options: Options) {
         self.cached_solver = Some(self.batch.solver_cache.cached_solver(puzzle, options));
     }
@@ -287,7 +286,6 @@ impl<T: Send + 'static> Feeder<T> {
     /// assert_eq!(finished.recv(), Ok((7, 4)));
     /// # Ok::<(), permutant::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn on_outcome(&self, listener: impl Fn(&T, &Outcome) + Send + Sync + 'static) {
         self.batch.listener.get_or_init(|| Box::new(listener));
     }

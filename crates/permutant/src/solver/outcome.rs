@@ -110,8 +110,7 @@ impl Outcome {
     }
 
     /// The reason in two parts: the cause, and the way out where one is known.
-    #[doc(hidden)]
-    pub fn cause_and_advice(&self) -> (&str, Option<&str>) {
+    pub(crate) fn cause_and_advice(&self) -> (&str, Option<&str>) {
         let reason = self.reason.as_deref().unwrap_or_default();
         reason.split_once(HOWEVER).map_or((reason, None), |(cause, advice)| (cause, Some(advice)))
     }

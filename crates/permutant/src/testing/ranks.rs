@@ -4,8 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::Options;
-use crate::internal::{Transport, assist};
+use crate::{Options, Transport, assist};
 
 #[derive(Debug)]
 struct Channels {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use axum::body::Body;
@@ -18,6 +18,7 @@ use tokio::time::timeout;
 
 use super::problem::Problem;
 use crate::output::json_line;
+use crate::sync::lock;
 
 const MOST_QUICK: usize = 4;
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
@@ -60,14 +61,14 @@ impl Jobs {
 
     /// Stops a search, which still answers with what it has found. Whether it was running.
     pub fn cancel(&self, id: &str) -> bool {
-        let running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let running = lock(&self.running);
         running.get(id).and_then(Weak::upgrade).inspect(|search| search.control.cancel()).is_some()
     }
 
     fn register(&self, control: Control) -> Arc<Cancelling> {
         let id = format!("{:016x}", RandomState::new().hash_one(0));
         let search = Arc::new(Cancelling { id, control });
-        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = lock(&self.running);
         running.retain(|_, search| search.strong_count() > 0);
         running.insert(search.id.clone(), Arc::downgrade(&search));
         search
@@ -99,9 +100,7 @@ impl Jobs {
         options.control = control.clone();
         let kept = self.kept.clone();
         let task = move || {
-            let keep = |new| {
-                std::mem::replace(&mut *kept.lock().unwrap_or_else(PoisonError::into_inner), new)
-            };
+            let keep = |new| std::mem::replace(&mut *lock(&kept), new);
             let mut solver = keep(None);
             let result = work(options, &mut solver);
             drop((solver.map(|solver| keep(Some(solver))), place));
@@ -133,6 +132,6 @@ fn progress(Cancelling { id, control }: &Cancelling) -> Value {
     let now = control.progress();
     json!({ "progress": {
         "activity": now.activity.name(), "depth": now.depth, "best": now.best, "states": now.states,
-        "hopeless": now.is_hopeless, "id": id,
+        "hopeless": now.is_hopeless(), "id": id,
     }})
 }

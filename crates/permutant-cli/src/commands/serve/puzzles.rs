@@ -1,11 +1,12 @@
 //! The puzzle that a request names or defines. No request can name a file.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use permutant::Puzzle;
 use serde::Deserialize;
 
 use super::problem::Problem;
+use crate::sync::lock;
 
 const MOST_CELLS: usize = 1024;
 const MOST_MOVES: usize = 4096;
@@ -26,7 +27,7 @@ pub struct Puzzles(Mutex<Option<(Source, Puzzle)>>);
 
 impl Puzzles {
     pub fn get(&self, source: Source) -> Result<Puzzle, Problem> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = lock(&self.0);
         if let Some((_, puzzle)) = last.as_ref().filter(|(known, _)| *known == source) {
             return Ok(puzzle.clone());
         }

@@ -30,6 +30,9 @@ pub struct DealRequest {
 pub struct SolveRequest {
     puzzle: Source,
     state: String,
+    /// The goal, in place of the puzzle's own.
+    to: Option<String>,
+    wildcards: Option<usize>,
     after: Option<String>,
     #[serde(default)]
     fast: bool,
@@ -67,15 +70,17 @@ pub async fn solve(
     State(shared): State<Arc<Shared>>,
     body: Posted<SolveRequest>,
 ) -> Result<Response, Problem> {
-    let (Json(SolveRequest { puzzle, state, after, fast }), own) = (body?, shared.clone());
+    let (Json(SolveRequest { puzzle, state, to, wildcards, after, fast }), own) =
+        (body?, shared.clone());
     let work = move |mut options: Options, kept: &mut Option<Solver>| {
-        let puzzle = own.puzzles.get(puzzle)?;
-        let (state, after) = (texts::state(&puzzle, &state)?, texts::after(&puzzle, after)?);
+        let request = texts::request(own.puzzles.get(puzzle)?, &state, to.as_deref(), wildcards)?;
+        let puzzle = &request.puzzle;
+        let (state, after) = (texts::state(puzzle, &state)?, texts::after(puzzle, after)?);
         options.fast = fast;
-        let same = kept.take().filter(|solver| solver.is_for(&puzzle));
-        let solver = kept.insert(same.unwrap_or_else(|| Solver::new(&puzzle, options.clone())));
-        let outcome = solving::solve(solver, &puzzle, &state, after, &options)?;
-        Ok(json!(Record::of(&puzzle, &outcome)))
+        let same = kept.take().filter(|solver| solver.is_for(puzzle));
+        let solver = kept.insert(same.unwrap_or_else(|| Solver::new(puzzle, options.clone())));
+        let outcome = solving::solve(solver, &request, &state, after, &options)?;
+        Ok(json!(Record::of(puzzle, &outcome)))
     };
     shared.jobs.search(work).await
 }
@@ -97,6 +102,7 @@ pub async fn explore(
         let census = puzzle.explore(origin, FARTHEST, &options)?;
         let mut record = json!(explore::Record::of(&puzzle, &census));
         record["origin"] = name.into();
+        record["chart"] = census.chart().into();
         Ok(record)
     };
     shared.jobs.search(work).await

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::time::{Duration, Instant};
 
-use permutant::{Halt, Move, Options, Outcome, Puzzle, Result, Solver, State, Status};
+use permutant::{Goal, Halt, Move, Options, Outcome, Request, Result, Solver, State, Status};
 
 const FAST_TIME: Duration = Duration::from_secs(1);
 /// Openings are not charged to the memory limit, so they and their states are kept few.
@@ -16,7 +16,7 @@ const MOST_CELLS: usize = 1 << 18;
 
 pub fn solve(
     solver: &Solver,
-    puzzle: &Puzzle,
+    Request { puzzle, goal, .. }: &Request,
     start: &State,
     after: Option<Move>,
     options: &Options,
@@ -25,7 +25,7 @@ pub fn solve(
     let time_left = || deadline.map_or(Duration::MAX, |end| end - Instant::now());
     let is_playable =
         |last, moves: &[Move]| moves.first().is_none_or(|&m| puzzle.may_follow(last, m));
-    let mut outcome = solve_freely(solver, puzzle, start, options, time_left())?;
+    let mut outcome = solve_freely(solver, start, goal, options, time_left())?;
     if outcome.moves().is_none_or(|moves| is_playable(after, moves)) {
         return Ok(outcome);
     }
@@ -53,7 +53,7 @@ pub fn solve(
         *known = cost;
         let rest = match opening.is_empty() {
             true => outcome.clone(),
-            false => solve_freely(solver, puzzle, &state, options, time_left())?,
+            false => solve_freely(solver, &state, goal, options, time_left())?,
         };
         let bound = bound.max(cost + rest.lower_bound);
         halt = rest.status.halt();
@@ -98,8 +98,8 @@ pub fn solve(
 
 fn solve_freely(
     solver: &Solver,
-    puzzle: &Puzzle,
     state: &State,
+    goal: &Goal,
     options: &Options,
     limit: Duration,
 ) -> Result<Outcome> {
@@ -107,10 +107,10 @@ fn solve_freely(
     let turn = if options.fast { limit.min(FAST_TIME) } else { limit };
     options.time = Some(turn);
     let solver = solver.with_options(options);
-    let mut outcome = solver.solve(state, puzzle.goal())?;
+    let mut outcome = solver.solve(state, goal)?;
     // A second is too little for some puzzles, but what it has prepared is kept for the next.
     while outcome.status == Status::Stopped(Halt::Time) && began.elapsed() < limit - turn {
-        outcome = solver.solve(state, puzzle.goal())?;
+        outcome = solver.solve(state, goal)?;
     }
     Ok(outcome)
 }

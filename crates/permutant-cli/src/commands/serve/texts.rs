@@ -1,22 +1,41 @@
-//! Reads the states and moves of a request. In the full notation, a few characters can stand for
+//! Reads the states, goals and moves of a request. In the full notation, a few characters can stand for
 //! millions of moves, whose making no limit of a search would stop.
 
 use std::collections::HashMap;
 
-use permutant::{Move, Puzzle, State};
+use permutant::{Move, Puzzle, Request, State};
 
 use super::problem::Problem;
 
 const LONGEST_SCRAMBLE: usize = 2000;
 
-pub fn state(puzzle: &Puzzle, text: &str) -> Result<State, Problem> {
+fn checked(text: &str) -> Result<&str, Problem> {
     let scramble = text.split_once("moves:").map_or("", |(_, moves)| moves);
     let has_large_amount = scramble.split(|c: char| !c.is_numeric()).any(|digits| digits.len() > 2);
     if has_large_amount || scramble.contains(['(', '[']) || scramble.len() > LONGEST_SCRAMBLE {
         let cause = "the page takes only short, plain lists after `moves:`";
         return Err(Problem::bad_input(cause, "`permutant apply` gives the state after any moves"));
     }
-    Ok(puzzle.parse_state(text)?)
+    Ok(text)
+}
+
+pub fn state(puzzle: &Puzzle, text: &str) -> Result<State, Problem> {
+    Ok(puzzle.parse_state(checked(text)?)?)
+}
+
+/// `start` shows whether a goal's own labels are meant.
+pub fn request(
+    mut puzzle: Puzzle,
+    start: &str,
+    to: Option<&str>,
+    wildcards: Option<usize>,
+) -> Result<Request, Problem> {
+    if let Some(to) = to {
+        let relabelled = puzzle.with_labels_for(None, &[checked(to)?], Some(checked(start)?))?;
+        puzzle = relabelled.unwrap_or(puzzle);
+    }
+    let goal = to.map(|to| puzzle.parse_goal(to)).transpose()?;
+    Ok(Request::new(&puzzle, None, goal, wildcards))
 }
 
 /// The move that led to a state, by its exact name.

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State as Extract;
-use permutant::internal::{Shape, Token};
-use permutant::{Builtin, Format, Move, Puzzle, State};
+use permutant::{Builtin, Format, Move, Puzzle, State, Token};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,7 +48,7 @@ pub async fn open(
         Ok(Json(json!({
             "name": puzzle.name(),
             "definition": puzzle.export(Format::Toml)?,
-            "stack": figure.shape == Shape::Stack,
+            "stack": figure.is_stack,
             "places": figure.places,
             "links": figure.links,
             "goal": puzzle.draw_goal(puzzle.goal()),
@@ -127,7 +126,7 @@ fn meant(
         let length = |[x, y]: [f32; 2]| x.hypot(y);
         let cosine =
             (went[0] * dragged[0] + went[1] * dragged[1]) / (length(went) * length(dragged));
-        match (from == to, figure.shape == Shape::Stack) {
+        match (from == to, figure.is_stack) {
             (true, true) => (end == 0).then_some(0.0),
             (true, false) => (tokens[end].is_blank && !tokens[from].is_blank).then_some(0.0),
             _ if end == to => Some(0.0),

@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use permutant::Outcome;
-use permutant::internal::{Problem, Submission};
+use permutant::{Outcome, Problem, Submission};
 
 use crate::failure::{Failure, Result, Within};
 use crate::output::{Destination, counted, grouped, screen};
 use crate::status::Status;
+use crate::sync::lock;
 
 /// After a write, the next waits this many times as long as it took.
 const PAUSES: u32 = 20;
@@ -62,7 +62,7 @@ impl Ledger {
     }
 
     pub fn admit(&self, problem: &Problem) -> Result<()> {
-        let book = &mut *self.lock();
+        let book = &mut *lock(&self.book);
         if let Some(latest) = book.first_write {
             book.next_write = latest.min(Instant::now() + SETTLING);
         }
@@ -73,7 +73,7 @@ impl Ledger {
     }
 
     pub fn record(&self, problem: &Problem, outcome: &Outcome) {
-        let book = &mut *self.lock();
+        let book = &mut *lock(&self.book);
         let merged = book.submission.merge(problem, outcome.moves()).within("--submission");
         let saved = merged.and_then(|merged| {
             if let Some(fault) = merged.fault {
@@ -89,14 +89,14 @@ impl Ledger {
 
     /// Call this often, so that no answer waits for the next to be written.
     pub fn keep_up(&self) -> Result<()> {
-        let book = &mut *self.lock();
+        let book = &mut *lock(&self.book);
         book.failure.take().map_or_else(|| self.save_if_due(book), Err)
     }
 
     pub fn close(&self) -> Result<()> {
-        self.lock().next_write = Instant::now();
+        lock(&self.book).next_write = Instant::now();
         self.keep_up()?;
-        let book = self.lock();
+        let book = lock(&self.book);
         let ((rows, moves), path) = (book.submission.totals(), self.path.display());
         if rows > 0 && !book.is_refused {
             let (rows, moves) = (counted(rows, "row"), counted(moves, "move"));
@@ -149,10 +149,6 @@ impl Ledger {
         (book.is_saved, book.first_write) = (true, None);
         book.next_write = Instant::now() + LONGEST_PAUSE.min(began.elapsed() * PAUSES);
         Ok(())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Book> {
-        self.book.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::{panic, thread};
 
-use permutant::internal::{Input, Problem};
 use permutant::{
-    Collection, ErrorKind, Feeder, Goal, Options, Puzzle, Request, Solver, State, Wanted,
+    Collection, ErrorKind, Feeder, Goal, Input, Options, Problem, Puzzle, Request, Solver, State,
+    Wanted,
 };
 
 use super::ledger::Ledger;

@@ -50,7 +50,8 @@ impl Transcript {
             _ => print(printer, withheld, &std::mem::take(text)),
         })?;
         // People have it beside each answer. A script's user may see nothing but -1.
-        if let Some(advice) = outcome.cause_and_advice().1.filter(|_| query.is_none())
+        if let Some(advice) =
+            outcome.report(&self.presenter.puzzle).advice.filter(|_| query.is_none())
             && !std::mem::replace(&mut self.has_advised, true)
         {
             screen::note(&format!("input {} is unsolvable, but {advice}", self.inputs));

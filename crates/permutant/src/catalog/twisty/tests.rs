@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use crate::internal::{Input, InputOptions, InputReader};
 use crate::puzzle::{Metric, Puzzle};
+use crate::{Input, InputOptions, InputReader};
 use crate::{Options, Origin, Solver, Status};
 
 fn builtin(name: &str) -> Puzzle {

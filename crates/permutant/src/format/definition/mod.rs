@@ -63,8 +63,7 @@ pub(super) const COLOURS: &[(&str, Colour)] = &[
 const NOTATIONS: &[(&str, Notation)] = &[("blank", Notation::Blank), ("tile", Notation::Tile)];
 
 impl Metric {
-    /// The metric of this name, as a definition spells it.
-    #[doc(hidden)]
+    /// The metric of this name, as a definition spells it: `half` or `htm`, and so on.
     pub fn named(name: &str) -> Option<Self> {
         METRICS
             .iter()

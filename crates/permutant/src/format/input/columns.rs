@@ -11,13 +11,13 @@ use crate::format::text::without_comment;
 /// A run of fields, counted from 1. Parse it from `2-17`, `2-` (to the end of the line) or `2`.
 ///
 /// ```
-/// use permutant::internal::{Columns, Input, InputOptions, InputReader};
-/// use permutant::Puzzle;
+/// use permutant::{Columns, Input, InputOptions, InputReader, Puzzle};
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();
-/// options.columns = Some("2-4".parse::<Columns>()?);
-/// let mut inputs = InputReader::new("easy,2,1,3,one move\n".as_bytes(), options).inputs(&puzzle);
+/// (options.skip, options.columns) = (1, Some("2-4".parse::<Columns>()?));
+/// let table = "hard,1,3,2,three moves\neasy,2,1,3,one move\n";
+/// let mut inputs = InputReader::new(table.as_bytes(), options).inputs(&puzzle);
 /// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("2 1 3")?))));
 /// # Ok::<(), permutant::Error>(())
 /// ```

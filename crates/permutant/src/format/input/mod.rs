@@ -35,18 +35,6 @@ use crate::format::text::with_encoding_blamed;
 use crate::puzzle::{Goal, Puzzle, State};
 
 /// What the inputs of a batch are.
-///
-/// ```
-/// use permutant::internal::{Input, InputKind, InputOptions, InputReader};
-/// use permutant::Puzzle;
-///
-/// let puzzle = Puzzle::builtin("pancake:3")?;
-/// let mut options = InputOptions::default();
-/// options.kind = InputKind::Moves;
-/// let mut inputs = InputReader::new("R2 R3\n".as_bytes(), options).inputs(&puzzle);
-/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("3 1 2")?))));
-/// # Ok::<(), permutant::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InputKind {
@@ -61,19 +49,7 @@ pub enum InputKind {
     Pairs,
 }
 
-/// How to read a batch.
-///
-/// ```
-/// use permutant::internal::{Input, InputOptions, InputReader};
-/// use permutant::Puzzle;
-///
-/// let puzzle = Puzzle::builtin("pancake:3")?;
-/// let mut options = InputOptions::default();
-/// options.skip = 1;
-/// let mut inputs = InputReader::new("1 2 3\n3 1 2\n".as_bytes(), options).inputs(&puzzle);
-/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("3 1 2")?))));
-/// # Ok::<(), permutant::Error>(())
-/// ```
+/// How to read a batch. [`Input`] and [`Columns`] have examples.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct InputOptions {
@@ -90,16 +66,19 @@ pub struct InputOptions {
 /// One item of a batch.
 ///
 /// ```
-/// use permutant::internal::{Input, InputKind, InputOptions, InputReader};
-/// use permutant::Puzzle;
+/// use permutant::{Input, InputKind, InputOptions, InputReader, Puzzle};
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
 /// let mut options = InputOptions::default();
 /// options.kind = InputKind::Pairs;
-/// let mut inputs = InputReader::new("2 1 3\n3 ? ?\n".as_bytes(), options).inputs(&puzzle);
+/// let mut inputs = InputReader::new("2 1 3\n3 ? ?\n".as_bytes(), options.clone()).inputs(&puzzle);
 /// let Some(Ok(Input::Pair(start, goal))) = inputs.next() else { panic!("no pair") };
 /// assert_eq!(puzzle.format_state(&start), "2 1 3");
 /// assert_eq!(puzzle.format_goal(&goal), "3 ? ?");
+///
+/// options.kind = InputKind::Moves;
+/// let mut inputs = InputReader::new("R2 R3\n".as_bytes(), options).inputs(&puzzle);
+/// assert_eq!(inputs.next(), Some(Ok(Input::State(puzzle.parse_state("3 1 2")?))));
 /// # Ok::<(), permutant::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,8 +99,7 @@ pub enum Input {
 /// A row of a Kaggle file, or a scramble of a twsearch or ksolve+ file.
 ///
 /// ```
-/// use permutant::internal::{Input, InputOptions, InputReader};
-/// use permutant::Puzzle;
+/// use permutant::{Input, InputOptions, InputReader, Puzzle};
 ///
 /// let rows = "id,solution_state,initial_state\n7,A;A;B,B;A;A\n";
 /// let reader = InputReader::new(rows.as_bytes(), InputOptions::default());
@@ -184,7 +162,7 @@ impl Eq for Problem {}
 /// A stream of inputs, of which nothing has been used yet.
 ///
 /// ```
-/// use permutant::internal::{Input, InputOptions, InputReader};
+/// use permutant::{Input, InputOptions, InputReader};
 ///
 /// let text = "2\n1 2 3\n4 0 5\n\n1 2 3\n4 4 5\n";
 /// let mut reader = InputReader::new(text.as_bytes(), InputOptions::default());
@@ -202,18 +180,6 @@ pub struct InputReader<R> {
 
 impl<R: Read> InputReader<R> {
     /// Reads nothing yet. `reader` needs no buffer.
-    ///
-    /// ```
-    /// use permutant::internal::{InputOptions, InputReader};
-    /// use permutant::Puzzle;
-    ///
-    /// let folder = tempfile::tempdir()?;
-    /// let path = folder.path().join("stacks.txt");
-    /// std::fs::write(&path, "2 1 3\n3 1 2\n")?;
-    /// let reader = InputReader::new(std::fs::File::open(&path)?, InputOptions::default());
-    /// assert_eq!(reader.inputs(&Puzzle::builtin("pancake:3")?).count(), 2);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
     pub fn new(reader: R, options: InputOptions) -> Self {
         Self { source: Source::new(reader, options.skip), options }
     }
@@ -221,7 +187,7 @@ impl<R: Read> InputReader<R> {
     /// The sliding board in the shape of the first input, which is left to be read.
     ///
     /// ```
-    /// use permutant::internal::{InputOptions, InputReader};
+    /// use permutant::{InputOptions, InputReader};
     ///
     /// let mut reader = InputReader::new("413026758\n".as_bytes(), InputOptions::default());
     /// assert_eq!(reader.slide()?.name(), "slide:3x3");
@@ -240,12 +206,11 @@ impl<R: Read> InputReader<R> {
         shape.and_then(slide).map_err(|error| self.options.in_file(error))
     }
 
-    /// [`Puzzle::with_labels_of`], with the first input as the state. That input is looked at only
+    /// [`Puzzle::with_labels_for`], with the first input as the start. That input is looked at only
     /// if it may matter, and is left to be read.
     ///
     /// ```
-    /// use permutant::internal::{Input, InputOptions, InputReader};
-    /// use permutant::Puzzle;
+    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
     ///
     /// let mut reader = InputReader::new("red blue red\n".as_bytes(), InputOptions::default());
     /// let numbered = Puzzle::builtin("pancake:3")?;
@@ -256,7 +221,7 @@ impl<R: Read> InputReader<R> {
     /// ```
     ///
     /// # Errors
-    /// As for [`Puzzle::with_labels_of`].
+    /// As for [`Puzzle::with_labels_for`].
     pub fn with_labels_of<S: AsRef<str>>(
         &mut self,
         puzzle: &Puzzle,
@@ -275,8 +240,7 @@ impl<R: Read> InputReader<R> {
     /// The inputs, in order.
     ///
     /// ```
-    /// use permutant::internal::{Input, InputOptions, InputReader};
-    /// use permutant::Puzzle;
+    /// use permutant::{Input, InputOptions, InputReader, Puzzle};
     ///
     /// let puzzle = Puzzle::builtin("slide:2x2")?;
     /// let text = "1 2\n0 3\n[[1, 2], [0, 3]]\n";
@@ -311,8 +275,7 @@ impl InputOptions {
 /// does not match, no input at all, or a failure to read.
 ///
 /// ```
-/// use permutant::internal::{InputOptions, InputReader};
-/// use permutant::Puzzle;
+/// use permutant::{InputOptions, InputReader, Puzzle};
 ///
 /// let reader = InputReader::new("2 1 3\n1 1 3\n3 1 2\n".as_bytes(), InputOptions::default());
 /// let inputs = reader.inputs(&Puzzle::builtin("pancake:3")?);
@@ -333,8 +296,7 @@ impl<R> Inputs<R> {
     /// the rows of the one puzzle's type are read.
     ///
     /// ```
-    /// use permutant::internal::{Input, InputOptions, InputReader};
-    /// use permutant::Collection;
+    /// use permutant::{Collection, Input, InputOptions, InputReader};
     /// # let folder = tempfile::tempdir()?;
     /// # let path = folder.path().join("puzzle_info.csv");
     /// # let types = "pair,\"{'s': [1, 0]}\"\nring,\"{'r': [1, 2, 0]}\"\n";

@@ -34,12 +34,16 @@ pub(super) const HEADER_LINES: usize = 20;
 /// ```
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("puzzle_info.csv");
+/// assert!(permutant::Collection::load(&path)?.is_none());
 /// let table = r#"puzzle_type,allowed_moves
 /// pair,"{'s': [1, 0]}"
 /// ring,"{'r': [1, 2, 0]}""#;
 /// std::fs::write(&path, table)?;
 /// let collection = permutant::Collection::load(&path)?.unwrap();
 /// assert_eq!(collection.types(), ["pair", "ring"]);
+/// let ring = collection.puzzle("ring")?;
+/// assert_eq!(ring.format_state(ring.solved()), "N0 N1 N2");
+/// assert_eq!(ring.format_moves(&ring.search_moves()), "r -r");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -61,17 +65,6 @@ struct Entry {
 impl Collection {
     /// The collection in this file; `None` if there is no such file, or it is of another kind.
     ///
-    /// ```
-    /// use permutant::Collection;
-    ///
-    /// let folder = tempfile::tempdir()?;
-    /// let path = folder.path().join("puzzle_info.csv");
-    /// assert!(Collection::load(&path)?.is_none());
-    /// std::fs::write(&path, "puzzle_type,allowed_moves\npair,\"{'s': [1, 0]}\"\n")?;
-    /// assert!(Collection::load(&path)?.is_some());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
     /// # Errors
     /// If the file cannot be read, or its rows are not sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Option<Self>> {
@@ -85,7 +78,6 @@ impl Collection {
     }
 
     /// The built-in puzzles of this name, such as `pancake`, for rows that each give their size.
-    #[doc(hidden)]
     pub fn of_family(name: &str) -> Option<Self> {
         let family =
             builtins().iter().find(|builtin| builtin.pattern.strip_suffix(":N") == Some(name));
@@ -117,18 +109,6 @@ impl Collection {
 
     /// The puzzle of one type. The file gives no solved state, so its pieces are `N0`, `N1` and so
     /// on, until a goal brings others.
-    ///
-    /// ```
-    /// # let folder = tempfile::tempdir()?;
-    /// # let path = folder.path().join("puzzle_info.csv");
-    /// # let types = "pair,\"{'s': [1, 0]}\"\nring,\"{'r': [1, 2, 0]}\"\n";
-    /// # std::fs::write(&path, format!("puzzle_type,allowed_moves\n{types}"))?;
-    /// // The file at `path` gives the type `ring` one move, `r`.
-    /// let ring = permutant::Collection::load(&path)?.unwrap().puzzle("ring")?;
-    /// assert_eq!(ring.format_state(ring.solved()), "N0 N1 N2");
-    /// assert_eq!(ring.format_moves(&ring.search_moves()), "r -r");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
     ///
     /// # Errors
     /// If there is no such type, or its moves are not sound.

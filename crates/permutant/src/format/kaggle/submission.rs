@@ -20,19 +20,35 @@ const PLACEHOLDERS: [&str; 2] = ["", "UNSOLVED"];
 /// The answers to a contest's problems, by id.
 ///
 /// ```
-/// use permutant::internal::{Input, InputOptions, InputReader, Submission};
-/// use permutant::Puzzle;
+/// use permutant::{Input, InputOptions, InputReader, Puzzle, Submission};
 ///
 /// let puzzle = Puzzle::builtin("pancake:3")?;
-/// let rows = "id,initial_state\n7,3;1;2\n";
-/// let reader = InputReader::new(rows.as_bytes(), InputOptions::default());
-/// let Some(Ok(Input::Problem(problem))) = reader.inputs(&puzzle).next() else { panic!("no row") };
-/// let moves = puzzle.parse_moves("R3 R2")?;
-/// let mut submission = Submission::default();
-/// submission.merge(&problem, Some(&moves[..]))?;
-/// assert_eq!(submission.totals(), (1, 2));
-/// assert_eq!(submission.to_csv(), "id,moves\n7,R3.R2\n");
-/// # Ok::<(), permutant::Error>(())
+/// let reader = InputReader::new("id,initial_state\n7,2;1;3\n".as_bytes(), InputOptions::default());
+/// let Some(Ok(Input::Problem(mut problem))) = reader.inputs(&puzzle).next() else { panic!() };
+/// let (long, short) = (puzzle.parse_moves("R3 R3 R2")?, puzzle.parse_moves("R2")?);
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("best.csv");
+/// assert_eq!(Submission::load(&path)?.totals(), (0, 0));
+///
+/// // A wrong answer gives way to any solution, and a solution only to a shorter one.
+/// std::fs::write(&path, "id,moves\n7,R3\n")?;
+/// let mut submission = Submission::load(&path)?;
+/// let merged = submission.merge(&problem, Some(&long[..]))?;
+/// assert!(merged.is_better);
+/// assert_eq!(merged.fault.as_deref(), Some("the moves do not end at the goal"));
+/// assert!(submission.merge(&problem, Some(&short[..]))?.is_better);
+/// assert!(!submission.merge(&problem, Some(&long[..]))?.is_better);
+///
+/// // Another program has written the file meanwhile.
+/// std::fs::write(&path, "id,moves\n7,R3.R3.R2\n8,R3.R2\n")?;
+/// submission.catch_up(Submission::load(&path)?)?;
+/// assert_eq!(submission.to_csv(), "id,moves\n7,R2\n8,R3.R2\n");
+/// assert_eq!(submission.totals(), (2, 3));
+///
+/// assert!(submission.admit(&problem).is_ok());
+/// problem.id = None;
+/// assert!(submission.admit(&problem).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Submission {
@@ -53,24 +69,6 @@ pub struct Submission {
 struct Id(Option<u64>, String);
 
 /// What [`Submission::merge`] did.
-///
-/// ```
-/// # use permutant::internal::{Input, InputReader, Submission};
-/// # use permutant::Puzzle;
-/// # let puzzle = Puzzle::builtin("pancake:3")?;
-/// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
-/// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
-/// # let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
-/// # let folder = tempfile::tempdir()?;
-/// # let path = folder.path().join("best.csv");
-/// // `problem` has the id 7, and `R2` solves it.
-/// std::fs::write(&path, "id,moves\n7,R3\n")?;
-/// let moves = puzzle.parse_moves("R2")?;
-/// let merged = Submission::load(&path)?.merge(&problem, Some(&moves[..]))?;
-/// assert!(merged.is_better);
-/// assert_eq!(merged.fault.as_deref(), Some("the moves do not end at the goal"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Merged {
@@ -88,17 +86,6 @@ impl Id {
 
 impl Submission {
     /// The submission in this file; an empty one if the file is empty or does not exist.
-    ///
-    /// ```
-    /// use permutant::internal::Submission;
-    ///
-    /// let folder = tempfile::tempdir()?;
-    /// let path = folder.path().join("best.csv");
-    /// assert_eq!(Submission::load(&path)?.totals(), (0, 0));
-    /// std::fs::write(&path, "id,moves\n0,r.r\n1,-r\n")?;
-    /// assert_eq!(Submission::load(&path)?.totals(), (2, 3));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
     ///
     /// # Errors
     /// If the file cannot be read, or holds anything but a submission.
@@ -158,21 +145,6 @@ impl Submission {
 
     /// Makes sure that an answer to `problem` can be merged.
     ///
-    /// ```
-    /// # use permutant::internal::{Input, InputReader, Submission};
-    /// # use permutant::Puzzle;
-    /// # let puzzle = Puzzle::builtin("pancake:3")?;
-    /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
-    /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
-    /// # let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
-    /// // `problem` is a row of a contest's file.
-    /// let (mut submission, mut problem) = (Submission::default(), problem);
-    /// assert!(submission.admit(&problem).is_ok());
-    /// problem.id = None;
-    /// assert!(submission.admit(&problem).is_err());
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    ///
     /// # Errors
     /// If the problem is no row of a contest with an id, or the answers are to another contest.
     pub fn admit(&mut self, problem: &Problem) -> Result<()> {
@@ -230,22 +202,6 @@ impl Submission {
 
     /// Replays `moves` and the earlier answer to `problem`, and keeps the shorter that solves it.
     ///
-    /// ```
-    /// # use permutant::internal::{Input, InputReader, Submission};
-    /// # use permutant::Puzzle;
-    /// # let puzzle = Puzzle::builtin("pancake:3")?;
-    /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
-    /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
-    /// # let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
-    /// // `problem` has the id 7, and `R2` solves it.
-    /// let (long, short) = (puzzle.parse_moves("R3 R3 R2")?, puzzle.parse_moves("R2")?);
-    /// let mut submission = Submission::default();
-    /// assert!(submission.merge(&problem, Some(&short[..]))?.is_better);
-    /// assert!(!submission.merge(&problem, Some(&long[..]))?.is_better);
-    /// assert_eq!(submission.to_csv(), "id,moves\n7,R2\n");
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    ///
     /// # Errors
     /// As for [`Submission::admit`].
     pub fn merge(&mut self, problem: &Problem, moves: Option<&[Move]>) -> Result<Merged> {
@@ -269,7 +225,7 @@ impl Submission {
             (shortest, merged.is_better) = (Some(new.to_vec()), true);
         }
         if let Some(moves) = shortest {
-            let names: Vec<&str> = moves.iter().map(|&step| puzzle.move_name(step)).collect();
+            let names: Vec<&str> = puzzle.move_names(&moves).collect();
             self.rows.insert(id.clone(), vec![names.join(".")]);
             self.checked.entry(id).or_insert_with(|| problem.clone());
         }
@@ -279,24 +235,6 @@ impl Submission {
     /// Takes the rows of `newer`, which is the same file as another program has since left it. For
     /// an id that was merged here, it keeps the shorter valid answer. Gives the id and the fault of
     /// each answer that it drops as no solution.
-    ///
-    /// ```
-    /// # use permutant::internal::{Input, InputReader, Submission};
-    /// # use permutant::Puzzle;
-    /// # let puzzle = Puzzle::builtin("pancake:3")?;
-    /// # let rows = "id,initial_state\n7,2;1;3\n".as_bytes();
-    /// # let mut inputs = InputReader::new(rows, Default::default()).inputs(&puzzle);
-    /// # let Some(Ok(Input::Problem(problem))) = inputs.next() else { panic!("no row") };
-    /// # let folder = tempfile::tempdir()?;
-    /// # let path = folder.path().join("best.csv");
-    /// // `problem` has the id 7, and `R2` solves it.
-    /// let (mut submission, moves) = (Submission::load(&path)?, puzzle.parse_moves("R2")?);
-    /// submission.merge(&problem, Some(&moves[..]))?;
-    /// std::fs::write(&path, "id,moves\n7,R3.R3.R2\n8,R3\n")?;
-    /// submission.catch_up(Submission::load(&path)?)?;
-    /// assert_eq!(submission.to_csv(), "id,moves\n7,R2\n8,R3\n");
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
     ///
     /// # Errors
     /// If it is now of another kind of contest.

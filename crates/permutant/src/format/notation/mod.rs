@@ -47,7 +47,6 @@ impl Puzzle {
     ///
     /// # Errors
     /// As for [`Puzzle::parse_moves`] and [`Puzzle::apply`].
-    #[doc(hidden)]
     pub fn apply_text(&self, start: &State, text: &str) -> Result<State> {
         self.apply(start, &self.parse_moves(text)?).map_err(|error| {
             match self.in_other_notation(start, text) {
@@ -59,8 +58,7 @@ impl Puzzle {
 
     /// Letters for the tile and letters for the blank are easily mixed up. This gives the name of
     /// the notation that the puzzle does not have, and what the moves make of `start` in it.
-    #[doc(hidden)]
-    pub fn in_other_notation(&self, start: &State, text: &str) -> Option<(&'static str, State)> {
+    fn in_other_notation(&self, start: &State, text: &str) -> Option<(&'static str, State)> {
         let (name, other) = match self.notation()? {
             Notation::Blank => ("tile", Notation::Tile),
             Notation::Tile => ("blank", Notation::Blank),
@@ -73,7 +71,6 @@ impl Puzzle {
     ///
     /// # Errors
     /// If it names no move, or one that the puzzle lacks.
-    #[doc(hidden)]
     pub fn with_listed_moves(&self, list: &str) -> Result<Self> {
         let is_name = |word: &&str| self.moves().named(word).is_some();
         let mut names = Vec::new();

@@ -41,7 +41,6 @@ impl Puzzle {
     /// assert_eq!(puzzle.format_state(snail), "1 2 3 8 0 4 7 6 5");
     /// # Ok::<(), permutant::Error>(())
     /// ```
-    #[doc(hidden)]
     pub fn named_goals(&self) -> Vec<(&'static str, State)> {
         NAMES.into_iter().filter_map(|name| Some((name, self.named_state(name)?))).collect()
     }

@@ -16,26 +16,8 @@ use crate::puzzle::setup::{NamedPiece, NamedWant};
 const OTHER_BLANK: &str = "_";
 
 impl Puzzle {
-    /// This puzzle with the labels that `goals` bring, such as repeated tiles, a second blank or
-    /// other words; `None` if they use its own. The first goal that brings any becomes the
-    /// solved state.
-    ///
-    /// `state` is a state that is to be solved, if one is known. It tells which pieces fill a
-    /// goal's `?` cells, and it tells new labels from a slip of the finger: where it has the
-    /// puzzle's own pieces, the goal's fault is returned. If it counts from 0, so do `?` goals.
-    ///
-    /// ```
-    /// let numbered = permutant::Puzzle::builtin("slide:2x3")?;
-    /// let in_rows = numbered.with_labels_of(&["1 1 1/2 2 0"], Some("1 1 1/2 0 2"))?.unwrap();
-    /// assert_eq!(in_rows.format_state(in_rows.solved()), "1 1 1 2 2 0");
-    /// assert!(numbered.with_labels_of(&["0 1 2/3 4 5"], None)?.is_none());
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If a goal has the wrong shape, or the goals do not agree on their labels.
-    #[doc(hidden)]
-    pub fn with_labels_of<S: AsRef<str>>(
+    /// [`Puzzle::with_labels_for`], where `state` is a start.
+    pub(crate) fn with_labels_of<S: AsRef<str>>(
         &self,
         goals: &[S],
         state: Option<&str>,
@@ -44,8 +26,7 @@ impl Puzzle {
     }
 
     /// The same for the target of moves that start at `from`. Its faults are told when it is read.
-    #[doc(hidden)]
-    pub fn with_labels_of_target(&self, from: &str, target: &str) -> Option<Self> {
+    pub(crate) fn with_labels_of_target(&self, from: &str, target: &str) -> Option<Self> {
         // A start such as `solved` does not vouch for new labels, which may then be a slip.
         Vocabulary::strict(self).read_text(from, Role::State).err()?;
         self.with_labels_of(&[target], Some(from)).ok().flatten()

@@ -25,7 +25,6 @@ impl Puzzle {
     ///
     /// # Errors
     /// If the only lists among them are flat and not square.
-    #[doc(hidden)]
     pub fn slide_for<S: AsRef<str>>(states: &[S]) -> Result<Option<Self>> {
         let mut refusal = None;
         for text in states.iter().map(AsRef::as_ref).filter(|text| !is_named(text)) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::export::survives;
 use super::*;
-use crate::internal::read_text;
+use crate::read_text;
 use crate::testing::layers_from;
 use crate::{Collection, Format, Options, Solver, Status};
 

@@ -94,7 +94,7 @@ fn odd_rows_of_a_submission_survive_being_written() {
     let folder = tempfile::tempdir().unwrap();
     let rewritten = |text: &str| {
         std::fs::write(folder.path().join("best.csv"), text).unwrap();
-        crate::internal::Submission::load(folder.path().join("best.csv")).unwrap().to_csv()
+        crate::Submission::load(folder.path().join("best.csv")).unwrap().to_csv()
     };
     let once = rewritten(",id,moves\n0,#7,a\n1,,\n2,id,Moves\n4,,-----\n3,8.0.0,' b\n");
     assert_eq!(once, "id,moves\n\"#7\",\"a\"\n8.0.0,b\n");
