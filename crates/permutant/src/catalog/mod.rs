@@ -1,7 +1,6 @@
 //! The built-in puzzles: their names, and the ordinary definitions that the names stand for.
 
 mod families;
-mod size;
 #[cfg(test)]
 mod tests;
 mod twisty;
@@ -9,7 +8,7 @@ mod twisty;
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
 use crate::puzzle::setup::Setup;
-use size::Size;
+use families::{Size, split};
 
 /// A built-in puzzle, or a family of them that differ in size.
 ///
@@ -144,14 +143,10 @@ impl Puzzle {
             true => split(builtin.pattern).0.eq_ignore_ascii_case(family),
             false => builtin.pattern.eq_ignore_ascii_case(name),
         };
-        let builtin = BUILTINS.iter().find(matches).ok_or_else(|| unknown(name))?;
-        Ok(Self::new((builtin.make)(Size { builtin, text })?)?)
+        let &Builtin { pattern, example, make, .. } =
+            BUILTINS.iter().find(matches).ok_or_else(|| unknown(name))?;
+        Ok(Self::new(make(Size { pattern, example, text })?)?)
     }
-}
-
-/// The family, and what follows its colon.
-fn split(name: &str) -> (&str, &str) {
-    name.split_once(':').unwrap_or((name, ""))
 }
 
 /// `slide:4x4` for `15-puzzle`.

@@ -1,14 +1,16 @@
 //! One state in another tool's spelling: a KPuzzle pattern, a block of a scramble file, or a GAP
 //! element.
 
+use super::draft::Text;
 use super::json::Json;
+use super::kpuzzle;
+use super::sets::no_sets;
 use super::sets::position::Position;
 use super::state::read::{Reading, Role};
 use super::text::tidied;
 use super::tws::lines::content;
 use super::tws::scramble;
-use super::{draft::Text, kpuzzle};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::puzzle::Puzzle;
 
 /// Whether `text` starts as a JSON object of objects does. A list of labels in braces does not.
@@ -16,11 +18,6 @@ pub(super) fn is_pattern(text: &str) -> bool {
     let inside = text.trim_start().strip_prefix('{').map(str::trim_start);
     let after_key = inside.and_then(|inside| inside.strip_prefix('"')?.split_once('"'));
     after_key.is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
-}
-
-pub(super) fn no_sets(kind: ErrorKind) -> Error {
-    Error::new(kind, "this names sets of pieces, but the puzzle has none")
-        .with_help("give the .tws, .def or KPuzzle definition that it was written for")
 }
 
 impl Puzzle {

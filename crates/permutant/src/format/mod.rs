@@ -18,3 +18,4 @@ pub(crate) mod state;
 mod tests;
 pub(crate) mod text;
 mod tws;
+mod writing;

@@ -5,62 +5,16 @@ mod reader;
 mod states;
 #[cfg(test)]
 mod tests;
-mod value;
+pub(super) mod value;
 mod writer;
 
 use toml::de::{DeTable, DeValue};
 
+use super::text::{place, tidied};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::text::{place, tidied};
 use crate::puzzle::limits::{MAX_DEFINITION_BYTES, MAX_DEFINITION_TOKENS};
-use crate::puzzle::setup::Colour;
-use crate::puzzle::{Closure, Metric, Notation, Puzzle};
-use value::Value;
-
-/// The keys at the top of a file.
-const KEYS: &[&str] = &[
-    "name",
-    "solved",
-    "goals",
-    "rotations",
-    "layout",
-    "colours",
-    "layers",
-    "closure",
-    "orientations",
-    "piece_orientations",
-    "forbidden",
-    "blocks",
-    "forbidden_pairs",
-    "forbidden_groups",
-    "metric",
-    "search_moves",
-    "moves",
-    "slide",
-];
-const CLOSURES: &[(&str, Closure)] =
-    &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
-/// Each metric is written under its first name.
-const METRICS: &[(&str, Metric)] = &[
-    ("half", Metric::Half),
-    ("quarter", Metric::Quarter),
-    ("single", Metric::Single),
-    ("multi", Metric::Multi),
-    ("htm", Metric::Half),
-    ("ftm", Metric::Half),
-    ("qtm", Metric::Quarter),
-    ("stm", Metric::Single),
-    ("mtm", Metric::Multi),
-];
-pub(super) const COLOURS: &[(&str, Colour)] = &[
-    ("white", Colour::WHITE),
-    ("yellow", Colour::YELLOW),
-    ("red", Colour::RED),
-    ("orange", Colour::ORANGE),
-    ("green", Colour::GREEN),
-    ("blue", Colour::BLUE),
-];
-const NOTATIONS: &[(&str, Notation)] = &[("blank", Notation::Blank), ("tile", Notation::Tile)];
+use crate::puzzle::{Metric, Puzzle};
+use value::{METRICS, Value};
 
 impl Metric {
     /// The metric of this name, as a definition spells it.

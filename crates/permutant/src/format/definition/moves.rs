@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use toml::de::DeValue;
 
-use super::KEYS;
-use super::value::{Table, Value, parse_cell};
+use super::value::{KEYS, Table, Value, parse_cell};
 use crate::error::Result;
 use crate::format::draft::check_commas;
 use crate::format::state::words::separates_words;

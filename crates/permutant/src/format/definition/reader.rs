@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use super::moves::MoveReader;
 use super::states::{self, Entry};
-use super::value::{Table, Value, parse_cell};
-use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
+use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS, Table, Value, parse_cell};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::state::piece::parse_want;
+use crate::format::state::words::parse_want;
 use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};

@@ -6,8 +6,7 @@ use toml::de::DeValue;
 
 use super::value::{Value, parse_cell};
 use crate::error::{Error, Result};
-use crate::format::state::piece::parse_want;
-use crate::format::state::words::{Word, separates_words, split_rows};
+use crate::format::state::words::{Word, parse_want, separates_words, split_rows};
 use crate::puzzle::Layout;
 use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use crate::puzzle::setup::{NamedPiece, NamedWant};

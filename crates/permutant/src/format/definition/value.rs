@@ -5,10 +5,61 @@ use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::KEYS;
 use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
 use crate::puzzle::limits::MAX_CELLS;
+use crate::puzzle::setup::Colour;
+use crate::puzzle::{Closure, Metric, Notation};
+
+/// The keys at the top of a file.
+pub(super) const KEYS: &[&str] = &[
+    "name",
+    "solved",
+    "goals",
+    "rotations",
+    "layout",
+    "colours",
+    "layers",
+    "closure",
+    "orientations",
+    "piece_orientations",
+    "forbidden",
+    "blocks",
+    "forbidden_pairs",
+    "forbidden_groups",
+    "metric",
+    "search_moves",
+    "moves",
+    "slide",
+];
+
+pub(super) const CLOSURES: &[(&str, Closure)] =
+    &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+
+/// Each metric is written under its first name.
+pub(super) const METRICS: &[(&str, Metric)] = &[
+    ("half", Metric::Half),
+    ("quarter", Metric::Quarter),
+    ("single", Metric::Single),
+    ("multi", Metric::Multi),
+    ("htm", Metric::Half),
+    ("ftm", Metric::Half),
+    ("qtm", Metric::Quarter),
+    ("stm", Metric::Single),
+    ("mtm", Metric::Multi),
+];
+
+pub(crate) const COLOURS: &[(&str, Colour)] = &[
+    ("white", Colour::WHITE),
+    ("yellow", Colour::YELLOW),
+    ("red", Colour::RED),
+    ("orange", Colour::ORANGE),
+    ("green", Colour::GREEN),
+    ("blue", Colour::BLUE),
+];
+
+pub(super) const NOTATIONS: &[(&str, Notation)] =
+    &[("blank", Notation::Blank), ("tile", Notation::Tile)];
 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::reader::label_orientations;
 use super::states::solved_word;
-use super::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
-use crate::format::state::piece::{format_want, parse_want};
-use crate::format::state::words::separates_words;
+use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
+use crate::format::state::words::{format_want, parse_want, separates_words};
 use crate::perm::Transform;
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};

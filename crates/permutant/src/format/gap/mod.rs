@@ -2,8 +2,6 @@
 
 mod parser;
 mod script;
-mod stickers;
-mod transcript;
 pub(super) mod writer;
 
 use std::collections::{HashMap, HashSet};
@@ -15,12 +13,10 @@ use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Action, Closure, Puzzle, State};
-use parser::{Element, Parser, Value, is_name_letter};
-use script::Script;
-use transcript::{PROMPT, with_whole_words, without_replies};
+use parser::{Element, PROMPT, Parser, Value, is_name_letter};
+use script::{Script, with_whole_words, without_replies};
+use writer::POINTS;
 
-/// A comment that gives the number of points, for GAP has no way to mention one that never moves.
-const POINTS: &str = "# points:";
 /// The variable in which cubing.js and CayleyPy list the classes of identical points.
 const CLASSES: &str = "ip";
 

@@ -4,13 +4,36 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::script::is_procedure;
-use super::transcript::PROMPT;
 use crate::error::{Error, Result};
 use crate::format::draft::{Products, Text, check_commas, gather, too_many_moves};
 use crate::format::notation::words::clipped;
 use crate::perm::{Change, Transform};
 use crate::puzzle::limits::{MAX_CELLS, MAX_CHANGES, MAX_MOVES, MAX_SEQUENCE_NESTING};
+
+pub(super) const PROMPT: &str = "gap>";
+
+const PROCEDURES: &[&str] = &[
+    "Add",
+    "Append",
+    "Apply",
+    "CopyList",
+    "Read",
+    "Remove",
+    "Shuffle",
+    "Sort",
+    "Sortex",
+    "StableSort",
+    "Intersect",
+    "Subtract",
+    "Unbind",
+    "Unite",
+];
+
+/// `Sort` and `SortBy` change their list, and `SortedList` does not.
+pub(super) fn is_procedure(name: &str) -> bool {
+    let mut rests = PROCEDURES.iter().filter_map(|start| name.strip_prefix(start));
+    rests.any(|rest| !rest.starts_with(char::is_lowercase))
+}
 
 /// A permutation, the name that it was reached by, and where.
 #[derive(Clone)]

@@ -1,14 +1,15 @@
 //! A puzzle as the generators of a GAP group. A piece that turns is a point for each orientation.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::POINTS;
 use super::parser::is_name_letter;
-use super::stickers::are_told_apart;
-use crate::format::export::{Gaps, plain, rotation_remark, searched};
-use crate::format::sets::plan::joined;
+use crate::format::text::joined;
+use crate::format::writing::{Gaps, plain, rotation_remark, searched};
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Puzzle;
+
+/// A comment that gives the number of points, for GAP has no way to mention one that never moves.
+pub(super) const POINTS: &str = "# points:";
 
 const KEYWORDS: &str = "and atomic break continue do elif else end false fi for function if in \
     local mod not od or quit QUIT readonly readwrite rec repeat return then true until while \
@@ -100,4 +101,56 @@ impl Points {
             |cycle: &Vec<Change>| format!("({})", joined(cycle.iter().map(|c| c.from + 1), ","));
         if cycles.is_empty() { "()".into() } else { joined(cycles.iter().map(cycle), "") }
     }
+}
+
+/// Pairs of cells times moves. Beyond this, no proof is tried.
+const MOST_WORK: usize = 1 << 24;
+
+/// Whether the moves themselves tell alike pieces apart, as a cube's stickers are told apart by
+/// the colours beside them. Numbering such pieces changes no count and no distance.
+///
+/// True only if no sequence exchanges alike pieces and leaves the solved state looking the same.
+/// Such a sequence would keep each pair of cells in its orbit, and so keep every class that colour
+/// refinement (Weisfeiler and Leman, 1968) finds.
+fn are_told_apart(puzzle: &Puzzle) -> bool {
+    let cells = puzzle.cells();
+    if (cells * cells).saturating_mul(searched(puzzle).count().max(8)) > MOST_WORK {
+        return false;
+    }
+    let orbits = pair_orbits(puzzle);
+    let mut classes: Vec<usize> = puzzle.solved().pieces.iter().map(|p| p.label.into()).collect();
+    let mut count = puzzle.pieces().labels.len();
+    for _round in 0..8 {
+        let mut numbers = HashMap::new();
+        let refined = orbits.chunks(cells).zip(&classes).map(|(row, &own)| {
+            let mut view: Vec<_> = row.iter().copied().zip(classes.iter().copied()).collect();
+            view.sort_unstable();
+            let next = numbers.len();
+            *numbers.entry((own, view)).or_insert(next)
+        });
+        classes = refined.collect();
+        if std::mem::replace(&mut count, numbers.len()) == count {
+            break;
+        }
+    }
+    count == cells
+}
+
+/// For each ordered pair of cells, the first pair of its orbit.
+fn pair_orbits(puzzle: &Puzzle) -> Vec<usize> {
+    let cells = puzzle.cells();
+    let moves: Vec<Vec<usize>> = searched(puzzle)
+        .map(|(_, transform)| (0..cells).map(|cell| transform.change_into(cell).from).collect())
+        .collect();
+    let mut orbits = vec![usize::MAX; cells * cells];
+    for first in 0..orbits.len() {
+        let mut waiting = vec![first];
+        while let Some(pair) = waiting.pop() {
+            if orbits[pair] == usize::MAX {
+                orbits[pair] = first;
+                waiting.extend(moves.iter().map(|to| to[pair / cells] * cells + to[pair % cells]));
+            }
+        }
+    }
+    orbits
 }

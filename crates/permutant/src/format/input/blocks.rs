@@ -6,8 +6,8 @@ use super::heading::{lacks_values, resembles_state};
 use super::window::Window;
 use crate::error::Result;
 use crate::format::state::arrange::Spot;
-use crate::format::state::line::{Line, Meaning};
-use crate::format::state::read::{Reading, Role, leading_number};
+use crate::format::state::line::{Line, Meaning, leading_number};
+use crate::format::state::read::{Reading, Role};
 use crate::format::state::synonyms::Counting;
 use crate::format::state::vocabulary::Vocabulary;
 

@@ -7,8 +7,8 @@ use super::heading::{Heading, MAX_TITLES, filled_fields, has_numeric_id, resembl
 use super::{Input, InputKind};
 use crate::error::Result;
 use crate::format::state::arrange::Spot;
-use crate::format::state::line::{Line, number};
-use crate::format::state::read::{Reading, Role, leading_number};
+use crate::format::state::line::{Line, leading_number, number};
+use crate::format::state::read::{Reading, Role};
 
 impl<R: Read> Blocks<R> {
     /// Reads one input, or one line that stands before it. False at the end.

@@ -47,8 +47,9 @@ fn orbits(list: Json) -> Result<Sets> {
     let mut sets = Sets::default();
     for item in list.list()? {
         let orbit = item.object()?;
-        let counts = (orbit.need("numPieces")?.number()?, orbit.need("numOrientations")?.number()?);
-        sets.add(&orbit.need("orbitName")?.string()?, counts, (item.text, item.raw))?;
+        let size = orbit.need("numPieces")?.number()?;
+        let orientations = orbit.need("numOrientations")?.number()?;
+        sets.add(&orbit.need("orbitName")?.string()?, size, orientations, item.text, item.raw)?;
     }
     if sets.list.is_empty() {
         return Err(list.fault("the puzzle has no orbits", "list at least one"));

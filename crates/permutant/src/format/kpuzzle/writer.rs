@@ -1,7 +1,8 @@
 //! A puzzle as a KPuzzle definition, with each list on one line.
 
-use crate::format::export::Gaps;
-use crate::format::sets::plan::{Plan, PlannedSet, joined};
+use crate::format::sets::plan::{Plan, PlannedSet};
+use crate::format::text::joined;
+use crate::format::writing::Gaps;
 use crate::puzzle::Puzzle;
 
 pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {

@@ -1,7 +1,7 @@
 //! The turns of a cube's inner layers, such as `3r`, `2R` and `2-3Rw`. A large cube has too many
 //! for each to be a move, so they are spelt with its wide turns and rotations.
 
-use super::Fault;
+use super::tree::Fault;
 use super::words::suffixes;
 use crate::puzzle::{Move, Puzzle};
 

@@ -1,23 +1,19 @@
 //! Move sequences as text. Text is read into a tree first, so that its length is known, and
 //! checked, before it is expanded.
 
-mod algebra;
 mod layers;
 mod parser;
-pub(super) mod signs;
 #[cfg(test)]
 mod tests;
 mod tree;
 pub(super) mod words;
 
-use std::ops::Range;
-
+use super::text::place;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::text::place;
 use crate::puzzle::limits::MAX_MOVE_NAME;
 use crate::puzzle::{Move, Notation, Puzzle, State};
-use algebra::Algebra;
 use parser::Parser;
+use tree::Algebra;
 
 impl Puzzle {
     /// Reads a sequence of moves: apart or run together, with inverses, amounts, groups,
@@ -119,17 +115,5 @@ impl Puzzle {
             text.push_str(self.move_name(step));
         }
         text
-    }
-}
-
-/// An error, and the bytes of the text that it is about.
-struct Fault {
-    error: Error,
-    span: Range<usize>,
-}
-
-impl Fault {
-    fn new(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { error: Error::new(ErrorKind::Moves, cause).with_help(help), span }
     }
 }

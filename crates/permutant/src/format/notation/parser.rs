@@ -1,10 +1,8 @@
 //! The grammar of a sequence: separators, comments, words and brackets.
 
 use super::layers::LayerTurn;
-use super::signs::signed_terms;
-use super::tree::{Body, Group, Sequence};
-use super::words::{Vocabulary, clipped, raised, suffixes};
-use super::{Algebra, Fault};
+use super::tree::{Algebra, Body, Fault, Group, Sequence};
+use super::words::{Vocabulary, clipped, raised, signed_terms, suffixes};
 use crate::puzzle::limits::MAX_SEQUENCE_NESTING;
 use crate::puzzle::{Move, Puzzle};
 

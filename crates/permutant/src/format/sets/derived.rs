@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use crate::error::{Error, Result, suggestion};
 use crate::format::draft::{Draft, Products};
-use crate::format::notation::signs::signed_terms;
-use crate::format::notation::words::{clipped, suffixes};
+use crate::format::notation::words::{clipped, signed_terms, suffixes};
 use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_MOVE_NAME, MAX_SEQUENCE_NESTING};
 use crate::puzzle::setup::Generator;

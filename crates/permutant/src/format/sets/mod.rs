@@ -9,7 +9,7 @@ pub(super) mod rotations;
 use super::draft::{Text, gather};
 use super::notation::words::clipped;
 use super::state::words::separates_words;
-use crate::error::{Error, Result, suggestion};
+use crate::error::{Error, ErrorKind, Result, suggestion};
 use crate::perm::{Change, Transform};
 use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::{Dialect, Set, Sets};
@@ -38,8 +38,10 @@ impl Sets {
     pub(super) fn add(
         &mut self,
         name: &str,
-        (size, orientations): (u32, u32),
-        (text, at): (Text, &str),
+        size: u32,
+        orientations: u32,
+        text: Text,
+        at: &str,
     ) -> Result<()> {
         let fault = |cause: &str, help: String| {
             Err(text.fault(at, format!("set {} {cause}", clipped(name)), help))
@@ -137,4 +139,9 @@ pub(super) fn check_orientation(set: &Set, value: u32, text: Text, at: &str) -> 
         let help = format!("{name} has orientations 0 to {}", orientations - 1);
         text.fault(at, format!("{value} is no orientation of {name}"), help)
     })
+}
+
+pub(super) fn no_sets(kind: ErrorKind) -> Error {
+    Error::new(kind, "this names sets of pieces, but the puzzle has none")
+        .with_help("give the .tws, .def or KPuzzle definition that it was written for")
 }

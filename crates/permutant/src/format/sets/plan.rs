@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::ranked;
 use super::rotations::is_rotation_name;
-use crate::format::export::{Gaps, effects, orbits, permutations, rotation_remark};
+use crate::format::text::joined;
+use crate::format::writing::{Gaps, effects, orbits, permutations, rotation_remark};
 use crate::perm::Transform;
 use crate::puzzle::{Action, Metric, Puzzle};
 
@@ -179,8 +180,4 @@ impl<'p> Plan<'p> {
         }
         remarks
     }
-}
-
-pub(crate) fn joined(items: impl Iterator<Item = impl ToString>, between: &str) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(between)
 }

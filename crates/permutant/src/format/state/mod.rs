@@ -4,10 +4,8 @@
 //! for one puzzle, and `arrange` puts the words in cell order. `read` checks the result.
 
 pub(crate) mod arrange;
-mod empty;
 pub(crate) mod line;
 pub(crate) mod named;
-pub(crate) mod piece;
 pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;

@@ -1,7 +1,7 @@
 //! Reads the words of one state or goal, and checks them against the puzzle's pieces.
 
 use super::arrange::{Spot, blame_all};
-use super::line::{Line, Meaning, number};
+use super::line::{Line, Meaning, leading_number, number};
 use super::named::nearest_name;
 use super::vocabulary::Vocabulary;
 use crate::error::{Error, ErrorKind, Result};
@@ -43,12 +43,6 @@ impl Reading {
 fn open_cell() -> Error {
     Error::new(ErrorKind::State, "only a goal may hold `?`")
         .with_help("name every piece of a state")
-}
-
-/// The number that `line` starts with, if that could be an index: `7`, `7:` or `7.`.
-pub(crate) fn leading_number(line: &Line) -> Option<usize> {
-    let token = line.tokens.first().filter(|token| !token.packed)?;
-    number(line.word(token).trim_end_matches(':'))
 }
 
 /// Whether `spots` are the numbers from 0 or 1 up, each once, however they are turned.

@@ -1,9 +1,8 @@
 //! The shape of a sliding board, taken from a text that holds one state.
 
 use super::arrange::{Spot, counted, rows};
-use super::line::{Line, is_border, number};
+use super::line::{Line, is_border, leading_number, number};
 use super::named::{is_named, nearest_name};
-use super::read::leading_number;
 use super::splitter::Splitter;
 use crate::error::{Error, Result};
 use crate::puzzle::Puzzle;

@@ -6,7 +6,7 @@ use super::line::{Meaning, number};
 use super::read::{Reading, Role};
 use super::vocabulary::Vocabulary;
 use crate::error::{Error, ErrorKind, Place, Result};
-use crate::format::definition::COLOURS;
+use crate::format::definition::value::COLOURS;
 use crate::puzzle::{Label, Piece, Puzzle, State, Want};
 
 /// The ways in which a corner of a dodecahedron can lie.

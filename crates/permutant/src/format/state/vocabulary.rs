@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::line::{Line, Meaning, Token, is_border, narrow, number};
-use super::piece::parse_want;
-use super::read::leading_number;
+use super::line::{Line, Meaning, Token, is_border, leading_number, narrow, number};
 use super::splitter::{Phrases, Splitter};
+use super::words::parse_want;
 use crate::puzzle::setup::NamedWant;
 use crate::puzzle::{Piece, Puzzle, Want};
 

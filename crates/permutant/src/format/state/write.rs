@@ -1,8 +1,7 @@
 //! Writes states and goals so that they read back.
 
 use super::arrange::counted;
-use super::piece::format_want;
-use super::words::quoted;
+use super::words::{format_want, quoted};
 use crate::puzzle::setup::{NamedPiece, NamedWant};
 use crate::puzzle::{Goal, Puzzle, State, Want};
 

@@ -1,8 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::format::export::{Gaps, effects};
 use crate::format::sets::plan::Plan;
+use crate::format::writing::{Gaps, effects};
 use crate::perm::{Change, Transform};
 use crate::puzzle::Closure;
 use crate::testing::{Case, layers_from};
@@ -60,7 +60,7 @@ fn has_same_sets(puzzle: &Puzzle, copy: &Puzzle) {
     };
     let copied: HashSet<_> = effects(copy).into_iter().filter_map(renumbered).collect();
     assert!(copied.iter().collect::<HashSet<_>>() == effects(puzzle));
-    for (rule, transform) in crate::format::export::searched(puzzle) {
+    for (rule, transform) in crate::format::writing::searched(puzzle) {
         let named = copy.moves().named(&rule.name);
         let step = named.unwrap_or_else(|| copy.parse_moves(&rule.name).unwrap()[0]);
         let crate::puzzle::Action::Permute(own) = &copy.moves().rules[step.index()].action else {

@@ -12,6 +12,25 @@ use crate::format::sets::position::{Position, Slot};
 use crate::puzzle::dialect::{Set, Sets};
 use crate::puzzle::setup::NamedPiece;
 
+pub(super) const KEYWORDS: &[&str] = &[
+    "Name",
+    "Set",
+    "Solved",
+    "StartState",
+    "Move",
+    "MoveTransformation",
+    "MoveAlias",
+    "MoveSequence",
+    "Illegal",
+    "Ignore",
+    "Block",
+    "ForbiddenPairs",
+    "ForbiddenGroups",
+    "Multiplicators",
+    "ParallelMoves",
+    "MoveLimits",
+];
+
 /// The number that twsearch gives to a piece written `?`.
 const UNNAMED: u32 = 255;
 
@@ -111,7 +130,7 @@ impl<'a> Lines<'a> {
                 let help = "each set has its name, a line of pieces, and a line of orientations";
                 return Err(self.text.fault(line, "these numbers belong to no set", help));
             }
-            if super::KEYWORDS.contains(&name) && !sets.by_name.contains_key(name) {
+            if KEYWORDS.contains(&name) && !sets.by_name.contains_key(name) {
                 return Err(self.unended(head));
             }
             let set = sets.named(name, self.text, name)?;

@@ -20,26 +20,8 @@ use crate::puzzle::dialect::{Dialect, Sets};
 use crate::puzzle::limits::MAX_MOVES;
 use crate::puzzle::setup::{Generator, Part};
 use crate::puzzle::{Closure, Puzzle};
-use lines::{Lines, Vectors, content, keyword, words};
+use lines::{KEYWORDS, Lines, Vectors, content, keyword, words};
 
-const KEYWORDS: &[&str] = &[
-    "Name",
-    "Set",
-    "Solved",
-    "StartState",
-    "Move",
-    "MoveTransformation",
-    "MoveAlias",
-    "MoveSequence",
-    "Illegal",
-    "Ignore",
-    "Block",
-    "ForbiddenPairs",
-    "ForbiddenGroups",
-    "Multiplicators",
-    "ParallelMoves",
-    "MoveLimits",
-];
 const KSOLVE_KEYWORDS: &[&str] = KEYWORDS.split_at(9).1;
 
 pub(super) fn has_sets(text: &str) -> bool {
@@ -148,7 +130,7 @@ impl<'a> Reader<'a> {
             return Err(text.fault(name, "a block could not name this set", help));
         }
         let orientations = self.lines.number(orientations)?.max(self.sets.is_ksolve.into());
-        self.sets.add(name, (self.lines.number(size)?, orientations), (text, line))
+        self.sets.add(name, self.lines.number(size)?, orientations, text, line)
     }
 
     fn solved(&mut self, line: &'a str, base: u32) -> Result<()> {

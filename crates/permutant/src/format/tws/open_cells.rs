@@ -23,7 +23,8 @@ impl<'a> OpenCells<'a> {
         lines: &Lines<'a>,
         start: Position<'a>,
         body: &[Vectors<'a, '_>],
-        (puzzle, sets): (&Puzzle, &Sets),
+        puzzle: &Puzzle,
+        sets: &Sets,
     ) -> Result<Self> {
         let solved = &puzzle.setup().solved;
         let wants = solved.iter().cloned().map(NamedWant::Piece).collect();

@@ -7,10 +7,9 @@ use super::move_limits::{MoveLimit, counted, counting};
 use super::open_cells::OpenCells;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
-use crate::format::foreign::no_sets;
 use crate::format::input::{Input, Problem};
 use crate::format::sets::position::Position;
-use crate::format::sets::ranked;
+use crate::format::sets::{no_sets, ranked};
 use crate::puzzle::dialect::Sets;
 use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Metric, Puzzle, State};
@@ -175,7 +174,7 @@ fn start<'a>(
     let sets = || puzzle.sets().ok_or_else(|| text.blame(head, no_sets(text.kind)));
     let mut position = Position::upright(puzzle, text, head);
     match kind {
-        "CPOS" => compact(rest, &mut position, (puzzle, sets()?))?,
+        "CPOS" => compact(rest, &mut position, puzzle, sets()?)?,
         "ScrambleAlg" => position.copy(&after_moves(lines, head, puzzle)?, puzzle),
         "RandomScramble" => {
             while !ends_block(head) && lines.within(head)?.is_some() {}
@@ -186,7 +185,7 @@ fn start<'a>(
             let body = lines.body(head, sets)?;
             let mut all = body.iter().flat_map(|set| set.labels.iter().chain(&set.orientations));
             if sets.is_ksolve && base == 1 && all.any(|word| word.starts_with('?')) {
-                return OpenCells::read(lines, position, &body, (puzzle, sets)).map(Start::Open);
+                return OpenCells::read(lines, position, &body, puzzle, sets).map(Start::Open);
             }
             lines.overlay(&mut position, &body, sets, base)?;
         }
@@ -236,7 +235,7 @@ fn random_walk(puzzle: &Puzzle, seed: u64) -> State {
 }
 
 /// For each cell, its piece's rank times the orientations, plus its orientation, in base 62.
-fn compact(code: &str, position: &mut Position, (puzzle, sets): (&Puzzle, &Sets)) -> Result<()> {
+fn compact(code: &str, position: &mut Position, puzzle: &Puzzle, sets: &Sets) -> Result<()> {
     let help = "it has one or two of 0-9, A-Z and a-z for each piece";
     let text = position.text;
     let fault = |what| text.fault(code, format!("this compact position {what}"), help);

@@ -1,7 +1,8 @@
 //! A puzzle as a twsearch definition, within that program's limits.
 
-use crate::format::export::{Gaps, plain};
-use crate::format::sets::plan::{Numbered, Plan, PlannedSet, joined};
+use crate::format::sets::plan::{Numbered, Plan, PlannedSet};
+use crate::format::text::joined;
+use crate::format::writing::{Gaps, plain};
 use crate::puzzle::{Action, Puzzle};
 
 const MOST_ORIENTATIONS: u8 = 127;
