@@ -1,34 +1,83 @@
-//! Picks the fairest way to deal that is within reach, and makes single draws by it.
+//! What every way of dealing shares: the request, the states at distance 0, and the solver.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::layered::{Layered, Patience};
-use super::listing::{Listing, Reach};
-use super::open::{GoalStates, Retracer};
-use super::pool::{Pool, anchors};
-use super::spoiler::Spoiler;
 use super::walk::Walker;
-use super::{Deal, Scramble};
 use crate::analysis::Structure;
 use crate::bfs::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
-use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::{Deadline, Halt, Quota};
+use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
+use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::Instant;
 use crate::search::Query;
 use crate::solver::{Engines, Status};
+use crate::space::Way;
 
-/// Fair draws are sifted for the distance if this many of a trial's have it.
-const TRIAL_HITS: usize = 3;
-const TRIAL_DRAWS: usize = 48;
-/// The moves in a walk that stands in for a fair draw.
-const MIXING_MOVES: u64 = 1000;
+/// Swaps tried among the open cells of a goal, to get round forbidden states.
+pub(super) const MOST_SWAPS: usize = 1 << 12;
+
+/// Which states to deal. Start from the default, and set the fields that matter.
+///
+/// ```
+/// use permutant::{Cache, Deal, Options, Origin, Puzzle, Solver};
+///
+/// let puzzle = Puzzle::builtin("slide:2x3")?;
+/// let mut options = Options::default();
+/// options.cache = Cache::Off;
+/// let mut deal = Deal::default();
+/// (deal.seed, deal.unsolvable) = (7, true);
+/// let state = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?.state;
+/// assert_eq!(Solver::new(&puzzle, options).solvable(&state, puzzle.goal())?, Some(false));
+/// # Ok::<(), permutant::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Deal {
+    /// How many. The default is 1.
+    pub count: usize,
+    /// The same seed gives the same states on every platform, within one version of this crate.
+    pub seed: u64,
+    /// Only states whose cheapest solution costs this much.
+    pub distance: Option<RangeInclusive<u64>>,
+    /// No state twice.
+    pub unique: bool,
+    /// States that cannot be solved, in place of those that can.
+    pub unsolvable: bool,
+}
+
+impl Default for Deal {
+    fn default() -> Self {
+        Self { count: 1, seed: 0, distance: None, unique: false, unsolvable: false }
+    }
+}
+
+/// One random state.
+///
+/// ```
+/// use permutant::{Cache, Deal, Options, Origin, Puzzle};
+///
+/// let puzzle = Puzzle::builtin("slide:2x2")?;
+/// let (mut deal, mut options) = (Deal::default(), Options::default());
+/// (deal.distance, options.cache) = (Some(6..=6), Cache::Off);
+/// let hardest = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?;
+/// assert_eq!(hardest.distance, Some(6));
+/// assert_eq!(puzzle.format_state(&hardest.state), "0 3 2 1");
+/// # Ok::<(), permutant::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Scramble {
+    /// The state.
+    pub state: State,
+    /// The cost of its cheapest solution, if a distance was asked for.
+    pub distance: Option<u64>,
+}
 
 pub(super) struct Dealer {
     pub engines: Engines,
@@ -39,33 +88,9 @@ pub(super) struct Dealer {
     /// States at distance 0. There is at least one.
     pub anchors: Vec<State>,
     walker: OnceLock<Result<Walker, Halt>>,
-    goal_states: OnceLock<GoalStates>,
+
     /// When the dealer was made, and the time that was then left for the first state.
     first_time: (Instant, Duration),
-}
-
-pub(super) enum Source {
-    /// Fair draws from what the moves imply.
-    Drawn(Pool),
-    /// All the states that qualify.
-    Listed(Listing),
-    /// The same, as a bit for each state of the puzzle.
-    Layered(Box<Layered>),
-    /// Fair draws, until one has the distance.
-    Sifted(Pool),
-    /// Walks back from fair draws of a goal state, until one is a first solution.
-    Retraced(Box<Retracer>),
-    /// Walks that go on until the solver finds that they have come far enough.
-    Climbed,
-    Walked,
-    Spoiled(Spoiler),
-}
-
-impl Source {
-    /// Whether a draw takes long enough to be worth a thread.
-    pub fn searches(&self) -> bool {
-        !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_))
-    }
 }
 
 impl Dealer {
@@ -83,8 +108,8 @@ impl Dealer {
             true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
             false => anchors(puzzle, &goal)?,
         };
-        let (deal, (walker, goal_states)) = (deal.clone(), Default::default());
-        Ok(Self { engines, deal, anchors, goal, outwards, walker, goal_states, first_time })
+        let (deal, walker) = (deal.clone(), OnceLock::new());
+        Ok(Self { engines, deal, anchors, goal, outwards, walker, first_time })
     }
 
     /// The choice of a method counts towards the time of the first state.
@@ -96,10 +121,6 @@ impl Dealer {
         } else {
             deadline.within(time.saturating_sub(began.elapsed()))
         }
-    }
-
-    pub fn goal_states(&self) -> Option<&GoalStates> {
-        self.goal_states.get()
     }
 
     pub fn puzzle(&self) -> &Puzzle {
@@ -115,173 +136,14 @@ impl Dealer {
     }
 
     pub fn walker(&self) -> Result<&Walker, Halt> {
-        self.walker.get_or_init(|| Walker::new(self)).as_ref().map_err(|&halt| halt)
-    }
-
-    pub fn source(&self) -> Result<Source> {
-        let _busy = self.context().threads.occupy();
-        let deadline = self.first_deadline();
-        if self.deal.unsolvable {
-            return Ok(Source::Spoiled(Spoiler::new(self, deadline)?));
-        }
-        let pool = match Pool::new(self, deadline)? {
-            Some(pool) if pool.caveat.is_none() && self.deal.distance.is_none() => {
-                if self.deal.unique {
-                    self.check_supply(pool.size(self, deadline)?)?;
-                }
-                return Ok(Source::Drawn(pool));
-            }
-            pool => pool,
-        };
-        let size = pool.as_ref().map(|pool| pool.size(self, deadline)).transpose()?.flatten();
-        let share = match Listing::within_reach(self, size.as_ref(), deadline)? {
-            Reach::Listed(listing) => return self.listed(*listing),
-            Reach::Beyond { share } => share,
-        };
-        // A board's search is quick enough that sifting should be tried first.
-        if self.puzzle().board().is_none()
-            && let Some(source) = self.layered(size.as_ref(), Patience::Short, deadline)?
-        {
-            return Ok(source);
-        }
-        let warn = |warning: String| deadline.control.warn(warning);
-        let caveat = pool.as_ref().and_then(|pool| pool.caveat);
-        let pool = match pool {
-            Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
-            _ if self.deal.distance.is_none() => {
-                warn(format!(
-                    "the states are too many to list, and only a search tells which can be solved, \
-                     so each is the end of {MIXING_MOVES} or so random moves; they may not be \
-                     equally likely"
-                ));
-                return Ok(Source::Walked);
-            }
-            _ => {
-                if let Some(states) = GoalStates::new(self, deadline)? {
-                    self.goal_states.get_or_init(|| states);
-                }
-                if let Some(retracer) = Retracer::new(self, deadline)? {
-                    caveat.inspect(|&caveat| warn(caveat.into()));
-                    return Ok(Source::Retraced(retracer.into()));
-                }
-                if let Some(source) = self.layered(size.as_ref(), Patience::Long, deadline)? {
-                    return Ok(source);
-                }
-                warn(
-                    "the states at this distance are too many to list and too rare to draw, so \
-                     they are found by random moves; each distance is exact, but the states are \
-                     not equally likely"
-                        .into(),
-                );
-                return Ok(Source::Climbed);
-            }
-        };
-        pool.caveat.inspect(|&caveat| warn(caveat.into()));
-        Ok(if self.deal.distance.is_some() { Source::Sifted(pool) } else { Source::Drawn(pool) })
-    }
-
-    /// What is left to try when a draw has found nothing.
-    pub fn last_resort(&self) -> Result<Source> {
-        let deadline = self.context().deadline();
-        let size = Pool::new(self, deadline)?.map(|pool| pool.size(self, deadline)).transpose()?;
-        let (size, _busy) = (size.flatten(), self.context().threads.occupy());
-        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, deadline)? {
-            return Ok(source);
-        }
-        let listing = Listing::at_any_cost(self, size.as_ref(), deadline)?;
-        self.listed(listing.ok_or_else(|| {
-            let cause = "no state was found at that distance, and the states are too many to prove \
-                         that there is none";
-            Error::new(ErrorKind::Limit, cause).with_help("ask for a smaller distance")
-        })?)
-    }
-
-    fn listed(&self, listing: Listing) -> Result<Source> {
-        self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
-    }
-
-    fn layered(
-        &self,
-        size: Option<&BigUint>,
-        patience: Patience,
-        deadline: Deadline<'_>,
-    ) -> Result<Option<Source>> {
-        let Some(layered) = Layered::new(self, size, patience, deadline)? else { return Ok(None) };
-        self.check_supply(Some(layered.len().into()))?;
-        Ok(Some(Source::Layered(layered.into())))
-    }
-
-    fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
-        let wanted = self.deal.count;
-        let Some(states) = states.filter(|states| self.deal.unique && *states < wanted.into())
-        else {
-            return Ok(());
-        };
-        let cause =
-            format!("{wanted} different states are wanted, but the most there are is {states}");
-        Err(Error::new(ErrorKind::Usage, cause).with_help("ask for fewer, or allow repeats"))
-    }
-
-    /// Whether fair draws have the distance often enough. At most `share` of them can.
-    fn passes_trial(&self, pool: &Pool, share: f64) -> Result<bool> {
-        let rng = &mut ChaCha8Rng::seed_from_u64(0);
-        let mut hits = 0;
-        for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
-            let deadline = self.first_deadline();
-            let state = pool.draw(self, rng, deadline)?;
-            hits +=
-                usize::from(self.qualifies(self.distance(&state, self.deal.count, deadline)?));
-            if hits == TRIAL_HITS {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// The draw with this number, with `waiting` more to come. `None` if it found nothing.
-    pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
-        let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
-        rng.set_stream(number);
-        let deadline = if number == 0 { self.first_deadline() } else { self.context().deadline() };
-        deadline.check()?;
-        let state = match source {
-            Source::Drawn(pool) => pool.draw(self, rng, deadline)?,
-            Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
-            Source::Layered(layered) => return Ok(Some(layered.draw(rng))),
-            Source::Sifted(pool) => loop {
-                deadline.check()?;
-                let state = pool.draw(self, rng, deadline)?;
-                let distance = self.distance(&state, waiting, deadline)?;
-                if self.qualifies(distance) {
-                    return Ok(Some(Scramble { state, distance }));
-                }
-            },
-            Source::Retraced(retracer) => loop {
-                if let Some(scramble) = retracer.attempt(self, rng, deadline)? {
-                    return Ok(Some(scramble));
-                }
-            },
-            Source::Climbed => return self.walker()?.climb(self, rng, waiting, deadline),
-            Source::Walked => {
-                // A fixed number of moves would fix the parity.
-                let moves = MIXING_MOVES + rng.random_range(0..60);
-                self.walker()?.wander(&self.start(rng, deadline)?, moves, rng, deadline)?
-            }
-            Source::Spoiled(spoiler) => spoiler.draw(self, rng, waiting, deadline)?,
-        };
-        Ok(Some(Scramble { state, distance: None }))
+        let way = if self.outwards { Way::Forward } else { Way::Backward };
+        let walker =
+            || Walker::new(self.puzzle(), way, &self.context().budget, self.first_deadline());
+        self.walker.get_or_init(walker).as_ref().map_err(|&halt| halt)
     }
 
     pub fn anchor(&self, rng: &mut impl Rng) -> &State {
         &self.anchors[rng.random_range(0..self.anchors.len())]
-    }
-
-    /// A state at distance 0, for a walk to set out from.
-    pub fn start(&self, rng: &mut impl Rng, deadline: Deadline<'_>) -> Result<State, Halt> {
-        match self.goal_states() {
-            Some(states) => states.draw(self, rng, deadline),
-            None => Ok(self.anchor(rng).clone()),
-        }
     }
 
     pub fn qualifies(&self, distance: Option<u64>) -> bool {
@@ -320,4 +182,66 @@ impl Dealer {
             _ => Ok(None),
         }
     }
+}
+
+/// Work that is too costly gives `None`, and only the caller's limits are errors.
+pub(super) fn if_affordable<T>(result: Result<T, Stop>) -> Result<Option<T>, Halt> {
+    match result {
+        Ok(value) => Ok(Some(value)),
+        Err(Stop::Spent | Stop::Halted(Halt::Memory)) => Ok(None),
+        Err(Stop::Halted(halt)) => Err(halt),
+    }
+}
+
+/// Whether the goal accepts more than one state for each pattern.
+pub(super) fn is_open(goal: &Goal) -> bool {
+    goal.wildcards > 0 || goal.patterns.iter().flatten().any(|want| !matches!(want, Want::Piece(_)))
+}
+
+/// For each pattern that allows it, a state that matches, as like the solved state as may be.
+fn anchors(puzzle: &Puzzle, goal: &Goal) -> Result<Vec<State>> {
+    let anchors: Vec<State> = goal.patterns.iter().filter_map(|p| filled(puzzle, p)).collect();
+    if anchors.is_empty() {
+        let cause = "no state was found that meets the goal and is not forbidden";
+        return Err(Error::new(ErrorKind::Usage, cause).with_help("give a goal in full"));
+    }
+    Ok(anchors)
+}
+
+fn filled(puzzle: &Puzzle, pattern: &[Want]) -> Option<State> {
+    let (pieces, solved) = (puzzle.pieces(), &puzzle.solved().pieces);
+    let mut left: Vec<usize> = pieces.labels.iter().map(|info| info.count).collect();
+    pattern.iter().filter_map(|want| want.label()).for_each(|label| left[usize::from(label)] -= 1);
+    let (mut state, mut open) = (solved.clone(), Vec::new());
+    for (cell, &want) in pattern.iter().enumerate() {
+        match want {
+            Want::Piece(piece) => state[cell] = piece,
+            Want::Label(label) if label != solved[cell].label => {
+                state[cell] = Piece { label, orientation: 0 };
+            }
+            Want::Label(_) => {}
+            Want::Any => open.push(cell),
+        }
+    }
+    let mut take = |piece: &Piece| {
+        let count = &mut left[usize::from(piece.label)];
+        count.checked_sub(1).map(|less| *count = less).is_some()
+    };
+    let mut vacant: Vec<usize> = open.iter().copied().filter(|&c| !take(&solved[c])).collect();
+    let mut spare: Vec<usize> = (0..solved.len()).filter(|&cell| take(&solved[cell])).collect();
+    // Pieces go to cells with as many orientations as their own.
+    vacant.sort_by_key(|&cell| pieces.cell_orientations[cell]);
+    spare.sort_by_key(|&cell| pieces.cell_orientations[cell]);
+    vacant.into_iter().zip(spare).for_each(|(to, from)| state[to] = solved[from]);
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    for _ in 0..MOST_SWAPS {
+        match puzzle.state(state.clone()) {
+            Err(_) if !open.is_empty() => {
+                let [a, b] = [(); 2].map(|()| open[rng.random_range(0..open.len())]);
+                state.swap(a, b);
+            }
+            result => return result.ok(),
+        }
+    }
+    None
 }

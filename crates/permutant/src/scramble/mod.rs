@@ -5,11 +5,10 @@
 //! more only adds to the end.
 
 mod dealer;
-mod layered;
 mod listing;
 mod open;
 mod pool;
-mod spoiler;
+mod source;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -24,70 +23,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Piece, Puzzle, State};
 use crate::resources::Reservation;
-use dealer::{Dealer, Source};
+use dealer::Dealer;
+use source::Source;
+
+pub use dealer::{Deal, Scramble};
 
 /// The most cells that are drawn ahead of the caller.
 const MOST_CELLS_AHEAD: usize = 1 << 12;
 /// Repeats in a row after which `unique` gives up, where the number of states is not known. Each
 /// state already dealt allows 20 more.
 const MOST_REPEATS: usize = 1000;
-
-/// Which states to deal. Start from the default, and set the fields that matter.
-///
-/// ```
-/// use permutant::{Cache, Deal, Options, Origin, Puzzle, Solver};
-///
-/// let puzzle = Puzzle::builtin("slide:2x3")?;
-/// let mut options = Options::default();
-/// options.cache = Cache::Off;
-/// let mut deal = Deal::default();
-/// (deal.seed, deal.unsolvable) = (7, true);
-/// let state = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?.state;
-/// assert_eq!(Solver::new(&puzzle, options).solvable(&state, puzzle.goal())?, Some(false));
-/// # Ok::<(), permutant::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Deal {
-    /// How many. The default is 1.
-    pub count: usize,
-    /// The same seed gives the same states on every platform, within one version of this crate.
-    pub seed: u64,
-    /// Only states whose cheapest solution costs this much.
-    pub distance: Option<RangeInclusive<u64>>,
-    /// No state twice.
-    pub unique: bool,
-    /// States that cannot be solved, in place of those that can.
-    pub unsolvable: bool,
-}
-
-impl Default for Deal {
-    fn default() -> Self {
-        Self { count: 1, seed: 0, distance: None, unique: false, unsolvable: false }
-    }
-}
-
-/// One random state.
-///
-/// ```
-/// use permutant::{Cache, Deal, Options, Origin, Puzzle};
-///
-/// let puzzle = Puzzle::builtin("slide:2x2")?;
-/// let (mut deal, mut options) = (Deal::default(), Options::default());
-/// (deal.distance, options.cache) = (Some(6..=6), Cache::Off);
-/// let hardest = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?;
-/// assert_eq!(hardest.distance, Some(6));
-/// assert_eq!(puzzle.format_state(&hardest.state), "0 3 2 1");
-/// # Ok::<(), permutant::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Scramble {
-    /// The state.
-    pub state: State,
-    /// The cost of its cheapest solution, if a distance was asked for.
-    pub distance: Option<u64>,
-}
 
 /// Yields the states of a [`Deal`]. It ends after an error.
 ///

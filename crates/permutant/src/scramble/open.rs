@@ -13,9 +13,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::Scramble;
-use super::dealer::Dealer;
-use super::pool::{if_affordable, is_open};
+use super::dealer::{Dealer, Scramble, if_affordable, is_open};
 use crate::analysis::{Assembly, Verdict};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Goal, State};
@@ -154,11 +152,13 @@ pub(super) struct Retracer {
 
 impl Retracer {
     /// `None` if too few walks would be kept.
-    pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
+    pub fn new(
+        dealer: &Dealer,
+        states: &GoalStates,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Self>, Halt> {
         let (puzzle, context) = (dealer.puzzle(), dealer.context());
-        let (Some(wanted), Some(_)) = (&dealer.deal.distance, dealer.goal_states()) else {
-            return Ok(None);
-        };
+        let Some(wanted) = &dealer.deal.distance else { return Ok(None) };
         let cost = puzzle.common_cost().filter(|_| puzzle.successions().are_free());
         let Some(cost) = cost.or((*wanted.end() == 0).then_some(1)) else { return Ok(None) };
         let moves = puzzle.search_moves().len().max(2) as u64;
@@ -172,7 +172,7 @@ impl Retracer {
         let this = Self { engines: Engines::within(puzzle, context.beside(options)), lengths };
         let (rng, mut hits) = (&mut ChaCha8Rng::seed_from_u64(0), 0);
         for _ in 0..TRIAL_WALKS {
-            hits += usize::from(this.attempt(dealer, rng, deadline)?.is_some());
+            hits += usize::from(this.attempt(dealer, states, rng, deadline)?.is_some());
             if hits == TRIAL_HITS {
                 return Ok(Some(this));
             }
@@ -184,6 +184,7 @@ impl Retracer {
     pub fn attempt(
         &self,
         dealer: &Dealer,
+        states: &GoalStates,
         rng: &mut impl Rng,
         deadline: Deadline<'_>,
     ) -> Result<Option<Scramble>, Halt> {
@@ -192,7 +193,7 @@ impl Retracer {
             return Ok(None);
         };
         let (moves, mut walk) = (puzzle.search_moves(), Vec::new());
-        let mut packed = walker.encoding.pack(&dealer.start(rng, deadline)?);
+        let mut packed = walker.encoding.pack(&states.draw(dealer, rng, deadline)?);
         for _ in 0..length {
             let (chosen, mut before) = (moves.choose(rng).copied(), None);
             let Ok(()) =

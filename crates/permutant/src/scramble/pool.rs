@@ -1,32 +1,21 @@
-//! The solvable states, as classes of states that reach each other, where the moves imply them.
+//! Random arrangements of the pieces: solvable ones, from classes of states that reach each other,
+//! where the moves imply those; and unsolvable ones.
 
 use num_bigint::BigUint;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::Rng;
+use rand::seq::SliceRandom;
 
-use super::dealer::Dealer;
-use crate::analysis::{Class, Verdict};
+use super::dealer::{Dealer, if_affordable, is_open};
+use crate::analysis::{Anatomy, Class, Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
-use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
-use crate::resources::{Deadline, Halt, Stop};
-
-/// Swaps tried among the open cells of a goal, to get round forbidden states.
-const MOST_SWAPS: usize = 1 << 12;
+use crate::puzzle::{Goal, Piece, Puzzle, State};
+use crate::resources::{Deadline, Halt};
 
 pub(super) struct Pool {
     /// One state of each class, with a weight in proportion to its size.
     classes: Vec<(State, u64)>,
     /// How a draw falls short of being fair among all the solvable states.
     pub caveat: Option<&'static str>,
-}
-
-/// Work that is too costly gives `None`, and only the caller's limits are errors.
-pub(super) fn if_affordable<T>(result: Result<T, Stop>) -> Result<Option<T>, Halt> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(Stop::Spent | Stop::Halted(Halt::Memory)) => Ok(None),
-        Err(Stop::Halted(halt)) => Err(halt),
-    }
 }
 
 fn class<'a>(
@@ -120,55 +109,55 @@ impl Pool {
     }
 }
 
-/// Whether the goal accepts more than one state for each pattern.
-pub(super) fn is_open(goal: &Goal) -> bool {
-    goal.wildcards > 0 || goal.patterns.iter().flatten().any(|want| !matches!(want, Want::Piece(_)))
-}
+/// Tries that keep each piece whole and in its orbit, as when a cube is put together wrongly.
+/// Where that can spoil a group's state at all, at least every other try does.
+const REASSEMBLIES: usize = 40;
+const MOST_TRIES: usize = 2000;
 
-/// For each pattern that allows it, a state that matches, as like the solved state as may be.
-pub(super) fn anchors(puzzle: &Puzzle, goal: &Goal) -> Result<Vec<State>> {
-    let anchors: Vec<State> = goal.patterns.iter().filter_map(|p| filled(puzzle, p)).collect();
-    if anchors.is_empty() {
-        let cause = "no state was found that meets the goal and is not forbidden";
-        return Err(Error::new(ErrorKind::Usage, cause).with_help("give a goal in full"));
-    }
-    Ok(anchors)
-}
-
-fn filled(puzzle: &Puzzle, pattern: &[Want]) -> Option<State> {
-    let (pieces, solved) = (puzzle.pieces(), &puzzle.solved().pieces);
-    let mut left: Vec<usize> = pieces.labels.iter().map(|info| info.count).collect();
-    pattern.iter().filter_map(|want| want.label()).for_each(|label| left[usize::from(label)] -= 1);
-    let (mut state, mut open) = (solved.clone(), Vec::new());
-    for (cell, &want) in pattern.iter().enumerate() {
-        match want {
-            Want::Piece(piece) => state[cell] = piece,
-            Want::Label(label) if label != solved[cell].label => {
-                state[cell] = Piece { label, orientation: 0 };
-            }
-            Want::Label(_) => {}
-            Want::Any => open.push(cell),
+/// A random arrangement that is proved unsolvable.
+pub(super) fn unsolvable(
+    dealer: &Dealer,
+    anatomy: Option<&Anatomy>,
+    rng: &mut impl Rng,
+    waiting: usize,
+    deadline: Deadline<'_>,
+) -> Result<State> {
+    let (puzzle, start) = (dealer.puzzle(), &dealer.anchors[0]);
+    for tries in 0..MOST_TRIES {
+        deadline.check()?;
+        let pieces = match anatomy.filter(|_| tries < REASSEMBLIES) {
+            Some(anatomy) => anatomy.reassemble(start, rng).pieces,
+            None => jumbled(puzzle, start, rng),
+        };
+        let Ok(state) = puzzle.state(pieces) else { continue };
+        let verdict = dealer.with_query(&state, waiting, deadline, |query| {
+            if_affordable(dealer.engines.verdict(query, Structure::MOST_STEPS))
+        });
+        match verdict? {
+            Some(Verdict::Solvable) => {}
+            Some(Verdict::Unsolvable(_)) => return Ok(state),
+            _ if dealer.distance(&state, waiting, deadline)?.is_none() => return Ok(state),
+            _ => {}
         }
     }
-    let mut take = |piece: &Piece| {
-        let count = &mut left[usize::from(piece.label)];
-        count.checked_sub(1).map(|less| *count = less).is_some()
-    };
-    let mut vacant: Vec<usize> = open.iter().copied().filter(|&c| !take(&solved[c])).collect();
-    let mut spare: Vec<usize> = (0..solved.len()).filter(|&cell| take(&solved[cell])).collect();
-    // Pieces go to cells with as many orientations as their own.
-    vacant.sort_by_key(|&cell| pieces.cell_orientations[cell]);
-    spare.sort_by_key(|&cell| pieces.cell_orientations[cell]);
-    vacant.into_iter().zip(spare).for_each(|(to, from)| state[to] = solved[from]);
-    let rng = &mut ChaCha8Rng::seed_from_u64(0);
-    for _ in 0..MOST_SWAPS {
-        match puzzle.state(state.clone()) {
-            Err(_) if !open.is_empty() => {
-                let [a, b] = [(); 2].map(|()| open[rng.random_range(0..open.len())]);
-                state.swap(a, b);
-            }
-            result => return result.ok(),
+    let cause = format!("none of {MOST_TRIES} random arrangements of the pieces is unsolvable");
+    Err(Error::new(ErrorKind::Limit, cause).with_help("this puzzle may have no such state"))
+}
+
+/// Each piece anywhere that has as many orientations as its own cell, and turned anyhow.
+fn jumbled(puzzle: &Puzzle, start: &State, rng: &mut impl Rng) -> Vec<Piece> {
+    let orientations = &puzzle.pieces().cell_orientations;
+    let mut cells: Vec<usize> = (0..puzzle.cells()).collect();
+    cells.sort_by_key(|&cell| orientations[cell]);
+    let mut pieces = start.pieces.clone();
+    for alike in cells.chunk_by(|&a, &b| orientations[a] == orientations[b]) {
+        let mut sources = alike.to_vec();
+        sources.shuffle(rng);
+        for (&to, from) in alike.iter().zip(sources) {
+            let label = start.pieces[from].label;
+            let orientation = rng.random_range(0..puzzle.pieces().info(label).orientations);
+            pieces[to] = Piece { label, orientation };
         }
     }
-    None
+    pieces
 }

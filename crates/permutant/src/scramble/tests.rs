@@ -3,9 +3,9 @@ use std::num::NonZeroUsize;
 
 use rand::Rng;
 
-use super::dealer::{Dealer, Source};
-use super::layered::{Layered, Patience};
-use super::{Deal, Scramble};
+use super::dealer::{Deal, Dealer, Scramble};
+use super::listing::{Layered, Patience};
+use super::source::Source;
 use crate::testing::{Case, Reference, layers_from, layers_towards, seeded};
 use crate::{Cache, ErrorKind, Goal, Options, Origin, Puzzle, Result, State};
 
@@ -84,7 +84,7 @@ fn every_way_of_dealing_agrees_with_plain_search() {
         let Ok(dealer) = Dealer::new(&puzzle, Origin::To(&goal), &deals[1], options) else {
             continue;
         };
-        if let Some(Scramble { state, .. }) = dealer.draw(&Source::Climbed, 0, 0).unwrap() {
+        if let Some(Scramble { state, .. }) = dealer.draw(&Source::Climbed(None), 0, 0).unwrap() {
             assert_eq!(cost(&state), Some(distance), "seed {seed}");
             checked[3] += 1;
         }

@@ -7,19 +7,10 @@ use std::sync::Arc;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::Scramble;
-use super::dealer::Dealer;
 use crate::error::Result;
-use crate::puzzle::State;
-use crate::resources::{Deadline, Halt};
+use crate::puzzle::{Puzzle, State};
+use crate::resources::{Budget, Deadline, Halt};
 use crate::space::{Decoding, Encoding, Measure, Space, Way};
-
-/// The most moves between two calls of the solver.
-const LONGEST_LEG: u64 = 256;
-/// Legs since the last record, after which a climb is given up.
-const MOST_FAILURES: usize = 400;
-/// A climb steps aside, ever farther, after so many legs in a row have failed to rise.
-const PATIENCE: u32 = 6;
 
 pub(super) struct Walker {
     pub encoding: Encoding,
@@ -28,18 +19,14 @@ pub(super) struct Walker {
 }
 
 impl Walker {
-    pub fn new(dealer: &Dealer) -> Result<Self, Halt> {
-        let (puzzle, budget) = (dealer.puzzle(), &dealer.context().budget);
+    pub fn new(
+        puzzle: &Puzzle,
+        way: Way,
+        budget: &Budget,
+        deadline: Deadline<'_>,
+    ) -> Result<Self, Halt> {
         let encoding = Encoding::faithful(puzzle);
-        let way = if dealer.outwards { Way::Forward } else { Way::Backward };
-        let space = Space::new(
-            puzzle,
-            &encoding.alphabet,
-            way,
-            Measure::Cost,
-            budget,
-            dealer.first_deadline(),
-        )?;
+        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Cost, budget, deadline)?;
         Ok(Self { encoding, space: Arc::new(space), way })
     }
 
@@ -95,10 +82,11 @@ impl Walker {
 
     /// The end of at most `moves` moves that cost at most `allowance` in all. Where there is a
     /// choice, none undoes the one before or could be merged with it.
-    fn stride(
+    pub fn stride(
         &self,
         start: &State,
-        (moves, mut allowance): (u64, u64),
+        moves: u64,
+        mut allowance: u64,
         rng: &mut impl Rng,
         deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
@@ -120,44 +108,5 @@ impl Walker {
             near = neighbours;
         }
         Ok(self.unpack(&state))
-    }
-
-    /// Walks on by as much as the distance still falls short, which can never overshoot, and keeps
-    /// the legs that do not lose ground. `None` if it gets no nearer for too long.
-    pub fn climb(
-        &self,
-        dealer: &Dealer,
-        rng: &mut impl Rng,
-        waiting: usize,
-        deadline: Deadline<'_>,
-    ) -> Result<Option<Scramble>> {
-        let aim = dealer.deal.distance.clone().map_or(0, |range| rng.random_range(range));
-        let (mut state, mut distance) = (dealer.start(rng, deadline)?, 0);
-        let (mut record, mut failures, mut stalls) = (0, 0, 0);
-        // In a range, the aim may lie beyond the farthest state, so a stalled climb settles.
-        while distance != aim && !(stalls == PATIENCE && dealer.qualifies(Some(distance))) {
-            if failures > MOST_FAILURES {
-                return Ok(None);
-            }
-            // A costly move may be the only way on from here, so a stalled climb starts afresh.
-            if failures % 100 == 99 && self.space.cost_classes().len() > 1 {
-                (state, distance) = (dealer.start(rng, deadline)?, 0);
-            }
-            let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
-            // On a board with corridors, the way on from a peak may lie far below it.
-            let leg = match is_fed_up {
-                true => (1 + failures as u64 / u64::from(PATIENCE + 1), u64::MAX),
-                false => ((gap.min(LONGEST_LEG) >> stalls).max(1), gap),
-            };
-            let next = self.stride(&state, leg, rng, deadline)?;
-            let reached = dealer.distance(&next, waiting, deadline)?.filter(|&d| d <= aim);
-            failures = if reached <= Some(record) { failures + 1 } else { 0 };
-            record = record.max(reached.unwrap_or(0));
-            stalls = if is_fed_up || reached > Some(distance) { 0 } else { stalls + 1 };
-            if let Some(reached) = reached.filter(|&reached| is_fed_up || reached >= distance) {
-                (state, distance) = (next, reached);
-            }
-        }
-        Ok(Some(Scramble { state, distance: Some(distance) }))
     }
 }

@@ -1,0 +1,264 @@
+//! Picks the fairest way to deal that is within reach, and makes single draws by it.
+
+use num_bigint::BigUint;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::dealer::{Dealer, Scramble, if_affordable};
+use super::listing::{Attempt, Layered, Listing, Patience};
+use super::open::{GoalStates, Retracer};
+use super::pool::{Pool, unsolvable};
+use crate::analysis::Anatomy;
+use crate::error::{Error, ErrorKind, Result};
+use crate::resources::Deadline;
+
+/// The most moves between two calls of the solver.
+const LONGEST_LEG: u64 = 256;
+
+/// Legs since the last record, after which a climb is given up.
+const MOST_FAILURES: usize = 400;
+
+/// A climb steps aside, ever farther, after so many legs in a row have failed to rise.
+const PATIENCE: u32 = 6;
+
+/// Fair draws are sifted for the distance if this many of a trial's have it.
+const TRIAL_HITS: usize = 3;
+
+const TRIAL_DRAWS: usize = 48;
+
+/// The moves in a walk that stands in for a fair draw.
+const MIXING_MOVES: u64 = 1000;
+
+pub(super) enum Source {
+    /// Fair draws from what the moves imply.
+    Drawn(Pool),
+    /// All the states that qualify.
+    Listed(Listing),
+    /// The same, as a bit for each state of the puzzle.
+    Layered(Box<Layered>),
+    /// Fair draws, until one has the distance.
+    Sifted(Pool),
+    /// Walks back from fair draws of a goal state, until one is a first solution.
+    Retraced(Box<Retracer>, Box<GoalStates>),
+    /// Walks that go on until the solver finds that they have come far enough. They set out
+    /// from fair draws of a goal state, where there are such.
+    Climbed(Option<Box<GoalStates>>),
+    Walked,
+    /// Random arrangements, until one is proved unsolvable.
+    Unsolvable(Option<Box<Anatomy>>),
+}
+
+impl Source {
+    /// Whether a draw takes long enough to be worth a thread.
+    pub fn searches(&self) -> bool {
+        !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_))
+    }
+}
+
+impl Dealer {
+    pub fn source(&self) -> Result<Source> {
+        let _busy = self.context().threads.occupy();
+        let deadline = self.first_deadline();
+        if self.deal.unsolvable {
+            let anatomy = if_affordable(Anatomy::of(self.puzzle(), &mut self.quota(deadline)))?;
+            return Ok(Source::Unsolvable(anatomy.map(Box::new)));
+        }
+        let pool = match Pool::new(self, deadline)? {
+            Some(pool) if pool.caveat.is_none() && self.deal.distance.is_none() => {
+                if self.deal.unique {
+                    self.check_supply(pool.size(self, deadline)?)?;
+                }
+                return Ok(Source::Drawn(pool));
+            }
+            pool => pool,
+        };
+        let size = pool.as_ref().map(|pool| pool.size(self, deadline)).transpose()?.flatten();
+        let share = match Listing::within_reach(self, size.as_ref(), deadline)? {
+            Attempt::Listed(listing) => return self.listed(*listing),
+            Attempt::Beyond { share } => share,
+        };
+        // A board's search is quick enough that sifting should be tried first.
+        if self.puzzle().board().is_none()
+            && let Some(source) = self.layered(size.as_ref(), Patience::Short, deadline)?
+        {
+            return Ok(source);
+        }
+        let warn = |warning: String| deadline.control.warn(warning);
+        let caveat = pool.as_ref().and_then(|pool| pool.caveat);
+        let pool = match pool {
+            Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
+            _ if self.deal.distance.is_none() => {
+                warn(format!(
+                    "the states are too many to list, and only a search tells which can be solved, \
+                     so each is the end of {MIXING_MOVES} or so random moves; they may not be \
+                     equally likely"
+                ));
+                return Ok(Source::Walked);
+            }
+            _ => {
+                let states = GoalStates::new(self, deadline)?.map(Box::new);
+                let retracer = states.as_ref().map(|states| Retracer::new(self, states, deadline));
+                let states = match (retracer.transpose()?.flatten(), states) {
+                    (Some(retracer), Some(states)) => {
+                        caveat.inspect(|&caveat| warn(caveat.into()));
+                        return Ok(Source::Retraced(retracer.into(), states));
+                    }
+                    (_, states) => states,
+                };
+                if let Some(source) = self.layered(size.as_ref(), Patience::Long, deadline)? {
+                    return Ok(source);
+                }
+                warn(
+                    "the states at this distance are too many to list and too rare to draw, so \
+                     they are found by random moves; each distance is exact, but the states are \
+                     not equally likely"
+                        .into(),
+                );
+                return Ok(Source::Climbed(states));
+            }
+        };
+        pool.caveat.inspect(|&caveat| warn(caveat.into()));
+        Ok(if self.deal.distance.is_some() { Source::Sifted(pool) } else { Source::Drawn(pool) })
+    }
+
+    /// What is left to try when a draw has found nothing.
+    pub fn last_resort(&self) -> Result<Source> {
+        let deadline = self.context().deadline();
+        let size = Pool::new(self, deadline)?.map(|pool| pool.size(self, deadline)).transpose()?;
+        let (size, _busy) = (size.flatten(), self.context().threads.occupy());
+        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, deadline)? {
+            return Ok(source);
+        }
+        let listing = Listing::at_any_cost(self, size.as_ref(), deadline)?;
+        self.listed(listing.ok_or_else(|| {
+            let cause = "no state was found at that distance, and the states are too many to prove \
+                         that there is none";
+            Error::new(ErrorKind::Limit, cause).with_help("ask for a smaller distance")
+        })?)
+    }
+
+    fn listed(&self, listing: Listing) -> Result<Source> {
+        self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
+    }
+
+    fn layered(
+        &self,
+        size: Option<&BigUint>,
+        patience: Patience,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Source>> {
+        let Some(layered) = Layered::new(self, size, patience, deadline)? else { return Ok(None) };
+        self.check_supply(Some(layered.len().into()))?;
+        Ok(Some(Source::Layered(layered.into())))
+    }
+
+    fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
+        let wanted = self.deal.count;
+        let Some(states) = states.filter(|states| self.deal.unique && *states < wanted.into())
+        else {
+            return Ok(());
+        };
+        let cause =
+            format!("{wanted} different states are wanted, but the most there are is {states}");
+        Err(Error::new(ErrorKind::Usage, cause).with_help("ask for fewer, or allow repeats"))
+    }
+
+    /// Whether fair draws have the distance often enough. At most `share` of them can.
+    fn passes_trial(&self, pool: &Pool, share: f64) -> Result<bool> {
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
+        let mut hits = 0;
+        for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
+            let deadline = self.first_deadline();
+            let state = pool.draw(self, rng, deadline)?;
+            hits +=
+                usize::from(self.qualifies(self.distance(&state, self.deal.count, deadline)?));
+            if hits == TRIAL_HITS {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The draw with this number, with `waiting` more to come. `None` if it found nothing.
+    pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
+        let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
+        rng.set_stream(number);
+        let deadline = if number == 0 { self.first_deadline() } else { self.context().deadline() };
+        deadline.check()?;
+        let state = match source {
+            Source::Drawn(pool) => pool.draw(self, rng, deadline)?,
+            Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Source::Layered(layered) => return Ok(Some(layered.draw(rng))),
+            Source::Sifted(pool) => loop {
+                deadline.check()?;
+                let state = pool.draw(self, rng, deadline)?;
+                let distance = self.distance(&state, waiting, deadline)?;
+                if self.qualifies(distance) {
+                    return Ok(Some(Scramble { state, distance }));
+                }
+            },
+            Source::Retraced(retracer, states) => loop {
+                if let Some(scramble) = retracer.attempt(self, states, rng, deadline)? {
+                    return Ok(Some(scramble));
+                }
+            },
+            Source::Climbed(states) => {
+                return self.climb(states.as_deref(), rng, waiting, deadline);
+            }
+            Source::Walked => {
+                // A fixed number of moves would fix the parity.
+                let moves = MIXING_MOVES + rng.random_range(0..60);
+                self.walker()?.wander(self.anchor(rng), moves, rng, deadline)?
+            }
+            Source::Unsolvable(anatomy) => {
+                unsolvable(self, anatomy.as_deref(), rng, waiting, deadline)?
+            }
+        };
+        Ok(Some(Scramble { state, distance: None }))
+    }
+
+    /// Walks on by as much as the distance still falls short, which can never overshoot, and keeps
+    /// the legs that do not lose ground. `None` if it gets no nearer for too long.
+    fn climb(
+        &self,
+        goal_states: Option<&GoalStates>,
+        rng: &mut ChaCha8Rng,
+        waiting: usize,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Scramble>> {
+        let walker = self.walker()?;
+        let start = |rng: &mut ChaCha8Rng| match goal_states {
+            Some(states) => states.draw(self, rng, deadline),
+            None => Ok(self.anchor(rng).clone()),
+        };
+        let aim = self.deal.distance.clone().map_or(0, |range| rng.random_range(range));
+        let (mut state, mut distance) = (start(rng)?, 0);
+        let (mut record, mut failures, mut stalls) = (0, 0, 0);
+        // In a range, the aim may lie beyond the farthest state, so a stalled climb settles.
+        while distance != aim && !(stalls == PATIENCE && self.qualifies(Some(distance))) {
+            if failures > MOST_FAILURES {
+                return Ok(None);
+            }
+            // A costly move may be the only way on from here, so a stalled climb starts afresh.
+            if failures % 100 == 99 && walker.space.cost_classes().len() > 1 {
+                (state, distance) = (start(rng)?, 0);
+            }
+            let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
+            // On a board with corridors, the way on from a peak may lie far below it.
+            let (moves, allowance) = match is_fed_up {
+                true => (1 + failures as u64 / u64::from(PATIENCE + 1), u64::MAX),
+                false => ((gap.min(LONGEST_LEG) >> stalls).max(1), gap),
+            };
+            let next = walker.stride(&state, moves, allowance, rng, deadline)?;
+            let reached = self.distance(&next, waiting, deadline)?.filter(|&d| d <= aim);
+            failures = if reached <= Some(record) { failures + 1 } else { 0 };
+            record = record.max(reached.unwrap_or(0));
+            stalls = if is_fed_up || reached > Some(distance) { 0 } else { stalls + 1 };
+            if let Some(reached) = reached.filter(|&reached| is_fed_up || reached >= distance) {
+                (state, distance) = (next, reached);
+            }
+        }
+        Ok(Some(Scramble { state, distance: Some(distance) }))
+    }
+}
