@@ -153,7 +153,7 @@ impl Solver {
     fn in_parts_of(nodes: u64, puzzle: &Puzzle, options: Options, scale: &Scale) -> Result<Self> {
         let options = share_machine(options, scale.transport.as_deref());
         let plain = Self::new(puzzle, options.clone());
-        let dispatch = || Dispatch::new((puzzle, &options), &plain.engines.context, scale, nodes);
+        let dispatch = || Dispatch::new(puzzle, &options, &plain.engines.context, scale, nodes);
         let dispatch = (!scale.is_plain()).then(dispatch).transpose()?;
         Ok(Self { dispatch: dispatch.map(Arc::new), ..plain })
     }

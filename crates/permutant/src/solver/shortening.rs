@@ -173,7 +173,7 @@ impl Shortening<'_> {
                 (_, None) => engines.search_once(query),
             }
         };
-        track.pass.run((puzzle, self.query.start), &mut self.moves, &engines.context.threads, solve)
+        track.pass.run(puzzle, self.query.start, &mut self.moves, &engines.context.threads, solve)
     }
 
     /// Replaces the last `width` moves by the cheapest that will do, and gives their number.

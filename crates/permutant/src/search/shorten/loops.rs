@@ -5,7 +5,6 @@
 
 use hashbrown::HashMap;
 
-use super::idle_labels;
 use crate::perm::add_twists;
 use crate::puzzle::{Action, Direction, Goal, Move, Piece, Puzzle};
 use crate::resources::Budget;
@@ -161,4 +160,14 @@ fn mixed(mut bits: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31
+}
+
+/// For each label, whether nothing depends on where its pieces are or which way they lie.
+pub(super) fn idle_labels(puzzle: &Puzzle, query: Query<'_>) -> Vec<bool> {
+    let mut is_idle = vec![!puzzle.has_rules(); puzzle.pieces().labels.len()];
+    let wanted = query.goal.patterns.iter().flatten().filter_map(|want| want.label());
+    for label in wanted.chain(puzzle.board().map(|board| board.blank)) {
+        is_idle[usize::from(label)] = false;
+    }
+    is_idle
 }

@@ -31,13 +31,3 @@ pub(crate) fn cancel(
         }
     }
 }
-
-/// For each label, whether nothing depends on where its pieces are or which way they lie.
-fn idle_labels(puzzle: &Puzzle, query: Query<'_>) -> Vec<bool> {
-    let mut is_idle = vec![!puzzle.has_rules(); puzzle.pieces().labels.len()];
-    let wanted = query.goal.patterns.iter().flatten().filter_map(|want| want.label());
-    for label in wanted.chain(puzzle.board().map(|board| board.blank)) {
-        is_idle[usize::from(label)] = false;
-    }
-    is_idle
-}

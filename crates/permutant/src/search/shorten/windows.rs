@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::idle_labels;
+use super::loops::idle_labels;
 use crate::puzzle::{Goal, Move, Puzzle, State, Want};
 use crate::resources::{Halt, Threads};
 use crate::runtime::lock;
@@ -30,7 +30,8 @@ impl Pass {
     /// pass can be run again from where it was.
     pub fn run(
         &mut self,
-        (puzzle, start): (&Puzzle, &State),
+        puzzle: &Puzzle,
+        start: &State,
         moves: &mut Vec<Move>,
         threads: &Threads,
         solve: impl Fn(Stretch<'_>) -> Finding + Sync,

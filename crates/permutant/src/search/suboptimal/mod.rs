@@ -10,7 +10,6 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use best::Best;
 use board::BoardSolver;
 use group::GroupSolver;
-use plain_beam::{FIRST_WIDTH, plain_beam};
 
 use super::Query;
 use crate::analysis::{SlidingBoard, Structure};
@@ -45,9 +44,7 @@ impl Suboptimal {
         match (self.slides(), &self.turns) {
             (Some(slides), _) => slides.begin(query, best),
             (None, Some(turns)) => turns.begin(query, best),
-            (None, None) => {
-                plain_beam((&self.puzzle, &self.context.budget), query, best, (FIRST_WIDTH, true))
-            }
+            (None, None) => plain_beam::begin(&self.puzzle, &self.context.budget, query, best),
         }
     }
 
@@ -57,9 +54,7 @@ impl Suboptimal {
         match (self.slides(), &self.turns) {
             (Some(slides), _) => slides.improve(query, best),
             (None, Some(turns)) => turns.improve(query, best),
-            (None, None) => {
-                plain_beam((&self.puzzle, &self.context.budget), query, best, (1 << 24, false))
-            }
+            (None, None) => plain_beam::improve(&self.puzzle, &self.context.budget, query, best),
         }
     }
 

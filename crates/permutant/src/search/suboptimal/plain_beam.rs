@@ -6,22 +6,42 @@ use std::hash::BuildHasher;
 
 use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
-use super::Best;
+use super::best::Best;
 use crate::puzzle::{Action, Move, Pattern, Puzzle, State};
 use crate::resources::{Budget, Halt, Quota, Stop};
 use crate::search::Query;
 
 /// The widest beam that is tried for a first solution.
-pub(super) const FIRST_WIDTH: usize = 1 << 12;
+const FIRST_WIDTH: usize = 1 << 12;
+const MOST_WIDTH: usize = 1 << 24;
 /// With more labels times cells, pieces are only right or wrong.
 const MOST_DISTANCES: usize = 1 << 22;
 
-/// Tries ever wider beams, until one of `most` has run. If `is_content`, any solution will do.
-pub(super) fn plain_beam(
-    (puzzle, budget): (&Puzzle, &Budget),
+pub(super) fn begin(
+    puzzle: &Puzzle,
+    budget: &Budget,
     query: Query<'_>,
     best: &Best<'_>,
-    (most, is_content): (usize, bool),
+) -> Result<(), Halt> {
+    widen(puzzle, budget, query, best, &|width| width <= FIRST_WIDTH && best.cost() == u64::MAX)
+}
+
+pub(super) fn improve(
+    puzzle: &Puzzle,
+    budget: &Budget,
+    query: Query<'_>,
+    best: &Best<'_>,
+) -> Result<(), Halt> {
+    widen(puzzle, budget, query, best, &|width| width <= MOST_WIDTH)
+}
+
+/// Tries ever wider beams, for as long as the next `is_wanted`.
+fn widen(
+    puzzle: &Puzzle,
+    budget: &Budget,
+    query: Query<'_>,
+    best: &Best<'_>,
+    is_wanted: &dyn Fn(usize) -> bool,
 ) -> Result<(), Halt> {
     let quota = &mut Quota::new(u64::MAX, budget, query.deadline);
     let mut search = || {
@@ -29,8 +49,8 @@ pub(super) fn plain_beam(
         let goal_distances: Vec<_> =
             patterns.map(|p| GoalDistance::of(puzzle, p, quota)).collect::<Result<_, _>>()?;
         let mut width = 4;
-        while width <= most && !best.is_optimal() && !(is_content && best.cost() < u64::MAX) {
-            if !beam((puzzle, &goal_distances), query, best, width, quota)? {
+        while is_wanted(width) && !best.is_optimal() {
+            if !beam(puzzle, &goal_distances, query, best, width, quota)? {
                 break;
             }
             width *= 2;
@@ -91,7 +111,8 @@ impl<'a> GoalDistance<'a> {
 
 /// False if the beam was never full, so that a wider one would do the same.
 fn beam(
-    (puzzle, goal_distances): (&Puzzle, &[GoalDistance<'_>]),
+    puzzle: &Puzzle,
+    goal_distances: &[GoalDistance<'_>],
     query: Query<'_>,
     best: &Best<'_>,
     width: usize,

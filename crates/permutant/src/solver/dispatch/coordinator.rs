@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
-use super::Order;
 use super::job_table::{Job, JobTable, Subject};
 use super::journal::Journal;
 use super::messages::{Answer, Asked, Down, Up};
@@ -19,6 +18,17 @@ use crate::scale::wire::{self, WireGoal, WireState};
 use crate::scale::{Assignment, Scale, Team};
 use crate::solver::Outcome;
 use crate::solver::outcome::internal_fault;
+
+/// An input, and who waits for its answer.
+pub(in crate::solver) struct Order<'a> {
+    /// Its puzzle and options, unless they are the solver's own.
+    pub subject: Option<(&'a Puzzle, &'a Options)>,
+    pub start: State,
+    pub goal: Goal,
+    /// Once this is set, the input is not started, and `deliver` is not called.
+    pub is_abandoned: Arc<AtomicBool>,
+    pub deliver: Box<dyn FnOnce(Result<Outcome>) + Send>,
+}
 
 /// A solver's hold on the coordinator. Dropping it frees the folder, and sends the other ranks home.
 pub(in crate::solver) struct Dispatch {
@@ -39,7 +49,8 @@ struct Coordinator {
 impl Dispatch {
     /// `context` is the solver's, whose own options may differ from those that it was given.
     pub fn new(
-        (puzzle, options): (&Puzzle, &Options),
+        puzzle: &Puzzle,
+        options: &Options,
         context: &Arc<Context>,
         scale: &Scale,
         part_nodes: u64,
@@ -163,7 +174,7 @@ impl Coordinator {
                 job_table.outbox.push((rank, Down::Reply { ticket, reply }));
             }
             Up::Settle { job, round, prefix, subtree_result } => {
-                job_table.settle(rank, job, (round, prefix), subtree_result);
+                job_table.settle(rank, job, round, prefix, subtree_result);
             }
             Up::Answered { job, answer, stats, warnings } => {
                 warnings.into_iter().for_each(|warning| self.control.warn(warning));

@@ -169,15 +169,16 @@ impl JobTable {
         &mut self,
         rank: usize,
         job: u64,
-        part: (RoundId, Vec<u8>),
+        round: RoundId,
+        prefix: Vec<u8>,
         subtree_result: SubtreeResult,
     ) {
         let Some(Running { job, place, .. }) = self.running.get_mut(&job) else { return };
-        if job.rounds.entry(part.0).or_default().settle(&part.1, rank, subtree_result)
+        if job.rounds.entry(round).or_default().settle(&prefix, rank, subtree_result)
             && let (Some(journal), SubtreeResult::Exhausted(tally)) =
                 (&mut self.journal, subtree_result)
         {
-            journal.add_exhausted((&job.key, place), part, tally);
+            journal.add_exhausted(&job.key, place, round, prefix, tally);
         }
     }
 

@@ -115,8 +115,10 @@ impl Journal {
     /// `input` is the place at which this run first named the input, once it has.
     pub fn add_exhausted(
         &mut self,
-        (key, input): (&[u8], &mut Option<u64>),
-        (round, prefix): (RoundId, Vec<u8>),
+        key: &[u8],
+        input: &mut Option<u64>,
+        round: RoundId,
+        prefix: Vec<u8>,
         tally: Tally,
     ) {
         let input = *input.get_or_insert_with(|| self.add(&Record::Begun { key: key.into() }));

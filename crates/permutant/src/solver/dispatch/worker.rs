@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use super::messages::{Answer, Down, Reply, Up};
 use crate::error::Result;
-use crate::options::Context;
+use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Deadline, Halt};
 use crate::runtime::{lock, spawn};
-use crate::scale::wire;
+use crate::scale::{Team, wire};
 use crate::search::subtree_log::{Claim, Marks, ProgressStore, RoundId, SubtreeResult};
 use crate::solver::Setting;
 use crate::solver::outcome::guarded;
@@ -217,4 +217,19 @@ impl fmt::Debug for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Line({})", self.1.job)
     }
+}
+
+/// Works as the worker of a rank other than 0, until that leaves.
+pub(crate) fn serve(part_nodes: u64, options: &Options, team: Arc<Team>) -> Result<()> {
+    let (context, line) = (Arc::new(Context::new(options.clone())), team.clone());
+    let worker = Worker::new(&context, part_nodes, move |up: Up| line.send(0, wire::encode(&up)));
+    worker.report_for_work();
+    let mut ending = Ok(());
+    while let (Ok(()), Ok(message)) =
+        (&ending, team.hear(0, Deadline::new(&Default::default(), None)))
+    {
+        ending = wire::received::<Down>(&message).map(|down| worker.receive(down));
+    }
+    worker.close();
+    ending
 }

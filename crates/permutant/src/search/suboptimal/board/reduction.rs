@@ -1,7 +1,6 @@
 //! Solves a rectangle one tile at a time, by rows and columns.
 
-use super::grid::{Grid, Spot, apart};
-use super::map::{Cell, Map, Scout};
+use super::map::{Cell, Grid, Map, Scout, Spot, apart};
 use super::position::{Limits, Position};
 use super::task::Task;
 use crate::resources::Halt;

@@ -4,8 +4,7 @@
 //! cells. No short walk gains anything there, but one lap of the blank takes a whole ring of tiles a
 //! step back. The laps that are needed are the contours of the stream function of the tiles' ways home.
 
-use super::grid::{Grid, Spot};
-use super::map::Map;
+use super::map::{Grid, Map, Spot};
 use super::position::Position;
 use crate::resources::{Deadline, Halt};
 

@@ -1,7 +1,6 @@
 //! How the beam judges a state. Lower is better.
 
-use super::cell_distances::CellDistances;
-use super::map::{Cell, Map, NOWHERE};
+use super::map::{Cell, CellDistances, Map, NOWHERE};
 use super::position::Position;
 use super::task::Task;
 

@@ -1,8 +1,6 @@
 //! Where the blank is led while the tiles are far from home.
 
-use super::cell_distances::CellDistances;
-use super::grid::Grid;
-use super::map::{Cell, Map, Scout};
+use super::map::{Cell, CellDistances, Grid, Map, Scout};
 use super::position::Position;
 use super::task::Task;
 

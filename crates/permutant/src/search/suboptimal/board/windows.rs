@@ -1,7 +1,6 @@
 //! Shortens a walk by exact search between states that lie a few steps apart on it.
 
-use super::cell_distances::CellDistances;
-use super::map::{Cell, Map, NOWHERE};
+use super::map::{Cell, CellDistances, Map, NOWHERE};
 use super::position::extend;
 use crate::resources::Deadline;
 

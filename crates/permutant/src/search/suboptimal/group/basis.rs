@@ -2,10 +2,10 @@
 
 use super::alphabet::{Alphabet, Letter};
 use super::element::{support, then};
-use super::insertion::Savings;
 use crate::analysis::{Places, Residue, Structure};
 use crate::puzzle::Puzzle;
 use crate::resources::{Quota, Stop};
+use crate::search::suboptimal::best::Best;
 
 /// The places of a letter that are looked at, to tell whether another undoes most of it.
 const SAMPLE: usize = 16;
@@ -53,7 +53,7 @@ impl Basis {
         }
         let sizes: Vec<usize> =
             alphabet.glyphs.iter().map(|g| support(&g.sources).count()).collect();
-        let slices = slices(&places, (&alphabet, &sizes), quota)?;
+        let slices = slices(&places, &alphabet, &sizes, quota)?;
         let mut partners = vec![None; alphabet.roots.len()];
         for [wide, narrow] in
             slices.iter().flatten().map(|pair| pair.map(|l| alphabet.glyph(l).root))
@@ -76,6 +76,16 @@ impl Basis {
         }))
     }
 
+    /// Offers the word once it is tidied, and gives its cost.
+    pub fn offer(&self, best: &Best<'_>, word: &[Letter]) -> u64 {
+        let word = self.alphabet.tidied(word.iter().copied());
+        let cost = self.alphabet.cost(&word);
+        if cost < best.cost() {
+            best.offer(self.alphabet.moves(&word));
+        }
+        cost
+    }
+
     pub fn residue(&self, orbit: usize, element: &[u16]) -> Residue {
         let span = &self.places.spans[orbit];
         let sources = element[span.places()].iter().step_by(span.turns);
@@ -86,7 +96,8 @@ impl Basis {
 /// Each letter gets at most one partner, which moves no more places than itself.
 fn slices(
     places: &Places,
-    (alphabet, sizes): (&Alphabet, &[usize]),
+    alphabet: &Alphabet,
+    sizes: &[usize],
     quota: &mut Quota<'_>,
 ) -> Result<Vec<Vec<[Letter; 2]>>, Stop> {
     let mut slices = vec![Vec::new(); places.spans.len()];
@@ -114,4 +125,36 @@ fn slices(
         }
     }
     Ok(slices)
+}
+
+/// What letters save where they meet, in units, by their low bytes.
+#[derive(Debug)]
+pub(super) struct Savings {
+    /// By the inverse of a letter of the word, and a letter of the cycle.
+    pub merged: Vec<[u8; 256]>,
+    pub cancelled: [f32; 256],
+    /// Whether letters that differ ever save anything.
+    pub merges: bool,
+}
+
+impl Savings {
+    pub fn of(alphabet: &Alphabet) -> Self {
+        let mut this = Self { merged: vec![[0; 256]; 256], cancelled: [0.0; 256], merges: false };
+        let in_units = |cost: u64| cost as f32 / alphabet.unit() as f32;
+        let letters = || alphabet.letters().take(254);
+        this.cancelled.fill(2.0);
+        for undoing in letters() {
+            let letter = alphabet.glyph(undoing).inverse;
+            this.cancelled[usize::from(undoing)] = in_units(alphabet.cost(&[letter, undoing]));
+            for next in
+                letters().filter(|&next| alphabet.glyph(next).root == alphabet.glyph(letter).root)
+            {
+                let saved = alphabet.cost(&[letter, next])
+                    - alphabet.cost(&alphabet.tidied([letter, next]));
+                this.merged[usize::from(undoing)][usize::from(next)] = in_units(saved) as u8;
+                this.merges |= saved > 0 && next != undoing;
+            }
+        }
+        this
+    }
 }

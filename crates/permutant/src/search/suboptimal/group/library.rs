@@ -2,10 +2,20 @@
 
 use std::time::Duration;
 
-use super::Basis;
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+
+use super::alphabet::Word;
+use super::basis::Basis;
 use super::cycles::{Cycles, Hunt};
+use super::element::identity;
 use super::quotient::Quotient;
+use super::target::Target;
+use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
+
+/// The choices of cells for the wildcards that are tried where the pattern is out of reach.
+const MOST_EXCUSES: usize = 100;
 
 /// The steps of the first hunt, and how many times as many each later one takes.
 const FIRST_STEPS: u64 = 1 << 22;
@@ -52,7 +62,7 @@ impl CycleLibrary {
         let hunted = quota.left();
         let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, hunt.seeds(orbit), quota));
         let mut cycles: Vec<_> = cycles.collect::<Result<_, _>>()?;
-        let quotient = Self::quotient((basis, &hunt), &mut cycles, (level, steps), quota)?;
+        let quotient = Self::quotient(basis, &hunt, &mut cycles, level, steps, quota)?;
         let next_steps = steps * u64::from(GROWTH) + (hunted - quota.left());
         Ok(Self {
             cycles,
@@ -66,13 +76,15 @@ impl CycleLibrary {
     /// The quotient's words need not spare the other orbits, so it takes over those whose cycles
     /// are clumsiest, for as long as that pays.
     fn quotient(
-        (basis, hunt): (&Basis, &Hunt),
+        basis: &Basis,
+        hunt: &Hunt,
         cycles: &mut [Option<Cycles>],
-        (level, steps): (u32, u64),
+        level: u32,
+        steps: u64,
         quota: &mut Quota<'_>,
     ) -> Result<Quotient, Stop> {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
-        let mut best = Quotient::of((basis, hunt), is_cycled.clone(), level, quota)?;
+        let mut best = Quotient::of(basis, hunt, is_cycled.clone(), level, quota)?;
         let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
         let mut clumsy: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
         clumsy.sort_unstable_by(|a, b| b.cmp(a));
@@ -83,7 +95,7 @@ impl CycleLibrary {
             let saved = cost.saturating_mul(basis.places.spans[orbit].slots as u64 / 2);
             let steps = steps.max((saved / basis.unit).saturating_mul(1000).min(1 << 25));
             let trial = &mut quota.with_steps(steps);
-            let wider = Quotient::of((basis, hunt), is_cycled.clone(), level, trial);
+            let wider = Quotient::of(basis, hunt, is_cycled.clone(), level, trial);
             quota.spend((steps - trial.left()) as usize)?;
             match wider {
                 Ok(wider)
@@ -95,6 +107,58 @@ impl CycleLibrary {
             }
         }
         Ok(best)
+    }
+
+    /// The target, and a word after which it takes only cycles of three. Wildcards are spent on
+    /// opening cells only if the pattern cannot be reached otherwise.
+    pub fn target(
+        &self,
+        basis: &Basis,
+        start: &State,
+        pattern: &[Want],
+        wildcards: usize,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<(Target, Word)>, Stop> {
+        let (places, rng) = (&basis.places, &mut ChaCha8Rng::seed_from_u64(0));
+        let is_wrong = |&cell: &usize| !pattern[cell].accepts(start.pieces[cell]);
+        let stuck: Vec<usize> = places.fixed.iter().copied().filter(is_wrong).collect();
+        let Some(wildcards) = wildcards.checked_sub(stuck.len()) else { return Ok(None) };
+        for attempt in 0..if wildcards > 0 { MOST_EXCUSES } else { 1 } {
+            let (mut opened, mut spare) = (pattern.to_vec(), wildcards);
+            let mut wanted: Vec<usize> = Vec::new();
+            for _ in 0..rng.random_range(attempt.min(1)..=attempt.min(4)) {
+                let span = places.spans.choose(rng).expect("some move does something");
+                for _ in 0..rng.random_range(1..=2) {
+                    let mut cells =
+                        Vec::from_iter(places.cells(span, rng.random_range(0..span.slots)));
+                    cells.shuffle(rng);
+                    cells.truncate(rng.random_range(1..=4 * cells.len().max(1)));
+                    wanted.extend(cells);
+                }
+            }
+            loop {
+                for cell in wanted.drain(..) {
+                    if spare > 0 && std::mem::replace(&mut opened[cell], Want::Any) != Want::Any {
+                        spare -= 1;
+                    }
+                }
+                match Target::new(basis, start, &opened, spare, quota)? {
+                    Ok(target) => {
+                        let contents = identity(places.count());
+                        match self.quotient.solve(basis, &target, &contents, quota)? {
+                            Some(word) => return Ok(Some((target, word))),
+                            None => break,
+                        }
+                    }
+                    Err(mut cells) => {
+                        cells.retain(|&cell| opened[cell] != Want::Any && spare > 0);
+                        let Some(&cell) = cells.choose(rng) else { break };
+                        wanted.push(cell);
+                    }
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Whether some orbit has only long seeds.

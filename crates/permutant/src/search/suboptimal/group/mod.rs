@@ -4,7 +4,6 @@
 //! cycles are inserted. The `portfolio` improves on that with beams, and `phases` do where a chain
 //! of subgroups suits the puzzle.
 
-mod aim;
 mod alphabet;
 mod basis;
 mod beam;
@@ -18,7 +17,6 @@ mod portfolio;
 mod precomputation;
 mod preparation;
 mod quotient;
-mod spelling;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -26,18 +24,10 @@ mod words;
 
 use std::sync::Arc;
 
-use alphabet::{Letter, Word};
-use basis::Basis;
-use insertion::{Inserter, Pace};
-use library::CycleLibrary;
-use phases::Phases;
-use portfolio::Portfolio;
-use precomputation::Precomputation;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use target::Target;
 
-use super::Best;
+use super::best::Best;
 use crate::analysis::Structure;
 use crate::error::Result;
 use crate::options::Context;
@@ -45,6 +35,14 @@ use crate::puzzle::Puzzle;
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::search::Query;
 use crate::table::CachedTable;
+use alphabet::{Letter, Word};
+use basis::Basis;
+use insertion::{Inserter, Pace};
+use library::CycleLibrary;
+use phases::Phases;
+use portfolio::Portfolio;
+use precomputation::Precomputation;
+use target::Target;
 
 /// The patterns of a goal that are aimed at.
 const MOST_TARGETS: usize = 4;
@@ -54,16 +52,6 @@ pub(super) struct GroupSolver {
     context: Arc<Context>,
     structure: Arc<Structure>,
     precomputation: Precomputation,
-}
-
-/// Gives the cost of the word, once tidied.
-fn offer(basis: &Basis, best: &Best<'_>, word: &[Letter]) -> u64 {
-    let word = basis.alphabet.tidied(word.iter().copied());
-    let cost = basis.alphabet.cost(&word);
-    if cost < best.cost() {
-        best.offer(basis.alphabet.moves(&word));
-    }
-    cost
 }
 
 /// A method that runs out of steps or memory just ends.
@@ -96,7 +84,8 @@ impl GroupSolver {
     /// Up to `most` patterns of the goal that can be reached.
     fn targets(
         &self,
-        tools: (&Basis, &CycleLibrary),
+        basis: &Basis,
+        library: &CycleLibrary,
         query: Query<'_>,
         most: usize,
     ) -> Result<Vec<(Target, Word)>, Stop> {
@@ -107,7 +96,7 @@ impl GroupSolver {
                 let quota = &mut self.quota(query.deadline).with_steps(Structure::MOST_STEPS);
                 if targets.len() < most
                     && let Some((mut target, word)) =
-                        Target::reachable(tools, query.start, (pattern, wildcards), quota)?
+                        library.target(basis, query.start, pattern, wildcards, quota)?
                 {
                     target.spare += query.goal.wildcards - wildcards;
                     targets.push((target, word));
@@ -128,7 +117,7 @@ impl GroupSolver {
                     quota,
                 )?
             {
-                targets.extend(Target::reachable(tools, query.start, (&opened, 0), quota)?);
+                targets.extend(library.target(basis, query.start, &opened, 0, quota)?);
             }
         }
         Ok(targets)
@@ -138,7 +127,7 @@ impl GroupSolver {
         let attempt = || {
             let Some(basis) = self.precomputation.basis(query.deadline)? else { return Ok(()) };
             let library = self.precomputation.library(basis, query.deadline)?;
-            for (target, partial) in self.targets((basis, &library), query, 1)? {
+            for (target, partial) in self.targets(basis, &library, query, 1)? {
                 let (inserter, rng) =
                     (Inserter::new(basis, &library, &target), &mut ChaCha8Rng::seed_from_u64(0));
                 let draft = inserter.draft(&basis.alphabet.element(&partial), || partial);
@@ -148,7 +137,7 @@ impl GroupSolver {
                     rng,
                     &mut self.quota(query.deadline),
                 )?;
-                word.iter().for_each(|word| _ = offer(basis, best, word));
+                word.iter().for_each(|word| _ = basis.offer(best, word));
             }
             Ok(())
         };
@@ -187,8 +176,8 @@ impl GroupSolver {
     ) -> Result<(), Halt> {
         let Some(moves) = best.moves().filter(|_| !best.is_optimal()) else { return Ok(()) };
         let word: Word = moves.into_iter().filter_map(|step| basis.alphabet.letter(step)).collect();
-        let take = |word: &[Letter]| _ = offer(basis, best, word);
-        match phases.shorten((basis, &self.context), &word, deadline, &take) {
+        let take = |word: &[Letter]| _ = basis.offer(best, word);
+        match phases.shorten(basis, &self.context, &word, deadline, &take) {
             Err(Halt::Cancelled) => Err(Halt::Cancelled),
             _ => Ok(()),
         }
@@ -204,7 +193,7 @@ impl GroupSolver {
         let library = &*self.precomputation.best_library(basis, query)?;
         let (adjacency, targets) = (
             self.precomputation.adjacency(basis, query.deadline)?,
-            &self.targets((basis, library), query, MOST_TARGETS)?,
+            &self.targets(basis, library, query, MOST_TARGETS)?,
         );
         let portfolio = Portfolio { basis, library, adjacency, targets, best };
         let seeds = (0..self.context.threads.total() as u64).filter(|_| !targets.is_empty());

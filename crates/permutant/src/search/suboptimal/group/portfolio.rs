@@ -6,14 +6,15 @@ use std::time::Duration;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::alphabet::{Letter, Word};
+use super::alphabet::Word;
+use super::basis::Basis;
 use super::beam::{self, Adjacency, Layer, ScoreWeights, Scorer};
 use super::element::then;
 use super::insertion::{Draft, Inserter, Pace};
+use super::library::CycleLibrary;
 use super::target::Target;
-use super::{Basis, CycleLibrary};
 use crate::resources::{Halt, Quota, Stop};
-use crate::search::Best;
+use crate::search::suboptimal::best::Best;
 
 /// The first two need no adjacencies.
 const WEIGHTINGS: [ScoreWeights; 5] = [
@@ -56,7 +57,7 @@ impl Portfolio<'_> {
         while !self.best.is_optimal() {
             let began = quota.deadline.elapsed();
             for entrant in &mut entrants {
-                self.attempt(entrant, slice, (rng, pace), quota)?;
+                self.attempt(entrant, slice, rng, pace, quota)?;
             }
             let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
@@ -75,7 +76,8 @@ impl Portfolio<'_> {
         &self,
         entrant: &mut Entrant,
         time: Duration,
-        (rng, pace): (&mut impl Rng, &mut Pace),
+        rng: &mut impl Rng,
+        pace: &mut Pace,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         let share = if entrant.is_beam_led { 0.75 } else { 0.3 };
@@ -88,7 +90,7 @@ impl Portfolio<'_> {
         let mut partials =
             Partials { portfolio: self, target, inserter, drafts, room, solved: u64::MAX };
         let turn = quota.deadline.within(time);
-        let scorer = Scorer::new(self.basis, self.adjacency, (target, entrant.weighting), quota)?;
+        let scorer = Scorer::new(self.basis, self.adjacency, target, entrant.weighting, quota)?;
         let longest = time
             .mul_f64(share + 0.2)
             .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
@@ -96,7 +98,7 @@ impl Portfolio<'_> {
         let gather = |layer: &Layer<'_>, quota: &mut Quota<'_>| {
             Ok(partials.gather(layer, quota)? || limit.check().is_err())
         };
-        entrant.last = match beam::search((self.basis, &scorer), width, rng, quota, gather) {
+        entrant.last = match beam::search(self.basis, &scorer, width, rng, quota, gather) {
             // The next beam is then narrower.
             Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),
             result => {
@@ -112,17 +114,14 @@ impl Portfolio<'_> {
         // Cycles cannot match a beam that went the whole way by itself.
         drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
         pace.allow(turn);
-        let cost =
-            inserter.complete(drafts, pace, rng, quota)?.map_or(u64::MAX, |word| self.offer(&word));
+        let cost = inserter
+            .complete(drafts, pace, rng, quota)?
+            .map_or(u64::MAX, |word| self.basis.offer(self.best, &word));
         entrant.is_beam_led =
             solved <= cost || outlined > cost / 2 || self.library.is_dear(self.basis);
         // What insertion makes of a partial solution is partly luck, so the forecast counts as much.
         entrant.cost = cost.min(solved).midpoint(forecast.min(solved));
         Ok(())
-    }
-
-    fn offer(&self, word: &[Letter]) -> u64 {
-        super::offer(self.basis, self.best, word)
     }
 }
 
@@ -144,7 +143,7 @@ impl Partials<'_> {
         for (state, contents) in layer.states().take(4 * self.room) {
             quota.spend(8 * contents.len())?;
             if self.target.wrong_cells(contents) <= self.target.spare {
-                self.solved = self.portfolio.offer(&layer.word(state));
+                self.solved = basis.offer(best, &layer.word(state));
                 return Ok(true);
             }
             if drafted <= self.room / 4 {

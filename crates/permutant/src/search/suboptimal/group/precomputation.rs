@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::basis::Basis;
 use super::beam::Adjacency;
+use super::library::CycleLibrary;
+use super::phases::Phases;
 use super::preparation::Preparation;
-use super::{Basis, CycleLibrary, Phases};
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;

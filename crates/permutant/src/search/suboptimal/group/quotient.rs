@@ -4,8 +4,8 @@
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::Basis;
 use super::alphabet::Word;
+use super::basis::Basis;
 use super::cycles::Hunt;
 use super::target::Target;
 use super::words::Words;
@@ -25,7 +25,8 @@ pub(super) struct Quotient {
 
 impl Quotient {
     pub fn of(
-        (basis, hunt): (&Basis, &Hunt),
+        basis: &Basis,
+        hunt: &Hunt,
         is_cycled: Vec<bool>,
         level: u32,
         quota: &mut Quota<'_>,
@@ -57,7 +58,7 @@ impl Quotient {
         let slight =
             slight.take(64).map(|(element, word)| (project(basis, &is_cycled, element), word));
         let slight: Vec<_> = slight.collect();
-        let words = Words::of(&chain, alphabet, (&letters, &slight), level, quota)?;
+        let words = Words::of(&chain, alphabet, &letters, &slight, level, quota)?;
         Ok(Self { is_cycled, spots, chain, words })
     }
 

@@ -1,17 +1,13 @@
 //! One pattern of a goal, as the pieces of one start are to meet it.
+//!
+//! A piece is known by its *origin*: the place that it has in the start. Within an orbit, places count
+//! from its first.
 
-use rand::prelude::*;
-use rand_chacha::ChaCha8Rng;
-
-use super::aim::Aim;
-use super::alphabet::Word;
+use super::basis::Basis;
 use super::element::identity;
-use super::{Basis, CycleLibrary};
+use crate::analysis::{Residue, Span};
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Reservation, Stop};
-
-/// The choices of cells for the wildcards that are tried where the pattern is out of reach.
-const MOST_EXCUSES: usize = 100;
 
 #[derive(Debug)]
 pub(super) struct Target {
@@ -22,58 +18,8 @@ pub(super) struct Target {
 }
 
 impl Target {
-    /// The target, and a word after which it takes only cycles of three. Wildcards are spent on
-    /// opening cells only if the pattern cannot be reached otherwise.
-    pub fn reachable(
-        (basis, library): (&Basis, &CycleLibrary),
-        start: &State,
-        (pattern, wildcards): (&[Want], usize),
-        quota: &mut Quota<'_>,
-    ) -> Result<Option<(Self, Word)>, Stop> {
-        let (places, rng) = (&basis.places, &mut ChaCha8Rng::seed_from_u64(0));
-        let is_wrong = |&cell: &usize| !pattern[cell].accepts(start.pieces[cell]);
-        let stuck: Vec<usize> = places.fixed.iter().copied().filter(is_wrong).collect();
-        let Some(wildcards) = wildcards.checked_sub(stuck.len()) else { return Ok(None) };
-        for attempt in 0..if wildcards > 0 { MOST_EXCUSES } else { 1 } {
-            let (mut opened, mut spare) = (pattern.to_vec(), wildcards);
-            let mut wanted: Vec<usize> = Vec::new();
-            for _ in 0..rng.random_range(attempt.min(1)..=attempt.min(4)) {
-                let span = places.spans.choose(rng).expect("some move does something");
-                for _ in 0..rng.random_range(1..=2) {
-                    let mut cells =
-                        Vec::from_iter(places.cells(span, rng.random_range(0..span.slots)));
-                    cells.shuffle(rng);
-                    cells.truncate(rng.random_range(1..=4 * cells.len().max(1)));
-                    wanted.extend(cells);
-                }
-            }
-            loop {
-                for cell in wanted.drain(..) {
-                    if spare > 0 && std::mem::replace(&mut opened[cell], Want::Any) != Want::Any {
-                        spare -= 1;
-                    }
-                }
-                match Self::new(basis, start, &opened, spare, quota)? {
-                    Ok(target) => {
-                        let contents = identity(places.count());
-                        match library.quotient.solve(basis, &target, &contents, quota)? {
-                            Some(word) => return Ok(Some((target, word))),
-                            None => break,
-                        }
-                    }
-                    Err(mut cells) => {
-                        cells.retain(|&cell| opened[cell] != Want::Any && spare > 0);
-                        let Some(&cell) = cells.choose(rng) else { break };
-                        wanted.push(cell);
-                    }
-                }
-            }
-        }
-        Ok(None)
-    }
-
     /// The inner error has the cells of a slot for which no piece is left.
-    fn new(
+    pub fn new(
         basis: &Basis,
         start: &State,
         pattern: &[Want],
@@ -102,4 +48,196 @@ impl Target {
         };
         self.aims.iter().map(wrong).sum()
     }
+}
+
+const NONE: u16 = u16::MAX;
+
+/// For each slot, the origin that it is to get.
+pub(super) type Homes = Vec<u16>;
+
+/// What a goal asks of one orbit, and the ways to give each of its slots a piece that fits.
+#[derive(Debug)]
+pub(super) struct Aim {
+    pub span: Span,
+    /// A row for each slot: how many of its cells would be wrong with each origin.
+    misfits: Vec<u8>,
+    /// Whether some slot takes more than one origin.
+    pub has_choices: bool,
+    /// A way for each residue that was found to have one.
+    pub homes: Vec<Option<Homes>>,
+}
+
+impl Aim {
+    /// The error is a slot for which no piece is left.
+    pub fn new(span: Span, misfits: Vec<u8>) -> Result<Self, usize> {
+        let has_choices = misfits.iter().filter(|&&count| count == 0).count() > span.slots;
+        let mut this = Self { span, misfits, has_choices, homes: vec![None; 2 * span.turns] };
+        let first = this.assign(&identity(span.size()))?;
+        let mut homes = this.homes.clone();
+        let mut open = vec![(this.residue(&first), first)];
+        while let Some((residue, way)) = open.pop() {
+            if homes[residue.number()].is_none() {
+                let mut wanted: Vec<bool> = homes.iter().map(Option::is_none).collect();
+                wanted[residue.number()] = false;
+                this.vary(&way, 0..span.slots, |gain, varied| {
+                    let next = residue.plus(gain, span.turns);
+                    if std::mem::take(&mut wanted[next.number()]) {
+                        open.push((next, varied()));
+                    }
+                    !wanted.contains(&true)
+                });
+                homes[residue.number()] = Some(way);
+            }
+        }
+        this.homes = homes;
+        Ok(this)
+    }
+
+    #[inline]
+    pub fn misfit(&self, slot: usize, origin: usize) -> u8 {
+        self.misfits[slot * self.span.size() + origin]
+    }
+
+    #[inline]
+    pub fn fits(&self, slot: usize, origin: usize) -> bool {
+        self.misfit(slot, origin) == 0
+    }
+
+    pub fn residue(&self, homes: &[u16]) -> Residue {
+        self.span.residue(homes.iter().map(|&origin| origin.into()))
+    }
+
+    /// The turns of the piece with this origin at which it fits `slot`, as origins.
+    fn fitting(&self, slot: usize, origin: u16) -> impl Iterator<Item = u16> {
+        let turned = move |turns| match turns {
+            0 => usize::from(origin),
+            _ => self.span.turned(origin.into(), turns),
+        };
+        (0..self.span.turns).map(turned).filter(move |&o| self.fits(slot, o)).map(|o| o as u16)
+    }
+
+    /// Shows `visit` the ways that differ from `way` by turning the piece of one of `slots`, or by
+    /// swapping it with another, each with what it adds to the residue. It stops once told to.
+    pub fn vary(
+        &self,
+        way: &[u16],
+        slots: impl Iterator<Item = usize>,
+        mut visit: impl FnMut(Residue, &dyn Fn() -> Homes) -> bool,
+    ) {
+        let turns = self.span.turns;
+        for slot in slots.filter(|_| self.has_choices) {
+            for other in 0..way.len() {
+                for mine in self.fitting(slot, way[other]) {
+                    let theirs = self.fitting(other, way[slot]).next();
+                    let Some(theirs) =
+                        theirs.map(|theirs| if other == slot { mine } else { theirs })
+                    else {
+                        break;
+                    };
+                    let turn = |origin: u16| usize::from(origin) % turns;
+                    let mut twist = turns + turn(mine) - turn(way[slot]);
+                    if other != slot {
+                        twist += turns + turn(theirs) - turn(way[other]);
+                    }
+                    let varied = || {
+                        let mut varied = way.to_vec();
+                        (varied[slot], varied[other]) = (mine, theirs);
+                        varied
+                    };
+                    if visit(Residue { odd: other != slot, twist: twist % turns }, &varied) {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    /// A way that takes few cycles of three from `contents`, whatever its residue: pieces that fit
+    /// stay, and the others form as many triangles as greed finds, and then short rounds.
+    pub fn assign(&self, contents: &[u16]) -> Result<Homes, usize> {
+        let Span { slots, turns, .. } = self.span;
+        let piece = |slot: usize| contents[slot * turns];
+        let takes = |slot: usize, source: usize| self.fitting(slot, piece(source)).next().is_some();
+        // For each slot, the one whose piece it gets; and the reverse.
+        let (mut sources, mut takers) = (vec![NONE; slots], vec![NONE; slots]);
+        let (mut wrong, mut round) = (Vec::new(), Vec::new());
+        let mut close = |round: &[usize], sources: &mut [u16]| {
+            for (&slot, &source) in round.iter().zip(round.iter().cycle().skip(1)) {
+                (sources[slot], takers[source]) = (source as u16, slot as u16);
+            }
+        };
+        for slot in 0..slots {
+            if takes(slot, slot) { close(&[slot], &mut sources) } else { wrong.push(slot) }
+        }
+        let (mut starts, mut offers) = (vec![0; slots + 1], Vec::new());
+        for slot in 0..slots {
+            if sources[slot] == NONE {
+                offers.extend(wrong.iter().copied().filter(|&source| takes(slot, source)));
+            }
+            starts[slot + 1] = offers.len();
+        }
+        let offered = |slot: usize| offers[starts[slot]..starts[slot + 1]].iter().copied();
+        for &a in wrong.iter().filter(|_| self.has_choices && slots <= 256) {
+            let is_free = |&slot: &usize| sources[slot] == NONE;
+            let closing = |b| offered(b).filter(is_free).find(|&c| takes(c, a)).map(|c| [a, b, c]);
+            if is_free(&a)
+                && let Some(triangle) = offered(a).filter(is_free).find_map(closing)
+            {
+                close(&triangle, &mut sources);
+            }
+        }
+        let mut is_walked = vec![false; slots];
+        for &first in &wrong {
+            let mut next = Some(first).filter(|&slot| sources[slot] == NONE && !is_walked[slot]);
+            round.clear();
+            while let Some(slot) = next {
+                round.push(slot);
+                is_walked[slot] = true;
+                if takes(slot, first) {
+                    close(&round, &mut sources);
+                    break;
+                }
+                let is_free = |&source: &usize| sources[source] == NONE && !is_walked[source];
+                let closes = |&source: &usize| round.len() % 2 == 0 && takes(source, first);
+                next = offered(slot).filter(is_free).find(closes).or(offered(slot).find(is_free));
+            }
+        }
+        for slot in wrong {
+            if sources[slot] == NONE && !augment(slot, &mut sources, &mut takers, takes) {
+                return Err(slot);
+            }
+        }
+        let home = |slot: usize| self.fitting(slot, piece(sources[slot].into())).next().ok_or(slot);
+        (0..slots).map(home).collect()
+    }
+}
+
+/// Gives `first` a source, by the shortest chain of slots that each pass theirs on.
+fn augment(
+    first: usize,
+    sources: &mut [u16],
+    takers: &mut [u16],
+    takes: impl Fn(usize, usize) -> bool,
+) -> bool {
+    let (mut claimants, mut open, mut done) = (vec![NONE; sources.len()], vec![first], 0);
+    while let Some(&slot) = open.get(done) {
+        done += 1;
+        for mut source in (0..sources.len()).filter(|&source| takes(slot, source)) {
+            if claimants[source] != NONE {
+                continue;
+            }
+            claimants[source] = slot as u16;
+            if takers[source] != NONE {
+                open.push(takers[source].into());
+                continue;
+            }
+            while source != usize::from(NONE) {
+                takers[source] = claimants[source];
+                let slot = usize::from(claimants[source]);
+                source = std::mem::replace(&mut sources[slot], source as u16).into();
+            }
+            return true;
+        }
+    }
+    false
 }

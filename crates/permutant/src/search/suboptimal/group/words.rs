@@ -51,7 +51,8 @@ impl Words {
     pub fn of(
         chain: &Chain,
         alphabet: &Alphabet,
-        (letters, slight): (&[Perm], &[(Perm, &Word)]),
+        letters: &[Perm],
+        slight: &[(Perm, &Word)],
         level: u32,
         quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
@@ -88,7 +89,7 @@ impl Words {
             let bred = match slight.choose(rng) {
                 _ if sifted < stirring.len() || sifted % 8 == 0 => None,
                 Some(slight) if sifted % 2 == 0 => {
-                    Some((0, this.buried(alphabet, (letters, &stirring), slight, rng, quota)?))
+                    Some((0, this.buried(alphabet, letters, &stirring, slight, rng, quota)?))
                 }
                 _ => this.offspring(alphabet, rng),
             };
@@ -146,7 +147,8 @@ impl Words {
     fn buried(
         &self,
         alphabet: &Alphabet,
-        (letters, stirring): (&[Perm], &[Letter]),
+        letters: &[Perm],
+        stirring: &[Letter],
         (perm, word): &Spelt,
         rng: &mut impl Rng,
         quota: &mut Quota<'_>,

@@ -4,15 +4,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use num_integer::Integer;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::Basis;
 use super::super::alphabet::{Letter, Word};
-use super::super::element::Element;
+use super::super::basis::Basis;
+use super::super::element::{self, Element, inverse, then};
 use super::meeting::near_pairs;
-use super::stock::{Specimen, Stock};
-use super::{Seed, conjugate};
+use super::stock::{Seed, Specimen, Stock, conjugate, set_up};
 use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 
 /// The letters in all the seeds of one orbit.
@@ -26,10 +26,10 @@ pub(crate) struct Hunt {
     rng: ChaCha8Rng,
 }
 
-pub(super) struct Hunter<'a> {
-    pub basis: &'a Basis,
-    pub stocks: &'a mut [Stock],
-    pub rng: &'a mut ChaCha8Rng,
+struct Hunter<'a> {
+    basis: &'a Basis,
+    stocks: &'a mut [Stock],
+    rng: &'a mut ChaCha8Rng,
 }
 
 impl Hunt {
@@ -108,7 +108,7 @@ impl Hunter<'_> {
     fn meet(&mut self, steps: &[Word], most: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (basis, mut others) = (self.basis, 0);
         let rng = &mut ChaCha8Rng::seed_from_u64(self.rng.random());
-        near_pairs(basis, (steps, most), rng, quota, |moved, word, quota| {
+        near_pairs(basis, steps, most, rng, quota, |moved, word, quota| {
             // Most pairs move a few more pieces, and ever fewer of those are taken.
             others += u32::from(moved > 3);
             if moved == 3 || (moved > 3 && self.rng.random_ratio(8, others.max(8))) {
@@ -121,7 +121,7 @@ impl Hunter<'_> {
     }
 
     /// The number of slots that change, and the orbits in which pieces change slots.
-    pub fn measure(&self, element: &[u16]) -> (usize, Vec<usize>) {
+    fn measure(&self, element: &[u16]) -> (usize, Vec<usize>) {
         let (mut moved, mut orbits) = (0, Vec::new());
         for (orbit, span) in self.basis.places.spans.iter().enumerate() {
             let mut is_stirred = false;
@@ -135,7 +135,7 @@ impl Hunter<'_> {
         (moved, orbits)
     }
 
-    pub fn consider(&mut self, element: Element, word: impl FnOnce() -> Word) {
+    fn consider(&mut self, element: Element, word: impl FnOnce() -> Word) {
         let ((moved, orbits), word) = (self.measure(&element), word());
         if let (3, &[orbit]) = (moved, &orbits[..]) {
             let span = &self.basis.places.spans[orbit];
@@ -168,5 +168,236 @@ impl Hunter<'_> {
             (triple, word) = (word[..half].iter().fold(triple, back), shifted);
         }
         self.stocks[orbit].add_seed(alphabet, Seed { triple, word }, SEED_LETTERS);
+    }
+}
+
+/// The random choices of a hunt: which moves to try together, and which to put in a known word.
+impl Hunter<'_> {
+    /// Powers of a few roots, and their inverses. With so few, long words can meet.
+    fn few_steps(&mut self, orbit: usize) -> Vec<Word> {
+        let (alphabet, mut steps) = (&self.basis.alphabet, Vec::<Word>::new());
+        for _ in 0..self.rng.random_range(3..=5) {
+            let mut step = self.atom(orbit);
+            let order = alphabet.roots[alphabet.glyph(step[0]).root].order() as usize;
+            if order > 2 && (steps.contains(&step) || self.rng.random_ratio(1, 8)) {
+                step = alphabet.tidied(step.repeat(self.rng.random_range(2..order.min(200))));
+            }
+            for step in [alphabet.undone(&step).collect(), step] {
+                steps.extend((!step.is_empty() && !steps.contains(&step)).then_some(step));
+            }
+        }
+        steps
+    }
+
+    /// A letter or a slice that changes the orbit.
+    fn atom(&mut self, orbit: usize) -> Word {
+        match self.basis.slices[orbit].choose(self.rng) {
+            Some(slice) if self.rng.random() => slice.to_vec(),
+            _ => vec![self.slight_mover(orbit)],
+        }
+    }
+
+    /// Where there are slices, most letters are wide, and the narrowest are favoured.
+    fn slight_mover(&mut self, orbit: usize) -> Letter {
+        let (movers, sizes) = (&self.basis.movers[orbit], &self.basis.sizes);
+        if self.basis.slices[orbit].is_empty() || self.rng.random_ratio(1, 4) {
+            return self.mover(orbit);
+        }
+        let some = (0..1 + movers.len() / 8).filter_map(|_| movers.choose(self.rng));
+        *some.min_by_key(|&&letter| sizes[usize::from(letter)]).expect("an orbit has movers")
+    }
+
+    /// A letter that changes the orbit. Half of the time, each kind of root is as likely as another,
+    /// however many there are of it.
+    fn mover(&mut self, orbit: usize) -> Letter {
+        let (alphabet, movers) = (&self.basis.alphabet, &self.basis.movers[orbit]);
+        let order = |letter: Letter| alphabet.roots[alphabet.glyph(letter).root].order();
+        let mut draw = || movers[self.rng.random_range(0..movers.len())];
+        let (usual, others) = (draw(), [(); 8].map(|()| draw()));
+        let unusual = others.into_iter().find(|&other| order(other) != order(usual));
+        unusual.filter(|_| self.rng.random()).unwrap_or(usual)
+    }
+
+    /// Tries a seed of any orbit with other roots in the place of some of its own.
+    fn imitate(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
+        let (alphabet, rng) = (&self.basis.alphabet, &mut *self.rng);
+        let stocks = [(); 3].map(|()| &self.stocks[rng.random_range(0..self.stocks.len())]);
+        let models = stocks.into_iter().filter_map(|stock| stock.seeds.choose(rng));
+        let Some((_, model)) = models.min_by_key(|(cost, _)| *cost) else { return Ok(()) };
+        if model.word.len() > 64 {
+            return Ok(());
+        }
+        let (model, mut swaps, mut word) = (model.word.clone(), Vec::new(), Word::new());
+        let order = |root: usize| alphabet.roots[root].order();
+        let mut roots: Vec<_> =
+            model.iter().map(|&l| (self.basis.sizes[usize::from(l)], l)).collect();
+        roots.sort_unstable();
+        // The two letters of a slice are replaced together, and the wider comes first.
+        for (_, letter) in roots.into_iter().rev() {
+            let root = alphabet.glyph(letter).root;
+            if swaps.iter().any(|&(known, _)| known == root) {
+                continue;
+            }
+            let is_in_model =
+                |&partner: &usize| model.iter().any(|&l| alphabet.glyph(l).root == partner);
+            let partner = self.basis.partners[root].filter(is_in_model);
+            let others = [(); 4].map(|()| match self.basis.slices[orbit].choose(self.rng) {
+                Some(slice) if partner.is_some() => alphabet.glyph(slice[0]).root,
+                _ => alphabet.glyph(self.mover(orbit)).root,
+            });
+            let other = others.into_iter().find(|&other| order(other) == order(root));
+            let is_kept = self.basis.is_mover[orbit][usize::from(letter)] && self.rng.random();
+            let (other, sign) =
+                (other.filter(|_| !is_kept).unwrap_or(root), [1, -1][self.rng.random_range(0..2)]);
+            swaps.push((root, (other, sign)));
+            swaps.extend(
+                partner.zip(self.basis.partners[other]).map(|(own, new)| (own, (new, sign))),
+            );
+        }
+        for glyph in model.iter().map(|&letter| alphabet.glyph(letter)) {
+            let &(_, (root, sign)) =
+                swaps.iter().find(|swap| swap.0 == glyph.root).expect("each has one");
+            alphabet.spell(root, sign * glyph.exponent, &mut word);
+        }
+        quota.spend(40 * word.len() + 300)?;
+        // Most fail, and the orbit's own places show it soonest.
+        let ends = |place: usize| {
+            word.iter()
+                .rev()
+                .fold(place, |place, &letter| alphabet.glyph(letter).sources[place].into())
+        };
+        let span = &self.basis.places.spans[orbit];
+        if span.places().step_by(span.turns).filter(|&place| ends(place) != place).take(4).count()
+            == 3
+        {
+            quota.spend(alphabet.places * word.len())?;
+            self.consider(alphabet.element(&word), || alphabet.tidied(word));
+        }
+        Ok(())
+    }
+}
+
+/// The setups among which the best is taken for a commutator.
+const SETUPS: usize = 24;
+
+/// Breeds from the words that move the fewest pieces. A power loses some cycles, and a commutator
+/// moves only pieces near those that both of its parts move.
+impl Hunter<'_> {
+    fn short_word(&mut self, orbit: usize, length: usize) -> Word {
+        let mut word = Word::new();
+        for _ in 0..length {
+            let (atom, rng) = (self.atom(orbit), &mut self.rng);
+            let any = rng.random_range(self.basis.alphabet.letters());
+            let atom = if rng.random_ratio(7, 8) { atom } else { vec![any] };
+            let repeats = if rng.random_ratio(1, 5) { 1 << rng.random_range(1..6) } else { 1 };
+            word.extend(atom.repeat(rng.random_range(1..=repeats)));
+        }
+        word
+    }
+
+    /// A random word: mostly of the least length or one more, but now and then of tens more.
+    fn fresh(&mut self, orbit: usize, least: usize) -> Specimen {
+        let length = least + (0.6 / (self.rng.random::<f64>() + 0.015)) as usize;
+        let word = self.short_word(orbit, length);
+        let word = self.basis.alphabet.tidied(word);
+        Specimen { element: self.basis.alphabet.element(&word), cost: 0, word }
+    }
+
+    fn parent(&mut self, orbit: usize) -> Arc<Specimen> {
+        let kept = self.stocks[orbit].pick(&mut *self.rng).filter(|_| self.rng.random());
+        kept.unwrap_or_else(|| Arc::new(self.fresh(orbit, 1)))
+    }
+
+    /// Of some setups for `other`, the one after which it shares the fewest slots with `one`, but
+    /// some in this orbit.
+    fn setup(
+        &mut self,
+        orbit: usize,
+        [one, other]: [&Element; 2],
+        quota: &mut Quota<'_>,
+    ) -> Result<Specimen, Stop> {
+        let (alphabet, span) = (&self.basis.alphabet, &self.basis.places.spans[orbit]);
+        let moved: Vec<u16> =
+            self.basis.slots.iter().copied().filter(|&p| one[usize::from(p)] != p).collect();
+        let (mut word, mut places, mut best) =
+            (Word::new(), moved.clone(), (usize::MAX, Word::new()));
+        // A long walk is cheaper than many short ones, but short setups are wanted.
+        let longest = 2 << self.rng.random_range(0..3);
+        for _ in 0..if moved.len() <= 200 { SETUPS } else { 0 } {
+            quota.spend(3 * moved.len() + 20)?;
+            if word.len() == longest {
+                word.clear();
+                places.clone_from(&moved);
+            }
+            let letter = self.slight_mover(orbit);
+            let back = &alphabet.glyph(alphabet.glyph(letter).inverse).sources;
+            places.iter_mut().for_each(|place| *place = back[usize::from(*place)]);
+            word.push(letter);
+            let mut shared = places.iter().filter(|&&place| other[usize::from(place)] != place);
+            let rank = 4 * shared.clone().count() + word.len();
+            if rank < best.0 && shared.any(|&place| span.places().contains(&place.into())) {
+                best = (rank, word.clone());
+            }
+        }
+        Ok(Specimen { element: alphabet.element(&best.1), cost: 0, word: best.1 })
+    }
+
+    fn breed(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
+        let alphabet = &self.basis.alphabet;
+        let (one, other) = (self.parent(orbit), self.parent(orbit));
+        let is_commutator = self.rng.random_ratio(2, 3);
+        let setup = match is_commutator && self.rng.random_ratio(2, 3) {
+            true => self.setup(orbit, [&one.element, &other.element], quota)?,
+            false => self.fresh(orbit, 0),
+        };
+        quota.spend(25 * alphabet.places + 1000)?;
+        let is_turned = self.rng.random();
+        let partner = then(&then(&setup.element, &other.element), &inverse(&setup.element));
+        let partner = if is_turned { inverse(&partner) } else { partner };
+        let partner_word = || {
+            let word = set_up(alphabet, &setup.word, &other.word);
+            if is_turned { alphabet.undone(&word).collect() } else { word }
+        };
+        let mut element = then(&one.element, &partner);
+        if is_commutator {
+            element = then(&element, &inverse(&then(&partner, &one.element)));
+        }
+        let word = || {
+            let (one, partner) = (&one.word[..], partner_word());
+            let back = alphabet.undone(one).chain(alphabet.undone(&partner));
+            alphabet
+                .tidied(one.iter().chain(&partner).copied().chain(back.filter(|_| is_commutator)))
+        };
+        let length = (one.word.len() + other.word.len() + 2 * setup.word.len())
+            << usize::from(is_commutator);
+        let longest = self.stocks[orbit].longest_word();
+        if length > longest {
+            return Ok(());
+        }
+        let lengths = element::cycle_lengths(&element);
+        let mut exponent = 1;
+        for _ in 0..self.rng.random_range(1..=lengths.len().max(1)) {
+            let more = lengths.choose(&mut *self.rng).map_or(1, |length| length.lcm(&exponent));
+            exponent = if more as usize * length.max(1) <= longest { more } else { exponent };
+        }
+        if exponent > 1 && lengths.iter().any(|length| exponent % length != 0) {
+            let power = element::power(&element, exponent as usize);
+            if self.wants(&power, exponent as usize * length) {
+                quota.spend(20 * exponent as usize * length)?;
+                self.consider(power, || alphabet.tidied(word().repeat(exponent as usize)));
+            }
+        }
+        if self.wants(&element, length) {
+            quota.spend(20 * length)?;
+            self.consider(element, word);
+        }
+        Ok(())
+    }
+
+    /// Whether a word for `element` might be kept, if it had so many letters before some cancel.
+    fn wants(&self, element: &[u16], length: usize) -> bool {
+        let cost = (length - length / 8).saturating_sub(4) as u64 * self.basis.unit;
+        let (moved, orbits) = self.measure(element);
+        orbits.iter().any(|&orbit| self.stocks[orbit].wants(moved, cost))
     }
 }

@@ -4,8 +4,8 @@
 use hashbrown::HashSet;
 use rand::Rng;
 
-use super::super::Basis;
 use super::super::alphabet::Word;
+use super::super::basis::Basis;
 use super::super::element::scatter;
 use crate::resources::{Quota, Stop};
 
@@ -19,7 +19,8 @@ const MOST_MOVED: usize = 12;
 /// two differ, and the word that leads from one to the other.
 pub(super) fn near_pairs(
     basis: &Basis,
-    (steps, most): (&[Word], usize),
+    steps: &[Word],
+    most: usize,
     rng: &mut impl Rng,
     quota: &mut Quota<'_>,
     mut take: impl FnMut(usize, &dyn Fn() -> Word, &mut Quota<'_>) -> Result<(), Stop>,

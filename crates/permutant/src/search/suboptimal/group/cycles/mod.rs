@@ -3,8 +3,6 @@
 //! The `hunt` finds some short ones. Their conjugates give all the others: a `table` has each cycle
 //! of a small orbit, and `pairs` makes those of a large one from a cycle for each two places.
 
-mod breeding;
-mod guesses;
 mod hunt;
 mod meeting;
 mod pairs;
@@ -12,36 +10,15 @@ mod stock;
 mod table;
 
 pub(super) use hunt::Hunt;
-use pairs::Pairs;
-pub(super) use table::{Table, Variant, spelt};
 
-use super::Basis;
-use super::alphabet::{Alphabet, Letter, Word};
-use crate::analysis::Span;
+use super::alphabet::{Alphabet, Word};
+use super::basis::Basis;
 use crate::resources::{Quota, Stop};
+use pairs::Pairs;
+use stock::Seed;
+pub(super) use stock::Triple;
 
-/// Places, counted from the first of their span. Each gets the content of the next, and the last
-/// that of the first.
-pub(super) type Triple = [u16; 3];
-
-/// A word that cycles three pieces.
-#[derive(Clone, Debug)]
-pub(super) struct Seed {
-    pub triple: Triple,
-    pub word: Word,
-}
-
-/// What the cycle becomes if `letter` goes before its word, and the inverse of that after.
-#[inline]
-fn conjugate(alphabet: &Alphabet, span: &Span, triple: Triple, letter: Letter) -> Triple {
-    let sources = &alphabet.glyph(letter).sources[span.first..];
-    triple.map(|place| sources[usize::from(place)] - span.first as u16)
-}
-
-/// `core`, between `setup` and its inverse.
-fn set_up(alphabet: &Alphabet, setup: &[Letter], core: &[Letter]) -> Word {
-    setup.iter().chain(core).copied().chain(alphabet.undone(setup)).collect()
-}
+pub(super) use table::{Table, Variant, spelt};
 
 /// Every cycle of three pieces of one orbit.
 #[derive(Debug)]

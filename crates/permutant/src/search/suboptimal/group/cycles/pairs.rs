@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::super::Basis;
 use super::super::alphabet::{Alphabet, Letter, Word};
-use super::{Seed, Triple, conjugate, set_up};
+use super::super::basis::Basis;
+use super::stock::{Seed, Triple, conjugate, set_up};
 use crate::analysis::Span;
 use crate::resources::{Held, Quota, Stop};
 

@@ -6,9 +6,37 @@ use std::sync::Arc;
 
 use rand::prelude::*;
 
-use super::super::alphabet::{Alphabet, Word};
+use super::super::alphabet::{Alphabet, Letter, Word};
 use super::super::element::Element;
-use super::Seed;
+use crate::analysis::Span;
+
+/// Places, counted from the first of their span. Each gets the content of the next, and the last
+/// that of the first.
+pub(crate) type Triple = [u16; 3];
+
+/// A word that cycles three pieces.
+#[derive(Clone, Debug)]
+pub(crate) struct Seed {
+    pub triple: Triple,
+    pub word: Word,
+}
+
+/// What the cycle becomes if `letter` goes before its word, and the inverse of that after.
+#[inline]
+pub(super) fn conjugate(
+    alphabet: &Alphabet,
+    span: &Span,
+    triple: Triple,
+    letter: Letter,
+) -> Triple {
+    let sources = &alphabet.glyph(letter).sources[span.first..];
+    triple.map(|place| sources[usize::from(place)] - span.first as u16)
+}
+
+/// `core`, between `setup` and its inverse.
+pub(super) fn set_up(alphabet: &Alphabet, setup: &[Letter], core: &[Letter]) -> Word {
+    setup.iter().chain(core).copied().chain(alphabet.undone(setup)).collect()
+}
 
 /// The words kept for each number of pieces.
 const SHELF: usize = 4;

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::Basis;
 use super::super::alphabet::{Alphabet, Letter, Word};
-use super::{Seed, Triple, conjugate, set_up};
+use super::super::basis::Basis;
+use super::stock::{Seed, Triple, conjugate, set_up};
 use crate::analysis::Span;
 use crate::resources::{Budget, Held, Quota, Reservation, Stop};
 

@@ -1,26 +1,23 @@
 //! Completes a partial solution, a word that leaves only cycles of three to be made, by inserting them
 //! where they cancel most. A beam of words is kept, each of which gets one cycle more in each round.
 
-mod pace;
-mod prices;
 mod scan;
-mod sorting;
+pub(super) mod sorting;
 
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::time::Duration;
 
-pub(super) use pace::Pace;
-pub(super) use prices::Prices;
 use rand::Rng;
-pub(super) use scan::Savings;
-use scan::{Candidate, Scan, Shortlist};
-pub(super) use sorting::Sorting;
 
 use super::alphabet::Word;
+use super::basis::Basis;
 use super::cycles::Cycles;
+use super::library::CycleLibrary;
 use super::target::Target;
-use super::{Basis, CycleLibrary};
-use crate::resources::{Quota, Stop};
+use crate::resources::{Deadline, Quota, Stop};
+use scan::{Candidate, Scan, Shortlist};
+use sorting::{Prices, Sorting};
 
 /// With more orbits unsolved, only so many are worked on at once.
 const MOST_ORBITS: usize = 6;
@@ -196,5 +193,51 @@ impl<'a> Inserter<'a> {
         let mut sortings = parent.sortings.clone();
         sortings[number] = Rc::new(sorting);
         Some(self.scored(cost, [start, &middle, end].concat(), sortings))
+    }
+}
+
+/// The positions at the end of a word that are tried however little time there is.
+const LEAST_REACH: usize = 12;
+/// What a word costs beyond its positions, in positions.
+const OVERHEAD: usize = 30;
+const MOST_WIDTH: f64 = 1e6;
+
+/// Fits insertion into the time that it is given, by measuring each round.
+pub(super) struct Pace {
+    /// As the time that will have elapsed.
+    end: Duration,
+    /// Seconds for each position of each word.
+    rate: f64,
+    /// When the last round began, and its positions.
+    round: Option<(Duration, usize)>,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { end: Duration::ZERO, rate: 5e-6, round: None }
+    }
+}
+
+impl Pace {
+    pub fn allow(&mut self, deadline: Deadline<'_>) {
+        (self.end, self.round) = (deadline.elapsed() + deadline.remaining(), None);
+    }
+
+    /// The words to keep and the positions to try in each, if so many rounds are left.
+    fn next_round(&mut self, rounds: u32, length: usize, now: Duration) -> (usize, usize) {
+        if let Some((began, positions)) = self.round {
+            self.rate = 0.5 * self.rate + 0.5 * (now - began).as_secs_f64() / positions as f64;
+        }
+        // Later words are longer, but fewer cycles are of use in them.
+        let time = self.end.saturating_sub(now).as_secs_f64() / (0.85 * f64::from(rounds) + 0.5);
+        let positions = time / self.rate;
+        let reach = (positions.min(length as f64) as usize).max(LEAST_REACH);
+        self.round = Some((now, reach.min(length) + OVERHEAD));
+        ((positions / (length + OVERHEAD) as f64).clamp(1.0, MOST_WIDTH) as usize, reach)
+    }
+
+    /// Notes how many words this round has.
+    fn count(&mut self, words: usize) {
+        self.round.iter_mut().for_each(|(_, positions)| *positions *= words);
     }
 }

@@ -3,8 +3,8 @@
 
 use rand::Rng;
 
-use super::super::Basis;
-use super::super::alphabet::{Alphabet, Letter};
+use super::super::alphabet::Letter;
+use super::super::basis::{Basis, Savings};
 use super::super::cycles::{Cycles, Table, Triple, Variant, spelt};
 use super::super::element::identity;
 use super::sorting::Sorting;
@@ -55,38 +55,6 @@ impl<'a> Shortlist<'a> {
         self.list.sort_unstable_by(|a, b| a.score.total_cmp(&b.score));
         self.list.truncate(self.room);
         self.list
-    }
-}
-
-/// What letters save where they meet, in units, by their low bytes.
-#[derive(Debug)]
-pub(crate) struct Savings {
-    /// By the inverse of a letter of the word, and a letter of the cycle.
-    merged: Vec<[u8; 256]>,
-    cancelled: [f32; 256],
-    /// Whether letters that differ ever save anything.
-    merges: bool,
-}
-
-impl Savings {
-    pub fn of(alphabet: &Alphabet) -> Self {
-        let mut this = Self { merged: vec![[0; 256]; 256], cancelled: [0.0; 256], merges: false };
-        let in_units = |cost: u64| cost as f32 / alphabet.unit() as f32;
-        let letters = || alphabet.letters().take(254);
-        this.cancelled.fill(2.0);
-        for undoing in letters() {
-            let letter = alphabet.glyph(undoing).inverse;
-            this.cancelled[usize::from(undoing)] = in_units(alphabet.cost(&[letter, undoing]));
-            for next in
-                letters().filter(|&next| alphabet.glyph(next).root == alphabet.glyph(letter).root)
-            {
-                let saved = alphabet.cost(&[letter, next])
-                    - alphabet.cost(&alphabet.tidied([letter, next]));
-                this.merged[usize::from(undoing)][usize::from(next)] = in_units(saved) as u8;
-                this.merges |= saved > 0 && next != undoing;
-            }
-        }
-        this
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::super::element::scatter;
-use super::steps::{Set, Step, members};
+use super::subgroups::{Set, Step, members};
 use crate::analysis::Span;
 use crate::resources::{Quota, Stop};
 
@@ -25,6 +25,13 @@ pub(super) struct Coordinate {
     pub orbits: Vec<usize>,
 }
 
+/// The steps that one phase may make: those of `set`.
+#[derive(Clone, Copy)]
+pub(super) struct PhaseSteps<'a> {
+    pub steps: &'a [Step],
+    pub set: Set,
+}
+
 pub(super) fn weights(places: usize) -> Vec<u64> {
     (0..places as u64).map(scatter).collect()
 }
@@ -39,7 +46,7 @@ pub(super) fn key(weights: &[u64], colours: impl Iterator<Item = u16>) -> u64 {
 impl Coordinate {
     /// `None` if there are more than `most` values.
     fn new(
-        (steps, set): (&[Step], Set),
+        PhaseSteps { steps, set }: PhaseSteps<'_>,
         colours: Vec<u16>,
         orbits: Vec<usize>,
         most: usize,
@@ -78,7 +85,7 @@ impl Coordinate {
     fn joined(
         &self,
         other: &Self,
-        phase: (&[Step], Set),
+        phase: PhaseSteps<'_>,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let mut orbits = [&self.orbits[..], &other.orbits].concat();
@@ -101,14 +108,14 @@ fn refined(one: &[u16], other: &[u16]) -> Vec<u16> {
 /// Coordinates that are all 0 only where the steps of `phase` have restored `colouring`. `None` if
 /// they would be too many or too large.
 pub(super) fn coordinates(
-    phase: (&[Step], Set),
+    phase: PhaseSteps<'_>,
     spans: &[Span],
     colouring: &[u16],
     quota: &mut Quota<'_>,
 ) -> Result<Option<Vec<Coordinate>>, Stop> {
     let mut chosen: Vec<Coordinate> = Vec::new();
     for (orbit, span) in spans.iter().enumerate() {
-        let Some(parts) = parts(phase, (orbit, span), colouring, quota)? else { return Ok(None) };
+        let Some(parts) = parts(phase, orbit, span, colouring, quota)? else { return Ok(None) };
         let first = chosen.len();
         'parts: for part in parts {
             for earlier in &mut chosen[first..] {
@@ -132,8 +139,9 @@ pub(super) fn coordinates(
 
 /// The smallest sets of one or two colours that together tell apart all the colours of one orbit.
 fn parts(
-    phase: (&[Step], Set),
-    (orbit, span): (usize, &Span),
+    phase: PhaseSteps<'_>,
+    orbit: usize,
+    span: &Span,
     colouring: &[u16],
     quota: &mut Quota<'_>,
 ) -> Result<Option<Vec<Coordinate>>, Stop> {
@@ -142,7 +150,7 @@ fn parts(
     let pairs = colours.iter().flat_map(|&a| colours.iter().map(move |&b| (a, b)));
     let sets: Vec<_> = pairs.filter(|(a, b)| a == b || (a < b && colours.len() <= 8)).collect();
     // What the phase cannot change is known from the start.
-    let mut known = super::subgroups::colouring(phase.0, phase.1);
+    let mut known = super::subgroups::colouring(phase.steps, phase.set);
     let count = |colours: &[u16]| {
         std::collections::HashSet::<&u16>::from_iter(&colours[span.places()]).len()
     };

@@ -5,22 +5,20 @@ mod coordinates;
 mod phase;
 mod plan;
 mod search;
-mod steps;
 mod subgroups;
 
 use std::ops::Range;
 use std::time::Duration;
 
 use bytemuck::Pod;
-use phase::{Axis, Phase, Stride, Table};
-use search::Search;
-use steps::{Set, Step, members};
 
-use super::Basis;
 use super::alphabet::Letter;
+use super::basis::Basis;
 use crate::options::Context;
-use crate::resources::{Deadline, Halt, Held, Quota, Stop};
+use crate::resources::{Deadline, Held, Quota, Stop};
 use crate::table::Key;
+use phase::{Axis, Phase, Stride, Table};
+use subgroups::{Set, Step, members};
 
 const MOST_PLACES: usize = 160;
 /// What the search for a chain may take: about a second.
@@ -61,7 +59,7 @@ impl Arrays<'_> {
 impl Phases {
     /// `None` if the puzzle is too large for phases.
     pub fn key(basis: &Basis) -> Option<Key> {
-        steps::steps(&basis.alphabet).filter(|_| basis.alphabet.places <= MOST_PLACES)?;
+        subgroups::steps(&basis.alphabet).filter(|_| basis.alphabet.places <= MOST_PLACES)?;
         let mut content = Vec::new();
         for span in &basis.places.spans {
             content.extend([span.slots as u8, span.turns as u8]);
@@ -82,7 +80,7 @@ impl Phases {
     ) -> Result<Option<Self>, Stop> {
         let Context { budget, threads, store, .. } = context;
         let Some((key, steps)) =
-            Self::key(basis).and_then(|key| Some((key, steps::steps(&basis.alphabet)?)))
+            Self::key(basis).and_then(|key| Some((key, subgroups::steps(&basis.alphabet)?)))
         else {
             return Ok(None);
         };
@@ -113,8 +111,11 @@ impl Phases {
                 .iter_mut()
                 .for_each(|stride| stride.is_idle = next >> stride.step & 1 == 1);
             if sets[at].1 {
-                phase.check =
-                    Some(steps::chain(&steps, next, &mut Quota::new(u64::MAX, budget, deadline))?);
+                phase.check = Some(subgroups::chain(
+                    &steps,
+                    next,
+                    &mut Quota::new(u64::MAX, budget, deadline),
+                )?);
             }
         }
         Ok(Some(Self {
@@ -177,35 +178,5 @@ impl Phases {
 
     pub fn count(&self) -> usize {
         self.list.len()
-    }
-
-    /// Offers ever cheaper words that do what `word` does. It gives up if half of the time shows none
-    /// that is even nearly as cheap.
-    pub fn shorten(
-        &self,
-        (basis, context): (&Basis, &Context),
-        word: &[Letter],
-        deadline: Deadline<'_>,
-        offer: &(dyn Fn(&[Letter]) + Sync),
-    ) -> Result<(), Halt> {
-        let best =
-            u32::try_from(basis.alphabet.cost(word).div_ceil(basis.unit)).unwrap_or(u32::MAX);
-        let (rival, trial) =
-            (best.saturating_add(best / 8 + 2), deadline.within(deadline.remaining() / 2));
-        let search = Search {
-            phases: self,
-            basis,
-            context,
-            deadline,
-            offer,
-            rival,
-            trial,
-            best: rival.into(),
-            spent: 0.into(),
-        };
-        match search.run(word) {
-            Err(Stop::Halted(halt)) => Err(halt),
-            _ => Ok(()),
-        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::coordinates::{MOST_COORDINATES, key};
-use super::steps::{Set, members};
+use super::subgroups::{Set, members};
 use crate::perm::Chain;
 use crate::resources::{Quota, Stop};
 

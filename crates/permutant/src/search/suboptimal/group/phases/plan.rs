@@ -3,11 +3,10 @@
 
 use bytemuck::Pod;
 
-use super::super::Basis;
 use super::super::alphabet::Letter;
-use super::coordinates::{Coordinate, WANTED_VALUES, coordinates};
-use super::steps::{Set, Step, members};
-use super::subgroups::{PHASE_BITS, Subgroup};
+use super::super::basis::Basis;
+use super::coordinates::{Coordinate, PhaseSteps, WANTED_VALUES, coordinates};
+use super::subgroups::{PHASE_BITS, Set, Step, Subgroup, members};
 use crate::analysis::Symmetry;
 use crate::puzzle::Action;
 use crate::resources::{Quota, Stop};
@@ -52,8 +51,8 @@ pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Resu
         }
         for [one, other] in pairs {
             memory.resize(2 * (bytes.len() + MOST_ENTRIES) as u64)?;
-            let pair = (&level.coordinates[one], (one != other).then(|| &level.coordinates[other]));
-            push(&mut bytes, &distances((steps, level.set), pair, quota)?);
+            let second = (one != other).then(|| &level.coordinates[other]);
+            push(&mut bytes, &distances(steps, level.set, &level.coordinates[one], second, quota)?);
         }
     }
     Ok(bytes)
@@ -70,10 +69,11 @@ fn descend(
     if group.set == 0 || group.bits() > phases as f64 * PHASE_BITS {
         return Ok((group.set == 0).then(Vec::new));
     }
+    let phase = PhaseSteps { steps, set: group.set };
     for next in group.candidates(steps, quota)?.iter().take(MOST_TRIED) {
         if let Some(hides) = group.hides(next, quota)?
             && let Some(coordinates) =
-                coordinates((steps, group.set), &basis.places.spans, &next.colouring, quota)?
+                coordinates(phase, &basis.places.spans, &next.colouring, quota)?
             && let Some(mut levels) = descend(basis, steps, next, phases - 1, quota)?
         {
             levels.push(Level { set: group.set, hides, coordinates });
@@ -110,8 +110,10 @@ fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
 
 /// For each value of one coordinate and each of the other, the least cost of making both 0.
 fn distances(
-    (steps, set): (&[Step], Set),
-    (one, other): (&Coordinate, Option<&Coordinate>),
+    steps: &[Step],
+    set: Set,
+    one: &Coordinate,
+    other: Option<&Coordinate>,
     quota: &mut Quota<'_>,
 ) -> Result<Vec<u8>, Stop> {
     let (count, columns) = (set.count_ones() as usize, other.map_or(1, Coordinate::values));

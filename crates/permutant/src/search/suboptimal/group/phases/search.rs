@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-use super::super::Basis;
 use super::super::alphabet::{Letter, Word};
+use super::super::basis::Basis;
 use super::super::element::{Element, identity, inverse, then};
 use super::Phases;
 use super::phase::{Descent, Values};
-use super::steps::{Set, widened};
+use super::subgroups::{Set, widened};
 use crate::options::Context;
-use crate::resources::{Deadline, Quota, Stop};
+use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
 
 /// What one search of the last phase may take at the least. Long ones seldom pay.
@@ -31,23 +31,56 @@ struct Start {
     element: Element,
 }
 
-pub(super) struct Search<'a> {
-    pub phases: &'a Phases,
-    pub basis: &'a Basis,
-    pub context: &'a Context,
-    pub deadline: Deadline<'a>,
-    pub offer: &'a (dyn Fn(&[Letter]) + Sync),
+struct Search<'a> {
+    phases: &'a Phases,
+    basis: &'a Basis,
+    context: &'a Context,
+    deadline: Deadline<'a>,
+    offer: &'a (dyn Fn(&[Letter]) + Sync),
     /// The search ends with `trial`, unless it has beaten this cost by then.
-    pub rival: u32,
-    pub trial: Deadline<'a>,
+    rival: u32,
+    trial: Deadline<'a>,
     /// The cost of the best solution so far, in units.
-    pub best: AtomicU32,
-    pub spent: AtomicU64,
+    best: AtomicU32,
+    spent: AtomicU64,
+}
+
+impl Phases {
+    /// Offers ever cheaper words that do what `word` does. It gives up if half of the time shows none
+    /// that is even nearly as cheap.
+    pub fn shorten(
+        &self,
+        basis: &Basis,
+        context: &Context,
+        word: &[Letter],
+        deadline: Deadline<'_>,
+        offer: &(dyn Fn(&[Letter]) + Sync),
+    ) -> Result<(), Halt> {
+        let best =
+            u32::try_from(basis.alphabet.cost(word).div_ceil(basis.unit)).unwrap_or(u32::MAX);
+        let (rival, trial) =
+            (best.saturating_add(best / 8 + 2), deadline.within(deadline.remaining() / 2));
+        let search = Search {
+            phases: self,
+            basis,
+            context,
+            deadline,
+            offer,
+            rival,
+            trial,
+            best: rival.into(),
+            spent: 0.into(),
+        };
+        match search.run(word) {
+            Err(Stop::Halted(halt)) => Err(halt),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Search<'_> {
     /// Looks for words that do what `word` does, until the time is up or no more are to be had.
-    pub fn run(&self, word: &[Letter]) -> Result<(), Stop> {
+    fn run(&self, word: &[Letter]) -> Result<(), Stop> {
         let last = self.phases.list.len() - 1;
         for round in 0..24 {
             let (mut starts, most) =

@@ -7,9 +7,9 @@ use num_traits::ToPrimitive;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::element::identity;
-use super::steps::{Set, Step, chain, members};
-use crate::perm::{Chain, Tally};
+use super::super::alphabet::{Alphabet, Word};
+use super::super::element::{Element, identity, inverse};
+use crate::perm::{Chain, ChainBuilder, Perm, Tally};
 use crate::resources::{Quota, Stop};
 
 /// The binary logarithm of the most cosets that one phase can search.
@@ -141,4 +141,57 @@ fn merged(colours: &[u16], step: &Step) -> Colouring {
         colours[place] = colours[usize::from(colours[place])];
     }
     colours
+}
+
+/// A bit for each step.
+pub(super) type Set = u128;
+
+/// A dearer step counts as this many units.
+const MOST_COST: u64 = 12;
+
+/// What phases search with: a power of a root.
+#[derive(Debug)]
+pub(super) struct Step {
+    pub sources: Element,
+    pub word: Word,
+    pub root: usize,
+    /// In units.
+    pub cost: u8,
+    pub inverse: usize,
+}
+
+/// `None` if there are too many for a [`Set`].
+pub(super) fn steps(alphabet: &Alphabet) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    for (root, order) in alphabet.roots.iter().map(|root| root.order()).enumerate() {
+        if order == 0 || steps.len() + order as usize - 1 > Set::BITS as usize {
+            return None;
+        }
+        for exponent in 1..order {
+            let mut word = Word::new();
+            alphabet.spell(root, exponent, &mut word);
+            let cost = alphabet.cost(&word).div_ceil(alphabet.unit()).min(MOST_COST) as u8;
+            let inverse = (steps.len() as i32 + order - 2 * exponent) as usize;
+            steps.push(Step { sources: alphabet.element(&word), word, root, cost, inverse });
+        }
+    }
+    debug_assert!(steps.iter().all(|step| steps[step.inverse].sources == inverse(&step.sources)));
+    Some(steps)
+}
+
+pub(super) fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
+    let rest = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
+    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+}
+
+pub(super) fn widened(element: &[u16]) -> Perm {
+    element.iter().map(|&place| place.into()).collect()
+}
+
+/// The group that `set` generates.
+pub(super) fn chain(steps: &[Step], set: Set, quota: &mut Quota<'_>) -> Result<Chain, Stop> {
+    let order = crate::perm::identity(steps[0].sources.len());
+    let mut builder = ChainBuilder::new(order, Vec::new(), quota)?;
+    members(set).try_for_each(|step| builder.add(widened(&steps[step].sources), quota))?;
+    builder.finish(quota)
 }

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use rand::prelude::*;
 
-use super::super::{Best, Suboptimal};
 use crate::analysis::Structure;
 use crate::options::{Context, Options};
 use crate::perm::Transform;
@@ -16,6 +15,8 @@ use crate::puzzle::setup::{Generator, NamedPiece, Setup};
 use crate::puzzle::{Closure, Goal, Puzzle, State, Want};
 use crate::resources::Quota;
 use crate::search::Query;
+use crate::search::suboptimal::Suboptimal;
+use crate::search::suboptimal::best::Best;
 use crate::table::Cache;
 use crate::testing::{Case, Features, Reference, random_goal, random_puzzle, random_state, seeded};
 

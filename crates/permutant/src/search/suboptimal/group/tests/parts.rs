@@ -5,10 +5,12 @@ use std::sync::Mutex;
 use rand::prelude::*;
 
 use super::super::alphabet::{Letter, Word};
+use super::super::basis::Basis;
 use super::super::beam::{Adjacency, ScoreWeights, Scorer};
 use super::super::element::{identity, then};
-use super::super::insertion::{Prices, Sorting};
-use super::super::{Basis, CycleLibrary, Phases, Target};
+use super::super::insertion::sorting::{Prices, Sorting};
+use super::super::library::CycleLibrary;
+use super::super::phases::Phases;
 use super::{context, large_puzzle, uniform_state};
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -90,12 +92,11 @@ fn gains_and_scores_are_what_making_the_change_shows() {
         let (library, start) =
             (CycleLibrary::after(None, &basis, quota).unwrap(), uniform_state(&puzzle, rng));
         let pattern = Goal::from(puzzle.solved()).patterns.remove(0);
-        let (target, word) =
-            Target::reachable((&basis, &library), &start, (&pattern, 0), quota).unwrap().unwrap();
+        let (target, word) = library.target(&basis, &start, &pattern, 0, quota).unwrap().unwrap();
         let (contents, adjacency) =
             (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
         let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
-        let scorer = Scorer::new(&basis, &adjacency, (&target, weighting), quota).unwrap();
+        let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
         for (letter, glyph) in basis.alphabet.glyphs.iter().enumerate() {
             let change = scorer.score(&basis, &then(&contents, &glyph.sources))
                 - scorer.score(&basis, &contents);
@@ -141,7 +142,7 @@ fn offers(phases: &Phases, basis: &Basis, word: &[Letter], most: usize) -> Vec<W
             context.options.control.cancel();
         }
     };
-    let _ = phases.shorten((basis, &context), word, context.deadline(), &take);
+    let _ = phases.shorten(basis, &context, word, context.deadline(), &take);
     words.into_inner().unwrap()
 }
 
