@@ -1,7 +1,6 @@
 //! Picks the fairest way to deal that is within reach, and makes single draws by it.
 
 use num_bigint::BigUint;
-
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

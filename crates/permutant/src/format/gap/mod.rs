@@ -89,8 +89,7 @@ impl Puzzle {
             if let Some(step) = self.moves().named(at)
                 && let Action::Permute(transform) = &self.moves().rules[step.index()].action
             {
-                let element = || Element { transform: transform.clone().into(), name: None, at };
-                parser.variables.entry(at).or_insert_with(|| Value::Element(element()));
+                parser.variables.entry(at).or_insert_with(|| Value::unnamed(transform.clone(), at));
             }
         }
         let transform = parser.element()?.transform;

@@ -56,6 +56,12 @@ pub(super) enum Value<'a> {
     Unknown(&'a str),
 }
 
+impl<'a> Value<'a> {
+    pub fn unnamed(transform: Transform, at: &'a str) -> Self {
+        Self::Element(Element { transform: Rc::new(transform), name: None, at })
+    }
+}
+
 /// The functions that the parser runs itself.
 pub(super) const FUNCTIONS: &[&str] =
     &["Group", "GroupWithGenerators", "GroupByGenerators", "rec", "PermList"];
@@ -188,10 +194,6 @@ impl<'a> Parser<'a> {
         Ok(element)
     }
 
-    fn made(&mut self, transform: Transform, at: &'a str) -> Value<'a> {
-        Value::Element(Element { transform: Rc::new(transform), name: None, at })
-    }
-
     pub fn value(&mut self) -> Result<Value<'a>> {
         let at = self.peek();
         if self.depth > MAX_SEQUENCE_NESTING {
@@ -257,8 +259,7 @@ impl<'a> Parser<'a> {
             }
             .map(Value::Integer),
             (Value::Element(base), "^", Value::Integer(times)) => {
-                let power = products.power(&base.transform, times, at)?;
-                Some(self.made(power, at))
+                Some(Value::unnamed(products.power(&base.transform, times, at)?, at))
             }
             (Value::Element(left), "*" | "/" | "^", Value::Element(right)) => {
                 let right =
@@ -267,7 +268,7 @@ impl<'a> Parser<'a> {
                     "^" => products.conjugate(&right, &left.transform, at)?,
                     _ => products.then(&left.transform, &right, at)?,
                 };
-                Some(self.made(product, at))
+                Some(Value::unnamed(product, at))
             }
             _ => None,
         };
@@ -288,8 +289,7 @@ impl<'a> Parser<'a> {
     fn atom(&mut self) -> Result<Value<'a>> {
         let (at, second) = (self.peek(), self.ahead(1));
         if self.starts_cycles() {
-            let cycles = self.cycles()?;
-            return Ok(self.made(cycles, at));
+            return Ok(Value::unnamed(self.cycles()?, at));
         }
         if is_number(at) {
             let number = at.parse().map_err(|_| self.unexpected("a number of up to 18 digits"))?;
@@ -357,7 +357,7 @@ impl<'a> Parser<'a> {
                     self.text.fault(name, "this list is no permutation", "list each point once")
                 })?;
                 let turned = changes.iter().map(|c| Change { to: c.from, from: c.to, twist: 0 });
-                Ok(self.made(Transform::from_changes(turned).expect("it was checked"), name))
+                Ok(Value::unnamed(Transform::from_changes(turned).expect("it was checked"), name))
             }
             _ => Err(self.needs_gap(name)),
         }

@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use super::draft::{Draft, Text, gather};
 use super::json::{Json, Object};
-
 use super::notation::words::clipped;
 use super::text::{UNREADABLE, not_text, read_text};
 use crate::catalog::{Builtin, builtins};

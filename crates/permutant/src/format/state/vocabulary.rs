@@ -1,6 +1,5 @@
 //! What the words of a typed state mean for one puzzle. Its own labels always come first.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::line::{Line, Meaning, Token, is_border, leading_number, narrow, number};
@@ -184,7 +183,7 @@ impl Vocabulary {
             || word.chars().all(|c| self.character(c, true) != Meaning::Unknown);
         let first = tokens.len();
         tokens.extend(word.char_indices().map(|(at, c)| Token {
-            span: shifted(at..at + c.len_utf8(), token.span.start),
+            span: token.span.start + at..token.span.start + at + c.len_utf8(),
             meaning: self.character(c, hexadecimal),
             after_break: token.after_break && at == 0,
             packed: true,
@@ -287,8 +286,4 @@ fn face(puzzle: &Puzzle) -> Option<usize> {
     let is_net = size > 1 && puzzle.layout()?.rectangle().is_none();
     let is_even = puzzle.pieces().labels.iter().all(|info| info.count == size);
     (is_net && is_even && faces.all(|face| face.len() == size)).then_some(size)
-}
-
-fn shifted(span: Range<usize>, by: usize) -> Range<usize> {
-    span.start + by..span.end + by
 }

@@ -6,11 +6,12 @@ use super::successions::implied;
 use crate::error::Result;
 use crate::format::input::Problem;
 use crate::format::notation::words::clipped;
+use crate::format::writing::permutations;
 use crate::perm::{Change, Transform};
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece};
-use crate::puzzle::{Action, Closure, Goal, Puzzle, Want};
+use crate::puzzle::{Closure, Goal, Puzzle, Want};
 
 #[derive(Debug)]
 pub(super) struct MoveLimit {
@@ -68,8 +69,7 @@ pub(super) fn counting(puzzle: &Puzzle, limits: &[MoveLimit]) -> Result<Puzzle> 
             setup.forbidden.push(vec![(ring.end - 1, marker)]);
             rings.push((limit, ring));
         }
-        let generators = puzzle.moves().rules.iter().filter_map(|rule| {
-            let Action::Permute(transform) = &rule.action else { return None };
+        let generators = permutations(puzzle).filter_map(|(rule, transform)| {
             let rings = rings.iter().filter(|(limit, _)| limit.counts(&rule.name, puzzle));
             let steps = rings.flat_map(|(_, ring)| ring.clone().zip(ring.clone().cycle().skip(1)));
             let steps = steps.map(|(from, to)| Change { to, from, twist: 0 });

@@ -4,10 +4,11 @@
 use std::collections::HashSet;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::writing::permutations;
 use crate::perm::{Change, Transform};
+use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::MAX_FORBIDDEN_PAIRS;
-use crate::puzzle::{Action, Puzzle};
 
 /// `puzzle` with those rules, if they matter. They always do where moves are counted.
 pub(super) fn implied(puzzle: &Puzzle, is_counted: bool) -> Result<Puzzle> {
@@ -24,11 +25,7 @@ pub(super) fn implied(puzzle: &Puzzle, is_counted: bool) -> Result<Puzzle> {
             Error::new(ErrorKind::Definition, cause).with_help("list fewer; each power counts")
         );
     }
-    let moves = rules.iter().filter_map(|rule| match &rule.action {
-        Action::Permute(transform) => Some((&rule.name, transform)),
-        _ => None,
-    });
-    let moves = Vec::from_iter(moves);
+    let moves = Vec::from_iter(permutations(puzzle).map(|(rule, turn)| (&rule.name, turn)));
     let written: HashSet<_> = setup.generators.iter().map(|generator| &generator.name).collect();
     let families = Vec::from_iter(moves.chunk_by(|_, (name, _)| !written.contains(name)));
 

@@ -4,6 +4,7 @@ mod loops;
 mod powers;
 mod windows;
 
+pub(super) use powers::cheapest_powers;
 pub(crate) use windows::{Pass, Stretch, target_of};
 
 use super::Query;

@@ -28,11 +28,33 @@ pub(super) fn merge(puzzle: &Puzzle, moves: Vec<Move>, deadline: Deadline<'_>) -
     kept
 }
 
+/// A cost, the number of a move, and the exponent of that move as a power of some root.
+type PricedPower = (u64, u32, usize);
+
+/// For each exponent below `order`, the least cost of making it of `members`, with the last of those.
+pub(in crate::search) fn cheapest_powers(
+    order: usize,
+    members: &[PricedPower],
+) -> Vec<PricedPower> {
+    let mut cheapest = vec![(u64::MAX, 0, 0); order];
+    let mut open = BinaryHeap::from_iter((order > 0).then_some(Reverse((0, 0, 0, 0))));
+    while let Some(Reverse((cost, sum, last, exponent))) = open.pop() {
+        if cost < cheapest[sum].0 {
+            cheapest[sum] = (cost, last, exponent);
+            let further = |&(more, step, exponent): &PricedPower| {
+                let (cost, sum) = (cost + more, (sum + exponent) % order);
+                (cost < cheapest[sum].0).then_some(Reverse((cost, sum, step, exponent)))
+            };
+            open.extend(members.iter().filter_map(further));
+        }
+    }
+    cheapest
+}
+
 /// The searched moves that are powers of one.
 struct Family<'a> {
     root: &'a Transform,
-    /// For each exponent: the least cost of making it, the last move of that, and its exponent.
-    cheapest: Vec<(u64, Move, usize)>,
+    cheapest: Vec<PricedPower>,
 }
 
 struct Merger<'a> {
@@ -80,18 +102,8 @@ impl<'a> Merger<'a> {
         let powers = (2..order).zip(root.higher_powers(&puzzle.pieces().cell_orientations));
         let others = powers.filter_map(|(n, power)| Some((self.doing(Action::Permute(power))?, n)));
         let members: Vec<_> = [(first, 1 % order)].into_iter().chain(others).collect();
-        let mut cheapest = vec![(u64::MAX, first, 0); order];
-        let mut open = BinaryHeap::from([Reverse((0, 0, first, 0))]);
-        while let Some(Reverse((cost, sum, last, exponent))) = open.pop() {
-            if cost < cheapest[sum].0 {
-                cheapest[sum] = (cost, last, exponent);
-                let further = |&(step, exponent): &(Move, usize)| {
-                    let (cost, sum) = (cost + puzzle.cost(&[step]), (sum + exponent) % order);
-                    (cost < cheapest[sum].0).then_some(Reverse((cost, sum, step, exponent)))
-                };
-                open.extend(members.iter().filter_map(further));
-            }
-        }
+        let priced = members.iter().map(|&(step, n)| (puzzle.cost(&[step]), step.0, n));
+        let cheapest = cheapest_powers(order, &Vec::from_iter(priced));
         for (step, exponent) in members {
             self.places[step.index()].get_or_insert((self.families.len(), exponent));
         }
@@ -132,7 +144,7 @@ impl<'a> Merger<'a> {
             kept.extend(tail.into_iter().filter(is_other));
             while sum > 0 {
                 let (_, last, exponent) = cheapest[sum];
-                kept.push(last);
+                kept.push(Move(last));
                 sum = (sum + cheapest.len() - exponent) % cheapest.len();
             }
         }

@@ -50,6 +50,7 @@ struct Running {
 }
 
 /// What is known of a rank.
+#[derive(Default)]
 struct RankState {
     /// None until it is ready, or once it has left.
     threads: usize,
@@ -74,10 +75,8 @@ pub(super) struct JobTable {
 
 impl JobTable {
     pub fn new(journal: Option<Journal>, ranks: usize) -> Self {
-        let rank_state =
-            |_| RankState { threads: 0, load: 0, subject: None, answered: VecDeque::new() };
         let (waiting, running, outbox) = Default::default();
-        let rank_states = (0..ranks).map(rank_state).collect();
+        let rank_states = (0..ranks).map(|_| RankState::default()).collect();
         Self { journal, subject: None, waiting, running, started: 0, rank_states, outbox }
     }
 

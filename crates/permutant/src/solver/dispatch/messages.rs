@@ -16,15 +16,18 @@ use crate::solver::{Outcome, Status};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Asked {
     fast: bool,
-    wanted: Solutions,
+    #[serde(with = "WireWanted")]
+    wanted: Wanted,
     limit: Option<NonZeroUsize>,
     slack: u64,
     pub max_depth: Option<u64>,
     time: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Solutions {
+/// The order of these is part of the journal's format.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Wanted")]
+enum WireWanted {
     Any,
     First,
     All,
@@ -110,25 +113,16 @@ pub(super) enum Up {
 
 impl Asked {
     pub fn of(options: &Options) -> Self {
-        let (&Options { limit, slack, max_depth, .. }, fast) = (options, options.needs_no_proof());
+        let (&Options { wanted, limit, slack, max_depth, .. }, fast) =
+            (options, options.needs_no_proof());
         // A short solution depends on the effort as it does on the time.
         let time = options.time.or(options.effort.map(Duration::from_nanos));
-        let wanted = match options.wanted {
-            Wanted::Any => Solutions::Any,
-            Wanted::First => Solutions::First,
-            Wanted::All => Solutions::All,
-        };
         Self { fast, wanted, limit, slack, max_depth, time }
     }
 
     /// With the resources of `own`.
     pub fn options(self, own: &Options) -> Options {
-        let Self { fast, limit, slack, max_depth, time, .. } = self;
-        let wanted = match self.wanted {
-            Solutions::Any => Wanted::Any,
-            Solutions::First => Wanted::First,
-            Solutions::All => Wanted::All,
-        };
+        let Self { fast, wanted, limit, slack, max_depth, time } = self;
         let time = if own.effort.is_some() { own.time } else { time };
         Options { fast, wanted, limit, slack, max_depth, time, ..own.clone() }
     }

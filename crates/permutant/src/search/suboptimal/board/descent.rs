@@ -83,7 +83,7 @@ impl Descent<'_> {
         gap as f32 / self.map.len() as f32
     }
 
-    fn rematch(&mut self) {
+    pub fn rematch(&mut self) {
         let distance = |from, to| self.cell_distances.distance(from, to);
         self.task.rematch(&mut self.position, TRIES[0], distance, self.limits.deadline);
     }

@@ -101,7 +101,7 @@ impl<'a> Loops<'a> {
             let is_ahead = |cell: Cell| {
                 distances[usize::from(cell)] < distance && around(cell).contains(&tile)
             };
-            let ahead = self.scout.find(blank, is_open, is_ahead)?;
+            let ahead = self.scout.search(&[blank], is_open, is_ahead)?;
             self.scout.path_to(ahead).into_iter().chain([tile]).for_each(|cell| extend(walk, cell));
             tile = ahead;
         }

@@ -98,19 +98,9 @@ impl Map {
         sources: &[Cell],
         is_open: impl Fn(Cell) -> bool,
     ) -> (Vec<Cell>, Vec<u16>) {
-        let (mut reached, mut distances) = (sources.to_vec(), vec![NOWHERE; self.len()]);
-        sources.iter().for_each(|&source| distances[usize::from(source)] = 0);
-        let mut done = 0;
-        while let Some(&cell) = reached.get(done) {
-            for &next in self.around(cell) {
-                if distances[usize::from(next)] == NOWHERE && is_open(next) {
-                    distances[usize::from(next)] = distances[usize::from(cell)] + 1;
-                    reached.push(next);
-                }
-            }
-            done += 1;
-        }
-        (reached, distances)
+        let mut scout = Scout::new(self);
+        scout.search(sources, is_open, |_| false);
+        (scout.visited, scout.distances)
     }
 }
 
@@ -118,32 +108,36 @@ impl Map {
 #[derive(Debug)]
 pub(super) struct Scout<'a> {
     map: &'a Map,
+    /// For each cell; [`NOWHERE`] unless it is among the `visited`.
+    distances: Vec<u16>,
     parents: Vec<Cell>,
     visited: Vec<Cell>,
 }
 
 impl<'a> Scout<'a> {
     pub fn new(map: &'a Map) -> Self {
-        Self { map, parents: vec![NOWHERE; map.len()], visited: Vec::new() }
+        let unvisited = vec![NOWHERE; map.len()];
+        Self { map, distances: unvisited.clone(), parents: unvisited, visited: Vec::new() }
     }
 
-    /// The nearest cell that `is_sought`, by way of those that are open.
-    pub fn find(
+    /// The cell nearest to `sources` that `is_sought`, by way of those that are open.
+    pub fn search(
         &mut self,
-        from: Cell,
+        sources: &[Cell],
         is_open: impl Fn(Cell) -> bool,
         is_sought: impl Fn(Cell) -> bool,
     ) -> Option<Cell> {
-        self.visited.drain(..).for_each(|cell| self.parents[usize::from(cell)] = NOWHERE);
-        self.parents[usize::from(from)] = from;
-        self.visited.push(from);
+        self.visited.drain(..).for_each(|cell| self.distances[usize::from(cell)] = NOWHERE);
+        sources.iter().for_each(|&source| self.distances[usize::from(source)] = 0);
+        self.visited.extend(sources);
         let mut done = 0;
         while let Some(&cell) = self.visited.get(done) {
             if is_sought(cell) {
                 return Some(cell);
             }
             for &next in self.map.around(cell) {
-                if self.parents[usize::from(next)] == NOWHERE && is_open(next) {
+                if self.distances[usize::from(next)] == NOWHERE && is_open(next) {
+                    self.distances[usize::from(next)] = self.distances[usize::from(cell)] + 1;
                     self.parents[usize::from(next)] = cell;
                     self.visited.push(next);
                 }
@@ -160,7 +154,7 @@ impl<'a> Scout<'a> {
         to: Cell,
         is_open: impl Fn(Cell) -> bool,
     ) -> Option<Vec<Cell>> {
-        self.find(from, is_open, |cell| cell == to).map(|end| self.path_to(end))
+        self.search(&[from], is_open, |cell| cell == to).map(|end| self.path_to(end))
     }
 
     /// The path to a cell that the last search found.

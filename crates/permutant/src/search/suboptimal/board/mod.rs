@@ -248,16 +248,11 @@ impl BeamSeries<'_> {
             beam: Beam::new(map, budget)?,
         };
         let halt = descent.run().err();
+        descent.limits.deadline = deadline;
+        descent.rematch();
         let Descent { mut position, mut limits, beam, .. } = descent;
         let has_pruned = beam.has_pruned;
         drop(beam);
-        limits.deadline = deadline;
-        task.rematch(
-            &mut position,
-            TRIES[0],
-            |from, to| cell_distances.distance(from, to),
-            deadline,
-        );
         construction::finish(&slides.board, map, task, &mut position, &mut limits)?;
         if let Some(walk) = task.cut(position) {
             slides.offer(&walk, self.best);

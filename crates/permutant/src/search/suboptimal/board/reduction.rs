@@ -95,7 +95,7 @@ impl<'a> Reduction<'a> {
             position.label(tile) == position.label(cell)
                 || (self.task.is_free(cell) && self.task.is_free(tile) && tile != self.task.end)
         };
-        if let Some(found) = self.scout.find(cell, is_open, would_do) {
+        if let Some(found) = self.scout.search(&[cell], is_open, would_do) {
             position.rename(cell, position.tile(found));
             position.rename(one, other);
         }

@@ -70,7 +70,7 @@ fn route(map: &Map, blank: Cell) -> Vec<Cell> {
 fn wandering(map: &Map, from: Cell) -> Vec<Cell> {
     let (mut route, mut scout) = (Vec::new(), Scout::new(map));
     let (mut is_passed, mut here) = (vec![false; map.len()], from);
-    while let Some(next) = scout.find(here, |_| true, |cell| !is_passed[usize::from(cell)]) {
+    while let Some(next) = scout.search(&[here], |_| true, |cell| !is_passed[usize::from(cell)]) {
         route.push(next);
         map.around(next)
             .iter()

@@ -2,7 +2,7 @@
 //! is a letter that stands for several moves, so one-way moves need no method of their own.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::HashMap;
 
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
@@ -11,6 +11,7 @@ use super::element::{self, Element, identity, support, then};
 use crate::analysis::Places;
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Quota, Reservation, Stop};
+use crate::search::shorten::cheapest_powers;
 
 pub(super) type Letter = u16;
 pub(super) type Word = Vec<Letter>;
@@ -159,23 +160,12 @@ impl Alphabet {
     }
 
     fn endings(&self, family: &[Letter], order: usize) -> Vec<Letter> {
-        let (mut endings, mut is_spelt) = (vec![0; order], vec![false; order]);
-        let mut open = BinaryHeap::from_iter((order > 0).then_some(Reverse((0, 0, 0))));
-        while let Some(Reverse((cost, exponent, last))) = open.pop() {
-            if !std::mem::replace(&mut is_spelt[exponent], true) {
-                endings[exponent] = last;
-                for &letter in family {
-                    let glyph = self.glyph(letter);
-                    let next = (exponent as i32 + glyph.exponent).rem_euclid(order as i32) as usize;
-                    open.extend((!is_spelt[next]).then_some(Reverse((
-                        cost + glyph.cost,
-                        next,
-                        letter,
-                    ))));
-                }
-            }
-        }
-        endings
+        let priced = |&letter: &Letter| {
+            let Glyph { cost, exponent, .. } = *self.glyph(letter);
+            (cost, letter.into(), exponent.rem_euclid(order.max(1) as i32) as usize)
+        };
+        let cheapest = cheapest_powers(order, &Vec::from_iter(family.iter().map(priced)));
+        cheapest.into_iter().map(|(_, last, _)| last as Letter).collect()
     }
 
     /// One of the `family`, or else a new letter. If a word that starts with `letter` has a low
