@@ -52,7 +52,7 @@ pub(super) fn burnt_pancake(size: Size) -> Result<Setup> {
     Puzzle::check_size(cells, cells, cells * (cells + 1) / 2)?;
     let flip = |count: usize| {
         let changes = (0..count).map(|to| Change { to, from: count - 1 - to, twist: 1 });
-        checked(format!("R{count}"), changes)
+        checked(format!("R{count}"), changes.collect())
     };
     let setup = numbered(size.name(cells), cells, (1..=cells).map(flip).collect::<Result<_>>()?);
     Ok(Setup { orientations: vec![2; cells], ..setup })
@@ -121,10 +121,10 @@ pub(super) fn generator(
     name: impl Into<String>,
     journeys: impl Iterator<Item = (usize, usize)>,
 ) -> Result<Generator> {
-    checked(name, journeys.map(|(from, to)| Change { to, from, twist: 0 }))
+    checked(name.into(), journeys.map(|(from, to)| Change { to, from, twist: 0 }).collect())
 }
 
-fn checked(name: impl Into<String>, changes: impl Iterator<Item = Change>) -> Result<Generator> {
+fn checked(name: String, changes: Vec<Change>) -> Result<Generator> {
     let transform = Transform::from_changes(changes);
     let fault = || Error::new(ErrorKind::System, "a built-in move is no permutation");
     Ok(Generator::new(name, transform.ok_or_else(fault)?))

@@ -132,7 +132,12 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
 }
 
 pub(crate) fn joined(items: impl Iterator<Item = impl ToString>, between: &str) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(between)
+    let mut text = String::new();
+    for (index, item) in items.enumerate() {
+        text += if index > 0 { between } else { "" };
+        text += &item.to_string();
+    }
+    text
 }
 
 #[cfg(test)]

@@ -106,7 +106,8 @@ pub(super) fn orbits<'a>(
 fn reaches_rotated_goal(puzzle: &Puzzle) -> bool {
     let orbits = orbits(puzzle.cells(), searched(puzzle).map(|(_, transform)| transform));
     let labels = |pattern: &Pattern, orbit: &[usize]| {
-        let mut labels: Vec<_> = orbit.iter().map(|&cell| pattern[cell].label()).collect();
+        let label = |&cell: &usize| pattern[cell].label().map_or(usize::MAX, usize::from);
+        let mut labels: Vec<_> = orbit.iter().map(label).collect();
         labels.sort_unstable();
         labels
     };

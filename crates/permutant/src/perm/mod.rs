@@ -3,10 +3,12 @@
 mod adjacency;
 mod backtrack;
 mod chain;
+mod sort;
 mod tally;
 mod transform;
 
 pub(crate) use adjacency::{adjacencies, pair_image, parted_and_joined};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
+pub(crate) use sort::sort_by_number;
 pub(crate) use tally::{Tally, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists};

@@ -33,7 +33,7 @@ pub(super) enum Source {
     /// Fair draws from what the moves imply.
     Drawn(Pool),
     /// All the states that qualify.
-    Listed(Listing),
+    Listed(Box<Listing>),
     /// The same, as a bit for each state of the puzzle.
     Layered(Box<Layered>),
     /// Fair draws, until one has the distance.
@@ -74,7 +74,7 @@ impl Dealer {
         };
         let size = pool.as_ref().map(|pool| pool.size(self, deadline)).transpose()?.flatten();
         let share = match Listing::within_reach(self, size.as_ref(), deadline)? {
-            Attempt::Listed(listing) => return self.listed(*listing),
+            Attempt::Listed(listing) => return self.listed(listing),
             Attempt::Beyond { share } => share,
         };
         // A board's search is quick enough that sifting should be tried first.
@@ -130,14 +130,14 @@ impl Dealer {
             return Ok(source);
         }
         let listing = Listing::at_any_cost(self, size.as_ref(), deadline)?;
-        self.listed(listing.ok_or_else(|| {
+        self.listed(listing.map(Box::new).ok_or_else(|| {
             let cause = "no state was found at that distance, and the states are too many to prove \
                          that there is none";
             Error::new(ErrorKind::Limit, cause).with_help("ask for a smaller distance")
         })?)
     }
 
-    fn listed(&self, listing: Listing) -> Result<Source> {
+    fn listed(&self, listing: Box<Listing>) -> Result<Source> {
         self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
     }
 

@@ -184,7 +184,7 @@ fn goals(list: Value, setup: &Setup) -> Result<Vec<Vec<NamedWant>>> {
                 format!("this goal has {} cells, but the puzzle has {cells}", entries.len());
             return Err(goal.fault(cause, "give a label or `?` for each cell"));
         }
-        entries.iter().map(|entry| entry.want(|w| parse_want(w, is_label, turns_over))).collect()
+        entries.iter().map(|entry| entry.want(|w| parse_want(w, &is_label, &turns_over))).collect()
     })
 }
 

@@ -7,6 +7,7 @@ use toml::de::DeValue;
 use super::value::{Value, parse_cell};
 use crate::error::{Error, Result};
 use crate::format::state::words::{Word, parse_want, separates_words, split_rows};
+use crate::perm::sort_by_number;
 use crate::puzzle::Layout;
 use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use crate::puzzle::setup::{NamedPiece, NamedWant};
@@ -56,7 +57,7 @@ fn spelt_out(value: Value) -> Result<NamedWant> {
 /// Reads a word of `solved`, which is what defines the labels: `^` and `-` mark a turn only in a
 /// cell where pieces can turn.
 pub(super) fn solved_word(word: &str, orientations: u8) -> NamedWant {
-    parse_want(word, |word| orientations == 1 && word != "?", |_| orientations == 2)
+    parse_want(word, &|word| orientations == 1 && word != "?", &|_| orientations == 2)
 }
 
 pub(super) fn layout(value: Value) -> Result<Layout> {
@@ -161,6 +162,6 @@ fn as_drawn<'a>(value: Value, rows: Vec<Vec<Word<'a>>>, layout: &Layout) -> Resu
         }
         placed.extend(places.iter().flatten().zip(row));
     }
-    placed.sort_by_key(|&(cell, _)| cell);
+    sort_by_number(&mut placed, &|&(&cell, _)| cell as u64);
     Ok(placed.into_iter().map(|(_, word)| word).collect())
 }

@@ -7,6 +7,7 @@ use toml::de::DeValue;
 
 use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
+use crate::perm::sort_by_number;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::Colour;
 use crate::puzzle::{Closure, Metric, Notation};
@@ -189,8 +190,9 @@ impl<'a> Value<'a> {
         Ok(items.iter().map(move |node| Self { node, ..self }))
     }
 
-    pub fn list<T>(self, read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        self.items()?.map(read).collect()
+    pub fn list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        // As `dyn`, all the lists of one type share their code.
+        self.items()?.map(&mut read as &mut dyn FnMut(Self) -> Result<T>).collect()
     }
 
     /// A table whose keys are the user's own.
@@ -202,7 +204,7 @@ impl<'a> Value<'a> {
             let key_span = (key.span().start, key.span().end);
             entries.push(Self { node, key: key.get_ref(), key_span, ..self });
         }
-        entries.sort_unstable_by_key(|entry| entry.key_span);
+        sort_by_number(&mut entries, &|entry| entry.key_span.0 as u64);
         Ok(entries)
     }
 

@@ -1,13 +1,14 @@
 //! A puzzle as the text of a definition file. It writes the [`Setup`], not the moves derived from
 //! it, so that the file is as short as one written by hand.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::reader::label_orientations;
 use super::states::solved_word;
 use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::format::state::words::{format_want, parse_want, separates_words};
-use crate::perm::Transform;
+use crate::format::text::joined;
+use crate::perm::{Transform, sort_by_number};
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
@@ -39,8 +40,11 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     }
     if !setup.piece_orientations.is_empty() {
         // Of two counts for one label, the last holds.
-        let counts: BTreeMap<_, _> = setup.piece_orientations.iter().cloned().collect();
-        let entries = counts.iter().map(|(label, count)| line(label, count.to_string()));
+        let counts = setup.piece_orientations.iter().map(|(label, count)| (&**label, count));
+        let counts: HashMap<_, _> = counts.collect();
+        let mut labels = Vec::from_iter(counts.keys().copied());
+        labels.sort_unstable();
+        let entries = labels.iter().map(|label| line(label, counts[label].to_string()));
         lines.push(line("piece_orientations", table(entries)));
     }
     if !setup.forbidden.is_empty() {
@@ -74,7 +78,7 @@ fn solved(puzzle: &Puzzle) -> String {
     let wants: Vec<_> = puzzle.setup().solved.iter().cloned().map(NamedWant::Piece).collect();
     let orientations = &puzzle.pieces().cell_orientations;
     state(&wants, |cell, want| {
-        let word = format_want(want, |_| false, |_| orientations[cell] == 2);
+        let word = format_want(want, &|_| false, &|_| orientations[cell] == 2);
         (solved_word(&word, orientations[cell]) == *want).then_some(word)
     })
 }
@@ -83,8 +87,8 @@ fn goal(wants: &[NamedWant], turns: &HashMap<&str, u8>) -> String {
     let (is_label, turns_over) =
         (|w: &str| turns.contains_key(w), |w: &str| turns.get(w) == Some(&2));
     state(wants, |_, want| {
-        let word = format_want(want, is_label, turns_over);
-        (parse_want(&word, is_label, turns_over) == *want).then_some(word)
+        let word = format_want(want, &is_label, &turns_over);
+        (parse_want(&word, &is_label, &turns_over) == *want).then_some(word)
     })
 }
 
@@ -117,7 +121,7 @@ fn layout(layout: &Layout) -> String {
         };
         let row = |row: &Vec<_>| match row.is_empty() {
             true => place(&None),
-            false => row.iter().map(place).collect::<Vec<_>>().join(" "),
+            false => joined(row.iter().map(place), " "),
         };
         layout.rows.iter().map(row).collect()
     };
@@ -130,9 +134,11 @@ fn layout(layout: &Layout) -> String {
 
 /// `None` for a rule that asks for two labels in one cell, and so forbids nothing.
 fn forbidden(pairs: &[(usize, String)]) -> Option<String> {
-    let labels: BTreeMap<_, _> = pairs.iter().map(|(cell, label)| (cell, label)).collect();
-    let entries = labels.iter().map(|(&cell, label)| line(&(cell + 1).to_string(), quoted(label)));
-    pairs.iter().all(|(cell, label)| labels[cell] == label).then(|| table(entries))
+    let mut pairs = pairs.to_vec();
+    sort_by_number(&mut pairs, &|&(cell, _)| cell as u64);
+    pairs.dedup();
+    let entries = pairs.iter().map(|(cell, label)| line(&(cell + 1).to_string(), quoted(label)));
+    pairs.windows(2).all(|two| two[0].0 != two[1].0).then(|| table(entries))
 }
 
 fn generator(Generator { name, transform, cost, searched }: &Generator) -> String {
@@ -153,7 +159,7 @@ fn cycles(transform: &Transform) -> String {
             0 => (change.to + 1).to_string(),
             twist => format!("{}^{twist}", change.to + 1),
         });
-        text += &format!("({})", cells.collect::<Vec<_>>().join(" "));
+        text += &format!("({})", joined(cells, " "));
     }
     quoted(if text.is_empty() { "()" } else { &text })
 }
@@ -190,7 +196,7 @@ fn line(key: &str, value: String) -> String {
 }
 
 fn table(entries: impl IntoIterator<Item = String>) -> String {
-    format!("{{ {} }}", entries.into_iter().collect::<Vec<_>>().join(", "))
+    format!("{{ {} }}", joined(entries.into_iter(), ", "))
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

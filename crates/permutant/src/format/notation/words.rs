@@ -31,8 +31,9 @@ pub(super) struct Vocabulary<'a> {
 impl<'a> Vocabulary<'a> {
     pub fn of(puzzle: &'a Puzzle) -> Self {
         let mut lengths: Vec<_> = puzzle.moves().rules.iter().map(|rule| rule.name.len()).collect();
-        lengths.sort_unstable_by(|a, b| b.cmp(a));
+        lengths.sort_unstable();
         lengths.dedup();
+        lengths.reverse();
         Self { puzzle, lengths }
     }
 

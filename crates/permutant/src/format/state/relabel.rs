@@ -57,7 +57,16 @@ impl Puzzle {
         goals: &[S],
         state: impl FnOnce() -> Option<String>,
     ) -> Result<Option<Self>> {
-        let (goals, own) = (|| goals.iter().map(AsRef::as_ref), Vocabulary::strict(self));
+        let (goals, mut state) = (Vec::from_iter(goals.iter().map(AsRef::as_ref)), Some(state));
+        self.relabelled(&goals, &mut || state.take()?())
+    }
+
+    fn relabelled(
+        &self,
+        goals: &[&str],
+        state: &mut dyn FnMut() -> Option<String>,
+    ) -> Result<Option<Self>> {
+        let (goals, own) = (|| goals.iter().copied(), Vocabulary::strict(self));
         let misfit = |text| Some((text, own.read_text(text, Role::Goal).err()?));
         let Some((goal, fault)) = goals().find_map(misfit) else {
             // Only a whole state shows where its numbers start.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::line::{Line, Token, narrow};
 use super::words::{quoted, separates_words};
 use crate::format::text::is_formula_error;
+use crate::perm::sort_by_number;
 
 /// Words of nothing but punctuation, which stand for something that is missing.
 const EMPTY_WORDS: [&str; 5] = ["''", "\"\"", "' '", "\" \"", "[]"];
@@ -106,7 +107,7 @@ impl Splitter {
                 None => {}
             }
         }
-        claimed.sort_unstable();
+        sort_by_number(&mut claimed, &|&c| c.into());
         Self { ascii, claimed, phrases, skips_assignments, open: Vec::new(), after_break: false }
     }
 

@@ -257,11 +257,9 @@ impl Vocabulary {
 
     pub fn named_want(&self, word: &str) -> NamedWant {
         let pieces = self.puzzle.pieces();
-        parse_want(
-            word,
-            |name| pieces.label(name).is_some(),
-            |name| pieces.label(name).is_some_and(|label| pieces.info(label).orientations == 2),
-        )
+        let turns_over =
+            |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
+        parse_want(word, &|name| pieces.label(name).is_some(), &turns_over)
     }
 
     /// Whether `line` gives the size of the board, as `3` or `3 3`, or the number of cells.

@@ -39,8 +39,8 @@ pub(crate) fn split_rows(text: &str) -> Vec<Vec<Word<'_>>> {
 /// word is taken whole as a label.
 pub(crate) fn parse_want(
     word: &str,
-    is_label: impl Fn(&str) -> bool,
-    turns_over: impl Fn(&str) -> bool,
+    is_label: &dyn Fn(&str) -> bool,
+    turns_over: &dyn Fn(&str) -> bool,
 ) -> NamedWant {
     let piece = |label: &str, orientation| {
         NamedWant::Piece(NamedPiece { label: label.to_owned(), orientation })
@@ -70,15 +70,15 @@ pub(crate) fn parse_want(
 /// Writes what [`parse_want`] reads back, given the same answers about labels.
 pub(crate) fn format_want(
     want: &NamedWant,
-    is_label: impl Fn(&str) -> bool,
-    turns_over: impl Fn(&str) -> bool,
+    is_label: &dyn Fn(&str) -> bool,
+    turns_over: &dyn Fn(&str) -> bool,
 ) -> String {
     match want {
         NamedWant::Any => "?".to_owned(),
         NamedWant::Label(label) => format!("{label}^?"),
         NamedWant::Piece(NamedPiece { label, orientation: 0 }) => label.clone(),
         NamedWant::Piece(NamedPiece { label, orientation }) => Some(format!("-{label}"))
-            .filter(|short| parse_want(short, &is_label, &turns_over) == *want)
+            .filter(|short| parse_want(short, is_label, turns_over) == *want)
             .unwrap_or_else(|| {
                 // Zeros keep the word apart from a label that is spelt the same.
                 let padded = |width: usize| format!("{label}^{orientation:0width$}");
@@ -103,11 +103,11 @@ mod tests {
     fn each_form_reads_back() {
         let (is_label, turns_over) = (|word: &str| word == "-b", |label: &str| label != "c");
         for word in ["?", "a", "-a", "a^?", "b^1", "-b", "c^2", "-c", "^", "-", "a^x"] {
-            let want = parse_want(word, is_label, turns_over);
-            assert_eq!(format_want(&want, is_label, turns_over), word);
+            let want = parse_want(word, &is_label, &turns_over);
+            assert_eq!(format_want(&want, &is_label, &turns_over), word);
         }
         let turned = NamedWant::Piece(NamedPiece { label: "a".into(), orientation: 1 });
-        assert_eq!(parse_want("-a", is_label, turns_over), turned);
-        assert_eq!(parse_want("a^1", is_label, turns_over), turned);
+        assert_eq!(parse_want("-a", &is_label, &turns_over), turned);
+        assert_eq!(parse_want("a^1", &is_label, &turns_over), turned);
     }
 }

@@ -102,7 +102,7 @@ impl Puzzle {
         let turns_over =
             |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
         let word = |want: Want| {
-            let word = format_want(&self.named_want(want), is_label, turns_over);
+            let word = format_want(&self.named_want(want), &is_label, &turns_over);
             let label = want.label().and_then(|label| pieces.labels.get(usize::from(label)));
             match label.and_then(|info| Some((&info.name, quoted(&info.name)?))) {
                 Some((name, quoted)) if word.starts_with(name) => word.replacen(name, &quoted, 1),

@@ -16,6 +16,7 @@ use super::sets::position::Position;
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists};
 use crate::error::{ErrorKind, Result};
+use crate::perm::sort_by_number;
 use crate::puzzle::dialect::{Dialect, Sets};
 use crate::puzzle::limits::MAX_MOVES;
 use crate::puzzle::setup::{Generator, Part};
@@ -73,7 +74,7 @@ impl<'a> Reader<'a> {
             return Err(lines.text.fault(&lines.text.all[..0], "there is no solved state", help));
         }
         // A move is printed under the first name that does it, which should be no alias.
-        derived.sort_by_key(|derived| !derived.searched);
+        sort_by_number(&mut derived, &|derived| (!derived.searched).into());
         rules.apply(&mut draft, &sets, &lines)?;
         marks::add(&mut draft, &sets, &marks)?;
         add_derived(&mut draft, &derived)?;

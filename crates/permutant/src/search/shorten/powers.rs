@@ -1,11 +1,11 @@
 //! Merges the powers of one move, also across moves that commute with it: `R L R` becomes `L R2`.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
 
-use crate::perm::Transform;
+use crate::perm::{Transform, sort_by_number};
 use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
 use crate::resources::Deadline;
 
@@ -70,18 +70,18 @@ impl<'a> Merger<'a> {
         let (places, families) = (vec![None; puzzle.moves().rules.len()], Vec::new());
         let mut this = Self { puzzle, families, places, commutes: HashMap::new() };
         let turns = &puzzle.pieces().cell_orientations;
-        let used: BTreeSet<Move> =
-            moves.iter().copied().filter(|&step| this.transform(step).is_some()).collect();
-        let with_order =
-            used.into_iter().take_while(|_| deadline.check().is_ok()).filter_map(|step| {
-                let root = this.transform(step)?;
-                let is_small =
-                    |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
-                Some((root.order(turns).filter(is_small)? as usize, step, root))
-            });
+        let mut is_used = vec![false; this.places.len()];
+        moves.iter().for_each(|step| is_used[step.index()] = true);
+        let used = (0..is_used.len() as u32).map(Move).filter(|step| is_used[step.index()]);
+        let with_order = used.take_while(|_| deadline.check().is_ok()).filter_map(|step| {
+            let root = this.transform(step)?;
+            let is_small =
+                |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
+            Some((root.order(turns).filter(is_small)? as usize, step, root))
+        });
         let mut roots: Vec<_> = with_order.collect();
         // `R2` belongs with `R`, and not in a family of its own.
-        roots.sort_by_key(|root| Reverse(root.0));
+        sort_by_number(&mut roots, &|&(order, ..)| !(order as u64));
         for (order, step, root) in roots {
             if this.places[step.index()].is_none() && deadline.check().is_ok() {
                 this.add_family(step, root, order);

@@ -1,7 +1,5 @@
 //! A lower bound from how far the tiles must go.
 
-use std::collections::BTreeMap;
-
 use super::map::{Cell, Map};
 use crate::puzzle::{Label, Pattern};
 use crate::resources::{Deadline, Halt};
@@ -24,14 +22,16 @@ pub(super) struct Floor<'a> {
 impl Floor<'_> {
     /// Each step moves one tile by one cell, and no two cells are served by the same tile.
     pub fn of(&self, pattern: &Pattern, deadline: Deadline<'_>) -> Result<u64, Halt> {
-        let mut kinds: BTreeMap<Label, [Vec<Cell>; 2]> = BTreeMap::new();
+        // For each label, the cells that have it, and those that want it.
+        let count = self.labels.iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let mut kinds = vec![[Vec::new(), Vec::new()]; count];
         for (cell, (&label, want)) in self.map.cells().zip(self.labels.iter().zip(pattern)) {
-            kinds.entry(label).or_default()[0].push(cell);
-            want.label().inspect(|&label| kinds.entry(label).or_default()[1].push(cell));
+            kinds[usize::from(label)][0].push(cell);
+            want.label().inspect(|&label| kinds[usize::from(label)][1].push(cell));
         }
-        kinds.remove(&self.blank);
+        kinds.remove(self.blank.into());
         let (mut gaps, mut extra, mut by_axis) = (Vec::new(), 0, [0, 0]);
-        for [tiles, cells] in kinds.values() {
+        for [tiles, cells] in &kinds {
             if tiles.len() > 1 {
                 deadline.check()?;
             }
@@ -70,11 +70,11 @@ impl Floor<'_> {
             self.map.grid.as_ref().filter(|_| tiles.len() == cells.len() && self.wildcards == 0)?;
         Some([0, 1].map(|axis| {
             let [from, to] = [tiles, cells].map(|cells| {
-                let mut along: Vec<i32> = cells.iter().map(|&cell| grid.spot(cell)[axis]).collect();
+                let mut along = Vec::from_iter(cells.iter().map(|&c| grid.spot(c)[axis] as u64));
                 along.sort_unstable();
                 along
             });
-            from.iter().zip(to).map(|(from, to)| u64::from(from.abs_diff(to))).sum()
+            from.iter().zip(to).map(|(from, to)| from.abs_diff(to)).sum()
         }))
     }
 }

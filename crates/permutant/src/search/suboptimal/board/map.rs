@@ -1,5 +1,6 @@
 //! The board as a graph, shortest paths on it, and its rows and columns if it is a rectangle.
 
+use crate::perm::sort_by_number;
 use crate::puzzle::Direction;
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 
@@ -243,7 +244,7 @@ impl Grid {
             let Some((axis, start)) = starts.filter(is_far).min_by_key(|&(_, at)| apart(from, at))
             else {
                 let mut square = corners.map(|corner| self.cell(corner));
-                square.sort_by_key(|&cell| std::cmp::Reverse(self.distance(cell, last)));
+                sort_by_number(&mut square, &|&cell| !u64::from(self.distance(cell, last)));
                 lines.push(square.to_vec());
                 return lines;
             };

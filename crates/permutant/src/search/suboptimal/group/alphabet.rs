@@ -1,7 +1,6 @@
 //! The moves as letters, each of which has an inverse. Where no move undoes another, its inverse
 //! is a letter that stands for several moves, so one-way moves need no method of their own.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use rand::prelude::*;
@@ -9,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::element::{self, Element, identity, support, then};
 use crate::analysis::Places;
+use crate::perm::sort_by_number;
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Quota, Reservation, Stop};
 use crate::search::shorten::cheapest_powers;
@@ -121,10 +121,10 @@ impl Alphabet {
         known: &HashMap<Element, Letter>,
         quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
-        let with_order = |letter| (Reverse(element::order(&self.glyph(letter).sources)), letter);
+        let with_order = |letter| (element::order(&self.glyph(letter).sources), letter);
         let mut letters: Vec<_> = (0..self.plain as Letter).map(with_order).collect();
-        letters.sort_unstable();
-        for (Reverse(order), letter) in letters {
+        sort_by_number(&mut letters, &|&(order, _)| !order);
+        for (order, letter) in letters {
             if self.glyph(letter).root != usize::MAX {
                 continue;
             }

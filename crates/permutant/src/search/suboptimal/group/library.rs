@@ -11,6 +11,7 @@ use super::cycles::{Cycles, Hunt};
 use super::element::identity;
 use super::quotient::Quotient;
 use super::target::Target;
+use crate::perm::sort_by_number;
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -86,8 +87,9 @@ impl CycleLibrary {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
         let mut best = Quotient::of(basis, hunt, is_cycled.clone(), level, quota)?;
         let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
-        let mut clumsy: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
-        clumsy.sort_unstable_by(|a, b| b.cmp(a));
+        let mut clumsy: Vec<_> =
+            (0..cycles.len()).rev().map(|orbit| (cost(orbit), orbit)).collect();
+        sort_by_number(&mut clumsy, &|&(cost, _)| !cost);
         for (cost, orbit) in
             clumsy.into_iter().take_while(|&(cost, _)| cost > HANDY * basis.unit).take(4)
         {

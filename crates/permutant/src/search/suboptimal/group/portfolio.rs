@@ -13,6 +13,7 @@ use super::element::then;
 use super::insertion::{Draft, Inserter, Pace};
 use super::library::CycleLibrary;
 use super::target::Target;
+use crate::perm::sort_by_number;
 use crate::resources::{Halt, Quota, Stop};
 use crate::search::suboptimal::best::Best;
 
@@ -61,7 +62,7 @@ impl Portfolio<'_> {
             }
             let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
-            entrants.sort_by_key(|entrant| entrant.cost);
+            sort_by_number(&mut entrants, &|entrant| entrant.cost);
             if taken > left / 200 {
                 entrants.truncate(if taken > left / 30 { 1 } else { entrants.len().div_ceil(2) });
             }
@@ -106,7 +107,7 @@ impl Portfolio<'_> {
             }
         };
         let Partials { mut drafts, solved, .. } = partials;
-        drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+        Draft::sort(&mut drafts);
         let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
         let forecast = drafts
             .first()
@@ -160,7 +161,7 @@ impl Partials<'_> {
             self.drafts.extend(self.inserter.draft(&contents, word));
         }
         if self.drafts.len() > 2 * self.room {
-            self.drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+            Draft::sort(&mut self.drafts);
             self.drafts.truncate(self.room);
         }
         Ok(layer.depth() as u64 * basis.unit >= best.cost())

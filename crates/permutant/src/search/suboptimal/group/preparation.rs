@@ -42,6 +42,24 @@ impl Shared {
         self.changed.notify_all();
         last_step
     }
+
+    /// Lets the work go on until it `is_done`, or has taken the steps that `deadline` has left.
+    fn attend(&self, deadline: Deadline<'_>, is_done: &dyn Fn() -> bool) -> Result<(), Halt> {
+        let Self { control, work, leave, .. } = self;
+        let last_step = self.open(deadline.steps_left());
+        let is_spent = || {
+            let leave = lock(leave);
+            work.steps() >= last_step && (leave.is_paused || leave.last_step > last_step)
+        };
+        let result = deadline.wait_for(|| {
+            is_done().then_some(Ok(())).or_else(|| is_spent().then_some(Err(Halt::Time)))
+        });
+        let (mut leave, steps) = (lock(leave), work.steps());
+        leave.waiting -= 1;
+        deadline.count(0, steps - std::mem::replace(&mut leave.charged, steps));
+        control.take_warnings().into_iter().for_each(|text| deadline.control.warn(text));
+        result?
+    }
 }
 
 impl Gate for Shared {
@@ -63,11 +81,12 @@ impl<T: Send + Sync + 'static> Preparation<T> {
     pub fn start(work: impl FnOnce(Deadline<'_>) -> Result<T, Halt> + Send + 'static) -> Self {
         let (result, shared) = (Arc::new(OnceLock::new()), Arc::new(Shared::default()));
         let (slot, own) = (result.clone(), shared.clone());
-        let run = move || {
+        // Boxed, so that the code which starts a thread is compiled only once.
+        let run: Box<dyn FnOnce() + Send> = Box::new(move || {
             drop(
                 slot.set(work(Deadline::new(&own.control, None).metered(&own.work).behind(&*own))),
             );
-        };
+        });
         Self { result, shared, thread: spawn(run).ok() }
     }
 
@@ -79,19 +98,8 @@ impl<T: Send + Sync + 'static> Preparation<T> {
     }
 
     pub fn wait(&self, deadline: Deadline<'_>) -> Result<&T, Halt> {
-        let Shared { control, work, leave, .. } = &*self.shared;
-        let last_step = self.shared.open(deadline.steps_left());
-        let is_spent = || {
-            let leave = lock(leave);
-            work.steps() >= last_step && (leave.is_paused || leave.last_step > last_step)
-        };
-        let result =
-            deadline.wait_for(|| self.result().or_else(|| is_spent().then_some(Err(Halt::Time))));
-        let (mut leave, steps) = (lock(leave), work.steps());
-        leave.waiting -= 1;
-        deadline.count(0, steps - std::mem::replace(&mut leave.charged, steps));
-        control.take_warnings().into_iter().for_each(|text| deadline.control.warn(text));
-        result?
+        self.shared.attend(deadline, &|| self.result().is_some())?;
+        self.result().unwrap_or(Err(Halt::Time))
     }
 
     /// Whether it is at work, in the place of another input.

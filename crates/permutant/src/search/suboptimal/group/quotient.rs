@@ -10,7 +10,7 @@ use super::cycles::Hunt;
 use super::target::Target;
 use super::words::Words;
 use crate::analysis::Residue;
-use crate::perm::{Chain, ChainBuilder, Perm, compose, identity};
+use crate::perm::{Chain, ChainBuilder, Perm, compose, identity, sort_by_number};
 use crate::resources::{Quota, Stop};
 
 #[derive(Debug)]
@@ -87,13 +87,13 @@ impl Quotient {
         let order = |quota: &mut Quota<'_>| {
             quota.spend(4 * self.spots.len() * self.spots.len())?;
             let mut order = identity(self.spots.len());
-            order.sort_by_cached_key(|&to| {
+            sort_by_number(&mut order, &|&to| {
                 let kin = || {
                     (0..self.spots.len())
                         .filter(|&from| self.spots[from].0 == self.spots[to as usize].0)
                 };
                 let allowed = kin().filter(|&from| allows(to as usize, from)).count();
-                if allowed == kin().count() { usize::MAX } else { allowed }
+                if allowed == kin().count() { u64::MAX } else { allowed as u64 }
             });
             Ok(order)
         };

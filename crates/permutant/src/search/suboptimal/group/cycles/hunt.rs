@@ -1,7 +1,6 @@
 //! Finds short words that cycle three pieces. The shortest come from words that meet in the middle,
 //! and from imitating those with other moves. Breeding gives longer ones, but never fails.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use num_integer::Integer;
@@ -13,6 +12,7 @@ use super::super::basis::Basis;
 use super::super::element::{self, Element, inverse, then};
 use super::meeting::near_pairs;
 use super::stock::{Seed, Specimen, Stock, conjugate, set_up};
+use crate::perm::sort_by_number;
 use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 
 /// The letters in all the seeds of one orbit.
@@ -62,7 +62,10 @@ impl Hunt {
     pub fn run(&mut self, basis: &Basis, steps: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (spans, end) = (&basis.places.spans, quota.left().saturating_sub(steps));
         let mut hunter = Hunter { basis, stocks: &mut self.stocks, rng: &mut self.rng };
-        for slice in basis.slices.iter().flatten().collect::<BTreeSet<_>>() {
+        let mut slices = basis.slices.concat();
+        sort_by_number(&mut slices, &|&[a, b]| u64::from(a) << Letter::BITS | u64::from(b));
+        slices.dedup();
+        for slice in &slices {
             quota.spend(8 * basis.alphabet.places)?;
             hunter.consider(basis.alphabet.element(slice), || slice.to_vec());
         }

@@ -9,6 +9,7 @@ use super::super::alphabet::{Alphabet, Letter, Word};
 use super::super::basis::Basis;
 use super::stock::{Seed, Triple, conjugate, set_up};
 use crate::analysis::Span;
+use crate::perm::sort_by_number;
 use crate::resources::{Budget, Held, Quota, Reservation, Stop};
 
 const MOST_ENTRIES: usize = 1 << 23;
@@ -146,7 +147,7 @@ impl Table {
         variants.sort_unstable_by_key(|variant| (variant.cost, variant.head));
         self.cost_classes =
             variants.chunk_by(|a, b| a.cost == b.cost).take(COST_CLASSES).map(Vec::from).collect();
-        variants.sort_by_cached_key(|variant| self.index(variant.triple));
+        sort_by_number(&mut variants, &|variant| self.index(variant.triple) as u64);
         self.variants = variants;
         Ok(())
     }

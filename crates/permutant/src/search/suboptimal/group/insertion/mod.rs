@@ -34,6 +34,13 @@ pub(super) struct Draft<'a> {
     pub score: f32,
 }
 
+impl Draft<'_> {
+    /// The best first.
+    pub fn sort(drafts: &mut [Self]) {
+        drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+    }
+}
+
 pub(super) struct Inserter<'a> {
     basis: &'a Basis,
     target: &'a Target,
@@ -157,7 +164,7 @@ impl<'a> Inserter<'a> {
                 };
                 children.extend(self.child(first, &sure, rng));
             }
-            children.sort_by(|a, b| a.score.total_cmp(&b.score));
+            Draft::sort(&mut children);
             beam = children;
         }
     }

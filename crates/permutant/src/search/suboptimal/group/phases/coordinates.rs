@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::super::element::scatter;
 use super::subgroups::{Set, Step, members};
 use crate::analysis::Span;
+use crate::perm::sort_by_number;
 use crate::resources::{Quota, Stop};
 
 /// Two coordinates of this size make the largest table.
@@ -128,7 +129,7 @@ pub(super) fn coordinates(
         }
     }
     loop {
-        chosen.sort_by_key(|coordinate| std::cmp::Reverse(coordinate.values()));
+        sort_by_number(&mut chosen, &|coordinate| !(coordinate.values() as u64));
         let [.., one, other] = &chosen[..] else { break };
         let Some(joined) = one.joined(other, phase, quota)? else { break };
         chosen.truncate(chosen.len() - 2);
@@ -162,7 +163,7 @@ fn parts(
                 offered.extend(Coordinate::new(phase, marks, vec![orbit], most, quota)?);
             }
         }
-        offered.sort_by_key(Coordinate::values);
+        sort_by_number(&mut offered, &|part| part.values() as u64);
         for part in offered.drain(..) {
             // Where some places of a piece are, tells where its others are.
             let finer = (0..span.turns).fold(known.clone(), |finer, turns| {

@@ -13,6 +13,7 @@ use super::Phases;
 use super::phase::{Descent, Values};
 use super::subgroups::{Set, widened};
 use crate::options::Context;
+use crate::perm::sort_by_number;
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
 
@@ -184,7 +185,7 @@ impl Search<'_> {
             Some((start.cost + u32::from(phase.bound(bytes, &values)), start, values))
         };
         let mut placed: Vec<(u32, &Start, Values)> = starts.iter().filter_map(placed).collect();
-        placed.sort_by_key(|entry| entry.0);
+        sort_by_number(&mut placed, &|entry| entry.0.into());
         let least = placed.first().map_or(u32::MAX, |entry| entry.0);
         for total in
             (least..least.saturating_add(200)).take_while(|&total| total < self.best.load(Relaxed))

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{Alphabet, Word};
 use super::super::element::{Element, identity, inverse};
-use crate::perm::{Chain, ChainBuilder, Perm, Tally};
+use crate::perm::{Chain, ChainBuilder, Perm, Tally, sort_by_number};
 use crate::resources::{Quota, Stop};
 
 /// The binary logarithm of the most cosets that one phase can search.
@@ -67,7 +67,8 @@ impl Subgroup {
                 candidates.push((index / self.rate(steps) + later, candidate));
             }
         }
-        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // The bits of a float that is not negative are in its order.
+        sort_by_number(&mut candidates, &|(cost, _)| cost.to_bits());
         Ok(candidates.into_iter().map(|(_, candidate)| candidate).collect())
     }
 
@@ -114,7 +115,7 @@ impl Subgroup {
                 }
             }
         }
-        sets.sort_by_key(|set| std::cmp::Reverse(set.count_ones()));
+        sort_by_number(&mut sets, &|set| set.count_zeros().into());
         sets.truncate(MOST_CANDIDATES);
         Ok(sets)
     }
