@@ -27,7 +27,7 @@ fn magic_board(name: &str, others: impl IntoIterator<Item = Generator>) -> Resul
     Ok(Setup { layout: Some(Layout { rows }), ..numbered(name.into(), 8, moves) })
 }
 
-pub(super) fn slide(size: Size) -> Result<Setup> {
+pub(super) fn slide(size: SizeText) -> Result<Setup> {
     let (rows, columns) = size.shape()?;
     let cells = rows * columns;
     Puzzle::check_size(cells, 0, 0)?;
@@ -40,14 +40,14 @@ pub(super) fn slide(size: Size) -> Result<Setup> {
     })
 }
 
-pub(super) fn pancake(size: Size) -> Result<Setup> {
+pub(super) fn pancake(size: SizeText) -> Result<Setup> {
     let cells = size.count(2..=MAX_PANCAKES)?;
     Puzzle::check_size(cells, cells, cells * cells / 2)?;
     let flips = (2..=cells).map(|count| reversal(format!("R{count}"), count));
     Ok(numbered(size.name(cells), cells, flips.collect::<Result<_>>()?))
 }
 
-pub(super) fn burnt_pancake(size: Size) -> Result<Setup> {
+pub(super) fn burnt_pancake(size: SizeText) -> Result<Setup> {
     let cells = size.count(1..=MAX_PANCAKES)?;
     Puzzle::check_size(cells, cells, cells * (cells + 1) / 2)?;
     let flip = |count: usize| {
@@ -58,18 +58,18 @@ pub(super) fn burnt_pancake(size: Size) -> Result<Setup> {
     Ok(Setup { orientations: vec![2; cells], ..setup })
 }
 
-pub(super) fn lrx(size: Size) -> Result<Setup> {
+pub(super) fn lrx(size: SizeText) -> Result<Setup> {
     let cells = size.count(2..=MAX_CELLS)?;
     ring(size.name(cells), cells, 2)
 }
 
-pub(super) fn lx(size: Size) -> Result<Setup> {
+pub(super) fn lx(size: SizeText) -> Result<Setup> {
     let mut setup = lrx(size)?;
     setup.generators.retain(|generator| generator.name != "R");
     Ok(setup)
 }
 
-pub(super) fn topspin(size: Size) -> Result<Setup> {
+pub(super) fn topspin(size: SizeText) -> Result<Setup> {
     let (cells, reversed) = size.count_and_part(2..=MAX_CELLS)?;
     ring(size.name(format_args!("{cells},{reversed}")), cells, reversed)
 }
@@ -80,7 +80,7 @@ fn ring(name: String, cells: usize, reversed: usize) -> Result<Setup> {
     Ok(numbered(name, cells, shifts.into_iter().chain([reversal("X", reversed)?]).collect()))
 }
 
-pub(super) fn loopover(size: Size) -> Result<Setup> {
+pub(super) fn loopover(size: SizeText) -> Result<Setup> {
     let (rows, columns) = size.shape()?;
     Puzzle::check_size(rows * columns, 2 * (rows + columns), 4 * rows * columns)?;
     let row = |r: usize| r * columns..(r + 1) * columns;
@@ -134,14 +134,14 @@ const TIMES: [char; 3] = ['x', 'X', '×'];
 
 /// What follows the colon of a name. Its numbers are checked before anything is made of them.
 #[derive(Clone, Copy)]
-pub(super) struct Size<'a> {
+pub(super) struct SizeText<'a> {
     /// Those of the [`super::Builtin`].
     pub pattern: &'static str,
     pub example: &'static str,
     pub text: &'a str,
 }
 
-impl Size<'_> {
+impl SizeText<'_> {
     /// The name as the catalog spells it, given its size.
     pub fn name(self, size: impl std::fmt::Display) -> String {
         format!("{}:{size}", self.family())

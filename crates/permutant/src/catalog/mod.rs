@@ -8,7 +8,7 @@ mod twisty;
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
 use crate::puzzle::setup::Setup;
-use families::{Size, split};
+use families::{SizeText, split};
 
 /// A built-in puzzle, or a family of them that differ in size.
 ///
@@ -29,7 +29,7 @@ pub struct Builtin {
     pub example: &'static str,
     /// What the puzzle is, in a line.
     pub summary: &'static str,
-    make: fn(Size) -> Result<Setup>,
+    make: fn(SizeText) -> Result<Setup>,
 }
 
 static BUILTINS: &[Builtin] = &[
@@ -145,7 +145,7 @@ impl Puzzle {
         };
         let &Builtin { pattern, example, make, .. } =
             BUILTINS.iter().find(matches).ok_or_else(|| unknown(name))?;
-        Ok(Self::new(make(Size { pattern, example, text })?)?)
+        Ok(Self::new(make(SizeText { pattern, example, text })?)?)
     }
 }
 

@@ -30,7 +30,7 @@ impl Text<'_> {
     }
 }
 
-pub(crate) struct Draft<'a> {
+pub(crate) struct DraftSetup<'a> {
     pub text: Text<'a>,
     pub setup: Setup,
     /// Where each part of the setup was written.
@@ -38,7 +38,7 @@ pub(crate) struct Draft<'a> {
     changes: usize,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DraftSetup<'a> {
     pub fn new(text: Text<'a>, name: &str, closure: Closure) -> Self {
         let setup = Setup { name: name.into(), closure, ..Setup::default() };
         Self { text, setup, places: Vec::new(), changes: 0 }

@@ -1,6 +1,6 @@
 //! A puzzle in another tool's format, or all the reasons why that format cannot hold it.
 
-use super::writing::Gaps;
+use super::writing::Unsupported;
 use super::{gap, kpuzzle, tws};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
@@ -45,21 +45,21 @@ impl Puzzle {
     /// # Errors
     /// If the format cannot hold the puzzle. The error names everything that it cannot hold.
     pub fn export(&self, format: Format) -> Result<String> {
-        let mut gaps = Gaps::of(self);
+        let mut lacks = Unsupported::of(self);
         let (name, text) = match format {
             Format::Toml => return Ok(self.to_definition()),
-            Format::Tws => ("a .tws file", tws::writer::write(self, &mut gaps)),
-            Format::KPuzzle => ("KPuzzle", kpuzzle::writer::write(self, &mut gaps)),
-            Format::Gap => ("GAP", gap::writer::write(self, &mut gaps)),
+            Format::Tws => ("a .tws file", tws::writer::write(self, &mut lacks)),
+            Format::KPuzzle => ("KPuzzle", kpuzzle::writer::write(self, &mut lacks)),
+            Format::Gap => ("GAP", gap::writer::write(self, &mut lacks)),
         };
         let read = match format {
             Format::Tws => tws::read_twsearch,
             Format::Gap => gap::read,
             _ => super::load::read_json,
         };
-        match gaps.found.is_empty().then(|| read(&text, "")) {
+        match lacks.found.is_empty().then(|| read(&text, "")) {
             // Such as a name that is also that of another move's power.
-            Some(Err(error)) => gaps.add(format!("these moves ({})", error.cause())),
+            Some(Err(error)) => lacks.add(format!("these moves ({})", error.cause())),
             Some(Ok(copy)) if format != Format::Gap => {
                 let changed = copy.setup().generators.iter().filter(|copied| {
                     let own = self.moves().named(&copied.name);
@@ -68,17 +68,17 @@ impl Puzzle {
                     })
                 });
                 let what = "moves that would be taken for rotations, or the reverse";
-                gaps.add_names(what, changed.map(|copied| &*copied.name));
+                lacks.add_names(what, changed.map(|copied| &*copied.name));
             }
             _ => {}
         }
-        if gaps.found.is_empty() {
+        if lacks.found.is_empty() {
             return Ok(text);
         }
-        let help = gaps.remedy.map_or(String::new(), |remedy| format!("{remedy}; "));
+        let help = lacks.remedy.map_or(String::new(), |remedy| format!("{remedy}; "));
         Err(Error::new(
             ErrorKind::Usage,
-            format!("{name} cannot hold {}", gaps.found.join("; nor ")),
+            format!("{name} cannot hold {}", lacks.found.join("; nor ")),
         )
         .with_help(help + "the default format holds any puzzle"))
     }

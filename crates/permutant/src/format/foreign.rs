@@ -5,7 +5,7 @@ use super::draft::Text;
 use super::json::Json;
 use super::kpuzzle;
 use super::sets::no_sets;
-use super::sets::position::Position;
+use super::sets::position::SetPosition;
 use super::state::read::{Reading, Role};
 use super::text::tidied;
 use super::tws::lines::content;
@@ -43,7 +43,7 @@ impl Puzzle {
     fn with_position<T>(
         &self,
         text: &str,
-        then: impl FnOnce(Position) -> Result<T>,
+        then: impl FnOnce(SetPosition) -> Result<T>,
     ) -> Option<Result<T>> {
         let text = text.trim_start_matches('\u{feff}');
         let first = text.split(['\n', '\r']).map(content).find(|line| !line.is_empty())?;

@@ -62,10 +62,10 @@ fn from_file(path: &Path) -> Result<Puzzle> {
 }
 
 /// Makes a puzzle of a file's text, given the name to use if the text has none.
-type Reader = fn(text: &str, name: &str) -> Result<Puzzle>;
+type ReadPuzzle = fn(text: &str, name: &str) -> Result<Puzzle>;
 
 /// The one place where a file's format is chosen, by its extension or its content.
-fn reader_for(path: &Path, text: &str) -> Reader {
+fn reader_for(path: &Path, text: &str) -> ReadPuzzle {
     match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
         "toml" => definition::read,
         "tws" => tws::read_twsearch,

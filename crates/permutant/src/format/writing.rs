@@ -8,34 +8,34 @@ use crate::puzzle::{Action, Goal, MoveRule, Pattern, Puzzle};
 
 /// What a format cannot hold.
 #[derive(Default)]
-pub(crate) struct Gaps {
+pub(crate) struct Unsupported {
     pub found: Vec<String>,
     pub remedy: Option<&'static str>,
 }
 
-impl Gaps {
+impl Unsupported {
     /// What none of the other formats can hold.
     pub fn of(puzzle: &Puzzle) -> Self {
-        let mut gaps = Self::default();
+        let mut lacks = Self::default();
         let goal = puzzle.goal();
-        gaps.add_if(puzzle.board().is_some(), "sliding tiles");
+        lacks.add_if(puzzle.board().is_some(), "sliding tiles");
         let goals = puzzle.setup().goals.len();
         if goals > 1 {
-            gaps.add("a set of goals");
+            lacks.add("a set of goals");
         } else if goal.patterns[0] != Goal::from(puzzle.solved()).patterns[0] {
-            gaps.add("a goal other than the solved state");
+            lacks.add("a goal other than the solved state");
         } else if reaches_rotated_goal(puzzle) {
-            gaps.add("a goal that may be met in any rotation");
+            lacks.add("a goal that may be met in any rotation");
         }
-        gaps.add_if(!puzzle.blocks().is_empty(), "blocks of joined pieces");
-        gaps.add_if(!puzzle.successions().are_free(), "moves that may not follow one another");
+        lacks.add_if(!puzzle.blocks().is_empty(), "blocks of joined pieces");
+        lacks.add_if(!puzzle.successions().are_free(), "moves that may not follow one another");
         let costly = searched(puzzle).filter(|(rule, _)| rule.cost != 1);
-        gaps.add_names("costs", costly.map(|(rule, _)| &*rule.name));
+        lacks.add_names("costs", costly.map(|(rule, _)| &*rule.name));
         let effects = effects(puzzle);
         let orientations = &puzzle.pieces().cell_orientations;
         let one_way = searched(puzzle).filter(|(_, t)| !effects.contains(&t.inverse(orientations)));
-        gaps.add_names("one-way moves", one_way.map(|(rule, _)| &*rule.name));
-        gaps
+        lacks.add_names("one-way moves", one_way.map(|(rule, _)| &*rule.name));
+        lacks
     }
 
     pub fn add(&mut self, what: impl Into<String>) {

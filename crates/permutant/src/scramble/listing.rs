@@ -20,14 +20,14 @@ const MOST_WORK: usize = 1 << 27;
 /// So many states show how fast their number grows.
 const SAMPLE: usize = 1 << 12;
 
-pub(super) struct Listing {
+pub(super) struct StateListing {
     closed_set: ClosedSet,
     /// The numbers of the states that qualify, in an order that depends on the states alone.
     numbers: Held<u32>,
 }
 
-pub(super) enum Attempt {
-    Listed(Box<Listing>),
+pub(super) enum ListingAttempt {
+    Listed(Box<StateListing>),
     /// At most about this share of all the states lie within the greatest distance.
     Beyond {
         share: f64,
@@ -42,22 +42,22 @@ fn as_float(number: &BigUint) -> f64 {
     number.to_u64_digits().iter().rfold(0.0, |high, &low| high * 2f64.powi(64) + low as f64)
 }
 
-impl Listing {
+impl StateListing {
     /// Lists the states if that is quick. `size` is the number at all distances.
     pub fn within_reach(
         dealer: &Dealer,
         size: Option<&BigUint>,
         deadline: Deadline<'_>,
-    ) -> Result<Attempt> {
+    ) -> Result<ListingAttempt> {
         let space = &dealer.walker()?.space;
         let branching: u64 =
             space.cost_classes().iter().map(|cost_class| cost_class.branching).sum();
         let most = MOST_STATES.min(MOST_WORK / (space.words() * branching.max(1) as usize));
         let size = size.map(as_float);
         match Self::grown(dealer, most, size, deadline) {
-            Ok(Ok(closed_set)) => Ok(Attempt::Listed(Self::of(closed_set, dealer)?.into())),
+            Ok(Ok(closed_set)) => Ok(ListingAttempt::Listed(Self::of(closed_set, dealer)?.into())),
             Ok(Err(states)) => {
-                Ok(Attempt::Beyond { share: states / size.unwrap_or(1.0).min(1e300) })
+                Ok(ListingAttempt::Beyond { share: states / size.unwrap_or(1.0).min(1e300) })
             }
             Err(halt) => Err(halt.into()),
         }

@@ -4,11 +4,11 @@
 //! distance. So a seed gives the same states whatever the threads and the tables, and asking for
 //! more only adds to the end.
 
+mod arrangements;
 mod dealer;
 mod listing;
 mod open;
-mod pool;
-mod source;
+mod sampler;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -24,7 +24,7 @@ use crate::options::{Options, Wanted};
 use crate::puzzle::{Piece, Puzzle, State};
 use crate::resources::Reservation;
 use dealer::Dealer;
-use source::Source;
+use sampler::Sampler;
 
 pub use dealer::{Deal, Scramble};
 
@@ -53,7 +53,7 @@ const MOST_REPEATS: usize = 1000;
 /// ```
 pub struct Scrambles {
     dealer: Dealer,
-    source: Source,
+    sampler: Sampler,
     /// The states still to be yielded, and the draws made so far.
     owed: usize,
     drawn: u64,
@@ -99,11 +99,11 @@ impl Puzzle {
         let max_depth = deal.distance.as_ref().map(|range| *range.end());
         let options = Options { wanted: Wanted::Any, max_depth, ..options.clone() };
         let dealer = Dealer::new(self, origin, deal, options)?;
-        let source = dealer.source()?;
+        let sampler = dealer.sampler()?;
         Ok(Scrambles {
             seen_memory: dealer.context().budget.reserve(0)?,
             dealer,
-            source,
+            sampler,
             owed: deal.count,
             drawn: 0,
             ready: VecDeque::new(),
@@ -116,18 +116,18 @@ impl Puzzle {
 impl Scrambles {
     /// Makes the next few draws on all threads: one at first, so that it is soon shown.
     fn draw_ahead(&mut self) {
-        let Self { dealer, source, .. } = &*self;
+        let Self { dealer, sampler, .. } = &*self;
         let threads = &dealer.context().threads;
         let most = (MOST_CELLS_AHEAD / dealer.puzzle().cells()).max(8 * threads.total());
         let count = self.owed.min(most).min(1 + 4 * self.drawn as usize);
         let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
         let shift = threads.occupy();
         let draw = |(ahead, result): (usize, &OnceLock<_>)| {
-            let draw = dealer.draw(source, self.drawn + ahead as u64, self.owed - ahead - 1);
+            let draw = dealer.draw(sampler, self.drawn + ahead as u64, self.owed - ahead - 1);
             matches!(result.get_or_init(|| draw), Ok(Some(_))).then_some(()).ok_or(())
         };
         // A failure is among the results, after all the draws before it.
-        let _ = match source.searches() {
+        let _ = match sampler.searches() {
             true => threads.for_each(results.iter().enumerate(), draw),
             false => results.iter().enumerate().try_for_each(draw),
         };
@@ -135,7 +135,7 @@ impl Scrambles {
         for result in results.into_iter().map_while(OnceLock::into_inner) {
             let Some(result) = result.transpose() else {
                 match self.dealer.last_resort() {
-                    Ok(source) => self.source = source,
+                    Ok(sampler) => self.sampler = sampler,
                     Err(error) => self.ready.push_back(Err(error)),
                 }
                 return;

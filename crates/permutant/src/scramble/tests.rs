@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::dealer::{Deal, Dealer, Scramble};
 use super::listing::{Layered, Patience};
-use super::source::Source;
+use super::sampler::Sampler;
 use crate::testing::{Case, Reference, layers_from, layers_towards, seeded};
 use crate::{Cache, ErrorKind, Goal, Options, Origin, Puzzle, Result, State};
 
@@ -84,11 +84,11 @@ fn every_way_of_dealing_agrees_with_plain_search() {
         let Ok(dealer) = Dealer::new(&puzzle, Origin::To(&goal), &deals[1], options) else {
             continue;
         };
-        if let Some(Scramble { state, .. }) = dealer.draw(&Source::Climbed(None), 0, 0).unwrap() {
+        if let Some(Scramble { state, .. }) = dealer.draw(&Sampler::Climbed(None), 0, 0).unwrap() {
             assert_eq!(cost(&state), Some(distance), "seed {seed}");
             checked[3] += 1;
         }
-        let walked = dealer.draw(&Source::Walked, 0, 0).unwrap().unwrap();
+        let walked = dealer.draw(&Sampler::Walked, 0, 0).unwrap().unwrap();
         assert!(cost(&walked.state).is_some(), "seed {seed}");
     }
     assert!(checked.iter().all(|&count| count > 30), "{checked:?}");
@@ -111,8 +111,8 @@ fn a_dense_search_deals_the_layers_of_plain_search() {
                 let _busy = context.threads.occupy();
                 Layered::new(&dealer, Some(&size), Patience::Short, context.deadline())
             };
-            let (source, rng) = (layered(least..=greatest).unwrap().unwrap(), &mut seeded(0));
-            let scrambles: Vec<_> = (0..30 * source.len()).map(|_| source.draw(rng)).collect();
+            let (sampler, rng) = (layered(least..=greatest).unwrap().unwrap(), &mut seeded(0));
+            let scrambles: Vec<_> = (0..30 * sampler.len()).map(|_| sampler.draw(rng)).collect();
             let end = layers.len().min(greatest as usize + 1);
             assert_uniform(&scrambles, &layers[least as usize..end].concat());
             assert!(

@@ -63,7 +63,7 @@ impl Walker {
     }
 
     /// The end of `moves` moves, each as likely as any other.
-    pub fn wander(
+    pub fn random_walk(
         &self,
         start: &State,
         moves: u64,

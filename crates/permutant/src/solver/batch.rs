@@ -30,7 +30,7 @@ const LOOKAHEAD: usize = MOST_CELLS / 2;
 /// A feeder that is silent for this long is taken to wait for answers, and is never waited for again.
 const SILENCE: Duration = Duration::from_millis(25);
 
-type Answer<T> = (T, Result<Outcome>);
+type TaggedOutcome<T> = (T, Result<Outcome>);
 type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
 
 /// Takes the inputs of a batch. Dropping it ends the batch.
@@ -74,7 +74,7 @@ pub struct Feeder<T> {
 /// ```
 pub struct Answers<T> {
     batch: Arc<Batch<T>>,
-    ready: VecDeque<Answer<T>>,
+    ready: VecDeque<TaggedOutcome<T>>,
 }
 
 struct Batch<T> {
@@ -91,11 +91,11 @@ struct Batch<T> {
 
 struct Queue<T> {
     /// Every input not yet collected, with its weight; the first has the number `collected`.
-    slots: VecDeque<(usize, Option<Answer<T>>)>,
+    slots: VecDeque<(usize, Option<TaggedOutcome<T>>)>,
     /// Of all the slots. An input weighs as much as its cells, within limits.
     weight: usize,
     collected: usize,
-    unstarted: VecDeque<Job<T>>,
+    unstarted: VecDeque<Queued<T>>,
     workers: usize,
     /// Waking a thread is a system call, so only those known to sleep are woken.
     sleeping_workers: usize,
@@ -108,7 +108,7 @@ struct Queue<T> {
     silence: Option<Duration>,
 }
 
-struct Job<T> {
+struct Queued<T> {
     number: usize,
     weight: usize,
     tag: T,
@@ -206,9 +206,8 @@ impl<T: Send + 'static> Feeder<T> {
             (Err(error), _) => batch.record(&mut queue, number, (tag, Err(error))),
             (Ok((start, goal)), Some(dispatch)) => {
                 drop(queue);
-                let subject = cached_solver
-                    .as_ref()
-                    .map(|cached_solver| (&cached_solver.puzzle, &cached_solver.options));
+                let subject =
+                    cached_solver.as_ref().map(|cached| (&cached.puzzle, &cached.options));
                 let (is_abandoned, batch) = (batch.is_abandoned.clone(), Arc::downgrade(batch));
                 let deliver = Box::new(move |outcome: Result<Outcome>| {
                     let Some(batch) = batch.upgrade() else { return };
@@ -219,11 +218,16 @@ impl<T: Send + 'static> Feeder<T> {
                 dispatch.submit(Order { subject, start, goal, is_abandoned, deliver });
             }
             (Ok((start, goal)), None) => {
-                cached_solver
-                    .iter()
-                    .for_each(|cached_solver| _ = cached_solver.waiting.fetch_add(1, Relaxed));
+                cached_solver.iter().for_each(|cached| _ = cached.waiting.fetch_add(1, Relaxed));
                 queue.unstarted_weight += weight;
-                queue.unstarted.push_back(Job { number, weight, tag, cached_solver, start, goal });
+                queue.unstarted.push_back(Queued {
+                    number,
+                    weight,
+                    tag,
+                    cached_solver,
+                    start,
+                    goal,
+                });
                 self.find_worker(queue);
             }
         }
@@ -295,11 +299,8 @@ impl<T: Send + 'static> Feeder<T> {
     fn weight(&self) -> usize {
         let engines = &self.batch.solver.engines;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
-        let cells = self
-            .cached_solver
-            .as_ref()
-            .map_or(&engines.puzzle, |cached_solver| &cached_solver.puzzle)
-            .cells();
+        let cells =
+            self.cached_solver.as_ref().map_or(&engines.puzzle, |cached| &cached.puzzle).cells();
         let weight =
             cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
         // Many ranks need many more inputs at once.
@@ -374,15 +375,16 @@ impl<T> Batch<T> {
         mut queue: MutexGuard<'a, Queue<T>>,
     ) -> MutexGuard<'a, Queue<T>> {
         while self.may_start(&queue)
-            && let Some(job) = queue.unstarted.pop_front()
+            && let Some(input) = queue.unstarted.pop_front()
         {
             let batch_ends = queue.fed && queue.unstarted_weight <= LOOKAHEAD;
-            let waiting = queue.unstarted.len().min(LOOKAHEAD / job.weight);
-            let (number, progress_store) = (job.number, None);
-            queue.unstarted_weight -= job.weight;
+            let waiting = queue.unstarted.len().min(LOOKAHEAD / input.weight);
+            let number = input.number;
+            queue.unstarted_weight -= input.weight;
             drop(queue);
-            let answer = self
-                .solve(job, Setting { waiting, batch_ends, number: Some(number), progress_store });
+            let setting =
+                Setting { waiting, batch_ends, number: Some(number), progress_store: None };
+            let answer = self.solve(input, setting);
             queue = self.lock();
             self.record(&mut queue, number, answer);
         }
@@ -391,13 +393,13 @@ impl<T> Batch<T> {
 
     fn solve(
         &self,
-        Job { tag, cached_solver, start, goal, .. }: Job<T>,
+        Queued { tag, cached_solver, start, goal, .. }: Queued<T>,
         setting: Setting<'_>,
-    ) -> Answer<T> {
+    ) -> TaggedOutcome<T> {
         let outcome = guarded(|| {
             let outcome = match &cached_solver {
-                Some(cached_solver) => self.solver_cache.solve(
-                    cached_solver,
+                Some(cached) => self.solver_cache.solve(
+                    cached,
                     &start,
                     &goal,
                     Setting { waiting: 0, ..setting },
@@ -413,7 +415,7 @@ impl<T> Batch<T> {
         self.listener.get().iter().for_each(|listener| listener(tag, outcome));
     }
 
-    fn record(&self, queue: &mut Queue<T>, number: usize, answer: Answer<T>) {
+    fn record(&self, queue: &mut Queue<T>, number: usize, answer: TaggedOutcome<T>) {
         let place = number - queue.collected;
         queue.slots[place].1 = Some(answer);
         if place == 0 && std::mem::take(&mut queue.collector_sleeps) {

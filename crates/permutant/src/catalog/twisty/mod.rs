@@ -6,12 +6,12 @@ mod tests;
 
 use std::ops::RangeInclusive;
 
-use super::families::Size;
+use super::families::SizeText;
 use crate::error::Result;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, Setup};
 use crate::puzzle::{Closure, Layout, Puzzle};
-use solid::{Axis, Point, Solid, blend, for_scrambles};
+use solid::{Point3, Solid, TurnAxis, blend, for_scrambles};
 
 /// A face, and the row and column of the net at which it is drawn, counted in faces.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ const CUBE_FACES: [Face; 6] = [
 ];
 
 /// For each face: the way that it looks, and the ways that are down and right in the net.
-const CUBE_FRAMES: [[Point; 3]; 6] = [
+const CUBE_FRAMES: [[Point3; 3]; 6] = [
     [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
     [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
     [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
@@ -79,7 +79,7 @@ const CUBE_FRAMES: [[Point; 3]; 6] = [
 /// A cube of `side` rows and columns a face, with stickers at `spots`. Neighbours are 2 apart.
 fn cube_solid(side: usize, spots: &[(usize, usize)]) -> Solid {
     let offset = |index: usize| 2 * index as i32 + 1 - side as i32;
-    let face = |[out, down, right]: [Point; 3]| {
+    let face = |[out, down, right]: [Point3; 3]| {
         spots.iter().map(move |&(row, column)| {
             blend([(side as i32, out), (offset(row), down), (offset(column), right)])
         })
@@ -95,7 +95,7 @@ fn cube_rotations(solid: &Solid) -> Result<Vec<Generator>> {
 
 /// Search turns a face with any number of the layers behind it, up to the middle. On an even cube,
 /// turning one half is turning the other and rotating, so only U, R and F take a whole half.
-pub(super) fn cube(size: Size) -> Result<Setup> {
+pub(super) fn cube(size: SizeText) -> Result<Setup> {
     let side = size.side(2..=LARGEST_CUBE)?;
     // For each of six faces: its wide turns, its slices, and a share of the other moves.
     let (face, ring, half) = (side * side, 4 * side, side / 2);
@@ -106,7 +106,7 @@ pub(super) fn cube(size: Size) -> Result<Setup> {
     let solid = cube_solid(side, &spots);
     let axes = CUBE_FRAMES.map(|[out, ..]| solid.axis(out));
     let faces = || CUBE_FACES.iter().map(|face| face.letter).zip(&axes);
-    let turn = |name: String, axis: &Axis, layers: RangeInclusive<usize>| {
+    let turn = |name: String, axis: &TurnAxis, layers: RangeInclusive<usize>| {
         axis.turn(name, |height| layers.contains(&(((side as i32 - 1 - height) / 2 + 1) as usize)))
     };
     let mut moves = Vec::new();
@@ -158,10 +158,10 @@ pub(super) fn skewb() -> Result<Setup> {
     Ok(stickered("skewb".into(), &CUBE_FACES, &SKEWB_SPOTS, moves, ["x", "y"]))
 }
 
-const UP: Point = [1, 1, 1];
-const LEFT: Point = [1, -1, -1];
-const RIGHT: Point = [-1, 1, -1];
-const BACK: Point = [-1, -1, 1];
+const UP: Point3 = [1, 1, 1];
+const LEFT: Point3 = [1, -1, -1];
+const RIGHT: Point3 = [-1, 1, -1];
+const BACK: Point3 = [-1, -1, 1];
 
 const PYRAMINX_FACES: [Face; 4] = [
     Face { letter: "F", colour: Colour::GREEN, place: (0, 1) },
@@ -172,7 +172,7 @@ const PYRAMINX_FACES: [Face; 4] = [
 
 /// The two rows of a face, the one nearer `apex` first. Each sticker is the centroid of its
 /// triangle, in ninths of the face's corners.
-fn rows(apex: Point, left: Point, right: Point) -> [[Point; 3]; 2] {
+fn rows(apex: Point3, left: Point3, right: Point3) -> [[Point3; 3]; 2] {
     let weights = [[[4, 4, 1], [5, 2, 2], [4, 1, 4]], [[2, 5, 2], [1, 4, 4], [2, 2, 5]]];
     weights.map(|row| row.map(|[a, l, r]| blend([(a, apex), (l, left), (r, right)])))
 }

@@ -7,21 +7,21 @@ use crate::error::Result;
 use crate::puzzle::setup::Generator;
 
 /// Rightwards, upwards, and towards the viewer. Whole numbers keep every turn exact.
-pub(super) type Point = [i32; 3];
+pub(super) type Point3 = [i32; 3];
 
-pub(super) fn dot(a: Point, b: Point) -> i32 {
+pub(super) fn dot(a: Point3, b: Point3) -> i32 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 /// The sum of the points, each times its weight.
-pub(super) fn blend(parts: [(i32, Point); 3]) -> Point {
+pub(super) fn blend(parts: [(i32, Point3); 3]) -> Point3 {
     [0, 1, 2].map(|i| parts.iter().map(|(weight, point)| weight * point[i]).sum())
 }
 
 /// `point` turned anticlockwise, as seen from the tip of `axis`: by a quarter about a face of the
 /// cube, such as `[1, 0, 0]`, or by a third about a corner, such as `[1, 1, -1]`. This is
 /// Rodrigues' formula for those two angles.
-fn turned_back(point: Point, axis: Point) -> Point {
+fn turned_back(point: Point3, axis: Point3) -> Point3 {
     let ([a, b, c], [x, y, z]) = (axis, point);
     let across = [b * z - c * y, c * x - a * z, a * y - b * x];
     let about_corner = i32::from(dot(axis, axis) == 3);
@@ -31,26 +31,26 @@ fn turned_back(point: Point, axis: Point) -> Point {
 
 pub(super) struct Solid {
     /// In cell order.
-    stickers: Vec<Point>,
-    cells: HashMap<Point, usize>,
+    stickers: Vec<Point3>,
+    cells: HashMap<Point3, usize>,
 }
 
 impl Solid {
-    pub fn new(stickers: Vec<Point>) -> Self {
+    pub fn new(stickers: Vec<Point3>) -> Self {
         Self { cells: stickers.iter().copied().zip(0..).collect(), stickers }
     }
 
     /// The solid must look the same after a turn about `axis`.
-    pub fn axis(&self, axis: Point) -> Axis {
-        let sticker = |&point: &Point| (self.cells[&turned_back(point, axis)], dot(axis, point));
-        Axis(self.stickers.iter().map(sticker).collect())
+    pub fn axis(&self, axis: Point3) -> TurnAxis {
+        let sticker = |&point: &Point3| (self.cells[&turned_back(point, axis)], dot(axis, point));
+        TurnAxis(self.stickers.iter().map(sticker).collect())
     }
 }
 
 /// For each cell, the cell whose sticker a clockwise turn brings to it, and its height on the axis.
-pub(super) struct Axis(Vec<(usize, i32)>);
+pub(super) struct TurnAxis(Vec<(usize, i32)>);
 
-impl Axis {
+impl TurnAxis {
     /// A clockwise turn of the stickers at some heights.
     pub fn turn(&self, name: impl Into<String>, turns: impl Fn(i32) -> bool) -> Result<Generator> {
         let cells = self.0.iter().enumerate().filter(|(_, (_, height))| turns(*height));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toml::de::DeValue;
 
-use super::value::{KEYS, Table, Value, parse_cell};
+use super::value::{KEYS, TomlTable, Value, parse_cell};
 use crate::error::Result;
 use crate::format::draft::check_commas;
 use crate::format::state::words::separates_words;
@@ -42,7 +42,7 @@ impl MoveReader {
                 (details.get("perm"), details)
             }
             _ if KEYS.contains(&entry.key) => return Err(entry.misplaced("moves")),
-            _ => (Some(entry), Table::default()),
+            _ => (Some(entry), TomlTable::default()),
         };
         let mut transform = match perm {
             Some(perm) if perm.raw().is_array() => self.list(perm, entry.key)?,

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::moves::MoveReader;
-use super::states::{self, Entry};
-use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS, Table, Value, parse_cell};
+use super::states::{self, CellEntry};
+use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS, TomlTable, Value, parse_cell};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::state::words::parse_want;
 use crate::puzzle::Puzzle;
@@ -22,7 +22,7 @@ pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
     Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root))
 }
 
-fn setup(file: &Table, name: &str) -> Result<Setup> {
+fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
     let board = file.read("slide", |slide| slide.table(&["blank", "edges", "notation"]))?;
     let slide = board.as_ref().map(slide).transpose()?;
     let layout = match (file.get("layout"), file.get("solved")) {
@@ -90,7 +90,7 @@ fn pair(value: Value) -> Result<(String, String)> {
     names.map(Into::into).map_err(|_| value.fault("a forbidden pair has two moves", help))
 }
 
-fn slide(table: &Table) -> Result<SlideSetup> {
+fn slide(table: &TomlTable) -> Result<SlideSetup> {
     let edge = |pair: Value| {
         let fault = || pair.fault("an edge is a pair of cells", "write edges = [[1, 2], [2, 3]]");
         let mut cells = pair.items().ok().filter(|cells| cells.len() == 2).ok_or_else(fault)?;
@@ -147,9 +147,9 @@ fn forbidden(rule: Value) -> Result<Vec<(usize, String)>> {
     rule.entries()?.into_iter().map(pair).collect()
 }
 
-fn solved(entries: &[Entry], orientations: &[u8]) -> Result<Vec<NamedPiece>> {
+fn solved(entries: &[CellEntry], orientations: &[u8]) -> Result<Vec<NamedPiece>> {
     let piece =
-        |(cell, entry): (usize, &Entry)| {
+        |(cell, entry): (usize, &CellEntry)| {
             let turns = orientations.get(cell).copied().unwrap_or(1);
             match entry.want(|word| states::solved_word(word, turns))? {
                 NamedWant::Piece(piece) => Ok(piece),
@@ -197,12 +197,12 @@ pub(super) fn label_orientations(setup: &Setup) -> HashMap<&str, u8> {
 }
 
 /// The error, at the value that gave the part at fault.
-fn locate(fault: &SetupError, file: &Table, root: Value) -> Error {
+fn locate(fault: &SetupError, file: &TomlTable, root: Value) -> Error {
     let item = |list: Option<Value<'_>>, index| {
         Some(list?.items().ok()?.nth(index)?.fault(fault.error.cause(), help(fault)))
     };
     let entry = |key, index| file.get(key)?.entries().ok()?.get(index).copied();
-    let in_slide = |key| Table(file.get("slide")?.entries().ok()?).get(key);
+    let in_slide = |key| TomlTable(file.get("slide")?.entries().ok()?).get(key);
     let at_key = |value: Value| value.key_fault(fault.error.cause(), help(fault));
     let at_value = |value: Value| value.fault(fault.error.cause(), help(fault));
     let error = match fault.part {

@@ -6,7 +6,7 @@ use toml::de::DeValue;
 
 use super::value::{Value, parse_cell};
 use crate::error::{Error, Result};
-use crate::format::state::words::{Word, parse_want, separates_words, split_rows};
+use crate::format::state::words::{Lexeme, parse_want, separates_words, split_rows};
 use crate::perm::sort_by_number;
 use crate::puzzle::Layout;
 use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
@@ -16,13 +16,13 @@ const GAP: &str = ".";
 
 /// What is written for one cell.
 #[derive(Clone)]
-pub(super) struct Entry<'a> {
+pub(super) struct CellEntry<'a> {
     value: Value<'a>,
     /// The word within `value`, unless `value` is an item of a list.
-    word: Option<Word<'a>>,
+    word: Option<Lexeme<'a>>,
 }
 
-impl Entry<'_> {
+impl CellEntry<'_> {
     pub fn fault(&self, cause: impl Into<String>, help: impl Into<String>) -> Error {
         match &self.word {
             Some(word) => self.value.fault_within(word.span.clone(), cause, help),
@@ -61,7 +61,7 @@ pub(super) fn solved_word(word: &str, orientations: u8) -> NamedWant {
 }
 
 pub(super) fn layout(value: Value) -> Result<Layout> {
-    let place = |word: &Word| match word.text {
+    let place = |word: &Lexeme| match word.text {
         GAP => Ok(None),
         text => parse_cell(text).map(Some).map_err(|(cause, _)| {
             let help = "a layout shows the cells' numbers, counted from 1, and `.` for a gap";
@@ -93,10 +93,10 @@ pub(super) fn entries<'a>(
     value: Value<'a>,
     layout: Option<&Layout>,
     cells: Option<usize>,
-) -> Result<Vec<Entry<'a>>> {
+) -> Result<Vec<CellEntry<'a>>> {
     match value.raw() {
         DeValue::Array(items) if items.len() > MAX_CELLS => return Err(too_long(value, MAX_CELLS)),
-        DeValue::Array(_) => return value.list(|value| Ok(Entry { value, word: None })),
+        DeValue::Array(_) => return value.list(|value| Ok(CellEntry { value, word: None })),
         DeValue::String(_) => {}
         _ => return Err(value.expected("a label for each cell, as in \"1 2 3 4\"")),
     }
@@ -105,10 +105,10 @@ pub(super) fn entries<'a>(
         Some(layout) if rows.len() > 1 => as_drawn(value, rows, layout)?,
         _ => unpacked(rows.concat(), cells.as_slice()),
     };
-    Ok(words.into_iter().map(|word| Entry { value, word: Some(word) }).collect())
+    Ok(words.into_iter().map(|word| CellEntry { value, word: Some(word) }).collect())
 }
 
-fn rows(value: Value<'_>, most: usize) -> Result<Vec<Vec<Word<'_>>>> {
+fn rows(value: Value<'_>, most: usize) -> Result<Vec<Vec<Lexeme<'_>>>> {
     let text = value.text()?;
     let mut words = text.split(|c| separates_words(c) || c == '/').filter(|word| !word.is_empty());
     words.nth(most).map_or_else(|| Ok(split_rows(text)), |_| Err(too_long(value, most)))
@@ -119,12 +119,14 @@ fn too_long(value: Value, most: usize) -> Error {
 }
 
 /// Splits a lone word into characters, if that gives one of the `wanted` numbers of words.
-fn unpacked<'a>(words: Vec<Word<'a>>, wanted: &[usize]) -> Vec<Word<'a>> {
+fn unpacked<'a>(words: Vec<Lexeme<'a>>, wanted: &[usize]) -> Vec<Lexeme<'a>> {
     match &words[..] {
-        [Word { text, span }] if !wanted.contains(&1) && wanted.contains(&text.chars().count()) => {
+        [Lexeme { text, span }]
+            if !wanted.contains(&1) && wanted.contains(&text.chars().count()) =>
+        {
             let word = |(at, c): (usize, char)| {
                 let Range { start, end } = at..at + c.len_utf8();
-                Word { text: &text[start..end], span: span.start + start..span.start + end }
+                Lexeme { text: &text[start..end], span: span.start + start..span.start + end }
             };
             text.char_indices().map(word).collect()
         }
@@ -133,7 +135,11 @@ fn unpacked<'a>(words: Vec<Word<'a>>, wanted: &[usize]) -> Vec<Word<'a>> {
 }
 
 /// The words of `rows` in cell order. Gaps may be shown or left out.
-fn as_drawn<'a>(value: Value, rows: Vec<Vec<Word<'a>>>, layout: &Layout) -> Result<Vec<Word<'a>>> {
+fn as_drawn<'a>(
+    value: Value,
+    rows: Vec<Vec<Lexeme<'a>>>,
+    layout: &Layout,
+) -> Result<Vec<Lexeme<'a>>> {
     let help = "write it as the layout draws it, or on one line in cell order";
     let has_cells = |places: &&Vec<Option<usize>>| places.iter().any(Option::is_some);
     let mut drawn: Vec<_> = layout.rows.iter().collect();
@@ -151,7 +157,7 @@ fn as_drawn<'a>(value: Value, rows: Vec<Vec<Word<'a>>>, layout: &Layout) -> Resu
         let span = row[0].span.start..row[row.len() - 1].span.end;
         let cells = places.iter().flatten().count();
         let mut row = if is_packed { unpacked(row, &[cells, places.len()]) } else { row };
-        let fits = |(word, place): (&Word, &Option<usize>)| place.is_some() || word.text == GAP;
+        let fits = |(word, place): (&Lexeme, &Option<usize>)| place.is_some() || word.text == GAP;
         if row.len() == places.len() && row.iter().zip(places).all(fits) {
             let mut places = places.iter();
             row.retain(|_| places.next().is_some_and(Option::is_some));

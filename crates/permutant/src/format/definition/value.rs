@@ -73,9 +73,9 @@ pub(super) struct Value<'a> {
 
 /// The entries of a table, in the order in which they are written.
 #[derive(Default)]
-pub(super) struct Table<'a>(pub Vec<Value<'a>>);
+pub(super) struct TomlTable<'a>(pub Vec<Value<'a>>);
 
-impl<'a> Table<'a> {
+impl<'a> TomlTable<'a> {
     pub fn get(&self, key: &str) -> Option<Value<'a>> {
         self.0.iter().copied().find(|value| value.key == key)
     }
@@ -209,10 +209,10 @@ impl<'a> Value<'a> {
     }
 
     /// A table that may have only the keys `known`.
-    pub fn table(self, known: &[&str]) -> Result<Table<'a>> {
+    pub fn table(self, known: &[&str]) -> Result<TomlTable<'a>> {
         let entries = self.entries()?;
         match entries.iter().find(|entry| !known.contains(&entry.key)) {
-            None => Ok(Table(entries)),
+            None => Ok(TomlTable(entries)),
             Some(entry) if KEYS.contains(&entry.key) => Err(entry.misplaced(self.key)),
             Some(entry) => {
                 let help = match nearest(entry.key, known.iter().copied()) {

@@ -6,14 +6,14 @@ pub(super) mod writer;
 
 use std::collections::{HashMap, HashSet};
 
-use super::draft::{Draft, Text};
+use super::draft::{DraftSetup, Text};
 use crate::error::{ErrorKind, Result};
 use crate::perm::Transform;
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Action, Closure, Puzzle, State};
-use parser::{Element, PROMPT, Parser, Value, is_name_letter};
+use parser::{Datum, GapElement, GapParser, PROMPT, is_name_letter};
 use script::{Script, with_whole_words, without_replies};
 use writer::POINTS;
 
@@ -21,7 +21,7 @@ use writer::POINTS;
 const CLASSES: &str = "ip";
 
 pub(super) fn is_gap(all: &str) -> bool {
-    let mut parser = Parser::new(Text { all, kind: ErrorKind::Definition });
+    let mut parser = GapParser::new(Text { all, kind: ErrorKind::Definition });
     matches!((parser.peek(), parser.ahead(1)), (_, ":=") | ("Group" | "[", "(") | ("(", _))
         || all.lines().any(|line| line.starts_with(PROMPT))
 }
@@ -30,14 +30,14 @@ pub(super) fn read(all: &str, name: &str) -> Result<Puzzle> {
     let whole = with_whole_words(all);
     let all = &*without_replies(&whole);
     let text = Text { all, kind: ErrorKind::Definition };
-    let mut parser = Parser::new(text);
+    let mut parser = GapParser::new(text);
     let script = Script::read(&mut parser)?;
     let (elements, generators) = (&script.elements, script.generators(&parser)?);
-    let mut draft = Draft::new(text, name, Closure::Inverses);
+    let mut draft = DraftSetup::new(text, name, Closure::Inverses);
     let mut names: HashSet<_> = generators.iter().filter_map(|element| element.name).collect();
     // Other named permutations are no moves, but scrambles may use them.
     let others = elements.iter().filter(|other| other.name.is_some_and(|name| names.insert(name)));
-    for (index, Element { transform, name, at }) in generators.iter().chain(others).enumerate() {
+    for (index, GapElement { transform, name, at }) in generators.iter().chain(others).enumerate() {
         let name = name.map_or_else(|| format!("g{}", index + 1), str::to_owned);
         let generator = Generator::new(name, Transform::clone(transform));
         draft.add_move(Generator { searched: index < generators.len(), ..generator }, at)?;
@@ -52,9 +52,9 @@ pub(super) fn read(all: &str, name: &str) -> Result<Puzzle> {
 }
 
 /// For each point that is in a class, the least point of that class.
-fn classes(parser: &mut Parser) -> Result<HashMap<usize, usize>> {
+fn classes(parser: &mut GapParser) -> Result<HashMap<usize, usize>> {
     let mut least = HashMap::new();
-    let Some((&at, Value::Data(classes))) = parser.variables.get_key_value(CLASSES) else {
+    let Some((&at, Datum::Data(classes))) = parser.variables.get_key_value(CLASSES) else {
         return Ok(least);
     };
     for class in classes.clone().iter() {
@@ -84,12 +84,12 @@ impl Puzzle {
     pub(super) fn gap_state(&self, all: &str) -> Result<State> {
         let all = &*with_whole_words(all);
         let text = Text { all, kind: ErrorKind::State };
-        let mut parser = Parser::new(text);
+        let mut parser = GapParser::new(text);
         for at in all.split(|c| !is_name_letter(c)) {
             if let Some(step) = self.moves().named(at)
                 && let Action::Permute(transform) = &self.moves().rules[step.index()].action
             {
-                parser.variables.entry(at).or_insert_with(|| Value::unnamed(transform.clone(), at));
+                parser.variables.entry(at).or_insert_with(|| Datum::unnamed(transform.clone(), at));
             }
         }
         let transform = parser.element()?.transform;

@@ -37,28 +37,28 @@ pub(super) fn is_procedure(name: &str) -> bool {
 
 /// A permutation, the name that it was reached by, and where.
 #[derive(Clone)]
-pub(super) struct Element<'a> {
+pub(super) struct GapElement<'a> {
     pub transform: Rc<Transform>,
     pub name: Option<&'a str>,
     pub at: &'a str,
 }
 
 #[derive(Clone)]
-pub(super) enum Value<'a> {
-    Element(Element<'a>),
-    List(Rc<[Element<'a>]>),
-    Record(Rc<[Element<'a>]>),
-    Group(Rc<[Element<'a>]>),
+pub(super) enum Datum<'a> {
+    Element(GapElement<'a>),
+    List(Rc<[GapElement<'a>]>),
+    Record(Rc<[GapElement<'a>]>),
+    Group(Rc<[GapElement<'a>]>),
     Integer(i64),
     /// A list of other things than permutations.
-    Data(Rc<[Value<'a>]>),
+    Data(Rc<[Datum<'a>]>),
     /// What the function of this name gives, which only GAP can work out.
     Unknown(&'a str),
 }
 
-impl<'a> Value<'a> {
+impl<'a> Datum<'a> {
     pub fn unnamed(transform: Transform, at: &'a str) -> Self {
-        Self::Element(Element { transform: Rc::new(transform), name: None, at })
+        Self::Element(GapElement { transform: Rc::new(transform), name: None, at })
     }
 }
 
@@ -66,10 +66,10 @@ impl<'a> Value<'a> {
 pub(super) const FUNCTIONS: &[&str] =
     &["Group", "GroupWithGenerators", "GroupByGenerators", "rec", "PermList"];
 
-pub(super) struct Parser<'a> {
+pub(super) struct GapParser<'a> {
     pub text: Text<'a>,
     rest: &'a str,
-    pub variables: HashMap<&'a str, Value<'a>>,
+    pub variables: HashMap<&'a str, Datum<'a>>,
     /// The highest point that is written.
     pub degree: usize,
     products: Products<'a>,
@@ -85,7 +85,7 @@ fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-impl<'a> Parser<'a> {
+impl<'a> GapParser<'a> {
     pub fn new(text: Text<'a>) -> Self {
         let (variables, products) = (HashMap::new(), Products::new(text, vec![1; MAX_CELLS]));
         Self { text, rest: text.all, variables, degree: 0, products, depth: 0, changes: 0 }
@@ -177,14 +177,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn element(&mut self) -> Result<Element<'a>> {
+    pub fn element(&mut self) -> Result<GapElement<'a>> {
         let at = self.peek();
         let value = self.value()?;
         self.as_element(value, at)
     }
 
-    fn as_element(&self, value: Value<'a>, at: &str) -> Result<Element<'a>> {
-        let Value::Element(element) = value else {
+    fn as_element(&self, value: Datum<'a>, at: &str) -> Result<GapElement<'a>> {
+        let Datum::Element(element) = value else {
             return Err(self.text.fault(
                 at,
                 "this is no single permutation",
@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
         Ok(element)
     }
 
-    pub fn value(&mut self) -> Result<Value<'a>> {
+    pub fn value(&mut self) -> Result<Datum<'a>> {
         let at = self.peek();
         if self.depth > MAX_SEQUENCE_NESTING {
             let help = format!("they may be at most {MAX_SEQUENCE_NESTING} deep");
@@ -210,8 +210,8 @@ impl<'a> Parser<'a> {
     fn chain(
         &mut self,
         signs: [&str; 2],
-        operand: fn(&mut Self) -> Result<Value<'a>>,
-    ) -> Result<Value<'a>> {
+        operand: fn(&mut Self) -> Result<Datum<'a>>,
+    ) -> Result<Datum<'a>> {
         let at = self.peek();
         let mut value = operand(self)?;
         while signs.contains(&self.peek()) {
@@ -221,7 +221,7 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    fn power(&mut self) -> Result<Value<'a>> {
+    fn power(&mut self) -> Result<Datum<'a>> {
         self.signed(|parser| {
             let (at, base) = (parser.peek(), parser.atom()?);
             if !parser.take("^") {
@@ -232,43 +232,43 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn signed(&mut self, operand: fn(&mut Self) -> Result<Value<'a>>) -> Result<Value<'a>> {
+    fn signed(&mut self, operand: fn(&mut Self) -> Result<Datum<'a>>) -> Result<Datum<'a>> {
         let at = self.peek();
         if !self.take("-") && !self.take("+") {
             return operand(self);
         }
         let value = operand(self)?;
-        self.combined(Value::Integer(0), at, value, at)
+        self.combined(Datum::Integer(0), at, value, at)
     }
 
     fn combined(
         &mut self,
-        left: Value<'a>,
+        left: Datum<'a>,
         sign: &str,
-        right: Value<'a>,
+        right: Datum<'a>,
         at: &'a str,
-    ) -> Result<Value<'a>> {
+    ) -> Result<Datum<'a>> {
         let products = &mut self.products;
         let result = match (left, sign, right) {
-            (Value::Integer(left), _, Value::Integer(right)) => match sign {
+            (Datum::Integer(left), _, Datum::Integer(right)) => match sign {
                 "+" => left.checked_add(right),
                 "-" => left.checked_sub(right),
                 "*" => left.checked_mul(right),
                 "/" => left.checked_div(right).filter(|quotient| quotient * right == left),
                 _ => right.try_into().ok().and_then(|right| left.checked_pow(right)),
             }
-            .map(Value::Integer),
-            (Value::Element(base), "^", Value::Integer(times)) => {
-                Some(Value::unnamed(products.power(&base.transform, times, at)?, at))
+            .map(Datum::Integer),
+            (Datum::Element(base), "^", Datum::Integer(times)) => {
+                Some(Datum::unnamed(products.power(&base.transform, times, at)?, at))
             }
-            (Value::Element(left), "*" | "/" | "^", Value::Element(right)) => {
+            (Datum::Element(left), "*" | "/" | "^", Datum::Element(right)) => {
                 let right =
                     products.power(&right.transform, if sign == "*" { 1 } else { -1 }, at)?;
                 let product = match sign {
                     "^" => products.conjugate(&right, &left.transform, at)?,
                     _ => products.then(&left.transform, &right, at)?,
                 };
-                Some(Value::unnamed(product, at))
+                Some(Datum::unnamed(product, at))
             }
             _ => None,
         };
@@ -286,15 +286,15 @@ impl<'a> Parser<'a> {
             }
     }
 
-    fn atom(&mut self) -> Result<Value<'a>> {
+    fn atom(&mut self) -> Result<Datum<'a>> {
         let (at, second) = (self.peek(), self.ahead(1));
         if self.starts_cycles() {
-            return Ok(Value::unnamed(self.cycles()?, at));
+            return Ok(Datum::unnamed(self.cycles()?, at));
         }
         if is_number(at) {
             let number = at.parse().map_err(|_| self.unexpected("a number of up to 18 digits"))?;
             self.next();
-            return Ok(Value::Integer(number));
+            return Ok(Datum::Integer(number));
         }
         if !matches!(at, "(" | "[") && !at.starts_with(is_name_letter) {
             return Err(self.unexpected("a permutation"));
@@ -303,11 +303,11 @@ impl<'a> Parser<'a> {
             ("(", _) => self.value().and_then(|value| self.expect(")").map(|()| value)),
             ("[", _) => {
                 let items = self.items("]", Self::value)?;
-                if !items.iter().any(|item| matches!(item, Value::Element(_))) {
-                    return Ok(Value::Data(items.into()));
+                if !items.iter().any(|item| matches!(item, Datum::Element(_))) {
+                    return Ok(Datum::Data(items.into()));
                 }
                 let elements = items.into_iter().map(|item| self.as_element(item, at));
-                elements.collect::<Result<_>>().map(Value::List)
+                elements.collect::<Result<_>>().map(Datum::List)
             }
             (_, "(") if !self.variables.contains_key(at) => {
                 self.expect("(").and_then(|()| self.call(at))
@@ -316,37 +316,37 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn variable(&mut self, at: &'a str) -> Result<Value<'a>> {
+    fn variable(&mut self, at: &'a str) -> Result<Datum<'a>> {
         let text = self.text;
         let undefined = |at| {
             text.fault(at, format!("{} is not defined", clipped(at)), "define it first, with :=")
         };
         match self.variables.get(at).cloned().ok_or_else(|| undefined(at))? {
-            Value::Element(element) => Ok(Value::Element(Element { name: Some(at), ..element })),
-            Value::Record(fields) if self.take(".") => {
+            Datum::Element(element) => Ok(Datum::Element(GapElement { name: Some(at), ..element })),
+            Datum::Record(fields) if self.take(".") => {
                 let name = self.next();
                 self.products.charge(fields.len() / 16, name)?;
                 let field = fields.iter().find(|field| field.name == Some(name));
-                field.cloned().map(Value::Element).ok_or_else(|| undefined(name))
+                field.cloned().map(Datum::Element).ok_or_else(|| undefined(name))
             }
-            Value::Unknown(function) => Err(self.needs_gap(function)),
+            Datum::Unknown(function) => Err(self.needs_gap(function)),
             value => Ok(value),
         }
     }
 
-    fn call(&mut self, name: &'a str) -> Result<Value<'a>> {
+    fn call(&mut self, name: &'a str) -> Result<Datum<'a>> {
         match name {
             "Group" | "GroupWithGenerators" | "GroupByGenerators" => {
                 match &self.items(")", Self::value)?[..] {
                     // A list may be followed by the identity.
-                    [Value::List(list)] | [Value::List(list), _] => Ok(Value::Group(list.clone())),
+                    [Datum::List(list)] | [Datum::List(list), _] => Ok(Datum::Group(list.clone())),
                     values => {
                         let elements = values.iter().map(|v| self.as_element(v.clone(), name));
-                        elements.collect::<Result<_>>().map(Value::Group)
+                        elements.collect::<Result<_>>().map(Datum::Group)
                     }
                 }
             }
-            "rec" => Ok(Value::Record(self.items(")", Self::field)?.into())),
+            "rec" => Ok(Datum::Record(self.items(")", Self::field)?.into())),
             "PermList" => {
                 let list = self.value()?;
                 self.expect(")")?;
@@ -357,22 +357,22 @@ impl<'a> Parser<'a> {
                     self.text.fault(name, "this list is no permutation", "list each point once")
                 })?;
                 let turned = changes.iter().map(|c| Change { to: c.from, from: c.to, twist: 0 });
-                Ok(Value::unnamed(Transform::from_changes(turned).expect("it was checked"), name))
+                Ok(Datum::unnamed(Transform::from_changes(turned).expect("it was checked"), name))
             }
             _ => Err(self.needs_gap(name)),
         }
     }
 
     /// The points of `list`, counted from 0.
-    pub fn points(&mut self, list: &Value<'a>, at: &str) -> Result<Vec<usize>> {
-        let point = |item: &Value| match *item {
-            Value::Integer(point) => {
+    pub fn points(&mut self, list: &Datum<'a>, at: &str) -> Result<Vec<usize>> {
+        let point = |item: &Datum| match *item {
+            Datum::Integer(point) => {
                 usize::try_from(point).ok()?.checked_sub(1).filter(|&p| p < MAX_CELLS)
             }
             _ => None,
         };
         let points: Option<Vec<_>> = match list {
-            Value::Data(items) => items.iter().map(point).collect(),
+            Datum::Data(items) => items.iter().map(point).collect(),
             _ => None,
         };
         let help = format!("points count from 1 to at most {MAX_CELLS}");
@@ -382,10 +382,10 @@ impl<'a> Parser<'a> {
         Ok(points)
     }
 
-    fn field(&mut self) -> Result<Element<'a>> {
+    fn field(&mut self) -> Result<GapElement<'a>> {
         let name = self.next();
         self.expect(":=")?;
-        Ok(Element { name: Some(name), ..self.element()? })
+        Ok(GapElement { name: Some(name), ..self.element()? })
     }
 
     fn items<T>(&mut self, close: &str, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {

@@ -3,7 +3,9 @@
 
 use std::borrow::Cow;
 
-use super::parser::{Element, FUNCTIONS, PROMPT, Parser, Value, is_name_letter, is_procedure};
+use super::parser::{
+    Datum, FUNCTIONS, GapElement, GapParser, PROMPT, is_name_letter, is_procedure,
+};
 use crate::error::Result;
 use crate::format::draft::too_many_moves;
 use crate::puzzle::limits::MAX_MOVES;
@@ -15,15 +17,15 @@ const MEASURES: &[&str] = &["Size", "Order", "Length", "StructureDescription", "
 
 #[derive(Default)]
 pub(super) struct Script<'a> {
-    pub elements: Vec<Element<'a>>,
-    lists: Vec<(&'a str, Value<'a>)>,
-    groups: Vec<(&'a str, Value<'a>)>,
+    pub elements: Vec<GapElement<'a>>,
+    lists: Vec<(&'a str, Datum<'a>)>,
+    groups: Vec<(&'a str, Datum<'a>)>,
     /// The first function that was skipped, and may have made the group.
     skipped: Option<&'a str>,
 }
 
 impl<'a> Script<'a> {
-    pub fn read(parser: &mut Parser<'a>) -> Result<Self> {
+    pub fn read(parser: &mut GapParser<'a>) -> Result<Self> {
         let mut script = Self::default();
         while !parser.peek().is_empty() {
             if !parser.take(";") {
@@ -34,9 +36,9 @@ impl<'a> Script<'a> {
     }
 
     /// Those of its one group, or else of its one list, or else all its permutations.
-    pub fn generators(&self, parser: &Parser<'a>) -> Result<&[Element<'a>]> {
+    pub fn generators(&self, parser: &GapParser<'a>) -> Result<&[GapElement<'a>]> {
         match if self.groups.is_empty() { &self.lists[..] } else { &self.groups[..] } {
-            [(_, Value::Group(list) | Value::List(list))] => Ok(list),
+            [(_, Datum::Group(list) | Datum::List(list))] => Ok(list),
             [_, (at, _), ..] => {
                 let cause = "this is a second set of generators";
                 Err(parser.text.fault(at, cause, "keep one Group(...) in the file"))
@@ -45,7 +47,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    fn statement(&mut self, parser: &mut Parser<'a>) -> Result<()> {
+    fn statement(&mut self, parser: &mut GapParser<'a>) -> Result<()> {
         let at = parser.peek();
         let name = (parser.ahead(1) == ":=" && at.starts_with(is_name_letter)).then_some(at);
         if name.is_some() {
@@ -59,7 +61,7 @@ impl<'a> Script<'a> {
             return Err(too_many_moves(parser.text, at));
         }
         let earlier = name.and_then(|name| parser.variables.insert(name, value.clone()));
-        if !matches!(earlier, None | Some(Value::Integer(_) | Value::Unknown(_))) {
+        if !matches!(earlier, None | Some(Datum::Integer(_) | Datum::Unknown(_))) {
             return Err(parser.text.fault(at, format!("{at} is defined twice"), "rename one"));
         }
         if matches!(parser.peek(), "in" | "=" | "<") {
@@ -67,13 +69,13 @@ impl<'a> Script<'a> {
         }
         match value {
             // Without a name, a product of others is only printed.
-            Value::Element(element) if name.is_some() || is_literal || first == "PermList" => {
-                self.elements.push(Element { name, at, ..element });
+            Datum::Element(element) if name.is_some() || is_literal || first == "PermList" => {
+                self.elements.push(GapElement { name, at, ..element });
             }
             _ if is_copy => {}
-            Value::Record(fields) => self.elements.extend(fields.iter().cloned()),
-            Value::List(_) => self.lists.push((at, value)),
-            Value::Group(_) => self.groups.push((at, value)),
+            Datum::Record(fields) => self.elements.extend(fields.iter().cloned()),
+            Datum::List(_) => self.lists.push((at, value)),
+            Datum::Group(_) => self.groups.push((at, value)),
             _ => {}
         }
         let starts_statement = parser.ahead(1) == ":=" || parser.peek().starts_with("Group");
@@ -85,11 +87,11 @@ impl<'a> Script<'a> {
     }
 
     /// What only GAP can work out is an error once it is needed, and not before.
-    fn value(&mut self, parser: &mut Parser<'a>, is_named: bool) -> Result<Value<'a>> {
+    fn value(&mut self, parser: &mut GapParser<'a>, is_named: bool) -> Result<Datum<'a>> {
         let first = parser.peek();
         let is_call = first.starts_with(is_name_letter) && parser.ahead(1) == "(";
         let function = match parser.variables.get(first) {
-            Some(&Value::Unknown(function)) => function,
+            Some(&Datum::Unknown(function)) => function,
             Some(_) => return parser.value(),
             None if KEYWORDS.contains(&first)
                 || (is_call && (is_procedure(first) || first.starts_with("Closure"))) =>
@@ -110,7 +112,7 @@ impl<'a> Script<'a> {
             self.skipped.get_or_insert(function);
         }
         parser.skip()?;
-        Ok(Value::Unknown(function))
+        Ok(Datum::Unknown(function))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::parser::is_name_letter;
 use crate::format::text::joined;
-use crate::format::writing::{Gaps, plain, rotation_remark, searched};
+use crate::format::writing::{Unsupported, plain, rotation_remark, searched};
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Puzzle;
 
@@ -15,13 +15,13 @@ const KEYWORDS: &str = "and atomic break continue do elif else end false fi for 
     local mod not od or quit QUIT readonly readwrite rec repeat return then true until while \
     Assert Info IsBound TryNextMethod Unbind";
 
-pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
-    gaps.add_if(!puzzle.forbidden().is_empty(), "forbidden states");
+pub(crate) fn write(puzzle: &Puzzle, lacks: &mut Unsupported) -> String {
+    lacks.add_if(!puzzle.forbidden().is_empty(), "forbidden states");
     let alike = puzzle.pieces().labels.iter().filter(|info| info.count > 1);
     if alike.clone().next().is_some() && !are_told_apart(puzzle) {
-        gaps.add_names("identical pieces", alike.map(|info| &*info.name));
+        lacks.add_names("identical pieces", alike.map(|info| &*info.name));
     }
-    let points = Points::of(puzzle, gaps);
+    let points = GapPoints::of(puzzle, lacks);
 
     let orientations = &puzzle.pieces().cell_orientations;
     let (mut moves, mut covered) = (Vec::new(), HashSet::new());
@@ -33,7 +33,7 @@ pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
         }
     }
     let names = || moves.iter().map(|&(name, _)| name);
-    gaps.add_names("move names that are no variables", names().filter(|name| !is_name(name)));
+    lacks.add_names("move names that are no variables", names().filter(|name| !is_name(name)));
 
     let mut lines =
         vec![format!("# {}", plain(puzzle.name())), format!("{POINTS} {}", points.count)];
@@ -67,14 +67,14 @@ fn may_be_taken(name: &str) -> bool {
     matches!(name, "E" | "X" | "Z") || letters > 2 || (letters == 2 && name != name.to_lowercase())
 }
 
-struct Points {
+struct GapPoints {
     /// For each cell, its first point and how many it has.
     of_cell: Vec<(usize, u8)>,
     count: usize,
 }
 
-impl Points {
-    fn of(puzzle: &Puzzle, gaps: &mut Gaps) -> Self {
+impl GapPoints {
+    fn of(puzzle: &Puzzle, lacks: &mut Unsupported) -> Self {
         let mut points = Self { of_cell: Vec::new(), count: 0 };
         for piece in &puzzle.solved().pieces {
             let shown = puzzle.pieces().info(piece.label).orientations;
@@ -83,7 +83,7 @@ impl Points {
         }
         let mut changes = searched(puzzle).flat_map(|(_, transform)| transform.changes());
         let differ = changes.any(|c| points.of_cell[c.from].1 != points.of_cell[c.to].1);
-        gaps.add_if(differ, "pieces that share cells, but differ in their orientations");
+        lacks.add_if(differ, "pieces that share cells, but differ in their orientations");
         points
     }
 

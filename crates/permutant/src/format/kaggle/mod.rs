@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::draft::{Draft, Text, gather};
+use super::draft::{DraftSetup, Text, gather};
 use super::json::{Json, Object};
 use super::notation::words::clipped;
 use super::text::{UNREADABLE, not_text, read_text};
@@ -182,7 +182,7 @@ impl Entry {
     fn puzzle(&self) -> Result<Puzzle> {
         let moves = self.moves.replace(['\'', '‘', '’'], "\"").replace('\u{a0}', " ");
         let moves = Json::parse(&moves, ErrorKind::Definition)?.object()?;
-        let mut draft = Draft::new(moves.whole.text, &self.name, Closure::Inverses);
+        let mut draft = DraftSetup::new(moves.whole.text, &self.name, Closure::Inverses);
         let cells = moves.entries.first().map_or(Ok(0), |&(_, list)| count(list))?;
         let orientations = vec![1; cells];
         for (name, list) in &moves.entries {
@@ -227,7 +227,7 @@ pub(super) fn read_santa(text: &str, _name: &str) -> Result<Puzzle> {
 /// CayleyPy's `puzzle_info.json`, which lists the inverses that are moves.
 pub(super) fn read_cayley(root: &Object, name: &str) -> Result<Puzzle> {
     let name = root.get("name").map_or(Ok(name.into()), Json::string)?;
-    let mut draft = Draft::new(root.whole.text, &name, Closure::None);
+    let mut draft = DraftSetup::new(root.whole.text, &name, Closure::None);
     let central = root.need("central_state")?;
     let cells = count(central)?;
     let label = |item: Json| item.string().or_else(|_| item.number().map(|n| n.to_string()));

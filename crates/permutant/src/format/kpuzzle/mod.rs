@@ -2,10 +2,10 @@
 
 pub(super) mod writer;
 
-use super::draft::Draft;
+use super::draft::DraftSetup;
 use super::json::{Json, Object};
-use super::sets::derived::{Derived, add_derived};
-use super::sets::position::{Position, Slot};
+use super::sets::derived::{DerivedMove, add_derived};
+use super::sets::position::{SetPosition, WrittenPiece};
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists, check_orientation};
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::puzzle::{Closure, Puzzle};
 
 pub(super) fn read(root: &Object, name: &str) -> Result<Puzzle> {
     let name = root.get("name").map_or(Ok(name.into()), Json::string)?;
-    let mut draft = Draft::new(root.whole.text, &name, Closure::Powers);
+    let mut draft = DraftSetup::new(root.whole.text, &name, Closure::Powers);
     let sets = orbits(root.need("orbits")?)?;
     let solved = root.need("defaultPattern")?;
     draft.setup.orientations = sets.orientations();
@@ -28,7 +28,7 @@ pub(super) fn read(root: &Object, name: &str) -> Result<Puzzle> {
     }
     let entries = root.get("derivedMoves").map(Json::object).transpose()?;
     let derived = entries.into_iter().flat_map(|object| object.entries).map(|(name, value)| {
-        Ok(Derived { name, sequence: value.string()?, searched: true, at: value.raw })
+        Ok(DerivedMove { name, sequence: value.string()?, searched: true, at: value.raw })
     });
     let derived = derived.collect::<Result<Vec<_>>>()?;
     add_derived(&mut draft, &derived)?;
@@ -99,7 +99,7 @@ fn transformation(name: &str, value: Json, sets: &Sets) -> Result<Transform> {
     Ok(all.finish())
 }
 
-pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<Position<'a>> {
+pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<SetPosition<'a>> {
     let mut parts = parts(value, sets, &["pieces", "orientation", "orientationMod"])?;
     sort_by_number(&mut parts, &|(set, _)| set.cells.start as u64);
     let mut slots = Vec::new();
@@ -116,10 +116,10 @@ pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<Position<'a>> 
         for ((number, turn), shown) in numbers.into_iter().zip(turns).zip(shown) {
             let piece =
                 NamedPiece { label: sets.label(set, number + 1), orientation: turn % shown };
-            slots.push(Slot { piece, shown, at: list.raw });
+            slots.push(WrittenPiece { piece, shown, at: list.raw });
         }
     }
-    Ok(Position { text: value.text, slots })
+    Ok(SetPosition { text: value.text, slots })
 }
 
 fn moduli(list: Option<Json>, set: &Set) -> Result<Vec<u8>> {

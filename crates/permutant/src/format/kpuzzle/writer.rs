@@ -1,13 +1,13 @@
 //! A puzzle as a KPuzzle definition, with each list on one line.
 
-use crate::format::sets::plan::{Plan, PlannedSet};
+use crate::format::sets::plan::{PlannedSet, SetPlan};
 use crate::format::text::joined;
-use crate::format::writing::Gaps;
+use crate::format::writing::Unsupported;
 use crate::puzzle::Puzzle;
 
-pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
-    let plan = Plan::of(puzzle, gaps);
-    gaps.add_if(!puzzle.forbidden().is_empty(), "forbidden states");
+pub(crate) fn write(puzzle: &Puzzle, lacks: &mut Unsupported) -> String {
+    let plan = SetPlan::of(puzzle, lacks);
+    lacks.add_if(!puzzle.forbidden().is_empty(), "forbidden states");
     let orientations = &puzzle.pieces().cell_orientations;
     let misnamed = plan.moves.iter().filter(|&&(name, transform)| {
         // An amount makes the key stand for itself alone, with no powers.
@@ -18,7 +18,7 @@ pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
         !is_family(family) || (family != name && !stands_alone())
     });
     let what = "move names other than letters and `_`, with at most a layer number before them";
-    gaps.add_names(what, misnamed.map(|&(name, _)| name));
+    lacks.add_names(what, misnamed.map(|&(name, _)| name));
 
     let orbit = |PlannedSet { name, cells, orientations, .. }: &PlannedSet| {
         let (name, size) = (quoted(name), cells.len());
@@ -59,7 +59,7 @@ fn is_family(name: &str) -> bool {
         && letters.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
 }
 
-fn pattern(plan: &Plan, set: &PlannedSet) -> String {
+fn pattern(plan: &SetPlan, set: &PlannedSet) -> String {
     let pieces = plan.solved(set);
     let moduli = pieces.iter().map(|piece| piece.shown % set.orientations);
     let is_coarser = moduli.clone().any(|modulus| modulus != 0);

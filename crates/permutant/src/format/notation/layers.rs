@@ -1,7 +1,7 @@
 //! The turns of a cube's inner layers, such as `3r`, `2R` and `2-3Rw`. A large cube has too many
 //! for each to be a move, so they are spelt with its wide turns and rotations.
 
-use super::tree::Fault;
+use super::tree::{Parsed, SpanError};
 use super::words::suffixes;
 use crate::puzzle::{Move, Puzzle};
 
@@ -64,11 +64,11 @@ impl LayerTurn {
         puzzle: &Puzzle,
         layers: usize,
         span: &std::ops::Range<usize>,
-    ) -> Result<Vec<(Move, i64)>, Fault> {
+    ) -> Parsed<Vec<(Move, i64)>> {
         let Self { face, first, last, exponent } = *self;
         if !self.fits(layers) {
             let help = format!("count them from 1 to {layers}, the nearer first");
-            return Err(Fault::new(span.clone(), "the puzzle has no such layers", help));
+            return Err(SpanError::new(span.clone(), "the puzzle has no such layers", help));
         }
         let (letter, opposite, rotation, sign) = FACES[face];
         let named = |name: &str| puzzle.moves().named(name);
@@ -94,7 +94,7 @@ impl LayerTurn {
         let parts = outer(last, exponent).zip(outer(first - 1, -exponent));
         parts.map(|(deep, shallow)| [deep, shallow].concat()).ok_or_else(|| {
             let help = "`layers` needs the wide turns up to the middle, and x, y and z";
-            Fault::new(span.clone(), "the puzzle has no moves that turn these layers", help)
+            SpanError::new(span.clone(), "the puzzle has no moves that turn these layers", help)
         })
     }
 }

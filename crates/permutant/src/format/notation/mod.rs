@@ -12,7 +12,7 @@ use super::text::place;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::limits::MAX_MOVE_NAME;
 use crate::puzzle::{Move, Notation, Puzzle, State};
-use parser::Parser;
+use parser::SequenceParser;
 use tree::Algebra;
 
 impl Puzzle {
@@ -30,7 +30,7 @@ impl Puzzle {
     /// If the text names a move that the puzzle lacks, has two readings, or is too long.
     pub fn parse_moves(&self, text: &str) -> Result<Vec<Move>> {
         let mut algebra = Algebra::new(self);
-        let sequence = Parser::new(self, &mut algebra, text).parse();
+        let sequence = SequenceParser::new(self, &mut algebra, text).parse();
         let moves = sequence.and_then(|sequence| sequence.expand(&mut algebra));
         moves.map_err(|fault| {
             // Each byte keeps its position, so the span still holds.

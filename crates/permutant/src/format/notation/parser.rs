@@ -1,28 +1,28 @@
 //! The grammar of a sequence: separators, comments, words and brackets.
 
 use super::layers::LayerTurn;
-use super::tree::{Algebra, Body, Fault, Group, Sequence};
-use super::words::{Vocabulary, clipped, raised, signed_terms, suffixes};
+use super::tree::{Algebra, Body, Brackets, Parsed, Sequence, SpanError};
+use super::words::{MoveNames, clipped, raised, signed_terms, suffixes};
 use crate::puzzle::limits::MAX_SEQUENCE_NESTING;
 use crate::puzzle::{Move, Puzzle};
 
 const BRACKETS_HELP: &str = "write (A B) for a group, [A, B] for A B A' B', or [A: B] for A B A'";
 
-pub(super) struct Parser<'a, 'p> {
+pub(super) struct SequenceParser<'a, 'p> {
     puzzle: &'p Puzzle,
-    vocabulary: Vocabulary<'p>,
+    names: MoveNames<'p>,
     algebra: &'a mut Algebra<'p>,
     text: &'a str,
     at: usize,
     depth: usize,
 }
 
-impl<'a, 'p> Parser<'a, 'p> {
+impl<'a, 'p> SequenceParser<'a, 'p> {
     pub fn new(puzzle: &'p Puzzle, algebra: &'a mut Algebra<'p>, text: &'a str) -> Self {
-        Self { puzzle, vocabulary: Vocabulary::of(puzzle), algebra, text, at: 0, depth: 0 }
+        Self { puzzle, names: MoveNames::of(puzzle), algebra, text, at: 0, depth: 0 }
     }
 
-    pub fn parse(mut self) -> Result<Sequence, Fault> {
+    pub fn parse(mut self) -> Parsed<Sequence> {
         let sequence = self.sequence(false)?;
         self.rest().chars().next().map_or(Ok(sequence), |mark| Err(self.misplaced(mark)))
     }
@@ -32,7 +32,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Reads up to a closing bracket, a colon, the end, or, if `comma_ends`, a comma.
-    fn sequence(&mut self, comma_ends: bool) -> Result<Sequence, Fault> {
+    fn sequence(&mut self, comma_ends: bool) -> Parsed<Sequence> {
         let mut sequence = Sequence::default();
         while let Some(next) = self.rest().chars().next() {
             let (start, rest) = (self.at, self.rest());
@@ -68,15 +68,15 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// A whole word that is a name. It is tried first, because a name may hold punctuation.
     fn exact_name(&self) -> Option<(Move, usize)> {
-        self.vocabulary.names(self.rest()).find(|&(_, length)| ends_word(&self.rest()[length..]))
+        self.names.names(self.rest()).find(|&(_, length)| ends_word(&self.rest()[length..]))
     }
 
     fn exact(&self, name: &str) -> Option<Move> {
-        let (step, length) = self.vocabulary.names(name).next()?;
+        let (step, length) = self.names.names(name).next()?;
         (length == name.len()).then_some(step)
     }
 
-    fn word(&mut self, sequence: &mut Sequence) -> Result<(), Fault> {
+    fn word(&mut self, sequence: &mut Sequence) -> Parsed<()> {
         let rest = self.rest();
         let mut end = 0;
         while !ends_word(&rest[end..]) {
@@ -109,7 +109,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             );
         }
         let word = span.clone();
-        for term in self.vocabulary.read(self.text, span)? {
+        for term in self.names.read(self.text, span)? {
             let span = self.at..self.at + term.length;
             self.at = span.end;
             // On the 3x3x3, nobody numbers the layers, and `R2U` is common.
@@ -126,7 +126,7 @@ impl<'a, 'p> Parser<'a, 'p> {
                 };
                 let cause =
                     format!("this has two readings: {} and {}", split(span.end), split(digit));
-                return Err(Fault::new(word, cause, "put spaces between the moves"));
+                return Err(SpanError::new(word, cause, "put spaces between the moves"));
             }
             let (step, times) = self.algebra.power(term.base, term.exponent, span.clone())?;
             sequence.push_run(step, times, span)?;
@@ -135,7 +135,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// The bytes in the length that solvers print at the end of a line: `(19f*)` or `(20f, 28q)`.
-    fn stated_length(&self) -> Result<Option<usize>, Fault> {
+    fn stated_length(&self) -> Parsed<Option<usize>> {
         let head = self.rest().strip_prefix('(').filter(|_| self.depth == 0).unwrap_or_default();
         let Some(end) = head.bytes().take(24).position(|byte| byte == b')') else {
             return Ok(None);
@@ -165,11 +165,11 @@ impl<'a, 'p> Parser<'a, 'p> {
             return Ok(Some(end + 2));
         }
         let cause = format!("({inside}) may be a move, or a length as solvers print it");
-        Err(Fault::new(self.at..self.at + end + 2, cause, "drop the brackets, or all of it"))
+        Err(SpanError::new(self.at..self.at + end + 2, cause, "drop the brackets, or all of it"))
     }
 
     /// The repeat after a group as cubers write it, `x6`, and its length. Cubes also have a move `x`.
-    fn times(&self) -> Result<Option<(i64, usize)>, Fault> {
+    fn times(&self) -> Parsed<Option<(i64, usize)>> {
         let rest = self.rest();
         let (amount, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
         if let Ok(times) = amount.parse()
@@ -198,21 +198,21 @@ impl<'a, 'p> Parser<'a, 'p> {
         }
     }
 
-    fn repeat_or_move(&self, length: usize, times: i64) -> Fault {
+    fn repeat_or_move(&self, length: usize, times: i64) -> SpanError {
         let word = self.rest()[..length].trim_start();
-        Fault::new(
+        SpanError::new(
             self.at..self.at + length,
             format!("{word} may repeat the group, or be a move"),
             format!("write (…){times} to repeat it, or part the move from it with a comma"),
         )
     }
 
-    fn group(&mut self) -> Result<Group, Fault> {
+    fn group(&mut self) -> Parsed<Brackets> {
         let negated = self.take('-');
         let open = self.at;
         if self.depth == MAX_SEQUENCE_NESTING {
             let help = format!("they may be at most {MAX_SEQUENCE_NESTING} deep");
-            return Err(Fault::new(open..open + 1, "the brackets are nested too deeply", help));
+            return Err(SpanError::new(open..open + 1, "the brackets are nested too deeply", help));
         }
         self.depth += 1;
         let body = self.body(open)?;
@@ -222,17 +222,17 @@ impl<'a, 'p> Parser<'a, 'p> {
         // In `(A B)2R`, the digits may belong to a move named `2R`.
         let digits = self.rest()[..length].match_indices(|c: char| c.is_ascii_digit());
         for (index, _) in digits {
-            if self.vocabulary.names(&self.rest()[index..]).any(|(_, name)| index + name > length) {
+            if self.names.names(&self.rest()[index..]).any(|(_, name)| index + name > length) {
                 let cause = "this number may be an amount, or the start of a move's name";
                 let help = "put a space between the group, with its amount, and the next move";
-                return Err(Fault::new(self.at..self.at + length, cause, help));
+                return Err(SpanError::new(self.at..self.at + length, cause, help));
             }
         }
         self.at += length;
-        Ok(Group { body, times: exponent.unsigned_abs(), inverted: negated != (exponent < 0) })
+        Ok(Brackets { body, times: exponent.unsigned_abs(), inverted: negated != (exponent < 0) })
     }
 
-    fn body(&mut self, open: usize) -> Result<Body, Fault> {
+    fn body(&mut self, open: usize) -> Parsed<Body> {
         let (body, close) = if self.take('[') {
             let first = self.sequence(true)?;
             let commutes = self.take(',');
@@ -254,16 +254,18 @@ impl<'a, 'p> Parser<'a, 'p> {
         found
     }
 
-    fn expect(&mut self, mark: char, open: usize) -> Result<(), Fault> {
+    fn expect(&mut self, mark: char, open: usize) -> Parsed<()> {
         match self.rest().chars().next() {
             _ if self.take(mark) => Ok(()),
             Some(other) => Err(self.misplaced(other)),
-            None => Err(Fault::new(open..open + 1, "this bracket is never closed", BRACKETS_HELP)),
+            None => {
+                Err(SpanError::new(open..open + 1, "this bracket is never closed", BRACKETS_HELP))
+            }
         }
     }
 
-    fn misplaced(&self, mark: char) -> Fault {
-        Fault::new(self.at..self.at + 1, format!("`{mark}` is out of place"), BRACKETS_HELP)
+    fn misplaced(&self, mark: char) -> SpanError {
+        SpanError::new(self.at..self.at + 1, format!("`{mark}` is out of place"), BRACKETS_HELP)
     }
 }
 

@@ -8,12 +8,14 @@ use crate::puzzle::limits::MAX_SEQUENCE_LENGTH;
 use crate::puzzle::{Action, Move, Puzzle};
 
 /// An error, and the bytes of the text that it is about.
-pub(super) struct Fault {
+pub(super) struct SpanError {
     pub error: Error,
     pub span: Range<usize>,
 }
 
-impl Fault {
+pub(super) type Parsed<T> = Result<T, SpanError>;
+
+impl SpanError {
     pub fn new(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) -> Self {
         Self { error: Error::new(ErrorKind::Moves, cause).with_help(help), span }
     }
@@ -21,22 +23,22 @@ impl Fault {
 
 #[derive(Default)]
 pub(super) struct Sequence {
-    nodes: Vec<Node>,
+    nodes: Vec<SequenceItem>,
     /// The number of moves once it is expanded.
     length: u64,
 }
 
-enum Node {
+enum SequenceItem {
     /// `at` is the byte at which the move is written.
     Run {
         step: Move,
         times: u32,
         at: usize,
     },
-    Group(Box<Group>),
+    Group(Box<Brackets>),
 }
 
-pub(super) struct Group {
+pub(super) struct Brackets {
     pub body: Body,
     pub times: u64,
     pub inverted: bool,
@@ -62,54 +64,54 @@ impl Body {
 }
 
 impl Sequence {
-    pub fn push_run(&mut self, step: Move, times: u64, span: Range<usize>) -> Result<(), Fault> {
+    pub fn push_run(&mut self, step: Move, times: u64, span: Range<usize>) -> Parsed<()> {
         let at = span.start;
         self.lengthen(times, span)?;
-        self.nodes.push(Node::Run { step, times: times as u32, at });
+        self.nodes.push(SequenceItem::Run { step, times: times as u32, at });
         Ok(())
     }
 
-    pub fn push_group(&mut self, group: Group, span: Range<usize>) -> Result<(), Fault> {
+    pub fn push_group(&mut self, group: Brackets, span: Range<usize>) -> Parsed<()> {
         let once: u64 = group.body.parts().iter().map(|(part, _)| part.length).sum();
         self.lengthen(once.saturating_mul(group.times), span)?;
         // Nested empty commutators would take exponential time to expand to nothing.
         if once > 0 {
-            self.nodes.push(Node::Group(Box::new(group)));
+            self.nodes.push(SequenceItem::Group(Box::new(group)));
         }
         Ok(())
     }
 
-    fn lengthen(&mut self, moves: u64, span: Range<usize>) -> Result<(), Fault> {
+    fn lengthen(&mut self, moves: u64, span: Range<usize>) -> Parsed<()> {
         self.length = self.length.saturating_add(moves);
         if self.length > MAX_SEQUENCE_LENGTH {
             let help = format!("written out, it may have at most {MAX_SEQUENCE_LENGTH} moves");
-            return Err(Fault::new(span, "the sequence is too long", help));
+            return Err(SpanError::new(span, "the sequence is too long", help));
         }
         Ok(())
     }
 
-    pub fn expand(&self, algebra: &mut Algebra) -> Result<Vec<Move>, Fault> {
+    pub fn expand(&self, algebra: &mut Algebra) -> Parsed<Vec<Move>> {
         let mut moves = Vec::with_capacity(self.length as usize);
         self.write(false, algebra, &mut moves)?;
         Ok(moves)
     }
 
-    fn write(&self, invert: bool, algebra: &mut Algebra, out: &mut Vec<Move>) -> Result<(), Fault> {
+    fn write(&self, invert: bool, algebra: &mut Algebra, out: &mut Vec<Move>) -> Parsed<()> {
         for node in in_order(&self.nodes, invert) {
             match *node {
-                Node::Run { step, times, at } => {
+                SequenceItem::Run { step, times, at } => {
                     let step = if invert { algebra.inverse(step, at..at)? } else { step };
                     out.extend(std::iter::repeat_n(step, times as usize));
                 }
-                Node::Group(ref group) => group.write(invert, algebra, out)?,
+                SequenceItem::Group(ref group) => group.write(invert, algebra, out)?,
             }
         }
         Ok(())
     }
 }
 
-impl Group {
-    fn write(&self, invert: bool, algebra: &mut Algebra, out: &mut Vec<Move>) -> Result<(), Fault> {
+impl Brackets {
+    fn write(&self, invert: bool, algebra: &mut Algebra, out: &mut Vec<Move>) -> Parsed<()> {
         let (start, invert) = (out.len(), invert != self.inverted);
         for &(part, inverted) in in_order(&self.body.parts(), invert) {
             part.write(inverted != invert, algebra, out)?;
@@ -139,12 +141,7 @@ impl<'a> Algebra<'a> {
     }
 
     /// `base` to the power `exponent`, as a move and how many times to make it.
-    pub fn power(
-        &mut self,
-        base: Move,
-        exponent: i64,
-        span: Range<usize>,
-    ) -> Result<(Move, u64), Fault> {
+    pub fn power(&mut self, base: Move, exponent: i64, span: Range<usize>) -> Parsed<(Move, u64)> {
         match self.single(base, exponent) {
             Some(step) => Ok(self.counted(step)),
             None if exponent > 0 => Ok((base, exponent.unsigned_abs())),
@@ -158,11 +155,11 @@ impl<'a> Algebra<'a> {
         rule.repeats.filter(|_| !rule.searched).map_or((step, 1), |(unit, n)| (unit, n.into()))
     }
 
-    pub fn inverse(&mut self, base: Move, span: Range<usize>) -> Result<Move, Fault> {
+    pub fn inverse(&mut self, base: Move, span: Range<usize>) -> Parsed<Move> {
         self.single(base, -1).ok_or_else(|| {
             let name = self.puzzle.move_name(base);
             let help = format!("{name} goes one way only, unless the closure is `inverses`");
-            Fault::new(span, format!("the puzzle has no move that undoes {name}"), help)
+            SpanError::new(span, format!("the puzzle has no move that undoes {name}"), help)
         })
     }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::tree::Fault;
+use super::tree::{Parsed, SpanError};
 use crate::error::suggestion;
 use crate::puzzle::{Action, Move, Puzzle};
 
@@ -22,13 +22,13 @@ pub(super) struct Term {
     pub length: usize,
 }
 
-pub(super) struct Vocabulary<'a> {
+pub(super) struct MoveNames<'a> {
     puzzle: &'a Puzzle,
     /// The lengths that names have, longest first.
     lengths: Vec<usize>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> MoveNames<'a> {
     pub fn of(puzzle: &'a Puzzle) -> Self {
         let mut lengths: Vec<_> = puzzle.moves().rules.iter().map(|rule| rule.name.len()).collect();
         lengths.sort_unstable();
@@ -78,7 +78,7 @@ impl<'a> Vocabulary<'a> {
         &'t self,
         text: &'t str,
         span: Range<usize>,
-    ) -> Result<impl Iterator<Item = Term> + 't, Fault> {
+    ) -> Parsed<impl Iterator<Item = Term> + 't> {
         let word = &text[span.clone()];
         // For each prefix of the word: its readings, counted up to 2, and its last term's length.
         let mut prefixes = vec![(0u8, 0u16); word.len() + 1];
@@ -96,7 +96,7 @@ impl<'a> Vocabulary<'a> {
         }
         if prefixes[reached].0 > 1 {
             let cause = format!("{} can be split into moves in more than one way", clipped(word));
-            return Err(Fault::new(span, cause, "put spaces between the moves"));
+            return Err(SpanError::new(span, cause, "put spaces between the moves"));
         }
         let mut pieces = Vec::new();
         let mut rest = word;
@@ -109,7 +109,7 @@ impl<'a> Vocabulary<'a> {
         Ok(pieces.into_iter().rev().filter_map(whole))
     }
 
-    fn unknown(&self, word: &str, reached: usize, span: Range<usize>) -> Fault {
+    fn unknown(&self, word: &str, reached: usize, span: Range<usize>) -> SpanError {
         let names = self.puzzle.moves().rules.iter().map(|rule| rule.name.as_str());
         let help = match names.len() {
             1..=FEW_MOVES => format!("its moves are {}", names.collect::<Vec<_>>().join(" ")),
@@ -117,10 +117,10 @@ impl<'a> Vocabulary<'a> {
         };
         let rest = &word[reached..];
         if reached == 0 || rest.starts_with(|c: char| c.is_ascii_digit()) {
-            return Fault::new(span, format!("the puzzle has no move {}", clipped(word)), help);
+            return SpanError::new(span, format!("the puzzle has no move {}", clipped(word)), help);
         }
         let cause = format!("in {}, no move fits at {}", clipped(word), clipped(rest));
-        Fault::new(span.start + reached..span.end, cause, help)
+        SpanError::new(span.start + reached..span.end, cause, help)
     }
 }
 

@@ -5,42 +5,45 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::error::{Error, Result, suggestion};
-use crate::format::draft::{Draft, Products};
+use crate::format::draft::{DraftSetup, Products};
 use crate::format::notation::words::{clipped, signed_terms, suffixes};
 use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_MOVE_NAME, MAX_SEQUENCE_NESTING};
 use crate::puzzle::setup::Generator;
 
-pub(crate) struct Derived<'a> {
+pub(crate) struct DerivedMove<'a> {
     pub name: String,
     pub sequence: String,
     pub searched: bool,
     pub at: &'a str,
 }
 
-enum Progress {
+enum Resolution {
     Waiting,
     Started,
     Done(Rc<Transform>),
 }
 
 /// Adds `derived` to the moves of `draft`, in order.
-pub(crate) fn add_derived<'a>(draft: &mut Draft<'a>, derived: &[Derived<'a>]) -> Result<()> {
+pub(crate) fn add_derived<'a>(
+    draft: &mut DraftSetup<'a>,
+    derived: &[DerivedMove<'a>],
+) -> Result<()> {
     if derived.is_empty() {
         return Ok(());
     }
     let written = draft.setup.generators.clone();
     let names = derived.iter().map(|d| &*d.name).chain(written.iter().map(|g| &*g.name));
-    let done = written.iter().map(|g| Progress::Done(Rc::new(g.transform.clone())));
+    let done = written.iter().map(|g| Resolution::Done(Rc::new(g.transform.clone())));
     let mut resolver = Resolver {
         derived,
         by_name: names.zip(0..).collect(),
-        progress: derived.iter().map(|_| Progress::Waiting).chain(done).collect(),
+        progress: derived.iter().map(|_| Resolution::Waiting).chain(done).collect(),
         products: Products::new(draft.text, draft.setup.orientations.clone()),
         stack: Vec::new(),
         depth: 0,
     };
-    for (index, Derived { name, searched, at, .. }) in derived.iter().enumerate() {
+    for (index, DerivedMove { name, searched, at, .. }) in derived.iter().enumerate() {
         let transform = Transform::clone(&*resolver.resolve(index)?);
         draft.add_move(Generator { searched: *searched, ..Generator::new(name, transform) }, at)?;
     }
@@ -48,9 +51,9 @@ pub(crate) fn add_derived<'a>(draft: &mut Draft<'a>, derived: &[Derived<'a>]) ->
 }
 
 struct Resolver<'a, 'd> {
-    derived: &'d [Derived<'a>],
+    derived: &'d [DerivedMove<'a>],
     by_name: HashMap<&'d str, usize>,
-    progress: Vec<Progress>,
+    progress: Vec<Resolution>,
     products: Products<'a>,
     /// The derived moves being worked out, each needed by the one before.
     stack: Vec<usize>,
@@ -68,9 +71,9 @@ impl<'a, 'd> Resolver<'a, 'd> {
 
     fn resolve(&mut self, index: usize) -> Result<Rc<Transform>> {
         match &self.progress[index] {
-            Progress::Done(transform) => return Ok(transform.clone()),
-            Progress::Waiting => self.progress[index] = Progress::Started,
-            Progress::Started => {
+            Resolution::Done(transform) => return Ok(transform.clone()),
+            Resolution::Waiting => self.progress[index] = Resolution::Started,
+            Resolution::Started => {
                 let cycle = self.stack.iter().skip_while(|&&user| user != index).chain([&index]);
                 let names: Vec<_> = cycle.map(|&i| clipped(&self.derived[i].name)).collect();
                 let cause =
@@ -85,7 +88,7 @@ impl<'a, 'd> Resolver<'a, 'd> {
             return Err(self.misplaced(rest));
         }
         self.stack.pop();
-        self.progress[index] = Progress::Done(transform.clone());
+        self.progress[index] = Resolution::Done(transform.clone());
         Ok(transform)
     }
 

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::ranked;
 use super::rotations::is_rotation_name;
 use crate::format::text::joined;
-use crate::format::writing::{Gaps, effects, orbits, permutations, rotation_remark};
+use crate::format::writing::{Unsupported, effects, orbits, permutations, rotation_remark};
 use crate::perm::Transform;
 use crate::puzzle::{Action, Metric, Puzzle};
 
@@ -21,7 +21,7 @@ pub(crate) struct PlannedSet<'p> {
     pub numbers: HashMap<&'p str, usize>,
 }
 
-pub(crate) struct Plan<'p> {
+pub(crate) struct SetPlan<'p> {
     puzzle: &'p Puzzle,
     pub sets: Vec<PlannedSet<'p>>,
     /// For each cell, its set and its place there.
@@ -39,8 +39,8 @@ pub(crate) struct Numbered {
     pub shown: u8,
 }
 
-impl<'p> Plan<'p> {
-    pub fn of(puzzle: &'p Puzzle, gaps: &mut Gaps) -> Self {
+impl<'p> SetPlan<'p> {
+    pub fn of(puzzle: &'p Puzzle, lacks: &mut Unsupported) -> Self {
         let mut plan = Self {
             puzzle,
             sets: Vec::new(),
@@ -48,7 +48,7 @@ impl<'p> Plan<'p> {
             moves: Vec::new(),
             others: Vec::new(),
         };
-        plan.choose_moves(gaps);
+        plan.choose_moves(lacks);
         plan.places = vec![(0, 0); puzzle.cells()];
         for (name, cells) in plan.partition() {
             let labels = ranked(cells.iter().map(|&cell| &*puzzle.setup().solved[cell].label));
@@ -60,14 +60,14 @@ impl<'p> Plan<'p> {
             plan.sets.push(PlannedSet { name, cells, orientations, numbers });
         }
         if let Some(size) = plan.sets.iter().map(|set| set.cells.len()).find(|&n| n > MOST_PIECES) {
-            gaps.add(format!(
+            lacks.add(format!(
                 "more than {MOST_PIECES} cells that share their pieces (here {size})"
             ));
         }
         plan
     }
 
-    fn choose_moves(&mut self, gaps: &mut Gaps) {
+    fn choose_moves(&mut self, lacks: &mut Unsupported) {
         let (puzzle, effects) = (self.puzzle, effects(self.puzzle));
         let orientations = &puzzle.pieces().cell_orientations;
         let mut powers = HashMap::<(&str, bool), HashSet<Transform>>::new();
@@ -105,19 +105,19 @@ impl<'p> Plan<'p> {
             }
         }
         let names = self.moves.iter().map(|&(name, _)| name);
-        gaps.add_names(
+        lacks.add_names(
             "moves named as its rotations are",
             names.filter(|name| is_rotation_name(name)),
         );
         if !partial.is_empty() {
-            gaps.remedy = Some(match puzzle.setup().metric {
+            lacks.remedy = Some(match puzzle.setup().metric {
                 Some(Metric::Quarter) => {
                     "export with --metric half, and pick the metric in that tool"
                 }
                 _ => "--closure powers makes every power of a move one move",
             });
         }
-        gaps.add_names("moves whose powers are not single moves", partial.into_iter());
+        lacks.add_names("moves whose powers are not single moves", partial.into_iter());
         self.moves.extend(rotations);
     }
 

@@ -10,7 +10,7 @@ use crate::puzzle::setup::{NamedPiece, NamedWant, Setup};
 use crate::puzzle::{Piece, PieceError, Puzzle, State};
 
 #[derive(Clone, Debug)]
-pub(crate) struct Slot<'a> {
+pub(crate) struct WrittenPiece<'a> {
     pub piece: NamedPiece,
     /// How many orientations the piece shows: fewer than its set has if some are ignored.
     pub shown: u8,
@@ -18,18 +18,18 @@ pub(crate) struct Slot<'a> {
     pub at: &'a str,
 }
 
-pub(crate) struct Position<'a> {
+pub(crate) struct SetPosition<'a> {
     pub text: Text<'a>,
     /// One for each cell.
-    pub slots: Vec<Slot<'a>>,
+    pub slots: Vec<WrittenPiece<'a>>,
 }
 
-impl<'a> Position<'a> {
+impl<'a> SetPosition<'a> {
     /// Each set numbered from 1, with no piece turned.
     pub fn numbered(sets: &Sets, text: Text<'a>, at: &'a str) -> Self {
         let slots = sets.list.iter().flat_map(|set| {
             let piece = |number| NamedPiece::upright(sets.label(set, number));
-            (1..=set.cells.len() as u32).map(move |number| Slot {
+            (1..=set.cells.len() as u32).map(move |number| WrittenPiece {
                 piece: piece(number),
                 shown: set.orientations,
                 at,
@@ -42,7 +42,7 @@ impl<'a> Position<'a> {
     pub fn upright(puzzle: &Puzzle, text: Text<'a>, at: &'a str) -> Self {
         let slot = |piece: &Piece| {
             let info = puzzle.pieces().info(piece.label);
-            Slot { piece: NamedPiece::upright(&info.name), shown: info.orientations, at }
+            WrittenPiece { piece: NamedPiece::upright(&info.name), shown: info.orientations, at }
         };
         Self { text, slots: puzzle.solved().pieces.iter().map(slot).collect() }
     }
@@ -107,7 +107,7 @@ impl<'a> Position<'a> {
     ) -> Result<State> {
         const HELP: &str = "a state needs the same pieces as its goal, which --to can change. \
                             Pieces are numbered from 1 here, also if the file counts from 0";
-        let piece = |slot: &'s Slot| {
+        let piece = |slot: &'s WrittenPiece| {
             let NamedPiece { label: name, orientation } = &slot.piece;
             let fault = |cause| self.text.fault(slot.at, cause, HELP);
             let label = rename(name).and_then(|name| puzzle.pieces().label(name));

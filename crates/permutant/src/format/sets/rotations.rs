@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::derived::Derived;
+use super::derived::DerivedMove;
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::setup::{Generator, Setup};
 
@@ -30,7 +30,7 @@ pub(crate) fn is_rotation_name(name: &str) -> bool {
 /// move, or if together they generate no more than the orientations of a solid.
 pub(crate) fn leave_out_rotations(
     setup: &mut Setup,
-    derived: &[Derived],
+    derived: &[DerivedMove],
     is_named: impl Fn(&str) -> bool,
 ) -> Vec<String> {
     let orientations = &setup.orientations;

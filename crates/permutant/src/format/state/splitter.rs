@@ -14,7 +14,7 @@ use crate::perm::sort_by_number;
 const EMPTY_WORDS: [&str; 5] = ["''", "\"\"", "' '", "\" \"", "[]"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
+enum CharClass {
     Letter,
     Space,
     Slash,
@@ -24,7 +24,7 @@ enum Class {
     Border,
 }
 
-impl Class {
+impl CharClass {
     fn of(c: char) -> Self {
         match narrow(c) {
             '/' => Self::Slash,
@@ -42,25 +42,25 @@ impl Class {
 
 /// The labels that are not one word, by each of their spellings.
 #[derive(Debug, Default)]
-pub(crate) struct Phrases {
+pub(crate) struct SpacedLabels {
     labels: HashMap<String, String>,
     lengths: BTreeSet<usize>,
 }
 
-impl Phrases {
+impl SpacedLabels {
     /// Such a label is read in quotes, and also without them unless its words are all labels.
     pub fn of<'a>(labels: impl Iterator<Item = &'a str>, is_label: impl Fn(&str) -> bool) -> Self {
-        let mut phrases = Self::default();
+        let mut spaced = Self::default();
         for (label, in_quotes) in labels.filter_map(|label| Some((label, quoted(label)?))) {
             let mut words = label.split(|c| separates_words(c) || c == '/');
             let is_clear = !words.clone().any(str::is_empty) && !words.all(&is_label);
             let bare = is_clear.then(|| label.to_owned());
             for spelling in [in_quotes, format!("'{label}'")].into_iter().chain(bare) {
-                phrases.lengths.insert(spelling.len());
-                phrases.labels.insert(spelling, label.into());
+                spaced.lengths.insert(spelling.len());
+                spaced.labels.insert(spelling, label.into());
             }
         }
-        phrases
+        spaced
     }
 
     /// The label whose longest spelling starts `text`, and the bytes in that spelling.
@@ -76,10 +76,10 @@ impl Phrases {
 /// Splits lines in turn, and remembers the brackets that they leave open.
 #[derive(Clone, Debug)]
 pub(crate) struct Splitter {
-    ascii: [Class; 128],
+    ascii: [CharClass; 128],
     /// The punctuation beyond ASCII that labels use, in order.
     claimed: Vec<char>,
-    phrases: Arc<Phrases>,
+    spaced: Arc<SpacedLabels>,
     /// Whether `=` and the words before it may be skipped, as no label holds one.
     skips_assignments: bool,
     /// For each open bracket, whether it follows the name of a constructor.
@@ -95,27 +95,27 @@ impl Default for Splitter {
 
 impl Splitter {
     /// Punctuation that occurs in one of `labels` is a letter like any other.
-    pub fn new<'a>(labels: impl IntoIterator<Item = &'a str>, phrases: Arc<Phrases>) -> Self {
-        let mut ascii = std::array::from_fn(|code| Class::of(char::from(code as u8)));
+    pub fn new<'a>(labels: impl IntoIterator<Item = &'a str>, spaced: Arc<SpacedLabels>) -> Self {
+        let mut ascii = std::array::from_fn(|code| CharClass::of(char::from(code as u8)));
         let (mut claimed, mut skips_assignments) = (Vec::new(), true);
         for c in labels.into_iter().flat_map(str::chars) {
             skips_assignments &= c != '=';
             match ascii.get_mut(c as usize) {
                 _ if c == '/' || separates_words(c) => {}
-                Some(class) => *class = Class::Letter,
-                None if Class::of(c) != Class::Letter => claimed.push(c),
+                Some(class) => *class = CharClass::Letter,
+                None if CharClass::of(c) != CharClass::Letter => claimed.push(c),
                 None => {}
             }
         }
         sort_by_number(&mut claimed, &|&c| c.into());
-        Self { ascii, claimed, phrases, skips_assignments, open: Vec::new(), after_break: false }
+        Self { ascii, claimed, spaced, skips_assignments, open: Vec::new(), after_break: false }
     }
 
-    fn class(&self, c: char) -> Class {
+    fn class(&self, c: char) -> CharClass {
         match self.ascii.get(c as usize) {
             Some(&class) => class,
-            None if self.claimed.binary_search(&c).is_ok() => Class::Letter,
-            None => Class::of(c),
+            None if self.claimed.binary_search(&c).is_ok() => CharClass::Letter,
+            None => CharClass::of(c),
         }
     }
 
@@ -126,7 +126,7 @@ impl Splitter {
         line.tokens.reserve((part.len() / 2 + 1).min(32));
         let (mut start, mut has_brackets) = (None, !self.open.is_empty());
         // The characters before this byte are of the class `run`, whatever they are.
-        let (mut run_end, mut run) = (0, Class::Letter);
+        let (mut run_end, mut run) = (0, CharClass::Letter);
         let characters = text[part.clone()].char_indices().map(|(at, c)| (part.start + at, c));
         for (at, c) in characters.chain([(part.end, ' ')]) {
             let is_first = start.is_none_or(|start| &text[start..at] == "-");
@@ -137,7 +137,7 @@ impl Splitter {
                 (run_end, run) = (at + length, class);
             }
             let class = if at < run_end { run } else { self.class(c) };
-            if class == Class::Letter {
+            if class == CharClass::Letter {
                 start = start.or(Some(at));
                 continue;
             }
@@ -147,17 +147,17 @@ impl Splitter {
                 line.tokens.push(Token { after_break, ..Token::new(start..at) });
                 line.ends_in_slash = false;
             }
-            line.decoration |= class != Class::Space;
-            has_brackets |= class == Class::Open;
+            line.decoration |= class != CharClass::Space;
+            has_brackets |= class == CharClass::Open;
             let is_remark = || text[at..].starts_with("// ") && line.tokens.is_empty();
-            if class == Class::Comment || (class == Class::Slash && is_remark()) {
+            if class == CharClass::Comment || (class == CharClass::Slash && is_remark()) {
                 line.fields.end = at;
                 break;
             }
             match class {
-                Class::Slash => (self.after_break, line.ends_in_slash) = (true, true),
-                Class::Open => self.open.push(is_call),
-                Class::Close => self.after_break |= self.open.pop() == Some(false),
+                CharClass::Slash => (self.after_break, line.ends_in_slash) = (true, true),
+                CharClass::Open => self.open.push(is_call),
+                CharClass::Close => self.after_break |= self.open.pop() == Some(false),
                 _ => {}
             }
         }
@@ -171,24 +171,24 @@ impl Splitter {
     }
 
     /// The bytes from `at` on, where `c` stands, that are all of one class despite their punctuation.
-    fn run(&self, text: &str, at: usize, c: char) -> Option<(usize, Class)> {
+    fn run(&self, text: &str, at: usize, c: char) -> Option<(usize, CharClass)> {
         let rest = &text[at..];
-        if let Some((_, length)) = self.phrases.starting(rest) {
-            return Some((length, Class::Letter));
+        if let Some((_, length)) = self.spaced.starting(rest) {
+            return Some((length, CharClass::Letter));
         }
         match c {
-            '#' => is_formula_error(rest).then_some((1, Class::Letter)),
+            '#' => is_formula_error(rest).then_some((1, CharClass::Letter)),
             'd' if self.open.contains(&true) && rest.starts_with("dtype=") => {
-                Some((rest.find(')')?, Class::Space))
+                Some((rest.find(')')?, CharClass::Space))
             }
-            '\'' | '"' | '[' if self.class(c) != Class::Letter => {
+            '\'' | '"' | '[' if self.class(c) != CharClass::Letter => {
                 let word = EMPTY_WORDS.into_iter().find(|word| rest.starts_with(word))?;
                 let is_edge = |c: char| separates_words(c) || "([{}])/|".contains(c);
                 let beside = text[..at].chars().next_back().into_iter();
                 let is_alone = beside.chain(rest[word.len()..].chars().next()).all(is_edge);
                 // In a table, `""` is an empty field, which may be padding.
                 let is_field = c == '"' && self.open.is_empty() && text.contains([',', ';', '\t']);
-                (is_alone && !is_field).then_some((word.len(), Class::Letter))
+                (is_alone && !is_field).then_some((word.len(), CharClass::Letter))
             }
             _ => None,
         }

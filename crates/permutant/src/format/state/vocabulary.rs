@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::line::{Line, Meaning, Token, is_border, leading_number, narrow, number};
-use super::splitter::{Phrases, Splitter};
+use super::splitter::{SpacedLabels, Splitter};
 use super::words::parse_want;
 use crate::puzzle::setup::NamedWant;
 use crate::puzzle::{Piece, Puzzle, Want};
@@ -32,7 +32,7 @@ pub(crate) struct Vocabulary {
     pub face: Option<usize>,
     /// Whether a state may have synonyms for the labels.
     pub takes_synonyms: bool,
-    phrases: Arc<Phrases>,
+    spaced: Arc<SpacedLabels>,
     has_gaps: bool,
     /// The meaning of each word of one ASCII character, which most words are.
     characters: [Meaning; 128],
@@ -48,7 +48,7 @@ impl Vocabulary {
         let labels = puzzle.pieces().labels.iter().map(|info| info.name.as_str());
         let mut vocabulary = Self {
             takes_synonyms: true,
-            phrases: Phrases::of(labels, |word| puzzle.pieces().label(word).is_some()).into(),
+            spaced: SpacedLabels::of(labels, |word| puzzle.pieces().label(word).is_some()).into(),
             puzzle: puzzle.clone(),
             rows: drawn.iter().map(row).filter(|row| row.cells > 0).collect(),
             open: false,
@@ -76,7 +76,7 @@ impl Vocabulary {
 
     pub fn splitter(&self) -> Splitter {
         let labels = self.puzzle.pieces().labels.iter().map(|info| info.name.as_str());
-        Splitter::new(labels, self.phrases.clone())
+        Splitter::new(labels, self.spaced.clone())
     }
 
     /// The lines of `text` that have cells, with their meanings.
@@ -233,12 +233,12 @@ impl Vocabulary {
             return Meaning::Gap;
         }
         let (sign, unsigned) = word.split_at(word.starts_with('-').into());
-        let phrase = [("", word), (sign, unsigned)].into_iter().find_map(|(sign, rest)| {
-            let (label, length) = self.phrases.starting(rest)?;
+        let spaced_label = [("", word), (sign, unsigned)].into_iter().find_map(|(sign, rest)| {
+            let (label, length) = self.spaced.starting(rest)?;
             Some([sign, label, &rest[length..]].concat())
         });
-        let word = phrase.as_deref().unwrap_or(word);
-        let is_plain = phrase.is_none() && !word.contains(['?', '^', '-']);
+        let word = spaced_label.as_deref().unwrap_or(word);
+        let is_plain = spaced_label.is_none() && !word.contains(['?', '^', '-']);
         let want = match (!is_plain).then(|| self.named_want(word)) {
             None => None,
             Some(NamedWant::Any) => Some(Want::Any),

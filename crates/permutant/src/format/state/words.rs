@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::puzzle::setup::{NamedPiece, NamedWant};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Word<'a> {
+pub(crate) struct Lexeme<'a> {
     pub text: &'a str,
     /// Its bytes in the text that was split.
     pub span: Range<usize>,
@@ -24,10 +24,10 @@ pub(crate) fn quoted(label: &str) -> Option<String> {
 
 /// The words of each row that has any. Spaces, commas and semicolons part words; `/` and line
 /// breaks part rows.
-pub(crate) fn split_rows(text: &str) -> Vec<Vec<Word<'_>>> {
+pub(crate) fn split_rows(text: &str) -> Vec<Vec<Lexeme<'_>>> {
     let word = |word| {
         let start = str::as_ptr(word).addr() - text.as_ptr().addr();
-        Word { text: word, span: start..start + word.len() }
+        Lexeme { text: word, span: start..start + word.len() }
     };
     let words =
         |row| str::split(row, separates_words).filter(|w| !w.is_empty()).map(word).collect();

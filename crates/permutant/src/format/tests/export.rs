@@ -1,8 +1,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::*;
-use crate::format::sets::plan::Plan;
-use crate::format::writing::{Gaps, effects};
+use crate::format::sets::plan::SetPlan;
+use crate::format::writing::{Unsupported, effects};
 use crate::perm::{Change, Transform};
 use crate::puzzle::Closure;
 use crate::testing::{Case, layers_from};
@@ -40,7 +40,7 @@ pub fn survives_all(puzzle: &Puzzle) {
 
 /// The same, cell for cell and move for move, but for the order of cells and the names of labels.
 fn has_same_sets(puzzle: &Puzzle, copy: &Puzzle) {
-    let plan = Plan::of(puzzle, &mut Gaps::default());
+    let plan = SetPlan::of(puzzle, &mut Unsupported::default());
     let old = Vec::from_iter(plan.sets.iter().flat_map(|set| set.cells.iter().copied()));
     let (mut forth, mut back) = (HashMap::new(), HashMap::new());
     assert_eq!(copy.cells(), puzzle.cells());

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, suggestion};
 use crate::format::draft::Text;
 use crate::format::notation::words::clipped;
 use crate::format::sets::check_orientation;
-use crate::format::sets::position::{Position, Slot};
+use crate::format::sets::position::{SetPosition, WrittenPiece};
 use crate::puzzle::dialect::{Set, Sets};
 use crate::puzzle::setup::NamedPiece;
 
@@ -55,7 +55,7 @@ pub(crate) fn keyword(line: &str) -> (&str, &str) {
     (first, rest.trim_start_matches(is_space))
 }
 
-pub(super) struct Lines<'a> {
+pub(super) struct TwsLines<'a> {
     pub text: Text<'a>,
     rest: Peekable<Split<'a, char>>,
 }
@@ -68,7 +68,7 @@ pub(super) struct Vectors<'a, 's> {
     pub orientations: Vec<&'a str>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> TwsLines<'a> {
     pub fn new(text: Text<'a>) -> Self {
         Self { text, rest: text.all.split('\n').peekable() }
     }
@@ -179,7 +179,7 @@ impl<'a> Lines<'a> {
     /// Writes the sets of `body` over those of `position`.
     pub fn overlay(
         &self,
-        position: &mut Position<'a>,
+        position: &mut SetPosition<'a>,
         body: &[Vectors<'a, '_>],
         sets: &Sets,
         base: u32,
@@ -193,7 +193,7 @@ impl<'a> Lines<'a> {
                     Some(word) => (self.orientation(word, set, sets)?, set.orientations),
                 };
                 let piece = NamedPiece { label: sets.label(set, number), orientation };
-                position.slots[cell] = Slot { piece, shown, at };
+                position.slots[cell] = WrittenPiece { piece, shown, at };
             }
         }
         Ok(())

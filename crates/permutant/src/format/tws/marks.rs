@@ -6,19 +6,19 @@ use std::collections::{HashMap, HashSet};
 use num_integer::Integer;
 
 use crate::error::Result;
-use crate::format::draft::Draft;
+use crate::format::draft::DraftSetup;
 use crate::perm::{Change, Transform};
 use crate::puzzle::dialect::Sets;
 
 /// A twist that is written, and is 0 modulo the orientations of its set.
-pub(super) struct Mark<'a> {
+pub(super) struct TwistMark<'a> {
     pub generator: usize,
     pub cell: usize,
     pub at: &'a str,
 }
 
-pub(super) fn add(draft: &mut Draft, sets: &Sets, marks: &[Mark]) -> Result<()> {
-    let Draft { setup, text, .. } = draft;
+pub(super) fn add(draft: &mut DraftSetup, sets: &Sets, marks: &[TwistMark]) -> Result<()> {
+    let DraftSetup { setup, text, .. } = draft;
     let bound: HashSet<_> = setup.blocks.iter().flatten().collect();
     let is_bound = Vec::from_iter(
         sets.list

@@ -10,9 +10,9 @@ pub(super) mod scramble;
 mod successions;
 pub(super) mod writer;
 
-use super::draft::{Draft, Text, too_many_moves};
-use super::sets::derived::{Derived, add_derived};
-use super::sets::position::Position;
+use super::draft::{DraftSetup, Text, too_many_moves};
+use super::sets::derived::{DerivedMove, add_derived};
+use super::sets::position::SetPosition;
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists};
 use crate::error::{ErrorKind, Result};
@@ -21,7 +21,7 @@ use crate::puzzle::dialect::{Dialect, Sets};
 use crate::puzzle::limits::MAX_MOVES;
 use crate::puzzle::setup::{Generator, Part};
 use crate::puzzle::{Closure, Puzzle};
-use lines::{KEYWORDS, Lines, Vectors, content, keyword, words};
+use lines::{KEYWORDS, TwsLines, Vectors, content, keyword, words};
 
 const KSOLVE_KEYWORDS: &[&str] = KEYWORDS.split_at(9).1;
 
@@ -35,31 +35,31 @@ pub(super) fn has_ksolve_keyword(text: &str) -> bool {
 }
 
 pub(super) fn read_twsearch(text: &str, name: &str) -> Result<Puzzle> {
-    Reader::new(text, name, false).read()
+    TwsReader::new(text, name, false).read()
 }
 
 pub(super) fn read_ksolve(text: &str, name: &str) -> Result<Puzzle> {
-    Reader::new(text, name, true).read()
+    TwsReader::new(text, name, true).read()
 }
 
-struct Reader<'a> {
-    lines: Lines<'a>,
-    draft: Draft<'a>,
+struct TwsReader<'a> {
+    lines: TwsLines<'a>,
+    draft: DraftSetup<'a>,
     sets: Sets,
-    derived: Vec<Derived<'a>>,
-    rules: rules::Rules<'a>,
-    marks: Vec<marks::Mark<'a>>,
+    derived: Vec<DerivedMove<'a>>,
+    rules: rules::TwsRules<'a>,
+    marks: Vec<marks::TwistMark<'a>>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TwsReader<'a> {
     fn new(all: &'a str, name: &str, is_ksolve: bool) -> Self {
         let text = Text { all, kind: ErrorKind::Definition };
         Self {
-            lines: Lines::new(text),
-            draft: Draft::new(text, name, Closure::Powers),
+            lines: TwsLines::new(text),
+            draft: DraftSetup::new(text, name, Closure::Powers),
             sets: Sets { is_ksolve, ..Sets::default() },
             derived: Vec::new(),
-            rules: rules::Rules::default(),
+            rules: rules::TwsRules::default(),
             marks: Vec::new(),
         }
     }
@@ -144,7 +144,7 @@ impl<'a> Reader<'a> {
             return Err(text.fault(line, "there are two solved states", "keep one"));
         }
         let body = self.lines.body(line, &self.sets)?;
-        let mut position = Position::numbered(&self.sets, text, line);
+        let mut position = SetPosition::numbered(&self.sets, text, line);
         self.lines.overlay(&mut position, &body, &self.sets, base)?;
         setup.orientations = self.sets.orientations();
         self.draft.places.push((Part::Solved, line));
@@ -163,7 +163,11 @@ impl<'a> Reader<'a> {
             let marks = set.cells.clone().zip(orientations.iter().zip(&twists));
             let generator = self.draft.setup.generators.len();
             let marks = marks.filter(|(_, twist)| is_mark(twist));
-            self.marks.extend(marks.map(|(cell, (at, _))| marks::Mark { generator, cell, at }));
+            self.marks.extend(marks.map(|(cell, (at, _))| marks::TwistMark {
+                generator,
+                cell,
+                at,
+            }));
             parts.add(set, &sources, &twists, |cause, help| {
                 lines.text.fault(labels[0], cause, help)
             })?;
@@ -180,7 +184,12 @@ impl<'a> Reader<'a> {
         if self.derived.len() == MAX_MOVES {
             return Err(too_many_moves(self.lines.text, at));
         }
-        self.derived.push(Derived { name: name.into(), sequence: sequence.into(), searched, at });
+        self.derived.push(DerivedMove {
+            name: name.into(),
+            sequence: sequence.into(),
+            searched,
+            at,
+        });
         Ok(())
     }
 }

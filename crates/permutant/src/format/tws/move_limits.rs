@@ -1,7 +1,7 @@
 //! The `MoveLimits` of ksolve+. Each becomes a ring of further cells that its moves turn by one
 //! step, with the last step forbidden. So every engine honours it, and proves its answers.
 
-use super::lines::{Lines, words};
+use super::lines::{TwsLines, words};
 use super::successions::implied;
 use crate::error::Result;
 use crate::format::input::Problem;
@@ -21,7 +21,7 @@ pub(super) struct MoveLimit {
 }
 
 impl MoveLimit {
-    pub fn read_all(lines: &mut Lines, head: &str, puzzle: &Puzzle) -> Result<Vec<Self>> {
+    pub fn read_all(lines: &mut TwsLines, head: &str, puzzle: &Puzzle) -> Result<Vec<Self>> {
         let (mut limits, mut cells) = (Vec::<Self>::new(), puzzle.cells());
         while let Some(line) = lines.within(head)? {
             let [name, most] = lines.fields(line, "MOVE COUNT")?;

@@ -3,15 +3,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lines::{Lines, Vectors};
+use super::lines::{TwsLines, Vectors};
 use crate::error::Result;
-use crate::format::sets::position::Position;
+use crate::format::sets::position::SetPosition;
 use crate::puzzle::dialect::Sets;
 use crate::puzzle::setup::{NamedPiece, NamedWant};
 use crate::puzzle::{Goal, Puzzle};
 
 pub(super) struct OpenCells<'a> {
-    pub start: Position<'a>,
+    pub start: SetPosition<'a>,
     wants: Vec<NamedWant>,
     /// The solved state, where labels had to be made alike: a goal can ask for the orientation of
     /// any piece only if they all have one label.
@@ -20,8 +20,8 @@ pub(super) struct OpenCells<'a> {
 
 impl<'a> OpenCells<'a> {
     pub fn read(
-        lines: &Lines<'a>,
-        start: Position<'a>,
+        lines: &TwsLines<'a>,
+        start: SetPosition<'a>,
         body: &[Vectors<'a, '_>],
         puzzle: &Puzzle,
         sets: &Sets,
@@ -36,7 +36,12 @@ impl<'a> OpenCells<'a> {
         Ok(open)
     }
 
-    fn hints(&mut self, lines: &Lines<'a>, vectors: &Vectors<'a, '_>, sets: &Sets) -> Result<()> {
+    fn hints(
+        &mut self,
+        lines: &TwsLines<'a>,
+        vectors: &Vectors<'a, '_>,
+        sets: &Sets,
+    ) -> Result<()> {
         let Vectors { set, labels, orientations } = vectors;
         let hint = |word: &'a str| word.strip_prefix('?').unwrap_or(word);
         for (index, slot) in self.start.slots[set.cells.clone()].iter_mut().enumerate() {

@@ -3,9 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::lines::{Lines, keyword, words};
+use super::lines::{TwsLines, keyword, words};
 use crate::error::Result;
-use crate::format::draft::Draft;
+use crate::format::draft::DraftSetup;
 use crate::format::sets::ranked;
 use crate::puzzle::dialect::Sets;
 use crate::puzzle::limits::MAX_MOVES;
@@ -13,7 +13,7 @@ use crate::puzzle::setup::Part;
 
 /// Each rule as the words that it is written in.
 #[derive(Default)]
-pub(super) struct Rules<'a> {
+pub(super) struct TwsRules<'a> {
     /// What follows `Illegal`.
     illegal: Vec<&'a str>,
     /// The head of each block, and its sets and numbers in turn.
@@ -23,8 +23,8 @@ pub(super) struct Rules<'a> {
     words: usize,
 }
 
-impl<'a> Rules<'a> {
-    pub fn read(&mut self, head: &'a str, lines: &mut Lines<'a>) -> Result<()> {
+impl<'a> TwsRules<'a> {
+    pub fn read(&mut self, head: &'a str, lines: &mut TwsLines<'a>) -> Result<()> {
         let (kind, rest) = keyword(head);
         if kind == "Illegal" {
             self.illegal.push(rest);
@@ -44,7 +44,7 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    fn count(&mut self, line: &str, lines: &Lines) -> Result<()> {
+    fn count(&mut self, line: &str, lines: &TwsLines) -> Result<()> {
         self.words += words(line).count();
         if self.words > MAX_MOVES {
             let cause = format!("the rules pass the limit of {MAX_MOVES} words");
@@ -53,9 +53,14 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    pub fn apply(self, draft: &mut Draft<'a>, sets: &Sets, lines: &Lines<'a>) -> Result<()> {
+    pub fn apply(
+        self,
+        draft: &mut DraftSetup<'a>,
+        sets: &Sets,
+        lines: &TwsLines<'a>,
+    ) -> Result<()> {
         self.forbid_states(draft, sets, lines)?;
-        let Draft { setup, places, text, .. } = draft;
+        let DraftSetup { setup, places, text, .. } = draft;
         let mut counts = HashMap::<_, usize>::new();
         setup.solved.iter().for_each(|piece| *counts.entry(&piece.label).or_default() += 1);
         for (head, block) in self.blocks {
@@ -94,8 +99,13 @@ impl<'a> Rules<'a> {
         Ok(())
     }
 
-    fn forbid_states(&self, draft: &mut Draft<'a>, sets: &Sets, lines: &Lines<'a>) -> Result<()> {
-        let Draft { setup, places, text, .. } = draft;
+    fn forbid_states(
+        &self,
+        draft: &mut DraftSetup<'a>,
+        sets: &Sets,
+        lines: &TwsLines<'a>,
+    ) -> Result<()> {
+        let DraftSetup { setup, places, text, .. } = draft;
         let labels = sets.list.iter().map(|set| &setup.solved[set.cells.clone()]);
         let labels: Vec<_> =
             labels.map(|of_set| ranked(of_set.iter().map(|p| &*p.label))).collect();

@@ -2,13 +2,13 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::lines::{Lines, content, keyword, words};
+use super::lines::{TwsLines, content, keyword, words};
 use super::move_limits::{MoveLimit, counted, counting};
 use super::open_cells::OpenCells;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
 use crate::format::input::{Input, Problem};
-use crate::format::sets::position::Position;
+use crate::format::sets::position::SetPosition;
 use crate::format::sets::{no_sets, ranked};
 use crate::puzzle::dialect::Sets;
 use crate::puzzle::setup::NamedPiece;
@@ -56,28 +56,28 @@ pub(crate) fn ends_block(line: &str) -> bool {
 }
 
 /// The one state that `text` gives.
-pub(crate) fn single<'a>(text: Text<'a>, puzzle: &Puzzle) -> Result<Position<'a>> {
-    let mut lines = Lines::new(text);
+pub(crate) fn single<'a>(text: Text<'a>, puzzle: &Puzzle) -> Result<SetPosition<'a>> {
+    let mut lines = TwsLines::new(text);
     let head = lines.next().unwrap_or(text.all);
     let many = |at| text.fault(at, "only one plain scramble can be given here", "use --file");
     let position = match keyword(head).0 {
         word if !INPUTS.contains(&word) => return Err(many(head)),
         _ => match start(&mut lines, head, puzzle, 0)? {
-            Start::Plain(position) => position,
-            Start::Open(_) => return Err(many(head)),
+            ScrambleStart::Plain(position) => position,
+            ScrambleStart::Open(_) => return Err(many(head)),
         },
     };
     lines.next().map_or(Ok(position), |more| Err(many(more)))
 }
 
-enum Start<'a> {
-    Plain(Position<'a>),
+enum ScrambleStart<'a> {
+    Plain(SetPosition<'a>),
     Open(OpenCells<'a>),
 }
 
 /// The settings of a file so far, as the puzzles that they make.
 #[derive(Debug)]
-pub(crate) struct Scrambles {
+pub(crate) struct ScrambleFile {
     /// In the metric that is set.
     puzzle: Puzzle,
     max_depth: Option<u64>,
@@ -90,7 +90,7 @@ pub(crate) struct Scrambles {
     count: u64,
 }
 
-impl Scrambles {
+impl ScrambleFile {
     pub fn new(puzzle: &Puzzle) -> Self {
         let (puzzle, limits) = (puzzle.clone(), Vec::new());
         Self { puzzle, max_depth: None, slack: 0, limits, merged: None, counting: None, count: 0 }
@@ -100,7 +100,7 @@ impl Scrambles {
     pub fn statement(&mut self, all: &str) -> Result<Option<Input>> {
         let is_input = is_input(all.lines().next().unwrap_or(all));
         let kind = if is_input { ErrorKind::State } else { ErrorKind::Usage };
-        let mut lines = Lines::new(Text { all, kind });
+        let mut lines = TwsLines::new(Text { all, kind });
         let Some(head) = lines.next() else { return Ok(None) };
         match keyword(head) {
             (kind, name) if is_input => {
@@ -128,14 +128,16 @@ impl Scrambles {
 
     fn problem<'a>(
         &mut self,
-        lines: &mut Lines<'a>,
+        lines: &mut TwsLines<'a>,
         head: &'a str,
         id: Option<&str>,
     ) -> Result<Problem> {
         self.count += 1;
         let mut problem = match start(lines, head, &self.puzzle, self.count)? {
-            Start::Plain(start) => Problem::new(id, &self.puzzle, start.state(&self.puzzle)?),
-            Start::Open(open) => {
+            ScrambleStart::Plain(start) => {
+                Problem::new(id, &self.puzzle, start.state(&self.puzzle)?)
+            }
+            ScrambleStart::Open(open) => {
                 let puzzle = self.with_solved(open.merged.as_ref())?;
                 let problem = Problem::new(id, &puzzle, open.start.state(&puzzle)?);
                 Problem { goal: Some(open.goal(&puzzle)?), ..problem }
@@ -165,14 +167,14 @@ impl Scrambles {
 }
 
 fn start<'a>(
-    lines: &mut Lines<'a>,
+    lines: &mut TwsLines<'a>,
     head: &'a str,
     puzzle: &Puzzle,
     seed: u64,
-) -> Result<Start<'a>> {
+) -> Result<ScrambleStart<'a>> {
     let (text, (kind, rest)) = (lines.text, keyword(head));
     let sets = || puzzle.sets().ok_or_else(|| text.blame(head, no_sets(text.kind)));
-    let mut position = Position::upright(puzzle, text, head);
+    let mut position = SetPosition::upright(puzzle, text, head);
     match kind {
         "CPOS" => compact(rest, &mut position, puzzle, sets()?)?,
         "ScrambleAlg" => position.copy(&after_moves(lines, head, puzzle)?, puzzle),
@@ -185,16 +187,17 @@ fn start<'a>(
             let body = lines.body(head, sets)?;
             let mut all = body.iter().flat_map(|set| set.labels.iter().chain(&set.orientations));
             if sets.is_ksolve && base == 1 && all.any(|word| word.starts_with('?')) {
-                return OpenCells::read(lines, position, &body, puzzle, sets).map(Start::Open);
+                return OpenCells::read(lines, position, &body, puzzle, sets)
+                    .map(ScrambleStart::Open);
             }
             lines.overlay(&mut position, &body, sets, base)?;
         }
     }
-    Ok(Start::Plain(position))
+    Ok(ScrambleStart::Plain(position))
 }
 
 /// Rules on which move may follow which are for solutions, so they are not checked here.
-fn after_moves(lines: &mut Lines, head: &str, puzzle: &Puzzle) -> Result<State> {
+fn after_moves(lines: &mut TwsLines, head: &str, puzzle: &Puzzle) -> Result<State> {
     let (text, mut moves) = (lines.text, String::new());
     let mut end = text.offset(head) + head.len();
     loop {
@@ -235,7 +238,7 @@ fn random_walk(puzzle: &Puzzle, seed: u64) -> State {
 }
 
 /// For each cell, its piece's rank times the orientations, plus its orientation, in base 62.
-fn compact(code: &str, position: &mut Position, puzzle: &Puzzle, sets: &Sets) -> Result<()> {
+fn compact(code: &str, position: &mut SetPosition, puzzle: &Puzzle, sets: &Sets) -> Result<()> {
     let help = "it has one or two of 0-9, A-Z and a-z for each piece";
     let text = position.text;
     let fault = |what| text.fault(code, format!("this compact position {what}"), help);

@@ -1,24 +1,24 @@
 //! A puzzle as a twsearch definition, within that program's limits.
 
-use crate::format::sets::plan::{Numbered, Plan, PlannedSet};
+use crate::format::sets::plan::{Numbered, PlannedSet, SetPlan};
 use crate::format::text::joined;
-use crate::format::writing::{Gaps, plain};
+use crate::format::writing::{Unsupported, plain};
 use crate::puzzle::{Action, Puzzle};
 
 const MOST_ORIENTATIONS: u8 = 127;
 /// `Illegal` keeps the labels of a slot as the bits of a word.
 const MOST_ILLEGAL_LABELS: usize = 64;
 
-pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
-    let plan = Plan::of(puzzle, gaps);
+pub(crate) fn write(puzzle: &Puzzle, lacks: &mut Unsupported) -> String {
+    let plan = SetPlan::of(puzzle, lacks);
     let name = Some(plain(puzzle.name())).filter(|name| !name.is_empty());
     let mut lines = vec![format!("Name {}\n", name.as_deref().unwrap_or("Unnamed"))];
     for PlannedSet { name, cells, orientations, .. } in &plan.sets {
         lines.push(format!("Set {name} {} {orientations}", cells.len()));
     }
     let turns_too_often = plan.sets.iter().any(|set| set.orientations > MOST_ORIENTATIONS);
-    gaps.add_if(turns_too_often, &format!("more than {MOST_ORIENTATIONS} orientations"));
-    lines.extend(solved(&plan, gaps));
+    lacks.add_if(turns_too_often, &format!("more than {MOST_ORIENTATIONS} orientations"));
+    lines.extend(solved(&plan, lacks));
     for &(name, transform) in &plan.moves {
         lines.push(format!("\nMove {name}"));
         for set in &plan.sets {
@@ -43,12 +43,12 @@ pub(crate) fn write(puzzle: &Puzzle, gaps: &mut Gaps) -> String {
             None => left_out.push(name),
         }
     }
-    lines.extend(illegal(puzzle, &plan, gaps));
+    lines.extend(illegal(puzzle, &plan, lacks));
     let remarks = plan.remarks(&left_out).into_iter().map(|remark| format!("# {remark}"));
     joined(remarks.chain(lines), "\n") + "\n"
 }
 
-fn solved(plan: &Plan, gaps: &mut Gaps) -> Vec<String> {
+fn solved(plan: &SetPlan, lacks: &mut Unsupported) -> Vec<String> {
     let (mut lines, mut is_partial) = (vec!["\nSolved".to_owned()], false);
     for set in &plan.sets {
         let pieces = plan.solved(set);
@@ -61,12 +61,12 @@ fn solved(plan: &Plan, gaps: &mut Gaps) -> Vec<String> {
         };
         lines.extend((set.orientations > 1).then(|| joined(pieces.iter().map(turn), " ")));
     }
-    gaps.add_if(is_partial, "pieces that show only some of their orientations");
+    lacks.add_if(is_partial, "pieces that show only some of their orientations");
     lines.push("End".into());
     lines
 }
 
-fn illegal(puzzle: &Puzzle, plan: &Plan, gaps: &mut Gaps) -> Vec<String> {
+fn illegal(puzzle: &Puzzle, plan: &SetPlan, lacks: &mut Unsupported) -> Vec<String> {
     let (mut lines, mut is_joint, mut is_high) = (Vec::new(), false, false);
     for rule in &puzzle.setup().forbidden {
         let [(cell, label)] = &rule[..] else {
@@ -81,8 +81,8 @@ fn illegal(puzzle: &Puzzle, plan: &Plan, gaps: &mut Gaps) -> Vec<String> {
             lines.push(format!("Illegal {name} {} {}", place + 1, number + 1));
         }
     }
-    gaps.add_if(is_joint, "a forbidden state that depends on several cells");
-    gaps.add_if(
+    lacks.add_if(is_joint, "a forbidden state that depends on several cells");
+    lacks.add_if(
         is_high,
         &format!("a forbidden state of a piece after the {MOST_ILLEGAL_LABELS}th"),
     );

@@ -25,26 +25,26 @@ pub(super) fn erase(
     let Ok(_memory) = budget.reserve((8 * moves.len() + 40 * remembered) as u64) else {
         return moves;
     };
-    let mut walker = Walker::new(puzzle, query);
+    let mut state = HashedState::new(puzzle, query);
     // The moves that are kept lie at the front, and the hashes are those before and after each.
     let mut hashes = Vec::with_capacity(moves.len() + 1);
     let mut visits = HashMap::with_capacity(remembered);
-    hashes.push(walker.hash);
-    visits.insert(walker.hash, 0);
+    hashes.push(state.hash);
+    visits.insert(state.hash, 0);
     let mut read = 0;
-    while read < moves.len() && !walker.is_solved() {
-        if walker.work > WORK_BETWEEN_CHECKS {
+    while read < moves.len() && !state.is_solved() {
+        if state.work > WORK_BETWEEN_CHECKS {
             if query.deadline.check().is_err() {
                 moves.drain(hashes.len() - 1..read);
                 return moves;
             }
-            walker.work = 0;
+            state.work = 0;
         }
         let step = moves[read];
         read += 1;
-        walker.make(step);
+        state.make(step);
         // The moves that follow must be allowed after either visit.
-        let hash = walker.hash ^ mixed(puzzle.successions().class(step) as u64);
+        let hash = state.hash ^ mixed(puzzle.successions().class(step) as u64);
         match visits.get(&hash) {
             Some(&visit) if hashes.get(visit) == Some(&hash) => hashes.truncate(visit + 1),
             _ => {
@@ -62,7 +62,7 @@ pub(super) fn erase(
 }
 
 /// A state that takes legal moves only.
-struct Walker<'a> {
+struct HashedState<'a> {
     puzzle: &'a Puzzle,
     goal: &'a Goal,
     is_idle: Vec<bool>,
@@ -76,7 +76,7 @@ struct Walker<'a> {
     work: usize,
 }
 
-impl<'a> Walker<'a> {
+impl<'a> HashedState<'a> {
     fn new(puzzle: &'a Puzzle, query: Query<'a>) -> Self {
         let pieces = query.start.pieces.clone();
         let wrong = query.goal.patterns.iter().map(|pattern| {

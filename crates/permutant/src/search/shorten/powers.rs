@@ -52,14 +52,14 @@ pub(in crate::search) fn cheapest_powers(
 }
 
 /// The searched moves that are powers of one.
-struct Family<'a> {
+struct PowerFamily<'a> {
     root: &'a Transform,
     cheapest: Vec<PricedPower>,
 }
 
 struct Merger<'a> {
     puzzle: &'a Puzzle,
-    families: Vec<Family<'a>>,
+    families: Vec<PowerFamily<'a>>,
     /// For each move, its family and its exponent there.
     places: Vec<Option<(usize, usize)>>,
     commutes: HashMap<(usize, Move), bool>,
@@ -107,7 +107,7 @@ impl<'a> Merger<'a> {
         for (step, exponent) in members {
             self.places[step.index()].get_or_insert((self.families.len(), exponent));
         }
-        self.families.push(Family { root, cheapest });
+        self.families.push(PowerFamily { root, cheapest });
     }
 
     fn doing(&self, action: Action) -> Option<Move> {

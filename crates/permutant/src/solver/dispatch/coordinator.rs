@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
-use super::job_table::{Job, JobTable, Subject};
+use super::job_table::{DispatchJob, JobSubject, JobTable};
 use super::journal::Journal;
 use super::messages::{Answer, Asked, Down, Up};
 use super::worker::Worker;
@@ -103,11 +103,11 @@ impl Dispatch {
             let definition = puzzle.to_definition();
             let number =
                 job_table.journal.as_mut().map_or(0, |journal| journal.number(&definition));
-            Arc::new(Subject { puzzle: puzzle.clone(), asked, definition, number })
+            Arc::new(JobSubject { puzzle: puzzle.clone(), asked, definition, number })
         });
         job_table.subject = Some(subject.clone());
         let (key, rounds) = Default::default();
-        let mut job = Job { subject, start, goal, key, rounds, is_abandoned, deliver };
+        let mut job = DispatchJob { subject, start, goal, key, rounds, is_abandoned, deliver };
         if let Some(journal) = &mut job_table.journal {
             let ends = (WireState::from(job.start.clone()), WireGoal::from(job.goal.clone()));
             job.key = wire::encode(&(job.subject.number, asked.essence(), ends));
@@ -141,7 +141,7 @@ impl Dispatch {
 }
 
 /// The answer of an earlier run, unless it lies beyond the greatest depth of this one.
-fn recall(journal: &Journal, job: &Job) -> Result<Option<Outcome>> {
+fn recall(journal: &Journal, job: &DispatchJob) -> Result<Option<Outcome>> {
     let Some(answer) = journal.answer(&job.key)? else { return Ok(None) };
     let outcome = replayed(answer, job).ok_or_else(|| journal.senseless())?;
     let cost = outcome.moves().map_or(0, |moves| job.subject.puzzle.cost(moves));
@@ -149,7 +149,10 @@ fn recall(journal: &Journal, job: &Job) -> Result<Option<Outcome>> {
 }
 
 /// An answer has come a long way, so it is replayed once more.
-fn replayed(answer: Answer, Job { subject, start, goal, .. }: &Job) -> Option<Outcome> {
+fn replayed(
+    answer: Answer,
+    DispatchJob { subject, start, goal, .. }: &DispatchJob,
+) -> Option<Outcome> {
     Some(answer.into_outcome()).filter(|outcome| outcome.replays(&subject.puzzle, start, goal))
 }
 

@@ -19,7 +19,7 @@ use crate::solver::Outcome;
 const LATELY: Duration = Duration::from_millis(10);
 const MOST_AHEAD: usize = 256;
 
-pub(super) struct Subject {
+pub(super) struct JobSubject {
     pub puzzle: Puzzle,
     pub asked: Asked,
     pub definition: String,
@@ -27,8 +27,8 @@ pub(super) struct Subject {
     pub number: u64,
 }
 
-pub(super) struct Job {
-    pub subject: Arc<Subject>,
+pub(super) struct DispatchJob {
+    pub subject: Arc<JobSubject>,
     pub start: State,
     pub goal: Goal,
     /// What the journal knows it by; empty without one.
@@ -40,7 +40,7 @@ pub(super) struct Job {
 
 /// A job that some rank has.
 struct Running {
-    job: Job,
+    job: DispatchJob,
     /// All that have had it. The answer of the first counts even if a limit has cut it short.
     ranks: Vec<usize>,
     /// Whether it has come to rounds that can be shared.
@@ -56,7 +56,7 @@ struct RankState {
     threads: usize,
     /// The inputs that it has not answered.
     load: usize,
-    subject: Option<Arc<Subject>>,
+    subject: Option<Arc<JobSubject>>,
     /// When it gave its latest answers.
     answered: VecDeque<Instant>,
 }
@@ -64,8 +64,8 @@ struct RankState {
 pub(super) struct JobTable {
     pub journal: Option<Journal>,
     /// That of the latest input.
-    pub subject: Option<Arc<Subject>>,
-    waiting: VecDeque<Job>,
+    pub subject: Option<Arc<JobSubject>>,
+    waiting: VecDeque<DispatchJob>,
     running: BTreeMap<u64, Running>,
     started: u64,
     rank_states: Vec<RankState>,
@@ -80,7 +80,7 @@ impl JobTable {
         Self { journal, subject: None, waiting, running, started: 0, rank_states, outbox }
     }
 
-    pub fn add(&mut self, job: Job) {
+    pub fn add(&mut self, job: DispatchJob) {
         self.waiting.push_back(job);
     }
 
@@ -182,7 +182,12 @@ impl JobTable {
     }
 
     /// The job, if this answer is the one that counts.
-    pub fn close(&mut self, rank: usize, number: u64, answer: Option<&Answer>) -> Option<Job> {
+    pub fn close(
+        &mut self,
+        rank: usize,
+        number: u64,
+        answer: Option<&Answer>,
+    ) -> Option<DispatchJob> {
         let (RankState { load, answered, .. }, now) = (&mut self.rank_states[rank], Instant::now());
         *load = load.saturating_sub(1);
         while answered.len() >= MOST_AHEAD

@@ -35,14 +35,14 @@ enum WireWanted {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Answer {
-    verdict: Verdict,
+    verdict: WireStatus,
     solutions: Vec<Vec<u32>>,
     lower_bound: u64,
     reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Verdict {
+enum WireStatus {
     Optimal,
     Found(Option<WireHalt>),
     Unsolvable,
@@ -137,10 +137,10 @@ impl Asked {
 impl Answer {
     pub fn of(Outcome { status, solutions, lower_bound, reason, .. }: Outcome) -> Self {
         let verdict = match status {
-            Status::Optimal => Verdict::Optimal,
-            Status::Found(halt) => Verdict::Found(halt.map(Into::into)),
-            Status::Unsolvable => Verdict::Unsolvable,
-            Status::Stopped(halt) => Verdict::Stopped(halt.into()),
+            Status::Optimal => WireStatus::Optimal,
+            Status::Found(halt) => WireStatus::Found(halt.map(Into::into)),
+            Status::Unsolvable => WireStatus::Unsolvable,
+            Status::Stopped(halt) => WireStatus::Stopped(halt.into()),
         };
         let numbers = |moves: Vec<Move>| moves.into_iter().map(|step| step.0).collect();
         Self {
@@ -153,17 +153,20 @@ impl Answer {
 
     /// Whether no limit has cut it short.
     pub fn is_whole(&self) -> bool {
-        matches!(self.verdict, Verdict::Optimal | Verdict::Found(None) | Verdict::Unsolvable)
+        matches!(
+            self.verdict,
+            WireStatus::Optimal | WireStatus::Found(None) | WireStatus::Unsolvable
+        )
     }
 
     /// It has not been replayed.
     pub fn into_outcome(self) -> Outcome {
         let Self { verdict, solutions, lower_bound, reason } = self;
         let status = match verdict {
-            Verdict::Optimal => Status::Optimal,
-            Verdict::Found(halt) => Status::Found(halt.map(WireHalt::into_halt)),
-            Verdict::Unsolvable => Status::Unsolvable,
-            Verdict::Stopped(halt) => Status::Stopped(halt.into_halt()),
+            WireStatus::Optimal => Status::Optimal,
+            WireStatus::Found(halt) => Status::Found(halt.map(WireHalt::into_halt)),
+            WireStatus::Unsolvable => Status::Unsolvable,
+            WireStatus::Stopped(halt) => Status::Stopped(halt.into_halt()),
         };
         let moves = |numbers: Vec<u32>| numbers.into_iter().map(Move).collect();
         Outcome {

@@ -35,8 +35,8 @@ pub(super) struct Worker {
 
 #[derive(Default)]
 struct Inbox {
-    cached_solver: Option<Result<Arc<CachedSolver>>>,
-    unstarted: VecDeque<Task>,
+    solver: Option<Result<Arc<CachedSolver>>>,
+    unstarted: VecDeque<WorkerJob>,
     /// For each input that is not yet answered, whether it is over.
     open: HashMap<u64, Arc<AtomicBool>>,
     replies: HashMap<u64, Sender<Reply>>,
@@ -45,9 +45,9 @@ struct Inbox {
     is_closed: bool,
 }
 
-struct Task {
+struct WorkerJob {
     job: u64,
-    cached_solver: Result<Arc<CachedSolver>>,
+    solver: Result<Arc<CachedSolver>>,
     start: State,
     goal: Goal,
     waiting: usize,
@@ -55,7 +55,7 @@ struct Task {
 }
 
 /// The way from one input's search to its subtree log.
-struct Line<'a>(&'a Worker, &'a Task);
+struct RemoteProgress<'a>(&'a Worker, &'a WorkerJob);
 
 impl Worker {
     pub fn new(
@@ -78,27 +78,17 @@ impl Worker {
         let inbox = &mut *lock(&self.inbox);
         match message {
             Down::Subject { definition, asked } => {
-                let cached_solver = |puzzle| {
+                let solver = |puzzle| {
                     self.solver_cache.cached_solver(&puzzle, asked.options(&self.context.options))
                 };
-                inbox.cached_solver = Some(Puzzle::from_definition(&definition).map(cached_solver));
+                inbox.solver = Some(Puzzle::from_definition(&definition).map(solver));
             }
             Down::Solve { job, start, goal, waiting } => {
-                let cached_solver =
-                    inbox.cached_solver.clone().unwrap_or_else(|| Err(wire::garbled()));
-                cached_solver
-                    .iter()
-                    .for_each(|cached_solver| _ = cached_solver.waiting.fetch_add(1, Relaxed));
+                let solver = inbox.solver.clone().unwrap_or_else(|| Err(wire::garbled()));
+                solver.iter().for_each(|solver| _ = solver.waiting.fetch_add(1, Relaxed));
                 let (start, goal) = (start.into_state(), goal.into_goal());
                 let is_over = inbox.open.entry(job).or_default().clone();
-                inbox.unstarted.push_back(Task {
-                    job,
-                    cached_solver,
-                    start,
-                    goal,
-                    waiting,
-                    is_over,
-                });
+                inbox.unstarted.push_back(WorkerJob { job, solver, start, goal, waiting, is_over });
                 self.has_work.notify_one();
                 if inbox.threads < inbox.open.len().min(self.context.threads.total()) {
                     let worker = self.clone();
@@ -138,15 +128,10 @@ impl Worker {
             let outcome = guarded(|| {
                 let setting = Setting {
                     waiting: task.waiting,
-                    progress_store: Some(&Line(self, &task)),
+                    progress_store: Some(&RemoteProgress(self, &task)),
                     ..Setting::default()
                 };
-                self.solver_cache.solve(
-                    &*task.cached_solver.clone()?,
-                    &task.start,
-                    &task.goal,
-                    setting,
-                )
+                self.solver_cache.solve(&*task.solver.clone()?, &task.start, &task.goal, setting)
             });
             let stats = outcome.as_ref().ok().and_then(|outcome| outcome.stats.clone());
             let answer = outcome.map(Answer::of).map_err(|error| (&error).into());
@@ -157,7 +142,7 @@ impl Worker {
     }
 }
 
-impl Line<'_> {
+impl RemoteProgress<'_> {
     fn ask(
         &self,
         round: RoundId,
@@ -180,7 +165,7 @@ impl Line<'_> {
     }
 }
 
-impl ProgressStore for Line<'_> {
+impl ProgressStore for RemoteProgress<'_> {
     fn is_over(&self) -> &AtomicBool {
         &self.1.is_over
     }
@@ -213,9 +198,9 @@ impl ProgressStore for Line<'_> {
     }
 }
 
-impl fmt::Debug for Line<'_> {
+impl fmt::Debug for RemoteProgress<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Line({})", self.1.job)
+        write!(f, "RemoteProgress({})", self.1.job)
     }
 }
 

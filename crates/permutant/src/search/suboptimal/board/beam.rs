@@ -4,9 +4,9 @@
 //! blank through every state of the layer. Each layer's tour runs against the last one's, and starts
 //! where that ended.
 
-use super::map::{Cell, Map};
-use super::position::Position;
-use super::score::{Node, Scorer};
+use super::graph::{BoardGraph, Cell};
+use super::position::TilePosition;
+use super::score::{BeamNode, TileScorer};
 use crate::resources::{Budget, Halt, Reservation};
 
 /// Marks a stop of the tour at which the position is a state of the layer.
@@ -19,8 +19,8 @@ const LONGEST_TOUR: usize = 14;
 pub(super) const BYTES_FOR_A_STATE: u64 = 600;
 
 #[derive(Clone, Copy, Debug)]
-struct Child {
-    node: Node,
+struct BeamChild {
+    node: BeamNode,
     parent: u32,
     /// The first and the last cell that the move takes the blank to.
     path: [Cell; 2],
@@ -28,7 +28,7 @@ struct Child {
 
 /// What became of a layer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Layer {
+pub(super) enum LayerResult {
     /// The position meets the goal.
     Solved,
     /// The best score has changed by this much.
@@ -39,12 +39,12 @@ pub(super) enum Layer {
 
 #[derive(Debug)]
 pub(super) struct Beam<'a> {
-    map: &'a Map,
+    graph: &'a BoardGraph,
     tour: Vec<u32>,
     old_tour: Vec<u32>,
     /// In the order of the tour.
-    states: Vec<Node>,
-    children: Vec<Child>,
+    states: Vec<BeamNode>,
+    children: Vec<BeamChild>,
     keys: Vec<u64>,
     /// Parts of hashes. A false match only loses a state.
     seen: Vec<u32>,
@@ -56,9 +56,9 @@ pub(super) struct Beam<'a> {
 }
 
 impl<'a> Beam<'a> {
-    pub fn new(map: &'a Map, budget: &Budget) -> Result<Self, Halt> {
+    pub fn new(graph: &'a BoardGraph, budget: &Budget) -> Result<Self, Halt> {
         Ok(Self {
-            map,
+            graph,
             tour: Vec::new(),
             old_tour: Vec::new(),
             states: Vec::new(),
@@ -76,14 +76,14 @@ impl<'a> Beam<'a> {
     }
 
     /// Starts again from `position` alone.
-    pub fn restart(&mut self, position: &Position, node: Node) {
+    pub fn restart(&mut self, position: &TilePosition, node: BeamNode) {
         self.tour = vec![u32::from(position.blank) | STATE];
         self.states = vec![node];
         self.is_fresh = true;
     }
 
     /// Leaves `position` at the best state of the layer. The beam must then be restarted.
-    pub fn choose(&self, position: &mut Position) -> Option<Node> {
+    pub fn choose(&self, position: &mut TilePosition) -> Option<BeamNode> {
         let stops = self.tour.iter().enumerate().filter(|(_, stop)| *stop & STATE != 0);
         let best = stops.zip(&self.states).min_by(|a, b| a.1.score.total_cmp(&b.1.score));
         let end = best.map_or(0, |((index, _), _)| index);
@@ -95,20 +95,20 @@ impl<'a> Beam<'a> {
     /// it has failed, or the layer is spent, `position` is at one of the old states.
     pub fn advance(
         &mut self,
-        position: &mut Position,
-        scorer: &Scorer<'_>,
+        position: &mut TilePosition,
+        scorer: &TileScorer<'_>,
         mut width: usize,
         poll: impl Fn() -> Result<(), Halt>,
-    ) -> Result<Layer, Halt> {
-        let is_solved = match self.map.slides_lines() {
+    ) -> Result<LayerResult, Halt> {
+        let is_solved = match self.graph.slides_lines() {
             true => self.expand::<true>(position, scorer, poll)?,
             false => self.expand::<false>(position, scorer, poll)?,
         };
         if is_solved {
-            return Ok(Layer::Solved);
+            return Ok(LayerResult::Solved);
         }
-        let bytes = (self.children.capacity() * (size_of::<Child>() + 8)
-            + self.states.capacity() * size_of::<Node>()
+        let bytes = (self.children.capacity() * (size_of::<BeamChild>() + 8)
+            + self.states.capacity() * size_of::<BeamNode>()
             + (self.tour.capacity() + self.old_tour.capacity() + self.seen.len()) * 4)
             as u64;
         // Room for everything to double.
@@ -121,7 +121,7 @@ impl<'a> Beam<'a> {
         }
         self.thin(LONGEST_TOUR * (width + 4));
         let least = self.select(width);
-        if self.map.slides_lines() {
+        if self.graph.slides_lines() {
             self.plan_tour::<true>()
         } else {
             self.plan_tour::<false>()
@@ -129,18 +129,18 @@ impl<'a> Beam<'a> {
         self.states.clear();
         self.states.extend(self.children.iter().rev().map(|child| child.node.lowered(least)));
         self.is_fresh = false;
-        Ok(if self.states.is_empty() { Layer::Spent } else { Layer::Grown(least) })
+        Ok(if self.states.is_empty() { LayerResult::Spent } else { LayerResult::Grown(least) })
     }
 
     /// Whether a child meets the goal. `position` is then left at it.
     fn expand<const LINES: bool>(
         &mut self,
-        position: &mut Position,
-        scorer: &Scorer<'_>,
+        position: &mut TilePosition,
+        scorer: &TileScorer<'_>,
         poll: impl Fn() -> Result<(), Halt>,
     ) -> Result<bool, Halt> {
         self.children.clear();
-        let (map, mut stops) = (self.map, self.tour.iter().copied());
+        let (graph, mut stops) = (self.graph, self.tour.iter().copied());
         let mut stop = stops.next().unwrap_or(STATE);
         for (parent, &state) in (0..).zip(&self.states) {
             while stop & STATE == 0 {
@@ -152,8 +152,8 @@ impl<'a> Beam<'a> {
                 poll()?;
             }
             let (here, back) = (position.blank, position.previous().filter(|_| !self.is_fresh));
-            let ahead = back.filter(|_| LINES).and_then(|back| map.beyond(back, here));
-            for &first in map.around(here) {
+            let ahead = back.filter(|_| LINES).and_then(|back| graph.beyond(back, here));
+            for &first in graph.around(here) {
                 if Some(first) == back || Some(first) == ahead {
                     continue;
                 }
@@ -161,18 +161,18 @@ impl<'a> Beam<'a> {
                 loop {
                     node = scorer.after(position, node, last);
                     if scorer.is_solved(node) {
-                        position.take_back(map, last, here);
-                        map.line::<LINES>(here, [first, last], |cell| position.step(cell));
+                        position.take_back(graph, last, here);
+                        graph.line::<LINES>(here, [first, last], |cell| position.step(cell));
                         return Ok(true);
                     }
-                    self.children.push(Child { node, parent, path: [first, last] });
-                    let Some(next) = LINES.then(|| map.beyond(position.blank, last)).flatten()
+                    self.children.push(BeamChild { node, parent, path: [first, last] });
+                    let Some(next) = LINES.then(|| graph.beyond(position.blank, last)).flatten()
                     else {
                         break;
                     };
                     position.peek(std::mem::replace(&mut last, next));
                 }
-                position.take_back(map, last, here);
+                position.take_back(graph, last, here);
             }
         }
         Ok(false)
@@ -201,7 +201,7 @@ impl<'a> Beam<'a> {
         });
         if children.len() > width {
             // The bits of a float that is not negative are in its order.
-            let key = |index: usize, child: &Child| {
+            let key = |index: usize, child: &BeamChild| {
                 u64::from((child.node.score - least).to_bits()) << 32 | index as u64
             };
             keys.clear();
@@ -211,7 +211,7 @@ impl<'a> Beam<'a> {
             self.has_pruned = true;
         }
         let mask = seen.len() - 1;
-        keep(children, |_, Child { node: Node { hash, .. }, .. }| {
+        keep(children, |_, BeamChild { node: BeamNode { hash, .. }, .. }| {
             std::mem::replace(&mut seen[(hash >> 36) as usize & mask], *hash as u32) != *hash as u32
         });
         least
@@ -220,7 +220,7 @@ impl<'a> Beam<'a> {
     /// Makes the tour of the children from that of their parents.
     fn plan_tour<const LINES: bool>(&mut self) {
         std::mem::swap(&mut self.tour, &mut self.old_tour);
-        let Self { map, tour, old_tour, .. } = self;
+        let Self { graph, tour, old_tour, .. } = self;
         let (mut stops, mut passed) = (old_tour.iter().rev(), self.states.len() as u32);
         let mut here = 0;
         tour.clear();
@@ -232,13 +232,13 @@ impl<'a> Beam<'a> {
                 extend(tour, here);
             }
             let mut from = here;
-            map.line::<LINES>(here, child.path, |cell| {
+            graph.line::<LINES>(here, child.path, |cell| {
                 extend(tour, cell);
                 from = if cell == child.path[1] { from } else { cell };
             });
             let end = tour.len() - 1;
             tour[end] |= STATE;
-            map.line::<LINES>(child.path[1], [from, here], |cell| tour.push(cell.into()));
+            graph.line::<LINES>(child.path[1], [from, here], |cell| tour.push(cell.into()));
         }
         while tour.pop_if(|stop| *stop & STATE == 0).is_some() {}
     }
@@ -246,7 +246,7 @@ impl<'a> Beam<'a> {
 
 /// As [`Vec::retain`], but with no branch for the processor to guess at.
 #[inline]
-fn keep(children: &mut Vec<Child>, mut is_kept: impl FnMut(usize, &Child) -> bool) {
+fn keep(children: &mut Vec<BeamChild>, mut is_kept: impl FnMut(usize, &BeamChild) -> bool) {
     let mut kept = 0;
     for index in 0..children.len() {
         let child = children[index];

@@ -1,9 +1,9 @@
 //! The method that always ends: a rectangle by rows and columns, and any other board block by block.
 
+use super::graph::{BoardGraph, Cell, PathFinder};
 use super::loops::{Loops, reversed};
-use super::map::{Cell, Map, Scout};
 use super::pivot::Pivot;
-use super::position::{Limits, Position};
+use super::position::{Limits, TilePosition};
 use super::reduction::Reduction;
 use super::task::Task;
 use crate::analysis::{BlockGroup, SlidingBoard};
@@ -16,19 +16,19 @@ const FEW_TILES: usize = 6;
 /// Takes every tile home, unless the goal is met as it is.
 pub(super) fn finish(
     board: &SlidingBoard,
-    map: &Map,
+    graph: &BoardGraph,
     task: &Task,
-    position: &mut Position,
+    position: &mut TilePosition,
     limits: &mut Limits<'_>,
 ) -> Result<(), Halt> {
     if task.wrong(position) <= task.wildcards {
         return Ok(());
     }
-    if let Some(grid) = &map.grid {
-        return Reduction::new(map, grid, task, position.blank).finish(position, limits);
+    if let Some(grid) = &graph.grid {
+        return Reduction::new(graph, grid, task, position.blank).finish(position, limits);
     }
-    let mut scout = Scout::new(map);
-    let mut path = |from, to| scout.path(from, to, |_| true).unwrap_or_default();
+    let mut finder = PathFinder::new(graph);
+    let mut path = |from, to| finder.path(from, to, |_| true).unwrap_or_default();
     position.follow(&path(position.blank, task.end));
     for block in board.blocks_from(task.end.into()) {
         let tiles: Vec<Cell> = block.cells.iter().map(|&cell| cell as Cell).collect();
@@ -42,9 +42,9 @@ pub(super) fn finish(
         match block.group {
             BlockGroup::Rotations => rotate(entry, tiles, position, limits)?,
             _ if tiles.len() <= FEW_TILES => {
-                position.settle(map, &[&tiles[..], &[entry]].concat(), &tiles);
+                position.settle(graph, &[&tiles[..], &[entry]].concat(), &tiles);
             }
-            _ => sort(Loops::new(map, entry, &tiles), tiles, position, limits)?,
+            _ => sort(Loops::new(graph, entry, &tiles), tiles, position, limits)?,
         }
         position.follow(&reversed(&way)[1..]);
     }
@@ -55,7 +55,7 @@ pub(super) fn finish(
 fn rotate(
     entry: Cell,
     mut ring: Vec<Cell>,
-    position: &mut Position,
+    position: &mut TilePosition,
     limits: &mut Limits<'_>,
 ) -> Result<(), Halt> {
     let mut laps = ring.iter().position(|&cell| cell == position.place(ring[0])).unwrap_or(0);
@@ -73,7 +73,7 @@ fn rotate(
 fn sort(
     mut loops: Loops<'_>,
     mut tiles: Vec<Cell>,
-    position: &mut Position,
+    position: &mut TilePosition,
     limits: &mut Limits<'_>,
 ) -> Result<(), Halt> {
     tiles.sort_unstable();

@@ -4,18 +4,18 @@
 //! shorter ones. Whatever a beam leaves undone is constructed too.
 
 mod beam;
+mod beam_run;
 mod construction;
-mod descent;
-mod floor;
+mod graph;
 mod loops;
-mod map;
-mod pace;
+mod lower_bound;
+mod parameters;
 mod pivot;
 mod position;
 mod reduction;
 mod rotation_repair;
+mod route;
 mod score;
-mod sweep;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -31,19 +31,19 @@ use crate::puzzle::{Action, Direction, Label, Move, Pattern};
 use crate::resources::{Deadline, Halt};
 use crate::search::Query;
 use beam::{BYTES_FOR_A_STATE, Beam};
-use descent::Descent;
-use floor::Floor;
-use map::{Cell, CellDistances, Map};
-use pace::{Pace, focus_layers};
+use beam_run::BeamRun;
+use graph::{BoardGraph, Cell, CellDistances};
+use lower_bound::DistanceBound;
+use parameters::{WidthSchedule, focus_layers};
 use position::Limits;
-use task::{Homes, TRIES, Task};
+use task::{TRIES, Task, TaskFinder};
 use windows::Windows;
 
 #[derive(Debug)]
 pub(super) struct BoardSolver {
     board: SlidingBoard,
-    map: Map,
-    /// The move for each edge of the map.
+    graph: BoardGraph,
+    /// The move for each edge of the graph.
     steps: Vec<Move>,
     /// For each direction, the moves that slide two tiles, three, and so on.
     lines: [Vec<Move>; 4],
@@ -64,16 +64,16 @@ impl BoardSolver {
         let is_searched = |line: &Move| moves.rules[line.index()].searched;
         let slides_lines = board.slides_lines() && lines.iter().flatten().all(is_searched);
         let compass = board.puzzle.board()?.compass.as_deref().filter(|_| slides_lines);
-        let map = Map::new(&board.neighbours, compass);
-        Some(Self { steps: board.moves.concat(), board, map, lines, context: context.clone() })
+        let graph = BoardGraph::new(&board.neighbours, compass);
+        Some(Self { steps: board.moves.concat(), board, graph, lines, context: context.clone() })
     }
 
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
-        self.raise_floor(query, None, best)?;
+        self.raise_lower_bound(query, None, best)?;
         let Some(task) = self.task(query, None, TRIES[0])? else { return Ok(()) };
         let mut position = task.start.clone();
         let limits = &mut Limits::new(query.deadline, &self.context.budget)?;
-        construction::finish(&self.board, &self.map, &task, &mut position, limits)?;
+        construction::finish(&self.board, &self.graph, &task, &mut position, limits)?;
         if let Some(walk) = task.cut(position) {
             self.offer(&walk, best);
         }
@@ -81,44 +81,43 @@ impl BoardSolver {
     }
 
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
-        let Some(cell_distances) =
-            &CellDistances::new(&self.map, &self.context.budget, query.deadline)?
+        let Some(distances) =
+            &CellDistances::new(&self.graph, &self.context.budget, query.deadline)?
         else {
             return Ok(());
         };
-        self.raise_floor(query, Some(cell_distances), best)?;
-        let Some(task) = &self.task(query, Some(cell_distances), TRIES[1])? else { return Ok(()) };
-        let series =
-            BeamSeries { slides: self, cell_distances, task, best, deadline: query.deadline };
+        self.raise_lower_bound(query, Some(distances), best)?;
+        let Some(task) = &self.task(query, Some(distances), TRIES[1])? else { return Ok(()) };
+        let beams = WideningBeams { solver: self, distances, task, best, deadline: query.deadline };
         // A lane that gets no thread of its own starts when the time is up.
-        self.context.threads.for_each(0..self.context.threads.total(), |lane| series.run(lane))
+        self.context.threads.for_each(0..self.context.threads.total(), |lane| beams.run(lane))
     }
 
     /// The distance between two cells, as far as it is known without a search.
-    fn distance(&self, cell_distances: Option<&CellDistances>, from: Cell, to: Cell) -> u32 {
-        match (&self.map.grid, cell_distances) {
+    fn distance(&self, distances: Option<&CellDistances>, from: Cell, to: Cell) -> u32 {
+        match (&self.graph.grid, distances) {
             (Some(grid), _) => grid.distance(from, to),
-            (_, Some(cell_distances)) => cell_distances.distance(from, to),
+            (_, Some(distances)) => distances.distance(from, to),
             _ => u32::from(from != to),
         }
     }
 
-    fn raise_floor(
+    fn raise_lower_bound(
         &self,
         query: Query<'_>,
-        cell_distances: Option<&CellDistances>,
+        distances: Option<&CellDistances>,
         best: &Best<'_>,
     ) -> Result<(), Halt> {
-        let floor = Floor {
-            map: &self.map,
-            distance: &|from, to| self.distance(cell_distances, from, to),
+        let bound = DistanceBound {
+            graph: &self.graph,
+            distance: &|from, to| self.distance(distances, from, to),
             labels: &labels(query),
             blank: self.board.blank,
             wildcards: query.goal.wildcards,
             longest_line: self.lines.iter().fold(1, |most, lines| most.max(lines.len() as u64 + 1)),
         };
-        let floors = query.goal.patterns.iter().map(|pattern| floor.of(pattern, query.deadline));
-        best.raise_floor(floors.collect::<Result<Vec<_>, _>>()?.into_iter().min().unwrap_or(0));
+        let bounds = query.goal.patterns.iter().map(|pattern| bound.of(pattern, query.deadline));
+        best.raise_floor(bounds.collect::<Result<Vec<_>, _>>()?.into_iter().min().unwrap_or(0));
         Ok(())
     }
 
@@ -126,16 +125,16 @@ impl BoardSolver {
     fn task(
         &self,
         query: Query<'_>,
-        cell_distances: Option<&CellDistances>,
+        distances: Option<&CellDistances>,
         tries: usize,
     ) -> Result<Option<Task>, Halt> {
-        let (board, map, labels) = (&self.board, &self.map, &labels(query));
-        let distance = |from, to| self.distance(cell_distances, from, to);
+        let (board, graph, labels) = (&self.board, &self.graph, &labels(query));
+        let distance = |from, to| self.distance(distances, from, to);
         let task = |pattern: &Pattern| {
             let wants = pattern.iter().map(|want| want.label()).collect();
-            Homes {
+            TaskFinder {
                 board,
-                map,
+                graph,
                 labels,
                 wants,
                 wildcards: query.goal.wildcards,
@@ -161,12 +160,12 @@ impl BoardSolver {
         let (mut moves, mut from) = (Vec::with_capacity(walk.len()), 0);
         for (index, step) in walk.windows(2).enumerate() {
             let next = walk.get(index + 2).copied();
-            if next.is_some() && self.map.beyond(step[0], step[1]) == next {
+            if next.is_some() && self.graph.beyond(step[0], step[1]) == next {
                 continue;
             }
-            moves.push(match self.map.direction(step[0], step[1]) {
+            moves.push(match self.graph.direction(step[0], step[1]) {
                 Some(way) if from < index => self.lines[way as usize][index - from - 1],
-                _ => self.steps[self.map.edge(step[0], step[1])],
+                _ => self.steps[self.graph.edge(step[0], step[1])],
             });
             from = index + 1;
         }
@@ -193,23 +192,23 @@ const SPANS: [usize; 6] = [18, 30, 24, 42, 36, 60];
 /// One thread's beams: a few narrow ones that show how long a solution is, and then one as wide as the
 /// time allows.
 #[derive(Debug)]
-struct BeamSeries<'a> {
-    pub slides: &'a BoardSolver,
-    pub cell_distances: &'a CellDistances,
+struct WideningBeams<'a> {
+    pub solver: &'a BoardSolver,
+    pub distances: &'a CellDistances,
     pub task: &'a Task,
     pub best: &'a Best<'a>,
     pub deadline: Deadline<'a>,
 }
 
-impl BeamSeries<'_> {
+impl WideningBeams<'_> {
     pub fn run(&self, lane: usize) -> Result<(), Halt> {
-        let BoardSolver { map, context, .. } = self.slides;
-        let gap = self.task.gap(&self.task.start, |from, to| self.cell_distances.distance(from, to))
-            as f64;
+        let BoardSolver { graph, context, .. } = self.solver;
+        let gap =
+            self.task.gap(&self.task.start, |from, to| self.distances.distance(from, to)) as f64;
         let (layers_for_a_step, least_width) =
-            if map.slides_lines() { (0.35, 2) } else { (1.6, 4) };
-        let layers = layers_for_a_step * gap + focus_layers(map, map.len().min(gap as usize));
-        let mut pace = Pace::new(layers, least_width);
+            if graph.slides_lines() { (0.35, 2) } else { (1.6, 4) };
+        let layers = layers_for_a_step * gap + focus_layers(graph, graph.len().min(gap as usize));
+        let mut schedule = WidthSchedule::new(layers, least_width);
         let share = context.budget.limit() / 2 / context.threads.total() as u64;
         let most_width = ((share / BYTES_FOR_A_STATE) as usize).clamp(FIRST_WIDTH, MOST_WIDTH);
         let (mut width, mut repeats) = (FIRST_WIDTH, 0);
@@ -221,12 +220,12 @@ impl BeamSeries<'_> {
                 break;
             }
             // A narrow beam is worth its time only if a far wider one can follow.
-            let is_last = width * GROWTH > pace.width_for(time);
-            pace.start(if is_last { most_width } else { width }, time, self.deadline.elapsed());
-            if !self.attempt(&mut pace, time, variant)? {
+            let is_last = width * GROWTH > schedule.width_for(time);
+            schedule.start(if is_last { most_width } else { width }, time, self.deadline.elapsed());
+            if !self.attempt(&mut schedule, time, variant)? {
                 break;
             }
-            pace.finish();
+            schedule.finish();
             repeats += usize::from(width == most_width || is_last);
             width = (width * GROWTH).min(most_width);
         }
@@ -234,28 +233,33 @@ impl BeamSeries<'_> {
     }
 
     /// Whether a wider beam might do better.
-    pub fn attempt(&self, pace: &mut Pace, time: Duration, variant: usize) -> Result<bool, Halt> {
-        let Self { slides, cell_distances, task, deadline, .. } = *self;
-        let (map, budget) = (&slides.map, &slides.context.budget);
-        let mut descent = Descent {
-            map,
-            cell_distances,
+    pub fn attempt(
+        &self,
+        schedule: &mut WidthSchedule,
+        time: Duration,
+        variant: usize,
+    ) -> Result<bool, Halt> {
+        let Self { solver, distances, task, deadline, .. } = *self;
+        let (graph, budget) = (&solver.graph, &solver.context.budget);
+        let mut run = BeamRun {
+            graph,
+            distances,
             task,
             variant,
-            pace,
+            schedule,
             limits: Limits::new(deadline.within(time), budget)?,
             position: task.start.clone(),
-            beam: Beam::new(map, budget)?,
+            beam: Beam::new(graph, budget)?,
         };
-        let halt = descent.run().err();
-        descent.limits.deadline = deadline;
-        descent.rematch();
-        let Descent { mut position, mut limits, beam, .. } = descent;
+        let halt = run.run().err();
+        run.limits.deadline = deadline;
+        run.rematch();
+        let BeamRun { mut position, mut limits, beam, .. } = run;
         let has_pruned = beam.has_pruned;
         drop(beam);
-        construction::finish(&slides.board, map, task, &mut position, &mut limits)?;
+        construction::finish(&solver.board, graph, task, &mut position, &mut limits)?;
         if let Some(walk) = task.cut(position) {
-            slides.offer(&walk, self.best);
+            solver.offer(&walk, self.best);
             self.polish(walk);
         }
         match halt {
@@ -266,16 +270,16 @@ impl BeamSeries<'_> {
 
     /// Searches the windows of a walk that is near the best, and offers the result.
     fn polish(&self, mut walk: Vec<Cell>) {
-        let (map, steps) = (&self.slides.map, walk.len() as u64);
-        if map.slides_lines() || steps - steps / 16 > self.best.cost().saturating_add(1) {
+        let (graph, steps) = (&self.solver.graph, walk.len() as u64);
+        if graph.slides_lines() || steps - steps / 16 > self.best.cost().saturating_add(1) {
             return;
         }
         let offering = CONSTRUCTION.mul_f64(steps as f64 / 8.0);
         let deadline = self.deadline.within(self.deadline.remaining().saturating_sub(offering));
-        let mut windows = Windows::new(map, self.cell_distances);
+        let mut windows = Windows::new(graph, self.distances);
         for span in SPANS.into_iter().take_while(|_| deadline.check().is_ok()) {
             walk = windows.shorten(&walk, span, deadline);
         }
-        self.slides.offer(&walk, self.best);
+        self.solver.offer(&walk, self.best);
     }
 }

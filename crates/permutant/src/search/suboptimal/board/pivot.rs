@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use rand::Rng;
 
-use super::loops::{Loops, Walk, carried, joined, orbits, reversed};
-use super::map::Cell;
-use super::position::{Limits, Position};
+use super::graph::Cell;
+use super::loops::{BlankWalk, Loops, carried, joined, orbits, reversed};
+use super::position::{Limits, TilePosition};
 use crate::resources::Halt;
 
 /// How many starting points of the walk are compared, and on how many cells.
@@ -18,14 +18,14 @@ const SAMPLES: usize = 8;
 /// first and all that is undone afterwards.
 #[derive(Debug)]
 pub(super) struct Pivot {
-    walk: Walk,
+    walk: BlankWalk,
     slot: Cell,
     buffers: [Cell; 2],
     /// To the slot, round the buffers.
     distances: Vec<u16>,
     /// For each cell whose tile cannot be carried past the buffers: a cycle of three that leaves them
     /// alone, and takes the tile to a cell with a shorter chain of these.
-    links: HashMap<Cell, Walk>,
+    links: HashMap<Cell, BlankWalk>,
 }
 
 impl Pivot {
@@ -66,7 +66,7 @@ impl Pivot {
     }
 
     /// A closed walk that carries the tile at `cell` to the slot, and keeps off the buffers.
-    fn fetch(&self, loops: &mut Loops<'_>, cell: Cell) -> Option<Walk> {
+    fn fetch(&self, loops: &mut Loops<'_>, cell: Cell) -> Option<BlankWalk> {
         let mut walk = self.serves(cell).then(|| vec![self.walk[0]])?;
         loops.carry(&mut walk, cell, &self.distances, Some(self.walk[0]), &self.buffers)?;
         Some(walk)
@@ -121,21 +121,21 @@ impl Pivot {
         cell: Cell,
         to_slot: &[u16],
         round: usize,
-    ) -> Option<Walk> {
+    ) -> Option<BlankWalk> {
         let mut way = vec![self.walk[0]];
         if !round.is_multiple_of(3) {
             let stop = loops.cells[loops.rng.random_range(0..loops.cells.len())];
             loops.carry(&mut way, cell, &loops.distances(stop, &[]), None, &[])?;
         }
         let steps = loops.rng.random_range(0..=round * loops.cells.len());
-        loops.wander(&mut way, steps);
+        loops.add_random_steps(&mut way, steps);
         let tile = carried(cell, &way);
         loops.carry(&mut way, tile, to_slot, Some(self.walk[0]), &[])?;
         Some(way)
     }
 
     /// A closed walk that takes the tile at `cell` to the slot, and leaves the buffers as they were.
-    fn setup(&self, loops: &mut Loops<'_>, mut cell: Cell) -> Option<Walk> {
+    fn setup(&self, loops: &mut Loops<'_>, mut cell: Cell) -> Option<BlankWalk> {
         let mut setup = vec![self.walk[0]];
         while let Some(link) = self.links.get(&cell) {
             setup = joined(&[&setup, link]);
@@ -148,7 +148,7 @@ impl Pivot {
     pub fn sort(
         mut self,
         loops: &mut Loops<'_>,
-        position: &mut Position,
+        position: &mut TilePosition,
         limits: &mut Limits<'_>,
     ) -> Result<(), Halt> {
         let back = loops.to_entry(self.walk[0]);

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::map::{Cell, Map};
+use super::graph::{BoardGraph, Cell};
 use crate::puzzle::Label;
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 
@@ -11,7 +11,7 @@ const BYTES_FOR_A_STEP: u64 = 12;
 
 /// Each tile, and the blank, is named by its home: the cell where it is to end.
 #[derive(Clone, Debug)]
-pub(super) struct Position {
+pub(super) struct TilePosition {
     /// For each cell.
     tiles: Vec<Cell>,
     /// For each tile but the blank.
@@ -23,7 +23,7 @@ pub(super) struct Position {
     pub walk: Vec<Cell>,
 }
 
-impl Position {
+impl TilePosition {
     /// `tiles` and `labels` are for each cell.
     pub fn new(tiles: Vec<Cell>, labels: &[Label], blank: Cell) -> Self {
         let mut places = tiles.clone();
@@ -63,9 +63,9 @@ impl Position {
 
     /// Undoes the unrecorded steps of a move from `start`, which was about to go on to `next`.
     #[inline(always)]
-    pub fn take_back(&mut self, map: &Map, mut next: Cell, start: Cell) {
+    pub fn take_back(&mut self, graph: &BoardGraph, mut next: Cell, start: Cell) {
         while self.blank != start {
-            let back = map.beyond(next, self.blank).unwrap_or(start);
+            let back = graph.beyond(next, self.blank).unwrap_or(start);
             next = self.blank;
             self.peek(back);
         }
@@ -82,9 +82,9 @@ impl Position {
     }
 
     /// Takes back the last move, and shows each cell that the blank comes to.
-    pub fn retreat(&mut self, map: &Map, mut visit: impl FnMut(Cell)) {
+    pub fn retreat(&mut self, graph: &BoardGraph, mut visit: impl FnMut(Cell)) {
         while let Some(cell) = self.previous() {
-            let onward = map.beyond(self.blank, cell);
+            let onward = graph.beyond(self.blank, cell);
             self.step(cell);
             visit(cell);
             if onward != self.previous() {
@@ -103,7 +103,7 @@ impl Position {
 
     /// Takes `tiles` home in the fewest steps within `cells`, of which there must be few. `None` if
     /// that cannot be done.
-    pub fn settle(&mut self, map: &Map, cells: &[Cell], tiles: &[Cell]) -> Option<()> {
+    pub fn settle(&mut self, graph: &BoardGraph, cells: &[Cell], tiles: &[Cell]) -> Option<()> {
         // A state is the cell of the blank, and then those of the tiles.
         let mut start = vec![self.blank];
         start.extend(tiles.iter().map(|&tile| self.place(tile)));
@@ -116,7 +116,7 @@ impl Position {
                 self.follow(&path);
                 return Some(());
             }
-            for &next in map.around(state[0]).iter().filter(|next| cells.contains(next)) {
+            for &next in graph.around(state[0]).iter().filter(|next| cells.contains(next)) {
                 let mut slid: Vec<_> =
                     state.iter().map(|&cell| if cell == next { state[0] } else { cell }).collect();
                 slid[0] = next;

@@ -1,7 +1,7 @@
 //! Solves a rectangle one tile at a time, by rows and columns.
 
-use super::map::{Cell, Grid, Map, Scout, Spot, apart};
-use super::position::{Limits, Position};
+use super::graph::{BoardGraph, BoardGrid, Cell, GridSpot, PathFinder, apart};
+use super::position::{Limits, TilePosition};
 use super::task::Task;
 use crate::resources::Halt;
 
@@ -10,8 +10,8 @@ const SUBSTITUTE_RANGE: u32 = 12;
 
 #[derive(Debug)]
 pub(super) struct Reduction<'a> {
-    map: &'a Map,
-    grid: &'a Grid,
+    graph: &'a BoardGraph,
+    grid: &'a BoardGrid,
     task: &'a Task,
     /// The cells, in the order in which they are filled.
     pub order: Vec<Cell>,
@@ -21,31 +21,41 @@ pub(super) struct Reduction<'a> {
     /// The last two tiles that are alike. They exchange homes whenever two others do, which keeps
     /// the parity.
     spare: Option<[Cell; 2]>,
-    scout: Scout<'a>,
+    finder: PathFinder<'a>,
     /// The cells of lower rank are not to be disturbed.
     locked: u16,
 }
 
 impl<'a> Reduction<'a> {
     /// The first line starts at the corner nearest to `first` that may have it.
-    pub fn new(map: &'a Map, grid: &'a Grid, task: &'a Task, first: Cell) -> Self {
+    pub fn new(graph: &'a BoardGraph, grid: &'a BoardGrid, task: &'a Task, first: Cell) -> Self {
         let lines = grid.peel(first, task.end);
         let ends = |line: &Vec<Cell>| (0..line.len()).rev().map(|left| left == 0);
         let (ends_line, order) = (lines.iter().flat_map(ends).collect(), lines.concat());
         let mut ranks = vec![0; order.len()];
-        order.iter().zip(map.cells()).for_each(|(&cell, rank)| ranks[usize::from(cell)] = rank);
+        order.iter().zip(graph.cells()).for_each(|(&cell, rank)| ranks[usize::from(cell)] = rank);
         let mut latest = std::collections::HashMap::new();
         let spare = order.iter().rev().skip(1).find_map(|&tile| {
             let kind = (!task.is_free(tile)).then(|| task.start.label(tile));
             Some([tile, latest.insert(kind, tile)?])
         });
-        Self { map, grid, task, order, ranks, ends_line, spare, scout: Scout::new(map), locked: 0 }
+        Self {
+            graph,
+            grid,
+            task,
+            order,
+            ranks,
+            ends_line,
+            spare,
+            finder: PathFinder::new(graph),
+            locked: 0,
+        }
     }
 
     /// Fills every cell up to `last`. Those before `first` must be filled already.
     pub fn fill(
         &mut self,
-        position: &mut Position,
+        position: &mut TilePosition,
         [first, last]: [Cell; 2],
         limits: &mut Limits<'_>,
     ) -> Result<(), Halt> {
@@ -59,7 +69,7 @@ impl<'a> Reduction<'a> {
             self.locked = rank;
             if rank == square {
                 let cells = &self.order[usize::from(square)..];
-                position.settle(self.map, cells, &cells[..3]);
+                position.settle(self.graph, cells, &cells[..3]);
             } else {
                 self.substitute(position, cell);
                 match self.ends_line[usize::from(rank)] {
@@ -71,7 +81,11 @@ impl<'a> Reduction<'a> {
         Ok(())
     }
 
-    pub fn finish(&mut self, position: &mut Position, limits: &mut Limits<'_>) -> Result<(), Halt> {
+    pub fn finish(
+        &mut self,
+        position: &mut TilePosition,
+        limits: &mut Limits<'_>,
+    ) -> Result<(), Halt> {
         self.fill(position, [self.order[0], self.task.end], limits)
     }
 
@@ -81,7 +95,7 @@ impl<'a> Reduction<'a> {
     }
 
     /// Gives the home `cell` to a nearer tile, if one would do as well.
-    fn substitute(&mut self, position: &mut Position, cell: Cell) {
+    fn substitute(&mut self, position: &mut TilePosition, cell: Cell) {
         let Some([one, other]) = self.spare.filter(|spare| self.rank(spare[0]) > self.locked)
         else {
             return;
@@ -95,15 +109,15 @@ impl<'a> Reduction<'a> {
             position.label(tile) == position.label(cell)
                 || (self.task.is_free(cell) && self.task.is_free(tile) && tile != self.task.end)
         };
-        if let Some(found) = self.scout.search(&[cell], is_open, would_do) {
+        if let Some(found) = self.finder.search(&[cell], is_open, would_do) {
             position.rename(cell, position.tile(found));
             position.rename(one, other);
         }
     }
 
     /// The last cell of a line is a dead end, so its tile goes in with the one `before` it.
-    fn end_line(&mut self, position: &mut Position, before: Cell, cell: Cell) {
-        let inner = self.map.around(cell).iter().find(|&&next| self.rank(next) > self.locked);
+    fn end_line(&mut self, position: &mut TilePosition, before: Cell, cell: Cell) {
+        let inner = self.graph.around(cell).iter().find(|&&next| self.rank(next) > self.locked);
         let Some(&inner) = inner.filter(|_| position.tile(cell) != cell) else { return };
         self.carry(position, cell, inner);
         let (edge, inside) = (self.grid.spot(cell), self.grid.spot(inner));
@@ -115,11 +129,11 @@ impl<'a> Reduction<'a> {
         if !window.as_flattened().contains(&position.blank) {
             self.bring_blank(position, window[1][0], inner);
         }
-        position.settle(self.map, window.as_flattened(), &[before, cell]);
+        position.settle(self.graph, window.as_flattened(), &[before, cell]);
     }
 
     /// A step costs three moves after a turn, and five straight on, so the tile goes in a zigzag.
-    fn carry(&mut self, position: &mut Position, tile: Cell, to: Cell) {
+    fn carry(&mut self, position: &mut TilePosition, tile: Cell, to: Cell) {
         let goal = self.grid.spot(to);
         while position.place(tile) != to {
             let from = position.place(tile);
@@ -144,7 +158,7 @@ impl<'a> Reduction<'a> {
     }
 
     /// Goes straight where it can, and searches for a way where it cannot.
-    fn bring_blank(&mut self, position: &mut Position, to: Cell, tile: Cell) -> Option<()> {
+    fn bring_blank(&mut self, position: &mut TilePosition, to: Cell, tile: Cell) -> Option<()> {
         let (ranks, locked, grid) = (&self.ranks, self.locked, self.grid);
         let is_open = |cell: Cell| cell != tile && ranks[usize::from(cell)] >= locked;
         let (mut here, goal) = (grid.spot(position.blank), grid.spot(to));
@@ -169,7 +183,7 @@ impl<'a> Reduction<'a> {
             match (here[across] == goal[across]).then(|| detour(1).or_else(|| detour(-1))).flatten()
             {
                 Some(path) => position.follow(&path),
-                None => position.follow(&self.scout.path(position.blank, to, is_open)?),
+                None => position.follow(&self.finder.path(position.blank, to, is_open)?),
             }
             break;
         }
@@ -178,7 +192,7 @@ impl<'a> Reduction<'a> {
 }
 
 #[inline]
-fn towards(mut from: Spot, to: Spot, axis: usize) -> Spot {
+fn towards(mut from: GridSpot, to: GridSpot, axis: usize) -> GridSpot {
     from[axis] += (to[axis] - from[axis]).signum();
     from
 }

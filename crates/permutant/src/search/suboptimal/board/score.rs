@@ -1,7 +1,7 @@
 //! How the beam judges a state. Lower is better.
 
-use super::map::{Cell, CellDistances, Map, NOWHERE};
-use super::position::Position;
+use super::graph::{BoardGraph, Cell, CellDistances, NOWHERE};
+use super::position::TilePosition;
 use super::task::Task;
 
 /// With this many cells wrong, the beam is sure to stall before the goal, and they are not counted.
@@ -12,7 +12,7 @@ const FREE_KEY: u64 = 0x2545_f491_4f6c_dd1d;
 
 /// What the beam knows of a state. All is kept up step by step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
+pub(super) struct BeamNode {
     pub hash: u64,
     /// The prices of the tiles, less the reward for `placed`, from any origin.
     potential: f32,
@@ -23,7 +23,7 @@ pub(super) struct Node {
     wrong: u32,
 }
 
-impl Node {
+impl BeamNode {
     /// Keeps the numbers small, and so exact enough.
     pub fn lowered(self, by: f32) -> Self {
         Self { potential: self.potential - by, ..self }
@@ -32,7 +32,7 @@ impl Node {
 
 /// What draws the blank, which would otherwise stay wherever the tiles are better than nearby.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Pull {
+pub(super) enum Attractor {
     /// A spring to a cell.
     Guide { cell: Cell, stiffness: f32 },
     /// The first tile in the order that is not home.
@@ -57,10 +57,10 @@ struct Tile {
 }
 
 #[derive(Debug)]
-pub(super) struct Scorer<'a> {
+pub(super) struct TileScorer<'a> {
     task: &'a Task,
-    cell_distances: &'a CellDistances,
-    pub pull: Pull,
+    distances: &'a CellDistances,
+    pub attractor: Attractor,
     /// What a guided blank is charged for being in each cell.
     pub slope: Vec<f32>,
     /// The tiles that are not free.
@@ -73,26 +73,26 @@ pub(super) struct Scorer<'a> {
     restarts: u64,
 }
 
-impl<'a> Scorer<'a> {
+impl<'a> TileScorer<'a> {
     pub fn new(
-        map: &Map,
+        graph: &BoardGraph,
         task: &'a Task,
-        cell_distances: &'a CellDistances,
+        distances: &'a CellDistances,
         order: &[Cell],
     ) -> Self {
         let order: Vec<Cell> = order.iter().copied().filter(|&tile| task.is_bound(tile)).collect();
-        let mut tiles = vec![Tile { key: FREE_KEY, weight: 0.0, rank: NOWHERE }; map.len()];
-        for (rank, &tile) in map.cells().zip(&order) {
+        let mut tiles = vec![Tile { key: FREE_KEY, weight: 0.0, rank: NOWHERE }; graph.len()];
+        for (rank, &tile) in graph.cells().zip(&order) {
             tiles[usize::from(tile)] =
                 Tile { key: scatter(u64::from(tile) + 1), weight: 1.0, rank };
         }
-        let marks = map.cells().map(|cell| scatter(u64::from(cell) << 32 | 1 << 20)).collect();
-        let pull = Pull::Guide { cell: task.end, stiffness: 0.0 };
+        let marks = graph.cells().map(|cell| scatter(u64::from(cell) << 32 | 1 << 20)).collect();
+        let attractor = Attractor::Guide { cell: task.end, stiffness: 0.0 };
         Self {
             task,
-            cell_distances,
-            pull,
-            slope: vec![0.0; map.len()],
+            distances,
+            attractor,
+            slope: vec![0.0; graph.len()],
             order,
             tiles,
             marks,
@@ -112,7 +112,7 @@ impl<'a> Scorer<'a> {
 
     /// The node from which a beam starts, with at least `known` tiles placed. Its hashes have nothing
     /// to do with any earlier beam's.
-    pub fn root(&mut self, position: &Position, known: u16) -> Node {
+    pub fn root(&mut self, position: &TilePosition, known: u16) -> BeamNode {
         self.restarts += 1;
         let (task, placed) = (self.task, self.placed(position, known));
         let is_wrong = |&&cell: &&Cell| task.misses(cell, position.label(position.tile(cell)));
@@ -122,7 +122,7 @@ impl<'a> Scorer<'a> {
             None => task.wrong(position) as u32,
         };
         let score = self.draw(position, placed, position.blank);
-        Node { hash: scatter(!self.restarts), potential: 0.0, score, placed, wrong }
+        BeamNode { hash: scatter(!self.restarts), potential: 0.0, score, placed, wrong }
     }
 
     /// The most tiles that can be placed while the blank is in `cell`.
@@ -131,30 +131,30 @@ impl<'a> Scorer<'a> {
     }
 
     #[inline]
-    pub fn is_solved(&self, node: Node) -> bool {
-        match self.pull {
-            Pull::TileBeam { rank } => node.placed > rank,
+    pub fn is_solved(&self, node: BeamNode) -> bool {
+        match self.attractor {
+            Attractor::TileBeam { rank } => node.placed > rank,
             _ => node.wrong as usize <= self.task.wildcards,
         }
     }
 
     /// The node for a step of the blank to `cell`. `position` is left as it was.
     #[inline(always)]
-    pub fn after(&self, position: &mut Position, mut node: Node, cell: Cell) -> Node {
+    pub fn after(&self, position: &mut TilePosition, mut node: BeamNode, cell: Cell) -> BeamNode {
         let (gap, home) = (position.blank, position.tile(cell));
         let mut tile = self.tiles[usize::from(home)];
-        if let Pull::TileBeam { rank } = self.pull {
+        if let Attractor::TileBeam { rank } = self.attractor {
             tile.weight = if tile.rank < rank { 2.0 } else { 0.0 };
             tile.key = if tile.rank <= rank { tile.key } else { FREE_KEY };
         }
-        let price = |cell| self.cell_distances.price(home, cell);
+        let price = |cell| self.distances.price(home, cell);
         node.potential += tile.weight * (price(gap) - price(cell));
         let shift = self.marks[usize::from(gap)].wrapping_sub(self.marks[usize::from(cell)]);
         node.hash = node.hash.wrapping_add(tile.key.wrapping_mul(shift));
-        let (reward, is_watched) = match self.pull {
-            Pull::Guide { .. } => (0.0, false),
-            Pull::TileBeam { rank } => (0.0, tile.rank <= rank),
-            Pull::Focus { reward, .. } => {
+        let (reward, is_watched) = match self.attractor {
+            Attractor::Guide { .. } => (0.0, false),
+            Attractor::TileBeam { rank } => (0.0, tile.rank <= rank),
+            Attractor::Focus { reward, .. } => {
                 node.wrong =
                     node.wrong.wrapping_add_signed(self.task.change(position, cell) as i32);
                 (reward, tile.rank <= node.placed)
@@ -175,24 +175,24 @@ impl<'a> Scorer<'a> {
 
     /// The tiles before `known` are home.
     #[inline]
-    pub fn placed(&self, position: &Position, known: u16) -> u16 {
+    pub fn placed(&self, position: &TilePosition, known: u16) -> u16 {
         let rest = self.order[usize::from(known)..].iter();
         known + rest.take_while(|&&tile| position.tile(tile) == tile).count() as u16
     }
 
     #[inline(always)]
-    fn draw(&self, position: &Position, placed: u16, blank: Cell) -> f32 {
-        let distance = |from, to| self.cell_distances.distance(from, to) as f32;
-        match self.pull {
-            Pull::Guide { cell, stiffness } => {
+    fn draw(&self, position: &TilePosition, placed: u16, blank: Cell) -> f32 {
+        let distance = |from, to| self.distances.distance(from, to) as f32;
+        match self.attractor {
+            Attractor::Guide { cell, stiffness } => {
                 stiffness * distance(cell, blank).powi(2) + self.slope[usize::from(blank)]
             }
-            Pull::TileBeam { rank } => {
+            Attractor::TileBeam { rank } => {
                 let tile = self.order[usize::from(rank)];
                 let place = position.place(tile);
                 0.5 * distance(place, blank) + 2.0 * distance(tile, place)
             }
-            Pull::Focus { fetch, carry, .. } => match self.order.get(usize::from(placed)) {
+            Attractor::Focus { fetch, carry, .. } => match self.order.get(usize::from(placed)) {
                 Some(&tile) => {
                     let place = position.place(tile);
                     fetch * distance(place, blank) + carry * distance(tile, place)

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::map::{Cell, Map, NOWHERE, Scout};
-use super::position::Position;
+use super::graph::{BoardGraph, Cell, NOWHERE, PathFinder};
+use super::position::TilePosition;
 use crate::analysis::{Block, BlockGroup, SlidingBoard};
 use crate::perm::{is_odd, sort_by_number};
 use crate::puzzle::Label;
@@ -25,13 +25,13 @@ pub(super) struct Task {
     pub end: Cell,
     /// For each tile, whether the goal is met wherever it lies.
     pub is_free: Vec<bool>,
-    pub start: Position,
+    pub start: TilePosition,
     /// The blocks in which tiles can pass each other at will.
-    pub pools: Vec<Pool>,
+    pub mixing: Vec<MixingBlock>,
 }
 
 #[derive(Debug)]
-pub(super) struct Pool {
+pub(super) struct MixingBlock {
     pub tiles: Vec<Cell>,
     /// Whether only even permutations can be made.
     pub is_even: bool,
@@ -49,14 +49,14 @@ impl Task {
     }
 
     /// How many cells differ from the goal.
-    pub fn wrong(&self, position: &Position) -> usize {
+    pub fn wrong(&self, position: &TilePosition) -> usize {
         let is_wrong = |&cell: &Cell| self.misses(cell, position.label(position.tile(cell)));
         (0..self.wants.len() as Cell).filter(is_wrong).count()
     }
 
     /// What it adds to the wrong cells if the blank goes to `cell`.
     #[inline]
-    pub fn change(&self, position: &Position, cell: Cell) -> isize {
+    pub fn change(&self, position: &TilePosition, cell: Cell) -> isize {
         let (tile, blank) = (position.label(position.tile(cell)), position.label(self.end));
         let misses = |cell, label| isize::from(self.misses(cell, label));
         let gap = position.blank;
@@ -64,7 +64,7 @@ impl Task {
     }
 
     /// The walk to `end`, up to where it first meets the goal, if it does.
-    pub fn cut(&self, end: Position) -> Option<Vec<Cell>> {
+    pub fn cut(&self, end: TilePosition) -> Option<Vec<Cell>> {
         let tiles_differ =
             end.labels.iter().any(|&label| usize::from(label) + 1 == end.labels.len());
         if tiles_differ && self.wildcards == 0 && !self.wants.contains(&None) {
@@ -88,7 +88,7 @@ impl Task {
     }
 
     /// How far the bound tiles are from home, in all.
-    pub fn gap(&self, position: &Position, distance: impl Fn(Cell, Cell) -> u32) -> u64 {
+    pub fn gap(&self, position: &TilePosition, distance: impl Fn(Cell, Cell) -> u32) -> u64 {
         let bound = (0..self.wants.len() as Cell).filter(|&tile| self.is_bound(tile));
         bound.map(|tile| u64::from(distance(tile, position.place(tile)))).sum()
     }
@@ -98,7 +98,7 @@ impl Task {
     /// move. Each is tried with at most `tries` others, and with fewer once `deadline` objects.
     pub fn rematch(
         &self,
-        position: &mut Position,
+        position: &mut TilePosition,
         tries: usize,
         distance: impl Fn(Cell, Cell) -> u32,
         deadline: Deadline<'_>,
@@ -106,8 +106,8 @@ impl Task {
         let square = |tile, cell| i64::from(distance(tile, cell)).pow(2);
         let if_bound = |tile, cell| if self.is_free(tile) { 0 } else { square(tile, cell) };
         let labels = position.labels.clone();
-        for pool in &self.pools {
-            let (mut tiles, mut swaps) = (pool.tiles.clone(), Swaps::default());
+        for block in &self.mixing {
+            let (mut tiles, mut swaps) = (block.tiles.clone(), Swaps::default());
             sort_by_number(&mut tiles, &|&tile| position.label(tile).into());
             for alike in tiles.chunk_by(|&a, &b| labels[usize::from(a)] == labels[usize::from(b)]) {
                 if alike.len() > 1 {
@@ -120,7 +120,8 @@ impl Task {
                 swaps.cheapest = None;
                 swaps.improve(position, &tiles, tries, square, deadline);
             }
-            if let Some((_, one, other)) = swaps.cheapest.filter(|_| swaps.is_odd && pool.is_even) {
+            if let Some((_, one, other)) = swaps.cheapest.filter(|_| swaps.is_odd && block.is_even)
+            {
                 position.rename(one, other);
             }
         }
@@ -137,7 +138,7 @@ struct Swaps {
 impl Swaps {
     fn improve(
         &mut self,
-        position: &mut Position,
+        position: &mut TilePosition,
         tiles: &[Cell],
         tries: usize,
         cost: impl Fn(Cell, Cell) -> i64,
@@ -174,9 +175,9 @@ impl Swaps {
 
 /// Finds an arrangement that meets a goal and can be reached, block by block.
 #[derive(Debug)]
-pub(super) struct Homes<'a> {
+pub(super) struct TaskFinder<'a> {
     pub board: &'a SlidingBoard,
-    pub map: &'a Map,
+    pub graph: &'a BoardGraph,
     /// For each cell.
     pub labels: &'a [Label],
     pub wants: Vec<Option<Label>>,
@@ -184,20 +185,20 @@ pub(super) struct Homes<'a> {
     pub deadline: Deadline<'a>,
 }
 
-impl Homes<'_> {
+impl TaskFinder<'_> {
     /// `None` if the goal cannot be met.
     pub fn task(&self) -> Result<Option<Task>, Halt> {
-        let (map, blank) = (self.map, self.board.blank_in(self.labels) as Cell);
+        let (graph, blank) = (self.graph, self.board.blank_in(self.labels) as Cell);
         let want = |cell: Cell| self.wants[usize::from(cell)];
-        let wanting: Vec<Cell> = map.cells().filter(|&cell| want(cell).is_some()).collect();
-        let clearance = map.spread(&wanting).1;
+        let wanting: Vec<Cell> = graph.cells().filter(|&cell| want(cell).is_some()).collect();
+        let clearance = graph.spread(&wanting).1;
         let blank_is_wanted = self.wants.contains(&Some(self.board.blank));
         let misses = |end: Cell| match want(end) {
             Some(label) if label == self.board.blank => 0,
             other => usize::from(other.is_some()) + usize::from(blank_is_wanted),
         };
         // A blank that may end anywhere ends out of the way.
-        let mut ends = map.spread(&[blank]).0;
+        let mut ends = graph.spread(&[blank]).0;
         ends.retain(|&end| misses(end) <= self.wildcards);
         let nearness = |end: Cell| u64::from(NOWHERE - clearance[usize::from(end)]);
         sort_by_number(&mut ends, &|&end| (misses(end) as u64) << Cell::BITS | nearness(end));
@@ -205,7 +206,7 @@ impl Homes<'_> {
             self.deadline.check()?;
             let task = self.closest(blank, end)?;
             let is_wrong = |&home: &Cell| task.misses(home, task.start.label(home));
-            if map.cells().filter(is_wrong).count() <= self.wildcards {
+            if graph.cells().filter(is_wrong).count() <= self.wildcards {
                 return Ok(Some(task));
             }
         }
@@ -214,11 +215,11 @@ impl Homes<'_> {
 
     /// Of the arrangements with the blank at `end`, one that differs from the goal in the fewest cells.
     fn closest(&self, blank: Cell, end: Cell) -> Result<Task, Halt> {
-        let mut slid = Position::new(self.map.cells().collect(), self.labels, blank);
-        slid.follow(&Scout::new(self.map).path(blank, end, |_| true).unwrap_or_default());
-        let mut homes: Vec<Cell> = self.map.cells().map(|tile| slid.place(tile)).collect();
+        let mut slid = TilePosition::new(self.graph.cells().collect(), self.labels, blank);
+        slid.follow(&PathFinder::new(self.graph).path(blank, end, |_| true).unwrap_or_default());
+        let mut homes: Vec<Cell> = self.graph.cells().map(|tile| slid.place(tile)).collect();
         homes[usize::from(blank)] = end;
-        let mut pools = Vec::new();
+        let mut mixing = Vec::new();
         for block in self.board.blocks_from(end.into()) {
             let cells: Vec<Cell> = block.cells.iter().map(|&cell| cell as Cell).collect();
             let labels: Vec<_> = cells.iter().map(|&cell| slid.label(slid.tile(cell))).collect();
@@ -227,19 +228,22 @@ impl Homes<'_> {
                 homes[usize::from(slid.tile(cells[from]))] = home;
             }
             if let BlockGroup::Even | BlockGroup::All = block.group {
-                pools.push(Pool { tiles: cells, is_even: matches!(block.group, BlockGroup::Even) });
+                mixing.push(MixingBlock {
+                    tiles: cells,
+                    is_even: matches!(block.group, BlockGroup::Even),
+                });
             }
         }
-        let start = Position::new(homes, self.labels, blank);
+        let start = TilePosition::new(homes, self.labels, blank);
         let is_free = |home: Cell| self.wants[usize::from(home)] != Some(start.label(home));
-        let is_free = self.map.cells().map(is_free).collect();
+        let is_free = self.graph.cells().map(is_free).collect();
         Ok(Task {
             wants: self.wants.clone(),
             wildcards: self.wildcards,
             end,
             is_free,
             start,
-            pools,
+            mixing,
         })
     }
 
@@ -280,13 +284,14 @@ impl Homes<'_> {
 /// Meets as many wants as the tiles allow. A tile that is where it is wanted stays there.
 fn matched(labels: &[Label], wants: &[Option<Label>]) -> Vec<usize> {
     let stays = |index: usize| wants[index] == Some(labels[index]);
-    let mut stock: HashMap<Label, Vec<usize>> = HashMap::new();
+    let mut unplaced: HashMap<Label, Vec<usize>> = HashMap::new();
     for index in (0..labels.len()).rev().filter(|&index| !stays(index)) {
-        stock.entry(labels[index]).or_default().push(index);
+        unplaced.entry(labels[index]).or_default().push(index);
     }
-    let source = |to: usize| if stays(to) { Some(to) } else { stock.get_mut(&wants[to]?)?.pop() };
+    let source =
+        |to: usize| if stays(to) { Some(to) } else { unplaced.get_mut(&wants[to]?)?.pop() };
     let sources: Vec<Option<usize>> = (0..labels.len()).map(source).collect();
-    let mut spare: Vec<usize> = stock.into_values().flatten().collect();
+    let mut spare: Vec<usize> = unplaced.into_values().flatten().collect();
     sort_by_number(&mut spare, &|&index| !(index as u64));
     sources.into_iter().filter_map(|source| source.or_else(|| spare.pop())).collect()
 }

@@ -11,7 +11,7 @@ use crate::puzzle::setup::{NamedPiece, Setup, SlideSetup};
 use crate::puzzle::{Goal, Layout, Metric, Puzzle, State, Want};
 use crate::testing::{Reference, random_board, seeded, shuffled, shuffled_goal};
 
-fn slides(puzzle: &Puzzle) -> BoardSolver {
+fn solver(puzzle: &Puzzle) -> BoardSolver {
     let options = Options { threads: Some(1.try_into().unwrap()), ..Options::default() };
     BoardSolver::new(SlidingBoard::of(puzzle).unwrap(), &Arc::new(Context::new(options))).unwrap()
 }
@@ -19,24 +19,25 @@ fn slides(puzzle: &Puzzle) -> BoardSolver {
 /// The floor, and the cost of the first solution and of the last, all replayed. One beam of `width`
 /// is run after the first.
 fn solve(puzzle: &Puzzle, start: &State, goal: &Goal, width: usize) -> Option<[u64; 3]> {
-    let slides = &slides(puzzle);
-    let query = Query::new(start, goal, slides.context.deadline());
+    let solver = &solver(puzzle);
+    let query = Query::new(start, goal, solver.context.deadline());
     let replayed = |best: &Best<'_>| {
         let moves = best.moves()?;
         assert!(goal.accepts(&puzzle.apply(start, &moves).unwrap()), "{}", puzzle.to_definition());
         Some(puzzle.cost(&moves))
     };
     let (first, best) = (&Best::new(puzzle), &Best::new(puzzle));
-    slides.begin(query, first).unwrap();
+    solver.begin(query, first).unwrap();
     let first_cost = replayed(first)?;
-    let cell_distances =
-        &CellDistances::new(&slides.map, &slides.context.budget, query.deadline).unwrap().unwrap();
-    let task = &slides.task(query, Some(cell_distances), TRIES[1]).unwrap().unwrap();
-    slides.raise_floor(query, Some(cell_distances), best).unwrap();
-    let (mut pace, time) = (pace::Pace::new(1.0, 1), Duration::from_secs(1000));
-    pace.start(width, time, query.deadline.elapsed());
-    BeamSeries { slides, cell_distances, task, best, deadline: query.deadline }
-        .attempt(&mut pace, time, width)
+    let distances = &CellDistances::new(&solver.graph, &solver.context.budget, query.deadline)
+        .unwrap()
+        .unwrap();
+    let task = &solver.task(query, Some(distances), TRIES[1]).unwrap().unwrap();
+    solver.raise_lower_bound(query, Some(distances), best).unwrap();
+    let (mut schedule, time) = (parameters::WidthSchedule::new(1.0, 1), Duration::from_secs(1000));
+    schedule.start(width, time, query.deadline.elapsed());
+    WideningBeams { solver, distances, task, best, deadline: query.deadline }
+        .attempt(&mut schedule, time, width)
         .unwrap();
     Some([best.floor().max(first.floor()), first_cost, replayed(best).unwrap()])
 }
@@ -148,11 +149,11 @@ fn rectangles_are_recognised_from_the_graph() {
     let rng = &mut seeded(0);
     for size in [[2, 2], [2, 7], [5, 2], [3, 3], [4, 6]] {
         let found =
-            slides(&rectangle(rng, size, 0)).map.grid.unwrap().size.map(|side| side as usize);
+            solver(&rectangle(rng, size, 0)).graph.grid.unwrap().size.map(|side| side as usize);
         assert!(found == size || found == [size[1], size[0]]);
     }
-    assert!(slides(&rectangle(rng, [1, 6], 0)).map.grid.is_none());
-    assert!((0..20).all(|_| slides(&rectangle(rng, [4, 4], 1)).map.grid.is_none()));
+    assert!(solver(&rectangle(rng, [1, 6], 0)).graph.grid.is_none());
+    assert!((0..20).all(|_| solver(&rectangle(rng, [4, 4], 1)).graph.grid.is_none()));
 }
 
 #[test]
@@ -166,10 +167,9 @@ fn a_narrow_beam_beats_the_construction_by_far() {
 #[test]
 fn a_window_as_long_as_the_walk_leaves_it_optimal() {
     let puzzle = Puzzle::builtin("slide:2x3").unwrap();
-    let (slides, rng) = (slides(&puzzle), &mut seeded(0));
-    let (map, deadline) = (&slides.map, slides.context.deadline());
-    let cell_distances =
-        CellDistances::new(map, &slides.context.budget, deadline).unwrap().unwrap();
+    let (solver, rng) = (solver(&puzzle), &mut seeded(0));
+    let (graph, deadline) = (&solver.graph, solver.context.deadline());
+    let distances = CellDistances::new(graph, &solver.context.budget, deadline).unwrap().unwrap();
     let result = |walk: &[Cell]| {
         let mut state = puzzle.solved().clone();
         walk.windows(2).for_each(|step| state.pieces.swap(step[0].into(), step[1].into()));
@@ -179,10 +179,10 @@ fn a_window_as_long_as_the_walk_leaves_it_optimal() {
     for _ in 0..50 {
         let mut walk = vec![5];
         while walk.len() <= 18 {
-            let around = map.around(walk[walk.len() - 1]);
+            let around = graph.around(walk[walk.len() - 1]);
             position::extend(&mut walk, around[rng.random_range(0..around.len())]);
         }
-        let mut windows = Windows::new(map, &cell_distances);
+        let mut windows = Windows::new(graph, &distances);
         let shorter = (0..9).fold(walk.clone(), |walk, _| windows.shorten(&walk, 18, deadline));
         assert_eq!(result(&shorter), result(&walk));
         let optimum = Reference::new(&puzzle, puzzle.solved(), &Goal::from(&result(&walk))).cost();
@@ -195,28 +195,28 @@ fn a_window_as_long_as_the_walk_leaves_it_optimal() {
 #[test]
 fn improving_ends_by_itself_once_a_beam_has_held_every_state() {
     let puzzle = Puzzle::builtin("slide:2x4").unwrap();
-    let (slides, start) = (slides(&puzzle), &puzzle.parse_state("0 7 2 1 4 3 6 5").unwrap());
-    let query = Query::new(start, puzzle.goal(), slides.context.deadline());
+    let (solver, start) = (solver(&puzzle), &puzzle.parse_state("0 7 2 1 4 3 6 5").unwrap());
+    let query = Query::new(start, puzzle.goal(), solver.context.deadline());
     let best = Best::new(&puzzle);
-    slides.improve(query, &best).unwrap();
+    solver.improve(query, &best).unwrap();
     assert_eq!(Some(best.cost()), Reference::new(&puzzle, start, puzzle.goal()).cost());
 }
 
 #[test]
 fn laps_of_the_blank_are_unwound() {
     let puzzle = Puzzle::builtin("slide:24x24").unwrap();
-    let slides = slides(&puzzle);
-    let (map, grid) = (&slides.map, slides.map.grid.as_ref().unwrap());
+    let solver = solver(&puzzle);
+    let (graph, grid) = (&solver.graph, solver.graph.grid.as_ref().unwrap());
     for way in [["U", "L", "D", "R"], ["L", "U", "R", "D"]] {
         let lap = |side: usize| {
             way.map(|letter| format!("({letter}){side} ")).concat().repeat(3) + "U L "
         };
         let moves = puzzle.parse_moves(&[23, 21, 19, 17, 15, 13, 11, 9].map(lap).concat()).unwrap();
         let start = &puzzle.apply(puzzle.solved(), &moves).unwrap();
-        let query = Query::new(start, puzzle.goal(), slides.context.deadline());
-        let task = slides.task(query, None, 0).unwrap().unwrap();
+        let query = Query::new(start, puzzle.goal(), solver.context.deadline());
+        let task = solver.task(query, None, 0).unwrap().unwrap();
         let mut position = task.start.clone();
-        rotation_repair::unwind(map, grid, &mut position, query.deadline).unwrap();
+        rotation_repair::unwind(graph, grid, &mut position, query.deadline).unwrap();
         let gap = |position| task.gap(position, |from, to| grid.distance(from, to));
         assert!(
             2 * gap(&position) < gap(&task.start),

@@ -1,6 +1,6 @@
 //! Shortens a walk by exact search between states that lie a few steps apart on it.
 
-use super::map::{Cell, CellDistances, Map, NOWHERE};
+use super::graph::{BoardGraph, Cell, CellDistances, NOWHERE};
 use super::position::extend;
 use crate::resources::Deadline;
 
@@ -11,8 +11,8 @@ const WINDOW_STEPS: u64 = 10_000;
 
 #[derive(Debug)]
 pub(super) struct Windows<'a> {
-    map: &'a Map,
-    cell_distances: &'a CellDistances,
+    graph: &'a BoardGraph,
+    distances: &'a CellDistances,
     /// For each cell, where its tile is at the end of the window.
     targets: Vec<Cell>,
     /// The shortcut, last step first.
@@ -21,14 +21,8 @@ pub(super) struct Windows<'a> {
 }
 
 impl<'a> Windows<'a> {
-    pub fn new(map: &'a Map, cell_distances: &'a CellDistances) -> Self {
-        Self {
-            map,
-            cell_distances,
-            targets: map.cells().collect(),
-            path: Vec::new(),
-            nodes_left: 0,
-        }
+    pub fn new(graph: &'a BoardGraph, distances: &'a CellDistances) -> Self {
+        Self { graph, distances, targets: graph.cells().collect(), path: Vec::new(), nodes_left: 0 }
     }
 
     /// A walk that does the same and is no longer. Once `deadline` objects, the rest is left as it is.
@@ -66,8 +60,7 @@ impl<'a> Windows<'a> {
     fn slide(&mut self, from: Cell, to: Cell) -> i32 {
         let target = self.targets[usize::from(to)];
         self.targets.swap(from.into(), to.into());
-        self.cell_distances.distance(target, from) as i32
-            - self.cell_distances.distance(target, to) as i32
+        self.distances.distance(target, from) as i32 - self.distances.distance(target, to) as i32
     }
 
     fn descend(&mut self, [back, blank]: [Cell; 2], distance: i32, steps: i32) -> bool {
@@ -76,7 +69,7 @@ impl<'a> Windows<'a> {
         }
         self.nodes_left -= 1;
         distance == 0
-            || self.map.around(blank).iter().filter(|&&next| next != back).any(|&next| {
+            || self.graph.around(blank).iter().filter(|&&next| next != back).any(|&next| {
                 let distance = distance + self.slide(blank, next);
                 let found = self.descend([blank, next], distance, steps - 1);
                 self.targets.swap(blank.into(), next.into());

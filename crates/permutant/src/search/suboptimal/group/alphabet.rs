@@ -26,7 +26,7 @@ const MOST_COMMUTING: usize = 2048;
 const LONGEST_INVERSE: u64 = 1 << 20;
 
 #[derive(Debug)]
-pub(super) struct Glyph {
+pub(super) struct LetterInfo {
     pub sources: Element,
     pub cost: u64,
     pub inverse: Letter,
@@ -38,14 +38,14 @@ pub(super) struct Glyph {
 
 /// A letter of which others may be powers.
 #[derive(Debug)]
-pub(super) struct Root {
+pub(super) struct CyclicRoot {
     letter: Letter,
     /// For each exponent below the order, the last letter of its cheapest spelling. Empty if the
     /// order is too high.
     endings: Vec<Letter>,
 }
 
-impl Root {
+impl CyclicRoot {
     /// 0 if it is too high.
     pub fn order(&self) -> i32 {
         self.endings.len() as i32
@@ -53,12 +53,12 @@ impl Root {
 }
 
 #[derive(Debug)]
-pub(super) struct Alphabet {
+pub(super) struct MoveAlphabet {
     /// Those that are single moves come first.
-    pub glyphs: Vec<Glyph>,
+    pub infos: Vec<LetterInfo>,
     /// How many are single moves.
     pub plain: usize,
-    pub roots: Vec<Root>,
+    pub roots: Vec<CyclicRoot>,
     pub places: usize,
     /// A row for each root.
     commuting: Vec<bool>,
@@ -66,7 +66,7 @@ pub(super) struct Alphabet {
     _memory: Reservation,
 }
 
-impl Alphabet {
+impl MoveAlphabet {
     /// `None` if no move does anything, or there are too many.
     pub fn of(
         puzzle: &Puzzle,
@@ -79,7 +79,7 @@ impl Alphabet {
         }
         let bytes = searched.clone().count() * (6 * places.count() + 2 * MOST_COMMUTING);
         let mut this = Self {
-            glyphs: Vec::new(),
+            infos: Vec::new(),
             plain: 0,
             roots: Vec::new(),
             places: places.count(),
@@ -95,14 +95,14 @@ impl Alphabet {
             if support(&sources).next().is_some() {
                 let new = |sources: &Element| this.add(sources.clone(), u64::MAX, Vec::new());
                 let letter = *known.entry(sources).or_insert_with_key(new);
-                let glyph = &mut this.glyphs[usize::from(letter)];
-                if cost < glyph.cost {
-                    (glyph.cost, glyph.moves) = (cost, vec![step]);
+                let info = &mut this.infos[usize::from(letter)];
+                if cost < info.cost {
+                    (info.cost, info.moves) = (cost, vec![step]);
                 }
                 this.letters.insert(step, letter);
             }
         }
-        this.plain = this.glyphs.len();
+        this.plain = this.infos.len();
         if this.plain == 0 || !this.find_roots(&known, quota)? {
             return Ok(None);
         }
@@ -111,8 +111,15 @@ impl Alphabet {
     }
 
     fn add(&mut self, sources: Element, cost: u64, moves: Vec<Move>) -> Letter {
-        self.glyphs.push(Glyph { sources, cost, inverse: 0, root: usize::MAX, exponent: 0, moves });
-        (self.glyphs.len() - 1) as Letter
+        self.infos.push(LetterInfo {
+            sources,
+            cost,
+            inverse: 0,
+            root: usize::MAX,
+            exponent: 0,
+            moves,
+        });
+        (self.infos.len() - 1) as Letter
     }
 
     /// False if some move has no inverse of a bearable length.
@@ -121,36 +128,36 @@ impl Alphabet {
         known: &HashMap<Element, Letter>,
         quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
-        let with_order = |letter| (element::order(&self.glyph(letter).sources), letter);
+        let with_order = |letter| (element::order(&self.info(letter).sources), letter);
         let mut letters: Vec<_> = (0..self.plain as Letter).map(with_order).collect();
         sort_by_number(&mut letters, &|&(order, _)| !order);
         for (order, letter) in letters {
-            if self.glyph(letter).root != usize::MAX {
+            if self.info(letter).root != usize::MAX {
                 continue;
             }
-            let (sources, mut family) = (self.glyph(letter).sources.clone(), Vec::new());
+            let (sources, mut family) = (self.info(letter).sources.clone(), Vec::new());
             let (order, mut power) = (if order > MOST_ORDER { 0 } else { order }, sources.clone());
             for exponent in 1..order.clamp(2, MOST_POWERS) as i32 {
                 quota.spend(6 * self.places)?;
                 for (power, exponent) in
                     [(&power, exponent), (&element::inverse(&power), -exponent)]
                 {
-                    let kin = known.get(power).filter(|&&kin| self.glyph(kin).root == usize::MAX);
+                    let kin = known.get(power).filter(|&&kin| self.info(kin).root == usize::MAX);
                     if let Some(&kin) = kin {
-                        let glyph = &mut self.glyphs[usize::from(kin)];
-                        (glyph.root, glyph.exponent) = (self.roots.len(), exponent);
+                        let info = &mut self.infos[usize::from(kin)];
+                        (info.root, info.exponent) = (self.roots.len(), exponent);
                         family.push(kin);
                     }
                 }
                 power = then(&power, &sources);
             }
-            self.roots.push(Root { letter, endings: self.endings(&family, order as usize) });
+            self.roots.push(CyclicRoot { letter, endings: self.endings(&family, order as usize) });
             for kin in family.clone() {
                 let Some(inverse) = self.inverse_of(kin, &family, quota)? else {
                     return Ok(false);
                 };
-                self.glyphs[usize::from(kin)].inverse = inverse;
-                self.glyphs[usize::from(inverse)].inverse = kin;
+                self.infos[usize::from(kin)].inverse = inverse;
+                self.infos[usize::from(inverse)].inverse = kin;
                 family.push(inverse);
             }
             let endings = self.endings(&family, order as usize);
@@ -161,7 +168,7 @@ impl Alphabet {
 
     fn endings(&self, family: &[Letter], order: usize) -> Vec<Letter> {
         let priced = |&letter: &Letter| {
-            let Glyph { cost, exponent, .. } = *self.glyph(letter);
+            let LetterInfo { cost, exponent, .. } = *self.info(letter);
             (cost, letter.into(), exponent.rem_euclid(order.max(1) as i32) as usize)
         };
         let cheapest = cheapest_powers(order, &Vec::from_iter(family.iter().map(priced)));
@@ -176,9 +183,9 @@ impl Alphabet {
         family: &[Letter],
         quota: &mut Quota<'_>,
     ) -> Result<Option<Letter>, Stop> {
-        let Glyph { root, exponent, .. } = *self.glyph(letter);
-        let sources = element::inverse(&self.glyph(letter).sources);
-        if let Some(&kin) = family.iter().find(|&&kin| self.glyph(kin).sources == sources) {
+        let LetterInfo { root, exponent, .. } = *self.info(letter);
+        let sources = element::inverse(&self.info(letter).sources);
+        if let Some(&kin) = family.iter().find(|&&kin| self.info(kin).sources == sources) {
             return Ok(Some(kin));
         }
         let mut best = Word::new();
@@ -201,19 +208,19 @@ impl Alphabet {
         }
         Ok((!best.is_empty()).then(|| {
             let inverse = self.add(sources, self.cost(&best), self.moves(&best));
-            let glyph = &mut self.glyphs[usize::from(inverse)];
-            (glyph.root, glyph.exponent) = (root, -exponent);
+            let info = &mut self.infos[usize::from(inverse)];
+            (info.root, info.exponent) = (root, -exponent);
             inverse
         }))
     }
 
     fn find_commuting(&mut self, quota: &mut Quota<'_>) -> Result<(), Stop> {
         for root in self.roots.iter().filter(|_| self.roots.len() <= MOST_COMMUTING) {
-            let one = &self.glyphs[usize::from(root.letter)].sources;
+            let one = &self.infos[usize::from(root.letter)].sources;
             let moved: Vec<usize> = support(one).map(usize::from).collect();
             quota.spend(self.roots.len() * moved.len().min(16))?;
             self.commuting.extend(self.roots.iter().map(|root| {
-                let other = &self.glyphs[usize::from(root.letter)].sources;
+                let other = &self.infos[usize::from(root.letter)].sources;
                 moved.iter().all(|&p| one[usize::from(other[p])] == other[usize::from(one[p])])
             }));
         }
@@ -221,12 +228,12 @@ impl Alphabet {
     }
 
     #[inline]
-    pub fn glyph(&self, letter: Letter) -> &Glyph {
-        &self.glyphs[usize::from(letter)]
+    pub fn info(&self, letter: Letter) -> &LetterInfo {
+        &self.infos[usize::from(letter)]
     }
 
     pub fn letters(&self) -> std::ops::Range<Letter> {
-        0..self.glyphs.len() as Letter
+        0..self.infos.len() as Letter
     }
 
     #[inline]
@@ -236,9 +243,9 @@ impl Alphabet {
 
     /// Appends the cheapest word for a power of a root.
     pub fn spell(&self, root: usize, mut exponent: i32, word: &mut Word) {
-        let Root { letter, endings } = &self.roots[root];
+        let CyclicRoot { letter, endings } = &self.roots[root];
         if endings.is_empty() {
-            let letter = if exponent < 0 { self.glyph(*letter).inverse } else { *letter };
+            let letter = if exponent < 0 { self.info(*letter).inverse } else { *letter };
             return word.extend(std::iter::repeat_n(letter, exponent.unsigned_abs() as usize));
         }
         loop {
@@ -247,33 +254,33 @@ impl Alphabet {
                 return;
             }
             word.push(endings[exponent as usize]);
-            exponent -= self.glyph(endings[exponent as usize]).exponent;
+            exponent -= self.info(endings[exponent as usize]).exponent;
         }
     }
 
     /// What a move costs at the least.
     pub fn unit(&self) -> u64 {
-        self.glyphs.iter().map(|glyph| glyph.cost).min().unwrap_or(1)
+        self.infos.iter().map(|info| info.cost).min().unwrap_or(1)
     }
 
     pub fn cost(&self, word: &[Letter]) -> u64 {
-        word.iter().fold(0, |cost, &letter| cost.saturating_add(self.glyph(letter).cost))
+        word.iter().fold(0, |cost, &letter| cost.saturating_add(self.info(letter).cost))
     }
 
     pub fn undone<'a>(&'a self, word: &'a [Letter]) -> impl Iterator<Item = Letter> + Clone + 'a {
-        word.iter().rev().map(|&letter| self.glyph(letter).inverse)
+        word.iter().rev().map(|&letter| self.info(letter).inverse)
     }
 
     pub fn element(&self, word: &[Letter]) -> Element {
         let mut element = identity(self.places);
-        for sources in word.iter().rev().map(|&letter| &self.glyph(letter).sources) {
+        for sources in word.iter().rev().map(|&letter| &self.info(letter).sources) {
             element.iter_mut().for_each(|place| *place = sources[usize::from(*place)]);
         }
         element
     }
 
     pub fn moves(&self, word: &[Letter]) -> Vec<Move> {
-        word.iter().flat_map(|&letter| &self.glyph(letter).moves).copied().collect()
+        word.iter().flat_map(|&letter| &self.info(letter).moves).copied().collect()
     }
 
     /// `None` for a move that is not searched, or does nothing.
@@ -290,20 +297,20 @@ type Power = (usize, i32);
 
 /// Rewriting a word as another for the same element: powers of one root are merged, even across
 /// letters that commute with them.
-impl Alphabet {
+impl MoveAlphabet {
     fn powers(&self, letters: impl IntoIterator<Item = Letter>) -> Vec<Power> {
         let letters = letters.into_iter();
         let mut powers: Vec<Power> = Vec::with_capacity(letters.size_hint().0);
-        for glyph in letters.map(|letter| self.glyph(letter)) {
-            let stops = |&(root, _): &Power| root == glyph.root || !self.commute(glyph.root, root);
+        for info in letters.map(|letter| self.info(letter)) {
+            let stops = |&(root, _): &Power| root == info.root || !self.commute(info.root, root);
             let passed = powers.iter().rev().take(REACH).position(stops);
             let at = passed.map(|passed| powers.len() - 1 - passed);
-            let Some(at) = at.filter(|&at| powers[at].0 == glyph.root) else {
-                powers.push((glyph.root, glyph.exponent));
+            let Some(at) = at.filter(|&at| powers[at].0 == info.root) else {
+                powers.push((info.root, info.exponent));
                 continue;
             };
-            let sum = powers[at].1 + glyph.exponent;
-            powers[at].1 = sum.checked_rem(self.roots[glyph.root].order()).unwrap_or(sum);
+            let sum = powers[at].1 + info.exponent;
+            powers[at].1 = sum.checked_rem(self.roots[info.root].order()).unwrap_or(sum);
             if powers[at].1 == 0 {
                 powers.remove(at);
             }
@@ -319,7 +326,7 @@ impl Alphabet {
         word
     }
 
-    /// As [`Alphabet::tidied`], but one of the equally cheap spellings at random. Each cancels with
+    /// As [`MoveAlphabet::tidied`], but one of the equally cheap spellings at random. Each cancels with
     /// other neighbours.
     pub fn respelt(&self, letters: impl IntoIterator<Item = Letter>, rng: &mut impl Rng) -> Word {
         let mut powers = self.powers(letters);
@@ -334,12 +341,12 @@ impl Alphabet {
             self.spell(root, exponent, &mut word);
             // A half turn can go either way round.
             if 2 * exponent.abs() == self.roots[root].order() && word.len() > start + 1 {
-                let other_way = || word[start..].iter().map(|&letter| self.glyph(letter).inverse);
-                let cost: u64 = other_way().map(|letter| self.glyph(letter).cost).sum();
+                let other_way = || word[start..].iter().map(|&letter| self.info(letter).inverse);
+                let cost: u64 = other_way().map(|letter| self.info(letter).cost).sum();
                 if cost == self.cost(&word[start..]) && rng.random() {
                     word[start..]
                         .iter_mut()
-                        .for_each(|letter| *letter = self.glyph(*letter).inverse);
+                        .for_each(|letter| *letter = self.info(*letter).inverse);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! What all the methods know of the moves.
 
-use super::alphabet::{Alphabet, Letter};
+use super::alphabet::{Letter, MoveAlphabet};
 use super::element::{support, then};
 use crate::analysis::{Places, Residue, Structure};
 use crate::puzzle::Puzzle;
@@ -14,7 +14,7 @@ const SAMPLE: usize = 16;
 pub(super) struct Basis {
     pub puzzle: Puzzle,
     pub places: Places,
-    pub alphabet: Alphabet,
+    pub alphabet: MoveAlphabet,
     /// The first place of each slot.
     pub slots: Vec<u16>,
     /// For each orbit, the letters that change it; and the same as a mark for each letter.
@@ -41,22 +41,22 @@ impl Basis {
     ) -> Result<Option<Self>, Stop> {
         let group = structure.group(&quota.with_steps(Structure::MOST_STEPS))?;
         let Some(places) = Places::of(group) else { return Ok(None) };
-        let Some(alphabet) = Alphabet::of(puzzle, &places, quota)? else { return Ok(None) };
+        let Some(alphabet) = MoveAlphabet::of(puzzle, &places, quota)? else { return Ok(None) };
         let (mut slots, mut movers, mut is_mover) = (Vec::new(), Vec::new(), Vec::new());
         for span in &places.spans {
-            quota.spend(span.size() * alphabet.glyphs.len())?;
+            quota.spend(span.size() * alphabet.infos.len())?;
             slots.extend(span.places().step_by(span.turns).map(|place| place as u16));
             let moves =
-                |letter| span.places().any(|p| usize::from(alphabet.glyph(letter).sources[p]) != p);
+                |letter| span.places().any(|p| usize::from(alphabet.info(letter).sources[p]) != p);
             movers.push(alphabet.letters().filter(|&letter| moves(letter)).collect());
             is_mover.push(alphabet.letters().map(moves).collect());
         }
         let sizes: Vec<usize> =
-            alphabet.glyphs.iter().map(|g| support(&g.sources).count()).collect();
+            alphabet.infos.iter().map(|g| support(&g.sources).count()).collect();
         let slices = slices(&places, &alphabet, &sizes, quota)?;
         let mut partners = vec![None; alphabet.roots.len()];
         for [wide, narrow] in
-            slices.iter().flatten().map(|pair| pair.map(|l| alphabet.glyph(l).root))
+            slices.iter().flatten().map(|pair| pair.map(|l| alphabet.info(l).root))
         {
             partners[wide] = Some(narrow);
         }
@@ -96,28 +96,28 @@ impl Basis {
 /// Each letter gets at most one partner, which moves no more places than itself.
 fn slices(
     places: &Places,
-    alphabet: &Alphabet,
+    alphabet: &MoveAlphabet,
     sizes: &[usize],
     quota: &mut Quota<'_>,
 ) -> Result<Vec<Vec<[Letter; 2]>>, Stop> {
     let mut slices = vec![Vec::new(); places.spans.len()];
     for letter in alphabet.letters() {
         quota.spend(4 * alphabet.places + SAMPLE * sizes.len())?;
-        let own = alphabet.glyph(letter);
+        let own = alphabet.info(letter);
         let moved = Vec::from_iter(support(&own.sources));
         let undoes_most = |&other: &Letter| {
-            let (glyph, sample) =
-                (alphabet.glyph(other), moved.iter().step_by(1 + moved.len() / SAMPLE));
-            let is_back = |&&p: &&u16| own.sources[usize::from(glyph.sources[usize::from(p)])] == p;
-            glyph.root != own.root
+            let (info, sample) =
+                (alphabet.info(other), moved.iter().step_by(1 + moved.len() / SAMPLE));
+            let is_back = |&&p: &&u16| own.sources[usize::from(info.sources[usize::from(p)])] == p;
+            info.root != own.root
                 && sizes[usize::from(other)] <= moved.len()
-                && alphabet.commute(own.root, glyph.root)
+                && alphabet.commute(own.root, info.root)
                 && 4 * sample.clone().filter(is_back).count() >= sample.count()
         };
         let partner =
             alphabet.letters().filter(undoes_most).max_by_key(|&other| sizes[usize::from(other)]);
         let Some(partner) = partner else { continue };
-        let product = then(&own.sources, &alphabet.glyph(partner).sources);
+        let product = then(&own.sources, &alphabet.info(partner).sources);
         for (span, slices) in places.spans.iter().zip(&mut slices) {
             slices.extend(
                 span.places().any(|p| usize::from(product[p]) != p).then_some([letter, partner]),
@@ -138,16 +138,16 @@ pub(super) struct Savings {
 }
 
 impl Savings {
-    pub fn of(alphabet: &Alphabet) -> Self {
+    pub fn of(alphabet: &MoveAlphabet) -> Self {
         let mut this = Self { merged: vec![[0; 256]; 256], cancelled: [0.0; 256], merges: false };
         let in_units = |cost: u64| cost as f32 / alphabet.unit() as f32;
         let letters = || alphabet.letters().take(254);
         this.cancelled.fill(2.0);
         for undoing in letters() {
-            let letter = alphabet.glyph(undoing).inverse;
+            let letter = alphabet.info(undoing).inverse;
             this.cancelled[usize::from(undoing)] = in_units(alphabet.cost(&[letter, undoing]));
             for next in
-                letters().filter(|&next| alphabet.glyph(next).root == alphabet.glyph(letter).root)
+                letters().filter(|&next| alphabet.info(next).root == alphabet.info(letter).root)
             {
                 let saved = alphabet.cost(&[letter, next])
                     - alphabet.cost(&alphabet.tidied([letter, next]));

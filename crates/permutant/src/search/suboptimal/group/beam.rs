@@ -9,19 +9,19 @@ use rand::Rng;
 use super::alphabet::{Letter, Word};
 use super::basis::Basis;
 use super::element::{identity, scatter};
-use super::target::{Aim, Target};
+use super::target::{OrbitGoal, Target};
 use crate::perm::{adjacencies, parted_and_joined};
 use crate::resources::{Quota, Reservation, Stop};
 
 /// The states of one depth, the best first.
-pub(super) struct Layer<'a> {
+pub(super) struct BeamLayer<'a> {
     contents: &'a [u16],
     places: usize,
     /// For each depth and state, its parent and the letter that led to it.
     links: &'a [Vec<(u32, Letter)>],
 }
 
-impl Layer<'_> {
+impl BeamLayer<'_> {
     pub fn states(&self) -> impl Iterator<Item = (usize, &[u16])> {
         self.contents.chunks(self.places).enumerate()
     }
@@ -50,7 +50,7 @@ pub(super) fn search(
     width: usize,
     rng: &mut impl Rng,
     quota: &mut Quota<'_>,
-    mut visit: impl FnMut(&Layer<'_>, &mut Quota<'_>) -> Result<bool, Stop>,
+    mut visit: impl FnMut(&BeamLayer<'_>, &mut Quota<'_>) -> Result<bool, Stop>,
 ) -> Result<(), Stop> {
     let (alphabet, places, work) = (&basis.alphabet, basis.alphabet.places, scorer.work());
     // There is also room for what `visit` keeps.
@@ -63,7 +63,7 @@ pub(super) fn search(
     let weights: Vec<u64> = (0..basis.slots.len() as u64).map(|slot| scatter(slot) | 1).collect();
     // A move that costs more than others must gain more.
     let extra = |cost: u64| ((cost as f32 / basis.unit as f32 - 1.0).min(1e3) * Scorer::ONE) as i32;
-    let extras: Vec<i32> = alphabet.glyphs.iter().map(|glyph| extra(glyph.cost)).collect();
+    let extras: Vec<i32> = alphabet.infos.iter().map(|info| extra(info.cost)).collect();
     // With few moves, it takes many to get anywhere.
     let patience = 6 + 120 / alphabet.plain;
     let mut spent = vec![0];
@@ -73,7 +73,7 @@ pub(super) fn search(
         let noise: u64 = rng.random();
         for (parent, state) in contents.chunks(places).enumerate() {
             quota.spend(work)?;
-            let undoing = links.last().map(|links| alphabet.glyph(links[parent].1).inverse);
+            let undoing = links.last().map(|links| alphabet.info(links[parent].1).inverse);
             for letter in (0..alphabet.plain as Letter).filter(|&letter| Some(letter) != undoing) {
                 let score = scores[parent] + scorer.change(letter.into(), state);
                 let rank =
@@ -97,7 +97,7 @@ pub(super) fn search(
             }
             quota.spend(3 * places + 40)?;
             let (state, sources) =
-                (&contents[parent as usize * places..][..places], &alphabet.glyph(letter).sources);
+                (&contents[parent as usize * places..][..places], &alphabet.info(letter).sources);
             let look = |slot: u16| {
                 scorer.looks[usize::from(state[usize::from(sources[usize::from(slot)])])]
             };
@@ -120,14 +120,14 @@ pub(super) fn search(
         if let Some(&lowest) = scores.iter().min().filter(|&&lowest| lowest < least) {
             (least, least_at) = (lowest, links.len());
         }
-        if visit(&Layer { contents: &contents, places, links: &links }, quota)? {
+        if visit(&BeamLayer { contents: &contents, places, links: &links }, quota)? {
             break;
         }
     }
     Ok(())
 }
 
-type Pair = (u16, u16);
+type PlacePair = (u16, u16);
 
 /// An orbit whose places times moves are more gets no adjacencies and no distances.
 const MOST_ARROWS: usize = 1 << 19;
@@ -135,9 +135,9 @@ const MOST_ARROWS: usize = 1 << 19;
 /// Pairs of places that most moves keep together.
 #[derive(Debug)]
 pub(super) struct Adjacency {
-    pairs: Vec<Pair>,
+    pairs: Vec<PlacePair>,
     /// For each move, the pairs that it parts, and those that it joins.
-    changes: Vec<[Vec<Pair>; 2]>,
+    changes: Vec<[Vec<PlacePair>; 2]>,
 }
 
 impl Adjacency {
@@ -153,7 +153,7 @@ impl Adjacency {
             quota.spend(400 * span.size() * movers.len())?;
             let first = span.first as u16;
             let own = |&letter: &Letter| {
-                alphabet.glyph(letter).sources[span.places()]
+                alphabet.info(letter).sources[span.places()]
                     .iter()
                     .map(|place| place - first)
                     .collect()
@@ -164,8 +164,8 @@ impl Adjacency {
                 all.extend(pairs.into_iter().map(|(a, b)| (a + first, b + first)));
             }
         }
-        let glyphs = &alphabet.glyphs[..alphabet.plain];
-        let changes = glyphs.iter().map(|glyph| parted_and_joined(&all, &glyph.sources)).collect();
+        let infos = &alphabet.infos[..alphabet.plain];
+        let changes = infos.iter().map(|info| parted_and_joined(&all, &info.sources)).collect();
         Ok(Self { pairs: all.into_iter().collect(), changes })
     }
 
@@ -198,7 +198,7 @@ pub(super) struct Scorer<'a> {
     /// For each origin, a number that it shares with those that look the same.
     pub looks: Vec<u64>,
     /// For each move, the slots that it changes, each with its source; none if only gaps count.
-    changes: Vec<Vec<Pair>>,
+    changes: Vec<Vec<PlacePair>>,
     _memory: Reservation,
 }
 
@@ -215,7 +215,7 @@ impl<'a> Scorer<'a> {
     ) -> Result<Self, Stop> {
         let entries: usize = basis.places.spans.iter().map(|span| span.size().pow(2)).sum();
         let changed = |letter: usize| {
-            let sources = &basis.alphabet.glyphs[letter].sources;
+            let sources = &basis.alphabet.infos[letter].sources;
             let changes = basis.slots.iter().map(|&slot| (slot, sources[usize::from(slot)]));
             changes
                 .filter(|(slot, source)| {
@@ -235,23 +235,23 @@ impl<'a> Scorer<'a> {
             looks: Vec::new(),
             changes: (0..basis.alphabet.plain).map(changed).collect(),
         };
-        for (orbit, aim) in target.aims.iter().enumerate() {
-            quota.spend(10 * aim.span.size().pow(2))?;
-            let size = aim.span.size();
+        for (orbit, goal) in target.orbits.iter().enumerate() {
+            quota.spend(10 * goal.span.size().pow(2))?;
+            let size = goal.span.size();
             this.rows.extend(
-                (0..size).map(|o| (this.placed.len() + o * size).wrapping_sub(aim.span.first)),
+                (0..size).map(|o| (this.placed.len() + o * size).wrapping_sub(goal.span.first)),
             );
             let look = |origin| {
-                (0..aim.span.slots).fold(orbit as u64, |look, slot| {
-                    let turned = |turns| aim.fits(slot, aim.span.turned(origin, turns));
-                    (0..aim.span.turns).filter(|&turns| turned(turns)).fold(look, |look, turns| {
-                        scatter(look ^ (slot * aim.span.turns + turns) as u64)
+                (0..goal.span.slots).fold(orbit as u64, |look, slot| {
+                    let turned = |turns| goal.fits(slot, goal.span.turned(origin, turns));
+                    (0..goal.span.turns).filter(|&turns| turned(turns)).fold(look, |look, turns| {
+                        scatter(look ^ (slot * goal.span.turns + turns) as u64)
                     })
                 })
             };
             this.looks.extend((0..size).map(look));
-            this.add_placed(basis, orbit, aim, weighting, quota)?;
-            this.add_paired(aim);
+            this.add_placed(basis, orbit, goal, weighting, quota)?;
+            this.add_paired(goal);
         }
         Ok(this)
     }
@@ -260,24 +260,24 @@ impl<'a> Scorer<'a> {
         &mut self,
         basis: &Basis,
         orbit: usize,
-        aim: &Aim,
+        goal: &OrbitGoal,
         weighting: ScoreWeights,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
-        let (span, movers, mut distances) = (&aim.span, &basis.movers[orbit], Vec::new());
+        let (span, movers, mut distances) = (&goal.span, &basis.movers[orbit], Vec::new());
         let is_far =
             weighting.distance > 0.0 && span.size().pow(2) * movers.len() <= 200 * MOST_ARROWS;
         for origin in 0..span.size() {
             let fits = |&place: &usize| {
-                aim.fits(place / span.turns, span.turned(origin, span.turns - place % span.turns))
+                goal.fits(place / span.turns, span.turned(origin, span.turns - place % span.turns))
             };
             let mut open: Vec<usize> = (0..span.size()).filter(fits).collect();
             let (mut row, mut done) = (vec![0u16; span.size()], 0);
             open.iter().for_each(|&place| row[place] = 1);
             while let Some(&place) = open.get(done).filter(|_| is_far && open.len() < row.len()) {
                 quota.spend(3 * movers.len())?;
-                for glyph in movers.iter().map(|&letter| basis.alphabet.glyph(letter)) {
-                    let source = usize::from(glyph.sources[span.first + place]) - span.first;
+                for info in movers.iter().map(|&letter| basis.alphabet.info(letter)) {
+                    let source = usize::from(info.sources[span.first + place]) - span.first;
                     if row[source] == 0 {
                         row[source] = row[place] + 1;
                         open.push(source);
@@ -296,15 +296,15 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
-    fn add_paired(&mut self, aim: &Aim) {
-        let (span, start) = (&aim.span, self.paired.len());
+    fn add_paired(&mut self, goal: &OrbitGoal) {
+        let (span, start) = (&goal.span, self.paired.len());
         self.paired.resize(start + span.size().pow(2), 1);
         let takers = |place: u16| {
             let (slot, turn) = (
                 (place as usize - span.first) / span.turns,
                 (place as usize - span.first) % span.turns,
             );
-            let fitting = (0..span.size()).filter(move |&origin| aim.fits(slot, origin));
+            let fitting = (0..span.size()).filter(move |&origin| goal.fits(slot, origin));
             fitting.map(move |origin| span.turned(origin, turn)).collect::<Vec<_>>()
         };
         let own = self.adjacency.pairs.iter().filter(|pair| span.places().contains(&pair.0.into()));
@@ -324,9 +324,10 @@ impl<'a> Scorer<'a> {
     }
 
     #[inline]
-    fn gaps(&self, pairs: &[Pair], contents: &[u16]) -> i32 {
+    fn gaps(&self, pairs: &[PlacePair], contents: &[u16]) -> i32 {
         let origin = |place: u16| usize::from(contents[usize::from(place)]);
-        let is_gap = |&(a, b): &Pair| self.paired[self.rows[origin(a)].wrapping_add(origin(b))];
+        let is_gap =
+            |&(a, b): &PlacePair| self.paired[self.rows[origin(a)].wrapping_add(origin(b))];
         pairs.iter().map(|pair| i32::from(is_gap(pair))).sum()
     }
 
@@ -339,7 +340,7 @@ impl<'a> Scorer<'a> {
     #[inline]
     pub fn change(&self, letter: usize, contents: &[u16]) -> i32 {
         let origin = |place: u16| contents[usize::from(place)];
-        let change = |&(slot, source): &Pair| {
+        let change = |&(slot, source): &PlacePair| {
             self.placed(origin(source), slot) - self.placed(origin(slot), slot)
         };
         let placed: i32 = self.changes[letter].iter().map(change).sum();

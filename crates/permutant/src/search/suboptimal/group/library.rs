@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::alphabet::Word;
 use super::basis::Basis;
-use super::cycles::{Cycles, Hunt};
+use super::cycles::{CycleSearch, Cycles};
 use super::element::identity;
 use super::quotient::Quotient;
 use super::target::Target;
@@ -16,22 +16,22 @@ use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
 
 /// The choices of cells for the wildcards that are tried where the pattern is out of reach.
-const MOST_EXCUSES: usize = 100;
+const MOST_OPENINGS: usize = 100;
 
-/// The steps of the first hunt, and how many times as many each later one takes.
+/// The steps of the first search, and how many times as many each later one takes.
 const FIRST_STEPS: u64 = 1 << 22;
 const GROWTH: u32 = 4;
-/// The least steps of a hunt, for each move of its longest seed.
+/// The least steps of a search, for each move of its longest seed.
 const STEPS_FOR_A_MOVE: u64 = 100_000;
-/// Cycles that cost more units are clumsy.
-const HANDY: u64 = 20;
+/// Cycles that cost more units are long.
+const SHORT_CYCLE: u64 = 20;
 
 #[derive(Debug)]
 pub(super) struct CycleLibrary {
     /// For each orbit, unless the quotient has all of it.
     pub cycles: Vec<Option<Cycles>>,
     pub quotient: Quotient,
-    hunt: Hunt,
+    search: CycleSearch,
     /// 0 for the first library.
     pub level: u32,
     /// About how long the next would take.
@@ -45,59 +45,61 @@ impl CycleLibrary {
         basis: &Basis,
         quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
-        let mut hunt = Hunt::after(earlier.map(|library| &library.hunt), basis, quota.budget)?;
+        let mut search =
+            CycleSearch::after(earlier.map(|library| &library.search), basis, quota.budget)?;
         let (level, orbits) =
             (earlier.map_or(0, |library| library.level + 1), basis.places.spans.len());
         let steps =
             FIRST_STEPS * u64::from(GROWTH).pow(level) * (1 + basis.slots.len() as u64 / 200);
         let before = quota.left();
-        hunt.run(basis, steps, quota)?;
-        // Hunting on is quicker than building with very long seeds.
-        let longest =
-            |hunt: &Hunt| (0..orbits).filter_map(|o| hunt.seeds(o).first()).map(|s| s.0).max();
+        search.run(basis, steps, quota)?;
+        // Searching on is quicker than building with very long seeds.
+        let longest = |search: &CycleSearch| {
+            (0..orbits).filter_map(|o| search.seeds(o).first()).map(|s| s.0).max()
+        };
         while before - quota.left()
-            < STEPS_FOR_A_MOVE * longest(&hunt).map_or(0, |cost| cost / basis.unit).min(1000)
+            < STEPS_FOR_A_MOVE * longest(&search).map_or(0, |cost| cost / basis.unit).min(1000)
         {
-            hunt.run(basis, steps.max((before - quota.left()) / 2), quota)?;
+            search.run(basis, steps.max((before - quota.left()) / 2), quota)?;
         }
-        let hunted = quota.left();
-        let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, hunt.seeds(orbit), quota));
+        let searched = quota.left();
+        let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, search.seeds(orbit), quota));
         let mut cycles: Vec<_> = cycles.collect::<Result<_, _>>()?;
-        let quotient = Self::quotient(basis, &hunt, &mut cycles, level, steps, quota)?;
-        let next_steps = steps * u64::from(GROWTH) + (hunted - quota.left());
+        let quotient = Self::quotient(basis, &search, &mut cycles, level, steps, quota)?;
+        let next_steps = steps * u64::from(GROWTH) + (searched - quota.left());
         Ok(Self {
             cycles,
             quotient,
-            hunt,
+            search,
             level,
             next_time: Duration::from_nanos(next_steps * 3 / 2),
         })
     }
 
     /// The quotient's words need not spare the other orbits, so it takes over those whose cycles
-    /// are clumsiest, for as long as that pays.
+    /// are longest, for as long as that pays.
     fn quotient(
         basis: &Basis,
-        hunt: &Hunt,
+        search: &CycleSearch,
         cycles: &mut [Option<Cycles>],
         level: u32,
         steps: u64,
         quota: &mut Quota<'_>,
     ) -> Result<Quotient, Stop> {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
-        let mut best = Quotient::of(basis, hunt, is_cycled.clone(), level, quota)?;
+        let mut best = Quotient::of(basis, search, is_cycled.clone(), level, quota)?;
         let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
-        let mut clumsy: Vec<_> =
+        let mut by_cost: Vec<_> =
             (0..cycles.len()).rev().map(|orbit| (cost(orbit), orbit)).collect();
-        sort_by_number(&mut clumsy, &|&(cost, _)| !cost);
+        sort_by_number(&mut by_cost, &|&(cost, _)| !cost);
         for (cost, orbit) in
-            clumsy.into_iter().take_while(|&(cost, _)| cost > HANDY * basis.unit).take(4)
+            by_cost.into_iter().take_while(|&(cost, _)| cost > SHORT_CYCLE * basis.unit).take(4)
         {
             is_cycled[orbit] = false;
             let saved = cost.saturating_mul(basis.places.spans[orbit].slots as u64 / 2);
             let steps = steps.max((saved / basis.unit).saturating_mul(1000).min(1 << 25));
             let trial = &mut quota.with_steps(steps);
-            let wider = Quotient::of(basis, hunt, is_cycled.clone(), level, trial);
+            let wider = Quotient::of(basis, search, is_cycled.clone(), level, trial);
             quota.spend((steps - trial.left()) as usize)?;
             match wider {
                 Ok(wider)
@@ -125,7 +127,7 @@ impl CycleLibrary {
         let is_wrong = |&cell: &usize| !pattern[cell].accepts(start.pieces[cell]);
         let stuck: Vec<usize> = places.fixed.iter().copied().filter(is_wrong).collect();
         let Some(wildcards) = wildcards.checked_sub(stuck.len()) else { return Ok(None) };
-        for attempt in 0..if wildcards > 0 { MOST_EXCUSES } else { 1 } {
+        for attempt in 0..if wildcards > 0 { MOST_OPENINGS } else { 1 } {
             let (mut opened, mut spare) = (pattern.to_vec(), wildcards);
             let mut wanted: Vec<usize> = Vec::new();
             for _ in 0..rng.random_range(attempt.min(1)..=attempt.min(4)) {
@@ -164,12 +166,12 @@ impl CycleLibrary {
     }
 
     /// Whether some orbit has only long seeds.
-    pub fn is_clumsy(&self, basis: &Basis) -> bool {
-        self.cycles.iter().flatten().any(|cycles| cycles.least_cost() > HANDY * basis.unit)
+    pub fn has_long_cycles(&self, basis: &Basis) -> bool {
+        self.cycles.iter().flatten().any(|cycles| cycles.least_cost() > SHORT_CYCLE * basis.unit)
     }
 
     /// Whether cycles cost so much that a beam had better do all that it can.
     pub fn is_dear(&self, basis: &Basis) -> bool {
-        self.cycles.iter().flatten().all(|cycles| cycles.price() > HANDY * basis.unit)
+        self.cycles.iter().flatten().all(|cycles| cycles.price() > SHORT_CYCLE * basis.unit)
     }
 }

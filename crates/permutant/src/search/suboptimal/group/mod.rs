@@ -11,16 +11,16 @@ mod cycles;
 mod element;
 mod insertion;
 mod library;
+mod minkwitz;
 mod phases;
-mod phrases;
 mod portfolio;
 mod precomputation;
 mod preparation;
 mod quotient;
+mod straight_line;
 mod target;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ use crate::search::Query;
 use crate::table::CachedTable;
 use alphabet::{Letter, Word};
 use basis::Basis;
-use insertion::{Inserter, Pace};
+use insertion::{Inserter, RoundSchedule};
 use library::CycleLibrary;
 use phases::Phases;
 use portfolio::Portfolio;
@@ -133,7 +133,7 @@ impl GroupSolver {
                 let draft = inserter.draft(&basis.alphabet.element(&partial), || partial);
                 let word = inserter.complete(
                     Vec::from_iter(draft),
-                    &mut Pace::default(),
+                    &mut RoundSchedule::default(),
                     rng,
                     &mut self.quota(query.deadline),
                 )?;

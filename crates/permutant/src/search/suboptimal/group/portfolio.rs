@@ -8,9 +8,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::alphabet::Word;
 use super::basis::Basis;
-use super::beam::{self, Adjacency, Layer, ScoreWeights, Scorer};
+use super::beam::{self, Adjacency, BeamLayer, ScoreWeights, Scorer};
 use super::element::then;
-use super::insertion::{Draft, Inserter, Pace};
+use super::insertion::{Inserter, Partial, RoundSchedule};
 use super::library::CycleLibrary;
 use super::target::Target;
 use crate::perm::sort_by_number;
@@ -48,7 +48,7 @@ struct Entrant {
 
 impl Portfolio<'_> {
     pub fn run(&self, seed: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
-        let (rng, pace) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut Pace::default());
+        let (rng, schedule) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut RoundSchedule::default());
         let weightings =
             &WEIGHTINGS[..if self.adjacency.is_empty() { 2 } else { WEIGHTINGS.len() }];
         let entrant =
@@ -58,7 +58,7 @@ impl Portfolio<'_> {
         while !self.best.is_optimal() {
             let began = quota.deadline.elapsed();
             for entrant in &mut entrants {
-                self.attempt(entrant, slice, rng, pace, quota)?;
+                self.attempt(entrant, slice, rng, schedule, quota)?;
             }
             let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
@@ -78,7 +78,7 @@ impl Portfolio<'_> {
         entrant: &mut Entrant,
         time: Duration,
         rng: &mut impl Rng,
-        pace: &mut Pace,
+        schedule: &mut RoundSchedule,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         let share = if entrant.is_beam_led { 0.75 } else { 0.3 };
@@ -96,7 +96,7 @@ impl Portfolio<'_> {
             .mul_f64(share + 0.2)
             .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
         let (began, limit) = (quota.deadline.elapsed(), quota.deadline.within(longest));
-        let gather = |layer: &Layer<'_>, quota: &mut Quota<'_>| {
+        let gather = |layer: &BeamLayer<'_>, quota: &mut Quota<'_>| {
             Ok(partials.gather(layer, quota)? || limit.check().is_err())
         };
         entrant.last = match beam::search(self.basis, &scorer, width, rng, quota, gather) {
@@ -107,16 +107,16 @@ impl Portfolio<'_> {
             }
         };
         let Partials { mut drafts, solved, .. } = partials;
-        Draft::sort(&mut drafts);
+        Partial::sort(&mut drafts);
         let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
         let forecast = drafts
             .first()
             .map_or(u64::MAX, |draft| (draft.score as u64).saturating_mul(self.basis.unit));
         // Cycles cannot match a beam that went the whole way by itself.
         drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
-        pace.allow(turn);
+        schedule.allow(turn);
         let cost = inserter
-            .complete(drafts, pace, rng, quota)?
+            .complete(drafts, schedule, rng, quota)?
             .map_or(u64::MAX, |word| self.basis.offer(self.best, &word));
         entrant.is_beam_led =
             solved <= cost || outlined > cost / 2 || self.library.is_dear(self.basis);
@@ -131,7 +131,7 @@ struct Partials<'a> {
     portfolio: &'a Portfolio<'a>,
     target: &'a Target,
     inserter: &'a Inserter<'a>,
-    drafts: Vec<Draft<'a>>,
+    drafts: Vec<Partial<'a>>,
     room: usize,
     /// The cost of a word that needs no cycles.
     solved: u64,
@@ -139,7 +139,7 @@ struct Partials<'a> {
 
 impl Partials<'_> {
     /// True once the beam can give nothing better.
-    fn gather(&mut self, layer: &Layer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+    fn gather(&mut self, layer: &BeamLayer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         let (&Portfolio { basis, library, best, .. }, mut drafted) = (self.portfolio, 0);
         for (state, contents) in layer.states().take(4 * self.room) {
             quota.spend(8 * contents.len())?;
@@ -161,7 +161,7 @@ impl Partials<'_> {
             self.drafts.extend(self.inserter.draft(&contents, word));
         }
         if self.drafts.len() > 2 * self.room {
-            Draft::sort(&mut self.drafts);
+            Partial::sort(&mut self.drafts);
             self.drafts.truncate(self.room);
         }
         Ok(layer.depth() as u64 * basis.unit >= best.cost())

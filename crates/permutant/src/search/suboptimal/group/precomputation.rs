@@ -16,8 +16,8 @@ use crate::search::Query;
 
 /// What any one preparation may take: some minutes.
 const MOST_STEPS: u64 = 1 << 38;
-/// Later libraries gain little, unless their cycles are clumsy.
-const HANDY_LEVEL: u32 = 4;
+/// Later libraries gain little, unless their cycles are long.
+const USUAL_LEVEL: u32 = 4;
 const LAST_LEVEL: u32 = 6;
 const MOST_MARGIN: u64 = 12 << 20;
 
@@ -133,9 +133,9 @@ impl Precomputation {
         query: Query<'_>,
     ) -> Result<Arc<CycleLibrary>, Halt> {
         self.library_until(basis, query.deadline, |library| {
-            let (level, share) = match library.is_clumsy(basis) {
+            let (level, share) = match library.has_long_cycles(basis) {
                 true => (LAST_LEVEL, 0.75),
-                false => (HANDY_LEVEL, if query.waiting > 1 { 0.4 } else { 0.2 }),
+                false => (USUAL_LEVEL, if query.waiting > 1 { 0.4 } else { 0.2 }),
             };
             library.level >= level || library.next_time > query.deadline.remaining().mul_f64(share)
         })

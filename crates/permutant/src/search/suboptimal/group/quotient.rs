@@ -6,9 +6,9 @@ use rand_chacha::ChaCha8Rng;
 
 use super::alphabet::Word;
 use super::basis::Basis;
-use super::cycles::Hunt;
+use super::cycles::CycleSearch;
+use super::minkwitz::WordChain;
 use super::target::Target;
-use super::words::Words;
 use crate::analysis::Residue;
 use crate::perm::{Chain, ChainBuilder, Perm, compose, identity, sort_by_number};
 use crate::resources::{Quota, Stop};
@@ -20,13 +20,13 @@ pub(super) struct Quotient {
     /// For each spot, its orbit, and its place there or its residue.
     spots: Vec<(usize, usize)>,
     chain: Chain,
-    pub words: Words,
+    pub words: WordChain,
 }
 
 impl Quotient {
     pub fn of(
         basis: &Basis,
-        hunt: &Hunt,
+        search: &CycleSearch,
         is_cycled: Vec<bool>,
         level: u32,
         quota: &mut Quota<'_>,
@@ -36,11 +36,11 @@ impl Quotient {
             let count = if is_cycled[orbit] { 2 * span.turns } else { span.size() };
             spots.extend((0..count).map(|spot| (orbit, spot)));
         }
-        let _memory = quota.budget.reserve((4 * spots.len() * alphabet.glyphs.len()) as u64)?;
+        let _memory = quota.budget.reserve((4 * spots.len() * alphabet.infos.len()) as u64)?;
         let mut letters = Vec::new();
-        for glyph in &alphabet.glyphs {
+        for info in &alphabet.infos {
             quota.spend(8 * alphabet.places)?;
-            letters.push(project(basis, &is_cycled, &glyph.sources));
+            letters.push(project(basis, &is_cycled, &info.sources));
         }
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let mut stirred = || {
@@ -54,11 +54,11 @@ impl Quotient {
         letters.iter().try_for_each(|letter| builder.add(letter.clone(), quota))?;
         let chain = builder.finish(quota)?;
         let slight =
-            (0..is_cycled.len()).filter(|&o| !is_cycled[o]).flat_map(|o| hunt.slight_words(o));
+            (0..is_cycled.len()).filter(|&o| !is_cycled[o]).flat_map(|o| search.slight_words(o));
         let slight =
             slight.take(64).map(|(element, word)| (project(basis, &is_cycled, element), word));
         let slight: Vec<_> = slight.collect();
-        let words = Words::of(&chain, alphabet, &letters, &slight, level, quota)?;
+        let words = WordChain::of(&chain, alphabet, &letters, &slight, level, quota)?;
         Ok(Self { is_cycled, spots, chain, words })
     }
 
@@ -75,13 +75,13 @@ impl Quotient {
         let residues: Vec<Option<Residue>> = (0..spans.len()).map(residue).collect();
         let allows = |to: usize, from: usize| {
             let ((orbit, to), (_, from)) = (self.spots[to], self.spots[from]);
-            let (span, aim) = (&spans[orbit], &target.aims[orbit]);
+            let (span, goal) = (&spans[orbit], &target.orbits[orbit]);
             if let Some(residue) = residues[orbit] {
                 let gain = Residue::numbered(from).minus(Residue::numbered(to), span.turns);
-                return aim.homes[residue.plus(gain, span.turns).number()].is_some();
+                return goal.matchings[residue.plus(gain, span.turns).number()].is_some();
             }
             let source = span.turned(from, span.turns - to % span.turns);
-            aim.fits(to / span.turns, usize::from(contents[span.first + source]) - span.first)
+            goal.fits(to / span.turns, usize::from(contents[span.first + source]) - span.first)
         };
         // The choosiest spots make the best bases.
         let order = |quota: &mut Quota<'_>| {

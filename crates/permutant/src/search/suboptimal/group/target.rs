@@ -11,7 +11,7 @@ use crate::resources::{Quota, Reservation, Stop};
 
 #[derive(Debug)]
 pub(super) struct Target {
-    pub aims: Vec<Aim>,
+    pub orbits: Vec<OrbitGoal>,
     /// The wildcards that are left.
     pub spare: usize,
     _memory: Reservation,
@@ -28,56 +28,56 @@ impl Target {
     ) -> Result<Result<Self, Vec<usize>>, Stop> {
         let places = &basis.places;
         let bytes: usize = places.spans.iter().map(|span| span.slots * span.size()).sum();
-        let (_memory, mut aims) = (quota.budget.reserve(bytes as u64)?, Vec::new());
+        let (_memory, mut orbits) = (quota.budget.reserve(bytes as u64)?, Vec::new());
         for span in &places.spans {
             quota.spend(4 * span.size() * span.size())?;
-            match Aim::new(*span, places.misfits(span, start, pattern)) {
-                Ok(aim) => aims.push(aim),
+            match OrbitGoal::new(*span, places.misfits(span, start, pattern)) {
+                Ok(goal) => orbits.push(goal),
                 Err(slot) => return Ok(Err(places.cells(span, slot).collect())),
             }
         }
-        Ok(Ok(Self { aims, spare, _memory }))
+        Ok(Ok(Self { orbits, spare, _memory }))
     }
 
     /// How many cells are wrong, if each place has what `contents` names.
     pub fn wrong_cells(&self, contents: &[u16]) -> usize {
-        let wrong = |aim: &Aim| {
-            let origins = contents[aim.span.places()].iter().step_by(aim.span.turns).enumerate();
-            let misfit = |(slot, &origin)| aim.misfit(slot, usize::from(origin) - aim.span.first);
+        let wrong = |goal: &OrbitGoal| {
+            let origins = contents[goal.span.places()].iter().step_by(goal.span.turns).enumerate();
+            let misfit = |(slot, &origin)| goal.misfit(slot, usize::from(origin) - goal.span.first);
             origins.map(|slot| usize::from(misfit(slot))).sum::<usize>()
         };
-        self.aims.iter().map(wrong).sum()
+        self.orbits.iter().map(wrong).sum()
     }
 }
 
 const NONE: u16 = u16::MAX;
 
 /// For each slot, the origin that it is to get.
-pub(super) type Homes = Vec<u16>;
+pub(super) type SlotMatching = Vec<u16>;
 
 /// What a goal asks of one orbit, and the ways to give each of its slots a piece that fits.
 #[derive(Debug)]
-pub(super) struct Aim {
+pub(super) struct OrbitGoal {
     pub span: Span,
     /// A row for each slot: how many of its cells would be wrong with each origin.
     misfits: Vec<u8>,
     /// Whether some slot takes more than one origin.
     pub has_choices: bool,
     /// A way for each residue that was found to have one.
-    pub homes: Vec<Option<Homes>>,
+    pub matchings: Vec<Option<SlotMatching>>,
 }
 
-impl Aim {
+impl OrbitGoal {
     /// The error is a slot for which no piece is left.
     pub fn new(span: Span, misfits: Vec<u8>) -> Result<Self, usize> {
         let has_choices = misfits.iter().filter(|&&count| count == 0).count() > span.slots;
-        let mut this = Self { span, misfits, has_choices, homes: vec![None; 2 * span.turns] };
+        let mut this = Self { span, misfits, has_choices, matchings: vec![None; 2 * span.turns] };
         let first = this.assign(&identity(span.size()))?;
-        let mut homes = this.homes.clone();
+        let mut matchings = this.matchings.clone();
         let mut open = vec![(this.residue(&first), first)];
         while let Some((residue, way)) = open.pop() {
-            if homes[residue.number()].is_none() {
-                let mut wanted: Vec<bool> = homes.iter().map(Option::is_none).collect();
+            if matchings[residue.number()].is_none() {
+                let mut wanted: Vec<bool> = matchings.iter().map(Option::is_none).collect();
                 wanted[residue.number()] = false;
                 this.vary(&way, 0..span.slots, |gain, varied| {
                     let next = residue.plus(gain, span.turns);
@@ -86,10 +86,10 @@ impl Aim {
                     }
                     !wanted.contains(&true)
                 });
-                homes[residue.number()] = Some(way);
+                matchings[residue.number()] = Some(way);
             }
         }
-        this.homes = homes;
+        this.matchings = matchings;
         Ok(this)
     }
 
@@ -103,8 +103,8 @@ impl Aim {
         self.misfit(slot, origin) == 0
     }
 
-    pub fn residue(&self, homes: &[u16]) -> Residue {
-        self.span.residue(homes.iter().map(|&origin| origin.into()))
+    pub fn residue(&self, matching: &[u16]) -> Residue {
+        self.span.residue(matching.iter().map(|&origin| origin.into()))
     }
 
     /// The turns of the piece with this origin at which it fits `slot`, as origins.
@@ -122,7 +122,7 @@ impl Aim {
         &self,
         way: &[u16],
         slots: impl Iterator<Item = usize>,
-        mut visit: impl FnMut(Residue, &dyn Fn() -> Homes) -> bool,
+        mut visit: impl FnMut(Residue, &dyn Fn() -> SlotMatching) -> bool,
     ) {
         let turns = self.span.turns;
         for slot in slots.filter(|_| self.has_choices) {
@@ -154,7 +154,7 @@ impl Aim {
 
     /// A way that takes few cycles of three from `contents`, whatever its residue: pieces that fit
     /// stay, and the others form as many triangles as greed finds, and then short rounds.
-    pub fn assign(&self, contents: &[u16]) -> Result<Homes, usize> {
+    pub fn assign(&self, contents: &[u16]) -> Result<SlotMatching, usize> {
         let Span { slots, turns, .. } = self.span;
         let piece = |slot: usize| contents[slot * turns];
         let takes = |slot: usize, source: usize| self.fitting(slot, piece(source)).next().is_some();

@@ -1,29 +1,28 @@
 //! Words that cycle three pieces of one orbit, and change nothing else.
 //!
-//! The `hunt` finds some short ones. Their conjugates give all the others: a `table` has each cycle
+//! The `search` finds some short ones. Their conjugates give all the others: a `table` has each cycle
 //! of a small orbit, and `pairs` makes those of a large one from a cycle for each two places.
 
-mod hunt;
 mod meeting;
 mod pairs;
-mod stock;
+mod pool;
+mod search;
 mod table;
 
-pub(super) use hunt::Hunt;
-
-use super::alphabet::{Alphabet, Word};
+use super::alphabet::{MoveAlphabet, Word};
 use super::basis::Basis;
 use crate::resources::{Quota, Stop};
 use pairs::Pairs;
-use stock::Seed;
-pub(super) use stock::Triple;
+use pool::CycleSeed;
 
-pub(super) use table::{Table, Variant, spelt};
+pub(super) use pool::Triple;
+pub(super) use search::CycleSearch;
+pub(super) use table::{CycleTable, Variant, spelt};
 
 /// Every cycle of three pieces of one orbit.
 #[derive(Debug)]
 pub(super) enum Cycles {
-    Table(Table),
+    Table(CycleTable),
     Pairs(Pairs),
 }
 
@@ -32,21 +31,21 @@ impl Cycles {
     pub fn of(
         basis: &Basis,
         orbit: usize,
-        seeds: &[(u64, Seed)],
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let span = &basis.places.spans[orbit];
         Ok(match seeds {
             [] => None,
-            _ if Table::suits(span, quota.budget) => {
-                Table::of(basis, orbit, seeds, quota)?.map(Self::Table)
+            _ if CycleTable::suits(span, quota.budget) => {
+                CycleTable::of(basis, orbit, seeds, quota)?.map(Self::Table)
             }
             _ if span.is_giant => Pairs::of(basis, orbit, seeds, quota)?.map(Self::Pairs),
             _ => None,
         })
     }
 
-    pub fn word(&self, alphabet: &Alphabet, triple: Triple) -> Word {
+    pub fn word(&self, alphabet: &MoveAlphabet, triple: Triple) -> Word {
         match self {
             Self::Table(table) => table.word(alphabet, triple),
             Self::Pairs(pairs) => pairs.word(alphabet, triple),

@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::super::alphabet::{Alphabet, Letter, Word};
+use super::super::alphabet::{Letter, MoveAlphabet, Word};
 use super::super::basis::Basis;
-use super::stock::{Seed, Triple, conjugate, set_up};
+use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
 use crate::resources::{Held, Quota, Stop};
 
@@ -28,11 +28,11 @@ impl Pairs {
     pub(super) fn of(
         basis: &Basis,
         orbit: usize,
-        seeds: &[(u64, Seed)],
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let (span, alphabet) = (basis.places.spans[orbit], &basis.alphabet);
-        let Seed { triple: [a, b, c], word } = seeds[0].1.clone();
+        let CycleSeed { triple: [a, b, c], word } = seeds[0].1.clone();
         let entries = quota.budget.zeroed(span.size() * span.size())?;
         let mut this =
             Self { span, entries, least_cost: alphabet.cost(&word), usual_cost: 0, seed: word };
@@ -80,7 +80,7 @@ impl Pairs {
         self.entries[self.index(first, second)][0] - 1
     }
 
-    fn through(&self, alphabet: &Alphabet, first: u16, second: u16) -> Word {
+    fn through(&self, alphabet: &MoveAlphabet, first: u16, second: u16) -> Word {
         let (mut triple, mut setup) = ([first, second, self.third(first, second)], Word::new());
         loop {
             match self.entries[self.index(triple[0], triple[1])][1] {
@@ -94,14 +94,13 @@ impl Pairs {
                 }
                 letter => {
                     setup.push(letter);
-                    triple =
-                        conjugate(alphabet, &self.span, triple, alphabet.glyph(letter).inverse);
+                    triple = conjugate(alphabet, &self.span, triple, alphabet.info(letter).inverse);
                 }
             }
         }
     }
 
-    pub(super) fn word(&self, alphabet: &Alphabet, [a, b, c]: Triple) -> Word {
+    pub(super) fn word(&self, alphabet: &MoveAlphabet, [a, b, c]: Triple) -> Word {
         let ways =
             [[a, b, c], [b, c, a], [c, a, b]].map(|triple| self.with_detour(alphabet, triple));
         // Were there none, the solution would fail its replay.
@@ -109,7 +108,7 @@ impl Pairs {
     }
 
     /// The cycle through the first two places, after a setup that gives its third what the last has.
-    fn with_detour(&self, alphabet: &Alphabet, [a, b, c]: Triple) -> Option<Word> {
+    fn with_detour(&self, alphabet: &MoveAlphabet, [a, b, c]: Triple) -> Option<Word> {
         let is_clear =
             |place: u16| self.slot(place) != self.slot(a) && self.slot(place) != self.slot(b);
         let is_hop =

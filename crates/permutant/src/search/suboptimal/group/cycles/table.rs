@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::alphabet::{Alphabet, Letter, Word};
+use super::super::alphabet::{Letter, MoveAlphabet, Word};
 use super::super::basis::Basis;
-use super::stock::{Seed, Triple, conjugate, set_up};
+use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
 use crate::perm::sort_by_number;
 use crate::resources::{Budget, Held, Quota, Reservation, Stop};
@@ -44,7 +44,7 @@ pub(crate) fn spelt(letters: impl Iterator<Item = Letter>, filler: u8) -> u64 {
 }
 
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct CycleTable {
     span: Span,
     /// For each cycle, its cost in units, or 0 while none is known; and its link.
     entries: Held<[u32; 2]>,
@@ -61,7 +61,7 @@ pub(crate) struct Table {
     _memory: Reservation,
 }
 
-impl Table {
+impl CycleTable {
     pub(super) fn suits(span: &Span, budget: &Budget) -> bool {
         let entries = span.slots * span.size() * span.size();
         entries <= MOST_ENTRIES && (span.slots < 32 || budget.allows(64 * entries as u64))
@@ -70,7 +70,7 @@ impl Table {
     pub(super) fn of(
         basis: &Basis,
         orbit: usize,
-        seeds: &[(u64, Seed)],
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let (span, alphabet) = (basis.places.spans[orbit], &basis.alphabet);
@@ -93,12 +93,12 @@ impl Table {
 
     fn vary(
         &mut self,
-        alphabet: &Alphabet,
-        seeds: &[(u64, Seed)],
+        alphabet: &MoveAlphabet,
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         let (rng, mut known) = (&mut ChaCha8Rng::seed_from_u64(0), HashSet::new());
-        for (_, Seed { triple: [a, b, c], word }) in seeds {
+        for (_, CycleSeed { triple: [a, b, c], word }) in seeds {
             let bytes = 3 * size_of::<Variant>() * self.variants.len() + 4 * self.letters.len();
             let is_full = self.variants.len() > MOST_VARIANTS
                 || self.letters.len() > MOST_VARIANT_LETTERS
@@ -134,12 +134,8 @@ impl Table {
                             self.letters.extend(spelling);
                         }
                     }
-                    triple = conjugate(
-                        alphabet,
-                        &self.span,
-                        triple,
-                        alphabet.glyph(word[shift]).inverse,
-                    );
+                    triple =
+                        conjugate(alphabet, &self.span, triple, alphabet.info(word[shift]).inverse);
                 }
             }
         }
@@ -167,7 +163,7 @@ impl Table {
             }
         }
         let both_ways = |&letter: &Letter| {
-            (letter, self.in_units(alphabet.cost(&[letter, alphabet.glyph(letter).inverse])))
+            (letter, self.in_units(alphabet.cost(&[letter, alphabet.info(letter).inverse])))
         };
         let setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
         while let Some((cost, triples)) = open.pop_first() {
@@ -230,7 +226,7 @@ impl Table {
         &self.letters[variant.start as usize..][..variant.length as usize]
     }
 
-    pub(super) fn word(&self, alphabet: &Alphabet, mut triple: Triple) -> Word {
+    pub(super) fn word(&self, alphabet: &MoveAlphabet, mut triple: Triple) -> Word {
         let mut setup = Word::new();
         loop {
             let [_, link] = self.entries[self.index(triple)];
@@ -242,8 +238,7 @@ impl Table {
                 );
             }
             setup.push(link as Letter);
-            triple =
-                conjugate(alphabet, &self.span, triple, alphabet.glyph(link as Letter).inverse);
+            triple = conjugate(alphabet, &self.span, triple, alphabet.info(link as Letter).inverse);
         }
     }
 }

@@ -26,7 +26,7 @@ const MARGIN: usize = 24;
 
 /// A word, and what it leaves of each orbit that has cycles.
 #[derive(Clone)]
-pub(super) struct Draft<'a> {
+pub(super) struct Partial<'a> {
     pub word: Word,
     cost: u64,
     sortings: Vec<Rc<Sorting<'a>>>,
@@ -34,7 +34,7 @@ pub(super) struct Draft<'a> {
     pub score: f32,
 }
 
-impl Draft<'_> {
+impl Partial<'_> {
     /// The best first.
     pub fn sort(drafts: &mut [Self]) {
         drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
@@ -51,7 +51,7 @@ impl<'a> Inserter<'a> {
     pub fn new(basis: &'a Basis, library: &'a CycleLibrary, target: &'a Target) -> Self {
         let priced = |(orbit, cycles): (usize, &'a Option<Cycles>)| {
             let base = (cycles.as_ref()?.price() / basis.unit) as f32;
-            Some((orbit, cycles.as_ref()?, Prices::new(&target.aims[orbit], base)))
+            Some((orbit, cycles.as_ref()?, Prices::new(&target.orbits[orbit], base)))
         };
         Self {
             basis,
@@ -61,17 +61,18 @@ impl<'a> Inserter<'a> {
     }
 
     /// `None` unless `word`, which makes `contents`, is a partial solution.
-    pub fn draft(&self, contents: &[u16], word: impl FnOnce() -> Word) -> Option<Draft<'_>> {
-        let homes = |(orbit, ..): &(usize, _, _)| {
-            self.target.aims[*orbit].homes[self.basis.residue(*orbit, contents).number()].as_ref()
+    pub fn draft(&self, contents: &[u16], word: impl FnOnce() -> Word) -> Option<Partial<'_>> {
+        let matching = |(orbit, ..): &(usize, _, _)| {
+            self.target.orbits[*orbit].matchings[self.basis.residue(*orbit, contents).number()]
+                .as_ref()
         };
-        let homes: Vec<_> = self.orbits.iter().map(homes).collect::<Option<_>>()?;
+        let matchings: Vec<_> = self.orbits.iter().map(matching).collect::<Option<_>>()?;
         let mut sortings = Vec::new();
-        for ((orbit, _, prices), homes) in self.orbits.iter().zip(homes) {
-            let aim = &self.target.aims[*orbit];
+        for ((orbit, _, prices), matching) in self.orbits.iter().zip(matchings) {
+            let goal = &self.target.orbits[*orbit];
             let own =
-                contents[aim.span.places()].iter().map(|origin| origin - aim.span.first as u16);
-            sortings.push(Rc::new(Sorting::new(aim, prices, own.collect(), homes.clone())));
+                contents[goal.span.places()].iter().map(|origin| origin - goal.span.first as u16);
+            sortings.push(Rc::new(Sorting::new(goal, prices, own.collect(), matching.clone())));
         }
         let wrong_cells: usize = sortings.iter().map(|sorting| sorting.wrong_cells).sum();
         (wrong_cells == self.target.wrong_cells(contents)).then(|| {
@@ -80,24 +81,24 @@ impl<'a> Inserter<'a> {
         })
     }
 
-    fn scored<'s>(&self, cost: u64, word: Word, sortings: Vec<Rc<Sorting<'s>>>) -> Draft<'s> {
+    fn scored<'s>(&self, cost: u64, word: Word, sortings: Vec<Rc<Sorting<'s>>>) -> Partial<'s> {
         let forecast: f32 = sortings.iter().map(|sorting| sorting.forecast).sum();
-        Draft { score: cost as f32 / self.basis.unit as f32 + forecast, word, cost, sortings }
+        Partial { score: cost as f32 / self.basis.unit as f32 + forecast, word, cost, sortings }
     }
 
-    fn is_solved(&self, draft: &Draft<'_>) -> bool {
+    fn is_solved(&self, draft: &Partial<'_>) -> bool {
         draft.sortings.iter().map(|sorting| sorting.wrong_cells).sum::<usize>() <= self.target.spare
     }
 
-    /// The cheapest solution met by a beam as wide as `pace` allows.
+    /// The cheapest solution met by a beam as wide as `schedule` allows.
     pub fn complete<'s>(
         &'s self,
-        mut beam: Vec<Draft<'s>>,
-        pace: &mut Pace,
+        mut beam: Vec<Partial<'s>>,
+        schedule: &mut RoundSchedule,
         rng: &mut impl Rng,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Word>, Stop> {
-        let (mut best, mut memory) = (None::<Draft<'_>>, quota.budget.reserve(0)?);
+        let (mut best, mut memory) = (None::<Partial<'_>>, quota.budget.reserve(0)?);
         // Many candidates turn out to be the same, or no better.
         let mut surplus = 3.0;
         loop {
@@ -108,14 +109,14 @@ impl<'a> Inserter<'a> {
             let Some(first) = beam.first() else { return Ok(best.map(|best| best.word)) };
             let rounds = first.sortings.iter().map(|sorting| sorting.need.div_ceil(4)).sum();
             let (mut width, reach) =
-                pace.next_round(rounds, first.word.len(), quota.deadline.elapsed());
+                schedule.next_round(rounds, first.word.len(), quota.deadline.elapsed());
             let each = 8 * (2 * first.word.len() + 8 * self.orbits.len() + 4000);
             while let Err(halt) = memory.resize((width * each) as u64) {
                 width = width.checked_div(2).filter(|&half| half > 0).ok_or(halt)?;
             }
             beam.truncate(width);
             let first = &beam[0];
-            pace.count(beam.len());
+            schedule.count(beam.len());
             let mut shortlist = Shortlist::new((surplus * width as f32) as usize + 2, rng);
             for (parent, draft) in beam.iter().enumerate() {
                 for (number, sorting) in Self::open_orbits(draft) {
@@ -164,12 +165,14 @@ impl<'a> Inserter<'a> {
                 };
                 children.extend(self.child(first, &sure, rng));
             }
-            Draft::sort(&mut children);
+            Partial::sort(&mut children);
             beam = children;
         }
     }
 
-    fn open_orbits<'d, 's>(draft: &'d Draft<'s>) -> impl Iterator<Item = (usize, &'d Sorting<'s>)> {
+    fn open_orbits<'d, 's>(
+        draft: &'d Partial<'s>,
+    ) -> impl Iterator<Item = (usize, &'d Sorting<'s>)> {
         let sortings = draft.sortings.iter().map(|sorting| &**sorting).enumerate();
         sortings.filter(|(_, sorting)| sorting.wrong_cells > 0).take(MOST_ORBITS)
     }
@@ -177,10 +180,10 @@ impl<'a> Inserter<'a> {
     /// `None` if the cycle turns out not to lower the need.
     fn child<'s>(
         &self,
-        parent: &Draft<'s>,
+        parent: &Partial<'s>,
         cycle: &Candidate<'_>,
         rng: &mut impl Rng,
-    ) -> Option<Draft<'s>> {
+    ) -> Option<Partial<'s>> {
         let alphabet = &self.basis.alphabet;
         let number = self.orbits.partition_point(|(orbit, ..)| *orbit < cycle.orbit);
         let sorting = parent.sortings[number].after(cycle.at_end);
@@ -210,7 +213,7 @@ const OVERHEAD: usize = 30;
 const MOST_WIDTH: f64 = 1e6;
 
 /// Fits insertion into the time that it is given, by measuring each round.
-pub(super) struct Pace {
+pub(super) struct RoundSchedule {
     /// As the time that will have elapsed.
     end: Duration,
     /// Seconds for each position of each word.
@@ -219,13 +222,13 @@ pub(super) struct Pace {
     round: Option<(Duration, usize)>,
 }
 
-impl Default for Pace {
+impl Default for RoundSchedule {
     fn default() -> Self {
         Self { end: Duration::ZERO, rate: 5e-6, round: None }
     }
 }
 
-impl Pace {
+impl RoundSchedule {
     pub fn allow(&mut self, deadline: Deadline<'_>) {
         (self.end, self.round) = (deadline.elapsed() + deadline.remaining(), None);
     }

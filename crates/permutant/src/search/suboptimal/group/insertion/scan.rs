@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::super::alphabet::Letter;
 use super::super::basis::{Basis, Savings};
-use super::super::cycles::{Cycles, Table, Triple, Variant, spelt};
+use super::super::cycles::{CycleTable, Cycles, Triple, Variant, spelt};
 use super::super::element::identity;
 use super::sorting::Sorting;
 
@@ -68,7 +68,7 @@ struct Side {
 impl Side {
     #[inline]
     fn new(basis: &Basis, letters: impl Iterator<Item = Letter>) -> Self {
-        let wanted = spelt(letters.map(|letter| basis.alphabet.glyph(letter).inverse), 0xFE);
+        let wanted = spelt(letters.map(|letter| basis.alphabet.info(letter).inverse), 0xFE);
         let mut saved = [0.0; 9];
         for (count, byte) in wanted.to_be_bytes().into_iter().enumerate() {
             saved[count + 1] = saved[count] + basis.savings.cancelled[usize::from(byte)];
@@ -119,7 +119,7 @@ impl<'a> Scan<'a, '_> {
         let moves = |position: usize| word.get(position).is_some_and(|&l| is_mover[usize::from(l)]);
         for position in (word.len().saturating_sub(reach)..=word.len()).rev() {
             if moves(position) {
-                let sources = &self.basis.alphabet.glyph(word[position]).sources[span.places()];
+                let sources = &self.basis.alphabet.info(word[position]).sources[span.places()];
                 for (place, end) in now.iter_mut().zip(0..) {
                     *place = sources[usize::from(*place)] - span.first as u16;
                     ends[usize::from(*place)] = end;
@@ -144,7 +144,7 @@ impl<'a> Scan<'a, '_> {
 
 struct Here<'a, 'h> {
     scan: &'h Scan<'a, 'h>,
-    table: &'a Table,
+    table: &'a CycleTable,
     position: usize,
     left: Side,
     right: Side,
@@ -190,13 +190,13 @@ impl<'a> Here<'a, '_> {
     #[inline]
     fn try_likeliest(&self, ends: &[u16], most_gain: f32, shortlist: &mut Shortlist<'a>) {
         let Scan { basis, sorting, blank, .. } = self.scan;
-        let floor = blank.score - most_gain - f32::from(u8::from(basis.savings.merges));
+        let least = blank.score - most_gain - f32::from(u8::from(basis.savings.merges));
         for cost_class in &self.table.cost_classes {
             let (before, after) =
                 cost_class.split_at(cost_class.partition_point(|v| v.head < self.left.wanted));
             let mut attempt = |variant: &'a Variant| {
                 let same = (self.left.wanted ^ variant.head).leading_zeros() as usize / 8;
-                if floor + variant.cost as f32 - self.left.saved[same] >= shortlist.limit {
+                if least + variant.cost as f32 - self.left.saved[same] >= shortlist.limit {
                     return false;
                 }
                 let (there, at_end) =

@@ -9,7 +9,7 @@ use rand::prelude::*;
 
 use super::super::cycles::Triple;
 use super::super::element::{inverse, scatter};
-use super::super::target::{Aim, Homes};
+use super::super::target::{OrbitGoal, SlotMatching};
 use crate::perm::sort_by_number;
 
 /// The gains that may be worked out for one list.
@@ -27,11 +27,11 @@ struct Seat {
 
 #[derive(Debug)]
 pub(crate) struct Sorting<'a> {
-    aim: &'a Aim,
+    goal: &'a OrbitGoal,
     prices: &'a Prices,
     /// For each place, the origin that it has.
     contents: Vec<u16>,
-    homes: Homes,
+    matching: SlotMatching,
     seats: Vec<Seat>,
     /// The length and the twist of each.
     rounds: Vec<(u16, u16)>,
@@ -45,18 +45,24 @@ pub(crate) struct Sorting<'a> {
 }
 
 impl<'a> Sorting<'a> {
-    /// `homes` must have the residue of `contents`. Better ones are taken if they are found.
-    pub fn new(aim: &'a Aim, prices: &'a Prices, contents: Vec<u16>, homes: Homes) -> Self {
-        let given = Self::with_homes(aim, prices, contents, homes);
-        let other = (aim.has_choices && given.need > 0).then(|| given.reassigned()).flatten();
+    /// `matching` must have the residue of `contents`. A better one is taken if it is found.
+    pub fn new(
+        goal: &'a OrbitGoal,
+        prices: &'a Prices,
+        contents: Vec<u16>,
+        matching: SlotMatching,
+    ) -> Self {
+        let given = Self::with_matching(goal, prices, contents, matching);
+        let other = (goal.has_choices && given.need > 0).then(|| given.reassigned()).flatten();
         other.filter(|other| other.need <= given.need).unwrap_or(given)
     }
 
     fn reassigned(&self) -> Option<Self> {
-        let (aim, turns) = (self.aim, self.aim.span.turns);
-        let sorting = |homes| Self::with_homes(aim, self.prices, self.contents.clone(), homes);
-        let greedy = sorting(aim.assign(&self.contents).ok()?);
-        let lacking = aim.residue(&self.homes).minus(aim.residue(&greedy.homes), turns);
+        let (goal, turns) = (self.goal, self.goal.span.turns);
+        let sorting =
+            |matching| Self::with_matching(goal, self.prices, self.contents.clone(), matching);
+        let greedy = sorting(goal.assign(&self.contents).ok()?);
+        let lacking = goal.residue(&self.matching).minus(goal.residue(&greedy.matching), turns);
         if lacking.number() == 0 {
             return Some(greedy);
         }
@@ -65,23 +71,28 @@ impl<'a> Sorting<'a> {
             let (length, twist) = greedy.rounds[usize::from(greedy.seats[slot].round)];
             if lacking.odd { length % 2 == 0 } else { twist != 0 }
         };
-        let (slots, mut mended) = (0..aim.span.slots, None);
-        aim.vary(&greedy.homes, slots.clone().filter(is_loose).chain(slots), |gain, varied| {
+        let (slots, mut mended) = (0..goal.span.slots, None);
+        goal.vary(&greedy.matching, slots.clone().filter(is_loose).chain(slots), |gain, varied| {
             mended = (gain == lacking).then(varied);
             mended.is_some()
         });
         mended.map(sorting)
     }
 
-    fn with_homes(aim: &'a Aim, prices: &'a Prices, contents: Vec<u16>, homes: Homes) -> Self {
-        let (span, places) = (aim.span, inverse(&contents));
+    fn with_matching(
+        goal: &'a OrbitGoal,
+        prices: &'a Prices,
+        contents: Vec<u16>,
+        matching: SlotMatching,
+    ) -> Self {
+        let (span, places) = (goal.span, inverse(&contents));
         let mut seats = vec![Seat { round: u16::MAX, ..Seat::default() }; span.slots];
         let (mut rounds, mut unsolved) = (Vec::new(), Vec::new());
         let (mut total, mut forecast, mut wrong_cells, mut hash) = (0, 0.0, 0, 0u64);
         for first in 0..span.slots {
             let origin = usize::from(contents[first * span.turns]);
-            wrong_cells += usize::from(aim.misfit(first, origin));
-            forecast += if aim.fits(first, origin) { 0.0 } else { prices.wrong };
+            wrong_cells += usize::from(goal.misfit(first, origin));
+            forecast += if goal.fits(first, origin) { 0.0 } else { prices.wrong };
             hash = scatter(hash ^ origin as u64);
             // The walk goes from each place to the one that has what it wants.
             let (mut slot, mut turn, before) = (first, 0, unsolved.len());
@@ -89,7 +100,7 @@ impl<'a> Sorting<'a> {
                 let position = (unsolved.len() - before) as u16;
                 seats[slot] = Seat { round: rounds.len() as u16, position, turn: turn as u16 };
                 unsolved.push(slot as u16);
-                let source = usize::from(places[usize::from(homes[slot])]);
+                let source = usize::from(places[usize::from(matching[slot])]);
                 (slot, turn) = match span.turns {
                     1 => (source, 0),
                     turns => (source / turns, (source + turn) % turns),
@@ -108,10 +119,10 @@ impl<'a> Sorting<'a> {
         let list = OnceCell::new();
         let need = total;
         Self {
-            aim,
+            goal,
             prices,
             contents,
-            homes,
+            matching,
             seats,
             rounds,
             unsolved,
@@ -125,16 +136,16 @@ impl<'a> Sorting<'a> {
 
     pub fn after(&self, triple: Triple) -> Self {
         let mut contents = self.contents.clone();
-        for turns in 0..self.aim.span.turns {
-            let [a, b, c] = triple.map(|place| self.aim.span.turned(place.into(), turns));
+        for turns in 0..self.goal.span.turns {
+            let [a, b, c] = triple.map(|place| self.goal.span.turned(place.into(), turns));
             (contents[a], contents[b], contents[c]) = (contents[b], contents[c], contents[a]);
         }
-        Self::new(self.aim, self.prices, contents, self.homes.clone())
+        Self::new(self.goal, self.prices, contents, self.matching.clone())
     }
 
     #[inline]
     fn split(&self, place: u16) -> (usize, usize) {
-        match self.aim.span.turns {
+        match self.goal.span.turns {
             1 => (place.into(), 0),
             turns => ((place / turns as u16).into(), (place % turns as u16).into()),
         }
@@ -144,17 +155,17 @@ impl<'a> Sorting<'a> {
     #[inline]
     pub fn gain(&self, triple: Triple) -> Option<f32> {
         let parts = triple.map(|place| self.split(place));
-        if !self.aim.has_choices {
+        if !self.goal.has_choices {
             return self.gain_in_rounds(parts);
         }
         let mut fitted = 0;
         for (at, &(slot, turn)) in parts.iter().enumerate() {
             let fits = |place: u16| {
                 let origin = self.contents[usize::from(place)].into();
-                let turns = self.aim.span.turns;
-                self.aim.fits(
+                let turns = self.goal.span.turns;
+                self.goal.fits(
                     slot,
-                    if turn == 0 { origin } else { self.aim.span.turned(origin, turns - turn) },
+                    if turn == 0 { origin } else { self.goal.span.turned(origin, turns - turn) },
                 )
             };
             fitted += i32::from(fits(triple[(at + 1) % 3])) - i32::from(fits(triple[at]));
@@ -169,7 +180,7 @@ impl<'a> Sorting<'a> {
 
     /// The cycle cuts the rounds at three slots, and joins the pieces otherwise.
     fn gain_in_rounds(&self, parts: [(usize, usize); 3]) -> Option<f32> {
-        let turns = self.aim.span.turns;
+        let turns = self.goal.span.turns;
         let seats = parts.map(|(slot, _)| self.seats[slot]);
         let rounds = seats.map(|seat| self.rounds[usize::from(seat.round)]);
         if rounds.iter().filter(|&&round| round == (1, 0)).count() > 1 {
@@ -216,7 +227,7 @@ impl<'a> Sorting<'a> {
     /// are nearly all that would.
     pub fn list(&self, rng: &mut impl Rng) -> &(Vec<(Triple, f32)>, bool) {
         self.list.get_or_init(|| {
-            let (span, mut list) = (self.aim.span, Vec::new());
+            let (span, mut list) = (self.goal.span, Vec::new());
             let fits = |count: usize| count.pow(3) * span.turns.pow(2) / 3 <= MOST_TRIPLES;
             let mut slots = self.unsolved.clone();
             // A long round goes first, as any three of its slots in a row will do.
@@ -229,7 +240,7 @@ impl<'a> Sorting<'a> {
             );
             let is_whole = slots.len() == self.unsolved.len();
             let chosen = slots.len();
-            if is_whole && (chosen <= 4 || self.aim.has_choices) {
+            if is_whole && (chosen <= 4 || self.goal.has_choices) {
                 let solved = (0..span.slots as u16).filter(|slot| !self.unsolved.contains(slot));
                 slots.extend(solved.take(256));
             }
@@ -252,9 +263,9 @@ impl<'a> Sorting<'a> {
         })
     }
 
-    /// A cycle that lowers the need under the homes as they are, which must not be 0.
+    /// A cycle that lowers the need under the matching as it is, which must not be 0.
     pub fn sure_cycle(&self) -> Triple {
-        let (span, seat) = (self.aim.span, |slot: u16| self.seats[usize::from(slot)]);
+        let (span, seat) = (self.goal.span, |slot: u16| self.seats[usize::from(slot)]);
         let length = |slot: u16| self.rounds[usize::from(seat(slot).round)].0;
         let mut slots = self.unsolved.clone();
         sort_by_number(&mut slots, &|&slot| !u64::from(length(slot)));
@@ -294,16 +305,17 @@ pub(crate) struct Prices {
 
 impl Prices {
     /// `base` is the cost of the cheapest cycle.
-    pub fn new(aim: &Aim, base: f32) -> Self {
+    pub fn new(goal: &OrbitGoal, base: f32) -> Self {
         // The shares are fitted on cubes and globes, whose solutions hardly depend on them. There is
         // `ease` in a long round, as it can be taken apart in many ways, some of them cheap.
-        let shares = if aim.has_choices { [0.4, 0.25, 0.0] } else { [0.9, 0.0, 0.1] };
+        let shares = if goal.has_choices { [0.4, 0.25, 0.0] } else { [0.9, 0.0, 0.1] };
         let [cycle, wrong, ease] = shares.map(|share| share * base);
         let price = |length: usize, is_twisted| {
             let cycles = need(length, is_twisted) as f32 / 4.0;
             cycle * cycles - ease * (cycles - 1.0).max(0.0) * (length.clamp(1, 100) as f32).ln()
         };
-        let rounds = (0..=aim.span.slots).map(|length| [price(length, false), price(length, true)]);
+        let rounds =
+            (0..=goal.span.slots).map(|length| [price(length, false), price(length, true)]);
         Self { rounds: rounds.collect(), wrong, fitting: [0.75 * cycle, cycle] }
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::super::element::scatter;
-use super::subgroups::{Set, Step, members};
+use super::subgroups::{PhaseStep, StepSet, members};
 use crate::analysis::Span;
 use crate::perm::sort_by_number;
 use crate::resources::{Quota, Stop};
@@ -16,7 +16,7 @@ pub(super) const MOST_COORDINATES: usize = 8;
 
 /// The arrangements of a colouring. Value 0 is the colouring itself.
 #[derive(Clone, Debug)]
-pub(super) struct Coordinate {
+pub(super) struct PhaseCoordinate {
     /// For each origin; 0 where it does not matter.
     pub colours: Vec<u16>,
     /// For each value. A clash would only cost solutions, as each is checked.
@@ -29,8 +29,8 @@ pub(super) struct Coordinate {
 /// The steps that one phase may make: those of `set`.
 #[derive(Clone, Copy)]
 pub(super) struct PhaseSteps<'a> {
-    pub steps: &'a [Step],
-    pub set: Set,
+    pub steps: &'a [PhaseStep],
+    pub set: StepSet,
 }
 
 pub(super) fn weights(places: usize) -> Vec<u64> {
@@ -44,7 +44,7 @@ pub(super) fn key(weights: &[u64], colours: impl Iterator<Item = u16>) -> u64 {
     terms.fold(0, u64::wrapping_add)
 }
 
-impl Coordinate {
+impl PhaseCoordinate {
     /// `None` if there are more than `most` values.
     fn new(
         PhaseSteps { steps, set }: PhaseSteps<'_>,
@@ -113,8 +113,8 @@ pub(super) fn coordinates(
     spans: &[Span],
     colouring: &[u16],
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Coordinate>>, Stop> {
-    let mut chosen: Vec<Coordinate> = Vec::new();
+) -> Result<Option<Vec<PhaseCoordinate>>, Stop> {
+    let mut chosen: Vec<PhaseCoordinate> = Vec::new();
     for (orbit, span) in spans.iter().enumerate() {
         let Some(parts) = parts(phase, orbit, span, colouring, quota)? else { return Ok(None) };
         let first = chosen.len();
@@ -145,7 +145,7 @@ fn parts(
     span: &Span,
     colouring: &[u16],
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Coordinate>>, Stop> {
+) -> Result<Option<Vec<PhaseCoordinate>>, Stop> {
     let colours: Vec<u16> =
         span.places().map(|p| p as u16).filter(|&p| colouring[usize::from(p)] == p).collect();
     let pairs = colours.iter().flat_map(|&a| colours.iter().map(move |&b| (a, b)));
@@ -160,7 +160,7 @@ fn parts(
         for &(a, b) in &sets {
             let marks: Vec<u16> = colouring.iter().map(|&c| u16::from(c == a || c == b)).collect();
             if count(&refined(&known, &marks)) > count(&known) {
-                offered.extend(Coordinate::new(phase, marks, vec![orbit], most, quota)?);
+                offered.extend(PhaseCoordinate::new(phase, marks, vec![orbit], most, quota)?);
             }
         }
         sort_by_number(&mut offered, &|part| part.values() as u64);

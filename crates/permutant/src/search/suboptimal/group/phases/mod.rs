@@ -18,8 +18,8 @@ use crate::options::Context;
 use crate::perm::sort_by_number;
 use crate::resources::{Deadline, Held, Quota, Stop};
 use crate::table::Key;
-use phase::{Axis, Phase, Stride, Table};
-use subgroups::{Set, Step, members};
+use phase::{Phase, PhaseAxis, PruningTable, Stride};
+use subgroups::{PhaseStep, StepSet, members};
 
 const MOST_PLACES: usize = 160;
 /// What the search for a chain may take: about a second.
@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
 pub(super) struct Phases {
-    steps: Vec<Step>,
+    steps: Vec<PhaseStep>,
     list: Vec<Phase>,
     /// Symmetries, as what each letter becomes. The first changes none.
     views: Vec<Vec<Letter>>,
@@ -66,9 +66,9 @@ impl Phases {
             content.extend([span.slots as u8, span.turns as u8]);
         }
         content.push(0);
-        for glyph in &basis.alphabet.glyphs {
-            content.extend(glyph.cost.to_le_bytes());
-            content.extend(glyph.sources.iter().map(|&place| place as u8));
+        for info in &basis.alphabet.infos {
+            content.extend(info.cost.to_le_bytes());
+            content.extend(info.sources.iter().map(|&place| place as u8));
         }
         Some(Key { kind: "phases1", content })
     }
@@ -132,21 +132,21 @@ impl Phases {
     #[allow(clippy::type_complexity)]
     fn read(
         basis: &Basis,
-        steps: &[Step],
+        steps: &[PhaseStep],
         bytes: &[u8],
-    ) -> Option<(Vec<Vec<Letter>>, Vec<Phase>, Vec<(Set, bool)>)> {
+    ) -> Option<(Vec<Vec<Letter>>, Vec<Phase>, Vec<(StepSet, bool)>)> {
         let (alphabet, mut arrays) = (&basis.alphabet, Arrays { bytes, at: 0 });
-        let views = arrays.take::<Letter>()?.chunks(alphabet.glyphs.len()).map(Vec::from).collect();
+        let views = arrays.take::<Letter>()?.chunks(alphabet.infos.len()).map(Vec::from).collect();
         let (mut list, mut sets) = (Vec::new(), Vec::new());
         while arrays.at < bytes.len() {
-            let set = *arrays.take::<Set>()?.first()?;
+            let set = *arrays.take::<StepSet>()?.first()?;
             let [hides, count] = arrays.take::<u8>()?.try_into().ok()?;
             let (pairs, mut axes) = (arrays.take::<[u8; 2]>()?, Vec::new());
             for _ in 0..count {
                 let (colours, keys) = (arrays.take()?, arrays.take::<u64>()?);
                 let mut values: Vec<(u64, u16)> = keys.into_iter().zip(0..=u16::MAX).collect();
                 sort_by_number(&mut values, &|&(key, _)| key);
-                axes.push(Axis { colours, values, next: arrays.take()? });
+                axes.push(PhaseAxis { colours, values, next: arrays.take()? });
             }
             let mut table = |[one, other]: [u8; 2]| {
                 let strides = if one == other {
@@ -154,7 +154,11 @@ impl Phases {
                 } else {
                     [axes.get(usize::from(other))?.values.len(), 1]
                 };
-                Some(Table { axes: [one.into(), other.into()], strides, bytes: arrays.range()? })
+                Some(PruningTable {
+                    axes: [one.into(), other.into()],
+                    strides,
+                    bytes: arrays.range()?,
+                })
             };
             let tables = pairs.into_iter().map(&mut table).collect::<Option<_>>()?;
             let stride = |step: usize| {

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::coordinates::{MOST_COORDINATES, key};
-use super::subgroups::{Set, members};
+use super::subgroups::{StepSet, members};
 use crate::perm::Chain;
 use crate::resources::{Quota, Stop};
 
 pub(super) type Values = [u16; MOST_COORDINATES];
 
 #[derive(Debug)]
-pub(super) struct Axis {
+pub(super) struct PhaseAxis {
     pub colours: Vec<u16>,
     /// Keys with their values, in order.
     pub values: Vec<(u64, u16)>,
@@ -18,7 +18,7 @@ pub(super) struct Axis {
 }
 
 #[derive(Debug)]
-pub(super) struct Table {
+pub(super) struct PruningTable {
     pub axes: [usize; 2],
     /// What each axis's value is multiplied by.
     pub strides: [usize; 2],
@@ -31,7 +31,7 @@ pub(super) struct Stride {
     pub step: usize,
     pub cost: u8,
     /// The strides that may follow it.
-    pub followers: Set,
+    pub followers: StepSet,
     /// Whether it is in the next subgroup, so that no word need end with it.
     pub is_idle: bool,
 }
@@ -39,8 +39,8 @@ pub(super) struct Stride {
 #[derive(Debug)]
 pub(super) struct Phase {
     pub strides: Vec<Stride>,
-    pub axes: Vec<Axis>,
-    pub tables: Vec<Table>,
+    pub axes: Vec<PhaseAxis>,
+    pub tables: Vec<PruningTable>,
     /// The next subgroup, where the axes do not show all of it.
     pub check: Option<Chain>,
 }
@@ -57,12 +57,13 @@ impl Phase {
 
     /// No word for these values costs less.
     pub fn bound(&self, bytes: &[u8], values: &Values) -> u8 {
-        let entry = |table: &Table| bytes[table.bytes.start + table.index(|axis| values[axis])];
+        let entry =
+            |table: &PruningTable| bytes[table.bytes.start + table.index(|axis| values[axis])];
         self.tables.iter().map(entry).max().unwrap_or(0)
     }
 }
 
-impl Table {
+impl PruningTable {
     #[inline(always)]
     fn index(&self, value: impl Fn(usize) -> u16) -> usize {
         usize::from(value(self.axes[0])) * self.strides[0]
@@ -71,7 +72,7 @@ impl Table {
 }
 
 /// A depth-first search. `visit` gets each word as its steps, and says whether that is enough.
-pub(super) struct Descent<'a, 'e, V> {
+pub(super) struct PhaseDfs<'a, 'e, V> {
     pub phase: &'a Phase,
     pub bytes: &'a [u8],
     pub quota: &'a mut Quota<'e>,
@@ -79,10 +80,10 @@ pub(super) struct Descent<'a, 'e, V> {
     pub visit: V,
 }
 
-impl<'e, V: FnMut(&[usize], &mut Quota<'e>) -> Result<bool, Stop>> Descent<'_, 'e, V> {
+impl<'e, V: FnMut(&[usize], &mut Quota<'e>) -> Result<bool, Stop>> PhaseDfs<'_, 'e, V> {
     /// Tries the words that cost exactly `left`, and start with one of `allowed`. The bound of
     /// `values` must be no more.
-    pub fn run(&mut self, values: &Values, left: u8, allowed: Set) -> Result<bool, Stop> {
+    pub fn run(&mut self, values: &Values, left: u8, allowed: StepSet) -> Result<bool, Stop> {
         if left == 0 {
             return (self.visit)(&self.path, self.quota);
         }
@@ -93,7 +94,7 @@ impl<'e, V: FnMut(&[usize], &mut Quota<'e>) -> Result<bool, Stop>> Descent<'_, '
             *row = &axis.next[usize::from(value) * strides.len()..][..strides.len()];
         }
         // Each table is read for all the children that are left, so that the reads overlap.
-        let (mut open, mut count) = ([0u8; Set::BITS as usize], 0);
+        let (mut open, mut count) = ([0u8; StepSet::BITS as usize], 0);
         for at in members(allowed) {
             open[count] = at as u8;
             count += usize::from(

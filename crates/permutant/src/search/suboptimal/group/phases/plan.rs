@@ -5,8 +5,8 @@ use bytemuck::Pod;
 
 use super::super::alphabet::Letter;
 use super::super::basis::Basis;
-use super::coordinates::{Coordinate, PhaseSteps, WANTED_VALUES, coordinates};
-use super::subgroups::{PHASE_BITS, Set, Step, Subgroup, members};
+use super::coordinates::{PhaseCoordinate, PhaseSteps, WANTED_VALUES, coordinates};
+use super::subgroups::{PHASE_BITS, PhaseStep, StepSet, Subgroup, members};
 use crate::analysis::Symmetry;
 use crate::perm::sort_by_number;
 use crate::puzzle::Action;
@@ -19,10 +19,10 @@ const MOST_ENTRIES: usize = WANTED_VALUES * WANTED_VALUES;
 const MOST_SYMMETRIES: usize = 48;
 const UNSEEN: u8 = u8::MAX;
 
-struct Level {
-    set: Set,
+struct PlannedPhase {
+    set: StepSet,
     hides: bool,
-    coordinates: Vec<Coordinate>,
+    coordinates: Vec<PhaseCoordinate>,
 }
 
 fn push<T: Pod>(bytes: &mut Vec<u8>, array: &[T]) {
@@ -31,8 +31,13 @@ fn push<T: Pod>(bytes: &mut Vec<u8>, array: &[T]) {
 }
 
 /// No bytes if no chain suits the puzzle.
-pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Result<Vec<u8>, Stop> {
-    let whole = Subgroup::new(steps, Set::MAX >> (Set::BITS as usize - steps.len()), quota)?;
+pub(super) fn plan(
+    basis: &Basis,
+    steps: &[PhaseStep],
+    quota: &mut Quota<'_>,
+) -> Result<Vec<u8>, Stop> {
+    let whole =
+        Subgroup::new(steps, StepSet::MAX >> (StepSet::BITS as usize - steps.len()), quota)?;
     let levels = match descend(basis, steps, &whole, MOST_PHASES, quota) {
         Ok(None) | Err(Stop::Spent) => return Ok(Vec::new()),
         levels => levels?.unwrap_or_default(),
@@ -62,11 +67,11 @@ pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Resu
 /// The phases from `group` on, the last first.
 fn descend(
     basis: &Basis,
-    steps: &[Step],
+    steps: &[PhaseStep],
     group: &Subgroup,
     phases: usize,
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Level>>, Stop> {
+) -> Result<Option<Vec<PlannedPhase>>, Stop> {
     if group.set == 0 || group.bits() > phases as f64 * PHASE_BITS {
         return Ok((group.set == 0).then(Vec::new));
     }
@@ -77,7 +82,7 @@ fn descend(
                 coordinates(phase, &basis.places.spans, &next.colouring, quota)?
             && let Some(mut levels) = descend(basis, steps, next, phases - 1, quota)?
         {
-            levels.push(Level { set: group.set, hides, coordinates });
+            levels.push(PlannedPhase { set: group.set, hides, coordinates });
             return Ok(Some(levels));
         }
     }
@@ -85,7 +90,7 @@ fn descend(
 }
 
 /// The coordinates of each table: every one is in some, and one that is alone is named twice.
-fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
+fn pairs(coordinates: &[PhaseCoordinate]) -> Vec<[usize; 2]> {
     let entries = |[a, b]: [usize; 2]| {
         coordinates[a].values() * if a == b { 1 } else { coordinates[b].values() }
     };
@@ -112,13 +117,13 @@ fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
 
 /// For each value of one coordinate and each of the other, the least cost of making both 0.
 fn distances(
-    steps: &[Step],
-    set: Set,
-    one: &Coordinate,
-    other: Option<&Coordinate>,
+    steps: &[PhaseStep],
+    set: StepSet,
+    one: &PhaseCoordinate,
+    other: Option<&PhaseCoordinate>,
     quota: &mut Quota<'_>,
 ) -> Result<Vec<u8>, Stop> {
-    let (count, columns) = (set.count_ones() as usize, other.map_or(1, Coordinate::values));
+    let (count, columns) = (set.count_ones() as usize, other.map_or(1, PhaseCoordinate::values));
     // A step leads to a state from which its inverse leads back.
     let costs: Vec<u8> = members(set).map(|step| steps[steps[step].inverse].cost).collect();
     let after =
@@ -151,14 +156,14 @@ fn distances(
 }
 
 /// Symmetries, as what each letter becomes, that each turn the first subgroup into another.
-fn views(basis: &Basis, steps: &[Step], levels: &[Level]) -> Vec<Vec<Letter>> {
+fn views(basis: &Basis, steps: &[PhaseStep], levels: &[PlannedPhase]) -> Vec<Vec<Letter>> {
     let (alphabet, puzzle) = (&basis.alphabet, &basis.puzzle);
     let [.., second, _] = levels else { return vec![alphabet.letters().collect()] };
     let (mut views, mut seen) = (Vec::new(), Vec::new());
     for symmetry in Symmetry::group(puzzle, None, MOST_SYMMETRIES) {
         let plain = |letter: Letter| {
             let Action::Permute(own) =
-                &puzzle.moves().rules[alphabet.glyph(letter).moves[0].index()].action
+                &puzzle.moves().rules[alphabet.info(letter).moves[0].index()].action
             else {
                 return None;
             };
@@ -168,12 +173,12 @@ fn views(basis: &Basis, steps: &[Step], levels: &[Level]) -> Vec<Vec<Letter>> {
         let image = |letter: Letter| match usize::from(letter) < alphabet.plain {
             _ if views.is_empty() => Some(letter),
             true => plain(letter),
-            false => Some(alphabet.glyph(plain(alphabet.glyph(letter).inverse)?).inverse),
+            false => Some(alphabet.info(plain(alphabet.info(letter).inverse)?).inverse),
         };
         let Some(view) = alphabet.letters().map(image).collect::<Option<Vec<Letter>>>() else {
             continue;
         };
-        let lands_within = |step: &Step| {
+        let lands_within = |step: &PhaseStep| {
             let word: Vec<Letter> =
                 step.word.iter().map(|&letter| view[usize::from(letter)]).collect();
             let element = alphabet.element(&word);

@@ -10,8 +10,8 @@ use super::super::alphabet::{Letter, Word};
 use super::super::basis::Basis;
 use super::super::element::{Element, identity, inverse, then};
 use super::Phases;
-use super::phase::{Descent, Values};
-use super::subgroups::{Set, widened};
+use super::phase::{PhaseDfs, Values};
+use super::subgroups::{StepSet, widened};
 use crate::options::Context;
 use crate::perm::sort_by_number;
 use crate::resources::{Deadline, Halt, Quota, Stop};
@@ -22,7 +22,7 @@ const LEAST_STEPS: u64 = 200_000;
 
 /// A way to see the problem, and the steps that have been made in it.
 #[derive(Clone)]
-struct Start {
+struct PhaseStart {
     view: usize,
     is_inverted: bool,
     /// A step that is to end the solution. It is made before the scramble.
@@ -115,7 +115,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn starts(&self, word: &[Letter]) -> Vec<Start> {
+    fn starts(&self, word: &[Letter]) -> Vec<PhaseStart> {
         let (Phases { steps, list, views, .. }, mut starts) = (self.phases, Vec::new());
         let endings = list[0].strides.iter().filter(|stride| !stride.is_idle && list.len() > 1);
         let endings: Vec<_> =
@@ -128,7 +128,7 @@ impl Search<'_> {
                     let element =
                         ending.map_or(scramble.clone(), |s| then(&steps[s].sources, &scramble));
                     let cost = ending.map_or(0, |step| steps[step].cost.into());
-                    starts.push(Start {
+                    starts.push(PhaseStart {
                         view,
                         is_inverted,
                         ending,
@@ -146,7 +146,7 @@ impl Search<'_> {
     }
 
     /// The strides with which a phase may go on from `start`.
-    fn allowed(&self, phase: usize, start: &Start) -> Set {
+    fn allowed(&self, phase: usize, start: &PhaseStart) -> StepSet {
         let (steps, strides) =
             (&self.phases.steps, self.phases.list[phase].strides.iter().enumerate());
         let last = start.path.last().map(|&step| steps[step].root);
@@ -156,7 +156,7 @@ impl Search<'_> {
     }
 
     /// `start`, after `path`; `None` if that is not in the next subgroup after all.
-    fn extended(&self, phase: usize, start: &Start, path: &[usize]) -> Option<Start> {
+    fn extended(&self, phase: usize, start: &PhaseStart, path: &[usize]) -> Option<PhaseStart> {
         let mut element = identity(start.element.len());
         let sources = path.iter().rev().map(|&step| &self.phases.steps[step].sources);
         for sources in sources.chain([&start.element]) {
@@ -165,7 +165,12 @@ impl Search<'_> {
         let check = self.phases.list[phase].check.as_ref();
         check.is_none_or(|chain| chain.contains(&widened(&element))).then(|| {
             let cost: u32 = path.iter().map(|&step| u32::from(self.phases.steps[step].cost)).sum();
-            Start { path: [&start.path, path].concat(), cost: start.cost + cost, element, ..*start }
+            PhaseStart {
+                path: [&start.path, path].concat(),
+                cost: start.cost + cost,
+                element,
+                ..*start
+            }
         })
     }
 
@@ -173,18 +178,19 @@ impl Search<'_> {
     fn deepen(
         &self,
         number: usize,
-        starts: &[Start],
+        starts: &[PhaseStart],
         most: usize,
-        take: &(dyn Fn(Start, &mut Quota<'_>) -> Result<(), Stop> + Sync),
+        take: &(dyn Fn(PhaseStart, &mut Quota<'_>) -> Result<(), Stop> + Sync),
     ) -> Result<(), Stop> {
         let (phase, bytes, found) =
             (&self.phases.list[number], &*self.phases.bytes, AtomicUsize::new(0));
         let placed = |start| {
-            let start: &Start = start;
+            let start: &PhaseStart = start;
             let values = phase.values(&self.phases.weights, &start.element)?;
             Some((start.cost + u32::from(phase.bound(bytes, &values)), start, values))
         };
-        let mut placed: Vec<(u32, &Start, Values)> = starts.iter().filter_map(placed).collect();
+        let mut placed: Vec<(u32, &PhaseStart, Values)> =
+            starts.iter().filter_map(placed).collect();
         sort_by_number(&mut placed, &|entry| entry.0.into());
         let least = placed.first().map_or(u32::MAX, |entry| entry.0);
         for total in
@@ -204,8 +210,8 @@ impl Search<'_> {
                             || total >= self.best.load(Relaxed))
                     };
                     let left = u8::try_from(total - start.cost).unwrap_or(0);
-                    let mut descent = Descent { phase, bytes, quota, path: Vec::new(), visit };
-                    descent.run(&values, left, self.allowed(number, start))?;
+                    let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
+                    dfs.run(&values, left, self.allowed(number, start))?;
                 }
                 self.spent.fetch_add(u64::MAX - quota.left(), Relaxed);
                 let is_on_trial = self.best.load(Relaxed) == self.rival;
@@ -219,7 +225,7 @@ impl Search<'_> {
     }
 
     /// Offers the cheapest last phase, if with it `start` beats the best.
-    fn finish(&self, start: Start, quota: &mut Quota<'_>) -> Result<(), Stop> {
+    fn finish(&self, start: PhaseStart, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let number = self.phases.list.len() - 1;
         let (phase, bytes) = (&self.phases.list[number], &*self.phases.bytes);
         let Some(values) = phase.values(&self.phases.weights, &start.element) else {
@@ -231,10 +237,10 @@ impl Search<'_> {
             whole.iter().for_each(|whole| self.report(whole));
             Ok(whole.is_some())
         };
-        let mut descent = Descent { phase, bytes, quota, path: Vec::new(), visit };
+        let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
         for left in phase.bound(bytes, &values)..u8::MAX {
             if start.cost + u32::from(left) >= self.best.load(Relaxed)
-                || descent.run(&values, left, self.allowed(number, &start))?
+                || dfs.run(&values, left, self.allowed(number, &start))?
             {
                 break;
             }
@@ -242,7 +248,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn report(&self, whole: &Start) {
+    fn report(&self, whole: &PhaseStart) {
         let (alphabet, back) = (&self.basis.alphabet, inverse(&self.phases.views[whole.view]));
         let steps = whole.path.iter().chain(&whole.ending).map(|&step| &self.phases.steps[step]);
         let word: Word = steps.flat_map(|step| &step.word).map(|&l| back[usize::from(l)]).collect();

@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::alphabet::{Alphabet, Word};
+use super::super::alphabet::{MoveAlphabet, Word};
 use super::super::element::{Element, identity, inverse};
 use crate::perm::{Chain, ChainBuilder, Perm, Tally, sort_by_number};
 use crate::resources::{Quota, Stop};
@@ -19,19 +19,19 @@ const HIDDEN_BITS: f64 = 3.1;
 const WALKS: usize = 600;
 const MOST_CANDIDATES: usize = 160;
 /// What a phase is forecast to cost beyond its share of the moves.
-const PHASE_TOLL: f64 = 4.0;
+const PHASE_OVERHEAD: f64 = 4.0;
 
 /// For each place, the least place of its colour.
 pub(super) type Colouring = Vec<u16>;
 
 pub(super) struct Subgroup {
-    pub set: Set,
+    pub set: StepSet,
     pub colouring: Colouring,
     chain: Chain,
 }
 
 impl Subgroup {
-    pub fn new(steps: &[Step], set: Set, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+    pub fn new(steps: &[PhaseStep], set: StepSet, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         Ok(Self { set, colouring: colouring(steps, set), chain: chain(steps, set, quota)? })
     }
 
@@ -40,7 +40,7 @@ impl Subgroup {
     }
 
     /// About the bits that a unit of cost can settle.
-    fn rate(&self, steps: &[Step]) -> f64 {
+    fn rate(&self, steps: &[PhaseStep]) -> f64 {
         let roots: HashSet<usize> = members(self.set).map(|step| steps[step].root).collect();
         let share = (1.0 - 1.0 / roots.len() as f64).max(0.5);
         let total = |rate: f64| {
@@ -53,7 +53,11 @@ impl Subgroup {
     }
 
     /// The subgroups that one phase could reach, those that promise the shortest solutions first.
-    pub fn candidates(&self, steps: &[Step], quota: &mut Quota<'_>) -> Result<Vec<Self>, Stop> {
+    pub fn candidates(
+        &self,
+        steps: &[PhaseStep],
+        quota: &mut Quota<'_>,
+    ) -> Result<Vec<Self>, Stop> {
         if self.bits() <= PHASE_BITS {
             return Ok(vec![Self::new(steps, 0, quota)?]);
         }
@@ -62,8 +66,8 @@ impl Subgroup {
             let candidate = Self::new(steps, set, quota)?;
             let (bits, index) = (candidate.bits(), self.bits() - candidate.bits());
             if index <= PHASE_BITS {
-                let later =
-                    bits / candidate.rate(steps) + PHASE_TOLL * (bits / PHASE_BITS).ceil().powi(2);
+                let later = bits / candidate.rate(steps)
+                    + PHASE_OVERHEAD * (bits / PHASE_BITS).ceil().powi(2);
                 candidates.push((index / self.rate(steps) + later, candidate));
             }
         }
@@ -82,7 +86,7 @@ impl Subgroup {
 
     /// Sets of steps, the largest first, that each hold all that keep their colouring. They are met
     /// on walks that add steps at random, and one stands for all that look alike.
-    fn sample(&self, steps: &[Step], quota: &mut Quota<'_>) -> Result<Vec<Set>, Stop> {
+    fn sample(&self, steps: &[PhaseStep], quota: &mut Quota<'_>) -> Result<Vec<StepSet>, Stop> {
         let (rng, places) = (&mut ChaCha8Rng::seed_from_u64(0), self.colouring.len());
         let (mut sets, mut looks, mut order) =
             (Vec::new(), HashSet::new(), Vec::from_iter(members(self.set)));
@@ -106,7 +110,8 @@ impl Subgroup {
                         .zip(&colours)
                         .all(|(&from, &c)| colours[usize::from(from)] == c)
                 };
-                set = members(self.set).filter(keeps).fold(0 as Set, |set, step| set | 1 << step);
+                set =
+                    members(self.set).filter(keeps).fold(0 as StepSet, |set, step| set | 1 << step);
                 let mut sizes = vec![0u16; places];
                 colours.iter().for_each(|&colour| sizes[usize::from(colour)] += 1);
                 sizes.sort_unstable();
@@ -121,12 +126,12 @@ impl Subgroup {
     }
 }
 
-pub(super) fn colouring(steps: &[Step], set: Set) -> Colouring {
+pub(super) fn colouring(steps: &[PhaseStep], set: StepSet) -> Colouring {
     let plain = identity(steps[0].sources.len());
     members(set).fold(plain, |colours, step| merged(&colours, &steps[step]))
 }
 
-fn merged(colours: &[u16], step: &Step) -> Colouring {
+fn merged(colours: &[u16], step: &PhaseStep) -> Colouring {
     let mut colours = colours.to_vec();
     let least = |colours: &[u16], mut place: usize| {
         while usize::from(colours[place]) != place {
@@ -145,14 +150,14 @@ fn merged(colours: &[u16], step: &Step) -> Colouring {
 }
 
 /// A bit for each step.
-pub(super) type Set = u128;
+pub(super) type StepSet = u128;
 
 /// A dearer step counts as this many units.
 const MOST_COST: u64 = 12;
 
 /// What phases search with: a power of a root.
 #[derive(Debug)]
-pub(super) struct Step {
+pub(super) struct PhaseStep {
     pub sources: Element,
     pub word: Word,
     pub root: usize,
@@ -161,11 +166,11 @@ pub(super) struct Step {
     pub inverse: usize,
 }
 
-/// `None` if there are too many for a [`Set`].
-pub(super) fn steps(alphabet: &Alphabet) -> Option<Vec<Step>> {
+/// `None` if there are too many for a [`StepSet`].
+pub(super) fn steps(alphabet: &MoveAlphabet) -> Option<Vec<PhaseStep>> {
     let mut steps = Vec::new();
     for (root, order) in alphabet.roots.iter().map(|root| root.order()).enumerate() {
-        if order == 0 || steps.len() + order as usize - 1 > Set::BITS as usize {
+        if order == 0 || steps.len() + order as usize - 1 > StepSet::BITS as usize {
             return None;
         }
         for exponent in 1..order {
@@ -173,14 +178,14 @@ pub(super) fn steps(alphabet: &Alphabet) -> Option<Vec<Step>> {
             alphabet.spell(root, exponent, &mut word);
             let cost = alphabet.cost(&word).div_ceil(alphabet.unit()).min(MOST_COST) as u8;
             let inverse = (steps.len() as i32 + order - 2 * exponent) as usize;
-            steps.push(Step { sources: alphabet.element(&word), word, root, cost, inverse });
+            steps.push(PhaseStep { sources: alphabet.element(&word), word, root, cost, inverse });
         }
     }
     debug_assert!(steps.iter().all(|step| steps[step.inverse].sources == inverse(&step.sources)));
     Some(steps)
 }
 
-pub(super) fn members(set: Set) -> impl Iterator<Item = usize> + Clone {
+pub(super) fn members(set: StepSet) -> impl Iterator<Item = usize> + Clone {
     let rest = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
     rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
@@ -190,7 +195,11 @@ pub(super) fn widened(element: &[u16]) -> Perm {
 }
 
 /// The group that `set` generates.
-pub(super) fn chain(steps: &[Step], set: Set, quota: &mut Quota<'_>) -> Result<Chain, Stop> {
+pub(super) fn chain(
+    steps: &[PhaseStep],
+    set: StepSet,
+    quota: &mut Quota<'_>,
+) -> Result<Chain, Stop> {
     let order = crate::perm::identity(steps[0].sources.len());
     let mut builder = ChainBuilder::new(order, Vec::new(), quota)?;
     members(set).try_for_each(|step| builder.add(widened(&steps[step].sources), quota))?;

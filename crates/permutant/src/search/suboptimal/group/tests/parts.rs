@@ -97,17 +97,18 @@ fn gains_and_scores_are_what_making_the_change_shows() {
             (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
         let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
         let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
-        for (letter, glyph) in basis.alphabet.glyphs.iter().enumerate() {
-            let change = scorer.score(&basis, &then(&contents, &glyph.sources))
+        for (letter, info) in basis.alphabet.infos.iter().enumerate() {
+            let change = scorer.score(&basis, &then(&contents, &info.sources))
                 - scorer.score(&basis, &contents);
             assert_eq!(scorer.change(letter, &contents), change);
         }
-        for (orbit, aim) in target.aims.iter().enumerate() {
-            let (span, prices) = (aim.span, Prices::new(aim, 8.0));
+        for (orbit, goal) in target.orbits.iter().enumerate() {
+            let (span, prices) = (goal.span, Prices::new(goal, 8.0));
             let own =
                 contents[span.places()].iter().map(|origin| origin - span.first as u16).collect();
-            let homes = aim.homes[basis.residue(orbit, &contents).number()].clone().unwrap();
-            let mut sorting = Sorting::new(aim, &prices, own, homes);
+            let matching =
+                goal.matchings[basis.residue(orbit, &contents).number()].clone().unwrap();
+            let mut sorting = Sorting::new(goal, &prices, own, matching);
             while sorting.need > 0 {
                 for _ in 0..300 {
                     let slots: [usize; 3] =

@@ -1,14 +1,14 @@
 //! A lower bound from how far the tiles must go.
 
-use super::map::{Cell, Map};
+use super::graph::{BoardGraph, Cell};
 use crate::puzzle::{Label, Pattern};
 use crate::resources::{Deadline, Halt};
 
 /// For up to this many tiles that are alike, each is measured against each cell.
 const FEW_ALIKE: usize = 64;
 
-pub(super) struct Floor<'a> {
-    pub map: &'a Map,
+pub(super) struct DistanceBound<'a> {
+    pub graph: &'a BoardGraph,
     /// Never more than the true distance.
     pub distance: &'a dyn Fn(Cell, Cell) -> u32,
     /// For each cell.
@@ -19,13 +19,13 @@ pub(super) struct Floor<'a> {
     pub longest_line: u64,
 }
 
-impl Floor<'_> {
+impl DistanceBound<'_> {
     /// Each step moves one tile by one cell, and no two cells are served by the same tile.
     pub fn of(&self, pattern: &Pattern, deadline: Deadline<'_>) -> Result<u64, Halt> {
         // For each label, the cells that have it, and those that want it.
         let count = self.labels.iter().max().map_or(0, |&last| usize::from(last) + 1);
         let mut kinds = vec![[Vec::new(), Vec::new()]; count];
-        for (cell, (&label, want)) in self.map.cells().zip(self.labels.iter().zip(pattern)) {
+        for (cell, (&label, want)) in self.graph.cells().zip(self.labels.iter().zip(pattern)) {
             kinds[usize::from(label)][0].push(cell);
             want.label().inspect(|&label| kinds[usize::from(label)][1].push(cell));
         }
@@ -46,7 +46,7 @@ impl Floor<'_> {
         gaps.truncate(gaps.len().saturating_sub(self.wildcards));
         let steps = gaps.iter().sum::<u64>() + extra;
         let mut moves = steps.div_ceil(self.longest_line).max(gaps.last().map_or(0, |&gap| gap));
-        if let Some(grid) = &self.map.grid {
+        if let Some(grid) = &self.graph.grid {
             let lines = |axis: usize| by_axis[axis].div_ceil(grid.size[axis] as u64 - 1);
             moves = moves.max(lines(0) + lines(1));
         }
@@ -56,7 +56,7 @@ impl Floor<'_> {
     /// For each cell, at least how far the nearest of the tiles is.
     fn nearest(&self, tiles: &[Cell], cells: &[Cell]) -> Vec<u64> {
         if tiles.len() > FEW_ALIKE {
-            let distances = self.map.spread(tiles).1;
+            let distances = self.graph.spread(tiles).1;
             return cells.iter().map(|&cell| distances[usize::from(cell)].into()).collect();
         }
         let nearest = |&cell: &Cell| tiles.iter().map(|&tile| (self.distance)(tile, cell)).min();
@@ -66,8 +66,11 @@ impl Floor<'_> {
     /// If every one of the tiles must go to one of the cells, the steps that takes along each axis of
     /// a rectangle. On a line, it is cheapest to match them in order.
     fn in_order(&self, tiles: &[Cell], cells: &[Cell]) -> Option<[u64; 2]> {
-        let grid =
-            self.map.grid.as_ref().filter(|_| tiles.len() == cells.len() && self.wildcards == 0)?;
+        let grid = self
+            .graph
+            .grid
+            .as_ref()
+            .filter(|_| tiles.len() == cells.len() && self.wildcards == 0)?;
         Some([0, 1].map(|axis| {
             let [from, to] = [tiles, cells].map(|cells| {
                 let mut along = Vec::from_iter(cells.iter().map(|&c| grid.spot(c)[axis] as u64));

@@ -4,10 +4,10 @@ use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::arrangements::{Classes, unsolvable};
 use super::dealer::{Dealer, Scramble, if_affordable};
-use super::listing::{Attempt, Layered, Listing, Patience};
+use super::listing::{Layered, ListingAttempt, Patience, StateListing};
 use super::open::{GoalStates, Retracer};
-use super::pool::{Pool, unsolvable};
 use crate::analysis::Anatomy;
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::Deadline;
@@ -29,15 +29,15 @@ const TRIAL_DRAWS: usize = 48;
 /// The moves in a walk that stands in for a fair draw.
 const MIXING_MOVES: u64 = 1000;
 
-pub(super) enum Source {
+pub(super) enum Sampler {
     /// Fair draws from what the moves imply.
-    Drawn(Pool),
+    Drawn(Classes),
     /// All the states that qualify.
-    Listed(Box<Listing>),
+    Listed(Box<StateListing>),
     /// The same, as a bit for each state of the puzzle.
     Layered(Box<Layered>),
     /// Fair draws, until one has the distance.
-    Sifted(Pool),
+    Sifted(Classes),
     /// Walks back from fair draws of a goal state, until one is a first solution.
     Retraced(Box<Retracer>, Box<GoalStates>),
     /// Walks that go on until the solver finds that they have come far enough. They set out
@@ -48,7 +48,7 @@ pub(super) enum Source {
     Unsolvable(Option<Box<Anatomy>>),
 }
 
-impl Source {
+impl Sampler {
     /// Whether a draw takes long enough to be worth a thread.
     pub fn searches(&self) -> bool {
         !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_))
@@ -56,44 +56,49 @@ impl Source {
 }
 
 impl Dealer {
-    pub fn source(&self) -> Result<Source> {
+    pub fn sampler(&self) -> Result<Sampler> {
         let _busy = self.context().threads.occupy();
         let deadline = self.first_deadline();
         if self.deal.unsolvable {
             let anatomy = if_affordable(Anatomy::of(self.puzzle(), &mut self.quota(deadline)))?;
-            return Ok(Source::Unsolvable(anatomy.map(Box::new)));
+            return Ok(Sampler::Unsolvable(anatomy.map(Box::new)));
         }
-        let pool = match Pool::new(self, deadline)? {
-            Some(pool) if pool.caveat.is_none() && self.deal.distance.is_none() => {
+        let classes = match Classes::new(self, deadline)? {
+            Some(classes) if classes.caveat.is_none() && self.deal.distance.is_none() => {
                 if self.deal.unique {
-                    self.check_supply(pool.size(self, deadline)?)?;
+                    self.check_supply(classes.size(self, deadline)?)?;
                 }
-                return Ok(Source::Drawn(pool));
+                return Ok(Sampler::Drawn(classes));
             }
-            pool => pool,
+            classes => classes,
         };
-        let size = pool.as_ref().map(|pool| pool.size(self, deadline)).transpose()?.flatten();
-        let share = match Listing::within_reach(self, size.as_ref(), deadline)? {
-            Attempt::Listed(listing) => return self.listed(listing),
-            Attempt::Beyond { share } => share,
+        let size =
+            classes.as_ref().map(|classes| classes.size(self, deadline)).transpose()?.flatten();
+        let share = match StateListing::within_reach(self, size.as_ref(), deadline)? {
+            ListingAttempt::Listed(listing) => return self.listed(listing),
+            ListingAttempt::Beyond { share } => share,
         };
         // A board's search is quick enough that sifting should be tried first.
         if self.puzzle().board().is_none()
-            && let Some(source) = self.layered(size.as_ref(), Patience::Short, deadline)?
+            && let Some(sampler) = self.layered(size.as_ref(), Patience::Short, deadline)?
         {
-            return Ok(source);
+            return Ok(sampler);
         }
         let warn = |warning: String| deadline.control.warn(warning);
-        let caveat = pool.as_ref().and_then(|pool| pool.caveat);
-        let pool = match pool {
-            Some(pool) if self.deal.distance.is_none() || self.passes_trial(&pool, share)? => pool,
+        let caveat = classes.as_ref().and_then(|classes| classes.caveat);
+        let classes = match classes {
+            Some(classes)
+                if self.deal.distance.is_none() || self.passes_trial(&classes, share)? =>
+            {
+                classes
+            }
             _ if self.deal.distance.is_none() => {
                 warn(format!(
                     "the states are too many to list, and only a search tells which can be solved, \
                      so each is the end of {MIXING_MOVES} or so random moves; they may not be \
                      equally likely"
                 ));
-                return Ok(Source::Walked);
+                return Ok(Sampler::Walked);
             }
             _ => {
                 let states = GoalStates::new(self, deadline)?.map(Box::new);
@@ -101,12 +106,12 @@ impl Dealer {
                 let states = match (retracer.transpose()?.flatten(), states) {
                     (Some(retracer), Some(states)) => {
                         caveat.inspect(|&caveat| warn(caveat.into()));
-                        return Ok(Source::Retraced(retracer.into(), states));
+                        return Ok(Sampler::Retraced(retracer.into(), states));
                     }
                     (_, states) => states,
                 };
-                if let Some(source) = self.layered(size.as_ref(), Patience::Long, deadline)? {
-                    return Ok(source);
+                if let Some(sampler) = self.layered(size.as_ref(), Patience::Long, deadline)? {
+                    return Ok(sampler);
                 }
                 warn(
                     "the states at this distance are too many to list and too rare to draw, so \
@@ -114,22 +119,28 @@ impl Dealer {
                      not equally likely"
                         .into(),
                 );
-                return Ok(Source::Climbed(states));
+                return Ok(Sampler::Climbed(states));
             }
         };
-        pool.caveat.inspect(|&caveat| warn(caveat.into()));
-        Ok(if self.deal.distance.is_some() { Source::Sifted(pool) } else { Source::Drawn(pool) })
+        classes.caveat.inspect(|&caveat| warn(caveat.into()));
+        Ok(if self.deal.distance.is_some() {
+            Sampler::Sifted(classes)
+        } else {
+            Sampler::Drawn(classes)
+        })
     }
 
     /// What is left to try when a draw has found nothing.
-    pub fn last_resort(&self) -> Result<Source> {
+    pub fn last_resort(&self) -> Result<Sampler> {
         let deadline = self.context().deadline();
-        let size = Pool::new(self, deadline)?.map(|pool| pool.size(self, deadline)).transpose()?;
+        let size = Classes::new(self, deadline)?
+            .map(|classes| classes.size(self, deadline))
+            .transpose()?;
         let (size, _busy) = (size.flatten(), self.context().threads.occupy());
-        if let Some(source) = self.layered(size.as_ref(), Patience::Endless, deadline)? {
-            return Ok(source);
+        if let Some(sampler) = self.layered(size.as_ref(), Patience::Endless, deadline)? {
+            return Ok(sampler);
         }
-        let listing = Listing::at_any_cost(self, size.as_ref(), deadline)?;
+        let listing = StateListing::at_any_cost(self, size.as_ref(), deadline)?;
         self.listed(listing.map(Box::new).ok_or_else(|| {
             let cause = "no state was found at that distance, and the states are too many to prove \
                          that there is none";
@@ -137,8 +148,8 @@ impl Dealer {
         })?)
     }
 
-    fn listed(&self, listing: Box<Listing>) -> Result<Source> {
-        self.check_supply(Some(listing.len().into())).map(|()| Source::Listed(listing))
+    fn listed(&self, listing: Box<StateListing>) -> Result<Sampler> {
+        self.check_supply(Some(listing.len().into())).map(|()| Sampler::Listed(listing))
     }
 
     fn layered(
@@ -146,10 +157,10 @@ impl Dealer {
         size: Option<&BigUint>,
         patience: Patience,
         deadline: Deadline<'_>,
-    ) -> Result<Option<Source>> {
+    ) -> Result<Option<Sampler>> {
         let Some(layered) = Layered::new(self, size, patience, deadline)? else { return Ok(None) };
         self.check_supply(Some(layered.len().into()))?;
-        Ok(Some(Source::Layered(layered.into())))
+        Ok(Some(Sampler::Layered(layered.into())))
     }
 
     fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
@@ -164,12 +175,12 @@ impl Dealer {
     }
 
     /// Whether fair draws have the distance often enough. At most `share` of them can.
-    fn passes_trial(&self, pool: &Pool, share: f64) -> Result<bool> {
+    fn passes_trial(&self, classes: &Classes, share: f64) -> Result<bool> {
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let mut hits = 0;
         for _ in (0..TRIAL_DRAWS).take_while(|_| share * TRIAL_DRAWS as f64 >= 1.0) {
             let deadline = self.first_deadline();
-            let state = pool.draw(self, rng, deadline)?;
+            let state = classes.draw(self, rng, deadline)?;
             hits +=
                 usize::from(self.qualifies(self.distance(&state, self.deal.count, deadline)?));
             if hits == TRIAL_HITS {
@@ -180,37 +191,37 @@ impl Dealer {
     }
 
     /// The draw with this number, with `waiting` more to come. `None` if it found nothing.
-    pub fn draw(&self, source: &Source, number: u64, waiting: usize) -> Result<Option<Scramble>> {
+    pub fn draw(&self, sampler: &Sampler, number: u64, waiting: usize) -> Result<Option<Scramble>> {
         let rng = &mut ChaCha8Rng::seed_from_u64(self.deal.seed);
         rng.set_stream(number);
         let deadline = if number == 0 { self.first_deadline() } else { self.context().deadline() };
         deadline.check()?;
-        let state = match source {
-            Source::Drawn(pool) => pool.draw(self, rng, deadline)?,
-            Source::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
-            Source::Layered(layered) => return Ok(Some(layered.draw(rng))),
-            Source::Sifted(pool) => loop {
+        let state = match sampler {
+            Sampler::Drawn(classes) => classes.draw(self, rng, deadline)?,
+            Sampler::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Sampler::Layered(layered) => return Ok(Some(layered.draw(rng))),
+            Sampler::Sifted(classes) => loop {
                 deadline.check()?;
-                let state = pool.draw(self, rng, deadline)?;
+                let state = classes.draw(self, rng, deadline)?;
                 let distance = self.distance(&state, waiting, deadline)?;
                 if self.qualifies(distance) {
                     return Ok(Some(Scramble { state, distance }));
                 }
             },
-            Source::Retraced(retracer, states) => loop {
+            Sampler::Retraced(retracer, states) => loop {
                 if let Some(scramble) = retracer.attempt(self, states, rng, deadline)? {
                     return Ok(Some(scramble));
                 }
             },
-            Source::Climbed(states) => {
+            Sampler::Climbed(states) => {
                 return self.climb(states.as_deref(), rng, waiting, deadline);
             }
-            Source::Walked => {
+            Sampler::Walked => {
                 // A fixed number of moves would fix the parity.
                 let moves = MIXING_MOVES + rng.random_range(0..60);
-                self.walker()?.wander(self.anchor(rng), moves, rng, deadline)?
+                self.walker()?.random_walk(self.anchor(rng), moves, rng, deadline)?
             }
-            Source::Unsolvable(anatomy) => {
+            Sampler::Unsolvable(anatomy) => {
                 unsolvable(self, anatomy.as_deref(), rng, waiting, deadline)?
             }
         };
@@ -231,11 +242,11 @@ impl Dealer {
             Some(states) => states.draw(self, rng, deadline),
             None => Ok(self.anchor(rng).clone()),
         };
-        let aim = self.deal.distance.clone().map_or(0, |range| rng.random_range(range));
+        let wanted = self.deal.distance.clone().map_or(0, |range| rng.random_range(range));
         let (mut state, mut distance) = (start(rng)?, 0);
         let (mut record, mut failures, mut stalls) = (0, 0, 0);
-        // In a range, the aim may lie beyond the farthest state, so a stalled climb settles.
-        while distance != aim && !(stalls == PATIENCE && self.qualifies(Some(distance))) {
+        // In a range, the distance wanted may lie beyond the farthest state, so a stalled climb settles.
+        while distance != wanted && !(stalls == PATIENCE && self.qualifies(Some(distance))) {
             if failures > MOST_FAILURES {
                 return Ok(None);
             }
@@ -243,18 +254,18 @@ impl Dealer {
             if failures % 100 == 99 && walker.space.cost_classes().len() > 1 {
                 (state, distance) = (start(rng)?, 0);
             }
-            let (gap, is_fed_up) = (aim - distance, stalls == PATIENCE);
+            let (gap, is_stalled) = (wanted - distance, stalls == PATIENCE);
             // On a board with corridors, the way on from a peak may lie far below it.
-            let (moves, allowance) = match is_fed_up {
+            let (moves, allowance) = match is_stalled {
                 true => (1 + failures as u64 / u64::from(PATIENCE + 1), u64::MAX),
                 false => ((gap.min(LONGEST_LEG) >> stalls).max(1), gap),
             };
             let next = walker.stride(&state, moves, allowance, rng, deadline)?;
-            let reached = self.distance(&next, waiting, deadline)?.filter(|&d| d <= aim);
+            let reached = self.distance(&next, waiting, deadline)?.filter(|&d| d <= wanted);
             failures = if reached <= Some(record) { failures + 1 } else { 0 };
             record = record.max(reached.unwrap_or(0));
-            stalls = if is_fed_up || reached > Some(distance) { 0 } else { stalls + 1 };
-            if let Some(reached) = reached.filter(|&reached| is_fed_up || reached >= distance) {
+            stalls = if is_stalled || reached > Some(distance) { 0 } else { stalls + 1 };
+            if let Some(reached) = reached.filter(|&reached| is_stalled || reached >= distance) {
                 (state, distance) = (next, reached);
             }
         }

@@ -1,7 +1,7 @@
 //! Where the blank is led while the tiles are far from home.
 
-use super::map::{Cell, CellDistances, Grid, Map, Scout};
-use super::position::Position;
+use super::graph::{BoardGraph, BoardGrid, Cell, CellDistances, PathFinder};
+use super::position::TilePosition;
 use super::task::Task;
 
 /// How far apart the rows of a route are.
@@ -11,16 +11,16 @@ const BREADTH: i32 = 3;
 /// lingers where neighbouring tiles have homes far apart, as there is most to gain there. Led evenly,
 /// it would leave the middle of the board for last.
 pub(super) fn guides(
-    map: &Map,
-    cell_distances: &CellDistances,
+    graph: &BoardGraph,
+    distances: &CellDistances,
     task: &Task,
-    position: &Position,
+    position: &TilePosition,
     layers: f32,
 ) -> Vec<(Cell, f32)> {
-    let route = route(map, position.blank);
+    let route = route(graph, position.blank);
     let along = |measure: &dyn Fn(Cell, Cell) -> u32| {
         let near = |&cell: &Cell| {
-            let around = map.around(cell);
+            let around = graph.around(cell);
             around.iter().map(|&next| measure(cell, next)).sum::<u32>() as f32
                 / around.len().max(1) as f32
         };
@@ -32,17 +32,17 @@ pub(super) fn guides(
         (0..route.len()).map(smoothed).collect::<Vec<_>>()
     };
     let away = |cell: Cell| match position.tile(cell) {
-        tile if task.is_bound(tile) => cell_distances.distance(tile, cell),
+        tile if task.is_bound(tile) => distances.distance(tile, cell),
         _ => 0,
     };
     let disorder = along(&|cell, next| {
-        let apart = cell_distances.distance(position.tile(cell), position.tile(next));
+        let apart = distances.distance(position.tile(cell), position.tile(next));
         (apart - 1).min(away(cell) + away(next))
     });
-    let distances = along(&|_, next| away(next));
+    let remoteness = along(&|_, next| away(next));
     let scale = layers / disorder.iter().sum::<f32>().max(1.0);
     let (least, mut due, mut guides) = ((layers / route.len() as f32).min(1.0), 0.0, Vec::new());
-    for ((&cell, disorder), distance) in route.iter().zip(disorder).zip(distances) {
+    for ((&cell, disorder), distance) in route.iter().zip(disorder).zip(remoteness) {
         due += least.max(disorder * scale);
         guides.resize(due as usize, (cell, distance));
     }
@@ -50,8 +50,8 @@ pub(super) fn guides(
 }
 
 /// A route that passes near every cell, and starts near `blank`.
-fn route(map: &Map, blank: Cell) -> Vec<Cell> {
-    let Some(grid) = &map.grid else { return wandering(map, blank) };
+fn route(graph: &BoardGraph, blank: Cell) -> Vec<Cell> {
+    let Some(grid) = &graph.grid else { return greedy_route(graph, blank) };
     // Short bands keep the ends of a long board from waiting.
     let axis = usize::from(grid.size[1] > grid.size[0]);
     let (depth, length) = (grid.size[axis], grid.size[1 - axis]);
@@ -67,12 +67,13 @@ fn route(map: &Map, blank: Cell) -> Vec<Cell> {
 }
 
 /// Goes on to the nearest cell that it has not yet passed.
-fn wandering(map: &Map, from: Cell) -> Vec<Cell> {
-    let (mut route, mut scout) = (Vec::new(), Scout::new(map));
-    let (mut is_passed, mut here) = (vec![false; map.len()], from);
-    while let Some(next) = scout.search(&[here], |_| true, |cell| !is_passed[usize::from(cell)]) {
+fn greedy_route(graph: &BoardGraph, from: Cell) -> Vec<Cell> {
+    let (mut route, mut finder) = (Vec::new(), PathFinder::new(graph));
+    let (mut is_passed, mut here) = (vec![false; graph.len()], from);
+    while let Some(next) = finder.search(&[here], |_| true, |cell| !is_passed[usize::from(cell)]) {
         route.push(next);
-        map.around(next)
+        graph
+            .around(next)
             .iter()
             .chain([&next])
             .for_each(|&cell| is_passed[usize::from(cell)] = true);
@@ -86,21 +87,21 @@ fn wandering(map: &Map, from: Cell) -> Vec<Cell> {
 /// Tiles near an edge mostly want to go inwards, so every step outwards looks good, though it must be
 /// paid back. With that charged for, the beam compares only what lasts.
 pub(super) fn slope(
-    map: &Map,
-    grid: &Grid,
-    cell_distances: &CellDistances,
+    graph: &BoardGraph,
+    grid: &BoardGrid,
+    distances: &CellDistances,
     task: &Task,
-    position: &Position,
+    position: &TilePosition,
 ) -> Vec<f32> {
     let heights = [0, 1].map(|axis| {
         let mut heights = vec![0.0; grid.size[axis] as usize];
-        for cell in map.cells() {
+        for cell in graph.cells() {
             let mut spot = grid.spot(cell);
             spot[axis] += 1;
             let Some(height) = heights.get_mut(spot[axis] as usize) else { continue };
             let next = grid.cell(spot);
             let tiles = [cell, next].map(|cell| position.tile(cell));
-            let gain = |tile| cell_distances.price(tile, next) - cell_distances.price(tile, cell);
+            let gain = |tile| distances.price(tile, next) - distances.price(tile, cell);
             *height += tiles.into_iter().filter(|&tile| task.is_bound(tile)).map(gain).sum::<f32>();
         }
         let mut sum = 0.0;
@@ -111,5 +112,5 @@ pub(super) fn slope(
         heights
     });
     let height = |[row, column]: [i32; 2]| heights[0][row as usize] + heights[1][column as usize];
-    map.cells().map(|cell| height(grid.spot(cell))).collect()
+    graph.cells().map(|cell| height(grid.spot(cell))).collect()
 }

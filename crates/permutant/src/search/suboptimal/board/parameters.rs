@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
-use super::map::Map;
+use super::graph::BoardGraph;
 use super::position::Limits;
-use super::score::Pull;
+use super::score::Attractor;
 use crate::resources::Halt;
 
 /// The work between looks at the clock, in states: about a fifth of a millisecond.
@@ -18,7 +18,7 @@ const FIRST_GUESS: f64 = 150e-9;
 const INERTIA: f64 = 200_000.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pace {
+pub(super) struct WidthSchedule {
     /// A narrower beam would gain nothing by its speed.
     least_width: usize,
     most_width: usize,
@@ -34,7 +34,7 @@ pub(super) struct Pace {
     stretch: (Duration, usize),
 }
 
-impl Pace {
+impl WidthSchedule {
     pub fn new(expected_layers: f64, least_width: usize) -> Self {
         let stretch = (Duration::ZERO, 0);
         Self {
@@ -117,24 +117,24 @@ const FACTORS: [f32; 5] = [1.0, 0.85, 1.15, 0.7, 1.3];
 
 /// They were fitted on random boards from 5x5 to 100x100.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Style {
-    /// The sweeps end at this mean distance of the tiles from home.
+pub(super) struct Tuning {
+    /// The guided passes end at this mean distance of the tiles from home.
     pub near: f32,
-    /// The moves of a sweep, for each cell.
+    /// The moves of a guided pass, for each cell.
     pub dwell: f32,
     /// Of the spring that leads the blank, for each step of the mean distance.
     pub stiffness: f32,
-    /// Of [`Pull::Focus`].
+    /// Of [`Attractor::Focus`].
     weights: [f32; 3],
     /// After this many layers with no better state, the beam has stalled.
     pub patience: usize,
 }
 
-impl Style {
-    pub fn new(map: &Map, width: usize, variant: usize) -> Self {
+impl Tuning {
+    pub fn new(graph: &BoardGraph, width: usize, variant: usize) -> Self {
         let is_compact =
-            map.grid.as_ref().is_some_and(|grid| grid.size.iter().all(|&side| side <= 10));
-        let (factor, is_small) = (FACTORS[variant % FACTORS.len()], map.len() < FEW_CELLS);
+            graph.grid.as_ref().is_some_and(|grid| grid.size.iter().all(|&side| side <= 10));
+        let (factor, is_small) = (FACTORS[variant % FACTORS.len()], graph.len() < FEW_CELLS);
         let weights = match (width < NARROW, is_small) {
             (true, false) => [6.0, 1.5, 1.5],
             (false, true) => [2.0, 1.2, 0.0],
@@ -142,7 +142,7 @@ impl Style {
         }
         .map(|weight: f32| weight * factor);
         let stiffness = (0.06 + 0.6 / width as f32) * factor;
-        let (near, dwell, stiffness) = match (map.slides_lines(), map.grid.is_some()) {
+        let (near, dwell, stiffness) = match (graph.slides_lines(), graph.grid.is_some()) {
             (true, _) => (1.8, 0.5, stiffness / 15.0),
             (false, true) => (1.7, 1.0, stiffness),
             // The spring must hold the blank against a slope that is not charged for.
@@ -157,15 +157,15 @@ impl Style {
         }
     }
 
-    pub fn focus(&self, urgency: f32) -> Pull {
+    pub fn focus(&self, urgency: f32) -> Attractor {
         let [reward, fetch, carry] = self.weights.map(|weight| weight * urgency);
-        Pull::Focus { reward, fetch, carry }
+        Attractor::Focus { reward, fetch, carry }
     }
 }
 
 /// About how many layers it takes to place `tiles` that are near their homes.
-pub(super) fn focus_layers(map: &Map, tiles: usize) -> f64 {
-    let each = match (&map.grid, map.slides_lines()) {
+pub(super) fn focus_layers(graph: &BoardGraph, tiles: usize) -> f64 {
+    let each = match (&graph.grid, graph.slides_lines()) {
         (None, _) => 50.0,
         (_, true) => 11.0,
         (_, false) => 18.0,

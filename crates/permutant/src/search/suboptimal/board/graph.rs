@@ -10,16 +10,16 @@ pub(super) type Cell = u16;
 pub(super) const NOWHERE: Cell = Cell::MAX;
 
 #[derive(Debug)]
-pub(super) struct Map {
+pub(super) struct BoardGraph {
     /// Where the neighbours of each cell start in `ends`.
     starts: Vec<u32>,
     ends: Vec<Cell>,
     /// If a line of tiles slides in one move, the cell beside each cell in each direction.
     compass: Option<Vec<[Cell; 4]>>,
-    pub grid: Option<Grid>,
+    pub grid: Option<BoardGrid>,
 }
 
-impl Map {
+impl BoardGraph {
     pub fn new(neighbours: &[Vec<usize>], compass: Option<&[[Option<usize>; 4]]>) -> Self {
         let (mut starts, mut ends) = (vec![0], Vec::new());
         for around in neighbours {
@@ -28,8 +28,8 @@ impl Map {
         }
         let narrow = |around: &[Option<usize>; 4]| around.map(|c| c.map_or(NOWHERE, |c| c as Cell));
         let compass = compass.map(|compass| compass.iter().map(narrow).collect());
-        let map = Self { starts, ends, compass, grid: None };
-        Self { grid: Grid::of(&map), ..map }
+        let graph = Self { starts, ends, compass, grid: None };
+        Self { grid: BoardGrid::of(&graph), ..graph }
     }
 
     pub fn len(&self) -> usize {
@@ -99,26 +99,26 @@ impl Map {
         sources: &[Cell],
         is_open: impl Fn(Cell) -> bool,
     ) -> (Vec<Cell>, Vec<u16>) {
-        let mut scout = Scout::new(self);
-        scout.search(sources, is_open, |_| false);
-        (scout.visited, scout.distances)
+        let mut finder = PathFinder::new(self);
+        finder.search(sources, is_open, |_| false);
+        (finder.visited, finder.distances)
     }
 }
 
 /// Breadth-first searches that cost only as much as the cells that they visit.
 #[derive(Debug)]
-pub(super) struct Scout<'a> {
-    map: &'a Map,
+pub(super) struct PathFinder<'a> {
+    graph: &'a BoardGraph,
     /// For each cell; [`NOWHERE`] unless it is among the `visited`.
     distances: Vec<u16>,
     parents: Vec<Cell>,
     visited: Vec<Cell>,
 }
 
-impl<'a> Scout<'a> {
-    pub fn new(map: &'a Map) -> Self {
-        let unvisited = vec![NOWHERE; map.len()];
-        Self { map, distances: unvisited.clone(), parents: unvisited, visited: Vec::new() }
+impl<'a> PathFinder<'a> {
+    pub fn new(graph: &'a BoardGraph) -> Self {
+        let unvisited = vec![NOWHERE; graph.len()];
+        Self { graph, distances: unvisited.clone(), parents: unvisited, visited: Vec::new() }
     }
 
     /// The cell nearest to `sources` that `is_sought`, by way of those that are open.
@@ -136,7 +136,7 @@ impl<'a> Scout<'a> {
             if is_sought(cell) {
                 return Some(cell);
             }
-            for &next in self.map.around(cell) {
+            for &next in self.graph.around(cell) {
                 if self.distances[usize::from(next)] == NOWHERE && is_open(next) {
                     self.distances[usize::from(next)] = self.distances[usize::from(cell)] + 1;
                     self.parents[usize::from(next)] = cell;
@@ -169,11 +169,11 @@ impl<'a> Scout<'a> {
 }
 
 /// A row and a column.
-pub(super) type Spot = [i32; 2];
+pub(super) type GridSpot = [i32; 2];
 
 /// A rectangle of at least two rows and two columns, recognised from the graph alone.
 #[derive(Debug)]
-pub(super) struct Grid {
+pub(super) struct BoardGrid {
     /// The rows and the columns.
     pub size: [i32; 2],
     spots: Vec<[i16; 2]>,
@@ -181,22 +181,22 @@ pub(super) struct Grid {
     cells: Vec<Cell>,
 }
 
-impl Grid {
+impl BoardGrid {
     /// The distances from the two ends of one side give each cell its row and column.
-    pub fn of(map: &Map) -> Option<Self> {
-        let is_corner = |cell: &Cell| map.around(*cell).len() == 2;
-        let (reached, first) = map.spread(&[map.cells().find(is_corner)?]);
+    pub fn of(graph: &BoardGraph) -> Option<Self> {
+        let is_corner = |cell: &Cell| graph.around(*cell).len() == 2;
+        let (reached, first) = graph.spread(&[graph.cells().find(is_corner)?]);
         let other = reached[1..].iter().copied().find(is_corner)?;
-        let second = map.spread(&[other]).1;
+        let second = graph.spread(&[other]).1;
         let columns = i32::from(first[usize::from(other)]) + 1;
-        let rows = map.len() as i32 / columns;
-        let ends: usize = map.cells().map(|cell| map.around(cell).len()).sum();
+        let rows = graph.len() as i32 / columns;
+        let ends: usize = graph.cells().map(|cell| graph.around(cell).len()).sum();
         if rows < 2 || ends as i32 != 4 * rows * columns - 2 * (rows + columns) {
             return None;
         }
         let cells = vec![NOWHERE; (rows * columns) as usize];
         let mut grid = Self { size: [rows, columns], spots: Vec::new(), cells };
-        for (cell, (&first, &second)) in map.cells().zip(first.iter().zip(&second)) {
+        for (cell, (&first, &second)) in graph.cells().zip(first.iter().zip(&second)) {
             let row = (i32::from(first) + i32::from(second) - (columns - 1)) / 2;
             let column = i32::from(first) - row;
             if !(0..rows).contains(&row) || !(0..columns).contains(&column) {
@@ -208,17 +208,17 @@ impl Grid {
             }
             grid.spots.push([row as i16, column as i16]);
         }
-        let fits = |cell| map.around(cell).iter().all(|&next| grid.distance(cell, next) == 1);
-        map.cells().all(fits).then_some(grid)
+        let fits = |cell| graph.around(cell).iter().all(|&next| grid.distance(cell, next) == 1);
+        graph.cells().all(fits).then_some(grid)
     }
 
     #[inline]
-    pub fn spot(&self, cell: Cell) -> Spot {
+    pub fn spot(&self, cell: Cell) -> GridSpot {
         self.spots[usize::from(cell)].map(i32::from)
     }
 
     #[inline]
-    pub fn cell(&self, [row, column]: Spot) -> Cell {
+    pub fn cell(&self, [row, column]: GridSpot) -> Cell {
         self.cells[(row * self.size[1] + column) as usize]
     }
 
@@ -238,7 +238,7 @@ impl Grid {
             let corners = [low, [low[0], high[1]], [high[0], low[1]], high];
             let starts = (0..2).filter(is_thick).flat_map(|axis| corners.map(|at| (axis, at)));
             // The side that is farther from `last` goes first.
-            let is_far = |&(axis, at): &(usize, Spot)| {
+            let is_far = |&(axis, at): &(usize, GridSpot)| {
                 2 * (at[axis] - home[axis]).abs() >= high[axis] - low[axis]
             };
             let Some((axis, start)) = starts.filter(is_far).min_by_key(|&(_, at)| apart(from, at))
@@ -262,7 +262,7 @@ impl Grid {
 }
 
 #[inline]
-pub(super) fn apart(from: Spot, to: Spot) -> u32 {
+pub(super) fn apart(from: GridSpot, to: GridSpot) -> u32 {
     from[0].abs_diff(to[0]) + from[1].abs_diff(to[1])
 }
 
@@ -282,15 +282,20 @@ pub(super) struct CellDistances {
 
 impl CellDistances {
     /// `None` if the board is too large.
-    pub fn new(map: &Map, budget: &Budget, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
-        let cells = map.len();
-        if let Some(grid) = &map.grid {
+    pub fn new(
+        graph: &BoardGraph,
+        budget: &Budget,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Self>, Halt> {
+        let cells = graph.len();
+        if let Some(grid) = &graph.grid {
             let [rows, columns] = grid.size;
             let _memory = budget.reserve(32 * cells as u64)?;
             let offset = |[row, column]: [i32; 2]| row * 2 * columns + column;
             let centre = offset(grid.size);
             let both = |cell| [offset(grid.spot(cell)), centre - offset(grid.spot(cell))];
-            let offsets = map.cells().map(|cell| both(cell).map(|offset| offset as u32)).collect();
+            let offsets =
+                graph.cells().map(|cell| both(cell).map(|offset| offset as u32)).collect();
             let row = |row: i32| (-columns..columns).map(move |c| (row.abs() + c.abs()) as u16);
             let distances = (-rows..rows).flat_map(row).collect();
             let row = |row: i32| (-columns..columns).map(move |c| (row * row + c * c) as f32);
@@ -302,9 +307,9 @@ impl CellDistances {
         }
         let _memory = budget.reserve(2 * (cells * cells) as u64)?;
         let mut distances = Vec::with_capacity(cells * cells);
-        for cell in map.cells() {
+        for cell in graph.cells() {
             deadline.check()?;
-            distances.extend(map.spread(&[cell]).1);
+            distances.extend(graph.spread(&[cell]).1);
         }
         let offsets = (0..cells).map(|cell| [(cell * cells) as u32, cell as u32]).collect();
         Ok(Some(Self { offsets, distances, squares: Vec::new(), _memory }))

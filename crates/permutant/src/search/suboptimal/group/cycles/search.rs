@@ -1,5 +1,5 @@
 //! Finds short words that cycle three pieces. The shortest come from words that meet in the middle,
-//! and from imitating those with other moves. Breeding gives longer ones, but never fails.
+//! and from mutating those with other moves. Recombining gives longer ones, but never fails.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::super::alphabet::{Letter, Word};
 use super::super::basis::Basis;
 use super::super::element::{self, Element, inverse, then};
 use super::meeting::near_pairs;
-use super::stock::{Seed, Specimen, Stock, conjugate, set_up};
+use super::pool::{CycleSeed, PooledWord, WordPool, conjugate, set_up};
 use crate::perm::sort_by_number;
 use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 
@@ -20,94 +20,95 @@ const SEED_LETTERS: usize = 50_000;
 
 /// It can be taken up again, to find shorter words and more of them.
 #[derive(Debug)]
-pub(crate) struct Hunt {
+pub(crate) struct CycleSearch {
     memory: Reservation,
-    stocks: Vec<Stock>,
+    pools: Vec<WordPool>,
     rng: ChaCha8Rng,
 }
 
-struct Hunter<'a> {
+struct CycleFinder<'a> {
     basis: &'a Basis,
-    stocks: &'a mut [Stock],
+    pools: &'a mut [WordPool],
     rng: &'a mut ChaCha8Rng,
 }
 
-impl Hunt {
+impl CycleSearch {
     /// It starts where `earlier` has got to.
     pub fn after(earlier: Option<&Self>, basis: &Basis, budget: &Budget) -> Result<Self, Halt> {
-        let memory = budget.reserve(earlier.map_or(0, |hunt| hunt.memory.bytes()))?;
+        let memory = budget.reserve(earlier.map_or(0, |search| search.memory.bytes()))?;
         Ok(match earlier {
-            Some(Self { stocks, rng, .. }) => {
-                Self { memory, stocks: stocks.clone(), rng: rng.clone() }
+            Some(Self { pools, rng, .. }) => {
+                Self { memory, pools: pools.clone(), rng: rng.clone() }
             }
             None => {
-                let stocks = vec![Stock::default(); basis.places.spans.len()];
-                Self { memory, stocks, rng: ChaCha8Rng::seed_from_u64(0) }
+                let pools = vec![WordPool::default(); basis.places.spans.len()];
+                Self { memory, pools, rng: ChaCha8Rng::seed_from_u64(0) }
             }
         })
     }
 
     /// The seeds of an orbit, the cheapest first.
-    pub fn seeds(&self, orbit: usize) -> &[(u64, Seed)] {
-        &self.stocks[orbit].seeds
+    pub fn seeds(&self, orbit: usize) -> &[(u64, CycleSeed)] {
+        &self.pools[orbit].seeds
     }
 
     /// Short words that move few pieces, some of them in this orbit.
     pub fn slight_words(&self, orbit: usize) -> impl Iterator<Item = (&Element, &Word)> {
-        let specimens = self.stocks[orbit].front().into_iter().take(4).flatten();
-        specimens.map(|specimen| (&specimen.element, &specimen.word))
+        let all = self.pools[orbit].front().into_iter().take(4).flatten();
+        all.map(|pooled| (&pooled.element, &pooled.word))
     }
 
     /// Goes on for about `steps`, and until each giant has a seed.
     pub fn run(&mut self, basis: &Basis, steps: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (spans, end) = (&basis.places.spans, quota.left().saturating_sub(steps));
-        let mut hunter = Hunter { basis, stocks: &mut self.stocks, rng: &mut self.rng };
+        let mut finder = CycleFinder { basis, pools: &mut self.pools, rng: &mut self.rng };
         let mut slices = basis.slices.concat();
         sort_by_number(&mut slices, &|&[a, b]| u64::from(a) << Letter::BITS | u64::from(b));
         slices.dedup();
         for slice in &slices {
             quota.spend(8 * basis.alphabet.places)?;
-            hunter.consider(basis.alphabet.element(slice), || slice.to_vec());
+            finder.consider(basis.alphabet.element(slice), || slice.to_vec());
         }
         let letters: Vec<Word> = (0..basis.alphabet.plain).map(|l| vec![l as Letter]).collect();
         // What it takes to meet, for each word.
         let each = 6 * basis.slots.len() + 400;
-        hunter.meet(&letters, steps as usize / 5 / each, quota)?;
+        finder.meet(&letters, steps as usize / 5 / each, quota)?;
         let mut meeting = 0;
         for round in 0.. {
             if round % spans.len().max(8) == 0 {
-                self.memory.resize(hunter.stocks.iter().map(Stock::bytes).sum::<usize>() as u64)?;
+                self.memory
+                    .resize(finder.pools.iter().map(WordPool::bytes).sum::<usize>() as u64)?;
             }
             // The longer its words, the more an orbit has to gain.
-            let urgency = |&orbit: &usize| match hunter.stocks[orbit].seeds.first() {
+            let urgency = |&orbit: &usize| match finder.pools[orbit].seeds.first() {
                 None if spans[orbit].is_giant => 100.0,
                 _ if quota.left() <= end || spans[orbit].slots < 3 => 0.0,
                 None => (spans[orbit].slots as f64 / 4.0).min(10.0),
                 Some((cost, _)) => ((cost / basis.unit) as f64).sqrt().min(30.0),
             };
             let orbits: Vec<usize> = (0..spans.len()).collect();
-            let Ok(&orbit) = orbits.choose_weighted(hunter.rng, urgency) else { break };
+            let Ok(&orbit) = orbits.choose_weighted(finder.rng, urgency) else { break };
             let before = quota.left();
             if meeting <= 0 {
-                let few = hunter.few_steps(orbit);
+                let few = finder.few_steps(orbit);
                 let most =
-                    (steps as usize / 40 / each).max(200).min(200 << hunter.rng.random_range(0..8));
-                hunter.meet(&few, most, quota)?;
+                    (steps as usize / 40 / each).max(200).min(200 << finder.rng.random_range(0..8));
+                finder.meet(&few, most, quota)?;
                 meeting += 2 * (before - quota.left()) as i64;
                 continue;
             }
             for _ in 0..16 {
-                hunter.breed(orbit, quota)?;
-                (0..4).try_for_each(|_| hunter.imitate(orbit, quota))?;
+                finder.recombine(orbit, quota)?;
+                (0..4).try_for_each(|_| finder.mutate(orbit, quota))?;
             }
             meeting -= (before - quota.left()) as i64;
         }
-        self.stocks.iter_mut().for_each(|stock| stock.trim(SEED_LETTERS));
+        self.pools.iter_mut().for_each(|pool| pool.trim(SEED_LETTERS));
         Ok(())
     }
 }
 
-impl Hunter<'_> {
+impl CycleFinder<'_> {
     fn meet(&mut self, steps: &[Word], most: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (basis, mut others) = (self.basis, 0);
         let rng = &mut ChaCha8Rng::seed_from_u64(self.rng.random());
@@ -149,39 +150,39 @@ impl Hunter<'_> {
             let slots = triple.map(|place| usize::from(place) / span.turns);
             let are_apart = slots[0] != slots[1] && slots[1] != slots[2] && slots[0] != slots[2];
             if are_apart && next(next(next(first))) == first {
-                self.add_seed(orbit, Seed { triple, word: word.clone() });
+                self.add_seed(orbit, CycleSeed { triple, word: word.clone() });
             }
         }
-        let specimen = Arc::new(Specimen { element, cost: self.basis.alphabet.cost(&word), word });
-        orbits.into_iter().for_each(|orbit| self.stocks[orbit].shelve(moved, &specimen));
+        let pooled = Arc::new(PooledWord { element, cost: self.basis.alphabet.cost(&word), word });
+        orbits.into_iter().for_each(|orbit| self.pools[orbit].insert(moved, &pooled));
     }
 
-    fn add_seed(&mut self, orbit: usize, seed: Seed) {
+    fn add_seed(&mut self, orbit: usize, seed: CycleSeed) {
         let (alphabet, span) = (&self.basis.alphabet, &self.basis.places.spans[orbit]);
-        let Seed { mut triple, mut word } = seed;
+        let CycleSeed { mut triple, mut word } = seed;
         // A setup is of no use in a seed. Half a word's shift brings its two ends together.
         loop {
             let half = word.len() / 2;
             let back =
-                |triple, &l: &Letter| conjugate(alphabet, span, triple, alphabet.glyph(l).inverse);
+                |triple, &l: &Letter| conjugate(alphabet, span, triple, alphabet.info(l).inverse);
             let shifted = alphabet.tidied(word[half..].iter().chain(&word[..half]).copied());
             if alphabet.cost(&shifted) >= alphabet.cost(&word) {
                 break;
             }
             (triple, word) = (word[..half].iter().fold(triple, back), shifted);
         }
-        self.stocks[orbit].add_seed(alphabet, Seed { triple, word }, SEED_LETTERS);
+        self.pools[orbit].add_seed(alphabet, CycleSeed { triple, word }, SEED_LETTERS);
     }
 }
 
-/// The random choices of a hunt: which moves to try together, and which to put in a known word.
-impl Hunter<'_> {
+/// The random choices of a search: which moves to try together, and which to put in a known word.
+impl CycleFinder<'_> {
     /// Powers of a few roots, and their inverses. With so few, long words can meet.
     fn few_steps(&mut self, orbit: usize) -> Vec<Word> {
         let (alphabet, mut steps) = (&self.basis.alphabet, Vec::<Word>::new());
         for _ in 0..self.rng.random_range(3..=5) {
             let mut step = self.atom(orbit);
-            let order = alphabet.roots[alphabet.glyph(step[0]).root].order() as usize;
+            let order = alphabet.roots[alphabet.info(step[0]).root].order() as usize;
             if order > 2 && (steps.contains(&step) || self.rng.random_ratio(1, 8)) {
                 step = alphabet.tidied(step.repeat(self.rng.random_range(2..order.min(200))));
             }
@@ -214,7 +215,7 @@ impl Hunter<'_> {
     /// however many there are of it.
     fn mover(&mut self, orbit: usize) -> Letter {
         let (alphabet, movers) = (&self.basis.alphabet, &self.basis.movers[orbit]);
-        let order = |letter: Letter| alphabet.roots[alphabet.glyph(letter).root].order();
+        let order = |letter: Letter| alphabet.roots[alphabet.info(letter).root].order();
         let mut draw = || movers[self.rng.random_range(0..movers.len())];
         let (usual, others) = (draw(), [(); 8].map(|()| draw()));
         let unusual = others.into_iter().find(|&other| order(other) != order(usual));
@@ -222,10 +223,10 @@ impl Hunter<'_> {
     }
 
     /// Tries a seed of any orbit with other roots in the place of some of its own.
-    fn imitate(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
+    fn mutate(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (alphabet, rng) = (&self.basis.alphabet, &mut *self.rng);
-        let stocks = [(); 3].map(|()| &self.stocks[rng.random_range(0..self.stocks.len())]);
-        let models = stocks.into_iter().filter_map(|stock| stock.seeds.choose(rng));
+        let pools = [(); 3].map(|()| &self.pools[rng.random_range(0..self.pools.len())]);
+        let models = pools.into_iter().filter_map(|pool| pool.seeds.choose(rng));
         let Some((_, model)) = models.min_by_key(|(cost, _)| *cost) else { return Ok(()) };
         if model.word.len() > 64 {
             return Ok(());
@@ -237,16 +238,16 @@ impl Hunter<'_> {
         roots.sort_unstable();
         // The two letters of a slice are replaced together, and the wider comes first.
         for (_, letter) in roots.into_iter().rev() {
-            let root = alphabet.glyph(letter).root;
+            let root = alphabet.info(letter).root;
             if swaps.iter().any(|&(known, _)| known == root) {
                 continue;
             }
             let is_in_model =
-                |&partner: &usize| model.iter().any(|&l| alphabet.glyph(l).root == partner);
+                |&partner: &usize| model.iter().any(|&l| alphabet.info(l).root == partner);
             let partner = self.basis.partners[root].filter(is_in_model);
             let others = [(); 4].map(|()| match self.basis.slices[orbit].choose(self.rng) {
-                Some(slice) if partner.is_some() => alphabet.glyph(slice[0]).root,
-                _ => alphabet.glyph(self.mover(orbit)).root,
+                Some(slice) if partner.is_some() => alphabet.info(slice[0]).root,
+                _ => alphabet.info(self.mover(orbit)).root,
             });
             let other = others.into_iter().find(|&other| order(other) == order(root));
             let is_kept = self.basis.is_mover[orbit][usize::from(letter)] && self.rng.random();
@@ -257,17 +258,17 @@ impl Hunter<'_> {
                 partner.zip(self.basis.partners[other]).map(|(own, new)| (own, (new, sign))),
             );
         }
-        for glyph in model.iter().map(|&letter| alphabet.glyph(letter)) {
+        for info in model.iter().map(|&letter| alphabet.info(letter)) {
             let &(_, (root, sign)) =
-                swaps.iter().find(|swap| swap.0 == glyph.root).expect("each has one");
-            alphabet.spell(root, sign * glyph.exponent, &mut word);
+                swaps.iter().find(|swap| swap.0 == info.root).expect("each has one");
+            alphabet.spell(root, sign * info.exponent, &mut word);
         }
         quota.spend(40 * word.len() + 300)?;
         // Most fail, and the orbit's own places show it soonest.
         let ends = |place: usize| {
             word.iter()
                 .rev()
-                .fold(place, |place, &letter| alphabet.glyph(letter).sources[place].into())
+                .fold(place, |place, &letter| alphabet.info(letter).sources[place].into())
         };
         let span = &self.basis.places.spans[orbit];
         if span.places().step_by(span.turns).filter(|&place| ends(place) != place).take(4).count()
@@ -283,9 +284,9 @@ impl Hunter<'_> {
 /// The setups among which the best is taken for a commutator.
 const SETUPS: usize = 24;
 
-/// Breeds from the words that move the fewest pieces. A power loses some cycles, and a commutator
+/// Recombines the words that move the fewest pieces. A power loses some cycles, and a commutator
 /// moves only pieces near those that both of its parts move.
-impl Hunter<'_> {
+impl CycleFinder<'_> {
     fn short_word(&mut self, orbit: usize, length: usize) -> Word {
         let mut word = Word::new();
         for _ in 0..length {
@@ -299,15 +300,15 @@ impl Hunter<'_> {
     }
 
     /// A random word: mostly of the least length or one more, but now and then of tens more.
-    fn fresh(&mut self, orbit: usize, least: usize) -> Specimen {
+    fn fresh(&mut self, orbit: usize, least: usize) -> PooledWord {
         let length = least + (0.6 / (self.rng.random::<f64>() + 0.015)) as usize;
         let word = self.short_word(orbit, length);
         let word = self.basis.alphabet.tidied(word);
-        Specimen { element: self.basis.alphabet.element(&word), cost: 0, word }
+        PooledWord { element: self.basis.alphabet.element(&word), cost: 0, word }
     }
 
-    fn parent(&mut self, orbit: usize) -> Arc<Specimen> {
-        let kept = self.stocks[orbit].pick(&mut *self.rng).filter(|_| self.rng.random());
+    fn parent(&mut self, orbit: usize) -> Arc<PooledWord> {
+        let kept = self.pools[orbit].pick(&mut *self.rng).filter(|_| self.rng.random());
         kept.unwrap_or_else(|| Arc::new(self.fresh(orbit, 1)))
     }
 
@@ -318,7 +319,7 @@ impl Hunter<'_> {
         orbit: usize,
         [one, other]: [&Element; 2],
         quota: &mut Quota<'_>,
-    ) -> Result<Specimen, Stop> {
+    ) -> Result<PooledWord, Stop> {
         let (alphabet, span) = (&self.basis.alphabet, &self.basis.places.spans[orbit]);
         let moved: Vec<u16> =
             self.basis.slots.iter().copied().filter(|&p| one[usize::from(p)] != p).collect();
@@ -333,7 +334,7 @@ impl Hunter<'_> {
                 places.clone_from(&moved);
             }
             let letter = self.slight_mover(orbit);
-            let back = &alphabet.glyph(alphabet.glyph(letter).inverse).sources;
+            let back = &alphabet.info(alphabet.info(letter).inverse).sources;
             places.iter_mut().for_each(|place| *place = back[usize::from(*place)]);
             word.push(letter);
             let mut shared = places.iter().filter(|&&place| other[usize::from(place)] != place);
@@ -342,10 +343,10 @@ impl Hunter<'_> {
                 best = (rank, word.clone());
             }
         }
-        Ok(Specimen { element: alphabet.element(&best.1), cost: 0, word: best.1 })
+        Ok(PooledWord { element: alphabet.element(&best.1), cost: 0, word: best.1 })
     }
 
-    fn breed(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
+    fn recombine(&mut self, orbit: usize, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let alphabet = &self.basis.alphabet;
         let (one, other) = (self.parent(orbit), self.parent(orbit));
         let is_commutator = self.rng.random_ratio(2, 3);
@@ -373,7 +374,7 @@ impl Hunter<'_> {
         };
         let length = (one.word.len() + other.word.len() + 2 * setup.word.len())
             << usize::from(is_commutator);
-        let longest = self.stocks[orbit].longest_word();
+        let longest = self.pools[orbit].longest_word();
         if length > longest {
             return Ok(());
         }
@@ -401,6 +402,6 @@ impl Hunter<'_> {
     fn wants(&self, element: &[u16], length: usize) -> bool {
         let cost = (length - length / 8).saturating_sub(4) as u64 * self.basis.unit;
         let (moved, orbits) = self.measure(element);
-        orbits.iter().any(|&orbit| self.stocks[orbit].wants(moved, cost))
+        orbits.iter().any(|&orbit| self.pools[orbit].wants(moved, cost))
     }
 }

@@ -12,7 +12,7 @@ use crate::perm::sort_by_number;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Deadline, Halt};
 
-pub(super) struct Pool {
+pub(super) struct Classes {
     /// One state of each class, with a weight in proportion to its size.
     classes: Vec<(State, u64)>,
     /// How a draw falls short of being fair among all the solvable states.
@@ -32,7 +32,7 @@ fn size(dealer: &Dealer, state: &State, deadline: Deadline<'_>) -> Result<Option
     if_affordable(class.count(&mut dealer.quota(deadline)))
 }
 
-impl Pool {
+impl Classes {
     /// `None` if only a search tells which states can be solved.
     pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
         if class(dealer, &dealer.anchors[0], deadline)?.is_none() {
@@ -106,7 +106,7 @@ impl Pool {
             holds
         };
         let (state, _) = self.classes.iter().find(holds_lot).expect("the lot is below the sum");
-        Ok(class(dealer, state, deadline)?.expect("the pool was made of classes").draw(rng))
+        Ok(class(dealer, state, deadline)?.expect("each state was taken from a class").draw(rng))
     }
 }
 
