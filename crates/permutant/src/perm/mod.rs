@@ -9,6 +9,6 @@ mod transform;
 
 pub(crate) use adjacency::{adjacencies, pair_image, parted_and_joined};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
-pub(crate) use sort::sort_by_number;
+pub(crate) use sort::ColdSort;
 pub(crate) use tally::{Tally, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists};

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use super::dealer::{Dealer, if_affordable, is_open};
 use crate::analysis::{Anatomy, Class, Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Deadline, Halt};
 
@@ -149,7 +149,7 @@ pub(super) fn unsolvable(
 fn jumbled(puzzle: &Puzzle, start: &State, rng: &mut impl Rng) -> Vec<Piece> {
     let orientations = &puzzle.pieces().cell_orientations;
     let mut cells: Vec<usize> = (0..puzzle.cells()).collect();
-    sort_by_number(&mut cells, &|&cell| orientations[cell].into());
+    cells.cold_sort_by_key(|&cell| orientations[cell]);
     let mut pieces = start.pieces.clone();
     for alike in cells.chunk_by(|&a, &b| orientations[a] == orientations[b]) {
         let mut sources = alike.to_vec();

@@ -12,7 +12,7 @@ use crate::analysis::Structure;
 use crate::bfs::Origin;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::Instant;
@@ -231,8 +231,8 @@ fn filled(puzzle: &Puzzle, pattern: &[Want]) -> Option<State> {
     let mut vacant: Vec<usize> = open.iter().copied().filter(|&c| !take(&solved[c])).collect();
     let mut spare: Vec<usize> = (0..solved.len()).filter(|&cell| take(&solved[cell])).collect();
     // Pieces go to cells with as many orientations as their own.
-    sort_by_number(&mut vacant, &|&cell| pieces.cell_orientations[cell].into());
-    sort_by_number(&mut spare, &|&cell| pieces.cell_orientations[cell].into());
+    vacant.cold_sort_by_key(|&cell| pieces.cell_orientations[cell]);
+    spare.cold_sort_by_key(|&cell| pieces.cell_orientations[cell]);
     vacant.into_iter().zip(spare).for_each(|(to, from)| state[to] = solved[from]);
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     for _ in 0..MOST_SWAPS {

@@ -7,7 +7,7 @@ use toml::de::DeValue;
 use super::value::{Value, parse_cell};
 use crate::error::{Error, Result};
 use crate::format::state::words::{Lexeme, parse_want, separates_words, split_rows};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::Layout;
 use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use crate::puzzle::setup::{NamedPiece, NamedWant};
@@ -168,6 +168,6 @@ fn as_drawn<'a>(
         }
         placed.extend(places.iter().flatten().zip(row));
     }
-    sort_by_number(&mut placed, &|&(&cell, _)| cell as u64);
+    placed.cold_sort_by_key(|&(&cell, _)| cell);
     Ok(placed.into_iter().map(|(_, word)| word).collect())
 }

@@ -7,7 +7,7 @@ use toml::de::DeValue;
 
 use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::Colour;
 use crate::puzzle::{Closure, Metric, Notation};
@@ -204,7 +204,7 @@ impl<'a> Value<'a> {
             let key_span = (key.span().start, key.span().end);
             entries.push(Self { node, key: key.get_ref(), key_span, ..self });
         }
-        sort_by_number(&mut entries, &|entry| entry.key_span.0 as u64);
+        entries.cold_sort_by_key(|entry| entry.key_span);
         Ok(entries)
     }
 

@@ -8,7 +8,7 @@ use super::states::solved_word;
 use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::format::state::words::{format_want, parse_want, separates_words};
 use crate::format::text::joined;
-use crate::perm::{Transform, sort_by_number};
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
@@ -135,7 +135,7 @@ fn layout(layout: &Layout) -> String {
 /// `None` for a rule that asks for two labels in one cell, and so forbids nothing.
 fn forbidden(pairs: &[(usize, String)]) -> Option<String> {
     let mut pairs = pairs.to_vec();
-    sort_by_number(&mut pairs, &|&(cell, _)| cell as u64);
+    pairs.cold_sort();
     pairs.dedup();
     let entries = pairs.iter().map(|(cell, label)| line(&(cell + 1).to_string(), quoted(label)));
     pairs.windows(2).all(|two| two[0].0 != two[1].0).then(|| table(entries))

@@ -9,7 +9,7 @@ use super::sets::position::{SetPosition, WrittenPiece};
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists, check_orientation};
 use crate::error::Result;
-use crate::perm::{Transform, sort_by_number};
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::dialect::{Dialect, Set, Sets};
 use crate::puzzle::setup::{Generator, NamedPiece, Part};
 use crate::puzzle::{Closure, Puzzle};
@@ -101,7 +101,7 @@ fn transformation(name: &str, value: Json, sets: &Sets) -> Result<Transform> {
 
 pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<SetPosition<'a>> {
     let mut parts = parts(value, sets, &["pieces", "orientation", "orientationMod"])?;
-    sort_by_number(&mut parts, &|(set, _)| set.cells.start as u64);
+    parts.cold_sort_by_key(|(set, _)| set.cells.start);
     let mut slots = Vec::new();
     for (index, set) in sets.list.iter().enumerate() {
         let Some((_, part)) = parts.get(index).filter(|(given, _)| given.cells == set.cells) else {

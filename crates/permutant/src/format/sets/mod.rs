@@ -10,7 +10,7 @@ use super::draft::{Text, gather};
 use super::notation::words::clipped;
 use super::state::words::separates_words;
 use crate::error::{Error, ErrorKind, Result, suggestion};
-use crate::perm::{Change, Transform, sort_by_number};
+use crate::perm::{Change, ColdSort, Transform};
 use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::{Dialect, Set, Sets};
 use crate::puzzle::limits::MAX_CELLS;
@@ -88,7 +88,7 @@ pub(super) fn number_of(label: &str) -> Option<u32> {
 pub(super) fn ranked<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut seen = std::collections::HashSet::new();
     let mut labels: Vec<_> = labels.filter(|&label| seen.insert(label)).collect();
-    sort_by_number(&mut labels, &|label| number_of(label).map_or(0, |n| 1 + u64::from(n)));
+    labels.cold_sort_by_key(|label| number_of(label));
     labels
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::error::{Error, ErrorKind, Place};
 use crate::format::fields::DELIMITERS;
 use crate::format::text::place;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::Want;
 
 /// What a word stands for.
@@ -170,10 +170,7 @@ impl Line {
         empty.extend(std::iter::repeat_n(first.span.start, leading));
         empty.extend(std::iter::repeat_n(last.span.end, trailing));
         self.tokens.extend(empty.into_iter().map(|at| Token::new(at..at)));
-        // An empty field goes before the word that starts where it is.
-        sort_by_number(&mut self.tokens, &|Token { span, .. }| {
-            2 * span.start as u64 + u64::from(!span.is_empty())
-        });
+        self.tokens.cold_sort_by_key(|token| (token.span.start, token.span.end));
     }
 
     /// The same before the board is known: for the tiles of a square one, all but its blank.

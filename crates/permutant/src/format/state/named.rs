@@ -6,7 +6,7 @@ use super::line::{Line, Meaning};
 use super::vocabulary::Vocabulary;
 use crate::error::{Place, Result};
 use crate::format::text::place;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{Puzzle, State};
 
 const NAMES: [&str; 3] = ["solved", "blank-first", "snail"];
@@ -56,10 +56,10 @@ impl Puzzle {
         let reading_order: Vec<usize> = layout.places().map(|(_, _, cell)| cell).collect();
         let mut order: Vec<_> = reading_order.iter().map(|&at| self.solved().pieces[at]).collect();
         let path = if name == "snail" {
-            sort_by_number(&mut order, &|piece| (piece.label == blank).into());
+            order.cold_sort_by_key(|piece| piece.label == blank);
             spiral(height, width)
         } else {
-            sort_by_number(&mut order, &|piece| (piece.label != blank).into());
+            order.cold_sort_by_key(|piece| piece.label != blank);
             (0..order.len()).collect()
         };
         let mut pieces = order.clone();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::line::{Line, Token, narrow};
 use super::words::{quoted, separates_words};
 use crate::format::text::is_formula_error;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 
 /// Words of nothing but punctuation, which stand for something that is missing.
 const EMPTY_WORDS: [&str; 5] = ["''", "\"\"", "' '", "\" \"", "[]"];
@@ -107,7 +107,7 @@ impl Splitter {
                 None => {}
             }
         }
-        sort_by_number(&mut claimed, &|&c| c.into());
+        claimed.cold_sort();
         Self { ascii, claimed, spaced, skips_assignments, open: Vec::new(), after_break: false }
     }
 

@@ -16,7 +16,7 @@ use super::sets::position::SetPosition;
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists};
 use crate::error::{ErrorKind, Result};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::dialect::{Dialect, Sets};
 use crate::puzzle::limits::MAX_MOVES;
 use crate::puzzle::setup::{Generator, Part};
@@ -74,7 +74,7 @@ impl<'a> TwsReader<'a> {
             return Err(lines.text.fault(&lines.text.all[..0], "there is no solved state", help));
         }
         // A move is printed under the first name that does it, which should be no alias.
-        sort_by_number(&mut derived, &|derived| (!derived.searched).into());
+        derived.cold_sort_by_key(|derived| !derived.searched);
         rules.apply(&mut draft, &sets, &lines)?;
         marks::add(&mut draft, &sets, &marks)?;
         add_derived(&mut draft, &derived)?;

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
 
-use crate::perm::{Transform, sort_by_number};
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
 use crate::resources::Deadline;
 
@@ -81,7 +81,7 @@ impl<'a> Merger<'a> {
         });
         let mut roots: Vec<_> = with_order.collect();
         // `R2` belongs with `R`, and not in a family of its own.
-        sort_by_number(&mut roots, &|&(order, ..)| !(order as u64));
+        roots.cold_sort_by_key(|&(order, ..)| Reverse(order));
         for (order, step, root) in roots {
             if this.places[step.index()].is_none() && deadline.check().is_ok() {
                 this.add_family(step, root, order);

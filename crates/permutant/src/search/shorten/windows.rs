@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use super::loops::idle_labels;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Move, Puzzle, State, Want};
 use crate::resources::{Halt, Threads};
 use crate::runtime::lock;
@@ -64,7 +64,7 @@ impl Pass {
             Ok(())
         });
         let mut found = std::mem::take(&mut *lock(&found));
-        sort_by_number(&mut found, &|&(place, _)| place as u64);
+        found.cold_sort_by_key(|&(place, _)| place);
         let left = moves.len() - *lock(&unfinished);
         *moves = splice(puzzle, moves, width, found);
         self.next = moves.len().saturating_sub(left);

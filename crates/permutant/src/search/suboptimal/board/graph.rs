@@ -1,6 +1,8 @@
 //! The board as a graph, shortest paths on it, and its rows and columns if it is a rectangle.
 
-use crate::perm::sort_by_number;
+use std::cmp::Reverse;
+
+use crate::perm::ColdSort;
 use crate::puzzle::Direction;
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 
@@ -244,7 +246,7 @@ impl BoardGrid {
             let Some((axis, start)) = starts.filter(is_far).min_by_key(|&(_, at)| apart(from, at))
             else {
                 let mut square = corners.map(|corner| self.cell(corner));
-                sort_by_number(&mut square, &|&cell| !u64::from(self.distance(cell, last)));
+                square.cold_sort_by_key(|&cell| Reverse(self.distance(cell, last)));
                 lines.push(square.to_vec());
                 return lines;
             };

@@ -1,5 +1,6 @@
 //! A goal made exact: every tile is given a home that it can reach.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use rand::{Rng, SeedableRng};
@@ -8,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 use super::graph::{BoardGraph, Cell, NOWHERE, PathFinder};
 use super::position::TilePosition;
 use crate::analysis::{Block, BlockGroup, SlidingBoard};
-use crate::perm::{is_odd, sort_by_number};
+use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::Label;
 use crate::resources::{Deadline, Halt};
 
@@ -108,7 +109,7 @@ impl Task {
         let labels = position.labels.clone();
         for block in &self.mixing {
             let (mut tiles, mut swaps) = (block.tiles.clone(), Swaps::default());
-            sort_by_number(&mut tiles, &|&tile| position.label(tile).into());
+            tiles.cold_sort_by_key(|&tile| position.label(tile));
             for alike in tiles.chunk_by(|&a, &b| labels[usize::from(a)] == labels[usize::from(b)]) {
                 if alike.len() > 1 {
                     swaps.improve(position, alike, tries, if_bound, deadline);
@@ -200,8 +201,7 @@ impl TaskFinder<'_> {
         // A blank that may end anywhere ends out of the way.
         let mut ends = graph.spread(&[blank]).0;
         ends.retain(|&end| misses(end) <= self.wildcards);
-        let nearness = |end: Cell| u64::from(NOWHERE - clearance[usize::from(end)]);
-        sort_by_number(&mut ends, &|&end| (misses(end) as u64) << Cell::BITS | nearness(end));
+        ends.cold_sort_by_key(|&end| (misses(end), NOWHERE - clearance[usize::from(end)]));
         for end in ends {
             self.deadline.check()?;
             let task = self.closest(blank, end)?;
@@ -292,7 +292,7 @@ fn matched(labels: &[Label], wants: &[Option<Label>]) -> Vec<usize> {
         |to: usize| if stays(to) { Some(to) } else { unplaced.get_mut(&wants[to]?)?.pop() };
     let sources: Vec<Option<usize>> = (0..labels.len()).map(source).collect();
     let mut spare: Vec<usize> = unplaced.into_values().flatten().collect();
-    sort_by_number(&mut spare, &|&index| !(index as u64));
+    spare.cold_sort_by_key(|&index| Reverse(index));
     sources.into_iter().filter_map(|source| source.or_else(|| spare.pop())).collect()
 }
 
@@ -305,8 +305,8 @@ fn made_even(mut sources: Vec<usize>, labels: &[Label], wants: &[Option<Label>])
         |to: usize, from: usize| wants[to].is_none_or(|want| want == labels[sources[from]]);
     let all = 0..sources.len();
     let (mut by_label, mut by_want): (Vec<_>, Vec<_>) = all.clone().map(|i| (i, i)).unzip();
-    sort_by_number(&mut by_label, &|&to| labels[sources[to]].into());
-    sort_by_number(&mut by_want, &|&to| wants[to].map_or(0, |want| 1 + u64::from(want)));
+    by_label.cold_sort_by_key(|&to| labels[sources[to]]);
+    by_want.cold_sort_by_key(|&to| wants[to]);
     let open = all.clone().find(|&to| wants[to] != Some(labels[sources[to]])).unwrap_or(0);
     let alike = by_label.windows(2).chain(by_want.windows(2)).map(|pair| (pair[0], pair[1]));
     let pairs = alike.chain(all.filter(|&to| to != open).map(|to| (open, to)));

@@ -1,6 +1,7 @@
 //! The moves as letters, each of which has an inverse. Where no move undoes another, its inverse
 //! is a letter that stands for several moves, so one-way moves need no method of their own.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use rand::prelude::*;
@@ -8,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::element::{self, Element, identity, support, then};
 use crate::analysis::Places;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Quota, Reservation, Stop};
 use crate::search::shorten::cheapest_powers;
@@ -130,7 +131,7 @@ impl MoveAlphabet {
     ) -> Result<bool, Stop> {
         let with_order = |letter| (element::order(&self.info(letter).sources), letter);
         let mut letters: Vec<_> = (0..self.plain as Letter).map(with_order).collect();
-        sort_by_number(&mut letters, &|&(order, _)| !order);
+        letters.cold_sort_by_key(|&(order, _)| Reverse(order));
         for (order, letter) in letters {
             if self.info(letter).root != usize::MAX {
                 continue;

@@ -11,7 +11,7 @@ use super::cycles::{CycleSearch, Cycles};
 use super::element::identity;
 use super::quotient::Quotient;
 use super::target::Target;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -89,9 +89,8 @@ impl CycleLibrary {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
         let mut best = Quotient::of(basis, search, is_cycled.clone(), level, quota)?;
         let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
-        let mut by_cost: Vec<_> =
-            (0..cycles.len()).rev().map(|orbit| (cost(orbit), orbit)).collect();
-        sort_by_number(&mut by_cost, &|&(cost, _)| !cost);
+        let mut by_cost: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
+        by_cost.cold_sort_by(|a, b| b.cmp(a));
         for (cost, orbit) in
             by_cost.into_iter().take_while(|&(cost, _)| cost > SHORT_CYCLE * basis.unit).take(4)
         {

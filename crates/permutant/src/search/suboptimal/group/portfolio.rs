@@ -13,7 +13,7 @@ use super::element::then;
 use super::insertion::{Inserter, Partial, RoundSchedule};
 use super::library::CycleLibrary;
 use super::target::Target;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::resources::{Halt, Quota, Stop};
 use crate::search::suboptimal::best::Best;
 
@@ -62,7 +62,7 @@ impl Portfolio<'_> {
             }
             let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
-            sort_by_number(&mut entrants, &|entrant| entrant.cost);
+            entrants.cold_sort_by_key(|entrant| entrant.cost);
             if taken > left / 200 {
                 entrants.truncate(if taken > left / 30 { 1 } else { entrants.len().div_ceil(2) });
             }

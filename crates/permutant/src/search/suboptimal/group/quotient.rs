@@ -10,7 +10,7 @@ use super::cycles::CycleSearch;
 use super::minkwitz::WordChain;
 use super::target::Target;
 use crate::analysis::Residue;
-use crate::perm::{Chain, ChainBuilder, Perm, compose, identity, sort_by_number};
+use crate::perm::{Chain, ChainBuilder, Perm, compose, identity};
 use crate::resources::{Quota, Stop};
 
 #[derive(Debug)]
@@ -87,13 +87,13 @@ impl Quotient {
         let order = |quota: &mut Quota<'_>| {
             quota.spend(4 * self.spots.len() * self.spots.len())?;
             let mut order = identity(self.spots.len());
-            sort_by_number(&mut order, &|&to| {
+            order.sort_by_cached_key(|&to| {
                 let kin = || {
                     (0..self.spots.len())
                         .filter(|&from| self.spots[from].0 == self.spots[to as usize].0)
                 };
                 let allowed = kin().filter(|&from| allows(to as usize, from)).count();
-                if allowed == kin().count() { u64::MAX } else { allowed as u64 }
+                if allowed == kin().count() { usize::MAX } else { allowed }
             });
             Ok(order)
         };

@@ -9,7 +9,7 @@ use rand::prelude::*;
 use super::super::alphabet::{Letter, MoveAlphabet, Word};
 use super::super::element::Element;
 use crate::analysis::Span;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 
 /// Places, counted from the first of their span. Each gets the content of the next, and the last
 /// that of the first.
@@ -151,7 +151,7 @@ impl WordPool {
 
     /// Keeps the cheapest seeds.
     pub fn trim(&mut self, most_letters: usize) {
-        sort_by_number(&mut self.seeds, &|&(cost, _)| cost);
+        self.seeds.cold_sort_by_key(|&(cost, _)| cost);
         let (ceiling, mut kept) = (self.ceiling.unwrap_or(0), 0);
         self.letters = 0;
         for (cost, seed) in self.seeds.iter().take_while(|(cost, _)| *cost <= ceiling) {

@@ -12,7 +12,7 @@ use super::super::basis::Basis;
 use super::super::element::{self, Element, inverse, then};
 use super::meeting::near_pairs;
 use super::pool::{CycleSeed, PooledWord, WordPool, conjugate, set_up};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 
 /// The letters in all the seeds of one orbit.
@@ -63,7 +63,7 @@ impl CycleSearch {
         let (spans, end) = (&basis.places.spans, quota.left().saturating_sub(steps));
         let mut finder = CycleFinder { basis, pools: &mut self.pools, rng: &mut self.rng };
         let mut slices = basis.slices.concat();
-        sort_by_number(&mut slices, &|&[a, b]| u64::from(a) << Letter::BITS | u64::from(b));
+        slices.cold_sort();
         slices.dedup();
         for slice in &slices {
             quota.spend(8 * basis.alphabet.places)?;

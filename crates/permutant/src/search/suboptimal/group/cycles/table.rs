@@ -9,7 +9,6 @@ use super::super::alphabet::{Letter, MoveAlphabet, Word};
 use super::super::basis::Basis;
 use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
-use crate::perm::sort_by_number;
 use crate::resources::{Budget, Held, Quota, Reservation, Stop};
 
 const MOST_ENTRIES: usize = 1 << 23;
@@ -143,7 +142,7 @@ impl CycleTable {
         variants.sort_unstable_by_key(|variant| (variant.cost, variant.head));
         self.cost_classes =
             variants.chunk_by(|a, b| a.cost == b.cost).take(COST_CLASSES).map(Vec::from).collect();
-        sort_by_number(&mut variants, &|variant| self.index(variant.triple) as u64);
+        variants.sort_by_cached_key(|variant| self.index(variant.triple));
         self.variants = variants;
         Ok(())
     }

@@ -4,13 +4,14 @@
 //! and so insertion always ends.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 
 use rand::prelude::*;
 
 use super::super::cycles::Triple;
 use super::super::element::{inverse, scatter};
 use super::super::target::{OrbitGoal, SlotMatching};
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 
 /// The gains that may be worked out for one list.
 const MOST_TRIPLES: usize = 4000;
@@ -268,7 +269,7 @@ impl<'a> Sorting<'a> {
         let (span, seat) = (self.goal.span, |slot: u16| self.seats[usize::from(slot)]);
         let length = |slot: u16| self.rounds[usize::from(seat(slot).round)].0;
         let mut slots = self.unsolved.clone();
-        sort_by_number(&mut slots, &|&slot| !u64::from(length(slot)));
+        slots.cold_sort_by_key(|&slot| Reverse(length(slot)));
         slots.truncate(5);
         slots.extend((0..span.slots as u16).find(|slot| !self.unsolved.contains(slot)));
         let places = |slot: u16| (0..span.turns).map(move |turn| (usize::from(slot), turn));

@@ -1,12 +1,13 @@
 //! Splits the colouring of a subgroup into coarser ones with few arrangements each, which can be
 //! numbered and moved by tables.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::super::element::scatter;
 use super::subgroups::{PhaseStep, StepSet, members};
 use crate::analysis::Span;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::resources::{Quota, Stop};
 
 /// Two coordinates of this size make the largest table.
@@ -129,7 +130,7 @@ pub(super) fn coordinates(
         }
     }
     loop {
-        sort_by_number(&mut chosen, &|coordinate| !(coordinate.values() as u64));
+        chosen.cold_sort_by_key(|coordinate| Reverse(coordinate.values()));
         let [.., one, other] = &chosen[..] else { break };
         let Some(joined) = one.joined(other, phase, quota)? else { break };
         chosen.truncate(chosen.len() - 2);
@@ -163,7 +164,7 @@ fn parts(
                 offered.extend(PhaseCoordinate::new(phase, marks, vec![orbit], most, quota)?);
             }
         }
-        sort_by_number(&mut offered, &|part| part.values() as u64);
+        offered.cold_sort_by_key(|part| part.values());
         for part in offered.drain(..) {
             // Where some places of a piece are, tells where its others are.
             let finer = (0..span.turns).fold(known.clone(), |finer, turns| {

@@ -15,7 +15,6 @@ use bytemuck::Pod;
 use super::alphabet::Letter;
 use super::basis::Basis;
 use crate::options::Context;
-use crate::perm::sort_by_number;
 use crate::resources::{Deadline, Held, Quota, Stop};
 use crate::table::Key;
 use phase::{Phase, PhaseAxis, PruningTable, Stride};
@@ -145,7 +144,7 @@ impl Phases {
             for _ in 0..count {
                 let (colours, keys) = (arrays.take()?, arrays.take::<u64>()?);
                 let mut values: Vec<(u64, u16)> = keys.into_iter().zip(0..=u16::MAX).collect();
-                sort_by_number(&mut values, &|&(key, _)| key);
+                values.sort_unstable();
                 axes.push(PhaseAxis { colours, values, next: arrays.take()? });
             }
             let mut table = |[one, other]: [u8; 2]| {

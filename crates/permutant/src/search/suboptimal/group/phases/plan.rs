@@ -8,7 +8,7 @@ use super::super::basis::Basis;
 use super::coordinates::{PhaseCoordinate, PhaseSteps, WANTED_VALUES, coordinates};
 use super::subgroups::{PHASE_BITS, PhaseStep, StepSet, Subgroup, members};
 use crate::analysis::Symmetry;
-use crate::perm::sort_by_number;
+use crate::perm::ColdSort;
 use crate::puzzle::Action;
 use crate::resources::{Quota, Stop};
 
@@ -103,10 +103,9 @@ fn pairs(coordinates: &[PhaseCoordinate]) -> Vec<[usize; 2]> {
             // Two coordinates of one orbit tell much the same.
             let overlap =
                 if a != b && coordinates[a].orbits == coordinates[b].orbits { 16 } else { 1 };
-            let size = (entries([a, b]) / overlap) >> (2 * (uses[a] + uses[b]));
-            u64::from(uses[a] == 0 || uses[b] == 0) << 63 | size as u64
+            (uses[a] == 0 || uses[b] == 0, (entries([a, b]) / overlap) >> (2 * (uses[a] + uses[b])))
         };
-        sort_by_number(&mut open, &worth);
+        open.cold_sort_by_key(worth);
         let Some([a, b]) = open.pop().filter(|&[a, b]| a != b || uses[a] == 0) else { break };
         (uses[a], uses[b]) = (uses[a] + 1, uses[b] + 1);
         chosen.push([a, b]);

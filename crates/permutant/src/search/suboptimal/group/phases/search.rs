@@ -13,7 +13,6 @@ use super::Phases;
 use super::phase::{PhaseDfs, Values};
 use super::subgroups::{StepSet, widened};
 use crate::options::Context;
-use crate::perm::sort_by_number;
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
 
@@ -191,7 +190,7 @@ impl Search<'_> {
         };
         let mut placed: Vec<(u32, &PhaseStart, Values)> =
             starts.iter().filter_map(placed).collect();
-        sort_by_number(&mut placed, &|entry| entry.0.into());
+        placed.sort_by_key(|entry| entry.0);
         let least = placed.first().map_or(u32::MAX, |entry| entry.0);
         for total in
             (least..least.saturating_add(200)).take_while(|&total| total < self.best.load(Relaxed))

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{MoveAlphabet, Word};
 use super::super::element::{Element, identity, inverse};
-use crate::perm::{Chain, ChainBuilder, Perm, Tally, sort_by_number};
+use crate::perm::{Chain, ChainBuilder, ColdSort, Perm, Tally};
 use crate::resources::{Quota, Stop};
 
 /// The binary logarithm of the most cosets that one phase can search.
@@ -71,8 +71,7 @@ impl Subgroup {
                 candidates.push((index / self.rate(steps) + later, candidate));
             }
         }
-        // The bits of a float that is not negative are in its order.
-        sort_by_number(&mut candidates, &|(cost, _)| cost.to_bits());
+        candidates.cold_sort_by(|a, b| a.0.total_cmp(&b.0));
         Ok(candidates.into_iter().map(|(_, candidate)| candidate).collect())
     }
 
@@ -120,7 +119,7 @@ impl Subgroup {
                 }
             }
         }
-        sort_by_number(&mut sets, &|set| set.count_zeros().into());
+        sets.cold_sort_by_key(|set| set.count_zeros());
         sets.truncate(MOST_CANDIDATES);
         Ok(sets)
     }
