@@ -8,7 +8,7 @@ use std::path::Path;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::error::{Error, ErrorKind, Place, Result};
-use crate::puzzle::limits::{MAX_DEFINITION_BYTES, MAX_SEQUENCE_BYTES};
+use crate::puzzle::limits::MAX_SEQUENCE_BYTES;
 
 /// What bytes that are not UTF-8 become, and what shows binary data or UTF-16 without its mark.
 /// They do no harm in a comment or a title, so they are refused only where they would be read.
@@ -72,7 +72,7 @@ pub(crate) fn is_formula_error(text: &str) -> bool {
 }
 
 /// The text of a file of at most `max_bytes`, with every line ended by LF. Errors name the file.
-fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
+pub(crate) fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
     read_whole(File::open(path), max_bytes).map_err(|error| error.in_file(path))
 }
 
@@ -112,32 +112,6 @@ pub(crate) fn place(text: &str, span: Range<usize>) -> Place {
         width: text[start..end].chars().count().max(1),
         text: text[line_start..line_end].to_owned(),
     }
-}
-
-/// The text of a file, for [`Puzzle::parse_state`] and its like.
-///
-/// ```
-/// let folder = tempfile::tempdir()?;
-/// let path = folder.path().join("state.txt");
-/// let utf16: Vec<u8> = "\u{feff}2 1 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
-/// std::fs::write(&path, utf16)?;
-/// assert_eq!(permutant::internal::read_text(&path)?, "2 1 3");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
-/// # Errors
-/// If the file cannot be read, is not text, or is larger than a definition may be.
-pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    read_file(path.as_ref(), MAX_DEFINITION_BYTES)
-}
-
-pub(crate) fn joined(items: impl Iterator<Item = impl ToString>, between: &str) -> String {
-    let mut text = String::new();
-    for (index, item) in items.enumerate() {
-        text += if index > 0 { between } else { "" };
-        text += &item.to_string();
-    }
-    text
 }
 
 #[cfg(test)]

@@ -121,3 +121,12 @@ pub(super) fn rotation_remark(puzzle: &Puzzle) -> Option<String> {
     let remark = "Here the puzzle is solved only as it is held at the start, not after a rotation";
     (!puzzle.setup().rotations.is_empty()).then(|| remark.into())
 }
+
+pub(crate) fn joined(items: impl Iterator<Item = impl ToString>, between: &str) -> String {
+    let mut text = String::new();
+    for (index, item) in items.enumerate() {
+        text += if index > 0 { between } else { "" };
+        text += &item.to_string();
+    }
+    text
+}

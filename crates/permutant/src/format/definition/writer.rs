@@ -7,7 +7,7 @@ use super::reader::label_orientations;
 use super::states::solved_word;
 use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
 use crate::format::state::words::{format_want, parse_want, separates_words};
-use crate::format::text::joined;
+use crate::format::writing::joined;
 use crate::perm::{ColdSort, Transform};
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::parser::is_name_letter;
-use crate::format::text::joined;
-use crate::format::writing::{Unsupported, plain, rotation_remark, searched};
+use crate::format::writing::{Unsupported, joined, plain, rotation_remark, searched};
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Puzzle;
 

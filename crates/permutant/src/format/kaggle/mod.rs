@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use super::draft::{DraftSetup, Text, gather};
 use super::json::{Json, Object};
+use super::load::read_text;
 use super::notation::words::clipped;
-use super::text::{UNREADABLE, not_text, read_text};
+use super::text::{UNREADABLE, not_text};
 use crate::catalog::{Builtin, builtins};
 use crate::error::{Error, ErrorKind, Result, suggestion};
 use crate::perm::Transform;

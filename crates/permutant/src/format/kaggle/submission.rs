@@ -9,8 +9,9 @@ use super::rows::plain_id;
 use super::table::{Header, line_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::input::Problem;
+use crate::format::load::read_text;
 use crate::format::notation::words::clipped;
-use crate::format::text::{UNREADABLE, not_text, place, read_text};
+use crate::format::text::{UNREADABLE, not_text, place};
 use crate::puzzle::Move;
 
 /// What a row holds that has no answer yet.

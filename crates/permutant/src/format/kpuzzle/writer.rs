@@ -1,8 +1,7 @@
 //! A puzzle as a KPuzzle definition, with each list on one line.
 
 use crate::format::sets::plan::{PlannedSet, SetPlan};
-use crate::format::text::joined;
-use crate::format::writing::Unsupported;
+use crate::format::writing::{Unsupported, joined};
 use crate::puzzle::Puzzle;
 
 pub(crate) fn write(puzzle: &Puzzle, lacks: &mut Unsupported) -> String {

@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::ranked;
 use super::rotations::is_rotation_name;
-use crate::format::text::joined;
-use crate::format::writing::{Unsupported, effects, orbits, permutations, rotation_remark};
+use crate::format::writing::{Unsupported, effects, joined, orbits, permutations, rotation_remark};
 use crate::perm::Transform;
 use crate::puzzle::{Action, Metric, Puzzle};
 

@@ -1,8 +1,7 @@
 //! A puzzle as a twsearch definition, within that program's limits.
 
 use crate::format::sets::plan::{Numbered, PlannedSet, SetPlan};
-use crate::format::text::joined;
-use crate::format::writing::{Unsupported, plain};
+use crate::format::writing::{Unsupported, joined, plain};
 use crate::puzzle::{Action, Puzzle};
 
 const MOST_ORIENTATIONS: u8 = 127;
