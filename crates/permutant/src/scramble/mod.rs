@@ -4,12 +4,11 @@
 //! distance. So a seed gives the same states whatever the threads and the tables, and asking for
 //! more only adds to the end.
 
+mod arrangements;
 mod dealer;
-mod layered;
 mod listing;
 mod open;
-mod pool;
-mod spoiler;
+mod sampler;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -24,70 +23,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Piece, Puzzle, State};
 use crate::resources::Reservation;
-use dealer::{Dealer, Source};
+use dealer::Dealer;
+use sampler::Sampler;
+
+pub use dealer::{Deal, Scramble};
 
 /// The most cells that are drawn ahead of the caller.
 const MOST_CELLS_AHEAD: usize = 1 << 12;
 /// Repeats in a row after which `unique` gives up, where the number of states is not known. Each
 /// state already dealt allows 20 more.
 const MOST_REPEATS: usize = 1000;
-
-/// Which states to deal. Start from the default, and set the fields that matter.
-///
-/// ```
-/// use permutant::{Cache, Deal, Options, Origin, Puzzle, Solver};
-///
-/// let puzzle = Puzzle::builtin("slide:2x3")?;
-/// let mut options = Options::default();
-/// options.cache = Cache::Off;
-/// let mut deal = Deal::default();
-/// (deal.seed, deal.unsolvable) = (7, true);
-/// let state = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?.state;
-/// assert_eq!(Solver::new(&puzzle, options).solvable(&state, puzzle.goal())?, Some(false));
-/// # Ok::<(), permutant::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Deal {
-    /// How many. The default is 1.
-    pub count: usize,
-    /// The same seed gives the same states on every platform, within one version of this crate.
-    pub seed: u64,
-    /// Only states whose cheapest solution costs this much.
-    pub distance: Option<RangeInclusive<u64>>,
-    /// No state twice.
-    pub unique: bool,
-    /// States that cannot be solved, in place of those that can.
-    pub unsolvable: bool,
-}
-
-impl Default for Deal {
-    fn default() -> Self {
-        Self { count: 1, seed: 0, distance: None, unique: false, unsolvable: false }
-    }
-}
-
-/// One random state.
-///
-/// ```
-/// use permutant::{Cache, Deal, Options, Origin, Puzzle};
-///
-/// let puzzle = Puzzle::builtin("slide:2x2")?;
-/// let (mut deal, mut options) = (Deal::default(), Options::default());
-/// (deal.distance, options.cache) = (Some(6..=6), Cache::Off);
-/// let hardest = puzzle.scramble(Origin::To(puzzle.goal()), &deal, &options)?.next().unwrap()?;
-/// assert_eq!(hardest.distance, Some(6));
-/// assert_eq!(puzzle.format_state(&hardest.state), "0 3 2 1");
-/// # Ok::<(), permutant::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Scramble {
-    /// The state.
-    pub state: State,
-    /// The cost of its cheapest solution, if a distance was asked for.
-    pub distance: Option<u64>,
-}
 
 /// Yields the states of a [`Deal`]. It ends after an error.
 ///
@@ -108,7 +53,7 @@ pub struct Scramble {
 /// ```
 pub struct Scrambles {
     dealer: Dealer,
-    source: Source,
+    sampler: Sampler,
     /// The states still to be yielded, and the draws made so far.
     owed: usize,
     drawn: u64,
@@ -154,11 +99,11 @@ impl Puzzle {
         let max_depth = deal.distance.as_ref().map(|range| *range.end());
         let options = Options { wanted: Wanted::Any, max_depth, ..options.clone() };
         let dealer = Dealer::new(self, origin, deal, options)?;
-        let source = dealer.source()?;
+        let sampler = dealer.sampler()?;
         Ok(Scrambles {
             seen_memory: dealer.context().budget.reserve(0)?,
             dealer,
-            source,
+            sampler,
             owed: deal.count,
             drawn: 0,
             ready: VecDeque::new(),
@@ -171,18 +116,18 @@ impl Puzzle {
 impl Scrambles {
     /// Makes the next few draws on all threads: one at first, so that it is soon shown.
     fn draw_ahead(&mut self) {
-        let Self { dealer, source, .. } = &*self;
+        let Self { dealer, sampler, .. } = &*self;
         let threads = &dealer.context().threads;
         let most = (MOST_CELLS_AHEAD / dealer.puzzle().cells()).max(8 * threads.total());
         let count = self.owed.min(most).min(1 + 4 * self.drawn as usize);
         let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
         let shift = threads.occupy();
         let draw = |(ahead, result): (usize, &OnceLock<_>)| {
-            let draw = dealer.draw(source, self.drawn + ahead as u64, self.owed - ahead - 1);
+            let draw = dealer.draw(sampler, self.drawn + ahead as u64, self.owed - ahead - 1);
             matches!(result.get_or_init(|| draw), Ok(Some(_))).then_some(()).ok_or(())
         };
         // A failure is among the results, after all the draws before it.
-        let _ = match source.searches() {
+        let _ = match sampler.searches() {
             true => threads.for_each(results.iter().enumerate(), draw),
             false => results.iter().enumerate().try_for_each(draw),
         };
@@ -190,7 +135,7 @@ impl Scrambles {
         for result in results.into_iter().map_while(OnceLock::into_inner) {
             let Some(result) = result.transpose() else {
                 match self.dealer.last_resort() {
-                    Ok(source) => self.source = source,
+                    Ok(sampler) => self.sampler = sampler,
                     Err(error) => self.ready.push_back(Err(error)),
                 }
                 return;

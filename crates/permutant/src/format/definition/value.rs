@@ -5,10 +5,62 @@ use std::ops::{Range, RangeInclusive};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::KEYS;
 use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
+use crate::perm::ColdSort;
 use crate::puzzle::limits::MAX_CELLS;
+use crate::puzzle::setup::Colour;
+use crate::puzzle::{Closure, Metric, Notation};
+
+/// The keys at the top of a file.
+pub(super) const KEYS: &[&str] = &[
+    "name",
+    "solved",
+    "goals",
+    "rotations",
+    "layout",
+    "colours",
+    "layers",
+    "closure",
+    "orientations",
+    "piece_orientations",
+    "forbidden",
+    "blocks",
+    "forbidden_pairs",
+    "forbidden_groups",
+    "metric",
+    "search_moves",
+    "moves",
+    "slide",
+];
+
+pub(super) const CLOSURES: &[(&str, Closure)] =
+    &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
+
+/// Each metric is written under its first name.
+pub(super) const METRICS: &[(&str, Metric)] = &[
+    ("half", Metric::Half),
+    ("quarter", Metric::Quarter),
+    ("single", Metric::Single),
+    ("multi", Metric::Multi),
+    ("htm", Metric::Half),
+    ("ftm", Metric::Half),
+    ("qtm", Metric::Quarter),
+    ("stm", Metric::Single),
+    ("mtm", Metric::Multi),
+];
+
+pub(crate) const COLOURS: &[(&str, Colour)] = &[
+    ("white", Colour::WHITE),
+    ("yellow", Colour::YELLOW),
+    ("red", Colour::RED),
+    ("orange", Colour::ORANGE),
+    ("green", Colour::GREEN),
+    ("blue", Colour::BLUE),
+];
+
+pub(super) const NOTATIONS: &[(&str, Notation)] =
+    &[("blank", Notation::Blank), ("tile", Notation::Tile)];
 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
@@ -21,9 +73,9 @@ pub(super) struct Value<'a> {
 
 /// The entries of a table, in the order in which they are written.
 #[derive(Default)]
-pub(super) struct Table<'a>(pub Vec<Value<'a>>);
+pub(super) struct TomlTable<'a>(pub Vec<Value<'a>>);
 
-impl<'a> Table<'a> {
+impl<'a> TomlTable<'a> {
     pub fn get(&self, key: &str) -> Option<Value<'a>> {
         self.0.iter().copied().find(|value| value.key == key)
     }
@@ -138,8 +190,9 @@ impl<'a> Value<'a> {
         Ok(items.iter().map(move |node| Self { node, ..self }))
     }
 
-    pub fn list<T>(self, read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
-        self.items()?.map(read).collect()
+    pub fn list<T>(self, mut read: impl FnMut(Self) -> Result<T>) -> Result<Vec<T>> {
+        // As `dyn`, all the lists of one type share their code.
+        self.items()?.map(&mut read as &mut dyn FnMut(Self) -> Result<T>).collect()
     }
 
     /// A table whose keys are the user's own.
@@ -151,15 +204,15 @@ impl<'a> Value<'a> {
             let key_span = (key.span().start, key.span().end);
             entries.push(Self { node, key: key.get_ref(), key_span, ..self });
         }
-        entries.sort_unstable_by_key(|entry| entry.key_span);
+        entries.cold_sort_by_key(|entry| entry.key_span);
         Ok(entries)
     }
 
     /// A table that may have only the keys `known`.
-    pub fn table(self, known: &[&str]) -> Result<Table<'a>> {
+    pub fn table(self, known: &[&str]) -> Result<TomlTable<'a>> {
         let entries = self.entries()?;
         match entries.iter().find(|entry| !known.contains(&entry.key)) {
-            None => Ok(Table(entries)),
+            None => Ok(TomlTable(entries)),
             Some(entry) if KEYS.contains(&entry.key) => Err(entry.misplaced(self.key)),
             Some(entry) => {
                 let help = match nearest(entry.key, known.iter().copied()) {

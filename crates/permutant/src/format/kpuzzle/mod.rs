@@ -2,21 +2,21 @@
 
 pub(super) mod writer;
 
-use super::draft::Draft;
+use super::draft::DraftSetup;
 use super::json::{Json, Object};
-use super::sets::derived::{Derived, add_derived};
-use super::sets::position::{Position, Slot};
+use super::sets::derived::{DerivedMove, add_derived};
+use super::sets::position::{SetPosition, WrittenPiece};
 use super::sets::rotations::{is_rotation_name, leave_out_rotations};
 use super::sets::{MoveParts, Twists, check_orientation};
 use crate::error::Result;
-use crate::perm::Transform;
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::dialect::{Dialect, Set, Sets};
 use crate::puzzle::setup::{Generator, NamedPiece, Part};
 use crate::puzzle::{Closure, Puzzle};
 
 pub(super) fn read(root: &Object, name: &str) -> Result<Puzzle> {
     let name = root.get("name").map_or(Ok(name.into()), Json::string)?;
-    let mut draft = Draft::new(root.whole.text, &name, Closure::Powers);
+    let mut draft = DraftSetup::new(root.whole.text, &name, Closure::Powers);
     let sets = orbits(root.need("orbits")?)?;
     let solved = root.need("defaultPattern")?;
     draft.setup.orientations = sets.orientations();
@@ -28,7 +28,7 @@ pub(super) fn read(root: &Object, name: &str) -> Result<Puzzle> {
     }
     let entries = root.get("derivedMoves").map(Json::object).transpose()?;
     let derived = entries.into_iter().flat_map(|object| object.entries).map(|(name, value)| {
-        Ok(Derived { name, sequence: value.string()?, searched: true, at: value.raw })
+        Ok(DerivedMove { name, sequence: value.string()?, searched: true, at: value.raw })
     });
     let derived = derived.collect::<Result<Vec<_>>>()?;
     add_derived(&mut draft, &derived)?;
@@ -47,8 +47,9 @@ fn orbits(list: Json) -> Result<Sets> {
     let mut sets = Sets::default();
     for item in list.list()? {
         let orbit = item.object()?;
-        let counts = (orbit.need("numPieces")?.number()?, orbit.need("numOrientations")?.number()?);
-        sets.add(&orbit.need("orbitName")?.string()?, counts, (item.text, item.raw))?;
+        let size = orbit.need("numPieces")?.number()?;
+        let orientations = orbit.need("numOrientations")?.number()?;
+        sets.add(&orbit.need("orbitName")?.string()?, size, orientations, item.text, item.raw)?;
     }
     if sets.list.is_empty() {
         return Err(list.fault("the puzzle has no orbits", "list at least one"));
@@ -98,9 +99,9 @@ fn transformation(name: &str, value: Json, sets: &Sets) -> Result<Transform> {
     Ok(all.finish())
 }
 
-pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<Position<'a>> {
+pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<SetPosition<'a>> {
     let mut parts = parts(value, sets, &["pieces", "orientation", "orientationMod"])?;
-    parts.sort_by_key(|(set, _)| set.cells.start);
+    parts.cold_sort_by_key(|(set, _)| set.cells.start);
     let mut slots = Vec::new();
     for (index, set) in sets.list.iter().enumerate() {
         let Some((_, part)) = parts.get(index).filter(|(given, _)| given.cells == set.cells) else {
@@ -115,10 +116,10 @@ pub(super) fn pattern<'a>(value: Json<'a>, sets: &Sets) -> Result<Position<'a>> 
         for ((number, turn), shown) in numbers.into_iter().zip(turns).zip(shown) {
             let piece =
                 NamedPiece { label: sets.label(set, number + 1), orientation: turn % shown };
-            slots.push(Slot { piece, shown, at: list.raw });
+            slots.push(WrittenPiece { piece, shown, at: list.raw });
         }
     }
-    Ok(Position { text: value.text, slots })
+    Ok(SetPosition { text: value.text, slots })
 }
 
 fn moduli(list: Option<Json>, set: &Set) -> Result<Vec<u8>> {

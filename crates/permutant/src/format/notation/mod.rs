@@ -1,23 +1,19 @@
 //! Move sequences as text. Text is read into a tree first, so that its length is known, and
 //! checked, before it is expanded.
 
-mod algebra;
 mod layers;
 mod parser;
-pub(super) mod signs;
 #[cfg(test)]
 mod tests;
 mod tree;
 pub(super) mod words;
 
-use std::ops::Range;
-
+use super::text::place;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::text::place;
 use crate::puzzle::limits::MAX_MOVE_NAME;
 use crate::puzzle::{Move, Notation, Puzzle, State};
-use algebra::Algebra;
-use parser::Parser;
+use parser::SequenceParser;
+use tree::Algebra;
 
 impl Puzzle {
     /// Reads a sequence of moves: apart or run together, with inverses, amounts, groups,
@@ -34,7 +30,7 @@ impl Puzzle {
     /// If the text names a move that the puzzle lacks, has two readings, or is too long.
     pub fn parse_moves(&self, text: &str) -> Result<Vec<Move>> {
         let mut algebra = Algebra::new(self);
-        let sequence = Parser::new(self, &mut algebra, text).parse();
+        let sequence = SequenceParser::new(self, &mut algebra, text).parse();
         let moves = sequence.and_then(|sequence| sequence.expand(&mut algebra));
         moves.map_err(|fault| {
             // Each byte keeps its position, so the span still holds.
@@ -116,17 +112,5 @@ impl Puzzle {
             text.push_str(self.move_name(step));
         }
         text
-    }
-}
-
-/// An error, and the bytes of the text that it is about.
-struct Fault {
-    error: Error,
-    span: Range<usize>,
-}
-
-impl Fault {
-    fn new(span: Range<usize>, cause: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { error: Error::new(ErrorKind::Moves, cause).with_help(help), span }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Fault;
+use super::tree::{Parsed, SpanError};
 use crate::error::suggestion;
 use crate::puzzle::{Action, Move, Puzzle};
 
@@ -22,17 +22,18 @@ pub(super) struct Term {
     pub length: usize,
 }
 
-pub(super) struct Vocabulary<'a> {
+pub(super) struct MoveNames<'a> {
     puzzle: &'a Puzzle,
     /// The lengths that names have, longest first.
     lengths: Vec<usize>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> MoveNames<'a> {
     pub fn of(puzzle: &'a Puzzle) -> Self {
         let mut lengths: Vec<_> = puzzle.moves().rules.iter().map(|rule| rule.name.len()).collect();
-        lengths.sort_unstable_by(|a, b| b.cmp(a));
+        lengths.sort_unstable();
         lengths.dedup();
+        lengths.reverse();
         Self { puzzle, lengths }
     }
 
@@ -77,7 +78,7 @@ impl<'a> Vocabulary<'a> {
         &'t self,
         text: &'t str,
         span: Range<usize>,
-    ) -> Result<impl Iterator<Item = Term> + 't, Fault> {
+    ) -> Parsed<impl Iterator<Item = Term> + 't> {
         let word = &text[span.clone()];
         // For each prefix of the word: its readings, counted up to 2, and its last term's length.
         let mut prefixes = vec![(0u8, 0u16); word.len() + 1];
@@ -95,7 +96,7 @@ impl<'a> Vocabulary<'a> {
         }
         if prefixes[reached].0 > 1 {
             let cause = format!("{} can be split into moves in more than one way", clipped(word));
-            return Err(Fault::new(span, cause, "put spaces between the moves"));
+            return Err(SpanError::new(span, cause, "put spaces between the moves"));
         }
         let mut pieces = Vec::new();
         let mut rest = word;
@@ -108,7 +109,7 @@ impl<'a> Vocabulary<'a> {
         Ok(pieces.into_iter().rev().filter_map(whole))
     }
 
-    fn unknown(&self, word: &str, reached: usize, span: Range<usize>) -> Fault {
+    fn unknown(&self, word: &str, reached: usize, span: Range<usize>) -> SpanError {
         let names = self.puzzle.moves().rules.iter().map(|rule| rule.name.as_str());
         let help = match names.len() {
             1..=FEW_MOVES => format!("its moves are {}", names.collect::<Vec<_>>().join(" ")),
@@ -116,10 +117,10 @@ impl<'a> Vocabulary<'a> {
         };
         let rest = &word[reached..];
         if reached == 0 || rest.starts_with(|c: char| c.is_ascii_digit()) {
-            return Fault::new(span, format!("the puzzle has no move {}", clipped(word)), help);
+            return SpanError::new(span, format!("the puzzle has no move {}", clipped(word)), help);
         }
         let cause = format!("in {}, no move fits at {}", clipped(word), clipped(rest));
-        Fault::new(span.start + reached..span.end, cause, help)
+        SpanError::new(span.start + reached..span.end, cause, help)
     }
 }
 
@@ -164,4 +165,41 @@ pub(crate) fn clipped(word: &str) -> String {
         Some((end, _)) => format!("{}…", &word[..end]),
         None => word.to_owned(),
     }
+}
+
+/// The competition notations of the Square-1, the Megaminx and the Clock. KPuzzle definitions give
+/// their moves reserved names, and only a puzzle with those names reads them.
+///
+/// The moves that `text` starts with, each with its amount, and the bytes that they take: `/`,
+/// `(1, -3)`, `R++` or `UR4-`.
+pub(crate) fn signed_terms<M>(
+    text: &str,
+    named: impl Fn(&str) -> Option<M>,
+) -> Option<(Vec<(M, i64)>, usize)> {
+    let head = &text[..text.char_indices().nth(24).map_or(text.len(), |(end, _)| end)];
+    if head.starts_with('/') {
+        return Some((vec![(named("_SLASH_")?, 1)], 1));
+    }
+    let (mut terms, length) = match head.strip_prefix('(') {
+        Some(inside) => {
+            let pair = inside.split_once(')')?.0;
+            let (top, bottom) = pair.split_once(',')?;
+            let term =
+                |name, amount: &str| Some((named(name)?, amount.trim().parse::<i32>().ok()?));
+            (vec![term("U_SQ_", top)?, term("D_SQ_", bottom)?], pair.len() + 2)
+        }
+        None => {
+            let (word, signs) = head.split_at(head.find(['+', '-'])?);
+            let family = word.trim_end_matches(|c: char| c.is_ascii_digit());
+            let sign = if signs.starts_with('+') { 1 } else { -1 };
+            if family == word && (signs.starts_with("++") || signs.starts_with("--")) {
+                (vec![(named(&format!("{family}_PLUSPLUS_"))?, sign)], word.len() + 2)
+            } else {
+                let amount: i32 = word[family.len()..].parse().ok()?;
+                (vec![(named(&format!("{family}_PLUS_"))?, sign * amount)], word.len() + 1)
+            }
+        }
+    };
+    terms.retain(|&(_, amount)| amount != 0);
+    Some((terms.into_iter().map(|(base, amount)| (base, amount.into())).collect(), length))
 }

@@ -1,12 +1,10 @@
 //! What the words of a typed state mean for one puzzle. Its own labels always come first.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::line::{Line, Meaning, Token, is_border, narrow, number};
-use super::piece::parse_want;
-use super::read::leading_number;
-use super::splitter::{Phrases, Splitter};
+use super::line::{Line, Meaning, Token, is_border, leading_number, narrow, number};
+use super::splitter::{SpacedLabels, Splitter};
+use super::words::parse_want;
 use crate::puzzle::setup::NamedWant;
 use crate::puzzle::{Piece, Puzzle, Want};
 
@@ -34,7 +32,7 @@ pub(crate) struct Vocabulary {
     pub face: Option<usize>,
     /// Whether a state may have synonyms for the labels.
     pub takes_synonyms: bool,
-    phrases: Arc<Phrases>,
+    spaced: Arc<SpacedLabels>,
     has_gaps: bool,
     /// The meaning of each word of one ASCII character, which most words are.
     characters: [Meaning; 128],
@@ -50,7 +48,7 @@ impl Vocabulary {
         let labels = puzzle.pieces().labels.iter().map(|info| info.name.as_str());
         let mut vocabulary = Self {
             takes_synonyms: true,
-            phrases: Phrases::of(labels, |word| puzzle.pieces().label(word).is_some()).into(),
+            spaced: SpacedLabels::of(labels, |word| puzzle.pieces().label(word).is_some()).into(),
             puzzle: puzzle.clone(),
             rows: drawn.iter().map(row).filter(|row| row.cells > 0).collect(),
             open: false,
@@ -78,7 +76,7 @@ impl Vocabulary {
 
     pub fn splitter(&self) -> Splitter {
         let labels = self.puzzle.pieces().labels.iter().map(|info| info.name.as_str());
-        Splitter::new(labels, self.phrases.clone())
+        Splitter::new(labels, self.spaced.clone())
     }
 
     /// The lines of `text` that have cells, with their meanings.
@@ -185,7 +183,7 @@ impl Vocabulary {
             || word.chars().all(|c| self.character(c, true) != Meaning::Unknown);
         let first = tokens.len();
         tokens.extend(word.char_indices().map(|(at, c)| Token {
-            span: shifted(at..at + c.len_utf8(), token.span.start),
+            span: token.span.start + at..token.span.start + at + c.len_utf8(),
             meaning: self.character(c, hexadecimal),
             after_break: token.after_break && at == 0,
             packed: true,
@@ -235,12 +233,12 @@ impl Vocabulary {
             return Meaning::Gap;
         }
         let (sign, unsigned) = word.split_at(word.starts_with('-').into());
-        let phrase = [("", word), (sign, unsigned)].into_iter().find_map(|(sign, rest)| {
-            let (label, length) = self.phrases.starting(rest)?;
+        let spaced_label = [("", word), (sign, unsigned)].into_iter().find_map(|(sign, rest)| {
+            let (label, length) = self.spaced.starting(rest)?;
             Some([sign, label, &rest[length..]].concat())
         });
-        let word = phrase.as_deref().unwrap_or(word);
-        let is_plain = phrase.is_none() && !word.contains(['?', '^', '-']);
+        let word = spaced_label.as_deref().unwrap_or(word);
+        let is_plain = spaced_label.is_none() && !word.contains(['?', '^', '-']);
         let want = match (!is_plain).then(|| self.named_want(word)) {
             None => None,
             Some(NamedWant::Any) => Some(Want::Any),
@@ -259,11 +257,9 @@ impl Vocabulary {
 
     pub fn named_want(&self, word: &str) -> NamedWant {
         let pieces = self.puzzle.pieces();
-        parse_want(
-            word,
-            |name| pieces.label(name).is_some(),
-            |name| pieces.label(name).is_some_and(|label| pieces.info(label).orientations == 2),
-        )
+        let turns_over =
+            |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
+        parse_want(word, &|name| pieces.label(name).is_some(), &turns_over)
     }
 
     /// Whether `line` gives the size of the board, as `3` or `3 3`, or the number of cells.
@@ -288,8 +284,4 @@ fn face(puzzle: &Puzzle) -> Option<usize> {
     let is_net = size > 1 && puzzle.layout()?.rectangle().is_none();
     let is_even = puzzle.pieces().labels.iter().all(|info| info.count == size);
     (is_net && is_even && faces.all(|face| face.len() == size)).then_some(size)
-}
-
-fn shifted(span: Range<usize>, by: usize) -> Range<usize> {
-    span.start + by..span.end + by
 }

@@ -8,9 +8,28 @@ use crate::error::{Error, Result, suggestion};
 use crate::format::draft::Text;
 use crate::format::notation::words::clipped;
 use crate::format::sets::check_orientation;
-use crate::format::sets::position::{Position, Slot};
+use crate::format::sets::position::{SetPosition, WrittenPiece};
 use crate::puzzle::dialect::{Set, Sets};
 use crate::puzzle::setup::NamedPiece;
+
+pub(super) const KEYWORDS: &[&str] = &[
+    "Name",
+    "Set",
+    "Solved",
+    "StartState",
+    "Move",
+    "MoveTransformation",
+    "MoveAlias",
+    "MoveSequence",
+    "Illegal",
+    "Ignore",
+    "Block",
+    "ForbiddenPairs",
+    "ForbiddenGroups",
+    "Multiplicators",
+    "ParallelMoves",
+    "MoveLimits",
+];
 
 /// The number that twsearch gives to a piece written `?`.
 const UNNAMED: u32 = 255;
@@ -36,7 +55,7 @@ pub(crate) fn keyword(line: &str) -> (&str, &str) {
     (first, rest.trim_start_matches(is_space))
 }
 
-pub(super) struct Lines<'a> {
+pub(super) struct TwsLines<'a> {
     pub text: Text<'a>,
     rest: Peekable<Split<'a, char>>,
 }
@@ -49,7 +68,7 @@ pub(super) struct Vectors<'a, 's> {
     pub orientations: Vec<&'a str>,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> TwsLines<'a> {
     pub fn new(text: Text<'a>) -> Self {
         Self { text, rest: text.all.split('\n').peekable() }
     }
@@ -111,7 +130,7 @@ impl<'a> Lines<'a> {
                 let help = "each set has its name, a line of pieces, and a line of orientations";
                 return Err(self.text.fault(line, "these numbers belong to no set", help));
             }
-            if super::KEYWORDS.contains(&name) && !sets.by_name.contains_key(name) {
+            if KEYWORDS.contains(&name) && !sets.by_name.contains_key(name) {
                 return Err(self.unended(head));
             }
             let set = sets.named(name, self.text, name)?;
@@ -160,7 +179,7 @@ impl<'a> Lines<'a> {
     /// Writes the sets of `body` over those of `position`.
     pub fn overlay(
         &self,
-        position: &mut Position<'a>,
+        position: &mut SetPosition<'a>,
         body: &[Vectors<'a, '_>],
         sets: &Sets,
         base: u32,
@@ -174,7 +193,7 @@ impl<'a> Lines<'a> {
                     Some(word) => (self.orientation(word, set, sets)?, set.orientations),
                 };
                 let piece = NamedPiece { label: sets.label(set, number), orientation };
-                position.slots[cell] = Slot { piece, shown, at };
+                position.slots[cell] = WrittenPiece { piece, shown, at };
             }
         }
         Ok(())

@@ -1,16 +1,17 @@
 //! The `MoveLimits` of ksolve+. Each becomes a ring of further cells that its moves turn by one
 //! step, with the last step forbidden. So every engine honours it, and proves its answers.
 
-use super::lines::{Lines, words};
+use super::lines::{TwsLines, words};
 use super::successions::implied;
 use crate::error::Result;
 use crate::format::input::Problem;
 use crate::format::notation::words::clipped;
+use crate::format::writing::permutations;
 use crate::perm::{Change, Transform};
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::MAX_CELLS;
 use crate::puzzle::setup::{Generator, NamedPiece};
-use crate::puzzle::{Action, Closure, Goal, Puzzle, Want};
+use crate::puzzle::{Closure, Goal, Puzzle, Want};
 
 #[derive(Debug)]
 pub(super) struct MoveLimit {
@@ -20,7 +21,7 @@ pub(super) struct MoveLimit {
 }
 
 impl MoveLimit {
-    pub fn read_all(lines: &mut Lines, head: &str, puzzle: &Puzzle) -> Result<Vec<Self>> {
+    pub fn read_all(lines: &mut TwsLines, head: &str, puzzle: &Puzzle) -> Result<Vec<Self>> {
         let (mut limits, mut cells) = (Vec::<Self>::new(), puzzle.cells());
         while let Some(line) = lines.within(head)? {
             let [name, most] = lines.fields(line, "MOVE COUNT")?;
@@ -68,8 +69,7 @@ pub(super) fn counting(puzzle: &Puzzle, limits: &[MoveLimit]) -> Result<Puzzle> 
             setup.forbidden.push(vec![(ring.end - 1, marker)]);
             rings.push((limit, ring));
         }
-        let generators = puzzle.moves().rules.iter().filter_map(|rule| {
-            let Action::Permute(transform) = &rule.action else { return None };
+        let generators = permutations(puzzle).filter_map(|(rule, transform)| {
             let rings = rings.iter().filter(|(limit, _)| limit.counts(&rule.name, puzzle));
             let steps = rings.flat_map(|(_, ring)| ring.clone().zip(ring.clone().cycle().skip(1)));
             let steps = steps.map(|(from, to)| Change { to, from, twist: 0 });

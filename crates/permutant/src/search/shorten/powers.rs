@@ -1,11 +1,11 @@
 //! Merges the powers of one move, also across moves that commute with it: `R L R` becomes `L R2`.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
 
-use crate::perm::Transform;
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::{Action, Direction, Metric, Move, Puzzle};
 use crate::resources::Deadline;
 
@@ -28,16 +28,38 @@ pub(super) fn merge(puzzle: &Puzzle, moves: Vec<Move>, deadline: Deadline<'_>) -
     kept
 }
 
+/// A cost, the number of a move, and the exponent of that move as a power of some root.
+type PricedPower = (u64, u32, usize);
+
+/// For each exponent below `order`, the least cost of making it of `members`, with the last of those.
+pub(in crate::search) fn cheapest_powers(
+    order: usize,
+    members: &[PricedPower],
+) -> Vec<PricedPower> {
+    let mut cheapest = vec![(u64::MAX, 0, 0); order];
+    let mut open = BinaryHeap::from_iter((order > 0).then_some(Reverse((0, 0, 0, 0))));
+    while let Some(Reverse((cost, sum, last, exponent))) = open.pop() {
+        if cost < cheapest[sum].0 {
+            cheapest[sum] = (cost, last, exponent);
+            let further = |&(more, step, exponent): &PricedPower| {
+                let (cost, sum) = (cost + more, (sum + exponent) % order);
+                (cost < cheapest[sum].0).then_some(Reverse((cost, sum, step, exponent)))
+            };
+            open.extend(members.iter().filter_map(further));
+        }
+    }
+    cheapest
+}
+
 /// The searched moves that are powers of one.
-struct Family<'a> {
+struct PowerFamily<'a> {
     root: &'a Transform,
-    /// For each exponent: the least cost of making it, the last move of that, and its exponent.
-    cheapest: Vec<(u64, Move, usize)>,
+    cheapest: Vec<PricedPower>,
 }
 
 struct Merger<'a> {
     puzzle: &'a Puzzle,
-    families: Vec<Family<'a>>,
+    families: Vec<PowerFamily<'a>>,
     /// For each move, its family and its exponent there.
     places: Vec<Option<(usize, usize)>>,
     commutes: HashMap<(usize, Move), bool>,
@@ -48,18 +70,18 @@ impl<'a> Merger<'a> {
         let (places, families) = (vec![None; puzzle.moves().rules.len()], Vec::new());
         let mut this = Self { puzzle, families, places, commutes: HashMap::new() };
         let turns = &puzzle.pieces().cell_orientations;
-        let used: BTreeSet<Move> =
-            moves.iter().copied().filter(|&step| this.transform(step).is_some()).collect();
-        let with_order =
-            used.into_iter().take_while(|_| deadline.check().is_ok()).filter_map(|step| {
-                let root = this.transform(step)?;
-                let is_small =
-                    |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
-                Some((root.order(turns).filter(is_small)? as usize, step, root))
-            });
+        let mut is_used = vec![false; this.places.len()];
+        moves.iter().for_each(|step| is_used[step.index()] = true);
+        let used = (0..is_used.len() as u32).map(Move).filter(|step| is_used[step.index()]);
+        let with_order = used.take_while(|_| deadline.check().is_ok()).filter_map(|step| {
+            let root = this.transform(step)?;
+            let is_small =
+                |order: &u64| *order <= MOST_CHANGES / root.changes().len().max(1) as u64;
+            Some((root.order(turns).filter(is_small)? as usize, step, root))
+        });
         let mut roots: Vec<_> = with_order.collect();
         // `R2` belongs with `R`, and not in a family of its own.
-        roots.sort_by_key(|root| Reverse(root.0));
+        roots.cold_sort_by_key(|&(order, ..)| Reverse(order));
         for (order, step, root) in roots {
             if this.places[step.index()].is_none() && deadline.check().is_ok() {
                 this.add_family(step, root, order);
@@ -80,22 +102,12 @@ impl<'a> Merger<'a> {
         let powers = (2..order).zip(root.higher_powers(&puzzle.pieces().cell_orientations));
         let others = powers.filter_map(|(n, power)| Some((self.doing(Action::Permute(power))?, n)));
         let members: Vec<_> = [(first, 1 % order)].into_iter().chain(others).collect();
-        let mut cheapest = vec![(u64::MAX, first, 0); order];
-        let mut open = BinaryHeap::from([Reverse((0, 0, first, 0))]);
-        while let Some(Reverse((cost, sum, last, exponent))) = open.pop() {
-            if cost < cheapest[sum].0 {
-                cheapest[sum] = (cost, last, exponent);
-                let further = |&(step, exponent): &(Move, usize)| {
-                    let (cost, sum) = (cost + puzzle.cost(&[step]), (sum + exponent) % order);
-                    (cost < cheapest[sum].0).then_some(Reverse((cost, sum, step, exponent)))
-                };
-                open.extend(members.iter().filter_map(further));
-            }
-        }
+        let priced = members.iter().map(|&(step, n)| (puzzle.cost(&[step]), step.0, n));
+        let cheapest = cheapest_powers(order, &Vec::from_iter(priced));
         for (step, exponent) in members {
             self.places[step.index()].get_or_insert((self.families.len(), exponent));
         }
-        self.families.push(Family { root, cheapest });
+        self.families.push(PowerFamily { root, cheapest });
     }
 
     fn doing(&self, action: Action) -> Option<Move> {
@@ -132,7 +144,7 @@ impl<'a> Merger<'a> {
             kept.extend(tail.into_iter().filter(is_other));
             while sum > 0 {
                 let (_, last, exponent) = cheapest[sum];
-                kept.push(last);
+                kept.push(Move(last));
                 sum = (sum + cheapest.len() - exponent) % cheapest.len();
             }
         }

@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use super::idle_labels;
+use super::loops::idle_labels;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Move, Puzzle, State, Want};
 use crate::resources::{Halt, Threads};
 use crate::runtime::lock;
@@ -30,7 +31,8 @@ impl Pass {
     /// pass can be run again from where it was.
     pub fn run(
         &mut self,
-        (puzzle, start): (&Puzzle, &State),
+        puzzle: &Puzzle,
+        start: &State,
         moves: &mut Vec<Move>,
         threads: &Threads,
         solve: impl Fn(Stretch<'_>) -> Finding + Sync,
@@ -62,7 +64,7 @@ impl Pass {
             Ok(())
         });
         let mut found = std::mem::take(&mut *lock(&found));
-        found.sort_unstable();
+        found.cold_sort_by_key(|&(place, _)| place);
         let left = moves.len() - *lock(&unfinished);
         *moves = splice(puzzle, moves, width, found);
         self.next = moves.len().saturating_sub(left);

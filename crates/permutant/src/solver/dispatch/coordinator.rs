@@ -5,8 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak, mpsc};
 
-use super::Order;
-use super::job_table::{Job, JobTable, Subject};
+use super::job_table::{DispatchJob, JobSubject, JobTable};
 use super::journal::Journal;
 use super::messages::{Answer, Asked, Down, Up};
 use super::worker::Worker;
@@ -19,6 +18,17 @@ use crate::scale::wire::{self, WireGoal, WireState};
 use crate::scale::{Assignment, Scale, Team};
 use crate::solver::Outcome;
 use crate::solver::outcome::internal_fault;
+
+/// An input, and who waits for its answer.
+pub(in crate::solver) struct Order<'a> {
+    /// Its puzzle and options, unless they are the solver's own.
+    pub subject: Option<(&'a Puzzle, &'a Options)>,
+    pub start: State,
+    pub goal: Goal,
+    /// Once this is set, the input is not started, and `deliver` is not called.
+    pub is_abandoned: Arc<AtomicBool>,
+    pub deliver: Box<dyn FnOnce(Result<Outcome>) + Send>,
+}
 
 /// A solver's hold on the coordinator. Dropping it frees the folder, and sends the other ranks home.
 pub(in crate::solver) struct Dispatch {
@@ -39,7 +49,8 @@ struct Coordinator {
 impl Dispatch {
     /// `context` is the solver's, whose own options may differ from those that it was given.
     pub fn new(
-        (puzzle, options): (&Puzzle, &Options),
+        puzzle: &Puzzle,
+        options: &Options,
         context: &Arc<Context>,
         scale: &Scale,
         part_nodes: u64,
@@ -92,11 +103,11 @@ impl Dispatch {
             let definition = puzzle.to_definition();
             let number =
                 job_table.journal.as_mut().map_or(0, |journal| journal.number(&definition));
-            Arc::new(Subject { puzzle: puzzle.clone(), asked, definition, number })
+            Arc::new(JobSubject { puzzle: puzzle.clone(), asked, definition, number })
         });
         job_table.subject = Some(subject.clone());
         let (key, rounds) = Default::default();
-        let mut job = Job { subject, start, goal, key, rounds, is_abandoned, deliver };
+        let mut job = DispatchJob { subject, start, goal, key, rounds, is_abandoned, deliver };
         if let Some(journal) = &mut job_table.journal {
             let ends = (WireState::from(job.start.clone()), WireGoal::from(job.goal.clone()));
             job.key = wire::encode(&(job.subject.number, asked.essence(), ends));
@@ -130,7 +141,7 @@ impl Dispatch {
 }
 
 /// The answer of an earlier run, unless it lies beyond the greatest depth of this one.
-fn recall(journal: &Journal, job: &Job) -> Result<Option<Outcome>> {
+fn recall(journal: &Journal, job: &DispatchJob) -> Result<Option<Outcome>> {
     let Some(answer) = journal.answer(&job.key)? else { return Ok(None) };
     let outcome = replayed(answer, job).ok_or_else(|| journal.senseless())?;
     let cost = outcome.moves().map_or(0, |moves| job.subject.puzzle.cost(moves));
@@ -138,7 +149,10 @@ fn recall(journal: &Journal, job: &Job) -> Result<Option<Outcome>> {
 }
 
 /// An answer has come a long way, so it is replayed once more.
-fn replayed(answer: Answer, Job { subject, start, goal, .. }: &Job) -> Option<Outcome> {
+fn replayed(
+    answer: Answer,
+    DispatchJob { subject, start, goal, .. }: &DispatchJob,
+) -> Option<Outcome> {
     Some(answer.into_outcome()).filter(|outcome| outcome.replays(&subject.puzzle, start, goal))
 }
 
@@ -163,7 +177,7 @@ impl Coordinator {
                 job_table.outbox.push((rank, Down::Reply { ticket, reply }));
             }
             Up::Settle { job, round, prefix, subtree_result } => {
-                job_table.settle(rank, job, (round, prefix), subtree_result);
+                job_table.settle(rank, job, round, prefix, subtree_result);
             }
             Up::Answered { job, answer, stats, warnings } => {
                 warnings.into_iter().for_each(|warning| self.control.warn(warning));

@@ -16,15 +16,18 @@ use crate::solver::{Outcome, Status};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Asked {
     fast: bool,
-    wanted: Solutions,
+    #[serde(with = "WireWanted")]
+    wanted: Wanted,
     limit: Option<NonZeroUsize>,
     slack: u64,
     pub max_depth: Option<u64>,
     time: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Solutions {
+/// The order of these is part of the journal's format.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Wanted")]
+enum WireWanted {
     Any,
     First,
     All,
@@ -32,14 +35,14 @@ enum Solutions {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Answer {
-    verdict: Verdict,
+    verdict: WireStatus,
     solutions: Vec<Vec<u32>>,
     lower_bound: u64,
     reason: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Verdict {
+enum WireStatus {
     Optimal,
     Found(Option<WireHalt>),
     Unsolvable,
@@ -110,25 +113,16 @@ pub(super) enum Up {
 
 impl Asked {
     pub fn of(options: &Options) -> Self {
-        let (&Options { limit, slack, max_depth, .. }, fast) = (options, options.needs_no_proof());
+        let (&Options { wanted, limit, slack, max_depth, .. }, fast) =
+            (options, options.needs_no_proof());
         // A short solution depends on the effort as it does on the time.
         let time = options.time.or(options.effort.map(Duration::from_nanos));
-        let wanted = match options.wanted {
-            Wanted::Any => Solutions::Any,
-            Wanted::First => Solutions::First,
-            Wanted::All => Solutions::All,
-        };
         Self { fast, wanted, limit, slack, max_depth, time }
     }
 
     /// With the resources of `own`.
     pub fn options(self, own: &Options) -> Options {
-        let Self { fast, limit, slack, max_depth, time, .. } = self;
-        let wanted = match self.wanted {
-            Solutions::Any => Wanted::Any,
-            Solutions::First => Wanted::First,
-            Solutions::All => Wanted::All,
-        };
+        let Self { fast, wanted, limit, slack, max_depth, time } = self;
         let time = if own.effort.is_some() { own.time } else { time };
         Options { fast, wanted, limit, slack, max_depth, time, ..own.clone() }
     }
@@ -143,10 +137,10 @@ impl Asked {
 impl Answer {
     pub fn of(Outcome { status, solutions, lower_bound, reason, .. }: Outcome) -> Self {
         let verdict = match status {
-            Status::Optimal => Verdict::Optimal,
-            Status::Found(halt) => Verdict::Found(halt.map(Into::into)),
-            Status::Unsolvable => Verdict::Unsolvable,
-            Status::Stopped(halt) => Verdict::Stopped(halt.into()),
+            Status::Optimal => WireStatus::Optimal,
+            Status::Found(halt) => WireStatus::Found(halt.map(Into::into)),
+            Status::Unsolvable => WireStatus::Unsolvable,
+            Status::Stopped(halt) => WireStatus::Stopped(halt.into()),
         };
         let numbers = |moves: Vec<Move>| moves.into_iter().map(|step| step.0).collect();
         Self {
@@ -159,17 +153,20 @@ impl Answer {
 
     /// Whether no limit has cut it short.
     pub fn is_whole(&self) -> bool {
-        matches!(self.verdict, Verdict::Optimal | Verdict::Found(None) | Verdict::Unsolvable)
+        matches!(
+            self.verdict,
+            WireStatus::Optimal | WireStatus::Found(None) | WireStatus::Unsolvable
+        )
     }
 
     /// It has not been replayed.
     pub fn into_outcome(self) -> Outcome {
         let Self { verdict, solutions, lower_bound, reason } = self;
         let status = match verdict {
-            Verdict::Optimal => Status::Optimal,
-            Verdict::Found(halt) => Status::Found(halt.map(WireHalt::into_halt)),
-            Verdict::Unsolvable => Status::Unsolvable,
-            Verdict::Stopped(halt) => Status::Stopped(halt.into_halt()),
+            WireStatus::Optimal => Status::Optimal,
+            WireStatus::Found(halt) => Status::Found(halt.map(WireHalt::into_halt)),
+            WireStatus::Unsolvable => Status::Unsolvable,
+            WireStatus::Stopped(halt) => Status::Stopped(halt.into_halt()),
         };
         let moves = |numbers: Vec<u32>| numbers.into_iter().map(Move).collect();
         Outcome {

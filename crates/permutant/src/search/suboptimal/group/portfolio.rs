@@ -6,14 +6,16 @@ use std::time::Duration;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::alphabet::{Letter, Word};
-use super::beam::{self, Adjacency, Layer, ScoreWeights, Scorer};
+use super::alphabet::Word;
+use super::basis::Basis;
+use super::beam::{self, Adjacency, BeamLayer, ScoreWeights, Scorer};
 use super::element::then;
-use super::insertion::{Draft, Inserter, Pace};
+use super::insertion::{Inserter, Partial, RoundSchedule};
+use super::library::CycleLibrary;
 use super::target::Target;
-use super::{Basis, CycleLibrary};
+use crate::perm::ColdSort;
 use crate::resources::{Halt, Quota, Stop};
-use crate::search::Best;
+use crate::search::suboptimal::best::Best;
 
 /// The first two need no adjacencies.
 const WEIGHTINGS: [ScoreWeights; 5] = [
@@ -46,7 +48,7 @@ struct Entrant {
 
 impl Portfolio<'_> {
     pub fn run(&self, seed: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
-        let (rng, pace) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut Pace::default());
+        let (rng, schedule) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut RoundSchedule::default());
         let weightings =
             &WEIGHTINGS[..if self.adjacency.is_empty() { 2 } else { WEIGHTINGS.len() }];
         let entrant =
@@ -56,11 +58,11 @@ impl Portfolio<'_> {
         while !self.best.is_optimal() {
             let began = quota.deadline.elapsed();
             for entrant in &mut entrants {
-                self.attempt(entrant, slice, (rng, pace), quota)?;
+                self.attempt(entrant, slice, rng, schedule, quota)?;
             }
             let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
-            entrants.sort_by_key(|entrant| entrant.cost);
+            entrants.cold_sort_by_key(|entrant| entrant.cost);
             if taken > left / 200 {
                 entrants.truncate(if taken > left / 30 { 1 } else { entrants.len().div_ceil(2) });
             }
@@ -75,7 +77,8 @@ impl Portfolio<'_> {
         &self,
         entrant: &mut Entrant,
         time: Duration,
-        (rng, pace): (&mut impl Rng, &mut Pace),
+        rng: &mut impl Rng,
+        schedule: &mut RoundSchedule,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         let share = if entrant.is_beam_led { 0.75 } else { 0.3 };
@@ -88,15 +91,15 @@ impl Portfolio<'_> {
         let mut partials =
             Partials { portfolio: self, target, inserter, drafts, room, solved: u64::MAX };
         let turn = quota.deadline.within(time);
-        let scorer = Scorer::new(self.basis, self.adjacency, (target, entrant.weighting), quota)?;
+        let scorer = Scorer::new(self.basis, self.adjacency, target, entrant.weighting, quota)?;
         let longest = time
             .mul_f64(share + 0.2)
             .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
         let (began, limit) = (quota.deadline.elapsed(), quota.deadline.within(longest));
-        let gather = |layer: &Layer<'_>, quota: &mut Quota<'_>| {
+        let gather = |layer: &BeamLayer<'_>, quota: &mut Quota<'_>| {
             Ok(partials.gather(layer, quota)? || limit.check().is_err())
         };
-        entrant.last = match beam::search((self.basis, &scorer), width, rng, quota, gather) {
+        entrant.last = match beam::search(self.basis, &scorer, width, rng, quota, gather) {
             // The next beam is then narrower.
             Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),
             result => {
@@ -104,25 +107,22 @@ impl Portfolio<'_> {
             }
         };
         let Partials { mut drafts, solved, .. } = partials;
-        drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+        Partial::sort(&mut drafts);
         let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
         let forecast = drafts
             .first()
             .map_or(u64::MAX, |draft| (draft.score as u64).saturating_mul(self.basis.unit));
         // Cycles cannot match a beam that went the whole way by itself.
         drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
-        pace.allow(turn);
-        let cost =
-            inserter.complete(drafts, pace, rng, quota)?.map_or(u64::MAX, |word| self.offer(&word));
+        schedule.allow(turn);
+        let cost = inserter
+            .complete(drafts, schedule, rng, quota)?
+            .map_or(u64::MAX, |word| self.basis.offer(self.best, &word));
         entrant.is_beam_led =
             solved <= cost || outlined > cost / 2 || self.library.is_dear(self.basis);
         // What insertion makes of a partial solution is partly luck, so the forecast counts as much.
         entrant.cost = cost.min(solved).midpoint(forecast.min(solved));
         Ok(())
-    }
-
-    fn offer(&self, word: &[Letter]) -> u64 {
-        super::offer(self.basis, self.best, word)
     }
 }
 
@@ -131,7 +131,7 @@ struct Partials<'a> {
     portfolio: &'a Portfolio<'a>,
     target: &'a Target,
     inserter: &'a Inserter<'a>,
-    drafts: Vec<Draft<'a>>,
+    drafts: Vec<Partial<'a>>,
     room: usize,
     /// The cost of a word that needs no cycles.
     solved: u64,
@@ -139,12 +139,12 @@ struct Partials<'a> {
 
 impl Partials<'_> {
     /// True once the beam can give nothing better.
-    fn gather(&mut self, layer: &Layer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+    fn gather(&mut self, layer: &BeamLayer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         let (&Portfolio { basis, library, best, .. }, mut drafted) = (self.portfolio, 0);
         for (state, contents) in layer.states().take(4 * self.room) {
             quota.spend(8 * contents.len())?;
             if self.target.wrong_cells(contents) <= self.target.spare {
-                self.solved = self.portfolio.offer(&layer.word(state));
+                self.solved = basis.offer(best, &layer.word(state));
                 return Ok(true);
             }
             if drafted <= self.room / 4 {
@@ -161,7 +161,7 @@ impl Partials<'_> {
             self.drafts.extend(self.inserter.draft(&contents, word));
         }
         if self.drafts.len() > 2 * self.room {
-            self.drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+            Partial::sort(&mut self.drafts);
             self.drafts.truncate(self.room);
         }
         Ok(layer.depth() as u64 * basis.unit >= best.cost())

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::super::Basis;
-use super::super::alphabet::{Alphabet, Letter, Word};
-use super::{Seed, Triple, conjugate, set_up};
+use super::super::alphabet::{Letter, MoveAlphabet, Word};
+use super::super::basis::Basis;
+use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
 use crate::resources::{Budget, Held, Quota, Reservation, Stop};
 
@@ -43,7 +43,7 @@ pub(crate) fn spelt(letters: impl Iterator<Item = Letter>, filler: u8) -> u64 {
 }
 
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct CycleTable {
     span: Span,
     /// For each cycle, its cost in units, or 0 while none is known; and its link.
     entries: Held<[u32; 2]>,
@@ -60,7 +60,7 @@ pub(crate) struct Table {
     _memory: Reservation,
 }
 
-impl Table {
+impl CycleTable {
     pub(super) fn suits(span: &Span, budget: &Budget) -> bool {
         let entries = span.slots * span.size() * span.size();
         entries <= MOST_ENTRIES && (span.slots < 32 || budget.allows(64 * entries as u64))
@@ -69,7 +69,7 @@ impl Table {
     pub(super) fn of(
         basis: &Basis,
         orbit: usize,
-        seeds: &[(u64, Seed)],
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let (span, alphabet) = (basis.places.spans[orbit], &basis.alphabet);
@@ -92,12 +92,12 @@ impl Table {
 
     fn vary(
         &mut self,
-        alphabet: &Alphabet,
-        seeds: &[(u64, Seed)],
+        alphabet: &MoveAlphabet,
+        seeds: &[(u64, CycleSeed)],
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         let (rng, mut known) = (&mut ChaCha8Rng::seed_from_u64(0), HashSet::new());
-        for (_, Seed { triple: [a, b, c], word }) in seeds {
+        for (_, CycleSeed { triple: [a, b, c], word }) in seeds {
             let bytes = 3 * size_of::<Variant>() * self.variants.len() + 4 * self.letters.len();
             let is_full = self.variants.len() > MOST_VARIANTS
                 || self.letters.len() > MOST_VARIANT_LETTERS
@@ -133,12 +133,8 @@ impl Table {
                             self.letters.extend(spelling);
                         }
                     }
-                    triple = conjugate(
-                        alphabet,
-                        &self.span,
-                        triple,
-                        alphabet.glyph(word[shift]).inverse,
-                    );
+                    triple =
+                        conjugate(alphabet, &self.span, triple, alphabet.info(word[shift]).inverse);
                 }
             }
         }
@@ -166,7 +162,7 @@ impl Table {
             }
         }
         let both_ways = |&letter: &Letter| {
-            (letter, self.in_units(alphabet.cost(&[letter, alphabet.glyph(letter).inverse])))
+            (letter, self.in_units(alphabet.cost(&[letter, alphabet.info(letter).inverse])))
         };
         let setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
         while let Some((cost, triples)) = open.pop_first() {
@@ -229,7 +225,7 @@ impl Table {
         &self.letters[variant.start as usize..][..variant.length as usize]
     }
 
-    pub(super) fn word(&self, alphabet: &Alphabet, mut triple: Triple) -> Word {
+    pub(super) fn word(&self, alphabet: &MoveAlphabet, mut triple: Triple) -> Word {
         let mut setup = Word::new();
         loop {
             let [_, link] = self.entries[self.index(triple)];
@@ -241,8 +237,7 @@ impl Table {
                 );
             }
             setup.push(link as Letter);
-            triple =
-                conjugate(alphabet, &self.span, triple, alphabet.glyph(link as Letter).inverse);
+            triple = conjugate(alphabet, &self.span, triple, alphabet.info(link as Letter).inverse);
         }
     }
 }

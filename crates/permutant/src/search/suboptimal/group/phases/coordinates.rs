@@ -1,11 +1,13 @@
 //! Splits the colouring of a subgroup into coarser ones with few arrangements each, which can be
 //! numbered and moved by tables.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::super::element::scatter;
-use super::steps::{Set, Step, members};
+use super::subgroups::{PhaseStep, StepSet, members};
 use crate::analysis::Span;
+use crate::perm::ColdSort;
 use crate::resources::{Quota, Stop};
 
 /// Two coordinates of this size make the largest table.
@@ -15,7 +17,7 @@ pub(super) const MOST_COORDINATES: usize = 8;
 
 /// The arrangements of a colouring. Value 0 is the colouring itself.
 #[derive(Clone, Debug)]
-pub(super) struct Coordinate {
+pub(super) struct PhaseCoordinate {
     /// For each origin; 0 where it does not matter.
     pub colours: Vec<u16>,
     /// For each value. A clash would only cost solutions, as each is checked.
@@ -23,6 +25,13 @@ pub(super) struct Coordinate {
     /// A row for each value, with the value after each step of the phase.
     pub next: Vec<u16>,
     pub orbits: Vec<usize>,
+}
+
+/// The steps that one phase may make: those of `set`.
+#[derive(Clone, Copy)]
+pub(super) struct PhaseSteps<'a> {
+    pub steps: &'a [PhaseStep],
+    pub set: StepSet,
 }
 
 pub(super) fn weights(places: usize) -> Vec<u64> {
@@ -36,10 +45,10 @@ pub(super) fn key(weights: &[u64], colours: impl Iterator<Item = u16>) -> u64 {
     terms.fold(0, u64::wrapping_add)
 }
 
-impl Coordinate {
+impl PhaseCoordinate {
     /// `None` if there are more than `most` values.
     fn new(
-        (steps, set): (&[Step], Set),
+        PhaseSteps { steps, set }: PhaseSteps<'_>,
         colours: Vec<u16>,
         orbits: Vec<usize>,
         most: usize,
@@ -78,7 +87,7 @@ impl Coordinate {
     fn joined(
         &self,
         other: &Self,
-        phase: (&[Step], Set),
+        phase: PhaseSteps<'_>,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let mut orbits = [&self.orbits[..], &other.orbits].concat();
@@ -101,14 +110,14 @@ fn refined(one: &[u16], other: &[u16]) -> Vec<u16> {
 /// Coordinates that are all 0 only where the steps of `phase` have restored `colouring`. `None` if
 /// they would be too many or too large.
 pub(super) fn coordinates(
-    phase: (&[Step], Set),
+    phase: PhaseSteps<'_>,
     spans: &[Span],
     colouring: &[u16],
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Coordinate>>, Stop> {
-    let mut chosen: Vec<Coordinate> = Vec::new();
+) -> Result<Option<Vec<PhaseCoordinate>>, Stop> {
+    let mut chosen: Vec<PhaseCoordinate> = Vec::new();
     for (orbit, span) in spans.iter().enumerate() {
-        let Some(parts) = parts(phase, (orbit, span), colouring, quota)? else { return Ok(None) };
+        let Some(parts) = parts(phase, orbit, span, colouring, quota)? else { return Ok(None) };
         let first = chosen.len();
         'parts: for part in parts {
             for earlier in &mut chosen[first..] {
@@ -121,7 +130,7 @@ pub(super) fn coordinates(
         }
     }
     loop {
-        chosen.sort_by_key(|coordinate| std::cmp::Reverse(coordinate.values()));
+        chosen.cold_sort_by_key(|coordinate| Reverse(coordinate.values()));
         let [.., one, other] = &chosen[..] else { break };
         let Some(joined) = one.joined(other, phase, quota)? else { break };
         chosen.truncate(chosen.len() - 2);
@@ -132,17 +141,18 @@ pub(super) fn coordinates(
 
 /// The smallest sets of one or two colours that together tell apart all the colours of one orbit.
 fn parts(
-    phase: (&[Step], Set),
-    (orbit, span): (usize, &Span),
+    phase: PhaseSteps<'_>,
+    orbit: usize,
+    span: &Span,
     colouring: &[u16],
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Coordinate>>, Stop> {
+) -> Result<Option<Vec<PhaseCoordinate>>, Stop> {
     let colours: Vec<u16> =
         span.places().map(|p| p as u16).filter(|&p| colouring[usize::from(p)] == p).collect();
     let pairs = colours.iter().flat_map(|&a| colours.iter().map(move |&b| (a, b)));
     let sets: Vec<_> = pairs.filter(|(a, b)| a == b || (a < b && colours.len() <= 8)).collect();
     // What the phase cannot change is known from the start.
-    let mut known = super::subgroups::colouring(phase.0, phase.1);
+    let mut known = super::subgroups::colouring(phase.steps, phase.set);
     let count = |colours: &[u16]| {
         std::collections::HashSet::<&u16>::from_iter(&colours[span.places()]).len()
     };
@@ -151,10 +161,10 @@ fn parts(
         for &(a, b) in &sets {
             let marks: Vec<u16> = colouring.iter().map(|&c| u16::from(c == a || c == b)).collect();
             if count(&refined(&known, &marks)) > count(&known) {
-                offered.extend(Coordinate::new(phase, marks, vec![orbit], most, quota)?);
+                offered.extend(PhaseCoordinate::new(phase, marks, vec![orbit], most, quota)?);
             }
         }
-        offered.sort_by_key(Coordinate::values);
+        offered.cold_sort_by_key(|part| part.values());
         for part in offered.drain(..) {
             // Where some places of a piece are, tells where its others are.
             let finer = (0..span.turns).fold(known.clone(), |finer, turns| {

@@ -5,22 +5,20 @@ mod coordinates;
 mod phase;
 mod plan;
 mod search;
-mod steps;
 mod subgroups;
 
 use std::ops::Range;
 use std::time::Duration;
 
 use bytemuck::Pod;
-use phase::{Axis, Phase, Stride, Table};
-use search::Search;
-use steps::{Set, Step, members};
 
-use super::Basis;
 use super::alphabet::Letter;
+use super::basis::Basis;
 use crate::options::Context;
-use crate::resources::{Deadline, Halt, Held, Quota, Stop};
+use crate::resources::{Deadline, Held, Quota, Stop};
 use crate::table::Key;
+use phase::{Phase, PhaseAxis, PruningTable, Stride};
+use subgroups::{PhaseStep, StepSet, members};
 
 const MOST_PLACES: usize = 160;
 /// What the search for a chain may take: about a second.
@@ -30,7 +28,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
 pub(super) struct Phases {
-    steps: Vec<Step>,
+    steps: Vec<PhaseStep>,
     list: Vec<Phase>,
     /// Symmetries, as what each letter becomes. The first changes none.
     views: Vec<Vec<Letter>>,
@@ -61,15 +59,15 @@ impl Arrays<'_> {
 impl Phases {
     /// `None` if the puzzle is too large for phases.
     pub fn key(basis: &Basis) -> Option<Key> {
-        steps::steps(&basis.alphabet).filter(|_| basis.alphabet.places <= MOST_PLACES)?;
+        subgroups::steps(&basis.alphabet).filter(|_| basis.alphabet.places <= MOST_PLACES)?;
         let mut content = Vec::new();
         for span in &basis.places.spans {
             content.extend([span.slots as u8, span.turns as u8]);
         }
         content.push(0);
-        for glyph in &basis.alphabet.glyphs {
-            content.extend(glyph.cost.to_le_bytes());
-            content.extend(glyph.sources.iter().map(|&place| place as u8));
+        for info in &basis.alphabet.infos {
+            content.extend(info.cost.to_le_bytes());
+            content.extend(info.sources.iter().map(|&place| place as u8));
         }
         Some(Key { kind: "phases1", content })
     }
@@ -82,7 +80,7 @@ impl Phases {
     ) -> Result<Option<Self>, Stop> {
         let Context { budget, threads, store, .. } = context;
         let Some((key, steps)) =
-            Self::key(basis).and_then(|key| Some((key, steps::steps(&basis.alphabet)?)))
+            Self::key(basis).and_then(|key| Some((key, subgroups::steps(&basis.alphabet)?)))
         else {
             return Ok(None);
         };
@@ -113,8 +111,11 @@ impl Phases {
                 .iter_mut()
                 .for_each(|stride| stride.is_idle = next >> stride.step & 1 == 1);
             if sets[at].1 {
-                phase.check =
-                    Some(steps::chain(&steps, next, &mut Quota::new(u64::MAX, budget, deadline))?);
+                phase.check = Some(subgroups::chain(
+                    &steps,
+                    next,
+                    &mut Quota::new(u64::MAX, budget, deadline),
+                )?);
             }
         }
         Ok(Some(Self {
@@ -130,21 +131,21 @@ impl Phases {
     #[allow(clippy::type_complexity)]
     fn read(
         basis: &Basis,
-        steps: &[Step],
+        steps: &[PhaseStep],
         bytes: &[u8],
-    ) -> Option<(Vec<Vec<Letter>>, Vec<Phase>, Vec<(Set, bool)>)> {
+    ) -> Option<(Vec<Vec<Letter>>, Vec<Phase>, Vec<(StepSet, bool)>)> {
         let (alphabet, mut arrays) = (&basis.alphabet, Arrays { bytes, at: 0 });
-        let views = arrays.take::<Letter>()?.chunks(alphabet.glyphs.len()).map(Vec::from).collect();
+        let views = arrays.take::<Letter>()?.chunks(alphabet.infos.len()).map(Vec::from).collect();
         let (mut list, mut sets) = (Vec::new(), Vec::new());
         while arrays.at < bytes.len() {
-            let set = *arrays.take::<Set>()?.first()?;
+            let set = *arrays.take::<StepSet>()?.first()?;
             let [hides, count] = arrays.take::<u8>()?.try_into().ok()?;
             let (pairs, mut axes) = (arrays.take::<[u8; 2]>()?, Vec::new());
             for _ in 0..count {
                 let (colours, keys) = (arrays.take()?, arrays.take::<u64>()?);
                 let mut values: Vec<(u64, u16)> = keys.into_iter().zip(0..=u16::MAX).collect();
                 values.sort_unstable();
-                axes.push(Axis { colours, values, next: arrays.take()? });
+                axes.push(PhaseAxis { colours, values, next: arrays.take()? });
             }
             let mut table = |[one, other]: [u8; 2]| {
                 let strides = if one == other {
@@ -152,7 +153,11 @@ impl Phases {
                 } else {
                     [axes.get(usize::from(other))?.values.len(), 1]
                 };
-                Some(Table { axes: [one.into(), other.into()], strides, bytes: arrays.range()? })
+                Some(PruningTable {
+                    axes: [one.into(), other.into()],
+                    strides,
+                    bytes: arrays.range()?,
+                })
             };
             let tables = pairs.into_iter().map(&mut table).collect::<Option<_>>()?;
             let stride = |step: usize| {
@@ -177,35 +182,5 @@ impl Phases {
 
     pub fn count(&self) -> usize {
         self.list.len()
-    }
-
-    /// Offers ever cheaper words that do what `word` does. It gives up if half of the time shows none
-    /// that is even nearly as cheap.
-    pub fn shorten(
-        &self,
-        (basis, context): (&Basis, &Context),
-        word: &[Letter],
-        deadline: Deadline<'_>,
-        offer: &(dyn Fn(&[Letter]) + Sync),
-    ) -> Result<(), Halt> {
-        let best =
-            u32::try_from(basis.alphabet.cost(word).div_ceil(basis.unit)).unwrap_or(u32::MAX);
-        let (rival, trial) =
-            (best.saturating_add(best / 8 + 2), deadline.within(deadline.remaining() / 2));
-        let search = Search {
-            phases: self,
-            basis,
-            context,
-            deadline,
-            offer,
-            rival,
-            trial,
-            best: rival.into(),
-            spent: 0.into(),
-        };
-        match search.run(word) {
-            Err(Stop::Halted(halt)) => Err(halt),
-            _ => Ok(()),
-        }
     }
 }

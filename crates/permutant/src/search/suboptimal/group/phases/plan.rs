@@ -3,12 +3,12 @@
 
 use bytemuck::Pod;
 
-use super::super::Basis;
 use super::super::alphabet::Letter;
-use super::coordinates::{Coordinate, WANTED_VALUES, coordinates};
-use super::steps::{Set, Step, members};
-use super::subgroups::{PHASE_BITS, Subgroup};
+use super::super::basis::Basis;
+use super::coordinates::{PhaseCoordinate, PhaseSteps, WANTED_VALUES, coordinates};
+use super::subgroups::{PHASE_BITS, PhaseStep, StepSet, Subgroup, members};
 use crate::analysis::Symmetry;
+use crate::perm::ColdSort;
 use crate::puzzle::Action;
 use crate::resources::{Quota, Stop};
 
@@ -19,10 +19,10 @@ const MOST_ENTRIES: usize = WANTED_VALUES * WANTED_VALUES;
 const MOST_SYMMETRIES: usize = 48;
 const UNSEEN: u8 = u8::MAX;
 
-struct Level {
-    set: Set,
+struct PlannedPhase {
+    set: StepSet,
     hides: bool,
-    coordinates: Vec<Coordinate>,
+    coordinates: Vec<PhaseCoordinate>,
 }
 
 fn push<T: Pod>(bytes: &mut Vec<u8>, array: &[T]) {
@@ -31,8 +31,13 @@ fn push<T: Pod>(bytes: &mut Vec<u8>, array: &[T]) {
 }
 
 /// No bytes if no chain suits the puzzle.
-pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Result<Vec<u8>, Stop> {
-    let whole = Subgroup::new(steps, Set::MAX >> (Set::BITS as usize - steps.len()), quota)?;
+pub(super) fn plan(
+    basis: &Basis,
+    steps: &[PhaseStep],
+    quota: &mut Quota<'_>,
+) -> Result<Vec<u8>, Stop> {
+    let whole =
+        Subgroup::new(steps, StepSet::MAX >> (StepSet::BITS as usize - steps.len()), quota)?;
     let levels = match descend(basis, steps, &whole, MOST_PHASES, quota) {
         Ok(None) | Err(Stop::Spent) => return Ok(Vec::new()),
         levels => levels?.unwrap_or_default(),
@@ -52,8 +57,8 @@ pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Resu
         }
         for [one, other] in pairs {
             memory.resize(2 * (bytes.len() + MOST_ENTRIES) as u64)?;
-            let pair = (&level.coordinates[one], (one != other).then(|| &level.coordinates[other]));
-            push(&mut bytes, &distances((steps, level.set), pair, quota)?);
+            let second = (one != other).then(|| &level.coordinates[other]);
+            push(&mut bytes, &distances(steps, level.set, &level.coordinates[one], second, quota)?);
         }
     }
     Ok(bytes)
@@ -62,21 +67,22 @@ pub(super) fn plan(basis: &Basis, steps: &[Step], quota: &mut Quota<'_>) -> Resu
 /// The phases from `group` on, the last first.
 fn descend(
     basis: &Basis,
-    steps: &[Step],
+    steps: &[PhaseStep],
     group: &Subgroup,
     phases: usize,
     quota: &mut Quota<'_>,
-) -> Result<Option<Vec<Level>>, Stop> {
+) -> Result<Option<Vec<PlannedPhase>>, Stop> {
     if group.set == 0 || group.bits() > phases as f64 * PHASE_BITS {
         return Ok((group.set == 0).then(Vec::new));
     }
+    let phase = PhaseSteps { steps, set: group.set };
     for next in group.candidates(steps, quota)?.iter().take(MOST_TRIED) {
         if let Some(hides) = group.hides(next, quota)?
             && let Some(coordinates) =
-                coordinates((steps, group.set), &basis.places.spans, &next.colouring, quota)?
+                coordinates(phase, &basis.places.spans, &next.colouring, quota)?
             && let Some(mut levels) = descend(basis, steps, next, phases - 1, quota)?
         {
-            levels.push(Level { set: group.set, hides, coordinates });
+            levels.push(PlannedPhase { set: group.set, hides, coordinates });
             return Ok(Some(levels));
         }
     }
@@ -84,7 +90,7 @@ fn descend(
 }
 
 /// The coordinates of each table: every one is in some, and one that is alone is named twice.
-fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
+fn pairs(coordinates: &[PhaseCoordinate]) -> Vec<[usize; 2]> {
     let entries = |[a, b]: [usize; 2]| {
         coordinates[a].values() * if a == b { 1 } else { coordinates[b].values() }
     };
@@ -99,7 +105,7 @@ fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
                 if a != b && coordinates[a].orbits == coordinates[b].orbits { 16 } else { 1 };
             (uses[a] == 0 || uses[b] == 0, (entries([a, b]) / overlap) >> (2 * (uses[a] + uses[b])))
         };
-        open.sort_by_key(worth);
+        open.cold_sort_by_key(worth);
         let Some([a, b]) = open.pop().filter(|&[a, b]| a != b || uses[a] == 0) else { break };
         (uses[a], uses[b]) = (uses[a] + 1, uses[b] + 1);
         chosen.push([a, b]);
@@ -110,11 +116,13 @@ fn pairs(coordinates: &[Coordinate]) -> Vec<[usize; 2]> {
 
 /// For each value of one coordinate and each of the other, the least cost of making both 0.
 fn distances(
-    (steps, set): (&[Step], Set),
-    (one, other): (&Coordinate, Option<&Coordinate>),
+    steps: &[PhaseStep],
+    set: StepSet,
+    one: &PhaseCoordinate,
+    other: Option<&PhaseCoordinate>,
     quota: &mut Quota<'_>,
 ) -> Result<Vec<u8>, Stop> {
-    let (count, columns) = (set.count_ones() as usize, other.map_or(1, Coordinate::values));
+    let (count, columns) = (set.count_ones() as usize, other.map_or(1, PhaseCoordinate::values));
     // A step leads to a state from which its inverse leads back.
     let costs: Vec<u8> = members(set).map(|step| steps[steps[step].inverse].cost).collect();
     let after =
@@ -147,14 +155,14 @@ fn distances(
 }
 
 /// Symmetries, as what each letter becomes, that each turn the first subgroup into another.
-fn views(basis: &Basis, steps: &[Step], levels: &[Level]) -> Vec<Vec<Letter>> {
+fn views(basis: &Basis, steps: &[PhaseStep], levels: &[PlannedPhase]) -> Vec<Vec<Letter>> {
     let (alphabet, puzzle) = (&basis.alphabet, &basis.puzzle);
     let [.., second, _] = levels else { return vec![alphabet.letters().collect()] };
     let (mut views, mut seen) = (Vec::new(), Vec::new());
     for symmetry in Symmetry::group(puzzle, None, MOST_SYMMETRIES) {
         let plain = |letter: Letter| {
             let Action::Permute(own) =
-                &puzzle.moves().rules[alphabet.glyph(letter).moves[0].index()].action
+                &puzzle.moves().rules[alphabet.info(letter).moves[0].index()].action
             else {
                 return None;
             };
@@ -164,12 +172,12 @@ fn views(basis: &Basis, steps: &[Step], levels: &[Level]) -> Vec<Vec<Letter>> {
         let image = |letter: Letter| match usize::from(letter) < alphabet.plain {
             _ if views.is_empty() => Some(letter),
             true => plain(letter),
-            false => Some(alphabet.glyph(plain(alphabet.glyph(letter).inverse)?).inverse),
+            false => Some(alphabet.info(plain(alphabet.info(letter).inverse)?).inverse),
         };
         let Some(view) = alphabet.letters().map(image).collect::<Option<Vec<Letter>>>() else {
             continue;
         };
-        let lands_within = |step: &Step| {
+        let lands_within = |step: &PhaseStep| {
             let word: Vec<Letter> =
                 step.word.iter().map(|&letter| view[usize::from(letter)]).collect();
             let element = alphabet.element(&word);

@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
-use super::super::Basis;
 use super::super::alphabet::{Letter, Word};
+use super::super::basis::Basis;
 use super::super::element::{Element, identity, inverse, then};
 use super::Phases;
-use super::phase::{Descent, Values};
-use super::steps::{Set, widened};
+use super::phase::{PhaseDfs, Values};
+use super::subgroups::{StepSet, widened};
 use crate::options::Context;
-use crate::resources::{Deadline, Quota, Stop};
+use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
 
 /// What one search of the last phase may take at the least. Long ones seldom pay.
@@ -21,7 +21,7 @@ const LEAST_STEPS: u64 = 200_000;
 
 /// A way to see the problem, and the steps that have been made in it.
 #[derive(Clone)]
-struct Start {
+struct PhaseStart {
     view: usize,
     is_inverted: bool,
     /// A step that is to end the solution. It is made before the scramble.
@@ -31,23 +31,56 @@ struct Start {
     element: Element,
 }
 
-pub(super) struct Search<'a> {
-    pub phases: &'a Phases,
-    pub basis: &'a Basis,
-    pub context: &'a Context,
-    pub deadline: Deadline<'a>,
-    pub offer: &'a (dyn Fn(&[Letter]) + Sync),
+struct Search<'a> {
+    phases: &'a Phases,
+    basis: &'a Basis,
+    context: &'a Context,
+    deadline: Deadline<'a>,
+    offer: &'a (dyn Fn(&[Letter]) + Sync),
     /// The search ends with `trial`, unless it has beaten this cost by then.
-    pub rival: u32,
-    pub trial: Deadline<'a>,
+    rival: u32,
+    trial: Deadline<'a>,
     /// The cost of the best solution so far, in units.
-    pub best: AtomicU32,
-    pub spent: AtomicU64,
+    best: AtomicU32,
+    spent: AtomicU64,
+}
+
+impl Phases {
+    /// Offers ever cheaper words that do what `word` does. It gives up if half of the time shows none
+    /// that is even nearly as cheap.
+    pub fn shorten(
+        &self,
+        basis: &Basis,
+        context: &Context,
+        word: &[Letter],
+        deadline: Deadline<'_>,
+        offer: &(dyn Fn(&[Letter]) + Sync),
+    ) -> Result<(), Halt> {
+        let best =
+            u32::try_from(basis.alphabet.cost(word).div_ceil(basis.unit)).unwrap_or(u32::MAX);
+        let (rival, trial) =
+            (best.saturating_add(best / 8 + 2), deadline.within(deadline.remaining() / 2));
+        let search = Search {
+            phases: self,
+            basis,
+            context,
+            deadline,
+            offer,
+            rival,
+            trial,
+            best: rival.into(),
+            spent: 0.into(),
+        };
+        match search.run(word) {
+            Err(Stop::Halted(halt)) => Err(halt),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Search<'_> {
     /// Looks for words that do what `word` does, until the time is up or no more are to be had.
-    pub fn run(&self, word: &[Letter]) -> Result<(), Stop> {
+    fn run(&self, word: &[Letter]) -> Result<(), Stop> {
         let last = self.phases.list.len() - 1;
         for round in 0..24 {
             let (mut starts, most) =
@@ -81,7 +114,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn starts(&self, word: &[Letter]) -> Vec<Start> {
+    fn starts(&self, word: &[Letter]) -> Vec<PhaseStart> {
         let (Phases { steps, list, views, .. }, mut starts) = (self.phases, Vec::new());
         let endings = list[0].strides.iter().filter(|stride| !stride.is_idle && list.len() > 1);
         let endings: Vec<_> =
@@ -94,7 +127,7 @@ impl Search<'_> {
                     let element =
                         ending.map_or(scramble.clone(), |s| then(&steps[s].sources, &scramble));
                     let cost = ending.map_or(0, |step| steps[step].cost.into());
-                    starts.push(Start {
+                    starts.push(PhaseStart {
                         view,
                         is_inverted,
                         ending,
@@ -112,7 +145,7 @@ impl Search<'_> {
     }
 
     /// The strides with which a phase may go on from `start`.
-    fn allowed(&self, phase: usize, start: &Start) -> Set {
+    fn allowed(&self, phase: usize, start: &PhaseStart) -> StepSet {
         let (steps, strides) =
             (&self.phases.steps, self.phases.list[phase].strides.iter().enumerate());
         let last = start.path.last().map(|&step| steps[step].root);
@@ -122,7 +155,7 @@ impl Search<'_> {
     }
 
     /// `start`, after `path`; `None` if that is not in the next subgroup after all.
-    fn extended(&self, phase: usize, start: &Start, path: &[usize]) -> Option<Start> {
+    fn extended(&self, phase: usize, start: &PhaseStart, path: &[usize]) -> Option<PhaseStart> {
         let mut element = identity(start.element.len());
         let sources = path.iter().rev().map(|&step| &self.phases.steps[step].sources);
         for sources in sources.chain([&start.element]) {
@@ -131,7 +164,12 @@ impl Search<'_> {
         let check = self.phases.list[phase].check.as_ref();
         check.is_none_or(|chain| chain.contains(&widened(&element))).then(|| {
             let cost: u32 = path.iter().map(|&step| u32::from(self.phases.steps[step].cost)).sum();
-            Start { path: [&start.path, path].concat(), cost: start.cost + cost, element, ..*start }
+            PhaseStart {
+                path: [&start.path, path].concat(),
+                cost: start.cost + cost,
+                element,
+                ..*start
+            }
         })
     }
 
@@ -139,18 +177,19 @@ impl Search<'_> {
     fn deepen(
         &self,
         number: usize,
-        starts: &[Start],
+        starts: &[PhaseStart],
         most: usize,
-        take: &(dyn Fn(Start, &mut Quota<'_>) -> Result<(), Stop> + Sync),
+        take: &(dyn Fn(PhaseStart, &mut Quota<'_>) -> Result<(), Stop> + Sync),
     ) -> Result<(), Stop> {
         let (phase, bytes, found) =
             (&self.phases.list[number], &*self.phases.bytes, AtomicUsize::new(0));
         let placed = |start| {
-            let start: &Start = start;
+            let start: &PhaseStart = start;
             let values = phase.values(&self.phases.weights, &start.element)?;
             Some((start.cost + u32::from(phase.bound(bytes, &values)), start, values))
         };
-        let mut placed: Vec<(u32, &Start, Values)> = starts.iter().filter_map(placed).collect();
+        let mut placed: Vec<(u32, &PhaseStart, Values)> =
+            starts.iter().filter_map(placed).collect();
         placed.sort_by_key(|entry| entry.0);
         let least = placed.first().map_or(u32::MAX, |entry| entry.0);
         for total in
@@ -170,8 +209,8 @@ impl Search<'_> {
                             || total >= self.best.load(Relaxed))
                     };
                     let left = u8::try_from(total - start.cost).unwrap_or(0);
-                    let mut descent = Descent { phase, bytes, quota, path: Vec::new(), visit };
-                    descent.run(&values, left, self.allowed(number, start))?;
+                    let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
+                    dfs.run(&values, left, self.allowed(number, start))?;
                 }
                 self.spent.fetch_add(u64::MAX - quota.left(), Relaxed);
                 let is_on_trial = self.best.load(Relaxed) == self.rival;
@@ -185,7 +224,7 @@ impl Search<'_> {
     }
 
     /// Offers the cheapest last phase, if with it `start` beats the best.
-    fn finish(&self, start: Start, quota: &mut Quota<'_>) -> Result<(), Stop> {
+    fn finish(&self, start: PhaseStart, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let number = self.phases.list.len() - 1;
         let (phase, bytes) = (&self.phases.list[number], &*self.phases.bytes);
         let Some(values) = phase.values(&self.phases.weights, &start.element) else {
@@ -197,10 +236,10 @@ impl Search<'_> {
             whole.iter().for_each(|whole| self.report(whole));
             Ok(whole.is_some())
         };
-        let mut descent = Descent { phase, bytes, quota, path: Vec::new(), visit };
+        let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
         for left in phase.bound(bytes, &values)..u8::MAX {
             if start.cost + u32::from(left) >= self.best.load(Relaxed)
-                || descent.run(&values, left, self.allowed(number, &start))?
+                || dfs.run(&values, left, self.allowed(number, &start))?
             {
                 break;
             }
@@ -208,7 +247,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn report(&self, whole: &Start) {
+    fn report(&self, whole: &PhaseStart) {
         let (alphabet, back) = (&self.basis.alphabet, inverse(&self.phases.views[whole.view]));
         let steps = whole.path.iter().chain(&whole.ending).map(|&step| &self.phases.steps[step]);
         let word: Word = steps.flat_map(|step| &step.word).map(|&l| back[usize::from(l)]).collect();

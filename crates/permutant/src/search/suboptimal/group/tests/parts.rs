@@ -5,10 +5,12 @@ use std::sync::Mutex;
 use rand::prelude::*;
 
 use super::super::alphabet::{Letter, Word};
+use super::super::basis::Basis;
 use super::super::beam::{Adjacency, ScoreWeights, Scorer};
 use super::super::element::{identity, then};
-use super::super::insertion::{Prices, Sorting};
-use super::super::{Basis, CycleLibrary, Phases, Target};
+use super::super::insertion::sorting::{Prices, Sorting};
+use super::super::library::CycleLibrary;
+use super::super::phases::Phases;
 use super::{context, large_puzzle, uniform_state};
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -90,23 +92,23 @@ fn gains_and_scores_are_what_making_the_change_shows() {
         let (library, start) =
             (CycleLibrary::after(None, &basis, quota).unwrap(), uniform_state(&puzzle, rng));
         let pattern = Goal::from(puzzle.solved()).patterns.remove(0);
-        let (target, word) =
-            Target::reachable((&basis, &library), &start, (&pattern, 0), quota).unwrap().unwrap();
+        let (target, word) = library.target(&basis, &start, &pattern, 0, quota).unwrap().unwrap();
         let (contents, adjacency) =
             (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
         let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
-        let scorer = Scorer::new(&basis, &adjacency, (&target, weighting), quota).unwrap();
-        for (letter, glyph) in basis.alphabet.glyphs.iter().enumerate() {
-            let change = scorer.score(&basis, &then(&contents, &glyph.sources))
+        let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
+        for (letter, info) in basis.alphabet.infos.iter().enumerate() {
+            let change = scorer.score(&basis, &then(&contents, &info.sources))
                 - scorer.score(&basis, &contents);
             assert_eq!(scorer.change(letter, &contents), change);
         }
-        for (orbit, aim) in target.aims.iter().enumerate() {
-            let (span, prices) = (aim.span, Prices::new(aim, 8.0));
+        for (orbit, goal) in target.orbits.iter().enumerate() {
+            let (span, prices) = (goal.span, Prices::new(goal, 8.0));
             let own =
                 contents[span.places()].iter().map(|origin| origin - span.first as u16).collect();
-            let homes = aim.homes[basis.residue(orbit, &contents).number()].clone().unwrap();
-            let mut sorting = Sorting::new(aim, &prices, own, homes);
+            let matching =
+                goal.matchings[basis.residue(orbit, &contents).number()].clone().unwrap();
+            let mut sorting = Sorting::new(goal, &prices, own, matching);
             while sorting.need > 0 {
                 for _ in 0..300 {
                     let slots: [usize; 3] =
@@ -141,7 +143,7 @@ fn offers(phases: &Phases, basis: &Basis, word: &[Letter], most: usize) -> Vec<W
             context.options.control.cancel();
         }
     };
-    let _ = phases.shorten((basis, &context), word, context.deadline(), &take);
+    let _ = phases.shorten(basis, &context, word, context.deadline(), &take);
     words.into_inner().unwrap()
 }
 
