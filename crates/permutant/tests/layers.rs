@@ -79,8 +79,13 @@ fn only_runtime_has_unsafe_code() {
     assert!(faults.is_empty(), "these are outside `runtime`:\n{}", faults.join("\n"));
 }
 
+/// What names the system, or asks it about a path.
+const SYSTEM: &str = "std::fs std::env std::process std::thread std::os std::net tempfile:: File:: \
+    SystemTime .exists() .try_exists() .is_file() .is_dir() .is_symlink() metadata() .read_dir() \
+    .read_link() .canonicalize()";
+
 #[test]
-fn only_runtime_has_the_clock_and_threads() {
+fn only_runtime_has_the_clock_threads_files_and_environment() {
     let (root, mut faults) = (Path::new(CRATE).join("src"), Vec::new());
     for file in sources(&root) {
         let module = module_of(file.strip_prefix(&root).unwrap());
@@ -89,7 +94,8 @@ fn only_runtime_has_the_clock_and_threads() {
         }
         let text = fs::read_to_string(&file).unwrap();
         for (number, line) in code(&text).take_while(|(_, line)| !line.ends_with("mod tests {")) {
-            if line.contains("std::thread")
+            // A list in braces could hide a module.
+            if SYSTEM.split(' ').chain(["std::{"]).any(|word| line.contains(word))
                 || (line.contains("std::time") && line.contains("Instant"))
             {
                 faults.push(format!("{}:{number}: {}", file.display(), line.trim()));

@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
 use crate::puzzle::limits::MAX_DEFINITION_BYTES;
 use crate::puzzle::setup::Setup;
+use crate::runtime::files;
 
 /// How many of a folder's files are compared with a name that is not among them.
 const FILES_COMPARED: usize = 1000;
@@ -29,11 +30,11 @@ impl Puzzle {
             Ok(puzzle) => return Ok(puzzle),
             Err(error) => error,
         };
-        match path.metadata() {
-            Ok(found) if !found.is_dir() => from_file(path),
+        match files::is_folder(path) {
+            Ok(false) => from_file(path),
             _ if !looks_like_file(path) => {
                 let with_extension = path.with_extension("toml");
-                Err(if with_extension.is_file() { missing(path) } else { no_builtin })
+                Err(if files::size(&with_extension).is_some() { missing(path) } else { no_builtin })
             }
             Ok(_) => Err(Error::new(ErrorKind::Definition, "this is a folder")
                 .with_help("name a definition file in it")
@@ -133,11 +134,11 @@ fn missing(path: &Path) -> Error {
 fn similar_file(path: &Path) -> Option<String> {
     let wanted = path.file_name()?.to_str()?;
     let extended = format!("{wanted}.toml");
-    if path.with_file_name(&extended).is_file() {
+    if files::size(&path.with_file_name(&extended)).is_some() {
         return Some(extended);
     }
-    let entries = path.with_file_name(".").read_dir().ok()?.take(FILES_COMPARED).flatten();
-    let mut names: Vec<_> = entries.filter_map(|e| e.file_name().into_string().ok()).collect();
+    let mut names: Vec<_> =
+        files::names_in(&path.with_file_name(".")).take(FILES_COMPARED).collect();
     names.sort_unstable();
     let near = nearest(wanted, names.iter().map(String::as_str))?;
     (1..=2).contains(&strsim::damerau_levenshtein(wanted, near)).then(|| near.to_owned())

@@ -1,6 +1,5 @@
 //! Bytes to text, and positions in that text.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
@@ -9,6 +8,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::error::{Error, ErrorKind, Place, Result};
 use crate::puzzle::limits::MAX_SEQUENCE_BYTES;
+use crate::runtime::files;
 
 /// What bytes that are not UTF-8 become, and what shows binary data or UTF-16 without its mark.
 /// They do no harm in a comment or a title, so they are refused only where they would be read.
@@ -73,7 +73,7 @@ pub(crate) fn is_formula_error(text: &str) -> bool {
 
 /// The text of a file of at most `max_bytes`, with every line ended by LF. Errors name the file.
 pub(crate) fn read_file(path: &Path, max_bytes: usize) -> Result<String> {
-    read_whole(File::open(path), max_bytes).map_err(|error| error.in_file(path))
+    read_whole(files::open(path), max_bytes).map_err(|error| error.in_file(path))
 }
 
 /// The text of a stream that holds a sequence of moves.

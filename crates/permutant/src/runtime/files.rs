@@ -1,8 +1,12 @@
-//! What the system allows of files.
+//! The file system. Other modules open, list and remove files only through this one.
 
-use std::fs::File;
-use std::io;
+use std::fs;
+pub(crate) use std::fs::{
+    File, TryLockError, create_dir_all as make_folder, remove_file as remove,
+};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
@@ -17,12 +21,99 @@ pub(crate) const PART: &str = "part";
 /// The random characters before that extension.
 pub(crate) const PART_MARK: usize = 6;
 
+/// How [`write_atomically`] gives a file its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Commit {
+    /// Without waiting for the disk, so a crash of the machine may leave it damaged.
+    Unsynced,
+    /// Once it is on the disk, and so are the names of the files beside it, which it may refer to.
+    Synced,
+    /// Likewise, but it fails if the name is taken.
+    SyncedIfNew,
+}
+
+/// Writes `parts` to a [`draft`] and renames that, so that no reader sees half a file.
+pub(crate) fn write_atomically(
+    path: &Path,
+    stem: &str,
+    parts: &[&[u8]],
+    commit: Commit,
+) -> io::Result<()> {
+    if parts.iter().map(|part| part.len() as u64).sum::<u64>() > largest_file() {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let (mut file, draft) = draft(folder, stem)?.into_parts();
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    let is_synced = commit != Commit::Unsynced;
+    if is_synced {
+        sync_file(&file)?;
+        sync_folder(folder)?;
+    }
+    drop(file);
+    match commit {
+        Commit::SyncedIfNew => draft.persist_noclobber(path)?,
+        Commit::Synced | Commit::Unsynced => draft.persist(path)?,
+    }
+    if is_synced { sync_folder(folder) } else { Ok(()) }
+}
+
 /// A new file, which is removed unless it is persisted under its real name.
 pub fn draft(folder: &Path, stem: &str) -> io::Result<NamedTempFile> {
     let (mut builder, suffix) = (tempfile::Builder::new(), format!(".{PART}"));
     builder.prefix(stem).rand_bytes(PART_MARK).suffix(&suffix);
     // A temporary file is private by default, but the folder may be shared.
     builder.make_in(folder, |path| File::create_new(path))
+}
+
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    File::open(path)
+}
+
+/// Fails if there is such a file.
+pub(crate) fn create(path: &Path) -> io::Result<File> {
+    File::create_new(path)
+}
+
+/// Opens a file to be changed or locked. Windows cannot lock one that is open only for appending.
+pub(crate) fn open_to_write(path: &Path, may_create: bool) -> io::Result<File> {
+    File::options().read(true).write(true).create(may_create).truncate(false).open(path)
+}
+
+pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
+}
+
+/// The names in `folder`, as far as they can be read and are text.
+pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// `None` unless `path` leads to a plain file.
+pub(crate) fn size(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+}
+
+pub(crate) fn is_folder(path: &Path) -> io::Result<bool> {
+    fs::metadata(path).map(|found| found.is_dir())
+}
+
+/// Only a plain "not found" counts, as a file that is taken for absent may be replaced.
+pub(crate) fn is_absent(path: &Path) -> io::Result<bool> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        found => Ok(found.is_err()),
+    }
+}
+
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}
+
+/// Makes the present the file's time of change.
+pub(crate) fn touch(path: &Path) -> io::Result<()> {
+    File::options().append(true).open(path)?.set_modified(SystemTime::now())
 }
 
 /// The user's folder for caches.
@@ -35,7 +126,8 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     None
 }
 
-/// The most bytes that this process may write to one file (`ulimit -f`).
+/// The most bytes that this process may write to one file (`ulimit -f`). Writing past that would
+/// not fail, but kill it.
 pub(crate) fn largest_file() -> u64 {
     #[cfg(unix)]
     let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize).current;
@@ -52,6 +144,10 @@ pub(crate) fn free_space(folder: &Path) -> Option<u64> {
         .map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
     #[cfg(not(unix))]
     return None.filter(|_| folder.exists());
+}
+
+pub(crate) fn length(file: &File) -> io::Result<u64> {
+    file.metadata().map(|file| file.len())
 }
 
 /// Fills `bytes` from `place` on. Threads may share the file.
@@ -83,7 +179,7 @@ pub(crate) fn sync_file(file: &File) -> io::Result<()> {
 }
 
 /// Waits until the names in `folder` are on the disk, where the system has a way to.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+fn sync_folder(folder: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, Unsupported};
     match cfg!(unix).then(|| sync_file(&File::open(folder)?)) {
         Some(Err(error)) if !matches!(error.kind(), InvalidInput | Unsupported) => Err(error),
@@ -98,7 +194,7 @@ pub(crate) fn is_locked_by_the_dying(file: &File) -> bool {
     let inode = file.metadata().map(|file| std::os::unix::fs::MetadataExt::ino(&file)).ok();
     #[cfg(not(unix))]
     let inode: Option<u64> = file.metadata().ok().and(None);
-    let read = |name: &str| std::fs::read_to_string(Path::new("/proc").join(name)).ok();
+    let read = |name: &str| fs::read_to_string(Path::new("/proc").join(name)).ok();
     let holder = || {
         let (locks, ending) = (read("locks")?, format!(":{}", inode?));
         let words: Vec<&str> = locks.split_whitespace().collect();

@@ -1,4 +1,4 @@
-//! What depends on the machine: its clock, threads, memory and vector instructions.
+//! What depends on the machine: its clock, threads, files, memory and vector instructions.
 //! All `unsafe` code lives here, behind safe interfaces.
 
 #![allow(unsafe_code)]
@@ -6,7 +6,7 @@
 mod buffer;
 mod bytes;
 mod cpu;
-mod files;
+pub(crate) mod files;
 mod lanes;
 #[cfg(feature = "system")]
 mod memory;
@@ -19,15 +19,13 @@ pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
 pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub use files::draft;
-pub(crate) use files::{
-    PART, PART_MARK, SentPath, cache_folder, free_space, is_locked_by_the_dying, largest_file,
-    read_at, sync_file, sync_folder,
-};
+
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 #[cfg(feature = "system")]
 pub(crate) use memory::{available_memory, cores, resident_memory};
 pub(crate) use platform::{
-    Instant, JoinHandle, ThreadId, allowed_cores, sleep, spawn, thread_id, yield_now,
+    Instant, JoinHandle, ThreadId, allowed_cores, random, sleep, spawn, thread_id, variable,
+    yield_now,
 };
 pub use process::{Allocator, is_signal_ignored, spare_address_space};
 pub(crate) use stream::Stream;

@@ -1,6 +1,8 @@
 //! The clock and the threads. `wasm32-unknown-unknown` has neither: there no time passes, so the limit
 //! of a search is its effort, and all work is done by the caller's thread.
 
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::num::NonZeroUsize;
 pub(crate) use std::thread::{JoinHandle, ThreadId, yield_now};
@@ -51,4 +53,14 @@ pub(crate) fn thread_id() -> ThreadId {
 /// The cores that the process may use; `None` if the system does not tell.
 pub(crate) fn allowed_cores() -> Option<NonZeroUsize> {
     std::thread::available_parallelism().ok()
+}
+
+/// An environment variable, unless it is unset or empty.
+pub(crate) fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// A number that differs from call to call, and from process to process.
+pub(crate) fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }

@@ -1,21 +1,19 @@
 //! A work folder. One file, which never changes, says what it is for, and is locked while it is in
 //! use. It also has a random mark, which the name of every other file of ours starts with.
 
-use std::fs::{self, File, TryLockError};
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempPath;
 
-use super::records::{RecordReader, RecordWriter, damaged, is_absent, unwritable};
+use super::records::{RecordReader, damaged, is_absent, unwritable, write_records};
 use super::wire::{self, WireGoal, WireState};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::Control;
-use crate::runtime::{Instant, PART, draft, is_locked_by_the_dying, sleep, sync_folder};
+use crate::runtime::files::{self, Commit, File, PART, SentPath, TryLockError};
+use crate::runtime::{Instant, random, sleep};
 
 const IDENTITY: &str = "permutant.work";
 const PREFIX: &str = "permutant-";
@@ -41,7 +39,7 @@ struct Identity {
 /// Where a folder's files are. Every rank has this, but only rank 0 has the [`Folder`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Names {
-    folder: crate::runtime::SentPath,
+    folder: SentPath,
     mark: u64,
     /// New for each run, so that ranks that outlive theirs can spoil nothing of the next.
     pub run: u64,
@@ -83,8 +81,7 @@ impl Names {
 
     /// Whether the folder has a file of ours with this ending.
     pub fn has_any(&self, ending: &str) -> bool {
-        let mut entries = fs::read_dir(self.folder()).into_iter().flatten().flatten();
-        entries.any(|entry| entry.file_name().to_str().is_some_and(|n| self.is_own(n, ending)))
+        files::names_in(self.folder()).any(|name| self.is_own(&name, ending))
     }
 
     /// # Errors
@@ -109,7 +106,7 @@ impl Folder {
         let refusal = |cause: String, help: &str| {
             Error::new(ErrorKind::Usage, cause).in_file(path).with_help(help)
         };
-        let folder = fs::create_dir_all(path).and_then(|()| std::path::absolute(path));
+        let folder = files::make_folder(path).and_then(|()| std::path::absolute(path));
         let folder = folder.map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
                 refusal("this is not a folder".into(), "name a folder, new or old")
@@ -122,8 +119,7 @@ impl Folder {
         if is_absent(&own)? {
             found(&folder, &wanted)?;
         }
-        let file = File::options().read(true).write(true).open(&own);
-        let file = file.map_err(|error| unwritable(&own, &error))?;
+        let file = files::open_to_write(&own, false).map_err(|error| unwritable(&own, &error))?;
         match lock(&file) {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
@@ -147,11 +143,8 @@ impl Folder {
 
     /// Makes `path` a file of these records at a stroke, so that a crash leaves the old or the new.
     pub fn replace(&self, path: &Path, records: &[&[u8]]) -> Result<()> {
-        let folder = self.names.folder();
-        let part = drafted(folder, &self.names.stem(), path, records)?;
-        // The files that it names must be sure of their own names first.
-        let renamed = sync_folder(folder).and_then(|()| Ok(part.persist(path)?));
-        renamed.and_then(|()| sync_folder(folder)).map_err(|error| unwritable(path, &error))
+        write_records(path, &self.names.stem(), records, Commit::Synced)
+            .map_err(|error| unwritable(path, &error))
     }
 
     /// Removes what this folder's runs have written with these endings, but for what is `kept`.
@@ -159,9 +152,10 @@ impl Folder {
         let is_own = |name: &str| endings.iter().chain(&[PART]).any(|e| self.names.is_own(name, e));
         let kept: std::collections::HashSet<_> = kept.iter().collect();
         // What cannot be removed now only takes room, and is tried again.
-        for entry in fs::read_dir(self.names.folder()).into_iter().flatten().flatten() {
-            if entry.file_name().to_str().is_some_and(is_own) && !kept.contains(&entry.path()) {
-                let _ = fs::remove_file(entry.path());
+        for name in files::names_in(self.names.folder()) {
+            let path = self.names.folder().join(&name);
+            if is_own(&name) && !kept.contains(&path) {
+                let _ = files::remove(path);
             }
         }
     }
@@ -200,7 +194,7 @@ fn lock(file: &File) -> Result<(), TryLockError> {
             Err(TryLockError::WouldBlock) if began.elapsed() < end => {}
             result => return result,
         }
-        if is_locked_by_the_dying(file) {
+        if files::is_locked_by_the_dying(file) {
             end = (began.elapsed() + GRACE).min(PATIENCE);
         }
         sleep(GRACE / 20);
@@ -210,31 +204,16 @@ fn lock(file: &File) -> Result<(), TryLockError> {
 /// Gives a folder its identity, unless another process is quicker.
 fn found(folder: &Path, identity: &Identity) -> Result<()> {
     let path = folder.join(IDENTITY);
-    let is_checkpoint = |name: &str| {
+    let is_checkpoint = |name: String| {
         name.starts_with(PREFIX) && (name.ends_with(".checkpoint") || name.ends_with(".journal"))
     };
-    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    if entries.any(|entry| entry.file_name().to_str().is_some_and(is_checkpoint))
-        && is_absent(&path)?
-    {
+    if files::names_in(folder).any(is_checkpoint) && is_absent(&path)? {
         return Err(damaged(&path, "it is missing"));
     }
-    let part = drafted(folder, PREFIX, &path, &[&wire::encode(identity)])?;
-    match part.persist_noclobber(&path).map_err(|failure| failure.error) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-        _ => sync_folder(folder),
+    match write_records(&path, PREFIX, &[&wire::encode(identity)], Commit::SyncedIfNew) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+            Err(unwritable(&path, &error))
+        }
+        _ => Ok(()),
     }
-    .map_err(|error| unwritable(&path, &error))
-}
-
-/// A file of these records, safely on the disk, that is to be given `name`.
-fn drafted(folder: &Path, stem: &str, name: &Path, records: &[&[u8]]) -> Result<TempPath> {
-    let (file, part) = draft(folder, stem).map_err(|error| unwritable(name, &error))?.into_parts();
-    let mut writer = RecordWriter::begin(file, name)?;
-    records.iter().try_for_each(|record| writer.append(record).map(drop))?;
-    writer.sync().map(|()| part)
-}
-
-fn random() -> u64 {
-    RandomState::new().hash_one(std::process::id())
 }

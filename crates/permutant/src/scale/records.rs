@@ -13,7 +13,7 @@
 //! another. The length has its own, so a damaged one is not taken for the torn end of a file.
 
 use std::borrow::Cow;
-use std::fs::File;
+
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -21,10 +21,10 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::runtime::{largest_file, read_at, sync_file};
+use crate::runtime::files::{self, Commit, File, largest_file, read_at, sync_file};
 
 const MAGIC: &[u8; 8] = b"PRMWORK\n";
-const VERSION: u64 = 1;
+const VERSION: [u8; 8] = 1u64.to_le_bytes();
 const HEAD: u64 = 16;
 const FRAME: u64 = 16;
 /// Smaller records are gathered into writes of this size.
@@ -62,23 +62,45 @@ struct Frame {
     checksum: u64,
 }
 
+impl Frame {
+    fn encode(content: &[u8], seed: u64) -> io::Result<[u8; FRAME as usize]> {
+        let length = u32::try_from(content.len()).map_err(|_| io::ErrorKind::FileTooLarge)?;
+        let check = xxh3_64_with_seed(&length.to_le_bytes(), seed) as u32;
+        let checksum = xxh3_64_with_seed(content, seed);
+        let words = [length, check, checksum as u32, (checksum >> 32) as u32];
+        Ok(bytemuck::cast(words.map(u32::to_le)))
+    }
+}
+
+/// Makes `path` a file of these records at a stroke. The name of its draft starts with `stem`.
+pub(super) fn write_records(
+    path: &Path,
+    stem: &str,
+    records: &[&[u8]],
+    commit: Commit,
+) -> io::Result<()> {
+    let (mut place, mut frames) = (HEAD, Vec::new());
+    for record in records {
+        frames.push(Frame::encode(record, seed(path) ^ place)?);
+        place += FRAME + record.len() as u64;
+    }
+    let mut parts: Vec<&[u8]> = vec![MAGIC, &VERSION];
+    parts.extend(frames.iter().zip(records).flat_map(|(frame, record)| [frame, *record]));
+    files::write_atomically(path, stem, &parts, commit)
+}
+
 impl RecordWriter {
     /// Fails if there is such a file.
     pub fn create(path: &Path) -> Result<Self> {
-        Self::begin(File::create_new(path).map_err(|error| unwritable(path, &error))?, path)
-    }
-
-    /// Starts on an empty file, whose name is `path` or will be.
-    pub fn begin(file: File, path: &Path) -> Result<Self> {
+        let file = files::create(path).map_err(|error| unwritable(path, &error))?;
         let mut writer = Self::at(file, path, 0);
-        writer.write(&[&MAGIC[..], &VERSION.to_le_bytes()])?;
-        Ok(writer)
+        writer.write(&[MAGIC, &VERSION]).map(|()| writer)
     }
 
     /// Goes on after the first `length` bytes of a file, and drops the rest.
     pub fn resume(path: &Path, length: u64) -> Result<Self> {
         let open = || {
-            let mut file = File::options().write(true).open(path)?;
+            let mut file = files::open_to_write(path, false)?;
             file.set_len(length)?;
             file.seek(SeekFrom::End(0)).map(|_| file)
         };
@@ -96,12 +118,10 @@ impl RecordWriter {
 
     /// Adds a record, and gives its place. After a failure, nothing more may be added.
     pub fn append(&mut self, content: &[u8]) -> Result<u64> {
-        let too_large = |_| unwritable(&self.path, &io::ErrorKind::FileTooLarge.into());
-        let length = u32::try_from(content.len()).map_err(too_large)?.to_le_bytes();
-        let (place, seed) = (self.length, self.seed ^ self.length);
-        let check = (xxh3_64_with_seed(&length, seed) as u32).to_le_bytes();
-        let checksum = xxh3_64_with_seed(content, seed).to_le_bytes();
-        self.write(&[&length, &check, &checksum, content]).map(|()| place)
+        let place = self.length;
+        let frame = Frame::encode(content, self.seed ^ place);
+        let frame = frame.map_err(|error| unwritable(&self.path, &error))?;
+        self.write(&[&frame, content]).map(|()| place)
     }
 
     fn write(&mut self, pieces: &[&[u8]]) -> Result<()> {
@@ -134,7 +154,7 @@ impl RecordWriter {
 
 impl RecordReader {
     pub fn open(path: &Path) -> Result<Self> {
-        Self::of(File::open(path).map_err(|error| unreadable(path, &error))?, path)
+        Self::of(files::open(path).map_err(|error| unreadable(path, &error))?, path)
     }
 
     pub fn of(file: File, path: &Path) -> Result<Self> {
@@ -142,7 +162,7 @@ impl RecordReader {
         this.fill(&mut head, 0)?;
         match head.split_at(MAGIC.len()) {
             (magic, _) if magic != MAGIC => Err(damaged(path, "it does not start as it should")),
-            (_, version) if version != VERSION.to_le_bytes() => {
+            (_, version) if version != VERSION => {
                 Err(damaged(path, "its version is unknown, unless a later release wrote it"))
             }
             _ => Ok(this),
@@ -175,7 +195,7 @@ impl RecordReader {
         &self,
         mut visit: impl FnMut(u64, &[u8]) -> Result<(), E>,
     ) -> Result<Ending, E> {
-        let length = self.file.metadata().map_err(|error| unreadable(&self.path, &error))?.len();
+        let length = files::length(&self.file).map_err(|error| unreadable(&self.path, &error))?;
         let (mut place, mut buffer) = (HEAD, Vec::new());
         while place + FRAME <= length {
             let frame = self.frame(place)?;
@@ -243,12 +263,8 @@ pub(crate) fn words<T: Pod>(bytes: &[u8]) -> Cow<'_, [T]> {
     )
 }
 
-/// Only a plain "not found" counts, as a file that is taken for absent will be replaced.
 pub(crate) fn is_absent(path: &Path) -> Result<bool> {
-    match path.symlink_metadata() {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(unreadable(path, &error)),
-        found => Ok(found.is_err()),
-    }
+    files::is_absent(path).map_err(|error| unreadable(path, &error))
 }
 
 fn seed(path: &Path) -> u64 {

@@ -1,18 +1,21 @@
-//! The cache folder, as users see it: where it is, and listing, checking and removing its tables.
+//! The cache folder, as users see it: where it is, how large it may grow, and its tables.
 
-use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::file::Head;
 use crate::error::{Error, ErrorKind, Result};
-use crate::runtime::{PART, PART_MARK, cache_folder};
+use crate::resources::{format_size, parse_size};
+use crate::runtime::files::{self, PART, PART_MARK};
+use crate::runtime::variable;
 
 pub(super) const TABLE: &str = "table";
 pub(super) const LOCK: &str = "lock";
 /// A part that has not grown for this long has no writer.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+const LIMIT_VARIABLE: &str = "PERMUTANT_CACHE_LIMIT";
+const USUAL_LIMIT: u64 = 16 << 30;
 
 /// Where tables are kept between runs. Once those in a folder take over 16 GiB, or the size in
 /// `PERMUTANT_CACHE_LIMIT`, a new one displaces those that were used longest ago. One that is
@@ -62,10 +65,10 @@ impl Cache {
     /// The folder; `None` if the cache is off, or the user has no home folder.
     pub fn folder(&self) -> Option<PathBuf> {
         match self {
-            Self::Default => {
-                let named = std::env::var_os("PERMUTANT_CACHE").filter(|name| !name.is_empty());
-                named.map(PathBuf::from).or_else(|| Some(cache_folder()?.join("permutant")))
-            }
+            Self::Default => match variable("PERMUTANT_CACHE") {
+                Some(named) => Some(named.into()),
+                None => Some(files::cache_folder()?.join("permutant")),
+            },
             Self::Folder(folder) => Some(folder.clone()),
             Self::Off => None,
         }
@@ -77,27 +80,21 @@ impl Cache {
     /// If the folder exists, but cannot be read.
     pub fn tables(&self) -> Result<Vec<CachedTable>> {
         let Some(folder) = self.folder() else { return Ok(Vec::new()) };
-        let unreadable = |error| failure(&folder, "the cache folder cannot be read", &error);
-        let entries = match fs::read_dir(&folder) {
+        let mut paths = match files::list(&folder) {
+            Ok(paths) => paths,
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(unreadable)?,
+            Err(error) => return Err(failure(&folder, "the cache folder cannot be read", &error)),
         };
-        let mut tables = Vec::new();
-        for entry in entries {
-            let path = entry.map_err(unreadable)?.path();
-            if is_ours(&path, TABLE, 0) {
-                tables.extend(CachedTable::at(path));
-            }
-        }
-        tables.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(tables)
+        paths.retain(|path| is_ours(path, TABLE, 0));
+        paths.sort();
+        Ok(paths.into_iter().filter_map(CachedTable::at).collect())
     }
 }
 
 impl CachedTable {
     pub(super) fn at(path: PathBuf) -> Option<Self> {
-        let bytes = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?.len();
-        let head = File::open(&path).ok().and_then(|file| Head::read(&file).ok());
+        let bytes = files::size(&path)?;
+        let head = files::open(&path).ok().and_then(|file| Head::read(&file).ok());
         Some(Self { path, bytes, description: head.map(|head| head.description) })
     }
 
@@ -107,7 +104,7 @@ impl CachedTable {
     /// If it is damaged, or cannot be read.
     pub fn verify(&self) -> Result<()> {
         let verify = || {
-            let file = File::open(&self.path)?;
+            let file = files::open(&self.path)?;
             Head::read(&file)?.verify(&file)
         };
         verify().map_err(|fault| {
@@ -123,7 +120,7 @@ impl CachedTable {
     /// If the file cannot be deleted.
     pub fn remove(&self) -> Result<()> {
         self.path.parent().into_iter().for_each(|folder| remove_abandoned(folder, None));
-        match fs::remove_file(&self.path) {
+        match files::remove(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 Err(failure(&self.path, "the table cannot be removed", &error))
             }
@@ -135,12 +132,12 @@ impl CachedTable {
 /// Removes what killed writers left behind long ago; or at any time, of the table whose lock is
 /// held, which has the stem `own`.
 pub(super) fn remove_abandoned(folder: &Path, own: Option<&str>) {
-    let age = |path: &Path| fs::metadata(path).ok()?.modified().ok()?.elapsed().ok();
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let age = |path: &Path| files::modified(path)?.elapsed().ok();
+    for name in files::names_in(folder) {
+        let path = folder.join(&name);
         let is_own = own.is_some_and(|stem| name.starts_with(stem));
         if is_ours(&path, PART, PART_MARK) && (is_own || age(&path) > Some(ABANDONED_AFTER)) {
-            let _ = fs::remove_file(path);
+            let _ = files::remove(path);
         }
     }
 }
@@ -159,4 +156,50 @@ pub(super) fn failure(path: &Path, what: &str, error: &io::Error) -> Error {
     Error::new(ErrorKind::System, format!("{what}: {error}"))
         .in_file(path)
         .with_help("PERMUTANT_CACHE can name another folder")
+}
+
+/// Removes the tables beside `newest` that were used longest ago, until all fit within `limit`.
+/// A table's time of change is that of its last use.
+pub(super) fn make_room(newest: &Path, limit: u64) {
+    let paths = newest.parent().into_iter().flat_map(files::list).flatten();
+    let describe = |path: PathBuf| Some((files::modified(&path)?, files::size(&path)?, path));
+    let mut tables: Vec<_> =
+        paths.filter(|path| is_ours(path, TABLE, 0)).filter_map(describe).collect();
+    tables.sort();
+    let mut total: u64 = tables.iter().map(|table| table.1).sum();
+    for (_, bytes, path) in tables {
+        if total > limit && path != newest && files::remove(path).is_ok() {
+            total -= bytes;
+        }
+    }
+}
+
+/// An error if it cannot be read. It may then be meant as more or as less than any guess, so no table
+/// is saved and none removed.
+pub(super) fn limit() -> Result<u64> {
+    let text = variable(LIMIT_VARIABLE).unwrap_or_default();
+    match text.to_string_lossy().trim() {
+        "" => Ok(USUAL_LIMIT),
+        "0" => Ok(0),
+        text => parse_size(text).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Usage,
+                format!("{LIMIT_VARIABLE} is no size, so no table is saved"),
+            )
+            .with_help("write 500M, 40G or 0")
+        }),
+    }
+}
+
+/// An error unless tables of so many `bytes` in all are kept.
+pub(super) fn check_limit(bytes: u64) -> Result<()> {
+    let cause = match limit()? {
+        0 => format!("{LIMIT_VARIABLE} is 0, so no table is kept"),
+        limit if bytes <= limit => return Ok(()),
+        limit => {
+            let (bytes, limit) = (format_size(bytes), format_size(limit));
+            format!("the tables take {bytes}, and the cache keeps at most {limit}")
+        }
+    };
+    Err(Error::new(ErrorKind::Limit, cause).with_help(format!("raise {LIMIT_VARIABLE}")))
 }

@@ -8,12 +8,11 @@
 //! | 8 each | the XXH3 checksum of each 2 MiB of the body, and last that of all the above |
 //! | as given | the body |
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::runtime::read_at;
+use crate::runtime::files::{self, File, read_at};
 
 const MAGIC: &[u8; 8] = b"PRMTABLE";
 /// A new one needs new file names too, or releases that share a cache would spoil each other's tables.
@@ -70,7 +69,7 @@ impl Head {
         let checksums = 8 * body_length.div_ceil(CHUNK as u64);
         let parts = [FIXED_PART as u64, description, key, checksums, 8];
         let body_start = parts.into_iter().fold(0, u64::saturating_add);
-        let length = file.metadata()?.len();
+        let length = files::length(file)?;
         if body_start > LONGEST_HEAD || body_start.saturating_add(body_length) != length {
             return Err(Fault::Damaged("it has the wrong length"));
         }
@@ -106,19 +105,14 @@ impl Head {
 }
 
 /// The head of a file whose body is `body`.
-pub(super) fn write_head(
-    out: &mut impl Write,
-    description: &str,
-    key: &[u8],
-    body: &[u8],
-) -> io::Result<()> {
+pub(super) fn head(description: &str, key: &[u8], body: &[u8]) -> Vec<u8> {
     let mut head = MAGIC.to_vec();
     let lengths = [description.len(), key.len(), body.len()].map(|length| length as u64);
     head.extend([VERSION].into_iter().chain(lengths).flat_map(u64::to_le_bytes));
     head.extend(description.bytes().chain(key.iter().copied()));
     head.extend(body.chunks(CHUNK).map(xxh3_64).flat_map(u64::to_le_bytes));
     head.extend(xxh3_64(&head).to_le_bytes());
-    out.write_all(&head)
+    head
 }
 
 fn number(bytes: &[u8]) -> u64 {

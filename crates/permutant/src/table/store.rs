@@ -1,8 +1,6 @@
 //! The cache, as engines see it. Nothing that goes wrong here can change an answer: a table that
 //! cannot be loaded is built, and one that cannot be saved is used from memory.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,13 +10,14 @@ use std::time::Duration;
 use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::cache::{LOCK, TABLE, failure, remove_abandoned};
-use super::file::{CHUNK, Fault, Head, write_head};
-use super::limit::{check, limit, make_room, mark_used};
+use super::cache::{LOCK, TABLE, check_limit, failure, limit, make_room, remove_abandoned};
+use super::file::{CHUNK, Fault, Head, head};
+
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Budget, Deadline, Halt, Held, Threads};
-use crate::runtime::{draft, largest_file, lock};
+use crate::runtime::files::{self, Commit, File, TryLockError};
+use crate::runtime::lock;
 
 /// Says exactly which table is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,16 +79,14 @@ impl Store {
     /// The size of the table's file, if it has one that is not known to be damaged.
     pub fn size(&self, key: &Key) -> Option<u64> {
         let path = self.path(key).filter(|path| !self.damaged().contains(path))?;
-        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+        files::size(&path)
     }
 
     /// Whether any table of a kind has so many bytes. It serves where a key is costly to make.
     pub fn has_any(&self, kind: &str, least_bytes: u64) -> bool {
-        let files = self.folder().and_then(|folder| fs::read_dir(folder).ok());
-        files.into_iter().flatten().flatten().any(|file| {
-            file.file_name().to_string_lossy().starts_with(kind)
-                && fs::metadata(file.path()).is_ok_and(|file| file.len() >= least_bytes)
-        })
+        let Some(folder) = self.folder() else { return false };
+        let is_large = |name: String| files::size(&folder.join(name)) >= Some(least_bytes);
+        files::names_in(folder).filter(|name| name.starts_with(kind)).any(is_large)
     }
 
     /// Whether a load found the table damaged. It should then be built and saved again.
@@ -109,15 +106,22 @@ impl Store {
         threads: &Threads,
         deadline: Deadline<'_>,
     ) -> Result<Option<Held<T>>, Halt> {
-        let Some(path) = self.path(key).filter(|path| path.is_file()) else { return Ok(None) };
+        let Some(path) = self.path(key).filter(|path| files::size(path).is_some()) else {
+            return Ok(None);
+        };
         match read(&path, &key.bytes(), budget, threads, deadline) {
             Ok(table) => {
                 self.damaged().retain(|damaged| *damaged != path);
-                mark_used(&path);
+                // In a cache that is another user's, the table only seems older than it is.
+                let _ = files::touch(&path);
                 Ok(Some(table))
             }
             Err(Failure::Halted(halt)) => Err(halt),
-            Err(Failure::File(_)) if !path.exists() || self.damaged().contains(&path) => Ok(None),
+            Err(Failure::File(_))
+                if files::size(&path).is_none() || self.damaged().contains(&path) =>
+            {
+                Ok(None)
+            }
             Err(Failure::File(fault)) => {
                 let name = path.display();
                 deadline.control.warn(format!("the table {name} {fault}, and will be rebuilt"));
@@ -131,14 +135,8 @@ impl Store {
     pub fn claim(&self, key: &Key, deadline: Deadline<'_>) -> Result<Claim, Halt> {
         let mut claim = self.unlocked_claim(key);
         let open = |path: &PathBuf| {
-            fs::create_dir_all(path.parent()?).ok()?;
-            // Windows cannot lock a file that is open only for appending.
-            File::options()
-                .write(true)
-                .create(true)
-                .truncate(false)
-                .open(path.with_extension(LOCK))
-                .ok()
+            files::make_folder(path.parent()?).ok()?;
+            files::open_to_write(&path.with_extension(LOCK), true).ok()
         };
         // Where locks do not work, the worst is that two processes build the same table.
         if let Some(file) = claim.path.as_ref().and_then(open) {
@@ -196,13 +194,19 @@ impl Store {
                     .with_help("name one in PERMUTANT_CACHE")),
             };
         };
-        let unsaved = |error| failure(path, "the table cannot be saved", &error);
-        let (limit, mut head, body) = (limit()?, Vec::new(), bytemuck::cast_slice(table));
-        write_head(&mut head, description, &claim.key, body).map_err(unsaved)?;
+        let (limit, body) = (limit()?, bytemuck::cast_slice(table));
+        let head = head(description, &claim.key, body);
         let bytes = (head.len() + body.len()) as u64;
         self.offered.fetch_add(bytes, Relaxed);
         if bytes <= limit {
-            write(path, claim.lock.is_some(), &head, body).map_err(unsaved)?;
+            let unsaved = |error| failure(path, "the table cannot be saved", &error);
+            let folder = path.parent().unwrap_or(Path::new("."));
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            files::make_folder(folder).map_err(unsaved)?;
+            remove_abandoned(folder, claim.lock.is_some().then_some(&stem));
+            // A sync would take longer than a rebuild, and checksums catch a lost write.
+            files::write_atomically(path, &stem, &[&head, body], Commit::Unsynced)
+                .map_err(unsaved)?;
             self.damaged().retain(|damaged| damaged != path);
         }
         make_room(path, limit);
@@ -211,7 +215,7 @@ impl Store {
 
     /// An error unless the cache has room for all that [`save`](Self::save) has been given.
     pub fn check_limit(&self) -> Result<()> {
-        self.folder().map_or(Ok(()), |_| check(self.offered.load(Relaxed)))
+        self.folder().map_or(Ok(()), |_| check_limit(self.offered.load(Relaxed)))
     }
 }
 
@@ -219,7 +223,7 @@ impl Drop for Claim {
     fn drop(&mut self) {
         // Whoever waits on the old file then finds the table, or at worst builds it too.
         if let (Some(path), Some(_)) = (&self.path, &self.lock) {
-            let _ = fs::remove_file(path.with_extension(LOCK));
+            let _ = files::remove(path.with_extension(LOCK));
         }
     }
 }
@@ -231,7 +235,7 @@ fn read<T: Pod>(
     threads: &Threads,
     deadline: Deadline<'_>,
 ) -> Result<Held<T>, Failure> {
-    let file = &File::open(path).map_err(|error| Failure::File(error.into()))?;
+    let file = &files::open(path).map_err(|error| Failure::File(error.into()))?;
     let head = Head::read(file).map_err(Failure::File)?;
     let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
     if head.key != key || !length.is_multiple_of(size_of::<T>()) {
@@ -244,20 +248,4 @@ fn read<T: Pod>(
         head.read_chunk(file, index, chunk).map_err(Failure::File)
     })?;
     Ok(table)
-}
-
-fn write(path: &Path, is_locked: bool, head: &[u8], body: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    fs::create_dir_all(folder)?;
-    // Writing past this limit would not fail, but kill the process.
-    if (head.len() + body.len()) as u64 > largest_file() {
-        return Err(io::ErrorKind::FileTooLarge.into());
-    }
-    remove_abandoned(folder, is_locked.then_some(&stem));
-    let mut file = draft(folder, &stem)?;
-    file.write_all(head)?;
-    file.write_all(body)?;
-    // There is no sync: it would take longer than a rebuild, and checksums catch a lost write.
-    Ok(file.persist(path).map(drop)?)
 }

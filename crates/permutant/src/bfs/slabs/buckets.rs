@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::SlabStore;
 use crate::error::Result;
-use crate::runtime::lock;
+use crate::runtime::{files, lock};
 use crate::scale::{RecordReader, RecordWriter, Setback, damaged};
 
 pub(super) const SPILL: &str = "spill";
@@ -65,7 +65,7 @@ impl Spill {
 impl Drop for Spill {
     fn drop(&mut self) {
         drop(lock(&self.writer).take());
-        let _ = std::fs::remove_file(&self.path);
+        let _ = files::remove(&self.path);
     }
 }
 

@@ -9,6 +9,7 @@ use super::buckets::SPILL;
 use super::slab_store::{FileId, SLABS};
 use super::{Cut, Entry, GREW, Growth, Site, SlabStore, Stepper};
 use crate::error::Result;
+use crate::runtime::files;
 use crate::scale::{Folder, Names, RecordReader, Setback, damaged, is_absent, wire};
 
 /// A file of which less than this many quarters are still in use has that part copied, so that it
@@ -165,7 +166,7 @@ impl Checkpoint {
             }
         }
         folder.replace(&path(&folder.names), &[&wire::encode(self)])?;
-        unused.iter().for_each(|file| drop(std::fs::remove_file(file.path(&folder.names))));
+        unused.iter().for_each(|file| drop(files::remove(file.path(&folder.names))));
         Ok(())
     }
 

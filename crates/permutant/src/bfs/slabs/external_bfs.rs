@@ -8,7 +8,7 @@ use crate::bfs::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
 use crate::resources::{Activity, Halt};
-use crate::runtime::free_space;
+use crate::runtime::files::free_space;
 use crate::scale::{Folder, Setback, wire};
 
 /// The code that only such a count runs, and the buffers of its files.

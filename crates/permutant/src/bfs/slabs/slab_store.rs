@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::runtime::{JoinHandle, lock, spawn};
+use crate::runtime::{JoinHandle, files, lock, spawn};
 use crate::scale::{Names, RecordReader, RecordWriter, damaged};
 
 pub(super) const SLABS: &str = "slabs";
@@ -128,7 +128,7 @@ impl Drop for SlabStore {
     fn drop(&mut self) {
         // No checkpoint knows of a file that was not sealed.
         if let Some(id) = lock(&self.output).1.take().map(|output| output.id) {
-            let _ = std::fs::remove_file(id.path(&self.names));
+            let _ = files::remove(id.path(&self.names));
         }
     }
 }

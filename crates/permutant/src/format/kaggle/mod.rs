@@ -20,6 +20,7 @@ use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_CELLS, MAX_MOVES};
 use crate::puzzle::setup::{Generator, NamedPiece};
 use crate::puzzle::{Closure, Puzzle};
+use crate::runtime::files;
 use contest::Contest;
 pub(crate) use contest::ContestRow;
 pub use submission::{Merged, Submission};
@@ -76,7 +77,7 @@ impl Collection {
     /// If the file cannot be read, or its rows are not sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Option<Self>> {
         let path = path.as_ref();
-        let Some(text) = path.is_file().then(|| read_text(path)).transpose()? else {
+        let Some(text) = files::size(path).map(|_| read_text(path)).transpose()? else {
             return Ok(None);
         };
         let read = is_santa(&text).then(|| Self::read(&text)).transpose();
