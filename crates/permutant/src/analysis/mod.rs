@@ -1,6 +1,7 @@
 //! What the moves imply, without a search.
 
 mod group;
+mod points;
 mod sliding;
 mod structure;
 mod symmetry;
@@ -9,14 +10,13 @@ mod tests;
 
 pub use group::Orbit;
 pub(crate) use group::{
-    Anatomy, Assembly, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span,
-    count_symmetries, on_places,
+    Anatomy, Assembly, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span, on_places,
 };
 pub(crate) use sliding::{Block, Group as BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};
-pub(crate) use symmetry::Symmetry;
 #[cfg(test)]
 pub(crate) use symmetry::tests::symmetric_case;
+pub(crate) use symmetry::{Symmetry, count_symmetries};
 
 /// Whether a goal can be reached.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::Halt;
 use crate::runtime::CpuLevel;
 use crate::scale::{Scale, share_machine};
+use crate::space::Way;
 
 /// Where [`Puzzle::explore`] measures distances.
 ///
@@ -28,6 +29,23 @@ pub enum Origin<'a> {
     From(&'a State),
     /// Towards the nearest of all the arrangements that this goal accepts.
     To(&'a Goal),
+}
+
+impl Origin<'_> {
+    /// The only state at distance 0, if the origin names but one.
+    pub(super) fn only_state(self) -> Option<State> {
+        match self {
+            Self::From(start) => Some(start.clone()),
+            Self::To(goal) => goal.only_state(),
+        }
+    }
+
+    pub(super) fn way(self) -> Way {
+        match self {
+            Self::From(_) => Way::Forward,
+            Self::To(_) => Way::Backward,
+        }
+    }
 }
 
 /// How many states lie at each distance. Distances count moves, whatever they cost.
@@ -125,7 +143,7 @@ impl Puzzle {
         }
         let context = Context::new(share_machine(options.clone(), scale.transport.as_deref()));
         if !scale.is_plain() {
-            return slabs::lead((self, origin), farthest, &context, scale);
+            return slabs::lead(self, origin, farthest, &context, scale);
         }
         let (deadline, _busy) = (context.deadline(), context.threads.occupy());
         let mut packed = PackedCount::new(self, origin, &context, deadline);

@@ -9,7 +9,6 @@ use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Deadline, Halt, Quota, Stop};
-use crate::space::Way;
 
 /// This many are counted in about the time that it takes to set up a dense search.
 const FEW_STATES: u64 = 50_000;
@@ -45,14 +44,15 @@ pub(super) fn choose(
     let Context { options, budget, threads, .. } = context;
     let quota = &mut Quota::new(STEPS_FOR_STRUCTURE, budget, deadline);
     let structure = Structure::new(puzzle);
-    if let Some((origin, way, states)) = unless_too_costly(foresee(&structure, origin, quota))? {
+    if let Some((start, states)) = unless_too_costly(foresee(&structure, origin, quota))? {
         let mut needed = None;
         if states < MOST_NUMBERED && budget.could_allow(Dense::least_bytes(states) as u64) {
             if options.max_depth.is_some() && fill((states / DENSE_SPEEDUP) as u64)? {
                 return Ok(Choice::Finished);
             }
             let dense = structure.anatomy(quota).and_then(|anatomy| {
-                let reach = Reach { anatomy, origin: &origin, way, states: states as u64 };
+                let reach =
+                    Reach { anatomy, origin: &start, way: origin.way(), states: states as u64 };
                 DenseCount::new(reach, threads, quota)
             });
             if let Some(dense) = unless_too_costly(dense)? {
@@ -75,21 +75,16 @@ pub(super) fn choose(
     fill(u64::MAX).map(|_| Choice::Finished)
 }
 
-/// The one state that a count starts from, its direction, and its total. `None` if only a search
+/// The one state that a count starts from, and its total. `None` if only a search
 /// would tell.
 pub(super) fn foresee(
     structure: &Structure,
     origin: Origin<'_>,
     quota: &mut Quota<'_>,
-) -> Result<Option<(State, Way, f64)>, Stop> {
-    let (origin, way) = match origin {
-        Origin::From(start) => (Some(start.clone()), Way::Forward),
-        Origin::To(goal) => (goal.only_state(), Way::Backward),
-    };
-    let Some(origin) = origin else { return Ok(None) };
-    let Some(class) = structure.class(&origin, quota)? else { return Ok(None) };
-    let states = class.count(quota)?.to_f64().unwrap_or(f64::INFINITY);
-    Ok(Some((origin, way, states)))
+) -> Result<Option<(State, f64)>, Stop> {
+    let Some(start) = origin.only_state() else { return Ok(None) };
+    let Some(class) = structure.class(&start, quota)? else { return Ok(None) };
+    Ok(Some((start, class.count(quota)?.to_f64().unwrap_or(f64::INFINITY))))
 }
 
 pub(super) fn unless_too_costly<T>(result: Result<Option<T>, Stop>) -> Result<Option<T>, Halt> {

@@ -3,10 +3,12 @@
 mod adjacency;
 mod backtrack;
 mod chain;
+mod sets;
 mod tally;
 mod transform;
 
 pub(crate) use adjacency::{adjacencies, pair_image, parted_and_joined};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
+pub(crate) use sets::{DisjointSets, members};
 pub(crate) use tally::{Tally, prime_factors};
-pub(crate) use transform::{Change, Transform, add_twists};
+pub(crate) use transform::{Change, Transform, add_twists, reflected};

@@ -197,6 +197,11 @@ pub(crate) fn add_twists(a: u8, b: u8, modulus: u8) -> u8 {
     ((u16::from(a) + u16::from(b)) % u16::from(modulus)) as u8
 }
 
+/// The twist as a mirror shows it, if `mirrors`.
+pub(crate) fn reflected(twist: u8, mirrors: bool, modulus: u8) -> u8 {
+    if mirrors { (modulus - twist) % modulus } else { twist }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -24,7 +24,7 @@ pub(crate) use board::Board;
 pub(crate) use capabilities::Capabilities;
 pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
-pub(crate) use moves::{Action, MoveRule, Moves};
+pub(crate) use moves::{Action, Effect, MoveRule, Moves};
 pub(crate) use pieces::{PieceError, Pieces};
 pub(crate) use rules::{Block, Successions};
 pub use setup::{Closure, Metric, Notation};
@@ -33,7 +33,7 @@ pub use state::{Goal, State};
 pub(crate) use state::{Label, Pattern, Piece, Want};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::perm::Change;
+use crate::perm::{Change, Transform};
 use crate::resources::check_room;
 
 /// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.
@@ -288,6 +288,27 @@ impl Puzzle {
 
     pub(crate) fn successions(&self) -> &Successions {
         &self.0.successions
+    }
+
+    /// What `action` does wherever it can be made. A slide has a case for each cell that the blank
+    /// can start in.
+    pub(crate) fn effects(&self, action: &Action) -> Option<Vec<Effect>> {
+        // The blank goes from the first cell of `line` to the last.
+        let shift = |line: Vec<usize>| {
+            let sources = line.iter().cycle().skip(1);
+            let changes =
+                line.iter().zip(sources).map(|(&to, &from)| Change { to, from, twist: 0 });
+            Some((Transform::from_changes(changes)?, Some([line[0], line[1]])))
+        };
+        let (way, tiles) = match *action {
+            Action::Permute(ref transform) => return Some(vec![(transform.clone(), None)]),
+            Action::Slide { from, to } => return Some(vec![shift(vec![to, from])?]),
+            Action::Step(way) => (way, 1),
+            Action::Line(way, tiles) => (way, tiles),
+        };
+        let board = self.board()?;
+        let line = |cell| board.line(cell, way).take(tiles + 1).collect::<Vec<_>>();
+        (0..self.cells()).map(line).filter(|line| line.len() > tiles).map(shift).collect()
     }
 
     /// What each searched move costs, if all cost the same.

@@ -72,6 +72,9 @@ impl Action {
     }
 }
 
+/// What a move does to the cells; and for a slide, the cell that must be blank and the one that must not.
+pub(crate) type Effect = (Transform, Option<[usize; 2]>);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct MoveRule {
     pub name: String,

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::setup::{NamedPiece, NamedWant, Part, Setup, SetupError};
 use super::{Label, Pattern, Piece, State, Want};
 use crate::error::{Error, ErrorKind};
+use crate::perm::add_twists;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct LabelInfo {
@@ -66,9 +67,7 @@ impl Pieces {
         }
         for (index, (name, count)) in setup.piece_orientations.iter().enumerate() {
             let part = Part::PieceOrientations(index);
-            if pieces.label(name).is_none() {
-                return Err(part.fault(format!("no piece is labelled {name}"), "check `solved`"));
-            }
+            pieces.find(name, part)?;
             if *count == 0 {
                 return Err(part.fault(format!("{name} has 0 orientations"), "the least is 1"));
             }
@@ -86,6 +85,22 @@ impl Pieces {
 
     pub fn info(&self, label: Label) -> &LabelInfo {
         &self.labels[usize::from(label)]
+    }
+
+    pub fn turned(&self, Piece { label, orientation }: Piece, turn: u8) -> Piece {
+        match turn {
+            0 => Piece { label, orientation },
+            _ => Piece {
+                label,
+                orientation: add_twists(orientation, turn, self.info(label).orientations),
+            },
+        }
+    }
+
+    /// The label that `part` of a definition names.
+    pub(super) fn find(&self, name: &str, part: Part) -> Result<Label, SetupError> {
+        let fault = || part.fault(format!("no piece is labelled {name}"), "check `solved`");
+        self.label(name).ok_or_else(fault)
     }
 
     /// "tile 7" or "piece 7".

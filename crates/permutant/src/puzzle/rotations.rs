@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::limits::MAX_GOAL_CELLS;
 use super::setup::{Part, Setup, SetupError};
-use super::{Action, Goal, Moves, Pattern, Piece, Pieces, Want};
-use crate::perm::{Transform, add_twists};
+use super::{Action, Goal, Moves, Pattern, Pieces, Want};
+use crate::perm::Transform;
 
 /// `goal`, followed by all that the rotations make of it.
 pub(super) fn in_any_orientation(
@@ -47,13 +47,7 @@ fn rotated(pattern: &Pattern, rotation: &Transform, pieces: &Pieces) -> Pattern 
     let mut after = pattern.clone();
     for change in rotation.changes() {
         after[change.to] = match pattern[change.from] {
-            Want::Piece(Piece { label, orientation }) => {
-                let modulus = pieces.info(label).orientations;
-                Want::Piece(Piece {
-                    label,
-                    orientation: add_twists(orientation, change.twist, modulus),
-                })
-            }
+            Want::Piece(piece) => Want::Piece(pieces.turned(piece, change.twist)),
             open => open,
         };
     }

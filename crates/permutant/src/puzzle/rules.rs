@@ -19,12 +19,7 @@ pub(crate) struct Block {
 impl Block {
     pub(super) fn all(setup: &Setup, pieces: &Pieces) -> Result<Vec<Self>, SetupError> {
         let block = |(index, names): (usize, &Vec<String>)| {
-            let label = |name: &String| {
-                let cause = || format!("no piece is labelled {name}");
-                pieces
-                    .label(name)
-                    .ok_or_else(|| Part::Block(index).fault(cause(), "check `solved`"))
-            };
+            let label = |name: &String| pieces.find(name, Part::Block(index));
             let mut labels = names.iter().map(label).collect::<Result<Vec<_>, _>>()?;
             labels.sort_unstable();
             labels.dedup();

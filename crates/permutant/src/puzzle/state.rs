@@ -46,6 +46,10 @@ impl Want {
         }
     }
 
+    pub fn piece(self) -> Option<Piece> {
+        if let Self::Piece(piece) = self { Some(piece) } else { None }
+    }
+
     pub fn label(self) -> Option<Label> {
         match self {
             Self::Any => None,
@@ -113,8 +117,8 @@ impl Goal {
     /// The state that is the whole goal, if one is.
     pub(crate) fn only_state(&self) -> Option<State> {
         let ([pattern], 0) = (&self.patterns[..], self.wildcards) else { return None };
-        let piece = |want: &Want| if let Want::Piece(piece) = *want { Some(piece) } else { None };
-        Some(State { pieces: pattern.iter().map(piece).collect::<Option<_>>()? })
+
+        Some(State { pieces: pattern.iter().map(|want| want.piece()).collect::<Option<_>>()? })
     }
 
     /// Whether `state` counts as solved.

@@ -5,7 +5,7 @@ use super::moves::Moves;
 use super::pieces::{PieceError, Pieces};
 use super::rotations::in_any_orientation;
 use super::setup::{NamedWant, Part, Setup, SetupError};
-use super::{Block, Board, Goal, Label, Layout, Model, Piece, State, Successions, Want};
+use super::{Block, Board, Goal, Label, Layout, Model, State, Successions, Want};
 
 /// `earlier` is the puzzle that `setup` is an edit of, if any.
 pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, SetupError> {
@@ -75,12 +75,10 @@ fn piece_fault(part: Part, help: &str) -> impl Fn(PieceError) -> SetupError {
 
 fn solved_state(setup: &Setup, pieces: &Pieces) -> Result<State, SetupError> {
     let wants: Vec<_> = setup.solved.iter().cloned().map(NamedWant::Piece).collect();
-    let pattern =
-        pieces.resolve(&wants).map_err(piece_fault(Part::Solved, "check the orientations"))?;
-    let piece = |want: Want| -> Option<Piece> {
-        if let Want::Piece(piece) = want { Some(piece) } else { None }
-    };
-    Ok(State { pieces: pattern.into_iter().filter_map(piece).collect() })
+    pieces
+        .resolve(&wants)
+        .map_err(piece_fault(Part::Solved, "check the orientations"))
+        .map(|pattern| State { pieces: pattern.into_iter().filter_map(Want::piece).collect() })
 }
 
 fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupError> {
@@ -97,9 +95,7 @@ fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupErr
 fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, SetupError> {
     let mut colours = vec![None; pieces.labels.len()];
     for (index, (name, colour)) in setup.colours.iter().enumerate() {
-        let fault =
-            || Part::Colour(index).fault(format!("no piece is labelled {name}"), "check `solved`");
-        colours[usize::from(pieces.label(name).ok_or_else(fault)?)] = Some(colour.0);
+        colours[usize::from(pieces.find(name, Part::Colour(index))?)] = Some(colour.0);
     }
     Ok(colours)
 }
@@ -107,13 +103,12 @@ fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, Setup
 fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>, SetupError> {
     let rule = |(index, pairs): (usize, &Vec<(usize, String)>)| {
         let part = Part::Forbidden(index);
-        let pair = |(cell, name): &(usize, String)| match pieces.label(name) {
-            _ if *cell >= pieces.cells() => Err(part.fault(
+        let pair = |(cell, name): &(usize, String)| match *cell < pieces.cells() {
+            true => Ok((*cell, pieces.find(name, part)?)),
+            false => Err(part.fault(
                 format!("there is no cell {}", cell + 1),
                 format!("the puzzle has cells 1 to {}", pieces.cells()),
             )),
-            None => Err(part.fault(format!("no piece is labelled {name}"), "check `solved`")),
-            Some(label) => Ok((*cell, label)),
         };
         pairs.iter().map(pair).collect()
     };

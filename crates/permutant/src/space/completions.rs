@@ -6,6 +6,7 @@ use super::Space;
 use super::encoding::{Alphabet, Encoding};
 use super::fields::Class;
 use super::target::{GoalTest, Stencil};
+use crate::perm::{DisjointSets, identity};
 use crate::puzzle::{Action, Puzzle, State};
 
 /// For each cell, a number that it shares with the cells that its pieces can visit.
@@ -15,32 +16,21 @@ pub(crate) struct Orbits(Vec<u32>);
 impl Orbits {
     /// The orbits of the searched moves.
     pub fn of(puzzle: &Puzzle) -> Self {
-        fn root(parents: &mut [u32], mut cell: usize) -> usize {
-            while parents[cell] as usize != cell {
-                parents[cell] = parents[parents[cell] as usize];
-                cell = parents[cell] as usize;
-            }
-            cell
-        }
         let cells = puzzle.cells();
-        let mut parents: Vec<u32> = (0..cells as u32).collect();
-        let mut join = |a: usize, b: usize| {
-            let (a, b) = (root(&mut parents, a), root(&mut parents, b));
-            parents[a.max(b)] = a.min(b) as u32;
-        };
+        let mut sets = DisjointSets(identity(cells));
         for (_, rule) in puzzle.moves().searched() {
             match rule.action {
                 Action::Permute(ref transform) => {
-                    transform.changes().iter().for_each(|change| join(change.from, change.to));
+                    transform.changes().iter().for_each(|change| sets.join(change.from, change.to));
                 }
-                Action::Slide { from, to } => join(from, to),
+                Action::Slide { from, to } => sets.join(from, to),
                 Action::Step(direction) | Action::Line(direction, _) => {
                     let edge = |cell| Some((cell, puzzle.board()?.beside(cell, direction)?));
-                    (0..cells).filter_map(edge).for_each(|(a, b)| join(a, b));
+                    (0..cells).filter_map(edge).for_each(|(a, b)| sets.join(a, b));
                 }
             }
         }
-        Self((0..cells).map(|cell| root(&mut parents, cell) as u32).collect())
+        Self(sets.into_least())
     }
 
     pub fn holding(&self, cell: usize) -> u32 {

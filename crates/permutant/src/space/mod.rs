@@ -138,7 +138,7 @@ impl Space {
             memory.resize(memory.bytes() + bytes as u64)?;
             if memory.bytes() > SMALL { deadline.check() } else { Ok(()) }
         };
-        let cost_classes = cost_classes(puzzle, alphabet, &fields, (way, measure), &mut admit)?;
+        let cost_classes = cost_classes(puzzle, alphabet, &fields, way, measure, &mut admit)?;
         memory.resize(cost_classes.iter().map(CostClass::bytes).sum::<usize>() as u64)?;
         Ok(Self {
             _memory: memory,
@@ -341,7 +341,8 @@ fn cost_classes(
     puzzle: &Puzzle,
     alphabet: &Alphabet,
     fields: &Fields,
-    (way, measure): (Way, Measure),
+    way: Way,
+    measure: Measure,
     admit: &mut dyn FnMut(usize) -> Result<(), Halt>,
 ) -> Result<Vec<CostClass>, Halt> {
     let oriented = alphabet.orientations.iter().any(|&shown| shown > 1);

@@ -31,8 +31,7 @@ impl Anatomy {
             for slot in 0..orbit.slots {
                 if orbit.points(slot).any(|point| pattern[self.points.cell(point)] != Want::Any) {
                     quota.spend(16 * orbit.places())?;
-                    let misses =
-                        |&place: &usize| self.misses(orbit, (start, place), (pattern, slot));
+                    let misses = |&place: &usize| self.misses(orbit, start, place, pattern, slot);
                     let fitting = (0..orbit.places()).filter(|place| misses(place) == 0).count();
                     demands.push((fitting, (number, slot)));
                 }
@@ -69,7 +68,7 @@ impl Anatomy {
             let allowed = if is_wrong { 1..=wildcards - later } else { 0..=0 };
             let choice = |nth: usize| {
                 let place = left[nth / orbit.turns] * orbit.turns + nth % orbit.turns;
-                let misses = self.misses(orbit, (start, place), (pattern, slot));
+                let misses = self.misses(orbit, start, place, pattern, slot);
                 allowed.contains(&misses).then_some((nth / orbit.turns, place, misses))
             };
             let choices: Vec<_> = (0..left.len() * orbit.turns).filter_map(choice).collect();
@@ -98,8 +97,10 @@ impl Anatomy {
     fn misses(
         &self,
         orbit: &Orbit,
-        (state, place): (&State, usize),
-        (pattern, slot): (&[Want], usize),
+        state: &State,
+        place: usize,
+        pattern: &[Want],
+        slot: usize,
     ) -> usize {
         let misses = |(to, from): (usize, usize)| {
             let is_missed = |track: &&Vec<u32>| {

@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use num_integer::Integer;
 
 use super::orbits::{Orbit, Orbits};
-use super::points::Mixer;
+use crate::analysis::points::Mixer;
 use crate::perm::prime_factors;
 use crate::resources::{Quota, Stop};
 

@@ -2,7 +2,7 @@
 //! taken out and put back at will. What matters of each way is its residue.
 
 use super::orbits::Orbit;
-use super::points::Points;
+use crate::analysis::points::Points;
 use crate::perm::is_odd;
 use crate::puzzle::{Label, Piece, State, Want};
 use crate::resources::{Quota, Stop};

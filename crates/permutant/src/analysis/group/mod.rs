@@ -12,17 +12,17 @@ mod giants;
 mod matching;
 mod orbits;
 mod places;
-mod points;
+
 mod quotient;
 mod reasons;
 mod skeleton;
 mod slot_symmetry;
 mod states;
-mod symmetry;
 #[cfg(test)]
 mod tests;
 mod verdict;
 
+use super::points::{Mixer, Points, Sparse};
 use crate::perm::{Chain, ChainBuilder};
 use crate::puzzle::{Puzzle, State, Want};
 use crate::resources::{Quota, Stop};
@@ -31,11 +31,9 @@ use matching::Holding;
 pub(crate) use matching::Residue;
 use orbits::Orbits;
 pub(crate) use places::{Places, Span};
-use points::{Mixer, Points, Sparse};
 use quotient::{Constraint, ResidueFinder, Spots};
 pub(crate) use skeleton::{Code, Skeleton, SlotMove, on_places};
 pub(crate) use slot_symmetry::SlotSymmetry;
-pub(crate) use symmetry::count_symmetries;
 
 /// The pieces and their orbits. They cost far less than the group may.
 #[derive(Debug)]

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use super::points::{Mixer, Points, mix};
+use crate::analysis::points::{Mixer, Points};
 use crate::resources::{Quota, Stop};
 
 const NONE: u32 = u32::MAX;
@@ -245,4 +245,11 @@ impl Finder {
         }
         Ok(best)
     }
+}
+
+/// Stirs `value` into a hash. Such hashes only ever rule things out.
+fn mix(hash: u64, value: u64) -> u64 {
+    let stirred =
+        (hash.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    stirred ^ (stirred >> 29)
 }

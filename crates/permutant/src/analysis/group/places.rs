@@ -105,11 +105,8 @@ impl Places {
     /// A row for each slot of `span`. For each place, it has the number of the slot's cells that
     /// would differ from `pattern` if the slot got what `start` has in that place.
     pub fn misfits(&self, span: &Span, start: &State, pattern: &[Want]) -> Vec<u8> {
-        let shown = |&(cell, turn): &(usize, u8)| {
-            let Piece { label, orientation } = start.pieces[cell];
-            let modulus = self.puzzle.pieces().info(label).orientations;
-            Piece { label, orientation: add_twists(orientation, turn, modulus) }
-        };
+        let shown =
+            |&(cell, turn): &(usize, u8)| self.puzzle.pieces().turned(start.pieces[cell], turn);
         let points = &self.points[span.places()];
         let mut misfits = vec![0u8; span.slots * span.size()];
         for (turn, track) in (0..span.turns).flat_map(|t| (0..points[0].len()).map(move |k| (t, k)))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::matching::{Residue, Ways};
 use super::orbits::Orbits;
-use super::points::{Points, Sparse};
+use crate::analysis::points::{Points, Sparse};
 use crate::perm::{Perm, identity};
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};

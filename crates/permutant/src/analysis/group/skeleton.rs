@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Anatomy;
 use crate::perm::{Change, Perm, Transform, add_twists};
-use crate::puzzle::{Action, Move, Piece, Puzzle, State};
+use crate::puzzle::{Move, Piece, Puzzle, State};
 
 /// A kind of piece at one of its turns.
 pub(crate) type Code = u8;
@@ -136,11 +136,8 @@ impl Skeleton {
     }
 
     pub(super) fn face(&self, state: &State, slot: usize) -> Vec<Piece> {
-        let shown = |&(cell, turn): &(usize, u8)| {
-            let Piece { label, orientation } = state.pieces[cell];
-            let modulus = self.puzzle.pieces().info(label).orientations;
-            Piece { label, orientation: add_twists(orientation, turn, modulus) }
-        };
+        let shown =
+            |&(cell, turn): &(usize, u8)| self.puzzle.pieces().turned(state.pieces[cell], turn);
         self.points[slot].iter().map(shown).collect()
     }
 
@@ -153,31 +150,13 @@ impl Skeleton {
     fn list_moves(&self) -> Option<Vec<SlotMove>> {
         let mut moves = Vec::new();
         for (id, rule) in self.puzzle.moves().searched() {
-            let walks: Vec<Vec<usize>> = match rule.action {
-                Action::Permute(ref transform) => {
-                    moves.push(SlotMove { id, sources: self.sources(transform)?, guard: None });
-                    Vec::new()
-                }
-                Action::Slide { from, to } => vec![vec![to, from]],
-                Action::Step(way) | Action::Line(way, _) => {
-                    let length =
-                        if let Action::Line(_, tiles) = rule.action { tiles + 1 } else { 2 };
-                    let board = self.puzzle.board()?;
-                    let walk = |cell| board.line(cell, way).take(length).collect::<Vec<_>>();
-                    (0..self.puzzle.cells()).map(walk).filter(|walk| walk.len() == length).collect()
-                }
-            };
-            for walk in walks {
-                let sources = walk[1..].iter().chain(&walk[..1]);
-                let changes =
-                    walk.iter().zip(sources).map(|(&to, &from)| Change { to, from, twist: 0 });
+            for (transform, guard) in self.puzzle.effects(&rule.action)? {
                 let slot = |cell| self.points.iter().position(|points| *points == [(cell, 0)]);
-                let guard = Some((slot(walk[0])? as u8, slot(walk[1])? as u8));
-                moves.push(SlotMove {
-                    id,
-                    sources: self.sources(&Transform::from_changes(changes)?)?,
-                    guard,
-                });
+                let guard = match guard {
+                    Some([blank, tile]) => Some((slot(blank)? as u8, slot(tile)? as u8)),
+                    None => None,
+                };
+                moves.push(SlotMove { id, sources: self.sources(&transform)?, guard });
             }
             if moves.len() > MOST_MOVES {
                 return None;

@@ -1,11 +1,11 @@
-//! A puzzle as coloured vertices and links between them, so that its symmetries are automorphisms.
+//! A puzzle as coloured vertices and edges between them, so that its symmetries are automorphisms.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::reflected;
-use crate::perm::{Change, Transform, add_twists};
-use crate::puzzle::{Action, Label, Puzzle, State};
+use super::refinement::{Edge, Relation};
+use crate::perm::{Change, Transform, add_twists, reflected};
+use crate::puzzle::{Effect, Label, Puzzle, State};
 
 /// Larger puzzles would use up the search's quota before it found anything.
 const MOST_CHANGES: usize = 1 << 17;
@@ -26,24 +26,11 @@ enum Kind {
     Alone(usize),
 }
 
-/// What a link says of its three vertices.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Relation {
-    /// A move takes a piece from a cell to a cell.
-    Carries,
-    /// A move needs a blank in a cell, which is given twice.
-    Needs,
-    /// A label, and twice a cell that holds it or a block that has it.
-    LiesIn,
-    /// A forbidden state has, in a cell, a label.
-    Forbids,
-}
-
 /// The vertices are the cells, the moves, and then all else.
 pub(super) struct Diagram {
     pub colours: Vec<u64>,
     /// In order.
-    pub links: Vec<(Relation, [usize; 3])>,
+    pub edges: Vec<Edge>,
     pub moves: Range<usize>,
     /// The cells that some move touches.
     pub touched: Vec<usize>,
@@ -51,9 +38,6 @@ pub(super) struct Diagram {
     transforms: Vec<Transform>,
     kinds: HashMap<Kind, u64>,
 }
-
-/// What a move does, and the cell that it needs to be blank.
-type Effect = (Transform, Option<usize>);
 
 impl Diagram {
     /// `None` if the puzzle is too large, or has what a diagram cannot show.
@@ -69,7 +53,7 @@ impl Diagram {
         }
         let mut this = Self {
             colours: Vec::new(),
-            links: Vec::new(),
+            edges: Vec::new(),
             moves: puzzle.cells()..puzzle.cells() + effects.len(),
             touched: (0..puzzle.cells()).filter(|&cell| is_touched[cell]).collect(),
             orientations,
@@ -86,15 +70,15 @@ impl Diagram {
         for ((transform, blank), cost) in effects {
             let vertex = this.add(Kind::Move(cost));
             let carries = |change: &Change| (Relation::Carries, [vertex, change.from, change.to]);
-            this.links.extend(transform.changes().iter().map(carries));
-            this.links.extend(blank.map(|cell| (Relation::Needs, [vertex, cell, cell])));
+            this.edges.extend(transform.changes().iter().map(carries));
+            this.edges.extend(blank.map(|[cell, _]| (Relation::Needs, [vertex, cell, cell])));
             this.transforms.push(transform);
         }
         if let Some(state) = fixed {
             this.add_pieces(puzzle, state, &is_touched);
         }
-        this.links.sort_unstable();
-        this.links.dedup();
+        this.edges.sort_unstable();
+        this.edges.dedup();
         Some(this)
     }
 
@@ -111,7 +95,7 @@ impl Diagram {
         for &cell in &self.touched {
             let label = state.pieces[cell].label;
             does_move[usize::from(label)] = true;
-            self.links.push((Relation::LiesIn, [vertex(label), cell, cell]));
+            self.edges.push((Relation::LiesIn, [vertex(label), cell, cell]));
         }
         for (label, info) in puzzle.pieces().labels.iter().enumerate() {
             let is_blank = puzzle.board().is_some_and(|board| usize::from(board.blank) == label);
@@ -123,7 +107,7 @@ impl Diagram {
         for block in puzzle.blocks() {
             let own = self.add(Kind::Block(block.size));
             let labels = block.labels.iter().filter(|&&label| does_move[usize::from(label)]);
-            self.links.extend(labels.map(|&label| (Relation::LiesIn, [vertex(label), own, own])));
+            self.edges.extend(labels.map(|&label| (Relation::LiesIn, [vertex(label), own, own])));
         }
         // What a rule says of a cell that nothing touches is always true, or never.
         let may_hold =
@@ -131,17 +115,17 @@ impl Diagram {
         for rule in puzzle.forbidden().iter().filter(|rule| rule.iter().all(may_hold)) {
             let own = self.add(Kind::Forbidden);
             let pairs = rule.iter().filter(|&&(cell, _)| is_touched[cell]);
-            self.links.extend(pairs.map(|&(cell, l)| (Relation::Forbids, [own, cell, vertex(l)])));
+            self.edges.extend(pairs.map(|&(cell, l)| (Relation::Forbids, [own, cell, vertex(l)])));
         }
     }
 
-    /// Whether this permutation of the vertices keeps every colour and link.
+    /// Whether this permutation of the vertices keeps every colour and edge.
     pub fn is_kept_by(&self, images: &[usize]) -> bool {
-        let is_kept = |&(relation, ends): &(Relation, [usize; 3])| {
-            self.links.binary_search(&(relation, ends.map(|end| images[end]))).is_ok()
+        let is_kept = |&(relation, ends): &Edge| {
+            self.edges.binary_search(&(relation, ends.map(|end| images[end]))).is_ok()
         };
         images.iter().zip(&self.colours).all(|(&image, &colour)| self.colours[image] == colour)
-            && self.links.iter().all(is_kept)
+            && self.edges.iter().all(is_kept)
     }
 
     /// A twist for each cell with which an automorphism maps the moves' twists too, if there is one.
@@ -174,24 +158,12 @@ impl Diagram {
     }
 }
 
-/// The distinct effects of the searched moves, each with its least cost. A move of the only blank
-/// has one for each cell that it can start from.
+/// The distinct effects of the searched moves, each with its least cost.
 fn effects(puzzle: &Puzzle) -> Option<Vec<(Effect, u32)>> {
     let (mut effects, mut places) = (Vec::<(Effect, u32)>::new(), HashMap::new());
     let mut changes = 0;
     for (_, rule) in puzzle.moves().searched() {
-        let lines = |direction, tiles: usize| {
-            let board = puzzle.board()?;
-            let line = |cell| board.line(cell, direction).take(tiles + 1).collect::<Vec<_>>();
-            (0..puzzle.cells()).map(line).filter(|line| line.len() > tiles).map(shift).collect()
-        };
-        let of_rule: Option<Vec<Effect>> = match rule.action {
-            Action::Permute(ref transform) => Some(vec![(transform.clone(), None)]),
-            Action::Slide { from, to } => shift(vec![to, from]).map(|effect| vec![effect]),
-            Action::Step(direction) => lines(direction, 1),
-            Action::Line(direction, tiles) => lines(direction, tiles),
-        };
-        for effect in of_rule? {
+        for effect in puzzle.effects(&rule.action)? {
             changes += effect.0.changes().len();
             let place = *places.entry(effect.clone()).or_insert(effects.len());
             match effects.get_mut(place) {
@@ -204,11 +176,4 @@ fn effects(puzzle: &Puzzle) -> Option<Vec<(Effect, u32)>> {
         }
     }
     Some(effects)
-}
-
-/// The blank goes from the first cell of `line` to the last.
-fn shift(line: Vec<usize>) -> Option<Effect> {
-    let sources = line.iter().cycle().skip(1);
-    let changes = line.iter().zip(sources).map(|(&to, &from)| Change { to, from, twist: 0 });
-    Some((Transform::from_changes(changes)?, Some(line[0])))
 }

@@ -1,18 +1,21 @@
 //! Symmetries: the ways to rearrange the cells that map the searched moves onto themselves.
 //!
-//! The puzzle is drawn as a coloured [`Diagram`], whose automorphisms are found by individualising
-//! and refining (McKay's method). Twists are solved for afterwards. Each symmetry is checked
+//! The puzzle is drawn as a coloured [`Diagram`], whose automorphisms are found by
+//! [`refinement`]. Twists are solved for afterwards. Each symmetry is checked
 //! exactly, so a search that is cut short loses some, and never invents one.
 
+mod count;
 mod diagram;
 mod finder;
+mod refinement;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub(crate) use count::count_symmetries;
 use diagram::Diagram;
-use finder::{Element, Finder};
+use finder::{Element, find_group};
 
-use crate::perm::{Change, Transform, add_twists};
+use crate::perm::{Change, Transform, add_twists, reflected};
 use crate::puzzle::{Label, Piece, Puzzle, State};
 
 /// A map of states that takes each move to a move of the same cost.
@@ -40,7 +43,7 @@ impl Symmetry {
     pub fn group(puzzle: &Puzzle, fixed: Option<&State>, most: usize) -> Vec<Self> {
         let found = Diagram::of(puzzle, fixed).map(|diagram| {
             let symmetry = |element: &Element| Self::of(element, &diagram, puzzle, fixed);
-            let group = Finder::group(&diagram, most, &|element| symmetry(element).is_some());
+            let group = find_group(&diagram, most, &|element| symmetry(element).is_some());
             group.iter().map(symmetry).collect::<Option<_>>()
         });
         found.flatten().unwrap_or_else(|| {
@@ -64,17 +67,22 @@ impl Symmetry {
         image
     }
 
-    /// What `transform`, a searched move, becomes.
-    pub fn conjugate(&self, puzzle: &Puzzle, transform: &Transform) -> Option<Transform> {
-        let carrying = |cell| self.changes.iter().find(|change| change.from == cell);
-        let image = |change: &Change| {
-            let (to, from) = (carrying(change.to)?, carrying(change.from)?);
-            let modulus = puzzle.pieces().cell_orientations[to.to];
-            let own = add_twists(reflected(change.twist, self.mirrors, modulus), to.twist, modulus);
-            let twist = add_twists(own, reflected(from.twist, true, modulus), modulus);
-            Some(Change { to: to.to, from: from.to, twist })
-        };
-        Transform::from_changes(transform.changes().iter().map(image).collect::<Option<Vec<_>>>()?)
+    /// The function that gives what a searched move becomes.
+    pub fn conjugation(&self, puzzle: &Puzzle) -> impl Fn(&Transform) -> Option<Transform> {
+        let mut by_source = vec![None; puzzle.cells()];
+        self.changes.iter().for_each(|change| by_source[change.from] = Some(change));
+        move |transform| {
+            let image = |change: &Change| {
+                let (to, from) = (by_source[change.to]?, by_source[change.from]?);
+                let modulus = puzzle.pieces().cell_orientations[to.to];
+                let own =
+                    add_twists(reflected(change.twist, self.mirrors, modulus), to.twist, modulus);
+                let twist = add_twists(own, reflected(from.twist, true, modulus), modulus);
+                Some(Change { to: to.to, from: from.to, twist })
+            };
+            let changes: Option<Vec<_>> = transform.changes().iter().map(image).collect();
+            Transform::from_changes(changes?)
+        }
     }
 
     /// `None` if no renaming brings `fixed` back.
@@ -107,8 +115,4 @@ impl Symmetry {
 fn no_renaming(puzzle: &Puzzle) -> Vec<Piece> {
     let labels = 0..puzzle.pieces().labels.len();
     labels.map(|label| Piece { label: label as Label, orientation: 0 }).collect()
-}
-
-fn reflected(twist: u8, mirrors: bool, modulus: u8) -> u8 {
-    if mirrors { (modulus - twist) % modulus } else { twist }
 }

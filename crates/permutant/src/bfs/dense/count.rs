@@ -149,7 +149,7 @@ impl Method for DenseCount {
         let Dense { skeleton, numbering, states } = &mut self.dense;
         let classes = *states / (self.symmetries.len() as u64 + 1);
         let successors = (classes as f64 * skeleton.puzzle.choices()) as u64;
-        numbering.slabs((skeleton, &moves_along(skeleton, self.way)), successors, cut, site)
+        numbering.slabs(skeleton, &moves_along(skeleton, self.way), successors, cut, site)
     }
 
     fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {

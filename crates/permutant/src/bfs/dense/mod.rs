@@ -13,6 +13,7 @@ use std::ops::Range;
 use super::slabs::{Cut, Site, Stepper};
 use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::options::Context;
+use crate::perm::members;
 use crate::puzzle::State;
 use crate::resources::{Budget, Deadline, Halt, Quota, Stop, Threads};
 use crate::runtime::CpuLevel;
@@ -72,7 +73,8 @@ trait Numbering: std::fmt::Debug + Send + Sync {
     /// what only [`Numbering::sweep`] needs.
     fn slabs<'a>(
         &'a mut self,
-        moves: (&Skeleton, &[SlotMove]),
+        skeleton: &Skeleton,
+        moves: &[SlotMove],
         successors: u64,
         cut: Option<Cut>,
         site: &'a Site<'a>,
@@ -230,10 +232,6 @@ fn in_words<I: Index + 'static>(
 }
 
 /// The numbers of the set bits of a word.
-pub(super) fn bits(word: usize, mut set: u32) -> impl Iterator<Item = u64> {
-    std::iter::from_fn(move || {
-        let bit = (set != 0).then(|| 32 * word as u64 + u64::from(set.trailing_zeros()));
-        set &= set.wrapping_sub(1);
-        bit
-    })
+fn bits(word: usize, set: u32) -> impl Iterator<Item = u64> {
+    members(set).map(move |bit| 32 * word as u64 + bit as u64)
 }

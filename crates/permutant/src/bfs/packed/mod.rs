@@ -25,7 +25,7 @@ use super::census::{Census, Origin};
 use crate::options::Context;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Activity, Deadline, Halt};
-use crate::space::{Completions, Decoding, Encoding, GoalTest, Measure, Orbits, Space, Stock, Way};
+use crate::space::{Completions, Decoding, Encoding, GoalTest, Measure, Orbits, Space, Stock};
 
 /// A layer whose successors take this many words costs more than the search for symmetries.
 const LARGE: usize = 1 << 18;
@@ -34,7 +34,7 @@ const SEED_WORDS: usize = 4096;
 /// The farthest states may take this many bytes even when the count has used up the budget.
 const FREE_LISTING: usize = 1 << 20;
 
-/// A count that can be paused. The caller's thread must be on a shift.
+/// A count that can be paused. The caller's thread must count as busy.
 pub(crate) struct PackedCount<'a> {
     puzzle: &'a Puzzle,
     origin: Origin<'a>,
@@ -114,7 +114,7 @@ impl<'a> PackedCount<'a> {
     /// The states at distance 0, as a new layer.
     fn seeded(&mut self) -> Result<Layers<'a>, Halt> {
         self.deadline.control.report(Activity::Counting, 0);
-        let way = if matches!(self.origin, Origin::From(_)) { Way::Forward } else { Way::Backward };
+        let way = self.origin.way();
         let (alphabet, budget) = (&self.encoding.alphabet, &self.context.budget);
         let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget, self.deadline)?;
         let space = Arc::new(space);
@@ -123,7 +123,7 @@ impl<'a> PackedCount<'a> {
             Origin::From(start) => layers.insert(&self.encoding.pack(start))?,
             Origin::To(goal) => {
                 let (space, words) = (layers.graph.space.clone(), self.encoding.fields.words());
-                seed_goal((self.puzzle, &self.encoding), goal, &space, |batch| {
+                seed_goal(self.puzzle, &self.encoding, goal, &space, |batch| {
                     self.deadline.check()?;
                     layers.insert(batch)?;
                     if !self.is_spread && layers.found() as usize * words > self.large {
@@ -192,7 +192,8 @@ impl<'a> PackedCount<'a> {
 
 /// Hands `take` the states that `goal` accepts, a batch at a time, and now and then an empty one.
 fn seed_goal<E>(
-    (puzzle, encoding): (&Puzzle, &Encoding),
+    puzzle: &Puzzle,
+    encoding: &Encoding,
     goal: &Goal,
     space: &Space,
     take: impl FnMut(&[u64]) -> Result<(), E>,

@@ -15,7 +15,7 @@ use crate::puzzle::{Puzzle, State};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
-use crate::space::{Decoding, Encoding, Measure, Space, Way};
+use crate::space::{Decoding, Encoding, Measure, Space};
 
 /// A slab must fit in memory, so more of them allow a larger count. Each has a bucket too.
 const MEMORY_FOR_A_SLAB: u64 = 64 << 10;
@@ -52,13 +52,9 @@ impl<'a> PackedSlabs<'a> {
         budget: &Budget,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let (centre, way) = match origin {
-            Origin::From(start) => (Some(start.clone()), Way::Forward),
-            Origin::To(goal) => (goal.only_state(), Way::Backward),
-        };
-        let encoding = Encoding::faithful(puzzle);
+        let (encoding, way) = (Encoding::faithful(puzzle), origin.way());
         let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget, deadline)?;
-        let centre = centre.filter(|centre| puzzle.check_state(centre).is_ok());
+        let centre = origin.only_state().filter(|centre| puzzle.check_state(centre).is_ok());
         let fold = centre.and_then(|centre| Fold::new(puzzle, &encoding, &centre, budget));
         Ok(Self { puzzle, origin, encoding, graph: Graph { space: space.into(), fold }, states })
     }
@@ -165,7 +161,7 @@ impl Scatter for Dealt<'_> {
         };
         match *origin {
             Origin::From(start) => take(&encoding.pack(start)),
-            Origin::To(goal) => seed_goal((puzzle, encoding), goal, &graph.space, take),
+            Origin::To(goal) => seed_goal(puzzle, encoding, goal, &graph.space, take),
         }
     }
 
@@ -195,7 +191,7 @@ impl Scatter for Dealt<'_> {
         Ok([&(shard.layer().start as u64).to_ne_bytes(), states].concat())
     }
 
-    fn take_parents(&self, (_, shard): (usize, &Shard), done: &mut usize, parents: &mut Vec<u64>) {
+    fn take_parents(&self, _: usize, shard: &Shard, done: &mut usize, parents: &mut Vec<u64>) {
         let (layer, batch) = (shard.layer(), BATCH_WORDS.div_ceil(self.method.graph.offspring()));
         let start = layer.start + *done;
         let numbers = start..layer.end.min(start + batch);
@@ -218,11 +214,7 @@ impl Scatter for Dealt<'_> {
         batches.try_for_each(|batch| shard.insert(batch, &self.method.graph, self.site.deadline))
     }
 
-    fn settle(
-        &self,
-        (number, shard): (usize, &mut Shard),
-        step: Step,
-    ) -> Result<Option<u64>, Halt> {
+    fn settle(&self, number: usize, shard: &mut Shard, step: Step) -> Result<Option<u64>, Halt> {
         if shard.set.len() == shard.layer().end {
             return Ok(None);
         }

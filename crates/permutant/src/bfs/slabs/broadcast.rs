@@ -22,7 +22,8 @@ struct Brief {
 
 /// The count of rank 0, or of a process that is alone.
 pub(in crate::bfs) fn lead(
-    (puzzle, origin): (&Puzzle, Origin<'_>),
+    puzzle: &Puzzle,
+    origin: Origin<'_>,
     farthest: usize,
     context: &Context,
     scale: &Scale,
@@ -81,5 +82,5 @@ fn take_part(
     let (deadline, _busy) = (context.deadline(), context.threads.occupy());
     let slab_store = names.map(|names| SlabStore::new(names, team.rank()));
     let site = &Site { context, deadline, team, slab_store, memory, farthest };
-    external_bfs::undertake((&puzzle, origin), is_timed, site, folder)
+    external_bfs::undertake(&puzzle, origin, is_timed, site, folder)
 }

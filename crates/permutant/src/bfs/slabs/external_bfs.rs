@@ -24,14 +24,18 @@ struct ExternalBfs<'a> {
 
 /// Only rank 0 has the `folder`, and only its census has the farthest states.
 pub(super) fn undertake(
-    subject: (&Puzzle, Origin<'_>),
+    puzzle: &Puzzle,
+    origin: Origin<'_>,
     is_timed: bool,
     site: &Site<'_>,
     folder: Option<&Folder>,
 ) -> Result<Census> {
     let mut external_bfs =
         ExternalBfs { site, folder, checkpoint: None, census: Census::default() };
-    let halt = match external_bfs.run(subject, is_timed).inspect_err(|why| site.team.give_up(why)) {
+    let halt = match external_bfs
+        .run(puzzle, origin, is_timed)
+        .inspect_err(|why| site.team.give_up(why))
+    {
         Ok(halt) => halt,
         Err(Setback::Halted(halt)) => Some(halt),
         Err(Setback::Failed(error)) => return Err(error),
@@ -45,7 +49,12 @@ pub(super) fn undertake(
 
 impl ExternalBfs<'_> {
     /// Gives the limit that ended the count between two layers, if one did.
-    fn run(&mut self, subject: (&Puzzle, Origin), is_timed: bool) -> Result<Option<Halt>, Setback> {
+    fn run(
+        &mut self,
+        puzzle: &Puzzle,
+        origin: Origin<'_>,
+        is_timed: bool,
+    ) -> Result<Option<Halt>, Setback> {
         let site @ Site { context, deadline, team, slab_store, .. } = self.site;
         let _own = context.budget.reserve(OWN_BYTES.min(context.budget.limit() / 2))?;
         if let Some(SlabStore { names, .. }) = slab_store {
@@ -54,7 +63,7 @@ impl ExternalBfs<'_> {
             self.checkpoint.iter().try_for_each(|old| old.verify(names, site))?;
         }
         let is_complete = self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete);
-        let mut method = match choose(subject, self.checkpoint.as_ref(), is_timed, site)? {
+        let mut method = match choose(puzzle, origin, self.checkpoint.as_ref(), is_timed, site)? {
             Ok(method) => method,
             Err(_) if is_complete => return self.recall("take more memory to list"),
             Err(needed) => {

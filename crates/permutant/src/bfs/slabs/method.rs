@@ -22,7 +22,8 @@ pub(super) type Chosen<'a> = Result<Box<dyn Method + 'a>, Option<f64>>;
 /// With `is_timed`, the first layers will do. A count that began with those, on packed states, gets a
 /// numbering if starting again with that is sooner done.
 pub(super) fn choose<'a>(
-    (puzzle, origin): (&'a Puzzle, Origin<'a>),
+    puzzle: &'a Puzzle,
+    origin: Origin<'a>,
     earlier: Option<&Checkpoint>,
     is_timed: bool,
     site: &Site<'_>,
@@ -33,7 +34,7 @@ pub(super) fn choose<'a>(
     };
     let quota = &mut Quota::new(STEPS_FOR_STRUCTURE, budget, site.deadline);
     let structure = Structure::new(puzzle);
-    let Some((start, way, states)) = unless_too_costly(foresee(&structure, origin, quota))? else {
+    let Some((start, states)) = unless_too_costly(foresee(&structure, origin, quota))? else {
         return packed(None);
     };
     let has_depth = context.options.max_depth.is_some();
@@ -55,7 +56,7 @@ pub(super) fn choose<'a>(
         return if takes_first_layers { packed(Some(states)) } else { Ok(Err(needed)) };
     }
     let dense = structure.anatomy(quota).and_then(|anatomy| {
-        let reach = Reach { anatomy, origin: &start, way, states: states as u64 };
+        let reach = Reach { anatomy, origin: &start, way: origin.way(), states: states as u64 };
         DenseCount::new(reach, &context.threads, quota)
     });
     match dense {

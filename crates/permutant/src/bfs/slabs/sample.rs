@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::perm::members;
 use crate::resources::{Budget, Halt, Reservation};
 use crate::runtime::lock;
 
@@ -35,7 +36,7 @@ impl LeastNumbers {
         }
         let (numbers, memory) = &mut *lock(&self.numbers);
         for (word, set) in (first..).zip(words) {
-            numbers.extend(crate::bfs::dense::bits(word, set));
+            numbers.extend(members(set).map(|bit| 32 * word as u64 + bit as u64));
         }
         if numbers.len() > self.most.saturating_add(self.most / 2) {
             self.cutoff.store(*numbers.select_nth_unstable(self.most).1, Relaxed);

@@ -56,7 +56,13 @@ pub(in crate::bfs) trait Scatter: Sync {
     fn record(&self, slab: &Self::Slab, memory: &mut Reservation) -> Result<Vec<u8>, Halt>;
 
     /// Lists the next few states of the layer in which the slab last grew; none at its end.
-    fn take_parents(&self, slab: (usize, &Self::Slab), cursor: &mut usize, parents: &mut Vec<u64>);
+    fn take_parents(
+        &self,
+        number: usize,
+        slab: &Self::Slab,
+        cursor: &mut usize,
+        parents: &mut Vec<u64>,
+    );
 
     /// Puts the successors in the buckets of their slabs, and counts their words.
     fn scatter(&self, parents: &[u64], buckets: &mut [Vec<Self::Word>]) -> usize;
@@ -64,7 +70,12 @@ pub(in crate::bfs) trait Scatter: Sync {
     fn absorb(&self, slab: &mut Self::Slab, states: &[Self::Word]) -> Result<(), Halt>;
 
     /// Makes what it has newly absorbed its last layer, and counts that. `None` if there is nothing.
-    fn settle(&self, slab: (usize, &mut Self::Slab), step: Step<'_>) -> Result<Option<u64>, Halt>;
+    fn settle(
+        &self,
+        number: usize,
+        slab: &mut Self::Slab,
+        step: Step<'_>,
+    ) -> Result<Option<u64>, Halt>;
 
     /// See [`Stepper::thin`].
     fn thin(&self, sample: &mut Vec<u64>);
@@ -205,7 +216,7 @@ impl<'a, S: Scatter> Scattering<'a, S> {
             parents.clear();
             let cell = layer.is_none().then(|| lock(&self.cells[*slab]));
             if let Some(own) = layer.as_ref().or_else(|| cell.as_ref()?.resident.as_ref()) {
-                self.states.take_parents((*slab, own), cursor, &mut parents);
+                self.states.take_parents(*slab, own, cursor, &mut parents);
             }
             drop(cell);
             match parents.is_empty() {
@@ -289,7 +300,7 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
                 deadline.check()?;
                 Ok(self.states.absorb(&mut slab, &words(bytes))?)
             })?;
-            if let Some(count) = self.states.settle((number, &mut slab), step)? {
+            if let Some(count) = self.states.settle(number, &mut slab, step)? {
                 let save = |slab_store: &super::SlabStore| {
                     let memory = &mut context.budget.reserve(0)?;
                     Ok::<_, Setback>(slab_store.write(&self.states.record(&slab, memory)?)?)

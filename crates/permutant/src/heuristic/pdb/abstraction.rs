@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::perm::{DisjointSets, is_odd};
 use crate::space::outline::{Outline, Step, Symmetry};
 
 /// What each code of one orbit looks like. Codes that look alike still do when they are turned.
@@ -16,20 +17,13 @@ impl OrbitAbstraction {
     /// The finest abstraction in which the two codes of each pair look alike.
     pub fn merging(outline: &Outline, orbit: usize, pairs: impl Iterator<Item = (u8, u8)>) -> Self {
         let own = &outline.orbits[orbit];
-        let mut looks = own.looks.clone();
-        let least = |looks: &[u8], mut code: u8| {
-            while looks[usize::from(code)] != code {
-                code = looks[usize::from(code)];
-            }
-            code
-        };
+        let mut sets = DisjointSets(own.looks.iter().map(|&look| look.into()).collect());
         for (a, b) in pairs {
-            for turn in 0..own.turns {
-                let [a, b] = [a, b].map(|code| least(&looks, own.turned(code, turn as u8)));
-                looks[usize::from(a.max(b))] = a.min(b);
+            for turn in (0..own.turns).map(|turn| turn as u8) {
+                sets.join(own.turned(a, turn).into(), own.turned(b, turn).into());
             }
         }
-        Self { orbit, looks: own.codes().map(|code| least(&looks, code)).collect() }
+        Self { orbit, looks: sets.into_least().iter().map(|&look| look as u8).collect() }
     }
 
     /// Sees only the kinds that `is_followed`.
@@ -106,15 +100,14 @@ pub(super) struct Laws {
 
 impl Laws {
     pub fn all(outline: &Outline) -> Vec<Self> {
-        let is_even = |sources: &[(u8, u8)]| {
-            let passed = |at: usize| sources[..at].iter().filter(|s| s.0 > sources[at].0).count();
-            (0..sources.len()).map(passed).sum::<usize>() % 2 == 0
-        };
         let twist = |sources: &[(u8, u8)]| sources.iter().map(|s| usize::from(s.1)).sum::<usize>();
         let laws = outline.orbits.iter().map(|orbit| {
             let moves = || outline.moves.iter().map(|step| &step.sources[orbit.slots.clone()]);
+            let swaps_oddly = |sources: &[(u8, u8)]| {
+                is_odd(sources.iter().map(|s| usize::from(s.0) - orbit.slots.start).collect())
+            };
             Self {
-                keeps_parity: moves().all(is_even),
+                keeps_parity: !moves().any(swaps_oddly),
                 keeps_twist: moves().all(|sources| twist(sources) % orbit.turns == 0),
             }
         });

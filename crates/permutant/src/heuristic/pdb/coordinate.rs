@@ -36,7 +36,8 @@ impl Coordinate {
         outline: &Outline,
         abstraction: &OrbitAbstraction,
         generators: &[usize],
-        (budget, deadline): (&Budget, Deadline<'_>),
+        budget: &Budget,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let slots = abstraction.slots(outline).len();
         let (width, mut memory) = (slots.next_multiple_of(4), budget.reserve(0)?);

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::abstraction::OrbitAbstraction;
 use super::plan::Ground;
 use super::{MOST_COORDINATES, MOST_VALUES};
+use crate::perm::DisjointSets;
 use crate::space::outline::Outline;
 
 /// The places that listing subgroups may look at.
@@ -172,18 +173,9 @@ fn subgroups(outline: &Outline) -> Vec<Vec<u32>> {
 }
 
 fn join(orbits: &[u32], step: &[u32]) -> Vec<u32> {
-    let mut leaders = orbits.to_vec();
-    let leader = |leaders: &[u32], mut place: u32| {
-        while leaders[place as usize] != place {
-            place = leaders[place as usize];
-        }
-        place
-    };
-    for (place, &image) in (0..).zip(step) {
-        let (a, b) = (leader(&leaders, place), leader(&leaders, image));
-        leaders[a.max(b) as usize] = a.min(b);
-    }
-    (0..orbits.len() as u32).map(|place| leader(&leaders, place)).collect()
+    let mut sets = DisjointSets(orbits.to_vec());
+    step.iter().enumerate().for_each(|(place, &image)| sets.join(place, image as usize));
+    sets.into_least()
 }
 
 /// Adds the abstractions of places, and the abstraction of turns, that a subgroup leaves alone in one orbit.

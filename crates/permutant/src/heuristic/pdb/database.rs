@@ -98,11 +98,12 @@ impl Database {
         outline: &Outline,
         symmetries: &[Symmetry],
         projection: &Projection,
-        (context, deadline): (&Context, Deadline<'_>),
+        context: &Context,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let (Projection { abstractions, bits, .. }, generators) = (projection, generators(outline));
         let number = |abstraction| {
-            Coordinate::new(outline, abstraction, &generators, (&context.budget, deadline))
+            Coordinate::new(outline, abstraction, &generators, &context.budget, deadline)
         };
         let coordinates = abstractions.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         let symmetries: Vec<_> =

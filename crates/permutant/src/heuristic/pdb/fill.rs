@@ -37,7 +37,7 @@ impl Database {
         let mut body = budget.zeroed::<u64>(self.body_words())?;
         // For each row, one more than the last distance at which it grew.
         let (mut latest, mut grew) = (budget.zeroed::<u8>(rows)?, budget.zeroed::<u8>(rows)?);
-        let transitions = Transitions::new(outline, self, (context, deadline))?;
+        let transitions = Transitions::new(outline, self, context, deadline)?;
         let reader = Reader::new(self, outline, &self.symmetries, View::default());
         for place in outline.goals.iter().map(|goal| reader.place(self, goal)) {
             body[place / 64] |= 1 << (place % 64);

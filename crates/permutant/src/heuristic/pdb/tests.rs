@@ -74,9 +74,11 @@ fn tables_whose_coordinates_depend_on_the_head_hold_true_distances() {
         if tested.is_empty() {
             plan.narrow();
         }
-        let limits = (&context, context.deadline());
-        let mut database = Database::new(&outline, &symmetries, &plan, limits).unwrap();
-        assert!(Transitions::new(&outline, &database, limits).unwrap().depends_on_head());
+        let deadline = context.deadline();
+        let mut database = Database::new(&outline, &symmetries, &plan, &context, deadline).unwrap();
+        assert!(
+            Transitions::new(&outline, &database, &context, deadline).unwrap().depends_on_head()
+        );
         database.fill(&outline, &context, context.deadline()).unwrap();
         check_along_walks(&outline, &database);
         tested.push(index);
@@ -101,7 +103,7 @@ fn tables_of_several_coordinates_in_one_orbit_hold_true_distances() {
         let plan =
             Projection::of(groups.iter().map(|kinds| follow(kinds)).collect(), ground).unwrap();
         let mut database =
-            Database::new(&outline, &symmetries, &plan, (&context, context.deadline())).unwrap();
+            Database::new(&outline, &symmetries, &plan, &context, context.deadline()).unwrap();
         database.fill(&outline, &context, context.deadline()).unwrap();
         check_along_walks(&outline, &database);
     }

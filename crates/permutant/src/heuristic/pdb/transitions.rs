@@ -28,7 +28,8 @@ impl<'a> Transitions<'a> {
     pub fn new(
         outline: &'a Outline,
         database: &'a Database,
-        (context, deadline): (&Context, Deadline<'_>),
+        context: &Context,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let Database { coordinates, symmetries, .. } = database;
         let values: usize = coordinates.iter().map(Coordinate::len).sum();

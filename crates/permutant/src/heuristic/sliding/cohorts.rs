@@ -2,7 +2,8 @@
 //! the blank. Its states differ only in the order of the tiles. Cohorts depend on the board and the
 //! size of the group alone, so groups of one size share them.
 
-use super::{Shape, members};
+use super::Shape;
+use crate::perm::members;
 use crate::runtime::{Lane, Lanes, prefetch};
 
 /// Each row starts with the number of its first cohort.
@@ -105,7 +106,7 @@ impl Cohorts {
             high_bits,
             rows: Vec::with_capacity(Self::footprint(shape.cells(), sizes) as usize),
             row_length: row_length(shape.cells()),
-            dark: shape.rings(0).step_by(2).sum(),
+            dark: shape.rings(1, shape.all()).step_by(2).sum(),
             families: Vec::new(),
         };
         cohorts.rows.resize(cohorts.rows.as_ptr().addr().wrapping_neg() % HALF_LINE, 0);
@@ -169,11 +170,8 @@ pub(super) fn sets(cells: usize, size: usize) -> impl Iterator<Item = u32> {
 pub(super) fn regions(shape: &Shape, occupied: u32) -> impl Iterator<Item = u32> {
     let mut free = shape.all() & !occupied;
     std::iter::from_fn(move || {
-        let (before, mut edge) = (free, free & free.wrapping_neg());
-        while edge != 0 {
-            free &= !edge;
-            edge = shape.around(edge) & free;
-        }
-        (before != 0).then_some(before & !free)
+        let region: u32 = shape.rings(free & free.wrapping_neg(), free).sum();
+        free ^= region;
+        (region != 0).then_some(region)
     })
 }

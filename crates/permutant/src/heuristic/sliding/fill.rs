@@ -5,8 +5,9 @@
 
 use super::cohorts::{Cohorts, Family, Size, regions, sets};
 use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, words};
-use super::{Shape, halves, members, place};
+use super::{Shape, halves, place};
 use crate::options::Context;
+use crate::perm::members;
 use crate::resources::{Activity, Deadline, Halt, Held};
 use crate::runtime::{CpuLevel, Kernel, Lanes};
 
@@ -31,6 +32,13 @@ pub(super) struct Filler<'a> {
     bit_shuffles: Vec<[[u32; 256]; 3]>,
     /// For each pair of places among the other tiles, the word that each word comes from.
     word_shuffles: Vec<[u8; 24]>,
+}
+
+/// The cells of a group's tiles and of the blank in its goal, and the bits of the orders that count.
+pub(super) struct GroupGoal {
+    pub occupied: u32,
+    pub blank: usize,
+    pub bits: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -110,15 +118,16 @@ impl<'a> Filler<'a> {
     }
 
     /// Sets the bit of each state whose distance is 2 or 3, modulo 4, in `table`, which starts as
-    /// zeros. The goal has the tiles in `occupied`, in the orders at `goal_bits` of its cohort.
+    /// zeros.
     pub fn fill(
         &self,
-        (occupied, blank, goal_bits): (u32, usize, &[usize]),
+        goal: &GroupGoal,
         table: &mut [u8],
         cpu: CpuLevel,
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
+        let GroupGoal { occupied, blank, bits: ref goal_bits } = *goal;
         let Family { size, even, total } = self.cohorts.families[self.family];
         let words = words(size.ordered);
         let mut visited = context.budget.zeroed::<u32>(total * words)?;

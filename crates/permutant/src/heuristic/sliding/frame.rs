@@ -2,7 +2,7 @@
 //! written, turned or mirrored then share their tables, and a board's own symmetries show up as
 //! further numberings that give the same shape.
 
-use super::members;
+use crate::perm::members;
 
 /// A set of cells is one word.
 pub(crate) const MOST_CELLS: usize = 32;
@@ -72,7 +72,7 @@ impl Shape {
     }
 
     /// The cells that touch a member of `set`.
-    pub(super) fn around(&self, set: u32) -> u32 {
+    fn around(&self, set: u32) -> u32 {
         members(set).fold(0, |around, cell| around | self.touching[cell])
     }
 
@@ -85,20 +85,22 @@ impl Shape {
     pub(super) fn distances(&self) -> Vec<Vec<i32>> {
         let mut distances = vec![vec![0; self.cells()]; self.cells()];
         for (cell, row) in distances.iter_mut().enumerate() {
-            for (steps, ring) in self.rings(cell).enumerate() {
+            for (steps, ring) in self.rings(1 << cell, self.all()).enumerate() {
                 members(ring).for_each(|other| row[other] = steps as i32);
             }
         }
         distances
     }
 
-    /// The cells at each distance from `cell`.
-    pub(super) fn rings(&self, cell: usize) -> impl Iterator<Item = u32> {
-        let next = |&(ring, seen): &(u32, u32)| {
-            let ring = self.around(ring) & !seen;
-            (ring != 0).then_some((ring, seen | ring))
-        };
-        std::iter::successors(Some((1 << cell, 1 << cell)), next).map(|(ring, _)| ring)
+    /// The cells at each distance from the set `from`, by ways that stay `within` a set.
+    #[inline]
+    pub(super) fn rings(&self, from: u32, mut within: u32) -> impl Iterator<Item = u32> {
+        let mut ring = from;
+        std::iter::from_fn(move || {
+            within &= !ring;
+            let next = self.around(ring) & within;
+            Some(std::mem::replace(&mut ring, next)).filter(|&ring| ring != 0)
+        })
     }
 }
 

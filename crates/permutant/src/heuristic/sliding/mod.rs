@@ -28,15 +28,6 @@ pub(crate) use tables::Tables;
 
 use crate::runtime::{Lane, Lanes};
 
-/// The members of a set of cells, in order.
-fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        cell
-    })
-}
-
 /// How many members of `set` come before `cell`.
 #[inline(always)]
 fn place_in<L: Lanes>(set: L, cell: L) -> L {

@@ -5,7 +5,7 @@
 //! one tile to another place in the order. If that tile is inner, it shuffles the bits of a block
 //! of words all alike; if not, it only rearranges the block's words.
 
-use super::members;
+use crate::perm::members;
 use crate::runtime::{Lane, Lanes};
 
 /// An order is packed at three bits a tile, the first tile lowest.

@@ -1,8 +1,9 @@
 //! Splits the tiles into groups. Tiles whose goals lie close together get in each other's way the
 //! most, so the best groups are as large as allowed and as compact as possible.
 
+use super::Shape;
 use super::cohorts::{regions, sets};
-use super::{Shape, members};
+use crate::perm::members;
 
 const RESTARTS: usize = 24;
 /// What a step between two tiles of a group costs, and what it costs that they have shared one.

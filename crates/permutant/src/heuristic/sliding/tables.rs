@@ -7,11 +7,12 @@
 use std::sync::Arc;
 
 use super::cohorts::Cohorts;
-use super::fill::{Filler, WORD_BYTES};
+use super::fill::{Filler, GroupGoal, WORD_BYTES};
 use super::lookup::{MOST_GROUPS, Section};
 use super::order::{OrderIndex, alike_orders, words};
-use super::{Lookup, Slot, Split, members, place};
+use super::{Lookup, Slot, Split, place};
 use crate::options::Context;
+use crate::perm::members;
 use crate::resources::{Deadline, Halt, Held, Reservation};
 use crate::runtime::{CpuLevel, Lane};
 
@@ -71,7 +72,8 @@ impl Tables {
                     none => none.insert(Filler::new(shape, cohorts, number, context, deadline)?),
                 };
                 let bits: Vec<_> = alike_orders(&this.kinds(group)).into_iter().map(bit).collect();
-                filler.fill((group, shape.home, &bits), table, cpu, context, deadline)?;
+                let goal = GroupGoal { occupied: group, blank: shape.home, bits };
+                filler.fill(&goal, table, cpu, context, deadline)?;
             }
         }
         Ok(Self { body, ..this })
@@ -188,18 +190,14 @@ impl Tables {
         slot: Slot<Lane>,
         blank: usize,
     ) -> Option<(Slot<Lane>, usize)> {
-        let (mut edge, mut free) = (1 << blank, self.split.shape.all() & !slot.occupied.0);
-        while edge != 0 {
-            for to in members(edge) {
-                for from in members(self.split.shape.touching[to] & slot.occupied.0) {
-                    let next = slot.slid(Lane(from as u32), Lane(to as u32));
-                    if !is_low(lookup, group, next, from) {
-                        return Some((next, from));
-                    }
+        let shape = &self.split.shape;
+        for to in shape.rings(1 << blank, shape.all() & !slot.occupied.0).flat_map(members) {
+            for from in members(shape.touching[to] & slot.occupied.0) {
+                let next = slot.slid(Lane(from as u32), Lane(to as u32));
+                if !is_low(lookup, group, next, from) {
+                    return Some((next, from));
                 }
             }
-            free &= !edge;
-            edge = self.split.shape.around(edge) & free;
         }
         None
     }

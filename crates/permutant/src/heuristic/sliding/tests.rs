@@ -7,6 +7,7 @@ use super::order::{OrderIndex, alike_orders};
 use super::*;
 use crate::analysis::SlidingBoard;
 use crate::options::{Context, Options};
+use crate::perm::members;
 use crate::puzzle::Puzzle;
 use crate::runtime::CpuLevel;
 use crate::testing::seeded;

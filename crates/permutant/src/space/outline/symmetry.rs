@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::{Encoder, Orbit, Outline};
 use crate::analysis;
 use crate::perm::{Change, Transform, add_twists};
-use crate::puzzle::{Action, Puzzle};
+use crate::puzzle::Action;
 
 /// A set of them is the bits of a `u128`.
 const MOST_SYMMETRIES: usize = 128;
@@ -41,18 +41,15 @@ impl Symmetry {
         let slots_of_cells = skeleton.slots_of_cells();
         let in_outline = |cell: usize| encoder.slots.binary_search(&slots_of_cells[cell]?).ok();
         let carried = |found: &analysis::Symmetry| {
-            let mut by_source: Vec<_> = (0..puzzle.cells()).map(|cell| (cell, 0)).collect();
+            let conjugate = found.conjugation(puzzle);
             let mut slots: Vec<usize> = (0..outline.slots()).collect();
-            for &Change { to, from, twist } in &found.changes {
-                by_source[from] = (to, twist);
+            for &Change { to, from, .. } in &found.changes {
                 if let Some(slot) = in_outline(from) {
                     slots[slot] = in_outline(to)?;
                 }
             }
             let image = |(transform, cost): &(Transform, u32)| {
-                numbers
-                    .get(&(conjugate(puzzle, transform, &by_source, found.mirrors)?, *cost))
-                    .copied()
+                numbers.get(&(conjugate(transform)?, *cost)).copied()
             };
             Self::checked(outline, &slots, transforms.iter().map(image).collect::<Option<_>>()?)
         };
@@ -82,7 +79,7 @@ impl Symmetry {
             let image = &outline.orbits[outline.orbit_of(slots[orbit.slots.start])];
             let shape = |orbit: &Orbit| (orbit.slots.len(), orbit.turns, orbit.kinds);
             let ways = (shape(image) == shape(orbit)).then_some([false, true])?;
-            ways.into_iter().find_map(|mirrors| Frame::of(outline, orbit, (slots, &steps), mirrors))
+            ways.into_iter().find_map(|mirrors| Frame::of(outline, orbit, slots, &steps, mirrors))
         };
         let orbits = sorted.into_iter().eq(0..slots.len()).then_some(&outline.orbits)?;
         let frames: Vec<Frame> = orbits.iter().map(frame).collect::<Option<_>>()?;
@@ -115,7 +112,8 @@ impl Frame {
     fn of(
         outline: &Outline,
         orbit: &Orbit,
-        (slots, steps): (&[usize], &[u8]),
+        slots: &[usize],
+        steps: &[u8],
         mirrors: bool,
     ) -> Option<Self> {
         let (first, modulus) = (orbit.slots.start, orbit.turns as u8);
@@ -168,20 +166,4 @@ impl Frame {
         let keeps_looks = looks.iter().filter_map(least).eq(orbit.looks.iter().copied());
         keeps_looks.then(|| orbit.slots.clone().zip(&self.gains).map(carried).collect())
     }
-}
-
-/// `by_source` has, for each cell, the one that its piece goes to and the twist that it gains.
-fn conjugate(
-    puzzle: &Puzzle,
-    transform: &Transform,
-    by_source: &[(usize, u8)],
-    mirrors: bool,
-) -> Option<Transform> {
-    Transform::from_changes(transform.changes().iter().map(|change| {
-        let modulus = puzzle.pieces().cell_orientations[change.to];
-        let ((to, gained), (from, lost)) = (by_source[change.to], by_source[change.from]);
-        let own = if mirrors { modulus - change.twist } else { change.twist };
-        let twist = add_twists(add_twists(own, gained, modulus), modulus - lost, modulus);
-        Change { to, from, twist }
-    }))
 }

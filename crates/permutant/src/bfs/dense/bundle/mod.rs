@@ -102,11 +102,13 @@ impl Numbering for Bundle {
 
     fn slabs<'a>(
         &'a mut self,
-        moves: (&Skeleton, &[SlotMove]),
+        skeleton: &Skeleton,
+        moves: &[SlotMove],
         _successors: u64,
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
-        Ok(slabs::BlockSlabs::new(self, moves, cut, site)?.map(|slabs| Box::new(slabs) as _))
+        Ok(slabs::BlockSlabs::new(self, skeleton, moves, cut, site)?
+            .map(|slabs| Box::new(slabs) as _))
     }
 }

@@ -97,22 +97,19 @@ impl<R: Ranking> Numbering for Ranked<R> {
         cpu: CpuLevel,
         context: &'a Context,
     ) -> Result<Box<dyn Sweep + 'a>, Halt> {
-        Ok(Box::new(sweep::BitSweep::new(
-            &self.ranking,
-            (self.origin, self.words()),
-            cpu,
-            context,
-        )?))
+        let sweep = sweep::BitSweep::new(&self.ranking, self.origin, self.words(), cpu, context)?;
+        Ok(Box::new(sweep))
     }
 
     fn slabs<'a>(
         &'a mut self,
-        _moves: (&Skeleton, &[SlotMove]),
+        _skeleton: &Skeleton,
+        _moves: &[SlotMove],
         successors: u64,
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
-        let slabs = slabs::RankSlabs::new((&self.ranking, self.origin), successors, cut, site)?;
+        let slabs = slabs::RankSlabs::new(&self.ranking, self.origin, successors, cut, site)?;
         slabs.map(|slabs| Ok(Box::new(Scattering::new(slabs, site)?) as _)).transpose()
     }
 }

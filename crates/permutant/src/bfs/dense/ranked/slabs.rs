@@ -48,7 +48,8 @@ pub(super) struct Slab {
 impl<'a, R: Ranking> RankSlabs<'a, R> {
     /// `None` if `cut` is not one of ranks.
     pub fn new(
-        (ranking, origin): (&'a R, u64),
+        ranking: &'a R,
+        origin: u64,
         successors: u64,
         cut: Option<Cut>,
         site: &'a Site<'a>,
@@ -135,7 +136,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         Ok(record)
     }
 
-    fn take_parents(&self, (number, slab): (usize, &Slab), page: &mut usize, ranks: &mut Vec<u64>) {
+    fn take_parents(&self, number: usize, slab: &Slab, page: &mut usize, ranks: &mut Vec<u64>) {
         let (first, len) = ((number as u64) << self.bits, self.ranking.len());
         self.cpu.run(Listing { slab, first, page, ranks });
         ranks.truncate(ranks.partition_point(|&rank| rank < len));
@@ -160,7 +161,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         Ok(())
     }
 
-    fn settle(&self, (number, slab): (usize, &mut Slab), step: Step) -> Result<Option<u64>, Halt> {
+    fn settle(&self, number: usize, slab: &mut Slab, step: Step) -> Result<Option<u64>, Halt> {
         let Slab { reached, touched, seen, layer, grew, companions, .. } = slab;
         let found = self.cpu.run(Settlement { touched, grew, reached, seen, layer });
         let pages = (number * self.pages()..).zip(layer.iter().zip(&*grew));

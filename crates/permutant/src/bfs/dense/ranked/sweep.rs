@@ -37,7 +37,8 @@ pub(super) struct BitSweep<'a, R> {
 impl<'a, R: Ranking> BitSweep<'a, R> {
     pub fn new(
         ranking: &'a R,
-        (origin, words): (u64, usize),
+        origin: u64,
+        words: usize,
         cpu: CpuLevel,
         context: &'a Context,
     ) -> Result<Self, Halt> {

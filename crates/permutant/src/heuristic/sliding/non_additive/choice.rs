@@ -10,7 +10,8 @@ use std::time::Duration;
 use super::pattern::arrangements;
 use super::{ANY, BLANK, Cells, Code, Mark, Network, Table, TilePattern, UNSEEN};
 use crate::heuristic::sliding::frame::image;
-use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View, members};
+use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View};
+use crate::perm::members;
 use crate::puzzle::Label;
 
 pub(crate) const MOST_VIEWS: usize = 8;
@@ -51,7 +52,8 @@ impl Aim {
         frame: &Frame,
         lines: &[Vec<usize>],
         wants: &[Option<Label>],
-        (blank, count): (Label, &dyn Fn(Label) -> usize),
+        blank: Label,
+        count: &dyn Fn(Label) -> usize,
     ) -> (Self, Vec<View>) {
         let seen_in = |view: &View| {
             let mut kinds: Vec<(u32, u8)> = Vec::new();
@@ -198,7 +200,7 @@ impl Lens {
             cells[usize::from(cell)] = class.map_or(UNSEEN, |class| class as Code);
         }
         cells[usize::from(self.view[from])] = BLANK;
-        self.table.measure(cells, (self.exit((from, to)).0, self.view[from]), parity)
+        self.table.measure(cells, self.exit((from, to)).0, self.view[from], parity)
     }
 
     /// The site in which the blank's move between these cells starts, and the number of its exit.

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use super::{BLANK, Cells, Network, UNSEEN};
 use crate::heuristic::sliding::cohorts::sets;
-use crate::heuristic::sliding::{MOST_CELLS, members, place};
+use crate::heuristic::sliding::{MOST_CELLS, place};
 use crate::options::Context;
+use crate::perm::members;
 use crate::resources::{Deadline, Halt, Held, Reservation};
 
 /// An order is packed at four bits a tile, the first tile lowest.

@@ -5,7 +5,8 @@
 //! axes, so a solution is a walk from line to crossing line. That makes a table smaller by the
 //! length of a line, and lets it see a move ahead.
 
-use crate::heuristic::sliding::{Shape, View, members};
+use crate::heuristic::sliding::{Shape, View};
+use crate::perm::members;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Network {

@@ -137,7 +137,8 @@ impl Table {
     pub(super) fn measure(
         &self,
         mut cells: Cells,
-        (mut site, blank): (usize, u8),
+        mut site: usize,
+        blank: u8,
         parity: u16,
     ) -> Option<Mark> {
         let (network, reader) = (&*self.pattern.network, self.reader());

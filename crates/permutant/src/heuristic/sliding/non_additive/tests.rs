@@ -22,7 +22,7 @@ fn aim(puzzle: &Puzzle, lines: &[Vec<usize>], wants: &[Option<Label>]) -> Aim {
     let board = SlidingBoard::of(puzzle).unwrap();
     let home = wants.iter().position(|&want| want == Some(board.blank)).unwrap_or(0);
     let count = |label| puzzle.pieces().info(label).count;
-    Aim::new(&Frame::new(&board.neighbours, home), lines, wants, (board.blank, &count)).0
+    Aim::new(&Frame::new(&board.neighbours, home), lines, wants, board.blank, &count).0
 }
 
 /// The plain twin of the fill: whole states, one at a time, for walks of each parity.
@@ -63,7 +63,7 @@ fn check(pattern: &TilePattern, context: &Context) -> usize {
     let distances = plain_distances(pattern);
     for &(site, cells, _) in distances.keys().take(300) {
         for parity in 0..2 {
-            let mark = all[0].measure(cells, (site, pattern.network.anchor(site)), parity);
+            let mark = all[0].measure(cells, site, pattern.network.anchor(site), parity);
             let plain = distances.get(&(site, cells, parity)).copied();
             assert_eq!(mark.map(|mark| mark.distance), plain, "{pattern:?}");
         }

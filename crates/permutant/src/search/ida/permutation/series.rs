@@ -150,7 +150,7 @@ impl PdbOffer {
             (builder.target, self);
         let Context { store, budget, threads, .. } = &**context;
         let mut database =
-            Database::new(outline, &builder.chooser.symmetries, projection, (context, deadline))?;
+            Database::new(outline, &builder.chooser.symmetries, projection, context, deadline)?;
         let mut load = || {
             let body = store.load(key, budget, threads, deadline)?;
             Ok::<_, Halt>(body.is_some_and(|body| database.restore(body)))

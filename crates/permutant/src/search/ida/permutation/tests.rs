@@ -44,9 +44,9 @@ fn databases(target: &GoalTables, entries: f64, narrow: bool) -> (Vec<Database>,
         if narrow && outline.moves.iter().all(|step| step.cost == 1) {
             projection.narrow();
         }
-        let limits = (&**context, context.deadline());
+        let deadline = context.deadline();
         let mut database =
-            Database::new(outline, &chooser.symmetries, &projection, limits).unwrap();
+            Database::new(outline, &chooser.symmetries, &projection, context, deadline).unwrap();
         database.fill(outline, context, context.deadline()).unwrap();
         Some(database)
     };

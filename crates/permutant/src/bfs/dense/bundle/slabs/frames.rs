@@ -59,13 +59,14 @@ pub(super) enum Pin<'a> {
 pub(super) struct Unpin<'a>(&'a Cache, usize);
 
 impl Frames {
-    /// `room` is for reading a record, and for the codec.
+    /// `buffer` is for reading a record, and `scratch` for the codec.
     pub fn pin(
         &self,
         slab: usize,
         entry: &Entry,
         common: &Common<'_>,
-        (buffer, scratch): (&mut Vec<u8>, &mut [u32]),
+        buffer: &mut Vec<u8>,
+        scratch: &mut [u32],
     ) -> Result<Pin<'_>, Setback> {
         match self {
             Self::Resident(Resident { places, latest, .. }) => {

@@ -126,7 +126,7 @@ impl<'a> Layer<'a> {
                 }
             }
             let mut pin = |source: usize| {
-                self.frames.pin(source, &index[source], common, (record, &mut union.scratch))
+                self.frames.pin(source, &index[source], common, record, &mut union.scratch)
             };
             let pins = sources.iter().zip(is_read).map(|(&s, is)| is.then(|| pin(s as usize)));
             let pins = pins.map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
@@ -174,7 +174,7 @@ impl<'a> Layer<'a> {
         }
         let has_words = entry.marks.iter().any(|mark| mark & SOME != 0);
         let pin =
-            has_words.then(|| self.frames.pin(slab, entry, common, (record, &mut union.scratch)));
+            has_words.then(|| self.frames.pin(slab, entry, common, record, &mut union.scratch));
         let pin = pin.transpose()?;
         let (old, blocks) = (pin.as_deref().unwrap_or(&[]), common.layout.blocks(slab));
         let sampled = self.samples.load(Relaxed).then_some(blocks);

@@ -75,7 +75,8 @@ impl<'a> BlockSlabs<'a> {
     /// `None` if `cut` is not one of blocks.
     pub fn new(
         bundle: &'a mut Bundle,
-        (skeleton, moves): (&Skeleton, &[SlotMove]),
+        skeleton: &Skeleton,
+        moves: &[SlotMove],
         cut: Option<Cut>,
         site: &'a Site<'a>,
     ) -> Result<Option<Self>, Halt> {
@@ -86,7 +87,7 @@ impl<'a> BlockSlabs<'a> {
             return Ok(None);
         };
         let frame = 4 * (layout.most_blocks() * (bundle.fibre.words() + ROW)) as u64;
-        let owners = Owners::new(&layout, bundle, (skeleton, moves), site.memory / frame, ranks);
+        let owners = Owners::new(&layout, bundle, skeleton, moves, site.memory / frame, ranks);
 
         let ties = Ties::new(bundle, &layout, |slab| owners.owner(slab) == site.team.rank(), site)?;
         bundle.base.forget_links();

@@ -25,7 +25,8 @@ impl Owners {
     pub fn new(
         layout: &Layout,
         bundle: &Bundle,
-        (skeleton, moves): (&Skeleton, &[SlotMove]),
+        skeleton: &Skeleton,
+        moves: &[SlotMove],
         frames: u64,
         ranks: u64,
     ) -> Self {

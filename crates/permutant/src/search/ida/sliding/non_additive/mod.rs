@@ -53,7 +53,7 @@ impl NonAdditive {
         let cell_for = |want| wants.iter().rposition(|&its| its == want);
         let home = cell_for(Some(*blank)).or(cell_for(None)).unwrap_or(0);
         let count = |label| puzzle.pieces().info(label).count;
-        Aim::new(&Frame::new(neighbours, home), &self.graph().lines, wants, (*blank, &count))
+        Aim::new(&Frame::new(neighbours, home), &self.graph().lines, wants, *blank, &count)
     }
 
     /// The tables for a pattern, and the views of the board in which they fit it.

@@ -159,7 +159,7 @@ fn views(basis: &Basis, steps: &[Step], levels: &[Level]) -> Vec<Vec<Letter>> {
                 return None;
             };
             alphabet
-                .letter(puzzle.moves().doing(&Action::Permute(symmetry.conjugate(puzzle, own)?))?)
+                .letter(puzzle.moves().doing(&Action::Permute(symmetry.conjugation(puzzle)(own)?))?)
         };
         let image = |letter: Letter| match usize::from(letter) < alphabet.plain {
             _ if views.is_empty() => Some(letter),

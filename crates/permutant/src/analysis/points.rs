@@ -99,35 +99,20 @@ impl Points {
         self.places[point as usize].0
     }
 
-    fn turned(&self, piece: Piece, turn: u8) -> Piece {
-        if turn == 0 {
-            return piece;
-        }
-        let modulus = self.puzzle.pieces().info(piece.label).orientations;
-        Piece { orientation: add_twists(piece.orientation, turn, modulus), ..piece }
-    }
-
     /// What `state` shows at `point`.
     pub fn shown(&self, state: &State, point: u32) -> Piece {
         let (cell, turn) = self.places[point as usize];
-        self.turned(state.pieces[cell], turn)
+        self.puzzle.pieces().turned(state.pieces[cell], turn)
     }
 
     /// What `pattern` asks of `point`.
     pub fn wanted(&self, pattern: &[Want], point: u32) -> Want {
         let (cell, turn) = self.places[point as usize];
         match pattern[cell] {
-            Want::Piece(piece) => Want::Piece(self.turned(piece, turn)),
+            Want::Piece(piece) => Want::Piece(self.puzzle.pieces().turned(piece, turn)),
             want => want,
         }
     }
-}
-
-/// Stirs `value` into a hash. Such hashes only ever rule things out.
-pub(super) fn mix(hash: u64, value: u64) -> u64 {
-    let stirred =
-        (hash.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    stirred ^ (stirred >> 29)
 }
 
 /// The searched permutations, less those that are plainly a power of the one before.
