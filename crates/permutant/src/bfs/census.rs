@@ -1,17 +1,21 @@
-//! Counting the states at each distance.
+//! What a count is asked and what it gives, and what the structure of a puzzle foretells of it.
 
-use super::choice::{Choice, choose};
-use super::packed::PackedCount;
-use super::slabs;
+use num_traits::ToPrimitive;
+
+use crate::analysis::Structure;
 use crate::error::{Error, ErrorKind, Result};
-use crate::options::{Context, Options};
-use crate::puzzle::{Goal, Puzzle, State};
-use crate::resources::Halt;
-use crate::runtime::CpuLevel;
-use crate::scale::{Scale, share_machine};
+use crate::puzzle::{Goal, State};
+use crate::resources::{Halt, Quota, Stop};
 use crate::space::Way;
 
-/// Where [`Puzzle::explore`] measures distances.
+/// About how many times faster a dense search is.
+pub(super) const DENSE_SPEEDUP: f64 = 200.0;
+/// A group that takes longer to work out is far too large to count.
+pub(super) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
+/// Above this, a number of states is not exact as a float, nor would it fit any memory.
+pub(super) const MOST_NUMBERED: f64 = (1u64 << if usize::BITS < 64 { 32 } else { 50 }) as f64;
+
+/// Where [`Puzzle::explore`](crate::Puzzle::explore) measures distances.
 ///
 /// ```
 /// use permutant::{Options, Origin, Puzzle};
@@ -87,85 +91,30 @@ impl Census {
     }
 }
 
-impl Puzzle {
-    /// Counts the states at each distance, and lists at most `farthest` of those that lie farthest.
-    ///
-    /// ```
-    /// use permutant::{Options, Origin, Puzzle};
-    ///
-    /// let puzzle = Puzzle::builtin("pancake:4")?;
-    /// let census = puzzle.explore(Origin::From(puzzle.solved()), 10, &Options::default())?;
-    /// assert_eq!(census.counts, [1, 3, 6, 11, 3]);
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If `origin` belongs to another puzzle. Reaching a limit is no error.
-    pub fn explore(
-        &self,
-        origin: Origin<'_>,
-        farthest: usize,
-        options: &Options,
-    ) -> Result<Census> {
-        self.explore_at_scale(origin, farthest, options, &Scale::default())
-    }
-
-    /// As [`Puzzle::explore`], with the help of a disk. With a folder, every finished layer is a
-    /// checkpoint, and the same call carries on from the last, also under other limits.
-    ///
-    /// ```
-    /// use permutant::{Options, Origin, Puzzle, Scale};
-    ///
-    /// let folder = tempfile::tempdir()?;
-    /// let (mut scale, mut options) = (Scale::default(), Options::default());
-    /// (scale.work, options.max_depth) = (Some(folder.path().into()), Some(1));
-    /// let puzzle = Puzzle::builtin("pancake:3")?;
-    /// let origin = Origin::From(puzzle.solved());
-    /// assert_eq!(puzzle.explore_at_scale(origin, 0, &options, &scale)?.counts, [1, 2]);
-    /// options.max_depth = None;
-    /// assert_eq!(puzzle.explore_at_scale(origin, 0, &options, &scale)?.counts, [1, 2, 2, 1]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Also if the folder is in use, is for other work, is damaged or cannot be written; or if a
-    /// rank is lost.
-    pub fn explore_at_scale(
-        &self,
-        origin: Origin<'_>,
-        farthest: usize,
-        options: &Options,
-        scale: &Scale,
-    ) -> Result<Census> {
-        match origin {
-            Origin::From(start) => self.check_state(start)?,
-            Origin::To(goal) => self.check_goal(goal)?,
-        }
-        let context = Context::new(share_machine(options.clone(), scale.transport.as_deref()));
-        if !scale.is_plain() {
-            return slabs::lead(self, origin, farthest, &context, scale);
-        }
-        let (deadline, _busy) = (context.deadline(), context.threads.occupy());
-        let mut packed = PackedCount::new(self, origin, &context, deadline);
-        match choose(self, origin, &mut packed, &context, deadline) {
-            Ok(Choice::Finished) => Ok(packed.into_census(None, farthest)),
-            Ok(Choice::Dense(dense)) => {
-                let known = packed.into_counts();
-                dense.count(known, farthest, CpuLevel::best(), &context, deadline)
-            }
-            Ok(Choice::TooLarge(bytes)) => {
-                let census = packed.into_census(Some(Halt::Memory), farthest);
-                Ok(Census { memory_needed: Some(context.cap_for(bytes)), ..census })
-            }
-            Err(halt) => Ok(packed.into_census(Some(halt), farthest)),
-        }
-    }
-}
-
 pub(super) fn miscount() -> Error {
     Error::new(
         ErrorKind::System,
         "the count differs from the size of the group, so it is not given",
     )
     .with_help("this is a fault in permutant; please report it with the puzzle")
+}
+
+/// The one state that a count starts from, and its total. `None` if only a search
+/// would tell.
+pub(super) fn foresee(
+    structure: &Structure,
+    origin: Origin<'_>,
+    quota: &mut Quota<'_>,
+) -> Result<Option<(State, f64)>, Stop> {
+    let Some(start) = origin.only_state() else { return Ok(None) };
+    let Some(class) = structure.class(&start, quota)? else { return Ok(None) };
+    Ok(Some((start, class.count(quota)?.to_f64().unwrap_or(f64::INFINITY))))
+}
+
+pub(super) fn unless_too_costly<T>(result: Result<Option<T>, Stop>) -> Result<Option<T>, Halt> {
+    match result {
+        Err(Stop::Spent | Stop::Halted(Halt::Memory)) => Ok(None),
+        Err(Stop::Halted(halt)) => Err(halt),
+        Ok(value) => Ok(value),
+    }
 }

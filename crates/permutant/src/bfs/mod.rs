@@ -1,9 +1,10 @@
 //! Visiting states in order of distance: to count them, and to fill the solver's tables.
 
 mod census;
-mod choice;
 mod closed_set;
 mod dense;
+mod explore;
+mod external;
 mod list;
 mod packed;
 mod set;
@@ -14,4 +15,4 @@ mod tests;
 pub use census::{Census, Origin};
 pub(crate) use closed_set::{ClosedSet, UNBOUNDED};
 pub(crate) use dense::{Band, Blueprint, Dense, FullTable, Reach, shape};
-pub(crate) use slabs::follow;
+pub(crate) use external::follow;

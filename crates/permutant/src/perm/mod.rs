@@ -1,7 +1,6 @@
 //! Permutations of cells, with twists, and the groups that permutations generate.
 
 mod adjacency;
-mod backtrack;
 mod chain;
 mod sets;
 mod tally;

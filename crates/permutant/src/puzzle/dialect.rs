@@ -4,8 +4,6 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::setup::Setup;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Dialect {
     #[default]
@@ -35,25 +33,4 @@ pub(crate) struct Set {
     pub name: String,
     pub cells: Range<usize>,
     pub orientations: u8,
-}
-
-impl Setup {
-    fn written_rules(&self) -> Option<(usize, usize)> {
-        if let Dialect::Sets(sets) = &self.dialect { sets.written_rules } else { None }
-    }
-
-    /// Whether the quarter metric only prices a power, and does not spell it as single turns.
-    pub(super) fn keeps_powers(&self) -> bool {
-        self.written_rules().is_some()
-    }
-
-    /// Whether a rule that keeps `second` from following `first` binds every sequence.
-    pub(super) fn binds_sequences(&self, first: &str, second: &str) -> bool {
-        self.written_rules().is_none_or(|(pairs, groups)| {
-            let has_both =
-                |group: &Vec<String>| [first, second].iter().all(|m| group.iter().any(|n| n == m));
-            self.forbidden_pairs[..pairs].iter().any(|(a, b)| a == first && b == second)
-                || self.forbidden_groups[..groups].iter().any(has_both)
-        })
-    }
 }

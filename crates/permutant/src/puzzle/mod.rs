@@ -10,7 +10,6 @@ mod layout;
 pub(crate) mod limits;
 mod moves;
 mod pieces;
-mod rotations;
 mod rules;
 pub(crate) mod setup;
 mod state;
@@ -18,7 +17,7 @@ mod state;
 mod tests;
 mod validate;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use board::Board;
 pub(crate) use capabilities::Capabilities;
@@ -67,6 +66,7 @@ struct Model {
     forbidden: Vec<Vec<(usize, Label)>>,
     blocks: Vec<Block>,
     successions: Successions,
+    capabilities: OnceLock<Capabilities>,
 }
 
 impl Model {
@@ -334,7 +334,7 @@ impl Puzzle {
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {
-        *self.moves().capabilities.get_or_init(|| Capabilities::of(self))
+        *self.0.capabilities.get_or_init(|| Capabilities::of(self))
     }
 
     /// Checks that `pieces` are the puzzle's own, and in no forbidden arrangement.

@@ -1,9 +1,7 @@
 //! The full list of a puzzle's moves: those written, what the closure adds, and the slides.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
-use super::Capabilities;
 use super::limits::{BYTES_FOR_A_MOVE, MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
@@ -96,7 +94,6 @@ pub(crate) struct Moves {
     changes: usize,
     /// For each generator, what the closure derives from it.
     derived: Vec<Derived>,
-    pub(super) capabilities: OnceLock<Capabilities>,
 }
 
 /// Powers of a move, each with its exponent nearest to 0.

@@ -1,11 +1,15 @@
 //! Checks a [`Setup`] once, so that no later code can meet a bad puzzle.
 
-use super::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
-use super::moves::Moves;
-use super::pieces::{PieceError, Pieces};
-use super::rotations::in_any_orientation;
+use std::collections::HashSet;
+
+use super::limits::{MAX_CELLS, MAX_GOAL_CELLS, MAX_LAYOUT_PLACES};
+
 use super::setup::{NamedWant, Part, Setup, SetupError};
-use super::{Block, Board, Goal, Label, Layout, Model, State, Successions, Want};
+use super::{
+    Action, Block, Board, Goal, Label, Layout, Model, Moves, Pattern, PieceError, Pieces, State,
+    Successions, Want,
+};
+use crate::perm::Transform;
 
 /// `earlier` is the puzzle that `setup` is an edit of, if any.
 pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, SetupError> {
@@ -36,6 +40,7 @@ pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, S
         forbidden: forbidden(&setup, &pieces)?,
         blocks: Block::all(&setup, &pieces)?,
         successions: Successions::of(&setup, &moves)?,
+        capabilities: Default::default(),
         setup,
         moves,
         pieces,
@@ -113,4 +118,51 @@ fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>,
         pairs.iter().map(pair).collect()
     };
     setup.forbidden.iter().enumerate().map(rule).collect()
+}
+
+/// `goal`, followed by all that the rotations make of it, so that it is met however the puzzle is held.
+fn in_any_orientation(
+    mut goal: Goal,
+    setup: &Setup,
+    pieces: &Pieces,
+    moves: &Moves,
+) -> Result<Goal, SetupError> {
+    let transform = |name: &String| match &moves.rules[moves.find(name, Part::Rotations)?.index()]
+        .action
+    {
+        Action::Permute(transform) => Ok(transform),
+        _ => Err(Part::Rotations.fault(format!("{name} is a slide"), "name moves of `[moves]`")),
+    };
+    let rotations: Vec<_> = setup.rotations.iter().map(transform).collect::<Result<_, _>>()?;
+    if rotations.is_empty() {
+        return Ok(goal);
+    }
+    let mut seen: HashSet<Pattern> = goal.patterns.iter().cloned().collect();
+    let mut next = 0;
+    while next < goal.patterns.len() {
+        for rotation in &rotations {
+            let pattern = rotated(&goal.patterns[next], rotation, pieces);
+            if seen.insert(pattern.clone()) {
+                goal.patterns.push(pattern);
+            }
+            if goal.patterns.len() * pieces.cells() > MAX_GOAL_CELLS {
+                let cause =
+                    format!("the rotations make goals of over {MAX_GOAL_CELLS} cells in all");
+                return Err(Part::Rotations.fault(cause, "name only turns of the whole puzzle"));
+            }
+        }
+        next += 1;
+    }
+    Ok(goal)
+}
+
+fn rotated(pattern: &Pattern, rotation: &Transform, pieces: &Pieces) -> Pattern {
+    let mut after = pattern.clone();
+    for change in rotation.changes() {
+        after[change.to] = match pattern[change.from] {
+            Want::Piece(piece) => Want::Piece(pieces.turned(piece, change.twist)),
+            open => open,
+        };
+    }
+    after
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Space;
-use super::encoding::{Alphabet, Encoding};
+use super::encoding::{Alphabet, Encoding, GoalTest, Stencil};
 use super::fields::Class;
-use super::target::{GoalTest, Stencil};
+
 use crate::perm::{DisjointSets, identity};
 use crate::puzzle::{Action, Puzzle, State};
 

@@ -1,9 +1,8 @@
-//! The translation between a puzzle's states and packed ones.
+//! The translation between a puzzle's states and goals, and packed ones.
 
 use std::cmp::Ordering;
 
 use super::fields::{Class, Fields, Spot};
-use super::rules::Bandage;
 use crate::perm::add_twists;
 use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
@@ -181,5 +180,71 @@ impl<'a> Decoding<'a> {
         let top = self.fields.nonzero(a[word] ^ b[word]).trailing_zeros();
         let (_, spot) = self.fields.cell_with_top(word, top);
         self.piece(a, spot).cmp(&self.piece(b, spot))
+    }
+}
+
+/// A block of pieces: its classes in order, and how many pieces it has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bandage {
+    pub classes: Vec<Class>,
+    pub size: usize,
+}
+
+impl Bandage {
+    /// A move's cells hold the same pieces before it as after, so this serves both ways.
+    pub(super) fn is_split_by(
+        &self,
+        fields: &Fields,
+        state: &[u64],
+        moved: impl Iterator<Item = Spot>,
+    ) -> bool {
+        let is_member = |&spot: &Spot| {
+            self.classes.binary_search(&fields.split(fields.get(state, spot)).0).is_ok()
+        };
+        (1..self.size).contains(&moved.filter(is_member).count())
+    }
+}
+
+/// One pattern of a goal: a state matches where it equals `values` under `masks`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Stencil {
+    pub masks: Vec<u64>,
+    pub values: Vec<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GoalTest {
+    pub(super) stencils: Vec<Stencil>,
+    pub(super) wildcards: usize,
+}
+
+impl GoalTest {
+    pub fn new(encoding: &Encoding, goal: &Goal) -> Self {
+        let fields = &encoding.fields;
+        let stencil = |pattern: &Vec<Want>| Stencil {
+            masks: fields.pack(pattern.iter().map(|&want| encoding.test(want).0)),
+            values: fields.pack(pattern.iter().map(|&want| encoding.test(want).1)),
+        };
+        let stencils = goal.patterns.iter().map(stencil).collect();
+        Self { stencils, wildcards: goal.wildcards.min(fields.cells()) }
+    }
+
+    pub fn patterns(&self) -> usize {
+        self.stencils.len()
+    }
+
+    #[inline]
+    pub fn accepts(&self, fields: &Fields, state: &[u64]) -> bool {
+        self.stencils.iter().any(|Stencil { masks, values }| {
+            let mut differing = 0;
+            state.iter().zip(masks).zip(values).all(|((word, mask), value)| {
+                let difference = (word ^ value) & mask;
+                if self.wildcards == 0 {
+                    return difference == 0;
+                }
+                differing += fields.nonzero(difference).count_ones() as usize;
+                differing <= self.wildcards
+            })
+        })
     }
 }

@@ -27,7 +27,7 @@ pub(crate) struct Spot {
 
 impl Fields {
     /// `orientations` has an entry for each class. With `remembers`, a state ends with a word
-    /// for the [last move](super::rules::LastMove), which packing leaves zero.
+    /// for the [last move](super::moves::LastMove), which packing leaves zero.
     pub fn new(cells: usize, orientations: &[u8], remembers: bool) -> Self {
         let bits_for = |values: usize| values.next_power_of_two().trailing_zeros();
         let turn_bits = bits_for(orientations.iter().copied().max().map_or(1, usize::from));

@@ -8,25 +8,18 @@
 mod completions;
 mod encoding;
 mod fields;
-mod lines;
+mod moves;
 pub(crate) mod outline;
-mod rules;
-mod shuffle;
-mod target;
-
-use std::collections::BTreeMap;
 
 pub(crate) use completions::{Completions, Orbits, Step, Stock};
-use encoding::BLANK;
-pub(crate) use encoding::{Alphabet, Decoding, Encoding};
+pub(crate) use encoding::{Alphabet, Decoding, Encoding, GoalTest};
+use encoding::{BLANK, Bandage};
 use fields::Fields;
 pub(crate) use fields::Spot;
-use lines::Lines;
-use rules::{Bandage, LastMove};
-use shuffle::Shuffle;
-pub(crate) use target::GoalTest;
+use moves::{CostClass, LastMove, cost_classes};
+pub(crate) use moves::{Measure, Way};
 
-use crate::puzzle::{Action, Move, Puzzle};
+use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 
 /// Calls a method that is generic over the words in a state: 1, 2, or 0 for any number.
@@ -58,49 +51,6 @@ pub(crate) fn width<const WORDS: usize>(words: usize) -> usize {
 const BATCH_WORDS: usize = 1024;
 /// So many bytes of moves are compiled too soon for a limit on time to matter.
 const SMALL: u64 = 1 << 16;
-
-/// Which way a [`Space`] follows the puzzle's moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Way {
-    Forward,
-    /// From each state to those that a move takes to it.
-    Backward,
-}
-
-impl Way {
-    pub fn opposite(self) -> Self {
-        if self == Self::Forward { Self::Backward } else { Self::Forward }
-    }
-}
-
-/// What a move adds to a distance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Measure {
-    Cost,
-    Count,
-}
-
-/// The moves that cost the same.
-#[derive(Debug, Default)]
-pub(crate) struct CostClass {
-    pub cost: u64,
-    /// About how many successors they give a state.
-    pub branching: u64,
-    /// Each with the cells that it touches, if the puzzle has blocks.
-    shuffles: Vec<(Move, Shuffle, Vec<Spot>)>,
-    /// For each cell, the slides into it and where they start. Empty if the cost class has none.
-    slides: Vec<Vec<(Move, Spot)>>,
-    lines: Lines,
-}
-
-impl CostClass {
-    fn bytes(&self) -> usize {
-        let shuffles =
-            self.shuffles.iter().map(|(_, shuffle, at)| shuffle.bytes() + size_of_val(&**at));
-        let slides = self.slides.iter().map(|into| size_of_val(into) + size_of_val(&**into));
-        size_of::<Self>() + self.lines.bytes() + shuffles.chain(slides).sum::<usize>()
-    }
-}
 
 /// The searched moves of a puzzle, acting on packed states.
 #[derive(Debug)]
@@ -334,58 +284,4 @@ impl Space {
             pushed(step, batch)
         })
     }
-}
-
-/// `admit` is told the bytes of each permutation, as all together may pass the limits.
-fn cost_classes(
-    puzzle: &Puzzle,
-    alphabet: &Alphabet,
-    fields: &Fields,
-    way: Way,
-    measure: Measure,
-    admit: &mut dyn FnMut(usize) -> Result<(), Halt>,
-) -> Result<Vec<CostClass>, Halt> {
-    let oriented = alphabet.orientations.iter().any(|&shown| shown > 1);
-    let mut cost_classes: BTreeMap<u64, CostClass> = BTreeMap::new();
-    for (step, rule) in puzzle.moves().searched() {
-        let cost = if measure == Measure::Cost { u64::from(rule.cost) } else { 1 };
-        let cost_class =
-            cost_classes.entry(cost).or_insert_with(|| CostClass { cost, ..CostClass::default() });
-        let mut add_slide = |from: usize, to: usize| {
-            cost_class.slides.resize(puzzle.cells(), Vec::new());
-            cost_class.slides[to].push((step, fields.spot(from)));
-        };
-        let inverse =
-            (way == Way::Backward).then(|| rule.action.inverse(&puzzle.pieces().cell_orientations));
-        match *inverse.as_ref().unwrap_or(&rule.action) {
-            Action::Permute(ref transform) => {
-                let watched = if alphabet.blocks.is_empty() { 0 } else { usize::MAX };
-                let moved = transform.cells().take(watched).map(|cell| fields.spot(cell));
-                let shuffle = Shuffle::new(transform, fields, oriented);
-                let moved: Vec<Spot> = moved.collect();
-                admit(shuffle.bytes() + size_of_val(&*moved))?;
-                cost_class.shuffles.push((step, shuffle, moved));
-            }
-            Action::Slide { from, to } => add_slide(from, to),
-            Action::Line(direction, tiles) => {
-                let Some(board) = puzzle.board() else { continue };
-                cost_class.slides.resize(puzzle.cells(), Vec::new());
-                cost_class.lines.add((step, direction, tiles), board, fields);
-            }
-            Action::Step(direction) => {
-                for to in 0..puzzle.cells() {
-                    if let Some(from) = puzzle.board().and_then(|b| b.beside(to, direction)) {
-                        add_slide(from, to);
-                    }
-                }
-            }
-        }
-    }
-    let blanks = puzzle.board().map_or(0, |board| puzzle.pieces().info(board.blank).count);
-    for cost_class in cost_classes.values_mut() {
-        let slides = cost_class.slides.iter().map(Vec::len).sum::<usize>() * blanks;
-        let slides = slides.div_ceil(puzzle.cells()) + cost_class.lines.moves.len() / 2;
-        cost_class.branching = (cost_class.shuffles.len() + slides).max(1) as u64;
-    }
-    Ok(cost_classes.into_values().collect())
 }

@@ -94,6 +94,15 @@ impl Blocks {
         this
     }
 
+    pub fn slid_to_root<T: Clone>(&self, cells: &[T], mut blank: usize) -> Vec<T> {
+        let mut cells = cells.to_vec();
+        while self.parent[blank] != blank {
+            cells.swap(blank, self.parent[blank]);
+            blank = self.parent[blank];
+        }
+        cells
+    }
+
     /// Searches depth first, without recursion, as a board may have 65,535 cells.
     fn grow_trees(&mut self, neighbours: &[Vec<usize>], first: usize) -> Vec<usize> {
         let mut preorder = Vec::with_capacity(neighbours.len());

@@ -1,14 +1,12 @@
 //! Puzzles whose only moves are slides, and which of their states can reach which.
 
 mod blocks;
-mod one_blank;
-mod several_blanks;
 mod states;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
-use super::Verdict;
-use crate::puzzle::{Action, Direction, Goal, Label, Move, Pattern, Puzzle, State};
+use crate::puzzle::{Action, Direction, Label, Move, Puzzle};
 use blocks::Blocks;
 pub(crate) use blocks::{Block, Group};
 
@@ -22,18 +20,6 @@ pub(crate) struct SlidingBoard {
     /// The move for each entry of `neighbours`.
     pub moves: Vec<Vec<Move>>,
     blocks: Blocks,
-}
-
-/// Why a goal is out of reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Obstacle {
-    /// No tile of this label can get to a cell that wants one.
-    Stranded(Label),
-    Parity,
-    Line,
-    Ring,
-    /// The one graph of seven cells on which only a sixth of the orders can be reached.
-    Theta,
 }
 
 impl SlidingBoard {
@@ -109,85 +95,8 @@ impl SlidingBoard {
         self.blocks.blocks.iter().map(Block::orders).product::<f64>() * self.cells() as f64
     }
 
-    pub fn verdict(&self, start: &State, goal: &Goal) -> Verdict {
-        let tiles = labels(start);
-        let judge = |pattern: &Pattern| self.verdict_on(&tiles, pattern);
-        // Two arrangements of the same tiles never differ in just one cell.
-        let is_exact = || !goal.patterns.iter().flatten().any(|want| want.label().is_none());
-        match Verdict::any(goal.patterns.iter().map(judge)) {
-            Verdict::Unsolvable(_) if goal.wildcards > usize::from(is_exact()) => Verdict::Unknown,
-            verdict => verdict,
-        }
-    }
-
-    fn verdict_on(&self, tiles: &[Label], pattern: &Pattern) -> Verdict {
-        let wants: Vec<Option<Label>> = pattern.iter().map(|want| want.label()).collect();
-        let result = match self.has_one_blank() {
-            true => Some(self.blocks.judge_one_blank(tiles, &wants, self.blank)),
-            false => self.judge_several_blanks(tiles, &wants),
-        };
-        match result {
-            None => Verdict::Unknown,
-            Some(Ok(())) => Verdict::Solvable,
-            Some(Err(obstacle)) => Verdict::Unsolvable(self.explain(obstacle)),
-        }
-    }
-
-    /// Whether `tiles`, one of which is `blank`, can be slid to match `wants`. The labels need not
-    /// be the puzzle's, but must be less than the number of cells.
-    pub fn can_reach(&self, tiles: &[Label], wants: &[Option<Label>], blank: Label) -> bool {
-        self.blocks.judge_one_blank(tiles, wants, blank).is_ok()
-    }
-
-    fn explain(&self, obstacle: Obstacle) -> String {
-        match obstacle {
-            Obstacle::Stranded(label) if label == self.blank => {
-                "no blank can get to the cell where the goal has one".into()
-            }
-            Obstacle::Stranded(_) | Obstacle::Line if self.is_line() => {
-                "tiles in a single line cannot pass each other, and the goal has them in another \
-                 order"
-                    .into()
-            }
-            Obstacle::Stranded(label) => {
-                let tile = self.puzzle.pieces().describe(label);
-                format!("{tile} can never get to where the goal has it")
-            }
-            Obstacle::Parity => "the parity is wrong: two tiles would have to swap places while \
-                                 all the others keep theirs, and sliding can never do that"
-                .into(),
-            Obstacle::Line | Obstacle::Ring => "tiles that can only go round a ring keep their \
-                                                order round it, and the goal has another order"
-                .into(),
-            Obstacle::Theta => "six of the tiles share a hexagon with a path across it, which \
-                                allows only 120 of their 720 orders, and the goal's is not one"
-                .into(),
-        }
-    }
-
     fn is_line(&self) -> bool {
         let edges = self.neighbours.iter().map(Vec::len).sum::<usize>() / 2;
         self.is_connected() && edges < self.cells() && self.neighbours.iter().all(|n| n.len() <= 2)
     }
-}
-
-fn labels(state: &State) -> Vec<Label> {
-    state.pieces.iter().map(|piece| piece.label).collect()
-}
-
-/// Checks that the tiles in `cells` include all that are wanted there. `spare` must hold a zero for
-/// every label, and is left so.
-fn check_supply(
-    cells: &[usize],
-    tiles: &[Label],
-    wants: &[Option<Label>],
-    spare: &mut [i32],
-) -> Result<(), Obstacle> {
-    let wanted = cells.iter().filter_map(|&cell| wants[cell]);
-    let present = cells.iter().map(|&cell| tiles[cell]);
-    present.clone().for_each(|label| spare[usize::from(label)] += 1);
-    wanted.clone().for_each(|label| spare[usize::from(label)] -= 1);
-    let lacking = wanted.clone().find(|&label| spare[usize::from(label)] < 0);
-    present.chain(wanted).for_each(|label| spare[usize::from(label)] = 0);
-    lacking.map_or(Ok(()), |label| Err(Obstacle::Stranded(label)))
 }

@@ -38,6 +38,14 @@ impl SlidingBoard {
         }
     }
 
+    fn cells_in_line(&self) -> Vec<usize> {
+        let end = self.neighbours.iter().position(|touching| touching.len() < 2).unwrap_or(0);
+        let onwards = |&(before, cell): &(usize, usize)| {
+            self.neighbours[cell].iter().find(|&&next| next != before).map(|&next| (cell, next))
+        };
+        std::iter::successors(Some((end, end)), onwards).map(|(_, cell)| cell).collect()
+    }
+
     pub fn count(&self, start: &State) -> BigUint {
         let mut tally = Tally::default();
         match self.freedom().filter(|_| !self.has_one_blank()) {

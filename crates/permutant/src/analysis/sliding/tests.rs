@@ -1,4 +1,5 @@
 use super::*;
+use crate::analysis::Verdict;
 use crate::testing::{layers_from, random_board, seeded, shuffled, shuffled_goal};
 
 fn verdict(puzzle: &Puzzle, start: &str, goal: &str) -> Verdict {

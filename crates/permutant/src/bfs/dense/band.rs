@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use super::Dense;
+use super::numbering::bits;
 use super::table::record;
-use super::{Dense, bits};
 use crate::options::Context;
 use crate::puzzle::State;
 use crate::resources::{Activity, Deadline, Halt, Held};

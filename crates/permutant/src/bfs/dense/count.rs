@@ -1,10 +1,11 @@
 //! Counting the layers of a dense search.
 
-use super::{Dense, Reach, bits, moves_along};
+use super::numbering::bits;
+use super::{Dense, Reach, moves_along};
 use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::bfs::Census;
 use crate::bfs::census::miscount;
-use crate::bfs::slabs::{Cut, Method, Site, Stepper};
+use crate::bfs::slabs::{Cut, Method, Site, Stepper, compared};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
@@ -13,8 +14,6 @@ use crate::runtime::CpuLevel;
 use crate::scale::wire;
 use crate::space::Way;
 
-/// Of a larger last layer, only so many states are compared to find the first.
-const MOST_COMPARED: usize = 100_000;
 /// Each symmetry costs a few look-ups for every successor, so more would gain little.
 const MOST_SYMMETRIES: usize = 16;
 /// Fewer successors than this take less time than the search for symmetries may.
@@ -155,11 +154,6 @@ impl Method for DenseCount {
     fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
         self.first_of(sample.iter().copied(), count, site.context, site.deadline)
     }
-}
-
-/// How many states of the last layer are compared to find the first `count`.
-pub(super) fn compared(count: usize) -> usize {
-    count.max(MOST_COMPARED)
 }
 
 /// A state and its images, each once.

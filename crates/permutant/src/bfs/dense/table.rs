@@ -7,7 +7,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Dense, LEAST_NANOSECONDS, Sweep};
+use super::Dense;
+use super::numbering::{LEAST_NANOSECONDS, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::options::Context;
 use crate::resources::{Activity, Deadline, Halt, Held};

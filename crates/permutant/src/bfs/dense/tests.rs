@@ -3,10 +3,13 @@ use std::num::NonZeroUsize;
 use rand::Rng;
 
 use super::count::class_of;
+use super::numbering::{Sweep, bits};
 use super::*;
 use crate::analysis::symmetric_case;
-use crate::options::Options;
+use crate::options::{Context, Options};
 use crate::puzzle::{Metric, Puzzle};
+use crate::resources::Halt;
+use crate::runtime::CpuLevel;
 use crate::testing::{Case, layers_from, seeded};
 
 fn word_numberings(

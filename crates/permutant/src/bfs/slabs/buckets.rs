@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::runtime::{files, lock};
 use crate::scale::{RecordReader, RecordWriter, Setback, damaged};
 
-pub(super) const SPILL: &str = "spill";
+pub(in crate::bfs) const SPILL: &str = "spill";
 /// No record starts here.
 const NOWHERE: u64 = 0;
 

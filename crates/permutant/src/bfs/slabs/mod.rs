@@ -1,36 +1,30 @@
-//! Counting with the states cut into slabs, which may lie on disk or with other ranks.
+//! States cut into slabs, which may lie on disk or with other ranks: what each way of numbering states
+//! must offer for an [external](super::external) count, and what they share.
 //!
 //! A slab is read, written and sent whole. Every rank has the index, which says where each slab's
 //! record is and which of its parts have grown, but it holds only its own slabs. A layer writes
 //! new records and changes no old one, so the index after any layer is a checkpoint.
 
-mod broadcast;
 mod buckets;
-mod checkpoint;
+
 mod codec;
-mod external_bfs;
-mod forecast;
-mod method;
+
 mod sample;
 mod scatter;
 mod slab_store;
-#[cfg(test)]
-mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use broadcast::follow;
-pub(super) use broadcast::lead;
-pub(super) use checkpoint::MOST_COPIES;
+pub(super) use buckets::SPILL;
 pub(super) use codec::Codec;
-pub(super) use forecast::Forecast;
-pub(super) use sample::LeastNumbers;
+
+pub(super) use sample::{LeastNumbers, compared};
 pub(super) use scatter::{Deliver, Scatter, Scattering};
-pub(super) use slab_store::{Extent, SlabStore};
+pub(super) use slab_store::{Extent, FileId, LEAST_QUARTERS, MOST_COPIES, SLABS, SlabStore};
 
 use crate::options::Context;
 use crate::puzzle::State;
-use crate::resources::{Deadline, Halt};
+use crate::resources::{Deadline, Halt, format_size};
 use crate::scale::{Setback, Team};
 
 /// The marks of a part of a slab that has some of its states, or all; and of one that has some of
@@ -133,5 +127,24 @@ pub(super) struct Growth {
 impl Entry {
     pub fn has_grown(&self) -> bool {
         self.marks.iter().any(|mark| mark & GREW != 0)
+    }
+}
+
+/// How many bytes of disk a count may need.
+pub(super) enum Forecast {
+    AtMost(u64),
+    ForEachState(u64),
+}
+
+impl Forecast {
+    /// For people, beside the bytes that are `free` if that is known.
+    pub fn describe(&self, free: Option<u64>) -> String {
+        let need = match *self {
+            Self::AtMost(bytes) => format!("{} of disk", format_size(bytes)),
+            Self::ForEachState(bytes) => format!("{bytes} bytes of disk for each state"),
+        };
+        let there_is =
+            free.map_or(String::new(), |free| format!("; {} is free", format_size(free)));
+        format!("the count may need up to {need}{there_is}")
     }
 }

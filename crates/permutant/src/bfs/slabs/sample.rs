@@ -8,8 +8,15 @@ use crate::perm::members;
 use crate::resources::{Budget, Halt, Reservation};
 use crate::runtime::lock;
 
+/// Of a larger last layer, only so many states are compared to find the first.
+const MOST_COMPARED: usize = 100_000;
 /// For each number: room to grow in, and the copies that ranks exchange.
 const BYTES_EACH: u64 = 16;
+
+/// How many states of the last layer are compared to find the first `count`.
+pub(in crate::bfs) fn compared(count: usize) -> usize {
+    count.max(MOST_COMPARED)
+}
 
 pub(in crate::bfs) struct LeastNumbers {
     most: usize,

@@ -10,14 +10,20 @@ use crate::error::{Error, Result};
 use crate::runtime::{JoinHandle, files, lock, spawn};
 use crate::scale::{Names, RecordReader, RecordWriter, damaged};
 
-pub(super) const SLABS: &str = "slabs";
+pub(in crate::bfs) const SLABS: &str = "slabs";
 /// A count that many ranks began may have more files than a process can hold open.
 const MOST_OPEN: usize = 128;
 /// The disk is put to work after each so many bytes, so that it has little left at a layer's end.
 const BYTES_BETWEEN_SYNCS: u64 = 16 << 20;
 
+/// A file of which less than this many quarters are still in use has that part copied, so that it
+/// can go.
+pub(in crate::bfs) const LEAST_QUARTERS: u64 = 3;
+/// So the files of a checkpoint, and those of the next, take at most this many times its records.
+pub(in crate::bfs) const MOST_COPIES: f64 = 1.0 + 4.0 / LEAST_QUARTERS as f64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct FileId {
+pub(in crate::bfs) struct FileId {
     distance: u64,
     rank: u64,
     run: u64,
@@ -26,7 +32,7 @@ pub(super) struct FileId {
 /// Where a record is.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(in crate::bfs) struct Extent {
-    pub(super) file: FileId,
+    pub file: FileId,
     place: u64,
     pub length: usize,
 }
@@ -53,7 +59,7 @@ impl FileId {
 }
 
 impl SlabStore {
-    pub(super) fn new(names: Names, rank: usize) -> Self {
+    pub fn new(names: Names, rank: usize) -> Self {
         Self { names, rank, readers: Mutex::default(), output: Mutex::default() }
     }
 
@@ -79,7 +85,7 @@ impl SlabStore {
         damaged(&extent.file.path(&self.names), "it does not fit the checkpoint")
     }
 
-    pub(super) fn begin_layer(&self, distance: u64) {
+    pub fn begin_layer(&self, distance: u64) {
         lock(&self.readers).clear();
         lock(&self.output).0 = distance;
     }
@@ -108,7 +114,7 @@ impl SlabStore {
     }
 
     /// Waits until the layer's file is on the disk. Gives it with its length, if there is one.
-    pub(super) fn seal(&self) -> Result<Option<(FileId, u64)>> {
+    pub fn seal(&self) -> Result<Option<(FileId, u64)>> {
         let output = &mut lock(&self.output).1;
         if let Some(Output { writer, syncing, .. }) = output {
             join(syncing)?;

@@ -12,7 +12,6 @@ mod cosets;
 mod database;
 mod fill;
 mod neighbours;
-mod perfect;
 mod plan;
 mod reader;
 #[cfg(test)]

@@ -15,7 +15,6 @@ pub(crate) mod non_additive;
 mod order;
 mod partition;
 mod recipe;
-mod split;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -23,8 +22,7 @@ mod tests;
 pub(crate) use frame::{Frame, MOST_CELLS, Shape, View};
 pub(crate) use lookup::{Lead, Lookup, MOST_GROUPS, Probe, Slot};
 pub(crate) use recipe::{Forecast, TableSpec, TierSpec};
-pub(crate) use split::{MOST_PARTITIONS, Split};
-pub(crate) use tables::Tables;
+pub(crate) use tables::{MOST_PARTITIONS, Split, Tables};
 
 use crate::runtime::{Lane, Lanes};
 

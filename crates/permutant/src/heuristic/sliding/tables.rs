@@ -1,30 +1,111 @@
-//! A set of tables that covers every tile once: building it, storing it, and reading it.
+//! Sets of additive tables that cover every tile once: which a board gets, what they cost, and building,
+//! storing and reading them.
 //!
 //! The stored body (`slide2`) is the goal cells of each group, as eight 32-bit sets, and then each
 //! group's table: a bit for every order, in words of three bytes, for every cohort. Three
 //! bytes of padding end it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::cohorts::Cohorts;
+use super::cohorts::{Cohorts, Size};
 use super::fill::{Filler, GroupGoal, WORD_BYTES};
 use super::lookup::{MOST_GROUPS, Section};
-use super::order::{OrderIndex, alike_orders, words};
-use super::{Lookup, Slot, Split, place};
+use super::order::{LARGEST_GROUP, OrderIndex, alike_orders, words};
+use super::{Forecast, Lookup, Shape, Slot, TableSpec, TierSpec, partition, place};
 use crate::options::Context;
 use crate::perm::members;
 use crate::resources::{Deadline, Halt, Held, Reservation};
 use crate::runtime::{CpuLevel, Lane};
+use crate::table::Key;
 
 const HEAD: usize = 4 * MOST_GROUPS;
 /// A gather reads three bytes past the last entry.
 const TAIL: usize = 3;
 /// An entry's address must fit a lane.
-pub(super) const MOST_BYTES: usize = i32::MAX as usize;
+const MOST_BYTES: usize = i32::MAX as usize;
+/// The groups of the first tier.
+const SMALLEST_GROUP: usize = 4;
+/// A board too large for the largest groups gets further partitions into groups of this size. Larger
+/// groups beat those only if they are fewer.
+const REPEATED_GROUP: usize = 6;
+pub(crate) const MOST_PARTITIONS: usize = 4;
+/// The most sets of cells that one group may occupy.
+const MOST_SETS: usize = 6_000_000;
+const WORTH_SAVING: Duration = Duration::from_millis(100);
+
+/// One partition of a board's tiles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Split {
+    pub shape: Shape,
+    /// The most tiles in a group, unless they are all alike.
+    pub largest: usize,
+    /// 0 for the most compact partition, of which the others are variants.
+    pub number: usize,
+}
+
+impl Split {
+    /// Ever stronger sets of tables. An odd size adds too little to be worth a stop on the way up.
+    pub fn specs(shape: &Shape) -> Vec<TierSpec<Self>> {
+        let split = |largest, number| Self { shape: shape.clone(), largest, number };
+        let top = LARGEST_GROUP.min(shape.cells() - 1);
+        let repeats = shape.alike.is_empty() && split(top, 0).forecast().is_none();
+        let mut specs: Vec<TierSpec<Self>> = Vec::new();
+        for largest in SMALLEST_GROUP.min(top)..=top {
+            let first = split(largest, 0);
+            let Some(forecast) = first.forecast() else { continue };
+            let adds_nothing = |spec: &TierSpec<Self>| {
+                let (old, new) = (spec.recipes[0].sizes(), first.sizes());
+                old == new || (spec.recipes.len() > 1 && old.len() == new.len())
+            };
+            if specs.last().is_some_and(adds_nothing) {
+                continue;
+            }
+            let is_stopgap = largest % 2 == 1 && shape.alike.is_empty();
+            let is_saved =
+                largest > SMALLEST_GROUP || largest == top || forecast.build_time > WORTH_SAVING;
+            specs.push(TierSpec { recipes: vec![first], is_stopgap, is_saved });
+            if repeats && largest == REPEATED_GROUP {
+                let recipes = (0..MOST_PARTITIONS).map(|number| split(largest, number)).collect();
+                specs.push(TierSpec { recipes, is_stopgap, is_saved });
+            }
+        }
+        specs
+    }
+
+    /// The goal cells of each group.
+    fn groups(&self) -> Vec<u32> {
+        match self.shape.alike.is_empty() {
+            true => partition::distinct(&self.shape, self.largest, self.number),
+            false => partition::by_kinds(&self.shape, self.largest),
+        }
+    }
+
+    /// The size of each of [`Split::groups`], which may take far longer to find.
+    fn sizes(&self) -> Vec<Size> {
+        if self.shape.alike.is_empty() {
+            let sizes = partition::sizes(self.shape.cells(), self.largest);
+            return sizes.map(|tiles| Size { tiles, ordered: tiles }).collect();
+        }
+        self.groups().iter().map(|&group| self.size_of(group)).collect()
+    }
+
+    fn size_of(&self, group: u32) -> Size {
+        let tiles = group.count_ones() as usize;
+        Size { tiles, ordered: if self.shape.alike.contains(&group) { 1 } else { tiles } }
+    }
+
+    fn distinct_sizes(&self) -> Vec<Size> {
+        let mut sizes = self.sizes();
+        sizes.sort_unstable_by(|a, b| b.cmp(a));
+        sizes.dedup();
+        sizes
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Tables {
-    pub(super) split: Split,
+    split: Split,
     /// The goal cells of each group.
     pub groups: Vec<u32>,
     index: Arc<Index>,
@@ -79,23 +160,6 @@ impl Tables {
         Ok(Self { body, ..this })
     }
 
-    /// The tables whose stored body this is; `None` if it does not fit the split.
-    pub fn restore(
-        split: &Split,
-        body: Held<u8>,
-        kin: &[Arc<Self>],
-        context: &Context,
-    ) -> Result<Option<Self>, Halt> {
-        let (this, length) = Self::lay_out(split, kin, context)?;
-        let (shape, sizes) = (&split.shape, split.sizes());
-        let sets = body.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes));
-        let groups: Vec<u32> = sets.take(sizes.len()).collect();
-        let fits = body.len() == length
-            && groups.iter().map(|&group| split.size_of(group)).eq(sizes)
-            && groups.iter().fold(1 << shape.home, |all, group| all | group) == shape.all();
-        Ok(fits.then_some(Self { groups, body, ..this }))
-    }
-
     /// Everything but the groups and the body, and the length that the body must have.
     fn lay_out(split: &Split, kin: &[Arc<Self>], context: &Context) -> Result<(Self, usize), Halt> {
         let (shape, distinct) = (&split.shape, split.distinct_sizes());
@@ -137,10 +201,6 @@ impl Tables {
     fn kinds(&self, group: u32) -> Vec<u32> {
         let kinds = members(group).map(|cell| self.split.shape.kind(cell));
         kinds.take(self.split.size_of(group).ordered).collect()
-    }
-
-    pub fn body(&self) -> &[u8] {
-        &self.body
     }
 
     pub fn lookup(&self) -> Lookup<'_> {
@@ -207,4 +267,86 @@ impl Tables {
 fn is_low(lookup: &Lookup<'_>, group: usize, slot: Slot<Lane>, blank: usize) -> bool {
     let lead = lookup.lead(lookup.section(group), slot, Lane(blank as u32));
     lookup.is_low(lookup.locate(lead)).0 == 1
+}
+
+impl TableSpec for Split {
+    type Table = Tables;
+
+    fn of(tables: &Tables) -> &Self {
+        &tables.split
+    }
+
+    fn key(&self) -> Key {
+        let Shape { touching, home, alike } = &self.shape;
+        let sets = touching.iter().chain(alike).flat_map(|set| set.to_le_bytes());
+        let head = [touching.len(), *home, self.largest, self.number].map(|number| number as u8);
+        Key { kind: "slide2", content: head.into_iter().chain(sets).collect() }
+    }
+
+    fn description(&self) -> String {
+        let sizes: Vec<String> = self.sizes().iter().map(|size| size.tiles.to_string()).collect();
+        let (cells, sizes) = (self.shape.cells(), sizes.join("-"));
+        let note = match self.number {
+            _ if !self.shape.alike.is_empty() => ", some of them alike".into(),
+            0 => String::new(),
+            number => format!(" (partition {})", number + 1),
+        };
+        format!("a sliding board of {cells} cells, its tiles split {sizes}{note}")
+    }
+
+    fn forecast(&self) -> Option<Forecast> {
+        let (cells, sizes) = (self.shape.cells(), self.sizes());
+        let (mut build, mut load, mut bytes, mut scratch) = (400e3, 150e3, 0.0, 0.0f64);
+        for &Size { tiles, ordered } in &sizes {
+            let sets = Some(num_integer::binomial(cells, tiles)).filter(|&sets| sets <= MOST_SETS);
+            let sets = sets? as f64;
+            // Denser groups cut the free cells into more regions.
+            let regions = 1.0 + 7.0 * (tiles as f64 / cells as f64).powi(2);
+            let cohorts = sets * regions.min((cells - tiles) as f64);
+            let words = cohorts * words(ordered) as f64;
+            build += if ordered == 1 { 400.0 } else { 900.0 } * cohorts + 45.0 * words;
+            load += 40.0 * sets + words;
+            bytes += words * WORD_BYTES as f64;
+            scratch = scratch.max(4.0 * (words + 2.0 * cohorts + 3.0 * sets * tiles as f64));
+        }
+        // A variant copies the tables that an earlier partition has.
+        build *= if self.number == 0 { 1.0 } else { 0.5 };
+        let load_bytes = bytes as u64 + Cohorts::footprint(cells, &self.distinct_sizes());
+        (bytes < MOST_BYTES as f64 && sizes.len() <= MOST_GROUPS).then(|| Forecast {
+            build_time: Duration::from_nanos(build as u64),
+            load_time: Duration::from_nanos(load as u64),
+            build_bytes: load_bytes + scratch as u64,
+            load_bytes,
+        })
+    }
+
+    fn build(
+        &self,
+        kin: &[Arc<Tables>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Tables, Halt> {
+        Tables::build(self, kin, CpuLevel::best(), context, deadline)
+    }
+
+    fn body(tables: &Tables) -> &[u8] {
+        &tables.body
+    }
+
+    fn restore(
+        &self,
+        body: Held<u8>,
+        kin: &[Arc<Tables>],
+        context: &Context,
+        _deadline: Deadline<'_>,
+    ) -> Result<Option<Tables>, Halt> {
+        let (this, length) = Tables::lay_out(self, kin, context)?;
+        let (shape, sizes) = (&self.shape, self.sizes());
+        let sets = body.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes));
+        let groups: Vec<u32> = sets.take(sizes.len()).collect();
+        let fits = body.len() == length
+            && groups.iter().map(|&group| self.size_of(group)).eq(sizes)
+            && groups.iter().fold(1 << shape.home, |all, group| all | group) == shape.all();
+        Ok(fits.then_some(Tables { groups, body, ..this }))
+    }
 }

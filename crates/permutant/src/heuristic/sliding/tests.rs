@@ -55,7 +55,7 @@ fn tables_hold_the_distances_of_plain_search_at_every_cpu_level() {
         let split = Split { shape: shape.clone(), largest, number: largest % 2 };
         let build = |cpu| Tables::build(&split, &[], cpu, &context, context.deadline()).unwrap();
         let all: Vec<Tables> = CpuLevel::available().into_iter().map(build).collect();
-        assert!(all.iter().all(|tables| tables.body() == all[0].body()));
+        assert!(all.iter().all(|tables| Split::body(&tables) == Split::body(&all[0])));
         let (rng, mut homes) = (&mut seeded(1), Vec::from_iter(0..shape.cells() as u8));
         for (index, &group) in all[0].groups.iter().enumerate() {
             let distances = plain_distances(&shape, group);
@@ -125,7 +125,7 @@ fn a_table_copied_from_another_partition_is_as_if_filled() {
     };
     let (first, alone) = (build(0, &[]), build(1, &[]));
     assert_eq!(alone.groups.iter().filter(|group| first.groups.contains(group)).count(), 2);
-    assert_eq!(build(1, &[first]).body(), alone.body());
+    assert_eq!(Split::body(&build(1, &[first])), Split::body(&alone));
 }
 
 #[test]
@@ -173,8 +173,10 @@ fn a_body_that_does_not_fit_its_key_is_refused() {
     let restores = |bytes: &[u8]| {
         let mut body = context.budget.zeroed(bytes.len()).unwrap();
         body.copy_from_slice(bytes);
-        Tables::restore(&split, body, &[], &context).unwrap().is_some()
+        split.restore(body, &[], &context, context.deadline()).unwrap().is_some()
     };
-    assert!(restores(built.body()));
-    assert!(!restores(&built.body()[..40]) && !restores(&vec![0; built.body().len()]));
+    assert!(restores(Split::body(&built)));
+    assert!(
+        !restores(&Split::body(&built)[..40]) && !restores(&vec![0; Split::body(&built).len()])
+    );
 }

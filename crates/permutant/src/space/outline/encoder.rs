@@ -59,7 +59,7 @@ impl Encoder {
         let mut outline = Outline {
             moves: moves.iter().map(|step| this.step(step, &orbits, unit)).collect(),
             effects: moves.iter().map(|step| this.skeleton.on_places(step)).collect(),
-            rules: Rules::new(&this, &orbits),
+            rules: Rules::new(&this.skeleton, &this.examples, &orbits),
             goals: Vec::new(),
             orbits,
             unit,

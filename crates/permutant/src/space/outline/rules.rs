@@ -1,6 +1,7 @@
 //! Forbidden states and blocks, on the states of an outline.
 
-use super::{Encoder, Orbit};
+use super::Orbit;
+use crate::analysis::{Code, Skeleton};
 use crate::puzzle::{Block, Label};
 
 /// A slot, and for each code whether it counts there.
@@ -23,8 +24,9 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    /// Under rules, an outline has all the slots of its skeleton.
-    pub(super) fn new(Encoder { skeleton, examples, .. }: &Encoder, orbits: &[Orbit]) -> Self {
+    /// Under rules, an outline has all the slots of its skeleton. `examples` has, for each orbit and
+    /// code of the outline, a code of the skeleton.
+    pub(super) fn new(skeleton: &Skeleton, examples: &[Vec<Code>], orbits: &[Orbit]) -> Self {
         let examples = |slot: usize| &examples[orbits.partition_point(|o| o.slots.end <= slot)];
         let (origin, slots) = (skeleton.decode(&skeleton.origin), skeleton.slots_of_cells());
         let may_hold = |&(cell, label): &(usize, Label)| {

@@ -6,8 +6,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::axis::{Axis, Change};
-use super::plan::Class;
-use super::{AXES, Plan};
+use super::plan::{AXES, Class, Plan};
 use crate::analysis::{Code, Skeleton};
 use crate::resources::{Quota, Reservation, Stop};
 

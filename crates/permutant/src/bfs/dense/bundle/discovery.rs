@@ -4,12 +4,43 @@
 
 use super::axis::Axis;
 use super::base::{Base, Link};
-use super::{AXES, Plan};
+use super::fibre::Fibre;
+use super::plan::{AXES, Plan};
 use crate::analysis::{Skeleton, SlotMove};
 use crate::resources::{Quota, Stop, Threads};
 
 const MOVES_IN_A_PART: usize = 256;
 const MOVES_IN_A_BATCH: usize = 1 << 13;
+
+/// The blocks, and the states within each.
+#[derive(Debug)]
+pub(in crate::bfs::dense) struct Bundle {
+    pub(super) base: Base,
+    pub(super) fibre: Fibre,
+}
+
+impl Bundle {
+    /// Gives up if there are more than `most_blocks`. Every state must lead back to the origin.
+    pub fn new(
+        skeleton: &Skeleton,
+        moves: &[SlotMove],
+        plan: &Plan,
+        most_blocks: usize,
+        threads: &Threads,
+        quota: &Quota<'_>,
+    ) -> Result<Self, Stop> {
+        let (mut base, axes) = Base::empty(skeleton, plan, quota)?;
+        base.add(&skeleton.origin, &mut skeleton.origin.clone());
+        let discovery = Discovery { skeleton, moves, base, axes, found: Vec::new() };
+        let (base, axes) = discovery.finish(most_blocks, threads, quota)?;
+        let fibre = Fibre::new(skeleton, axes, base.links.iter().map(|link| link.changes));
+        Ok(Self { base, fibre })
+    }
+
+    pub fn states(&self) -> u64 {
+        self.base.len() as u64 * self.fibre.len() as u64
+    }
+}
 
 /// Where a move takes the first state of a block.
 #[derive(Clone, Copy)]
@@ -20,7 +51,7 @@ enum Lead {
     Known(u32, [u16; AXES]),
 }
 
-pub(super) struct Discovery<'a> {
+struct Discovery<'a> {
     skeleton: &'a Skeleton,
     moves: &'a [SlotMove],
     base: Base,
@@ -29,20 +60,8 @@ pub(super) struct Discovery<'a> {
     found: Vec<(u32, Link)>,
 }
 
-impl<'a> Discovery<'a> {
-    pub fn new(
-        skeleton: &'a Skeleton,
-        moves: &'a [SlotMove],
-        plan: &Plan,
-        quota: &Quota<'_>,
-    ) -> Result<Self, Stop> {
-        let (mut base, axes) = Base::empty(skeleton, plan, quota)?;
-        base.add(&skeleton.origin, &mut skeleton.origin.clone());
-        Ok(Self { skeleton, moves, base, axes, found: Vec::new() })
-    }
-
-    /// Gives up if there are more than `most_blocks`.
-    pub fn finish(
+impl Discovery<'_> {
+    fn finish(
         mut self,
         most_blocks: usize,
         threads: &Threads,

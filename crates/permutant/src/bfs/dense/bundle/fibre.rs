@@ -3,8 +3,8 @@
 //! settle some of the change along the rows (its parity, say), rows that differ only in that are
 //! stored as one.
 
-use super::AXES;
 use super::axis::{Axis, Change, Group};
+use super::plan::AXES;
 use crate::analysis::Skeleton;
 
 #[derive(Debug)]

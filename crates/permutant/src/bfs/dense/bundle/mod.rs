@@ -19,46 +19,14 @@ mod shuffle;
 mod slabs;
 mod sweep;
 
-use super::{LEAST_NANOSECONDS, Numbering, Sweep};
+use super::numbering::{LEAST_NANOSECONDS, Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::bfs::slabs::{Cut, Site, Stepper};
 use crate::options::Context;
-use crate::resources::{Halt, Quota, Stop, Threads};
+use crate::resources::Halt;
 use crate::runtime::CpuLevel;
-use base::Base;
-use discovery::Discovery;
-use fibre::Fibre;
+pub(super) use discovery::Bundle;
 pub(super) use plan::Plan;
-
-/// Bits, lanes and rows.
-const AXES: usize = 3;
-
-#[derive(Debug)]
-pub(super) struct Bundle {
-    base: Base,
-    fibre: Fibre,
-}
-
-impl Bundle {
-    /// Gives up if there are more than `most_blocks`. Every state must lead back to the origin.
-    pub fn new(
-        skeleton: &Skeleton,
-        moves: &[SlotMove],
-        plan: &Plan,
-        most_blocks: usize,
-        threads: &Threads,
-        quota: &Quota<'_>,
-    ) -> Result<Self, Stop> {
-        let (base, axes) =
-            Discovery::new(skeleton, moves, plan, quota)?.finish(most_blocks, threads, quota)?;
-        let fibre = Fibre::new(skeleton, axes, base.links.iter().map(|link| link.changes));
-        Ok(Self { base, fibre })
-    }
-
-    pub fn states(&self) -> u64 {
-        self.base.len() as u64 * self.fibre.len() as u64
-    }
-}
 
 impl Numbering for Bundle {
     fn words(&self) -> usize {

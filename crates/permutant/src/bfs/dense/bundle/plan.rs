@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
-use super::AXES;
 use crate::analysis::{Skeleton, SlotMove};
 use crate::perm::ChainBuilder;
 use crate::resources::{Quota, Stop};
 
+/// Bits, lanes and rows.
+pub(super) const AXES: usize = 3;
 /// The most changes along each axis. Rows cost a table of the square of their number.
 const CAPACITY: [usize; AXES] = [32, 32, 768];
 /// A change is kept as a byte for each piece of its axis.

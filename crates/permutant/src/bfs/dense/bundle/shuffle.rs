@@ -1,7 +1,7 @@
 //! Carries a block along a link: one shuffle of its bits, one of its lanes and one of its rows.
 
-use super::AXES;
 use super::fibre::Fibre;
+use super::plan::AXES;
 use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};
 
 /// A row at its widest. Rows are read as whole vectors, so this much must follow the last block.

@@ -6,7 +6,7 @@
 
 use super::Bundle;
 use super::shuffle::{ROW, Shuffles, take_rows};
-use crate::bfs::dense::{Numbering, Sweep};
+use crate::bfs::dense::numbering::{Numbering, Sweep};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::{CpuLevel, HUGE_PAGE, Kernel, Lanes, Stream};

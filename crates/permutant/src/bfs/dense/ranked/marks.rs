@@ -3,7 +3,7 @@
 
 use std::sync::{Mutex, TryLockError};
 
-use super::{COMPANIONS_SHIFT, PAGE};
+use super::ranking::{COMPANIONS_SHIFT, PAGE};
 use crate::runtime::{prefetch, yield_now};
 
 /// So few threads seldom want to write at once, and waiting costs them less than sorting would.

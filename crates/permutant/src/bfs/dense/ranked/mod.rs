@@ -5,51 +5,25 @@ mod halves;
 mod layout;
 mod map;
 mod marks;
+mod ranking;
 mod sifted;
 mod slabs;
 mod stages;
 mod sweep;
 mod words;
 
-use super::{Numbering, Sweep};
+use super::numbering::{Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::bfs::slabs::{Cut, Scattering, Site, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
 use crate::runtime::CpuLevel;
 pub(super) use halves::Halves;
+use ranking::PAGE;
+pub(super) use ranking::Ranking;
 pub(super) use sifted::Sifted;
 pub(super) use stages::Stages;
 pub(super) use words::{Index, Words};
-
-/// Words that are skipped together when a layer has nothing in them.
-const PAGE: usize = 128;
-/// The bits of a successor from here up count the other states that it stands for.
-const COMPANIONS_SHIFT: u32 = 56;
-
-/// Numbers a set of states that includes all that can be reached.
-pub(super) trait Ranking: std::fmt::Debug + Send + Sync {
-    /// Tells its tables from those of other rankings.
-    const NAME: &str;
-    /// About the time that a search takes for each state and move.
-    const NANOSECONDS: f64;
-
-    fn len(&self) -> u64;
-
-    /// The memory that it holds.
-    fn bytes(&self) -> u64 {
-        0
-    }
-
-    /// `state` has the origin's pieces. `None` if it is not in the set.
-    fn rank(&self, state: &[Code]) -> Option<u64>;
-
-    fn unrank(&self, skeleton: &Skeleton, rank: u64) -> Vec<Code>;
-
-    /// Adds the successors of `ranks`, which ascend, in any order. See [`COMPANIONS_SHIFT`]. It is
-    /// called from a [`Kernel`](crate::runtime::Kernel), so what is inlined gets its instructions.
-    fn successors(&self, ranks: &[u64], found: &mut Vec<u64>);
-}
 
 #[derive(Debug)]
 pub(super) struct Ranked<R> {

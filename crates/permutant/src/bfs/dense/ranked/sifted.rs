@@ -5,7 +5,7 @@
 //! The last levels are a small subgroup, and ranks that differ only there are one of its cosets. A
 //! move takes a coset to a coset, so it is sifted once for them all, and the rest is a look-up.
 
-use super::Ranking;
+use super::ranking::Ranking;
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::perm::{ChainBuilder, identity, inverse};
 use crate::resources::{Quota, Reservation, Stop};

@@ -4,11 +4,10 @@
 //! A record has a byte for each page that says if it has a part of the last layer, and one that
 //! says if it has any state. Those pages of the layer follow, and then those of all that is seen.
 
+use super::ranking::{COMPANIONS_SHIFT, PAGE, Ranking};
 use super::sweep::{AT_ONCE, BATCH, Page, Settlement, list};
-use super::{COMPANIONS_SHIFT, PAGE, Ranking};
-use crate::bfs::dense::count::compared;
 use crate::bfs::slabs::{
-    Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step,
+    Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step, compared,
 };
 use crate::resources::{Halt, Reservation};
 use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};

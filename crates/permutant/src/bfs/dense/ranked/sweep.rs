@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::marks::Marks;
-use super::{PAGE, Ranking};
-use crate::bfs::dense::Sweep;
+use super::ranking::{PAGE, Ranking};
+use crate::bfs::dense::numbering::Sweep;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::{CpuLevel, Kernel, Lanes, MOST_LANES};

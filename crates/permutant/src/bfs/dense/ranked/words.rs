@@ -3,7 +3,7 @@
 
 use super::layout::{Layout, Word};
 use super::map::Map;
-use super::{COMPANIONS_SHIFT, Ranking};
+use super::ranking::{COMPANIONS_SHIFT, Ranking};
 use crate::analysis::{Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::resources::{Budget, Reservation};
 

@@ -1,22 +1,14 @@
 //! What one table sees of a goal.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::links::MOST_TILES;
 use super::network::slide;
-use super::{ANY, BLANK, Cells, Code, Network, Table, UNSEEN};
-use crate::heuristic::sliding::{Forecast, TableSpec};
-use crate::options::Context;
-use crate::resources::{Deadline, Halt, Held};
-use crate::runtime::CpuLevel;
-use crate::table::Key;
+use super::{ANY, BLANK, Cells, Code, Network, UNSEEN};
+use crate::resources::Halt;
 
 /// An order's number must fit two bytes.
 const MOST_ORDERS: f64 = 65_535.0;
-/// A link must have room for a cohort's number and a shuffle's.
-const MOST_COHORTS: f64 = (1 << 23) as f64;
-const MOST_BYTES: f64 = 4e8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct TilePattern {
@@ -88,63 +80,5 @@ impl TilePattern {
             }
         }
         Ok(())
-    }
-}
-
-impl TableSpec for TilePattern {
-    type Table = Table;
-
-    fn of(table: &Table) -> &Self {
-        &table.pattern
-    }
-
-    fn key(&self) -> Key {
-        let content = [&self.network.bytes()[..], &self.wants, &self.counts].concat();
-        Key { kind: "linked1", content }
-    }
-
-    fn description(&self) -> String {
-        let (cells, tiles) = (self.network.cells, self.counts.iter().sum::<u8>());
-        let by_lines = self.network.sites.iter().any(|site| site.len() > 1);
-        let moves = if by_lines { "lines" } else { "single tiles" };
-        format!("a sliding board of {cells} cells, moved by {moves}, with {tiles} tiles seen")
-    }
-
-    fn forecast(&self) -> Option<Forecast> {
-        let (sets, orders) = arrangements(self.network.cells, &self.counts);
-        let cohorts = sets * self.network.sites.len() as f64;
-        let (links, states) = (cohorts * self.network.degree() as f64, cohorts * orders);
-        let bytes = 2.0 * 8.0 * cohorts * (orders / 64.0).ceil();
-        let load = 30e3 + 50.0 * links + 2500.0 * orders + bytes / 2.0;
-        let load_bytes = bytes + 4.0 * links + 1000.0 * orders;
-        (cohorts <= MOST_COHORTS && bytes <= MOST_BYTES).then(|| Forecast {
-            build_time: Duration::from_nanos((load + 300.0 * links + 9.0 * states) as u64),
-            load_time: Duration::from_nanos(load as u64),
-            build_bytes: (load_bytes + 2.0 * bytes + 8.0 * cohorts) as u64,
-            load_bytes: load_bytes as u64,
-        })
-    }
-
-    fn build(
-        &self,
-        kin: &[Arc<Table>],
-        context: &Context,
-        deadline: Deadline<'_>,
-    ) -> Result<Table, Halt> {
-        Table::build(self, kin, CpuLevel::best(), context, deadline)
-    }
-
-    fn body(table: &Table) -> &[u8] {
-        &table.body
-    }
-
-    fn restore(
-        &self,
-        body: Held<u8>,
-        kin: &[Arc<Table>],
-        context: &Context,
-        deadline: Deadline<'_>,
-    ) -> Result<Option<Table>, Halt> {
-        Table::restore(self, body, kin, context, deadline)
     }
 }

@@ -1,17 +1,25 @@
 //! One table: building it, and reading it.
 //!
-//! The stored body (`non_additive1`) has the half for even walks and then the half for odd ones. Each has
+//! The stored body (`linked1`) has the half for even walks and then the half for odd ones. Each has
 //! a bit for every order, in whole words of 64 bits, for every cohort.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::fill::fill;
 use super::links::Links;
 use super::network::slide;
+use super::pattern::arrangements;
 use super::{Cells, TilePattern};
+use crate::heuristic::sliding::{Forecast, TableSpec};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::{CpuLevel, prefetch};
+use crate::table::Key;
+
+/// A link must have room for a cohort's number and a shuffle's.
+const MOST_COHORTS: f64 = (1 << 23) as f64;
+const MOST_BYTES: f64 = 4e8;
 
 #[derive(Debug)]
 pub(crate) struct Table {
@@ -91,17 +99,6 @@ impl Table {
         Ok(Self { pattern: pattern.clone(), links, body })
     }
 
-    pub(super) fn restore(
-        pattern: &TilePattern,
-        body: Held<u8>,
-        kin: &[Arc<Self>],
-        context: &Context,
-        deadline: Deadline<'_>,
-    ) -> Result<Option<Self>, Halt> {
-        let (links, length) = Self::lay_out(pattern, kin, context, deadline)?;
-        Ok((body.len() == length).then(|| Self { pattern: pattern.clone(), links, body }))
-    }
-
     /// The links, and the length that the body must have.
     fn lay_out(
         pattern: &TilePattern,
@@ -156,5 +153,64 @@ impl Table {
             (site, mark, distance) = (exit.site, next, distance + 1);
         }
         Some(Mark { distance, ..start })
+    }
+}
+
+impl TableSpec for TilePattern {
+    type Table = Table;
+
+    fn of(table: &Table) -> &Self {
+        &table.pattern
+    }
+
+    fn key(&self) -> Key {
+        let content = [&self.network.bytes()[..], &self.wants, &self.counts].concat();
+        Key { kind: "linked1", content }
+    }
+
+    fn description(&self) -> String {
+        let (cells, tiles) = (self.network.cells, self.counts.iter().sum::<u8>());
+        let by_lines = self.network.sites.iter().any(|site| site.len() > 1);
+        let moves = if by_lines { "lines" } else { "single tiles" };
+        format!("a sliding board of {cells} cells, moved by {moves}, with {tiles} tiles seen")
+    }
+
+    fn forecast(&self) -> Option<Forecast> {
+        let (sets, orders) = arrangements(self.network.cells, &self.counts);
+        let cohorts = sets * self.network.sites.len() as f64;
+        let (links, states) = (cohorts * self.network.degree() as f64, cohorts * orders);
+        let bytes = 2.0 * 8.0 * cohorts * (orders / 64.0).ceil();
+        let load = 30e3 + 50.0 * links + 2500.0 * orders + bytes / 2.0;
+        let load_bytes = bytes + 4.0 * links + 1000.0 * orders;
+        (cohorts <= MOST_COHORTS && bytes <= MOST_BYTES).then(|| Forecast {
+            build_time: Duration::from_nanos((load + 300.0 * links + 9.0 * states) as u64),
+            load_time: Duration::from_nanos(load as u64),
+            build_bytes: (load_bytes + 2.0 * bytes + 8.0 * cohorts) as u64,
+            load_bytes: load_bytes as u64,
+        })
+    }
+
+    fn build(
+        &self,
+        kin: &[Arc<Table>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Table, Halt> {
+        Table::build(self, kin, CpuLevel::best(), context, deadline)
+    }
+
+    fn body(table: &Table) -> &[u8] {
+        &table.body
+    }
+
+    fn restore(
+        &self,
+        body: Held<u8>,
+        kin: &[Arc<Table>],
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Table>, Halt> {
+        let (links, length) = Table::lay_out(self, kin, context, deadline)?;
+        Ok((body.len() == length).then(|| Table { pattern: self.clone(), links, body }))
     }
 }

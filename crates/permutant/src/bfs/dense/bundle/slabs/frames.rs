@@ -4,9 +4,9 @@
 use std::ops::{Deref, Range};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-use super::Common;
 use super::kernels::Loading;
 use super::layout::Layout;
+use super::share::Common;
 use crate::bfs::dense::bundle::shuffle::ROW;
 use crate::bfs::slabs::Entry;
 use crate::resources::{Budget, Halt, Held, Reservation};

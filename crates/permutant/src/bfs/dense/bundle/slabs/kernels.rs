@@ -1,7 +1,6 @@
 //! The loops over the words of a slab.
 
-use super::Common;
-use super::ties::Tie;
+use super::share::{Common, Tie};
 use crate::bfs::dense::bundle::fibre::Fibre;
 use crate::bfs::dense::bundle::shuffle::{ROW, take_rows};
 use crate::bfs::slabs::{ALL, Codec, GREW, SOME};

@@ -5,11 +5,17 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::frames::Frames;
-use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Unpacking};
-use super::{Common, Worker};
+use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Union, Unpacking};
+use super::share::Common;
 use crate::bfs::slabs::{ALL, Entry, GREW, Growth, SOME, Step};
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
+
+pub(super) struct Worker {
+    pub union: Union,
+    pub record: Vec<u8>,
+    pub pulls: Vec<Pull>,
+}
 
 pub(super) struct Layer<'a> {
     common: &'a Common<'a>,

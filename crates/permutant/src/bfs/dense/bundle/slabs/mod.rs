@@ -8,25 +8,22 @@ mod frames;
 mod kernels;
 mod layer;
 mod layout;
-mod owners;
-mod ties;
+mod share;
 
 use super::Bundle;
 use super::shuffle::{ROW, Shuffles};
 use crate::analysis::{Skeleton, SlotMove};
-use crate::bfs::dense::count::compared;
 use crate::bfs::slabs::{
-    Codec, Cut, Forecast, Growth, LeastNumbers, MOST_COPIES, Site, Step, Stepper,
+    Codec, Cut, Forecast, Growth, LeastNumbers, MOST_COPIES, Site, Step, Stepper, compared,
 };
 use crate::resources::{Halt, Reservation};
 use crate::runtime::CpuLevel;
 use crate::scale::Setback;
 use frames::{Cache, Frames, Resident};
-use kernels::{Pull, Union};
-use layer::Layer;
+use kernels::Union;
+use layer::{Layer, Worker};
 use layout::Layout;
-use owners::Owners;
-use ties::Ties;
+use share::{Common, Owners, Ties};
 
 /// In a round, a rank gets offers of about one part of its share in this many, within limits.
 const ROUNDS: u64 = 64;
@@ -45,30 +42,6 @@ pub(super) struct BlockSlabs<'a> {
     /// The most blocks that a rank is offered in a round, unless one slab gets more.
     round_blocks: usize,
     _memory: Reservation,
-}
-
-/// What no layer changes.
-struct Common<'a> {
-    bundle: &'a Bundle,
-    site: &'a Site<'a>,
-    cut: Cut,
-    cpu: CpuLevel,
-    layout: Layout,
-    owners: Owners,
-    ties: Ties,
-    shuffles: Shuffles,
-    codec: Codec,
-    /// A block that has all its states. It stands in for every such block.
-    full: Vec<u32>,
-    /// The sources that a thread may hold at once.
-    pins: usize,
-    sample: LeastNumbers,
-}
-
-struct Worker {
-    union: Union,
-    record: Vec<u8>,
-    pulls: Vec<Pull>,
 }
 
 impl<'a> BlockSlabs<'a> {

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use rand::Rng;
 
-use super::Cut;
 use super::checkpoint::Checkpoint;
 use crate::analysis::symmetric_case;
+use crate::bfs::slabs::Cut;
 use crate::bfs::tests::census_of;
 use crate::scale::{Folder, Purpose};
 use crate::testing::{Case, layers_from, layers_towards, on_ranks, seeded};

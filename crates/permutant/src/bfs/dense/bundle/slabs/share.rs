@@ -1,4 +1,4 @@
-//! Which rank owns each slab, and in what order it takes them.
+//! A rank's share: which slabs it owns, in what order it takes them, and the links that start in them.
 //!
 //! Slabs that some of the moves join are kept together, so those moves need no message, and find
 //! their sources in the cache. Such clusters are dealt in order of distance, so that every rank has
@@ -10,10 +10,33 @@ use std::collections::BinaryHeap;
 use super::layout::Layout;
 use crate::analysis::{Skeleton, SlotMove};
 use crate::bfs::dense::bundle::Bundle;
+use crate::bfs::dense::bundle::plan::AXES;
+use crate::bfs::dense::bundle::shuffle::Shuffles;
+use crate::bfs::slabs::{Codec, Cut, LeastNumbers, Site};
+use crate::resources::{Halt, Reservation};
+use crate::runtime::CpuLevel;
 
 const CLUSTERS_FOR_A_RANK: u64 = 16;
 /// A cluster takes at most one part of the memory in this many.
 const PARTS_OF_MEMORY: u64 = 4;
+
+/// What no layer changes.
+pub(super) struct Common<'a> {
+    pub bundle: &'a Bundle,
+    pub site: &'a Site<'a>,
+    pub cut: Cut,
+    pub cpu: CpuLevel,
+    pub layout: Layout,
+    pub owners: Owners,
+    pub ties: Ties,
+    pub shuffles: Shuffles,
+    pub codec: Codec,
+    /// A block that has all its states. It stands in for every such block.
+    pub full: Vec<u32>,
+    /// The sources that a thread may hold at once.
+    pub pins: usize,
+    pub sample: LeastNumbers,
+}
 
 pub(super) struct Owners {
     owners: Vec<u32>,
@@ -72,5 +95,58 @@ impl Owners {
 
     pub fn of(&self, rank: usize) -> &[usize] {
         &self.by_rank[rank]
+    }
+}
+
+/// A link into a slab.
+#[derive(Clone, Copy)]
+pub(super) struct Tie {
+    /// Which of that slab's sources it comes from.
+    pub source: u16,
+    /// The places of its blocks in their slabs.
+    pub from: u16,
+    pub to: u16,
+    pub changes: [u16; AXES],
+}
+
+/// The links that start in this rank's slabs, in the order in which a layer reads them.
+pub(super) struct Ties {
+    ties: Vec<Tie>,
+    starts: Vec<usize>,
+    _memory: Reservation,
+}
+
+impl Ties {
+    pub fn new(
+        Bundle { base, .. }: &Bundle,
+        layout: &Layout,
+        is_own: impl Fn(usize) -> bool,
+        site: &Site<'_>,
+    ) -> Result<Self, Halt> {
+        let count = base.links.iter().filter(|link| is_own(layout.spot(link.source).0)).count();
+        let memory = site.context.budget.reserve((count * size_of::<Tie>()) as u64)?;
+        let (mut ties, mut starts) = (Vec::with_capacity(count), vec![0]);
+        let mut place_of = vec![0; layout.slabs()];
+        for slab in 0..layout.slabs() {
+            for (place, &source) in layout.sources(slab).iter().enumerate() {
+                place_of[source as usize] = u16::try_from(place).map_err(|_| Halt::Memory)?;
+            }
+            for (to, &block) in (0..).zip(layout.blocks(slab)) {
+                for link in base.links_into(block as usize) {
+                    let ((source, from), changes) = (layout.spot(link.source), link.changes);
+                    if is_own(source) {
+                        ties.push(Tie { source: place_of[source], from: from as u16, to, changes });
+                    }
+                }
+            }
+            starts.push(ties.len());
+            site.deadline.check()?;
+        }
+        Ok(Self { ties, starts, _memory: memory })
+    }
+
+    /// In the order of the blocks that they lead to.
+    pub fn leading_to(&self, slab: usize) -> &[Tie] {
+        &self.ties[self.starts[slab]..self.starts[slab + 1]]
     }
 }

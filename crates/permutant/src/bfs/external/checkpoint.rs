@@ -5,18 +5,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::buckets::SPILL;
-use super::slab_store::{FileId, SLABS};
-use super::{Cut, Entry, GREW, Growth, Site, SlabStore, Stepper};
+use crate::bfs::slabs::{
+    Cut, Entry, FileId, GREW, Growth, LEAST_QUARTERS, SLABS, SPILL, Site, SlabStore, Stepper,
+};
 use crate::error::Result;
 use crate::runtime::files;
 use crate::scale::{Folder, Names, RecordReader, Setback, damaged, is_absent, wire};
-
-/// A file of which less than this many quarters are still in use has that part copied, so that it
-/// can go.
-const LEAST_QUARTERS: u64 = 3;
-/// So the files of a checkpoint, and those of the next, take at most this many times its records.
-pub(in crate::bfs) const MOST_COPIES: f64 = 1.0 + 4.0 / LEAST_QUARTERS as f64;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Checkpoint {

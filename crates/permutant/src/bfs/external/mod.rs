@@ -1,8 +1,14 @@
-//! The start of a count in slabs. Rank 0 opens the folder, and tells the others what to count.
+//! External breadth-first search: a count in [slabs](super::slabs), on disk or shared among ranks.
+//! Rank 0 opens the folder, and tells the others what to count.
+
+mod checkpoint;
+mod count;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Site, SlabStore, external_bfs};
+use crate::bfs::slabs::{Site, SlabStore};
 use crate::bfs::{Census, Origin};
 use crate::error::Result;
 use crate::options::{Context, Options};
@@ -21,7 +27,7 @@ struct Brief {
 }
 
 /// The count of rank 0, or of a process that is alone.
-pub(in crate::bfs) fn lead(
+pub(super) fn lead(
     puzzle: &Puzzle,
     origin: Origin<'_>,
     farthest: usize,
@@ -82,5 +88,5 @@ fn take_part(
     let (deadline, _busy) = (context.deadline(), context.threads.occupy());
     let slab_store = names.map(|names| SlabStore::new(names, team.rank()));
     let site = &Site { context, deadline, team, slab_store, memory, farthest };
-    external_bfs::undertake(&puzzle, origin, is_timed, site, folder)
+    count::undertake(&puzzle, origin, is_timed, site, folder)
 }
