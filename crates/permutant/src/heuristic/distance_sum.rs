@@ -3,6 +3,7 @@
 
 use super::{Heuristic, Subject};
 use crate::puzzle::{Action, Pattern, Puzzle, Want};
+use crate::perm::ColdSort;
 
 const MOST_PATTERNS: usize = 24;
 /// The most entries of its tables, and the most steps to fill them.
@@ -85,7 +86,7 @@ impl Distances {
         let wanted =
             pattern.iter().enumerate().filter_map(|(cell, want)| Some((want.label()?, cell)));
         let mut wanted = Vec::from_iter(wanted);
-        wanted.sort_unstable();
+        wanted.cold_sort();
         for homes in wanted.chunk_by(|a, b| a.0 == b.0) {
             let (label, info) = (homes[0].0, puzzle.pieces().info(homes[0].0));
             // A slide moves the blank for nothing, and a spare piece may stay where it is.

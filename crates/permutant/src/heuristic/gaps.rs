@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::perm::{adjacencies, pair_image as image, parted_and_joined};
+use crate::perm::{PointPair, adjacencies, pair_image as image, parted_and_joined};
 use crate::space::outline::Outline;
 
 /// Two places, the lower first. The place after the last stands for one that nothing moves.
@@ -34,11 +34,11 @@ impl Gaps {
     /// `None` unless some set of pairs can give a bound of `least` or more.
     pub fn of(outline: &Outline, least: usize) -> Option<Self> {
         let places: usize = outline.orbits.iter().map(|o| o.slots.len() * o.turns).sum();
-        let fixed = u8::try_from(places).ok()?;
+        let fixed = u16::from(u8::try_from(places).ok()?);
         let with_fixed =
-            |step| outline.on_places(step).into_iter().map(|p| p as u8).chain([fixed]).collect();
-        let sources: Vec<Vec<u8>> = outline.moves.iter().map(with_fixed).collect();
-        let (mut pairs, most) = adjacencies(&sources, outline.orbits.first()?.turns as u8..fixed);
+            |step| outline.on_places(step).into_iter().map(|p| p as u16).chain([fixed]).collect();
+        let sources: Vec<Vec<u16>> = outline.moves.iter().map(with_fixed).collect();
+        let (mut pairs, most) = adjacencies(&sources, outline.orbits.first()?.turns as u16..fixed);
         if pairs.is_empty() || pairs.len() / most < least {
             return None;
         }
@@ -50,8 +50,12 @@ impl Gaps {
                 broken[usize::from(b)][usize::from(a)] = 0;
             }
         }
-        let changes = sources.iter().map(|step| parted_and_joined(&pairs, step)).collect();
-        let pairs = pairs.into_iter().collect();
+        let narrow =
+            |pairs: Vec<PointPair>| pairs.iter().map(|&(a, b)| (a as u8, b as u8)).collect();
+        let changes =
+            sources.iter().map(|step| parted_and_joined(&pairs, step).map(narrow)).collect();
+        let pairs = narrow(pairs.into_iter().collect());
+        let sources = sources.iter().map(|step| step.iter().map(|&p| p as u8).collect()).collect();
         let gaps = Self { pairs, mended: most as u32, changes, sources, broken };
         // Pairs that no move parts are never broken, so the test is a scramble.
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
@@ -111,18 +115,18 @@ impl Gaps {
 
 /// Adds the pairs that come free: with them, still no move parts more than `most`. Those that moves
 /// make of the others come first, and then those with the fixed place.
-fn complete(pairs: &mut BTreeSet<Pair>, sources: &[Vec<u8>], most: usize) {
-    let fixed = (sources[0].len() - 1) as u8;
-    let lost_by = |step: &Vec<u8>| -> Vec<Pair> {
+fn complete(pairs: &mut BTreeSet<PointPair>, sources: &[Vec<u16>], most: usize) {
+    let fixed = (sources[0].len() - 1) as u16;
+    let lost_by = |step: &Vec<u16>| -> Vec<PointPair> {
         pairs.iter().map(|&pair| image(step, pair)).filter(|pair| !pairs.contains(pair)).collect()
     };
-    let mut lost: Vec<Vec<Pair>> = sources.iter().map(lost_by).collect();
-    let mut untried: Vec<Pair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
-    untried.extend(lost.iter().flatten().collect::<BTreeSet<_>>());
+    let mut lost: Vec<Vec<PointPair>> = sources.iter().map(lost_by).collect();
+    let mut untried: Vec<PointPair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
+    untried.extend(lost.iter().flatten().copied().collect::<BTreeSet<_>>());
     while let Some(pair) = untried.pop() {
         let loses =
-            |step: &Vec<u8>| Some(image(step, pair)).filter(|i| *i != pair && !pairs.contains(i));
-        let is_free = |(step, lost): (&Vec<u8>, &Vec<Pair>)| {
+            |step: &Vec<u16>| Some(image(step, pair)).filter(|i| *i != pair && !pairs.contains(i));
+        let is_free = |(step, lost): (&Vec<u16>, &Vec<PointPair>)| {
             lost.len() < most || lost.contains(&pair) || loses(step).is_none()
         };
         if !pairs.contains(&pair) && sources.iter().zip(&lost).all(is_free) {

@@ -1,40 +1,40 @@
 //! Finds a set of pairs of points that every move maps onto itself, but for a few.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::ops::Range;
 
-pub(crate) trait Point: Copy + Default + Ord + Hash + Into<usize> {}
+use super::ColdSort;
 
-impl<P: Copy + Default + Ord + Hash + Into<usize>> Point for P {}
+/// Two points, the lower first.
+pub(crate) type PointPair = (u16, u16);
 
-/// The lower point comes first.
-pub(crate) fn pair_image<P: Point>(sources: &[P], (a, b): (P, P)) -> (P, P) {
-    let (a, b) = (sources[a.into()], sources[b.into()]);
+pub(crate) fn pair_image(sources: &[u16], (a, b): PointPair) -> PointPair {
+    let (a, b) = (sources[usize::from(a)], sources[usize::from(b)]);
     (a.min(b), a.max(b))
 }
 
 /// The pairs, and the most of them that one move parts. `partners` are the points that may be
 /// paired with point 0; they end where the points do.
-pub(crate) fn adjacencies<P: Point>(
-    moves: &[Vec<P>],
-    partners: impl Iterator<Item = P>,
-) -> (BTreeSet<(P, P)>, usize) {
-    let mended = |pairs: &BTreeSet<(P, P)>| {
-        let parted = |step: &Vec<P>| {
+pub(crate) fn adjacencies(
+    moves: &[Vec<u16>],
+    partners: Range<u16>,
+) -> (BTreeSet<PointPair>, usize) {
+    let mended = |pairs: &BTreeSet<PointPair>| {
+        let parted = |step: &Vec<u16>| {
             pairs.iter().filter(|&&pair| !pairs.contains(&pair_image(step, pair))).count()
         };
         moves.iter().map(parted).max().unwrap_or(0).max(1)
     };
-    let (mut seeds, zero): (Vec<P>, _) = (partners.collect(), P::default());
-    let points = seeds.last().map_or(0, |&last| last.into() + 1);
+    let points = if partners.is_empty() { 0 } else { usize::from(partners.end) };
     // The point that moves most often part from the first is no likely neighbour of it.
-    seeds.sort_by_cached_key(|&p| {
-        moves.iter().filter(|step| (step[0] == zero) != (step[p.into()] == p)).count()
-    });
+    let partings =
+        |p: u16| moves.iter().filter(|step| (step[0] == 0) != (step[usize::from(p)] == p)).count();
+    let mut seeds: Vec<_> = partners.map(|point| (partings(point), point)).collect();
+    seeds.cold_sort();
     let (mut pairs, worth) =
-        (BTreeSet::new(), |pairs: &BTreeSet<(P, P)>| 1000 * pairs.len() / mended(pairs));
-    for seed in seeds.into_iter().take(8) {
-        pairs = std::cmp::max_by_key(pairs, grow((zero, seed), moves, points), worth);
+        (BTreeSet::new(), |pairs: &BTreeSet<PointPair>| 1000 * pairs.len() / mended(pairs));
+    for (_, seed) in seeds.into_iter().take(8) {
+        pairs = std::cmp::max_by_key(pairs, grow((0, seed), moves, points), worth);
         // No other seed could give much more.
         if worth(&pairs) > 900 * points {
             break;
@@ -45,19 +45,19 @@ pub(crate) fn adjacencies<P: Point>(
 }
 
 /// Those of `pairs` that a move breaks up, and the others that it brings together.
-pub(crate) fn parted_and_joined<P: Point>(
-    pairs: &BTreeSet<(P, P)>,
-    sources: &[P],
-) -> [Vec<(P, P)>; 2] {
+pub(crate) fn parted_and_joined(
+    pairs: &BTreeSet<PointPair>,
+    sources: &[u16],
+) -> [Vec<PointPair>; 2] {
     let before: BTreeSet<_> = pairs.iter().map(|&pair| pair_image(sources, pair)).collect();
     [pairs.difference(&before).copied().collect(), before.difference(pairs).copied().collect()]
 }
 
 /// Adds, one by one, the pair to which moves most often take those so far; and keeps as many as
 /// give the best bound.
-fn grow<P: Point>(seed: (P, P), moves: &[Vec<P>], most: usize) -> BTreeSet<(P, P)> {
+fn grow(seed: PointPair, moves: &[Vec<u16>], most: usize) -> BTreeSet<PointPair> {
     // For each pair outside, the moves that lead to it; and for each move, the pairs that it loses.
-    let mut arrivals: HashMap<(P, P), Vec<usize>> = HashMap::from([(seed, Vec::new())]);
+    let mut arrivals: HashMap<PointPair, Vec<usize>> = HashMap::from([(seed, Vec::new())]);
     let (mut order, mut lost, mut best) = (Vec::new(), vec![0; moves.len()], (0, 0));
     let mut taken = BTreeSet::new();
     while let Some(&pair) =

@@ -3,11 +3,13 @@
 mod adjacency;
 mod chain;
 mod sets;
+mod sort;
 mod tally;
 mod transform;
 
-pub(crate) use adjacency::{adjacencies, pair_image, parted_and_joined};
+pub(crate) use adjacency::{PointPair, adjacencies, pair_image, parted_and_joined};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
 pub(crate) use sets::{DisjointSets, members};
+pub(crate) use sort::{ColdSort, sorted_indices};
 pub(crate) use tally::{Tally, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists, reflected};

@@ -1,13 +1,12 @@
 //! Huge counts, kept as powers of primes so that dividing factorials costs nothing.
 
-use std::collections::BTreeMap;
-
 use num_bigint::BigUint;
 
 /// A product of small numbers and their inverses. The default is 1.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tally {
-    exponents: BTreeMap<usize, i64>,
+    /// Each prime with its exponent, ascending.
+    exponents: Vec<(usize, i64)>,
 }
 
 impl Tally {
@@ -21,7 +20,11 @@ impl Tally {
 
     pub fn times_power(&mut self, base: usize, exponent: i64) {
         for (prime, count) in prime_factors(base) {
-            *self.exponents.entry(prime).or_default() += i64::from(count) * exponent;
+            let more = i64::from(count) * exponent;
+            match self.exponents.binary_search_by_key(&prime, |known| known.0) {
+                Ok(at) => self.exponents[at].1 += more,
+                Err(at) => self.exponents.insert(at, (prime, more)),
+            }
         }
     }
 
@@ -37,7 +40,7 @@ impl Tally {
 
     /// The product, which must be whole.
     pub fn value(&self) -> BigUint {
-        let power = |(&prime, &exponent): (&usize, &i64)| {
+        let power = |&(prime, exponent): &(usize, i64)| {
             BigUint::from(prime).pow(u32::try_from(exponent).expect("a count is whole"))
         };
         self.exponents.iter().map(power).product()

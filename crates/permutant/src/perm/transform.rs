@@ -38,16 +38,22 @@ impl Transform {
 
     /// `None` unless the changes fill exactly the cells that they empty, each once.
     pub fn from_changes(changes: impl IntoIterator<Item = Change>) -> Option<Self> {
-        let transform = Self::tidied(changes);
-        let mut sources: Vec<usize> = transform.changes.iter().map(|change| change.from).collect();
+        Self::tidied(changes).if_bijective()
+    }
+
+    fn if_bijective(self) -> Option<Self> {
+        let mut sources: Vec<usize> = self.changes.iter().map(|change| change.from).collect();
         sources.sort_unstable();
         let distinct = sources.windows(2).all(|pair| pair[0] != pair[1]);
-        (distinct && transform.cells().eq(sources)).then_some(transform)
+        (distinct && self.cells().eq(sources)).then_some(self)
     }
 
     fn tidied(changes: impl IntoIterator<Item = Change>) -> Self {
-        let mut changes: Vec<Change> =
-            changes.into_iter().filter(|c| c.to != c.from || c.twist != 0).collect();
+        Self::sorted(changes.into_iter().filter(|c| c.to != c.from || c.twist != 0).collect())
+    }
+
+    // Apart, so that it is not compiled for each kind of iterator.
+    fn sorted(mut changes: Vec<Change>) -> Self {
         changes.sort_unstable_by_key(|change| change.to);
         Self { changes: changes.into() }
     }

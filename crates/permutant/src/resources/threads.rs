@@ -80,6 +80,14 @@ impl Threads {
                 }
             }
         };
+        let is_drained = || matches!(&*lock(), (parts, result) if result.is_err() || parts.size_hint().1 == Some(0));
+        self.drain_with_help(&drain, &is_drained);
+        queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+
+    /// Runs `drain` here, and on each thread that it finds idle between two parts. This is not generic,
+    /// so that starting threads is compiled once.
+    fn drain_with_help(&self, drain: &(dyn Fn(&dyn Fn()) + Sync), is_drained: &dyn Fn() -> bool) {
         ThreadPool::scope(|thread_pool| {
             drain(&|| {
                 while let Some(busy) = self.idle() {
@@ -88,17 +96,12 @@ impl Threads {
                         drain(&|| {});
                     };
                     // If the system has no thread to give, this one does the work.
-                    if !thread_pool.call(help) {
-                        break;
-                    }
-                    if matches!(&*lock(), (parts, result) if result.is_err() || parts.size_hint().1 == Some(0))
-                    {
+                    if !thread_pool.call(help) || is_drained() {
                         break;
                     }
                 }
             });
         });
-        queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
     }
 
     /// As [`Threads::for_each`] on the numbers below `count`, where each thread needs one of

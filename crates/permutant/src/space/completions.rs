@@ -6,7 +6,7 @@ use super::Space;
 use super::encoding::{Alphabet, Encoding, GoalTest, Stencil};
 use super::fields::Class;
 
-use crate::perm::{DisjointSets, identity};
+use crate::perm::{ColdSort, DisjointSets, identity};
 use crate::puzzle::{Action, Puzzle, State};
 
 /// For each cell, a number that it shares with the cells that its pieces can visit.
@@ -210,7 +210,7 @@ impl<'a> Completions<'a> {
             self.slots.push(Slot { cell, kinds: 0..0, wanted, next: (0, 0), held: None });
         }
         // Cells that few pieces fit choose first, lest the others take those pieces.
-        self.slots.sort_by_key(|slot| self.cell_orientations[slot.cell]);
+        self.slots.cold_sort_by_key(|slot| self.cell_orientations[slot.cell]);
         if self.misses > self.wildcards { self.end() } else { self.enter() }
     }
 

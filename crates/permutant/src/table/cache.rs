@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::file::Head;
 use crate::error::{Error, ErrorKind, Result};
+use crate::perm::ColdSort;
 use crate::resources::{format_size, parse_size};
 use crate::runtime::files::{self, PART, PART_MARK};
 use crate::runtime::variable;
@@ -86,7 +87,7 @@ impl Cache {
             Err(error) => return Err(failure(&folder, "the cache folder cannot be read", &error)),
         };
         paths.retain(|path| is_ours(path, TABLE, 0));
-        paths.sort();
+        paths.cold_sort();
         Ok(paths.into_iter().filter_map(CachedTable::at).collect())
     }
 }
@@ -165,7 +166,7 @@ pub(super) fn make_room(newest: &Path, limit: u64) {
     let describe = |path: PathBuf| Some((files::modified(&path)?, files::size(&path)?, path));
     let mut tables: Vec<_> =
         paths.filter(|path| is_ours(path, TABLE, 0)).filter_map(describe).collect();
-    tables.sort();
+    tables.cold_sort();
     let mut total: u64 = tables.iter().map(|table| table.1).sum();
     for (_, bytes, path) in tables {
         if total > limit && path != newest && files::remove(path).is_ok() {

@@ -242,10 +242,18 @@ fn read<T: Pod>(
         return Err(Failure::File(Fault::Damaged("it holds another table")));
     }
     let mut table = budget.zeroed::<T>(length / size_of::<T>()).map_err(Failure::Halted)?;
-    let chunks = bytemuck::cast_slice_mut::<T, u8>(&mut table).chunks_mut(CHUNK).enumerate();
-    threads.for_each(chunks, |(index, chunk)| {
+    read_body(&head, file, bytemuck::cast_slice_mut(&mut table), threads, deadline).map(|()| table)
+}
+
+fn read_body(
+    head: &Head,
+    file: &File,
+    body: &mut [u8],
+    threads: &Threads,
+    deadline: Deadline<'_>,
+) -> Result<(), Failure> {
+    threads.for_each(body.chunks_mut(CHUNK).enumerate(), |(index, chunk)| {
         deadline.check().map_err(Failure::Halted)?;
         head.read_chunk(file, index, chunk).map_err(Failure::File)
-    })?;
-    Ok(table)
+    })
 }

@@ -9,6 +9,7 @@ use rand::seq::{IndexedRandom, index};
 
 use super::Anatomy;
 use super::orbits::Orbit;
+use crate::perm::ColdSort;
 use crate::puzzle::{Pattern, State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -37,7 +38,7 @@ impl Anatomy {
                 }
             }
         }
-        demands.sort_unstable();
+        demands.cold_sort();
         let demands = demands.into_iter().map(|(_, demand)| demand).collect();
         Ok(Assembly { pattern: pattern.clone(), demands })
     }
@@ -62,7 +63,7 @@ impl Anatomy {
         let mut left: Vec<Vec<usize>> = orbits.iter().map(|o| (0..o.slots).collect()).collect();
         let mut taken: Vec<_> = orbits.iter().map(|orbit| vec![None; orbit.slots]).collect();
         let mut order: Vec<_> = wrong.into_iter().zip(demands).collect();
-        order.sort_by_key(|&(is_wrong, _)| is_wrong);
+        order.cold_sort_by_key(|&(is_wrong, _)| is_wrong);
         for (later, (is_wrong, &(number, slot))) in (0..order.len()).rev().zip(order) {
             let (orbit, left) = (&orbits[number], &mut left[number]);
             let allowed = if is_wrong { 1..=wildcards - later } else { 0..=0 };

@@ -3,7 +3,7 @@
 
 use super::orbits::Orbit;
 use crate::analysis::points::Points;
-use crate::perm::is_odd;
+use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::{Label, Piece, State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -91,7 +91,7 @@ impl<'a> Holding<'a> {
             (face, slot)
         };
         let mut faces: Vec<(Vec<Piece>, usize)> = (0..orbit.slots).map(canonical).collect();
-        faces.sort_unstable();
+        faces.cold_sort();
         let mut kinds: Vec<Kind> = Vec::new();
         for (face, slot) in faces {
             match kinds.last_mut().filter(|kind| kind.face == face) {
@@ -189,7 +189,7 @@ impl<'a> Holding<'a> {
             }
             demands.push(Demand { slot, choices });
         }
-        demands.sort_by_key(|demand| demand.choices.len());
+        demands.cold_sort_by_key(|demand| demand.choices.len());
         Ok(demands)
     }
 

@@ -1,12 +1,10 @@
 //! What is left of the group when only the residue of each giant counts. It permutes the places
 //! of the other orbits, and adds to the residues of the giants. Those are its *spots*.
 
-use std::collections::BTreeMap;
-
 use super::matching::{Residue, Ways};
 use super::orbits::Orbits;
 use crate::analysis::points::{Points, Sparse};
-use crate::perm::{Perm, identity};
+use crate::perm::{ColdSort, Perm, identity};
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -71,7 +69,7 @@ impl ResidueFinder {
     /// The orbits in which the residue of `element` is not zero, in order.
     pub fn residues(&mut self, orbits: &Orbits, element: &Sparse) -> Vec<(usize, Residue)> {
         element.iter().for_each(|&(point, image)| self.element[point as usize] = image);
-        let mut residues = BTreeMap::<usize, Residue>::new();
+        let mut residues = Vec::new();
         for &(point, _) in element {
             let Some((number, place)) = orbits.home(point) else { continue };
             let orbit = &orbits.list[number];
@@ -79,14 +77,19 @@ impl ResidueFinder {
                 let visit = |first: u32| self.seen[first as usize] = true;
                 let (length, twist) =
                     orbits.cycle(orbit, &self.element, place / orbit.turns, visit);
-                let sum = residues.entry(number).or_default();
-                *sum = sum.plus(Residue { odd: length % 2 == 0, twist }, orbit.turns);
+                residues.push((number, Residue { odd: length % 2 == 0, twist }));
             }
         }
         for &(point, _) in element {
             (self.element[point as usize], self.seen[point as usize]) = (point, false);
         }
-        residues.into_iter().filter(|(_, residue)| *residue != Residue::default()).collect()
+        residues.cold_sort_by_key(|&(number, _)| number);
+        let sum = |cycles: &[(usize, Residue)]| {
+            let (number, turns) = (cycles[0].0, orbits.list[cycles[0].0].turns);
+            let sum = cycles.iter().fold(Residue::default(), |sum, cycle| sum.plus(cycle.1, turns));
+            (sum != Residue::default()).then_some((number, sum))
+        };
+        residues.chunk_by(|a, b| a.0 == b.0).filter_map(sum).collect()
     }
 }
 
@@ -127,7 +130,7 @@ impl Constraint<'_> {
             keys.push(if count == sources.len() { usize::MAX } else { count });
         }
         let mut order = identity(keys.len());
-        order.sort_by_key(|&spot| keys[spot as usize]);
+        order.cold_sort_by_key(|&spot| keys[spot as usize]);
         Ok(order)
     }
 }

@@ -6,6 +6,8 @@
 
 use std::collections::HashSet;
 
+use crate::perm::ColdSort;
+
 #[derive(Debug)]
 pub(super) struct Blocks {
     /// For each cell, the root of the tree of its connected part.
@@ -140,6 +142,6 @@ fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> Group {
     let at_entry = seen.iter().filter(|tiles| tiles[BLANK] == BLANK);
     let mut orders: Vec<Vec<usize>> = at_entry.map(|tiles| tiles[..BLANK].to_vec()).collect();
     // A seeded draw must not depend on the order of a hash set.
-    orders.sort_unstable();
+    orders.cold_sort();
     Group::Listed(orders)
 }

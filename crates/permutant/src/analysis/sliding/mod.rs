@@ -6,6 +6,7 @@ mod states;
 mod tests;
 mod verdict;
 
+use crate::perm::ColdSort;
 use crate::puzzle::{Action, Direction, Label, Move, Puzzle};
 use blocks::Blocks;
 pub(crate) use blocks::{Block, Group};
@@ -40,7 +41,7 @@ impl SlidingBoard {
                     |&from| Some((puzzle.moves().doing(&Action::Slide { from, to })?, from));
                 slides.extend(board.neighbours[to].iter().filter_map(named));
             }
-            slides.sort_unstable();
+            slides.cold_sort();
             slides.into_iter().unzip()
         };
         let (moves, neighbours): (Vec<Vec<Move>>, Vec<Vec<usize>>) =

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use super::SlidingBoard;
 use super::blocks::{Block, Group};
-use crate::perm::{Tally, is_odd};
+use crate::perm::{ColdSort, Tally, is_odd};
 use crate::puzzle::{Piece, State};
 
 /// How the tiles of a connected board with several blanks can be rearranged.
@@ -159,7 +159,7 @@ impl Block {
 
 fn class_sizes(tiles: &[Piece]) -> Vec<usize> {
     let mut sorted = tiles.to_vec();
-    sorted.sort_unstable();
+    sorted.cold_sort();
     sorted.chunk_by(|a, b| a == b).map(<[Piece]>::len).collect()
 }
 

@@ -10,7 +10,7 @@ use super::SlidingBoard;
 use super::blocks::{Block, Blocks, Group};
 use super::states::Freedom;
 use crate::analysis::Verdict;
-use crate::perm::is_odd;
+use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::{Goal, Label, Pattern, State};
 
 /// The steps that matching may take before the question is left to a search.
@@ -116,7 +116,7 @@ impl SlidingBoard {
     fn check_each_part(&self, tiles: &[Label], wants: &[Option<Label>]) -> Result<(), Obstacle> {
         let root = &self.blocks.root;
         let mut cells: Vec<usize> = (0..self.cells()).collect();
-        cells.sort_by_key(|&cell| root[cell]);
+        cells.cold_sort_by_key(|&cell| root[cell]);
         let mut spare = vec![0; self.cells()];
         let mut parts = cells.chunk_by(|&a, &b| root[a] == root[b]);
         parts.try_for_each(|part| check_supply(part, tiles, wants, &mut spare))

@@ -15,7 +15,7 @@ pub(crate) use count::count_symmetries;
 use diagram::Diagram;
 use finder::{Element, find_group};
 
-use crate::perm::{Change, Transform, add_twists, reflected};
+use crate::perm::{Change, ColdSort, Transform, add_twists, reflected};
 use crate::puzzle::{Label, Piece, Puzzle, State};
 
 /// A map of states that takes each move to a move of the same cost.
@@ -95,7 +95,7 @@ impl Symmetry {
         let change =
             |&from: &usize| Change { to: element.cells[from], from, twist: element.twists[from] };
         let mut changes: Vec<Change> = diagram.touched.iter().map(change).collect();
-        changes.sort_unstable_by_key(|change| change.to);
+        changes.cold_sort_by_key(|change| change.to);
         let mut this = Self { changes, mirrors: element.mirrors, renaming: no_renaming(puzzle) };
         let Some(State { pieces }) = fixed else { return Some(this) };
         let mut renaming = this.renaming.clone();

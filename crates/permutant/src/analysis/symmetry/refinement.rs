@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use crate::perm::{ColdSort, sorted_indices};
 use crate::resources::Stop;
 
 /// The vertices that are tried at each level of the first path.
@@ -97,7 +98,7 @@ impl Refiner<'_> {
         let shared = order.chunk_by(|&a, &b| colours[a] == colours[b]).filter(|c| c.len() > 1);
         let (mut moves, others): (Vec<_>, Vec<_>) =
             shared.partition(|class| self.moves.contains(&class[0]));
-        moves.sort_by_key(|class| std::cmp::Reverse(class.len()));
+        moves.cold_sort_by_key(|class| std::cmp::Reverse(class.len()));
         if moves.is_empty() && !self.stops_at_moves {
             moves.extend(others.into_iter().min_by_key(|class| class.len()));
         }
@@ -145,9 +146,7 @@ pub(super) fn pairing(first: &[u64], second: &[u64]) -> Vec<usize> {
 }
 
 fn by_colour(colours: &[u64]) -> Vec<usize> {
-    let mut vertices: Vec<usize> = (0..colours.len()).collect();
-    vertices.sort_by_key(|&vertex| colours[vertex]);
-    vertices
+    sorted_indices(colours.len(), &|a, b| colours[a].cmp(&colours[b]))
 }
 
 fn mix(a: u64, b: u64) -> u64 {

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use super::layers::Layers;
 use super::shard::{Graph, Shard};
+use crate::perm::ColdSort;
 use crate::puzzle::State;
 use crate::resources::Threads;
 use crate::runtime::lock;
@@ -43,7 +44,7 @@ impl<'a> Least<'a> {
     }
 
     fn tidy(&mut self) {
-        self.states.sort_by(|a, b| self.decoding.compare(a, b));
+        self.states.cold_sort_by(|a, b| self.decoding.compare(a, b));
         self.states.dedup();
         self.states.truncate(self.count);
         self.cutoff = self.states.get(self.count - 1).cloned().or(self.cutoff.take());

@@ -11,6 +11,7 @@ use crate::bfs::Origin;
 use crate::bfs::slabs::{
     Cut, Deliver, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
 };
+use crate::perm::ColdSort;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 use crate::runtime::lock;
@@ -234,7 +235,7 @@ impl Scatter for Dealt<'_> {
     fn thin(&self, sample: &mut Vec<u64>) {
         let decoding = Decoding::new(&self.method.encoding);
         let mut states: Vec<&[u64]> = sample.chunks_exact(self.method.words()).collect();
-        states.sort_by(|a, b| decoding.compare(a, b));
+        states.cold_sort_by(|a, b| decoding.compare(a, b));
         states.truncate(self.site.farthest.max(LEAST_KEPT));
         *sample = states.concat();
     }

@@ -1,12 +1,12 @@
 //! Projections onto the cosets of subgroups that some of the moves generate. Many moves leave their
 //! goal alone, which makes them deep; and many symmetries keep them, which makes them small.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::abstraction::OrbitAbstraction;
 use super::plan::Ground;
 use super::{MOST_COORDINATES, MOST_VALUES};
-use crate::perm::DisjointSets;
+use crate::perm::{ColdSort, DisjointSets};
 use crate::space::outline::Outline;
 
 /// The places that listing subgroups may look at.
@@ -90,10 +90,14 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
     let of_orbit = |orbit: usize| {
         let places = first..first + outline.orbits[orbit].slots.len() * outline.orbits[orbit].turns;
         first = places.end;
-        let colourings: BTreeSet<&[u32]> = subgroups.iter().map(|s| &s[places.clone()]).collect();
-        let mut found = [BTreeSet::new(), BTreeSet::new()];
+        let mut colourings: Vec<&[u32]> = subgroups.iter().map(|s| &s[places.clone()]).collect();
+        colourings.cold_sort();
+        colourings.dedup();
+        let mut found = [Vec::new(), Vec::new()];
         colourings.into_iter().for_each(|colours| invariants(outline, orbit, colours, &mut found));
-        let best = |abstractions: BTreeSet<OrbitAbstraction>, most: usize| {
+        let best = |mut abstractions: Vec<OrbitAbstraction>, most: usize| {
+            abstractions.cold_sort();
+            abstractions.dedup();
             let sized = abstractions
                 .into_iter()
                 .map(|abstraction| (abstraction.size(outline, laws), abstraction));
@@ -101,7 +105,7 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
             let mut rated: Vec<_> =
                 fit.map(|(size, abstraction)| (idle(&abstraction), size, abstraction)).collect();
             let merit = |idle: u128, size: f64| f64::from(idle.count_ones()) + size.ln();
-            rated.sort_by(|a, b| merit(b.0, b.1).total_cmp(&merit(a.0, a.1)));
+            rated.cold_sort_by(|a, b| merit(b.0, b.1).total_cmp(&merit(a.0, a.1)));
             rated
                 .into_iter()
                 .take(most)
@@ -148,7 +152,7 @@ pub(super) fn combine(lists: &[Vec<Draft>], moves: usize) -> Vec<Draft> {
         drafts = beams.into_values().flatten().map(join).collect();
     }
     drafts.retain(|draft| !draft.abstractions.is_empty());
-    drafts.sort_by(|a, b| b.glance.merit(moves).total_cmp(&a.glance.merit(moves)));
+    drafts.cold_sort_by(|a, b| b.glance.merit(moves).total_cmp(&a.glance.merit(moves)));
     drafts
 }
 
@@ -183,7 +187,7 @@ fn invariants(
     outline: &Outline,
     orbit: usize,
     colours: &[u32],
-    found: &mut [BTreeSet<OrbitAbstraction>; 2],
+    found: &mut [Vec<OrbitAbstraction>; 2],
 ) {
     let own = &outline.orbits[orbit];
     let (goal, slots) = (&outline.goals[0][own.slots.clone()], 0..own.slots.len());
@@ -201,14 +205,14 @@ fn invariants(
             unturned.chain(slots.clone().map(|s| (goal[s], goal[first(s)]))),
         )
     };
-    found[0].insert(placing(&|slot| Some(classes[slot])));
-    found[0].insert(placing(&|slot| (size(slot) == 1).then_some(classes[slot])));
+    found[0].push(placing(&|slot| Some(classes[slot])));
+    found[0].push(placing(&|slot| (size(slot) == 1).then_some(classes[slot])));
     for first in slots.clone().filter(|&s| size(s) > 1 && !classes[..s].contains(&classes[s])) {
-        found[0].insert(placing(&|slot| (classes[slot] == classes[first]).then_some(0)));
+        found[0].push(placing(&|slot| (classes[slot] == classes[first]).then_some(0)));
     }
     if slots.clone().all(|slot| !of_slot(slot)[1..].contains(&of_slot(slot)[0])) {
         let upright = slots.clone().map(|slot| own.turned(goal[slot], least(slot) as u8));
-        found[1].insert(OrbitAbstraction::merging(
+        found[1].push(OrbitAbstraction::merging(
             outline,
             orbit,
             upright.clone().zip(upright.skip(1)),

@@ -6,7 +6,7 @@
 //! or more. The largest entry stands for that far or farther, and a byte for every four words then
 //! has one more than the least distance in them. The last word is `depth`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::Projection;
 use super::coordinate::Coordinate;
@@ -122,7 +122,7 @@ impl Database {
                 .flat_map(|abstraction| abstraction.project(outline, state))
                 .collect()
         };
-        let goals: BTreeSet<_> = outline.goals.iter().map(|goal| project(goal)).collect();
+        let goals: HashSet<_> = outline.goals.iter().map(|goal| project(goal)).collect();
         let is_idle = |step| {
             outline.goals.iter().all(|goal| goals.contains(&project(&outline.moved(step, goal))))
         };

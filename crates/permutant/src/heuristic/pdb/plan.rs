@@ -5,6 +5,7 @@
 //! head's image follows from the head, and each other coordinate's from itself and the head.
 
 use super::abstraction::{Laws, OrbitAbstraction};
+use crate::perm::ColdSort;
 use crate::space::outline::{Outline, Symmetry};
 
 /// A coordinate whose image depends on the head is mapped anew for each class, which pays only if
@@ -50,7 +51,7 @@ impl Projection {
         }
         let mut sized: Vec<(f64, OrbitAbstraction)> =
             abstractions.into_iter().map(|b| (b.size(outline, laws), b)).collect();
-        sized.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+        sized.cold_sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
         let joint = |orbit| {
             let own = sized
                 .iter()
@@ -126,7 +127,7 @@ impl Projection {
             };
             let pieces = &outline.goals[0][orbit.slots.clone()];
             let mut kinds: Vec<_> = pieces.iter().map(|&code| looks(code).min()).collect();
-            kinds.sort_unstable();
+            kinds.cold_sort();
             let most = kinds.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
             let turns =
                 pieces.iter().any(|&code| looks(code).any(|look| look != abstraction.look(code)));

@@ -3,7 +3,7 @@
 
 use super::Shape;
 use super::cohorts::{regions, sets};
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 
 const RESTARTS: usize = 24;
 /// What a step between two tiles of a group costs, and what it costs that they have shared one.
@@ -72,7 +72,7 @@ pub(super) fn by_kinds(shape: &Shape, largest: usize) -> Vec<u32> {
     let mut kinds: Vec<u32> =
         members(shape.all() ^ 1 << shape.home).map(|c| shape.kind(c)).collect();
     let remoteness = |kind: u32| pull(&distance, shape.home, kind);
-    kinds.sort_unstable_by_key(|&kind| (kind.count_ones(), remoteness(kind), kind));
+    kinds.cold_sort_by_key(|&kind| (kind.count_ones(), remoteness(kind), kind));
     kinds.dedup();
     let mut groups = Vec::new();
     while let Some(mut group) = kinds.pop() {
@@ -94,7 +94,7 @@ fn compact(shape: &Shape, largest: usize, distance: &[Vec<i32>]) -> Vec<u32> {
     let tiles: Vec<usize> = members(shape.all() & !(1 << shape.home)).collect();
     let attempt = |seed: usize| {
         let mut tiles = tiles.clone();
-        tiles.sort_by_cached_key(|&cell| xxhash_rust::xxh3::xxh3_64(&[seed as u8, cell as u8]));
+        tiles.cold_sort_by_key(|&cell| xxhash_rust::xxh3::xxh3_64(&[seed as u8, cell as u8]));
         let mut groups: Vec<u32> =
             tiles.chunks(largest).map(|group| group.iter().map(|cell| 1 << cell).sum()).collect();
         while improve(&mut groups, distance) {}

@@ -14,7 +14,7 @@ use super::lookup::{MOST_GROUPS, Section};
 use super::order::{LARGEST_GROUP, OrderIndex, alike_orders, words};
 use super::{Forecast, Lookup, Shape, Slot, TableSpec, TierSpec, partition, place};
 use crate::options::Context;
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 use crate::resources::{Deadline, Halt, Held, Reservation};
 use crate::runtime::{CpuLevel, Lane};
 use crate::table::Key;
@@ -97,7 +97,7 @@ impl Split {
 
     fn distinct_sizes(&self) -> Vec<Size> {
         let mut sizes = self.sizes();
-        sizes.sort_unstable_by(|a, b| b.cmp(a));
+        sizes.cold_sort_by(|a, b| b.cmp(a));
         sizes.dedup();
         sizes
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::analysis::{Code, Skeleton};
+use crate::perm::ColdSort;
 use crate::puzzle::Pattern;
 
 const MOST_GOALS: usize = 4096;
@@ -80,7 +81,7 @@ pub(super) fn list(
                 (slot, codes_in(skeleton, orbit).filter(fits).collect::<Vec<_>>())
             }));
         }
-        choices.sort_by_key(|(_, codes)| codes.len());
+        choices.cold_sort_by_key(|(_, codes)| codes.len());
         lister.fill(&choices)?;
     }
     Some(lister.found)

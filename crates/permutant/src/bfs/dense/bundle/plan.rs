@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::analysis::{Skeleton, SlotMove};
-use crate::perm::ChainBuilder;
+use crate::perm::{ChainBuilder, ColdSort};
 use crate::resources::{Quota, Stop};
 
 /// Bits, lanes and rows.
@@ -82,7 +82,7 @@ impl Plan {
                     }
                 }
             }
-            longer.sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+            longer.cold_sort_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
             longer.dedup_by(|a, b| a.1 == b.1);
             longer.truncate(BEAM);
             best = longer.first().filter(|first| first.0 < best.0).unwrap_or(&best).clone();

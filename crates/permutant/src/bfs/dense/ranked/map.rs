@@ -35,20 +35,20 @@ impl<W: Word> Map<W> {
     /// The map that gives each slot what `carry` makes of the code in its `source`.
     pub fn new(
         layout: &Layout,
-        source: impl Fn(usize) -> usize,
-        carry: impl Fn(usize, Code) -> Code,
+        source: &dyn Fn(usize) -> usize,
+        carry: &dyn Fn(usize, Code) -> Code,
     ) -> Self {
         let mut targets = vec![0; layout.fields.len()];
         (0..targets.len()).for_each(|slot| targets[source(slot)] = slot);
         // A look-up costs as much as two shifts of narrow words, or one of wide ones.
         let most = layout.runs(RUN_BITS).len() * 16 / size_of::<W>();
-        match Self::shifts(layout, &targets, &carry).filter(|shifts| shifts.len() <= most) {
+        match Self::shifts(layout, &targets, carry).filter(|shifts| shifts.len() <= most) {
             Some(mut shifts) => {
                 let idle = Shift { mask: 0.into(), up: 0, down: 0 };
                 shifts.resize(shifts.len().next_multiple_of(SHIFTS_IN_A_PASS), idle);
                 Self::Shifts(shifts)
             }
-            None => Self::tables(layout, &targets, &carry),
+            None => Self::tables(layout, &targets, carry),
         }
     }
 
@@ -56,7 +56,7 @@ impl<W: Word> Map<W> {
     fn shifts(
         Layout { fields, .. }: &Layout,
         targets: &[usize],
-        carry: impl Fn(usize, Code) -> Code,
+        carry: &dyn Fn(usize, Code) -> Code,
     ) -> Option<Vec<Shift<W>>> {
         let mut shifts: Vec<Shift<W>> = Vec::new();
         for (from, &to) in fields.iter().zip(targets) {
@@ -73,7 +73,7 @@ impl<W: Word> Map<W> {
         Some(shifts)
     }
 
-    fn tables(layout: &Layout, targets: &[usize], carry: impl Fn(usize, Code) -> Code) -> Self {
+    fn tables(layout: &Layout, targets: &[usize], carry: &dyn Fn(usize, Code) -> Code) -> Self {
         let (mut runs, mut tables, mut targets) = (Vec::new(), Vec::new(), targets.iter());
         for (run, fields) in layout.runs(RUN_BITS) {
             let mut images = [W::from(0); 1 << RUN_BITS];

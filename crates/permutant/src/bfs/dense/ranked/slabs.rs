@@ -20,8 +20,12 @@ const SLABS_FOR_A_RANK: u64 = 128;
 /// How many states ahead their words are asked for.
 const AHEAD: usize = 16;
 
-pub(super) struct RankSlabs<'a, R> {
-    ranking: &'a R,
+/// Runs a [`Dealing`], so that the rest of the search is compiled once for all rankings.
+type Deal<'a> = dyn Fn(&[u64], &mut [Vec<u32>]) -> usize + Sync + 'a;
+
+pub(super) struct RankSlabs<'a> {
+    dealer: Box<Deal<'a>>,
+    len: u64,
     origin: u64,
     bits: u32,
     /// The most successors that all states together can have.
@@ -44,10 +48,10 @@ pub(super) struct Slab {
     _memory: Reservation,
 }
 
-impl<'a, R: Ranking> RankSlabs<'a, R> {
+impl<'a> RankSlabs<'a> {
     /// `None` if `cut` is not one of ranks.
     pub fn new(
-        ranking: &'a R,
+        ranking: &'a impl Ranking,
         origin: u64,
         successors: u64,
         cut: Option<Cut>,
@@ -62,7 +66,19 @@ impl<'a, R: Ranking> RankSlabs<'a, R> {
         };
         let sample = LeastNumbers::new(compared(site.farthest), &site.context.budget)?;
         let (cpu, codec) = (CpuLevel::best(), Codec::new(&[u32::MAX; PAGE]));
-        Ok(Some(Self { ranking, origin, bits, successors, site, cpu, codec, sample }))
+        let dealer: Box<Deal<'a>> =
+            Box::new(move |parents, buckets| cpu.run(Dealing { ranking, bits, parents, buckets }));
+        Ok(Some(Self {
+            dealer,
+            len: ranking.len(),
+            origin,
+            bits,
+            successors,
+            site,
+            cpu,
+            codec,
+            sample,
+        }))
     }
 
     fn pages(&self) -> usize {
@@ -74,7 +90,7 @@ impl<'a, R: Ranking> RankSlabs<'a, R> {
     }
 }
 
-impl<R: Ranking> Scatter for RankSlabs<'_, R> {
+impl Scatter for RankSlabs<'_> {
     type Word = u32;
     type Slab = Slab;
 
@@ -83,7 +99,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
     }
 
     fn slabs(&self) -> usize {
-        self.ranking.len().div_ceil(1 << self.bits) as usize
+        self.len.div_ceil(1 << self.bits) as usize
     }
 
     /// The buckets are reckoned for a layer of half the states.
@@ -136,13 +152,13 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
     }
 
     fn take_parents(&self, number: usize, slab: &Slab, page: &mut usize, ranks: &mut Vec<u64>) {
-        let (first, len) = ((number as u64) << self.bits, self.ranking.len());
+        let first = (number as u64) << self.bits;
         self.cpu.run(Listing { slab, first, page, ranks });
-        ranks.truncate(ranks.partition_point(|&rank| rank < len));
+        ranks.truncate(ranks.partition_point(|&rank| rank < self.len));
     }
 
     fn scatter(&self, parents: &[u64], buckets: &mut [Vec<u32>]) -> usize {
-        self.cpu.run(Dealing { ranking: self.ranking, bits: self.bits, parents, buckets })
+        (self.dealer)(parents, buckets)
     }
 
     fn absorb(&self, slab: &mut Slab, states: &[u32]) -> Result<(), Halt> {

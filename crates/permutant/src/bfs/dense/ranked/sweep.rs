@@ -20,8 +20,8 @@ pub(super) const AT_ONCE: usize = 4;
 
 pub(super) type Page = [u32; PAGE];
 
-pub(super) struct BitSweep<'a, R> {
-    ranking: &'a R,
+pub(super) struct BitSweep<'a> {
+    ranking: &'a dyn Expand,
     context: &'a Context,
     cpu: CpuLevel,
     /// All that is known, the layer being found included; and the pages that it has written to.
@@ -34,9 +34,9 @@ pub(super) struct BitSweep<'a, R> {
     grew: Held<u8>,
 }
 
-impl<'a, R: Ranking> BitSweep<'a, R> {
+impl<'a> BitSweep<'a> {
     pub fn new(
-        ranking: &'a R,
+        ranking: &'a dyn Expand,
         origin: u64,
         words: usize,
         cpu: CpuLevel,
@@ -64,7 +64,7 @@ impl<'a, R: Ranking> BitSweep<'a, R> {
             parts.filter(|(_, grew)| grew.contains(&1)),
             |(part, grew)| {
                 let first = part * PAGES_IN_A_PART;
-                let count = cpu.run(Expansion { ranking, layer, first, grew, marks });
+                let count = ranking.expand(cpu, layer, first, grew, marks);
                 companions.fetch_add(count, Relaxed);
                 deadline.control.add_states(count);
                 deadline.check()
@@ -94,7 +94,7 @@ impl<'a, R: Ranking> BitSweep<'a, R> {
     }
 }
 
-impl<R: Ranking> Sweep for BitSweep<'_, R> {
+impl Sweep for BitSweep<'_> {
     fn advance(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt> {
         Ok(self.expand(deadline)? + self.settle(deadline)?)
     }
@@ -103,6 +103,31 @@ impl<R: Ranking> Sweep for BitSweep<'_, R> {
         let pages = self.layer.chunks(PAGE).enumerate().zip(&*self.grew);
         let grown = pages.filter(|(_, grew)| **grew != 0);
         Box::new(grown.map(|((page, words), _)| (page * PAGE, [words, &[0; PAGE]])))
+    }
+}
+
+/// Runs an [`Expansion`], so that the rest of the search is compiled once for all rankings.
+pub(super) trait Expand: Sync {
+    fn expand(
+        &self,
+        cpu: CpuLevel,
+        layer: &[Page],
+        first: usize,
+        grew: &[u8],
+        marks: &Marks,
+    ) -> u64;
+}
+
+impl<R: Ranking> Expand for R {
+    fn expand(
+        &self,
+        cpu: CpuLevel,
+        layer: &[Page],
+        first: usize,
+        grew: &[u8],
+        marks: &Marks,
+    ) -> u64 {
+        cpu.run(Expansion { ranking: self, layer, first, grew, marks })
     }
 }
 

@@ -75,15 +75,13 @@ impl<I: Index> Words<I> {
             })
         };
         let step = |step: &SlotMove| Step {
-            map: Map::new(
-                &layout,
-                |slot| step.sources[slot].0.into(),
-                |slot, code| skeleton.turned(code, step.sources[slot].1),
-            ),
+            map: Map::new(&layout, &|slot| step.sources[slot].0.into(), &|slot, code| {
+                skeleton.turned(code, step.sources[slot].1)
+            }),
             guard: step.guard.map(|(empty, tile)| [empty, tile].map(blank)),
         };
         let symmetry = |s: &SlotSymmetry| {
-            Map::new(&layout, |slot| s.source(slot), |slot, code| s.carry(slot, code))
+            Map::new(&layout, &|slot| s.source(slot), &|slot, code| s.carry(slot, code))
         };
         let (moves, symmetries) =
             (moves.iter().map(step).collect(), symmetries.iter().map(symmetry).collect());

@@ -11,7 +11,7 @@ use super::pattern::arrangements;
 use super::{ANY, BLANK, Cells, Code, Mark, Network, Table, TilePattern, UNSEEN};
 use crate::heuristic::sliding::frame::image;
 use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View};
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 use crate::puzzle::Label;
 
 pub(crate) const MOST_VIEWS: usize = 8;
@@ -61,13 +61,13 @@ impl Aim {
                 let cells = (0..wants.len()).filter(|&cell| wants[cell] == Some(label));
                 kinds.push((cells.map(|cell| 1 << view[cell]).sum(), count(label) as u8));
             }
-            kinds.sort_unstable();
+            kinds.cold_sort();
             kinds.dedup();
             let network = Network::new(&frame.shape, lines, view);
             ((network.bytes(), kinds), network, *view)
         };
         let mut all: Vec<_> = frame.views.iter().map(seen_in).collect();
-        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all.cold_sort_by(|a, b| a.0.cmp(&b.0));
         let views: Vec<View> =
             all.iter().filter(|one| one.0 == all[0].0).map(|one| one.2).collect();
         let from_first = |view: &View| {
@@ -76,7 +76,7 @@ impl Aim {
             map
         };
         let mut symmetries: Vec<View> = views.iter().map(from_first).collect();
-        symmetries.sort_unstable();
+        symmetries.cold_sort();
         let ((_, kinds), network, _) = all.swap_remove(0);
         let (shape, wants_blank) = (frame.shape.clone(), wants.contains(&Some(blank)));
         (Self { network: network.into(), shape, kinds, wants_blank, symmetries }, views)
@@ -152,7 +152,7 @@ impl Aim {
     /// The table that sees this set of kinds.
     fn pattern(&self, group: u32) -> TilePattern {
         let mut classes: Vec<(u32, u8)> = members(group).map(|kind| self.kinds[kind]).collect();
-        classes.sort_by_key(|&(_, count)| count);
+        classes.cold_sort_by_key(|&(_, count)| count);
         let mut wants = vec![ANY; self.shape.cells()];
         self.kinds.iter().flat_map(|kind| members(kind.0)).for_each(|cell| wants[cell] = UNSEEN);
         for (code, &(cells, _)) in (0..).zip(&classes) {

@@ -8,6 +8,7 @@ use super::frames::Frames;
 use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Union, Unpacking};
 use super::share::Common;
 use crate::bfs::slabs::{ALL, Entry, GREW, Growth, SOME, Step};
+use crate::perm::ColdSort;
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
 
@@ -65,7 +66,7 @@ impl<'a> Layer<'a> {
             }
             if let Some(last) = round.checked_sub(1) {
                 let [mut offers, _] = team.collect_round(site.deadline)?;
-                offers.sort_by_key(|offer| slab_of(offer));
+                offers.cold_sort_by_key(|offer| slab_of(offer));
                 let slabs = turn(team.rank(), last);
                 threads.share_among(workers.iter_mut(), slabs.len(), |worker, place| {
                     let slab = slabs[place];

@@ -13,6 +13,7 @@ use crate::bfs::dense::bundle::Bundle;
 use crate::bfs::dense::bundle::plan::AXES;
 use crate::bfs::dense::bundle::shuffle::Shuffles;
 use crate::bfs::slabs::{Codec, Cut, LeastNumbers, Site};
+use crate::perm::sorted_indices;
 use crate::resources::{Halt, Reservation};
 use crate::runtime::CpuLevel;
 
@@ -61,15 +62,17 @@ impl Owners {
             Some(layout.spot(block as u32).0).filter(|&image| image != slab)
         };
         let slabs = layout.slabs();
-        let mut busiest: Vec<&SlotMove> = moves.iter().collect();
-        busiest
-            .sort_by_cached_key(|step| Reverse((0..slabs).filter_map(|s| image(step, s)).count()));
+        let joins = |step| (0..slabs).filter_map(|slab| image(step, slab)).count();
+        let joins: Vec<usize> = moves.iter().map(joins).collect();
+        let busiest = sorted_indices(moves.len(), &|a, b| joins[b].cmp(&joins[a]));
         let most =
             (slabs as u64 / ranks / CLUSTERS_FOR_A_RANK).min(frames / PARTS_OF_MEMORY) as usize;
         // Each cluster is kept at its first slab.
         let mut heads: Vec<usize> = (0..slabs).collect();
         let mut clusters: Vec<Vec<usize>> = (0..slabs).map(|slab| vec![slab]).collect();
-        for (step, slab) in busiest.iter().flat_map(|step| (0..slabs).map(move |s| (step, s))) {
+        for (step, slab) in
+            busiest.iter().flat_map(|&step| (0..slabs).map(move |s| (&moves[step], s)))
+        {
             let (own, other) = (heads[slab], heads[image(step, slab).unwrap_or(slab)]);
             if own != other && clusters[own].len() + clusters[other].len() <= most {
                 let joining = std::mem::take(&mut clusters[own.max(other)]);
