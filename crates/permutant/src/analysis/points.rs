@@ -21,7 +21,7 @@ const WARM_UP: usize = 80;
 pub(super) type Sparse = Vec<(u32, u32)>;
 
 #[derive(Debug)]
-pub(super) struct Points {
+pub(super) struct PointAction {
     pub puzzle: Puzzle,
     /// For each point, its cell and how far it is turned.
     pub places: Vec<(usize, u8)>,
@@ -30,7 +30,7 @@ pub(super) struct Points {
     _memory: Reservation,
 }
 
-impl Points {
+impl PointAction {
     /// With enough of the searched moves to generate the group.
     pub fn of(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         Self::under(puzzle, without_powers(puzzle, quota)?, quota)
@@ -146,14 +146,14 @@ fn without_powers<'a>(
 
 /// Nearly random elements of the group, by product replacement. They only ever serve as witnesses
 /// or as filters, so no answer depends on how random they are. The seed is fixed.
-pub(super) struct Mixer {
+pub(super) struct ProductReplacement {
     pool: Vec<Perm>,
     product: Perm,
     rng: ChaCha8Rng,
 }
 
-impl Mixer {
-    pub fn new(points: &Points, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+impl ProductReplacement {
+    pub fn new(points: &PointAction, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut generators: Vec<&Sparse> = points.generators.iter().collect();
         let mut pool = Vec::new();

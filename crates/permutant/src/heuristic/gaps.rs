@@ -12,18 +12,18 @@ use crate::perm::{PointPair, adjacencies, pair_image as image, parted_and_joined
 use crate::space::outline::Outline;
 
 /// Two places, the lower first. The place after the last stands for one that nothing moves.
-type Pair = (u8, u8);
+type PlacePair = (u8, u8);
 
 /// The state as the code at each place.
 pub(crate) type Contents = [u8; 256];
 
 #[derive(Debug)]
 pub(crate) struct Gaps {
-    pairs: Vec<Pair>,
+    pairs: Vec<PlacePair>,
     /// The most pairs that one move breaks up.
     mended: u32,
     /// For each move, the pairs that it breaks up, and those that it brings together.
-    changes: Vec<[Vec<Pair>; 2]>,
+    changes: Vec<[Vec<PlacePair>; 2]>,
     /// For each move and place, where its content comes from.
     sources: Vec<Vec<u8>>,
     /// For each two codes, 1 if a pair that holds them is broken.
@@ -81,7 +81,7 @@ impl Gaps {
     }
 
     #[inline]
-    fn count(&self, pairs: &[Pair], contents: &Contents) -> u32 {
+    fn count(&self, pairs: &[PlacePair], contents: &Contents) -> u32 {
         let code = |place: u8| usize::from(contents[usize::from(place)]);
         pairs.iter().map(|&(a, b)| u32::from(self.broken[code(a)][code(b)])).sum()
     }

@@ -53,7 +53,7 @@ pub(crate) fn is_odd(mut images: Vec<usize>) -> bool {
 pub(crate) struct Chain {
     degree: usize,
     generators: Vec<Perm>,
-    levels: Vec<Level>,
+    levels: Vec<ChainLevel>,
     /// The points that no element moves.
     fixed: Vec<u32>,
     _memory: Reservation,
@@ -61,7 +61,7 @@ pub(crate) struct Chain {
 
 /// The subgroup that fixes the bases of all earlier levels.
 #[derive(Debug)]
-struct Level {
+struct ChainLevel {
     /// One for each point to which the subgroup takes the base. The first is the identity.
     representatives: Vec<Perm>,
     /// The points that the subgroup moves but the next one does not, the base first.
@@ -123,7 +123,7 @@ impl Chain {
     }
 
     pub fn contains(&self, element: &[u32]) -> bool {
-        let step = |partial: Perm, level: &Level| {
+        let step = |partial: Perm, level: &ChainLevel| {
             let base = level.settled[0] as usize;
             let fits = |perm: &&Perm| partial[perm[base] as usize] == element[base];
             Some(compose(&partial, level.representatives.iter().find(fits)?))
@@ -192,12 +192,12 @@ impl Chain {
 /// A complete chain for the generators added so far.
 pub(crate) struct ChainBuilder {
     /// One for every point, whether or not anything moves it.
-    stages: Vec<Stage>,
+    stages: Vec<PartialLevel>,
     memory: Reservation,
 }
 
 #[derive(Default)]
-struct Stage {
+struct PartialLevel {
     base: usize,
     /// Each with the number of representatives that it has been tried on.
     generators: Vec<(Arc<Perm>, usize)>,
@@ -207,7 +207,7 @@ struct Stage {
     index: Vec<u32>,
 }
 
-impl Stage {
+impl PartialLevel {
     /// A product of a generator and a representative that has not been looked at.
     fn next_product(&mut self) -> Option<Arc<Perm>> {
         let count = self.representatives.len();
@@ -265,9 +265,9 @@ impl ChainBuilder {
     /// a few well-stirred elements of the one above, which commonly leave none to add.
     pub fn new(order: Vec<u32>, leaders: Vec<Perm>, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let degree = order.len();
-        let mut memory = quota.budget.reserve((degree * 2 * size_of::<Stage>()) as u64)?;
-        let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
-        let mut stages: Vec<Stage> = order.into_iter().map(stage).collect();
+        let mut memory = quota.budget.reserve((degree * 2 * size_of::<PartialLevel>()) as u64)?;
+        let stage = |base: u32| PartialLevel { base: base as usize, ..PartialLevel::default() };
+        let mut stages: Vec<PartialLevel> = order.into_iter().map(stage).collect();
         let mut pool: Vec<Arc<Perm>> = leaders.into_iter().map(Arc::new).collect();
         let seeded = if pool.is_empty() { 0 } else { degree };
         for stage in &mut stages[..seeded] {
@@ -371,7 +371,7 @@ impl ChainBuilder {
             }
             let others = stage.representatives.into_iter().map(|(perm, _)| perm);
             let representatives = std::iter::once(identity(degree)).chain(others).collect();
-            levels.push(Level { representatives, settled });
+            levels.push(ChainLevel { representatives, settled });
         }
         levels.reverse();
         let perms: usize = levels.iter().map(|level| level.representatives.len()).sum();

@@ -70,7 +70,8 @@ impl Action {
     }
 }
 
-/// What a move does to the cells; and for a slide, the cell that must be blank and the one that must not.
+/// What a move does to the cells. A slide also has the cell that must be blank, and the one that
+/// must not.
 pub(crate) type Effect = (Transform, Option<[usize; 2]>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,11 +94,11 @@ pub(crate) struct Moves {
     by_action: hashbrown::HashMap<Action, Move>,
     changes: usize,
     /// For each generator, what the closure derives from it.
-    derived: Vec<Derived>,
+    derived: Vec<DerivedPowers>,
 }
 
 /// Powers of a move, each with its exponent nearest to 0.
-type Derived = Vec<(i32, Transform)>;
+type DerivedPowers = Vec<(i32, Transform)>;
 
 impl Moves {
     /// `alike` has the same generators, closure and orientations, so what it derived is shared.
@@ -356,7 +357,7 @@ fn check_generator(
 }
 
 /// What the closure adds to each generator, unless that would not fit.
-fn derive_all(setup: &Setup, orientations: &[u8]) -> Result<Vec<Derived>, SetupError> {
+fn derive_all(setup: &Setup, orientations: &[u8]) -> Result<Vec<DerivedPowers>, SetupError> {
     let generators = || (0..).map(Part::Generator).zip(&setup.generators);
     let (mut moves, mut changes) = (0, 0);
     for (part, Generator { transform, .. }) in
@@ -392,7 +393,7 @@ fn derive(
     closure: Closure,
     orientations: &[u8],
     part: Part,
-) -> Result<Derived, SetupError> {
+) -> Result<DerivedPowers, SetupError> {
     let transform = &generator.transform;
     match closure {
         Closure::None => Ok(Vec::new()),

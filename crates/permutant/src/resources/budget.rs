@@ -29,10 +29,10 @@ const ASSUMED_AVAILABLE: u64 = 2 << 30;
 
 /// The bytes that may be held at once. Clones share one account.
 #[derive(Clone, Debug)]
-pub(crate) struct Budget(Arc<Account>);
+pub(crate) struct Budget(Arc<BudgetState>);
 
 #[derive(Debug)]
-struct Account {
+struct BudgetState {
     limit: OnceLock<u64>,
     /// Whether the limit is a promise. The default leaves as much again.
     is_capped: bool,
@@ -46,7 +46,7 @@ impl Budget {
     /// `cap` is for the whole process. The default is half of the memory available.
     pub fn new(cap: Option<u64>, control: &Control) -> Self {
         let limit = cap.map_or_else(OnceLock::new, |cap| spendable(cap).into());
-        Self(Arc::new(Account {
+        Self(Arc::new(BudgetState {
             limit,
             is_capped: cap.is_some(),
             held: 0.into(),
@@ -59,7 +59,7 @@ impl Budget {
     pub fn part(&self, parts: u64) -> Self {
         let (limit, control) = ((self.limit() / parts).into(), self.0.control.clone());
         let (is_capped, whole) = (self.0.is_capped, Some(self.clone()));
-        Self(Arc::new(Account { limit, is_capped, held: 0.into(), control, whole }))
+        Self(Arc::new(BudgetState { limit, is_capped, held: 0.into(), control, whole }))
     }
 
     pub fn held(&self) -> u64 {
@@ -103,7 +103,7 @@ impl Budget {
     }
 
     fn charge(&self, bytes: u64) -> Result<(), Halt> {
-        let Account { held, control, whole, .. } = &*self.0;
+        let BudgetState { held, control, whole, .. } = &*self.0;
         let grown = |held: u64| held.checked_add(bytes).filter(|&sum| self.could_allow(sum));
         held.fetch_update(Relaxed, Relaxed, grown).map_err(|_| Halt::Memory)?;
         let Some(whole) = whole else {

@@ -20,10 +20,10 @@ use crate::runtime::lock;
 /// assert!(options.control.is_cancelled());
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Control(Arc<Shared>);
+pub struct Control(Arc<ControlState>);
 
 #[derive(Debug, Default)]
-struct Shared {
+struct ControlState {
     cancelled: AtomicBool,
     activity: AtomicU8,
     depth: AtomicU64,

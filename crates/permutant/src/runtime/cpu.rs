@@ -16,10 +16,10 @@ pub(crate) trait Kernel {
 
 /// A set of instructions that this processor has. None can be made that it lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct CpuLevel(Level);
+pub(crate) struct CpuLevel(InstructionSet);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
+enum InstructionSet {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -35,31 +35,36 @@ impl CpuLevel {
             let levels = Self::available();
             let named = std::env::var("PERMUTANT_CPU").unwrap_or_default();
             let is_named = |level: &&Self| format!("{:?}", level.0).eq_ignore_ascii_case(&named);
-            levels.iter().find(is_named).or(levels.last()).copied().unwrap_or(Self(Level::Portable))
+            levels
+                .iter()
+                .find(is_named)
+                .or(levels.last())
+                .copied()
+                .unwrap_or(Self(InstructionSet::Portable))
         })
     }
 
     /// Every level that this processor has, lowest first.
     pub fn available() -> Vec<Self> {
         let levels = [
-            (Level::Portable, true),
+            (InstructionSet::Portable, true),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, x86::has_avx2()),
+            (InstructionSet::Avx2, x86::has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, x86::has_avx512()),
+            (InstructionSet::Avx512, x86::has_avx512()),
         ];
         levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Self(level)).collect()
     }
 
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            Level::Portable => kernel.run::<Lane>(),
+            InstructionSet::Portable => kernel.run::<Lane>(),
             // SAFETY: only `available` makes this level, once it has detected every feature.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::with_avx2(kernel) },
+            InstructionSet::Avx2 => unsafe { x86::with_avx2(kernel) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::with_avx512(kernel) },
+            InstructionSet::Avx512 => unsafe { x86::with_avx512(kernel) },
         }
     }
 }

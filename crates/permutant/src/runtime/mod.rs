@@ -19,7 +19,6 @@ pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
 pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub use files::draft;
-
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 #[cfg(feature = "system")]
 pub(crate) use memory::{available_memory, cores, resident_memory};

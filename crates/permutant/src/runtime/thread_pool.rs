@@ -14,15 +14,15 @@ use std::time::{Duration, Instant};
 /// How long a thread that waits stays awake. It gives way to any other that wants its core.
 const PATIENCE: Duration = Duration::from_millis(1);
 
-type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+type HelperJob<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 /// The helpers of one piece of work. Their jobs may borrow what lives for `'env`.
 pub(crate) struct ThreadPool<'env> {
-    tally: Arc<Tally>,
+    tally: Arc<ScopeState>,
     invariant: PhantomData<fn(&'env ()) -> &'env ()>,
 }
 
-struct Tally {
+struct ScopeState {
     /// The [`Pending`] jobs.
     unfinished: AtomicUsize,
     caller: Thread,
@@ -30,10 +30,10 @@ struct Tally {
 }
 
 /// Keeps a thread pool from ending until it is dropped.
-struct Pending(Arc<Tally>);
+struct Pending(Arc<ScopeState>);
 
 /// The job comes first, so it is dropped first.
-struct Call(Job<'static>, Pending);
+struct Call(HelperJob<'static>, Pending);
 
 struct IdleHelpers {
     /// The helpers that linger, each of which looks at `calls` once more before it ends.
@@ -55,7 +55,7 @@ impl<'env> ThreadPool<'env> {
     /// passes on the panic of any.
     pub fn scope(work: impl FnOnce(&Self)) {
         let (unfinished, panic) = Default::default();
-        let tally = Arc::new(Tally { unfinished, caller: thread::current(), panic });
+        let tally = Arc::new(ScopeState { unfinished, caller: thread::current(), panic });
         work(&Self { tally: tally.clone(), invariant: PhantomData });
         if let Some(panic) = lock(&tally.panic).take() {
             resume_unwind(panic);
@@ -66,7 +66,8 @@ impl<'env> ThreadPool<'env> {
     pub fn call(&self, job: impl FnOnce() + Send + 'env) -> bool {
         // SAFETY: only `scope` owns a thread pool, and `'env` outlives that call. Dropping the thread pool waits
         // for every `Pending`, and each of those is dropped only after its job has been.
-        let job = unsafe { std::mem::transmute::<Job<'env>, Job<'static>>(Box::new(job)) };
+        let job =
+            unsafe { std::mem::transmute::<HelperJob<'env>, HelperJob<'static>>(Box::new(job)) };
         self.tally.unfinished.fetch_add(1, Relaxed);
         let call = Call(job, Pending(self.tally.clone()));
         let mut idle_helpers = lock(&IDLE_HELPERS);

@@ -49,7 +49,7 @@ pub(crate) struct RecordReader {
 
 /// How a file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Ending {
+pub(crate) struct FileEnd {
     /// The end of its last whole record.
     pub sound: u64,
     /// Whether a part of a record follows.
@@ -57,12 +57,12 @@ pub(crate) struct Ending {
 }
 
 /// The head of a record.
-struct Frame {
+struct RecordHead {
     length: usize,
     checksum: u64,
 }
 
-impl Frame {
+impl RecordHead {
     fn encode(content: &[u8], seed: u64) -> io::Result<[u8; FRAME as usize]> {
         let length = u32::try_from(content.len()).map_err(|_| io::ErrorKind::FileTooLarge)?;
         let check = xxh3_64_with_seed(&length.to_le_bytes(), seed) as u32;
@@ -81,7 +81,7 @@ pub(super) fn write_records(
 ) -> io::Result<()> {
     let (mut place, mut frames) = (HEAD, Vec::new());
     for record in records {
-        frames.push(Frame::encode(record, seed(path) ^ place)?);
+        frames.push(RecordHead::encode(record, seed(path) ^ place)?);
         place += FRAME + record.len() as u64;
     }
     let mut parts: Vec<&[u8]> = vec![MAGIC, &VERSION];
@@ -119,7 +119,7 @@ impl RecordWriter {
     /// Adds a record, and gives its place. After a failure, nothing more may be added.
     pub fn append(&mut self, content: &[u8]) -> Result<u64> {
         let place = self.length;
-        let frame = Frame::encode(content, self.seed ^ place);
+        let frame = RecordHead::encode(content, self.seed ^ place);
         let frame = frame.map_err(|error| unwritable(&self.path, &error))?;
         self.write(&[&frame, content]).map(|()| place)
     }
@@ -194,7 +194,7 @@ impl RecordReader {
     pub fn scan<E: From<Error>>(
         &self,
         mut visit: impl FnMut(u64, &[u8]) -> Result<(), E>,
-    ) -> Result<Ending, E> {
+    ) -> Result<FileEnd, E> {
         let length = files::length(&self.file).map_err(|error| unreadable(&self.path, &error))?;
         let (mut place, mut buffer) = (HEAD, Vec::new());
         while place + FRAME <= length {
@@ -212,7 +212,7 @@ impl RecordReader {
             }
             place = end;
         }
-        Ok(Ending { sound: place, is_torn: place < length })
+        Ok(FileEnd { sound: place, is_torn: place < length })
     }
 
     fn is_blank(&self, start: u64, end: u64) -> Result<bool> {
@@ -228,16 +228,21 @@ impl RecordReader {
     }
 
     /// `None` if its length fails its check.
-    fn frame(&self, place: u64) -> Result<Option<Frame>> {
+    fn frame(&self, place: u64) -> Result<Option<RecordHead>> {
         let mut bytes = [0; FRAME as usize];
         self.fill(&mut bytes, place)?;
         let [length, check, low, high] = bytemuck::cast::<_, [u32; 4]>(bytes).map(u32::from_le);
         let is_sound = xxh3_64_with_seed(&bytes[..4], self.seed ^ place) as u32 == check;
         let checksum = u64::from(high) << 32 | u64::from(low);
-        Ok(is_sound.then_some(Frame { length: length as usize, checksum }))
+        Ok(is_sound.then_some(RecordHead { length: length as usize, checksum }))
     }
 
-    fn content<'a>(&self, place: u64, frame: &Frame, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    fn content<'a>(
+        &self,
+        place: u64,
+        frame: &RecordHead,
+        buffer: &'a mut Vec<u8>,
+    ) -> Result<&'a [u8]> {
         if buffer.len() < frame.length {
             buffer.reserve_exact(frame.length - buffer.len());
             buffer.resize(frame.length, 0);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Space;
-use super::encoding::{Alphabet, Encoding, GoalTest, Stencil};
-use super::fields::Class;
+use super::encoding::{Alphabet, Encoding, GoalTest, MaskedPattern};
+use super::fields::PieceClass;
 
 use crate::perm::{ColdSort, DisjointSets, identity};
 use crate::puzzle::{Action, Puzzle, State};
@@ -45,7 +45,7 @@ impl Orbits {
 
 /// The pieces that each orbit holds, which no move changes: `(orbit, class, count)`, sorted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stock(Vec<(u32, Class, u32)>);
+pub(crate) struct Stock(Vec<(u32, PieceClass, u32)>);
 
 impl Stock {
     pub fn of(state: &State, orbits: &Orbits, encoding: &Encoding) -> Self {
@@ -80,7 +80,7 @@ impl Stock {
     }
 
     /// One past the last kind stands for any that the orbit lacks.
-    fn kind(&self, orbit: u32, class: Class) -> usize {
+    fn kind(&self, orbit: u32, class: PieceClass) -> usize {
         self.0.binary_search_by_key(&(orbit, class), |k| (k.0, k.1)).unwrap_or(self.0.len())
     }
 }
@@ -93,7 +93,7 @@ pub(crate) enum Step<'a> {
 }
 
 /// A cell while the backtracking fills it.
-struct Slot {
+struct OpenCell {
     cell: usize,
     /// The kinds that its orbit holds.
     kinds: Range<usize>,
@@ -112,10 +112,10 @@ pub(crate) struct Completions<'a> {
     cell_orientations: &'a [u8],
     orbits: &'a Orbits,
     stock: &'a Stock,
-    stencils: &'a [Stencil],
+    patterns: &'a [MaskedPattern],
     wildcards: usize,
     /// Empty between patterns.
-    slots: Vec<Slot>,
+    slots: Vec<OpenCell>,
     depth: usize,
     /// For each kind, the pieces left less the unfilled cells that want one.
     spare: Vec<i64>,
@@ -139,7 +139,7 @@ impl<'a> Completions<'a> {
             cell_orientations: &puzzle.pieces().cell_orientations,
             orbits,
             stock,
-            stencils: &target.stencils,
+            patterns: &target.patterns,
             wildcards: target.wildcards,
             slots: Vec::new(),
             depth: 0,
@@ -151,9 +151,9 @@ impl<'a> Completions<'a> {
     }
 
     pub fn step(&mut self) -> Step<'_> {
-        let Some(stencil) = self.stencils.first() else { return Step::Finished };
+        let Some(pattern) = self.patterns.first() else { return Step::Finished };
         if self.slots.is_empty() {
-            self.begin(stencil);
+            self.begin(pattern);
             return Step::Working;
         }
         if let Some((kind, missed)) = self.slots[self.depth].held.take() {
@@ -161,7 +161,7 @@ impl<'a> Completions<'a> {
             self.change_spare(kind, 1);
             self.misses -= usize::from(missed);
         }
-        let Slot { cell, ref kinds, next: (kind, orientation), .. } = self.slots[self.depth];
+        let OpenCell { cell, ref kinds, next: (kind, orientation), .. } = self.slots[self.depth];
         if kind >= kinds.end {
             self.leave();
             return Step::Working;
@@ -177,7 +177,7 @@ impl<'a> Completions<'a> {
         }
         let fields = &self.encoding.fields;
         let (spot, field) = (fields.spot(cell), fields.join(class, orientation));
-        let missed = field & fields.get(&stencil.masks, spot) != fields.get(&stencil.values, spot);
+        let missed = field & fields.get(&pattern.masks, spot) != fields.get(&pattern.values, spot);
         fields.set(&mut self.state, spot, field);
         self.slots[self.depth].held = Some((kind, missed));
         self.left[kind] -= 1;
@@ -194,20 +194,20 @@ impl<'a> Completions<'a> {
         }
     }
 
-    fn begin(&mut self, stencil: &Stencil) {
+    fn begin(&mut self, pattern: &MaskedPattern) {
         let fields = &self.encoding.fields;
         self.left = self.stock.0.iter().map(|kind| kind.2).chain([0]).collect();
         self.spare = self.left.iter().copied().map(i64::from).collect();
         self.misses = 0;
         for (cell, &orbit) in self.orbits.0.iter().enumerate() {
             let spot = fields.spot(cell);
-            let class = fields.split(fields.get(&stencil.values, spot)).0;
+            let class = fields.split(fields.get(&pattern.values, spot)).0;
             let wanted =
-                (fields.get(&stencil.masks, spot) != 0).then(|| self.stock.kind(orbit, class));
+                (fields.get(&pattern.masks, spot) != 0).then(|| self.stock.kind(orbit, class));
             if let Some(kind) = wanted {
                 self.change_spare(kind, -1);
             }
-            self.slots.push(Slot { cell, kinds: 0..0, wanted, next: (0, 0), held: None });
+            self.slots.push(OpenCell { cell, kinds: 0..0, wanted, next: (0, 0), held: None });
         }
         // Cells that few pieces fit choose first, lest the others take those pieces.
         self.slots.cold_sort_by_key(|slot| self.cell_orientations[slot.cell]);
@@ -216,11 +216,11 @@ impl<'a> Completions<'a> {
 
     fn end(&mut self) {
         self.slots.clear();
-        self.stencils = &self.stencils[1..];
+        self.patterns = &self.patterns[1..];
     }
 
     fn enter(&mut self) {
-        let Slot { cell, wanted, .. } = self.slots[self.depth];
+        let OpenCell { cell, wanted, .. } = self.slots[self.depth];
         let kinds = match wanted {
             // With no miss to spare, another piece will do only if the wanted one is short.
             Some(kind) if self.misses == self.wildcards && self.spare[kind] >= 0 => kind..kind + 1,

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::fields::{Class, Fields, Spot};
+use super::fields::{Fields, PieceClass, Spot};
 use crate::perm::add_twists;
 use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
 /// The class of the blank, if the puzzle has one.
-pub(super) const BLANK: Class = 0;
+pub(super) const BLANK: PieceClass = 0;
 
 /// All that the compiled moves need to know of an [`Encoding`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,7 +15,7 @@ pub(crate) struct Alphabet {
     /// For each class, the orientations that it shows.
     pub orientations: Vec<u8>,
     /// The puzzle's forbidden arrangements.
-    pub forbidden: Vec<Vec<(usize, Class)>>,
+    pub forbidden: Vec<Vec<(usize, PieceClass)>>,
     pub blocks: Vec<Bandage>,
 }
 
@@ -28,8 +28,8 @@ enum Interest {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Code {
-    class: Class,
+struct LabelCode {
+    class: PieceClass,
     /// Added to the orientation of each piece.
     turn: u8,
 }
@@ -37,7 +37,7 @@ struct Code {
 /// A class for every label.
 #[derive(Debug)]
 pub(crate) struct Encoding {
-    codes: Vec<Code>,
+    codes: Vec<LabelCode>,
     pub alphabet: Alphabet,
     pub fields: Fields,
 }
@@ -72,7 +72,7 @@ impl Encoding {
     }
 
     fn new(puzzle: &Puzzle, interests: &[Interest], anchor: impl Iterator<Item = Want>) -> Self {
-        let mut classes: Vec<Option<Class>> = vec![None; interests.len()];
+        let mut classes: Vec<Option<PieceClass>> = vec![None; interests.len()];
         let mut turns: Vec<Option<u8>> = vec![None; interests.len()];
         let mut orientations = Vec::with_capacity(interests.len());
         let mut class_of_the_rest = None;
@@ -87,7 +87,7 @@ impl Encoding {
             };
             let mut new_class = || {
                 orientations.push(shown);
-                (orientations.len() - 1) as Class
+                (orientations.len() - 1) as PieceClass
             };
             classes[index].get_or_insert_with(|| match interests[index] {
                 Interest::Nothing => *class_of_the_rest.get_or_insert_with(new_class),
@@ -97,8 +97,9 @@ impl Encoding {
                 turns[index].get_or_insert(shown.saturating_sub(piece.orientation));
             }
         }
-        let code = |(class, turn): (Class, Option<u8>)| Code { class, turn: turn.unwrap_or(0) };
-        let codes: Vec<Code> = classes.into_iter().flatten().zip(turns).map(code).collect();
+        let code =
+            |(class, turn): (PieceClass, Option<u8>)| LabelCode { class, turn: turn.unwrap_or(0) };
+        let codes: Vec<LabelCode> = classes.into_iter().flatten().zip(turns).map(code).collect();
         let rule = |pairs: &Vec<(usize, Label)>| {
             pairs.iter().map(|&(cell, label)| (cell, codes[usize::from(label)].class)).collect()
         };
@@ -113,12 +114,12 @@ impl Encoding {
         Self { codes, alphabet: Alphabet { orientations, forbidden, blocks }, fields }
     }
 
-    pub fn class(&self, label: Label) -> Class {
+    pub fn class(&self, label: Label) -> PieceClass {
         self.codes[usize::from(label)].class
     }
 
     pub fn field(&self, piece: Piece) -> u64 {
-        let Code { class, turn } = self.codes[usize::from(piece.label)];
+        let LabelCode { class, turn } = self.codes[usize::from(piece.label)];
         let orientation = match self.alphabet.orientations[class as usize] {
             1 => 0,
             shown => add_twists(piece.orientation, turn, shown),
@@ -186,7 +187,7 @@ impl<'a> Decoding<'a> {
 /// A block of pieces: its classes in order, and how many pieces it has.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Bandage {
-    pub classes: Vec<Class>,
+    pub classes: Vec<PieceClass>,
     pub size: usize,
 }
 
@@ -207,35 +208,35 @@ impl Bandage {
 
 /// One pattern of a goal: a state matches where it equals `values` under `masks`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Stencil {
+pub(super) struct MaskedPattern {
     pub masks: Vec<u64>,
     pub values: Vec<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GoalTest {
-    pub(super) stencils: Vec<Stencil>,
+    pub(super) patterns: Vec<MaskedPattern>,
     pub(super) wildcards: usize,
 }
 
 impl GoalTest {
     pub fn new(encoding: &Encoding, goal: &Goal) -> Self {
         let fields = &encoding.fields;
-        let stencil = |pattern: &Vec<Want>| Stencil {
+        let pattern = |pattern: &Vec<Want>| MaskedPattern {
             masks: fields.pack(pattern.iter().map(|&want| encoding.test(want).0)),
             values: fields.pack(pattern.iter().map(|&want| encoding.test(want).1)),
         };
-        let stencils = goal.patterns.iter().map(stencil).collect();
-        Self { stencils, wildcards: goal.wildcards.min(fields.cells()) }
+        let patterns = goal.patterns.iter().map(pattern).collect();
+        Self { patterns, wildcards: goal.wildcards.min(fields.cells()) }
     }
 
     pub fn patterns(&self) -> usize {
-        self.stencils.len()
+        self.patterns.len()
     }
 
     #[inline]
     pub fn accepts(&self, fields: &Fields, state: &[u64]) -> bool {
-        self.stencils.iter().any(|Stencil { masks, values }| {
+        self.patterns.iter().any(|MaskedPattern { masks, values }| {
             let mut differing = 0;
             state.iter().zip(masks).zip(values).all(|((word, mask), value)| {
                 let difference = (word ^ value) & mask;

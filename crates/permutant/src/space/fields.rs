@@ -1,7 +1,7 @@
 //! Where each cell's piece lies in the words of a packed state.
 
 /// A kind of piece as a search sees it: one label, or several that nothing tells apart.
-pub(crate) type Class = u32;
+pub(crate) type PieceClass = u32;
 
 /// Every cell has a field of the same width, with the class above the orientation. No field
 /// straddles two words, and unused bits are zero, so equal states have equal words.
@@ -74,13 +74,13 @@ impl Fields {
     }
 
     #[inline]
-    pub fn join(&self, class: Class, orientation: u8) -> u64 {
+    pub fn join(&self, class: PieceClass, orientation: u8) -> u64 {
         u64::from(class) << self.turn_bits | u64::from(orientation)
     }
 
     #[inline]
-    pub fn split(&self, field: u64) -> (Class, u8) {
-        ((field >> self.turn_bits) as Class, (field & !self.class_mask()) as u8)
+    pub fn split(&self, field: u64) -> (PieceClass, u8) {
+        ((field >> self.turn_bits) as PieceClass, (field & !self.class_mask()) as u8)
     }
 
     #[inline]

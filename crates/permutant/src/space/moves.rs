@@ -6,7 +6,7 @@ use crate::perm::{Transform, add_twists};
 use crate::puzzle::{Action, Board, Direction, Move, MoveRule, Puzzle};
 use crate::resources::Halt;
 
-/// Which way a [`Space`] follows the puzzle's moves.
+/// Which way a [`Space`](super::Space) follows the puzzle's moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Way {
     Forward,
@@ -37,7 +37,7 @@ pub(crate) struct CostClass {
     pub(super) shuffles: Vec<(Move, Shuffle, Vec<Spot>)>,
     /// For each cell, the slides into it and where they start. Empty if the cost class has none.
     pub(super) slides: Vec<Vec<(Move, Spot)>>,
-    pub(super) lines: Lines,
+    pub(super) lines: LineSlides,
 }
 
 impl CostClass {
@@ -108,7 +108,7 @@ pub(super) fn cost_classes(
 
 /// The fields that go from one word to another by the same rotation.
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct RotationRun {
     to: u16,
     from: u16,
     rotation: u32,
@@ -119,7 +119,7 @@ struct Run {
 /// A permutation move as a few rotations and masks.
 #[derive(Debug)]
 pub(super) struct Shuffle {
-    runs: Vec<Run>,
+    runs: Vec<RotationRun>,
     twists: Vec<(Spot, u8)>,
 }
 
@@ -127,18 +127,19 @@ impl Shuffle {
     /// With `oriented` false, no class shows an orientation and twists are left out.
     pub fn new(transform: &Transform, fields: &Fields, oriented: bool) -> Self {
         let changes = transform.changes().iter();
-        let mut runs: Vec<Run> = (changes.clone().filter(|change| change.to != change.from))
-            .map(|change| {
-                let (to, from) = (fields.spot(change.to), fields.spot(change.from));
-                Run {
-                    to: to.word as u16,
-                    from: from.word as u16,
-                    rotation: (64 + to.shift - from.shift) % 64,
-                    mask: fields.mask() << to.shift,
-                }
-            })
-            .collect();
-        let route = |run: &Run| (run.to, run.from, run.rotation);
+        let mut runs: Vec<RotationRun> =
+            (changes.clone().filter(|change| change.to != change.from))
+                .map(|change| {
+                    let (to, from) = (fields.spot(change.to), fields.spot(change.from));
+                    RotationRun {
+                        to: to.word as u16,
+                        from: from.word as u16,
+                        rotation: (64 + to.shift - from.shift) % 64,
+                        mask: fields.mask() << to.shift,
+                    }
+                })
+                .collect();
+        let route = |run: &RotationRun| (run.to, run.from, run.rotation);
         runs.sort_unstable_by_key(route);
         runs.dedup_by(|run, kept| {
             let alike = route(run) == route(kept);
@@ -192,14 +193,14 @@ impl Shuffle {
 
 /// Slides of two or more tiles in a line.
 #[derive(Debug, Default)]
-pub(super) struct Lines {
+pub(super) struct LineSlides {
     /// Each with the way that the blank goes, and the tiles that it passes.
     pub moves: Vec<(Move, Direction, usize)>,
     /// For each cell, the cell beside it in each direction.
     beside: Vec<[Option<(usize, Spot)>; 4]>,
 }
 
-impl Lines {
+impl LineSlides {
     pub fn add(&mut self, line: (Move, Direction, usize), board: &Board, fields: &Fields) {
         if self.moves.is_empty() {
             let around = |cell| {

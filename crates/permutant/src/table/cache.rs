@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::file::Head;
+use super::file::TableHead;
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::ColdSort;
 use crate::resources::{format_size, parse_size};
@@ -95,7 +95,7 @@ impl Cache {
 impl CachedTable {
     pub(super) fn at(path: PathBuf) -> Option<Self> {
         let bytes = files::size(&path)?;
-        let head = files::open(&path).ok().and_then(|file| Head::read(&file).ok());
+        let head = files::open(&path).ok().and_then(|file| TableHead::read(&file).ok());
         Some(Self { path, bytes, description: head.map(|head| head.description) })
     }
 
@@ -106,7 +106,7 @@ impl CachedTable {
     pub fn verify(&self) -> Result<()> {
         let verify = || {
             let file = files::open(&self.path)?;
-            Head::read(&file)?.verify(&file)
+            TableHead::read(&file)?.verify(&file)
         };
         verify().map_err(|fault| {
             Error::new(ErrorKind::System, format!("the table {fault}"))

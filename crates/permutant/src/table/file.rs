@@ -24,12 +24,12 @@ pub(super) const CHUNK: usize = 2 << 20;
 
 /// Why a file cannot be used.
 #[derive(Debug)]
-pub(super) enum Fault {
+pub(super) enum FileFault {
     Damaged(&'static str),
     Unreadable(io::Error),
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for FileFault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Damaged("it is cut short"),
@@ -38,7 +38,7 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl std::fmt::Display for Fault {
+impl std::fmt::Display for FileFault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Damaged(how) => write!(f, "is damaged ({how})"),
@@ -49,7 +49,7 @@ impl std::fmt::Display for Fault {
 
 /// All that comes before the body.
 #[derive(Debug)]
-pub(super) struct Head {
+pub(super) struct TableHead {
     pub description: String,
     pub key: Vec<u8>,
     pub body_length: u64,
@@ -57,21 +57,21 @@ pub(super) struct Head {
     body_start: u64,
 }
 
-impl Head {
-    pub fn read(mut file: &File) -> Result<Self, Fault> {
+impl TableHead {
+    pub fn read(mut file: &File) -> Result<Self, FileFault> {
         let mut bytes = vec![0; FIXED_PART];
         file.read_exact(&mut bytes)?;
         let [_, version, description, key, body_length] =
             std::array::from_fn(|index| number(&bytes[8 * index..]));
         if !bytes.starts_with(MAGIC) || version != VERSION {
-            return Err(Fault::Damaged("it does not start as a table of this version does"));
+            return Err(FileFault::Damaged("it does not start as a table of this version does"));
         }
         let checksums = 8 * body_length.div_ceil(CHUNK as u64);
         let parts = [FIXED_PART as u64, description, key, checksums, 8];
         let body_start = parts.into_iter().fold(0, u64::saturating_add);
         let length = files::length(file)?;
         if body_start > LONGEST_HEAD || body_start.saturating_add(body_length) != length {
-            return Err(Fault::Damaged("it has the wrong length"));
+            return Err(FileFault::Damaged("it has the wrong length"));
         }
         bytes.resize(body_start as usize, 0);
         file.read_exact(&mut bytes[FIXED_PART..])?;
@@ -89,13 +89,13 @@ impl Head {
     }
 
     /// Reads and checks one [`CHUNK`] of the body, or its shorter end.
-    pub fn read_chunk(&self, file: &File, index: usize, chunk: &mut [u8]) -> Result<(), Fault> {
+    pub fn read_chunk(&self, file: &File, index: usize, chunk: &mut [u8]) -> Result<(), FileFault> {
         read_at(file, chunk, self.body_start + index as u64 * CHUNK as u64)?;
         check(chunk, self.checksums[index])
     }
 
     /// Checks the whole body, without holding it.
-    pub fn verify(&self, file: &File) -> Result<(), Fault> {
+    pub fn verify(&self, file: &File) -> Result<(), FileFault> {
         let mut chunk = vec![0; CHUNK];
         (0..self.checksums.len()).try_for_each(|index| {
             let length = (self.body_length - (index * CHUNK) as u64).min(CHUNK as u64);
@@ -119,6 +119,6 @@ fn number(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|index| bytes[index]))
 }
 
-fn check(bytes: &[u8], checksum: u64) -> Result<(), Fault> {
-    if xxh3_64(bytes) == checksum { Ok(()) } else { Err(Fault::Damaged("a checksum is wrong")) }
+fn check(bytes: &[u8], checksum: u64) -> Result<(), FileFault> {
+    if xxh3_64(bytes) == checksum { Ok(()) } else { Err(FileFault::Damaged("a checksum is wrong")) }
 }

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache::{LOCK, TABLE, check_limit, failure, limit, make_room, remove_abandoned};
-use super::file::{CHUNK, Fault, Head, head};
+use super::file::{CHUNK, FileFault, TableHead, head};
 
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
@@ -48,14 +48,14 @@ pub(crate) struct Store {
 
 /// The right to build one table. Other processes that want it wait, and then load it.
 #[derive(Debug)]
-pub(crate) struct Claim {
+pub(crate) struct BuildClaim {
     path: Option<PathBuf>,
     key: Vec<u8>,
     lock: Option<File>,
 }
 
 enum Failure {
-    File(Fault),
+    File(FileFault),
     Halted(Halt),
 }
 
@@ -132,7 +132,7 @@ impl Store {
     }
 
     /// Waits until nobody else is building the table. Try to load it again afterwards.
-    pub fn claim(&self, key: &Key, deadline: Deadline<'_>) -> Result<Claim, Halt> {
+    pub fn claim(&self, key: &Key, deadline: Deadline<'_>) -> Result<BuildClaim, Halt> {
         let mut claim = self.unlocked_claim(key);
         let open = |path: &PathBuf| {
             files::make_folder(path.parent()?).ok()?;
@@ -149,8 +149,8 @@ impl Store {
         Ok(claim)
     }
 
-    fn unlocked_claim(&self, key: &Key) -> Claim {
-        Claim { path: self.path(key), key: key.bytes(), lock: None }
+    fn unlocked_claim(&self, key: &Key) -> BuildClaim {
+        BuildClaim { path: self.path(key), key: key.bytes(), lock: None }
     }
 
     /// Like [`claim`](Self::claim), but goes ahead without the lock after `patience`, as the process
@@ -160,7 +160,7 @@ impl Store {
         key: &Key,
         patience: Duration,
         deadline: Deadline<'_>,
-    ) -> Result<Claim, Halt> {
+    ) -> Result<BuildClaim, Halt> {
         let wait = Deadline::new(deadline.control, Some(patience.min(deadline.remaining())));
         match self.claim(key, wait) {
             Err(Halt::Time) => deadline.check().map(|()| self.unlocked_claim(key)),
@@ -175,7 +175,7 @@ impl Store {
         patience: Duration,
         deadline: Deadline<'_>,
         mut load: impl FnMut() -> Result<Option<T>, Halt>,
-    ) -> Result<Result<T, Claim>, Halt> {
+    ) -> Result<Result<T, BuildClaim>, Halt> {
         if let Some(table) = load()? {
             return Ok(Ok(table));
         }
@@ -186,7 +186,7 @@ impl Store {
     /// Writes the table under another name and renames it, so that no reader sees a part of it.
     /// One that is larger than the cache may be is left out.
     /// An engine turns the error into a warning, unless the user asked for the table.
-    pub fn save<T: Pod>(&self, claim: Claim, description: &str, table: &[T]) -> Result<()> {
+    pub fn save<T: Pod>(&self, claim: BuildClaim, description: &str, table: &[T]) -> Result<()> {
         let Some(path) = &claim.path else {
             return match self.cache {
                 Cache::Off => Ok(()),
@@ -219,7 +219,7 @@ impl Store {
     }
 }
 
-impl Drop for Claim {
+impl Drop for BuildClaim {
     fn drop(&mut self) {
         // Whoever waits on the old file then finds the table, or at worst builds it too.
         if let (Some(path), Some(_)) = (&self.path, &self.lock) {
@@ -236,17 +236,17 @@ fn read<T: Pod>(
     deadline: Deadline<'_>,
 ) -> Result<Held<T>, Failure> {
     let file = &files::open(path).map_err(|error| Failure::File(error.into()))?;
-    let head = Head::read(file).map_err(Failure::File)?;
+    let head = TableHead::read(file).map_err(Failure::File)?;
     let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
     if head.key != key || !length.is_multiple_of(size_of::<T>()) {
-        return Err(Failure::File(Fault::Damaged("it holds another table")));
+        return Err(Failure::File(FileFault::Damaged("it holds another table")));
     }
     let mut table = budget.zeroed::<T>(length / size_of::<T>()).map_err(Failure::Halted)?;
     read_body(&head, file, bytemuck::cast_slice_mut(&mut table), threads, deadline).map(|()| table)
 }
 
 fn read_body(
-    head: &Head,
+    head: &TableHead,
     file: &File,
     body: &mut [u8],
     threads: &Threads,

@@ -8,7 +8,7 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, index};
 
 use super::Anatomy;
-use super::orbits::Orbit;
+use super::orbits::PieceOrbit;
 use crate::perm::ColdSort;
 use crate::puzzle::{Pattern, State, Want};
 use crate::resources::{Quota, Stop};
@@ -97,7 +97,7 @@ impl Anatomy {
     /// The cells of a slot that would miss the pattern, if it took the piece at a place of the state.
     fn misses(
         &self,
-        orbit: &Orbit,
+        orbit: &PieceOrbit,
         state: &State,
         place: usize,
         pattern: &[Want],
@@ -115,7 +115,7 @@ impl Anatomy {
 }
 
 /// The places of one slot, from `place` round.
-fn turned(orbit: &Orbit, place: usize) -> impl Iterator<Item = usize> {
+fn turned(orbit: &PieceOrbit, place: usize) -> impl Iterator<Item = usize> {
     let turns = orbit.turns;
     (0..turns).map(move |turn| place - place % turns + (place + turn) % turns)
 }

@@ -19,8 +19,8 @@ use std::collections::HashMap;
 
 use num_integer::Integer;
 
-use super::orbits::{Orbit, Orbits};
-use crate::analysis::points::Mixer;
+use super::orbits::{PieceOrbit, PieceOrbits};
+use crate::analysis::points::ProductReplacement;
 use crate::perm::prime_factors;
 use crate::resources::{Quota, Stop};
 
@@ -30,7 +30,7 @@ const LEAST_SLOTS: usize = 8;
 const ROUNDS: usize = 320;
 
 /// The witnesses that an orbit still lacks.
-struct Wanting {
+struct MissingWitnesses {
     orbit: usize,
     cycle: bool,
     twist_primes: Vec<usize>,
@@ -40,8 +40,8 @@ struct Wanting {
 
 /// For each orbit, whether it is proved a giant.
 pub(super) fn giants(
-    orbits: &Orbits,
-    mixer: &mut Mixer,
+    orbits: &PieceOrbits,
+    mixer: &mut ProductReplacement,
     quota: &mut Quota<'_>,
 ) -> Result<Vec<bool>, Stop> {
     let count = orbits.list.len();
@@ -52,9 +52,9 @@ pub(super) fn giants(
         independence.push((1 << (count % 64)) - 1);
         independence[orbit / 64] ^= 1 << (orbit % 64);
         let twist_primes = prime_factors(orbits.list[orbit].turns).map(|(p, _)| p).collect();
-        Wanting { orbit, cycle: true, twist_primes, independence }
+        MissingWitnesses { orbit, cycle: true, twist_primes, independence }
     };
-    let mut open: Vec<Wanting> = large().map(wanting).collect();
+    let mut open: Vec<MissingWitnesses> = large().map(wanting).collect();
     let mut proved = vec![false; count];
     for _ in 0..ROUNDS {
         if open.is_empty() {
@@ -74,9 +74,9 @@ pub(super) fn giants(
 }
 
 /// For each orbit, the lengths and twists that its cycles have.
-fn cycle_types(orbits: &Orbits, element: &[u32]) -> Vec<Vec<(usize, usize)>> {
+fn cycle_types(orbits: &PieceOrbits, element: &[u32]) -> Vec<Vec<(usize, usize)>> {
     let mut seen = vec![false; element.len()];
-    let of_orbit = |orbit: &Orbit| {
+    let of_orbit = |orbit: &PieceOrbit| {
         let mut cycles = Vec::new();
         for slot in 0..orbit.slots {
             if !seen[orbit.tracks[0][slot * orbit.turns] as usize] {
@@ -92,7 +92,7 @@ fn cycle_types(orbits: &Orbits, element: &[u32]) -> Vec<Vec<(usize, usize)>> {
 
 /// For each power of a prime, a bit for each orbit on which it divides the element's order.
 fn orders_by_prime_power(
-    orbits: &Orbits,
+    orbits: &PieceOrbits,
     cycles: &[Vec<(usize, usize)>],
 ) -> HashMap<usize, Vec<u64>> {
     let mut dividing = HashMap::new();
@@ -109,10 +109,10 @@ fn orders_by_prime_power(
     dividing
 }
 
-impl Wanting {
+impl MissingWitnesses {
     fn note(
         &mut self,
-        orbit: &Orbit,
+        orbit: &PieceOrbit,
         cycles: &[(usize, usize)],
         dividing: &HashMap<usize, Vec<u64>>,
     ) {

@@ -1,8 +1,8 @@
 //! The ways in which the pieces of one orbit could be laid out to meet a pattern, if they could be
 //! taken out and put back at will. What matters of each way is its residue.
 
-use super::orbits::Orbit;
-use crate::analysis::points::Points;
+use super::orbits::PieceOrbit;
+use crate::analysis::points::PointAction;
 use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::{Label, Piece, State, Want};
 use crate::resources::{Quota, Stop};
@@ -37,16 +37,16 @@ impl Residue {
 }
 
 /// Pieces that look the same.
-pub(super) struct Kind {
+pub(super) struct LookAlikes {
     /// What the points of a slot show, with the piece turned so that this comes first in order.
     face: Vec<Piece>,
     pub slots: Vec<usize>,
 }
 
 /// The pieces that a state has in one orbit.
-pub(super) struct Holding<'a> {
-    orbit: &'a Orbit,
-    pub kinds: Vec<Kind>,
+pub(super) struct OrbitContents<'a> {
+    orbit: &'a PieceOrbit,
+    pub kinds: Vec<LookAlikes>,
     /// The sum of the turns that make each piece show the face of its kind.
     twist: usize,
 }
@@ -69,7 +69,7 @@ impl Ways {
 }
 
 /// A slot that wants something, and the kinds that it takes, each at these turns.
-struct Demand {
+struct SlotDemand {
     slot: usize,
     choices: Vec<(usize, Vec<usize>)>,
 }
@@ -78,8 +78,8 @@ fn rotated<T>(face: &[T], by: usize) -> impl Iterator<Item = &T> {
     face[by..].iter().chain(&face[..by])
 }
 
-impl<'a> Holding<'a> {
-    pub fn of(orbit: &'a Orbit, points: &Points, state: &State) -> Self {
+impl<'a> OrbitContents<'a> {
+    pub fn of(orbit: &'a PieceOrbit, points: &PointAction, state: &State) -> Self {
         let (tracks, mut twist) = (orbit.tracks.len(), 0);
         let canonical = |slot| {
             let mut face: Vec<Piece> = orbit.points(slot).map(|p| points.shown(state, p)).collect();
@@ -92,18 +92,18 @@ impl<'a> Holding<'a> {
         };
         let mut faces: Vec<(Vec<Piece>, usize)> = (0..orbit.slots).map(canonical).collect();
         faces.cold_sort();
-        let mut kinds: Vec<Kind> = Vec::new();
+        let mut kinds: Vec<LookAlikes> = Vec::new();
         for (face, slot) in faces {
             match kinds.last_mut().filter(|kind| kind.face == face) {
                 Some(kind) => kind.slots.push(slot),
-                None => kinds.push(Kind { face, slots: vec![slot] }),
+                None => kinds.push(LookAlikes { face, slots: vec![slot] }),
             }
         }
         Self { orbit, kinds, twist }
     }
 
     /// The orientations that a piece of this kind shows.
-    pub fn looks(&self, kind: &Kind) -> usize {
+    pub fn looks(&self, kind: &LookAlikes) -> usize {
         let same =
             |&turn: &usize| rotated(&kind.face, turn * self.orbit.tracks.len()).eq(&kind.face);
         (1..self.orbit.turns).find(same).unwrap_or(self.orbit.turns)
@@ -111,7 +111,7 @@ impl<'a> Holding<'a> {
 
     pub fn ways(
         &self,
-        points: &Points,
+        points: &PointAction,
         pattern: &[Want],
         quota: &mut Quota<'_>,
     ) -> Result<Ways, Stop> {
@@ -158,11 +158,11 @@ impl<'a> Holding<'a> {
     /// The choosiest first. Slots that take anything are left out.
     fn demands(
         &self,
-        points: &Points,
+        points: &PointAction,
         pattern: &[Want],
         quota: &mut Quota<'_>,
-    ) -> Result<Vec<Demand>, Stop> {
-        let Orbit { slots, turns, tracks } = self.orbit;
+    ) -> Result<Vec<SlotDemand>, Stop> {
+        let PieceOrbit { slots, turns, tracks } = self.orbit;
         let mut bearers: Vec<(Label, usize)> = Vec::new();
         for (number, kind) in self.kinds.iter().enumerate() {
             bearers.extend(kind.face.iter().map(|piece| (piece.label, number)));
@@ -187,15 +187,15 @@ impl<'a> Holding<'a> {
                     choices.push((kind, fitting));
                 }
             }
-            demands.push(Demand { slot, choices });
+            demands.push(SlotDemand { slot, choices });
         }
         demands.cold_sort_by_key(|demand| demand.choices.len());
         Ok(demands)
     }
 
     /// Sets the residues of all the ways that put these kinds in these slots.
-    fn record(&self, demands: &[Demand], chosen: &[usize], residues: &mut [bool]) {
-        let Orbit { slots, turns, .. } = *self.orbit;
+    fn record(&self, demands: &[SlotDemand], chosen: &[usize], residues: &mut [bool]) {
+        let PieceOrbit { slots, turns, .. } = *self.orbit;
         let open = slots - demands.len();
         let mut sums = vec![open > 0; turns];
         sums[self.twist % turns] = true;

@@ -12,7 +12,6 @@ mod giants;
 mod matching;
 mod orbits;
 mod places;
-
 mod quotient;
 mod reasons;
 mod skeleton;
@@ -22,14 +21,14 @@ mod states;
 mod tests;
 mod verdict;
 
-use super::points::{Mixer, Points, Sparse};
+use super::points::{PointAction, ProductReplacement, Sparse};
 use crate::perm::{Chain, ChainBuilder};
 use crate::puzzle::{Puzzle, State, Want};
 use crate::resources::{Quota, Stop};
 pub(crate) use assembly::Assembly;
-use matching::Holding;
+use matching::OrbitContents;
 pub(crate) use matching::Residue;
-use orbits::Orbits;
+use orbits::PieceOrbits;
 pub(crate) use places::{Places, Span};
 use quotient::{Constraint, ResidueFinder, Spots};
 pub(crate) use skeleton::{Code, Skeleton, SlotMove, on_places};
@@ -38,8 +37,8 @@ pub(crate) use slot_symmetry::SlotSymmetry;
 /// The pieces and their orbits. They cost far less than the group may.
 #[derive(Debug)]
 pub(crate) struct Anatomy {
-    points: Points,
-    orbits: Orbits,
+    points: PointAction,
+    orbits: PieceOrbits,
 }
 
 /// The pieces that can take each other's places.
@@ -68,16 +67,19 @@ impl Anatomy {
         Self::with_mixer(puzzle, quota).map(|(anatomy, _)| anatomy)
     }
 
-    fn with_mixer(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<(Self, Mixer), Stop> {
-        let points = Points::of(puzzle, quota)?;
-        let mut mixer = Mixer::new(&points, quota)?;
-        let orbits = Orbits::of(&points, &mut mixer, quota)?;
+    fn with_mixer(
+        puzzle: &Puzzle,
+        quota: &mut Quota<'_>,
+    ) -> Result<(Self, ProductReplacement), Stop> {
+        let points = PointAction::of(puzzle, quota)?;
+        let mut mixer = ProductReplacement::new(&points, quota)?;
+        let orbits = PieceOrbits::of(&points, &mut mixer, quota)?;
         Ok((Self { points, orbits }, mixer))
     }
 
     /// In the order of their first cells. Cells that nothing changes are in none.
     pub fn orbits(&self) -> Vec<Orbit> {
-        let public = |orbit: &orbits::Orbit| Orbit {
+        let public = |orbit: &orbits::PieceOrbit| Orbit {
             slots: (0..orbit.slots).map(|slot| orbit.cells(slot, &self.points)).collect(),
             orientations: orbit.turns,
         };
@@ -93,7 +95,7 @@ impl Anatomy {
     ) -> Result<Constraint<'a>, Stop> {
         let Self { points, orbits } = self;
         quota.spend(40 * points.len())?;
-        let ways_in = |orbit| Holding::of(orbit, points, start).ways(points, pattern, quota);
+        let ways_in = |orbit| OrbitContents::of(orbit, points, start).ways(points, pattern, quota);
         let ways = orbits.list.iter().map(ways_in).collect::<Result<_, _>>()?;
         Ok(Constraint { points, orbits, spots, start, pattern, ways })
     }
@@ -123,7 +125,7 @@ impl Group {
     fn with_giants(
         anatomy: Anatomy,
         giants: Vec<bool>,
-        mut mixer: Mixer,
+        mut mixer: ProductReplacement,
         quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
         let Anatomy { points, orbits } = &anatomy;

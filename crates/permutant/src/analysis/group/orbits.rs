@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::points::{Mixer, Points};
+use crate::analysis::points::{PointAction, ProductReplacement};
 use crate::resources::{Quota, Stop};
 
 const NONE: u32 = u32::MAX;
@@ -18,7 +18,7 @@ const MOST_TURNS: usize = u8::MAX as usize;
 
 /// Slots between which pieces can move.
 #[derive(Debug)]
-pub(super) struct Orbit {
+pub(super) struct PieceOrbit {
     pub slots: usize,
     /// The orientations in which moves can bring a piece to a slot.
     pub turns: usize,
@@ -26,7 +26,7 @@ pub(super) struct Orbit {
     pub tracks: Vec<Vec<u32>>,
 }
 
-impl Orbit {
+impl PieceOrbit {
     /// The length of a track.
     pub fn places(&self) -> usize {
         self.slots * self.turns
@@ -39,7 +39,7 @@ impl Orbit {
     }
 
     /// The cells of a slot, in order.
-    pub fn cells(&self, slot: usize, points: &Points) -> Vec<usize> {
+    pub fn cells(&self, slot: usize, points: &PointAction) -> Vec<usize> {
         let mut cells: Vec<usize> = self.points(slot).map(|point| points.cell(point)).collect();
         cells.sort_unstable();
         cells.dedup();
@@ -48,17 +48,21 @@ impl Orbit {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Orbits {
-    pub list: Vec<Orbit>,
+pub(super) struct PieceOrbits {
+    pub list: Vec<PieceOrbit>,
     /// The points that nothing moves, which are in no orbit.
     pub fixed: Vec<u32>,
     /// For each point of a first track, its orbit and its place there.
     homes: Vec<(u32, u32)>,
 }
 
-impl Orbits {
-    pub fn of(points: &Points, mixer: &mut Mixer, quota: &mut Quota<'_>) -> Result<Self, Stop> {
-        let mut finder = Finder::new(points, quota)?;
+impl PieceOrbits {
+    pub fn of(
+        points: &PointAction,
+        mixer: &mut ProductReplacement,
+        quota: &mut Quota<'_>,
+    ) -> Result<Self, Stop> {
+        let mut finder = CentraliserSearch::new(points, quota)?;
         let prints = finder.fingerprints(mixer, quota)?;
         let mut this = Self { homes: vec![(NONE, NONE); points.len()], ..Self::default() };
         let mut seen = vec![false; points.len()];
@@ -88,7 +92,7 @@ impl Orbits {
         &mut self,
         root: u32,
         kin: &[u32],
-        finder: &mut Finder,
+        finder: &mut CentraliserSearch,
         quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         for &leader in kin.iter().take(MOST_TURNS) {
@@ -114,7 +118,7 @@ impl Orbits {
                 point = turn[point as usize];
             }
         }
-        self.list.push(Orbit { slots, turns: track.len() / slots, tracks: vec![track] });
+        self.list.push(PieceOrbit { slots, turns: track.len() / slots, tracks: vec![track] });
     }
 
     /// The orbit and place of a point, if it is on a first track.
@@ -126,7 +130,7 @@ impl Orbits {
     /// The length and the twist of the cycle through `slot`, whose slots `visit` is shown.
     pub fn cycle(
         &self,
-        orbit: &Orbit,
+        orbit: &PieceOrbit,
         element: &[u32],
         slot: usize,
         mut visit: impl FnMut(u32),
@@ -145,22 +149,26 @@ impl Orbits {
 }
 
 /// Finds maps that commute with the moves.
-struct Finder {
+struct CentraliserSearch {
     arrows: Vec<Vec<(u32, u32)>>,
     /// The latest map, which is defined on `mapped`.
     image: Vec<u32>,
     mapped: Vec<u32>,
 }
 
-impl Finder {
-    fn new(points: &Points, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+impl CentraliserSearch {
+    fn new(points: &PointAction, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let arrows = points.arrows(quota)?;
         Ok(Self { arrows, image: vec![NONE; points.len()], mapped: Vec::new() })
     }
 
     /// Points of one piece lie in cycles of the same length under any element. So they get the
     /// same fingerprint, and few others do.
-    fn fingerprints(&self, mixer: &mut Mixer, quota: &mut Quota<'_>) -> Result<Vec<u64>, Stop> {
+    fn fingerprints(
+        &self,
+        mixer: &mut ProductReplacement,
+        quota: &mut Quota<'_>,
+    ) -> Result<Vec<u64>, Stop> {
         let of_moves = |arrows: &Vec<(u32, u32)>| {
             arrows.iter().fold(1, |print, &(generator, _)| mix(print, generator.into()))
         };

@@ -2,8 +2,8 @@
 //! of the other orbits, and adds to the residues of the giants. Those are its *spots*.
 
 use super::matching::{Residue, Ways};
-use super::orbits::Orbits;
-use crate::analysis::points::{Points, Sparse};
+use super::orbits::PieceOrbits;
+use crate::analysis::points::{PointAction, Sparse};
 use crate::perm::{ColdSort, Perm, identity};
 use crate::puzzle::{State, Want};
 use crate::resources::{Quota, Stop};
@@ -18,7 +18,7 @@ pub(super) struct Spots {
 }
 
 impl Spots {
-    pub fn new(orbits: &Orbits, giants: Vec<bool>) -> Self {
+    pub fn new(orbits: &PieceOrbits, giants: Vec<bool>) -> Self {
         let (mut first, mut owners) = (vec![0], Vec::new());
         for (number, orbit) in orbits.list.iter().enumerate() {
             let count = if giants[number] { 2 * orbit.turns } else { orbit.places() };
@@ -31,7 +31,7 @@ impl Spots {
     /// What an element with these residues does to the spots.
     pub fn project(
         &self,
-        orbits: &Orbits,
+        orbits: &PieceOrbits,
         element: &Sparse,
         residues: &[(usize, Residue)],
     ) -> Perm {
@@ -62,12 +62,12 @@ pub(super) struct ResidueFinder {
 }
 
 impl ResidueFinder {
-    pub fn new(points: &Points) -> Self {
+    pub fn new(points: &PointAction) -> Self {
         Self { element: identity(points.len()), seen: vec![false; points.len()] }
     }
 
     /// The orbits in which the residue of `element` is not zero, in order.
-    pub fn residues(&mut self, orbits: &Orbits, element: &Sparse) -> Vec<(usize, Residue)> {
+    pub fn residues(&mut self, orbits: &PieceOrbits, element: &Sparse) -> Vec<(usize, Residue)> {
         element.iter().for_each(|&(point, image)| self.element[point as usize] = image);
         let mut residues = Vec::new();
         for &(point, _) in element {
@@ -95,8 +95,8 @@ impl ResidueFinder {
 
 /// What an element of the quotient must do to take a state to a pattern.
 pub(super) struct Constraint<'a> {
-    pub points: &'a Points,
-    pub orbits: &'a Orbits,
+    pub points: &'a PointAction,
+    pub orbits: &'a PieceOrbits,
     pub spots: &'a Spots,
     pub start: &'a State,
     pub pattern: &'a [Want],

@@ -17,7 +17,7 @@ const MOST_MOVES: usize = 4096;
 
 /// Pieces of one orbit that look the same.
 #[derive(Clone, Debug)]
-pub(crate) struct Kind {
+pub(crate) struct PieceKind {
     pub orbit: usize,
     /// One for each turn that shows. The next code is the piece turned once more.
     pub codes: Range<usize>,
@@ -57,7 +57,7 @@ impl SlotMove {
 pub(crate) struct Skeleton {
     /// The slots of each orbit, and the turns in which a piece can lie there.
     pub orbits: Vec<(Range<usize>, usize)>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<PieceKind>,
     /// The searched moves, in move order.
     pub moves: Vec<SlotMove>,
     /// The state that the skeleton was made from. It can hold only states with the same pieces.
@@ -128,7 +128,7 @@ impl Skeleton {
                     *turned = (code + (turn + turns) % codes.len()) as Code;
                 }
             }
-            self.kinds.push(Kind { orbit, codes, count: 0, is_blank });
+            self.kinds.push(PieceKind { orbit, codes, count: 0, is_blank });
         }
         self.kinds[usize::from(self.kind_of[code])].count += 1;
         self.origin.push(code as Code);
@@ -191,7 +191,7 @@ impl Skeleton {
         self.kind_of[usize::from(code)].into()
     }
 
-    pub fn kind(&self, code: Code) -> &Kind {
+    pub fn kind(&self, code: Code) -> &PieceKind {
         &self.kinds[self.kind_number(code)]
     }
 

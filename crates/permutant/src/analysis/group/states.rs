@@ -4,8 +4,8 @@ use num_bigint::BigUint;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::matching::{Holding, Residue};
-use super::orbits::Orbit;
+use super::matching::{OrbitContents, Residue};
+use super::orbits::PieceOrbit;
 use super::{Anatomy, Group, exactly};
 use crate::perm::{Tally, is_odd};
 use crate::puzzle::State;
@@ -22,7 +22,7 @@ impl Group {
         // that look alike. The quotient says how many combinations of classes are reached.
         for (number, orbit) in orbits.list.iter().enumerate() {
             if self.spots.giants[number] {
-                let holding = Holding::of(orbit, points, start);
+                let holding = OrbitContents::of(orbit, points, start);
                 tally.times_orders(holding.kinds.iter().map(|kind| kind.slots.len()));
                 for kind in &holding.kinds {
                     tally.times_power(holding.looks(kind), kind.slots.len() as i64);
@@ -69,7 +69,7 @@ impl Anatomy {
 
     pub(super) fn rearrange(
         &self,
-        orbit: &Orbit,
+        orbit: &PieceOrbit,
         sources: &[usize],
         start: &State,
         state: &mut State,
@@ -86,7 +86,7 @@ impl Anatomy {
 
 /// For each place, its source under a random rearrangement. With a residue, the orbit must have
 /// two slots or more.
-fn shuffled(orbit: &Orbit, residue: Option<Residue>, rng: &mut impl Rng) -> Vec<usize> {
+fn shuffled(orbit: &PieceOrbit, residue: Option<Residue>, rng: &mut impl Rng) -> Vec<usize> {
     let turns = orbit.turns;
     let mut slots: Vec<usize> = (0..orbit.slots).collect();
     slots.shuffle(rng);

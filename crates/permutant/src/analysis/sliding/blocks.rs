@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use crate::perm::ColdSort;
 
 #[derive(Debug)]
-pub(super) struct Blocks {
+pub(super) struct BlockTree {
     /// For each cell, the root of the tree of its connected part.
     pub root: Vec<usize>,
     pub parent: Vec<usize>,
@@ -24,11 +24,11 @@ pub(crate) struct Block {
     pub entry: usize,
     /// Without the entry. In a ring, they are in order round it.
     pub cells: Vec<usize>,
-    pub group: Group,
+    pub group: BlockGroup,
 }
 
 #[derive(Debug)]
-pub(crate) enum Group {
+pub(crate) enum BlockGroup {
     /// The rotations of `cells`. A dead end is a ring of one cell.
     Rotations,
     /// Exactly these: for each of `cells`, the index of the one whose tile it gets.
@@ -41,15 +41,15 @@ impl Block {
     pub fn orders(&self) -> f64 {
         let all = || (1..=self.cells.len()).map(|factor| factor as f64).product::<f64>();
         match &self.group {
-            Group::Rotations => self.cells.len() as f64,
-            Group::Listed(orders) => orders.len() as f64,
-            Group::Even => all() / 2.0,
-            Group::All => all(),
+            BlockGroup::Rotations => self.cells.len() as f64,
+            BlockGroup::Listed(orders) => orders.len() as f64,
+            BlockGroup::Even => all() / 2.0,
+            BlockGroup::All => all(),
         }
     }
 }
 
-impl Blocks {
+impl BlockTree {
     /// The first tree grows from `first`.
     pub fn of(neighbours: &[Vec<usize>], first: usize) -> Self {
         let cells = neighbours.len();
@@ -74,7 +74,11 @@ impl Blocks {
             block_of[cell] = block_of[parent];
             if highest[cell] >= this.depth[parent] {
                 block_of[cell] = this.blocks.len();
-                this.blocks.push(Block { entry: parent, cells: Vec::new(), group: Group::All });
+                this.blocks.push(Block {
+                    entry: parent,
+                    cells: Vec::new(),
+                    group: BlockGroup::All,
+                });
             }
             this.blocks[block_of[cell]].cells.push(cell);
         }
@@ -87,10 +91,10 @@ impl Blocks {
             let bipartite = rises.iter().all(|rise| rise % 2 == 1);
             this.bipartite &= bipartite;
             block.group = match (block.cells.len() + 1, rises.len()) {
-                (cells, edges) if edges <= cells => Group::Rotations,
-                _ if bipartite => Group::Even,
+                (cells, edges) if edges <= cells => BlockGroup::Rotations,
+                _ if bipartite => BlockGroup::Even,
                 (7, 8) => list_orders(block, neighbours),
-                _ => Group::All,
+                _ => BlockGroup::All,
             };
         }
         this
@@ -125,7 +129,7 @@ impl Blocks {
 }
 
 /// The theorem's one exception has 7 cells and 8 edges. Such blocks are small enough to play out.
-fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> Group {
+fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> BlockGroup {
     const BLANK: usize = 6;
     let cells: Vec<usize> = block.cells.iter().copied().chain([block.entry]).collect();
     let start: [usize; 7] = std::array::from_fn(|index| index);
@@ -143,5 +147,5 @@ fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> Group {
     let mut orders: Vec<Vec<usize>> = at_entry.map(|tiles| tiles[..BLANK].to_vec()).collect();
     // A seeded draw must not depend on the order of a hash set.
     orders.cold_sort();
-    Group::Listed(orders)
+    BlockGroup::Listed(orders)
 }

@@ -8,8 +8,8 @@ mod verdict;
 
 use crate::perm::ColdSort;
 use crate::puzzle::{Action, Direction, Label, Move, Puzzle};
-use blocks::Blocks;
-pub(crate) use blocks::{Block, Group};
+use blocks::BlockTree;
+pub(crate) use blocks::{Block, BlockGroup};
 
 /// A puzzle in which every slide is allowed, at a cost of 1, and nothing else is.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct SlidingBoard {
     pub neighbours: Vec<Vec<usize>>,
     /// The move for each entry of `neighbours`.
     pub moves: Vec<Vec<Move>>,
-    blocks: Blocks,
+    blocks: BlockTree,
 }
 
 impl SlidingBoard {
@@ -46,7 +46,7 @@ impl SlidingBoard {
         };
         let (moves, neighbours): (Vec<Vec<Move>>, Vec<Vec<usize>>) =
             (0..puzzle.cells()).map(slides_into).unzip();
-        let blocks = Blocks::of(&neighbours, 0);
+        let blocks = BlockTree::of(&neighbours, 0);
         Some(Self { puzzle: puzzle.clone(), blank: board.blank, neighbours, moves, blocks })
     }
 
@@ -75,7 +75,7 @@ impl SlidingBoard {
     /// The blocks that a blank can reach from `cell`. Whenever it is back there, each holds the same
     /// tiles.
     pub fn blocks_from(&self, cell: usize) -> Vec<Block> {
-        let Blocks { root, mut blocks, .. } = Blocks::of(&self.neighbours, cell);
+        let BlockTree { root, mut blocks, .. } = BlockTree::of(&self.neighbours, cell);
         blocks.retain(|block| root[block.entry] == cell);
         blocks
     }

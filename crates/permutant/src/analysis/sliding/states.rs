@@ -7,12 +7,12 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::SlidingBoard;
-use super::blocks::{Block, Group};
+use super::blocks::{Block, BlockGroup};
 use crate::perm::{ColdSort, Tally, is_odd};
 use crate::puzzle::{Piece, State};
 
 /// How the tiles of a connected board with several blanks can be rearranged.
-pub(super) enum Freedom {
+pub(super) enum Mobility {
     /// They keep their order along these cells.
     Line(Vec<usize>),
     /// They keep their order round these cells.
@@ -26,14 +26,14 @@ impl SlidingBoard {
         self.has_one_blank() || self.freedom().is_some()
     }
 
-    pub(super) fn freedom(&self) -> Option<Freedom> {
+    pub(super) fn freedom(&self) -> Option<Mobility> {
         match &self.blocks.blocks[..] {
             _ if !self.is_connected() => None,
-            _ if self.is_line() => Some(Freedom::Line(self.cells_in_line())),
-            [block] if matches!(block.group, Group::Rotations) => {
-                Some(Freedom::Ring(block.cells.iter().copied().chain([block.entry]).collect()))
+            _ if self.is_line() => Some(Mobility::Line(self.cells_in_line())),
+            [block] if matches!(block.group, BlockGroup::Rotations) => {
+                Some(Mobility::Ring(block.cells.iter().copied().chain([block.entry]).collect()))
             }
-            [_] => Some(Freedom::Full),
+            [_] => Some(Mobility::Full),
             _ => None,
         }
     }
@@ -56,11 +56,11 @@ impl SlidingBoard {
                     block.count_orders(&block.tiles(&tiles), &mut tally);
                 }
             }
-            Some(Freedom::Full) => tally.times_orders(class_sizes(&start.pieces)),
-            Some(ref freedom @ (Freedom::Line(ref cells) | Freedom::Ring(ref cells))) => {
+            Some(Mobility::Full) => tally.times_orders(class_sizes(&start.pieces)),
+            Some(ref freedom @ (Mobility::Line(ref cells) | Mobility::Ring(ref cells))) => {
                 let order = self.tiles_along(cells, start);
                 tally.times_orders([order.len(), cells.len() - order.len()]);
-                if matches!(freedom, Freedom::Ring(_)) {
+                if matches!(freedom, Mobility::Ring(_)) {
                     tally.times(period(&order));
                 }
             }
@@ -85,10 +85,10 @@ impl SlidingBoard {
                 let path: Vec<usize> = std::iter::successors(Some(end), parent).collect();
                 path.windows(2).rev().for_each(|edge| pieces.swap(edge[0], edge[1]));
             }
-            Some(Freedom::Full) => pieces.shuffle(rng),
-            Some(ref freedom @ (Freedom::Line(ref cells) | Freedom::Ring(ref cells))) => {
+            Some(Mobility::Full) => pieces.shuffle(rng),
+            Some(ref freedom @ (Mobility::Line(ref cells) | Mobility::Ring(ref cells))) => {
                 let mut order = self.tiles_along(cells, start);
-                if matches!(freedom, Freedom::Ring(_)) && !order.is_empty() {
+                if matches!(freedom, Mobility::Ring(_)) && !order.is_empty() {
                     let turn = rng.random_range(0..order.len());
                     order.rotate_left(turn);
                 }
@@ -128,14 +128,14 @@ impl Block {
 
     fn count_orders(&self, tiles: &[Piece], tally: &mut Tally) {
         match &self.group {
-            Group::Rotations => tally.times(period(tiles)),
-            Group::Listed(orders) => {
+            BlockGroup::Rotations => tally.times(period(tiles)),
+            BlockGroup::Listed(orders) => {
                 let shown = |order: &Vec<usize>| order.iter().map(|&from| tiles[from]).collect();
                 tally.times(orders.iter().map(shown).collect::<HashSet<Vec<_>>>().len());
             }
-            Group::Even | Group::All => {
+            BlockGroup::Even | BlockGroup::All => {
                 let classes = class_sizes(tiles);
-                if matches!(self.group, Group::Even) && classes.len() == tiles.len() {
+                if matches!(self.group, BlockGroup::Even) && classes.len() == tiles.len() {
                     tally.over(2);
                 }
                 tally.times_orders(classes);
@@ -146,11 +146,13 @@ impl Block {
     fn random_order(&self, rng: &mut impl Rng) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.cells.len()).collect();
         match &self.group {
-            Group::Rotations => order.rotate_left(rng.random_range(0..self.cells.len())),
-            Group::Listed(orders) => order.clone_from(&orders[rng.random_range(0..orders.len())]),
-            Group::Even | Group::All => order.shuffle(rng),
+            BlockGroup::Rotations => order.rotate_left(rng.random_range(0..self.cells.len())),
+            BlockGroup::Listed(orders) => {
+                order.clone_from(&orders[rng.random_range(0..orders.len())])
+            }
+            BlockGroup::Even | BlockGroup::All => order.shuffle(rng),
         }
-        if matches!(self.group, Group::Even) && is_odd(order.clone()) {
+        if matches!(self.group, BlockGroup::Even) && is_odd(order.clone()) {
             order.swap(0, 1);
         }
         order

@@ -7,8 +7,8 @@
 //! reaches every other (Kornhauser, Miller and Spirakis, 1984). That covers every rectangle.
 
 use super::SlidingBoard;
-use super::blocks::{Block, Blocks, Group};
-use super::states::Freedom;
+use super::blocks::{Block, BlockGroup, BlockTree};
+use super::states::Mobility;
 use crate::analysis::Verdict;
 use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::{Goal, Label, Pattern, State};
@@ -95,9 +95,9 @@ impl SlidingBoard {
             return self.check_each_part(tiles, wants).err().map(Err);
         }
         let (cells, obstacle) = match self.freedom()? {
-            Freedom::Line(cells) => (cells, Obstacle::Line),
-            Freedom::Ring(cells) => (cells, Obstacle::Ring),
-            Freedom::Full => return Some(Ok(())),
+            Mobility::Line(cells) => (cells, Obstacle::Line),
+            Mobility::Ring(cells) => (cells, Obstacle::Ring),
+            Mobility::Full => return Some(Ok(())),
         };
         let wants: Vec<_> = cells.iter().map(|&cell| wants[cell]).collect();
         let mut order: Vec<_> = cells.iter().map(|&cell| tiles[cell]).collect();
@@ -151,7 +151,7 @@ impl SlidingBoard {
     }
 }
 
-impl Blocks {
+impl BlockTree {
     fn judge_one_blank(
         &self,
         tiles: &[Label],
@@ -195,13 +195,13 @@ impl Block {
             wants[self.cells[to]].is_none_or(|label| label == tiles[self.cells[from]])
         };
         let (possible, obstacle) = match &self.group {
-            Group::All => return Ok(()),
-            Group::Even => (self.can_be_even(tiles, wants), Obstacle::Parity),
-            Group::Rotations => {
+            BlockGroup::All => return Ok(()),
+            BlockGroup::Even => (self.can_be_even(tiles, wants), Obstacle::Parity),
+            BlockGroup::Rotations => {
                 let fits_turned = |turn| (0..size).all(|to| fits(to, (to + turn) % size));
                 ((0..size).any(fits_turned), Obstacle::Ring)
             }
-            Group::Listed(orders) => {
+            BlockGroup::Listed(orders) => {
                 let fits_order = |order: &Vec<usize>| (0..size).all(|to| fits(to, order[to]));
                 (orders.iter().any(fits_order), Obstacle::Theta)
             }

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use num_bigint::BigUint;
 
-use super::refinement::{Edge, Refiner, Relation, Spend, pairing};
-use crate::analysis::points::Points;
+use super::refinement::{Hyperedge, Refiner, Relation, Spend, pairing};
+use crate::analysis::points::PointAction;
 use crate::perm::Tally;
 use crate::puzzle::{Action, Puzzle};
 use crate::resources::{Quota, Stop};
@@ -26,13 +26,13 @@ pub(crate) fn count_symmetries(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result
     });
     let (transforms, mut colours): (Vec<_>, Vec<_>) =
         permutations.filter(|&m| seen.insert(m)).unzip();
-    let points = Points::under(puzzle, transforms, quota)?;
+    let points = PointAction::under(puzzle, transforms, quota)?;
     // The vertices are the moves, coloured by their costs, and then the points.
     let (moves, arrows) = (points.generators.len(), points.arrows(quota)?);
     colours.resize(moves, 0);
     colours.resize(moves + points.len(), u64::MAX);
     let count = arrows.iter().map(Vec::len).sum();
-    let (edge_bytes, level_bytes) = (count * size_of::<Edge>(), 2 * size_of_val(&*colours));
+    let (edge_bytes, level_bytes) = (count * size_of::<Hyperedge>(), 2 * size_of_val(&*colours));
     let mut memory = quota.budget.reserve(edge_bytes as u64)?;
     let mut edges = Vec::with_capacity(count);
     for (step, generator) in points.generators.iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::refinement::{Edge, Relation};
+use super::refinement::{Hyperedge, Relation};
 use crate::perm::{Change, Transform, add_twists, reflected};
 use crate::puzzle::{Effect, Label, Puzzle, State};
 
@@ -12,7 +12,7 @@ const MOST_CHANGES: usize = 1 << 17;
 
 /// Vertices of different kinds never trade places.
 #[derive(PartialEq, Eq, Hash)]
-enum Kind {
+enum VertexKind {
     /// With its orientations.
     Cell(u8),
     /// With its cost.
@@ -30,13 +30,13 @@ enum Kind {
 pub(super) struct Diagram {
     pub colours: Vec<u64>,
     /// In order.
-    pub edges: Vec<Edge>,
+    pub edges: Vec<Hyperedge>,
     pub moves: Range<usize>,
     /// The cells that some move touches.
     pub touched: Vec<usize>,
     pub orientations: Vec<u8>,
     transforms: Vec<Transform>,
-    kinds: HashMap<Kind, u64>,
+    kinds: HashMap<VertexKind, u64>,
 }
 
 impl Diagram {
@@ -62,13 +62,13 @@ impl Diagram {
         };
         for (cell, &is_touched) in is_touched.iter().enumerate() {
             this.add(if is_touched {
-                Kind::Cell(this.orientations[cell])
+                VertexKind::Cell(this.orientations[cell])
             } else {
-                Kind::Alone(cell)
+                VertexKind::Alone(cell)
             });
         }
         for ((transform, blank), cost) in effects {
-            let vertex = this.add(Kind::Move(cost));
+            let vertex = this.add(VertexKind::Move(cost));
             let carries = |change: &Change| (Relation::Carries, [vertex, change.from, change.to]);
             this.edges.extend(transform.changes().iter().map(carries));
             this.edges.extend(blank.map(|[cell, _]| (Relation::Needs, [vertex, cell, cell])));
@@ -82,7 +82,7 @@ impl Diagram {
         Some(this)
     }
 
-    fn add(&mut self, kind: Kind) -> usize {
+    fn add(&mut self, kind: VertexKind) -> usize {
         let unused = self.kinds.len() as u64;
         self.colours.push(*self.kinds.entry(kind).or_insert(unused));
         self.colours.len() - 1
@@ -100,12 +100,12 @@ impl Diagram {
         for (label, info) in puzzle.pieces().labels.iter().enumerate() {
             let is_blank = puzzle.board().is_some_and(|board| usize::from(board.blank) == label);
             self.add(match does_move[label] {
-                true => Kind::Label(info.orientations, is_blank),
-                false => Kind::Alone(first + label),
+                true => VertexKind::Label(info.orientations, is_blank),
+                false => VertexKind::Alone(first + label),
             });
         }
         for block in puzzle.blocks() {
-            let own = self.add(Kind::Block(block.size));
+            let own = self.add(VertexKind::Block(block.size));
             let labels = block.labels.iter().filter(|&&label| does_move[usize::from(label)]);
             self.edges.extend(labels.map(|&label| (Relation::LiesIn, [vertex(label), own, own])));
         }
@@ -113,7 +113,7 @@ impl Diagram {
         let may_hold =
             |&(cell, label): &(usize, Label)| is_touched[cell] || state.pieces[cell].label == label;
         for rule in puzzle.forbidden().iter().filter(|rule| rule.iter().all(may_hold)) {
-            let own = self.add(Kind::Forbidden);
+            let own = self.add(VertexKind::Forbidden);
             let pairs = rule.iter().filter(|&&(cell, _)| is_touched[cell]);
             self.edges.extend(pairs.map(|&(cell, l)| (Relation::Forbids, [own, cell, vertex(l)])));
         }
@@ -121,7 +121,7 @@ impl Diagram {
 
     /// Whether this permutation of the vertices keeps every colour and edge.
     pub fn is_kept_by(&self, images: &[usize]) -> bool {
-        let is_kept = |&(relation, ends): &Edge| {
+        let is_kept = |&(relation, ends): &Hyperedge| {
             self.edges.binary_search(&(relation, ends.map(|end| images[end]))).is_ok()
         };
         images.iter().zip(&self.colours).all(|(&image, &colour)| self.colours[image] == colour)

@@ -14,14 +14,14 @@ const MOST_LEVELS: usize = 64;
 
 /// Where a symmetry takes each cell and each move, and how it twists the piece from each cell.
 #[derive(Clone)]
-pub(super) struct Element {
+pub(super) struct Automorphism {
     pub cells: Vec<usize>,
     pub twists: Vec<u8>,
     pub mirrors: bool,
     moves: Vec<usize>,
 }
 
-impl Element {
+impl Automorphism {
     fn identity(diagram: &Diagram) -> Self {
         let (cells, moves) = (diagram.moves.start, (0..diagram.moves.len()).collect());
         Self { cells: (0..cells).collect(), twists: vec![0; cells], mirrors: false, moves }
@@ -61,9 +61,9 @@ impl Element {
 pub(super) fn find_group(
     diagram: &Diagram,
     most: usize,
-    accepts: &dyn Fn(&Element) -> bool,
-) -> Vec<Element> {
-    let mut group = vec![Element::identity(diagram)];
+    accepts: &dyn Fn(&Automorphism) -> bool,
+) -> Vec<Automorphism> {
+    let mut group = vec![Automorphism::identity(diagram)];
     // Without the quota to finish, the group found so far stands.
     let _ = enlarge(&mut group, diagram, most, accepts);
     group
@@ -71,10 +71,10 @@ pub(super) fn find_group(
 
 /// Works up from the deepest level, so that `group` fixes every vertex singled out above.
 fn enlarge(
-    group: &mut Vec<Element>,
+    group: &mut Vec<Automorphism>,
     diagram: &Diagram,
     most: usize,
-    accepts: &dyn Fn(&Element) -> bool,
+    accepts: &dyn Fn(&Automorphism) -> bool,
 ) -> Result<(), Stop> {
     let (Diagram { edges, moves, .. }, mut left) = (diagram, QUOTA);
     let spend = &mut |steps| left.checked_sub(steps).map(|rest| left = rest).ok_or(Stop::Spent);
@@ -82,13 +82,13 @@ fn enlarge(
     let admit = &mut |levels| if levels < MOST_LEVELS { Ok(()) } else { Err(Stop::Spent) };
     let path = refiner.first_path(diagram.colours.clone(), admit)?;
     let leaf = |first: &[u64], second: &[u64], spend: Spend<'_>| {
-        spend(8 * edges.len()).map(|()| Element::pairing(diagram, first, second, accepts))
+        spend(8 * edges.len()).map(|()| Automorphism::pairing(diagram, first, second, accepts))
     };
     let mut generators = Vec::new();
     for (level, (colours, vertex)) in path.iter().enumerate().rev() {
         let Some(vertex) = vertex.filter(|vertex| moves.contains(vertex)) else { continue };
         for other in moves.clone().filter(|&other| colours[other] == colours[vertex]) {
-            let is_known = |e: &Element| e.moves[vertex - moves.start] == other - moves.start;
+            let is_known = |e: &Automorphism| e.moves[vertex - moves.start] == other - moves.start;
             if group.len() * 2 > most || group.iter().any(is_known) {
                 continue;
             }
@@ -105,11 +105,11 @@ fn enlarge(
 /// The products of `generators`; it stops soon after there are more than `most`.
 fn closure(
     diagram: &Diagram,
-    generators: &[Element],
+    generators: &[Automorphism],
     most: usize,
     spend: Spend<'_>,
-) -> Result<Vec<Element>, Stop> {
-    let mut group = vec![Element::identity(diagram)];
+) -> Result<Vec<Automorphism>, Stop> {
+    let mut group = vec![Automorphism::identity(diagram)];
     let mut seen = HashSet::from([group[0].moves.clone()]);
     let mut done = 0;
     while done < group.len() && group.len() <= most {

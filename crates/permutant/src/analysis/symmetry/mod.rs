@@ -13,7 +13,7 @@ pub(crate) mod tests;
 
 pub(crate) use count::count_symmetries;
 use diagram::Diagram;
-use finder::{Element, find_group};
+use finder::{Automorphism, find_group};
 
 use crate::perm::{Change, ColdSort, Transform, add_twists, reflected};
 use crate::puzzle::{Label, Piece, Puzzle, State};
@@ -42,7 +42,7 @@ impl Symmetry {
     /// It gives up after about 50 ms of work, and on forbidden pairs of moves, with a subgroup.
     pub fn group(puzzle: &Puzzle, fixed: Option<&State>, most: usize) -> Vec<Self> {
         let found = Diagram::of(puzzle, fixed).map(|diagram| {
-            let symmetry = |element: &Element| Self::of(element, &diagram, puzzle, fixed);
+            let symmetry = |element: &Automorphism| Self::of(element, &diagram, puzzle, fixed);
             let group = find_group(&diagram, most, &|element| symmetry(element).is_some());
             group.iter().map(symmetry).collect::<Option<_>>()
         });
@@ -87,7 +87,7 @@ impl Symmetry {
 
     /// `None` if no renaming brings `fixed` back.
     fn of(
-        element: &Element,
+        element: &Automorphism,
         diagram: &Diagram,
         puzzle: &Puzzle,
         fixed: Option<&State>,

@@ -26,7 +26,7 @@ pub(super) enum Relation {
     Forbids,
 }
 
-pub(super) type Edge = (Relation, [usize; 3]);
+pub(super) type Hyperedge = (Relation, [usize; 3]);
 
 /// Counts edges and vertices that have been looked at.
 pub(super) type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<(), Stop>;
@@ -35,7 +35,7 @@ pub(super) type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<(), Stop>;
 type Leaf<'a, T> = &'a dyn Fn(&[u64], &[u64], Spend<'_>) -> Result<Option<T>, Stop>;
 
 pub(super) struct Refiner<'a> {
-    pub edges: &'a [Edge],
+    pub edges: &'a [Hyperedge],
     /// The vertices that are moves.
     pub moves: Range<usize>,
     /// Whether a path ends as soon as the moves all differ, which leaves the rest to the leaf.
@@ -70,7 +70,7 @@ impl Refiner<'_> {
         }
     }
 
-    /// An automorphism that takes the vertex singled out just above `below` to `vertex`, if there is one.
+    /// An automorphism that takes the vertex singled out just above `below` to `vertex`, if any does.
     pub fn follow<T>(
         &mut self,
         below: &FirstPath,

@@ -5,7 +5,7 @@ use super::{Dense, Reach, moves_along};
 use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::bfs::Census;
 use crate::bfs::census::miscount;
-use crate::bfs::slabs::{Cut, Method, Site, Stepper, compared};
+use crate::bfs::slabs::{Cut, SlabContext, SlabMethod, Stepper, compared};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
@@ -126,7 +126,7 @@ impl DenseCount {
     }
 }
 
-impl Method for DenseCount {
+impl SlabMethod for DenseCount {
     fn fingerprint(&self) -> Vec<u8> {
         let Dense { skeleton, numbering, states } = &self.dense;
         let probes = self.dense.probes();
@@ -143,7 +143,7 @@ impl Method for DenseCount {
     fn stepper<'a>(
         &'a mut self,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         let Dense { skeleton, numbering, states } = &mut self.dense;
         let classes = *states / (self.symmetries.len() as u64 + 1);
@@ -151,7 +151,12 @@ impl Method for DenseCount {
         numbering.slabs(skeleton, &moves_along(skeleton, self.way), successors, cut, site)
     }
 
-    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
+    fn list(
+        &self,
+        sample: &[u64],
+        count: usize,
+        site: &SlabContext<'_>,
+    ) -> Result<Vec<State>, Halt> {
         self.first_of(sample.iter().copied(), count, site.context, site.deadline)
     }
 }

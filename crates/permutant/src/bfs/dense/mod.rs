@@ -16,10 +16,10 @@ use crate::puzzle::State;
 use crate::resources::{Budget, Quota, Stop, Threads};
 use crate::space::Way;
 pub(crate) use band::Band;
-use bundle::{Bundle, Plan};
+use bundle::{BlockPlan, Bundle};
 pub(super) use count::DenseCount;
 use numbering::Numbering;
-use ranked::{Halves, Index, Ranked, Ranking, Sifted, Stages, Words};
+use ranked::{Halves, Ranked, Ranking, Sifted, Stages, WordIndex, WordRanking};
 pub(crate) use table::{Blueprint, FullTable, shape};
 
 /// Blocks of this many states beat any search of single states; of this many, one that ranks in
@@ -111,7 +111,7 @@ fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
 
 /// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
 /// one state of each class, and counts the whole class.
-type Chosen<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
+type ChosenNumbering<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
 
 fn choose<'a>(
     skeleton: &Skeleton,
@@ -120,12 +120,14 @@ fn choose<'a>(
     states: u64,
     threads: &Threads,
     quota: &mut Quota<'_>,
-) -> Result<Option<Chosen<'a>>, Stop> {
+) -> Result<Option<ChosenNumbering<'a>>, Stop> {
     // There must be blocks enough to share among threads.
     let clamped = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
-    let plan = Plan::new(skeleton, clamped(states / 64), quota)?;
+    let plan = BlockPlan::new(skeleton, clamped(states / 64), quota)?;
     let most = MOST_WASTE * states;
-    let blocks = |sizes: Range<usize>, quota: &Quota<'_>| -> Result<Option<Chosen<'a>>, Stop> {
+    let blocks = |sizes: Range<usize>,
+                  quota: &Quota<'_>|
+     -> Result<Option<ChosenNumbering<'a>>, Stop> {
         if !sizes.contains(&plan.block_size) {
             return Ok(None);
         }
@@ -165,13 +167,14 @@ fn choose<'a>(
 }
 
 /// `None` if the index does not suit the puzzle, or has more than `most` numbers.
-fn in_words<I: Index + 'static>(
+fn in_words<I: WordIndex + 'static>(
     skeleton: &Skeleton,
     moves: &[SlotMove],
     symmetries: &[SlotSymmetry],
     most: u64,
     budget: &Budget,
 ) -> Option<Box<dyn Numbering>> {
-    let words = Words::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
+    let words =
+        WordRanking::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
     Some(Box::new(Ranked::new(words, skeleton)?))
 }

@@ -1,7 +1,7 @@
 //! What every numbering of the states offers.
 
 use crate::analysis::{Code, Skeleton, SlotMove};
-use crate::bfs::slabs::{Cut, Site, Stepper};
+use crate::bfs::slabs::{Cut, SlabContext, Stepper};
 use crate::options::Context;
 use crate::perm::members;
 use crate::resources::{Deadline, Halt};
@@ -47,7 +47,7 @@ pub(super) trait Numbering: std::fmt::Debug + Send + Sync {
         moves: &[SlotMove],
         successors: u64,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
 }
 

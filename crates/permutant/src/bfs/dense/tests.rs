@@ -46,7 +46,7 @@ fn numberings(
     threads: &Threads,
     quota: &mut Quota<'_>,
 ) -> Vec<Box<dyn Numbering>> {
-    let plan = Plan::new(skeleton, block_size, quota).unwrap();
+    let plan = BlockPlan::new(skeleton, block_size, quota).unwrap();
     let mut all: Vec<Box<dyn Numbering>> =
         vec![Box::new(Bundle::new(skeleton, moves, &plan, usize::MAX, threads, quota).unwrap())];
     all.extend(word_numberings(skeleton, moves, &[], quota.budget));
@@ -243,6 +243,6 @@ fn a_vast_puzzle_gets_the_largest_blocks() {
         let puzzle = Puzzle::builtin(name).unwrap();
         let anatomy = Anatomy::of(&puzzle, quota).unwrap();
         let skeleton = Skeleton::of(&anatomy, puzzle.solved()).unwrap();
-        assert_eq!(Plan::new(&skeleton, usize::MAX, quota).unwrap().block_size, 24 * 24 * 720);
+        assert_eq!(BlockPlan::new(&skeleton, usize::MAX, quota).unwrap().block_size, 24 * 24 * 720);
     }
 }

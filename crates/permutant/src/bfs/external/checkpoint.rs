@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::bfs::slabs::{
-    Cut, Entry, FileId, GREW, Growth, LEAST_QUARTERS, SLABS, SPILL, Site, SlabStore, Stepper,
+    Cut, FileId, GREW, IndexEntry, LEAST_QUARTERS, LayerGrowth, SLABS, SPILL, SlabContext,
+    SlabStore, Stepper,
 };
 use crate::error::Result;
 use crate::runtime::files;
@@ -21,15 +22,15 @@ pub(super) struct Checkpoint {
     /// Of the last layer that has a state, if that was thought to be the last of all.
     pub sample: Vec<u64>,
     /// Empty once the count is complete.
-    pub index: Vec<Entry>,
+    pub index: Vec<IndexEntry>,
     /// Those that the index refers to, with their lengths.
     files: BTreeMap<FileId, u64>,
 }
 
 /// What a rank tells the others after a layer.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Report {
-    pub growth: Growth,
+pub(super) struct LayerReport {
+    pub growth: LayerGrowth,
     file: Option<(FileId, u64)>,
 }
 
@@ -39,7 +40,7 @@ pub(super) fn path(names: &Names) -> PathBuf {
 
 impl Checkpoint {
     pub fn new(fingerprint: Vec<u8>, stepper: &dyn Stepper) -> Self {
-        let blank = |parts| Entry { marks: vec![0; parts], record: None };
+        let blank = |parts| IndexEntry { marks: vec![0; parts], record: None };
         let (index, cut) = (stepper.parts().into_iter().map(blank).collect(), stepper.cut());
         let (counts, sample, files) = Default::default();
         Self { fingerprint, cut, counts, sample, index, files }
@@ -86,7 +87,7 @@ impl Checkpoint {
     }
 
     /// Checks every byte of this rank's share of the files.
-    pub fn verify(&self, names: &Names, site: &Site<'_>) -> Result<(), Setback> {
+    pub fn verify(&self, names: &Names, site: &SlabContext<'_>) -> Result<(), Setback> {
         let own = self.files.iter().skip(site.team.rank()).step_by(site.team.ranks());
         own.into_iter().try_for_each(|(file, &length)| {
             let reader = RecordReader::open(&file.path(names))?;
@@ -99,15 +100,22 @@ impl Checkpoint {
     }
 
     /// Finishes this rank's file for the layer.
-    pub fn report(&self, mut growth: Growth, stepper: &dyn Stepper, site: &Site) -> Result<Report> {
-        let Some(slab_store) = &site.slab_store else { return Ok(Report { growth, file: None }) };
+    pub fn report(
+        &self,
+        mut growth: LayerGrowth,
+        stepper: &dyn Stepper,
+        site: &SlabContext,
+    ) -> Result<LayerReport> {
+        let Some(slab_store) = &site.slab_store else {
+            return Ok(LayerReport { growth, file: None });
+        };
         self.copy_stragglers(&mut growth, stepper, slab_store)?;
-        Ok(Report { growth, file: slab_store.seal()? })
+        Ok(LayerReport { growth, file: slab_store.seal()? })
     }
 
     fn copy_stragglers(
         &self,
-        growth: &mut Growth,
+        growth: &mut LayerGrowth,
         by: &dyn Stepper,
         slab_store: &SlabStore,
     ) -> Result<()> {
@@ -123,23 +131,23 @@ impl Checkpoint {
             if used[&extent.file] < self.files[&extent.file] / 4 * LEAST_QUARTERS {
                 let record = Some(slab_store.write(slab_store.read(extent, &mut buffer)?)?);
                 let marks = entry.marks.iter().map(|mark| mark & !GREW).collect();
-                growth.changes.push((slab, Entry { marks, record }));
+                growth.changes.push((slab, IndexEntry { marks, record }));
             }
         }
         Ok(())
     }
 
     /// Takes in the changes of a layer. Gives the files that are no longer needed.
-    pub fn update(&mut self, reports: Vec<Report>) -> Result<Vec<FileId>> {
+    pub fn update(&mut self, reports: Vec<LayerReport>) -> Result<Vec<FileId>> {
         let marks = self.index.iter_mut().flat_map(|entry| &mut entry.marks);
         marks.for_each(|mark| *mark &= !GREW);
-        for Report { growth, file } in reports {
+        for LayerReport { growth, file } in reports {
             self.files.extend(file);
             for (slab, entry) in growth.changes {
                 *self.index.get_mut(slab).ok_or_else(wire::garbled)? = entry;
             }
         }
-        if !self.index.iter().any(Entry::has_grown) {
+        if !self.index.iter().any(IndexEntry::has_grown) {
             self.index.clear();
         }
         let mut unused = self.files.clone();

@@ -1,14 +1,14 @@
 //! A count in slabs from start to end. All ranks take the same steps, and learn the same of each
 //! layer, but only rank 0 saves the checkpoints.
 
-use super::checkpoint::{self, Checkpoint, Report};
+use super::checkpoint::{self, Checkpoint, LayerReport};
 use crate::analysis::Structure;
 use crate::bfs::census::{
     DENSE_SPEEDUP, MOST_NUMBERED, STEPS_FOR_STRUCTURE, foresee, miscount, unless_too_costly,
 };
 use crate::bfs::dense::{Dense, DenseCount, Reach};
 use crate::bfs::packed::PackedSlabs;
-use crate::bfs::slabs::{Cut, Method, Site, SlabStore, Step, Stepper};
+use crate::bfs::slabs::{Cut, LayerStep, SlabContext, SlabMethod, SlabStore, Stepper};
 use crate::bfs::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
@@ -22,7 +22,7 @@ const OWN_BYTES: u64 = 4 << 20;
 const SLOW_TO_NUMBER: f64 = (1u64 << 36) as f64;
 
 struct ExternalBfs<'a> {
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     /// Only rank 0 has it.
     folder: Option<&'a Folder>,
     checkpoint: Option<Checkpoint>,
@@ -34,7 +34,7 @@ pub(super) fn undertake(
     puzzle: &Puzzle,
     origin: Origin<'_>,
     is_timed: bool,
-    site: &Site<'_>,
+    site: &SlabContext<'_>,
     folder: Option<&Folder>,
 ) -> Result<Census> {
     let mut external_bfs =
@@ -62,7 +62,7 @@ impl ExternalBfs<'_> {
         origin: Origin<'_>,
         is_timed: bool,
     ) -> Result<Option<Halt>, Setback> {
-        let site @ Site { context, deadline, team, slab_store, .. } = self.site;
+        let site @ SlabContext { context, deadline, team, slab_store, .. } = self.site;
         let _own = context.budget.reserve(OWN_BYTES.min(context.budget.limit() / 2))?;
         if let Some(SlabStore { names, .. }) = slab_store {
             self.folder.is_none().then(|| names.check_shared()).transpose()?;
@@ -120,7 +120,7 @@ impl ExternalBfs<'_> {
 
     /// Makes sure that the ranks and the checkpoint agree, and clears the folder for the next layer.
     fn set_out(&mut self, fingerprint: Vec<u8>, stepper: &dyn Stepper) -> Result<(), Setback> {
-        let Site { deadline, team, slab_store, .. } = self.site;
+        let SlabContext { deadline, team, slab_store, .. } = self.site;
         let counts = self.checkpoint.as_ref().map(|checkpoint| &checkpoint.counts);
         let plan = wire::encode(&(&fingerprint, stepper.cut(), counts));
         if team.exchange(&plan, *deadline)?.iter().any(|other| *other != plan) {
@@ -176,13 +176,13 @@ impl ExternalBfs<'_> {
         control.note(stepper.disk().describe(free));
     }
 
-    /// Whether states lie beyond the greatest depth. `size` is that of the [`Method`].
+    /// Whether states lie beyond the greatest depth. `size` is that of the [`SlabMethod`].
     fn count(
         &mut self,
         size: Option<(u64, u64)>,
         stepper: &mut dyn Stepper,
     ) -> Result<bool, Setback> {
-        let site @ Site { context, deadline, team, .. } = self.site;
+        let site @ SlabContext { context, deadline, team, .. } = self.site;
         let Some(checkpoint) = &mut self.checkpoint else { return Ok(false) };
         while !checkpoint.is_complete() {
             let (distance, counted) = (checkpoint.counts.len() as u64, checkpoint.counts.iter());
@@ -199,7 +199,7 @@ impl ExternalBfs<'_> {
                 || left
                     .zip(last)
                     .is_none_or(|((left, most), last)| left <= last.saturating_mul(most));
-            let step = Step { index: &checkpoint.index, is_first, is_deepest, may_be_last };
+            let step = LayerStep { index: &checkpoint.index, is_first, is_deepest, may_be_last };
             let mut growth = stepper.advance(step)?;
             stepper.thin(&mut growth.sample);
             let (own, mut sample) = (growth.count, std::mem::take(&mut growth.sample));
@@ -210,7 +210,7 @@ impl ExternalBfs<'_> {
             team.end_round(&wire::encode(&reports[0]));
             let [samples, words] = team.collect_round(*deadline)?;
             for word in words {
-                reports.push(wire::received::<Report>(&word)?);
+                reports.push(wire::received::<LayerReport>(&word)?);
             }
             for more in samples {
                 sample.extend(wire::received::<Vec<u64>>(&more)?);
@@ -234,8 +234,8 @@ impl ExternalBfs<'_> {
     }
 
     /// Checks the total, and lists the farthest states.
-    fn conclude(&mut self, method: &dyn Method, is_cut: bool) -> Result<Option<Halt>, Setback> {
-        let site @ Site { deadline, farthest, .. } = self.site;
+    fn conclude(&mut self, method: &dyn SlabMethod, is_cut: bool) -> Result<Option<Halt>, Setback> {
+        let site @ SlabContext { deadline, farthest, .. } = self.site;
         let Some(checkpoint @ Checkpoint { counts, sample, .. }) = &self.checkpoint else {
             return Ok(None);
         };
@@ -259,7 +259,7 @@ impl ExternalBfs<'_> {
 }
 
 /// The method, or else about the memory that this rank would need, if that is known.
-type Chosen<'a> = Result<Box<dyn Method + 'a>, Option<f64>>;
+type ChosenMethod<'a> = Result<Box<dyn SlabMethod + 'a>, Option<f64>>;
 
 /// Chooses how the states are named. Every rank, and every later run, must choose the same, so the
 /// choice depends on the memory only where nothing else would fit.
@@ -271,8 +271,8 @@ fn choose<'a>(
     origin: Origin<'a>,
     earlier: Option<&Checkpoint>,
     is_timed: bool,
-    site: &Site<'_>,
-) -> Result<Chosen<'a>, Halt> {
+    site: &SlabContext<'_>,
+) -> Result<ChosenMethod<'a>, Halt> {
     let (context, budget) = (site.context, &site.context.budget);
     let packed = |states| {
         Ok(Ok(Box::new(PackedSlabs::new(puzzle, origin, states, budget, site.deadline)?) as _))

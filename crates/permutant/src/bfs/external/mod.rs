@@ -8,7 +8,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bfs::slabs::{Site, SlabStore};
+use crate::bfs::slabs::{SlabContext, SlabStore};
 use crate::bfs::{Census, Origin};
 use crate::error::Result;
 use crate::options::{Context, Options};
@@ -16,7 +16,7 @@ use crate::puzzle::Puzzle;
 use crate::scale::{Assignment, Folder, Names, Purpose, Scale, Team, wire};
 
 #[derive(Serialize, Deserialize)]
-struct Brief {
+struct CountJob {
     definition: String,
     purpose: Purpose,
     farthest: usize,
@@ -43,7 +43,7 @@ pub(super) fn lead(
     let open = |path| Folder::open(path, puzzle, purpose.clone(), control);
     let folder = scale.work.as_deref().map(open).transpose()?;
     let names = folder.as_ref().map(|folder| folder.names.clone());
-    let brief = Brief {
+    let job = CountJob {
         definition: puzzle.to_definition(),
         is_timed: time.is_some(),
         memory: context.budget.limit(),
@@ -52,26 +52,26 @@ pub(super) fn lead(
         max_depth,
         names,
     };
-    team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&brief))));
-    take_part(brief, context, &team, folder.as_ref())
+    team.send_to_all(&wire::encode(&Assignment::Count(wire::encode(&job))));
+    take_part(job, context, &team, folder.as_ref())
 }
 
 /// The share of any other rank. Rank 0 reports whatever goes wrong once the count has begun.
-pub(crate) fn follow(brief: &[u8], options: &Options, team: &Team) -> Result<()> {
-    let brief: Brief = wire::received(brief)?;
-    let options = Options { max_depth: brief.max_depth, time: None, ..options.clone() };
-    drop(take_part(brief, &Context::new(options), team, None));
+pub(crate) fn follow(job: &[u8], options: &Options, team: &Team) -> Result<()> {
+    let job: CountJob = wire::received(job)?;
+    let options = Options { max_depth: job.max_depth, time: None, ..options.clone() };
+    drop(take_part(job, &Context::new(options), team, None));
     Ok(())
 }
 
-/// Even rank 0 reads the puzzle from the brief, so that all have the very same.
+/// Even rank 0 reads the puzzle from the job, so that all have the very same.
 fn take_part(
-    brief: Brief,
+    job: CountJob,
     context: &Context,
     team: &Team,
     folder: Option<&Folder>,
 ) -> Result<Census> {
-    let Brief { definition, purpose, farthest, is_timed, memory, names, .. } = brief;
+    let CountJob { definition, purpose, farthest, is_timed, memory, names, .. } = job;
     let puzzle = Puzzle::from_definition(&definition)?;
     let (start, goal);
     let origin = match purpose {
@@ -87,6 +87,6 @@ fn take_part(
     };
     let (deadline, _busy) = (context.deadline(), context.threads.occupy());
     let slab_store = names.map(|names| SlabStore::new(names, team.rank()));
-    let site = &Site { context, deadline, team, slab_store, memory, farthest };
+    let site = &SlabContext { context, deadline, team, slab_store, memory, farthest };
     count::undertake(&puzzle, origin, is_timed, site, folder)
 }

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::sync::Mutex;
 
 use super::layers::Layers;
-use super::shard::{Graph, Shard};
+use super::shard::{Shard, StateGraph};
 use crate::perm::ColdSort;
 use crate::puzzle::State;
 use crate::resources::Threads;
@@ -50,7 +50,7 @@ impl<'a> Least<'a> {
         self.cutoff = self.states.get(self.count - 1).cloned().or(self.cutoff.take());
     }
 
-    pub fn add_farthest(&mut self, shard: &Shard, graph: &Graph) {
+    pub fn add_farthest(&mut self, shard: &Shard, graph: &StateGraph) {
         let (mut images, decoding) = (Vec::new(), self.decoding);
         for number in shard.farthest.clone().filter(|&n| shard.set.is_first_visit(n, &graph.space))
         {

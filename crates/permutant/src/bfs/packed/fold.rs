@@ -19,7 +19,7 @@ const MOST_ENTRIES: usize = 1 << 20;
 
 /// Where one symmetry finds the piece for one cell, and the table of what it becomes.
 #[derive(Clone, Copy)]
-struct Source {
+struct CellSource {
     word: u16,
     shift: u8,
     table: u32,
@@ -33,7 +33,7 @@ pub(super) struct Fold {
     /// The first source of each symmetry. The identity is first.
     firsts: Vec<u32>,
     /// For each symmetry and target.
-    sources: Vec<Source>,
+    sources: Vec<CellSource>,
     tables: Vec<u32>,
     /// The bits of one field.
     mask: u64,
@@ -43,12 +43,12 @@ pub(super) struct Fold {
 }
 
 /// Room for the symmetries that still tie for the least image, by their first source.
-struct Ties {
+struct TiedSymmetries {
     firsts: [u32; MOST_SYMMETRIES],
     fields: [u32; MOST_SYMMETRIES],
 }
 
-impl Ties {
+impl TiedSymmetries {
     const EMPTY: Self = Self { firsts: [0; MOST_SYMMETRIES], fields: [0; MOST_SYMMETRIES] };
 }
 
@@ -77,7 +77,11 @@ impl Fold {
                     }
                 }
                 let Spot { word, shift } = fields.spot(from);
-                sources.push(Source { word: word as u16, shift: shift as u8, table: table as u32 });
+                sources.push(CellSource {
+                    word: word as u16,
+                    shift: shift as u8,
+                    table: table as u32,
+                });
             }
         }
         let targets: Vec<_> = group[0].changes.iter().map(|c| fields.spot(c.to)).collect();
@@ -93,7 +97,7 @@ impl Fold {
 
     /// Appends the least image of each state.
     pub fn push_least(&self, batch: &[u64], least: &mut Vec<u64>) {
-        let mut ties = Ties::EMPTY;
+        let mut ties = TiedSymmetries::EMPTY;
         for state in batch.chunks_exact(self.idle.len()) {
             self.settle(state, &mut ties);
             self.push_image(ties.firsts[0] as usize, state, least);
@@ -102,7 +106,7 @@ impl Fold {
 
     /// How many states these stand for.
     pub fn weigh(&self, batch: &[u64]) -> u64 {
-        let (mut ties, order) = (Ties::EMPTY, self.firsts.len());
+        let (mut ties, order) = (TiedSymmetries::EMPTY, self.firsts.len());
         let states = batch.chunks_exact(self.idle.len());
         states.map(|state| (order / self.settle(state, &mut ties)) as u64).sum()
     }
@@ -137,14 +141,14 @@ impl Fold {
     }
 
     #[inline(always)]
-    fn field(&self, source: Source, state: &[u64]) -> u32 {
+    fn field(&self, source: CellSource, state: &[u64]) -> u32 {
         let field = state[usize::from(source.word)] >> source.shift & self.mask;
         self.tables[source.table as usize + field as usize]
     }
 
     /// Leaves the symmetries that give the least image first in `ties`, and counts them.
     #[inline(always)]
-    fn settle(&self, state: &[u64], ties: &mut Ties) -> usize {
+    fn settle(&self, state: &[u64], ties: &mut TiedSymmetries) -> usize {
         let mut count = self.firsts.len();
         ties.firsts[..count].copy_from_slice(&self.firsts);
         for target in 0..self.targets.len() {

@@ -5,7 +5,7 @@
 //! then each empties all the buckets for one shard. So no state is ever behind a lock.
 
 use super::fold::Fold;
-use super::shard::{Graph, Outbox, Shard, deal};
+use super::shard::{Outbox, Shard, StateGraph, deal};
 use crate::bfs::set::StateSet;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Reservation};
@@ -21,7 +21,7 @@ const MOST_SHARDS: usize = 256;
 const PART_WORDS: usize = 1 << 15;
 
 pub(super) struct Layers<'a> {
-    pub graph: Graph,
+    pub graph: StateGraph,
     pub shards: Vec<Shard>,
     /// One for each part of a round; none while there is one shard.
     outboxes: Vec<Outbox>,
@@ -33,7 +33,11 @@ pub(super) struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    pub fn new(graph: Graph, context: &'a Context, deadline: Deadline<'a>) -> Result<Self, Halt> {
+    pub fn new(
+        graph: StateGraph,
+        context: &'a Context,
+        deadline: Deadline<'a>,
+    ) -> Result<Self, Halt> {
         let shards = vec![Shard::new(graph.space.words(), &context.budget)?];
         let part = (STEP_WORDS / graph.offspring()).max(1);
         Ok(Self {

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use farthest::farthest_states;
 use fold::Fold;
 use layers::Layers;
-use shard::Graph;
+use shard::StateGraph;
 pub(super) use slabs::PackedSlabs;
 
 use super::census::{Census, Origin};
@@ -118,7 +118,8 @@ impl<'a> PackedCount<'a> {
         let (alphabet, budget) = (&self.encoding.alphabet, &self.context.budget);
         let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget, self.deadline)?;
         let space = Arc::new(space);
-        let mut layers = Layers::new(Graph { space, fold: None }, self.context, self.deadline)?;
+        let mut layers =
+            Layers::new(StateGraph { space, fold: None }, self.context, self.deadline)?;
         match self.origin {
             Origin::From(start) => layers.insert(&self.encoding.pack(start))?,
             Origin::To(goal) => {

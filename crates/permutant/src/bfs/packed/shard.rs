@@ -9,13 +9,13 @@ use crate::resources::{Budget, Deadline, Halt};
 use crate::space::{Space, by_width, width};
 
 /// What is needed to make states and to count them.
-pub(super) struct Graph {
+pub(super) struct StateGraph {
     pub space: Arc<Space>,
     /// With this, each state held stands for all its images.
     pub fold: Option<Fold>,
 }
 
-impl Graph {
+impl StateGraph {
     /// Hands `take` the successors of `parents`, a batch at a time.
     pub fn expand(
         &self,
@@ -77,7 +77,7 @@ impl Shard {
     pub fn insert(
         &mut self,
         batch: &[u64],
-        graph: &Graph,
+        graph: &StateGraph,
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
         let first = self.set.len();

@@ -5,11 +5,12 @@ use std::sync::Mutex;
 
 use super::farthest::Least;
 use super::fold::Fold;
-use super::shard::{Graph, Shard, deal};
+use super::shard::{Shard, StateGraph, deal};
 use super::{is_reversible, seed_goal};
 use crate::bfs::Origin;
 use crate::bfs::slabs::{
-    Cut, Deliver, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
+    Cut, Deliver, DiskForecast, LayerStep, MOST_COPIES, Scatter, Scattering, SlabContext,
+    SlabMethod, Stepper,
 };
 use crate::perm::ColdSort;
 use crate::puzzle::{Puzzle, State};
@@ -31,13 +32,13 @@ pub(in crate::bfs) struct PackedSlabs<'a> {
     puzzle: &'a Puzzle,
     origin: Origin<'a>,
     encoding: Encoding,
-    graph: Graph,
+    graph: StateGraph,
     states: Option<f64>,
 }
 
-struct Dealt<'a> {
+struct HashedSlabs<'a> {
     method: &'a PackedSlabs<'a>,
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     slabs: usize,
     is_reversible: bool,
     /// In order.
@@ -57,7 +58,13 @@ impl<'a> PackedSlabs<'a> {
         let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget, deadline)?;
         let centre = origin.only_state().filter(|centre| puzzle.check_state(centre).is_ok());
         let fold = centre.and_then(|centre| Fold::new(puzzle, &encoding, &centre, budget));
-        Ok(Self { puzzle, origin, encoding, graph: Graph { space: space.into(), fold }, states })
+        Ok(Self {
+            puzzle,
+            origin,
+            encoding,
+            graph: StateGraph { space: space.into(), fold },
+            states,
+        })
     }
 
     fn words(&self) -> usize {
@@ -65,7 +72,7 @@ impl<'a> PackedSlabs<'a> {
     }
 }
 
-impl Method for PackedSlabs<'_> {
+impl SlabMethod for PackedSlabs<'_> {
     fn fingerprint(&self) -> Vec<u8> {
         let start = self.encoding.pack(self.puzzle.solved());
         let (mut successors, mut buckets) = (Vec::<u64>::new(), vec![Vec::new(); 64]);
@@ -86,7 +93,7 @@ impl Method for PackedSlabs<'_> {
     fn stepper<'a>(
         &'a mut self,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         let most = if site.slab_store.is_some() { *SLABS.end() } else { 4 * SLABS.start() };
         let each = ((site.memory / MEMORY_FOR_A_SLAB) as usize).clamp(*SLABS.start(), most);
@@ -96,11 +103,16 @@ impl Method for PackedSlabs<'_> {
             Some(_) => return Ok(None),
         };
         let (is_reversible, sample) = (is_reversible(self.puzzle), Mutex::default());
-        let dealt = Dealt { method: self, site, slabs, is_reversible, sample };
+        let dealt = HashedSlabs { method: self, site, slabs, is_reversible, sample };
         Ok(Some(Box::new(Scattering::new(dealt, site)?)))
     }
 
-    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
+    fn list(
+        &self,
+        sample: &[u64],
+        count: usize,
+        site: &SlabContext<'_>,
+    ) -> Result<Vec<State>, Halt> {
         let states = sample.chunks_exact(self.words()).take(count);
         let each = size_of::<State>() + size_of_val(&*self.puzzle.solved().pieces) + 16;
         let _memory = site.context.budget.reserve((states.len() * each) as u64)?;
@@ -109,7 +121,7 @@ impl Method for PackedSlabs<'_> {
     }
 }
 
-impl Dealt<'_> {
+impl HashedSlabs<'_> {
     fn add_to_sample(&self, shard: &Shard) -> Result<(), Halt> {
         let (method, count) = (self.method, self.site.farthest.max(LEAST_KEPT));
         let (decoding, words) = (Decoding::new(&method.encoding), method.words());
@@ -126,7 +138,7 @@ impl Dealt<'_> {
     }
 }
 
-impl Scatter for Dealt<'_> {
+impl Scatter for HashedSlabs<'_> {
     type Word = u64;
     type Slab = Shard;
 
@@ -139,14 +151,14 @@ impl Scatter for Dealt<'_> {
     }
 
     /// The buckets are reckoned for a layer of half the states.
-    fn disk(&self) -> Forecast {
+    fn disk(&self) -> DiskForecast {
         let PackedSlabs { graph, states, .. } = self.method;
         let words = MOST_COPIES * graph.space.words() as f64 + graph.offspring() as f64 / 2.0;
         let each = 8.0 * words * graph.space.variants() as f64;
         let order = graph.fold.as_ref().map_or(1, Fold::order) as f64;
         match states.filter(|_| self.site.context.options.max_depth.is_none()) {
-            Some(states @ ..1e15) => Forecast::AtMost((each * states / order) as u64),
-            _ => Forecast::ForEachState((each / order).ceil() as u64),
+            Some(states @ ..1e15) => DiskForecast::AtMost((each * states / order) as u64),
+            _ => DiskForecast::ForEachState((each / order).ceil() as u64),
         }
     }
 
@@ -215,7 +227,12 @@ impl Scatter for Dealt<'_> {
         batches.try_for_each(|batch| shard.insert(batch, &self.method.graph, self.site.deadline))
     }
 
-    fn settle(&self, number: usize, shard: &mut Shard, step: Step) -> Result<Option<u64>, Halt> {
+    fn settle(
+        &self,
+        number: usize,
+        shard: &mut Shard,
+        step: LayerStep,
+    ) -> Result<Option<u64>, Halt> {
         if shard.set.len() == shard.layer().end {
             return Ok(None);
         }

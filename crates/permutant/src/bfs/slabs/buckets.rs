@@ -22,7 +22,7 @@ pub(super) struct Spill {
 }
 
 #[derive(Default)]
-pub(super) struct Bucket {
+pub(super) struct SpillBucket {
     top: Vec<u8>,
     below: u64,
 }
@@ -34,7 +34,7 @@ impl Spill {
     }
 
     /// Adds `bytes`, which will be handed back undivided.
-    pub fn add(&self, bucket: &mut Bucket, bytes: &[u8]) -> Result<()> {
+    pub fn add(&self, bucket: &mut SpillBucket, bytes: &[u8]) -> Result<()> {
         if bucket.top.len() + bytes.len() <= self.height {
             if bucket.top.capacity() - bucket.top.len() < bytes.len() {
                 let room = (2 * (bucket.top.len() + bytes.len())).min(self.height);
@@ -69,7 +69,7 @@ impl Drop for Spill {
     }
 }
 
-impl Bucket {
+impl SpillBucket {
     /// Hands `take` all that was added, a piece at a time.
     pub fn empty(
         self,

@@ -6,9 +6,7 @@
 //! new records and changes no old one, so the index after any layer is a checkpoint.
 
 mod buckets;
-
 mod codec;
-
 mod sample;
 mod scatter;
 mod slab_store;
@@ -17,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use buckets::SPILL;
 pub(super) use codec::Codec;
-
 pub(super) use sample::{LeastNumbers, compared};
 pub(super) use scatter::{Deliver, Scatter, Scattering};
 pub(super) use slab_store::{Extent, FileId, LEAST_QUARTERS, MOST_COPIES, SLABS, SlabStore};
@@ -35,7 +32,7 @@ pub(super) const GREW: u8 = 4;
 
 /// What the index has for one slab.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Entry {
+pub(super) struct IndexEntry {
     /// For each of its parts.
     pub marks: Vec<u8>,
     /// `None` if the marks say all, or there is no folder.
@@ -54,7 +51,7 @@ pub(super) enum Cut {
 }
 
 /// What a count has to work with.
-pub(super) struct Site<'a> {
+pub(super) struct SlabContext<'a> {
     pub context: &'a Context,
     pub deadline: Deadline<'a>,
     pub team: &'a Team,
@@ -67,7 +64,7 @@ pub(super) struct Site<'a> {
 }
 
 /// A way to name states by numbers or words.
-pub(super) trait Method {
+pub(super) trait SlabMethod {
     /// All that the content of a slab depends on, beyond the cut.
     fn fingerprint(&self) -> Vec<u8>;
 
@@ -78,11 +75,16 @@ pub(super) trait Method {
     fn stepper<'a>(
         &'a mut self,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
 
     /// The first `count` states of a sample.
-    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt>;
+    fn list(
+        &self,
+        sample: &[u64],
+        count: usize,
+        site: &SlabContext<'_>,
+    ) -> Result<Vec<State>, Halt>;
 }
 
 /// One rank's share of a breadth-first search over slabs.
@@ -94,18 +96,18 @@ pub(super) trait Stepper {
 
     fn owns(&self, slab: usize) -> bool;
 
-    fn disk(&self) -> Forecast;
+    fn disk(&self) -> DiskForecast;
 
     /// Finds this rank's states of the next layer. All ranks call it together.
-    fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback>;
+    fn advance(&mut self, step: LayerStep<'_>) -> Result<LayerGrowth, Setback>;
 
     /// Puts a sample in order, and keeps as much as it takes to list the farthest states.
     fn thin(&self, sample: &mut Vec<u64>);
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
-    pub index: &'a [Entry],
+pub(super) struct LayerStep<'a> {
+    pub index: &'a [IndexEntry],
     /// Whether the layer is that of distance 0.
     pub is_first: bool,
     /// Whether it is at the greatest depth allowed.
@@ -116,27 +118,27 @@ pub(super) struct Step<'a> {
 
 /// One rank's part of a layer.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Growth {
+pub(super) struct LayerGrowth {
     pub count: u64,
     /// The slabs that have a new entry. The others only lose the mark [`GREW`].
-    pub changes: Vec<(usize, Entry)>,
+    pub changes: Vec<(usize, IndexEntry)>,
     /// Some of the layer's first states, as the method names them.
     pub sample: Vec<u64>,
 }
 
-impl Entry {
+impl IndexEntry {
     pub fn has_grown(&self) -> bool {
         self.marks.iter().any(|mark| mark & GREW != 0)
     }
 }
 
 /// How many bytes of disk a count may need.
-pub(super) enum Forecast {
+pub(super) enum DiskForecast {
     AtMost(u64),
     ForEachState(u64),
 }
 
-impl Forecast {
+impl DiskForecast {
     /// For people, beside the bytes that are `free` if that is known.
     pub fn describe(&self, free: Option<u64>) -> String {
         let need = match *self {

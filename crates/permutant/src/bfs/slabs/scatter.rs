@@ -8,8 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Pod;
 
-use super::buckets::{Bucket, Spill};
-use super::{Cut, Entry, Forecast, GREW, Growth, SOME, Site, Step, Stepper};
+use super::buckets::{Spill, SpillBucket};
+use super::{
+    Cut, DiskForecast, GREW, IndexEntry, LayerGrowth, LayerStep, SOME, SlabContext, Stepper,
+};
 use crate::resources::{Halt, Reservation};
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
@@ -34,7 +36,7 @@ pub(in crate::bfs) trait Scatter: Sync {
 
     fn slabs(&self) -> usize;
 
-    fn disk(&self) -> Forecast;
+    fn disk(&self) -> DiskForecast;
 
     /// The memory that a thread takes for a slab, as far as is known.
     fn slab_bytes(&self) -> u64;
@@ -74,7 +76,7 @@ pub(in crate::bfs) trait Scatter: Sync {
         &self,
         number: usize,
         slab: &mut Self::Slab,
-        step: Step<'_>,
+        step: LayerStep<'_>,
     ) -> Result<Option<u64>, Halt>;
 
     /// See [`Stepper::thin`].
@@ -86,20 +88,20 @@ pub(in crate::bfs) trait Scatter: Sync {
 
 pub(in crate::bfs) struct Scattering<'a, S: Scatter> {
     states: S,
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     /// Only those of this rank's slabs are used.
-    cells: Vec<Mutex<Cell<S::Slab>>>,
+    cells: Vec<Mutex<SlabState<S::Slab>>>,
     threads: usize,
     quota: usize,
     bucket_height: usize,
     _memory: Reservation,
 }
 
-struct Cell<T> {
+struct SlabState<T> {
     /// Only where there is no folder.
     resident: Option<T>,
     /// `None` while nothing has come for it in this layer.
-    bucket: Option<Bucket>,
+    bucket: Option<SpillBucket>,
 }
 
 /// One thread's way through the slabs that have grown.
@@ -110,7 +112,7 @@ struct Feed<S: Scatter> {
 }
 
 impl<'a, S: Scatter> Scattering<'a, S> {
-    pub fn new(states: S, site: &'a Site<'a>) -> Result<Self, Halt> {
+    pub fn new(states: S, site: &'a SlabContext<'a>) -> Result<Self, Halt> {
         let (budget, slabs) = (&site.context.budget, states.slabs());
         let free = budget.limit().saturating_sub(budget.held());
         let room = free / 2 / (states.slab_bytes() + 32 * slabs as u64);
@@ -123,9 +125,9 @@ impl<'a, S: Scatter> Scattering<'a, S> {
         let buckets =
             if site.slab_store.is_some() { (own + threads) as u64 * bucket_height } else { 0 };
         let feeds = threads * (COPIES_OF_A_QUOTA * quota + 32 * slabs);
-        let tables = slabs * (size_of::<Cell<S::Slab>>() + 200);
+        let tables = slabs * (size_of::<SlabState<S::Slab>>() + 200);
         let memory = budget.reserve(buckets + (feeds + tables) as u64)?;
-        let cells = (0..slabs).map(|_| Cell { resident: None, bucket: None }.into()).collect();
+        let cells = (0..slabs).map(|_| SlabState { resident: None, bucket: None }.into()).collect();
         let bucket_height = bucket_height as usize;
         Ok(Self { states, site, cells, threads, quota, bucket_height, _memory: memory })
     }
@@ -134,7 +136,7 @@ impl<'a, S: Scatter> Scattering<'a, S> {
         slab % self.site.team.ranks()
     }
 
-    fn load(&self, entry: &Entry, only_layer: bool) -> Result<S::Slab, Setback> {
+    fn load(&self, entry: &IndexEntry, only_layer: bool) -> Result<S::Slab, Setback> {
         let Some((slab_store, extent)) = self.site.slab_store.as_ref().zip(entry.record) else {
             return Ok(self.states.blank()?);
         };
@@ -145,7 +147,8 @@ impl<'a, S: Scatter> Scattering<'a, S> {
 
     /// Takes in states of one of this rank's slabs.
     fn accept(&self, slab: usize, bytes: &[u8], spill: Option<&Spill>) -> Result<(), Setback> {
-        let Cell { resident, bucket } = &mut *lock(self.cells.get(slab).ok_or_else(wire::garbled)?);
+        let SlabState { resident, bucket } =
+            &mut *lock(self.cells.get(slab).ok_or_else(wire::garbled)?);
         let bucket = bucket.get_or_insert_default();
         let slab = match (spill, resident) {
             (Some(spill), _) => return Ok(spill.add(bucket, bytes)?),
@@ -203,7 +206,7 @@ impl<'a, S: Scatter> Scattering<'a, S> {
         &self,
         Feed { at, buckets }: &mut Feed<S>,
         next: &dyn Fn() -> Option<usize>,
-        index: &[Entry],
+        index: &[IndexEntry],
     ) -> Result<(), Setback> {
         let (mut made, mut parents) = (0, Vec::new());
         while made * size_of::<S::Word>() < self.quota {
@@ -229,8 +232,8 @@ impl<'a, S: Scatter> Scattering<'a, S> {
 
     /// Gets every successor of the last layer to its slab. A rank makes one round while the last is
     /// on its way.
-    fn expand(&self, index: &[Entry], spill: Option<&Spill>) -> Result<(), Setback> {
-        let Site { context, team, deadline, .. } = self.site;
+    fn expand(&self, index: &[IndexEntry], spill: Option<&Spill>) -> Result<(), Setback> {
+        let SlabContext { context, team, deadline, .. } = self.site;
         let own = (0..index.len()).filter(|&slab| self.owns(slab) && index[slab].has_grown());
         let (grown, taken) = (own.collect::<Vec<_>>(), AtomicUsize::new(0));
         let next = || grown.get(taken.fetch_add(1, Relaxed)).copied();
@@ -271,7 +274,7 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
         self.owner(slab) == self.site.team.rank()
     }
 
-    fn disk(&self) -> Forecast {
+    fn disk(&self) -> DiskForecast {
         self.states.disk()
     }
 
@@ -279,8 +282,8 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
         self.states.thin(sample);
     }
 
-    fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback> {
-        let Site { context, slab_store, deadline, .. } = self.site;
+    fn advance(&mut self, step: LayerStep<'_>) -> Result<LayerGrowth, Setback> {
+        let SlabContext { context, slab_store, deadline, .. } = self.site;
         let spill =
             slab_store.as_ref().map(|slab_store| Spill::new(slab_store, self.bucket_height));
         if step.is_first {
@@ -290,8 +293,8 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
             self.expand(step.index, spill.as_ref())?;
         }
         let reader = spill.as_ref().map(Spill::reader).transpose()?.flatten();
-        let growth = Mutex::new(Growth::default());
-        let settle = |number: usize, Cell { resident, bucket }: &mut Cell<S::Slab>| {
+        let growth = Mutex::new(LayerGrowth::default());
+        let settle = |number: usize, SlabState { resident, bucket }: &mut SlabState<S::Slab>| {
             let Some(bucket) = bucket.take() else { return Ok(()) };
             deadline.check()?;
             let mut slab =
@@ -309,7 +312,7 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
                 deadline.control.add_states(count);
                 let growth = &mut *lock(&growth);
                 growth.count += count;
-                growth.changes.push((number, Entry { marks: vec![SOME | GREW], record }));
+                growth.changes.push((number, IndexEntry { marks: vec![SOME | GREW], record }));
             }
             *resident = slab_store.is_none().then_some(slab);
             Ok::<_, Setback>(())
@@ -318,6 +321,6 @@ impl<S: Scatter> Stepper for Scattering<'_, S> {
             settle(number, &mut lock(&self.cells[number]))
         })?;
         let growth = std::mem::take(&mut *lock(&growth));
-        Ok(Growth { sample: self.states.take_sample(), ..growth })
+        Ok(LayerGrowth { sample: self.states.take_sample(), ..growth })
     }
 }

@@ -73,7 +73,7 @@ impl OrbitAbstraction {
     }
 
     /// About the arrangements that it tells apart.
-    pub fn size(&self, outline: &Outline, laws: &[Laws]) -> f64 {
+    pub fn size(&self, outline: &Outline, laws: &[OrbitInvariants]) -> f64 {
         let orbit = &outline.orbits[self.orbit];
         let (mut size, mut counts, mut shown_by_all) = (1.0, [0u16; 256], orbit.turns);
         for (placed, &code) in outline.goals[0][orbit.slots.clone()].iter().enumerate() {
@@ -84,7 +84,7 @@ impl OrbitAbstraction {
             size *= (shown * (placed + 1)) as f64 / f64::from(*count);
             shown_by_all = shown_by_all.min(shown);
         }
-        let Laws { keeps_parity, keeps_twist } = laws[self.orbit];
+        let OrbitInvariants { keeps_parity, keeps_twist } = laws[self.orbit];
         let has_parity = keeps_parity && orbit.slots.len() > 1 && counts.iter().all(|&n| n < 2);
         size / f64::from(1 + u8::from(has_parity))
             / if keeps_twist { shown_by_all as f64 } else { 1.0 }
@@ -93,12 +93,12 @@ impl OrbitAbstraction {
 
 /// What every move keeps in one orbit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Laws {
+pub(super) struct OrbitInvariants {
     keeps_parity: bool,
     keeps_twist: bool,
 }
 
-impl Laws {
+impl OrbitInvariants {
     pub fn all(outline: &Outline) -> Vec<Self> {
         let twist = |sources: &[(u8, u8)]| sources.iter().map(|s| usize::from(s.1)).sum::<usize>();
         let laws = outline.orbits.iter().map(|orbit| {

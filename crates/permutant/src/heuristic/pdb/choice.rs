@@ -3,10 +3,10 @@
 
 use std::collections::HashSet;
 
-use super::abstraction::{Laws, OrbitAbstraction};
-use super::cosets::{self, Draft};
-use super::neighbours::{self, Kind, kind_at};
-use super::plan::{Ground, Projection};
+use super::abstraction::{OrbitAbstraction, OrbitInvariants};
+use super::cosets::{self, CosetCandidate};
+use super::neighbours::{self, OrbitKind, kind_at};
+use super::plan::{PlanInputs, Projection};
 use crate::space::outline::{Outline, Symmetry};
 
 /// The drafts that are sampled for each offer.
@@ -21,18 +21,18 @@ const MOST_NEIGHBOURHOODS: usize = 6;
 
 /// A series of ever larger projections that see much the same.
 #[derive(Debug)]
-pub(crate) struct Source(Origin);
+pub(crate) struct Source(SourceKind);
 
 #[derive(Debug)]
-enum Origin {
-    Cosets(Vec<Draft>),
-    Neighbours(Vec<Kind>),
+enum SourceKind {
+    Cosets(Vec<CosetCandidate>),
+    Neighbours(Vec<OrbitKind>),
 }
 
 #[derive(Debug)]
 pub(crate) struct Chooser {
     pub symmetries: Vec<Symmetry>,
-    laws: Vec<Laws>,
+    laws: Vec<OrbitInvariants>,
     growth: f64,
     /// The states by their distance to the first goal.
     nearest: Vec<Vec<Vec<u8>>>,
@@ -51,18 +51,19 @@ impl Chooser {
             });
             nearest.push(moved.filter(|state| seen.insert(state.clone())).collect());
         }
-        Self { symmetries, laws: Laws::all(outline), growth, nearest }
+        Self { symmetries, laws: OrbitInvariants::all(outline), growth, nearest }
     }
 
-    fn ground<'a>(&'a self, outline: &'a Outline) -> Ground<'a> {
-        Ground { outline, symmetries: &self.symmetries, laws: &self.laws, growth: self.growth }
+    fn inputs<'a>(&'a self, outline: &'a Outline) -> PlanInputs<'a> {
+        PlanInputs { outline, symmetries: &self.symmetries, laws: &self.laws, growth: self.growth }
     }
 
     /// Sources that, at `entries` each and through the symmetries, see every piece if they can.
     pub fn sources(&self, outline: &Outline, entries: f64) -> Vec<Source> {
-        let ground = self.ground(outline);
-        let choices = cosets::choices(ground);
-        let combined = |lists| Source(Origin::Cosets(cosets::combine(lists, outline.moves.len())));
+        let inputs = self.inputs(outline);
+        let choices = cosets::choices(inputs);
+        let combined =
+            |lists| Source(SourceKind::Cosets(cosets::combine(lists, outline.moves.len())));
         let mut sources = vec![combined(&choices)];
         let alone = choices.chunks(1).filter(|list| choices.len() > 1 && !list[0].is_empty());
         sources.extend(alone.take(MOST_ALONE).map(combined));
@@ -70,12 +71,12 @@ impl Chooser {
         for _ in 0..MOST_NEIGHBOURHOODS {
             let Some(slot) = is_seen.iter().position(|&seen| !seen) else { break };
             let order = neighbours::by_nearness(outline, kind_at(outline, slot));
-            let (_, mut followed) = neighbours::follow(ground, &order, entries);
+            let (_, mut followed) = neighbours::follow(inputs, &order, entries);
             followed.push(order[0]);
             for slot in (0..outline.slots()).filter(|&s| followed.contains(&kind_at(outline, s))) {
                 self.symmetries.iter().for_each(|s| is_seen[usize::from(s.slots[slot].0)] = true);
             }
-            sources.push(Source(Origin::Neighbours(order)));
+            sources.push(Source(SourceKind::Neighbours(order)));
         }
         sources
     }
@@ -88,19 +89,19 @@ impl Chooser {
         entries: f64,
         bytes: f64,
     ) -> Option<Projection> {
-        let ground = self.ground(outline);
+        let inputs = self.inputs(outline);
         let fits = |plan: &Projection| plan.entries <= entries && plan.bytes() <= bytes;
         let plans: Vec<Projection> = match origin {
-            Origin::Cosets(drafts) => {
+            SourceKind::Cosets(drafts) => {
                 let near = drafts.iter().filter(|d| d.least_entries() <= entries.min(4.0 * bytes));
                 let plans =
-                    near.filter_map(|draft| Projection::of(draft.abstractions.clone(), ground));
+                    near.filter_map(|draft| Projection::of(draft.abstractions.clone(), inputs));
                 // Numbering the coordinates of a small table should not take longer than filling it.
                 let is_brief = |plan: &Projection| plan.values() <= (entries / 40.0).max(1e4);
                 plans.filter(fits).filter(is_brief).take(SAMPLED).collect()
             }
-            Origin::Neighbours(order) => {
-                let plan = |most| Projection::of(neighbours::follow(ground, order, most).0, ground);
+            SourceKind::Neighbours(order) => {
+                let plan = |most| Projection::of(neighbours::follow(inputs, order, most).0, inputs);
                 let sizes = [4.0, 1.0, 0.4, 0.1].map(|share| share * entries.min(4.0 * bytes));
                 sizes.into_iter().filter_map(plan).find(fits).into_iter().collect()
             }

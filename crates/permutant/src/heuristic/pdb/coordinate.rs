@@ -16,20 +16,20 @@ use crate::space::outline::Outline;
 const MOST_TRIES: u64 = 200;
 
 #[derive(Debug)]
-pub(super) struct Coordinate {
+pub(super) struct OrbitCoordinate {
     pub abstraction: OrbitAbstraction,
     /// For each value, the look in each slot, and then zeros up to `width`.
     parts: Vec<u8>,
     width: usize,
     /// For each slot of the orbit and each code, a random number.
     weights: Vec<Vec<u32>>,
-    perfect: Perfect,
+    perfect: PerfectHash,
     /// For each place of the hash.
     values: Vec<u16>,
     _memory: Reservation,
 }
 
-impl Coordinate {
+impl OrbitCoordinate {
     /// Values are numbered as a breadth-first search from the goals meets them, by `generators`.
     pub fn new(
         outline: &Outline,
@@ -133,7 +133,7 @@ fn hash<'a>(
     slots: usize,
     parts: impl Iterator<Item = &'a [u8]>,
     seed: u64,
-) -> Option<(Vec<Vec<u32>>, Perfect, Vec<u16>)> {
+) -> Option<(Vec<Vec<u32>>, PerfectHash, Vec<u16>)> {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let row = |_| {
         let drawn: Vec<u32> = abstraction.looks.iter().map(|_| rng.random()).collect();
@@ -143,7 +143,7 @@ fn hash<'a>(
     let summed =
         Weights::new(0..slots, abstraction.looks.len(), |slot, code| weights[slot][code as usize]);
     let sums: Vec<u32> = parts.map(|part| summed.sum(part)).collect();
-    let perfect = Perfect::new(&sums)?;
+    let perfect = PerfectHash::new(&sums)?;
     let mut values = vec![0; perfect.places()];
     sums.iter().zip(0..=u16::MAX).for_each(|(&sum, value)| values[perfect.place(sum)] = value);
     Some((weights, perfect, values))
@@ -152,13 +152,13 @@ fn hash<'a>(
 /// A perfect hash, by hashing and displacing (Pagh, 1999). It gives each of its keys a place of its
 /// own, and any other number some place.
 #[derive(Debug)]
-struct Perfect {
+struct PerfectHash {
     /// For each value of a key's low bits, what its high bits are mixed with.
     displacements: Vec<u32>,
     shift: u32,
 }
 
-impl Perfect {
+impl PerfectHash {
     /// The keys must look random. `None`, about half of the time, if two of them clash.
     pub fn new(keys: &[u32]) -> Option<Self> {
         let places = (keys.len() + keys.len() / 4).next_power_of_two().max(4);

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::abstraction::OrbitAbstraction;
-use super::plan::Ground;
+use super::plan::PlanInputs;
 use super::{MOST_COORDINATES, MOST_VALUES};
 use crate::perm::{ColdSort, DisjointSets};
 use crate::space::outline::Outline;
@@ -19,13 +19,13 @@ const BEAM: usize = 3;
 
 /// Some abstractions, and what can be told of them at a glance.
 #[derive(Clone, Debug)]
-pub(super) struct Draft {
+pub(super) struct CosetCandidate {
     pub abstractions: Vec<OrbitAbstraction>,
-    glance: Glance,
+    score: CandidateScore,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Glance {
+struct CandidateScore {
     /// The logarithms of the states told apart, and of the product of the coordinates.
     states: f64,
     product: f64,
@@ -35,9 +35,9 @@ struct Glance {
 }
 
 /// A draft and a choice for the next orbit, after their merit.
-type Pairing<'a> = (f64, &'a Draft, &'a Draft);
+type Pairing<'a> = (f64, &'a CosetCandidate, &'a CosetCandidate);
 
-impl Glance {
+impl CandidateScore {
     const NOTHING: Self =
         Self { states: 0.0, product: 0.0, idle: u128::MAX, symmetries: u128::MAX };
 
@@ -57,16 +57,16 @@ impl Glance {
     }
 }
 
-impl Draft {
+impl CosetCandidate {
     /// The fewest entries that it could have.
     pub fn least_entries(&self) -> f64 {
-        self.glance.product.exp() / f64::from(self.glance.symmetries.count_ones())
+        self.score.product.exp() / f64::from(self.score.symmetries.count_ones())
     }
 }
 
 /// For each orbit, its choices of up to two abstractions.
-pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
-    let Ground { outline, symmetries, laws, .. } = ground;
+pub(super) fn choices(inputs: PlanInputs<'_>) -> Vec<Vec<CosetCandidate>> {
+    let PlanInputs { outline, symmetries, laws, .. } = inputs;
     let (subgroups, mut first) = (subgroups(outline), 0);
     let idle = |abstraction: &OrbitAbstraction| {
         let goal: Vec<u8> = abstraction.project(outline, &outline.goals[0]).collect();
@@ -79,13 +79,16 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
     };
     let draft = |parts: &[&(OrbitAbstraction, f64, u128)]| {
         let joint = parts.iter().map(|part| part.0.clone()).reduce(|a, b| a.joined(&b))?;
-        let glance = Glance {
+        let score = CandidateScore {
             states: joint.size(outline, laws).ln(),
             product: parts.iter().map(|part| part.1.ln()).sum(),
             idle: parts.iter().fold(u128::MAX, |all, part| all & part.2),
             symmetries: bits(symmetries.iter().map(|s| joint.follows_from(&joint, s, outline))),
         };
-        Some(Draft { abstractions: parts.iter().map(|part| part.0.clone()).collect(), glance })
+        Some(CosetCandidate {
+            abstractions: parts.iter().map(|part| part.0.clone()).collect(),
+            score,
+        })
     };
     let of_orbit = |orbit: usize| {
         let places = first..first + outline.orbits[orbit].slots.len() * outline.orbits[orbit].turns;
@@ -123,20 +126,21 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
 }
 
 /// The most promising ways, of every size, to take at most one choice from each list. Best first.
-pub(super) fn combine(lists: &[Vec<Draft>], moves: usize) -> Vec<Draft> {
-    let mut drafts = vec![Draft { abstractions: Vec::new(), glance: Glance::NOTHING }];
+pub(super) fn combine(lists: &[Vec<CosetCandidate>], moves: usize) -> Vec<CosetCandidate> {
+    let mut drafts =
+        vec![CosetCandidate { abstractions: Vec::new(), score: CandidateScore::NOTHING }];
     let nothing = drafts[0].clone();
     for choices in lists {
         let mut beams: BTreeMap<(u32, u32), Vec<Pairing<'_>>> = BTreeMap::new();
         for draft in &drafts {
-            let has_room = |choice: &&Draft| {
+            let has_room = |choice: &&CosetCandidate| {
                 draft.abstractions.len() + choice.abstractions.len() <= MOST_COORDINATES
             };
             for choice in std::iter::once(&nothing).chain(choices).filter(has_room) {
-                let glance = draft.glance.with(choice.glance);
-                let size = (glance.product / std::f64::consts::LN_2) as u32;
-                let beam = beams.entry((size, glance.symmetries.count_ones())).or_default();
-                let merit = glance.merit(moves);
+                let score = draft.score.with(choice.score);
+                let size = (score.product / std::f64::consts::LN_2) as u32;
+                let beam = beams.entry((size, score.symmetries.count_ones())).or_default();
+                let merit = score.merit(moves);
                 // Mirror images of one draft would crowd out all others.
                 let at = beam.partition_point(|other| other.0 > merit + 1e-6);
                 if at < BEAM && beam.get(at).is_none_or(|other| other.0 < merit - 1e-6) {
@@ -145,14 +149,14 @@ pub(super) fn combine(lists: &[Vec<Draft>], moves: usize) -> Vec<Draft> {
                 }
             }
         }
-        let join = |(_, draft, choice): Pairing<'_>| Draft {
+        let join = |(_, draft, choice): Pairing<'_>| CosetCandidate {
             abstractions: [&draft.abstractions[..], &choice.abstractions].concat(),
-            glance: draft.glance.with(choice.glance),
+            score: draft.score.with(choice.score),
         };
         drafts = beams.into_values().flatten().map(join).collect();
     }
     drafts.retain(|draft| !draft.abstractions.is_empty());
-    drafts.cold_sort_by(|a, b| b.glance.merit(moves).total_cmp(&a.glance.merit(moves)));
+    drafts.cold_sort_by(|a, b| b.score.merit(moves).total_cmp(&a.score.merit(moves)));
     drafts
 }
 

@@ -9,7 +9,7 @@
 use std::collections::HashSet;
 
 use super::Projection;
-use super::coordinate::Coordinate;
+use super::coordinate::OrbitCoordinate;
 use crate::options::Context;
 use crate::perm::compose;
 use crate::resources::{Deadline, Halt, Held};
@@ -26,7 +26,7 @@ const MOST_POWERS: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Database {
-    pub(super) coordinates: Vec<Coordinate>,
+    pub(super) coordinates: Vec<OrbitCoordinate>,
     pub(super) symmetries: Vec<Symmetry>,
     /// For each value of the head: its class, and the symmetry that takes it to the class's first.
     pub(super) classes: Vec<(u16, u8)>,
@@ -103,7 +103,7 @@ impl Database {
     ) -> Result<Self, Halt> {
         let (Projection { abstractions, bits, .. }, generators) = (projection, generators(outline));
         let number = |abstraction| {
-            Coordinate::new(outline, abstraction, &generators, &context.budget, deadline)
+            OrbitCoordinate::new(outline, abstraction, &generators, &context.budget, deadline)
         };
         let coordinates = abstractions.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         let symmetries: Vec<_> =
@@ -206,7 +206,7 @@ impl Entries<'_> {
 /// The class of each value with the symmetry that takes it to the first, and the first of each class.
 fn classify(
     outline: &Outline,
-    head: &Coordinate,
+    head: &OrbitCoordinate,
     symmetries: &[Symmetry],
 ) -> (Vec<(u16, u8)>, Vec<u16>) {
     let through =

@@ -59,7 +59,7 @@ impl Database {
                 deadline.check()
             })?;
             let of_class = |rows: &[u8]| rows.iter().copied().max().unwrap_or(0);
-            let layer = Layer {
+            let layer = RowLayer {
                 classes: latest.chunks(rows / self.firsts.len()).map(of_class).collect(),
                 words: as_wide_atomic(words),
                 database: self,
@@ -70,7 +70,8 @@ impl Database {
             };
             let found = AtomicU64::new(0);
             context.threads.for_each(grew.chunks_mut(part).enumerate(), |(index, grew)| {
-                let count = CpuLevel::best().run(Part { layer: &layer, first: index * part, grew });
+                let count =
+                    CpuLevel::best().run(RowKernel { layer: &layer, first: index * part, grew });
                 found.fetch_add(count, Relaxed);
                 deadline.control.add_states(count);
                 deadline.check()
@@ -130,7 +131,7 @@ fn zeros(word: u64, bits: usize) -> u64 {
     !(pairs | pairs >> (bits - 2)) & low_bits(bits)
 }
 
-struct Layer<'a> {
+struct RowLayer<'a> {
     database: &'a Database,
     transitions: &'a Transitions<'a>,
     words: &'a [AtomicU64],
@@ -142,11 +143,11 @@ struct Layer<'a> {
 }
 
 /// A row, the one that a move takes it to, and the value of the head after that move.
-type Link = (usize, usize, usize);
+type RowLink = (usize, usize, usize);
 
-impl Layer<'_> {
+impl RowLayer<'_> {
     /// Lists the links from `rows` by `step` to rows that may have entries at the distance `sought`.
-    fn list(&self, rows: Range<usize>, step: usize, sought: u32, links: &mut Vec<Link>) {
+    fn list(&self, rows: Range<usize>, step: usize, sought: u32, links: &mut Vec<RowLink>) {
         let (Database { coordinates, classes, firsts, .. }, moves) =
             (self.database, &self.transitions.moves);
         let per_class = self.latest.len() / firsts.len();
@@ -182,13 +183,13 @@ impl Layer<'_> {
 }
 
 /// A run of rows that one thread brings up to the layer.
-struct Part<'a> {
-    layer: &'a Layer<'a>,
+struct RowKernel<'a> {
+    layer: &'a RowLayer<'a>,
     first: usize,
     grew: &'a mut [u8],
 }
 
-impl Kernel for Part<'_> {
+impl Kernel for RowKernel<'_> {
     /// The number of entries found.
     type Output = u64;
 
@@ -198,10 +199,10 @@ impl Kernel for Part<'_> {
     }
 }
 
-impl Part<'_> {
+impl RowKernel<'_> {
     #[inline(always)]
     fn advance<const BITS: usize>(self) -> u64 {
-        let Layer { database, transitions, words, costs, distance, .. } = *self.layer;
+        let RowLayer { database, transitions, words, costs, distance, .. } = *self.layer;
         let (width, mut links, mut found) = (database.row_words(), Vec::new(), 0);
         let mut queue = vec![(0u64, 0usize); 64 / BITS * width + 1];
         for (step, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost <= distance) {

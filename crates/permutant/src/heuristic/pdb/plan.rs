@@ -4,7 +4,7 @@
 //! entries; a state with another is looked up as its image. That needs symmetries under which the
 //! head's image follows from the head, and each other coordinate's from itself and the head.
 
-use super::abstraction::{Laws, OrbitAbstraction};
+use super::abstraction::{OrbitAbstraction, OrbitInvariants};
 use crate::perm::ColdSort;
 use crate::space::outline::{Outline, Symmetry};
 
@@ -34,18 +34,21 @@ pub(crate) struct Projection {
 
 /// What projections are planned from.
 #[derive(Clone, Copy)]
-pub(super) struct Ground<'a> {
+pub(super) struct PlanInputs<'a> {
     pub outline: &'a Outline,
     pub symmetries: &'a [Symmetry],
-    pub laws: &'a [Laws],
+    pub laws: &'a [OrbitInvariants],
     /// How many times more sequences each further move makes.
     pub growth: f64,
 }
 
 impl Projection {
     /// With the head that gives the fewest entries.
-    pub(super) fn of(mut abstractions: Vec<OrbitAbstraction>, ground: Ground<'_>) -> Option<Self> {
-        let Ground { outline, laws, .. } = ground;
+    pub(super) fn of(
+        mut abstractions: Vec<OrbitAbstraction>,
+        inputs: PlanInputs<'_>,
+    ) -> Option<Self> {
+        let PlanInputs { outline, laws, .. } = inputs;
         if let [only] = &abstractions[..] {
             abstractions.push(OrbitAbstraction::following(outline, only.orbit, |_| false));
         }
@@ -65,7 +68,7 @@ impl Projection {
             let mut order = sized.clone();
             order[..=head].rotate_right(1);
             let (sizes, abstractions) = order.into_iter().unzip();
-            Self::headed(abstractions, sizes, states, ground)
+            Self::headed(abstractions, sizes, states, inputs)
         };
         // Short rows are slow to fill.
         let cost = |plan: &Self| plan.entries * (1.0 + 100.0 / plan.sizes[1]);
@@ -76,9 +79,9 @@ impl Projection {
         abstractions: Vec<OrbitAbstraction>,
         sizes: Vec<f64>,
         states: f64,
-        ground: Ground<'_>,
+        inputs: PlanInputs<'_>,
     ) -> Self {
-        let Ground { outline, symmetries, growth, .. } = ground;
+        let PlanInputs { outline, symmetries, growth, .. } = inputs;
         let block: f64 = sizes[1..].iter().product();
         let given = |(abstraction, size): (&OrbitAbstraction, &f64)| match abstraction.orbit
             == abstractions[0].orbit

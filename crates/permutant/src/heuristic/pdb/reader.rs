@@ -1,7 +1,7 @@
 //! Finds a state's entry in a database, as it looks through a symmetry, and perhaps inverted.
 
 use super::Database;
-use super::coordinate::Coordinate;
+use super::coordinate::OrbitCoordinate;
 use crate::runtime::Weights;
 use crate::space::outline::{Outline, Symmetry};
 
@@ -76,7 +76,7 @@ impl Reader {
         view: View,
     ) -> Self {
         let first = &symmetries[view.symmetry];
-        let weights = |coordinate: &Coordinate, last: &Symmetry| {
+        let weights = |coordinate: &OrbitCoordinate, last: &Symmetry| {
             let (orbit, slots) =
                 (coordinate.abstraction.orbit, coordinate.abstraction.slots(outline));
             let arrives =

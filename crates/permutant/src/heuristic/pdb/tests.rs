@@ -1,7 +1,7 @@
 use rand::seq::IndexedRandom;
 
-use super::abstraction::Laws;
-use super::plan::Ground;
+use super::abstraction::OrbitInvariants;
+use super::plan::PlanInputs;
 use super::transitions::Transitions;
 use super::*;
 use crate::analysis::{Anatomy, Skeleton};
@@ -49,18 +49,18 @@ fn check_along_walks(outline: &Outline, database: &Database) {
 fn tables_whose_coordinates_depend_on_the_head_hold_true_distances() {
     let context = Context::new(Options::default());
     let (outline, symmetries) = outlined(&Puzzle::builtin("cube:3").unwrap(), &context);
-    let ground = Ground {
+    let inputs = PlanInputs {
         outline: &outline,
         symmetries: &symmetries,
-        laws: &Laws::all(&outline),
+        laws: &OrbitInvariants::all(&outline),
         growth: 13.0,
     };
-    let choices = cosets::choices(ground);
+    let choices = cosets::choices(inputs);
     let pairs = choices[0].iter().flat_map(|a| choices[1].iter().map(move |b| [a, b]));
     let small =
         pairs.filter(|[a, b]| (1e6..5e6).contains(&(a.least_entries() * b.least_entries() * 16.0)));
     let plans = small.filter_map(|[a, b]| {
-        Projection::of([&a.abstractions[..], &b.abstractions].concat(), ground)
+        Projection::of([&a.abstractions[..], &b.abstractions].concat(), inputs)
     });
     let mut tested = Vec::new();
     for mut plan in plans.filter(|plan| plan.entries < 7e6 && plan.symmetries.len() >= 8) {
@@ -90,10 +90,10 @@ fn tables_whose_coordinates_depend_on_the_head_hold_true_distances() {
 fn tables_of_several_coordinates_in_one_orbit_hold_true_distances() {
     let context = Context::new(Options::default());
     let (outline, symmetries) = outlined(&Puzzle::builtin("loopover:3x4").unwrap(), &context);
-    let ground = Ground {
+    let inputs = PlanInputs {
         outline: &outline,
         symmetries: &symmetries,
-        laws: &Laws::all(&outline),
+        laws: &OrbitInvariants::all(&outline),
         growth: 9.0,
     };
     let follow = |kinds: &[usize]| {
@@ -101,7 +101,7 @@ fn tables_of_several_coordinates_in_one_orbit_hold_true_distances() {
     };
     for groups in [&[&[0][..], &[1, 2], &[3], &[5]][..], &[&[0, 1, 4]], &[&[0], &[1, 3], &[4, 8]]] {
         let plan =
-            Projection::of(groups.iter().map(|kinds| follow(kinds)).collect(), ground).unwrap();
+            Projection::of(groups.iter().map(|kinds| follow(kinds)).collect(), inputs).unwrap();
         let mut database =
             Database::new(&outline, &symmetries, &plan, &context, context.deadline()).unwrap();
         database.fill(&outline, &context, context.deadline()).unwrap();

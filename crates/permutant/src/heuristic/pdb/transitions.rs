@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::Database;
-use super::coordinate::Coordinate;
+use super::coordinate::OrbitCoordinate;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Reservation};
 use crate::runtime::Weights;
@@ -32,7 +32,7 @@ impl<'a> Transitions<'a> {
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let Database { coordinates, symmetries, .. } = database;
-        let values: usize = coordinates.iter().map(Coordinate::len).sum();
+        let values: usize = coordinates.iter().map(OrbitCoordinate::len).sum();
         let maps = outline.moves.len() + symmetries.len();
         let memory = context.budget.reserve((2 * values * maps) as u64)?;
         let inverses = outline.inverse_moves();
@@ -59,7 +59,7 @@ impl<'a> Transitions<'a> {
             moves.push(maps.into_iter().filter_map(OnceLock::into_inner).collect());
         }
         let alone = |index: usize, symmetry: &Symmetry| {
-            let coordinate @ Coordinate { abstraction, .. } = &coordinates[index];
+            let coordinate @ OrbitCoordinate { abstraction, .. } = &coordinates[index];
             (index > 0 && abstraction.follows_from(abstraction, symmetry, outline)).then(|| {
                 let weights = coordinate.through(outline, |slot, code| symmetry.carry(slot, code));
                 directed(index, coordinate.images(&weights))

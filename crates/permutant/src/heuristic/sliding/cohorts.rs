@@ -30,12 +30,12 @@ pub(super) struct Cohorts {
     rows: Vec<u8>,
     row_length: usize,
     dark: u32,
-    pub families: Vec<Family>,
+    pub families: Vec<CohortFamily>,
 }
 
 /// The size of a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Size {
+pub(super) struct GroupSize {
     pub tiles: usize,
     /// The tiles whose order is followed: all, or 1 if they are all alike.
     pub ordered: usize,
@@ -43,8 +43,8 @@ pub(super) struct Size {
 
 /// The cohorts of one size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Family {
-    pub size: Size,
+pub(super) struct CohortFamily {
+    pub size: GroupSize,
     pub even: usize,
     pub total: usize,
 }
@@ -85,12 +85,12 @@ impl CohortIndex<'_> {
 
 impl Cohorts {
     /// About the bytes that `new` takes.
-    pub fn footprint(cells: usize, sizes: &[Size]) -> u64 {
+    pub fn footprint(cells: usize, sizes: &[GroupSize]) -> u64 {
         let rows: usize = sizes.iter().map(|size| num_integer::binomial(cells, size.tiles)).sum();
         (HALF_LINE + rows * row_length(cells) + (12 << cells.div_ceil(2))) as u64
     }
 
-    pub fn new(shape: &Shape, sizes: &[Size]) -> Self {
+    pub fn new(shape: &Shape, sizes: &[GroupSize]) -> Self {
         let low_bits = shape.cells().div_ceil(2);
         let mut seen_of_size = [0; 33];
         let rank = |set: u32| {
@@ -114,7 +114,7 @@ impl Cohorts {
         cohorts
     }
 
-    fn add_family(&mut self, shape: &Shape, size: Size) {
+    fn add_family(&mut self, shape: &Shape, size: GroupSize) {
         let (tiles, first_byte, mut counts) = (size.tiles, self.rows.len(), [0u32; 2]);
         for occupied in sets(shape.cells(), tiles) {
             let (start, side) = (self.rows.len(), self.side(occupied));
@@ -137,7 +137,7 @@ impl Cohorts {
             row[..ROW_HEAD].copy_from_slice(&(first + shift).to_le_bytes());
         }
         let [even, odd] = counts.map(|count| count as usize);
-        self.families.push(Family { size, even, total: even + odd });
+        self.families.push(CohortFamily { size, even, total: even + odd });
     }
 
     /// 0 or 1: the parity of the number of tiles on dark cells.

@@ -3,7 +3,7 @@
 //! Every slide leads from an even cohort to an odd one or back. So each layer reads one half of the
 //! visited set and writes the other: threads need no locks, and no frontier has to be kept.
 
-use super::cohorts::{Cohorts, Family, Size, regions, sets};
+use super::cohorts::{CohortFamily, Cohorts, GroupSize, regions, sets};
 use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, words};
 use super::{Shape, halves, place};
 use crate::options::Context;
@@ -45,11 +45,11 @@ pub(super) struct GroupGoal {
 struct BlockMove {
     from: u8,
     to: u8,
-    shuffle: Shuffle,
+    shuffle: BlockShuffle,
 }
 
 #[derive(Clone, Copy)]
-enum Shuffle {
+enum BlockShuffle {
     None,
     Bits(u8),
     Words(u8),
@@ -57,7 +57,7 @@ enum Shuffle {
 
 /// How far a cohort has come.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct CohortCount {
     seen: u16,
     /// Whether its last layer found anything.
     grew: bool,
@@ -71,7 +71,8 @@ impl<'a> Filler<'a> {
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let Family { size: Size { tiles, ordered }, total, .. } = cohorts.families[family];
+        let CohortFamily { size: GroupSize { tiles, ordered }, total, .. } =
+            cohorts.families[family];
         if total >> (32 - PLACE_BITS) != 0 {
             return Err(Halt::Memory);
         }
@@ -128,23 +129,23 @@ impl<'a> Filler<'a> {
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
         let GroupGoal { occupied, blank, bits: ref goal_bits } = *goal;
-        let Family { size, even, total } = self.cohorts.families[self.family];
+        let CohortFamily { size, even, total } = self.cohorts.families[self.family];
         let words = words(size.ordered);
         let mut visited = context.budget.zeroed::<u32>(total * words)?;
-        let _tallies = context.budget.reserve((total * size_of::<Tally>()) as u64)?;
-        let mut tallies = vec![Tally::default(); total];
+        let _tallies = context.budget.reserve((total * size_of::<CohortCount>()) as u64)?;
+        let mut tallies = vec![CohortCount::default(); total];
         let goal = self.cohorts.index().of_one(self.family, occupied, blank);
         for bit in goal_bits {
             visited[goal * words + bit / WORD_BITS] |= 1 << (bit % WORD_BITS);
         }
-        tallies[goal] = Tally { seen: goal_bits.len() as u16, grew: true };
+        tallies[goal] = CohortCount { seen: goal_bits.len() as u16, grew: true };
         for distance in 1usize.. {
             deadline.control.report(Activity::BuildingTables, distance as u64);
             let side = (self.cohorts.side(occupied) + distance) % 2;
             let (visited, sources) = halves(&mut visited, even * words, side);
             let (tallies, source_tallies) = halves(&mut tallies, even, side);
             let (table, _) = halves(table, even * words * WORD_BYTES, side);
-            let layer = Layer {
+            let layer = CohortLayer {
                 filler: self,
                 sources,
                 source_tallies,
@@ -157,7 +158,7 @@ impl<'a> Filler<'a> {
             let parts = tallies.chunks_mut(step).zip(arrays).enumerate();
             context.threads.for_each(parts, |(index, (tallies, (visited, table)))| {
                 let first = even * side + index * step;
-                let found = cpu.run(Part { layer: &layer, first, tallies, visited, table });
+                let found = cpu.run(CohortKernel { layer: &layer, first, tallies, visited, table });
                 deadline.control.add_states(found);
                 deadline.check()
             })?;
@@ -180,9 +181,9 @@ fn plan(tiles: usize, from: usize, to: usize) -> Vec<BlockMove> {
         let (old, new) = (place(inner ^ kind, from), place(after ^ kind, to));
         let pair = (old * INNER as u32 + new) as u8;
         let shuffle = match is_inner {
-            _ if old == new => Shuffle::None,
-            1 => Shuffle::Bits(pair),
-            _ => Shuffle::Words(pair),
+            _ if old == new => BlockShuffle::None,
+            1 => BlockShuffle::Bits(pair),
+            _ => BlockShuffle::Words(pair),
         };
         BlockMove { from: set_rank(inner, 0) as u8, to: set_rank(after, 0) as u8, shuffle }
     };
@@ -215,24 +216,24 @@ fn word_shuffle(count: usize, from: usize, to: usize) -> [u8; 24] {
 }
 
 /// What one layer reads.
-struct Layer<'a> {
+struct CohortLayer<'a> {
     filler: &'a Filler<'a>,
     sources: &'a [u32],
-    source_tallies: &'a [Tally],
+    source_tallies: &'a [CohortCount],
     first_source: usize,
     marks: bool,
 }
 
 /// A run of cohorts that one thread brings up to the layer.
-struct Part<'a> {
-    layer: &'a Layer<'a>,
+struct CohortKernel<'a> {
+    layer: &'a CohortLayer<'a>,
     first: usize,
-    tallies: &'a mut [Tally],
+    tallies: &'a mut [CohortCount],
     visited: &'a mut [u32],
     table: &'a mut [u8],
 }
 
-impl Kernel for Part<'_> {
+impl Kernel for CohortKernel<'_> {
     /// The number of states found.
     type Output = u64;
 
@@ -249,11 +250,11 @@ impl Kernel for Part<'_> {
     }
 }
 
-impl Part<'_> {
+impl CohortKernel<'_> {
     /// A cohort has `BLOCKS` blocks of `WORDS` words.
     #[inline(always)]
     fn advance<const WORDS: usize, const BLOCKS: usize>(self) -> u64 {
-        let Layer { filler, sources, source_tallies, first_source, marks } = *self.layer;
+        let CohortLayer { filler, sources, source_tallies, first_source, marks } = *self.layer;
         let orders: usize = (1..=filler.cohorts.families[filler.family].size.ordered).product();
         let (starts, links) = (&filler.starts[self.first..], &*filler.links);
         let sources = sources.as_chunks::<WORDS>().0.as_chunks::<BLOCKS>().0;
@@ -282,7 +283,7 @@ impl Part<'_> {
             }
             if any {
                 let count = absorb(reached.as_flattened_mut(), visited, marks.then_some(table));
-                *tally = Tally { seen: tally.seen + count as u16, grew: count > 0 };
+                *tally = CohortCount { seen: tally.seen + count as u16, grew: count > 0 };
                 found += u64::from(count);
             }
         }
@@ -307,15 +308,15 @@ impl Filler<'_> {
         for &BlockMove { from, to, shuffle } in plan {
             let (block, reached) = (&source[usize::from(from)], &mut reached[usize::from(to)]);
             match shuffle {
-                Shuffle::None => (0..WORDS).for_each(|word| reached[word] |= block[word]),
-                Shuffle::Bits(pair) => {
+                BlockShuffle::None => (0..WORDS).for_each(|word| reached[word] |= block[word]),
+                BlockShuffle::Bits(pair) => {
                     let [low, middle, high] = &self.bit_shuffles[usize::from(pair)];
                     for (reached, word) in reached.iter_mut().zip(block) {
                         let [a, b, c, _] = word.to_le_bytes().map(usize::from);
                         *reached |= low[a] | middle[b] | high[c];
                     }
                 }
-                Shuffle::Words(pair) => {
+                BlockShuffle::Words(pair) => {
                     let sources = &self.word_shuffles[usize::from(pair)];
                     for (reached, &source) in reached.iter_mut().zip(sources) {
                         *reached |= block[usize::from(source).min(WORDS - 1)];

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::cohorts::{Cohorts, Size};
+use super::cohorts::{Cohorts, GroupSize};
 use super::fill::{Filler, GroupGoal, WORD_BYTES};
 use super::lookup::{MOST_GROUPS, Section};
 use super::order::{LARGEST_GROUP, OrderIndex, alike_orders, words};
@@ -82,20 +82,20 @@ impl Split {
     }
 
     /// The size of each of [`Split::groups`], which may take far longer to find.
-    fn sizes(&self) -> Vec<Size> {
+    fn sizes(&self) -> Vec<GroupSize> {
         if self.shape.alike.is_empty() {
             let sizes = partition::sizes(self.shape.cells(), self.largest);
-            return sizes.map(|tiles| Size { tiles, ordered: tiles }).collect();
+            return sizes.map(|tiles| GroupSize { tiles, ordered: tiles }).collect();
         }
         self.groups().iter().map(|&group| self.size_of(group)).collect()
     }
 
-    fn size_of(&self, group: u32) -> Size {
+    fn size_of(&self, group: u32) -> GroupSize {
         let tiles = group.count_ones() as usize;
-        Size { tiles, ordered: if self.shape.alike.contains(&group) { 1 } else { tiles } }
+        GroupSize { tiles, ordered: if self.shape.alike.contains(&group) { 1 } else { tiles } }
     }
 
-    fn distinct_sizes(&self) -> Vec<Size> {
+    fn distinct_sizes(&self) -> Vec<GroupSize> {
         let mut sizes = self.sizes();
         sizes.cold_sort_by(|a, b| b.cmp(a));
         sizes.dedup();
@@ -108,14 +108,14 @@ pub(crate) struct Tables {
     split: Split,
     /// The goal cells of each group.
     pub groups: Vec<u32>,
-    index: Arc<Index>,
+    index: Arc<TableIndex>,
     sections: [Section<u32>; MOST_GROUPS],
     body: Held<u8>,
 }
 
 /// Partitions into groups of the same sizes share one, which then stays in the processor's cache.
 #[derive(Debug)]
-struct Index {
+struct TableIndex {
     cohorts: Cohorts,
     orders: Vec<u8>,
     _memory: Reservation,
@@ -131,7 +131,7 @@ impl Tables {
     ) -> Result<Self, Halt> {
         let (mut this, length) = Self::lay_out(split, kin, context)?;
         this.groups = split.groups();
-        let (shape, Index { cohorts, orders, .. }) = (&split.shape, &*this.index);
+        let (shape, TableIndex { cohorts, orders, .. }) = (&split.shape, &*this.index);
         let mut body = context.budget.zeroed::<u8>(length)?;
         body[..4 * this.groups.len()].copy_from_slice(bytemuck::cast_slice(&this.groups));
         for (number, family) in cohorts.families.iter().enumerate() {
@@ -166,7 +166,7 @@ impl Tables {
         let is_twin = |other: &Split| other.shape == *shape && other.distinct_sizes() == distinct;
         let index = match kin.iter().find(|other| is_twin(&other.split)) {
             Some(other) => other.index.clone(),
-            None => Arc::new(Index {
+            None => Arc::new(TableIndex {
                 _memory: context.budget.reserve(Cohorts::footprint(shape.cells(), &distinct))?,
                 cohorts: Cohorts::new(shape, &distinct),
                 orders: OrderIndex::entries(&Vec::from_iter(distinct.iter().map(|s| s.ordered))),
@@ -204,7 +204,8 @@ impl Tables {
     }
 
     pub fn lookup(&self) -> Lookup<'_> {
-        let (Self { sections, body, .. }, Index { cohorts, orders, .. }) = (self, &*self.index);
+        let (Self { sections, body, .. }, TableIndex { cohorts, orders, .. }) =
+            (self, &*self.index);
         Lookup { cohorts: cohorts.index(), orders: OrderIndex(orders), sections, body }
     }
 
@@ -297,7 +298,7 @@ impl TableSpec for Split {
     fn forecast(&self) -> Option<Forecast> {
         let (cells, sizes) = (self.shape.cells(), self.sizes());
         let (mut build, mut load, mut bytes, mut scratch) = (400e3, 150e3, 0.0, 0.0f64);
-        for &Size { tiles, ordered } in &sizes {
+        for &GroupSize { tiles, ordered } in &sizes {
             let sets = Some(num_integer::binomial(cells, tiles)).filter(|&sets| sets <= MOST_SETS);
             let sets = sets? as f64;
             // Denser groups cut the free cells into more regions.

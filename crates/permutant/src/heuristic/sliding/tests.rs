@@ -55,7 +55,7 @@ fn tables_hold_the_distances_of_plain_search_at_every_cpu_level() {
         let split = Split { shape: shape.clone(), largest, number: largest % 2 };
         let build = |cpu| Tables::build(&split, &[], cpu, &context, context.deadline()).unwrap();
         let all: Vec<Tables> = CpuLevel::available().into_iter().map(build).collect();
-        assert!(all.iter().all(|tables| Split::body(&tables) == Split::body(&all[0])));
+        assert!(all.iter().all(|tables| Split::body(tables) == Split::body(&all[0])));
         let (rng, mut homes) = (&mut seeded(1), Vec::from_iter(0..shape.cells() as u8));
         for (index, &group) in all[0].groups.iter().enumerate() {
             let distances = plain_distances(&shape, group);

@@ -3,7 +3,7 @@
 use num_integer::Integer;
 
 use super::goals::{self, Looks};
-use super::{Orbit, Outline, Rules, Step};
+use super::{Outline, OutlineOrbit, SlotRules, Step};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::puzzle::{Pattern, State};
 
@@ -50,8 +50,10 @@ impl Encoder {
         let mut this = Self { skeleton, slots: Vec::new(), examples: Vec::new(), codes: [0; 256] };
         let first = goals.first()?;
         let orbits = 0..this.skeleton.orbits.len();
-        let orbits: Vec<Orbit> = orbits.filter_map(|o| this.add_orbit(o, first, &looks)).collect();
-        let is_too_wide = |orbit: &Orbit| orbit.turns > 1 && orbit.looks.len() > MOST_TURNING_CODES;
+        let orbits: Vec<OutlineOrbit> =
+            orbits.filter_map(|o| this.add_orbit(o, first, &looks)).collect();
+        let is_too_wide =
+            |orbit: &OutlineOrbit| orbit.turns > 1 && orbit.looks.len() > MOST_TURNING_CODES;
         if orbits.is_empty() || orbits.iter().any(is_too_wide) {
             return None;
         }
@@ -59,7 +61,7 @@ impl Encoder {
         let mut outline = Outline {
             moves: moves.iter().map(|step| this.step(step, &orbits, unit)).collect(),
             effects: moves.iter().map(|step| this.skeleton.on_places(step)).collect(),
-            rules: Rules::new(&this.skeleton, &this.examples, &orbits),
+            rules: SlotRules::new(&this.skeleton, &this.examples, &orbits),
             goals: Vec::new(),
             orbits,
             unit,
@@ -70,7 +72,7 @@ impl Encoder {
     }
 
     /// `None` if the orbit always looks the same.
-    fn add_orbit(&mut self, orbit: usize, goal: &[Code], looks: &Looks) -> Option<Orbit> {
+    fn add_orbit(&mut self, orbit: usize, goal: &[Code], looks: &Looks) -> Option<OutlineOrbit> {
         let (skeleton, look) = (&self.skeleton, |code: Code| looks[usize::from(code)]);
         let (slots, turns) = skeleton.orbits[orbit].clone();
         let turnings = |code: Code| (0..turns).map(move |turn| skeleton.turned(code, turn as u8));
@@ -97,12 +99,12 @@ impl Encoder {
         let own = self.slots.len()..self.slots.len() + slots.len();
         self.slots.extend(slots);
         self.examples.push(examples);
-        Some(Orbit { slots: own, turns, kinds: firsts.len(), looks })
+        Some(OutlineOrbit { slots: own, turns, kinds: firsts.len(), looks })
     }
 
-    fn step(&self, step: &SlotMove, orbits: &[Orbit], unit: u64) -> Step {
+    fn step(&self, step: &SlotMove, orbits: &[OutlineOrbit], unit: u64) -> Step {
         let mut sources = Vec::new();
-        for Orbit { slots, turns, .. } in orbits {
+        for OutlineOrbit { slots, turns, .. } in orbits {
             let skipped = (self.slots[slots.start] - slots.start) as u8;
             let own = |&slot: &usize| {
                 let (source, twist) = step.sources[slot];

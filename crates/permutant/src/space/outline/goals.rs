@@ -59,7 +59,7 @@ pub(super) fn list(
     patterns: &[&Pattern],
     looks: &Looks,
 ) -> Option<BTreeSet<Vec<Code>>> {
-    let mut lister = Lister {
+    let mut lister = GoalLister {
         kinds: [0; 256],
         spare: [0; 256],
         state: skeleton.origin.clone(),
@@ -87,7 +87,7 @@ pub(super) fn list(
     Some(lister.found)
 }
 
-struct Lister {
+struct GoalLister {
     /// For each code, the least look among its turns.
     kinds: [Code; 256],
     spare: [usize; 256],
@@ -96,7 +96,7 @@ struct Lister {
     tries: usize,
 }
 
-impl Lister {
+impl GoalLister {
     fn fill(&mut self, choices: &[(usize, Vec<Code>)]) -> Option<()> {
         let Some(((slot, codes), later)) = choices.split_first() else {
             self.found.insert(self.state.clone());

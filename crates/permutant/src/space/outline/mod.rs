@@ -15,7 +15,7 @@ use std::ops::Range;
 
 pub(crate) use encoder::Encoder;
 pub(crate) use mover::Mover;
-pub(crate) use rules::Rules;
+pub(crate) use rules::SlotRules;
 pub(crate) use symmetry::Symmetry;
 
 use crate::analysis::{SlotMove, on_places};
@@ -25,7 +25,7 @@ use crate::runtime::{Block, Weight, Weights};
 
 /// Slots whose pieces can take each other's places. A piece's code is `turn * kinds + kind`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Orbit {
+pub(crate) struct OutlineOrbit {
     pub slots: Range<usize>,
     pub turns: usize,
     pub kinds: usize,
@@ -33,7 +33,7 @@ pub(crate) struct Orbit {
     pub looks: Vec<u8>,
 }
 
-impl Orbit {
+impl OutlineOrbit {
     pub fn codes(&self) -> impl Iterator<Item = u8> + Clone + use<> {
         (0..=u8::MAX).take(self.looks.len())
     }
@@ -71,14 +71,14 @@ pub(crate) struct Step {
 /// A state of it has [`Outline::width`] bytes, of which those after the slots are 0.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Outline {
-    pub orbits: Vec<Orbit>,
+    pub orbits: Vec<OutlineOrbit>,
     /// The searched moves, in move order.
     pub moves: Vec<Step>,
     /// The cost that divides those of all moves.
     pub unit: u64,
     /// In order, each by its least codes. There is at least one.
     pub goals: Vec<Vec<u8>>,
-    pub rules: Rules,
+    pub rules: SlotRules,
     /// What each move does to the whole puzzle.
     pub effects: Vec<Perm>,
 }
@@ -119,7 +119,7 @@ impl Outline {
 
     /// `state` by its least codes.
     pub fn plainly(&self, mut state: Vec<u8>) -> Vec<u8> {
-        for Orbit { slots, looks, .. } in &self.orbits {
+        for OutlineOrbit { slots, looks, .. } in &self.orbits {
             state[slots.clone()].iter_mut().for_each(|code| *code = looks[usize::from(*code)]);
         }
         state

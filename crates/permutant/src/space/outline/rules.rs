@@ -1,6 +1,6 @@
 //! Forbidden states and blocks, on the states of an outline.
 
-use super::Orbit;
+use super::OutlineOrbit;
 use crate::analysis::{Code, Skeleton};
 use crate::puzzle::{Block, Label};
 
@@ -13,7 +13,7 @@ fn meets(state: &[u8], (slot, codes): &Condition) -> bool {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Rules {
+pub(crate) struct SlotRules {
     /// A state is forbidden if it meets one of the first, or all the conditions of one of the second.
     simple: Vec<Condition>,
     forbidden: Vec<Vec<Condition>>,
@@ -23,10 +23,14 @@ pub(crate) struct Rules {
     touched: Vec<Vec<usize>>,
 }
 
-impl Rules {
+impl SlotRules {
     /// Under rules, an outline has all the slots of its skeleton. `examples` has, for each orbit and
     /// code of the outline, a code of the skeleton.
-    pub(super) fn new(skeleton: &Skeleton, examples: &[Vec<Code>], orbits: &[Orbit]) -> Self {
+    pub(super) fn new(
+        skeleton: &Skeleton,
+        examples: &[Vec<Code>],
+        orbits: &[OutlineOrbit],
+    ) -> Self {
         let examples = |slot: usize| &examples[orbits.partition_point(|o| o.slots.end <= slot)];
         let (origin, slots) = (skeleton.decode(&skeleton.origin), skeleton.slots_of_cells());
         let may_hold = |&(cell, label): &(usize, Label)| {

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::{Encoder, Orbit, Outline};
+use super::{Encoder, Outline, OutlineOrbit};
 use crate::analysis;
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Action;
@@ -22,7 +22,7 @@ pub(crate) struct Symmetry {
 }
 
 /// How a symmetry carries one orbit, before its pieces are renamed.
-struct Frame {
+struct OrbitMap {
     mirrors: bool,
     /// For each of its slots, the turns gained.
     gains: Vec<u8>,
@@ -75,14 +75,15 @@ impl Symmetry {
     fn checked(outline: &Outline, slots: &[usize], steps: Vec<u8>) -> Option<Self> {
         let mut sorted = slots.to_vec();
         sorted.sort_unstable();
-        let frame = |orbit: &Orbit| {
+        let frame = |orbit: &OutlineOrbit| {
             let image = &outline.orbits[outline.orbit_of(slots[orbit.slots.start])];
-            let shape = |orbit: &Orbit| (orbit.slots.len(), orbit.turns, orbit.kinds);
+            let shape = |orbit: &OutlineOrbit| (orbit.slots.len(), orbit.turns, orbit.kinds);
             let ways = (shape(image) == shape(orbit)).then_some([false, true])?;
-            ways.into_iter().find_map(|mirrors| Frame::of(outline, orbit, slots, &steps, mirrors))
+            ways.into_iter()
+                .find_map(|mirrors| OrbitMap::of(outline, orbit, slots, &steps, mirrors))
         };
         let orbits = sorted.into_iter().eq(0..slots.len()).then_some(&outline.orbits)?;
-        let frames: Vec<Frame> = orbits.iter().map(frame).collect::<Option<_>>()?;
+        let frames: Vec<OrbitMap> = orbits.iter().map(frame).collect::<Option<_>>()?;
         outline.goals.iter().take(MOST_IMAGES).find_map(|image| {
             let mut this = Self { slots: Vec::new(), steps: steps.clone() };
             for (orbit, frame) in outline.orbits.iter().zip(&frames) {
@@ -107,11 +108,11 @@ impl Symmetry {
     }
 }
 
-impl Frame {
+impl OrbitMap {
     /// The gains with which each move of `orbit` becomes its image, if there are any.
     fn of(
         outline: &Outline,
-        orbit: &Orbit,
+        orbit: &OutlineOrbit,
         slots: &[usize],
         steps: &[u8],
         mirrors: bool,
@@ -141,7 +142,7 @@ impl Frame {
     fn renamed(
         &self,
         outline: &Outline,
-        orbit: &Orbit,
+        orbit: &OutlineOrbit,
         slots: &[usize],
         image: &[u8],
     ) -> Option<Vec<(u8, Vec<u8>)>> {

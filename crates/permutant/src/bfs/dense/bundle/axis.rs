@@ -6,25 +6,25 @@ use super::plan::MOST_PIECES;
 use crate::analysis::{Code, Skeleton};
 
 /// For each piece of an axis, what becomes of it when it is not turned.
-pub(super) type Change = [Code; MOST_PIECES];
+pub(super) type AxisChange = [Code; MOST_PIECES];
 
 /// Numbers changes as they are met. The first changes nothing.
 #[derive(Debug)]
-pub(super) struct Axis {
+pub(super) struct ChangeIndex {
     pieces: usize,
-    pub changes: Vec<Change>,
+    pub changes: Vec<AxisChange>,
     numbers: HashMap<u128, u16>,
 }
 
 /// An axis that holds the product of any two of its changes.
 #[derive(Debug)]
-pub(super) struct Group {
-    axis: Axis,
+pub(super) struct AxisGroup {
+    axis: ChangeIndex,
     products: Vec<u16>,
     inverses: Vec<u16>,
 }
 
-impl Axis {
+impl ChangeIndex {
     pub fn new(pieces: &[Code]) -> Self {
         let mut axis = Self { pieces: pieces.len(), changes: Vec::new(), numbers: HashMap::new() };
         axis.add(std::array::from_fn(|piece| pieces.get(piece).copied().unwrap_or(0)));
@@ -32,7 +32,7 @@ impl Axis {
     }
 
     #[inline]
-    pub fn add(&mut self, change: Change) -> u16 {
+    pub fn add(&mut self, change: AxisChange) -> u16 {
         *self.numbers.entry(u128::from_ne_bytes(change)).or_insert_with(|| {
             self.changes.push(change);
             self.changes.len() as u16 - 1
@@ -40,11 +40,11 @@ impl Axis {
     }
 
     #[inline]
-    pub fn number(&self, change: Change) -> Option<u16> {
+    pub fn number(&self, change: AxisChange) -> Option<u16> {
         self.numbers.get(&u128::from_ne_bytes(change)).copied()
     }
 
-    pub fn close(mut self, skeleton: &Skeleton) -> Group {
+    pub fn close(mut self, skeleton: &Skeleton) -> AxisGroup {
         // For each code, its piece among those of the axis, and its turns.
         let mut parts = [(0, 0); 256];
         for (piece, &first) in self.changes[0][..self.pieces].iter().enumerate() {
@@ -75,11 +75,15 @@ impl Axis {
         }
         let inverse =
             |row: &Vec<u16>| row.iter().position(|&product| product == 0).unwrap_or(0) as u16;
-        Group { axis: self, inverses: rows.iter().map(inverse).collect(), products: rows.concat() }
+        AxisGroup {
+            axis: self,
+            inverses: rows.iter().map(inverse).collect(),
+            products: rows.concat(),
+        }
     }
 }
 
-impl Group {
+impl AxisGroup {
     pub fn len(&self) -> usize {
         self.inverses.len()
     }
@@ -97,11 +101,11 @@ impl Group {
         self.inverses[usize::from(change)]
     }
 
-    pub fn change(&self, number: u16) -> Change {
+    pub fn change(&self, number: u16) -> AxisChange {
         self.axis.changes[usize::from(number)]
     }
 
-    pub fn number(&self, change: Change) -> Option<u16> {
+    pub fn number(&self, change: AxisChange) -> Option<u16> {
         self.axis.number(change)
     }
 

@@ -5,21 +5,21 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::axis::{Axis, Change};
-use super::plan::{AXES, Class, Plan};
+use super::axis::{AxisChange, ChangeIndex};
+use super::plan::{AXES, AxisClass, BlockPlan};
 use crate::analysis::{Code, Skeleton};
 use crate::resources::{Quota, Reservation, Stop};
 
 /// A move into a block, from `source`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Link {
+pub(super) struct BlockLink {
     pub source: u32,
     pub changes: [u16; AXES],
 }
 
 /// The part that a code plays in a change.
 #[derive(Clone, Copy, Debug)]
-struct Role {
+struct CodeRole {
     /// [`AXES`] for a piece that is in no class.
     axis: u8,
     piece: u8,
@@ -31,15 +31,15 @@ struct Role {
 #[derive(Debug)]
 pub(super) struct Base {
     slots: usize,
-    roles: [Role; 256],
+    roles: [CodeRole; 256],
     /// What a code looks like when changes are ignored.
-    pub blurred: [Code; 256],
-    /// For each block, its first state blurred, and then as it is.
+    pub abstracted: [Code; 256],
+    /// For each block, the abstraction of its first state, and then as it is.
     states: Vec<Code>,
     index: HashTable<u32>,
     hasher: DefaultHashBuilder,
     /// In the order of the blocks that they lead to.
-    pub links: Vec<Link>,
+    pub links: Vec<BlockLink>,
     /// Where each block's links start.
     pub starts: Vec<u32>,
     pub memory: Reservation,
@@ -48,21 +48,21 @@ pub(super) struct Base {
 impl Base {
     pub fn empty(
         skeleton: &Skeleton,
-        plan: &Plan,
+        plan: &BlockPlan,
         quota: &Quota<'_>,
-    ) -> Result<(Self, [Axis; AXES]), Stop> {
-        let mut roles = [Role { axis: AXES as u8, piece: 0, turns: 0, back: 0 }; 256];
-        let mut blurred: [Code; 256] = std::array::from_fn(|code| code as Code);
+    ) -> Result<(Self, [ChangeIndex; AXES]), Stop> {
+        let mut roles = [CodeRole { axis: AXES as u8, piece: 0, turns: 0, back: 0 }; 256];
+        let mut abstracted: [Code; 256] = std::array::from_fn(|code| code as Code);
         let mut pieces: [Vec<Code>; AXES] = Default::default();
-        for Class { axis, freedom, kinds } in &plan.classes {
+        for AxisClass { axis, freedom, kinds } in &plan.classes {
             for &kind in kinds {
                 let codes = skeleton.kinds[kind].codes.clone();
                 let like = skeleton.kinds[if freedom.order { kinds[0] } else { kind }].codes.start;
                 for (turns, code) in codes.clone().enumerate() {
                     let (piece, back) =
                         (pieces[*axis].len() as u8, ((codes.len() - turns) % codes.len()) as u8);
-                    roles[code] = Role { axis: *axis as u8, piece, turns: turns as u8, back };
-                    blurred[code] = (like + if freedom.turns { 0 } else { turns }) as Code;
+                    roles[code] = CodeRole { axis: *axis as u8, piece, turns: turns as u8, back };
+                    abstracted[code] = (like + if freedom.turns { 0 } else { turns }) as Code;
                 }
                 pieces[*axis].push(codes.start as Code);
             }
@@ -70,7 +70,7 @@ impl Base {
         let this = Self {
             slots: skeleton.slots(),
             roles,
-            blurred,
+            abstracted,
             states: Vec::new(),
             index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
@@ -78,7 +78,7 @@ impl Base {
             starts: Vec::new(),
             memory: quota.budget.reserve(0)?,
         };
-        Ok((this, pieces.map(|pieces| Axis::new(&pieces))))
+        Ok((this, pieces.map(|pieces| ChangeIndex::new(&pieces))))
     }
 
     pub fn bytes(&self, links: usize) -> u64 {
@@ -88,7 +88,7 @@ impl Base {
     /// All that the plan has settled.
     pub fn recipe(&self) -> Vec<u8> {
         let roles = self.roles.iter().flat_map(|role| [role.axis, role.piece, role.turns]);
-        roles.chain(self.blurred).collect()
+        roles.chain(self.abstracted).collect()
     }
 
     pub fn len(&self) -> usize {
@@ -99,24 +99,25 @@ impl Base {
         &self.states[(2 * block + 1) * self.slots..][..self.slots]
     }
 
-    /// The block of `state`, or else its hash. `blurred` is scratch space.
+    /// The block of `state`, or else its hash. `abstracted` is scratch space.
     #[inline]
-    pub fn find(&self, state: &[Code], blurred: &mut [Code]) -> Result<usize, u64> {
-        blurred
+    pub fn find(&self, state: &[Code], abstracted: &mut [Code]) -> Result<usize, u64> {
+        abstracted
             .iter_mut()
             .zip(state)
-            .for_each(|(blur, &code)| *blur = self.blurred[usize::from(code)]);
-        let hash = self.hasher.hash_one(&*blurred);
-        let is_it =
-            |&block: &u32| self.states[2 * block as usize * self.slots..][..self.slots] == *blurred;
+            .for_each(|(look, &code)| *look = self.abstracted[usize::from(code)]);
+        let hash = self.hasher.hash_one(&*abstracted);
+        let is_it = |&block: &u32| {
+            self.states[2 * block as usize * self.slots..][..self.slots] == *abstracted
+        };
         self.index.find(hash, is_it).map(|&block| block as usize).ok_or(hash)
     }
 
-    pub fn add(&mut self, state: &[Code], blurred: &mut [Code]) -> usize {
-        self.find(state, blurred).unwrap_or_else(|hash| {
+    pub fn add(&mut self, state: &[Code], abstracted: &mut [Code]) -> usize {
+        self.find(state, abstracted).unwrap_or_else(|hash| {
             let Self { slots, states, index, hasher, .. } = self;
             let block = index.len();
-            states.extend(blurred.iter().chain(state));
+            states.extend(abstracted.iter().chain(state));
             let rehash =
                 |&block: &u32| hasher.hash_one(&states[2 * block as usize * *slots..][..*slots]);
             index.insert_unique(hash, block as u32, rehash);
@@ -126,10 +127,10 @@ impl Base {
 
     /// The changes that make `state` of its block's first.
     #[inline]
-    pub fn changes(&self, skeleton: &Skeleton, block: usize, state: &[Code]) -> [Change; AXES] {
-        let mut changes = [Change::default(); AXES + 1];
+    pub fn changes(&self, skeleton: &Skeleton, block: usize, state: &[Code]) -> [AxisChange; AXES] {
+        let mut changes = [AxisChange::default(); AXES + 1];
         for (&before, &after) in self.first(block).iter().zip(state) {
-            let Role { axis, piece, back, .. } = self.roles[usize::from(before)];
+            let CodeRole { axis, piece, back, .. } = self.roles[usize::from(before)];
             changes[usize::from(axis)][usize::from(piece)] = skeleton.turned(after, back);
         }
         let [bits, lanes, rows, _] = changes;
@@ -137,11 +138,11 @@ impl Base {
     }
 
     /// Takes the links, each after the block that it leads to.
-    pub fn link(&mut self, found: &[(u32, Link)]) {
+    pub fn link(&mut self, found: &[(u32, BlockLink)]) {
         self.starts = vec![0; self.len() + 1];
         found.iter().for_each(|&(block, _)| self.starts[block as usize] += 1);
         (1..self.starts.len()).for_each(|block| self.starts[block] += self.starts[block - 1]);
-        self.links = vec![Link::default(); found.len()];
+        self.links = vec![BlockLink::default(); found.len()];
         for &(block, link) in found.iter().rev() {
             self.starts[block as usize] -= 1;
             self.links[self.starts[block as usize] as usize] = link;
@@ -153,7 +154,7 @@ impl Base {
         let _ = self.memory.resize(self.bytes(0));
     }
 
-    pub fn links_into(&self, block: usize) -> &[Link] {
+    pub fn links_into(&self, block: usize) -> &[BlockLink] {
         &self.links[self.starts[block] as usize..self.starts[block + 1] as usize]
     }
 
@@ -165,14 +166,23 @@ impl Base {
     }
 
     /// The block of a state with the origin's pieces, and the changes that make it of the first.
-    pub fn locate(&self, skeleton: &Skeleton, state: &[Code]) -> Option<(usize, [Change; AXES])> {
+    pub fn locate(
+        &self,
+        skeleton: &Skeleton,
+        state: &[Code],
+    ) -> Option<(usize, [AxisChange; AXES])> {
         let block = self.find(state, &mut [0; 256][..self.slots]).ok()?;
         Some((block, self.changes(skeleton, block, state)))
     }
 
-    pub fn changed(&self, skeleton: &Skeleton, block: usize, changes: [Change; AXES]) -> Vec<Code> {
+    pub fn changed(
+        &self,
+        skeleton: &Skeleton,
+        block: usize,
+        changes: [AxisChange; AXES],
+    ) -> Vec<Code> {
         let change = |&code: &Code| {
-            let Role { axis, piece, turns, .. } = self.roles[usize::from(code)];
+            let CodeRole { axis, piece, turns, .. } = self.roles[usize::from(code)];
             changes
                 .get(usize::from(axis))
                 .map_or(code, |c| skeleton.turned(c[usize::from(piece)], turns))

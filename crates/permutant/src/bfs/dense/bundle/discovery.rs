@@ -2,10 +2,10 @@
 //! in what is known so far. One thread then adds what was not, in order, so the numbers that blocks
 //! and changes get do not depend on the threads.
 
-use super::axis::Axis;
-use super::base::{Base, Link};
+use super::axis::ChangeIndex;
+use super::base::{Base, BlockLink};
 use super::fibre::Fibre;
-use super::plan::{AXES, Plan};
+use super::plan::{AXES, BlockPlan};
 use crate::analysis::{Skeleton, SlotMove};
 use crate::resources::{Quota, Stop, Threads};
 
@@ -24,7 +24,7 @@ impl Bundle {
     pub fn new(
         skeleton: &Skeleton,
         moves: &[SlotMove],
-        plan: &Plan,
+        plan: &BlockPlan,
         most_blocks: usize,
         threads: &Threads,
         quota: &Quota<'_>,
@@ -44,7 +44,7 @@ impl Bundle {
 
 /// Where a move takes the first state of a block.
 #[derive(Clone, Copy)]
-enum Lead {
+enum MoveImage {
     Illegal,
     /// To a block, or by a change, that has no number yet.
     Unknown,
@@ -55,9 +55,9 @@ struct Discovery<'a> {
     skeleton: &'a Skeleton,
     moves: &'a [SlotMove],
     base: Base,
-    axes: [Axis; AXES],
+    axes: [ChangeIndex; AXES],
     /// Each link, after the block that it leads to.
-    found: Vec<(u32, Link)>,
+    found: Vec<(u32, BlockLink)>,
 }
 
 impl Discovery<'_> {
@@ -66,12 +66,12 @@ impl Discovery<'_> {
         most_blocks: usize,
         threads: &Threads,
         quota: &Quota<'_>,
-    ) -> Result<(Base, [Axis; AXES]), Stop> {
+    ) -> Result<(Base, [ChangeIndex; AXES]), Stop> {
         let (width, mut first, mut leads) = (self.moves.len().max(1), 0, Vec::new());
         let (batch, part) = (MOVES_IN_A_BATCH.div_ceil(width), MOVES_IN_A_PART.div_ceil(width));
         while first < self.base.len() {
             let sources = batch.min(self.base.len() - first);
-            leads.resize(sources * width, Lead::Illegal);
+            leads.resize(sources * width, MoveImage::Illegal);
             let parts = (first..).step_by(part).zip(leads.chunks_mut(part * width));
             threads.for_each(parts, |(first, leads)| {
                 self.look_up((first..).zip(leads.chunks_mut(width)));
@@ -91,36 +91,36 @@ impl Discovery<'_> {
         Ok((self.base, self.axes))
     }
 
-    fn look_up<'l>(&self, sources: impl Iterator<Item = (usize, &'l mut [Lead])>) {
+    fn look_up<'l>(&self, sources: impl Iterator<Item = (usize, &'l mut [MoveImage])>) {
         let Self { skeleton, base, axes, .. } = self;
-        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
+        let (mut next, mut abstracted) = (skeleton.origin.clone(), skeleton.origin.clone());
         let mut known = |state: &[_]| {
-            let block = base.find(state, &mut blurred).ok()?;
+            let block = base.find(state, &mut abstracted).ok()?;
             let changes = base.changes(skeleton, block, state);
             let number = |axis: usize| axes[axis].number(changes[axis]);
-            Some(Lead::Known(block as u32, [number(0)?, number(1)?, number(2)?]))
+            Some(MoveImage::Known(block as u32, [number(0)?, number(1)?, number(2)?]))
         };
         for (source, leads) in sources {
             for (step, lead) in self.moves.iter().zip(leads) {
                 *lead = match skeleton.make(step, base.first(source), &mut next) {
-                    true => known(&next).unwrap_or(Lead::Unknown),
-                    false => Lead::Illegal,
+                    true => known(&next).unwrap_or(MoveImage::Unknown),
+                    false => MoveImage::Illegal,
                 };
             }
         }
     }
 
-    fn add<'l>(&mut self, sources: impl Iterator<Item = (usize, &'l [Lead])>) {
+    fn add<'l>(&mut self, sources: impl Iterator<Item = (usize, &'l [MoveImage])>) {
         let Self { skeleton, base, axes, found, .. } = self;
-        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
+        let (mut next, mut abstracted) = (skeleton.origin.clone(), skeleton.origin.clone());
         for (source, leads) in sources {
             for (step, &lead) in self.moves.iter().zip(leads) {
                 let (block, changes) = match lead {
-                    Lead::Illegal => continue,
-                    Lead::Known(block, changes) => (block, changes),
-                    Lead::Unknown => {
+                    MoveImage::Illegal => continue,
+                    MoveImage::Known(block, changes) => (block, changes),
+                    MoveImage::Unknown => {
                         skeleton.make(step, base.first(source), &mut next);
-                        let (new, block) = (base.len(), base.add(&next, &mut blurred));
+                        let (new, block) = (base.len(), base.add(&next, &mut abstracted));
                         // The first state of a block is no change of itself.
                         let mut numbers = [0; AXES];
                         if block != new {
@@ -130,7 +130,7 @@ impl Discovery<'_> {
                         (block as u32, numbers)
                     }
                 };
-                found.push((block, Link { source: source as u32, changes }));
+                found.push((block, BlockLink { source: source as u32, changes }));
             }
         }
     }

@@ -3,13 +3,13 @@
 //! settle some of the change along the rows (its parity, say), rows that differ only in that are
 //! stored as one.
 
-use super::axis::{Axis, Change, Group};
+use super::axis::{AxisChange, AxisGroup, ChangeIndex};
 use super::plan::AXES;
 use crate::analysis::Skeleton;
 
 #[derive(Debug)]
 pub(super) struct Fibre {
-    pub axes: [Group; AXES],
+    pub axes: [AxisGroup; AXES],
     /// For each change of bits and lanes, one change of rows that comes with it, if any does.
     companions: Vec<Option<u16>>,
     /// The changes of rows that can come alone.
@@ -23,7 +23,7 @@ pub(super) struct Fibre {
 impl Fibre {
     pub fn new(
         skeleton: &Skeleton,
-        axes: [Axis; AXES],
+        axes: [ChangeIndex; AXES],
         links: impl Iterator<Item = [u16; AXES]>,
     ) -> Self {
         let axes = axes.map(|axis| axis.close(skeleton));
@@ -131,7 +131,7 @@ impl Fibre {
     }
 
     /// `None` if the moves cannot make these changes.
-    pub fn bit_of(&self, changes: [Change; AXES]) -> Option<usize> {
+    pub fn bit_of(&self, changes: [AxisChange; AXES]) -> Option<usize> {
         let number = |axis: usize| self.axes[axis].number(changes[axis]);
         let [bit, lane, row] =
             Some([number(0)?, number(1)?, number(2)?]).filter(|&n| self.contains(n))?;
@@ -140,7 +140,7 @@ impl Fibre {
     }
 
     /// The inverse of [`Fibre::bit_of`].
-    pub fn changes_at(&self, bit: usize) -> [Change; AXES] {
+    pub fn changes_at(&self, bit: usize) -> [AxisChange; AXES] {
         let (word, bit) = (bit / 32, (bit % 32) as u16);
         let (row, lane) = (&self.rows[word / self.width()], (word % self.width()) as u16);
         let row = row.iter().copied().find(|&row| self.contains([bit, lane, row])).unwrap_or(0);

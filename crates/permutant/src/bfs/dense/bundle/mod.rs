@@ -21,12 +21,12 @@ mod sweep;
 
 use super::numbering::{LEAST_NANOSECONDS, Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
-use crate::bfs::slabs::{Cut, Site, Stepper};
+use crate::bfs::slabs::{Cut, SlabContext, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
 use crate::runtime::CpuLevel;
 pub(super) use discovery::Bundle;
-pub(super) use plan::Plan;
+pub(super) use plan::BlockPlan;
 
 impl Numbering for Bundle {
     fn words(&self) -> usize {
@@ -74,7 +74,7 @@ impl Numbering for Bundle {
         moves: &[SlotMove],
         _successors: u64,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         Ok(slabs::BlockSlabs::new(self, skeleton, moves, cut, site)?
             .map(|slabs| Box::new(slabs) as _))

@@ -31,7 +31,7 @@ pub(super) struct Freedom {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Class {
+pub(super) struct AxisClass {
     pub axis: usize,
     pub freedom: Freedom,
     /// Each has one piece, and all show as many turns.
@@ -39,14 +39,14 @@ pub(super) struct Class {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::bfs::dense) struct Plan {
-    pub(super) classes: Vec<Class>,
+pub(in crate::bfs::dense) struct BlockPlan {
+    pub(super) classes: Vec<AxisClass>,
     /// The most states that a block can have.
     pub block_size: usize,
 }
 
 /// Pieces that can share a class.
-struct Pool {
+struct ClassPool {
     kinds: Vec<usize>,
     looks: usize,
     /// Whether the moves make all their even orders, while the other orbits keep theirs.
@@ -55,7 +55,7 @@ struct Pool {
 
 /// A class whose pieces are still to be named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Draft {
+struct ClassShape {
     axis: usize,
     pool: usize,
     pieces: usize,
@@ -63,13 +63,13 @@ struct Draft {
     size: usize,
 }
 
-impl Plan {
+impl BlockPlan {
     /// The best plan whose blocks have at most `most` states.
     pub fn new(skeleton: &Skeleton, most: usize, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let mut pools = pools(skeleton, quota)?;
         let options = options(&pools);
         let link = if most < VAST { FINDING_A_LINK } else { KEEPING_A_LINK };
-        let mut beam = vec![(cost(&[], &pools, link), Vec::<Draft>::new())];
+        let mut beam = vec![(cost(&[], &pools, link), Vec::<ClassShape>::new())];
         let mut best = beam[0].clone();
         while !beam.is_empty() {
             let mut longer = Vec::new();
@@ -88,7 +88,7 @@ impl Plan {
             best = longer.first().filter(|first| first.0 < best.0).unwrap_or(&best).clone();
             beam = longer;
         }
-        let name = |draft: &Draft| Class {
+        let name = |draft: &ClassShape| AxisClass {
             axis: draft.axis,
             freedom: draft.freedom,
             kinds: take_neighbours(skeleton, &mut pools[draft.pool].kinds, draft.pieces),
@@ -98,7 +98,7 @@ impl Plan {
     }
 }
 
-fn pools(skeleton: &Skeleton, quota: &mut Quota<'_>) -> Result<Vec<Pool>, Stop> {
+fn pools(skeleton: &Skeleton, quota: &mut Quota<'_>) -> Result<Vec<ClassPool>, Stop> {
     let mut pools = Vec::new();
     for (orbit, (slots, turns)) in skeleton.orbits.iter().enumerate() {
         let of_looks = |looks: usize| {
@@ -117,7 +117,7 @@ fn pools(skeleton: &Skeleton, quota: &mut Quota<'_>) -> Result<Vec<Pool>, Stop> 
             (1..=*turns).map(of_looks).filter(|(kinds, _)| !kinds.is_empty()).collect();
         let mixes =
             found.iter().any(|(kinds, _)| kinds.len() > 1) && mixes(skeleton, slots, quota)?;
-        pools.extend(found.into_iter().map(|(kinds, looks)| Pool { kinds, looks, mixes }));
+        pools.extend(found.into_iter().map(|(kinds, looks)| ClassPool { kinds, looks, mixes }));
     }
     Ok(pools)
 }
@@ -135,9 +135,9 @@ fn mixes(skeleton: &Skeleton, slots: &Range<usize>, quota: &mut Quota<'_>) -> Re
     Ok(own.map(|(_, level)| level.len()).take(largest.len()).eq(largest))
 }
 
-fn options(pools: &[Pool]) -> Vec<Draft> {
+fn options(pools: &[ClassPool]) -> Vec<ClassShape> {
     let mut options = Vec::new();
-    for (pool, Pool { kinds, looks, mixes }) in pools.iter().enumerate() {
+    for (pool, ClassPool { kinds, looks, mixes }) in pools.iter().enumerate() {
         for (order, turns) in [(true, false), (false, true), (true, true)] {
             let mut size = 1usize;
             for pieces in 1..=kinds.len().min(MOST_PIECES) {
@@ -145,7 +145,7 @@ fn options(pools: &[Pool]) -> Vec<Draft> {
                     if order { pieces } else { 1 } * if turns { *looks } else { 1 },
                 );
                 if (!order || (*mixes && pieces > 1)) && (!turns || *looks > 1) {
-                    let draft = |axis| Draft {
+                    let draft = |axis| ClassShape {
                         axis,
                         pool,
                         pieces,
@@ -160,12 +160,12 @@ fn options(pools: &[Pool]) -> Vec<Draft> {
     options
 }
 
-fn sizes(drafts: &[Draft]) -> [usize; AXES] {
+fn sizes(drafts: &[ClassShape]) -> [usize; AXES] {
     std::array::from_fn(|axis| drafts.iter().filter(|d| d.axis == axis).map(|d| d.size).product())
 }
 
 /// Whether the last draft can be added to the others.
-fn is_possible(drafts: &[Draft], pools: &[Pool], most: usize) -> bool {
+fn is_possible(drafts: &[ClassShape], pools: &[ClassPool], most: usize) -> bool {
     let Some(last) = drafts.last() else { return true };
     let taken: usize = drafts.iter().filter(|d| d.pool == last.pool).map(|d| d.pieces).sum();
     let sizes = sizes(drafts);
@@ -175,12 +175,12 @@ fn is_possible(drafts: &[Draft], pools: &[Pool], most: usize) -> bool {
 }
 
 /// About the nanoseconds for each state and move.
-fn cost(drafts: &[Draft], pools: &[Pool], link: f64) -> f64 {
+fn cost(drafts: &[ClassShape], pools: &[ClassPool], link: f64) -> f64 {
     const FOLLOWING_A_LINK: f64 = 12.0;
     const BUSY_LAYERS: f64 = 12.0;
     let [bits, lanes, rows] = sizes(drafts);
     // A law on parity or on a sum of twists leaves part of a block empty, unless the rows can drop it.
-    let has_law = |is_bound: &dyn Fn(&Draft) -> bool| {
+    let has_law = |is_bound: &dyn Fn(&ClassShape) -> bool| {
         let bound = || drafts.iter().filter(|draft| is_bound(draft));
         bound().next().is_some() && bound().all(|draft| draft.axis != AXES - 1)
     };

@@ -71,7 +71,7 @@ impl Sweep for BlockSweep<'_> {
         self.widen(deadline)?;
         let Self { bundle, shuffles, seen: [old, new], grew: [grew, grows], counts, .. } = self;
         let (words, found) = (bundle.fibre.words(), std::sync::atomic::AtomicU64::new(0));
-        let layer = Layer { bundle, shuffles, old, grew, full: bundle.fibre.len() as u32 };
+        let layer = BlockLayer { bundle, shuffles, old, grew, full: bundle.fibre.len() as u32 };
         let step = WORDS_IN_A_PART.div_ceil(words.max(64));
         let counts = &mut counts[..self.reached];
         let parts =
@@ -79,8 +79,13 @@ impl Sweep for BlockSweep<'_> {
         self.context.threads.for_each_from_both_ends(
             parts.enumerate(),
             |(index, ((counts, grows), new))| {
-                let count =
-                    self.cpu.run(Part { layer: &layer, first: index * step, counts, grows, new });
+                let count = self.cpu.run(BlockKernel {
+                    layer: &layer,
+                    first: index * step,
+                    counts,
+                    grows,
+                    new,
+                });
                 found.fetch_add(count, std::sync::atomic::Ordering::Relaxed);
                 deadline.control.add_states(count);
                 deadline.check()
@@ -101,7 +106,7 @@ impl Sweep for BlockSweep<'_> {
 }
 
 /// What one layer reads.
-struct Layer<'a> {
+struct BlockLayer<'a> {
     bundle: &'a Bundle,
     shuffles: &'a Shuffles,
     old: &'a [u32],
@@ -110,15 +115,15 @@ struct Layer<'a> {
 }
 
 /// A run of blocks that one thread brings up to the layer.
-struct Part<'a> {
-    layer: &'a Layer<'a>,
+struct BlockKernel<'a> {
+    layer: &'a BlockLayer<'a>,
     first: usize,
     counts: &'a mut [u32],
     grows: &'a mut [u8],
     new: &'a mut [u32],
 }
 
-impl Kernel for Part<'_> {
+impl Kernel for BlockKernel<'_> {
     /// The number of states found.
     type Output = u64;
 
@@ -134,10 +139,10 @@ impl Kernel for Part<'_> {
     }
 }
 
-impl Part<'_> {
+impl BlockKernel<'_> {
     #[inline(always)]
     fn advance<L: Lanes>(self, new: &mut Stream<'_>) -> u64 {
-        let Layer { bundle, shuffles, old, grew, full } = *self.layer;
+        let BlockLayer { bundle, shuffles, old, grew, full } = *self.layer;
         let words = bundle.fibre.words();
         // Listing the work first lets each link prefetch for the next, across blocks.
         let mut links = Vec::new();

@@ -4,8 +4,8 @@
 
 use hashbrown::HashMap;
 
-use super::layout::{Layout, left_over};
-use super::words::Index;
+use super::layout::{WordLayout, left_over};
+use super::words::WordIndex;
 use crate::analysis::Skeleton;
 use crate::resources::{Budget, Reservation};
 
@@ -35,13 +35,13 @@ impl Halves {
     }
 }
 
-impl Index for Halves {
+impl WordIndex for Halves {
     type Word = u64;
     const NAME: &str = "halves";
     const NANOSECONDS: f64 = 4.0;
 
-    fn new(skeleton: &Skeleton, layout: &Layout, budget: &Budget) -> Option<Self> {
-        let Layout { fields, bits } = layout;
+    fn new(skeleton: &Skeleton, layout: &WordLayout, budget: &Budget) -> Option<Self> {
+        let WordLayout { fields, bits } = layout;
         let split = fields.partition_point(|field| 2 * field.run.shift < *bits);
         let low_bits = fields.get(split).map_or(*bits, |field| field.run.shift);
         if low_bits > MOST_HALF_BITS {

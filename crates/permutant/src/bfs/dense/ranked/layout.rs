@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Shl, Shr};
 
 use crate::analysis::{Code, Skeleton};
 
-pub(in crate::bfs::dense) trait Word:
+pub(in crate::bfs::dense) trait StateWord:
     Copy
     + Ord
     + Send
@@ -20,14 +20,14 @@ pub(in crate::bfs::dense) trait Word:
     fn low_bits(self) -> usize;
 }
 
-impl Word for u64 {
+impl StateWord for u64 {
     #[inline(always)]
     fn low_bits(self) -> usize {
         self as usize
     }
 }
 
-impl Word for u128 {
+impl StateWord for u128 {
     #[inline(always)]
     fn low_bits(self) -> usize {
         self as usize
@@ -36,59 +36,59 @@ impl Word for u128 {
 
 /// Adjacent bits of a word.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Run {
+pub(super) struct BitRun {
     pub shift: usize,
     pub bits: usize,
 }
 
-impl Run {
+impl BitRun {
     #[inline(always)]
-    pub fn read<W: Word>(self, word: W) -> usize {
+    pub fn read<W: StateWord>(self, word: W) -> usize {
         (word >> self.shift).low_bits() & ((1 << self.bits) - 1)
     }
 
-    pub fn write<W: Word>(self, value: usize) -> W {
+    pub fn write<W: StateWord>(self, value: usize) -> W {
         W::from(value as u64) << self.shift
     }
 }
 
 /// Where a slot lies in the word. It holds its code less the first of its orbit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
-    pub run: Run,
+pub(super) struct SlotField {
+    pub run: BitRun,
     first: usize,
     codes: usize,
 }
 
-impl Field {
+impl SlotField {
     pub fn codes(self) -> impl Iterator<Item = Code> {
         (self.first..self.first + self.codes).map(|code| code as Code)
     }
 
-    pub fn mask<W: Word>(self) -> W {
+    pub fn mask<W: StateWord>(self) -> W {
         self.run.write((1 << self.run.bits) - 1)
     }
 
-    pub fn read<W: Word>(self, word: W) -> Option<Code> {
+    pub fn read<W: StateWord>(self, word: W) -> Option<Code> {
         let value = self.run.read(word);
         (value < self.codes).then_some((self.first + value) as Code)
     }
 
-    pub fn write<W: Word>(self, code: Code) -> W {
+    pub fn write<W: StateWord>(self, code: Code) -> W {
         self.run.write(usize::from(code) - self.first)
     }
 }
 
 #[derive(Debug)]
-pub(in crate::bfs::dense) struct Layout {
+pub(in crate::bfs::dense) struct WordLayout {
     /// For each slot, from the lowest bits up.
-    pub(super) fields: Vec<Field>,
+    pub(super) fields: Vec<SlotField>,
     pub(super) bits: usize,
 }
 
-impl Layout {
+impl WordLayout {
     /// `None` if the slots do not fit in a `W`.
-    pub(super) fn of<W: Word>(skeleton: &Skeleton) -> Option<Self> {
+    pub(super) fn of<W: StateWord>(skeleton: &Skeleton) -> Option<Self> {
         let (mut fields, mut total) = (Vec::new(), 0);
         for (orbit, (slots, _)) in skeleton.orbits.iter().enumerate() {
             let kinds = || skeleton.kinds.iter().filter(|kind| kind.orbit == orbit);
@@ -98,7 +98,7 @@ impl Layout {
             for _ in slots.clone() {
                 // A field of no bits may follow a full word, by whose width nothing can be shifted.
                 let shift = total.min(8 * size_of::<W>() - 1);
-                fields.push(Field { run: Run { shift, bits }, first, codes });
+                fields.push(SlotField { run: BitRun { shift, bits }, first, codes });
                 total += bits;
             }
         }
@@ -106,7 +106,7 @@ impl Layout {
     }
 
     /// Divides the fields into runs of at most `most_bits`, from the lowest up.
-    pub(super) fn runs(&self, most_bits: usize) -> Vec<(Run, &[Field])> {
+    pub(super) fn runs(&self, most_bits: usize) -> Vec<(BitRun, &[SlotField])> {
         let (mut runs, mut rest) = (Vec::new(), &self.fields[..]);
         while let Some(first) = rest.first() {
             let (mut run, mut count) = (first.run, 1);
@@ -123,10 +123,10 @@ impl Layout {
 
 /// The pieces that are left of `counts`, a number for each kind, once `fields` of `word` have taken
 /// theirs. `None` if they are not all there.
-pub(super) fn left_over<W: Word>(
+pub(super) fn left_over<W: StateWord>(
     skeleton: &Skeleton,
     counts: &[usize],
-    fields: &[Field],
+    fields: &[SlotField],
     word: W,
 ) -> Option<Vec<usize>> {
     let mut counts = counts.to_vec();

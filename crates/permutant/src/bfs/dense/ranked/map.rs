@@ -1,6 +1,6 @@
 //! A move or a symmetry, as it acts on states that are packed in words.
 
-use super::layout::{Layout, Run, Word};
+use super::layout::{BitRun, StateWord, WordLayout};
 use crate::analysis::Code;
 
 /// Slots are looked up in runs of at most this many bits.
@@ -10,9 +10,9 @@ const RUNS_IN_A_PASS: usize = 4;
 const SHIFTS_IN_A_PASS: usize = 3;
 
 #[derive(Debug)]
-pub(super) enum Map<W> {
+pub(super) enum WordMap<W> {
     /// For each run, the image of each value.
-    Tables(Vec<Run>, Vec<[W; 1 << RUN_BITS]>),
+    Tables(Vec<BitRun>, Vec<[W; 1 << RUN_BITS]>),
     /// Where no piece changes and all travel by a few distances, as in a ring, this needs no look-up,
     /// and so moves a vector of states at a time.
     Shifts(Vec<Shift<W>>),
@@ -26,15 +26,15 @@ pub(super) struct Shift<W> {
     down: usize,
 }
 
-impl<W: Word> Map<W> {
+impl<W: StateWord> WordMap<W> {
     /// The most memory that one takes.
-    pub fn bytes(layout: &Layout) -> u64 {
+    pub fn bytes(layout: &WordLayout) -> u64 {
         ((layout.runs(RUN_BITS).len() * size_of::<W>()) as u64) << RUN_BITS
     }
 
     /// The map that gives each slot what `carry` makes of the code in its `source`.
     pub fn new(
-        layout: &Layout,
+        layout: &WordLayout,
         source: &dyn Fn(usize) -> usize,
         carry: &dyn Fn(usize, Code) -> Code,
     ) -> Self {
@@ -54,7 +54,7 @@ impl<W: Word> Map<W> {
 
     /// `None` if some slot's bits change on the way.
     fn shifts(
-        Layout { fields, .. }: &Layout,
+        WordLayout { fields, .. }: &WordLayout,
         targets: &[usize],
         carry: &dyn Fn(usize, Code) -> Code,
     ) -> Option<Vec<Shift<W>>> {
@@ -73,7 +73,7 @@ impl<W: Word> Map<W> {
         Some(shifts)
     }
 
-    fn tables(layout: &Layout, targets: &[usize], carry: &dyn Fn(usize, Code) -> Code) -> Self {
+    fn tables(layout: &WordLayout, targets: &[usize], carry: &dyn Fn(usize, Code) -> Code) -> Self {
         let (mut runs, mut tables, mut targets) = (Vec::new(), Vec::new(), targets.iter());
         for (run, fields) in layout.runs(RUN_BITS) {
             let mut images = [W::from(0); 1 << RUN_BITS];
@@ -121,8 +121,8 @@ impl<W: Word> Map<W> {
 }
 
 #[inline(always)]
-fn look_up<W: Word, const RUNS: usize>(
-    runs: &[Run],
+fn look_up<W: StateWord, const RUNS: usize>(
+    runs: &[BitRun],
     tables: &[[W; 1 << RUN_BITS]],
     states: &[W],
     images: &mut [W],

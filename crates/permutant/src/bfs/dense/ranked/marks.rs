@@ -23,7 +23,7 @@ struct Zone<'a> {
     touched: &'a mut [u8],
 }
 
-pub(super) struct Marks<'a> {
+pub(super) struct ZonedBits<'a> {
     zones: Vec<Mutex<Zone<'a>>>,
     /// The bits of a rank that give its place within a zone.
     zone_bits: u32,
@@ -31,7 +31,7 @@ pub(super) struct Marks<'a> {
     start: &'a [u32],
 }
 
-impl<'a> Marks<'a> {
+impl<'a> ZonedBits<'a> {
     pub fn new(reached: &'a mut [u32], touched: &'a mut [u8], threads: usize) -> Self {
         let zones = if threads <= THREADS_FOR_ONE_ZONE {
             1
@@ -55,7 +55,7 @@ impl<'a> Marks<'a> {
 
 /// One thread's ranks, on their way to their zones.
 pub(super) struct Marker<'m, 'a> {
-    marks: &'m Marks<'a>,
+    marks: &'m ZonedBits<'a>,
     waiting: Vec<Vec<u64>>,
     companions: u64,
 }
@@ -63,7 +63,7 @@ pub(super) struct Marker<'m, 'a> {
 impl Marker<'_, '_> {
     #[inline(always)]
     pub fn add(&mut self, ranks: &[u64]) {
-        let (Marks { zone_bits, start, .. }, waiting) = (self.marks, &mut self.waiting[..]);
+        let (ZonedBits { zone_bits, start, .. }, waiting) = (self.marks, &mut self.waiting[..]);
         let (zone_bits, start) = (*zone_bits, *start);
         for batch in ranks.chunks(8 * ENOUGH) {
             // The wait for memory comes before a lock is taken.
@@ -88,7 +88,7 @@ impl Marker<'_, '_> {
     }
 }
 
-impl Marks<'_> {
+impl ZonedBits<'_> {
     /// Empties each list of `enough` ranks whose zone is free, until none has `too_many`. A lock is
     /// held for less time than it takes to fall asleep on it.
     #[inline(always)]
@@ -166,7 +166,7 @@ mod tests {
             }
             let ranks: Vec<u64> = ranks.iter().map(|r| r | (r % 16) << COMPANIONS_SHIFT).collect();
             let (mut reached, mut touched) = (vec![0; PAGE * pages], vec![0; pages]);
-            let marks = Marks::new(&mut reached, &mut touched, threads);
+            let marks = ZonedBits::new(&mut reached, &mut touched, threads);
             let mark = |ranks: &[u64]| {
                 let mut marker = marks.marker();
                 ranks.chunks(1500).for_each(|ranks| marker.add(ranks));

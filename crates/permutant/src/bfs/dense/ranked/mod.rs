@@ -14,7 +14,7 @@ mod words;
 
 use super::numbering::{Numbering, Sweep};
 use crate::analysis::{Code, Skeleton, SlotMove};
-use crate::bfs::slabs::{Cut, Scattering, Site, Stepper};
+use crate::bfs::slabs::{Cut, Scattering, SlabContext, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
 use crate::runtime::CpuLevel;
@@ -23,7 +23,7 @@ use ranking::PAGE;
 pub(super) use ranking::Ranking;
 pub(super) use sifted::Sifted;
 pub(super) use stages::Stages;
-pub(super) use words::{Index, Words};
+pub(super) use words::{WordIndex, WordRanking};
 
 #[derive(Debug)]
 pub(super) struct Ranked<R> {
@@ -81,7 +81,7 @@ impl<R: Ranking> Numbering for Ranked<R> {
         _moves: &[SlotMove],
         successors: u64,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         let slabs = slabs::RankSlabs::new(&self.ranking, self.origin, successors, cut, site)?;
         slabs.map(|slabs| Ok(Box::new(Scattering::new(slabs, site)?) as _)).transpose()

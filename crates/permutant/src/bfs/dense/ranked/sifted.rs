@@ -21,7 +21,7 @@ const MOST_IN_A_COSET: u64 = 1024;
 type Images = [u8; MOST_PLACES];
 
 #[derive(Debug)]
-struct Level {
+struct Transversal {
     base: u8,
     representatives: Vec<Images>,
     /// For each place, the number and the inverse of the representative that takes the base there.
@@ -31,7 +31,7 @@ struct Level {
 
 #[derive(Debug)]
 pub(in crate::bfs::dense) struct Sifted {
-    levels: Vec<Level>,
+    levels: Vec<Transversal>,
     moves: Vec<Images>,
     /// For each place, its slot and its turn.
     places: Vec<(usize, u8)>,
@@ -89,14 +89,14 @@ impl Sifted {
                 numbers[representative[base as usize] as usize] = Some(number as u8);
                 inverses[representative[base as usize] as usize] = images(&inverse(representative));
             }
-            Level {
+            Transversal {
                 base: base as u8,
                 representatives: representatives.iter().map(|r| images(r)).collect(),
                 numbers,
                 inverses,
             }
         };
-        let levels: Vec<Level> = builder.finish(quota)?.transversals().map(level).collect();
+        let levels: Vec<Transversal> = builder.finish(quota)?.transversals().map(level).collect();
         let order: f64 = levels.iter().map(|level| level.representatives.len() as f64).product();
         let moves = destinations.iter().map(|step| images(step)).collect();
         if order >= (1u64 << MOST_LEVELS) as f64 {

@@ -7,7 +7,8 @@
 use super::ranking::{COMPANIONS_SHIFT, PAGE, Ranking};
 use super::sweep::{AT_ONCE, BATCH, Page, Settlement, list};
 use crate::bfs::slabs::{
-    Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step, compared,
+    Codec, Cut, Deliver, DiskForecast, LayerStep, LeastNumbers, MOST_COPIES, Scatter, SlabContext,
+    compared,
 };
 use crate::resources::{Halt, Reservation};
 use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};
@@ -21,16 +22,16 @@ const SLABS_FOR_A_RANK: u64 = 128;
 const AHEAD: usize = 16;
 
 /// Runs a [`Dealing`], so that the rest of the search is compiled once for all rankings.
-type Deal<'a> = dyn Fn(&[u64], &mut [Vec<u32>]) -> usize + Sync + 'a;
+type RankDealer<'a> = dyn Fn(&[u64], &mut [Vec<u32>]) -> usize + Sync + 'a;
 
 pub(super) struct RankSlabs<'a> {
-    dealer: Box<Deal<'a>>,
+    dealer: Box<RankDealer<'a>>,
     len: u64,
     origin: u64,
     bits: u32,
     /// The most successors that all states together can have.
     successors: u64,
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     cpu: CpuLevel,
     codec: Codec,
     sample: LeastNumbers,
@@ -55,7 +56,7 @@ impl<'a> RankSlabs<'a> {
         origin: u64,
         successors: u64,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Self>, Halt> {
         let slabs = SLABS_FOR_A_RANK * site.team.ranks() as u64;
         let usual = (ranking.len() / slabs).min(site.memory / 4).max(1).ilog2();
@@ -66,7 +67,7 @@ impl<'a> RankSlabs<'a> {
         };
         let sample = LeastNumbers::new(compared(site.farthest), &site.context.budget)?;
         let (cpu, codec) = (CpuLevel::best(), Codec::new(&[u32::MAX; PAGE]));
-        let dealer: Box<Deal<'a>> =
+        let dealer: Box<RankDealer<'a>> =
             Box::new(move |parents, buckets| cpu.run(Dealing { ranking, bits, parents, buckets }));
         Ok(Some(Self {
             dealer,
@@ -103,9 +104,9 @@ impl Scatter for RankSlabs<'_> {
     }
 
     /// The buckets are reckoned for a layer of half the states.
-    fn disk(&self) -> Forecast {
+    fn disk(&self) -> DiskForecast {
         let records = (self.slabs() * self.most_record_bytes()) as f64;
-        Forecast::AtMost((MOST_COPIES * records) as u64 + 2 * self.successors)
+        DiskForecast::AtMost((MOST_COPIES * records) as u64 + 2 * self.successors)
     }
 
     fn slab_bytes(&self) -> u64 {
@@ -130,7 +131,7 @@ impl Scatter for RankSlabs<'_> {
         let Some(flags) = record.split_off(..2 * self.pages()) else { return Ok(None) };
         let ((grew, has_states), all) = (flags.split_at(self.pages()), words(record));
         let input = &mut &*all;
-        let mut read = |flags, pages| self.cpu.run(Reading(&self.codec, flags, input, pages));
+        let mut read = |flags, pages| self.cpu.run(PageReading(&self.codec, flags, input, pages));
         slab.grew.copy_from_slice(grew);
         let is_read =
             read(grew, &mut slab.layer) && (only_layer || read(has_states, &mut slab.seen));
@@ -146,14 +147,14 @@ impl Scatter for RankSlabs<'_> {
             slab.seen.iter().map(|page| (*page != [0; PAGE]).into()).collect();
         let mut record = Vec::with_capacity(self.most_record_bytes());
         record.extend(slab.grew.iter().chain(&has_states));
-        self.cpu.run(Writing(&self.codec, &slab.grew, &slab.layer, &mut record));
-        self.cpu.run(Writing(&self.codec, &has_states, &slab.seen, &mut record));
+        self.cpu.run(PageWriting(&self.codec, &slab.grew, &slab.layer, &mut record));
+        self.cpu.run(PageWriting(&self.codec, &has_states, &slab.seen, &mut record));
         Ok(record)
     }
 
     fn take_parents(&self, number: usize, slab: &Slab, page: &mut usize, ranks: &mut Vec<u64>) {
         let first = (number as u64) << self.bits;
-        self.cpu.run(Listing { slab, first, page, ranks });
+        self.cpu.run(RankListing { slab, first, page, ranks });
         ranks.truncate(ranks.partition_point(|&rank| rank < self.len));
     }
 
@@ -176,7 +177,7 @@ impl Scatter for RankSlabs<'_> {
         Ok(())
     }
 
-    fn settle(&self, number: usize, slab: &mut Slab, step: Step) -> Result<Option<u64>, Halt> {
+    fn settle(&self, number: usize, slab: &mut Slab, step: LayerStep) -> Result<Option<u64>, Halt> {
         let Slab { reached, touched, seen, layer, grew, companions, .. } = slab;
         let found = self.cpu.run(Settlement { touched, grew, reached, seen, layer });
         let pages = (number * self.pages()..).zip(layer.iter().zip(&*grew));
@@ -204,14 +205,14 @@ fn deal(ranks: &[u64], bits: u32, buckets: &mut [Vec<u32>]) {
     }
 }
 
-struct Listing<'a> {
+struct RankListing<'a> {
     slab: &'a Slab,
     first: u64,
     page: &'a mut usize,
     ranks: &'a mut Vec<u64>,
 }
 
-impl Kernel for Listing<'_> {
+impl Kernel for RankListing<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -257,9 +258,9 @@ impl<R: Ranking> Kernel for Dealing<'_, R> {
 }
 
 /// Appends the pages whose flags are set.
-struct Writing<'a>(&'a Codec, &'a [u8], &'a [Page], &'a mut Vec<u8>);
+struct PageWriting<'a>(&'a Codec, &'a [u8], &'a [Page], &'a mut Vec<u8>);
 
-impl Kernel for Writing<'_> {
+impl Kernel for PageWriting<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -272,10 +273,10 @@ impl Kernel for Writing<'_> {
     }
 }
 
-/// The inverse of [`Writing`].
-struct Reading<'a, 'i>(&'a Codec, &'a [u8], &'a mut &'i [u32], &'a mut [Page]);
+/// The inverse of [`PageWriting`].
+struct PageReading<'a, 'i>(&'a Codec, &'a [u8], &'a mut &'i [u32], &'a mut [Page]);
 
-impl Kernel for Reading<'_, '_> {
+impl Kernel for PageReading<'_, '_> {
     /// Whether they were all there.
     type Output = bool;
 

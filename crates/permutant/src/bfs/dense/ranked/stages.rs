@@ -4,8 +4,8 @@
 
 use hashbrown::HashMap;
 
-use super::layout::{Layout, Run, Word, left_over};
-use super::words::Index;
+use super::layout::{BitRun, StateWord, WordLayout, left_over};
+use super::words::WordIndex;
 use crate::analysis::Skeleton;
 use crate::resources::{Budget, Reservation};
 
@@ -19,8 +19,8 @@ const MOST_ENTRIES: usize = 1 << 22;
 const MOST_ENDINGS: u64 = 1 << 17;
 
 #[derive(Debug)]
-struct Stage {
-    run: Run,
+struct RankStage {
+    run: BitRun,
     /// For each node and value.
     entries: Vec<u64>,
     /// For each node, the values that it allows.
@@ -29,7 +29,7 @@ struct Stage {
     starts: Vec<Vec<u64>>,
 }
 
-impl Stage {
+impl RankStage {
     #[inline(always)]
     fn next(&self, node: usize, value: usize) -> usize {
         self.entries[node << self.run.bits | value] as usize % (1 << NODE_BITS)
@@ -42,7 +42,7 @@ impl Stage {
 
 /// The states that agree in the stages above some node.
 #[derive(Clone, Copy)]
-struct Branch<W> {
+struct RankPrefix<W> {
     node: usize,
     start: u64,
     end: u64,
@@ -51,7 +51,7 @@ struct Branch<W> {
 
 #[derive(Debug)]
 pub(in crate::bfs::dense) struct Stages<W> {
-    stages: Vec<Stage>,
+    stages: Vec<RankStage>,
     /// The stages that unranking searches; and for each node below them, the rest of each state.
     searched: usize,
     endings: Vec<Vec<W>>,
@@ -60,7 +60,11 @@ pub(in crate::bfs::dense) struct Stages<W> {
 }
 
 /// The stages, with only their next nodes in the entries.
-fn link(skeleton: &Skeleton, layout: &Layout, memory: &mut Reservation) -> Option<Vec<Stage>> {
+fn link(
+    skeleton: &Skeleton,
+    layout: &WordLayout,
+    memory: &mut Reservation,
+) -> Option<Vec<RankStage>> {
     let mut nodes = vec![skeleton.kinds.iter().map(|kind| kind.count).collect::<Vec<_>>()];
     let (mut stages, mut total) = (Vec::new(), 0);
     for (run, fields) in layout.runs(STAGE_BITS).into_iter().rev() {
@@ -84,18 +88,18 @@ fn link(skeleton: &Skeleton, layout: &Layout, memory: &mut Reservation) -> Optio
             }
             values.push(allowed);
         }
-        stages.push(Stage { run, entries, values, starts: Vec::new() });
+        stages.push(RankStage { run, entries, values, starts: Vec::new() });
         nodes = next;
     }
     Some(stages)
 }
 
-impl<W: Word> Index for Stages<W> {
+impl<W: StateWord> WordIndex for Stages<W> {
     type Word = W;
     const NAME: &str = "stages";
     const NANOSECONDS: f64 = 10.0;
 
-    fn new(skeleton: &Skeleton, layout: &Layout, budget: &Budget) -> Option<Self> {
+    fn new(skeleton: &Skeleton, layout: &WordLayout, budget: &Budget) -> Option<Self> {
         let mut memory = budget.reserve(0).ok()?;
         let mut stages = link(skeleton, layout, &mut memory)?;
         let (mut sizes, mut searched) = (vec![1], stages.len());
@@ -159,7 +163,7 @@ impl<W: Word> Index for Stages<W> {
 
     fn states(&self, ranks: &[u64]) -> Vec<W> {
         // Near ranks share most of their path, so only its end is searched again.
-        let mut path = vec![Branch { node: 0, start: 0, end: self.len, bits: W::from(0) }];
+        let mut path = vec![RankPrefix { node: 0, start: 0, end: self.len, bits: W::from(0) }];
         let state = |&rank: &u64| {
             while path[path.len() - 1].end <= rank {
                 path.pop();
@@ -169,7 +173,7 @@ impl<W: Word> Index for Stages<W> {
                 let starts = &stage.starts[last.node];
                 let index = starts.partition_point(|&start| start <= rank - last.start) - 1;
                 let value = stage.values[last.node][index].into();
-                last = Branch {
+                last = RankPrefix {
                     node: stage.next(last.node, value),
                     start: last.start + starts[index],
                     end: last.start + starts[index + 1],

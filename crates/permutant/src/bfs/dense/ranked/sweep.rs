@@ -4,7 +4,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::marks::Marks;
+use super::marks::ZonedBits;
 use super::ranking::{PAGE, Ranking};
 use crate::bfs::dense::numbering::Sweep;
 use crate::options::Context;
@@ -57,7 +57,7 @@ impl<'a> BitSweep<'a> {
     /// Returns how many states the new ones stand for, besides themselves.
     fn expand(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt> {
         let (threads, companions) = (&self.context.threads, AtomicU64::new(0));
-        let marks = &Marks::new(&mut self.reached, &mut self.touched, threads.total());
+        let marks = &ZonedBits::new(&mut self.reached, &mut self.touched, threads.total());
         let (ranking, layer, cpu) = (self.ranking, self.layer.as_chunks().0, self.cpu);
         let parts = self.grew.chunks(PAGES_IN_A_PART).enumerate();
         threads.for_each_from_both_ends(
@@ -114,7 +114,7 @@ pub(super) trait Expand: Sync {
         layer: &[Page],
         first: usize,
         grew: &[u8],
-        marks: &Marks,
+        marks: &ZonedBits,
     ) -> u64;
 }
 
@@ -125,7 +125,7 @@ impl<R: Ranking> Expand for R {
         layer: &[Page],
         first: usize,
         grew: &[u8],
-        marks: &Marks,
+        marks: &ZonedBits,
     ) -> u64 {
         cpu.run(Expansion { ranking: self, layer, first, grew, marks })
     }
@@ -137,7 +137,7 @@ struct Expansion<'m, 'a, R> {
     layer: &'m [Page],
     first: usize,
     grew: &'m [u8],
-    marks: &'m Marks<'a>,
+    marks: &'m ZonedBits<'a>,
 }
 
 impl<R: Ranking> Kernel for Expansion<'_, '_, R> {

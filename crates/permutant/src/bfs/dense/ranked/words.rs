@@ -1,23 +1,23 @@
 //! States packed in a word, on which a move or a symmetry is a few look-ups or shifts. With
 //! symmetries, only the least image of each successor is given, and it stands for its class.
 
-use super::layout::{Layout, Word};
-use super::map::Map;
+use super::layout::{StateWord, WordLayout};
+use super::map::WordMap;
 use super::ranking::{COMPANIONS_SHIFT, Ranking};
 use crate::analysis::{Code, Skeleton, SlotMove, SlotSymmetry};
 use crate::resources::{Budget, Reservation};
 
 /// Ranks all the arrangements of the origin's pieces, in the order of their words.
-pub(in crate::bfs::dense) trait Index:
+pub(in crate::bfs::dense) trait WordIndex:
     std::fmt::Debug + Send + Sync + Sized
 {
-    type Word: Word;
+    type Word: StateWord;
     /// As in [`Ranking`].
     const NAME: &str;
     const NANOSECONDS: f64;
 
     /// `None` if the tables would be too large.
-    fn new(skeleton: &Skeleton, layout: &Layout, budget: &Budget) -> Option<Self>;
+    fn new(skeleton: &Skeleton, layout: &WordLayout, budget: &Budget) -> Option<Self>;
 
     fn len(&self) -> u64;
 
@@ -37,23 +37,23 @@ struct Blank<W> {
 }
 
 #[derive(Debug)]
-struct Step<W> {
-    map: Map<W>,
+struct WordMove<W> {
+    map: WordMap<W>,
     /// The slot that must be blank and the one that must not.
     guard: Option<[Blank<W>; 2]>,
 }
 
 #[derive(Debug)]
-pub(in crate::bfs::dense) struct Words<I: Index> {
-    layout: Layout,
+pub(in crate::bfs::dense) struct WordRanking<I: WordIndex> {
+    layout: WordLayout,
     index: I,
-    moves: Vec<Step<I::Word>>,
+    moves: Vec<WordMove<I::Word>>,
     /// A group, but for its identity.
-    symmetries: Vec<Map<I::Word>>,
+    symmetries: Vec<WordMap<I::Word>>,
     memory: Reservation,
 }
 
-impl<I: Index> Words<I> {
+impl<I: WordIndex> WordRanking<I> {
     /// `None` if states are too wide. `symmetries` lacks the identity.
     pub fn new(
         skeleton: &Skeleton,
@@ -61,10 +61,10 @@ impl<I: Index> Words<I> {
         symmetries: &[SlotSymmetry],
         budget: &Budget,
     ) -> Option<Self> {
-        let layout = Layout::of::<I::Word>(skeleton)?;
+        let layout = WordLayout::of::<I::Word>(skeleton)?;
         let index = I::new(skeleton, &layout, budget)?;
         let maps = (moves.len() + symmetries.len()) as u64;
-        let memory = budget.reserve(maps * Map::<I::Word>::bytes(&layout)).ok()?;
+        let memory = budget.reserve(maps * WordMap::<I::Word>::bytes(&layout)).ok()?;
         let blank = |slot: u8| {
             let field = layout.fields[usize::from(slot)];
             let code = field.codes().find(|&code| skeleton.kind(code).is_blank);
@@ -74,14 +74,14 @@ impl<I: Index> Words<I> {
                 value: field.write(code),
             })
         };
-        let step = |step: &SlotMove| Step {
-            map: Map::new(&layout, &|slot| step.sources[slot].0.into(), &|slot, code| {
+        let step = |step: &SlotMove| WordMove {
+            map: WordMap::new(&layout, &|slot| step.sources[slot].0.into(), &|slot, code| {
                 skeleton.turned(code, step.sources[slot].1)
             }),
             guard: step.guard.map(|(empty, tile)| [empty, tile].map(blank)),
         };
         let symmetry = |s: &SlotSymmetry| {
-            Map::new(&layout, &|slot| s.source(slot), &|slot, code| s.carry(slot, code))
+            WordMap::new(&layout, &|slot| s.source(slot), &|slot, code| s.carry(slot, code))
         };
         let (moves, symmetries) =
             (moves.iter().map(step).collect(), symmetries.iter().map(symmetry).collect());
@@ -92,7 +92,7 @@ impl<I: Index> Words<I> {
     fn moved(&self, states: &[I::Word]) -> Vec<I::Word> {
         let (mut moved, mut legal) =
             (Vec::with_capacity(states.len() * self.moves.len()), Vec::new());
-        for Step { map, guard } in &self.moves {
+        for WordMove { map, guard } in &self.moves {
             let mut sources = states;
             if let Some([empty, tile]) = *guard {
                 legal.resize(states.len(), 0.into());
@@ -135,7 +135,7 @@ impl<I: Index> Words<I> {
     }
 }
 
-impl<I: Index> Ranking for Words<I> {
+impl<I: WordIndex> Ranking for WordRanking<I> {
     const NAME: &str = I::NAME;
     const NANOSECONDS: f64 = I::NANOSECONDS;
 

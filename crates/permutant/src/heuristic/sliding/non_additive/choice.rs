@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::pattern::arrangements;
-use super::{ANY, BLANK, Cells, Code, Mark, Network, Table, TilePattern, UNSEEN};
+use super::{ANY, BLANK, CellCode, Cells, Mark, Network, NonAdditiveTable, TilePattern, UNSEEN};
 use crate::heuristic::sliding::frame::image;
 use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View};
 use crate::perm::{ColdSort, members};
@@ -39,7 +39,7 @@ pub(crate) struct Aim {
 /// One way to read a board through a table.
 #[derive(Clone, Debug)]
 pub(crate) struct Lens {
-    pub table: Arc<Table>,
+    pub table: Arc<NonAdditiveTable>,
     pub view: View,
     /// The label of each of the table's classes.
     labels: Vec<Label>,
@@ -169,15 +169,20 @@ impl Aim {
 impl Lens {
     /// The different ways to read these tables, which must be for the aim that `wants` has in each
     /// of `views`.
-    pub fn all(tables: &[Arc<Table>], views: &[View], wants: &[Option<Label>]) -> Vec<Self> {
+    pub fn all(
+        tables: &[Arc<NonAdditiveTable>],
+        views: &[View],
+        wants: &[Option<Label>],
+    ) -> Vec<Self> {
         let mut lenses: Vec<Self> = Vec::new();
         for (view, table) in views.iter().flat_map(|view| tables.iter().map(move |t| (view, t))) {
             let pattern = &table.pattern;
-            let label = |code: Code| {
+            let label = |code: CellCode| {
                 let is_home = |&cell: &usize| pattern.wants[usize::from(view[cell])] == code;
                 wants[(0..wants.len()).find(is_home)?]
             };
-            let labels: Vec<Label> = (0..pattern.counts.len() as Code).filter_map(label).collect();
+            let labels: Vec<Label> =
+                (0..pattern.counts.len() as CellCode).filter_map(label).collect();
             let adds_to = |known: &Self| labels.iter().any(|label| !known.labels.contains(label));
             if lenses.len() < MOST_VIEWS && lenses.iter().all(adds_to) {
                 lenses.push(Self { table: table.clone(), view: *view, labels });
@@ -197,7 +202,7 @@ impl Lens {
         let mut cells: Cells = [UNSEEN; MOST_CELLS];
         for (tile, &cell) in tiles.iter().zip(&self.view) {
             let class = self.labels.iter().position(|label| label == tile);
-            cells[usize::from(cell)] = class.map_or(UNSEEN, |class| class as Code);
+            cells[usize::from(cell)] = class.map_or(UNSEEN, |class| class as CellCode);
         }
         cells[usize::from(self.view[from])] = BLANK;
         self.table.measure(cells, self.exit((from, to)).0, self.view[from], parity)

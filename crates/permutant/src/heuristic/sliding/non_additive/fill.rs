@@ -14,7 +14,7 @@ use crate::runtime::{CpuLevel, Kernel, Lanes};
 const WORDS_IN_A_PART: usize = 1 << 13;
 
 /// How many of a cohort's states have been reached in all, and in its last layer.
-type Tally = [u16; 2];
+type ReachedCounts = [u16; 2];
 
 /// Sets the bit of each state whose distance is 2 or 3, modulo 4, in `table`, which starts as zeros.
 pub(super) fn fill(
@@ -28,7 +28,7 @@ pub(super) fn fill(
     let (network, words, half) = (&*pattern.network, links.words(), table.len() / 2);
     let mut visited = context.budget.zeroed::<u64>(2 * half)?;
     let mut frontier = context.budget.zeroed::<u64>(2 * half)?;
-    let mut tallies = context.budget.zeroed::<Tally>(2 * half / words)?;
+    let mut tallies = context.budget.zeroed::<ReachedCounts>(2 * half / words)?;
     pattern.each_goal(&mut |site, cells| {
         let (cohort, order) = links.locate(network, site, cells);
         let (word, bit) = (cohort * words + order / 64, 1 << (order % 64));
@@ -43,15 +43,21 @@ pub(super) fn fill(
         let side = distance % 2;
         let (frontier, sources) = halves(&mut frontier, half, side);
         let (tallies, source_tallies) = halves(&mut tallies, half / words, side);
-        let layer = Layer { network, links, sources, source_tallies, marks: distance & 2 != 0 };
+        let layer = SiteLayer { network, links, sources, source_tallies, marks: distance & 2 != 0 };
         let step = WORDS_IN_A_PART.div_ceil(words.max(4));
         let visited = halves(&mut visited, half, side).0.chunks_mut(step * words);
         let table = halves(table, half, side).0.chunks_mut(step * words);
         let frontier = frontier.chunks_mut(step * words);
         let parts = tallies.chunks_mut(step).zip(visited.zip(frontier).zip(table)).enumerate();
         context.threads.for_each(parts, |(index, (tallies, ((visited, frontier), table)))| {
-            let part =
-                Part { layer: &layer, first: index * step, tallies, visited, frontier, table };
+            let part = SiteKernel {
+                layer: &layer,
+                first: index * step,
+                tallies,
+                visited,
+                frontier,
+                table,
+            };
             deadline.control.add_states(cpu.run(part));
             deadline.check()
         })?;
@@ -63,32 +69,32 @@ pub(super) fn fill(
 }
 
 /// What one layer reads.
-struct Layer<'a> {
+struct SiteLayer<'a> {
     network: &'a Network,
     links: &'a Links,
     sources: &'a [u64],
-    source_tallies: &'a [Tally],
+    source_tallies: &'a [ReachedCounts],
     marks: bool,
 }
 
 /// A run of cohorts that one thread brings up to the layer.
-struct Part<'a> {
-    layer: &'a Layer<'a>,
+struct SiteKernel<'a> {
+    layer: &'a SiteLayer<'a>,
     first: usize,
-    tallies: &'a mut [Tally],
+    tallies: &'a mut [ReachedCounts],
     visited: &'a mut [u64],
     /// Out of date in a cohort whose last layer found nothing.
     frontier: &'a mut [u64],
     table: &'a mut [[u8; 8]],
 }
 
-impl Kernel for Part<'_> {
+impl Kernel for SiteKernel<'_> {
     /// The number of states found.
     type Output = u64;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
-        let Layer { network, links, sources, source_tallies, marks } = *self.layer;
+        let SiteLayer { network, links, sources, source_tallies, marks } = *self.layer;
         let (words, orders) = (links.words(), links.orders.len());
         let (mut found, mut reached) = (0, vec![0; words]);
         for (index, tally) in self.tallies.iter_mut().enumerate() {

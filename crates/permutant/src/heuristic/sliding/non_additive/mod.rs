@@ -20,13 +20,13 @@ mod tests;
 pub(crate) use choice::{Aim, Lens, MOST_VIEWS};
 use network::Network;
 pub(crate) use pattern::TilePattern;
-pub(crate) use table::{Mark, Reader, Table};
+pub(crate) use table::{Mark, NonAdditiveTable, Reader};
 
 /// What a cell holds, for a table: a class of tiles that are seen, from 0 up, or one of these.
-type Code = u8;
-const UNSEEN: Code = 0xfd;
-const BLANK: Code = 0xfe;
+type CellCode = u8;
+const UNSEEN: CellCode = 0xfd;
+const BLANK: CellCode = 0xfe;
 /// Only in a goal.
-const ANY: Code = 0xff;
+const ANY: CellCode = 0xff;
 
-type Cells = [Code; super::MOST_CELLS];
+type Cells = [CellCode; super::MOST_CELLS];

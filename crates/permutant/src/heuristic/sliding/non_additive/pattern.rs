@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::links::MOST_TILES;
 use super::network::slide;
-use super::{ANY, BLANK, Cells, Code, Network, UNSEEN};
+use super::{ANY, BLANK, CellCode, Cells, Network, UNSEEN};
 use crate::resources::Halt;
 
 /// An order's number must fit two bytes.
@@ -14,12 +14,12 @@ const MOST_ORDERS: f64 = 65_535.0;
 pub(crate) struct TilePattern {
     pub(super) network: Arc<Network>,
     /// What the goal has in each cell.
-    pub(super) wants: Vec<Code>,
+    pub(super) wants: Vec<CellCode>,
     /// The tiles of each class. Those that no cell wants may end in any cell that is open.
     pub(super) counts: Vec<u8>,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(usize, &Cells) -> Result<(), Halt>;
+type GoalVisitor<'a> = &'a mut dyn FnMut(usize, &Cells) -> Result<(), Halt>;
 
 /// The sets of cells that tiles in these numbers can occupy beside the blank, and their orders.
 pub(super) fn arrangements(cells: usize, counts: &[u8]) -> (f64, f64) {
@@ -45,7 +45,7 @@ impl TilePattern {
     }
 
     /// Visits each site and state of which [`TilePattern::is_met`] is true, some more than once.
-    pub(super) fn each_goal(&self, visit: Visit<'_>) -> Result<(), Halt> {
+    pub(super) fn each_goal(&self, visit: GoalVisitor<'_>) -> Result<(), Halt> {
         let mut cells: Cells = std::array::from_fn(|cell| *self.wants.get(cell).unwrap_or(&UNSEEN));
         let mut spare = Vec::new();
         for (code, &count) in (0..).zip(&self.counts).chain([(BLANK, &1)]) {
@@ -58,10 +58,10 @@ impl TilePattern {
     /// Puts `spare` in the open cells in every way, the first of them in none before `first`.
     fn place(
         &self,
-        spare: &[Code],
+        spare: &[CellCode],
         first: usize,
         cells: &mut Cells,
-        visit: Visit<'_>,
+        visit: GoalVisitor<'_>,
     ) -> Result<(), Halt> {
         let network = &*self.network;
         let Some((&code, rest)) = spare.split_first() else {

@@ -22,7 +22,7 @@ const MOST_COHORTS: f64 = (1 << 23) as f64;
 const MOST_BYTES: f64 = 4e8;
 
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct NonAdditiveTable {
     pub(super) pattern: TilePattern,
     links: Arc<Links>,
     pub(super) body: Held<u8>,
@@ -85,7 +85,7 @@ impl Reader<'_> {
     }
 }
 
-impl Table {
+impl NonAdditiveTable {
     pub fn build(
         pattern: &TilePattern,
         kin: &[Arc<Self>],
@@ -157,9 +157,9 @@ impl Table {
 }
 
 impl TableSpec for TilePattern {
-    type Table = Table;
+    type Table = NonAdditiveTable;
 
-    fn of(table: &Table) -> &Self {
+    fn of(table: &NonAdditiveTable) -> &Self {
         &table.pattern
     }
 
@@ -192,25 +192,25 @@ impl TableSpec for TilePattern {
 
     fn build(
         &self,
-        kin: &[Arc<Table>],
+        kin: &[Arc<NonAdditiveTable>],
         context: &Context,
         deadline: Deadline<'_>,
-    ) -> Result<Table, Halt> {
-        Table::build(self, kin, CpuLevel::best(), context, deadline)
+    ) -> Result<NonAdditiveTable, Halt> {
+        NonAdditiveTable::build(self, kin, CpuLevel::best(), context, deadline)
     }
 
-    fn body(table: &Table) -> &[u8] {
+    fn body(table: &NonAdditiveTable) -> &[u8] {
         &table.body
     }
 
     fn restore(
         &self,
         body: Held<u8>,
-        kin: &[Arc<Table>],
+        kin: &[Arc<NonAdditiveTable>],
         context: &Context,
         deadline: Deadline<'_>,
-    ) -> Result<Option<Table>, Halt> {
-        let (links, length) = Table::lay_out(self, kin, context, deadline)?;
-        Ok((body.len() == length).then(|| Table { pattern: self.clone(), links, body }))
+    ) -> Result<Option<NonAdditiveTable>, Halt> {
+        let (links, length) = NonAdditiveTable::lay_out(self, kin, context, deadline)?;
+        Ok((body.len() == length).then(|| NonAdditiveTable { pattern: self.clone(), links, body }))
     }
 }

@@ -57,8 +57,9 @@ fn plain_distances(pattern: &TilePattern) -> HashMap<(usize, Cells, u16), u16> {
 }
 
 fn check(pattern: &TilePattern, context: &Context) -> usize {
-    let build = |cpu| Table::build(pattern, &[], cpu, context, context.deadline()).unwrap();
-    let all: Vec<Table> = CpuLevel::available().into_iter().map(build).collect();
+    let build =
+        |cpu| NonAdditiveTable::build(pattern, &[], cpu, context, context.deadline()).unwrap();
+    let all: Vec<NonAdditiveTable> = CpuLevel::available().into_iter().map(build).collect();
     assert!(all.iter().all(|table| *table.body == *all[0].body));
     let distances = plain_distances(pattern);
     for &(site, cells, _) in distances.keys().take(300) {

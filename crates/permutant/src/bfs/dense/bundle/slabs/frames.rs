@@ -5,17 +5,17 @@ use std::ops::{Deref, Range};
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use super::kernels::Loading;
-use super::layout::Layout;
-use super::share::Common;
+use super::layout::SlabLayout;
+use super::share::RankShare;
 use crate::bfs::dense::bundle::shuffle::ROW;
-use crate::bfs::slabs::Entry;
+use crate::bfs::slabs::IndexEntry;
 use crate::resources::{Budget, Halt, Held, Reservation};
 use crate::runtime::{HUGE_PAGE, lock};
 use crate::scale::{Setback, wire, words};
 
 pub(super) enum Frames {
     Resident(Resident),
-    Cached(Cache),
+    Cached(FrameCache),
 }
 
 /// Every slab twice: as it is, and as it was a layer before, or is being made.
@@ -28,15 +28,15 @@ pub(super) struct Resident {
 }
 
 /// As many slabs as fit, read from their records when they are needed.
-pub(super) struct Cache {
+pub(super) struct FrameCache {
     frames: Vec<RwLock<Vec<u32>>>,
     frame_words: usize,
-    table: Mutex<Table>,
+    table: Mutex<FrameTable>,
     _memory: Reservation,
 }
 
 /// Frames are taken back in turn, but one that was used since its last turn is passed over.
-struct Table {
+struct FrameTable {
     frame_of: Vec<Option<u32>>,
     uses: Vec<Use>,
     hand: usize,
@@ -56,15 +56,15 @@ pub(super) enum Pin<'a> {
     Cached(RwLockReadGuard<'a, Vec<u32>>, Unpin<'a>),
 }
 
-pub(super) struct Unpin<'a>(&'a Cache, usize);
+pub(super) struct Unpin<'a>(&'a FrameCache, usize);
 
 impl Frames {
     /// `buffer` is for reading a record, and `scratch` for the codec.
     pub fn pin(
         &self,
         slab: usize,
-        entry: &Entry,
-        common: &Common<'_>,
+        entry: &IndexEntry,
+        common: &RankShare<'_>,
         buffer: &mut Vec<u8>,
         scratch: &mut [u32],
     ) -> Result<Pin<'_>, Setback> {
@@ -90,7 +90,7 @@ impl Frames {
                 }
             }
             Self::Cached(cache) => {
-                let Table { frame_of, uses, .. } = &mut *lock(&cache.table);
+                let FrameTable { frame_of, uses, .. } = &mut *lock(&cache.table);
                 let frames = changed.filter_map(|slab| frame_of[slab].take());
                 frames.for_each(|frame| uses[frame as usize] = Use::default());
             }
@@ -102,7 +102,7 @@ impl Resident {
     /// Threads work on slabs that are near each other in `own`, so those are put in different banks,
     /// and seldom wait for a lock.
     pub fn new(
-        layout: &Layout,
+        layout: &SlabLayout,
         own: &[usize],
         words: usize,
         budget: &Budget,
@@ -128,7 +128,7 @@ impl Resident {
     }
 }
 
-impl Cache {
+impl FrameCache {
     /// There must be a frame for every pin that can be held at once.
     pub fn new(slabs: usize, frames: usize, bytes: u64, budget: &Budget) -> Result<Self, Halt> {
         let memory = budget.reserve(frames as u64 * bytes)?;
@@ -136,7 +136,7 @@ impl Cache {
         Ok(Self {
             frames: (0..frames).map(|_| RwLock::default()).collect(),
             frame_words: bytes as usize / 4,
-            table: Mutex::new(Table { frame_of: vec![None; slabs], uses, hand: 0 }),
+            table: Mutex::new(FrameTable { frame_of: vec![None; slabs], uses, hand: 0 }),
             _memory: memory,
         })
     }
@@ -163,7 +163,7 @@ impl Cache {
     }
 }
 
-impl Table {
+impl FrameTable {
     fn take_frame(&mut self, slab: usize) -> usize {
         loop {
             self.hand = (self.hand + 1) % self.uses.len();

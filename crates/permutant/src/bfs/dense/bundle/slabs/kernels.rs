@@ -1,6 +1,6 @@
 //! The loops over the words of a slab.
 
-use super::share::{Common, Tie};
+use super::share::{RankShare, SlabLink};
 use crate::bfs::dense::bundle::fibre::Fibre;
 use crate::bfs::dense::bundle::shuffle::{ROW, take_rows};
 use crate::bfs::slabs::{ALL, Codec, GREW, SOME};
@@ -40,16 +40,16 @@ impl Union {
 }
 
 /// A link from a block that has grown.
-pub(super) struct Pull {
-    pub tie: Tie,
+pub(super) struct ActiveLink {
+    pub link: SlabLink,
     pub is_full: bool,
 }
 
 /// Adds to the union what some links carry, which are in the order of their targets.
 pub(super) struct Gathering<'a> {
-    pub common: &'a Common<'a>,
+    pub common: &'a RankShare<'a>,
     pub frames: &'a [&'a [u32]],
-    pub pulls: &'a [Pull],
+    pub pulls: &'a [ActiveLink],
     pub union: &'a mut Union,
 }
 
@@ -58,16 +58,16 @@ impl Kernel for Gathering<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { common: Common { shuffles, full, .. }, frames, pulls, union } = self;
+        let Self { common: RankShare { shuffles, full, .. }, frames, pulls, union } = self;
         let (Union { blocks, stride, marks, reached, scratch }, words) = (union, full.len() - ROW);
-        let source = |&Pull { tie, is_full }: &Pull| match is_full {
+        let source = |&ActiveLink { link, is_full }: &ActiveLink| match is_full {
             true => &full[..],
-            false => &frames[usize::from(tie.source)][usize::from(tie.from) * words..],
+            false => &frames[usize::from(link.source)][usize::from(link.from) * words..],
         };
         for (index, pull) in pulls.iter().enumerate() {
-            let (next, Tie { to, changes, .. }) = (pulls.get(index + 1), pull.tie);
+            let (next, SlabLink { to, changes, .. }) = (pulls.get(index + 1), pull.link);
             shuffles.carry::<L>(changes, source(pull), source(next.unwrap_or(pull)), reached);
-            if next.is_some_and(|next| next.tie.to == to) {
+            if next.is_some_and(|next| next.link.to == to) {
                 continue;
             }
             let block = &mut blocks[usize::from(to) * *stride..][..*stride];
@@ -83,14 +83,14 @@ impl Kernel for Gathering<'_> {
 
 /// Appends the blocks marked [`SOME`]: from the union if they have grown or `old` is empty, and else
 /// from `old`.
-pub(super) struct Packing<'a> {
-    pub common: &'a Common<'a>,
+pub(super) struct SlabPacking<'a> {
+    pub common: &'a RankShare<'a>,
     pub union: &'a mut Union,
     pub old: &'a [u32],
     pub out: &'a mut Vec<u8>,
 }
 
-impl Kernel for Packing<'_> {
+impl Kernel for SlabPacking<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -108,7 +108,7 @@ impl Kernel for Packing<'_> {
 
 /// Adds another rank's union to this one.
 pub(super) struct Unpacking<'a> {
-    pub common: &'a Common<'a>,
+    pub common: &'a RankShare<'a>,
     pub marks: &'a [u8],
     pub input: &'a [u32],
     pub union: &'a mut Union,
@@ -134,7 +134,7 @@ impl Kernel for Unpacking<'_> {
 
 /// Fills a frame from a slab's record.
 pub(super) struct Loading<'a> {
-    pub common: &'a Common<'a>,
+    pub common: &'a RankShare<'a>,
     pub marks: &'a [u8],
     pub input: &'a [u32],
     pub scratch: &'a mut [u32],
@@ -158,7 +158,7 @@ impl Kernel for Loading<'_> {
 
 /// Adds what a slab had, with these marks, to the blocks that the union has, and marks them anew.
 pub(super) struct Merging<'a> {
-    pub common: &'a Common<'a>,
+    pub common: &'a RankShare<'a>,
     pub union: &'a mut Union,
     pub marks: &'a [u8],
     pub old: &'a [u32],
@@ -223,7 +223,7 @@ fn merge<L: Lanes>(block: &mut [u32], old: &[u32], full: &[u32]) -> (u32, bool) 
 
 /// Brings the older of a resident slab's two copies up to the layer.
 pub(super) struct Storing<'a> {
-    pub common: &'a Common<'a>,
+    pub common: &'a RankShare<'a>,
     pub union: &'a Union,
     /// Those of `old`.
     pub marks: &'a [u8],

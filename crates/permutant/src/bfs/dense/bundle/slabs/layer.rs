@@ -5,28 +5,28 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::frames::Frames;
-use super::kernels::{Gathering, Merging, Packing, Pull, Storing, Union, Unpacking};
-use super::share::Common;
-use crate::bfs::slabs::{ALL, Entry, GREW, Growth, SOME, Step};
+use super::kernels::{ActiveLink, Gathering, Merging, SlabPacking, Storing, Union, Unpacking};
+use super::share::RankShare;
+use crate::bfs::slabs::{ALL, GREW, IndexEntry, LayerGrowth, LayerStep, SOME};
 use crate::perm::ColdSort;
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
 
-pub(super) struct Worker {
+pub(super) struct ThreadBuffers {
     pub union: Union,
     pub record: Vec<u8>,
-    pub pulls: Vec<Pull>,
+    pub pulls: Vec<ActiveLink>,
 }
 
-pub(super) struct Layer<'a> {
-    common: &'a Common<'a>,
+pub(super) struct SlabLayer<'a> {
+    common: &'a RankShare<'a>,
     frames: &'a Frames,
-    step: Step<'a>,
+    step: LayerStep<'a>,
     /// For each slab, whether it has a part of the last layer.
     has_grown: Vec<bool>,
     /// Cleared once a block is seen to lack states, so that another layer will follow.
     samples: AtomicBool,
-    growth: Mutex<Growth>,
+    growth: Mutex<LayerGrowth>,
 }
 
 /// An offer has the number of its slab, a mark for each block, and the blocks marked [`SOME`].
@@ -34,21 +34,24 @@ fn slab_of(offer: &[u8]) -> Option<usize> {
     offer.first_chunk().map(|&bytes| u32::from_le_bytes(bytes) as usize)
 }
 
-impl<'a> Layer<'a> {
-    pub fn new(common: &'a Common<'a>, frames: &'a Frames, step: Step<'a>) -> Self {
-        let has_grown = step.index.iter().map(Entry::has_grown).collect();
+impl<'a> SlabLayer<'a> {
+    pub fn new(common: &'a RankShare<'a>, frames: &'a Frames, step: LayerStep<'a>) -> Self {
+        let has_grown = step.index.iter().map(IndexEntry::has_grown).collect();
         let (growth, samples) = (Mutex::default(), step.may_be_last.into());
         Self { common, frames, step, has_grown, samples, growth }
     }
 
-    pub fn into_growth(self) -> Growth {
+    pub fn into_growth(self) -> LayerGrowth {
         let sample = Some(self.common.sample.take()).filter(|_| self.samples.into_inner());
-        Growth { sample: sample.unwrap_or_default(), ..std::mem::take(&mut *lock(&self.growth)) }
+        LayerGrowth {
+            sample: sample.unwrap_or_default(),
+            ..std::mem::take(&mut *lock(&self.growth))
+        }
     }
 
     /// The offers of one round are on their way while the last is finished.
-    pub fn run(&self, workers: &mut [Worker], round_blocks: usize) -> Result<(), Setback> {
-        let (Common { site, owners, .. }, team) = (self.common, self.common.site.team);
+    pub fn run(&self, workers: &mut [ThreadBuffers], round_blocks: usize) -> Result<(), Setback> {
+        let (RankShare { site, owners, .. }, team) = (self.common, self.common.site.team);
         let (threads, starts) = (&site.context.threads, self.rounds(round_blocks));
         let turn = |rank, round: usize| {
             let own = owners.of(rank);
@@ -114,8 +117,8 @@ impl<'a> Layer<'a> {
     }
 
     /// Makes the worker's union that of what this rank's sources carry into `slab`.
-    fn gather(&self, slab: usize, worker: &mut Worker) -> Result<(), Setback> {
-        let (Worker { union, record, pulls }, common) = (worker, self.common);
+    fn gather(&self, slab: usize, worker: &mut ThreadBuffers) -> Result<(), Setback> {
+        let (ThreadBuffers { union, record, pulls }, common) = (worker, self.common);
         let (index, sources) = (self.step.index, common.layout.sources(slab));
         let own = self.feeders(slab).filter(|&(_, owner)| owner == common.site.team.rank());
         union.clear(index[slab].marks.len());
@@ -125,11 +128,12 @@ impl<'a> Layer<'a> {
             batch.iter().for_each(|&source| marks[source] = &index[sources[source] as usize].marks);
             let mut is_read = vec![false; sources.len()];
             pulls.clear();
-            for &tie in common.ties.leading_to(slab) {
-                let mark = marks[usize::from(tie.source)].get(usize::from(tie.from)).unwrap_or(&0);
-                if mark & GREW != 0 && index[slab].marks[usize::from(tie.to)] & ALL == 0 {
-                    is_read[usize::from(tie.source)] |= mark & ALL == 0;
-                    pulls.push(Pull { tie, is_full: mark & ALL != 0 });
+            for &link in common.links.leading_to(slab) {
+                let mark =
+                    marks[usize::from(link.source)].get(usize::from(link.from)).unwrap_or(&0);
+                if mark & GREW != 0 && index[slab].marks[usize::from(link.to)] & ALL == 0 {
+                    is_read[usize::from(link.source)] |= mark & ALL == 0;
+                    pulls.push(ActiveLink { link, is_full: mark & ALL != 0 });
                 }
             }
             let mut pin = |source: usize| {
@@ -144,7 +148,7 @@ impl<'a> Layer<'a> {
     }
 
     /// Sends another rank what this one carries into a slab of its.
-    fn offer(&self, slab: usize, worker: &mut Worker) -> Result<(), Setback> {
+    fn offer(&self, slab: usize, worker: &mut ThreadBuffers) -> Result<(), Setback> {
         self.gather(slab, worker)?;
         let (common, union) = (self.common, &mut worker.union);
         let count = union.marks.iter().filter(|&&mark| mark != 0).count();
@@ -153,17 +157,22 @@ impl<'a> Layer<'a> {
             let mut offer = Vec::with_capacity(head + count * common.codec.most_bytes() + 1);
             offer.extend((slab as u32).to_le_bytes().iter().chain(&union.marks));
             offer.resize(head, 0);
-            common.cpu.run(Packing { common, union, old: &[], out: &mut offer });
+            common.cpu.run(SlabPacking { common, union, old: &[], out: &mut offer });
             common.site.team.send(common.owners.owner(slab), offer);
         }
         Ok(())
     }
 
     /// Brings one of this rank's slabs up to the layer.
-    fn finish(&self, slab: usize, offers: &[Vec<u8>], worker: &mut Worker) -> Result<(), Setback> {
+    fn finish(
+        &self,
+        slab: usize,
+        offers: &[Vec<u8>],
+        worker: &mut ThreadBuffers,
+    ) -> Result<(), Setback> {
         let (common, entry) = (self.common, &self.step.index[slab]);
         self.gather(slab, worker)?;
-        let Worker { union, record, .. } = worker;
+        let ThreadBuffers { union, record, .. } = worker;
         for offer in offers {
             let parts = offer[4..].split_at_checked(entry.marks.len().next_multiple_of(4));
             let (marks, blocks) = parts.ok_or_else(wire::garbled)?;
@@ -196,14 +205,14 @@ impl<'a> Layer<'a> {
         } else if let Some(slab_store) = common.site.slab_store.as_ref().filter(|_| count > 0) {
             record.clear();
             record.reserve_exact(blocks.len() * common.codec.most_bytes());
-            common.cpu.run(Packing { common, union, old, out: record });
+            common.cpu.run(SlabPacking { common, union, old, out: record });
             extent = (!record.is_empty()).then(|| slab_store.write(record)).transpose()?;
         }
         if count > 0 {
             common.site.deadline.control.add_states(count);
             let growth = &mut *lock(&self.growth);
             growth.count += count;
-            growth.changes.push((slab, Entry { marks: union.marks.clone(), record: extent }));
+            growth.changes.push((slab, IndexEntry { marks: union.marks.clone(), record: extent }));
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ const MOST_BLOCKS: usize = (1 << 15) - 1;
 /// Groups are put together if they are this many times too small.
 const FAR_TOO_SMALL: f64 = 16.0;
 
-pub(super) struct Layout {
+pub(super) struct SlabLayout {
     /// Slab by slab.
     blocks: Vec<u32>,
     starts: Vec<usize>,
@@ -39,7 +39,7 @@ fn colours(bundle: &Bundle, skeleton: &Skeleton) -> [u64; 256] {
     let blanks_first =
         [true, false].map(|is| skeleton.kinds.iter().filter(move |k| k.is_blank == is));
     for code in blanks_first.into_iter().flatten().flat_map(|kind| kind.codes.clone()) {
-        let kind = skeleton.kind_number(bundle.base.blurred[code]);
+        let kind = skeleton.kind_number(bundle.base.abstracted[code]);
         let number = known.iter().position(|&other| other == kind).unwrap_or_else(|| {
             known.push(kind);
             known.len() - 1
@@ -49,7 +49,7 @@ fn colours(bundle: &Bundle, skeleton: &Skeleton) -> [u64; 256] {
     colours
 }
 
-impl Layout {
+impl SlabLayout {
     pub fn choose(bundle: &Bundle, skeleton: &Skeleton, memory: u64) -> Cut {
         let (base, colours) = (&bundle.base, colours(bundle, skeleton));
         let (blocks, bytes) = (base.len() as f64, 4 * bundle.fibre.words() as u64);

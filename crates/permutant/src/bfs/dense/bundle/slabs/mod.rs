@@ -14,16 +14,17 @@ use super::Bundle;
 use super::shuffle::{ROW, Shuffles};
 use crate::analysis::{Skeleton, SlotMove};
 use crate::bfs::slabs::{
-    Codec, Cut, Forecast, Growth, LeastNumbers, MOST_COPIES, Site, Step, Stepper, compared,
+    Codec, Cut, DiskForecast, LayerGrowth, LayerStep, LeastNumbers, MOST_COPIES, SlabContext,
+    Stepper, compared,
 };
 use crate::resources::{Halt, Reservation};
 use crate::runtime::CpuLevel;
 use crate::scale::Setback;
-use frames::{Cache, Frames, Resident};
+use frames::{FrameCache, Frames, Resident};
 use kernels::Union;
-use layer::{Layer, Worker};
-use layout::Layout;
-use share::{Common, Owners, Ties};
+use layer::{SlabLayer, ThreadBuffers};
+use layout::SlabLayout;
+use share::{Owners, RankShare, SlabLinks};
 
 /// In a round, a rank gets offers of about one part of its share in this many, within limits.
 const ROUNDS: u64 = 64;
@@ -36,9 +37,9 @@ const OWN_FRAMES: u64 = 3;
 const LEAST_PINS: u64 = 2;
 
 pub(super) struct BlockSlabs<'a> {
-    common: Common<'a>,
+    common: RankShare<'a>,
     frames: Frames,
-    workers: Vec<Worker>,
+    workers: Vec<ThreadBuffers>,
     /// The most blocks that a rank is offered in a round, unless one slab gets more.
     round_blocks: usize,
     _memory: Reservation,
@@ -51,18 +52,19 @@ impl<'a> BlockSlabs<'a> {
         skeleton: &Skeleton,
         moves: &[SlotMove],
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Self>, Halt> {
         let (budget, ranks) = (&site.context.budget, site.team.ranks() as u64);
         let mut memory = budget.reserve(layout::BYTES_FOR_A_BLOCK * bundle.base.len() as u64)?;
-        let cut = cut.unwrap_or_else(|| Layout::choose(bundle, skeleton, site.memory));
-        let Some(layout) = Layout::new(bundle, skeleton, cut, site.deadline)? else {
+        let cut = cut.unwrap_or_else(|| SlabLayout::choose(bundle, skeleton, site.memory));
+        let Some(layout) = SlabLayout::new(bundle, skeleton, cut, site.deadline)? else {
             return Ok(None);
         };
         let frame = 4 * (layout.most_blocks() * (bundle.fibre.words() + ROW)) as u64;
         let owners = Owners::new(&layout, bundle, skeleton, moves, site.memory / frame, ranks);
 
-        let ties = Ties::new(bundle, &layout, |slab| owners.owner(slab) == site.team.rank(), site)?;
+        let links =
+            SlabLinks::new(bundle, &layout, |slab| owners.owner(slab) == site.team.rank(), site)?;
         bundle.base.forget_links();
 
         let share = frame * layout.slabs() as u64 / ranks;
@@ -85,7 +87,7 @@ impl<'a> BlockSlabs<'a> {
         let frames = match site.slab_store {
             Some(_) => {
                 let slots = slots.max(threads * pins);
-                Frames::Cached(Cache::new(layout.slabs(), slots as usize, frame, budget)?)
+                Frames::Cached(FrameCache::new(layout.slabs(), slots as usize, frame, budget)?)
             }
             None => Frames::Resident(Resident::new(&layout, own, bundle.fibre.words(), budget)?),
         };
@@ -93,7 +95,7 @@ impl<'a> BlockSlabs<'a> {
         let (cpu, mut full) = (CpuLevel::best(), bundle.fibre.full());
         let codec = Codec::new(&full);
         full.extend([0; ROW]);
-        let worker = |_| Worker {
+        let worker = |_| ThreadBuffers {
             union: Union::new(&bundle.fibre, layout.most_blocks(), &codec),
             record: Vec::new(),
             pulls: Vec::new(),
@@ -102,14 +104,14 @@ impl<'a> BlockSlabs<'a> {
         let sample = LeastNumbers::new(compared(site.farthest), budget)?;
         let pins = if site.slab_store.is_some() { pins as usize } else { usize::MAX };
         let shuffles = Shuffles::new(&bundle.fibre, cpu);
-        let common = Common {
+        let common = RankShare {
             bundle,
             site,
             cut,
             cpu,
             layout,
             owners,
-            ties,
+            links,
             shuffles,
             codec,
             full,
@@ -134,19 +136,19 @@ impl Stepper for BlockSlabs<'_> {
         self.common.owners.owner(slab) == self.common.site.team.rank()
     }
 
-    fn disk(&self) -> Forecast {
-        let Common { bundle, codec, layout, .. } = &self.common;
+    fn disk(&self) -> DiskForecast {
+        let RankShare { bundle, codec, layout, .. } = &self.common;
         let records = bundle.base.len() * (codec.most_bytes() + 1) + 64 * layout.slabs();
-        Forecast::AtMost((MOST_COPIES * records as f64) as u64 + (2 << 20).min(records as u64))
+        DiskForecast::AtMost((MOST_COPIES * records as f64) as u64 + (2 << 20).min(records as u64))
     }
 
     fn thin(&self, sample: &mut Vec<u64>) {
         self.common.sample.thin(sample);
     }
 
-    fn advance(&mut self, step: Step<'_>) -> Result<Growth, Setback> {
+    fn advance(&mut self, step: LayerStep<'_>) -> Result<LayerGrowth, Setback> {
         let Self { common, frames, workers, round_blocks, .. } = self;
-        let layer = Layer::new(common, frames, step);
+        let layer = SlabLayer::new(common, frames, step);
         layer.run(workers, *round_blocks)?;
         let growth = layer.into_growth();
         frames.end_layer(growth.changes.iter().map(|(slab, _)| *slab));

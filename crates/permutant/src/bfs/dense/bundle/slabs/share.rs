@@ -7,12 +7,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::layout::Layout;
+use super::layout::SlabLayout;
 use crate::analysis::{Skeleton, SlotMove};
 use crate::bfs::dense::bundle::Bundle;
 use crate::bfs::dense::bundle::plan::AXES;
 use crate::bfs::dense::bundle::shuffle::Shuffles;
-use crate::bfs::slabs::{Codec, Cut, LeastNumbers, Site};
+use crate::bfs::slabs::{Codec, Cut, LeastNumbers, SlabContext};
 use crate::perm::sorted_indices;
 use crate::resources::{Halt, Reservation};
 use crate::runtime::CpuLevel;
@@ -22,14 +22,14 @@ const CLUSTERS_FOR_A_RANK: u64 = 16;
 const PARTS_OF_MEMORY: u64 = 4;
 
 /// What no layer changes.
-pub(super) struct Common<'a> {
+pub(super) struct RankShare<'a> {
     pub bundle: &'a Bundle,
-    pub site: &'a Site<'a>,
+    pub site: &'a SlabContext<'a>,
     pub cut: Cut,
     pub cpu: CpuLevel,
-    pub layout: Layout,
+    pub layout: SlabLayout,
     pub owners: Owners,
-    pub ties: Ties,
+    pub links: SlabLinks,
     pub shuffles: Shuffles,
     pub codec: Codec,
     /// A block that has all its states. It stands in for every such block.
@@ -47,18 +47,18 @@ pub(super) struct Owners {
 impl Owners {
     /// `frames` is the number of slabs that would fill the memory.
     pub fn new(
-        layout: &Layout,
+        layout: &SlabLayout,
         bundle: &Bundle,
         skeleton: &Skeleton,
         moves: &[SlotMove],
         frames: u64,
         ranks: u64,
     ) -> Self {
-        let (mut next, mut blurred) = (skeleton.origin.clone(), skeleton.origin.clone());
+        let (mut next, mut abstracted) = (skeleton.origin.clone(), skeleton.origin.clone());
         let mut image = |step: &SlotMove, slab: usize| {
             let first = bundle.base.first(layout.blocks(slab)[0] as usize);
             skeleton.make(step, first, &mut next).then_some(())?;
-            let block = bundle.base.find(&next, &mut blurred).ok()?;
+            let block = bundle.base.find(&next, &mut abstracted).ok()?;
             Some(layout.spot(block as u32).0).filter(|&image| image != slab)
         };
         let slabs = layout.slabs();
@@ -103,7 +103,7 @@ impl Owners {
 
 /// A link into a slab.
 #[derive(Clone, Copy)]
-pub(super) struct Tie {
+pub(super) struct SlabLink {
     /// Which of that slab's sources it comes from.
     pub source: u16,
     /// The places of its blocks in their slabs.
@@ -113,22 +113,22 @@ pub(super) struct Tie {
 }
 
 /// The links that start in this rank's slabs, in the order in which a layer reads them.
-pub(super) struct Ties {
-    ties: Vec<Tie>,
+pub(super) struct SlabLinks {
+    links: Vec<SlabLink>,
     starts: Vec<usize>,
     _memory: Reservation,
 }
 
-impl Ties {
+impl SlabLinks {
     pub fn new(
         Bundle { base, .. }: &Bundle,
-        layout: &Layout,
+        layout: &SlabLayout,
         is_own: impl Fn(usize) -> bool,
-        site: &Site<'_>,
+        site: &SlabContext<'_>,
     ) -> Result<Self, Halt> {
         let count = base.links.iter().filter(|link| is_own(layout.spot(link.source).0)).count();
-        let memory = site.context.budget.reserve((count * size_of::<Tie>()) as u64)?;
-        let (mut ties, mut starts) = (Vec::with_capacity(count), vec![0]);
+        let memory = site.context.budget.reserve((count * size_of::<SlabLink>()) as u64)?;
+        let (mut links, mut starts) = (Vec::with_capacity(count), vec![0]);
         let mut place_of = vec![0; layout.slabs()];
         for slab in 0..layout.slabs() {
             for (place, &source) in layout.sources(slab).iter().enumerate() {
@@ -138,18 +138,23 @@ impl Ties {
                 for link in base.links_into(block as usize) {
                     let ((source, from), changes) = (layout.spot(link.source), link.changes);
                     if is_own(source) {
-                        ties.push(Tie { source: place_of[source], from: from as u16, to, changes });
+                        links.push(SlabLink {
+                            source: place_of[source],
+                            from: from as u16,
+                            to,
+                            changes,
+                        });
                     }
                 }
             }
-            starts.push(ties.len());
+            starts.push(links.len());
             site.deadline.check()?;
         }
-        Ok(Self { ties, starts, _memory: memory })
+        Ok(Self { links, starts, _memory: memory })
     }
 
     /// In the order of the blocks that they lead to.
-    pub fn leading_to(&self, slab: usize) -> &[Tie] {
-        &self.ties[self.starts[slab]..self.starts[slab + 1]]
+    pub fn leading_to(&self, slab: usize) -> &[SlabLink] {
+        &self.links[self.starts[slab]..self.starts[slab + 1]]
     }
 }
