@@ -13,6 +13,7 @@ use crate::format::load::read_text;
 use crate::format::notation::words::clipped;
 use crate::format::text::{UNREADABLE, not_text, place};
 use crate::puzzle::Move;
+use crate::runtime::files;
 
 /// What a row holds that has no answer yet.
 const PLACEHOLDERS: [&str; 2] = ["", "UNSOLVED"];
@@ -104,7 +105,7 @@ impl Submission {
     /// If the file cannot be read, or holds anything but a submission.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if path.try_exists().is_ok_and(|exists| !exists) {
+        if files::is_folder(path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
             return Ok(Self::default());
         }
         Self::read(&read_text(path)?).map_err(|error| error.in_file(path))
