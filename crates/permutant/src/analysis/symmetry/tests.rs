@@ -1,6 +1,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::*;
+use crate::analysis::tests::with_quota;
 use crate::perm::Transform;
 use crate::puzzle::setup::{Generator, Setup};
 use crate::testing::{Case, layers_from};
@@ -99,4 +100,14 @@ fn symmetries_are_a_group_that_keeps_every_layer() {
         }
     }
     assert!(symmetric > 100 && mirrored > 3, "{symmetric}, {mirrored}");
+}
+
+#[test]
+fn large_groups_are_counted_in_few_steps() {
+    // A torus has two dihedral groups, and may be transposed.
+    for (name, order) in [("pancake:7", 1u32), ("cube:7", 48), ("loopover:12x12", 2 * 24 * 24)] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let count = with_quota(|quota| count_symmetries(&puzzle, &mut quota.with_steps(1 << 25)));
+        assert_eq!(count, Ok(order.into()), "{name}");
+    }
 }
