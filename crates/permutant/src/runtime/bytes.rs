@@ -1,5 +1,7 @@
 //! States of a byte for each slot: shuffling them in vector registers, and summing look-ups of them.
 
+use num_traits::WrappingAdd;
+
 use super::Lanes;
 
 /// The bytes of one vector.
@@ -41,25 +43,6 @@ pub(crate) fn shuffled<L: Lanes>(
     })
 }
 
-/// A number that wraps when it is added.
-pub(crate) trait Weight: Copy + Default {
-    fn plus(self, other: Self) -> Self;
-}
-
-impl Weight for u32 {
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
-    }
-}
-
-impl Weight for u64 {
-    #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        self.wrapping_add(other)
-    }
-}
-
 /// A weight for each byte in each slot of a run. Slots are read four at a time, so up to three
 /// bytes must follow the run.
 #[derive(Clone, Debug)]
@@ -71,7 +54,7 @@ pub(crate) struct Weights<T> {
     rows: Vec<T>,
 }
 
-impl<T: Weight> Weights<T> {
+impl<T: Copy + Default + WrappingAdd> Weights<T> {
     /// `weight` is given each slot, and each byte below `stride`. No byte that is read may be larger.
     pub fn new(
         slots: std::ops::Range<usize>,
@@ -99,12 +82,12 @@ impl<T: Weight> Weights<T> {
             for (index, &byte) in four.iter().enumerate() {
                 // SAFETY: `row` starts one of the `4 * fours` rows, and 256 items follow the last.
                 unsafe {
-                    sums[index % 2] = sums[index % 2].plus(*row.add(byte.into()));
+                    sums[index % 2] = sums[index % 2].wrapping_add(&*row.add(byte.into()));
                     row = row.add(self.stride);
                 }
             }
         }
-        sums[0].plus(sums[1])
+        sums[0].wrapping_add(&sums[1])
     }
 }
 

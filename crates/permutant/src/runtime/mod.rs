@@ -16,7 +16,7 @@ mod stream;
 mod thread_pool;
 
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
-pub(crate) use bytes::{Block, NO_PICK, Weight, Weights, shuffled};
+pub(crate) use bytes::{Block, NO_PICK, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub use files::draft;
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};

@@ -30,13 +30,10 @@ impl Group {
             return Ok(Verdict::any(verdicts));
         }
         for (pattern, verdict) in goal.patterns.iter().zip(&mut verdicts) {
-            *verdict = match (
-                self.excuse(start, pattern, goal.wildcards, quota)?
-                    .err()
-                    .unwrap_or(Verdict::Solvable),
-                &verdict,
-            ) {
-                (Verdict::Solvable, _) => return Ok(Verdict::Solvable),
+            let Err(excused) = self.excuse(start, pattern, goal.wildcards, quota)? else {
+                return Ok(Verdict::Solvable);
+            };
+            *verdict = match (excused, &verdict) {
                 (Verdict::Unsolvable(_), Verdict::Unsolvable(reason)) => Verdict::Unsolvable(
                     format!("{reason}; the wildcards are too few to cover that"),
                 ),

@@ -1,7 +1,7 @@
 //! Counting the layers of a dense search.
 
 use super::numbering::bits;
-use super::{Dense, Reach, moves_along};
+use super::{Dense, Reach, choose, moves_along};
 use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::bfs::Census;
 use crate::bfs::census::miscount;
@@ -34,12 +34,16 @@ impl DenseCount {
         threads: &Threads,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
-        let find = |skeleton: &Skeleton| match reach.states * skeleton.moves.len() as u64 {
+        let Reach { anatomy, origin, way, states } = reach;
+        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, way);
+        let offered = match states * moves.len() as u64 {
             ..MANY_SUCCESSORS => Vec::new(),
-            _ => SlotSymmetry::group(skeleton, MOST_SYMMETRIES),
+            _ => SlotSymmetry::group(&skeleton, MOST_SYMMETRIES),
         };
-        let folded = Dense::folded(reach, find, threads, quota)?;
-        Ok(folded.map(|(dense, symmetries)| Self { dense, way: reach.way, symmetries }))
+        Ok(choose(&skeleton, &moves, &offered, states, threads, quota)?.map(|(numbering, used)| {
+            Self { dense: Dense { skeleton, numbering, states }, way, symmetries: used.to_vec() }
+        }))
     }
 
     /// All the memory that the count takes.

@@ -77,21 +77,10 @@ impl Dense {
         threads: &Threads,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
-        Ok(Self::folded(reach, |_| Vec::new(), threads, quota)?.map(|(dense, _)| dense))
-    }
-
-    /// Offers the numbering the symmetries that `find` gives, and returns those that it is folded by.
-    fn folded(
-        Reach { anatomy, origin, way, states }: Reach<'_>,
-        find: impl FnOnce(&Skeleton) -> Vec<SlotSymmetry>,
-        threads: &Threads,
-        quota: &mut Quota<'_>,
-    ) -> Result<Option<(Self, Vec<SlotSymmetry>)>, Stop> {
-        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let moves = moves_along(&skeleton, way);
-        let symmetries = find(&skeleton);
-        let chosen = choose(&skeleton, &moves, &symmetries, states, threads, quota)?;
-        Ok(chosen.map(|(numbering, used)| (Self { skeleton, numbering, states }, used.to_vec())))
+        let Some(skeleton) = Skeleton::of(reach.anatomy, reach.origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, reach.way);
+        let chosen = choose(&skeleton, &moves, &[], reach.states, threads, quota)?;
+        Ok(chosen.map(|(numbering, _)| Self { skeleton, numbering, states: reach.states }))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -131,14 +120,8 @@ fn choose<'a>(
         if !sizes.contains(&plan.block_size) {
             return Ok(None);
         }
-        match Bundle::new(
-            skeleton,
-            moves,
-            &plan,
-            clamped(most / plan.block_size as u64),
-            threads,
-            quota,
-        ) {
+        let most_blocks = clamped(most / plan.block_size as u64);
+        match Bundle::new(skeleton, moves, &plan, most_blocks, threads, quota) {
             Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
             Err(Stop::Spent) => Ok(None),
             Err(stop) => Err(stop),

@@ -1,6 +1,6 @@
 //! All that a count knows between two layers, and its file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -150,13 +150,11 @@ impl Checkpoint {
         if !self.index.iter().any(IndexEntry::has_grown) {
             self.index.clear();
         }
-        let mut unused = self.files.clone();
-        self.index
-            .iter()
-            .filter_map(|e| e.record)
-            .for_each(|extent| _ = unused.remove(&extent.file));
-        self.files.retain(|file, _| !unused.contains_key(file));
-        Ok(unused.into_keys().collect())
+        let used: HashSet<FileId> =
+            self.index.iter().filter_map(|e| Some(e.record?.file)).collect();
+        let unused = self.files.keys().copied().filter(|file| !used.contains(file)).collect();
+        self.files.retain(|file, _| used.contains(file));
+        Ok(unused)
     }
 
     /// Makes this the checkpoint of the folder, and only then removes what the last one needed.

@@ -18,10 +18,12 @@ pub(crate) use mover::Mover;
 pub(crate) use rules::SlotRules;
 pub(crate) use symmetry::Symmetry;
 
+use num_traits::WrappingAdd;
+
 use crate::analysis::{SlotMove, on_places};
 use crate::perm::Perm;
 use crate::puzzle::Move;
-use crate::runtime::{Block, Weight, Weights};
+use crate::runtime::{Block, Weights};
 
 /// Slots whose pieces can take each other's places. A piece's code is `turn * kinds + kind`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,7 +132,7 @@ impl Outline {
     }
 
     /// `weight` is given each of `slots`, and each code that can be there.
-    pub fn weights<T: Weight>(
+    pub fn weights<T: Copy + Default + WrappingAdd>(
         &self,
         slots: Range<usize>,
         weight: impl Fn(usize, u8) -> T,

@@ -2,11 +2,12 @@
 
 use std::ops::{BitAnd, BitOr, Shl, Shr};
 
+use num_traits::AsPrimitive;
+
 use crate::analysis::{Code, Skeleton};
 
 pub(in crate::bfs::dense) trait StateWord:
-    Copy
-    + Ord
+    Ord
     + Send
     + Sync
     + std::fmt::Debug
@@ -16,23 +17,12 @@ pub(in crate::bfs::dense) trait StateWord:
     + BitOr<Output = Self>
     + Shl<usize, Output = Self>
     + Shr<usize, Output = Self>
+    + AsPrimitive<usize>
 {
-    fn low_bits(self) -> usize;
 }
 
-impl StateWord for u64 {
-    #[inline(always)]
-    fn low_bits(self) -> usize {
-        self as usize
-    }
-}
-
-impl StateWord for u128 {
-    #[inline(always)]
-    fn low_bits(self) -> usize {
-        self as usize
-    }
-}
+impl StateWord for u64 {}
+impl StateWord for u128 {}
 
 /// Adjacent bits of a word.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +34,7 @@ pub(super) struct BitRun {
 impl BitRun {
     #[inline(always)]
     pub fn read<W: StateWord>(self, word: W) -> usize {
-        (word >> self.shift).low_bits() & ((1 << self.bits) - 1)
+        (word >> self.shift).as_() & ((1 << self.bits) - 1)
     }
 
     pub fn write<W: StateWord>(self, value: usize) -> W {

@@ -135,7 +135,7 @@ fn look_up<W: StateWord, const RUNS: usize>(
     for (image, &state) in images.iter_mut().zip(states) {
         let mut sum = *image;
         for (table, &(shift, mask)) in tables.iter().zip(&reads) {
-            sum = sum | table[(state >> shift).low_bits() & mask];
+            sum = sum | table[(state >> shift).as_() & mask];
         }
         *image = sum;
     }
