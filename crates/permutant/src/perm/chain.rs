@@ -6,12 +6,16 @@ use std::sync::Arc;
 
 use rand::Rng;
 
+use super::Tally;
 use crate::resources::{Quota, Reservation, Stop};
 
 /// The image of each point.
 pub(crate) type Perm = Vec<u32>;
 
 const ABSENT: u32 = u32::MAX;
+/// What one call of `allows` is taken to cost.
+const STEPS_FOR_A_TEST: usize = 12;
+const STEPS_BEFORE_REBASING: u64 = 1 << 20;
 
 pub(crate) fn identity(degree: usize) -> Perm {
     (0..degree as u32).collect()
@@ -49,19 +53,19 @@ pub(crate) fn is_odd(mut images: Vec<usize>) -> bool {
 pub(crate) struct Chain {
     degree: usize,
     generators: Vec<Perm>,
-    pub(super) levels: Vec<Level>,
+    levels: Vec<ChainLevel>,
     /// The points that no element moves.
-    pub(super) fixed: Vec<u32>,
+    fixed: Vec<u32>,
     _memory: Reservation,
 }
 
 /// The subgroup that fixes the bases of all earlier levels.
 #[derive(Debug)]
-pub(super) struct Level {
+struct ChainLevel {
     /// One for each point to which the subgroup takes the base. The first is the identity.
-    pub representatives: Vec<Perm>,
+    representatives: Vec<Perm>,
     /// The points that the subgroup moves but the next one does not, the base first.
-    pub settled: Vec<u32>,
+    settled: Vec<u32>,
 }
 
 impl Chain {
@@ -96,17 +100,104 @@ impl Chain {
         }
         builder.finish(quota)
     }
+
+    /// Searches by backtracking for an element for which `allows(point, image)` holds at every point:
+    /// the identity, if it does for that. `order` gives the bases to start again with, should this
+    /// chain's prove slow.
+    pub fn find(
+        &self,
+        allows: &impl Fn(usize, usize) -> bool,
+        order: impl FnOnce(&mut Quota<'_>) -> Result<Vec<u32>, Stop>,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Perm>, Stop> {
+        if !self.fixed.iter().all(|&point| allows(point as usize, point as usize)) {
+            return Ok(None);
+        }
+        let mut trial = quota.with_steps(STEPS_BEFORE_REBASING);
+        let result = self.extended(identity(self.degree()), 0, allows, &mut trial);
+        quota.spend((STEPS_BEFORE_REBASING - trial.left()) as usize)?;
+        if result != Err(Stop::Spent) {
+            return result;
+        }
+        self.rebased(order(quota)?, quota)?.extended(identity(self.degree()), 0, allows, quota)
+    }
+
+    pub fn contains(&self, element: &[u32]) -> bool {
+        let step = |partial: Perm, level: &ChainLevel| {
+            let base = level.settled[0] as usize;
+            let fits = |perm: &&Perm| partial[perm[base] as usize] == element[base];
+            Some(compose(&partial, level.representatives.iter().find(fits)?))
+        };
+        self.levels.iter().try_fold(identity(self.degree()), step).is_some_and(|p| p == element)
+    }
+
+    /// Multiplies `tally` by the number of cosets of the elements that `allows`, which must form
+    /// a subgroup.
+    pub fn count_cosets(
+        &self,
+        allows: &impl Fn(usize, usize) -> bool,
+        tally: &mut Tally,
+        quota: &mut Quota<'_>,
+    ) -> Result<(), Stop> {
+        for (depth, level) in self.levels.iter().enumerate() {
+            let mut orbit = 1;
+            for perm in &level.representatives[1..] {
+                let fits = |&point: &u32| allows(point as usize, perm[point as usize] as usize);
+                if level.settled.iter().all(fits) {
+                    let whole = self.extended(perm.clone(), depth + 1, allows, quota)?;
+                    orbit += usize::from(whole.is_some());
+                }
+            }
+            tally.times(level.representatives.len());
+            tally.over(orbit);
+        }
+        Ok(())
+    }
+
+    /// A completion of `partial`, which is right for the levels before `first`.
+    fn extended(
+        &self,
+        partial: Perm,
+        first: usize,
+        allows: &impl Fn(usize, usize) -> bool,
+        quota: &mut Quota<'_>,
+    ) -> Result<Option<Perm>, Stop> {
+        let mut stack = vec![(partial, 0)];
+        while let Some(depth) = stack.len().checked_sub(1) {
+            let Some(level) = self.levels.get(first + depth) else {
+                return Ok(stack.pop().map(|(whole, _)| whole));
+            };
+            let (partial, tried) = &mut stack[depth];
+            let untried = &level.representatives[*tried..];
+            let found = untried.iter().position(|perm| {
+                level.settled.iter().all(|&point| {
+                    allows(point as usize, partial[perm[point as usize] as usize] as usize)
+                })
+            });
+            let tests = found.map_or(untried.len(), |skipped| skipped + level.settled.len());
+            quota.spend(STEPS_FOR_A_TEST * (tests + 2) + self.degree())?;
+            match found {
+                Some(skipped) => {
+                    *tried += skipped + 1;
+                    let longer = compose(partial, &untried[skipped]);
+                    stack.push((longer, 0));
+                }
+                None => drop(stack.pop()),
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// A complete chain for the generators added so far.
 pub(crate) struct ChainBuilder {
     /// One for every point, whether or not anything moves it.
-    stages: Vec<Stage>,
+    stages: Vec<PartialLevel>,
     memory: Reservation,
 }
 
 #[derive(Default)]
-struct Stage {
+struct PartialLevel {
     base: usize,
     /// Each with the number of representatives that it has been tried on.
     generators: Vec<(Arc<Perm>, usize)>,
@@ -116,7 +207,7 @@ struct Stage {
     index: Vec<u32>,
 }
 
-impl Stage {
+impl PartialLevel {
     /// A product of a generator and a representative that has not been looked at.
     fn next_product(&mut self) -> Option<Arc<Perm>> {
         let count = self.representatives.len();
@@ -174,9 +265,9 @@ impl ChainBuilder {
     /// a few well-stirred elements of the one above, which commonly leave none to add.
     pub fn new(order: Vec<u32>, leaders: Vec<Perm>, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let degree = order.len();
-        let mut memory = quota.budget.reserve((degree * 2 * size_of::<Stage>()) as u64)?;
-        let stage = |base: u32| Stage { base: base as usize, ..Stage::default() };
-        let mut stages: Vec<Stage> = order.into_iter().map(stage).collect();
+        let mut memory = quota.budget.reserve((degree * 2 * size_of::<PartialLevel>()) as u64)?;
+        let stage = |base: u32| PartialLevel { base: base as usize, ..PartialLevel::default() };
+        let mut stages: Vec<PartialLevel> = order.into_iter().map(stage).collect();
         let mut pool: Vec<Arc<Perm>> = leaders.into_iter().map(Arc::new).collect();
         let seeded = if pool.is_empty() { 0 } else { degree };
         for stage in &mut stages[..seeded] {
@@ -280,7 +371,7 @@ impl ChainBuilder {
             }
             let others = stage.representatives.into_iter().map(|(perm, _)| perm);
             let representatives = std::iter::once(identity(degree)).chain(others).collect();
-            levels.push(Level { representatives, settled });
+            levels.push(ChainLevel { representatives, settled });
         }
         levels.reverse();
         let perms: usize = levels.iter().map(|level| level.representatives.len()).sum();

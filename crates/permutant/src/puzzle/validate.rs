@@ -1,11 +1,15 @@
 //! Checks a [`Setup`] once, so that no later code can meet a bad puzzle.
 
-use super::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
-use super::moves::Moves;
-use super::pieces::{PieceError, Pieces};
-use super::rotations::in_any_orientation;
+use std::collections::HashSet;
+
+use super::limits::{MAX_CELLS, MAX_GOAL_CELLS, MAX_LAYOUT_PLACES};
+
 use super::setup::{NamedWant, Part, Setup, SetupError};
-use super::{Block, Board, Goal, Label, Layout, Model, Piece, State, Successions, Want};
+use super::{
+    Action, Block, Board, Goal, Label, Layout, Model, Moves, Pattern, PieceError, Pieces, State,
+    Successions, Want,
+};
+use crate::perm::Transform;
 
 /// `earlier` is the puzzle that `setup` is an edit of, if any.
 pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, SetupError> {
@@ -36,6 +40,7 @@ pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, S
         forbidden: forbidden(&setup, &pieces)?,
         blocks: Block::all(&setup, &pieces)?,
         successions: Successions::of(&setup, &moves)?,
+        capabilities: Default::default(),
         setup,
         moves,
         pieces,
@@ -75,12 +80,10 @@ fn piece_fault(part: Part, help: &str) -> impl Fn(PieceError) -> SetupError {
 
 fn solved_state(setup: &Setup, pieces: &Pieces) -> Result<State, SetupError> {
     let wants: Vec<_> = setup.solved.iter().cloned().map(NamedWant::Piece).collect();
-    let pattern =
-        pieces.resolve(&wants).map_err(piece_fault(Part::Solved, "check the orientations"))?;
-    let piece = |want: Want| -> Option<Piece> {
-        if let Want::Piece(piece) = want { Some(piece) } else { None }
-    };
-    Ok(State { pieces: pattern.into_iter().filter_map(piece).collect() })
+    pieces
+        .resolve(&wants)
+        .map_err(piece_fault(Part::Solved, "check the orientations"))
+        .map(|pattern| State { pieces: pattern.into_iter().filter_map(Want::piece).collect() })
 }
 
 fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupError> {
@@ -97,9 +100,7 @@ fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupErr
 fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, SetupError> {
     let mut colours = vec![None; pieces.labels.len()];
     for (index, (name, colour)) in setup.colours.iter().enumerate() {
-        let fault =
-            || Part::Colour(index).fault(format!("no piece is labelled {name}"), "check `solved`");
-        colours[usize::from(pieces.label(name).ok_or_else(fault)?)] = Some(colour.0);
+        colours[usize::from(pieces.find(name, Part::Colour(index))?)] = Some(colour.0);
     }
     Ok(colours)
 }
@@ -107,15 +108,61 @@ fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, Setup
 fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>, SetupError> {
     let rule = |(index, pairs): (usize, &Vec<(usize, String)>)| {
         let part = Part::Forbidden(index);
-        let pair = |(cell, name): &(usize, String)| match pieces.label(name) {
-            _ if *cell >= pieces.cells() => Err(part.fault(
+        let pair = |(cell, name): &(usize, String)| match *cell < pieces.cells() {
+            true => Ok((*cell, pieces.find(name, part)?)),
+            false => Err(part.fault(
                 format!("there is no cell {}", cell + 1),
                 format!("the puzzle has cells 1 to {}", pieces.cells()),
             )),
-            None => Err(part.fault(format!("no piece is labelled {name}"), "check `solved`")),
-            Some(label) => Ok((*cell, label)),
         };
         pairs.iter().map(pair).collect()
     };
     setup.forbidden.iter().enumerate().map(rule).collect()
+}
+
+/// `goal`, followed by all that the rotations make of it, so that it is met however the puzzle is held.
+fn in_any_orientation(
+    mut goal: Goal,
+    setup: &Setup,
+    pieces: &Pieces,
+    moves: &Moves,
+) -> Result<Goal, SetupError> {
+    let transform = |name: &String| match &moves.rules[moves.find(name, Part::Rotations)?.index()]
+        .action
+    {
+        Action::Permute(transform) => Ok(transform),
+        _ => Err(Part::Rotations.fault(format!("{name} is a slide"), "name moves of `[moves]`")),
+    };
+    let rotations: Vec<_> = setup.rotations.iter().map(transform).collect::<Result<_, _>>()?;
+    if rotations.is_empty() {
+        return Ok(goal);
+    }
+    let mut seen: HashSet<Pattern> = goal.patterns.iter().cloned().collect();
+    let mut next = 0;
+    while next < goal.patterns.len() {
+        for rotation in &rotations {
+            let pattern = rotated(&goal.patterns[next], rotation, pieces);
+            if seen.insert(pattern.clone()) {
+                goal.patterns.push(pattern);
+            }
+            if goal.patterns.len() * pieces.cells() > MAX_GOAL_CELLS {
+                let cause =
+                    format!("the rotations make goals of over {MAX_GOAL_CELLS} cells in all");
+                return Err(Part::Rotations.fault(cause, "name only turns of the whole puzzle"));
+            }
+        }
+        next += 1;
+    }
+    Ok(goal)
+}
+
+fn rotated(pattern: &Pattern, rotation: &Transform, pieces: &Pieces) -> Pattern {
+    let mut after = pattern.clone();
+    for change in rotation.changes() {
+        after[change.to] = match pattern[change.from] {
+            Want::Piece(piece) => Want::Piece(pieces.turned(piece, change.twist)),
+            open => open,
+        };
+    }
+    after
 }

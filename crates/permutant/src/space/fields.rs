@@ -1,7 +1,7 @@
 //! Where each cell's piece lies in the words of a packed state.
 
 /// A kind of piece as a search sees it: one label, or several that nothing tells apart.
-pub(crate) type Class = u32;
+pub(crate) type PieceClass = u32;
 
 /// Every cell has a field of the same width, with the class above the orientation. No field
 /// straddles two words, and unused bits are zero, so equal states have equal words.
@@ -27,7 +27,7 @@ pub(crate) struct Spot {
 
 impl Fields {
     /// `orientations` has an entry for each class. With `remembers`, a state ends with a word
-    /// for the [last move](super::rules::LastMove), which packing leaves zero.
+    /// for the [last move](super::moves::LastMove), which packing leaves zero.
     pub fn new(cells: usize, orientations: &[u8], remembers: bool) -> Self {
         let bits_for = |values: usize| values.next_power_of_two().trailing_zeros();
         let turn_bits = bits_for(orientations.iter().copied().max().map_or(1, usize::from));
@@ -74,13 +74,13 @@ impl Fields {
     }
 
     #[inline]
-    pub fn join(&self, class: Class, orientation: u8) -> u64 {
+    pub fn join(&self, class: PieceClass, orientation: u8) -> u64 {
         u64::from(class) << self.turn_bits | u64::from(orientation)
     }
 
     #[inline]
-    pub fn split(&self, field: u64) -> (Class, u8) {
-        ((field >> self.turn_bits) as Class, (field & !self.class_mask()) as u8)
+    pub fn split(&self, field: u64) -> (PieceClass, u8) {
+        ((field >> self.turn_bits) as PieceClass, (field & !self.class_mask()) as u8)
     }
 
     #[inline]

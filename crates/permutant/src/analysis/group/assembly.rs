@@ -8,7 +8,8 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, index};
 
 use super::Anatomy;
-use super::orbits::Orbit;
+use super::orbits::PieceOrbit;
+use crate::perm::ColdSort;
 use crate::puzzle::{Pattern, State, Want};
 use crate::resources::{Quota, Stop};
 
@@ -31,14 +32,13 @@ impl Anatomy {
             for slot in 0..orbit.slots {
                 if orbit.points(slot).any(|point| pattern[self.points.cell(point)] != Want::Any) {
                     quota.spend(16 * orbit.places())?;
-                    let misses =
-                        |&place: &usize| self.misses(orbit, (start, place), (pattern, slot));
+                    let misses = |&place: &usize| self.misses(orbit, start, place, pattern, slot);
                     let fitting = (0..orbit.places()).filter(|place| misses(place) == 0).count();
                     demands.push((fitting, (number, slot)));
                 }
             }
         }
-        demands.sort_unstable();
+        demands.cold_sort();
         let demands = demands.into_iter().map(|(_, demand)| demand).collect();
         Ok(Assembly { pattern: pattern.clone(), demands })
     }
@@ -63,13 +63,13 @@ impl Anatomy {
         let mut left: Vec<Vec<usize>> = orbits.iter().map(|o| (0..o.slots).collect()).collect();
         let mut taken: Vec<_> = orbits.iter().map(|orbit| vec![None; orbit.slots]).collect();
         let mut order: Vec<_> = wrong.into_iter().zip(demands).collect();
-        order.sort_by_key(|&(is_wrong, _)| is_wrong);
+        order.cold_sort_by_key(|&(is_wrong, _)| is_wrong);
         for (later, (is_wrong, &(number, slot))) in (0..order.len()).rev().zip(order) {
             let (orbit, left) = (&orbits[number], &mut left[number]);
             let allowed = if is_wrong { 1..=wildcards - later } else { 0..=0 };
             let choice = |nth: usize| {
                 let place = left[nth / orbit.turns] * orbit.turns + nth % orbit.turns;
-                let misses = self.misses(orbit, (start, place), (pattern, slot));
+                let misses = self.misses(orbit, start, place, pattern, slot);
                 allowed.contains(&misses).then_some((nth / orbit.turns, place, misses))
             };
             let choices: Vec<_> = (0..left.len() * orbit.turns).filter_map(choice).collect();
@@ -97,9 +97,11 @@ impl Anatomy {
     /// The cells of a slot that would miss the pattern, if it took the piece at a place of the state.
     fn misses(
         &self,
-        orbit: &Orbit,
-        (state, place): (&State, usize),
-        (pattern, slot): (&[Want], usize),
+        orbit: &PieceOrbit,
+        state: &State,
+        place: usize,
+        pattern: &[Want],
+        slot: usize,
     ) -> usize {
         let misses = |(to, from): (usize, usize)| {
             let is_missed = |track: &&Vec<u32>| {
@@ -113,7 +115,7 @@ impl Anatomy {
 }
 
 /// The places of one slot, from `place` round.
-fn turned(orbit: &Orbit, place: usize) -> impl Iterator<Item = usize> {
+fn turned(orbit: &PieceOrbit, place: usize) -> impl Iterator<Item = usize> {
     let turns = orbit.turns;
     (0..turns).map(move |turn| place - place % turns + (place + turn) % turns)
 }

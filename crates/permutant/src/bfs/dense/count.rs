@@ -1,10 +1,11 @@
 //! Counting the layers of a dense search.
 
-use super::{Dense, Reach, bits, moves_along};
+use super::numbering::bits;
+use super::{Dense, Reach, choose, moves_along};
 use crate::analysis::{Code, Skeleton, SlotSymmetry};
 use crate::bfs::Census;
 use crate::bfs::census::miscount;
-use crate::bfs::slabs::{Cut, Method, Site, Stepper};
+use crate::bfs::slabs::{Cut, SlabContext, SlabMethod, Stepper, compared};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::State;
@@ -13,8 +14,6 @@ use crate::runtime::CpuLevel;
 use crate::scale::wire;
 use crate::space::Way;
 
-/// Of a larger last layer, only so many states are compared to find the first.
-const MOST_COMPARED: usize = 100_000;
 /// Each symmetry costs a few look-ups for every successor, so more would gain little.
 const MOST_SYMMETRIES: usize = 16;
 /// Fewer successors than this take less time than the search for symmetries may.
@@ -35,12 +34,16 @@ impl DenseCount {
         threads: &Threads,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
-        let find = |skeleton: &Skeleton| match reach.states * skeleton.moves.len() as u64 {
+        let Reach { anatomy, origin, way, states } = reach;
+        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, way);
+        let offered = match states * moves.len() as u64 {
             ..MANY_SUCCESSORS => Vec::new(),
-            _ => SlotSymmetry::group(skeleton, MOST_SYMMETRIES),
+            _ => SlotSymmetry::group(&skeleton, MOST_SYMMETRIES),
         };
-        let folded = Dense::folded(reach, find, threads, quota)?;
-        Ok(folded.map(|(dense, symmetries)| Self { dense, way: reach.way, symmetries }))
+        Ok(choose(&skeleton, &moves, &offered, states, threads, quota)?.map(|(numbering, used)| {
+            Self { dense: Dense { skeleton, numbering, states }, way, symmetries: used.to_vec() }
+        }))
     }
 
     /// All the memory that the count takes.
@@ -127,7 +130,7 @@ impl DenseCount {
     }
 }
 
-impl Method for DenseCount {
+impl SlabMethod for DenseCount {
     fn fingerprint(&self) -> Vec<u8> {
         let Dense { skeleton, numbering, states } = &self.dense;
         let probes = self.dense.probes();
@@ -144,22 +147,22 @@ impl Method for DenseCount {
     fn stepper<'a>(
         &'a mut self,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         let Dense { skeleton, numbering, states } = &mut self.dense;
         let classes = *states / (self.symmetries.len() as u64 + 1);
         let successors = (classes as f64 * skeleton.puzzle.choices()) as u64;
-        numbering.slabs((skeleton, &moves_along(skeleton, self.way)), successors, cut, site)
+        numbering.slabs(skeleton, &moves_along(skeleton, self.way), successors, cut, site)
     }
 
-    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
+    fn list(
+        &self,
+        sample: &[u64],
+        count: usize,
+        site: &SlabContext<'_>,
+    ) -> Result<Vec<State>, Halt> {
         self.first_of(sample.iter().copied(), count, site.context, site.deadline)
     }
-}
-
-/// How many states of the last layer are compared to find the first `count`.
-pub(super) fn compared(count: usize) -> usize {
-    count.max(MOST_COMPARED)
 }
 
 /// A state and its images, each once.

@@ -3,6 +3,7 @@
 mod band;
 mod bundle;
 mod count;
+mod numbering;
 mod ranked;
 mod table;
 #[cfg(test)]
@@ -10,17 +11,15 @@ mod tests;
 
 use std::ops::Range;
 
-use super::slabs::{Cut, Site, Stepper};
-use crate::analysis::{Anatomy, Code, Skeleton, SlotMove, SlotSymmetry};
-use crate::options::Context;
+use crate::analysis::{Anatomy, Skeleton, SlotMove, SlotSymmetry};
 use crate::puzzle::State;
-use crate::resources::{Budget, Deadline, Halt, Quota, Stop, Threads};
-use crate::runtime::CpuLevel;
+use crate::resources::{Budget, Quota, Stop, Threads};
 use crate::space::Way;
 pub(crate) use band::Band;
-use bundle::{Bundle, Plan};
+use bundle::{BlockPlan, Bundle};
 pub(super) use count::DenseCount;
-use ranked::{Halves, Index, Ranked, Ranking, Sifted, Stages, Words};
+use numbering::Numbering;
+use ranked::{Halves, Ranked, Ranking, Sifted, Stages, WordIndex, WordRanking};
 pub(crate) use table::{Blueprint, FullTable, shape};
 
 /// Blocks of this many states beat any search of single states; of this many, one that ranks in
@@ -36,58 +35,6 @@ const MOST_WASTE: u64 = 16;
 const SLACK: u64 = 6 << 20;
 /// The links or the tables of a numbering, beyond what grows with its states.
 const USUAL_TABLES: u64 = 6 << 20;
-/// What a search takes for each state and move, in the largest blocks.
-const LEAST_NANOSECONDS: f64 = 0.1;
-
-/// Gives each state that the origin reaches a bit in an array of words.
-trait Numbering: std::fmt::Debug + Send + Sync {
-    fn words(&self) -> usize;
-
-    /// The memory that it holds.
-    fn bytes(&self) -> u64;
-
-    /// The memory that a [`Sweep`] takes.
-    fn sweep_bytes(&self) -> u64;
-
-    /// The choices that the numbers depend on, beyond the skeleton.
-    fn recipe(&self) -> Vec<u8>;
-
-    /// About the time that a search takes for each state and move.
-    fn nanoseconds(&self) -> f64;
-
-    /// `state` has the origin's pieces. If it has no number, it cannot be reached.
-    fn number(&self, skeleton: &Skeleton, state: &[Code]) -> Option<u64>;
-
-    fn state(&self, skeleton: &Skeleton, number: u64) -> Vec<Code>;
-
-    /// A search whose last layer is the origin.
-    fn sweep<'a>(
-        &'a self,
-        cpu: CpuLevel,
-        context: &'a Context,
-    ) -> Result<Box<dyn Sweep + 'a>, Halt>;
-
-    /// The same search in slabs, along the moves that it was made for, by which the states have at
-    /// most this many `successors`. `None` if `cut` is for another kind of numbering. It may give up
-    /// what only [`Numbering::sweep`] needs.
-    fn slabs<'a>(
-        &'a mut self,
-        moves: (&Skeleton, &[SlotMove]),
-        successors: u64,
-        cut: Option<Cut>,
-        site: &'a Site<'a>,
-    ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt>;
-}
-
-/// A breadth-first search under way.
-trait Sweep {
-    /// Finds the next layer, and counts it. After a failure the search is of no use.
-    fn advance(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt>;
-
-    /// The last layer, in ascending runs of words: the first word of each, and two arrays whose
-    /// difference it is.
-    fn layer(&self) -> Box<dyn Iterator<Item = (usize, [&[u32]; 2])> + Send + '_>;
-}
 
 /// The states that `origin` reaches along `way`. There are exactly `states`, which all reach it.
 #[derive(Clone, Copy)]
@@ -130,21 +77,10 @@ impl Dense {
         threads: &Threads,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
-        Ok(Self::folded(reach, |_| Vec::new(), threads, quota)?.map(|(dense, _)| dense))
-    }
-
-    /// Offers the numbering the symmetries that `find` gives, and returns those that it is folded by.
-    fn folded(
-        Reach { anatomy, origin, way, states }: Reach<'_>,
-        find: impl FnOnce(&Skeleton) -> Vec<SlotSymmetry>,
-        threads: &Threads,
-        quota: &mut Quota<'_>,
-    ) -> Result<Option<(Self, Vec<SlotSymmetry>)>, Stop> {
-        let Some(skeleton) = Skeleton::of(anatomy, origin) else { return Ok(None) };
-        let moves = moves_along(&skeleton, way);
-        let symmetries = find(&skeleton);
-        let chosen = choose(&skeleton, &moves, &symmetries, states, threads, quota)?;
-        Ok(chosen.map(|(numbering, used)| (Self { skeleton, numbering, states }, used.to_vec())))
+        let Some(skeleton) = Skeleton::of(reach.anatomy, reach.origin) else { return Ok(None) };
+        let moves = moves_along(&skeleton, reach.way);
+        let chosen = choose(&skeleton, &moves, &[], reach.states, threads, quota)?;
+        Ok(chosen.map(|(numbering, _)| Self { skeleton, numbering, states: reach.states }))
     }
 
     pub fn bytes(&self) -> u64 {
@@ -164,7 +100,7 @@ fn moves_along(skeleton: &Skeleton, way: Way) -> Vec<SlotMove> {
 
 /// A numbering, and the symmetries that it is folded by. If there are any, its search finds only
 /// one state of each class, and counts the whole class.
-type Chosen<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
+type ChosenNumbering<'a> = (Box<dyn Numbering>, &'a [SlotSymmetry]);
 
 fn choose<'a>(
     skeleton: &Skeleton,
@@ -173,23 +109,19 @@ fn choose<'a>(
     states: u64,
     threads: &Threads,
     quota: &mut Quota<'_>,
-) -> Result<Option<Chosen<'a>>, Stop> {
+) -> Result<Option<ChosenNumbering<'a>>, Stop> {
     // There must be blocks enough to share among threads.
     let clamped = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
-    let plan = Plan::new(skeleton, clamped(states / 64), quota)?;
+    let plan = BlockPlan::new(skeleton, clamped(states / 64), quota)?;
     let most = MOST_WASTE * states;
-    let blocks = |sizes: Range<usize>, quota: &Quota<'_>| -> Result<Option<Chosen<'a>>, Stop> {
+    let blocks = |sizes: Range<usize>,
+                  quota: &Quota<'_>|
+     -> Result<Option<ChosenNumbering<'a>>, Stop> {
         if !sizes.contains(&plan.block_size) {
             return Ok(None);
         }
-        match Bundle::new(
-            skeleton,
-            moves,
-            &plan,
-            clamped(most / plan.block_size as u64),
-            threads,
-            quota,
-        ) {
+        let most_blocks = clamped(most / plan.block_size as u64);
+        match Bundle::new(skeleton, moves, &plan, most_blocks, threads, quota) {
             Ok(bundle) => Ok((bundle.states() == states).then(|| (Box::new(bundle) as _, &[][..]))),
             Err(Stop::Spent) => Ok(None),
             Err(stop) => Err(stop),
@@ -218,22 +150,14 @@ fn choose<'a>(
 }
 
 /// `None` if the index does not suit the puzzle, or has more than `most` numbers.
-fn in_words<I: Index + 'static>(
+fn in_words<I: WordIndex + 'static>(
     skeleton: &Skeleton,
     moves: &[SlotMove],
     symmetries: &[SlotSymmetry],
     most: u64,
     budget: &Budget,
 ) -> Option<Box<dyn Numbering>> {
-    let words = Words::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
+    let words =
+        WordRanking::<I>::new(skeleton, moves, symmetries, budget).filter(|w| w.len() <= most)?;
     Some(Box::new(Ranked::new(words, skeleton)?))
-}
-
-/// The numbers of the set bits of a word.
-pub(super) fn bits(word: usize, mut set: u32) -> impl Iterator<Item = u64> {
-    std::iter::from_fn(move || {
-        let bit = (set != 0).then(|| 32 * word as u64 + u64::from(set.trailing_zeros()));
-        set &= set.wrapping_sub(1);
-        bit
-    })
 }

@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::sync::Mutex;
 
 use super::layers::Layers;
-use super::shard::{Graph, Shard};
+use super::shard::{Shard, StateGraph};
+use crate::perm::ColdSort;
 use crate::puzzle::State;
 use crate::resources::Threads;
 use crate::runtime::lock;
@@ -43,13 +44,13 @@ impl<'a> Least<'a> {
     }
 
     fn tidy(&mut self) {
-        self.states.sort_by(|a, b| self.decoding.compare(a, b));
+        self.states.cold_sort_by(|a, b| self.decoding.compare(a, b));
         self.states.dedup();
         self.states.truncate(self.count);
         self.cutoff = self.states.get(self.count - 1).cloned().or(self.cutoff.take());
     }
 
-    pub fn add_farthest(&mut self, shard: &Shard, graph: &Graph) {
+    pub fn add_farthest(&mut self, shard: &Shard, graph: &StateGraph) {
         let (mut images, decoding) = (Vec::new(), self.decoding);
         for number in shard.farthest.clone().filter(|&n| shard.set.is_first_visit(n, &graph.space))
         {

@@ -5,17 +5,19 @@ use std::sync::Mutex;
 
 use super::farthest::Least;
 use super::fold::Fold;
-use super::shard::{Graph, Shard, deal};
+use super::shard::{Shard, StateGraph, deal};
 use super::{is_reversible, seed_goal};
 use crate::bfs::Origin;
 use crate::bfs::slabs::{
-    Cut, Deliver, Forecast, MOST_COPIES, Method, Scatter, Scattering, Site, Step, Stepper,
+    Cut, Deliver, DiskForecast, LayerStep, MOST_COPIES, Scatter, Scattering, SlabContext,
+    SlabMethod, Stepper,
 };
+use crate::perm::ColdSort;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 use crate::runtime::lock;
 use crate::scale::{Setback, wire, words};
-use crate::space::{Decoding, Encoding, Measure, Space, Way};
+use crate::space::{Decoding, Encoding, Measure, Space};
 
 /// A slab must fit in memory, so more of them allow a larger count. Each has a bucket too.
 const MEMORY_FOR_A_SLAB: u64 = 64 << 10;
@@ -30,13 +32,13 @@ pub(in crate::bfs) struct PackedSlabs<'a> {
     puzzle: &'a Puzzle,
     origin: Origin<'a>,
     encoding: Encoding,
-    graph: Graph,
+    graph: StateGraph,
     states: Option<f64>,
 }
 
-struct Dealt<'a> {
+struct HashedSlabs<'a> {
     method: &'a PackedSlabs<'a>,
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     slabs: usize,
     is_reversible: bool,
     /// In order.
@@ -52,15 +54,17 @@ impl<'a> PackedSlabs<'a> {
         budget: &Budget,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let (centre, way) = match origin {
-            Origin::From(start) => (Some(start.clone()), Way::Forward),
-            Origin::To(goal) => (goal.only_state(), Way::Backward),
-        };
-        let encoding = Encoding::faithful(puzzle);
+        let (encoding, way) = (Encoding::faithful(puzzle), origin.way());
         let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget, deadline)?;
-        let centre = centre.filter(|centre| puzzle.check_state(centre).is_ok());
+        let centre = origin.only_state().filter(|centre| puzzle.check_state(centre).is_ok());
         let fold = centre.and_then(|centre| Fold::new(puzzle, &encoding, &centre, budget));
-        Ok(Self { puzzle, origin, encoding, graph: Graph { space: space.into(), fold }, states })
+        Ok(Self {
+            puzzle,
+            origin,
+            encoding,
+            graph: StateGraph { space: space.into(), fold },
+            states,
+        })
     }
 
     fn words(&self) -> usize {
@@ -68,7 +72,7 @@ impl<'a> PackedSlabs<'a> {
     }
 }
 
-impl Method for PackedSlabs<'_> {
+impl SlabMethod for PackedSlabs<'_> {
     fn fingerprint(&self) -> Vec<u8> {
         let start = self.encoding.pack(self.puzzle.solved());
         let (mut successors, mut buckets) = (Vec::<u64>::new(), vec![Vec::new(); 64]);
@@ -89,7 +93,7 @@ impl Method for PackedSlabs<'_> {
     fn stepper<'a>(
         &'a mut self,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
         let most = if site.slab_store.is_some() { *SLABS.end() } else { 4 * SLABS.start() };
         let each = ((site.memory / MEMORY_FOR_A_SLAB) as usize).clamp(*SLABS.start(), most);
@@ -99,11 +103,16 @@ impl Method for PackedSlabs<'_> {
             Some(_) => return Ok(None),
         };
         let (is_reversible, sample) = (is_reversible(self.puzzle), Mutex::default());
-        let dealt = Dealt { method: self, site, slabs, is_reversible, sample };
+        let dealt = HashedSlabs { method: self, site, slabs, is_reversible, sample };
         Ok(Some(Box::new(Scattering::new(dealt, site)?)))
     }
 
-    fn list(&self, sample: &[u64], count: usize, site: &Site<'_>) -> Result<Vec<State>, Halt> {
+    fn list(
+        &self,
+        sample: &[u64],
+        count: usize,
+        site: &SlabContext<'_>,
+    ) -> Result<Vec<State>, Halt> {
         let states = sample.chunks_exact(self.words()).take(count);
         let each = size_of::<State>() + size_of_val(&*self.puzzle.solved().pieces) + 16;
         let _memory = site.context.budget.reserve((states.len() * each) as u64)?;
@@ -112,7 +121,7 @@ impl Method for PackedSlabs<'_> {
     }
 }
 
-impl Dealt<'_> {
+impl HashedSlabs<'_> {
     fn add_to_sample(&self, shard: &Shard) -> Result<(), Halt> {
         let (method, count) = (self.method, self.site.farthest.max(LEAST_KEPT));
         let (decoding, words) = (Decoding::new(&method.encoding), method.words());
@@ -129,7 +138,7 @@ impl Dealt<'_> {
     }
 }
 
-impl Scatter for Dealt<'_> {
+impl Scatter for HashedSlabs<'_> {
     type Word = u64;
     type Slab = Shard;
 
@@ -142,14 +151,14 @@ impl Scatter for Dealt<'_> {
     }
 
     /// The buckets are reckoned for a layer of half the states.
-    fn disk(&self) -> Forecast {
+    fn disk(&self) -> DiskForecast {
         let PackedSlabs { graph, states, .. } = self.method;
         let words = MOST_COPIES * graph.space.words() as f64 + graph.offspring() as f64 / 2.0;
         let each = 8.0 * words * graph.space.variants() as f64;
         let order = graph.fold.as_ref().map_or(1, Fold::order) as f64;
         match states.filter(|_| self.site.context.options.max_depth.is_none()) {
-            Some(states @ ..1e15) => Forecast::AtMost((each * states / order) as u64),
-            _ => Forecast::ForEachState((each / order).ceil() as u64),
+            Some(states @ ..1e15) => DiskForecast::AtMost((each * states / order) as u64),
+            _ => DiskForecast::ForEachState((each / order).ceil() as u64),
         }
     }
 
@@ -165,7 +174,7 @@ impl Scatter for Dealt<'_> {
         };
         match *origin {
             Origin::From(start) => take(&encoding.pack(start)),
-            Origin::To(goal) => seed_goal((puzzle, encoding), goal, &graph.space, take),
+            Origin::To(goal) => seed_goal(puzzle, encoding, goal, &graph.space, take),
         }
     }
 
@@ -195,7 +204,7 @@ impl Scatter for Dealt<'_> {
         Ok([&(shard.layer().start as u64).to_ne_bytes(), states].concat())
     }
 
-    fn take_parents(&self, (_, shard): (usize, &Shard), done: &mut usize, parents: &mut Vec<u64>) {
+    fn take_parents(&self, _: usize, shard: &Shard, done: &mut usize, parents: &mut Vec<u64>) {
         let (layer, batch) = (shard.layer(), BATCH_WORDS.div_ceil(self.method.graph.offspring()));
         let start = layer.start + *done;
         let numbers = start..layer.end.min(start + batch);
@@ -220,8 +229,9 @@ impl Scatter for Dealt<'_> {
 
     fn settle(
         &self,
-        (number, shard): (usize, &mut Shard),
-        step: Step,
+        number: usize,
+        shard: &mut Shard,
+        step: LayerStep,
     ) -> Result<Option<u64>, Halt> {
         if shard.set.len() == shard.layer().end {
             return Ok(None);
@@ -242,7 +252,7 @@ impl Scatter for Dealt<'_> {
     fn thin(&self, sample: &mut Vec<u64>) {
         let decoding = Decoding::new(&self.method.encoding);
         let mut states: Vec<&[u64]> = sample.chunks_exact(self.method.words()).collect();
-        states.sort_by(|a, b| decoding.compare(a, b));
+        states.cold_sort_by(|a, b| decoding.compare(a, b));
         states.truncate(self.site.farthest.max(LEAST_KEPT));
         *sample = states.concat();
     }

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use super::SlabStore;
 use crate::error::Result;
-use crate::runtime::lock;
+use crate::runtime::{files, lock};
 use crate::scale::{RecordReader, RecordWriter, Setback, damaged};
 
-pub(super) const SPILL: &str = "spill";
+pub(in crate::bfs) const SPILL: &str = "spill";
 /// No record starts here.
 const NOWHERE: u64 = 0;
 
@@ -22,7 +22,7 @@ pub(super) struct Spill {
 }
 
 #[derive(Default)]
-pub(super) struct Bucket {
+pub(super) struct SpillBucket {
     top: Vec<u8>,
     below: u64,
 }
@@ -34,7 +34,7 @@ impl Spill {
     }
 
     /// Adds `bytes`, which will be handed back undivided.
-    pub fn add(&self, bucket: &mut Bucket, bytes: &[u8]) -> Result<()> {
+    pub fn add(&self, bucket: &mut SpillBucket, bytes: &[u8]) -> Result<()> {
         if bucket.top.len() + bytes.len() <= self.height {
             if bucket.top.capacity() - bucket.top.len() < bytes.len() {
                 let room = (2 * (bucket.top.len() + bytes.len())).min(self.height);
@@ -65,11 +65,11 @@ impl Spill {
 impl Drop for Spill {
     fn drop(&mut self) {
         drop(lock(&self.writer).take());
-        let _ = std::fs::remove_file(&self.path);
+        let _ = files::remove(&self.path);
     }
 }
 
-impl Bucket {
+impl SpillBucket {
     /// Hands `take` all that was added, a piece at a time.
     pub fn empty(
         self,

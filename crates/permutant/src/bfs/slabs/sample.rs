@@ -4,11 +4,19 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::perm::members;
 use crate::resources::{Budget, Halt, Reservation};
 use crate::runtime::lock;
 
+/// Of a larger last layer, only so many states are compared to find the first.
+const MOST_COMPARED: usize = 100_000;
 /// For each number: room to grow in, and the copies that ranks exchange.
 const BYTES_EACH: u64 = 16;
+
+/// How many states of the last layer are compared to find the first `count`.
+pub(in crate::bfs) fn compared(count: usize) -> usize {
+    count.max(MOST_COMPARED)
+}
 
 pub(in crate::bfs) struct LeastNumbers {
     most: usize,
@@ -35,7 +43,7 @@ impl LeastNumbers {
         }
         let (numbers, memory) = &mut *lock(&self.numbers);
         for (word, set) in (first..).zip(words) {
-            numbers.extend(crate::bfs::dense::bits(word, set));
+            numbers.extend(members(set).map(|bit| 32 * word as u64 + bit as u64));
         }
         if numbers.len() > self.most.saturating_add(self.most / 2) {
             self.cutoff.store(*numbers.select_nth_unstable(self.most).1, Relaxed);

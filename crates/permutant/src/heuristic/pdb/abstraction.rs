@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::perm::{DisjointSets, is_odd};
 use crate::space::outline::{Outline, Step, Symmetry};
 
 /// What each code of one orbit looks like. Codes that look alike still do when they are turned.
@@ -16,20 +17,13 @@ impl OrbitAbstraction {
     /// The finest abstraction in which the two codes of each pair look alike.
     pub fn merging(outline: &Outline, orbit: usize, pairs: impl Iterator<Item = (u8, u8)>) -> Self {
         let own = &outline.orbits[orbit];
-        let mut looks = own.looks.clone();
-        let least = |looks: &[u8], mut code: u8| {
-            while looks[usize::from(code)] != code {
-                code = looks[usize::from(code)];
-            }
-            code
-        };
+        let mut sets = DisjointSets(own.looks.iter().map(|&look| look.into()).collect());
         for (a, b) in pairs {
-            for turn in 0..own.turns {
-                let [a, b] = [a, b].map(|code| least(&looks, own.turned(code, turn as u8)));
-                looks[usize::from(a.max(b))] = a.min(b);
+            for turn in (0..own.turns).map(|turn| turn as u8) {
+                sets.join(own.turned(a, turn).into(), own.turned(b, turn).into());
             }
         }
-        Self { orbit, looks: own.codes().map(|code| least(&looks, code)).collect() }
+        Self { orbit, looks: sets.into_least().iter().map(|&look| look as u8).collect() }
     }
 
     /// Sees only the kinds that `is_followed`.
@@ -79,7 +73,7 @@ impl OrbitAbstraction {
     }
 
     /// About the arrangements that it tells apart.
-    pub fn size(&self, outline: &Outline, laws: &[Laws]) -> f64 {
+    pub fn size(&self, outline: &Outline, laws: &[OrbitInvariants]) -> f64 {
         let orbit = &outline.orbits[self.orbit];
         let (mut size, mut counts, mut shown_by_all) = (1.0, [0u16; 256], orbit.turns);
         for (placed, &code) in outline.goals[0][orbit.slots.clone()].iter().enumerate() {
@@ -90,7 +84,7 @@ impl OrbitAbstraction {
             size *= (shown * (placed + 1)) as f64 / f64::from(*count);
             shown_by_all = shown_by_all.min(shown);
         }
-        let Laws { keeps_parity, keeps_twist } = laws[self.orbit];
+        let OrbitInvariants { keeps_parity, keeps_twist } = laws[self.orbit];
         let has_parity = keeps_parity && orbit.slots.len() > 1 && counts.iter().all(|&n| n < 2);
         size / f64::from(1 + u8::from(has_parity))
             / if keeps_twist { shown_by_all as f64 } else { 1.0 }
@@ -99,22 +93,21 @@ impl OrbitAbstraction {
 
 /// What every move keeps in one orbit.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Laws {
+pub(super) struct OrbitInvariants {
     keeps_parity: bool,
     keeps_twist: bool,
 }
 
-impl Laws {
+impl OrbitInvariants {
     pub fn all(outline: &Outline) -> Vec<Self> {
-        let is_even = |sources: &[(u8, u8)]| {
-            let passed = |at: usize| sources[..at].iter().filter(|s| s.0 > sources[at].0).count();
-            (0..sources.len()).map(passed).sum::<usize>() % 2 == 0
-        };
         let twist = |sources: &[(u8, u8)]| sources.iter().map(|s| usize::from(s.1)).sum::<usize>();
         let laws = outline.orbits.iter().map(|orbit| {
             let moves = || outline.moves.iter().map(|step| &step.sources[orbit.slots.clone()]);
+            let swaps_oddly = |sources: &[(u8, u8)]| {
+                is_odd(sources.iter().map(|s| usize::from(s.0) - orbit.slots.start).collect())
+            };
             Self {
-                keeps_parity: moves().all(is_even),
+                keeps_parity: !moves().any(swaps_oddly),
                 keeps_twist: moves().all(|sources| twist(sources) % orbit.turns == 0),
             }
         });

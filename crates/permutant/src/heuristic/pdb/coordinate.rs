@@ -8,7 +8,6 @@ use rand_chacha::ChaCha8Rng;
 
 use super::MOST_VALUES;
 use super::abstraction::OrbitAbstraction;
-use super::perfect::Perfect;
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 use crate::runtime::Weights;
 use crate::space::outline::Outline;
@@ -17,26 +16,27 @@ use crate::space::outline::Outline;
 const MOST_TRIES: u64 = 200;
 
 #[derive(Debug)]
-pub(super) struct Coordinate {
+pub(super) struct OrbitCoordinate {
     pub abstraction: OrbitAbstraction,
     /// For each value, the look in each slot, and then zeros up to `width`.
     parts: Vec<u8>,
     width: usize,
     /// For each slot of the orbit and each code, a random number.
     weights: Vec<Vec<u32>>,
-    perfect: Perfect,
+    perfect: PerfectHash,
     /// For each place of the hash.
     values: Vec<u16>,
     _memory: Reservation,
 }
 
-impl Coordinate {
+impl OrbitCoordinate {
     /// Values are numbered as a breadth-first search from the goals meets them, by `generators`.
     pub fn new(
         outline: &Outline,
         abstraction: &OrbitAbstraction,
         generators: &[usize],
-        (budget, deadline): (&Budget, Deadline<'_>),
+        budget: &Budget,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let slots = abstraction.slots(outline).len();
         let (width, mut memory) = (slots.next_multiple_of(4), budget.reserve(0)?);
@@ -133,7 +133,7 @@ fn hash<'a>(
     slots: usize,
     parts: impl Iterator<Item = &'a [u8]>,
     seed: u64,
-) -> Option<(Vec<Vec<u32>>, Perfect, Vec<u16>)> {
+) -> Option<(Vec<Vec<u32>>, PerfectHash, Vec<u16>)> {
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let row = |_| {
         let drawn: Vec<u32> = abstraction.looks.iter().map(|_| rng.random()).collect();
@@ -143,8 +143,51 @@ fn hash<'a>(
     let summed =
         Weights::new(0..slots, abstraction.looks.len(), |slot, code| weights[slot][code as usize]);
     let sums: Vec<u32> = parts.map(|part| summed.sum(part)).collect();
-    let perfect = Perfect::new(&sums)?;
+    let perfect = PerfectHash::new(&sums)?;
     let mut values = vec![0; perfect.places()];
     sums.iter().zip(0..=u16::MAX).for_each(|(&sum, value)| values[perfect.place(sum)] = value);
     Some((weights, perfect, values))
+}
+
+/// A perfect hash, by hashing and displacing (Pagh, 1999). It gives each of its keys a place of its
+/// own, and any other number some place.
+#[derive(Debug)]
+struct PerfectHash {
+    /// For each value of a key's low bits, what its high bits are mixed with.
+    displacements: Vec<u32>,
+    shift: u32,
+}
+
+impl PerfectHash {
+    /// The keys must look random. `None`, about half of the time, if two of them clash.
+    pub fn new(keys: &[u32]) -> Option<Self> {
+        let places = (keys.len() + keys.len() / 4).next_power_of_two().max(4);
+        let mut this = Self { displacements: vec![0; places / 2], shift: 32 - places.ilog2() };
+        let mut sorted: Vec<(u32, u32)> =
+            keys.iter().map(|&key| (key % (places as u32 / 2), key >> this.shift)).collect();
+        sorted.sort_unstable();
+        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
+            return None;
+        }
+        let mut buckets: Vec<&[(u32, u32)]> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
+        buckets.sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
+        let mut taken = vec![false; places];
+        for bucket in buckets {
+            let fits = |mix: &u32| bucket.iter().all(|&(_, high)| !taken[(high ^ mix) as usize]);
+            let mix = (0..places as u32).find(fits)?;
+            bucket.iter().for_each(|&(_, high)| taken[(high ^ mix) as usize] = true);
+            this.displacements[bucket[0].0 as usize] = mix;
+        }
+        Some(this)
+    }
+
+    pub fn places(&self) -> usize {
+        2 * self.displacements.len()
+    }
+
+    #[inline(always)]
+    pub fn place(&self, key: u32) -> usize {
+        let bucket = key as usize & (self.displacements.len() - 1);
+        ((key >> self.shift) ^ self.displacements[bucket]) as usize
+    }
 }

@@ -1,11 +1,12 @@
 //! Projections onto the cosets of subgroups that some of the moves generate. Many moves leave their
 //! goal alone, which makes them deep; and many symmetries keep them, which makes them small.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use super::abstraction::OrbitAbstraction;
-use super::plan::Ground;
+use super::plan::PlanInputs;
 use super::{MOST_COORDINATES, MOST_VALUES};
+use crate::perm::{ColdSort, DisjointSets};
 use crate::space::outline::Outline;
 
 /// The places that listing subgroups may look at.
@@ -18,13 +19,13 @@ const BEAM: usize = 3;
 
 /// Some abstractions, and what can be told of them at a glance.
 #[derive(Clone, Debug)]
-pub(super) struct Draft {
+pub(super) struct CosetCandidate {
     pub abstractions: Vec<OrbitAbstraction>,
-    glance: Glance,
+    score: CandidateScore,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Glance {
+struct CandidateScore {
     /// The logarithms of the states told apart, and of the product of the coordinates.
     states: f64,
     product: f64,
@@ -34,9 +35,9 @@ struct Glance {
 }
 
 /// A draft and a choice for the next orbit, after their merit.
-type Pairing<'a> = (f64, &'a Draft, &'a Draft);
+type Pairing<'a> = (f64, &'a CosetCandidate, &'a CosetCandidate);
 
-impl Glance {
+impl CandidateScore {
     const NOTHING: Self =
         Self { states: 0.0, product: 0.0, idle: u128::MAX, symmetries: u128::MAX };
 
@@ -56,16 +57,16 @@ impl Glance {
     }
 }
 
-impl Draft {
+impl CosetCandidate {
     /// The fewest entries that it could have.
     pub fn least_entries(&self) -> f64 {
-        self.glance.product.exp() / f64::from(self.glance.symmetries.count_ones())
+        self.score.product.exp() / f64::from(self.score.symmetries.count_ones())
     }
 }
 
 /// For each orbit, its choices of up to two abstractions.
-pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
-    let Ground { outline, symmetries, laws, .. } = ground;
+pub(super) fn choices(inputs: PlanInputs<'_>) -> Vec<Vec<CosetCandidate>> {
+    let PlanInputs { outline, symmetries, laws, .. } = inputs;
     let (subgroups, mut first) = (subgroups(outline), 0);
     let idle = |abstraction: &OrbitAbstraction| {
         let goal: Vec<u8> = abstraction.project(outline, &outline.goals[0]).collect();
@@ -78,21 +79,28 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
     };
     let draft = |parts: &[&(OrbitAbstraction, f64, u128)]| {
         let joint = parts.iter().map(|part| part.0.clone()).reduce(|a, b| a.joined(&b))?;
-        let glance = Glance {
+        let score = CandidateScore {
             states: joint.size(outline, laws).ln(),
             product: parts.iter().map(|part| part.1.ln()).sum(),
             idle: parts.iter().fold(u128::MAX, |all, part| all & part.2),
             symmetries: bits(symmetries.iter().map(|s| joint.follows_from(&joint, s, outline))),
         };
-        Some(Draft { abstractions: parts.iter().map(|part| part.0.clone()).collect(), glance })
+        Some(CosetCandidate {
+            abstractions: parts.iter().map(|part| part.0.clone()).collect(),
+            score,
+        })
     };
     let of_orbit = |orbit: usize| {
         let places = first..first + outline.orbits[orbit].slots.len() * outline.orbits[orbit].turns;
         first = places.end;
-        let colourings: BTreeSet<&[u32]> = subgroups.iter().map(|s| &s[places.clone()]).collect();
-        let mut found = [BTreeSet::new(), BTreeSet::new()];
+        let mut colourings: Vec<&[u32]> = subgroups.iter().map(|s| &s[places.clone()]).collect();
+        colourings.cold_sort();
+        colourings.dedup();
+        let mut found = [Vec::new(), Vec::new()];
         colourings.into_iter().for_each(|colours| invariants(outline, orbit, colours, &mut found));
-        let best = |abstractions: BTreeSet<OrbitAbstraction>, most: usize| {
+        let best = |mut abstractions: Vec<OrbitAbstraction>, most: usize| {
+            abstractions.cold_sort();
+            abstractions.dedup();
             let sized = abstractions
                 .into_iter()
                 .map(|abstraction| (abstraction.size(outline, laws), abstraction));
@@ -100,7 +108,7 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
             let mut rated: Vec<_> =
                 fit.map(|(size, abstraction)| (idle(&abstraction), size, abstraction)).collect();
             let merit = |idle: u128, size: f64| f64::from(idle.count_ones()) + size.ln();
-            rated.sort_by(|a, b| merit(b.0, b.1).total_cmp(&merit(a.0, a.1)));
+            rated.cold_sort_by(|a, b| merit(b.0, b.1).total_cmp(&merit(a.0, a.1)));
             rated
                 .into_iter()
                 .take(most)
@@ -118,20 +126,21 @@ pub(super) fn choices(ground: Ground<'_>) -> Vec<Vec<Draft>> {
 }
 
 /// The most promising ways, of every size, to take at most one choice from each list. Best first.
-pub(super) fn combine(lists: &[Vec<Draft>], moves: usize) -> Vec<Draft> {
-    let mut drafts = vec![Draft { abstractions: Vec::new(), glance: Glance::NOTHING }];
+pub(super) fn combine(lists: &[Vec<CosetCandidate>], moves: usize) -> Vec<CosetCandidate> {
+    let mut drafts =
+        vec![CosetCandidate { abstractions: Vec::new(), score: CandidateScore::NOTHING }];
     let nothing = drafts[0].clone();
     for choices in lists {
         let mut beams: BTreeMap<(u32, u32), Vec<Pairing<'_>>> = BTreeMap::new();
         for draft in &drafts {
-            let has_room = |choice: &&Draft| {
+            let has_room = |choice: &&CosetCandidate| {
                 draft.abstractions.len() + choice.abstractions.len() <= MOST_COORDINATES
             };
             for choice in std::iter::once(&nothing).chain(choices).filter(has_room) {
-                let glance = draft.glance.with(choice.glance);
-                let size = (glance.product / std::f64::consts::LN_2) as u32;
-                let beam = beams.entry((size, glance.symmetries.count_ones())).or_default();
-                let merit = glance.merit(moves);
+                let score = draft.score.with(choice.score);
+                let size = (score.product / std::f64::consts::LN_2) as u32;
+                let beam = beams.entry((size, score.symmetries.count_ones())).or_default();
+                let merit = score.merit(moves);
                 // Mirror images of one draft would crowd out all others.
                 let at = beam.partition_point(|other| other.0 > merit + 1e-6);
                 if at < BEAM && beam.get(at).is_none_or(|other| other.0 < merit - 1e-6) {
@@ -140,14 +149,14 @@ pub(super) fn combine(lists: &[Vec<Draft>], moves: usize) -> Vec<Draft> {
                 }
             }
         }
-        let join = |(_, draft, choice): Pairing<'_>| Draft {
+        let join = |(_, draft, choice): Pairing<'_>| CosetCandidate {
             abstractions: [&draft.abstractions[..], &choice.abstractions].concat(),
-            glance: draft.glance.with(choice.glance),
+            score: draft.score.with(choice.score),
         };
         drafts = beams.into_values().flatten().map(join).collect();
     }
     drafts.retain(|draft| !draft.abstractions.is_empty());
-    drafts.sort_by(|a, b| b.glance.merit(moves).total_cmp(&a.glance.merit(moves)));
+    drafts.cold_sort_by(|a, b| b.score.merit(moves).total_cmp(&a.score.merit(moves)));
     drafts
 }
 
@@ -172,18 +181,9 @@ fn subgroups(outline: &Outline) -> Vec<Vec<u32>> {
 }
 
 fn join(orbits: &[u32], step: &[u32]) -> Vec<u32> {
-    let mut leaders = orbits.to_vec();
-    let leader = |leaders: &[u32], mut place: u32| {
-        while leaders[place as usize] != place {
-            place = leaders[place as usize];
-        }
-        place
-    };
-    for (place, &image) in (0..).zip(step) {
-        let (a, b) = (leader(&leaders, place), leader(&leaders, image));
-        leaders[a.max(b) as usize] = a.min(b);
-    }
-    (0..orbits.len() as u32).map(|place| leader(&leaders, place)).collect()
+    let mut sets = DisjointSets(orbits.to_vec());
+    step.iter().enumerate().for_each(|(place, &image)| sets.join(place, image as usize));
+    sets.into_least()
 }
 
 /// Adds the abstractions of places, and the abstraction of turns, that a subgroup leaves alone in one orbit.
@@ -191,7 +191,7 @@ fn invariants(
     outline: &Outline,
     orbit: usize,
     colours: &[u32],
-    found: &mut [BTreeSet<OrbitAbstraction>; 2],
+    found: &mut [Vec<OrbitAbstraction>; 2],
 ) {
     let own = &outline.orbits[orbit];
     let (goal, slots) = (&outline.goals[0][own.slots.clone()], 0..own.slots.len());
@@ -209,14 +209,14 @@ fn invariants(
             unturned.chain(slots.clone().map(|s| (goal[s], goal[first(s)]))),
         )
     };
-    found[0].insert(placing(&|slot| Some(classes[slot])));
-    found[0].insert(placing(&|slot| (size(slot) == 1).then_some(classes[slot])));
+    found[0].push(placing(&|slot| Some(classes[slot])));
+    found[0].push(placing(&|slot| (size(slot) == 1).then_some(classes[slot])));
     for first in slots.clone().filter(|&s| size(s) > 1 && !classes[..s].contains(&classes[s])) {
-        found[0].insert(placing(&|slot| (classes[slot] == classes[first]).then_some(0)));
+        found[0].push(placing(&|slot| (classes[slot] == classes[first]).then_some(0)));
     }
     if slots.clone().all(|slot| !of_slot(slot)[1..].contains(&of_slot(slot)[0])) {
         let upright = slots.clone().map(|slot| own.turned(goal[slot], least(slot) as u8));
-        found[1].insert(OrbitAbstraction::merging(
+        found[1].push(OrbitAbstraction::merging(
             outline,
             orbit,
             upright.clone().zip(upright.skip(1)),

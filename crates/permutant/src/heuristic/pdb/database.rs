@@ -6,10 +6,10 @@
 //! or more. The largest entry stands for that far or farther, and a byte for every four words then
 //! has one more than the least distance in them. The last word is `depth`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::Projection;
-use super::coordinate::Coordinate;
+use super::coordinate::OrbitCoordinate;
 use crate::options::Context;
 use crate::perm::compose;
 use crate::resources::{Deadline, Halt, Held};
@@ -26,7 +26,7 @@ const MOST_POWERS: usize = 64;
 
 #[derive(Debug)]
 pub(crate) struct Database {
-    pub(super) coordinates: Vec<Coordinate>,
+    pub(super) coordinates: Vec<OrbitCoordinate>,
     pub(super) symmetries: Vec<Symmetry>,
     /// For each value of the head: its class, and the symmetry that takes it to the class's first.
     pub(super) classes: Vec<(u16, u8)>,
@@ -98,11 +98,12 @@ impl Database {
         outline: &Outline,
         symmetries: &[Symmetry],
         projection: &Projection,
-        (context, deadline): (&Context, Deadline<'_>),
+        context: &Context,
+        deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
         let (Projection { abstractions, bits, .. }, generators) = (projection, generators(outline));
         let number = |abstraction| {
-            Coordinate::new(outline, abstraction, &generators, (&context.budget, deadline))
+            OrbitCoordinate::new(outline, abstraction, &generators, &context.budget, deadline)
         };
         let coordinates = abstractions.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         let symmetries: Vec<_> =
@@ -121,7 +122,7 @@ impl Database {
                 .flat_map(|abstraction| abstraction.project(outline, state))
                 .collect()
         };
-        let goals: BTreeSet<_> = outline.goals.iter().map(|goal| project(goal)).collect();
+        let goals: HashSet<_> = outline.goals.iter().map(|goal| project(goal)).collect();
         let is_idle = |step| {
             outline.goals.iter().all(|goal| goals.contains(&project(&outline.moved(step, goal))))
         };
@@ -205,7 +206,7 @@ impl Entries<'_> {
 /// The class of each value with the symmetry that takes it to the first, and the first of each class.
 fn classify(
     outline: &Outline,
-    head: &Coordinate,
+    head: &OrbitCoordinate,
     symmetries: &[Symmetry],
 ) -> (Vec<(u16, u8)>, Vec<u16>) {
     let through =

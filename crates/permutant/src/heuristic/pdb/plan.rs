@@ -4,7 +4,8 @@
 //! entries; a state with another is looked up as its image. That needs symmetries under which the
 //! head's image follows from the head, and each other coordinate's from itself and the head.
 
-use super::abstraction::{Laws, OrbitAbstraction};
+use super::abstraction::{OrbitAbstraction, OrbitInvariants};
+use crate::perm::ColdSort;
 use crate::space::outline::{Outline, Symmetry};
 
 /// A coordinate whose image depends on the head is mapped anew for each class, which pays only if
@@ -33,24 +34,27 @@ pub(crate) struct Projection {
 
 /// What projections are planned from.
 #[derive(Clone, Copy)]
-pub(super) struct Ground<'a> {
+pub(super) struct PlanInputs<'a> {
     pub outline: &'a Outline,
     pub symmetries: &'a [Symmetry],
-    pub laws: &'a [Laws],
+    pub laws: &'a [OrbitInvariants],
     /// How many times more sequences each further move makes.
     pub growth: f64,
 }
 
 impl Projection {
     /// With the head that gives the fewest entries.
-    pub(super) fn of(mut abstractions: Vec<OrbitAbstraction>, ground: Ground<'_>) -> Option<Self> {
-        let Ground { outline, laws, .. } = ground;
+    pub(super) fn of(
+        mut abstractions: Vec<OrbitAbstraction>,
+        inputs: PlanInputs<'_>,
+    ) -> Option<Self> {
+        let PlanInputs { outline, laws, .. } = inputs;
         if let [only] = &abstractions[..] {
             abstractions.push(OrbitAbstraction::following(outline, only.orbit, |_| false));
         }
         let mut sized: Vec<(f64, OrbitAbstraction)> =
             abstractions.into_iter().map(|b| (b.size(outline, laws), b)).collect();
-        sized.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+        sized.cold_sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
         let joint = |orbit| {
             let own = sized
                 .iter()
@@ -64,7 +68,7 @@ impl Projection {
             let mut order = sized.clone();
             order[..=head].rotate_right(1);
             let (sizes, abstractions) = order.into_iter().unzip();
-            Self::headed(abstractions, sizes, states, ground)
+            Self::headed(abstractions, sizes, states, inputs)
         };
         // Short rows are slow to fill.
         let cost = |plan: &Self| plan.entries * (1.0 + 100.0 / plan.sizes[1]);
@@ -75,9 +79,9 @@ impl Projection {
         abstractions: Vec<OrbitAbstraction>,
         sizes: Vec<f64>,
         states: f64,
-        ground: Ground<'_>,
+        inputs: PlanInputs<'_>,
     ) -> Self {
-        let Ground { outline, symmetries, growth, .. } = ground;
+        let PlanInputs { outline, symmetries, growth, .. } = inputs;
         let block: f64 = sizes[1..].iter().product();
         let given = |(abstraction, size): (&OrbitAbstraction, &f64)| match abstraction.orbit
             == abstractions[0].orbit
@@ -126,7 +130,7 @@ impl Projection {
             };
             let pieces = &outline.goals[0][orbit.slots.clone()];
             let mut kinds: Vec<_> = pieces.iter().map(|&code| looks(code).min()).collect();
-            kinds.sort_unstable();
+            kinds.cold_sort();
             let most = kinds.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
             let turns =
                 pieces.iter().any(|&code| looks(code).any(|look| look != abstraction.look(code)));

@@ -2,7 +2,8 @@
 //! the blank. Its states differ only in the order of the tiles. Cohorts depend on the board and the
 //! size of the group alone, so groups of one size share them.
 
-use super::{Shape, members};
+use super::Shape;
+use crate::perm::members;
 use crate::runtime::{Lane, Lanes, prefetch};
 
 /// Each row starts with the number of its first cohort.
@@ -29,12 +30,12 @@ pub(super) struct Cohorts {
     rows: Vec<u8>,
     row_length: usize,
     dark: u32,
-    pub families: Vec<Family>,
+    pub families: Vec<CohortFamily>,
 }
 
 /// The size of a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Size {
+pub(super) struct GroupSize {
     pub tiles: usize,
     /// The tiles whose order is followed: all, or 1 if they are all alike.
     pub ordered: usize,
@@ -42,8 +43,8 @@ pub(super) struct Size {
 
 /// The cohorts of one size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Family {
-    pub size: Size,
+pub(super) struct CohortFamily {
+    pub size: GroupSize,
     pub even: usize,
     pub total: usize,
 }
@@ -84,12 +85,12 @@ impl CohortIndex<'_> {
 
 impl Cohorts {
     /// About the bytes that `new` takes.
-    pub fn footprint(cells: usize, sizes: &[Size]) -> u64 {
+    pub fn footprint(cells: usize, sizes: &[GroupSize]) -> u64 {
         let rows: usize = sizes.iter().map(|size| num_integer::binomial(cells, size.tiles)).sum();
         (HALF_LINE + rows * row_length(cells) + (12 << cells.div_ceil(2))) as u64
     }
 
-    pub fn new(shape: &Shape, sizes: &[Size]) -> Self {
+    pub fn new(shape: &Shape, sizes: &[GroupSize]) -> Self {
         let low_bits = shape.cells().div_ceil(2);
         let mut seen_of_size = [0; 33];
         let rank = |set: u32| {
@@ -105,7 +106,7 @@ impl Cohorts {
             high_bits,
             rows: Vec::with_capacity(Self::footprint(shape.cells(), sizes) as usize),
             row_length: row_length(shape.cells()),
-            dark: shape.rings(0).step_by(2).sum(),
+            dark: shape.rings(1, shape.all()).step_by(2).sum(),
             families: Vec::new(),
         };
         cohorts.rows.resize(cohorts.rows.as_ptr().addr().wrapping_neg() % HALF_LINE, 0);
@@ -113,7 +114,7 @@ impl Cohorts {
         cohorts
     }
 
-    fn add_family(&mut self, shape: &Shape, size: Size) {
+    fn add_family(&mut self, shape: &Shape, size: GroupSize) {
         let (tiles, first_byte, mut counts) = (size.tiles, self.rows.len(), [0u32; 2]);
         for occupied in sets(shape.cells(), tiles) {
             let (start, side) = (self.rows.len(), self.side(occupied));
@@ -136,7 +137,7 @@ impl Cohorts {
             row[..ROW_HEAD].copy_from_slice(&(first + shift).to_le_bytes());
         }
         let [even, odd] = counts.map(|count| count as usize);
-        self.families.push(Family { size, even, total: even + odd });
+        self.families.push(CohortFamily { size, even, total: even + odd });
     }
 
     /// 0 or 1: the parity of the number of tiles on dark cells.
@@ -169,11 +170,8 @@ pub(super) fn sets(cells: usize, size: usize) -> impl Iterator<Item = u32> {
 pub(super) fn regions(shape: &Shape, occupied: u32) -> impl Iterator<Item = u32> {
     let mut free = shape.all() & !occupied;
     std::iter::from_fn(move || {
-        let (before, mut edge) = (free, free & free.wrapping_neg());
-        while edge != 0 {
-            free &= !edge;
-            edge = shape.around(edge) & free;
-        }
-        (before != 0).then_some(before & !free)
+        let region: u32 = shape.rings(free & free.wrapping_neg(), free).sum();
+        free ^= region;
+        (region != 0).then_some(region)
     })
 }

@@ -15,7 +15,6 @@ pub(crate) mod non_additive;
 mod order;
 mod partition;
 mod recipe;
-mod split;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -23,19 +22,9 @@ mod tests;
 pub(crate) use frame::{Frame, MOST_CELLS, Shape, View};
 pub(crate) use lookup::{Lead, Lookup, MOST_GROUPS, Probe, Slot};
 pub(crate) use recipe::{Forecast, TableSpec, TierSpec};
-pub(crate) use split::{MOST_PARTITIONS, Split};
-pub(crate) use tables::Tables;
+pub(crate) use tables::{MOST_PARTITIONS, Split, Tables};
 
 use crate::runtime::{Lane, Lanes};
-
-/// The members of a set of cells, in order.
-fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        cell
-    })
-}
 
 /// How many members of `set` come before `cell`.
 #[inline(always)]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::analysis::{Code, Skeleton};
+use crate::perm::ColdSort;
 use crate::puzzle::Pattern;
 
 const MOST_GOALS: usize = 4096;
@@ -58,7 +59,7 @@ pub(super) fn list(
     patterns: &[&Pattern],
     looks: &Looks,
 ) -> Option<BTreeSet<Vec<Code>>> {
-    let mut lister = Lister {
+    let mut lister = GoalLister {
         kinds: [0; 256],
         spare: [0; 256],
         state: skeleton.origin.clone(),
@@ -80,13 +81,13 @@ pub(super) fn list(
                 (slot, codes_in(skeleton, orbit).filter(fits).collect::<Vec<_>>())
             }));
         }
-        choices.sort_by_key(|(_, codes)| codes.len());
+        choices.cold_sort_by_key(|(_, codes)| codes.len());
         lister.fill(&choices)?;
     }
     Some(lister.found)
 }
 
-struct Lister {
+struct GoalLister {
     /// For each code, the least look among its turns.
     kinds: [Code; 256],
     spare: [usize; 256],
@@ -95,7 +96,7 @@ struct Lister {
     tries: usize,
 }
 
-impl Lister {
+impl GoalLister {
     fn fill(&mut self, choices: &[(usize, Vec<Code>)]) -> Option<()> {
         let Some(((slot, codes), later)) = choices.split_first() else {
             self.found.insert(self.state.clone());

@@ -1,6 +1,6 @@
 //! A move or a symmetry, as it acts on states that are packed in words.
 
-use super::layout::{Layout, Run, Word};
+use super::layout::{BitRun, StateWord, WordLayout};
 use crate::analysis::Code;
 
 /// Slots are looked up in runs of at most this many bits.
@@ -10,9 +10,9 @@ const RUNS_IN_A_PASS: usize = 4;
 const SHIFTS_IN_A_PASS: usize = 3;
 
 #[derive(Debug)]
-pub(super) enum Map<W> {
+pub(super) enum WordMap<W> {
     /// For each run, the image of each value.
-    Tables(Vec<Run>, Vec<[W; 1 << RUN_BITS]>),
+    Tables(Vec<BitRun>, Vec<[W; 1 << RUN_BITS]>),
     /// Where no piece changes and all travel by a few distances, as in a ring, this needs no look-up,
     /// and so moves a vector of states at a time.
     Shifts(Vec<Shift<W>>),
@@ -26,37 +26,37 @@ pub(super) struct Shift<W> {
     down: usize,
 }
 
-impl<W: Word> Map<W> {
+impl<W: StateWord> WordMap<W> {
     /// The most memory that one takes.
-    pub fn bytes(layout: &Layout) -> u64 {
+    pub fn bytes(layout: &WordLayout) -> u64 {
         ((layout.runs(RUN_BITS).len() * size_of::<W>()) as u64) << RUN_BITS
     }
 
     /// The map that gives each slot what `carry` makes of the code in its `source`.
     pub fn new(
-        layout: &Layout,
-        source: impl Fn(usize) -> usize,
-        carry: impl Fn(usize, Code) -> Code,
+        layout: &WordLayout,
+        source: &dyn Fn(usize) -> usize,
+        carry: &dyn Fn(usize, Code) -> Code,
     ) -> Self {
         let mut targets = vec![0; layout.fields.len()];
         (0..targets.len()).for_each(|slot| targets[source(slot)] = slot);
         // A look-up costs as much as two shifts of narrow words, or one of wide ones.
         let most = layout.runs(RUN_BITS).len() * 16 / size_of::<W>();
-        match Self::shifts(layout, &targets, &carry).filter(|shifts| shifts.len() <= most) {
+        match Self::shifts(layout, &targets, carry).filter(|shifts| shifts.len() <= most) {
             Some(mut shifts) => {
                 let idle = Shift { mask: 0.into(), up: 0, down: 0 };
                 shifts.resize(shifts.len().next_multiple_of(SHIFTS_IN_A_PASS), idle);
                 Self::Shifts(shifts)
             }
-            None => Self::tables(layout, &targets, &carry),
+            None => Self::tables(layout, &targets, carry),
         }
     }
 
     /// `None` if some slot's bits change on the way.
     fn shifts(
-        Layout { fields, .. }: &Layout,
+        WordLayout { fields, .. }: &WordLayout,
         targets: &[usize],
-        carry: impl Fn(usize, Code) -> Code,
+        carry: &dyn Fn(usize, Code) -> Code,
     ) -> Option<Vec<Shift<W>>> {
         let mut shifts: Vec<Shift<W>> = Vec::new();
         for (from, &to) in fields.iter().zip(targets) {
@@ -73,7 +73,7 @@ impl<W: Word> Map<W> {
         Some(shifts)
     }
 
-    fn tables(layout: &Layout, targets: &[usize], carry: impl Fn(usize, Code) -> Code) -> Self {
+    fn tables(layout: &WordLayout, targets: &[usize], carry: &dyn Fn(usize, Code) -> Code) -> Self {
         let (mut runs, mut tables, mut targets) = (Vec::new(), Vec::new(), targets.iter());
         for (run, fields) in layout.runs(RUN_BITS) {
             let mut images = [W::from(0); 1 << RUN_BITS];
@@ -121,8 +121,8 @@ impl<W: Word> Map<W> {
 }
 
 #[inline(always)]
-fn look_up<W: Word, const RUNS: usize>(
-    runs: &[Run],
+fn look_up<W: StateWord, const RUNS: usize>(
+    runs: &[BitRun],
     tables: &[[W; 1 << RUN_BITS]],
     states: &[W],
     images: &mut [W],
@@ -135,7 +135,7 @@ fn look_up<W: Word, const RUNS: usize>(
     for (image, &state) in images.iter_mut().zip(states) {
         let mut sum = *image;
         for (table, &(shift, mask)) in tables.iter().zip(&reads) {
-            sum = sum | table[(state >> shift).low_bits() & mask];
+            sum = sum | table[(state >> shift).as_() & mask];
         }
         *image = sum;
     }

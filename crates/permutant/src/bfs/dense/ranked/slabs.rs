@@ -4,11 +4,11 @@
 //! A record has a byte for each page that says if it has a part of the last layer, and one that
 //! says if it has any state. Those pages of the layer follow, and then those of all that is seen.
 
+use super::ranking::{COMPANIONS_SHIFT, PAGE, Ranking};
 use super::sweep::{AT_ONCE, BATCH, Page, Settlement, list};
-use super::{COMPANIONS_SHIFT, PAGE, Ranking};
-use crate::bfs::dense::count::compared;
 use crate::bfs::slabs::{
-    Codec, Cut, Deliver, Forecast, LeastNumbers, MOST_COPIES, Scatter, Site, Step,
+    Codec, Cut, Deliver, DiskForecast, LayerStep, LeastNumbers, MOST_COPIES, Scatter, SlabContext,
+    compared,
 };
 use crate::resources::{Halt, Reservation};
 use crate::runtime::{CpuLevel, Kernel, Lanes, prefetch};
@@ -21,13 +21,17 @@ const SLABS_FOR_A_RANK: u64 = 128;
 /// How many states ahead their words are asked for.
 const AHEAD: usize = 16;
 
-pub(super) struct RankSlabs<'a, R> {
-    ranking: &'a R,
+/// Runs a [`Dealing`], so that the rest of the search is compiled once for all rankings.
+type RankDealer<'a> = dyn Fn(&[u64], &mut [Vec<u32>]) -> usize + Sync + 'a;
+
+pub(super) struct RankSlabs<'a> {
+    dealer: Box<RankDealer<'a>>,
+    len: u64,
     origin: u64,
     bits: u32,
     /// The most successors that all states together can have.
     successors: u64,
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     cpu: CpuLevel,
     codec: Codec,
     sample: LeastNumbers,
@@ -45,13 +49,14 @@ pub(super) struct Slab {
     _memory: Reservation,
 }
 
-impl<'a, R: Ranking> RankSlabs<'a, R> {
+impl<'a> RankSlabs<'a> {
     /// `None` if `cut` is not one of ranks.
     pub fn new(
-        (ranking, origin): (&'a R, u64),
+        ranking: &'a impl Ranking,
+        origin: u64,
         successors: u64,
         cut: Option<Cut>,
-        site: &'a Site<'a>,
+        site: &'a SlabContext<'a>,
     ) -> Result<Option<Self>, Halt> {
         let slabs = SLABS_FOR_A_RANK * site.team.ranks() as u64;
         let usual = (ranking.len() / slabs).min(site.memory / 4).max(1).ilog2();
@@ -62,7 +67,19 @@ impl<'a, R: Ranking> RankSlabs<'a, R> {
         };
         let sample = LeastNumbers::new(compared(site.farthest), &site.context.budget)?;
         let (cpu, codec) = (CpuLevel::best(), Codec::new(&[u32::MAX; PAGE]));
-        Ok(Some(Self { ranking, origin, bits, successors, site, cpu, codec, sample }))
+        let dealer: Box<RankDealer<'a>> =
+            Box::new(move |parents, buckets| cpu.run(Dealing { ranking, bits, parents, buckets }));
+        Ok(Some(Self {
+            dealer,
+            len: ranking.len(),
+            origin,
+            bits,
+            successors,
+            site,
+            cpu,
+            codec,
+            sample,
+        }))
     }
 
     fn pages(&self) -> usize {
@@ -74,7 +91,7 @@ impl<'a, R: Ranking> RankSlabs<'a, R> {
     }
 }
 
-impl<R: Ranking> Scatter for RankSlabs<'_, R> {
+impl Scatter for RankSlabs<'_> {
     type Word = u32;
     type Slab = Slab;
 
@@ -83,13 +100,13 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
     }
 
     fn slabs(&self) -> usize {
-        self.ranking.len().div_ceil(1 << self.bits) as usize
+        self.len.div_ceil(1 << self.bits) as usize
     }
 
     /// The buckets are reckoned for a layer of half the states.
-    fn disk(&self) -> Forecast {
+    fn disk(&self) -> DiskForecast {
         let records = (self.slabs() * self.most_record_bytes()) as f64;
-        Forecast::AtMost((MOST_COPIES * records) as u64 + 2 * self.successors)
+        DiskForecast::AtMost((MOST_COPIES * records) as u64 + 2 * self.successors)
     }
 
     fn slab_bytes(&self) -> u64 {
@@ -114,7 +131,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         let Some(flags) = record.split_off(..2 * self.pages()) else { return Ok(None) };
         let ((grew, has_states), all) = (flags.split_at(self.pages()), words(record));
         let input = &mut &*all;
-        let mut read = |flags, pages| self.cpu.run(Reading(&self.codec, flags, input, pages));
+        let mut read = |flags, pages| self.cpu.run(PageReading(&self.codec, flags, input, pages));
         slab.grew.copy_from_slice(grew);
         let is_read =
             read(grew, &mut slab.layer) && (only_layer || read(has_states, &mut slab.seen));
@@ -130,19 +147,19 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
             slab.seen.iter().map(|page| (*page != [0; PAGE]).into()).collect();
         let mut record = Vec::with_capacity(self.most_record_bytes());
         record.extend(slab.grew.iter().chain(&has_states));
-        self.cpu.run(Writing(&self.codec, &slab.grew, &slab.layer, &mut record));
-        self.cpu.run(Writing(&self.codec, &has_states, &slab.seen, &mut record));
+        self.cpu.run(PageWriting(&self.codec, &slab.grew, &slab.layer, &mut record));
+        self.cpu.run(PageWriting(&self.codec, &has_states, &slab.seen, &mut record));
         Ok(record)
     }
 
-    fn take_parents(&self, (number, slab): (usize, &Slab), page: &mut usize, ranks: &mut Vec<u64>) {
-        let (first, len) = ((number as u64) << self.bits, self.ranking.len());
-        self.cpu.run(Listing { slab, first, page, ranks });
-        ranks.truncate(ranks.partition_point(|&rank| rank < len));
+    fn take_parents(&self, number: usize, slab: &Slab, page: &mut usize, ranks: &mut Vec<u64>) {
+        let first = (number as u64) << self.bits;
+        self.cpu.run(RankListing { slab, first, page, ranks });
+        ranks.truncate(ranks.partition_point(|&rank| rank < self.len));
     }
 
     fn scatter(&self, parents: &[u64], buckets: &mut [Vec<u32>]) -> usize {
-        self.cpu.run(Dealing { ranking: self.ranking, bits: self.bits, parents, buckets })
+        (self.dealer)(parents, buckets)
     }
 
     fn absorb(&self, slab: &mut Slab, states: &[u32]) -> Result<(), Halt> {
@@ -160,7 +177,7 @@ impl<R: Ranking> Scatter for RankSlabs<'_, R> {
         Ok(())
     }
 
-    fn settle(&self, (number, slab): (usize, &mut Slab), step: Step) -> Result<Option<u64>, Halt> {
+    fn settle(&self, number: usize, slab: &mut Slab, step: LayerStep) -> Result<Option<u64>, Halt> {
         let Slab { reached, touched, seen, layer, grew, companions, .. } = slab;
         let found = self.cpu.run(Settlement { touched, grew, reached, seen, layer });
         let pages = (number * self.pages()..).zip(layer.iter().zip(&*grew));
@@ -188,14 +205,14 @@ fn deal(ranks: &[u64], bits: u32, buckets: &mut [Vec<u32>]) {
     }
 }
 
-struct Listing<'a> {
+struct RankListing<'a> {
     slab: &'a Slab,
     first: u64,
     page: &'a mut usize,
     ranks: &'a mut Vec<u64>,
 }
 
-impl Kernel for Listing<'_> {
+impl Kernel for RankListing<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -241,9 +258,9 @@ impl<R: Ranking> Kernel for Dealing<'_, R> {
 }
 
 /// Appends the pages whose flags are set.
-struct Writing<'a>(&'a Codec, &'a [u8], &'a [Page], &'a mut Vec<u8>);
+struct PageWriting<'a>(&'a Codec, &'a [u8], &'a [Page], &'a mut Vec<u8>);
 
-impl Kernel for Writing<'_> {
+impl Kernel for PageWriting<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -256,10 +273,10 @@ impl Kernel for Writing<'_> {
     }
 }
 
-/// The inverse of [`Writing`].
-struct Reading<'a, 'i>(&'a Codec, &'a [u8], &'a mut &'i [u32], &'a mut [Page]);
+/// The inverse of [`PageWriting`].
+struct PageReading<'a, 'i>(&'a Codec, &'a [u8], &'a mut &'i [u32], &'a mut [Page]);
 
-impl Kernel for Reading<'_, '_> {
+impl Kernel for PageReading<'_, '_> {
     /// Whether they were all there.
     type Output = bool;
 

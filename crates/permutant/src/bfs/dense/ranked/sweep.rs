@@ -4,9 +4,9 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::marks::Marks;
-use super::{PAGE, Ranking};
-use crate::bfs::dense::Sweep;
+use super::marks::ZonedBits;
+use super::ranking::{PAGE, Ranking};
+use crate::bfs::dense::numbering::Sweep;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::{CpuLevel, Kernel, Lanes, MOST_LANES};
@@ -20,8 +20,8 @@ pub(super) const AT_ONCE: usize = 4;
 
 pub(super) type Page = [u32; PAGE];
 
-pub(super) struct BitSweep<'a, R> {
-    ranking: &'a R,
+pub(super) struct BitSweep<'a> {
+    ranking: &'a dyn Expand,
     context: &'a Context,
     cpu: CpuLevel,
     /// All that is known, the layer being found included; and the pages that it has written to.
@@ -34,10 +34,11 @@ pub(super) struct BitSweep<'a, R> {
     grew: Held<u8>,
 }
 
-impl<'a, R: Ranking> BitSweep<'a, R> {
+impl<'a> BitSweep<'a> {
     pub fn new(
-        ranking: &'a R,
-        (origin, words): (u64, usize),
+        ranking: &'a dyn Expand,
+        origin: u64,
+        words: usize,
         cpu: CpuLevel,
         context: &'a Context,
     ) -> Result<Self, Halt> {
@@ -56,14 +57,14 @@ impl<'a, R: Ranking> BitSweep<'a, R> {
     /// Returns how many states the new ones stand for, besides themselves.
     fn expand(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt> {
         let (threads, companions) = (&self.context.threads, AtomicU64::new(0));
-        let marks = &Marks::new(&mut self.reached, &mut self.touched, threads.total());
+        let marks = &ZonedBits::new(&mut self.reached, &mut self.touched, threads.total());
         let (ranking, layer, cpu) = (self.ranking, self.layer.as_chunks().0, self.cpu);
         let parts = self.grew.chunks(PAGES_IN_A_PART).enumerate();
         threads.for_each_from_both_ends(
             parts.filter(|(_, grew)| grew.contains(&1)),
             |(part, grew)| {
                 let first = part * PAGES_IN_A_PART;
-                let count = cpu.run(Expansion { ranking, layer, first, grew, marks });
+                let count = ranking.expand(cpu, layer, first, grew, marks);
                 companions.fetch_add(count, Relaxed);
                 deadline.control.add_states(count);
                 deadline.check()
@@ -93,7 +94,7 @@ impl<'a, R: Ranking> BitSweep<'a, R> {
     }
 }
 
-impl<R: Ranking> Sweep for BitSweep<'_, R> {
+impl Sweep for BitSweep<'_> {
     fn advance(&mut self, deadline: Deadline<'_>) -> Result<u64, Halt> {
         Ok(self.expand(deadline)? + self.settle(deadline)?)
     }
@@ -105,13 +106,38 @@ impl<R: Ranking> Sweep for BitSweep<'_, R> {
     }
 }
 
+/// Runs an [`Expansion`], so that the rest of the search is compiled once for all rankings.
+pub(super) trait Expand: Sync {
+    fn expand(
+        &self,
+        cpu: CpuLevel,
+        layer: &[Page],
+        first: usize,
+        grew: &[u8],
+        marks: &ZonedBits,
+    ) -> u64;
+}
+
+impl<R: Ranking> Expand for R {
+    fn expand(
+        &self,
+        cpu: CpuLevel,
+        layer: &[Page],
+        first: usize,
+        grew: &[u8],
+        marks: &ZonedBits,
+    ) -> u64 {
+        cpu.run(Expansion { ranking: self, layer, first, grew, marks })
+    }
+}
+
 /// Marks the successors of the last layer's states in a run of pages.
 struct Expansion<'m, 'a, R> {
     ranking: &'m R,
     layer: &'m [Page],
     first: usize,
     grew: &'m [u8],
-    marks: &'m Marks<'a>,
+    marks: &'m ZonedBits<'a>,
 }
 
 impl<R: Ranking> Kernel for Expansion<'_, '_, R> {

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::pattern::arrangements;
-use super::{ANY, BLANK, Cells, Code, Mark, Network, Table, TilePattern, UNSEEN};
+use super::{ANY, BLANK, CellCode, Cells, Mark, Network, NonAdditiveTable, TilePattern, UNSEEN};
 use crate::heuristic::sliding::frame::image;
-use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View, members};
+use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View};
+use crate::perm::{ColdSort, members};
 use crate::puzzle::Label;
 
 pub(crate) const MOST_VIEWS: usize = 8;
@@ -38,7 +39,7 @@ pub(crate) struct Aim {
 /// One way to read a board through a table.
 #[derive(Clone, Debug)]
 pub(crate) struct Lens {
-    pub table: Arc<Table>,
+    pub table: Arc<NonAdditiveTable>,
     pub view: View,
     /// The label of each of the table's classes.
     labels: Vec<Label>,
@@ -51,7 +52,8 @@ impl Aim {
         frame: &Frame,
         lines: &[Vec<usize>],
         wants: &[Option<Label>],
-        (blank, count): (Label, &dyn Fn(Label) -> usize),
+        blank: Label,
+        count: &dyn Fn(Label) -> usize,
     ) -> (Self, Vec<View>) {
         let seen_in = |view: &View| {
             let mut kinds: Vec<(u32, u8)> = Vec::new();
@@ -59,13 +61,13 @@ impl Aim {
                 let cells = (0..wants.len()).filter(|&cell| wants[cell] == Some(label));
                 kinds.push((cells.map(|cell| 1 << view[cell]).sum(), count(label) as u8));
             }
-            kinds.sort_unstable();
+            kinds.cold_sort();
             kinds.dedup();
             let network = Network::new(&frame.shape, lines, view);
             ((network.bytes(), kinds), network, *view)
         };
         let mut all: Vec<_> = frame.views.iter().map(seen_in).collect();
-        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all.cold_sort_by(|a, b| a.0.cmp(&b.0));
         let views: Vec<View> =
             all.iter().filter(|one| one.0 == all[0].0).map(|one| one.2).collect();
         let from_first = |view: &View| {
@@ -74,7 +76,7 @@ impl Aim {
             map
         };
         let mut symmetries: Vec<View> = views.iter().map(from_first).collect();
-        symmetries.sort_unstable();
+        symmetries.cold_sort();
         let ((_, kinds), network, _) = all.swap_remove(0);
         let (shape, wants_blank) = (frame.shape.clone(), wants.contains(&Some(blank)));
         (Self { network: network.into(), shape, kinds, wants_blank, symmetries }, views)
@@ -150,7 +152,7 @@ impl Aim {
     /// The table that sees this set of kinds.
     fn pattern(&self, group: u32) -> TilePattern {
         let mut classes: Vec<(u32, u8)> = members(group).map(|kind| self.kinds[kind]).collect();
-        classes.sort_by_key(|&(_, count)| count);
+        classes.cold_sort_by_key(|&(_, count)| count);
         let mut wants = vec![ANY; self.shape.cells()];
         self.kinds.iter().flat_map(|kind| members(kind.0)).for_each(|cell| wants[cell] = UNSEEN);
         for (code, &(cells, _)) in (0..).zip(&classes) {
@@ -167,15 +169,20 @@ impl Aim {
 impl Lens {
     /// The different ways to read these tables, which must be for the aim that `wants` has in each
     /// of `views`.
-    pub fn all(tables: &[Arc<Table>], views: &[View], wants: &[Option<Label>]) -> Vec<Self> {
+    pub fn all(
+        tables: &[Arc<NonAdditiveTable>],
+        views: &[View],
+        wants: &[Option<Label>],
+    ) -> Vec<Self> {
         let mut lenses: Vec<Self> = Vec::new();
         for (view, table) in views.iter().flat_map(|view| tables.iter().map(move |t| (view, t))) {
             let pattern = &table.pattern;
-            let label = |code: Code| {
+            let label = |code: CellCode| {
                 let is_home = |&cell: &usize| pattern.wants[usize::from(view[cell])] == code;
                 wants[(0..wants.len()).find(is_home)?]
             };
-            let labels: Vec<Label> = (0..pattern.counts.len() as Code).filter_map(label).collect();
+            let labels: Vec<Label> =
+                (0..pattern.counts.len() as CellCode).filter_map(label).collect();
             let adds_to = |known: &Self| labels.iter().any(|label| !known.labels.contains(label));
             if lenses.len() < MOST_VIEWS && lenses.iter().all(adds_to) {
                 lenses.push(Self { table: table.clone(), view: *view, labels });
@@ -195,10 +202,10 @@ impl Lens {
         let mut cells: Cells = [UNSEEN; MOST_CELLS];
         for (tile, &cell) in tiles.iter().zip(&self.view) {
             let class = self.labels.iter().position(|label| label == tile);
-            cells[usize::from(cell)] = class.map_or(UNSEEN, |class| class as Code);
+            cells[usize::from(cell)] = class.map_or(UNSEEN, |class| class as CellCode);
         }
         cells[usize::from(self.view[from])] = BLANK;
-        self.table.measure(cells, (self.exit((from, to)).0, self.view[from]), parity)
+        self.table.measure(cells, self.exit((from, to)).0, self.view[from], parity)
     }
 
     /// The site in which the blank's move between these cells starts, and the number of its exit.

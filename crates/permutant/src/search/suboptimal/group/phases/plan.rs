@@ -167,7 +167,7 @@ fn views(basis: &Basis, steps: &[PhaseStep], levels: &[PlannedPhase]) -> Vec<Vec
                 return None;
             };
             alphabet
-                .letter(puzzle.moves().doing(&Action::Permute(symmetry.conjugate(puzzle, own)?))?)
+                .letter(puzzle.moves().doing(&Action::Permute(symmetry.conjugation(puzzle)(own)?))?)
         };
         let image = |letter: Letter| match usize::from(letter) < alphabet.plain {
             _ if views.is_empty() => Some(letter),

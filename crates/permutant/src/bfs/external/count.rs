@@ -1,21 +1,28 @@
 //! A count in slabs from start to end. All ranks take the same steps, and learn the same of each
 //! layer, but only rank 0 saves the checkpoints.
 
-use super::checkpoint::{self, Checkpoint, Report};
-use super::method::choose;
-use super::{Cut, Method, Site, SlabStore, Step, Stepper};
+use super::checkpoint::{self, Checkpoint, LayerReport};
+use crate::analysis::Structure;
+use crate::bfs::census::{
+    DENSE_SPEEDUP, MOST_NUMBERED, STEPS_FOR_STRUCTURE, foresee, miscount, unless_too_costly,
+};
+use crate::bfs::dense::{Dense, DenseCount, Reach};
+use crate::bfs::packed::PackedSlabs;
+use crate::bfs::slabs::{Cut, LayerStep, SlabContext, SlabMethod, SlabStore, Stepper};
 use crate::bfs::{Census, Origin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::Puzzle;
-use crate::resources::{Activity, Halt};
-use crate::runtime::free_space;
+use crate::resources::{Activity, Halt, Quota, Stop};
+use crate::runtime::files::free_space;
 use crate::scale::{Folder, Setback, wire};
 
 /// The code that only such a count runs, and the buffers of its files.
 const OWN_BYTES: u64 = 4 << 20;
+/// With more states, the first layers are counted sooner than a numbering is set up.
+const SLOW_TO_NUMBER: f64 = (1u64 << 36) as f64;
 
 struct ExternalBfs<'a> {
-    site: &'a Site<'a>,
+    site: &'a SlabContext<'a>,
     /// Only rank 0 has it.
     folder: Option<&'a Folder>,
     checkpoint: Option<Checkpoint>,
@@ -24,14 +31,18 @@ struct ExternalBfs<'a> {
 
 /// Only rank 0 has the `folder`, and only its census has the farthest states.
 pub(super) fn undertake(
-    subject: (&Puzzle, Origin<'_>),
+    puzzle: &Puzzle,
+    origin: Origin<'_>,
     is_timed: bool,
-    site: &Site<'_>,
+    site: &SlabContext<'_>,
     folder: Option<&Folder>,
 ) -> Result<Census> {
     let mut external_bfs =
         ExternalBfs { site, folder, checkpoint: None, census: Census::default() };
-    let halt = match external_bfs.run(subject, is_timed).inspect_err(|why| site.team.give_up(why)) {
+    let halt = match external_bfs
+        .run(puzzle, origin, is_timed)
+        .inspect_err(|why| site.team.give_up(why))
+    {
         Ok(halt) => halt,
         Err(Setback::Halted(halt)) => Some(halt),
         Err(Setback::Failed(error)) => return Err(error),
@@ -45,8 +56,13 @@ pub(super) fn undertake(
 
 impl ExternalBfs<'_> {
     /// Gives the limit that ended the count between two layers, if one did.
-    fn run(&mut self, subject: (&Puzzle, Origin), is_timed: bool) -> Result<Option<Halt>, Setback> {
-        let site @ Site { context, deadline, team, slab_store, .. } = self.site;
+    fn run(
+        &mut self,
+        puzzle: &Puzzle,
+        origin: Origin<'_>,
+        is_timed: bool,
+    ) -> Result<Option<Halt>, Setback> {
+        let site @ SlabContext { context, deadline, team, slab_store, .. } = self.site;
         let _own = context.budget.reserve(OWN_BYTES.min(context.budget.limit() / 2))?;
         if let Some(SlabStore { names, .. }) = slab_store {
             self.folder.is_none().then(|| names.check_shared()).transpose()?;
@@ -54,7 +70,7 @@ impl ExternalBfs<'_> {
             self.checkpoint.iter().try_for_each(|old| old.verify(names, site))?;
         }
         let is_complete = self.checkpoint.as_ref().is_some_and(Checkpoint::is_complete);
-        let mut method = match choose(subject, self.checkpoint.as_ref(), is_timed, site)? {
+        let mut method = match choose(puzzle, origin, self.checkpoint.as_ref(), is_timed, site)? {
             Ok(method) => method,
             Err(_) if is_complete => return self.recall("take more memory to list"),
             Err(needed) => {
@@ -104,7 +120,7 @@ impl ExternalBfs<'_> {
 
     /// Makes sure that the ranks and the checkpoint agree, and clears the folder for the next layer.
     fn set_out(&mut self, fingerprint: Vec<u8>, stepper: &dyn Stepper) -> Result<(), Setback> {
-        let Site { deadline, team, slab_store, .. } = self.site;
+        let SlabContext { deadline, team, slab_store, .. } = self.site;
         let counts = self.checkpoint.as_ref().map(|checkpoint| &checkpoint.counts);
         let plan = wire::encode(&(&fingerprint, stepper.cut(), counts));
         if team.exchange(&plan, *deadline)?.iter().any(|other| *other != plan) {
@@ -160,13 +176,13 @@ impl ExternalBfs<'_> {
         control.note(stepper.disk().describe(free));
     }
 
-    /// Whether states lie beyond the greatest depth. `size` is that of the [`Method`].
+    /// Whether states lie beyond the greatest depth. `size` is that of the [`SlabMethod`].
     fn count(
         &mut self,
         size: Option<(u64, u64)>,
         stepper: &mut dyn Stepper,
     ) -> Result<bool, Setback> {
-        let site @ Site { context, deadline, team, .. } = self.site;
+        let site @ SlabContext { context, deadline, team, .. } = self.site;
         let Some(checkpoint) = &mut self.checkpoint else { return Ok(false) };
         while !checkpoint.is_complete() {
             let (distance, counted) = (checkpoint.counts.len() as u64, checkpoint.counts.iter());
@@ -183,7 +199,7 @@ impl ExternalBfs<'_> {
                 || left
                     .zip(last)
                     .is_none_or(|((left, most), last)| left <= last.saturating_mul(most));
-            let step = Step { index: &checkpoint.index, is_first, is_deepest, may_be_last };
+            let step = LayerStep { index: &checkpoint.index, is_first, is_deepest, may_be_last };
             let mut growth = stepper.advance(step)?;
             stepper.thin(&mut growth.sample);
             let (own, mut sample) = (growth.count, std::mem::take(&mut growth.sample));
@@ -194,7 +210,7 @@ impl ExternalBfs<'_> {
             team.end_round(&wire::encode(&reports[0]));
             let [samples, words] = team.collect_round(*deadline)?;
             for word in words {
-                reports.push(wire::received::<Report>(&word)?);
+                reports.push(wire::received::<LayerReport>(&word)?);
             }
             for more in samples {
                 sample.extend(wire::received::<Vec<u64>>(&more)?);
@@ -218,14 +234,14 @@ impl ExternalBfs<'_> {
     }
 
     /// Checks the total, and lists the farthest states.
-    fn conclude(&mut self, method: &dyn Method, is_cut: bool) -> Result<Option<Halt>, Setback> {
-        let site @ Site { deadline, farthest, .. } = self.site;
+    fn conclude(&mut self, method: &dyn SlabMethod, is_cut: bool) -> Result<Option<Halt>, Setback> {
+        let site @ SlabContext { deadline, farthest, .. } = self.site;
         let Some(checkpoint @ Checkpoint { counts, sample, .. }) = &self.checkpoint else {
             return Ok(None);
         };
         let total = checkpoint.states();
         if checkpoint.is_complete() && method.size().is_some_and(|(all, _)| all != total) {
-            return Err(crate::bfs::census::miscount().into());
+            return Err(miscount().into());
         }
         let depth = counts.iter().rposition(|&count| count > 0).unwrap_or(0);
         let goes_deeper = self.goes_deeper();
@@ -239,5 +255,58 @@ impl ExternalBfs<'_> {
                 .note("the folder has no more of the farthest states than are given".into());
         }
         Ok((is_cut || goes_deeper).then_some(Halt::Depth))
+    }
+}
+
+/// The method, or else about the memory that this rank would need, if that is known.
+type ChosenMethod<'a> = Result<Box<dyn SlabMethod + 'a>, Option<f64>>;
+
+/// Chooses how the states are named. Every rank, and every later run, must choose the same, so the
+/// choice depends on the memory only where nothing else would fit.
+///
+/// With `is_timed`, the first layers will do. A count that began with those, on packed states, gets a
+/// numbering if starting again with that is sooner done.
+fn choose<'a>(
+    puzzle: &'a Puzzle,
+    origin: Origin<'a>,
+    earlier: Option<&Checkpoint>,
+    is_timed: bool,
+    site: &SlabContext<'_>,
+) -> Result<ChosenMethod<'a>, Halt> {
+    let (context, budget) = (site.context, &site.context.budget);
+    let packed = |states| {
+        Ok(Ok(Box::new(PackedSlabs::new(puzzle, origin, states, budget, site.deadline)?) as _))
+    };
+    let quota = &mut Quota::new(STEPS_FOR_STRUCTURE, budget, site.deadline);
+    let structure = Structure::new(puzzle);
+    let Some((start, states)) = unless_too_costly(foresee(&structure, origin, quota))? else {
+        return packed(None);
+    };
+    let has_depth = context.options.max_depth.is_some();
+    let takes_first_layers = match earlier.map(|old| (old.cut, old.states() as f64)) {
+        Some((Cut::Hashed { .. }, counted)) if counted * DENSE_SPEEDUP >= states => {
+            return packed(Some(states));
+        }
+        Some((cut, _)) => matches!(cut, Cut::Hashed { .. }),
+        None => has_depth || is_timed,
+    };
+    if takes_first_layers && has_depth && states > SLOW_TO_NUMBER {
+        return packed(Some(states));
+    }
+    let own_states =
+        if site.slab_store.is_some() { 0.0 } else { states / site.team.ranks() as f64 };
+    let least = Dense::least_table_bytes(states) + Dense::least_bytes(own_states);
+    if states >= MOST_NUMBERED || least > site.memory as f64 {
+        let needed = Some(Dense::usual_bytes(own_states) + 2.0 * Dense::least_table_bytes(states));
+        return if takes_first_layers { packed(Some(states)) } else { Ok(Err(needed)) };
+    }
+    let dense = structure.anatomy(quota).and_then(|anatomy| {
+        let reach = Reach { anatomy, origin: &start, way: origin.way(), states: states as u64 };
+        DenseCount::new(reach, &context.threads, quota)
+    });
+    match dense {
+        Ok(Some(dense)) => Ok(Ok(Box::new(dense))),
+        Err(Stop::Halted(Halt::Memory)) if !takes_first_layers => Ok(Err(None)),
+        other => unless_too_costly(other).and_then(|_| packed(Some(states))),
     }
 }

@@ -21,7 +21,7 @@ const WARM_UP: usize = 80;
 pub(super) type Sparse = Vec<(u32, u32)>;
 
 #[derive(Debug)]
-pub(super) struct Points {
+pub(super) struct PointAction {
     pub puzzle: Puzzle,
     /// For each point, its cell and how far it is turned.
     pub places: Vec<(usize, u8)>,
@@ -30,7 +30,7 @@ pub(super) struct Points {
     _memory: Reservation,
 }
 
-impl Points {
+impl PointAction {
     /// With enough of the searched moves to generate the group.
     pub fn of(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         Self::under(puzzle, without_powers(puzzle, quota)?, quota)
@@ -99,35 +99,20 @@ impl Points {
         self.places[point as usize].0
     }
 
-    fn turned(&self, piece: Piece, turn: u8) -> Piece {
-        if turn == 0 {
-            return piece;
-        }
-        let modulus = self.puzzle.pieces().info(piece.label).orientations;
-        Piece { orientation: add_twists(piece.orientation, turn, modulus), ..piece }
-    }
-
     /// What `state` shows at `point`.
     pub fn shown(&self, state: &State, point: u32) -> Piece {
         let (cell, turn) = self.places[point as usize];
-        self.turned(state.pieces[cell], turn)
+        self.puzzle.pieces().turned(state.pieces[cell], turn)
     }
 
     /// What `pattern` asks of `point`.
     pub fn wanted(&self, pattern: &[Want], point: u32) -> Want {
         let (cell, turn) = self.places[point as usize];
         match pattern[cell] {
-            Want::Piece(piece) => Want::Piece(self.turned(piece, turn)),
+            Want::Piece(piece) => Want::Piece(self.puzzle.pieces().turned(piece, turn)),
             want => want,
         }
     }
-}
-
-/// Stirs `value` into a hash. Such hashes only ever rule things out.
-pub(super) fn mix(hash: u64, value: u64) -> u64 {
-    let stirred =
-        (hash.rotate_left(23) ^ value).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    stirred ^ (stirred >> 29)
 }
 
 /// The searched permutations, less those that are plainly a power of the one before.
@@ -161,14 +146,14 @@ fn without_powers<'a>(
 
 /// Nearly random elements of the group, by product replacement. They only ever serve as witnesses
 /// or as filters, so no answer depends on how random they are. The seed is fixed.
-pub(super) struct Mixer {
+pub(super) struct ProductReplacement {
     pool: Vec<Perm>,
     product: Perm,
     rng: ChaCha8Rng,
 }
 
-impl Mixer {
-    pub fn new(points: &Points, quota: &mut Quota<'_>) -> Result<Self, Stop> {
+impl ProductReplacement {
+    pub fn new(points: &PointAction, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mut generators: Vec<&Sparse> = points.generators.iter().collect();
         let mut pool = Vec::new();

@@ -1,21 +1,17 @@
 //! All that a count knows between two layers, and its file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::buckets::SPILL;
-use super::slab_store::{FileId, SLABS};
-use super::{Cut, Entry, GREW, Growth, Site, SlabStore, Stepper};
+use crate::bfs::slabs::{
+    Cut, FileId, GREW, IndexEntry, LEAST_QUARTERS, LayerGrowth, SLABS, SPILL, SlabContext,
+    SlabStore, Stepper,
+};
 use crate::error::Result;
+use crate::runtime::files;
 use crate::scale::{Folder, Names, RecordReader, Setback, damaged, is_absent, wire};
-
-/// A file of which less than this many quarters are still in use has that part copied, so that it
-/// can go.
-const LEAST_QUARTERS: u64 = 3;
-/// So the files of a checkpoint, and those of the next, take at most this many times its records.
-pub(in crate::bfs) const MOST_COPIES: f64 = 1.0 + 4.0 / LEAST_QUARTERS as f64;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Checkpoint {
@@ -26,15 +22,15 @@ pub(super) struct Checkpoint {
     /// Of the last layer that has a state, if that was thought to be the last of all.
     pub sample: Vec<u64>,
     /// Empty once the count is complete.
-    pub index: Vec<Entry>,
+    pub index: Vec<IndexEntry>,
     /// Those that the index refers to, with their lengths.
     files: BTreeMap<FileId, u64>,
 }
 
 /// What a rank tells the others after a layer.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Report {
-    pub growth: Growth,
+pub(super) struct LayerReport {
+    pub growth: LayerGrowth,
     file: Option<(FileId, u64)>,
 }
 
@@ -44,7 +40,7 @@ pub(super) fn path(names: &Names) -> PathBuf {
 
 impl Checkpoint {
     pub fn new(fingerprint: Vec<u8>, stepper: &dyn Stepper) -> Self {
-        let blank = |parts| Entry { marks: vec![0; parts], record: None };
+        let blank = |parts| IndexEntry { marks: vec![0; parts], record: None };
         let (index, cut) = (stepper.parts().into_iter().map(blank).collect(), stepper.cut());
         let (counts, sample, files) = Default::default();
         Self { fingerprint, cut, counts, sample, index, files }
@@ -91,7 +87,7 @@ impl Checkpoint {
     }
 
     /// Checks every byte of this rank's share of the files.
-    pub fn verify(&self, names: &Names, site: &Site<'_>) -> Result<(), Setback> {
+    pub fn verify(&self, names: &Names, site: &SlabContext<'_>) -> Result<(), Setback> {
         let own = self.files.iter().skip(site.team.rank()).step_by(site.team.ranks());
         own.into_iter().try_for_each(|(file, &length)| {
             let reader = RecordReader::open(&file.path(names))?;
@@ -104,15 +100,22 @@ impl Checkpoint {
     }
 
     /// Finishes this rank's file for the layer.
-    pub fn report(&self, mut growth: Growth, stepper: &dyn Stepper, site: &Site) -> Result<Report> {
-        let Some(slab_store) = &site.slab_store else { return Ok(Report { growth, file: None }) };
+    pub fn report(
+        &self,
+        mut growth: LayerGrowth,
+        stepper: &dyn Stepper,
+        site: &SlabContext,
+    ) -> Result<LayerReport> {
+        let Some(slab_store) = &site.slab_store else {
+            return Ok(LayerReport { growth, file: None });
+        };
         self.copy_stragglers(&mut growth, stepper, slab_store)?;
-        Ok(Report { growth, file: slab_store.seal()? })
+        Ok(LayerReport { growth, file: slab_store.seal()? })
     }
 
     fn copy_stragglers(
         &self,
-        growth: &mut Growth,
+        growth: &mut LayerGrowth,
         by: &dyn Stepper,
         slab_store: &SlabStore,
     ) -> Result<()> {
@@ -128,32 +131,30 @@ impl Checkpoint {
             if used[&extent.file] < self.files[&extent.file] / 4 * LEAST_QUARTERS {
                 let record = Some(slab_store.write(slab_store.read(extent, &mut buffer)?)?);
                 let marks = entry.marks.iter().map(|mark| mark & !GREW).collect();
-                growth.changes.push((slab, Entry { marks, record }));
+                growth.changes.push((slab, IndexEntry { marks, record }));
             }
         }
         Ok(())
     }
 
     /// Takes in the changes of a layer. Gives the files that are no longer needed.
-    pub fn update(&mut self, reports: Vec<Report>) -> Result<Vec<FileId>> {
+    pub fn update(&mut self, reports: Vec<LayerReport>) -> Result<Vec<FileId>> {
         let marks = self.index.iter_mut().flat_map(|entry| &mut entry.marks);
         marks.for_each(|mark| *mark &= !GREW);
-        for Report { growth, file } in reports {
+        for LayerReport { growth, file } in reports {
             self.files.extend(file);
             for (slab, entry) in growth.changes {
                 *self.index.get_mut(slab).ok_or_else(wire::garbled)? = entry;
             }
         }
-        if !self.index.iter().any(Entry::has_grown) {
+        if !self.index.iter().any(IndexEntry::has_grown) {
             self.index.clear();
         }
-        let mut unused = self.files.clone();
-        self.index
-            .iter()
-            .filter_map(|e| e.record)
-            .for_each(|extent| _ = unused.remove(&extent.file));
-        self.files.retain(|file, _| !unused.contains_key(file));
-        Ok(unused.into_keys().collect())
+        let used: HashSet<FileId> =
+            self.index.iter().filter_map(|e| Some(e.record?.file)).collect();
+        let unused = self.files.keys().copied().filter(|file| !used.contains(file)).collect();
+        self.files.retain(|file, _| used.contains(file));
+        Ok(unused)
     }
 
     /// Makes this the checkpoint of the folder, and only then removes what the last one needed.
@@ -165,7 +166,7 @@ impl Checkpoint {
             }
         }
         folder.replace(&path(&folder.names), &[&wire::encode(self)])?;
-        unused.iter().for_each(|file| drop(std::fs::remove_file(file.path(&folder.names))));
+        unused.iter().for_each(|file| drop(files::remove(file.path(&folder.names))));
         Ok(())
     }
 
