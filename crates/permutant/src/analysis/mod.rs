@@ -12,7 +12,7 @@ pub use group::Orbit;
 pub(crate) use group::{
     Anatomy, Assembly, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span, on_places,
 };
-pub(crate) use sliding::{Block, BlockGroup, SlidingBoard};
+pub(crate) use sliding::{Biconnected, BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};
 #[cfg(test)]
 pub(crate) use symmetry::tests::symmetric_case;

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::text::{UNREADABLE, read_file, unreadable, with_encoding_blamed};
+use super::text::{UNREADABLE, read_text, unreadable, with_encoding_blamed};
 use super::{definition, gap, json, kaggle, kpuzzle, tws};
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
-use crate::puzzle::limits::MAX_DEFINITION_BYTES;
 use crate::puzzle::setup::Setup;
 use crate::runtime::files;
 
@@ -44,23 +43,6 @@ impl Puzzle {
             Err(_) => from_file(path),
         }
     }
-}
-
-/// The text of a file, for [`Puzzle::parse_state`] and its like.
-///
-/// ```
-/// let folder = tempfile::tempdir()?;
-/// let path = folder.path().join("state.txt");
-/// let utf16: Vec<u8> = "\u{feff}2 1 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
-/// std::fs::write(&path, utf16)?;
-/// assert_eq!(permutant::read_text(&path)?, "2 1 3");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-///
-/// # Errors
-/// If the file cannot be read, is not text, or is larger than a definition may be.
-pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    read_file(path.as_ref(), MAX_DEFINITION_BYTES)
 }
 
 fn from_file(path: &Path) -> Result<Puzzle> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::error::{Error, ErrorKind, Place, Result};
+use crate::puzzle::limits::MAX_DEFINITION_BYTES;
 use crate::puzzle::limits::MAX_SEQUENCE_BYTES;
 use crate::runtime::files;
 
@@ -112,6 +113,23 @@ pub(crate) fn place(text: &str, span: Range<usize>) -> Place {
         width: text[start..end].chars().count().max(1),
         text: text[line_start..line_end].to_owned(),
     }
+}
+
+/// The text of a file, for [`Puzzle::parse_state`] and its like.
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("state.txt");
+/// let utf16: Vec<u8> = "\u{feff}2 1 3".encode_utf16().flat_map(u16::to_le_bytes).collect();
+/// std::fs::write(&path, utf16)?;
+/// assert_eq!(permutant::read_text(&path)?, "2 1 3");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the file cannot be read, is not text, or is larger than a definition may be.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    read_file(path.as_ref(), MAX_DEFINITION_BYTES)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rand::Rng;
 
-use super::Tally;
+use super::Factorisation;
 use crate::resources::{Quota, Reservation, Stop};
 
 /// The image of each point.
@@ -136,7 +136,7 @@ impl Chain {
     pub fn count_cosets(
         &self,
         allows: &impl Fn(usize, usize) -> bool,
-        tally: &mut Tally,
+        tally: &mut Factorisation,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
         for (depth, level) in self.levels.iter().enumerate() {

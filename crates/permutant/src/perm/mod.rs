@@ -11,5 +11,5 @@ pub(crate) use adjacency::{PointPair, adjacencies, pair_image, parted_and_joined
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
 pub(crate) use sets::{DisjointSets, members};
 pub(crate) use sort::{ColdSort, sorted_indices};
-pub(crate) use tally::{Tally, prime_factors};
+pub(crate) use tally::{Factorisation, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists, reflected};

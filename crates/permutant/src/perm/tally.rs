@@ -4,12 +4,12 @@ use num_bigint::BigUint;
 
 /// A product of small numbers and their inverses. The default is 1.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Factorisation {
     /// Each prime with its exponent, ascending.
     exponents: Vec<(usize, i64)>,
 }
 
-impl Tally {
+impl Factorisation {
     pub fn times(&mut self, factor: usize) {
         self.times_power(factor, 1);
     }

@@ -5,7 +5,7 @@ use num_traits::WrappingAdd;
 use super::Lanes;
 
 /// The bytes of one vector.
-pub(crate) type Block = [u8; 32];
+pub(crate) type ByteBlock = [u8; 32];
 /// A shuffle reaches this far.
 pub(crate) type Half = [u8; 16];
 /// In the picks of [`shuffled`], takes nothing from a half.
@@ -16,9 +16,9 @@ pub(crate) const NO_PICK: u8 = 0x80;
 #[inline(always)]
 pub(crate) fn shuffled<L: Lanes>(
     halves: &[Half],
-    picks: &[Block],
-    [gains, moduli]: [&Block; 2],
-) -> Block {
+    picks: &[ByteBlock],
+    [gains, moduli]: [&ByteBlock; 2],
+) -> ByteBlock {
     #[cfg(target_arch = "x86_64")]
     if L::COUNT > 1 {
         use std::arch::x86_64::*;
@@ -99,13 +99,13 @@ mod tests {
     use crate::runtime::{CpuLevel, Kernel};
     use crate::testing::seeded;
 
-    struct Shuffle([Half; 3], [Block; 3], [Block; 2]);
+    struct Shuffle([Half; 3], [ByteBlock; 3], [ByteBlock; 2]);
 
     impl Kernel for &Shuffle {
-        type Output = Block;
+        type Output = ByteBlock;
 
         #[inline(always)]
-        fn run<L: Lanes>(self) -> Block {
+        fn run<L: Lanes>(self) -> ByteBlock {
             shuffled::<L>(&self.0, &self.1, self.2.each_ref())
         }
     }
@@ -120,7 +120,7 @@ mod tests {
             let gains = [(); 32].map(|()| rng.random_range(0..modulus));
             let picks = |half| sources.map(|s| if s / 16 == half { s as u8 % 16 } else { NO_PICK });
             let shuffle = Shuffle(halves, [0, 1, 2].map(picks), [gains, [modulus; 32]]);
-            let expected: Block = std::array::from_fn(|at| {
+            let expected: ByteBlock = std::array::from_fn(|at| {
                 (halves.as_flattened()[sources[at]] + gains[at]) % modulus
             });
             CpuLevel::available().iter().for_each(|cpu| assert_eq!(cpu.run(&shuffle), expected));

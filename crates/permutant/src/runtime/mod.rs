@@ -16,7 +16,7 @@ mod stream;
 mod thread_pool;
 
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
-pub(crate) use bytes::{Block, NO_PICK, Weights, shuffled};
+pub(crate) use bytes::{ByteBlock, NO_PICK, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 #[cfg(feature = "system")]

@@ -43,7 +43,8 @@ impl Slack {
     /// By cost, and then in move order. `solve` gives one cheapest solution, and `cheapest` is one.
     pub fn list(
         self,
-        (puzzle, query): (&Puzzle, Query<'_>),
+        puzzle: &Puzzle,
+        query: Query<'_>,
         cheapest: &[Move],
         solve: &dyn Fn(Query<'_>) -> Finding,
         budget: &Budget,

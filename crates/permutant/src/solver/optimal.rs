@@ -61,7 +61,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let finding = match (search(methods, own)?, engines.slack) {
         (Finding::Solved(cheapest), Some(slack)) => {
             best.offer(cheapest[0].clone());
-            slack.list((puzzle, own), &cheapest[0], &|query| engines.search(query), &context.budget)
+            slack.list(puzzle, own, &cheapest[0], &|query| engines.search(query), &context.budget)
         }
         (finding, _) => finding,
     };

@@ -19,7 +19,7 @@ const FIRST_SEQUENCES: f64 = 1e5;
 const OFFSETS: [usize; 4] = [0, 2, 1, 3];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
+enum Stretches {
     /// The last moves, which may end at any goal. Once they are all the moves, that is a proof.
     Ending,
     /// Stretches as permutations, whatever the pieces. All have one goal, and share its tables.
@@ -29,7 +29,7 @@ enum Way {
 }
 
 struct Track {
-    way: Way,
+    way: Stretches,
     pass: Pass,
     /// The passes made at this width, and the length before them.
     passes: usize,
@@ -38,7 +38,7 @@ struct Track {
 }
 
 impl Track {
-    fn new(way: Way, width: usize) -> Self {
+    fn new(way: Stretches, width: usize) -> Self {
         Self { way, pass: Pass { width, next: 0 }, passes: 0, length: 0, spent: Duration::ZERO }
     }
 }
@@ -100,10 +100,10 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
     let _ = this.solve_ending(this.moves.len(), query.deadline.within(least_turn));
     let width = FIRST_SEQUENCES.ln() / puzzle.choices().max(3.0).ln();
     let track = |way| Track::new(way, (width as usize).max(3));
-    let mut tracks = vec![track(Way::Ending)];
-    tracks.extend(puzzle.capabilities().is_group.then(|| track(Way::Permutations)));
+    let mut tracks = vec![track(Stretches::Ending)];
+    tracks.extend(puzzle.capabilities().is_group.then(|| track(Stretches::Permutations)));
     if !puzzle.capabilities().is_group || !engines.tells_pieces_apart(query.goal) {
-        tracks.push(track(Way::States));
+        tracks.push(track(Stretches::States));
     }
     while !best.is_optimal() && query.deadline.check().is_ok() {
         let Some(index) = (0..tracks.len()).min_by_key(|&index| this.due(&tracks[index])) else {
@@ -112,7 +112,7 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
         let (track, began) = (&mut tracks[index], query.deadline.elapsed());
         let result = this.take_turn(track, query.deadline.within(least_turn.max(track.spent)));
         track.spent += query.deadline.elapsed() - began;
-        let is_whole = track.way != Way::Ending && track.pass.width >= this.moves.len();
+        let is_whole = track.way != Stretches::Ending && track.pass.width >= this.moves.len();
         if result == Err(Halt::Memory) || is_whole {
             tracks.remove(index);
         }
@@ -122,12 +122,12 @@ pub(super) fn improve(engines: &Engines, query: Query<'_>, best: &Best<'_>) {
 impl Shortening<'_> {
     /// The longer a solution is, the less its ending matters.
     fn due(&self, track: &Track) -> Duration {
-        let is_slight = track.way == Way::Ending && self.moves.len() > 8 * track.pass.width;
+        let is_slight = track.way == Stretches::Ending && self.moves.len() > 8 * track.pass.width;
         track.spent * if is_slight { 8 } else { 1 }
     }
 
     fn take_turn(&mut self, track: &mut Track, deadline: Deadline<'_>) -> Result<(), Halt> {
-        if track.way == Way::Ending {
+        if track.way == Stretches::Ending {
             let width = track.pass.width.min(self.moves.len());
             let shorter = self.solve_ending(width, deadline)?;
             // What has just shrunk is nearer to the goal than its length showed.
@@ -155,7 +155,7 @@ impl Shortening<'_> {
     fn run_pass(&mut self, track: &mut Track, deadline: Deadline<'_>) -> Result<(), Halt> {
         let (engines, puzzle) = (self.engines, &self.engines.puzzle);
         let twin = match track.way {
-            Way::Permutations => Some(engines.with_distinct_pieces().ok_or(Halt::Memory)?),
+            Stretches::Permutations => Some(engines.with_distinct_pieces().ok_or(Halt::Memory)?),
             _ => None,
         };
         let (target, engine) = (target_of(puzzle, self.query), self.query.engine);
@@ -240,8 +240,9 @@ pub(super) fn one_pass_each(
     width: usize,
 ) -> Vec<Vec<Move>> {
     let best = &Best::new(&engines.puzzle);
-    let ways = engines.puzzle.capabilities().is_group.then_some(Way::Permutations).into_iter();
-    let passed = ways.chain([Way::States]).map(|way| {
+    let ways =
+        engines.puzzle.capabilities().is_group.then_some(Stretches::Permutations).into_iter();
+    let passed = ways.chain([Stretches::States]).map(|way| {
         let mut this = Shortening { engines, query, best, moves: moves.to_vec() };
         this.run_pass(&mut Track::new(way, width), query.deadline).unwrap();
         this.moves

@@ -86,7 +86,7 @@ impl Stock {
 }
 
 /// What one step of [`Completions`] gave.
-pub(crate) enum Step<'a> {
+pub(crate) enum Completed<'a> {
     Found(&'a [u64]),
     Working,
     Finished,
@@ -150,11 +150,11 @@ impl<'a> Completions<'a> {
         }
     }
 
-    pub fn step(&mut self) -> Step<'_> {
-        let Some(pattern) = self.patterns.first() else { return Step::Finished };
+    pub fn step(&mut self) -> Completed<'_> {
+        let Some(pattern) = self.patterns.first() else { return Completed::Finished };
         if self.slots.is_empty() {
             self.begin(pattern);
-            return Step::Working;
+            return Completed::Working;
         }
         if let Some((kind, missed)) = self.slots[self.depth].held.take() {
             self.left[kind] += 1;
@@ -164,7 +164,7 @@ impl<'a> Completions<'a> {
         let OpenCell { cell, ref kinds, next: (kind, orientation), .. } = self.slots[self.depth];
         if kind >= kinds.end {
             self.leave();
-            return Step::Working;
+            return Completed::Working;
         }
         let class = self.stock.0[kind].1;
         let shown = self.encoding.alphabet.orientations[class as usize];
@@ -173,7 +173,7 @@ impl<'a> Completions<'a> {
         self.slots[self.depth].next =
             if turns_again { (kind, orientation + 1) } else { (kind + 1, 0) };
         if !usable {
-            return Step::Working;
+            return Completed::Working;
         }
         let fields = &self.encoding.fields;
         let (spot, field) = (fields.spot(cell), fields.join(class, orientation));
@@ -184,13 +184,13 @@ impl<'a> Completions<'a> {
         self.change_spare(kind, -1);
         self.misses += usize::from(missed);
         if self.misses > self.wildcards {
-            Step::Working
+            Completed::Working
         } else if self.depth + 1 == self.slots.len() {
-            Step::Found(&self.state)
+            Completed::Found(&self.state)
         } else {
             self.depth += 1;
             self.enter();
-            Step::Working
+            Completed::Working
         }
     }
 
@@ -260,10 +260,10 @@ impl<'a> Completions<'a> {
         let mut batch = Vec::new();
         for steps in 1usize.. {
             match self.step() {
-                Step::Found(state) if !space.forbids(state) => {
+                Completed::Found(state) if !space.forbids(state) => {
                     space.push_variants(state, &mut batch)
                 }
-                Step::Finished => break,
+                Completed::Finished => break,
                 _ => {}
             }
             if batch.len() >= words || steps % (1 << 14) == 0 {

@@ -11,7 +11,7 @@ mod fields;
 mod moves;
 pub(crate) mod outline;
 
-pub(crate) use completions::{Completions, Orbits, Step, Stock};
+pub(crate) use completions::{Completed, Completions, Orbits, Stock};
 pub(crate) use encoding::{Alphabet, Decoding, Encoding, GoalTest};
 use encoding::{BLANK, Bandage};
 use fields::Fields;

@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use super::matching::{OrbitContents, Residue};
 use super::orbits::PieceOrbit;
 use super::{Anatomy, Group, exactly};
-use crate::perm::{Tally, is_odd};
+use crate::perm::{Factorisation, is_odd};
 use crate::puzzle::State;
 use crate::resources::{Quota, Stop};
 
@@ -17,7 +17,7 @@ impl Group {
         let Anatomy { points, orbits } = &self.anatomy;
         let pattern = exactly(start);
         let unchanged = self.anatomy.constraint(&self.spots, start, &pattern, quota)?;
-        let mut tally = Tally::default();
+        let mut tally = Factorisation::default();
         // A giant's arrangements fall into classes of one size, a class for each set of residues
         // that look alike. The quotient says how many combinations of classes are reached.
         for (number, orbit) in orbits.list.iter().enumerate() {

@@ -15,12 +15,12 @@ pub(super) struct BlockTree {
     pub parent: Vec<usize>,
     pub depth: Vec<usize>,
     /// Every cell but the roots is in exactly one.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<Biconnected>,
     pub bipartite: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct Block {
+pub(crate) struct Biconnected {
     pub entry: usize,
     /// Without the entry. In a ring, they are in order round it.
     pub cells: Vec<usize>,
@@ -37,7 +37,7 @@ pub(crate) enum BlockGroup {
     All,
 }
 
-impl Block {
+impl Biconnected {
     pub fn orders(&self) -> f64 {
         let all = || (1..=self.cells.len()).map(|factor| factor as f64).product::<f64>();
         match &self.group {
@@ -74,7 +74,7 @@ impl BlockTree {
             block_of[cell] = block_of[parent];
             if highest[cell] >= this.depth[parent] {
                 block_of[cell] = this.blocks.len();
-                this.blocks.push(Block {
+                this.blocks.push(Biconnected {
                     entry: parent,
                     cells: Vec::new(),
                     group: BlockGroup::All,
@@ -129,7 +129,7 @@ impl BlockTree {
 }
 
 /// The theorem's one exception has 7 cells and 8 edges. Such blocks are small enough to play out.
-fn list_orders(block: &Block, neighbours: &[Vec<usize>]) -> BlockGroup {
+fn list_orders(block: &Biconnected, neighbours: &[Vec<usize>]) -> BlockGroup {
     const BLANK: usize = 6;
     let cells: Vec<usize> = block.cells.iter().copied().chain([block.entry]).collect();
     let start: [usize; 7] = std::array::from_fn(|index| index);

@@ -9,7 +9,7 @@ mod verdict;
 use crate::perm::ColdSort;
 use crate::puzzle::{Action, Direction, Label, Move, Puzzle};
 use blocks::BlockTree;
-pub(crate) use blocks::{Block, BlockGroup};
+pub(crate) use blocks::{Biconnected, BlockGroup};
 
 /// A puzzle in which every slide is allowed, at a cost of 1, and nothing else is.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ impl SlidingBoard {
 
     /// The blocks that a blank can reach from `cell`. Whenever it is back there, each holds the same
     /// tiles.
-    pub fn blocks_from(&self, cell: usize) -> Vec<Block> {
+    pub fn blocks_from(&self, cell: usize) -> Vec<Biconnected> {
         let BlockTree { root, mut blocks, .. } = BlockTree::of(&self.neighbours, cell);
         blocks.retain(|block| root[block.entry] == cell);
         blocks
@@ -93,7 +93,7 @@ impl SlidingBoard {
 
     /// About how many states can be reached, at most, if there is one blank and all tiles differ.
     pub fn most_states(&self) -> f64 {
-        self.blocks.blocks.iter().map(Block::orders).product::<f64>() * self.cells() as f64
+        self.blocks.blocks.iter().map(Biconnected::orders).product::<f64>() * self.cells() as f64
     }
 
     fn is_line(&self) -> bool {

@@ -7,8 +7,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::SlidingBoard;
-use super::blocks::{Block, BlockGroup};
-use crate::perm::{ColdSort, Tally, is_odd};
+use super::blocks::{Biconnected, BlockGroup};
+use crate::perm::{ColdSort, Factorisation, is_odd};
 use crate::puzzle::{Piece, State};
 
 /// How the tiles of a connected board with several blanks can be rearranged.
@@ -47,7 +47,7 @@ impl SlidingBoard {
     }
 
     pub fn count(&self, start: &State) -> BigUint {
-        let mut tally = Tally::default();
+        let mut tally = Factorisation::default();
         match self.freedom().filter(|_| !self.has_one_blank()) {
             None => {
                 let (tiles, part) = self.rooted(start);
@@ -110,7 +110,7 @@ impl SlidingBoard {
         (self.blocks.slid_to_root(&state.pieces, at), part)
     }
 
-    fn blocks_of<'a>(&'a self, part: &'a [usize]) -> impl Iterator<Item = &'a Block> {
+    fn blocks_of<'a>(&'a self, part: &'a [usize]) -> impl Iterator<Item = &'a Biconnected> {
         let root = &self.blocks.root;
         self.blocks.blocks.iter().filter(move |block| root[block.entry] == root[part[0]])
     }
@@ -121,12 +121,12 @@ impl SlidingBoard {
     }
 }
 
-impl Block {
+impl Biconnected {
     fn tiles(&self, board: &[Piece]) -> Vec<Piece> {
         self.cells.iter().map(|&cell| board[cell]).collect()
     }
 
-    fn count_orders(&self, tiles: &[Piece], tally: &mut Tally) {
+    fn count_orders(&self, tiles: &[Piece], tally: &mut Factorisation) {
         match &self.group {
             BlockGroup::Rotations => tally.times(period(tiles)),
             BlockGroup::Listed(orders) => {

@@ -7,7 +7,7 @@
 //! reaches every other (Kornhauser, Miller and Spirakis, 1984). That covers every rectangle.
 
 use super::SlidingBoard;
-use super::blocks::{Block, BlockGroup, BlockTree};
+use super::blocks::{Biconnected, BlockGroup, BlockTree};
 use super::states::Mobility;
 use crate::analysis::Verdict;
 use crate::perm::{ColdSort, is_odd};
@@ -187,7 +187,7 @@ impl BlockTree {
     }
 }
 
-impl Block {
+impl Biconnected {
     /// The block must hold all the tiles that it wants.
     fn check_order(&self, tiles: &[Label], wants: &[Option<Label>]) -> Result<(), Obstacle> {
         let size = self.cells.len();

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 
 use super::refinement::{Hyperedge, Refiner, Relation, Spend, pairing};
 use crate::analysis::points::PointAction;
-use crate::perm::Tally;
+use crate::perm::Factorisation;
 use crate::puzzle::{Action, Puzzle};
 use crate::resources::{Quota, Stop};
 
@@ -48,7 +48,7 @@ pub(crate) fn count_symmetries(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result
     })?;
     let leaf =
         |first: &[u64], second: &[u64], spend: Spend<'_>| renumber(&arrows, first, second, spend);
-    let mut tally = Tally::default();
+    let mut tally = Factorisation::default();
     for (level, (colours, base)) in path.iter().enumerate() {
         let (Some(base), mut orbit) = (*base, 1) else { break };
         for image in (0..moves).filter(|&image| image != base && colours[image] == colours[base]) {

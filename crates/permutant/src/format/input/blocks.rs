@@ -5,7 +5,7 @@ use std::io::Read;
 use super::heading::{lacks_values, resembles_state};
 use super::window::Window;
 use crate::error::Result;
-use crate::format::state::arrange::Spot;
+use crate::format::state::arrange::PlacedWord;
 use crate::format::state::line::{Line, Meaning, leading_number};
 use crate::format::state::read::{Reading, Role};
 use crate::format::state::synonyms::Counting;
@@ -103,7 +103,7 @@ impl<R: Read> Blocks<R> {
             let is_piece = line.tokens[0].meaning != Meaning::Unknown;
             if reading.is_ok() && (has_columns || (was_plain && is_piece)) {
                 let other = "one of the pieces is there by mistake";
-                reading = Err(vocabulary.doubtful_index(&Spot::all(lines), other));
+                reading = Err(vocabulary.doubtful_index(&PlacedWord::all(lines), other));
             }
             // Where the first word may or may not be an index, the next line can settle it.
             if reading.is_err()

@@ -20,7 +20,7 @@ use crate::puzzle::{Goal, Puzzle};
 const MOST_COMMENTS: usize = 10_000;
 
 #[derive(Debug)]
-enum Reader {
+enum ForeignReader {
     Undecided,
     /// The batch is in the usual spellings.
     None,
@@ -35,7 +35,7 @@ enum Reader {
 pub(super) struct Foreign {
     puzzle: Puzzle,
     pub collection: Option<Collection>,
-    reader: Reader,
+    reader: ForeignReader,
     /// The puzzle and the depth of the last problem.
     last: Option<(Puzzle, (Option<u64>, u64))>,
     is_empty: bool,
@@ -43,22 +43,22 @@ pub(super) struct Foreign {
 
 impl Foreign {
     pub fn new(puzzle: &Puzzle) -> Self {
-        let (puzzle, reader) = (puzzle.clone(), Reader::Undecided);
+        let (puzzle, reader) = (puzzle.clone(), ForeignReader::Undecided);
         Self { puzzle, collection: None, reader, last: None, is_empty: true }
     }
 
     /// Whether the batch is for this reader.
     pub fn claims(&mut self, source: &mut Source<impl Read>, options: &InputOptions) -> bool {
-        if matches!(self.reader, Reader::Undecided) {
+        if matches!(self.reader, ForeignReader::Undecided) {
             let is_plain = options.columns.is_some() || options.kind == InputKind::Pairs;
             let found = (!is_plain).then(|| self.recognise(source, options.kind));
-            self.reader = found.flatten().unwrap_or(Reader::None);
+            self.reader = found.flatten().unwrap_or(ForeignReader::None);
         }
-        !matches!(self.reader, Reader::None) || self.collection.is_some()
+        !matches!(self.reader, ForeignReader::None) || self.collection.is_some()
     }
 
     /// It waits for no line after one that could be an input.
-    fn recognise(&self, source: &mut Source<impl Read>, kind: InputKind) -> Option<Reader> {
+    fn recognise(&self, source: &mut Source<impl Read>, kind: InputKind) -> Option<ForeignReader> {
         let mut titles = 0;
         for ahead in 0..MOST_COMMENTS {
             if titles > 0 && !source.has_arrived(ahead) {
@@ -69,11 +69,11 @@ impl Foreign {
             let opens = self.puzzle.sets().is_some() && line.trim_start().starts_with('{');
             if let Some(rows) = Rows::under(line) {
                 (0..=ahead).for_each(|_| drop(source.next()));
-                return Some(Reader::Rows(rows.into()));
+                return Some(ForeignReader::Rows(rows.into()));
             } else if titles == 0 && starts_file(line, &self.puzzle) {
-                return Some(Reader::Scrambles(ScrambleFile::new(&self.puzzle).into()));
+                return Some(ForeignReader::Scrambles(ScrambleFile::new(&self.puzzle).into()));
             } else if titles == 0 && (is_element || opens || is_pattern(line)) {
-                return Some(Reader::Bracketed);
+                return Some(ForeignReader::Bracketed);
             }
             titles += usize::from(!content(line).is_empty());
             if titles == HEADER_LINES || (titles > 0 && self.is_input(line, kind)) {
@@ -93,16 +93,16 @@ impl Foreign {
         source: &mut Source<impl Read>,
         kind: InputKind,
     ) -> Option<Result<Input>> {
-        let has_types = matches!(&self.reader, Reader::Rows(rows) if rows.have_types());
+        let has_types = matches!(&self.reader, ForeignReader::Rows(rows) if rows.have_types());
         if let Some(collection) = &self.collection
             && !has_types
-            && !matches!(self.reader, Reader::Ended)
+            && !matches!(self.reader, ForeignReader::Ended)
         {
-            self.reader = Reader::Ended;
+            self.reader = ForeignReader::Ended;
             return Some(Err(collection.needs_type()));
         }
         let (mut input, line) = loop {
-            if matches!(self.reader, Reader::Ended) {
+            if matches!(self.reader, ForeignReader::Ended) {
                 return None;
             }
             let Some(RawLine { number, text }) = source.next() else { return self.finish() };
@@ -128,7 +128,7 @@ impl Foreign {
                     last.is_some_and(|(puzzle, own)| puzzle.is(&problem.puzzle) && own == settings);
             }
             Err(error) if !matches!(error.kind(), ErrorKind::State | ErrorKind::Moves) => {
-                self.reader = Reader::Ended;
+                self.reader = ForeignReader::Ended;
             }
             _ => {}
         }
@@ -143,7 +143,7 @@ impl Foreign {
         kind: InputKind,
     ) -> Result<Option<Input>> {
         match &mut self.reader {
-            Reader::Rows(rows) => {
+            ForeignReader::Rows(rows) => {
                 // A field in quotes may hold line breaks, but a stray quote must take no row along.
                 let is_odd = |text: &str| text.matches('"').count() % 2 == 1;
                 let mut is_open = is_odd(&text);
@@ -156,7 +156,7 @@ impl Foreign {
                 Ok(problem.map(|problem| Input::Problem(problem.into())))
             }
             _ if content(&text).is_empty() => Ok(None),
-            Reader::Scrambles(scrambles) => {
+            ForeignReader::Scrambles(scrambles) => {
                 let mut is_open = opens_block(&text) && !ends_block(&text);
                 let is_head = |line: &RawLine| {
                     line.text.as_deref().is_ok_and(|text| is_input(text) || opens_block(text))
@@ -198,8 +198,8 @@ impl Foreign {
     }
 
     fn finish(&mut self) -> Option<Result<Input>> {
-        let skipped = match std::mem::replace(&mut self.reader, Reader::Ended) {
-            Reader::Rows(rows) => rows.skipped,
+        let skipped = match std::mem::replace(&mut self.reader, ForeignReader::Ended) {
+            ForeignReader::Rows(rows) => rows.skipped,
             _ => 0,
         };
         let name = self.puzzle.name();

@@ -6,7 +6,7 @@ use super::blocks::Blocks;
 use super::heading::{Heading, MAX_TITLES, filled_fields, has_numeric_id, resembles_state};
 use super::{Input, InputKind};
 use crate::error::Result;
-use crate::format::state::arrange::Spot;
+use crate::format::state::arrange::PlacedWord;
 use crate::format::state::line::{Line, leading_number, number};
 use crate::format::state::read::{Reading, Role};
 
@@ -162,7 +162,7 @@ impl<R: Read> Blocks<R> {
             && !vocabulary.names_a_state(&lines[0])
             && !vocabulary.may_have_index(&lines[0])
         {
-            let mut spots = Spot::all(lines);
+            let mut spots = PlacedWord::all(lines);
             let is_label = |word| vocabulary.puzzle.pieces().label(word).is_some();
             spots.retain(|spot| !["->", "→", "to"].contains(&spot.word()) || is_label(spot.word()));
             let (start, target) = spots.split_at(spots.len() / 2);

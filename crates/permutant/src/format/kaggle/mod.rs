@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use super::draft::{DraftSetup, Text, gather};
 use super::json::{Json, Object};
-use super::load::read_text;
 use super::notation::words::clipped;
+use super::text::read_text;
 use super::text::{UNREADABLE, not_text};
 use crate::catalog::{Builtin, builtins};
 use crate::error::{Error, ErrorKind, Result, suggestion};
@@ -49,14 +49,14 @@ pub(super) const HEADER_LINES: usize = 20;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Collection {
-    entries: Arc<[Entry]>,
+    entries: Arc<[CollectionEntry]>,
     file: Option<PathBuf>,
     /// In place of entries, a family of built-in puzzles, whose types are its sizes.
     family: Option<&'static Builtin>,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct CollectionEntry {
     name: String,
     /// A Python dict, which is read only when its puzzle is wanted.
     moves: String,
@@ -152,7 +152,7 @@ impl Collection {
                 let cause = format!("the file passes the limit of {MAX_MOVES} types");
                 return Err(text.fault(line, cause, "split it"));
             }
-            entries.push(Entry { name, moves, lines_above });
+            entries.push(CollectionEntry { name, moves, lines_above });
         }
         (!entries.is_empty())
             .then(|| Self { entries: entries.into(), file: None, family: None })
@@ -160,7 +160,7 @@ impl Collection {
     }
 }
 
-impl Entry {
+impl CollectionEntry {
     fn puzzle(&self) -> Result<Puzzle> {
         let moves = self.moves.replace(['\'', '‘', '’'], "\"").replace('\u{a0}', " ");
         let moves = Json::parse(&moves, ErrorKind::Definition)?.object()?;

@@ -1,17 +1,17 @@
 //! Puts typed words in cell order: a flat list as it is, rows as the layout draws them.
 
-use super::line::{Line, Meaning, Token, number};
+use super::line::{Line, LineToken, Meaning, number};
 use super::vocabulary::{DrawnRow, Vocabulary};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A word, and the line that it is on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spot<'a> {
+pub(crate) struct PlacedWord<'a> {
     pub line: &'a Line,
-    pub token: &'a Token,
+    pub token: &'a LineToken,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> PlacedWord<'a> {
     pub fn all(lines: &'a [Line]) -> Vec<Self> {
         let mut spots = Vec::with_capacity(lines.iter().map(|line| line.tokens.len()).sum());
         for line in lines {
@@ -34,7 +34,7 @@ impl<'a> Spot<'a> {
 }
 
 /// An error at as many of `spots` as share the first one's line.
-pub(crate) fn blame_all(spots: &[Spot], cause: String) -> Error {
+pub(crate) fn blame_all(spots: &[PlacedWord], cause: String) -> Error {
     let error = Error::new(ErrorKind::State, cause);
     let Some(first) = spots.first() else { return error };
     let last = spots.iter().rfind(|spot| spot.line.number == first.line.number).unwrap_or(first);
@@ -48,9 +48,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// The rows of `spots`. Without `by_line`, only slashes and brackets end a row.
 pub(crate) fn rows<'s, 'a>(
-    spots: &'s [Spot<'a>],
+    spots: &'s [PlacedWord<'a>],
     by_line: bool,
-) -> impl Iterator<Item = &'s [Spot<'a>]> {
+) -> impl Iterator<Item = &'s [PlacedWord<'a>]> {
     spots.chunk_by(move |before, next| {
         !next.token.after_break && (!by_line || before.line.number == next.line.number)
     })
@@ -58,7 +58,7 @@ pub(crate) fn rows<'s, 'a>(
 
 impl Vocabulary {
     /// One word for each cell, in cell order.
-    pub fn arrange<'a>(&self, spots: &[Spot<'a>]) -> Result<Vec<Spot<'a>>> {
+    pub fn arrange<'a>(&self, spots: &[PlacedWord<'a>]) -> Result<Vec<PlacedWord<'a>>> {
         let arranged = self.arrange_rows(spots, true);
         // Within brackets, a line may be broken anywhere.
         if arranged.is_err() && spots.first().is_some_and(|spot| spot.line.continues) {
@@ -67,7 +67,11 @@ impl Vocabulary {
         arranged
     }
 
-    fn arrange_rows<'a>(&self, spots: &[Spot<'a>], by_line: bool) -> Result<Vec<Spot<'a>>> {
+    fn arrange_rows<'a>(
+        &self,
+        spots: &[PlacedWord<'a>],
+        by_line: bool,
+    ) -> Result<Vec<PlacedWord<'a>>> {
         let height = rows(spots, by_line).count();
         let has_gaps = spots.iter().any(|spot| spot.is_gap());
         let marked_as_row = has_gaps || spots.last().is_some_and(|spot| spot.line.ends_in_slash);
@@ -78,7 +82,7 @@ impl Vocabulary {
             wanted => height > 1 && (height == wanted || !is_column),
         };
         if drawn {
-            let is_face = |row: &[Spot]| Some(row.len()) == self.face;
+            let is_face = |row: &[PlacedWord]| Some(row.len()) == self.face;
             let by_faces =
                 || spots.len() == self.cells() && !has_gaps && rows(spots, by_line).all(is_face);
             return self.as_drawn(spots, by_line).or_else(|error| match by_faces() {
@@ -93,7 +97,7 @@ impl Vocabulary {
         if spots.len() == self.cells() { Ok(spots.to_vec()) } else { Err(self.miscounted(spots)) }
     }
 
-    fn as_drawn<'a>(&self, spots: &[Spot<'a>], by_line: bool) -> Result<Vec<Spot<'a>>> {
+    fn as_drawn<'a>(&self, spots: &[PlacedWord<'a>], by_line: bool) -> Result<Vec<PlacedWord<'a>>> {
         let typed = rows(spots, by_line).filter(|row| !row.iter().all(|spot| spot.is_gap()));
         let typed: Vec<_> = typed.collect();
         let mut arranged = vec![spots[0]; self.cells()];
@@ -111,14 +115,14 @@ impl Vocabulary {
         Ok(arranged)
     }
 
-    fn check_row(&self, index: usize, row: &[Spot], drawn: &DrawnRow) -> Result<()> {
+    fn check_row(&self, index: usize, row: &[PlacedWord], drawn: &DrawnRow) -> Result<()> {
         let cells = row.iter().filter(|spot| !spot.is_gap()).count();
         if cells != drawn.cells {
             let (number, found) = (index + 1, counted(cells, "cell"));
             let cause = format!("row {number} has {found}, where the puzzle has {}", drawn.cells);
             return Err(self.stray_word(row).unwrap_or_else(|| blame_all(row, cause)));
         }
-        let misplaced = |(at, spot): &(usize, &Spot)| {
+        let misplaced = |(at, spot): &(usize, &PlacedWord)| {
             spot.is_gap() != drawn.places.get(*at).is_none_or(Option::is_none)
         };
         match row.iter().enumerate().find(misplaced).filter(|_| cells < row.len()) {
@@ -131,7 +135,7 @@ impl Vocabulary {
         }
     }
 
-    fn miscounted(&self, spots: &[Spot]) -> Error {
+    fn miscounted(&self, spots: &[PlacedWord]) -> Error {
         if let Some(error) = self.stray_word(spots) {
             return error;
         }
@@ -147,9 +151,10 @@ impl Vocabulary {
     }
 
     /// A word that is neither a cell nor a number explains a wrong count better than the count.
-    fn stray_word(&self, spots: &[Spot]) -> Option<Error> {
-        let is_stray =
-            |spot: &&Spot| spot.token.meaning == Meaning::Unknown && number(spot.word()).is_none();
+    fn stray_word(&self, spots: &[PlacedWord]) -> Option<Error> {
+        let is_stray = |spot: &&PlacedWord| {
+            spot.token.meaning == Meaning::Unknown && number(spot.word()).is_none()
+        };
         spots.iter().find(is_stray).filter(|_| !self.open).map(|&spot| self.unknown(spot))
     }
 }

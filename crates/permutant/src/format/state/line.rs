@@ -19,7 +19,7 @@ pub(crate) enum Meaning {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Token {
+pub(crate) struct LineToken {
     pub span: Range<usize>,
     pub meaning: Meaning,
     /// A `/` or a closing bracket came before it.
@@ -36,7 +36,7 @@ pub(crate) struct Line {
     pub content: Range<usize>,
     /// The bytes that were split, up to any comment. Empty if brackets are among or around them.
     pub fields: Range<usize>,
-    pub tokens: Vec<Token>,
+    pub tokens: Vec<LineToken>,
     /// It has no words, but is not empty: a comment, a border or brackets.
     pub decoration: bool,
     pub ends_in_slash: bool,
@@ -46,14 +46,14 @@ pub(crate) struct Line {
     pub fault: Option<Error>,
 }
 
-impl Token {
+impl LineToken {
     pub fn new(span: Range<usize>) -> Self {
         Self { span, meaning: Meaning::Unknown, after_break: false, packed: false }
     }
 }
 
 impl Line {
-    pub fn word(&self, token: &Token) -> &str {
+    pub fn word(&self, token: &LineToken) -> &str {
         &self.text[token.span.clone()]
     }
 
@@ -70,7 +70,7 @@ impl Line {
         self.tokens.iter().filter(|token| token.meaning != Meaning::Gap).count()
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[Token]> {
+    pub fn rows(&self) -> impl Iterator<Item = &[LineToken]> {
         self.tokens.chunk_by(|_, next| !next.after_break)
     }
 
@@ -120,7 +120,7 @@ pub(crate) fn number(word: &str) -> Option<usize> {
 /// Whether `line` is a border such as `+---+---+` or `|-|-|`, or a Markdown fence.
 pub(crate) fn is_border(line: &Line) -> bool {
     let shortest = if line.text.contains("|-") || line.text.contains("|:") { 1 } else { 3 };
-    let is_stroke = |token: &Token| {
+    let is_stroke = |token: &LineToken| {
         let word = line.word(token);
         !matches!(token.meaning, Meaning::Want(_))
             && word.len() >= shortest
@@ -169,7 +169,7 @@ impl Line {
         };
         empty.extend(std::iter::repeat_n(first.span.start, leading));
         empty.extend(std::iter::repeat_n(last.span.end, trailing));
-        self.tokens.extend(empty.into_iter().map(|at| Token::new(at..at)));
+        self.tokens.extend(empty.into_iter().map(|at| LineToken::new(at..at)));
         self.tokens.cold_sort_by_key(|token| (token.span.start, token.span.end));
     }
 

@@ -17,7 +17,7 @@ pub(crate) mod vocabulary;
 pub(crate) mod words;
 mod write;
 
-use arrange::Spot;
+use arrange::PlacedWord;
 use read::{Reading, Role};
 use vocabulary::Vocabulary;
 
@@ -46,7 +46,7 @@ impl Puzzle {
         let vocabulary = Vocabulary::of(self);
         match &vocabulary.lines(text)[..] {
             lines @ [line] if vocabulary.may_have_index(line) => {
-                vocabulary.read_spots(&Spot::all(lines), Role::State)
+                vocabulary.read_spots(&PlacedWord::all(lines), Role::State)
             }
             _ => vocabulary.read_text(text, Role::State),
         }

@@ -1,6 +1,6 @@
 //! Reads the words of one state or goal, and checks them against the puzzle's pieces.
 
-use super::arrange::{Spot, blame_all};
+use super::arrange::{PlacedWord, blame_all};
 use super::line::{Line, Meaning, leading_number, number};
 use super::named::nearest_name;
 use super::vocabulary::Vocabulary;
@@ -46,8 +46,9 @@ fn open_cell() -> Error {
 }
 
 /// Whether `spots` are the numbers from 0 or 1 up, each once, however they are turned.
-fn are_consecutive(spots: &[Spot]) -> bool {
-    let unturned = |spot: &Spot| number(spot.word().trim_start_matches('-').split('^').next()?);
+fn are_consecutive(spots: &[PlacedWord]) -> bool {
+    let unturned =
+        |spot: &PlacedWord| number(spot.word().trim_start_matches('-').split('^').next()?);
     let Some(mut numbers) = spots.iter().map(unturned).collect::<Option<Vec<_>>>() else {
         return false;
     };
@@ -64,7 +65,7 @@ impl Vocabulary {
         if let Some(state) = self.named(lines) {
             return state.map(Reading::State);
         }
-        let spots = Spot::all(lines);
+        let spots = PlacedWord::all(lines);
         match lines {
             [line] if self.may_have_index(line) => self.read_indexed(&spots, role, numbered),
             _ => self.read_spots(&spots, role),
@@ -77,7 +78,7 @@ impl Vocabulary {
             && leading_number(line).is_some()
     }
 
-    fn read_indexed(&self, spots: &[Spot], role: Role, numbered: bool) -> Result<Reading> {
+    fn read_indexed(&self, spots: &[PlacedWord], role: Role, numbered: bool) -> Result<Reading> {
         let reading = self.read_spots(&spots[1..], role);
         if numbered || spots[0].word().ends_with(':') {
             return reading;
@@ -103,19 +104,19 @@ impl Vocabulary {
         Err(self.doubtful_index(spots, other))
     }
 
-    fn may_be_blank(&self, spot: Spot) -> bool {
+    fn may_be_blank(&self, spot: PlacedWord) -> bool {
         number(spot.word()).is_some_and(|number| number % self.cells() == 0)
     }
 
     /// The error for one word too many, where `other` is the second reading.
-    pub fn doubtful_index(&self, spots: &[Spot], other: &str) -> Error {
+    pub fn doubtful_index(&self, spots: &[PlacedWord], other: &str) -> Error {
         let (cells, words) = (self.cells(), self.cells() + 1);
         let cause =
             format!("{words} words for {cells} cells: the first may be an index, or {other}");
         blame_all(spots, cause).with_help(format!("drop one, or in a file use --columns 2-{words}"))
     }
 
-    pub fn read_spots(&self, spots: &[Spot], role: Role) -> Result<Reading> {
+    pub fn read_spots(&self, spots: &[PlacedWord], role: Role) -> Result<Reading> {
         let spots = self.arrange(spots)?;
         let mut synonyms = None;
         if self.takes_synonyms && spots.iter().any(|spot| spot.token.meaning == Meaning::Unknown) {
@@ -163,7 +164,7 @@ impl Vocabulary {
     }
 
     /// The error for a word that is no piece.
-    pub fn unknown(&self, spot: Spot) -> Error {
+    pub fn unknown(&self, spot: PlacedWord) -> Error {
         let noun = if self.puzzle.board().is_some() { "tile" } else { "piece" };
         let mut word: String = spot.word().chars().take(40).collect();
         if word.len() < spot.word().len() {

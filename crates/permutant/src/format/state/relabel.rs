@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::arrange::{Spot, blame_all};
+use super::arrange::{PlacedWord, blame_all};
 use super::line::{Line, Meaning, narrow, number};
 use super::named::is_named;
 use super::read::{Reading, Role};
@@ -166,14 +166,14 @@ impl Vocabulary {
     /// `None` if the words of `text` do not fit the cells.
     fn own_words(&self, text: &str) -> Option<Result<OwnWords>> {
         let lines = self.body(text).ok().filter(|_| !is_named(text))?;
-        let spots = self.arrange(&Spot::all(&lines)).ok()?;
-        let plain = |spot: &Spot| match number(spot.word()) {
+        let spots = self.arrange(&PlacedWord::all(&lines)).ok()?;
+        let plain = |spot: &PlacedWord| match number(spot.word()) {
             Some(value) if spot.word().contains('.') || !spot.word().is_ascii() => {
                 value.to_string()
             }
             _ => spot.word().chars().map(narrow).collect(),
         };
-        let want = |spot: &Spot| match spot.token.meaning {
+        let want = |spot: &PlacedWord| match spot.token.meaning {
             Meaning::Want(want) => self.puzzle.named_want(want),
             _ => self.named_want(&plain(spot)),
         };
@@ -207,6 +207,6 @@ impl Vocabulary {
 
     /// Whether `lines` have one word for each cell, whatever the words.
     pub fn fits(&self, lines: &[Line]) -> bool {
-        self.arrange(&Spot::all(lines)).is_ok()
+        self.arrange(&PlacedWord::all(lines)).is_ok()
     }
 }

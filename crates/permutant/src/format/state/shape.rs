@@ -1,6 +1,6 @@
 //! The shape of a sliding board, taken from a text that holds one state.
 
-use super::arrange::{Spot, counted, rows};
+use super::arrange::{PlacedWord, counted, rows};
 use super::line::{Line, is_border, leading_number, number};
 use super::named::{is_named, nearest_name};
 use super::splitter::Splitter;
@@ -87,12 +87,12 @@ pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
         return Some(Ok(shape));
     }
     let first = lines.first().filter(|line| nearest_name(line.content()).is_none())?;
-    let spots = Spot::all(lines);
+    let spots = PlacedWord::all(lines);
     // Within one pair of brackets, lines are rows only if they are all as long.
     let is_even = lines.iter().all(|line| line.tokens.len() == first.tokens.len().max(2));
     let by_line = !first.continues || (is_even && rows(&spots, false).count() == 1);
     let typed: Vec<_> = rows(&spots, by_line).collect();
-    let length = |spot: &Spot| spot.word().chars().count();
+    let length = |spot: &PlacedWord| spot.word().chars().count();
     if let [row] = typed[..] {
         return Some(flat_shape(first, row));
     }
@@ -106,8 +106,8 @@ pub(crate) fn shape_of(mut lines: &[Line]) -> Option<Result<Shape>> {
     Some(Ok((widths.len(), widths[widths.len() / 2])))
 }
 
-fn flat_shape(line: &Line, row: &[Spot]) -> Result<Shape> {
-    let length = |spot: &Spot| spot.word().chars().count();
+fn flat_shape(line: &Line, row: &[PlacedWord]) -> Result<Shape> {
+    let length = |spot: &PlacedWord| spot.word().chars().count();
     let (words, width) = (row.len(), length(&row[0]));
     let is_grouped = width > 2 && row.iter().all(|spot| length(spot) == width);
     let cells = match row {
@@ -123,7 +123,7 @@ fn flat_shape(line: &Line, row: &[Spot]) -> Result<Shape> {
 
 /// Whether the first word is a number that cannot be one of the tiles, as it is too high or comes
 /// again.
-fn starts_with_index(spots: &[Spot]) -> bool {
+fn starts_with_index(spots: &[PlacedWord]) -> bool {
     let rest = &spots[1..];
     leading_number(spots[0].line).is_some_and(|first| {
         first > spots.len() || rest.iter().any(|spot| number(spot.word()) == Some(first))

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::line::{Line, Token, narrow};
+use super::line::{Line, LineToken, narrow};
 use super::words::{quoted, separates_words};
 use crate::format::text::is_formula_error;
 use crate::perm::ColdSort;
@@ -144,7 +144,7 @@ impl Splitter {
             let is_call = c == '(' && start.is_some_and(|start| is_constructor(&text[start..at]));
             if let Some(start) = start.take().filter(|_| !is_call) {
                 let after_break = std::mem::take(&mut self.after_break);
-                line.tokens.push(Token { after_break, ..Token::new(start..at) });
+                line.tokens.push(LineToken { after_break, ..LineToken::new(start..at) });
                 line.ends_in_slash = false;
             }
             line.decoration |= class != CharClass::Space;

@@ -1,7 +1,7 @@
 //! States in other words than the puzzle's labels: numbers that count from 0, and faces in lower
 //! case or by their colours. Only a whole state shows these, so they are tried after its words.
 
-use super::arrange::Spot;
+use super::arrange::PlacedWord;
 use super::line::{Meaning, number};
 use super::read::{Reading, Role};
 use super::vocabulary::Vocabulary;
@@ -52,8 +52,8 @@ pub(super) fn renumbered(word: &str, by: isize) -> Option<String> {
 
 impl Vocabulary {
     /// The state that `spots` give if they count from 0.
-    pub fn counted_from_zero(&self, spots: &[Spot]) -> Option<State> {
-        let piece = |spot: &Spot| match self.exact(&renumbered(spot.word(), 1)?) {
+    pub fn counted_from_zero(&self, spots: &[PlacedWord]) -> Option<State> {
+        let piece = |spot: &PlacedWord| match self.exact(&renumbered(spot.word(), 1)?) {
             Meaning::Want(Want::Piece(piece)) => Some(piece),
             _ => None,
         };
@@ -63,7 +63,7 @@ impl Vocabulary {
 
     /// The meanings of `spots` as a net's faces. A goal's colours could be held another way than
     /// its start's, so only a state may have them.
-    pub fn as_faces(&self, spots: &[Spot], role: Role) -> Option<Vec<Meaning>> {
+    pub fn as_faces(&self, spots: &[PlacedWord], role: Role) -> Option<Vec<Meaning>> {
         self.face?;
         let upright = |label| Meaning::Want(Want::Piece(Piece { label, orientation: 0 }));
         let by_letter = Vec::from_iter(spots.iter().map(|s| self.exact(&s.word().to_uppercase())));
@@ -72,7 +72,7 @@ impl Vocabulary {
             return Some(by_letter);
         }
         let centres = self.centres(spots);
-        let face = |spot: &Spot| match &centres {
+        let face = |spot: &PlacedWord| match &centres {
             Some(centres) => centres.iter().position(|c| *c == spot.word().to_lowercase()),
             None => self.coloured(spot.word()).map(usize::from),
         };
@@ -131,7 +131,7 @@ impl Vocabulary {
     }
 
     /// The word on the centre of each face, if those differ, and only a rotation or a slice moves them.
-    fn centres(&self, spots: &[Spot]) -> Option<Vec<String>> {
+    fn centres(&self, spots: &[PlacedWord]) -> Option<Vec<String>> {
         let face = self.face.filter(|face| face % 2 == 1)?;
         let cells = (face / 2..self.cells()).step_by(face);
         let mut turns = self.puzzle.setup().generators.iter().filter(|turn| turn.searched);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::line::{Line, Meaning, Token, is_border, leading_number, narrow, number};
+use super::line::{Line, LineToken, Meaning, is_border, leading_number, narrow, number};
 use super::splitter::{SpacedLabels, Splitter};
 use super::words::parse_want;
 use crate::puzzle::setup::NamedWant;
@@ -92,7 +92,7 @@ impl Vocabulary {
         if line.tokens.is_empty() && self.puzzle.is_gap_element(&line.text) {
             // The identity, `()`, has no words, but is a state.
             (line.content, line.decoration) = (0..line.text.len(), false);
-            line.tokens.push(Token::new(line.content.clone()));
+            line.tokens.push(LineToken::new(line.content.clone()));
             return;
         }
         self.add_empty_blanks(line);
@@ -122,7 +122,7 @@ impl Vocabulary {
         if words == self.cells() {
             // The first word may be an index. An empty field among the others is then a cell, and
             // so is one after them, if that could be the only blank.
-            let is_blank = |token: &Token| match self.loose(line.word(token)) {
+            let is_blank = |token: &LineToken| match self.loose(line.word(token)) {
                 Meaning::Want(want) => want.label() == board.map(|board| board.blank),
                 meaning => meaning == Meaning::BlankMark,
             };
@@ -140,9 +140,9 @@ impl Vocabulary {
         }
     }
 
-    fn interpret_row(&self, line: &Line, row: &[Token], tokens: &mut Vec<Token>) {
-        let length = |token: &Token| line.word(token).chars().count();
-        let loose = |token: &Token| match token.meaning {
+    fn interpret_row(&self, line: &Line, row: &[LineToken], tokens: &mut Vec<LineToken>) {
+        let length = |token: &LineToken| line.word(token).chars().count();
+        let loose = |token: &LineToken| match token.meaning {
             Meaning::Unknown => self.loose(line.word(token)),
             meaning => meaning,
         };
@@ -158,7 +158,7 @@ impl Vocabulary {
             && row.iter().all(|token| length(token) == length(&row[0]))
             && fits(row.len() * length(&row[0]))
             && (alone || !self.open || !fits(row.len()));
-        let is_faces = |token: &Token| {
+        let is_faces = |token: &LineToken| {
             let mut letters = line.word(token).split_inclusive(|_| true);
             self.face.is_some()
                 && (length(token) == self.cells() || letters.all(|c| self.may_be_face(c)))
@@ -171,18 +171,24 @@ impl Vocabulary {
                     || (length(token) == self.cells() && row.len() < self.cells()))
                 && self.unpack(line, token, grouped && (self.open || is_faces(token)), tokens);
             if !packed {
-                tokens.push(Token { meaning: loose(token), ..token.clone() });
+                tokens.push(LineToken { meaning: loose(token), ..token.clone() });
             }
         }
     }
 
     /// Adds a token for each character of a word, if most of them are cells.
-    fn unpack(&self, line: &Line, token: &Token, always: bool, tokens: &mut Vec<Token>) -> bool {
+    fn unpack(
+        &self,
+        line: &Line,
+        token: &LineToken,
+        always: bool,
+        tokens: &mut Vec<LineToken>,
+    ) -> bool {
         let word = line.word(token);
         let hexadecimal = word.chars().any(|c| narrow(c).is_ascii_digit())
             || word.chars().all(|c| self.character(c, true) != Meaning::Unknown);
         let first = tokens.len();
-        tokens.extend(word.char_indices().map(|(at, c)| Token {
+        tokens.extend(word.char_indices().map(|(at, c)| LineToken {
             span: token.span.start + at..token.span.start + at + c.len_utf8(),
             meaning: self.character(c, hexadecimal),
             after_break: token.after_break && at == 0,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::perm::{DisjointSets, is_odd};
-use crate::space::outline::{Outline, Step, Symmetry};
+use crate::space::outline::{Outline, OutlineMove, OutlineSymmetry};
 
 /// What each code of one orbit looks like. Codes that look alike still do when they are turned.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -55,7 +55,12 @@ impl OrbitAbstraction {
     }
 
     /// What `step` makes of such a part.
-    pub fn moved(&self, outline: &Outline, step: &Step, part: &[u8]) -> impl Iterator<Item = u8> {
+    pub fn moved(
+        &self,
+        outline: &Outline,
+        step: &OutlineMove,
+        part: &[u8],
+    ) -> impl Iterator<Item = u8> {
         let orbit = &outline.orbits[self.orbit];
         step.sources[orbit.slots.clone()].iter().map(move |&(source, turns)| {
             self.look(orbit.turned(part[usize::from(source) - orbit.slots.start], turns))
@@ -63,7 +68,12 @@ impl OrbitAbstraction {
     }
 
     /// Whether what this sees of a state's image follows from what `given` sees of the state.
-    pub fn follows_from(&self, given: &Self, symmetry: &Symmetry, outline: &Outline) -> bool {
+    pub fn follows_from(
+        &self,
+        given: &Self,
+        symmetry: &OutlineSymmetry,
+        outline: &Outline,
+    ) -> bool {
         // The codes of other slots differ from the first's only by a turn.
         let slots = self.slots(outline);
         let (to, codes) = &symmetry.slots[slots.start];

@@ -7,7 +7,7 @@ use super::abstraction::{OrbitAbstraction, OrbitInvariants};
 use super::cosets::{self, CosetCandidate};
 use super::neighbours::{self, OrbitKind, kind_at};
 use super::plan::{PlanInputs, Projection};
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 /// The drafts that are sampled for each offer.
 const SAMPLED: usize = 8;
@@ -21,7 +21,7 @@ const MOST_NEIGHBOURHOODS: usize = 6;
 
 /// A series of ever larger projections that see much the same.
 #[derive(Debug)]
-pub(crate) struct Source(SourceKind);
+pub(crate) struct ProjectionSeries(SourceKind);
 
 #[derive(Debug)]
 enum SourceKind {
@@ -31,7 +31,7 @@ enum SourceKind {
 
 #[derive(Debug)]
 pub(crate) struct Chooser {
-    pub symmetries: Vec<Symmetry>,
+    pub symmetries: Vec<OutlineSymmetry>,
     laws: Vec<OrbitInvariants>,
     growth: f64,
     /// The states by their distance to the first goal.
@@ -40,7 +40,7 @@ pub(crate) struct Chooser {
 
 impl Chooser {
     /// `growth` is how many times more sequences each further move makes.
-    pub fn new(outline: &Outline, symmetries: Vec<Symmetry>, growth: f64) -> Self {
+    pub fn new(outline: &Outline, symmetries: Vec<OutlineSymmetry>, growth: f64) -> Self {
         let (moves, mut nearest) = (outline.inverse_moves(), vec![vec![outline.goals[0].clone()]]);
         let mut seen = HashSet::from([outline.goals[0].clone()]);
         while let Some(last) = nearest.last().filter(|last| !last.is_empty())
@@ -59,11 +59,12 @@ impl Chooser {
     }
 
     /// Sources that, at `entries` each and through the symmetries, see every piece if they can.
-    pub fn sources(&self, outline: &Outline, entries: f64) -> Vec<Source> {
+    pub fn sources(&self, outline: &Outline, entries: f64) -> Vec<ProjectionSeries> {
         let inputs = self.inputs(outline);
         let choices = cosets::choices(inputs);
-        let combined =
-            |lists| Source(SourceKind::Cosets(cosets::combine(lists, outline.moves.len())));
+        let combined = |lists| {
+            ProjectionSeries(SourceKind::Cosets(cosets::combine(lists, outline.moves.len())))
+        };
         let mut sources = vec![combined(&choices)];
         let alone = choices.chunks(1).filter(|list| choices.len() > 1 && !list[0].is_empty());
         sources.extend(alone.take(MOST_ALONE).map(combined));
@@ -76,7 +77,7 @@ impl Chooser {
             for slot in (0..outline.slots()).filter(|&s| followed.contains(&kind_at(outline, s))) {
                 self.symmetries.iter().for_each(|s| is_seen[usize::from(s.slots[slot].0)] = true);
             }
-            sources.push(Source(SourceKind::Neighbours(order)));
+            sources.push(ProjectionSeries(SourceKind::Neighbours(order)));
         }
         sources
     }
@@ -85,7 +86,7 @@ impl Chooser {
     pub fn offer(
         &self,
         outline: &Outline,
-        Source(origin): &Source,
+        ProjectionSeries(origin): &ProjectionSeries,
         entries: f64,
         bytes: f64,
     ) -> Option<Projection> {

@@ -14,7 +14,7 @@ use crate::options::Context;
 use crate::perm::compose;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::prefetch;
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 use crate::table::Key;
 
 /// The words that share a least distance.
@@ -27,7 +27,7 @@ const MOST_POWERS: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Database {
     pub(super) coordinates: Vec<OrbitCoordinate>,
-    pub(super) symmetries: Vec<Symmetry>,
+    pub(super) symmetries: Vec<OutlineSymmetry>,
     /// For each value of the head: its class, and the symmetry that takes it to the class's first.
     pub(super) classes: Vec<(u16, u8)>,
     pub(super) firsts: Vec<u16>,
@@ -66,7 +66,7 @@ fn generators(outline: &Outline) -> Vec<usize> {
 }
 
 impl Database {
-    pub fn key(outline: &Outline, symmetries: &[Symmetry], projection: &Projection) -> Key {
+    pub fn key(outline: &Outline, symmetries: &[OutlineSymmetry], projection: &Projection) -> Key {
         let Projection { abstractions, bits, .. } = projection;
         let (generators, mut content) = (generators(outline), Vec::new());
         let counts =
@@ -96,7 +96,7 @@ impl Database {
     /// A database with no entries yet.
     pub fn new(
         outline: &Outline,
-        symmetries: &[Symmetry],
+        symmetries: &[OutlineSymmetry],
         projection: &Projection,
         context: &Context,
         deadline: Deadline<'_>,
@@ -207,10 +207,10 @@ impl Entries<'_> {
 fn classify(
     outline: &Outline,
     head: &OrbitCoordinate,
-    symmetries: &[Symmetry],
+    symmetries: &[OutlineSymmetry],
 ) -> (Vec<(u16, u8)>, Vec<u16>) {
     let through =
-        |symmetry: &Symmetry| head.through(outline, |slot, code| symmetry.carry(slot, code));
+        |symmetry: &OutlineSymmetry| head.through(outline, |slot, code| symmetry.carry(slot, code));
     let weights: Vec<_> = symmetries.iter().map(through).collect();
     let (mut classes, mut firsts): (Vec<(u16, u8)>, Vec<u16>) = Default::default();
     for value in 0..head.len() {

@@ -18,7 +18,7 @@ mod reader;
 mod tests;
 mod transitions;
 
-pub(crate) use choice::{Chooser, Source};
+pub(crate) use choice::{Chooser, ProjectionSeries};
 pub(crate) use database::Database;
 pub(crate) use plan::Projection;
 pub(crate) use reader::{Reader, View};

@@ -6,7 +6,7 @@
 
 use super::abstraction::{OrbitAbstraction, OrbitInvariants};
 use crate::perm::ColdSort;
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 /// A coordinate whose image depends on the head is mapped anew for each class, which pays only if
 /// the other coordinates have this many values.
@@ -36,7 +36,7 @@ pub(crate) struct Projection {
 #[derive(Clone, Copy)]
 pub(super) struct PlanInputs<'a> {
     pub outline: &'a Outline,
-    pub symmetries: &'a [Symmetry],
+    pub symmetries: &'a [OutlineSymmetry],
     pub laws: &'a [OrbitInvariants],
     /// How many times more sequences each further move makes.
     pub growth: f64,

@@ -3,7 +3,7 @@
 use super::Database;
 use super::coordinate::OrbitCoordinate;
 use crate::runtime::Weights;
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 /// A way to see a state that keeps its distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl Database {
     pub fn seen(
         &self,
         outline: &Outline,
-        symmetries: &[Symmetry],
+        symmetries: &[OutlineSymmetry],
         view: View,
         state: &[u8],
     ) -> Vec<u8> {
@@ -72,11 +72,11 @@ impl Reader {
     pub fn new(
         database: &Database,
         outline: &Outline,
-        symmetries: &[Symmetry],
+        symmetries: &[OutlineSymmetry],
         view: View,
     ) -> Self {
         let first = &symmetries[view.symmetry];
-        let weights = |coordinate: &OrbitCoordinate, last: &Symmetry| {
+        let weights = |coordinate: &OrbitCoordinate, last: &OutlineSymmetry| {
             let (orbit, slots) =
                 (coordinate.abstraction.orbit, coordinate.abstraction.slots(outline));
             let arrives =

@@ -8,15 +8,15 @@ use crate::analysis::{Anatomy, Skeleton};
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::Quota;
-use crate::space::outline::{Encoder, Outline, Symmetry};
+use crate::space::outline::{Encoder, Outline, OutlineSymmetry};
 use crate::testing::seeded;
 
-fn outlined(puzzle: &Puzzle, context: &Context) -> (Outline, Vec<Symmetry>) {
+fn outlined(puzzle: &Puzzle, context: &Context) -> (Outline, Vec<OutlineSymmetry>) {
     let anatomy =
         Anatomy::of(puzzle, &mut Quota::new(u64::MAX, &context.budget, context.deadline()));
     let skeleton = Skeleton::of(&anatomy.unwrap(), puzzle.solved()).unwrap();
     let (encoder, outline) = Encoder::new(skeleton, &Goal::from(puzzle.solved()).patterns).unwrap();
-    let symmetries = Symmetry::all(&encoder, &outline);
+    let symmetries = OutlineSymmetry::all(&encoder, &outline);
     (outline, symmetries)
 }
 

@@ -8,7 +8,7 @@ use super::coordinate::OrbitCoordinate;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Reservation};
 use crate::runtime::Weights;
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 /// Stands for the image of a value that puts a piece where the head has one.
 pub(super) const CLASH: u16 = u16::MAX;
@@ -58,7 +58,7 @@ impl<'a> Transitions<'a> {
             )?;
             moves.push(maps.into_iter().filter_map(OnceLock::into_inner).collect());
         }
-        let alone = |index: usize, symmetry: &Symmetry| {
+        let alone = |index: usize, symmetry: &OutlineSymmetry| {
             let coordinate @ OrbitCoordinate { abstraction, .. } = &coordinates[index];
             (index > 0 && abstraction.follows_from(abstraction, symmetry, outline)).then(|| {
                 let weights = coordinate.through(outline, |slot, code| symmetry.carry(slot, code));
@@ -84,7 +84,7 @@ impl<'a> Transitions<'a> {
         }
     }
 
-    fn beside_head(&self, index: usize, head: usize, symmetry: &Symmetry) -> Vec<u16> {
+    fn beside_head(&self, index: usize, head: usize, symmetry: &OutlineSymmetry) -> Vec<u16> {
         let (first, own) = (&self.database.coordinates[0], &self.database.coordinates[index]);
         let (slots, codes) = (own.abstraction.slots(self.outline), own.abstraction.looks.len());
         // For each slot and look, the look that it becomes, if the head has left room for it.

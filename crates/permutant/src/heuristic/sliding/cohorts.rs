@@ -2,7 +2,7 @@
 //! the blank. Its states differ only in the order of the tiles. Cohorts depend on the board and the
 //! size of the group alone, so groups of one size share them.
 
-use super::Shape;
+use super::BoardShape;
 use crate::perm::members;
 use crate::runtime::{Lane, Lanes, prefetch};
 
@@ -90,7 +90,7 @@ impl Cohorts {
         (HALF_LINE + rows * row_length(cells) + (12 << cells.div_ceil(2))) as u64
     }
 
-    pub fn new(shape: &Shape, sizes: &[GroupSize]) -> Self {
+    pub fn new(shape: &BoardShape, sizes: &[GroupSize]) -> Self {
         let low_bits = shape.cells().div_ceil(2);
         let mut seen_of_size = [0; 33];
         let rank = |set: u32| {
@@ -114,7 +114,7 @@ impl Cohorts {
         cohorts
     }
 
-    fn add_family(&mut self, shape: &Shape, size: GroupSize) {
+    fn add_family(&mut self, shape: &BoardShape, size: GroupSize) {
         let (tiles, first_byte, mut counts) = (size.tiles, self.rows.len(), [0u32; 2]);
         for occupied in sets(shape.cells(), tiles) {
             let (start, side) = (self.rows.len(), self.side(occupied));
@@ -167,7 +167,7 @@ pub(super) fn sets(cells: usize, size: usize) -> impl Iterator<Item = u32> {
 }
 
 /// The connected regions of the cells that are not `occupied`.
-pub(super) fn regions(shape: &Shape, occupied: u32) -> impl Iterator<Item = u32> {
+pub(super) fn regions(shape: &BoardShape, occupied: u32) -> impl Iterator<Item = u32> {
     let mut free = shape.all() & !occupied;
     std::iter::from_fn(move || {
         let region: u32 = shape.rings(free & free.wrapping_neg(), free).sum();

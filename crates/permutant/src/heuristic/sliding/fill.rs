@@ -5,7 +5,7 @@
 
 use super::cohorts::{CohortFamily, Cohorts, GroupSize, regions, sets};
 use super::order::{INNER, LARGEST_GROUP, WORD_BITS, ranks_after_move, set_rank, words};
-use super::{Shape, halves, place};
+use super::{BoardShape, halves, place};
 use crate::options::Context;
 use crate::perm::members;
 use crate::resources::{Activity, Deadline, Halt, Held};
@@ -65,7 +65,7 @@ struct CohortCount {
 
 impl<'a> Filler<'a> {
     pub fn new(
-        shape: &Shape,
+        shape: &BoardShape,
         cohorts: &'a Cohorts,
         family: usize,
         context: &Context,

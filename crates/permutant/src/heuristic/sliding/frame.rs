@@ -10,11 +10,11 @@ pub(crate) const MOST_CELLS: usize = 32;
 const BEAM: usize = 128;
 
 /// For each cell of a board, its cell in the shape.
-pub(crate) type View = [u8; MOST_CELLS];
+pub(crate) type CellMap = [u8; MOST_CELLS];
 
 /// A connected board, and what additive tables must know of its goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shape {
+pub(crate) struct BoardShape {
     /// For each cell, the set of cells that it touches.
     pub touching: Vec<u32>,
     /// The cell in which the goal has the blank.
@@ -23,11 +23,11 @@ pub(crate) struct Shape {
     pub alike: Vec<u32>,
 }
 
-/// A board's [`Shape`], and the ways of laying the board on it.
+/// A board's [`BoardShape`], and the ways of laying the board on it.
 #[derive(Clone, Debug)]
 pub(crate) struct Frame {
-    pub shape: Shape,
-    pub views: Vec<View>,
+    pub shape: BoardShape,
+    pub views: Vec<CellMap>,
 }
 
 impl Frame {
@@ -46,23 +46,26 @@ impl Frame {
         for (cell, others) in neighbours.iter().enumerate() {
             touching[usize::from(views[0][cell])] = others.iter().map(|&o| 1 << views[0][o]).sum();
         }
-        Self { shape: Shape { touching, home: views[0][home].into(), alike: Vec::new() }, views }
+        Self {
+            shape: BoardShape { touching, home: views[0][home].into(), alike: Vec::new() },
+            views,
+        }
     }
 
     /// The frame for a goal that has identical tiles in each of these sets of the board's cells.
     pub fn with_alike(&self, sets: &[u32]) -> Self {
-        let seen_in = |view: &View| {
+        let seen_in = |view: &CellMap| {
             let mut seen: Vec<u32> = sets.iter().map(|&set| image(set, view)).collect();
             seen.sort_unstable();
             seen
         };
         let alike = self.views.iter().map(seen_in).min().unwrap_or_default();
         let views = self.views.iter().filter(|view| seen_in(view) == alike).copied().collect();
-        Self { shape: Shape { alike, ..self.shape.clone() }, views }
+        Self { shape: BoardShape { alike, ..self.shape.clone() }, views }
     }
 }
 
-impl Shape {
+impl BoardShape {
     pub fn cells(&self) -> usize {
         self.touching.len()
     }
@@ -104,7 +107,7 @@ impl Shape {
     }
 }
 
-pub(super) fn image(set: u32, view: &View) -> u32 {
+pub(super) fn image(set: u32, view: &CellMap) -> u32 {
     members(set).map(|cell| 1 << view[cell]).sum()
 }
 

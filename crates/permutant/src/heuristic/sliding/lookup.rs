@@ -47,7 +47,7 @@ pub(super) struct Section<L> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lead<L> {
     /// Where it would be in the first cohort.
-    pub first: Probe<L>,
+    pub first: EntryAddress<L>,
     pub row: L,
     pub blank: L,
     pub bytes_per_cohort: L,
@@ -55,7 +55,7 @@ pub(crate) struct Lead<L> {
 
 /// An entry that has been located, but not read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Probe<L> {
+pub(crate) struct EntryAddress<L> {
     pub byte: L,
     /// The bit within the byte, and at bit 3 what it would be if the slot's distance were right.
     pub test: L,
@@ -63,14 +63,14 @@ pub(crate) struct Probe<L> {
 
 /// Tables, borrowed for a hot loop.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lookup<'a> {
+pub(crate) struct BorrowedTables<'a> {
     pub(super) cohorts: CohortIndex<'a>,
     pub(super) orders: OrderIndex<'a>,
     pub(super) sections: &'a [Section<u32>; MOST_GROUPS],
     pub(super) body: &'a [u8],
 }
 
-impl Lookup<'_> {
+impl BorrowedTables<'_> {
     #[inline(always)]
     pub(super) fn section<L: Lanes>(&self, group: usize) -> Section<L> {
         let Section { family, start, bytes_per_cohort } = self.sections[group];
@@ -81,7 +81,7 @@ impl Lookup<'_> {
     #[inline(always)]
     pub(super) fn lead<L: Lanes>(&self, section: Section<L>, slot: Slot<L>, blank: L) -> Lead<L> {
         let bit = self.orders.of(section.family, slot.order);
-        let first = Probe {
+        let first = EntryAddress {
             byte: section.start + (bit >> 3),
             test: bit & 7 | (slot.order >> (DISTANCE - 2)) & 8,
         };
@@ -95,19 +95,19 @@ impl Lookup<'_> {
     }
 
     #[inline(always)]
-    pub fn locate<L: Lanes>(&self, lead: Lead<L>) -> Probe<L> {
+    pub fn locate<L: Lanes>(&self, lead: Lead<L>) -> EntryAddress<L> {
         let cohort = self.cohorts.in_row(lead.row, lead.blank);
-        Probe { byte: lead.first.byte + cohort * lead.bytes_per_cohort, ..lead.first }
+        EntryAddress { byte: lead.first.byte + cohort * lead.bytes_per_cohort, ..lead.first }
     }
 
     /// 1 if the distance in the slot that was located is 2 too low, and 0 if it is right.
     #[inline(always)]
-    pub(super) fn is_low<L: Lanes>(&self, probe: Probe<L>) -> L {
+    pub(super) fn is_low<L: Lanes>(&self, probe: EntryAddress<L>) -> L {
         (probe.byte.gather(self.body) >> (probe.test & 7) ^ probe.test >> 3) & 1
     }
 
-    /// Slides the tile in cell `from` to cell `to`. [`Lookup::locate`] and
-    /// [`Lookup::finish_slide`] must follow.
+    /// Slides the tile in cell `from` to cell `to`. [`BorrowedTables::locate`] and
+    /// [`BorrowedTables::finish_slide`] must follow.
     #[inline(always)]
     pub fn begin_slide<L: Lanes, const G: usize>(
         &self,
@@ -144,7 +144,7 @@ impl Lookup<'_> {
         &self,
         slots: &mut [Slot<L>; G],
         to: L,
-        probe: Probe<L>,
+        probe: EntryAddress<L>,
     ) -> L {
         let rose = self.is_low(probe);
         for slot in slots {

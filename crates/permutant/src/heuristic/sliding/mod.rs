@@ -19,8 +19,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use frame::{Frame, MOST_CELLS, Shape, View};
-pub(crate) use lookup::{Lead, Lookup, MOST_GROUPS, Probe, Slot};
+pub(crate) use frame::{BoardShape, CellMap, Frame, MOST_CELLS};
+pub(crate) use lookup::{BorrowedTables, EntryAddress, Lead, MOST_GROUPS, Slot};
 pub(crate) use recipe::{Forecast, TableSpec, TierSpec};
 pub(crate) use tables::{MOST_PARTITIONS, Split, Tables};
 

@@ -1,7 +1,7 @@
 //! Splits the tiles into groups. Tiles whose goals lie close together get in each other's way the
 //! most, so the best groups are as large as allowed and as compact as possible.
 
-use super::Shape;
+use super::BoardShape;
 use super::cohorts::{regions, sets};
 use crate::perm::{ColdSort, members};
 
@@ -20,7 +20,7 @@ pub(super) fn sizes(cells: usize, largest: usize) -> impl Iterator<Item = usize>
 ///
 /// Partitions that differ everywhere would be far weaker than the most compact one. These have half
 /// of their tables in common, and one that is higher at a node tends to stay so below it.
-pub(super) fn distinct(shape: &Shape, largest: usize, number: usize) -> Vec<u32> {
+pub(super) fn distinct(shape: &BoardShape, largest: usize, number: usize) -> Vec<u32> {
     let distance = shape.distances();
     let mut groups = compact(shape, largest, &distance);
     let mut left: Vec<usize> = (0..groups.len()).collect();
@@ -42,7 +42,12 @@ pub(super) fn distinct(shape: &Shape, largest: usize, number: usize) -> Vec<u32>
 }
 
 /// The best other way to split the tiles of two groups: what it costs, and the new first group.
-fn split_anew(shape: &Shape, first: u32, second: u32, distance: &[Vec<i32>]) -> Option<(i32, u32)> {
+fn split_anew(
+    shape: &BoardShape,
+    first: u32,
+    second: u32,
+    distance: &[Vec<i32>],
+) -> Option<(i32, u32)> {
     let (both, beside_home) = (first | second, shape.touching[shape.home]);
     let cells: Vec<usize> = members(both).collect();
     let cost = |group: u32| {
@@ -67,7 +72,7 @@ fn spread(distance: &[Vec<i32>], group: u32) -> i32 {
 
 /// The goal cells of each group, where some tiles are alike. Such tiles stay together, so a group
 /// of one kind may have any size.
-pub(super) fn by_kinds(shape: &Shape, largest: usize) -> Vec<u32> {
+pub(super) fn by_kinds(shape: &BoardShape, largest: usize) -> Vec<u32> {
     let distance = shape.distances();
     let mut kinds: Vec<u32> =
         members(shape.all() ^ 1 << shape.home).map(|c| shape.kind(c)).collect();
@@ -90,7 +95,7 @@ pub(super) fn by_kinds(shape: &Shape, largest: usize) -> Vec<u32> {
     groups
 }
 
-fn compact(shape: &Shape, largest: usize, distance: &[Vec<i32>]) -> Vec<u32> {
+fn compact(shape: &BoardShape, largest: usize, distance: &[Vec<i32>]) -> Vec<u32> {
     let tiles: Vec<usize> = members(shape.all() & !(1 << shape.home)).collect();
     let attempt = |seed: usize| {
         let mut tiles = tiles.clone();

@@ -12,7 +12,7 @@ use super::cohorts::{Cohorts, GroupSize};
 use super::fill::{Filler, GroupGoal, WORD_BYTES};
 use super::lookup::{MOST_GROUPS, Section};
 use super::order::{LARGEST_GROUP, OrderIndex, alike_orders, words};
-use super::{Forecast, Lookup, Shape, Slot, TableSpec, TierSpec, partition, place};
+use super::{BoardShape, BorrowedTables, Forecast, Slot, TableSpec, TierSpec, partition, place};
 use crate::options::Context;
 use crate::perm::{ColdSort, members};
 use crate::resources::{Deadline, Halt, Held, Reservation};
@@ -37,7 +37,7 @@ const WORTH_SAVING: Duration = Duration::from_millis(100);
 /// One partition of a board's tiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Split {
-    pub shape: Shape,
+    pub shape: BoardShape,
     /// The most tiles in a group, unless they are all alike.
     pub largest: usize,
     /// 0 for the most compact partition, of which the others are variants.
@@ -46,7 +46,7 @@ pub(crate) struct Split {
 
 impl Split {
     /// Ever stronger sets of tables. An odd size adds too little to be worth a stop on the way up.
-    pub fn specs(shape: &Shape) -> Vec<TierSpec<Self>> {
+    pub fn specs(shape: &BoardShape) -> Vec<TierSpec<Self>> {
         let split = |largest, number| Self { shape: shape.clone(), largest, number };
         let top = LARGEST_GROUP.min(shape.cells() - 1);
         let repeats = shape.alike.is_empty() && split(top, 0).forecast().is_none();
@@ -203,10 +203,10 @@ impl Tables {
         kinds.take(self.split.size_of(group).ordered).collect()
     }
 
-    pub fn lookup(&self) -> Lookup<'_> {
+    pub fn lookup(&self) -> BorrowedTables<'_> {
         let (Self { sections, body, .. }, TableIndex { cohorts, orders, .. }) =
             (self, &*self.index);
-        Lookup { cohorts: cohorts.index(), orders: OrderIndex(orders), sections, body }
+        BorrowedTables { cohorts: cohorts.index(), orders: OrderIndex(orders), sections, body }
     }
 
     /// A group's slot and distance, where `homes` has the goal cell of the tile in each cell.
@@ -246,7 +246,7 @@ impl Tables {
 
     fn downhill(
         &self,
-        lookup: &Lookup<'_>,
+        lookup: &BorrowedTables<'_>,
         group: usize,
         slot: Slot<Lane>,
         blank: usize,
@@ -265,7 +265,7 @@ impl Tables {
 }
 
 /// Whether the distance in the slot is 2 too low.
-fn is_low(lookup: &Lookup<'_>, group: usize, slot: Slot<Lane>, blank: usize) -> bool {
+fn is_low(lookup: &BorrowedTables<'_>, group: usize, slot: Slot<Lane>, blank: usize) -> bool {
     let lead = lookup.lead(lookup.section(group), slot, Lane(blank as u32));
     lookup.is_low(lookup.locate(lead)).0 == 1
 }
@@ -278,7 +278,7 @@ impl TableSpec for Split {
     }
 
     fn key(&self) -> Key {
-        let Shape { touching, home, alike } = &self.shape;
+        let BoardShape { touching, home, alike } = &self.shape;
         let sets = touching.iter().chain(alike).flat_map(|set| set.to_le_bytes());
         let head = [touching.len(), *home, self.largest, self.number].map(|number| number as u8);
         Key { kind: "slide2", content: head.into_iter().chain(sets).collect() }

@@ -23,7 +23,7 @@ fn abstracted(group: u32, home: usize, homes: &[u8]) -> u64 {
 }
 
 /// The plain twin of the fill: one state at a time, with moves of other tiles costing nothing.
-fn plain_distances(shape: &Shape, group: u32) -> HashMap<u64, u32> {
+fn plain_distances(shape: &BoardShape, group: u32) -> HashMap<u64, u32> {
     let solved: Vec<u8> = (0..shape.cells() as u8).collect();
     let mut open = VecDeque::from([(abstracted(group, shape.home, &solved), 0)]);
     let mut distances = HashMap::new();

@@ -10,7 +10,7 @@
 
 use std::sync::Arc;
 
-use super::problem::{GoalCount, Problem, Spaces};
+use super::problem::{GoalCount, SearchProblem, Spaces};
 use super::saved::WORTH_LOOKING;
 use super::shared::SharedSearch;
 use crate::bfs::{ClosedSet, UNBOUNDED};
@@ -47,7 +47,7 @@ pub(super) struct Ends {
 }
 
 pub(super) struct Meeting<'a> {
-    pub problem: &'a Problem<'a>,
+    pub problem: &'a SearchProblem<'a>,
     pub spaces: &'a Spaces,
     pub context: &'a Context,
     pub deadline: Deadline<'a>,
@@ -58,7 +58,7 @@ pub(super) struct Meeting<'a> {
 impl Ends {
     /// With the table's closed set, if it has one. That is copied if it has to grow.
     pub fn new(
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         table: &SharedSearch,
         context: &Context,
         deadline: Deadline<'_>,
@@ -85,14 +85,14 @@ impl Ends {
     }
 
     /// The work that went into the closed set which no other input can use.
-    pub fn own_work(&self, problem: &Problem<'_>) -> u64 {
+    pub fn own_work(&self, problem: &SearchProblem<'_>) -> u64 {
         self.closed_set(problem.shared.opposite()).map_or(0, |closed_set| closed_set.work())
     }
 }
 
 impl<'a> Meeting<'a> {
     pub fn new(
-        problem: &'a Problem<'a>,
+        problem: &'a SearchProblem<'a>,
         spaces: &'a Spaces,
         ends: Ends,
         context: &'a Context,

@@ -19,7 +19,7 @@ mod tests;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use problem::Problem;
+use problem::SearchProblem;
 use search_cache::SearchCache;
 
 use super::{Query, Run};
@@ -93,7 +93,7 @@ impl Bidirectional {
 
     fn complete_table(
         &self,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         deadline: Deadline<'_>,
     ) -> Result<Option<Arc<ClosedSet>>, Halt> {
         let context = &*self.context;
@@ -121,9 +121,9 @@ impl Bidirectional {
         full.map_or_else(|| self.puzzle.solved().clone(), |pieces| State { pieces })
     }
 
-    fn problem(&self, start: &State, goal: &Goal, shared: Way) -> Problem<'_> {
+    fn problem(&self, start: &State, goal: &Goal, shared: Way) -> SearchProblem<'_> {
         let orbits = self.orbits.get_or_init(|| Orbits::of(&self.puzzle));
-        Problem::new(&self.puzzle, orbits, start, goal, shared)
+        SearchProblem::new(&self.puzzle, orbits, start, goal, shared)
     }
 
     /// Inputs share their goal, unless they have been seen to share their start instead.

@@ -6,7 +6,7 @@ use crate::bfs::ClosedSet;
 use crate::puzzle::{Goal, Puzzle, State, Want};
 use crate::resources::{Budget, Deadline, Halt};
 use crate::space::{
-    Alphabet, Completions, Encoding, GoalTest, Measure, Orbits, Space, Step, Stock, Way,
+    Alphabet, Completed, Completions, Encoding, GoalTest, Measure, Orbits, Space, Stock, Way,
 };
 
 /// The seeds of a shared closed set.
@@ -37,7 +37,7 @@ impl Spaces {
     }
 }
 
-pub(super) struct Problem<'a> {
+pub(super) struct SearchProblem<'a> {
     pub puzzle: &'a Puzzle,
     orbits: &'a Orbits,
     pub encoding: Encoding,
@@ -48,7 +48,7 @@ pub(super) struct Problem<'a> {
     pub shared: Way,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> SearchProblem<'a> {
     pub fn new(
         puzzle: &'a Puzzle,
         orbits: &'a Orbits,
@@ -136,7 +136,7 @@ pub(super) struct GoalCount<'a> {
 }
 
 impl<'a> GoalCount<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
+    pub fn new(problem: &'a SearchProblem<'a>) -> Self {
         let free_steps = 256 + 8 * (problem.puzzle.cells() * problem.target.patterns()) as u64;
         Self { completions: problem.completions(), free_steps, steps: 0, found: 0 }
     }
@@ -149,9 +149,9 @@ impl<'a> GoalCount<'a> {
                 deadline.check()?;
             }
             match self.completions.step() {
-                Step::Found(_) => self.found += 1,
-                Step::Working => {}
-                Step::Finished => return Ok(true),
+                Completed::Found(_) => self.found += 1,
+                Completed::Working => {}
+                Completed::Finished => return Ok(true),
             }
         }
         Ok(false)

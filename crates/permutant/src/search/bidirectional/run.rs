@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::meeting::{Ends, Meeting, MeetingEnd};
-use super::problem::Problem;
+use super::problem::SearchProblem;
 use super::shared::SharedSearch;
 use super::{Bidirectional, solutions};
 use crate::resources::{Deadline, Halt, MILLISECOND};
@@ -19,7 +19,7 @@ pub(super) struct BidirectionalRun<'a> {
     query: Query<'a>,
     /// The way in which the shared closed set grows, if the inputs are not to tell.
     shared: Option<Way>,
-    problem: Option<Problem<'a>>,
+    problem: Option<SearchProblem<'a>>,
     paused: Option<(Arc<SharedSearch>, Ends)>,
     lower_bound: u64,
     spent: u64,
@@ -35,7 +35,7 @@ impl<'a> BidirectionalRun<'a> {
 
     fn advance(
         &mut self,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         deadline: Deadline<'_>,
         quota: u64,
     ) -> Result<Step, Halt> {

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::problem::Problem;
+use super::problem::SearchProblem;
 use crate::bfs::ClosedSet;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt};
@@ -30,7 +30,7 @@ impl Hasher for Transcript {
 }
 
 /// Everything that the distances and the packing depend on. Names are not among it.
-pub(super) fn key(problem: &Problem<'_>) -> Key {
+pub(super) fn key(problem: &SearchProblem<'_>) -> Key {
     let puzzle = problem.puzzle;
     let moves: Vec<_> = puzzle.moves().searched().map(|(_, r)| (&r.action, r.cost)).collect();
     let compass = puzzle.board().map(|board| &board.compass);
@@ -54,13 +54,17 @@ pub(super) fn load(
     words.map_or(Ok(None), |words| ClosedSet::from_words(&words, space, budget))
 }
 
-pub(super) fn description(closed_set: &ClosedSet, problem: &Problem<'_>) -> String {
+pub(super) fn description(closed_set: &ClosedSet, problem: &SearchProblem<'_>) -> String {
     let end = if problem.shared == Way::Forward { "from a start" } else { "to a goal" };
     format!("{}: the distances of all {} states {end}", problem.puzzle.name(), closed_set.len())
 }
 
 /// Saves a table that nobody asked for, so it waits for no other writer, and only warns.
-pub(super) fn save_if_missing(closed_set: &ClosedSet, problem: &Problem<'_>, context: &Context) {
+pub(super) fn save_if_missing(
+    closed_set: &ClosedSet,
+    problem: &SearchProblem<'_>,
+    context: &Context,
+) {
     let Context { options, store, budget, .. } = context;
     let key = key(problem);
     if options.cache != Cache::Off

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::lock;
-use super::problem::{Problem, Spaces};
+use super::problem::{SearchProblem, Spaces};
 use super::shared::SharedSearch;
 use crate::resources::{Budget, Deadline, Halt};
 
@@ -20,7 +20,7 @@ impl SearchCache {
     /// The table around the problem's anchor, which is empty if it is new.
     pub fn table(
         &self,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         budget: &Budget,
         deadline: Deadline<'_>,
     ) -> Result<Arc<SharedSearch>, Halt> {

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::problem::{Anchor, GoalCount, Problem, Spaces};
+use super::problem::{Anchor, GoalCount, SearchProblem, Spaces};
 use super::{lock, saved};
 use crate::bfs::ClosedSet;
 use crate::options::Context;
@@ -55,7 +55,7 @@ impl Growth {
 }
 
 impl SharedSearch {
-    pub fn new(problem: &Problem<'_>, spaces: Spaces) -> Self {
+    pub fn new(problem: &SearchProblem<'_>, spaces: Spaces) -> Self {
         Self {
             alphabet: problem.encoding.alphabet.clone(),
             anchor: problem.anchor(),
@@ -84,7 +84,7 @@ impl SharedSearch {
         lock(&self.growth).policy.record(work as f64);
     }
 
-    pub fn note(&self, problem: &Problem<'_>, deadline: Deadline<'_>) {
+    pub fn note(&self, problem: &SearchProblem<'_>, deadline: Deadline<'_>) {
         deadline.note(|stats| {
             let complete = self.closed_set().filter(|closed_set| closed_set.is_complete());
             stats
@@ -111,7 +111,7 @@ impl SharedSearch {
     pub fn keep(
         &self,
         closed_set: &Arc<ClosedSet>,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         context: &Context,
     ) -> bool {
         let larger = self.offer(closed_set);
@@ -125,7 +125,7 @@ impl SharedSearch {
     /// Before a search: loads or grows the closed set, if the inputs so far have earned that.
     pub fn improve(
         &self,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         context: &Context,
         demand: Demand,
         deadline: Deadline,
@@ -150,7 +150,7 @@ impl SharedSearch {
     pub fn completes(
         &self,
         demand: Demand,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         context: &Context,
         deadline: Deadline<'_>,
     ) -> bool {
@@ -166,7 +166,7 @@ impl SharedSearch {
     fn load(
         &self,
         credit: u64,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         context: &Context,
         deadline: Deadline,
     ) -> bool {
@@ -197,7 +197,7 @@ impl SharedSearch {
         false
     }
 
-    pub fn space(&self, problem: &Problem<'_>) -> &Arc<Space> {
+    pub fn space(&self, problem: &SearchProblem<'_>) -> &Arc<Space> {
         if problem.shared == Way::Forward { &self.spaces.forward } else { &self.spaces.backward }
     }
 
@@ -205,7 +205,7 @@ impl SharedSearch {
     pub fn grow(
         &self,
         credit: u64,
-        problem: &Problem<'_>,
+        problem: &SearchProblem<'_>,
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {

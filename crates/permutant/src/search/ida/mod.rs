@@ -20,7 +20,7 @@ use super::{Query, Run, Step};
 use crate::options::Context;
 use crate::puzzle::Move;
 use crate::resources::{Activity, Deadline, Halt, MILLISECOND};
-use round::{Ending, Grain, Part, Round, RoundLog, Tree};
+use round::{Ending, Grain, Round, RoundLog, Subtree, Tree};
 
 /// A round pauses when it has taken this many times its forecast, and some steps more, so that larger
 /// tables can be thought of.
@@ -132,7 +132,7 @@ struct Ida<'a, K> {
     steepness: f64,
     /// What the paused round has done, and its parts that are left.
     done: Size,
-    left: Option<Vec<Part>>,
+    left: Option<Vec<Subtree>>,
     /// Whether the round has a solution, so that nothing is gained by pausing it.
     is_last: bool,
     /// The bound at which larger tables last lacked memory. That round makes do with those it has.

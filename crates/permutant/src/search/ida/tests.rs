@@ -1,4 +1,4 @@
-use super::round::{Meter, Stop, Visit};
+use super::round::{Meter, RoundStop, Visit};
 use super::*;
 use crate::options::Options;
 use crate::search::Finding;
@@ -11,11 +11,17 @@ impl Tree for Leaf {
         floor
     }
 
-    fn walk(&self, _: &[u8], _: u32, meter: &mut Meter<'_>, visit: Visit<'_>) -> Result<(), Stop> {
+    fn walk(
+        &self,
+        _: &[u8],
+        _: u32,
+        meter: &mut Meter<'_>,
+        visit: Visit<'_>,
+    ) -> Result<(), RoundStop> {
         if self.0 { visit(&[0], meter) } else { Ok(()) }
     }
 
-    fn sift(&self, _: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
+    fn sift(&self, _: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), RoundStop> {
         hit(&[], meter)
     }
 }

@@ -3,7 +3,7 @@
 use num_integer::Integer;
 
 use super::goals::{self, Looks};
-use super::{Outline, OutlineOrbit, SlotRules, Step};
+use super::{Outline, OutlineMove, OutlineOrbit, SlotRules};
 use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::puzzle::{Pattern, State};
 
@@ -102,7 +102,7 @@ impl Encoder {
         Some(OutlineOrbit { slots: own, turns, kinds: firsts.len(), looks })
     }
 
-    fn step(&self, step: &SlotMove, orbits: &[OutlineOrbit], unit: u64) -> Step {
+    fn step(&self, step: &SlotMove, orbits: &[OutlineOrbit], unit: u64) -> OutlineMove {
         let mut sources = Vec::new();
         for OutlineOrbit { slots, turns, .. } in orbits {
             let skipped = (self.slots[slots.start] - slots.start) as u8;
@@ -112,7 +112,11 @@ impl Encoder {
             };
             sources.extend(self.slots[slots.clone()].iter().map(own));
         }
-        Step { id: step.id, cost: (self.skeleton.puzzle.cost(&[step.id]) / unit) as u32, sources }
+        OutlineMove {
+            id: step.id,
+            cost: (self.skeleton.puzzle.cost(&[step.id]) / unit) as u32,
+            sources,
+        }
     }
 
     fn recode(&self, codes: &[Code], outline: &Outline) -> Vec<u8> {

@@ -16,14 +16,14 @@ use std::ops::Range;
 pub(crate) use encoder::Encoder;
 pub(crate) use mover::Mover;
 pub(crate) use rules::SlotRules;
-pub(crate) use symmetry::Symmetry;
+pub(crate) use symmetry::OutlineSymmetry;
 
 use num_traits::WrappingAdd;
 
 use crate::analysis::{SlotMove, on_places};
 use crate::perm::Perm;
 use crate::puzzle::Move;
-use crate::runtime::{Block, Weights};
+use crate::runtime::{ByteBlock, Weights};
 
 /// Slots whose pieces can take each other's places. A piece's code is `turn * kinds + kind`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl OutlineOrbit {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Step {
+pub(crate) struct OutlineMove {
     pub id: Move,
     /// In the outline's unit.
     pub cost: u32,
@@ -75,7 +75,7 @@ pub(crate) struct Step {
 pub(crate) struct Outline {
     pub orbits: Vec<OutlineOrbit>,
     /// The searched moves, in move order.
-    pub moves: Vec<Step>,
+    pub moves: Vec<OutlineMove>,
     /// The cost that divides those of all moves.
     pub unit: u64,
     /// In order, each by its least codes. There is at least one.
@@ -92,7 +92,7 @@ impl Outline {
 
     /// Whole vectors, with room for [`Weights`] to read beyond the last slot.
     pub fn width(&self) -> usize {
-        (self.slots() + 3).next_multiple_of(size_of::<Block>())
+        (self.slots() + 3).next_multiple_of(size_of::<ByteBlock>())
     }
 
     pub fn orbit_of(&self, slot: usize) -> usize {
@@ -104,7 +104,7 @@ impl Outline {
     }
 
     /// The plain twin of [`Mover`].
-    pub fn make(&self, step: &Step, state: &[u8], next: &mut [u8]) {
+    pub fn make(&self, step: &OutlineMove, state: &[u8], next: &mut [u8]) {
         for orbit in &self.orbits {
             let sources = &step.sources[orbit.slots.clone()];
             for (code, &(source, turns)) in next[orbit.slots.clone()].iter_mut().zip(sources) {
@@ -113,7 +113,7 @@ impl Outline {
         }
     }
 
-    pub fn moved(&self, step: &Step, state: &[u8]) -> Vec<u8> {
+    pub fn moved(&self, step: &OutlineMove, state: &[u8]) -> Vec<u8> {
         let mut next = state.to_vec();
         self.make(step, state, &mut next);
         next
@@ -147,8 +147,8 @@ impl Outline {
     }
 
     /// The steps that undo the moves, under the same numbers.
-    pub fn inverse_moves(&self) -> Vec<Step> {
-        let inverse = |step: &Step| Step {
+    pub fn inverse_moves(&self) -> Vec<OutlineMove> {
+        let inverse = |step: &OutlineMove| OutlineMove {
             sources: SlotMove::inverse_sources(self.spans(), &step.sources),
             ..*step
         };
@@ -161,7 +161,7 @@ impl Outline {
         self.inverse_moves().iter().all(|step| moves.contains(&(step.cost, &step.sources)))
     }
 
-    pub fn on_places(&self, step: &Step) -> Perm {
+    pub fn on_places(&self, step: &OutlineMove) -> Perm {
         on_places(self.spans(), &step.sources)
     }
 

@@ -2,23 +2,23 @@
 
 use std::ops::Range;
 
-use super::{Outline, Step};
-use crate::runtime::{Block, Lanes, NO_PICK, shuffled};
+use super::{Outline, OutlineMove};
+use crate::runtime::{ByteBlock, Lanes, NO_PICK, shuffled};
 
-const HALF: usize = size_of::<Block>() / 2;
+const HALF: usize = size_of::<ByteBlock>() / 2;
 
 #[derive(Debug)]
 pub(crate) struct Mover {
     /// For each vector of a state: the halves that its pieces can come from, and its moduli.
-    vectors: Vec<(Range<usize>, Block)>,
+    vectors: Vec<(Range<usize>, ByteBlock)>,
     /// For each move and vector: the gains, and then the picks from each of those halves.
-    shuffles: Vec<Block>,
+    shuffles: Vec<ByteBlock>,
     blocks_for_a_move: usize,
-    pub steps: Vec<Step>,
+    pub steps: Vec<OutlineMove>,
 }
 
 impl Mover {
-    pub fn new(outline: &Outline, steps: Vec<Step>) -> Self {
+    pub fn new(outline: &Outline, steps: Vec<OutlineMove>) -> Self {
         let orbit = |slot: usize| outline.orbits.get(outline.orbit_of(slot));
         let vector = |first: usize| {
             let orbits = || (first..first + 2 * HALF).filter_map(orbit);
@@ -30,7 +30,7 @@ impl Mover {
         };
         let vectors: Vec<_> = (0..outline.width()).step_by(2 * HALF).map(vector).collect();
         let mut shuffles = Vec::new();
-        for Step { sources, .. } in &steps {
+        for OutlineMove { sources, .. } in &steps {
             for (first, (halves, _)) in (0..).step_by(2 * HALF).zip(&vectors) {
                 let gain = |slot: usize| orbit(slot).map_or(0, |o| o.turned(0, sources[slot].1));
                 shuffles.push(std::array::from_fn(|at| gain(first + at)));
@@ -46,7 +46,13 @@ impl Mover {
     }
 
     #[inline(always)]
-    pub fn make<L: Lanes>(&self, outline: &Outline, step: u8, state: &[Block], next: &mut [Block]) {
+    pub fn make<L: Lanes>(
+        &self,
+        outline: &Outline,
+        step: u8,
+        state: &[ByteBlock],
+        next: &mut [ByteBlock],
+    ) {
         let step = usize::from(step);
         if L::COUNT == 1 {
             return outline.make(&self.steps[step], state.as_flattened(), next.as_flattened_mut());

@@ -14,7 +14,7 @@ const MOST_SYMMETRIES: usize = 128;
 const MOST_IMAGES: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Symmetry {
+pub(crate) struct OutlineSymmetry {
     /// For each slot, where its piece goes, and what each code becomes on the way.
     pub slots: Vec<(u8, Vec<u8>)>,
     /// For each move, the one that does the same to the image.
@@ -28,14 +28,15 @@ struct OrbitMap {
     gains: Vec<u8>,
 }
 
-impl Symmetry {
+impl OutlineSymmetry {
     /// The identity comes first.
     pub fn all(encoder: &Encoder, outline: &Outline) -> Vec<Self> {
         let (skeleton, puzzle) = (&encoder.skeleton, &encoder.skeleton.puzzle);
-        let transform = |step: &super::Step| match &puzzle.moves().rules[step.id.index()].action {
-            Action::Permute(transform) => Some((transform.clone(), step.cost)),
-            _ => None,
-        };
+        let transform =
+            |step: &super::OutlineMove| match &puzzle.moves().rules[step.id.index()].action {
+                Action::Permute(transform) => Some((transform.clone(), step.cost)),
+                _ => None,
+            };
         let transforms: Vec<_> = outline.moves.iter().filter_map(transform).collect();
         let numbers: HashMap<_, u8> = transforms.iter().cloned().zip(0..=u8::MAX).collect();
         let slots_of_cells = skeleton.slots_of_cells();

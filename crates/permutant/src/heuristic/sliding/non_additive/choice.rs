@@ -8,9 +8,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::pattern::arrangements;
-use super::{ANY, BLANK, CellCode, Cells, Mark, Network, NonAdditiveTable, TilePattern, UNSEEN};
+use super::{
+    ANY, BLANK, CellCode, Cells, Network, NonAdditiveTable, TableKey, TilePattern, UNSEEN,
+};
 use crate::heuristic::sliding::frame::image;
-use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, TableSpec, TierSpec, View};
+use crate::heuristic::sliding::{BoardShape, CellMap, Frame, MOST_CELLS, TableSpec, TierSpec};
 use crate::perm::{ColdSort, members};
 use crate::puzzle::Label;
 
@@ -24,23 +26,23 @@ const WORTH_SAVING: Duration = Duration::from_millis(100);
 /// A tile that another group has counts as this many steps further away.
 const STEPS_IF_SEEN: i32 = 8;
 
-/// A goal, in the numbering of a [`Shape`] and with no names for its tiles.
+/// A goal, in the numbering of a [`BoardShape`] and with no names for its tiles.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Aim {
     network: Arc<Network>,
-    shape: Shape,
+    shape: BoardShape,
     /// For each label that is wanted, but not the blank: its cells, and how many tiles have it.
     kinds: Vec<(u32, u8)>,
     wants_blank: bool,
     /// The symmetries of the network that keep the goal.
-    symmetries: Vec<View>,
+    symmetries: Vec<CellMap>,
 }
 
 /// One way to read a board through a table.
 #[derive(Clone, Debug)]
-pub(crate) struct Lens {
+pub(crate) struct NonAdditiveLookup {
     pub table: Arc<NonAdditiveTable>,
-    pub view: View,
+    pub view: CellMap,
     /// The label of each of the table's classes.
     labels: Vec<Label>,
 }
@@ -54,8 +56,8 @@ impl Aim {
         wants: &[Option<Label>],
         blank: Label,
         count: &dyn Fn(Label) -> usize,
-    ) -> (Self, Vec<View>) {
-        let seen_in = |view: &View| {
+    ) -> (Self, Vec<CellMap>) {
+        let seen_in = |view: &CellMap| {
             let mut kinds: Vec<(u32, u8)> = Vec::new();
             for &label in wants.iter().flatten().filter(|&&label| label != blank) {
                 let cells = (0..wants.len()).filter(|&cell| wants[cell] == Some(label));
@@ -68,14 +70,14 @@ impl Aim {
         };
         let mut all: Vec<_> = frame.views.iter().map(seen_in).collect();
         all.cold_sort_by(|a, b| a.0.cmp(&b.0));
-        let views: Vec<View> =
+        let views: Vec<CellMap> =
             all.iter().filter(|one| one.0 == all[0].0).map(|one| one.2).collect();
-        let from_first = |view: &View| {
+        let from_first = |view: &CellMap| {
             let mut map = [0; MOST_CELLS];
             (0..wants.len()).for_each(|cell| map[usize::from(views[0][cell])] = view[cell]);
             map
         };
-        let mut symmetries: Vec<View> = views.iter().map(from_first).collect();
+        let mut symmetries: Vec<CellMap> = views.iter().map(from_first).collect();
         symmetries.cold_sort();
         let ((_, kinds), network, _) = all.swap_remove(0);
         let (shape, wants_blank) = (frame.shape.clone(), wants.contains(&Some(blank)));
@@ -166,12 +168,12 @@ impl Aim {
     }
 }
 
-impl Lens {
+impl NonAdditiveLookup {
     /// The different ways to read these tables, which must be for the aim that `wants` has in each
     /// of `views`.
     pub fn all(
         tables: &[Arc<NonAdditiveTable>],
-        views: &[View],
+        views: &[CellMap],
         wants: &[Option<Label>],
     ) -> Vec<Self> {
         let mut lenses: Vec<Self> = Vec::new();
@@ -198,7 +200,7 @@ impl Lens {
         tiles: &[Label],
         (from, to): (usize, usize),
         parity: u16,
-    ) -> Option<Mark> {
+    ) -> Option<TableKey> {
         let mut cells: Cells = [UNSEEN; MOST_CELLS];
         for (tile, &cell) in tiles.iter().zip(&self.view) {
             let class = self.labels.iter().position(|label| label == tile);

@@ -17,10 +17,10 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use choice::{Aim, Lens, MOST_VIEWS};
+pub(crate) use choice::{Aim, MOST_VIEWS, NonAdditiveLookup};
 use network::Network;
 pub(crate) use pattern::TilePattern;
-pub(crate) use table::{Mark, NonAdditiveTable, Reader};
+pub(crate) use table::{NonAdditiveReader, NonAdditiveTable, TableKey};
 
 /// What a cell holds, for a table: a class of tiles that are seen, from 0 up, or one of these.
 type CellCode = u8;

@@ -5,7 +5,7 @@
 //! axes, so a solution is a walk from line to crossing line. That makes a table smaller by the
 //! length of a line, and lets it see a move ahead.
 
-use crate::heuristic::sliding::{Shape, View};
+use crate::heuristic::sliding::{BoardShape, CellMap};
 use crate::perm::members;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub(super) struct Exit {
 
 impl Network {
     /// `lines` must be empty, or have each cell twice: in a run of cells along each axis.
-    pub fn new(shape: &Shape, lines: &[Vec<usize>], view: &View) -> Self {
+    pub fn new(shape: &BoardShape, lines: &[Vec<usize>], view: &CellMap) -> Self {
         let cells = shape.cells();
         if lines.is_empty() {
             let exits = |cell: usize| {

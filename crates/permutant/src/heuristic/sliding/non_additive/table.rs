@@ -30,7 +30,7 @@ pub(crate) struct NonAdditiveTable {
 
 /// A state as one table sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Mark {
+pub(crate) struct TableKey {
     cohort: u32,
     order: u16,
     /// The fewest exits to the goal, of walks whose length has the same parity as this.
@@ -39,7 +39,7 @@ pub(crate) struct Mark {
 
 /// A table, borrowed for a hot loop.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct NonAdditiveReader<'a> {
     links: &'a [u32],
     degree: usize,
     cohort_bits: u32,
@@ -49,13 +49,13 @@ pub(crate) struct Reader<'a> {
     body: &'a [[u8; 8]],
 }
 
-impl Reader<'_> {
-    /// Takes an exit, on the guess that it leads nearer. [`Reader::settle`] must follow.
+impl NonAdditiveReader<'_> {
+    /// Takes an exit, on the guess that it leads nearer. [`NonAdditiveReader::settle`] must follow.
     #[inline(always)]
-    pub fn follow(&self, mark: Mark, exit: usize) -> Mark {
+    pub fn follow(&self, mark: TableKey, exit: usize) -> TableKey {
         let link = self.links[mark.cohort as usize * self.degree + exit];
         let shuffle = (link >> self.cohort_bits) as usize;
-        let next = Mark {
+        let next = TableKey {
             cohort: link & ((1 << self.cohort_bits) - 1),
             order: self.shuffles[shuffle * self.orders + usize::from(mark.order)],
             distance: mark.distance.wrapping_sub(1),
@@ -66,19 +66,19 @@ impl Reader<'_> {
 
     /// Corrects a distance that is right or 2 too low.
     #[inline(always)]
-    pub fn settle(&self, mark: Mark) -> Mark {
+    pub fn settle(&self, mark: TableKey) -> TableKey {
         let bit = (u64::from_ne_bytes(self.body[self.word(mark)]) >> (mark.order % 64)) as u16;
-        Mark { distance: mark.distance.wrapping_add((bit << 1 ^ mark.distance) & 2), ..mark }
+        TableKey { distance: mark.distance.wrapping_add((bit << 1 ^ mark.distance) & 2), ..mark }
     }
 
-    /// Prepares for [`Reader::follow`].
+    /// Prepares for [`NonAdditiveReader::follow`].
     #[inline(always)]
-    pub fn prefetch_exits(&self, mark: Mark) {
+    pub fn prefetch_exits(&self, mark: TableKey) {
         prefetch(self.links, mark.cohort as usize * self.degree);
     }
 
     #[inline(always)]
-    fn word(&self, mark: Mark) -> usize {
+    fn word(&self, mark: TableKey) -> usize {
         usize::from(mark.distance % 2) * (self.body.len() / 2)
             + mark.cohort as usize * self.words
             + usize::from(mark.order / 64)
@@ -116,9 +116,9 @@ impl NonAdditiveTable {
         Ok((links, length))
     }
 
-    pub fn reader(&self) -> Reader<'_> {
+    pub fn reader(&self) -> NonAdditiveReader<'_> {
         let links = &*self.links;
-        Reader {
+        NonAdditiveReader {
             links: &links.links,
             degree: links.degree,
             cohort_bits: links.cohort_bits,
@@ -137,11 +137,11 @@ impl NonAdditiveTable {
         mut site: usize,
         blank: u8,
         parity: u16,
-    ) -> Option<Mark> {
+    ) -> Option<TableKey> {
         let (network, reader) = (&*self.pattern.network, self.reader());
         slide(&mut cells, &network.path(site, blank, network.anchor(site)));
         let (cohort, order) = self.links.locate(network, site, &cells);
-        let start = Mark { cohort: cohort as u32, order: order as u16, distance: parity };
+        let start = TableKey { cohort: cohort as u32, order: order as u16, distance: parity };
 
         // An entry gives the distance only modulo 4, so walk downhill and count the steps.
         let (mut mark, mut distance) = (reader.settle(start), 0);
@@ -152,7 +152,7 @@ impl NonAdditiveTable {
             slide(&mut cells, &exit.path);
             (site, mark, distance) = (exit.site, next, distance + 1);
         }
-        Some(Mark { distance, ..start })
+        Some(TableKey { distance, ..start })
     }
 }
 

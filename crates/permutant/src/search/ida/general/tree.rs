@@ -4,7 +4,7 @@ use super::{GeneralKernel, MOST_MOVES};
 use crate::puzzle::Move;
 use crate::resources::Reservation;
 use crate::search::ida::IdaKernel;
-use crate::search::ida::round::{Meter, Stop, Tree, Visit};
+use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 use crate::search::normal_form;
 
 /// Children are estimated once they have this many cells in all.
@@ -61,7 +61,7 @@ impl Descent<'_> {
         left: u64,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (search, made) = (self.search, self.walk.len());
         let forced = self.prefix.get(made / search.width).copied();
         if left == 0 || (forced.is_none() && made >= self.length) {
@@ -88,7 +88,7 @@ impl Descent<'_> {
         left: u64,
         forced: Option<Move>,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (search, [mut scratch, mut state]) = (self.search, std::mem::take(&mut self.scratch));
         let (words, first) = (search.start.len(), self.children.len());
         let mut batch = first;
@@ -110,7 +110,7 @@ impl Descent<'_> {
                 self.prune(batch, meter)?;
                 batch = self.children.len();
             }
-            Ok::<(), Stop>(())
+            Ok::<(), RoundStop>(())
         })?;
         self.scratch = [scratch, state];
         self.prune(batch, meter)?;
@@ -119,7 +119,7 @@ impl Descent<'_> {
     }
 
     /// Of the children from `first` on, keeps those whose estimates are within the cost left.
-    fn prune(&mut self, first: usize, meter: &mut Meter<'_>) -> Result<(), Stop> {
+    fn prune(&mut self, first: usize, meter: &mut Meter<'_>) -> Result<(), RoundStop> {
         let Self { search, states, children, fields, estimates, held, .. } = self;
         let Some(&(.., mut end)) = children.get(first) else { return Ok(()) };
         search.estimate(&states[end..], fields, estimates);
@@ -152,7 +152,7 @@ impl Tree for GeneralKernel<'_> {
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (puzzle, bound) = (&self.engine.puzzle, meter.round.bound);
         let (walk, children, scratch, fields, estimates) = Default::default();
         let mut descent = Descent {
@@ -173,7 +173,7 @@ impl Tree for GeneralKernel<'_> {
     }
 
     /// A walk is as fast in order as out of it.
-    fn sift(&self, _prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
+    fn sift(&self, _prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), RoundStop> {
         hit(&[], meter)
     }
 

@@ -1,8 +1,8 @@
 //! Depth-first search some hundreds of nodes at a time, so that their look-ups can overlap.
 
 use super::automaton::Automaton;
-use crate::runtime::{Block, CpuLevel, Kernel, Lanes};
-use crate::space::outline::{Mover, Outline, Step};
+use crate::runtime::{ByteBlock, CpuLevel, Kernel, Lanes};
+use crate::space::outline::{Mover, Outline, OutlineMove};
 
 /// The children that are made together.
 const BATCH: usize = 384;
@@ -18,7 +18,7 @@ pub(super) struct MoveSet {
 }
 
 impl MoveSet {
-    pub fn new(outline: &Outline, steps: Vec<Step>, automaton: Automaton) -> Self {
+    pub fn new(outline: &Outline, steps: Vec<OutlineMove>, automaton: Automaton) -> Self {
         Self { mover: Mover::new(outline, steps), automaton, cpu: CpuLevel::best() }
     }
 }
@@ -67,16 +67,16 @@ pub(super) struct Descent<'a> {
     steps: Vec<(u32, u32)>,
     blocks: usize,
     nodes: Vec<Node>,
-    states: Vec<Block>,
+    states: Vec<ByteBlock>,
     /// The last batch, with how many children each parent had. Filters remove children.
     pub parents: Vec<(Node, u32)>,
     pub children: Vec<Child>,
-    pub batch: Vec<Block>,
+    pub batch: Vec<ByteBlock>,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(outline: &'a Outline, move_set: &'a MoveSet, class: impl Fn(usize) -> u32) -> Self {
-        let blocks = outline.width() / size_of::<Block>();
+        let blocks = outline.width() / size_of::<ByteBlock>();
         let steps = outline.moves.iter().enumerate().map(|(at, step)| (step.cost, class(at)));
         Self {
             outline,
@@ -128,7 +128,7 @@ impl<'a> Descent<'a> {
             } else {
                 self.nodes.push(node);
                 self.states
-                    .extend(&self.batch[start as usize / size_of::<Block>()..][..self.blocks]);
+                    .extend(&self.batch[start as usize / size_of::<ByteBlock>()..][..self.blocks]);
             }
         }
         Ok(())
@@ -157,7 +157,7 @@ impl Kernel for &mut Descent<'_> {
                 move_set.mover.make::<L>(outline, step, from, next);
                 let is_legal = is_free || outline.rules.allows(step.into(), next.as_flattened());
                 let (start, left) =
-                    ((count * blocks * size_of::<Block>()) as u32, node.left - cost);
+                    ((count * blocks * size_of::<ByteBlock>()) as u32, node.left - cost);
                 // No branch could foretell which are legal.
                 children.push(Child { place: 0, open: u64::MAX, start, left, parent, state, step });
                 children.truncate(count + usize::from(is_legal));

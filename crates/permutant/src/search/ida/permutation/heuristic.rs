@@ -15,8 +15,8 @@ use super::tree::Pruning;
 use crate::heuristic::pdb::{Database, Reader, View};
 use crate::resources::{Budget, Halt, Reservation};
 use crate::runtime::lock;
-use crate::search::ida::round::{Meter, Stop, Visit};
-use crate::space::outline::{Outline, Symmetry};
+use crate::search::ida::round::{Meter, RoundStop, Visit};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 /// The costs left for which children are counted.
 const TALLIED: usize = 256;
@@ -62,13 +62,17 @@ pub(super) struct PdbHeuristic {
 }
 
 /// For each move, whether it is idle as `view` sees it.
-pub(super) fn idle_moves(database: &Database, symmetries: &[Symmetry], view: View) -> Vec<bool> {
+pub(super) fn idle_moves(
+    database: &Database,
+    symmetries: &[OutlineSymmetry],
+    view: View,
+) -> Vec<bool> {
     symmetries[view.symmetry].steps.iter().map(|&step| database.idle[usize::from(step)]).collect()
 }
 
 impl PdbHeuristic {
     pub fn new(
-        (outline, symmetries): (&Outline, &[Symmetry]),
+        (outline, symmetries): (&Outline, &[OutlineSymmetry]),
         perimeter: Perimeter,
         views: &[(Arc<Database>, View)],
         budget: &Budget,
@@ -171,7 +175,7 @@ impl Pruning for PdbHeuristic {
         (state, at, left): (&[u8], u16, u32),
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let Some(firsts) = self.firsts(state, left) else { return Ok(()) };
         let (mut descent, mut tally) =
             (Descent::new(outline, move_set, |m| self.classes[m]), [0; TALLIED]);

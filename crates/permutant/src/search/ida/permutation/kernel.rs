@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Aimed;
 use super::tiers::PdbTiers;
-use super::tree::{Pruning, Root};
+use super::tree::{PermutationRoot, Pruning};
 use crate::puzzle::Move;
 use crate::resources::{Deadline, Halt};
-use crate::runtime::Block;
+use crate::runtime::ByteBlock;
 use crate::search::ida::round::{Grain, Tree};
 use crate::search::ida::{IdaKernel, Units};
 use crate::search::policy::Demand;
@@ -45,7 +45,7 @@ impl PermutationKernel {
     /// With these heuristics for good.
     pub fn guided_by(targets: Aimed, prunings: Vec<Arc<dyn Pruning>>) -> Self {
         let target = &*targets[0].0;
-        let (outline, blocks) = (&target.outline, target.outline.width() / size_of::<Block>());
+        let (outline, blocks) = (&target.outline, target.outline.width() / size_of::<ByteBlock>());
         let node_steps = match target.gaps {
             Some(_) => GAP_NODE_STEPS,
             // Under rules, most of the moves that are made give no node.
@@ -87,14 +87,15 @@ impl IdaKernel for PermutationKernel {
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
-        let roots =
-            self.targets.iter().zip(&self.prunings).map(|((target, start), pruning)| Root {
+        let roots = self.targets.iter().zip(&self.prunings).map(|((target, start), pruning)| {
+            PermutationRoot {
                 outline: &target.outline,
                 move_set: &target.move_set,
                 pruning: &**pruning,
                 start,
                 has_rules: target.encoder.has_rules(),
-            });
+            }
+        });
         let roots = Vec::from_iter(roots);
         search(&(), &Vec::from_iter(roots.iter().map(|root| root as &dyn Tree)))
     }

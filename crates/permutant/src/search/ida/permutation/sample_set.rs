@@ -13,7 +13,7 @@ use super::goal_tables::GoalTables;
 use super::heuristic::idle_moves;
 use crate::heuristic::pdb::{Database, Reader, View};
 use crate::search::ida::typical_cost;
-use crate::space::outline::{Outline, Symmetry};
+use crate::space::outline::{Outline, OutlineSymmetry};
 
 const SAMPLES: usize = 256;
 /// Views that agree on so many samples are taken to be one.
@@ -41,7 +41,7 @@ pub(super) struct SampleSet {
 
 /// One view of a table, and its bound on each sample.
 #[derive(Debug)]
-struct Reading {
+struct ViewSamples {
     view: View,
     bounds: Vec<u32>,
     /// A bit for each of the first moves that is not idle.
@@ -52,7 +52,7 @@ struct Reading {
 #[derive(Debug)]
 pub(super) struct Sampled {
     pub database: Arc<Database>,
-    readings: Vec<Reading>,
+    readings: Vec<ViewSamples>,
     /// For each sample, its weight under all the views.
     pub weights: Vec<f64>,
 }
@@ -109,7 +109,7 @@ impl SampleSet {
         &self,
         database: Database,
         outline: &Outline,
-        symmetries: &[Symmetry],
+        symmetries: &[OutlineSymmetry],
     ) -> Sampled {
         let (reader, entries) =
             (Reader::new(&database, outline, symmetries, View::default()), database.entries());
@@ -127,7 +127,7 @@ impl SampleSet {
                 if known.insert(bounds(&self.samples[..TELLING])) {
                     let idle = idle_moves(&database, symmetries, view).into_iter().zip(0..128);
                     let busy = idle.map(|(is_idle, bit)| u128::from(!is_idle) << bit).sum();
-                    readings.push(Reading { view, bounds: bounds(&self.samples), busy });
+                    readings.push(ViewSamples { view, bounds: bounds(&self.samples), busy });
                 }
             }
         }
@@ -147,7 +147,7 @@ impl SampleSet {
         let highest =
             tables.iter().map(|table| table.database.entries().highest()).max().unwrap_or(0);
         let weights: Vec<f64> = (0..=highest).map(|bound| self.weight(bound)).collect();
-        let with = |mut standing: Standing, bound: u32, reading: &Reading| {
+        let with = |mut standing: Standing, bound: u32, reading: &ViewSamples| {
             if bound > standing.bound {
                 standing = Standing { bound, weight: weights[bound as usize], open: [all; 2] };
             }
@@ -164,7 +164,7 @@ impl SampleSet {
         let start = Standing { bound: floor, weight: self.weight(floor), open: [all; 2] };
         let (mut standings, mut chosen) = (vec![start; SAMPLES], Vec::new());
         // What a reading saves seldom grows as others are chosen, so most need no second look.
-        let mut open: Vec<(f64, &Sampled, &Reading)> = tables
+        let mut open: Vec<(f64, &Sampled, &ViewSamples)> = tables
             .iter()
             .flat_map(|&t| t.readings.iter().map(move |r| (f64::INFINITY, t, r)))
             .collect();
@@ -185,7 +185,7 @@ impl SampleSet {
             chosen.push((table, reading));
         }
         // By now too few samples are left to judge by, so the search tries out the strongest others.
-        let alone = |reading: &Reading| {
+        let alone = |reading: &ViewSamples| {
             reading.bounds.iter().map(|&b| nodes(with(start, b, reading))).sum()
         };
         let weakest = chosen.iter().map(|(_, reading)| alone(reading)).fold(0.0, f64::max);

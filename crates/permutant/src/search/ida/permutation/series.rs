@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::goal_tables::GoalTables;
 use super::sample_set::{SampleSet, Sampled};
 use crate::error::Result;
-use crate::heuristic::pdb::{Chooser, Database, Projection, Source};
+use crate::heuristic::pdb::{Chooser, Database, Projection, ProjectionSeries};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt};
 use crate::table::Key;
@@ -32,7 +32,7 @@ pub(super) struct PdbOffer {
 
 #[derive(Debug)]
 pub(super) struct PdbSeries {
-    source: Source,
+    source: ProjectionSeries,
     /// For each tier, once it has been looked at, the table that could still be had there.
     pub offers: [Option<Option<PdbOffer>>; TIERS.len()],
     /// The table in use, and the mean distance that was foretold for it.
@@ -54,7 +54,7 @@ pub(super) fn most_bytes(context: &Context) -> f64 {
 }
 
 impl PdbSeries {
-    pub fn new(source: Source) -> Self {
+    pub fn new(source: ProjectionSeries) -> Self {
         Self { source, offers: Default::default(), current: None, description: String::new() }
     }
 

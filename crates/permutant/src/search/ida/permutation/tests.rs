@@ -18,7 +18,7 @@ use crate::resources::Work;
 use crate::runtime::CpuLevel;
 use crate::search::ida::round::Grain;
 use crate::search::{Finding, run_alone};
-use crate::space::outline::Symmetry;
+use crate::space::outline::OutlineSymmetry;
 use crate::table::Cache;
 use crate::testing::{
     Features, Reference, layers_from, random_goal, random_puzzle, random_state, seeded,
@@ -36,9 +36,13 @@ fn aimed(puzzle: &Puzzle, start: &State, goal: &Goal, options: Options) -> Aimed
 }
 
 /// The table of each source that has at most `entries`, and the symmetries.
-fn databases(target: &GoalTables, entries: f64, narrow: bool) -> (Vec<Database>, Vec<Symmetry>) {
+fn databases(
+    target: &GoalTables,
+    entries: f64,
+    narrow: bool,
+) -> (Vec<Database>, Vec<OutlineSymmetry>) {
     let GoalTables { outline, context, growth, .. } = target;
-    let chooser = Chooser::new(outline, Symmetry::all(&target.encoder, outline), *growth);
+    let chooser = Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
     let build = |source| {
         let mut projection = chooser.offer(outline, &source, entries, f64::INFINITY)?;
         if narrow && outline.moves.iter().all(|step| step.cost == 1) {

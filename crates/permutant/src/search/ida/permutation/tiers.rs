@@ -9,9 +9,9 @@ use super::sample_set::SampleSet;
 use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS, most_bytes};
 use crate::heuristic::pdb::Chooser;
 use crate::resources::{Deadline, Halt};
-use crate::runtime::Block;
+use crate::runtime::ByteBlock;
 use crate::search::policy::{self, Demand, Prospect};
-use crate::space::outline::Symmetry;
+use crate::space::outline::OutlineSymmetry;
 use crate::table::Key;
 
 /// The perimeter starts with about this many states.
@@ -36,7 +36,7 @@ pub(super) struct PdbTiers {
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum TierStep {
     Table { series: usize, tier: usize },
     Perimeter { radii: usize },
 }
@@ -45,7 +45,8 @@ impl PdbTiers {
     /// With the smallest tables.
     pub fn new(target: &GoalTables, deadline: Deadline<'_>) -> Result<Self, Halt> {
         let GoalTables { outline, context, growth, .. } = target;
-        let chooser = Chooser::new(outline, Symmetry::all(&target.encoder, outline), *growth);
+        let chooser =
+            Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
         let perimeter = Perimeter::new(outline);
         let mut this = Self {
             series: chooser.sources(outline, TIERS[0]).into_iter().map(PdbSeries::new).collect(),
@@ -132,14 +133,14 @@ impl PdbTiers {
     }
 
     /// Each step that there is memory for.
-    fn offers(&self, prospect: Prospect, target: &GoalTables) -> Vec<(Step, policy::Offer)> {
+    fn offers(&self, prospect: Prospect, target: &GoalTables) -> Vec<(TierStep, policy::Offer)> {
         let (GoalTables { context, outline, .. }, none) = (target, vec![0.0; self.series.len()]);
         let tables = self.savings(&none).map(|((series, tier), offer, saving, _)| {
             let saving = self.sample_set.true_saving(saving);
-            (Step::Table { series, tier }, saving, offer.cost, offer.projection.bytes())
+            (TierStep::Table { series, tier }, saving, offer.cost, offer.projection.bytes())
         });
         // Most of the moves that are tried under rules give no state.
-        let blocks = (outline.width() / size_of::<Block>()) as f64;
+        let blocks = (outline.width() / size_of::<ByteBlock>()) as f64;
         let to_insert =
             (TO_INSERT.0 + TO_INSERT.1 * blocks) / self.legality.powi(2).clamp(0.2, 1.0);
         let mut states = 0.0;
@@ -148,7 +149,7 @@ impl PdbTiers {
             let cost = TO_SELECT + states * to_insert;
             let saving =
                 if cost < prospect.steps { self.heuristic.share_within(radius) } else { 0.0 };
-            (Step::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
+            (TierStep::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
         });
         let fitting = tables.chain(perimeters).filter(|step| context.budget.allows(step.3 as u64));
         fitting.map(|(step, saving, cost, _)| (step, policy::Offer { cost, saving })).collect()
@@ -170,8 +171,8 @@ impl PdbTiers {
                 return Ok(left);
             };
             let obtain = || match step {
-                Step::Table { series, tier } => self.take_table(series, tier, target, deadline),
-                Step::Perimeter { radii } => {
+                TierStep::Table { series, tier } => self.take_table(series, tier, target, deadline),
+                TierStep::Perimeter { radii } => {
                     match (0..radii).try_for_each(|_| self.widen(target, deadline)) {
                         // It is as wide as it will get, which may be wider than it was.
                         Err(Halt::Memory) => self.radii.clear(),

@@ -2,7 +2,7 @@
 
 use super::descent::MoveSet;
 use crate::heuristic::gaps::{Contents, Gaps};
-use crate::search::ida::round::{Meter, Stop, Tree, Visit};
+use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 use crate::space::outline::Outline;
 
 /// A lower bound, and the fast search that goes with it.
@@ -17,7 +17,7 @@ pub(super) trait Pruning: Send + Sync {
         from: (&[u8], u16, u32),
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
-    ) -> Result<(), Stop>;
+    ) -> Result<(), RoundStop>;
 }
 
 impl Pruning for Gaps {
@@ -31,7 +31,7 @@ impl Pruning for Gaps {
         (state, at, left): (&[u8], u16, u32),
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (contents, cheapest) = (Gaps::contents(outline, state), outline.cheapest());
         let mut mender = Mender { gaps: self, move_set, cheapest, steps: Vec::new(), meter, hit };
         mender.descend((&contents, self.broken(&contents)), at, left)
@@ -54,7 +54,7 @@ impl Mender<'_, '_> {
         (contents, broken): (&Contents, u32),
         at: u16,
         left: u32,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         if left == 0 {
             return (self.hit)(&self.steps, self.meter);
         }
@@ -73,7 +73,7 @@ impl Mender<'_, '_> {
     }
 }
 
-pub(super) struct Root<'a> {
+pub(super) struct PermutationRoot<'a> {
     pub outline: &'a Outline,
     pub move_set: &'a MoveSet,
     pub pruning: &'a dyn Pruning,
@@ -83,11 +83,16 @@ pub(super) struct Root<'a> {
 }
 
 /// A state, the automaton's state, and the cost still to be spent.
-type Node = (Vec<u8>, u16, u32);
+type PlainNode = (Vec<u8>, u16, u32);
 
-impl Root<'_> {
+impl PermutationRoot<'_> {
     /// The node that an edge of the automaton leads to after `steps`, unless it is pruned.
-    fn child(&self, (state, _, left): &Node, steps: &[u8], (step, at): (u8, u16)) -> Option<Node> {
+    fn child(
+        &self,
+        (state, _, left): &PlainNode,
+        steps: &[u8],
+        (step, at): (u8, u16),
+    ) -> Option<PlainNode> {
         let (Self { outline, move_set, pruning, .. }, made) =
             (self, &self.outline.moves[usize::from(step)]);
         let left = left
@@ -98,7 +103,7 @@ impl Root<'_> {
             .then_some((next, at, left))
     }
 
-    fn after(&self, prefix: &[u8], bound: u32) -> Option<Node> {
+    fn after(&self, prefix: &[u8], bound: u32) -> Option<PlainNode> {
         (0..prefix.len()).try_fold((self.start.to_vec(), 0, bound), |node, made| {
             let edges = &self.move_set.automaton.next[usize::from(node.1)];
             self.child(&node, &prefix[..made], *edges.iter().find(|edge| edge.0 == prefix[made])?)
@@ -107,12 +112,12 @@ impl Root<'_> {
 
     fn descend(
         &self,
-        node: &Node,
+        node: &PlainNode,
         steps: &mut Vec<u8>,
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let &(ref state, at, left) = node;
         if left == 0 || steps.len() as u32 >= length {
             // A bound of 0 does not prove that a state is a goal.
@@ -135,7 +140,7 @@ impl Root<'_> {
     }
 }
 
-impl Tree for Root<'_> {
+impl Tree for PermutationRoot<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
         (floor..u32::MAX)
             .find(|&left| self.pruning.admits(self.outline, self.start, left))
@@ -148,12 +153,12 @@ impl Tree for Root<'_> {
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let Some(node) = self.after(prefix, meter.round.bound) else { return Ok(()) };
         self.descend(&node, &mut prefix.to_vec(), length, meter, visit)
     }
 
-    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
+    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), RoundStop> {
         match self.after(prefix, meter.round.bound) {
             None => Ok(()),
             Some((_, _, 0)) => hit(&[], meter),

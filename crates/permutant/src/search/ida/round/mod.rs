@@ -37,7 +37,7 @@ impl Default for Grain {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Stop {
+pub(super) enum RoundStop {
     Halted(Halt),
     /// The round has used up its quota.
     Paused,
@@ -45,25 +45,26 @@ pub(super) enum Stop {
     Enough,
 }
 
-impl From<Halt> for Stop {
+impl From<Halt> for RoundStop {
     fn from(halt: Halt) -> Self {
         Self::Halted(halt)
     }
 }
 
 /// The walks of one tree, by its number, that start with a prefix.
-pub(super) type Part = (usize, Vec<u8>);
+pub(super) type Subtree = (usize, Vec<u8>);
 
 #[derive(Debug)]
 pub(super) enum Ending {
     /// With the wanted solutions as long as the bound, if there are any.
     Whole(Vec<Vec<u8>>),
     /// By a limit, or else by its quota. `left` has the parts that are not exhausted, if it had parts.
-    Cut { halt: Option<Halt>, found: Vec<Vec<u8>>, left: Option<Vec<Part>> },
+    Cut { halt: Option<Halt>, found: Vec<Vec<u8>>, left: Option<Vec<Subtree>> },
 }
 
 /// Receives a walk, as the number of each step among those that could be made.
-pub(super) type Visit<'a, R = ()> = &'a mut dyn FnMut(&[u8], &mut Meter<'_, R>) -> Result<(), Stop>;
+pub(super) type Visit<'a, R = ()> =
+    &'a mut dyn FnMut(&[u8], &mut Meter<'_, R>) -> Result<(), RoundStop>;
 
 /// The walks from one start, under rules `R` that may change between rounds.
 /// The calls are coarse, so that they may be virtual.
@@ -80,11 +81,16 @@ pub(super) trait Tree<R = ()>: Sync {
         length: u32,
         meter: &mut Meter<'_, R>,
         visit: Visit<'_, R>,
-    ) -> Result<(), Stop>;
+    ) -> Result<(), RoundStop>;
 
     /// Searches faster than [`Tree::walk`] can, by giving up the order. Gives `hit` some of the steps
     /// after `prefix` of every solution that starts with it, and perhaps of other walks too.
-    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_, R>, hit: Visit<'_, R>) -> Result<(), Stop>;
+    fn sift(
+        &self,
+        prefix: &[u8],
+        meter: &mut Meter<'_, R>,
+        hit: Visit<'_, R>,
+    ) -> Result<(), RoundStop>;
 
     /// What a solution shares with those that count as the same, if the walks may include several.
     fn family(&self, _steps: &[u8]) -> Option<Vec<u8>> {
@@ -141,7 +147,7 @@ impl<'a, R> Meter<'a, R> {
     }
 
     #[inline(always)]
-    pub fn count(&mut self, nodes: u64) -> Result<(), Stop> {
+    pub fn count(&mut self, nodes: u64) -> Result<(), RoundStop> {
         self.nodes += nodes;
         if self.nodes < self.most_nodes { Ok(()) } else { self.check(self.round.pause[1]) }
     }
@@ -153,17 +159,17 @@ impl<'a, R> Meter<'a, R> {
     }
 
     #[cold]
-    fn check(&mut self, most_steps: u64) -> Result<(), Stop> {
+    fn check(&mut self, most_steps: u64) -> Result<(), RoundStop> {
         self.hand_in();
         let (Round { finished, steps, deadline, is_outdated, .. }, found) =
             (self.round, lock(&self.round.found));
         if finished.load(Relaxed) || !found.has_room_for(self.prefix) {
-            return Err(Stop::Enough);
+            return Err(RoundStop::Enough);
         }
         let is_spent = (steps.load(Relaxed) > most_steps || is_outdated()) && found.is_empty();
         drop(found);
         deadline.check()?;
-        if is_spent { Err(Stop::Paused) } else { Ok(()) }
+        if is_spent { Err(RoundStop::Paused) } else { Ok(()) }
     }
 
     fn hand_in(&mut self) -> Tally {
@@ -222,7 +228,7 @@ impl<'a, R: Sync> Round<'a, R> {
     pub fn run(
         self,
         trees: &[&dyn Tree<R>],
-        left: Option<Vec<Part>>,
+        left: Option<Vec<Subtree>>,
         expected: u64,
         grain: Grain,
     ) -> (Ending, Tally) {
@@ -242,9 +248,9 @@ impl<'a, R: Sync> Round<'a, R> {
             self.found.into_inner().unwrap_or_else(PoisonError::into_inner).into_solutions();
         let ending = match result {
             _ if self.finished.into_inner() => Ending::Whole(found),
-            Err(Stop::Halted(halt)) => Ending::Cut { halt: Some(halt), found, left: parts },
-            Err(Stop::Paused) => Ending::Cut { halt: None, found, left: parts },
-            Ok(()) | Err(Stop::Enough) => Ending::Whole(found),
+            Err(RoundStop::Halted(halt)) => Ending::Cut { halt: Some(halt), found, left: parts },
+            Err(RoundStop::Paused) => Ending::Cut { halt: None, found, left: parts },
+            Ok(()) | Err(RoundStop::Enough) => Ending::Whole(found),
         };
         let nodes = tally.nodes.max(self.nodes.into_inner());
         (ending, Tally { nodes, nanoseconds: tally.nanoseconds.max(self.steps.into_inner()) })
@@ -254,16 +260,16 @@ impl<'a, R: Sync> Round<'a, R> {
     fn search_parts(
         &self,
         trees: &[&dyn Tree<R>],
-        parts: &mut Vec<Part>,
+        parts: &mut Vec<Subtree>,
         expected: u64,
         grain: Grain,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let count = (expected / grain.part).min(MOST_PARTS) as usize;
         if count > 1 {
             self.split(trees, parts, count)?;
         }
         let mut is_done = vec![false; parts.len()];
-        let search = |(number, ((tree, prefix), is_done)): (usize, (&Part, &mut bool))| {
+        let search = |(number, ((tree, prefix), is_done)): (usize, (&Subtree, &mut bool))| {
             // The first part always starts, so that every step gets on.
             let (meter, quota) =
                 (&mut Meter::new(self, prefix), self.pause[usize::from(number == 0)]);
@@ -284,9 +290,9 @@ impl<'a, R: Sync> Round<'a, R> {
     fn split(
         &self,
         trees: &[&dyn Tree<R>],
-        parts: &mut Vec<Part>,
+        parts: &mut Vec<Subtree>,
         count: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let mut meter = Meter::new(self, &[]);
         let shortest = parts.iter().map(|(_, prefix)| prefix.len() as u32).min().unwrap_or(0);
         for length in shortest + 1..self.bound.min(MOST_PREFIX) {
@@ -312,15 +318,15 @@ impl<'a, R: Sync> Round<'a, R> {
         meter: &mut Meter<'_, R>,
         sifts: bool,
         quota: u64,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (prefix, way) = (meter.prefix, if sifts { Self::sift } else { Self::collect });
         self.unless_enough(meter.check(quota).and_then(|()| way(self, tree, prefix, meter)))
     }
 
     /// A part of which nothing more is wanted has not failed.
-    fn unless_enough(&self, result: Result<(), Stop>) -> Result<(), Stop> {
+    fn unless_enough(&self, result: Result<(), RoundStop>) -> Result<(), RoundStop> {
         match result {
-            Err(Stop::Enough) if !self.finished.load(Relaxed) => Ok(()),
+            Err(RoundStop::Enough) if !self.finished.load(Relaxed) => Ok(()),
             result => result,
         }
     }
@@ -332,7 +338,7 @@ impl<'a, R: Sync> Round<'a, R> {
         tree: &dyn Tree<R>,
         prefix: &[u8],
         meter: &mut Meter<'_, R>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
@@ -343,12 +349,12 @@ impl<'a, R: Sync> Round<'a, R> {
             }
             // With no steps, all of the part has just been walked in order.
             if !steps.is_empty() && lock(&self.found).ends_within(prefix) {
-                Err(Stop::Enough)
+                Err(RoundStop::Enough)
             } else {
                 Ok(())
             }
         });
-        if !matches!(sifted, Err(Stop::Enough)) || self.finished.load(Relaxed) {
+        if !matches!(sifted, Err(RoundStop::Enough)) || self.finished.load(Relaxed) {
             return sifted;
         }
         if !lock(&self.found).has_room_for(prefix) {
@@ -365,7 +371,7 @@ impl<'a, R: Sync> Round<'a, R> {
         tree: &dyn Tree<R>,
         prefix: &[u8],
         meter: &mut Meter<'_, R>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
         }
@@ -376,12 +382,12 @@ impl<'a, R: Sync> Round<'a, R> {
     }
 
     /// Stops the walk that found `steps` if no later solution is wanted.
-    fn keep(&self, tree: &dyn Tree<R>, steps: &[u8]) -> Result<(), Stop> {
+    fn keep(&self, tree: &dyn Tree<R>, steps: &[u8]) -> Result<(), RoundStop> {
         let (family, mut found) = (tree.family(steps), lock(&self.found));
         found.add(steps, family)?;
         if self.takes_any {
             self.finished.store(true, Relaxed);
         }
-        if !self.takes_any && found.has_room_for(steps) { Ok(()) } else { Err(Stop::Enough) }
+        if !self.takes_any && found.has_room_for(steps) { Ok(()) } else { Err(RoundStop::Enough) }
     }
 }

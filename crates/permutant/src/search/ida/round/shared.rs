@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::{MOST_PREFIX, Meter, Round, Stop, Tree};
+use super::{MOST_PREFIX, Meter, Round, RoundStop, Tree};
 use crate::runtime::{Instant, lock, sleep};
 use crate::search::subtree_log::{
     Claim, Marks, PartStatus, ProgressStore, RoundId, Steps, SubtreeResult, Tally,
@@ -38,7 +38,7 @@ struct Branch<'t, R> {
 }
 
 /// One look at all the parts that are not known to be exhausted.
-struct Pass<'a, 't, R> {
+struct PartScan<'a, 't, R> {
     progress_store: &'a dyn ProgressStore,
     id: RoundId,
     marks: &'a Marks,
@@ -70,7 +70,7 @@ impl<R: Sync> Round<'_, R> {
         trees: Vec<&dyn Tree<R>>,
         RoundLog { progress_store, steps, parts }: RoundLog<'_>,
         tally: &mut Tally,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (id, began) = (RoundId { steps, bound: self.bound }, Instant::now());
         let mut marks = progress_store.marks(id, self.deadline)?;
         *tally = marks.tally;
@@ -95,7 +95,7 @@ impl<R: Sync> Round<'_, R> {
         }
         while !branches.is_empty() {
             let (contested, left) = Default::default();
-            let pass = Pass { progress_store, id, marks: &marks, contested, left };
+            let pass = PartScan { progress_store, id, marks: &marks, contested, left };
             let before = self.nodes.load(Relaxed);
             self.context.threads.for_each(branches, |branch| self.take(branch, &pass))?;
             branches = std::mem::take(&mut *lock(&pass.left));
@@ -114,7 +114,7 @@ impl<R: Sync> Round<'_, R> {
     }
 
     /// The branches that are one step longer, in order. One that is a solution stays as it is.
-    fn fork<'t>(&self, branch: &Branch<'t, R>) -> Result<Vec<Branch<'t, R>>, Stop> {
+    fn fork<'t>(&self, branch: &Branch<'t, R>) -> Result<Vec<Branch<'t, R>>, RoundStop> {
         let (mut forks, meter) = (BTreeMap::<_, Vec<_>>::new(), &mut Meter::new(self, &[]));
         for &tree in &branch.trees {
             tree.walk(&branch.prefix, branch.prefix.len() as u32 + 1, meter, &mut |steps, _| {
@@ -125,8 +125,8 @@ impl<R: Sync> Round<'_, R> {
         Ok(forks.into_iter().map(|(prefix, trees)| Branch { prefix, trees }).collect())
     }
 
-    fn take<'t>(&self, branch: Branch<'t, R>, pass: &Pass<'_, 't, R>) -> Result<(), Stop> {
-        let (Pass { progress_store, id, marks, contested, left }, prefix) =
+    fn take<'t>(&self, branch: Branch<'t, R>, pass: &PartScan<'_, 't, R>) -> Result<(), RoundStop> {
+        let (PartScan { progress_store, id, marks, contested, left }, prefix) =
             (pass, &branch.prefix[..]);
         if !lock(&self.found).has_room_for(prefix) {
             return Ok(());
@@ -147,7 +147,7 @@ impl<R: Sync> Round<'_, R> {
                     *lock(contested) = Some(last);
                 } else {
                     let subtree_result =
-                        claim.map_err(Stop::from).and_then(|_| self.search_branch(&branch));
+                        claim.map_err(RoundStop::from).and_then(|_| self.search_branch(&branch));
                     progress_store.settle(
                         *id,
                         prefix,
@@ -165,7 +165,7 @@ impl<R: Sync> Round<'_, R> {
     fn search_branch(
         &self,
         Branch { prefix, trees }: &Branch<'_, R>,
-    ) -> Result<SubtreeResult, Stop> {
+    ) -> Result<SubtreeResult, RoundStop> {
         let meter = &mut Meter::new(self, prefix);
         for (number, tree) in trees.iter().enumerate() {
             self.search(*tree, meter, true, self.pause[usize::from(number > 0)])?;

@@ -58,7 +58,7 @@ pub(super) fn any(tiles: &[Label], wants: &[Option<Label>]) -> Vec<u8> {
 pub(super) fn list(board: &SlidingBoard, tiles: &[Label], wants: &[Option<Label>]) -> Vec<Vec<u8>> {
     let counts = board.puzzle.pieces().labels.iter().map(|info| info.count);
     let spare = counts.zip(demand(board, wants)).map(|(count, wanted)| count - wanted).collect();
-    let mut lister = Lister { tiles, wants, spare, homes: Vec::new(), ways: Vec::new() };
+    let mut lister = WayLister { tiles, wants, spare, homes: Vec::new(), ways: Vec::new() };
     lister.extend(0);
     if lister.ways.len() > 1 {
         let in_order: Vec<_> = (0..tiles.len() as Label).map(Some).collect();
@@ -71,7 +71,7 @@ pub(super) fn list(board: &SlidingBoard, tiles: &[Label], wants: &[Option<Label>
     lister.ways
 }
 
-struct Lister<'a> {
+struct WayLister<'a> {
     tiles: &'a [Label],
     wants: &'a [Option<Label>],
     /// For each label, how many more tiles are to go to a `?`.
@@ -80,7 +80,7 @@ struct Lister<'a> {
     ways: Vec<Vec<u8>>,
 }
 
-impl Lister<'_> {
+impl WayLister<'_> {
     fn extend(&mut self, taken: u32) {
         let Some(&tile) = self.tiles.get(self.homes.len()) else {
             return self.ways.push(self.homes.clone());

@@ -77,7 +77,7 @@ impl Edges<'_> {
 }
 
 #[derive(Debug)]
-pub(super) struct Automaton {
+pub(super) struct SlideAutomaton {
     /// Each state's edges are in move order.
     edges: Vec<[u8; 4]>,
     /// The state of a blank that has not moved yet, for each cell.
@@ -86,7 +86,7 @@ pub(super) struct Automaton {
     pub neighbours: Vec<Vec<usize>>,
 }
 
-impl Automaton {
+impl SlideAutomaton {
     pub fn edges(&self) -> Edges<'_> {
         Edges(self.edges.as_flattened())
     }
@@ -268,7 +268,7 @@ impl<'a> Trie<'a> {
         live
     }
 
-    fn compile(mut self) -> Automaton {
+    fn compile(mut self) -> SlideAutomaton {
         let live = self.link();
         let allowed = |node: usize| {
             let children = self.nodes[node].1.into_iter().zip(0u8..);
@@ -297,6 +297,6 @@ impl<'a> Trie<'a> {
             }
         }
         cursors.truncate(self.neighbours.len());
-        Automaton { edges, starts: cursors, neighbours: self.neighbours.to_vec() }
+        SlideAutomaton { edges, starts: cursors, neighbours: self.neighbours.to_vec() }
     }
 }

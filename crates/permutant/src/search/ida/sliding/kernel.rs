@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use super::automaton::Automaton;
+use super::automaton::SlideAutomaton;
 use super::manhattan::{GoalCells, Manhattan};
 use super::tabled::AdditiveHeuristic;
 use super::tiers::{Holding, TableSet};
-use super::tree::{Root, Tree};
+use super::tree::{SlideRoot, SlideTree};
 use super::{Additive, GROWTH, Method, NODE_STEPS, Sliding, Wants, assignments};
 use crate::heuristic::sliding::Split;
 use crate::puzzle::{Label, Move};
@@ -28,7 +28,7 @@ pub(super) struct SlidingKernel<'a> {
     blank: usize,
     method: Method,
     units: Units,
-    automaton: Arc<Automaton>,
+    automaton: Arc<SlideAutomaton>,
     targets: Vec<PatternTrees<'a>>,
 }
 
@@ -39,7 +39,7 @@ struct PatternTrees<'a> {
     tables: Option<(Arc<Additive>, Holding<Split>)>,
     /// The search that the input must have earned before its starts are measured.
     least_steps: f64,
-    trees: Vec<Box<Tree<'a>>>,
+    trees: Vec<Box<SlideTree<'a>>>,
 }
 
 impl<'a> SlidingKernel<'a> {
@@ -58,7 +58,7 @@ impl<'a> SlidingKernel<'a> {
             let held = |additive: Arc<Additive>| (additive.clone(), Holding::of(&additive.tiers));
             let tables = engine.additive(&wants, method).map(held);
             let goal = Arc::new(GoalCells::new(board, &engine.grid, wants));
-            let root = Root {
+            let root = SlideRoot {
                 position: Manhattan::new(&engine.grid, goal.clone(), tiles.clone()),
                 blank,
                 parity: home.and_then(|home| board.walk_parity(blank, home)),
@@ -81,7 +81,7 @@ impl<'a> SlidingKernel<'a> {
         target: &PatternTrees<'_>,
         additive: &Additive,
         set: &TableSet<Split>,
-    ) -> Vec<Box<Tree<'a>>> {
+    ) -> Vec<Box<SlideTree<'a>>> {
         let (Sliding { board, cpu, .. }, wants) = (self.engine, &target.goal.wants);
         let heuristic = Arc::new(AdditiveHeuristic::new(set, &additive.frame, *cpu));
         let ways = match self.method {
@@ -93,7 +93,7 @@ impl<'a> SlidingKernel<'a> {
 }
 
 impl IdaKernel for SlidingKernel<'_> {
-    type Rules = Automaton;
+    type Rules = SlideAutomaton;
 
     fn units(&self) -> &Units {
         &self.units
@@ -122,10 +122,10 @@ impl IdaKernel for SlidingKernel<'_> {
 
     fn with_trees<T>(
         &self,
-        search: impl FnOnce(&Automaton, &[&dyn round::Tree<Automaton>]) -> T,
+        search: impl FnOnce(&SlideAutomaton, &[&dyn round::Tree<SlideAutomaton>]) -> T,
     ) -> T {
         let trees = self.targets.iter().flat_map(|target| &target.trees);
-        search(&self.automaton, &Vec::from_iter(trees.map(|tree| &**tree as &Tree<'_>)))
+        search(&self.automaton, &Vec::from_iter(trees.map(|tree| &**tree as &SlideTree<'_>)))
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move> {

@@ -104,12 +104,12 @@ pub(super) struct Manhattan<'a> {
     tiles: Vec<Label>,
     /// For each line, how many of the tiles that belong in it must leave it.
     conflicts: Vec<u32>,
-    tally: Tally,
+    tally: LineTally,
     rising: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct LineTally {
     moves: u32,
     wrong_cells: u32,
 }
@@ -118,7 +118,7 @@ impl<'a> Manhattan<'a> {
     pub fn new(grid: &'a Grid, goal: std::sync::Arc<GoalCells>, tiles: Vec<Label>) -> Self {
         let conflicts = vec![0; grid.lines.len()];
         let mut this =
-            Self { grid, goal, tiles, conflicts, tally: Tally::default(), rising: Vec::new() };
+            Self { grid, goal, tiles, conflicts, tally: LineTally::default(), rising: Vec::new() };
         for cell in 0..this.tiles.len() {
             this.tally.moves += this.distance(this.tiles[cell], cell);
             this.tally.wrong_cells += this.is_wrong(cell);
@@ -163,7 +163,7 @@ impl<'a> Manhattan<'a> {
 
 impl Position for Manhattan<'_> {
     /// The tally before, and the line that changed with its conflicts before.
-    type Undo = (Tally, Option<(u32, u32)>);
+    type Undo = (LineTally, Option<(u32, u32)>);
 
     fn estimate(&self) -> u32 {
         self.tally.moves.max(self.tally.wrong_cells.min(1))

@@ -23,7 +23,7 @@ use super::round::Grain;
 use super::{Ida, IdaKernel};
 use crate::analysis::SlidingBoard;
 use crate::error::Result;
-use crate::heuristic::sliding::{Frame, MOST_CELLS, Shape, Split, TableSpec};
+use crate::heuristic::sliding::{BoardShape, Frame, MOST_CELLS, Split, TableSpec};
 use crate::options::Context;
 use crate::puzzle::{Goal, Label};
 use crate::resources::Deadline;
@@ -54,7 +54,7 @@ pub(crate) struct Sliding {
     /// tables.
     homes: Vec<OnceLock<Arc<Additive>>>,
     /// Cells that a symmetry exchanges share one.
-    all_tiers: TiersByGoal<Shape, Split>,
+    all_tiers: TiersByGoal<BoardShape, Split>,
     non_additive: Option<NonAdditive>,
     grain: Grain,
     cpu: CpuLevel,

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::automaton::Automaton;
+use super::automaton::SlideAutomaton;
 use crate::analysis::SlidingBoard;
 use crate::options::Context;
 use crate::resources::Deadline;
@@ -17,7 +17,7 @@ const STEPS_FOR_A_WALK: f64 = 100.0;
 
 #[derive(Debug)]
 pub(super) struct Pruner {
-    current: Mutex<Arc<Automaton>>,
+    current: Mutex<Arc<SlideAutomaton>>,
     pub policy: Policy,
     /// How many of [`SIZES`] have been tried. Locked while one is being learnt.
     tried: Mutex<usize>,
@@ -25,11 +25,11 @@ pub(super) struct Pruner {
 
 impl Pruner {
     pub fn new(board: &SlidingBoard) -> Self {
-        let automaton = Automaton::without_reversals(&board.neighbours).into();
+        let automaton = SlideAutomaton::without_reversals(&board.neighbours).into();
         Self { current: Mutex::new(automaton), policy: Policy::default(), tried: 0.into() }
     }
 
-    pub fn current(&self) -> Arc<Automaton> {
+    pub fn current(&self) -> Arc<SlideAutomaton> {
         lock(&self.current).clone()
     }
 
@@ -40,7 +40,7 @@ impl Pruner {
         board: &SlidingBoard,
         context: &Context,
         deadline: Deadline<'_>,
-    ) -> Arc<Automaton> {
+    ) -> Arc<SlideAutomaton> {
         let prospect = self.policy.prospect(demand);
         let offers =
             SIZES.map(|(walks, saving)| Offer { cost: STEPS_FOR_A_WALK * walks as f64, saving });
@@ -52,7 +52,7 @@ impl Pruner {
             let walks = SIZES[index].0;
             // If a limit is in the way, the old automaton is as right.
             let _ = self.policy.buy(prospect, offers[index], deadline, || {
-                self.install(Automaton::learn(&board.neighbours, walks, context, deadline)?);
+                self.install(SlideAutomaton::learn(&board.neighbours, walks, context, deadline)?);
                 Ok(Some(format!("move pruning from {walks} walks")))
             });
         }
@@ -65,7 +65,7 @@ impl Pruner {
         *self.tried.lock().unwrap() = SIZES.len();
     }
 
-    pub fn install(&self, automaton: Automaton) {
+    pub fn install(&self, automaton: SlideAutomaton) {
         *lock(&self.current) = automaton.into();
     }
 }

@@ -4,23 +4,23 @@ use std::sync::Arc;
 
 use super::route::Route;
 use super::sieve::{MOST_SEEDS, Seed, Sieve};
-use super::tree::{Meter, Place, Position, Root, Tree, Visit};
+use super::tree::{BlankState, Position, SlideMeter, SlideRoot, SlideTree, SlideVisit};
 use crate::heuristic::sliding::{
-    Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables, View,
+    CellMap, Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables,
 };
 use crate::runtime::{CpuLevel, Lane};
-use crate::search::ida::round::Stop;
+use crate::search::ida::round::RoundStop;
 
 const MOST_LENSES: usize = 2 * MOST_PARTITIONS;
 /// A node with no more moves than this to spare is left to the sieve.
 const SIFTED_SLACK: u32 = 4;
 
 /// A partition's tables, and a view of the board through which they are read.
-pub(super) type Lens = (Arc<Tables>, View);
+pub(super) type AdditiveLookup = (Arc<Tables>, CellMap);
 
 #[derive(Debug)]
 pub(super) struct AdditiveHeuristic {
-    lenses: Vec<Lens>,
+    lenses: Vec<AdditiveLookup>,
     cpu: CpuLevel,
 }
 
@@ -35,7 +35,7 @@ impl AdditiveHeuristic {
 
     /// The tree for a start, given as the goal cell of the tile in each cell. `None` if the tables
     /// show that it has no solution.
-    pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<Tree<'static>>> {
+    pub fn tree(self: &Arc<Self>, homes: &[u8], blank: usize) -> Option<Box<SlideTree<'static>>> {
         let groups = self.lenses.iter().map(|(tables, _)| tables.groups.len()).max()?;
         Some(match (groups, self.lenses.len()) {
             (..=2, 1) => Box::new(Tabled::<2, 1>::root(self, homes, blank)?),
@@ -53,11 +53,12 @@ impl AdditiveHeuristic {
 }
 
 /// Of the symmetries, the one whose groups have the least in common with those of the first.
-fn second_view(tables: &Tables, frame: &Frame) -> Option<View> {
-    let pairs_shared = |view: &View| {
+fn second_view(tables: &Tables, frame: &Frame) -> Option<CellMap> {
+    let pairs_shared = |view: &CellMap| {
         let mut shared = [[0; MOST_GROUPS]; MOST_GROUPS];
         for cell in 0..frame.shape.cells() {
-            let group = |view: &View| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
+            let group =
+                |view: &CellMap| tables.groups.iter().position(|g| (g >> view[cell]) & 1 == 1);
             if let (Some(first), Some(second)) = (group(&frame.views[0]), group(view)) {
                 shared[first][second] += 1;
             }
@@ -77,7 +78,11 @@ struct Tabled<const G: usize, const V: usize> {
 }
 
 impl<const G: usize, const V: usize> Tabled<G, V> {
-    fn root(heuristic: &Arc<AdditiveHeuristic>, homes: &[u8], blank: usize) -> Option<Root<Self>> {
+    fn root(
+        heuristic: &Arc<AdditiveHeuristic>,
+        homes: &[u8],
+        blank: usize,
+    ) -> Option<SlideRoot<Self>> {
         let mut this =
             Self { heuristic: heuristic.clone(), slots: [[Slot::default(); G]; V], sums: [0; V] };
         for (index, (tables, view)) in heuristic.lenses.iter().enumerate() {
@@ -91,13 +96,13 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
                 this.sums[index] += distance;
             }
         }
-        Some(Root { parity: Some(this.sums[0] % 2), position: this, blank })
+        Some(SlideRoot { parity: Some(this.sums[0] % 2), position: this, blank })
     }
 
     fn seed<const W: usize>(
         &self,
         lenses: [usize; W],
-        at: Place,
+        at: BlankState,
         left: u8,
         route: Route,
     ) -> Seed<G, W> {
@@ -110,9 +115,9 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
         &self,
         lenses: [usize; W],
         seeds: &[Seed<G, W>],
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+        meter: &mut SlideMeter<'_>,
+        hit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         let lenses = lenses.map(|lens| &self.heuristic.lenses[lens]);
         self.heuristic.cpu.run(Sieve { lenses, seeds, meter, hit })
     }
@@ -132,11 +137,11 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
     /// its own best two. `heaps` gathers such subtrees for each pair.
     fn deal(
         &mut self,
-        (mut at, left, route): (Place, u8, Route),
+        (mut at, left, route): (BlankState, u8, Route),
         heaps: &mut [[Vec<Seed<G, 2>>; V]; V],
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+        meter: &mut SlideMeter<'_>,
+        hit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         if left == 1 || u32::from(left) <= self.estimate() + SIFTED_SLACK {
             let pair = self.best_pair();
             let heap = &mut heaps[pair[0]][pair[1]];
@@ -154,7 +159,7 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
             let undo = self.slide(blank, at.blank);
             if self.estimate() < left.into() {
                 self.deal(
-                    (Place { blank, cursor }, left - 1, route.then(step)),
+                    (BlankState { blank, cursor }, left - 1, route.then(step)),
                     heaps,
                     meter,
                     hit,
@@ -192,11 +197,11 @@ impl<const G: usize, const V: usize> Position for Tabled<G, V> {
 
     fn sift(
         &self,
-        at: Place,
+        at: BlankState,
         left: u32,
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+        meter: &mut SlideMeter<'_>,
+        hit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         let Ok(left @ 1..) = u8::try_from(left) else { return hit(&[], meter) };
         match V {
             1 => self.sieve([0], &[self.seed([0], at, left, Route::EMPTY)], meter, hit),

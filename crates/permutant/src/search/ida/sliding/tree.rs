@@ -1,11 +1,11 @@
 //! The tree of walks from one start, and the plain depth-first search of it.
 
-use super::automaton::{Automaton, Edge};
-use crate::search::ida::round::{self, Stop};
+use super::automaton::{Edge, SlideAutomaton};
+use crate::search::ida::round::{self, RoundStop};
 
-pub(super) type Meter<'a> = round::Meter<'a, Automaton>;
-pub(super) type Visit<'a> = round::Visit<'a, Automaton>;
-pub(super) type Tree<'a> = dyn round::Tree<Automaton> + 'a;
+pub(super) type SlideMeter<'a> = round::Meter<'a, SlideAutomaton>;
+pub(super) type SlideVisit<'a> = round::Visit<'a, SlideAutomaton>;
+pub(super) type SlideTree<'a> = dyn round::Tree<SlideAutomaton> + 'a;
 
 /// A board that knows a lower bound on its distance from the goal.
 pub(super) trait Position: Clone + Sync {
@@ -21,47 +21,47 @@ pub(super) trait Position: Clone + Sync {
     /// See [`round::Tree::sift`].
     fn sift(
         &self,
-        _at: Place,
+        _at: BlankState,
         _left: u32,
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), Stop> {
+        meter: &mut SlideMeter<'_>,
+        hit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         hit(&[], meter)
     }
 }
 
 /// The blank's cell, and the automaton's state.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place {
+pub(super) struct BlankState {
     pub blank: usize,
     pub cursor: u32,
 }
 
-pub(super) struct Root<P> {
+pub(super) struct SlideRoot<P> {
     pub position: P,
     pub blank: usize,
     /// The parity of the length of every solution, if they all have the same.
     pub parity: Option<u32>,
 }
 
-impl<P: Position> Root<P> {
+impl<P: Position> SlideRoot<P> {
     /// `prefix` must be a walk that the automaton allows.
-    fn after(&self, prefix: &[u8], meter: &Meter<'_>) -> (P, Place) {
+    fn after(&self, prefix: &[u8], meter: &SlideMeter<'_>) -> (P, BlankState) {
         let (automaton, neighbours) = (meter.round.rules, &meter.round.rules.neighbours);
         let mut position = self.position.clone();
-        let mut at = Place { blank: self.blank, cursor: automaton.starts[self.blank] };
+        let mut at = BlankState { blank: self.blank, cursor: automaton.starts[self.blank] };
         for &step in prefix {
             let blank = neighbours[at.blank][usize::from(step)];
             position.slide(blank, at.blank);
             let edge = std::iter::from_fn(|| automaton.edges().take(&mut at.cursor))
                 .find(|edge| edge.0 == step);
-            at = Place { blank, cursor: edge.map_or(Edge::NONE, |edge| edge.1) };
+            at = BlankState { blank, cursor: edge.map_or(Edge::NONE, |edge| edge.1) };
         }
         (position, at)
     }
 }
 
-impl<P: Position> round::Tree<Automaton> for Root<P> {
+impl<P: Position> round::Tree<SlideAutomaton> for SlideRoot<P> {
     fn least_bound(&self, floor: u32) -> u32 {
         let bound = floor.max(self.position.estimate());
         bound + self.parity.map_or(0, |parity| (bound ^ parity) % 2)
@@ -71,12 +71,12 @@ impl<P: Position> round::Tree<Automaton> for Root<P> {
         &self,
         prefix: &[u8],
         length: u32,
-        meter: &mut Meter<'_>,
-        visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+        meter: &mut SlideMeter<'_>,
+        visit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         let (automaton, bound) = (meter.round.rules, meter.round.bound);
         let neighbours = &automaton.neighbours;
-        let (mut position, Place { mut blank, cursor }) = self.after(prefix, meter);
+        let (mut position, BlankState { mut blank, cursor }) = self.after(prefix, meter);
         if prefix.len() as u32 >= length {
             return visit(prefix, meter);
         }
@@ -107,7 +107,12 @@ impl<P: Position> round::Tree<Automaton> for Root<P> {
         }
     }
 
-    fn sift(&self, prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
+    fn sift(
+        &self,
+        prefix: &[u8],
+        meter: &mut SlideMeter<'_>,
+        hit: SlideVisit<'_>,
+    ) -> Result<(), RoundStop> {
         let (position, at) = self.after(prefix, meter);
         position.sift(at, meter.round.bound - prefix.len() as u32, meter, hit)
     }

@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::graph::{BoardGraph, Cell, NOWHERE, PathFinder};
 use super::position::TilePosition;
-use crate::analysis::{Block, BlockGroup, SlidingBoard};
+use crate::analysis::{Biconnected, BlockGroup, SlidingBoard};
 use crate::perm::{ColdSort, is_odd};
 use crate::puzzle::Label;
 use crate::resources::{Deadline, Halt};
@@ -250,7 +250,7 @@ impl TaskFinder<'_> {
     /// For each cell of the block, the index of the one whose tile it is to get.
     fn sources(
         &self,
-        block: &Block,
+        block: &Biconnected,
         labels: &[Label],
         wants: &[Option<Label>],
     ) -> Result<Vec<usize>, Halt> {

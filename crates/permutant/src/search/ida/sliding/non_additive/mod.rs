@@ -13,8 +13,8 @@ use std::sync::{Arc, OnceLock, PoisonError};
 use super::tiers::{Holding, TableTiers, TiersByGoal};
 use super::{GROWTH, NODE_STEPS, Wants};
 use crate::analysis::SlidingBoard;
-use crate::heuristic::sliding::non_additive::{Aim, Lens, TilePattern};
-use crate::heuristic::sliding::{Frame, MOST_CELLS, View};
+use crate::heuristic::sliding::non_additive::{Aim, NonAdditiveLookup, TilePattern};
+use crate::heuristic::sliding::{CellMap, Frame, MOST_CELLS};
 use crate::options::Context;
 use crate::puzzle::{Label, Move};
 use crate::resources::{Deadline, Halt};
@@ -23,7 +23,7 @@ use crate::search::ida::{IdaKernel, Units};
 use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 use graph::LegGraph;
-use root::{Field, Root};
+use root::{LegProblem, LegRoot};
 use transpositions::{Packing, TranspositionTable};
 
 #[derive(Debug)]
@@ -47,7 +47,7 @@ impl NonAdditive {
         self.graph.get_or_init(|| LegGraph::new(&self.board))
     }
 
-    fn aim(&self, wants: &[Option<Label>]) -> (Aim, Vec<View>) {
+    fn aim(&self, wants: &[Option<Label>]) -> (Aim, Vec<CellMap>) {
         let SlidingBoard { puzzle, blank, neighbours, .. } = &*self.board;
         // If the blank may end anywhere, it most likely ends among the other open cells.
         let cell_for = |want| wants.iter().rposition(|&its| its == want);
@@ -57,7 +57,7 @@ impl NonAdditive {
     }
 
     /// The tables for a pattern, and the views of the board in which they fit it.
-    pub fn tiers(&self, wants: &[Option<Label>]) -> (Arc<TableTiers<TilePattern>>, Vec<View>) {
+    pub fn tiers(&self, wants: &[Option<Label>]) -> (Arc<TableTiers<TilePattern>>, Vec<CellMap>) {
         let (aim, views) = self.aim(wants);
         (self.all_tiers.get(&aim, || aim.specs()), views)
     }
@@ -71,8 +71,8 @@ impl NonAdditive {
         self.tiers(wants).0.pin(self.aim(wants).0.patterns(size).iter().map(build));
     }
 
-    fn field(&self, tiles: &[Label], wants: Wants, context: &Context) -> Arc<Field<'_>> {
-        Arc::new(Field {
+    fn field(&self, tiles: &[Label], wants: Wants, context: &Context) -> Arc<LegProblem<'_>> {
+        Arc::new(LegProblem {
             graph: self.graph(),
             tiles: tiles.to_vec(),
             blank: self.board.blank_in(tiles),
@@ -93,7 +93,7 @@ impl NonAdditive {
         let target = |wants: Wants| {
             let (tiers, views) = self.tiers(&wants);
             let field = self.field(tiles, wants, context);
-            let roots = Root::all(&field, Vec::new());
+            let roots = LegRoot::all(&field, Vec::new());
             PatternRoots { field, holding: Holding::of(&tiers), views, roots }
         };
         let mut targets: Vec<_> = patterns.into_iter().map(target).collect();
@@ -114,10 +114,10 @@ pub(super) struct Legs<'a> {
 
 /// One pattern of the goal.
 struct PatternRoots<'a> {
-    field: Arc<Field<'a>>,
+    field: Arc<LegProblem<'a>>,
     holding: Holding<TilePattern>,
-    views: Vec<View>,
-    roots: Vec<Root<'a>>,
+    views: Vec<CellMap>,
+    roots: Vec<LegRoot<'a>>,
 }
 
 impl IdaKernel for Legs<'_> {
@@ -131,7 +131,7 @@ impl IdaKernel for Legs<'_> {
         let (mut left, count) = (None, self.targets.len() as f64);
         for PatternRoots { field, holding, views, roots } in &mut self.targets {
             if let Some((set, share)) = holding.improve(demand, self.context, deadline)? {
-                *roots = Root::all(field, Lens::all(&set, views, &field.wants));
+                *roots = LegRoot::all(field, NonAdditiveLookup::all(&set, views, &field.wants));
                 *left.get_or_insert(1.0) -= (1.0 - share) / count;
             }
             if field.packing.is_some() {
@@ -154,7 +154,7 @@ impl IdaKernel for Legs<'_> {
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move> {
-        let Field { graph, blank, .. } = *self.targets[0].field;
+        let LegProblem { graph, blank, .. } = *self.targets[0].field;
         graph.follow(blank, walk).map(|leg| graph.leg(leg).made).collect()
     }
 

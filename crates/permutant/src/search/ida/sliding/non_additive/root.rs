@@ -5,12 +5,12 @@ use std::sync::{Arc, RwLock};
 use super::graph::LegGraph;
 use super::transpositions::{Packing, TranspositionTable};
 use super::walk::Walk;
-use crate::heuristic::sliding::non_additive::{Lens, Mark};
+use crate::heuristic::sliding::non_additive::{NonAdditiveLookup, TableKey};
 use crate::puzzle::Label;
-use crate::search::ida::round::{Meter, Stop, Tree, Visit};
+use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 
 /// What the trees of one pattern share, whatever their tables.
-pub(super) struct Field<'a> {
+pub(super) struct LegProblem<'a> {
     pub graph: &'a LegGraph,
     pub tiles: Vec<Label>,
     pub blank: usize,
@@ -22,7 +22,7 @@ pub(super) struct Field<'a> {
     pub keeps_twins: bool,
 }
 
-impl Field<'_> {
+impl LegProblem<'_> {
     /// Tables may not see every tile, so they cannot tell.
     pub fn is_solved_by(&self, steps: &[u8]) -> bool {
         let mut tiles = self.tiles.to_vec();
@@ -34,20 +34,20 @@ impl Field<'_> {
 }
 
 /// The walks that start with one of some legs, all from one site.
-pub(super) struct Root<'a> {
-    pub field: Arc<Field<'a>>,
+pub(super) struct LegRoot<'a> {
+    pub field: Arc<LegProblem<'a>>,
     /// Each with the exit that each leg takes.
-    pub lenses: Arc<[(Lens, Vec<u8>)]>,
+    pub lenses: Arc<[(NonAdditiveLookup, Vec<u8>)]>,
     pub opening: Vec<u16>,
     /// For an even and for an odd number of exits, a mark for each lens; `None` if no such walk
     /// reaches the goal.
-    pub marks: [Option<Vec<Mark>>; 2],
+    pub marks: [Option<Vec<TableKey>>; 2],
 }
 
-impl<'a> Root<'a> {
+impl<'a> LegRoot<'a> {
     /// Leaves out those in which the tables show that there is no solution.
-    pub fn all(field: &Arc<Field<'a>>, lenses: Vec<Lens>) -> Vec<Self> {
-        let with_exits = |lens: Lens| {
+    pub fn all(field: &Arc<LegProblem<'a>>, lenses: Vec<NonAdditiveLookup>) -> Vec<Self> {
+        let with_exits = |lens: NonAdditiveLookup| {
             let exits = field.graph.legs.iter().map(|leg| lens.exit(leg.ends()).1 as u8).collect();
             (lens, exits)
         };
@@ -69,9 +69,9 @@ impl<'a> Root<'a> {
     }
 }
 
-impl Tree for Root<'_> {
+impl Tree for LegRoot<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
-        let least = |(parity, marks): (u32, &Option<Vec<Mark>>)| {
+        let least = |(parity, marks): (u32, &Option<Vec<TableKey>>)| {
             let exits = marks.as_ref()?.iter().map(|mark| mark.distance).max().unwrap_or(0);
             let bound = floor.max(self.lag() + u32::from(exits)).max(1);
             Some(bound + ((bound - self.lag()) ^ parity) % 2)
@@ -85,12 +85,12 @@ impl Tree for Root<'_> {
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         Walk::visit_all(self, prefix, length, meter, visit)
     }
 
     /// A walk is as fast in order as out of it.
-    fn sift(&self, _prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), Stop> {
+    fn sift(&self, _prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), RoundStop> {
         hit(&[], meter)
     }
 }

@@ -22,12 +22,12 @@ fn no_bound_exceeds_the_true_distance() {
         let wants: Vec<_> = goal.patterns[0].iter().map(|want| want.label()).collect();
         non_additive.pin(&wants, rng.random_range(1..=5), &context);
         let (tiers, views) = non_additive.tiers(&wants);
-        let lenses = Lens::all(&tiers.current().unwrap(), &views, &wants);
+        let lenses = NonAdditiveLookup::all(&tiers.current().unwrap(), &views, &wants);
         for (distance, layer) in (0..).zip(layers_towards(&puzzle, &goal)).skip(1) {
             for state in layer {
                 let tiles: Vec<Label> = state.pieces.iter().map(|piece| piece.label).collect();
                 let field = non_additive.field(&tiles, wants.clone(), &context);
-                let roots = Root::all(&field, lenses.clone());
+                let roots = LegRoot::all(&field, lenses.clone());
                 let least = |floor| roots.iter().map(|root| root.least_bound(floor)).min().unwrap();
                 assert!(least(0) <= distance && least(distance) == distance, "seed {seed}");
                 (states, tight) = (states + 1, tight + usize::from(least(0) == distance));

@@ -5,10 +5,10 @@
 
 use std::sync::PoisonError;
 
-use super::root::{Field, Root};
+use super::root::{LegProblem, LegRoot};
 use super::transpositions::{TranspositionTable, hash};
-use crate::heuristic::sliding::non_additive::{MOST_VIEWS, Mark, Reader};
-use crate::search::ida::round::{Meter, Stop, Visit};
+use crate::heuristic::sliding::non_additive::{MOST_VIEWS, NonAdditiveReader, TableKey};
+use crate::search::ida::round::{Meter, RoundStop, Visit};
 
 const BATCH: usize = 192;
 /// The slots of the set in which a batch's twins meet. A batch has under twice [`BATCH`] nodes,
@@ -16,7 +16,7 @@ const BATCH: usize = 192;
 const TWIN_SLOTS: usize = 1024;
 
 #[derive(Clone, Copy)]
-struct Node {
+struct LegNode {
     parent: u16,
     /// The leg that led to it, or [`START`].
     leg: u16,
@@ -25,10 +25,10 @@ struct Node {
 const START: u16 = u16::MAX;
 
 #[derive(Default)]
-struct Batch {
-    nodes: Vec<Node>,
+struct NodeBatch {
+    nodes: Vec<LegNode>,
     /// Those of each node in turn.
-    marks: Vec<Mark>,
+    marks: Vec<TableKey>,
     /// Empty without a packing.
     states: Vec<u128>,
     expanded: usize,
@@ -37,18 +37,18 @@ struct Batch {
 }
 
 pub(super) struct Walk<'a> {
-    root: &'a Root<'a>,
-    field: &'a Field<'a>,
+    root: &'a LegRoot<'a>,
+    field: &'a LegProblem<'a>,
     transpositions: Option<&'a TranspositionTable>,
-    readers: Vec<Reader<'a>>,
+    readers: Vec<NonAdditiveReader<'a>>,
     prefix: &'a [u8],
     bound: u32,
     /// Whether only the first walk to each state of a batch goes on.
     merges: bool,
     size: usize,
-    candidates: Vec<Node>,
+    candidates: Vec<LegNode>,
     alive: Vec<u16>,
-    marks: Vec<[Mark; MOST_VIEWS]>,
+    marks: Vec<[TableKey; MOST_VIEWS]>,
     states: Vec<u128>,
     twins: Vec<u16>,
 }
@@ -57,12 +57,12 @@ impl<'a> Walk<'a> {
     /// See [`Tree::walk`](crate::search::ida::round::Tree::walk). `length` must be more than that of
     /// the prefix.
     pub fn visit_all(
-        root: &'a Root<'a>,
+        root: &'a LegRoot<'a>,
         prefix: &'a [u8],
         length: u32,
         meter: &mut Meter<'_>,
         visit: Visit<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let (field, bound) = (&*root.field, meter.round.bound);
         let transpositions = field.transpositions.read().unwrap_or_else(PoisonError::into_inner);
         let mut walk = Walk {
@@ -86,7 +86,7 @@ impl<'a> Walk<'a> {
             let mut is_solved = false;
             let result = walk.run(length, meter, &mut |_, _| {
                 is_solved = true;
-                Err(Stop::Enough)
+                Err(RoundStop::Enough)
             });
             if !is_solved {
                 return result;
@@ -97,13 +97,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The batch of the one node that the prefix leads to.
-    fn first_batch(&self) -> Option<Batch> {
-        let (Field { graph, blank, packing, .. }, lenses) = (self.field, &*self.root.lenses);
-        let mut batch = Batch {
-            nodes: vec![Node { parent: 0, leg: START }],
+    fn first_batch(&self) -> Option<NodeBatch> {
+        let (LegProblem { graph, blank, packing, .. }, lenses) = (self.field, &*self.root.lenses);
+        let mut batch = NodeBatch {
+            nodes: vec![LegNode { parent: 0, leg: START }],
             marks: self.root.marks[(self.bound - self.root.lag()) as usize % 2].clone()?,
             states: packing.iter().map(|packing| packing.start).collect(),
-            ..Batch::default()
+            ..NodeBatch::default()
         };
         for leg in graph.follow(*blank, self.prefix) {
             for ((mark, reader), (_, exits)) in
@@ -119,7 +119,12 @@ impl<'a> Walk<'a> {
         Some(batch)
     }
 
-    fn run(&mut self, length: u32, meter: &mut Meter<'_>, visit: Visit<'_>) -> Result<(), Stop> {
+    fn run(
+        &mut self,
+        length: u32,
+        meter: &mut Meter<'_>,
+        visit: Visit<'_>,
+    ) -> Result<(), RoundStop> {
         let Some(first) = self.first_batch() else { return Ok(()) };
         let (mut batches, mut depth, mut solutions) = (vec![first], 0, 0);
         loop {
@@ -134,7 +139,7 @@ impl<'a> Walk<'a> {
                     }
                 }
             } else if batch.expanded < batch.nodes.len() {
-                batches.resize_with(batches.len().max(depth + 2), Batch::default);
+                batches.resize_with(batches.len().max(depth + 2), NodeBatch::default);
                 let (above, below) = batches.split_at_mut(depth + 1);
                 below[0].solutions = solutions;
                 self.fill(&mut above[depth], &mut below[0], self.bound - made - 1, meter)?;
@@ -156,10 +161,10 @@ impl<'a> Walk<'a> {
     }
 
     /// The walk to a node of the last of `batches`.
-    fn steps(&self, batches: &[Batch], mut index: usize) -> Vec<u8> {
+    fn steps(&self, batches: &[NodeBatch], mut index: usize) -> Vec<u8> {
         let mut steps = [self.prefix, &vec![0; batches.len()]].concat();
         for (step, batch) in steps.iter_mut().rev().zip(batches.iter().rev()) {
-            let Node { parent, leg } = batch.nodes[index];
+            let LegNode { parent, leg } = batch.nodes[index];
             (*step, index) = (self.field.graph.leg(leg).step, parent.into());
         }
         steps
@@ -168,11 +173,11 @@ impl<'a> Walk<'a> {
     /// Makes the next batch of the children of `parents` that may be `left` moves from the goal.
     fn fill(
         &mut self,
-        parents: &mut Batch,
-        children: &mut Batch,
+        parents: &mut NodeBatch,
+        children: &mut NodeBatch,
         left: u32,
         meter: &mut Meter<'_>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         children.nodes.clear();
         children.marks.clear();
         children.states.clear();
@@ -207,7 +212,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Lists the children of some more parents, all alive.
-    fn propose(&mut self, parents: &mut Batch) {
+    fn propose(&mut self, parents: &mut NodeBatch) {
         self.candidates.clear();
         while self.candidates.len() < self.size && parents.expanded < parents.nodes.len() {
             let legs = match parents.nodes[parents.expanded].leg {
@@ -215,7 +220,7 @@ impl<'a> Walk<'a> {
                 leg => &self.field.graph.leg(leg).onward,
             };
             let parent = parents.expanded as u16;
-            self.candidates.extend(legs.iter().map(|&leg| Node { parent, leg }));
+            self.candidates.extend(legs.iter().map(|&leg| LegNode { parent, leg }));
             parents.expanded += 1;
         }
         self.alive.clear();
@@ -224,11 +229,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Keeps alive the candidates that no table puts more than `most` exits from the goal.
-    fn sieve(&mut self, parents: &Batch, most: u16) {
+    fn sieve(&mut self, parents: &NodeBatch, most: u16) {
         let Self { readers, candidates, alive, marks, .. } = self;
         for (view, (&reader, (_, exits))) in readers.iter().zip(&*self.root.lenses).enumerate() {
             for &index in alive.iter() {
-                let Node { parent, leg } = candidates[usize::from(index)];
+                let LegNode { parent, leg } = candidates[usize::from(index)];
                 let mark = parents.marks[usize::from(parent) * readers.len() + view];
                 marks[usize::from(index)][view] =
                     reader.follow(mark, exits[usize::from(leg)].into());
@@ -246,11 +251,11 @@ impl<'a> Walk<'a> {
     }
 
     /// Works out the state of each candidate that is alive, if states are kept.
-    fn pack(&mut self, parents: &Batch) {
+    fn pack(&mut self, parents: &NodeBatch) {
         let Some(packing) = &self.field.packing else { return };
         self.states.clear();
         for &index in &self.alive {
-            let Node { parent, leg } = self.candidates[usize::from(index)];
+            let LegNode { parent, leg } = self.candidates[usize::from(index)];
             let path = &self.field.graph.leg(leg).path;
             let state = packing.slid(parents.states[usize::from(parent)], path);
             self.transpositions.iter().for_each(|transpositions| transpositions.prefetch(state));

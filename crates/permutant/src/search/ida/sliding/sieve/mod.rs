@@ -14,11 +14,11 @@ use std::cell::Cell;
 
 use super::automaton::Edge;
 use super::route::Route;
-use super::tabled::Lens;
-use super::tree::{Meter, Place, Visit};
+use super::tabled::AdditiveLookup;
+use super::tree::{BlankState, SlideMeter, SlideVisit};
 use crate::heuristic::sliding::Slot;
 use crate::runtime::{Kernel, Lane, Lanes, MOST_LANES};
-use crate::search::ida::round::Stop;
+use crate::search::ida::round::RoundStop;
 use nodes::{BLANK, LEFT, Nodes};
 use probes::{MANY_GROUPS, Probes};
 
@@ -38,17 +38,17 @@ thread_local! {
 pub(super) struct Seed<const G: usize, const V: usize> {
     pub slots: [[Slot<Lane>; G]; V],
     pub sums: [u32; V],
-    pub at: Place,
+    pub at: BlankState,
     /// At least 1.
     pub left: u8,
     pub route: Route,
 }
 
 pub(super) struct Sieve<'a, 'r, const G: usize, const V: usize> {
-    pub lenses: [&'a Lens; V],
+    pub lenses: [&'a AdditiveLookup; V],
     pub seeds: &'a [Seed<G, V>],
-    pub meter: &'a mut Meter<'r>,
-    pub hit: Visit<'a>,
+    pub meter: &'a mut SlideMeter<'r>,
+    pub hit: SlideVisit<'a>,
 }
 
 /// The set of lanes in use in the vector at `at`, where there are `count` nodes in all.
@@ -58,7 +58,7 @@ fn in_use<L: Lanes>(at: usize, count: usize) -> u32 {
 }
 
 impl<const G: usize, const V: usize> Kernel for Sieve<'_, '_, G, V> {
-    type Output = Result<(), Stop>;
+    type Output = Result<(), RoundStop>;
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
@@ -99,7 +99,7 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
         mut self,
         batch: &mut [[u32; BATCH_HEIGHT]],
         stack: &mut [[u32; STACK_HEIGHT]],
-    ) -> Result<(), Stop> {
+    ) -> Result<(), RoundStop> {
         let edges = self.meter.round.rules.edges();
         let (lookups, views) = (self.lenses.map(|l| l.0.lookup()), self.lenses.map(|l| l.1));
         let mut probes = Probes::EMPTY;
@@ -163,7 +163,7 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
     }
 
     #[cold]
-    fn report(&mut self, lanes: u32, lows: &[u32], highs: &[u32]) -> Result<(), Stop> {
+    fn report(&mut self, lanes: u32, lows: &[u32], highs: &[u32]) -> Result<(), RoundStop> {
         (0..MOST_LANES).filter(|lane| (lanes >> lane) & 1 == 1).try_for_each(|lane| {
             let route = Route::from_halves([lows[lane], highs[lane]]);
             (self.hit)(&route.steps().collect::<Vec<u8>>(), self.meter)

@@ -2,7 +2,7 @@
 
 use super::nodes::{BLANK, LAST_BLANK, Nodes};
 use super::{BATCH, BATCH_HEIGHT};
-use crate::heuristic::sliding::{Lead, Lookup, Probe, Slot, View};
+use crate::heuristic::sliding::{BorrowedTables, CellMap, EntryAddress, Lead, Slot};
 use crate::runtime::Lanes;
 
 /// The entries that a batch waits for.
@@ -28,8 +28,8 @@ impl Probes {
         at: usize,
         slots: &mut [Slot<L>; G],
         marks: L,
-        view: &View,
-        lookup: &Lookup<'_>,
+        view: &CellMap,
+        lookup: &BorrowedTables<'_>,
     ) {
         let (from, to) = ((marks >> BLANK & 31).pick(view), (marks >> LAST_BLANK).pick(view));
         let lead = lookup.begin_slide(slots, from, to);
@@ -49,14 +49,14 @@ impl Probes {
 
     /// Follows [`Probes::send`] for all `count` nodes.
     #[inline(always)]
-    pub fn relay<L: Lanes, const G: usize>(&mut self, count: usize, lookup: &Lookup<'_>) {
+    pub fn relay<L: Lanes, const G: usize>(&mut self, count: usize, lookup: &BorrowedTables<'_>) {
         if G < MANY_GROUPS {
             return;
         }
         for at in (0..count).step_by(L::COUNT) {
             let [rows, blanks, strides] = &self.leads;
             let lead = Lead {
-                first: Probe { byte: L::load(&self.bytes[at % BATCH..]), test: L::splat(0) },
+                first: EntryAddress { byte: L::load(&self.bytes[at % BATCH..]), test: L::splat(0) },
                 row: L::load(&rows[at % BATCH..]),
                 blank: L::load(&blanks[at % BATCH..]),
                 bytes_per_cohort: L::load(&strides[at % BATCH..]),
@@ -66,7 +66,7 @@ impl Probes {
     }
 
     #[inline(always)]
-    fn ask<L: Lanes>(&mut self, at: usize, lead: Lead<L>, lookup: &Lookup<'_>) {
+    fn ask<L: Lanes>(&mut self, at: usize, lead: Lead<L>, lookup: &BorrowedTables<'_>) {
         lookup.locate(lead).byte.store(&mut self.bytes[at % BATCH..]);
         for &byte in &self.bytes[at % BATCH..][..L::COUNT] {
             lookup.prefetch(byte);
@@ -79,10 +79,10 @@ impl Probes {
         &self,
         at: usize,
         nodes: &mut Nodes<L, G, V>,
-        (index, view): (usize, &View),
-        lookup: &Lookup<'_>,
+        (index, view): (usize, &CellMap),
+        lookup: &BorrowedTables<'_>,
     ) -> u32 {
-        let probe = Probe {
+        let probe = EntryAddress {
             byte: L::load(&self.bytes[at % BATCH..]),
             test: L::load(&self.tests[at % BATCH..]),
         };

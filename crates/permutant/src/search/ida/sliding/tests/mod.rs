@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::automaton::Automaton;
+use super::automaton::SlideAutomaton;
 use super::*;
 use crate::analysis::Verdict;
 use crate::heuristic::sliding::Tables;
@@ -91,7 +91,7 @@ fn agrees_with_plain_search(methods: &[Method], adapt: fn(&Puzzle) -> Option<Puz
         let context = engine.context.clone();
         let walks = *[0, 300, 5000].choose(rng).unwrap();
         engine.pruner.install(
-            Automaton::learn(&engine.board.neighbours, walks, &context, context.deadline())
+            SlideAutomaton::learn(&engine.board.neighbours, walks, &context, context.deadline())
                 .unwrap(),
         );
         engine.grain = Grain {
@@ -188,7 +188,7 @@ fn tables_symmetry_and_pruning_change_no_list_of_solutions() {
             let mut fast = engine(&puzzle, options(wanted));
             let context = fast.context.clone();
             fast.pruner.install(
-                Automaton::learn(&fast.board.neighbours, 60_000, &context, context.deadline())
+                SlideAutomaton::learn(&fast.board.neighbours, 60_000, &context, context.deadline())
                     .unwrap(),
             );
             fast.grain = Grain { sifted: 0, part: 500 };
@@ -217,9 +217,9 @@ fn pruning_on_a_large_board_changes_no_list_of_solutions() {
     let solve = |wanted, walks| {
         let engine = engine(&puzzle, Options { wanted, ..Options::default() });
         let (context, neighbours) = (&engine.context, &engine.board.neighbours);
-        engine
-            .pruner
-            .install(Automaton::learn(neighbours, walks, context, context.deadline()).unwrap());
+        engine.pruner.install(
+            SlideAutomaton::learn(neighbours, walks, context, context.deadline()).unwrap(),
+        );
         engine.pruner.freeze();
         solve_forced(&engine, &start, puzzle.goal(), NO_TABLES)
     };

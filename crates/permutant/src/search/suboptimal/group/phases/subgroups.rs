@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{MoveAlphabet, Word};
 use super::super::element::{Element, identity, inverse};
-use crate::perm::{Chain, ChainBuilder, ColdSort, Perm, Tally};
+use crate::perm::{Chain, ChainBuilder, ColdSort, Factorisation, Perm};
 use crate::resources::{Quota, Stop};
 
 /// The binary logarithm of the most cosets that one phase can search.
@@ -77,7 +77,7 @@ impl Subgroup {
 
     /// Whether some cosets of `next` share its colouring; `None` if too many do.
     pub fn hides(&self, next: &Self, quota: &mut Quota<'_>) -> Result<Option<bool>, Stop> {
-        let (mut tally, colours) = (Tally::default(), &next.colouring);
+        let (mut tally, colours) = (Factorisation::default(), &next.colouring);
         self.chain.count_cosets(&|to, from| colours[to] == colours[from], &mut tally, quota)?;
         let hidden = self.bits() - next.bits() - tally.value().to_f64().unwrap_or(1.0).log2();
         Ok((hidden <= HIDDEN_BITS).then_some(hidden > 0.1))
