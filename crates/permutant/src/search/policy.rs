@@ -13,9 +13,9 @@ use crate::runtime::lock;
 /// An input waits for no table that costs more than this many times its own search.
 const PATIENCE: f64 = 4000.0;
 /// Each input that has been seen speaks for at most this many that wait.
-const HORIZON: f64 = 16.0;
-/// Of the logarithm of an input's work, as it is taken to be until inputs show otherwise.
-const VARIANCE: f64 = 2.0;
+const HORIZON: f64 = 12.0;
+/// The mean of the first few inputs is mostly too low, so up to this many that wait count for more.
+const NEAREST: f64 = 8.0;
 /// A table that costs this much, and saves this share, is worth stopping other searches for.
 const NOTABLE: Offer = Offer { cost: 5.0 * MILLISECOND as f64, saving: 0.5 };
 
@@ -34,8 +34,6 @@ struct Usage {
     inputs: f64,
     steps: f64,
     hardest: f64,
-    /// The sums of the logarithms of their steps, and of the squares of those.
-    logs: [f64; 2],
     /// These two count those with earlier tables too.
     finished: f64,
     overruns: i32,
@@ -141,41 +139,28 @@ impl Policy {
 
 impl Usage {
     fn add(&mut self, steps: f64) {
-        let log = steps.max(1.0).ln();
         self.inputs += 1.0;
         self.steps += steps;
         self.hardest = self.hardest.max(steps);
-        self.logs = [self.logs[0] + log, self.logs[1] + log * log];
     }
 
     /// New tables leave this `share` of the work. A large saving is too rough a guess to build on.
     fn rescale(&mut self, share: f64) {
-        let Self { inputs, steps, hardest, logs: [sum, squares], finished, overruns } = *self;
-        let shift = share.ln();
-        let logs = [sum + inputs * shift, squares + shift * (2.0 * sum + inputs * shift)];
+        let Self { steps, hardest, finished, overruns, .. } = *self;
         *self = match share {
-            0.5.. => Self { steps: steps * share, hardest: hardest * share, logs, ..*self },
+            0.5.. => Self { steps: steps * share, hardest: hardest * share, ..*self },
             _ => Self { finished, overruns, ..Self::default() },
         };
-    }
-
-    /// The work of an input to come. It has a heavy tail, so the mean of a few is mostly too low, and
-    /// now and then far too high. A log-normal fit is steadier, but fails on a mix of unlike inputs.
-    fn mean(&self) -> f64 {
-        let trimmed = (self.steps - self.hardest / 2.0) / self.inputs;
-        let centre = self.logs[0] / self.inputs;
-        let variance = (VARIANCE + self.logs[1] - centre * self.logs[0]) / self.inputs;
-        let most = trimmed * (1.0 + 6.0 / (4.0 + self.finished));
-        (centre + variance / 2.0).exp().min(most).max(trimmed)
     }
 
     fn prospect(&self, demand: Demand) -> Prospect {
         let (own, mut seen) = (demand.spent + demand.next, *self);
         seen.add(own);
-        let waiting = match demand.waiting {
-            0 => 0.0,
-            waiting => seen.mean() * (waiting as f64).min(HORIZON * seen.inputs),
-        };
+        // The work has a heavy tail, so half of the hardest is left out.
+        let (mean, waiting) =
+            ((seen.steps - seen.hardest / 2.0) / seen.inputs, demand.waiting as f64);
+        let more = waiting.min(NEAREST) * 6.0 / (4.0 + self.finished);
+        let waiting = mean * (waiting.min(HORIZON * seen.inputs) + more);
         // Work whose end is not in sight is taken to be half done.
         let unseen = if demand.batch_ends { 0.0 } else { self.steps };
         Prospect {
