@@ -65,6 +65,8 @@ pub enum Engine {
     IdaGeneral,
     /// The methods of [`Options::fast`], with no search for a proof.
     Suboptimal,
+    /// Linear algebra, for moves that all commute.
+    Linear,
 }
 
 impl Engine {
@@ -76,6 +78,7 @@ impl Engine {
         Self::IdaSliding,
         Self::IdaPermutation,
         Self::IdaGeneral,
+        Self::Linear,
         Self::Suboptimal,
     ];
 
@@ -88,6 +91,7 @@ impl Engine {
             Self::IdaSliding => "ida-sliding",
             Self::IdaPermutation => "ida-permutation",
             Self::IdaGeneral => "ida-general",
+            Self::Linear => "linear",
             Self::Suboptimal => "suboptimal",
         }
     }

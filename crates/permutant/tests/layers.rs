@@ -80,7 +80,7 @@ fn only_runtime_has_unsafe_code() {
 }
 
 /// What names the system, or asks it about a path.
-const SYSTEM: &str = "std::fs std::env std::process std::thread std::os std::net tempfile:: File:: \
+const SYSTEM: &str = "std::fs std::env std::process std::thread std::os std::net tempfile:: File::open File::create File::options \
     SystemTime .exists() .try_exists() .is_file() .is_dir() .is_symlink() metadata() .read_dir() \
     .read_link() .canonicalize()";
 

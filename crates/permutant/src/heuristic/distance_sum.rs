@@ -1,144 +1,158 @@
-//! The sum of the pieces' distances from cells that want them, over the most that one move gains. On a
-//! grid with slides this is the Manhattan distance.
+//! The sum of the pieces' distances from cells that want them. A move's cost is shared among the pieces
+//! that it carries, so on a grid with slides this is the Manhattan distance. It can be upgraded with
+//! [additive pattern databases](super::additive).
 
-use super::{Heuristic, Subject};
-use crate::puzzle::{Action, Pattern, Puzzle, Want};
-use crate::perm::ColdSort;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-const MOST_PATTERNS: usize = 24;
-/// The most entries of its tables, and the most steps to fill them.
-const MOST_ENTRIES: usize = 1 << 21;
+use num_integer::Integer;
+
+use super::additive::Additive;
+use super::{Children, Heuristic, Subject, UNREACHABLE, Upgrade};
+use crate::options::Context;
+use crate::resources::{Deadline, Halt, Held};
+use crate::space::{Objective, Operators};
+
+/// The most entries of its table, and the most steps to fill it.
+const MOST_ENTRIES: usize = 1 << 24;
 const MOST_STEPS: usize = 1 << 25;
+/// Shares of a cost are exact if they are multiples of one part in this many, and else rounded down.
+const FINEST: u64 = 240;
+pub(super) const NO_WAY: u16 = u16::MAX;
 
-struct DistanceSum {
-    /// The values that a field can have.
+pub(super) struct Distances {
+    pub operators: Arc<Operators>,
+    pub objective: Arc<Objective>,
+    /// The parts in a unit of cost.
+    pub parts: u32,
+    /// For each operator, the parts that each piece which it carries pays.
+    pub shares: Vec<u32>,
+    /// In parts, by cell and then by field.
+    entries: Held<u16>,
     fields: usize,
-    patterns: Vec<Distances>,
-    /// The cost of a move, and the pieces that it takes along: those of the move that costs least
-    /// for each piece.
-    rate: (u64, u64),
-}
-
-struct Distances {
-    /// By cell, and then by field.
-    entries: Vec<u16>,
     /// How many pieces wildcards may leave where they are.
     spared: usize,
 }
 
-pub(super) fn build(subject: Subject<'_>) -> Option<Box<dyn Heuristic>> {
-    let Subject { puzzle, goal, encoding } = subject;
-    let fields = encoding.fields.mask() as usize + 1;
-    let patterns = Some(goal.patterns.len()).filter(|&count| count <= MOST_PATTERNS)?;
-    let sources = (patterns * fields * puzzle.cells() <= MOST_ENTRIES).then(|| sources(puzzle))?;
-    let edges: usize = sources.iter().map(Vec::len).sum();
-    let rates = puzzle.moves().searched().map(|(_, rule)| {
-        let pieces = match &rule.action {
-            Action::Permute(transform) => {
-                transform.changes().iter().filter(|c| c.from != c.to).count()
-            }
-            Action::Slide { .. } | Action::Step(_) => 1,
-            &Action::Line(_, tiles) => tiles,
-        };
-        (u64::from(rule.cost), pieces as u64)
-    });
-    let rate = rates.min_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1))).filter(|rate| rate.1 > 0)?;
-    (patterns * puzzle.pieces().labels.len() * edges <= MOST_STEPS).then(|| {
-        let distances = |pattern| Distances::to(pattern, &sources, subject);
-        Box::new(DistanceSum {
-            fields,
-            patterns: goal.patterns.iter().map(distances).collect(),
-            rate,
-        }) as _
-    })
-}
+struct DistanceSum(Arc<Distances>);
 
-/// For each cell, those from which one move may bring a piece.
-fn sources(puzzle: &Puzzle) -> Vec<Vec<usize>> {
-    let mut sources = vec![Vec::new(); puzzle.cells()];
-    let mut slides = false;
-    for (_, rule) in puzzle.moves().searched() {
-        match &rule.action {
-            Action::Permute(transform) => {
-                transform.changes().iter().for_each(|c| sources[c.to].push(c.from))
-            }
-            Action::Slide { .. } | Action::Step(_) | Action::Line(..) => slides = true,
-        }
-    }
-    for (cell, from) in sources.iter_mut().enumerate() {
-        from.extend(
-            puzzle.board().filter(|_| slides).iter().flat_map(|board| &board.neighbours[cell]),
-        );
-        from.sort_unstable();
-        from.dedup();
-    }
-    sources
+pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
+    Some(Arc::new(DistanceSum(Distances::new(subject)?.into())))
 }
 
 impl Distances {
-    fn to(
-        pattern: &Pattern,
-        sources: &[Vec<usize>],
-        Subject { puzzle, goal, encoding }: Subject<'_>,
-    ) -> Self {
-        let fields = encoding.fields.mask() as usize + 1;
-        let mut entries = vec![0; fields * pattern.len()];
-        let wanted =
-            pattern.iter().enumerate().filter_map(|(cell, want)| Some((want.label()?, cell)));
-        let mut wanted = Vec::from_iter(wanted);
-        wanted.cold_sort();
-        for homes in wanted.chunk_by(|a, b| a.0 == b.0) {
-            let (label, info) = (homes[0].0, puzzle.pieces().info(homes[0].0));
-            // A slide moves the blank for nothing, and a spare piece may stay where it is.
-            if homes.len() < info.count || puzzle.board().is_some_and(|board| board.blank == label)
-            {
-                continue;
+    fn new(subject: &Subject<'_>) -> Option<Self> {
+        let Subject { operators, objective, context, .. } = *subject;
+        let (cells, fields) = (objective.wants.len(), objective.fields());
+        let carried = Vec::from_iter(operators.all.iter().map(|own| own.carried().count().max(1) as u64));
+        if cells * fields > MOST_ENTRIES || carried.iter().sum::<u64>() > MOST_STEPS as u64 / 32 {
+            return None;
+        }
+        let parts = carried.iter().try_fold(1, |parts, count| Some(parts.lcm(count)).filter(|&parts| parts <= FINEST));
+        let parts = parts.unwrap_or(FINEST);
+        let shares = Vec::from_iter(operators.all.iter().zip(carried).map(|(own, count)| (u64::from(own.cost) * parts / count) as u32));
+        // For each cell, the cheapest ways in which a piece comes there: from where, and with what twist.
+        let mut arrivals = vec![Vec::new(); cells];
+        for (operator, &share) in operators.all.iter().zip(&shares) {
+            operator.carried().for_each(|change| arrivals[change.to].push([change.from as u32, change.twist.into(), share]));
+        }
+        for ways in &mut arrivals {
+            ways.sort_unstable();
+            ways.dedup_by_key(|way| (way[0], way[1]));
+        }
+        if fields * arrivals.iter().map(Vec::len).sum::<usize>() > MOST_STEPS {
+            return None;
+        }
+        let mut entries = context.budget.zeroed::<u16>(cells * fields).ok()?;
+        // A slide moves the blank for nothing.
+        for (class, homes) in objective.homes().iter().enumerate().skip(operators.has_slides().into()) {
+            let (first, turns) = ((class as u32) << objective.turn_bits, objective.turns(class));
+            let has_spares = homes.len() < objective.counts[class] as usize;
+            let mut open = BinaryHeap::new();
+            for (cell, want) in objective.wants.iter().enumerate() {
+                for field in first..first + turns {
+                    let is_home = want.accepts(field) && (has_spares || !want.is_open());
+                    entries[cell * fields + field as usize] = if is_home { 0 } else { NO_WAY };
+                    open.extend(is_home.then_some(Reverse([0, cell as u32, field])));
+                }
             }
-            let mut reached = Vec::from_iter(homes.iter().map(|&(_, cell)| cell));
-            let mut distances = vec![None; pattern.len()];
-            reached.iter().for_each(|&cell| distances[cell] = Some(0));
-            for next in 0..pattern.len() {
-                let Some(&cell) = reached.get(next) else { break };
-                for &from in &sources[cell] {
-                    if distances[from].is_none() {
-                        distances[from] = distances[cell].map(|distance| distance + 1);
-                        reached.push(from);
+            while let Some(Reverse([distance, cell, field])) = open.pop() {
+                let is_current = distance == u32::from(entries[cell as usize * fields + field as usize]);
+                for &[from, twist, share] in arrivals[cell as usize].iter().filter(|_| is_current) {
+                    let field = objective.unturned(field, twist as u8);
+                    let (entry, distance) = (&mut entries[from as usize * fields + field as usize], (distance + share).min(u32::from(NO_WAY) - 1));
+                    if distance < u32::from(*entry) {
+                        *entry = distance as u16;
+                        open.push(Reverse([distance, from, field]));
                     }
                 }
             }
-            let class = encoding.class(label);
-            for turn in 0..encoding.alphabet.orientations[class as usize] {
-                let own = entries
-                    .iter_mut()
-                    .skip(encoding.fields.join(class, turn) as usize)
-                    .step_by(fields);
-                own.zip(&distances).for_each(|(entry, distance)| *entry = distance.unwrap_or(0));
-            }
         }
         // A wrong cell frees the piece in it, and with a `?` to go to, the piece that it wants.
-        Self {
-            entries,
-            spared: goal.wildcards.saturating_mul(1 + usize::from(pattern.contains(&Want::Any))),
-        }
+        let spared = objective.wildcards * (1 + usize::from(objective.wants.iter().any(|want| want.is_open())));
+        Some(Self { operators: operators.clone(), objective: objective.clone(), parts: parts as u32, shares, entries, fields, spared })
     }
 
     #[inline]
-    fn sum(&self, state: &[u32], fields: usize) -> u64 {
-        let rows = self.entries.chunks_exact(fields);
-        let each = rows.zip(state).map(|(row, &field)| u64::from(row[field as usize]));
-        let (mut sum, mut left, mut below) = (each.clone().sum::<u64>(), self.spared, u64::MAX);
-        while left > 0 && sum > 0 {
-            below = each.clone().filter(|&distance| distance < below).max().unwrap_or(0);
-            let dropped = each.clone().filter(|&distance| distance == below).count().min(left);
-            (sum, left) = (sum - below * dropped as u64, left - dropped);
-        }
-        sum
+    pub fn of(&self, cell: usize, field: u32) -> u32 {
+        self.entries[cell * self.fields + field as usize].into()
+    }
+
+    /// Whether an operator of this `cost` may leave so many `parts`.
+    #[inline]
+    pub fn allows(&self, parts: u32, cost: u32, left: u32) -> bool {
+        u64::from(parts) + u64::from(cost * self.parts) <= u64::from(left) * u64::from(self.parts)
+    }
+
+    #[inline]
+    pub fn each<'a>(&'a self, state: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
+        self.entries.chunks_exact(self.fields).zip(state).map(|(row, &field)| row[field as usize].into())
     }
 }
 
 impl Heuristic for DistanceSum {
-    fn estimate(&self, fields: &[u32]) -> u64 {
-        let sum = self.patterns.iter().map(|pattern| pattern.sum(fields, self.fields)).min();
-        (sum.unwrap_or(0) * self.rate.0).div_ceil(self.rate.1)
+    fn description(&self) -> String {
+        "the sum of the pieces' distances".into()
+    }
+
+    fn estimate(&self, state: &[u32], each: &mut Vec<u32>) -> u32 {
+        each.clear();
+        each.extend(self.0.each(state));
+        let kept = each.len().saturating_sub(self.0.spared);
+        if kept < each.len() {
+            each.select_nth_unstable(kept);
+        }
+        match each[..kept].contains(&NO_WAY.into()) {
+            true => UNREACHABLE,
+            false => each[..kept].iter().sum::<u32>().div_ceil(self.0.parts).min(i32::MAX as u32),
+        }
+    }
+
+    fn prunes(&self) -> bool {
+        self.0.spared == 0
+    }
+
+    fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
+        let distances @ Distances { operators, objective, .. } = &*self.0;
+        let (sum, mut changes) = (distances.each(parent).sum::<u32>(), 0);
+        children.retain(|index| {
+            let operator = &operators.all[index];
+            changes += operator.transform.changes().len();
+            let sum = operator.transform.changes().iter().fold(sum, |sum, change| {
+                let field = parent[change.from];
+                sum - distances.of(change.from, field) + distances.of(change.to, objective.turned(field, change.twist))
+            });
+            distances.allows(sum, operator.cost, left)
+        });
+        (parent.len() / 2 + 2 * changes) as u64
+    }
+
+    fn upgrades(&self) -> Vec<Upgrade> {
+        Additive::upgrades_from(&self.0, 1)
+    }
+
+    fn upgraded(&self, upgrade: &Upgrade, context: &Context, deadline: Deadline<'_>) -> Result<Option<Arc<dyn Heuristic>>, Halt> {
+        Additive::build(&self.0, upgrade.size, 0.0, context, deadline)
     }
 }

@@ -1,141 +1,177 @@
-//! Counts broken adjacencies (Helmert's gap bound, 2010), where the moves have any to count.
-//!
-//! It looks for a set of pairs of places that every move maps onto itself, but for a few. A pair is
-//! broken if it holds pieces that no pair holds in a goal, and a move can mend only those few.
+//! The gap heuristic (Helmert, 2010): the pairs of pieces that are neighbours in the goal but not in
+//! the state, over the most that one move joins.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use super::{Children, Geometry, Heuristic, Rate, Subject};
+use crate::resources::Held;
+use crate::runtime::{CpuLevel, Kernel, Lanes};
+use crate::space::{Objective, Operators};
 
-use crate::perm::{PointPair, adjacencies, pair_image as image, parted_and_joined};
-use crate::space::outline::Outline;
+/// The operators that are judged at once.
+const LANES: usize = 32;
+const MOST_ROW_BYTES: usize = 32 << 20;
 
-/// Two places, the lower first. The place after the last stands for one that nothing moves.
-type PlacePair = (u8, u8);
-
-/// The state as the code at each place.
-pub(crate) type Contents = [u8; 256];
-
-#[derive(Debug)]
-pub(crate) struct Gaps {
-    pairs: Vec<PlacePair>,
-    /// The most pairs that one move breaks up.
-    mended: u32,
-    /// For each move, the pairs that it breaks up, and those that it brings together.
-    changes: Vec<[Vec<PlacePair>; 2]>,
-    /// For each move and place, where its content comes from.
-    sources: Vec<Vec<u8>>,
-    /// For each two codes, 1 if a pair that holds them is broken.
-    broken: Vec<[u8; 256]>,
+struct Gaps {
+    objective: Arc<Objective>,
+    geometry: Arc<Geometry>,
+    /// The pairs of fields that the goal wants as neighbours, the lower first, in order and with repeats.
+    wanted: Vec<[u32; 2]>,
+    /// For each field, the first of those that does not start with a lower one.
+    starts: Vec<u32>,
+    /// The gaps that wildcards may leave.
+    spared: usize,
+    rate: Rate,
+    rows: Option<Rows>,
 }
 
-impl Gaps {
-    /// `None` unless some set of pairs can give a bound of `least` or more.
-    pub fn of(outline: &Outline, least: usize) -> Option<Self> {
-        let places: usize = outline.orbits.iter().map(|o| o.slots.len() * o.turns).sum();
-        let fixed = u16::from(u8::try_from(places).ok()?);
-        let with_fixed =
-            |step| outline.on_places(step).into_iter().map(|p| p as u16).chain([fixed]).collect();
-        let sources: Vec<Vec<u16>> = outline.moves.iter().map(with_fixed).collect();
-        let (mut pairs, most) = adjacencies(&sources, outline.orbits.first()?.turns as u16..fixed);
-        if pairs.is_empty() || pairs.len() / most < least {
+/// Where moves cost the same and each wanted field is shown in one place only, the gaps after all
+/// moves are a sum of rows.
+struct Rows {
+    /// For each `LANES` operators, each two spots and each of those: 1 if it parts the two, and -1 if it
+    /// joins them. A *spot* is a place, numbered as a field is: the cell, and below it the turn.
+    changes: Held<[u8; LANES]>,
+    /// For each two spots, 1 if they are no neighbours.
+    are_apart: Vec<u8>,
+    spots: usize,
+    cpu: CpuLevel,
+}
+
+pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
+    let (Subject { operators, objective, .. }, geometry) = (*subject, subject.geometry?);
+    let Geometry { pairs, partners, spans, .. } = &**geometry;
+    let mut images = Vec::from_iter(0..partners.len());
+    let rate = Rate::of(operators, |operator| {
+        geometry.with_images(operator, &mut images, |images| {
+            let parted = |(from, to): (usize, usize)| {
+                let is_counted_here = move |other: &&usize| images[**other] == **other || **other > from;
+                partners[from].iter().filter(is_counted_here).filter(move |&&other| !partners[to].contains(&images[other]))
+            };
+            geometry.shifts(operator).filter(|(from, to)| from != to).flat_map(parted).count()
+        })
+    })?;
+    let wanted = |&(a, b): &(usize, usize)| {
+        let (a, b) = (geometry.wanted(objective, a)?, geometry.wanted(objective, b)?);
+        Some([a.min(b), a.max(b)])
+    };
+    let known = || pairs.iter().filter(|pair| wanted(pair).is_some());
+    let is_unique = known().flat_map(|&(a, b)| [a, b]).all(|place| geometry.wants_unique(objective, place));
+    let mut wanted = Vec::from_iter(pairs.iter().filter_map(wanted));
+    wanted.sort_unstable();
+    let start = |field| wanted.partition_point(|pair| pair[0] < field) as u32;
+    let of_cell = |&(first, count): &(usize, usize)| partners[first..first + count].iter().map(Vec::len).sum::<usize>();
+    Some(Arc::new(Gaps {
+        starts: (0..=objective.fields() as u32).map(start).collect(),
+        spared: objective.wildcards * spans.iter().map(of_cell).max()?,
+        rows: is_unique.then(|| Rows::new(subject, geometry, rate)).flatten(),
+        objective: objective.clone(),
+        geometry: geometry.clone(),
+        wanted,
+        rate,
+    }))
+}
+
+impl Rows {
+    fn new(subject: &Subject<'_>, geometry: &Geometry, rate: Rate) -> Option<Self> {
+        let (Operators { all, .. }, objective) = (&**subject.operators, subject.objective);
+        let (bits, spots) = (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
+        let rows = all.len().div_ceil(LANES) * spots * spots;
+        let has_spots = geometry.spans.iter().all(|span| span.1 <= 1 << bits);
+        // Spots, fields and the sums of rows must fit in bytes.
+        let fits = has_spots && bits <= 1 && spots <= 256 && rate.gain <= 60;
+        if !fits || rows * LANES > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
             return None;
         }
-        complete(&mut pairs, &sources, most);
-        let mut broken = vec![[1; 256]; 256];
-        for goal in outline.goals.iter().map(|goal| Self::contents(outline, goal)) {
-            for (a, b) in pairs.iter().map(|&(a, b)| (goal[usize::from(a)], goal[usize::from(b)])) {
-                broken[usize::from(a)][usize::from(b)] = 0;
-                broken[usize::from(b)][usize::from(a)] = 0;
-            }
-        }
-        let narrow =
-            |pairs: Vec<PointPair>| pairs.iter().map(|&(a, b)| (a as u8, b as u8)).collect();
-        let changes =
-            sources.iter().map(|step| parted_and_joined(&pairs, step).map(narrow)).collect();
-        let pairs = narrow(pairs.into_iter().collect());
-        let sources = sources.iter().map(|step| step.iter().map(|&p| p as u8).collect()).collect();
-        let gaps = Self { pairs, mended: most as u32, changes, sources, broken };
-        // Pairs that no move parts are never broken, so the test is a scramble.
-        let rng = &mut ChaCha8Rng::seed_from_u64(0);
-        let scramble = |contents, _| gaps.moved(rng.random_range(0..gaps.sources.len()), &contents);
-        let scrambled = (0..20 * places).fold(Self::contents(outline, &outline.goals[0]), scramble);
-        (4 * gaps.bound(gaps.broken(&scrambled)) as usize >= 3 * least).then_some(gaps)
-    }
-
-    /// There are no more codes than places, so the last code is free for the fixed place.
-    pub fn contents(outline: &Outline, state: &[u8]) -> Contents {
-        let (mut contents, mut place, mut first) = ([u8::MAX; 256], 0, 0);
-        for orbit in &outline.orbits {
-            for &code in &state[orbit.slots.clone()] {
-                for turn in 0..orbit.turns {
-                    contents[place] =
-                        first + orbit.looks[usize::from(orbit.turned(code, turn as u8))];
-                    place += 1;
+        let spot = |place: usize| geometry.places.get(place).map_or(spots - 1, |&(cell, turn)| cell << bits | usize::from(turn));
+        let both_ways = |(a, b): (usize, usize)| [spot(a) * spots + spot(b), spot(b) * spots + spot(a)];
+        let mut are_apart = vec![1; spots * spots];
+        geometry.pairs.iter().copied().flat_map(both_ways).for_each(|pair| are_apart[pair] = 0);
+        let mut changes = subject.context.budget.zeroed::<[u8; LANES]>(rows).ok()?;
+        for (index, operator) in all.iter().enumerate() {
+            let (rows, mut sources) = (&mut changes[index / LANES * spots * spots..], Vec::from_iter(0..=geometry.fixed()));
+            geometry.shifts(operator).for_each(|(from, to)| sources[to] = from);
+            for &(a, b) in &geometry.pairs {
+                for (pair, change) in [((a, b), 1), ((sources[a], sources[b]), u8::MAX)] {
+                    for lane in both_ways(pair) {
+                        rows[lane][index % LANES] = rows[lane][index % LANES].wrapping_add(change);
+                    }
                 }
             }
-            first += orbit.looks.len() as u8;
         }
-        contents
-    }
-
-    #[inline]
-    fn count(&self, pairs: &[PlacePair], contents: &Contents) -> u32 {
-        let code = |place: u8| usize::from(contents[usize::from(place)]);
-        pairs.iter().map(|&(a, b)| u32::from(self.broken[code(a)][code(b)])).sum()
-    }
-
-    pub fn broken(&self, contents: &Contents) -> u32 {
-        self.count(&self.pairs, contents)
-    }
-
-    /// How many pairs will be broken after a move, if `broken` are before it.
-    #[inline]
-    pub fn broken_after(&self, step: usize, contents: &Contents, broken: u32) -> u32 {
-        let [parted, joined] = &self.changes[step];
-        broken + self.count(joined, contents) - self.count(parted, contents)
-    }
-
-    pub fn moved(&self, step: usize, contents: &Contents) -> Contents {
-        let mut moved = *contents;
-        moved
-            .iter_mut()
-            .zip(&self.sources[step])
-            .for_each(|(code, &source)| *code = contents[usize::from(source)]);
-        moved
-    }
-
-    /// The moves needed to mend so many pairs.
-    #[inline]
-    pub fn bound(&self, broken: u32) -> u32 {
-        if self.mended == 1 { broken } else { broken.div_ceil(self.mended) }
+        Some(Self { changes, are_apart, spots, cpu: CpuLevel::best() })
     }
 }
 
-/// Adds the pairs that come free: with them, still no move parts more than `most`. Those that moves
-/// make of the others come first, and then those with the fixed place.
-fn complete(pairs: &mut BTreeSet<PointPair>, sources: &[Vec<u16>], most: usize) {
-    let fixed = (sources[0].len() - 1) as u16;
-    let lost_by = |step: &Vec<u16>| -> Vec<PointPair> {
-        pairs.iter().map(|&pair| image(step, pair)).filter(|pair| !pairs.contains(pair)).collect()
-    };
-    let mut lost: Vec<Vec<PointPair>> = sources.iter().map(lost_by).collect();
-    let mut untried: Vec<PointPair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
-    untried.extend(lost.iter().flatten().copied().collect::<BTreeSet<_>>());
-    while let Some(pair) = untried.pop() {
-        let loses =
-            |step: &Vec<u16>| Some(image(step, pair)).filter(|i| *i != pair && !pairs.contains(i));
-        let is_free = |(step, lost): (&Vec<u16>, &Vec<PointPair>)| {
-            lost.len() < most || lost.contains(&pair) || loses(step).is_none()
-        };
-        if !pairs.contains(&pair) && sources.iter().zip(&lost).all(is_free) {
-            for (step, lost) in sources.iter().zip(&mut lost) {
-                lost.retain(|&other| other != pair);
-                lost.extend(loses(step));
-                untried.extend(loses(step));
+impl Heuristic for Gaps {
+    fn description(&self) -> String {
+        "the count of broken adjacencies".into()
+    }
+
+    fn estimate(&self, state: &[u32], is_joined: &mut Vec<u32>) -> u32 {
+        let (Self { objective, geometry, wanted, starts, .. }, mut gaps) = (self, self.wanted.len());
+        is_joined.clear();
+        is_joined.resize(wanted.len(), 0);
+        for &(a, b) in &geometry.pairs {
+            let (a, b) = (geometry.shown(objective, state, a), geometry.shown(objective, state, b));
+            let pair = [a.min(b), a.max(b)];
+            let mut own = (starts[pair[0] as usize] as usize..wanted.len()).take_while(|&at| wanted[at] <= pair);
+            if let Some(at) = own.find(|&at| wanted[at] == pair && is_joined[at] == 0) {
+                is_joined[at] = 1;
+                gaps -= 1;
             }
-            pairs.insert(pair);
+        }
+        self.rate.bound(gaps.saturating_sub(self.spared) as u64)
+    }
+
+    fn prunes(&self) -> bool {
+        self.rows.is_some()
+    }
+
+    fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
+        let Some(rows) = &self.rows else { return 0 };
+        rows.cpu.run(RowSum { gaps: self, rows, parent, left, children });
+        (parent.len() + self.wanted.len() * (1 + children.open.len())) as u64
+    }
+}
+
+struct RowSum<'a> {
+    gaps: &'a Gaps,
+    rows: &'a Rows,
+    parent: &'a [u32],
+    left: u32,
+    children: &'a mut Children,
+}
+
+impl Kernel for RowSum<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { gaps: Gaps { objective, wanted, spared, rate, .. }, rows, parent, left, children } = self;
+        let (Children { open, scratch: pairs }, bits) = (children, objective.turn_bits);
+        let mut spots = [0; 256];
+        for (cell, &field) in parent.iter().enumerate() {
+            spots[usize::from((field ^ bits) as u8)] = ((cell << bits) as u32 | bits) as u8;
+            spots[usize::from(field as u8)] = (cell << bits) as u8;
+        }
+        spots[usize::from(objective.fields() as u8)] = (rows.spots - 1) as u8;
+        let spot = |field: u32| u32::from(spots[usize::from(field as u8)]);
+        pairs.clear();
+        pairs.extend(wanted.iter().map(|&[a, b]| spot(a) * rows.spots as u32 + spot(b)));
+        let gaps: i64 = pairs.iter().map(|&pair| i64::from(rows.are_apart[pair as usize])).sum();
+        let most = (i64::from(left) - 1) * rate.gain as i64 + *spared as i64;
+        // A lane's top bit is set if its operator makes more gaps than there is room for.
+        let offset = (127 - (most - gaps).clamp(-64, 64)) as u8;
+        for (number, changes) in rows.changes.chunks_exact(rows.are_apart.len()).enumerate() {
+            let (word, shift) = (&mut open[number / 2], number % 2 * LANES);
+            let mut sums = [offset; LANES];
+            for &pair in &*pairs {
+                let row = changes[pair as usize];
+                sums = std::array::from_fn(|lane| sums[lane].wrapping_add(row[lane]));
+            }
+            let tops = |eight: u64| (eight & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+            let eights = sums.as_chunks().0.iter().map(|&eight| tops(u64::from_le_bytes(eight)));
+            *word &= !(eights.rfold(0, |high, low| high << 8 | low) << shift);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Finds a set of pairs of points that every move maps onto itself, but for a few.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use hashbrown::{HashMap, HashSet};
 
 use super::ColdSort;
 
@@ -19,29 +21,43 @@ pub(crate) fn adjacencies(
     moves: &[Vec<u16>],
     partners: Range<u16>,
 ) -> (BTreeSet<PointPair>, usize) {
-    let mended = |pairs: &BTreeSet<PointPair>| {
-        let parted = |step: &Vec<u16>| {
-            pairs.iter().filter(|&&pair| !pairs.contains(&pair_image(step, pair))).count()
-        };
-        moves.iter().map(parted).max().unwrap_or(0).max(1)
-    };
     let points = if partners.is_empty() { 0 } else { usize::from(partners.end) };
-    // The point that moves most often part from the first is no likely neighbour of it.
+    let mut seeds =
+        likely_partners(moves, 0, partners).into_iter().take(8).map(|partner| (0, partner));
+    let (pairs, most) = grow_adjacencies(&mut seeds, moves, points, usize::MAX);
+    (pairs.into_iter().collect(), most)
+}
+
+/// The likeliest first. A point that moves often part from `anchor` is no likely neighbour of it.
+pub(crate) fn likely_partners(moves: &[Vec<u16>], anchor: u16, points: Range<u16>) -> Vec<u16> {
+    let stays = |step: &[u16], point: u16| step[usize::from(point)] == point;
     let partings =
-        |p: u16| moves.iter().filter(|step| (step[0] == 0) != (step[usize::from(p)] == p)).count();
-    let mut seeds: Vec<_> = partners.map(|point| (partings(point), point)).collect();
-    seeds.cold_sort();
-    let (mut pairs, worth) =
-        (BTreeSet::new(), |pairs: &BTreeSet<PointPair>| 1000 * pairs.len() / mended(pairs));
-    for (_, seed) in seeds.into_iter().take(8) {
-        pairs = std::cmp::max_by_key(pairs, grow((0, seed), moves, points), worth);
+        |point| moves.iter().filter(|step| stays(step, anchor) != stays(step, point)).count();
+    let mut all = Vec::from_iter(
+        points.filter(|&point| point != anchor).map(|point| (partings(point), point)),
+    );
+    all.cold_sort();
+    all.into_iter().map(|(_, point)| point).collect()
+}
+
+/// As [`adjacencies`], the best that grow from any of `seeds`, in that order. A seed is given up once moves take
+/// its pairs to more than `most_outside` others.
+pub(crate) fn grow_adjacencies(
+    seeds: &mut dyn Iterator<Item = PointPair>,
+    moves: &[Vec<u16>],
+    points: usize,
+    most_outside: usize,
+) -> (Vec<PointPair>, usize) {
+    let (mut best, worth) =
+        ((Vec::new(), 1), |(pairs, most): &(Vec<PointPair>, usize)| 1000 * pairs.len() / most);
+    for seed in seeds {
+        best = std::cmp::max_by_key(best, grow(seed, moves, points, most_outside), worth);
         // No other seed could give much more.
-        if worth(&pairs) > 900 * points {
+        if worth(&best) > 900 * points {
             break;
         }
     }
-    let most = mended(&pairs);
-    (pairs, most)
+    best
 }
 
 /// Those of `pairs` that a move breaks up, and the others that it brings together.
@@ -55,28 +71,36 @@ pub(crate) fn parted_and_joined(
 
 /// Adds, one by one, the pair to which moves most often take those so far; and keeps as many as
 /// give the best bound.
-fn grow(seed: PointPair, moves: &[Vec<u16>], most: usize) -> BTreeSet<PointPair> {
+fn grow(
+    seed: PointPair,
+    moves: &[Vec<u16>],
+    most: usize,
+    most_outside: usize,
+) -> (Vec<PointPair>, usize) {
     // For each pair outside, the moves that lead to it; and for each move, the pairs that it loses.
     let mut arrivals: HashMap<PointPair, Vec<usize>> = HashMap::from([(seed, Vec::new())]);
-    let (mut order, mut lost, mut best) = (Vec::new(), vec![0; moves.len()], (0, 0));
-    let mut taken = BTreeSet::new();
+    let (mut order, mut lost, mut best) = (Vec::new(), vec![0; moves.len()], (0, 0, 1));
+    let mut taken = HashSet::new();
     while let Some(&pair) =
         arrivals.iter().max_by_key(|(pair, moves)| (moves.len(), **pair)).map(|entry| entry.0)
         && order.len() < most
+        && arrivals.len() <= most_outside
     {
         arrivals.remove(&pair).into_iter().flatten().for_each(|step| lost[step] -= 1);
         order.push(pair);
         taken.insert(pair);
         for (step, next) in moves.iter().map(|step| pair_image(step, pair)).enumerate() {
-            if !taken.contains(&next) {
+            if next != pair && !taken.contains(&next) {
                 arrivals.entry(next).or_default().push(step);
                 lost[step] += 1;
             }
         }
-        best = best.max((
-            1000 * order.len() / lost.iter().copied().max().unwrap_or(0).max(1),
-            order.len(),
-        ));
+        // Pairs that no move parts, such as the stickers of a piece, tell nothing.
+        let Some(parted) = lost.iter().copied().max().filter(|&parted| parted > 0) else {
+            return (Vec::new(), 1);
+        };
+        best = best.max((1000 * order.len() / parted, order.len(), parted));
     }
-    order.into_iter().take(best.1).collect()
+    order.truncate(best.1);
+    (order, best.2)
 }

@@ -16,6 +16,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod validate;
+mod wildcards;
 
 use std::sync::{Arc, OnceLock};
 
@@ -32,7 +33,8 @@ pub use state::{Goal, State};
 pub(crate) use state::{Label, Pattern, Piece, Want};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::perm::{Change, Transform};
+use crate::perm::Change;
+use crate::perm::Transform;
 use crate::resources::check_room;
 
 /// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.
@@ -322,6 +324,14 @@ impl Puzzle {
     pub(crate) fn choices(&self) -> f64 {
         let moves = self.moves().searched().count();
         (if self.board().is_some() { moves.min(4) } else { moves }) as f64
+    }
+
+    /// The searched moves that are permutations, each with its cost.
+    pub(crate) fn search_transforms(&self) -> impl Iterator<Item = (Move, u64, &Transform)> {
+        self.moves().searched().filter_map(|(id, rule)| match &rule.action {
+            Action::Permute(transform) => Some((id, rule.cost.into(), transform)),
+            _ => None,
+        })
     }
 
     /// What the cheapest searched move costs.

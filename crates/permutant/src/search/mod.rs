@@ -2,6 +2,7 @@
 
 mod bidirectional;
 mod ida;
+mod linear;
 mod lookup;
 mod normal_form;
 mod policy;
@@ -12,7 +13,8 @@ mod suboptimal;
 pub(crate) mod subtree_log;
 
 pub(crate) use bidirectional::Bidirectional;
-pub(crate) use ida::{General, Permutation, Sliding};
+pub(crate) use ida::{General, Permutation, Sliding, SlidingGoal};
+pub(crate) use linear::Linear;
 pub(crate) use lookup::Lookup;
 pub(crate) use salvage::Salvage;
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};

@@ -71,6 +71,12 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
         is_starved: false,
     };
     best.raise_floor(puzzle.least_cost());
+    // A board with one blank has a better bound of its own.
+    if engines.sliding(puzzle.goal()).is_err() {
+        best.raise_floor(
+            engines.general.lower_bound(Query { deadline: planned.within(time / 2), ..query }),
+        );
+    }
     if let Break(Some(finding)) = anytime.run() {
         query.deadline.note_engine(anytime.exact.decider.unwrap_or(ANALYSIS));
         return Outcome::checked(finding, puzzle, query, 0);

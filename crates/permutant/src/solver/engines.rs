@@ -1,6 +1,6 @@
 //! All the engines of one puzzle, with the tables that they keep between inputs.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
 use super::admission::Admission;
@@ -18,7 +18,8 @@ use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Deadline, Halt, Quota, Reservation, Stop, Work, bytes_for_lists};
 use crate::search::{
-    Best, Bidirectional, Finding, General, Lookup, Permutation, Query, Slack, Sliding, Suboptimal,
+    Best, Bidirectional, Finding, General, Linear, Lookup, Permutation, Query, Slack, Sliding,
+    SlidingGoal, Suboptimal,
 };
 use crate::table::{Cache, CachedTable};
 
@@ -37,6 +38,7 @@ pub(crate) struct Engines {
     pub(super) lookup: Lookup,
     pub(super) permutation: Permutation,
     pub(super) general: General,
+    pub(super) linear: Linear,
     sliding: OnceLock<Option<Sliding>>,
     /// Only where solutions that are not the cheapest are wanted too.
     pub(super) slack: Option<Slack>,
@@ -44,6 +46,8 @@ pub(crate) struct Engines {
     pub(super) methods: Methods,
     /// Whether IDA* solved the last input, and so starts on the next.
     pub(super) ida_won: AtomicBool,
+    /// The steps that inputs have taken.
+    pub(super) searched: AtomicU64,
     is_huge: OnceLock<bool>,
     has_one_cost: OnceLock<bool>,
     distinct: OnceLock<Option<Box<Self>>>,
@@ -67,6 +71,7 @@ impl Engines {
             lookup: Lookup::new(puzzle, &structure, &context),
             permutation: Permutation::new(puzzle, &structure, &context),
             general: General::new(puzzle, &context),
+            linear: Linear::new(puzzle, &context),
             context,
             structure,
             slack,
@@ -75,6 +80,7 @@ impl Engines {
             admission: Admission::default(),
             methods: Methods::default(),
             ida_won: false.into(),
+            searched: 0.into(),
             sliding: OnceLock::new(),
             fast: OnceLock::new(),
             is_huge: OnceLock::new(),
@@ -135,14 +141,15 @@ impl Engines {
     }
 
     /// The sliding engine, or why it cannot take `goal`.
-    pub(super) fn sliding(&self, goal: &Goal) -> Result<&Sliding, &'static str> {
+    pub(super) fn sliding(
+        &self,
+        goal: &Goal,
+    ) -> Result<(&Sliding, Arc<SlidingGoal>), &'static str> {
         let engine = || Sliding::new(&Arc::new(SlidingBoard::of(&self.puzzle)?), &self.context);
-        if goal.wildcards > 0 {
-            return Err("it takes no wildcards");
-        }
-        self.sliding.get_or_init(engine).as_ref().ok_or(
+        let sliding = self.sliding.get_or_init(engine).as_ref().ok_or(
             "it needs a board with one blank, on which every slide can be made and no other move",
-        )
+        )?;
+        Ok((sliding, sliding.aim(goal)?))
     }
 
     /// An error if `steps` are too few to tell, or a limit comes first.
@@ -194,7 +201,7 @@ impl Engines {
     /// As [`Engines::search`], for a goal that no other input will have. Only a board's tables
     /// serve more goals than one.
     pub(super) fn search_once(&self, query: Query<'_>) -> Finding {
-        let has_tables = self.sliding(query.goal).is_ok_and(|sliding| sliding.suits(query.goal));
+        let has_tables = self.sliding(query.goal).is_ok_and(|(_, goal)| goal.suits);
         let is_chosen = has_tables || query.engine != Engine::Auto;
         self.search(if is_chosen {
             query
@@ -213,9 +220,16 @@ impl Engines {
     /// The bounds that IDA* would earn on endless hard inputs, for people.
     pub fn describe_bounds(&self, deadline: Deadline<'_>) -> Result<Vec<String>, Halt> {
         let goal = self.facing.narrow(&self.puzzle, self.puzzle.solved(), self.puzzle.goal());
-        match self.is_huge(self.puzzle.solved(), deadline) {
-            true => self.permutation.describe(&goal, deadline),
-            false => Ok(Vec::new()),
+        let query = Query::new(self.puzzle.solved(), &goal, deadline);
+        if !self.is_huge(query.start, deadline)
+            || self.sliding(&goal).is_ok()
+            || self.linear.start(query).is_ok()
+        {
+            Ok(Vec::new())
+        } else if self.general.is_strong(query) || self.permutation.objection(&goal).is_some() {
+            self.general.describe(query)
+        } else {
+            self.permutation.describe(&goal, deadline)
         }
     }
 
@@ -228,14 +242,16 @@ impl Engines {
         if fast {
             return self.fast()?.build_tables(deadline);
         }
-        if let Some(sliding) = self.sliding(goal).ok().filter(|sliding| sliding.suits(goal)) {
-            return sliding.build_tables(goal, deadline);
+        if let Some((sliding, goal)) = self.sliding(goal).ok().filter(|(_, goal)| goal.suits) {
+            return sliding.build_tables(&goal, deadline);
         }
         if let Some(tables) = self.lookup.build_table(goal, deadline)? {
             return Ok(tables);
         }
         let tables = self.bidirectional.build_tables(goal, deadline)?;
-        match tables.is_empty() && self.context.options.cache != Cache::Off {
+        let needs_more =
+            || !self.general.is_strong(Query::new(self.puzzle.solved(), goal, deadline));
+        match tables.is_empty() && self.context.options.cache != Cache::Off && needs_more() {
             true => self.permutation.build_tables(goal, deadline),
             false => Ok(tables),
         }

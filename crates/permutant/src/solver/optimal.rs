@@ -113,6 +113,7 @@ fn search(mut methods: SuboptimalRun<'_>, query: Query<'_>) -> Result<Finding> {
         methods.run(deadline, deadline.counted(deadline.steps() / PARTS));
         finding = scheduler.run(deadline);
     }
+    engines.searched.fetch_add(deadline.steps(), Relaxed);
     if let Some(decider) = scheduler.decider.filter(|&name| name != ANALYSIS) {
         engines.ida_won.store(decider == Engine::IdaPermutation.name(), Relaxed);
     }

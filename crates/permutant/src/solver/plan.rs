@@ -16,6 +16,8 @@ pub(super) const ANALYSIS: &str = "analysis";
 pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// An input that is solved in these steps never pays for setting up IDA*.
 const HEAD_START: u64 = 6 * MILLISECOND;
+/// When an engine joins that is not expected to win, and takes long to set up.
+const LATE_START: u64 = 500 * MILLISECOND;
 
 impl Engines {
     /// The engines that prove a solution cheapest.
@@ -35,29 +37,54 @@ impl Engines {
             return Vec::from_iter(racing(query.engine, [1.0; 2], 0));
         }
         let sliding = self.sliding(query.goal).ok();
-        if sliding.is_some_and(|sliding| sliding.suits(query.goal)) {
+        if sliding.as_ref().is_some_and(|(_, goal)| goal.suits) {
             return Vec::from_iter(racing(Engine::IdaSliding, [1.0; 2], 0));
         }
-        let mut meeting = racing(Engine::Bidirectional, [1.0, 8.0], 0);
+        let linear = self
+            .linear
+            .start(query)
+            .is_ok()
+            .then(|| racing(Engine::Linear, [32.0; 2], 0))
+            .flatten();
+        // The sliding kernel has better heuristics, and finds even those too weak for the goal.
+        let is_open = sliding.is_none() || query.goal.wildcards > 0;
+        let is_huge = is_open && self.is_huge(query.start, query.deadline);
+        let is_worth_a_look = is_huge || self.searched.load(Relaxed) > HEAD_START / 4;
+        let is_strong =
+            is_open && is_worth_a_look && linear.is_none() && self.general.is_strong(query);
+        let head_start = if is_strong || linear.is_some() { HEAD_START } else { 0 };
+        let mut meeting = racing(Engine::Bidirectional, [1.0, 8.0], head_start);
         // Under rules there may be no solution, which IDA* would never find out.
-        meeting
-            .iter_mut()
-            .for_each(|entry| entry.yields_memory = self.puzzle.capabilities().is_free);
-        let deepening = if sliding.is_some() {
+        let is_free = self.puzzle.capabilities().is_free;
+        meeting.iter_mut().for_each(|entry| entry.yields_memory = is_free && !is_strong);
+        let has_tables = is_huge && self.permutation.objection(query.goal).is_none();
+        let tuned = if sliding.is_some() {
             // It is slower here, but needs no memory.
             racing(Engine::IdaSliding, [1.0; 2], u64::MAX)
-        } else if !self.is_huge(query.start, query.deadline) {
+        } else if !has_tables {
             None
-        } else if self.permutation.objection(query.goal).is_none() {
+        } else if is_strong || linear.is_some() {
+            racing(Engine::IdaPermutation, [0.5, 16.0], LATE_START)
+        } else {
             // It has to build its tables before it can show what it is worth.
             let is_ready = self.ida_won.load(Relaxed) && self.permutation.is_aimed_at(query.goal);
             racing(Engine::IdaPermutation, [16.0; 2], if is_ready { 0 } else { HEAD_START })
-        } else {
-            let mut general = racing(Engine::IdaGeneral, [1.0, 8.0], HEAD_START);
-            general.iter_mut().for_each(|entry| entry.is_optional = true);
-            general
         };
-        [meeting, entry(Engine::Lookup), deepening].into_iter().flatten().collect()
+        let mut general = match (is_strong, has_tables) {
+            (true, _) => racing(Engine::IdaGeneral, [4.0, if is_free { 64.0 } else { 8.0 }], 0),
+            (false, true) => racing(Engine::IdaGeneral, [0.125, 8.0], LATE_START),
+            (false, false) => {
+                is_huge.then(|| racing(Engine::IdaGeneral, [1.0, 8.0], HEAD_START)).flatten()
+            }
+        };
+        general.iter_mut().for_each(|entry| entry.is_optional = !(is_strong && is_free));
+        let mut lookup = entry(Engine::Lookup);
+        // Numbering the states takes long, and a search under a strong heuristic is mostly short.
+        lookup
+            .iter_mut()
+            .filter(|_| is_strong && query.waiting < 1000)
+            .for_each(|entry| entry.delay = 4 * HEAD_START);
+        [meeting, lookup, linear, tuned, general].into_iter().flatten().collect()
     }
 
     fn start<'a>(&'a self, engine: Engine, query: Query<'a>) -> Started<'a> {
@@ -65,8 +92,11 @@ impl Engines {
             Engine::Auto | Engine::Suboptimal => Err("it proves nothing"),
             Engine::Bidirectional => Ok(self.bidirectional.start(query)),
             Engine::Lookup => self.lookup.start(query),
-            Engine::IdaSliding => Ok(self.sliding(query.goal)?.start(query)),
+            Engine::IdaSliding => {
+                self.sliding(query.goal).map(|(sliding, goal)| sliding.start(goal, query))
+            }
             Engine::IdaPermutation => self.permutation.start(query),
+            Engine::Linear => self.linear.start(query),
             Engine::IdaGeneral => self.general.start(query),
         }
     }

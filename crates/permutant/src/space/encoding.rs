@@ -192,17 +192,10 @@ pub(crate) struct Bandage {
 }
 
 impl Bandage {
-    /// A move's cells hold the same pieces before it as after, so this serves both ways.
-    pub(super) fn is_split_by(
-        &self,
-        fields: &Fields,
-        state: &[u64],
-        moved: impl Iterator<Item = Spot>,
-    ) -> bool {
-        let is_member = |&spot: &Spot| {
-            self.classes.binary_search(&fields.split(fields.get(state, spot)).0).is_ok()
-        };
-        (1..self.size).contains(&moved.filter(is_member).count())
+    /// By a move whose cells hold these classes. They hold the same before it as after.
+    pub(super) fn is_split_by(&self, moved: impl Iterator<Item = PieceClass>) -> bool {
+        (1..self.size)
+            .contains(&moved.filter(|class| self.classes.binary_search(class).is_ok()).count())
     }
 }
 

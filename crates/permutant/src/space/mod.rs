@@ -9,6 +9,7 @@ mod completions;
 mod encoding;
 mod fields;
 mod moves;
+mod operators;
 pub(crate) mod outline;
 
 pub(crate) use completions::{Completed, Completions, Orbits, Stock};
@@ -18,6 +19,7 @@ use fields::Fields;
 pub(crate) use fields::Spot;
 use moves::{CostClass, LastMove, cost_classes};
 pub(crate) use moves::{Measure, Way};
+pub(crate) use operators::{Objective, Operator, Operators, ones};
 
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
@@ -270,7 +272,8 @@ impl Space {
         pushed: &mut impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
     ) -> Result<(), E> {
         let start = batch.len() - self.words;
-        let is_split = |b: &Bandage| b.is_split_by(&self.fields, &batch[start..], moved.clone());
+        let class = |spot| self.fields.split(self.fields.get(&batch[start..], spot)).0;
+        let is_split = |block: &Bandage| block.is_split_by(moved.clone().map(class));
         if self.forbids(&batch[start..]) || self.blocks.iter().any(is_split) {
             batch.truncate(start);
             return Ok(());

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 pub(crate) use general::General;
 pub(crate) use permutation::Permutation;
-pub(crate) use sliding::Sliding;
+pub(crate) use sliding::{Sliding, SlidingGoal};
 
 use super::policy::Demand;
 use super::subtree_log::{Steps, Tally};

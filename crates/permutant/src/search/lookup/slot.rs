@@ -108,7 +108,7 @@ impl TableSlot {
         match result {
             Ok(false) => self.give_up(),
             // Numbering had too little time, and the next input should not lose its time too.
-            Err(Halt::Time) if !was_numbered => self.price.store(price.saturating_mul(4), Relaxed),
+            Err(Halt::Time) if !was_numbered => self.price.store(4 * price.min(NEVER / 8), Relaxed),
             _ => {}
         }
         result

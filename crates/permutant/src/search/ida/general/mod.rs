@@ -1,59 +1,91 @@
 //! The kernel of IDA* that takes any puzzle of the model, and any [heuristic](crate::heuristic::Heuristic).
-//! It has the packed states of the bidirectional search, and needs next to no memory.
+//! Each pattern of a goal is a tree of its own.
 
+mod choice;
+mod pruning;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-use std::sync::atomic::AtomicU8;
+use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use num_integer::Integer;
-
-use super::round::Tree;
+use super::round::{Grain, Tree};
 use super::{Ida, IdaKernel, Units};
-use crate::heuristic::{GENERAL, Heuristic, Subject};
+use crate::heuristic::{Geometry, Subject};
 use crate::options::Context;
-use crate::puzzle::{Move, Puzzle};
-use crate::resources::{Deadline, Halt};
+use crate::puzzle::{Goal, Move, Puzzle};
+use crate::resources::{Deadline, Halt, Reservation};
 use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 use crate::search::{Query, Started};
-use crate::space::{Encoding, GoalTest, Measure, Space, Spot, Way};
+use crate::space::{Encoding, Objective, Operators};
+use choice::Choice;
+use pruning::{MovePruning, PruningSlot};
+use tree::Root;
 
-/// The most that a move may cost, in multiples of the greatest number that divides all costs.
-const MOST_UNITS: u64 = 10_000;
-/// With more moves, it is not remembered which commute, and their orders are not pruned.
-const MOST_MOVES: usize = 2048;
+/// The patterns of a goal get a tree each if they have at most so many cells in all, and need at most
+/// so many choices of heuristics. As many of those are kept.
+const MOST_CELLS: usize = 1 << 18;
+const MOST_CHOICES: usize = 200;
+/// After so many goals in a row with weak heuristics, the next is taken to be like them.
+const MOST_WEAK: usize = 4;
+/// Under a strong heuristic, a round grows far less than the moves branch. One that grows more pauses.
+const MOST_GROWTH: f64 = 6.0;
+/// Making a child and entering it, apart from its cells and its heuristics.
+const NODE_STEPS: u64 = 20;
 
 /// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
 pub(crate) struct General {
     puzzle: Puzzle,
     context: Arc<Context>,
-    /// For each two moves, 1 if they commute, 2 if not, and 0 until that is asked.
-    commuting: OnceLock<Vec<AtomicU8>>,
+    compiled: OnceLock<Result<Compiled, &'static str>>,
+    known: Mutex<KnownGoals>,
+    weak_goals: AtomicUsize,
 }
 
-/// One input.
-struct GeneralKernel<'a> {
-    engine: &'a General,
-    encoding: Encoding,
-    space: Space,
-    /// Where each cell's field is.
-    spots: Vec<Spot>,
-    start: Vec<u64>,
-    target: GoalTest,
-    heuristics: Vec<Box<dyn Heuristic>>,
+/// What does not depend on the goal.
+#[derive(Debug)]
+struct Compiled {
+    operators: Arc<Operators>,
+    /// Without orientations, and with them.
+    geometries: [OnceLock<Arc<Geometry>>; 2],
+    pruning: PruningSlot,
     units: Units,
     /// The bytes of a move's number in a walk, highest first.
     width: usize,
 }
 
+#[derive(Debug, Default)]
+struct KnownGoals {
+    latest: Option<Arc<Patterns>>,
+    choices: HashMap<Arc<Objective>, Arc<Choice>>,
+}
+
+/// The patterns of a goal, by their heuristics. Each has the encoding that makes it their objective.
+#[derive(Debug)]
+struct Patterns {
+    goal: Goal,
+    groups: Vec<(Arc<Choice>, Vec<Encoding>)>,
+    _memory: Reservation,
+}
+
+/// One input.
+struct GeneralKernel<'a> {
+    engine: &'a General,
+    compiled: &'a Compiled,
+    pruning: Arc<MovePruning>,
+    /// The trees that have each choice of heuristics.
+    groups: Vec<(Arc<Choice>, Vec<Root<'a>>)>,
+}
+
 impl General {
     pub fn new(puzzle: &Puzzle, context: &Arc<Context>) -> Self {
-        Self { puzzle: puzzle.clone(), context: context.clone(), commuting: OnceLock::new() }
+        let (compiled, known, weak_goals) = Default::default();
+        Self { puzzle: puzzle.clone(), context: context.clone(), compiled, known, weak_goals }
     }
 
     pub fn start<'a>(&'a self, query: Query<'a>) -> Started<'a> {
@@ -61,77 +93,228 @@ impl General {
         Ok(Box::new(Ida::new(&self.context, query, prepare)))
     }
 
-    fn prepare(&self, query: Query<'_>) -> Result<Result<GeneralKernel<'_>, &'static str>, Halt> {
-        let (Self { puzzle, context, .. }, Query { goal, deadline, .. }) = (self, query);
-        let encoding = Encoding::merging(puzzle, goal, goal.patterns.iter().flatten().copied());
-        let space = Space::new(
-            puzzle,
-            &encoding.alphabet,
-            Way::Forward,
-            Measure::Cost,
-            &context.budget,
-            deadline,
-        )?;
-        let costs = space.cost_classes().iter().map(|cost_class| cost_class.cost);
-        let unit = costs.clone().reduce(|a, b| a.gcd(&b)).unwrap_or(1);
-        if costs.clone().any(|cost| cost / unit > MOST_UNITS) || space.cost_classes().is_empty() {
-            return Ok(Err(
-                "the costs of its moves may be at most 10,000 times their common divisor",
-            ));
-        }
-        let costs = Vec::from_iter(costs.map(|cost| (cost / unit) as u32));
-        let growth =
-            space.cost_classes().iter().map(|cost_class| cost_class.branching).sum::<u64>().max(2)
-                as f64;
-        let node_steps = 20 + 2 * puzzle.cells() as u64 * goal.patterns.len().min(24) as u64;
-        let heuristics =
-            GENERAL.iter().filter_map(|build| build(Subject { puzzle, goal, encoding: &encoding }));
-        Ok(Ok(GeneralKernel {
-            engine: self,
-            spots: (0..puzzle.cells()).map(|cell| encoding.fields.spot(cell)).collect(),
-            start: encoding.pack(query.start),
-            target: GoalTest::new(&encoding, goal),
-            heuristics: heuristics.collect(),
-            units: Units::new(Steps::Moves, &costs, node_steps, growth).recursive(unit),
-            width: (puzzle.moves().rules.len().max(2) - 1).ilog2() as usize / 8 + 1,
-            encoding,
-            space,
-        }))
+    /// Whether its heuristics tell about as much as counting the states does. No table can then do much better.
+    pub fn is_strong(&self, query: Query<'_>) -> bool {
+        let is_strong = || match self.compiled() {
+            Ok(Ok(compiled)) => {
+                self.patterns(compiled, query).is_ok_and(|all| all.groups[0].0.is_strong)
+            }
+            _ => false,
+        };
+        let is_strong = self.weak_goals.load(Relaxed) < MOST_WEAK && is_strong();
+        self.weak_goals
+            .store(if is_strong { 0 } else { self.weak_goals.load(Relaxed) + 1 }, Relaxed);
+        is_strong
     }
 
-    fn commute(&self, a: Move, b: Move) -> bool {
-        let (rules, turns) = (&self.puzzle.moves().rules, &self.puzzle.pieces().cell_orientations);
-        let decide = || rules[a.index()].action.commutes_with(&rules[b.index()].action, turns);
-        if rules.len() > MOST_MOVES {
-            return decide();
+    /// The heuristics for the query's goal, for people.
+    pub fn describe(&self, query: Query<'_>) -> Result<Vec<String>, Halt> {
+        let Ok(compiled) = self.compiled()? else { return Ok(Vec::new()) };
+        Ok(self.patterns(compiled, query)?.groups[0]
+            .0
+            .current()
+            .all()
+            .map(|own| own.description())
+            .collect())
+    }
+
+    /// What the heuristics say of the start; 0 if they cannot be had.
+    pub fn lower_bound(&self, query: Query<'_>) -> u64 {
+        let Ok(Ok(kernel)) = self.prepare(query) else { return 0 };
+        let least = kernel.roots().map(|root| root.least_bound(0)).min();
+        least.map_or(0, u64::from) * kernel.units().unit
+    }
+
+    fn compiled(&self) -> Result<Result<&Compiled, &'static str>, Halt> {
+        if self.compiled.get().is_none() {
+            let compiled = Operators::of(&self.puzzle, &self.context.budget)?.map(|operators| {
+                let costs = Vec::from_iter(operators.all.iter().map(|operator| operator.cost));
+                let node_steps = NODE_STEPS + (self.puzzle.cells() / 8 + operators.words()) as u64;
+                let growth = (self.puzzle.choices() - 1.0).clamp(2.0, MOST_GROWTH);
+                Compiled {
+                    units: Units {
+                        unit: operators.unit,
+                        ..Units::new(Steps::Moves, &costs, node_steps, growth)
+                    },
+                    width: (self.puzzle.moves().rules.len().max(2) - 1).ilog2() as usize / 8 + 1,
+                    pruning: PruningSlot::new(&self.puzzle, &operators),
+                    geometries: Default::default(),
+                    operators: operators.into(),
+                }
+            });
+            let _ = self.compiled.set(compiled);
         }
-        let all =
-            self.commuting.get_or_init(|| (0..rules.len().pow(2)).map(|_| 0.into()).collect());
-        let known = &all[a.index() * rules.len() + b.index()];
-        if known.load(Relaxed) == 0 {
-            known.store(2 - u8::from(decide()), Relaxed);
+        Ok(self.compiled.get().ok_or(Halt::Memory)?.as_ref().map_err(|why| *why))
+    }
+
+    fn patterns(&self, compiled: &Compiled, query: Query<'_>) -> Result<Arc<Patterns>, Halt> {
+        let (Self { puzzle, context, .. }, Query { goal, deadline, .. }) = (self, query);
+        let known = &mut *deadline.lock(&self.known)?;
+        if let Some(latest) = known.latest.as_ref().filter(|latest| latest.goal == *goal) {
+            return Ok(latest.clone());
         }
-        known.load(Relaxed) == 1
+        let most = MOST_CELLS / puzzle.cells();
+        let exact = goal.without_wildcards(puzzle, most);
+        let whole = exact.as_ref().unwrap_or(goal);
+        let count = Some(whole.patterns.len()).filter(|&count| count <= most).unwrap_or(0);
+        let memory = context.budget.reserve((64 * (count + 1) * puzzle.cells()) as u64)?;
+        let mut groups: Vec<(Objective, Vec<Encoding>)> = Vec::new();
+        for pattern in &whole.patterns[..count] {
+            let (objective, encoding) = Objective::of(
+                puzzle,
+                &Goal::new(vec![pattern.clone()]).with_wildcards(whole.wildcards),
+            );
+            match groups.iter().position(|group| group.0 == objective) {
+                Some(known) => groups[known].1.push(encoding),
+                None if groups.len() > MOST_CHOICES => break,
+                None => groups.push((objective, vec![encoding])),
+            }
+        }
+        if !(1..=MOST_CHOICES).contains(&groups.len()) {
+            let (objective, encoding) = Objective::of(puzzle, goal);
+            groups = vec![(objective, vec![encoding])];
+        }
+        if known.choices.len() > MOST_CHOICES {
+            known.choices.clear();
+        }
+        let chosen = |(objective, encodings): (Objective, Vec<Encoding>)| {
+            if !known.choices.contains_key(&objective) {
+                let start = Objective::fields_of(&encodings[0], query.start);
+                let choice = Choice::new(
+                    &self.subject(compiled, &objective.clone().into()),
+                    start,
+                    deadline,
+                )?;
+                known.choices.insert(choice.objective.clone(), choice.into());
+            }
+            Ok((known.choices[&objective].clone(), encodings))
+        };
+        let groups = groups.into_iter().map(chosen).collect::<Result<_, Halt>>()?;
+        Ok(known
+            .latest
+            .insert(Arc::new(Patterns { goal: goal.clone(), groups, _memory: memory }))
+            .clone())
+    }
+
+    fn subject<'a>(&'a self, compiled: &'a Compiled, objective: &'a Arc<Objective>) -> Subject<'a> {
+        let (Compiled { operators, geometries, .. }, is_oriented) =
+            (compiled, objective.turn_bits > 0);
+        let geometry = || {
+            let turns = self
+                .puzzle
+                .pieces()
+                .cell_orientations
+                .iter()
+                .map(|&turns| if is_oriented { turns } else { 1 });
+            Arc::new(Geometry::new(operators, &Vec::from_iter(turns)))
+        };
+        let geometry = (!operators.has_slides())
+            .then(|| geometries[usize::from(is_oriented)].get_or_init(geometry));
+        Subject { operators, objective, geometry, context: &self.context }
+    }
+
+    fn prepare(&self, query: Query<'_>) -> Result<Result<GeneralKernel<'_>, &'static str>, Halt> {
+        let compiled = match self.compiled()? {
+            Ok(compiled) => compiled,
+            Err(why) => return Ok(Err(why)),
+        };
+        let group = |(choice, encodings): &(Arc<Choice>, Vec<Encoding>)| {
+            let root = |encoding| {
+                Root::new(self, compiled, choice, Objective::fields_of(encoding, query.start))
+            };
+            (choice.clone(), Vec::from_iter(encodings.iter().filter_map(root)))
+        };
+        let mut groups = Vec::from_iter(self.patterns(compiled, query)?.groups.iter().map(group));
+        groups.retain(|group| !group.1.is_empty());
+        Ok(Ok(GeneralKernel {
+            engine: self,
+            compiled,
+            pruning: compiled.pruning.current(),
+            groups,
+        }))
+    }
+}
+
+impl<'a> GeneralKernel<'a> {
+    fn roots(&self) -> impl Iterator<Item = &Root<'a>> {
+        self.groups.iter().flat_map(|group| &group.1)
+    }
+
+    /// Each choice of heuristics, with its share of the trees.
+    fn shares(&self) -> impl Iterator<Item = (&Choice, f64)> {
+        let all = self.roots().count() as f64;
+        self.groups.iter().map(move |(choice, roots)| (&**choice, roots.len() as f64 / all))
     }
 }
 
 impl IdaKernel for GeneralKernel<'_> {
-    type Rules = ();
+    type Rules = MovePruning;
 
     fn units(&self) -> &Units {
-        &self.units
+        &self.compiled.units
     }
 
-    fn improve(&mut self, _demand: Demand, _deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
-        Ok(None)
+    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
+        let (General { puzzle, context, .. }, Compiled { operators, pruning, .. }) =
+            (self.engine, self.compiled);
+        let pruning = pruning.upgrade(demand, puzzle, operators, context, deadline);
+        let mut left = (!Arc::ptr_eq(&pruning, &self.pruning)).then_some(1.0);
+        self.pruning = pruning;
+        let all = self.roots().count() as f64;
+        for (choice, roots) in &mut self.groups {
+            let (share, held) = (roots.len() as f64 / all, roots[0].heuristics.clone());
+            let heuristics = choice.upgrade(&held, demand.times(share), context, deadline)?;
+            heuristics
+                .all()
+                .filter(|_| heuristics.share < 1.0)
+                .take(1)
+                .for_each(|own| deadline.note_table(|| own.description()));
+            if !Arc::ptr_eq(&heuristics, &held) {
+                *left.get_or_insert(1.0) -= (1.0 - heuristics.share / held.share) * share;
+                roots.iter_mut().for_each(|root| root.take(heuristics.clone()));
+            }
+        }
+        Ok(left)
     }
 
-    fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
-        search(&(), &[self])
+    fn with_trees<T>(
+        &self,
+        search: impl FnOnce(&MovePruning, &[&dyn Tree<MovePruning>]) -> T,
+    ) -> T {
+        search(&self.pruning, &Vec::from_iter(self.roots().map(|root| root as &dyn Tree<_>)))
+    }
+
+    /// A round under a strong heuristic may be of any size, and only one with parts can pause without loss.
+    fn cut_for(&self, nodes: u64) -> u64 {
+        let part = Grain::default().part;
+        if nodes < part / 4 {
+            nodes
+        } else {
+            nodes.clamp(16 * part, 256 * part * self.engine.context.threads.total() as u64)
+        }
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move> {
-        let number = |bytes: &[u8]| bytes.iter().fold(0, |high, &low| high << 8 | u32::from(low));
-        walk.chunks(self.width).map(number).map(Move).collect()
+        self.compiled.moves(walk).collect()
+    }
+
+    fn spending(&self) -> u64 {
+        self.groups.iter().map(|group| group.0.policy.spending()).sum()
+    }
+
+    fn record(&self, steps: f64) {
+        self.compiled.pruning.policy.record(steps);
+        self.shares().for_each(|(choice, share)| choice.policy.record(steps * share));
+    }
+}
+
+impl Compiled {
+    fn moves(&self, walk: &[u8]) -> impl Iterator<Item = Move> {
+        walk.chunks(self.width)
+            .map(|bytes| Move(bytes.iter().fold(0, |high, &low| high << 8 | u32::from(low))))
+    }
+
+    fn walk(&self, moves: impl Iterator<Item = Move>) -> Vec<u8> {
+        moves.flat_map(|step| step.0.to_be_bytes().into_iter().skip(4 - self.width)).collect()
     }
 }

@@ -1,77 +1,369 @@
 use std::num::NonZeroUsize;
 
-use rand::seq::IndexedRandom;
+use rand::Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
 
+use super::choice::Heuristics;
 use super::*;
+use crate::heuristic::parity::Parity;
+use crate::heuristic::{Children, GENERAL, Heuristic};
 use crate::options::{Options, Wanted};
-use crate::search::ida::round::Grain;
+use crate::resources::Work;
 use crate::search::{Finding, run_alone};
-use crate::testing::{Case, Reference, random_state, seeded};
+use crate::space::ones;
+use crate::testing::{Case, Reference, layers_from, random_state, seeded};
 
-#[test]
-fn no_heuristic_exceeds_the_true_distance() {
-    let mut positive = vec![0; GENERAL.len()];
-    for seed in 0..1500 {
-        let Case { puzzle, start, goal } = Case::random(seed);
-        let engine = General::new(&puzzle, &Context::new(Options::default()).into());
-        let query = Query::new(&start, &goal, engine.context.deadline());
-        let Ok(Ok(mut search)) = engine.prepare(query) else { continue };
-        for state in &[0, 1].map(|draw| random_state(&mut seeded(2 * seed + draw), &puzzle)) {
-            let Some(cost) = Reference::new(&puzzle, state, &goal).cost() else { continue };
-            search.start = search.encoding.pack(state);
-            for (build, positive) in GENERAL.iter().zip(&mut positive) {
-                let subject = Subject { puzzle: &puzzle, goal: &goal, encoding: &search.encoding };
-                search.heuristics = Vec::from_iter(build(subject));
-                let bound = u64::from(search.least_bound(0)) * search.units.unit;
-                assert!(bound <= cost, "seed {seed}");
-                *positive += usize::from(bound > search.space.cheapest());
+fn engine(puzzle: &Puzzle, options: Options) -> General {
+    General::new(puzzle, &Context::new(options).into())
+}
+
+/// Every heuristic that serves the goal, by its place in the list, each followed by its least upgrade.
+fn every_heuristic(
+    engine: &General,
+    goal: &Goal,
+) -> (Vec<(usize, Arc<dyn Heuristic>)>, Option<Parity>, Arc<Objective>, Encoding) {
+    let ((objective, encoding), context) = (Objective::of(&engine.puzzle, goal), &*engine.context);
+    let (compiled, objective) = (engine.compiled().unwrap().unwrap(), Arc::new(objective));
+    let subject = engine.subject(compiled, &objective);
+    let with_upgrade = |(index, heuristic): (usize, Arc<dyn Heuristic>)| {
+        let small = heuristic.upgrades().into_iter().take(1).filter(|upgrade| upgrade.steps < 1e7);
+        let upgraded = small.filter_map(|upgrade| {
+            heuristic.upgraded(&upgrade, context, context.deadline()).unwrap()
+        });
+        Vec::from_iter(
+            [(index, heuristic.clone())]
+                .into_iter()
+                .chain(upgraded.map(|own| (GENERAL.len(), own))),
+        )
+    };
+    let _busy = context.threads.occupy();
+    let built =
+        GENERAL.iter().enumerate().filter_map(|(index, build)| Some((index, build(&subject)?)));
+    let (all, parity) = (built.flat_map(with_upgrade).collect(), Parity::of(&subject));
+    (all, parity, objective, encoding)
+}
+
+/// The moves are lists of cells, whose pieces are turned over if they are negative. Cells are shuffled.
+fn family(name: &str, cells: i32, seed: u64) -> Puzzle {
+    let span = |from: i32, to: i32| Vec::from_iter(from + 1..=to);
+    let reversed =
+        |from, to, sign: i32| Vec::from_iter(span(from, to).iter().rev().map(|cell| sign * cell));
+    let mut moves = Vec::new();
+    for (i, j) in (0..cells).flat_map(|i| (i + 1..=cells).map(move |j| (i, j))) {
+        let around = |middle: Vec<i32>, end| [span(0, i), middle, span(end, cells)].concat();
+        let swap = || around([vec![j], span(i + 1, j - 1), vec![i + 1]].concat(), j);
+        let blocks = (j + 1..=cells).map(|k| around([span(j, k), span(i, j)].concat(), k));
+        match (name.strip_prefix("prefix ").filter(|_| i == 0).unwrap_or(name), j - i) {
+            ("reversals", 2..) => moves.push(around(reversed(i, j, 1), j)),
+            ("signed", _) => moves.push(around(reversed(i, j, -1), j)),
+            ("blocks", _) => moves.extend(blocks),
+            ("swaps", 2..) | ("line" | "grid", 2) => {
+                moves.extend((name != "grid" || (i + 1) % 3 > 0).then(swap))
             }
+            ("grid", 4) => moves.push(swap()),
+            _ => {}
         }
     }
-    assert!(positive.iter().all(|&count| count > 20), "each must tell something: {positive:?}");
+    let mut places = Vec::from_iter(0..cells as usize);
+    places.shuffle(&mut seeded(seed));
+    let line = |(number, sources): (usize, &Vec<i32>)| {
+        let (mut perm, mut twist) = (vec![0; places.len()], vec![0; places.len()]);
+        for (&place, source) in places.iter().zip(sources) {
+            (perm[place], twist[place]) =
+                (places[source.unsigned_abs() as usize - 1] + 1, u8::from(*source < 0));
+        }
+        format!("m{number}x = {{ perm = {perm:?}, twist = {twist:?} }}\n")
+    };
+    let (turns, moves) = (
+        1 + u8::from(name.ends_with("signed")),
+        String::from_iter(moves.iter().enumerate().map(line)),
+    );
+    Puzzle::from_definition(&format!("orientations = {turns}\n[moves]\n{moves}")).unwrap()
+}
+
+const FAMILIES: [(&str, i32); 10] = [
+    ("reversals", 6),
+    ("prefix reversals", 7),
+    ("signed", 4),
+    ("prefix signed", 5),
+    ("blocks", 6),
+    ("prefix blocks", 6),
+    ("swaps", 6),
+    ("prefix swaps", 6),
+    ("line", 6),
+    ("grid", 6),
+];
+
+/// Random puzzles have few cells and moves, so these have the structure that some heuristics look for.
+fn structured_case(seed: u64) -> Case {
+    let (rng, (name, cells)) = (&mut seeded(seed), FAMILIES[seed as usize % FAMILIES.len()]);
+    let mut puzzle = family(name, cells - 1 + i32::from(name == "grid"), seed);
+    if rng.random_bool(0.15) {
+        puzzle = Puzzle::from_definition("solved = '1 2 3/4 0 0'\n[slide]").unwrap();
+    }
+    let edit = |setup: &mut crate::puzzle::setup::Setup| match rng.random_range(0..6) {
+        0 => (setup.solved[0], setup.goals) = (setup.solved[2].clone(), Vec::new()),
+        1 => setup.generators.iter_mut().for_each(|own| own.cost = rng.random_range(1..=3)),
+        _ => {}
+    };
+    let puzzle = puzzle.edited(edit).unwrap();
+    let goal = if rng.random_bool(0.6) {
+        Goal::from(&random_state(rng, &puzzle))
+    } else {
+        crate::testing::random_goal(rng, &puzzle)
+    };
+    Case { start: random_state(rng, &puzzle), goal, puzzle }
+}
+
+/// One in five is structured.
+fn case(seed: u64) -> Case {
+    if seed.is_multiple_of(5) { structured_case(seed / 5) } else { Case::random(seed) }
 }
 
 #[test]
-fn children_that_take_several_batches_are_all_searched() {
-    let puzzle = Puzzle::builtin("pancake:200").unwrap();
-    let start = puzzle.apply(puzzle.solved(), &puzzle.parse_moves("R190 R7").unwrap()).unwrap();
-    let engine = General::new(&puzzle, &Context::new(Options::default()).into());
-    let query = Query::new(&start, puzzle.goal(), engine.context.deadline());
-    let _busy = engine.context.threads.occupy();
-    let finding = run_alone(&mut *engine.start(query).unwrap(), query.deadline, u64::MAX);
-    assert_eq!(finding, Some(Finding::Solved(vec![puzzle.parse_moves("R7 R190").unwrap()])));
+fn no_heuristic_exceeds_the_true_distance() {
+    let (mut telling, mut parities) = (vec![0; GENERAL.len() + 1], 0);
+    for seed in 0..2000 {
+        let Case { puzzle, goal, .. } = case(seed);
+        let engine = engine(&puzzle, Options::default());
+        let Ok(Ok(compiled)) = engine.compiled() else { continue };
+        let (heuristics, parity, _, encoding) = every_heuristic(&engine, &goal);
+        for state in &[0, 1].map(|draw| random_state(&mut seeded(2 * seed + draw), &puzzle)) {
+            let Some(cost) = Reference::new(&puzzle, state, &goal).cost() else { continue };
+            let (fields, units) =
+                (Objective::fields_of(&encoding, state), cost / compiled.operators.unit);
+            for (index, heuristic) in &heuristics {
+                let estimate = heuristic.estimate(&fields, &mut Vec::new());
+                assert!(u64::from(estimate) <= units, "seed {seed}: {}", heuristic.description());
+                telling[*index] += usize::from(estimate > 1);
+            }
+            assert!(
+                parity.iter().all(|own| u64::from(own.of_solutions(&fields)) == units % 2),
+                "seed {seed}"
+            );
+            parities += parity.iter().count();
+        }
+    }
+    assert!(
+        parities > 20 && telling.iter().all(|&count| count > 20),
+        "each must tell something: {telling:?}"
+    );
+}
+
+#[test]
+fn no_heuristic_exceeds_the_distance_of_any_state_of_a_family() {
+    for (name, cells) in FAMILIES {
+        let puzzle = family(name, cells, 1);
+        let (heuristics, _, _, encoding) =
+            every_heuristic(&engine(&puzzle, Options::default()), puzzle.goal());
+        let (mut short, mut states) = (0, 0);
+        // The moves are closed under inverses, or else their inverses are a mirror image.
+        for (distance, layer) in (0..).zip(layers_from(&puzzle, puzzle.solved())) {
+            for fields in layer.iter().map(|state| Objective::fields_of(&encoding, state)) {
+                let best = heuristics
+                    .iter()
+                    .map(|own| own.1.estimate(&fields, &mut Vec::new()))
+                    .max()
+                    .unwrap();
+                assert!(best <= distance, "{name}");
+                (short, states) = (short + distance - best, states + 1);
+            }
+        }
+        let is_exact = matches!(name, "swaps" | "prefix swaps" | "line");
+        assert!(
+            if is_exact { short == 0 } else { short < 2 * states },
+            "{name}: {short} of {states}"
+        );
+    }
+}
+
+#[test]
+fn pruning_children_agrees_with_estimating_each() {
+    let mut compared = vec![0; GENERAL.len() + 1];
+    for seed in 0..1500 {
+        let (rng, Case { puzzle, start, goal }) = (&mut seeded(!seed), case(seed));
+        let engine = engine(&puzzle, Options::default());
+        let Ok(Ok(Compiled { operators, .. })) = engine.compiled() else { continue };
+        let (heuristics, _, objective, encoding) = every_heuristic(&engine, &goal);
+        let (parent, mut children) =
+            (Objective::fields_of(&encoding, &start), Children::new(operators));
+        for (index, heuristic) in heuristics.iter().filter(|own| own.1.prunes()) {
+            let estimate = |state: &[u32]| heuristic.estimate(state, &mut Vec::new());
+            let Some(left) = estimate(&parent).checked_add(rng.random_range(1..3)) else {
+                continue;
+            };
+            operators.applicable(
+                &objective,
+                &parent,
+                &vec![0; operators.words()],
+                &mut children.open,
+            );
+            let is_kept = |&number: &usize| {
+                let (operator, mut child) = (&operators.all[number], parent.clone());
+                objective.apply(operator, &parent, &mut child);
+                estimate(&child).saturating_add(operator.cost) <= left
+            };
+            let expected = Vec::from_iter(ones(children.open[0]).filter(is_kept));
+            heuristic.prune(&parent, left, &mut children);
+            assert_eq!(
+                Vec::from_iter(ones(children.open[0])),
+                expected,
+                "seed {seed}: {}",
+                heuristic.description()
+            );
+            compared[*index] += 1;
+        }
+    }
+    assert!(compared.iter().filter(|&&count| count > 20).count() >= 4, "{compared:?}");
 }
 
 #[test]
 fn agrees_with_plain_search() {
     let mut compared = 0;
     for seed in 0..4000 {
-        let (rng, Case { puzzle, start, goal }) = (&mut seeded(!seed), Case::random(seed));
-        let wanted = *[Wanted::First, Wanted::All].choose(rng).unwrap();
+        let (rng, Case { puzzle, start, goal }) = (&mut seeded(!seed), case(seed));
+        let wanted = *[Wanted::Any, Wanted::First, Wanted::All].choose(rng).unwrap();
         let (limit, threads) = (NonZeroUsize::new(30), NonZeroUsize::new(2));
-        let context = Context::new(Options { wanted, limit, threads, ..Options::default() });
-        let expected = Reference::new(&puzzle, &start, &goal).solutions(context.most_solutions());
+        let mut engine = engine(&puzzle, Options { wanted, limit, threads, ..Options::default() });
+        let expected =
+            Reference::new(&puzzle, &start, &goal).solutions(engine.context.most_solutions());
         let depth = expected.first().map(|first| puzzle.cost(first) / puzzle.least_cost().max(1));
-        if depth.is_none_or(|depth| !(1..=8).contains(&depth)) {
+        if depth.is_none_or(|depth| !(1..=8).contains(&depth))
+            || !matches!(engine.compiled(), Ok(Ok(_)))
+        {
             continue;
         }
-        let engine = General::new(&puzzle, &context.into());
-        let query = Query::new(&start, &goal, engine.context.deadline());
-        let width = *[1, 1, 2, 3].choose(rng).unwrap();
-        let prepare =
-            |_: Deadline<'_>| Ok(engine.prepare(query)?.map(|own| GeneralKernel { width, ..own }));
+        engine.compiled.get_mut().unwrap().as_mut().unwrap().width =
+            *[1, 1, 2, 3].choose(rng).unwrap();
+        let (query, takes_all) =
+            (Query::new(&start, &goal, engine.context.deadline()), rng.random_bool(0.5));
+        let prepare = |_: Deadline<'_>| {
+            let mut kernel = engine.prepare(query)?.unwrap();
+            for (choice, roots) in kernel
+                .groups
+                .iter_mut()
+                .filter(|_| takes_all && goal.patterns.len() == 1 && goal.wildcards == 0)
+            {
+                let all = Arc::new(Heuristics::new(
+                    every_heuristic(&engine, &goal).0.into_iter().map(|own| own.1),
+                    1.0,
+                ));
+                choice.pin(all.clone());
+                roots.iter_mut().for_each(|root| root.take(all.clone()));
+            }
+            Ok(Ok(kernel))
+        };
         let (mut ida, _busy) =
             (Ida::new(&engine.context, query, prepare), engine.context.threads.occupy());
         ida.grain = Grain {
             sifted: *[0, u64::MAX].choose(rng).unwrap(),
             part: *[3, 1 << 40].choose(rng).unwrap(),
         };
-        if let Some(finding) =
-            run_alone(&mut ida, query.deadline, *[0, u64::MAX].choose(rng).unwrap())
-        {
-            assert_eq!(finding, Finding::Solved(expected), "seed {seed}");
-            compared += 1;
+        let finding = run_alone(&mut ida, query.deadline, *[0, u64::MAX].choose(rng).unwrap());
+        let Some(Finding::Solved(found)) = finding else { panic!("seed {seed}: {finding:?}") };
+        if wanted == Wanted::Any {
+            assert_eq!(puzzle.cost(&found[0]), puzzle.cost(&expected[0]), "seed {seed}");
+            assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
+        } else {
+            assert_eq!(found, expected, "seed {seed}");
         }
+        compared += 1;
     }
-    assert!(compared > 800, "{compared}");
+    assert!(compared > 1000, "{compared}");
+}
+
+/// The length and the nodes of a search on one thread, from a seeded random state.
+fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
+    let mut start = puzzle.solved().clone();
+    start.pieces.shuffle(&mut seeded(seed));
+    let (engine, work) = (
+        engine(puzzle, Options { threads: NonZeroUsize::new(1), ..Options::default() }),
+        Work::explained(None),
+    );
+    let (query, _busy) = (
+        Query::new(&start, puzzle.goal(), engine.context.deadline().metered(&work).quiet()),
+        engine.context.threads.occupy(),
+    );
+    assert!(engine.is_strong(query));
+    let Some(Finding::Solved(found)) =
+        run_alone(&mut *engine.start(query).unwrap(), query.deadline, u64::MAX)
+    else {
+        panic!()
+    };
+    assert!(puzzle.goal().accepts(&puzzle.apply(&start, &found[0]).unwrap()));
+    (found[0].len(), work.stats(Default::default()).unwrap().nodes)
+}
+
+/// Any change here is a change in how the search behaves. Lengths must never change.
+#[test]
+fn node_counts_are_pinned() {
+    let cases = [
+        ("reversals", 15, (0, 0)),
+        ("prefix reversals", 30, (0, 0)),
+        ("signed", 12, (0, 0)),
+        ("prefix signed", 11, (0, 0)),
+        ("blocks", 14, (0, 0)),
+        ("swaps", 20, (0, 0)),
+        ("prefix swaps", 40, (0, 0)),
+        ("line", 60, (0, 0)),
+        ("grid", 15, (0, 0)),
+    ];
+    assert_eq!(
+        cases.map(|(name, cells, _)| solve_shuffled(&family(name, cells, 2), 3)),
+        cases.map(|case| case.2)
+    );
+}
+
+#[test]
+fn every_gap_is_counted_whatever_the_order_of_the_cells() {
+    for (seed, cells) in (0..20).map(|seed| (seed, 16 + seed as i32)).chain([(20, 300)]) {
+        let (puzzle, mut places) =
+            (family("prefix reversals", cells, seed), Vec::from_iter(0..cells as usize));
+        let (mut stack, mut state) = (places.clone(), puzzle.solved().clone());
+        places.shuffle(&mut seeded(seed));
+        stack.shuffle(&mut seeded(!seed));
+        places
+            .iter()
+            .zip(&stack)
+            .for_each(|(&cell, &rank)| state.pieces[cell] = puzzle.solved().pieces[places[rank]]);
+        stack.push(places.len());
+        let (gaps, engine) = (
+            stack.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 1),
+            engine(&puzzle, Options::default()),
+        );
+        assert_eq!(
+            engine.lower_bound(Query::new(&state, puzzle.goal(), engine.context.deadline())),
+            gaps.count() as u64,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn twisty_puzzles_are_left_to_their_tables() {
+    for name in ["cube:3", "cube:4", "skewb", "lrx:14", "topspin:20,4", "loopover:4x4"] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let engine = engine(&puzzle, Options::default());
+        assert!(
+            !engine.is_strong(Query::new(
+                puzzle.solved(),
+                puzzle.goal(),
+                engine.context.deadline()
+            )),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_goal_with_wildcards_is_met_by_just_the_states_that_it_is_spelt_out_to() {
+    let mut compared = 0;
+    for seed in 0..1500 {
+        let Case { puzzle, start, goal } = Case::random(seed);
+        let Some(exact) = goal.without_wildcards(&puzzle, 300) else { continue };
+        let mut states = layers_from(&puzzle, &start).into_iter().flatten();
+        assert!(states.all(|state| goal.accepts(&state) == exact.accepts(&state)), "seed {seed}");
+        compared += 1;
+    }
+    assert!(compared > 100, "{compared}");
 }

@@ -1,186 +1,242 @@
-//! Its depth-first search. The children of a node are made, and then estimated, many at a time.
+//! Its depth-first search. It keeps its own stack, as a solution may have many thousands of moves.
 
-use super::{GeneralKernel, MOST_MOVES};
+use std::sync::Arc;
+
+use super::choice::{Choice, Heuristics};
+use super::pruning::MovePruning;
+use super::{Compiled, General};
+use crate::heuristic::{Children, Heuristic, UNREACHABLE};
 use crate::puzzle::Move;
 use crate::resources::Reservation;
-use crate::search::ida::IdaKernel;
 use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 use crate::search::normal_form;
+use crate::space::{Objective, ones};
 
-/// Children are estimated once they have this many cells in all.
-const BATCH_CELLS: usize = 1 << 13;
-/// The words of states that a thread may hold without reserving them.
-const FREE_WORDS: usize = 1 << 13;
+/// The bytes that a thread may hold without reserving them.
+const FREE_BYTES: usize = 1 << 16;
 
-struct Descent<'a> {
-    search: &'a GeneralKernel<'a>,
-    prefix: Vec<Move>,
-    /// The bytes after which a walk is visited, though it is no solution yet.
-    length: usize,
-    /// Whether only the first order of two moves that commute is made.
-    prunes_orders: bool,
-    walk: Vec<u8>,
-    /// The states on the path and their children, end to end.
-    states: Vec<u64>,
-    /// The children that are left, each with its move, the cost left after it, and where its state is.
-    children: Vec<(Move, u64, usize)>,
-    scratch: [Vec<u64>; 2],
-    fields: Vec<u32>,
-    estimates: Vec<u64>,
-    held: Reservation,
+/// The walks from one start to one objective.
+pub(super) struct Root<'a> {
+    engine: &'a General,
+    compiled: &'a Compiled,
+    objective: Arc<Objective>,
+    pub heuristics: Arc<Heuristics>,
+    start: Vec<u32>,
+    estimate: u32,
+    /// That of the cost of every solution, if they all have one.
+    parity: Option<u32>,
 }
 
-impl GeneralKernel<'_> {
-    /// Sets an estimate for each of `states`.
-    fn estimate(&self, states: &[u64], fields: &mut Vec<u32>, estimates: &mut Vec<u64>) {
-        fields.clear();
-        estimates.clear();
-        for state in states.chunks_exact(self.start.len()) {
-            fields.extend(
-                self.spots.iter().map(|&spot| self.encoding.fields.get(state, spot) as u32),
-            );
-            let is_goal = self.target.accepts(&self.encoding.fields, state);
-            estimates.push(if is_goal { 0 } else { self.space.cheapest() });
-        }
-        if !states.is_empty() {
-            self.heuristics.iter().for_each(|heuristic| heuristic.raise(fields, estimates));
-        }
+struct Descent<'a> {
+    root: &'a Root<'a>,
+    prefix: Vec<Move>,
+    /// For each node on the path: its state, the operators that are banned there, the cost that is left,
+    /// and the operator that was made next.
+    states: Vec<u32>,
+    banned: Vec<u64>,
+    lefts: Vec<u32>,
+    path: Vec<u32>,
+    /// The children that are still to be made, the next last: the depth of the parent, and the operator.
+    pending: Vec<[u32; 2]>,
+    children: Children,
+    memory: Reservation,
+}
+
+impl<'a> Root<'a> {
+    /// `None` if a heuristic shows that the objective is out of reach.
+    pub fn new(
+        engine: &'a General,
+        compiled: &'a Compiled,
+        choice: &Choice,
+        start: Vec<u32>,
+    ) -> Option<Self> {
+        let (objective, heuristics) = (choice.objective.clone(), choice.current());
+        let mut this =
+            Self { engine, compiled, objective, heuristics, start, estimate: 0, parity: None };
+        this.take(choice.current());
+        this.parity = choice.parity.as_ref().map(|parity| parity.of_solutions(&this.start));
+        (this.estimate != UNREACHABLE).then_some(this)
     }
 
-    fn push(&self, step: Move, walk: &mut Vec<u8>) {
-        walk.extend(&step.0.to_be_bytes()[4 - self.width..]);
+    pub fn take(&mut self, heuristics: Arc<Heuristics>) {
+        let scratch = &mut Vec::new();
+        self.estimate =
+            heuristics.all().map(|own| own.estimate(&self.start, scratch)).max().unwrap_or(0);
+        self.heuristics = heuristics;
+    }
+
+    pub fn least_bound(&self, floor: u32) -> u32 {
+        let bound = floor.max(self.estimate);
+        bound + self.parity.map_or(0, |parity| (bound ^ parity) % 2)
     }
 }
 
 impl Descent<'_> {
-    /// From the state at `at`, which `last` made of another. Its estimate must be within `left`.
-    fn descend(
+    /// Visits the solutions, and the other walks of `depth` moves.
+    fn search(
         &mut self,
-        at: usize,
-        last: Option<(Move, usize)>,
-        left: u64,
-        meter: &mut Meter<'_>,
-        visit: Visit<'_>,
+        depth: usize,
+        meter: &mut Meter<'_, MovePruning>,
+        visit: Visit<'_, MovePruning>,
     ) -> Result<(), RoundStop> {
-        let (search, made) = (self.search, self.walk.len());
-        let forced = self.prefix.get(made / search.width).copied();
-        if left == 0 || (forced.is_none() && made >= self.length) {
-            return visit(&self.walk, meter);
+        let Root { engine, compiled, objective, heuristics, start, .. } = self.root;
+        let (operators, cells, words) =
+            (&compiled.operators.all[..], start.len(), compiled.operators.words());
+        let (objective, successions, pruning) =
+            (&**objective, engine.puzzle.successions(), meter.round.rules);
+        let (has_rules, has_twins) =
+            (engine.puzzle.has_rules(), objective.counts.len() < cells && successions.are_free());
+        self.expand(0, meter)?;
+        while let Some([level, index]) = self.pending.pop() {
+            let (level, operator) = (level as usize, &operators[index as usize]);
+            let Some(left) = self.lefts[level].checked_sub(operator.cost) else { continue };
+            meter.count(1)?;
+            let (parent, child) = self.states[level * cells..][..2 * cells].split_at_mut(cells);
+            child.copy_from_slice(parent);
+            objective.apply(operator, parent, child);
+            let follows = || {
+                level == 0
+                    || successions.allows(operators[self.path[level - 1] as usize].id, operator.id)
+            };
+            if (has_rules && !(objective.allows(operator, child) && follows()))
+                || (has_twins && operator.slide.is_none() && child == parent)
+            {
+                continue;
+            }
+            let mut is_too_far = |own: &Arc<dyn Heuristic>| {
+                meter.count_steps(5 * cells as u64);
+                own.estimate(child, &mut self.children.scratch) > left
+            };
+            if if left == 0 {
+                !objective.accepts(child)
+            } else {
+                heuristics.estimating.iter().any(&mut is_too_far)
+            } {
+                continue;
+            }
+            self.path[level] = index;
+            if left == 0 || level + 1 >= depth {
+                visit(
+                    &compiled.walk(
+                        self.path[..=level].iter().map(|&index| operators[index as usize].id),
+                    ),
+                    meter,
+                )?;
+                continue;
+            }
+            let (banned, after) = self.banned[level * words..][..2 * words].split_at_mut(words);
+            pruning.ban(index as usize, banned, after);
+            self.lefts[level + 1] = left;
+            self.expand(level + 1, meter)?;
         }
-        let (first, end) = (self.children.len(), self.states.len());
-        self.expand(at, last, left, forced, meter)?;
-        for index in first..self.children.len() {
-            let (step, left, child) = self.children[index];
-            search.push(step, &mut self.walk);
-            self.descend(child, Some((step, at)), left, meter, visit)?;
-            self.walk.truncate(made);
-        }
-        self.children.truncate(first);
-        self.states.truncate(end);
         Ok(())
     }
 
-    /// Adds the children that may lead to a solution, in move order.
+    /// Adds the children of the node at `level` that may lead to a solution.
+    #[inline(always)]
     fn expand(
         &mut self,
-        at: usize,
-        last: Option<(Move, usize)>,
-        left: u64,
-        forced: Option<Move>,
-        meter: &mut Meter<'_>,
+        level: usize,
+        meter: &mut Meter<'_, MovePruning>,
     ) -> Result<(), RoundStop> {
-        let (search, [mut scratch, mut state]) = (self.search, std::mem::take(&mut self.scratch));
-        let (words, first) = (search.start.len(), self.children.len());
-        let mut batch = first;
-        state.clear();
-        state.extend(&self.states[at..at + words]);
-        search.space.visit_successors(&state, &mut scratch, |step, cost, child| {
-            let is_needless = |(before, parent): (Move, usize)| {
-                self.states[parent..parent + words] == *child
-                    || (self.prunes_orders && step < before && search.engine.commute(before, step))
-            };
-            if cost <= left
-                && forced.is_none_or(|only| only == step)
-                && !last.is_some_and(is_needless)
-            {
-                self.children.push((step, left - cost, self.states.len()));
-                self.states.extend(child);
+        if level + 2 > self.lefts.len() {
+            self.grow(2 * level + 32)?;
+        }
+        let (Root { compiled, objective, heuristics, start, .. }, children) =
+            (self.root, &mut self.children);
+        let (operators, state) =
+            (&*compiled.operators, &self.states[level * start.len()..][..start.len()]);
+        operators.applicable(
+            objective,
+            state,
+            &self.banned[level * children.open.len()..],
+            &mut children.open,
+        );
+        if let Some(&forced) = self.prefix.get(level) {
+            for (number, word) in children.open.iter_mut().enumerate() {
+                *word = ones(*word)
+                    .filter(|bit| operators.all[64 * number + bit].id == forced)
+                    .map(|bit| 1 << bit)
+                    .sum();
             }
-            if (self.children.len() - batch) * search.spots.len() >= BATCH_CELLS {
-                self.prune(batch, meter)?;
-                batch = self.children.len();
+        }
+        for (number, heuristic) in heuristics.pruning.iter().enumerate() {
+            // A later one takes longer than making one child does.
+            if number == 0 || children.count() > 1 {
+                meter.count_steps(heuristic.prune(state, self.lefts[level], children));
             }
-            Ok::<(), RoundStop>(())
-        })?;
-        self.scratch = [scratch, state];
-        self.prune(batch, meter)?;
-        self.children[first..].sort_unstable();
+        }
+        for (number, &word) in children.open.iter().enumerate().rev() {
+            self.pending.extend(
+                ones(word.reverse_bits())
+                    .map(|bit| [level as u32, (64 * number + 63 - bit) as u32]),
+            );
+        }
         Ok(())
     }
 
-    /// Of the children from `first` on, keeps those whose estimates are within the cost left.
-    fn prune(&mut self, first: usize, meter: &mut Meter<'_>) -> Result<(), RoundStop> {
-        let Self { search, states, children, fields, estimates, held, .. } = self;
-        let Some(&(.., mut end)) = children.get(first) else { return Ok(()) };
-        search.estimate(&states[end..], fields, estimates);
-        let (words, mut each) = (search.start.len(), estimates.iter());
-        children.extract_if(first.., |child| each.next() > Some(&child.1)).for_each(drop);
-        for (.., at) in &mut children[first..] {
-            states.copy_within(*at..*at + words, end);
-            (*at, end) = (end, end + words);
-        }
-        states.truncate(end);
-        let bytes =
-            8 * (states.capacity() + 3 * children.capacity()).saturating_sub(FREE_WORDS) as u64;
-        if bytes > held.bytes() {
-            held.resize(bytes)?;
-        }
-        meter.count(estimates.len() as u64)
+    /// Makes room for a path of so many nodes, and for all their children.
+    #[cold]
+    fn grow(&mut self, levels: usize) -> Result<(), RoundStop> {
+        let (cells, words) = (self.root.start.len(), self.children.open.len());
+        let bytes = levels * (4 * cells + 8 * words + 8) + 32 * self.pending.len();
+        self.memory.resize(bytes.saturating_sub(FREE_BYTES) as u64)?;
+        self.states.resize(levels * cells, 0);
+        self.banned.resize(levels * words, 0);
+        self.lefts.resize(levels, 0);
+        self.path.resize(levels, 0);
+        Ok(())
     }
 }
 
-impl Tree for GeneralKernel<'_> {
+impl Tree<MovePruning> for Root<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
-        let mut estimates = Vec::new();
-        self.estimate(&self.start, &mut Vec::new(), &mut estimates);
-        floor.max(estimates[0].div_ceil(self.units.unit).min(i32::MAX as u64) as u32)
+        Root::least_bound(self, floor)
     }
 
     fn walk(
         &self,
         prefix: &[u8],
         length: u32,
-        meter: &mut Meter<'_>,
-        visit: Visit<'_>,
+        meter: &mut Meter<'_, MovePruning>,
+        visit: Visit<'_, MovePruning>,
     ) -> Result<(), RoundStop> {
-        let (puzzle, bound) = (&self.engine.puzzle, meter.round.bound);
-        let (walk, children, scratch, fields, estimates) = Default::default();
+        let (Self { compiled, engine, .. }, round) = (self, meter.round);
+        let depth = (length as usize).max(prefix.len()).div_ceil(compiled.width);
         let mut descent = Descent {
-            search: self,
-            prefix: self.moves(prefix),
-            length: if length < bound { length as usize } else { usize::MAX },
-            prunes_orders: puzzle.capabilities().is_free
-                && puzzle.moves().rules.len() <= MOST_MOVES,
+            root: self,
+            prefix: compiled.moves(prefix).collect(),
             states: self.start.clone(),
-            walk,
-            children,
-            scratch,
-            fields,
-            estimates,
-            held: self.engine.context.budget.reserve(0)?,
+            banned: Vec::new(),
+            lefts: vec![round.bound],
+            path: Vec::new(),
+            pending: Vec::new(),
+            children: Children::new(&compiled.operators),
+            memory: engine.context.budget.reserve(0)?,
         };
-        descent.descend(0, None, u64::from(bound) * self.units.unit, meter, visit)
+        descent.search(if length < round.bound { depth } else { usize::MAX }, meter, visit)
     }
 
     /// A walk is as fast in order as out of it.
-    fn sift(&self, _prefix: &[u8], meter: &mut Meter<'_>, hit: Visit<'_>) -> Result<(), RoundStop> {
+    fn sift(
+        &self,
+        _prefix: &[u8],
+        meter: &mut Meter<'_, MovePruning>,
+        hit: Visit<'_, MovePruning>,
+    ) -> Result<(), RoundStop> {
         hit(&[], meter)
     }
 
     fn family(&self, steps: &[u8]) -> Option<Vec<u8>> {
-        let (normal, mut walk) =
-            (normal_form::of(&self.moves(steps), |a, b| self.engine.commute(a, b)), Vec::new());
-        normal.into_iter().for_each(|step| self.push(step, &mut walk));
-        Some(walk)
+        let (General { puzzle, context, .. }, compiled) = (self.engine, self.compiled);
+        let (rules, turns) = (&puzzle.moves().rules, &puzzle.pieces().cell_orientations);
+        let commute = |a: Move, b: Move| {
+            rules[a.index()].action.commutes_with(&rules[b.index()].action, turns)
+        };
+        let normal = || {
+            compiled
+                .walk(normal_form::of(&Vec::from_iter(compiled.moves(steps)), commute).into_iter())
+        };
+        (context.most_solutions() > 1).then(normal)
     }
 }

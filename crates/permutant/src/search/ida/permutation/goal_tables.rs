@@ -6,7 +6,6 @@ use super::automaton::{Automaton, Lesson};
 use super::descent::MoveSet;
 use super::tiers::PdbTiers;
 use crate::error::Result;
-use crate::heuristic::gaps::Gaps;
 use crate::options::{Context, Wanted};
 use crate::perm::{Perm, inverse};
 use crate::puzzle::Puzzle;
@@ -15,8 +14,6 @@ use crate::search::policy::Policy;
 use crate::space::outline::{Encoder, Outline};
 use crate::table::CachedTable;
 
-/// Broken adjacencies beat any table where they can give this bound.
-const LEAST_GAPS: usize = 12;
 /// For learning automata and choosing projections. The heap seldom gives it back.
 const WORKING_BYTES: u64 = 10 << 20;
 
@@ -32,7 +29,6 @@ pub(super) struct GoalTables {
     backward: OnceLock<MoveSet>,
     /// How many times more sequences each further move makes.
     pub growth: f64,
-    pub gaps: Option<Arc<Gaps>>,
     pub policy: Policy,
     tiers: Mutex<Option<PdbTiers>>,
     _memory: Reservation,
@@ -41,7 +37,8 @@ pub(super) struct GoalTables {
 impl GoalTables {
     pub fn new(
         puzzle: &Puzzle,
-        (encoder, outline): (Arc<Encoder>, Outline),
+        encoder: Arc<Encoder>,
+        outline: Outline,
         context: &Arc<Context>,
     ) -> Result<Self, Halt> {
         let memory = context.budget.reserve(WORKING_BYTES)?;
@@ -59,12 +56,6 @@ impl GoalTables {
         let ((near, fewer), (far, more)) = (counts[counts.len() / 2], counts[counts.len() - 1]);
         Ok(Self {
             growth: (more / fewer).powf(1.0 / f64::from(far - near).max(1.0)).max(1.2),
-            gaps: outline
-                .rules
-                .is_empty()
-                .then(|| Gaps::of(&outline, LEAST_GAPS))
-                .flatten()
-                .map(Arc::new),
             move_set: MoveSet::new(&outline, moves.clone(), automaton),
             name: puzzle.name().into(),
             context: context.clone(),
@@ -103,9 +94,6 @@ impl GoalTables {
 
     /// The bounds that endless hard inputs would earn, for people.
     pub fn describe(&self, deadline: Deadline<'_>) -> Result<Vec<String>, Halt> {
-        if self.gaps.is_some() {
-            return Ok(vec!["the count of broken adjacencies, which needs no table".into()]);
-        }
         self.with_tiers(deadline, |tiers| {
             tiers
                 .plan(self)
@@ -118,9 +106,6 @@ impl GoalTables {
 
     /// Makes sure that the cache has those tables, and lists them.
     pub fn build_tables(&self, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
-        if self.gaps.is_some() {
-            return Ok(Vec::new());
-        }
         self.with_tiers(deadline, |tiers| {
             'planning: loop {
                 let ((offers, builder), mut cached) = (tiers.plan(self), Vec::new());

@@ -11,7 +11,6 @@ use std::sync::{Arc, Mutex};
 
 use super::descent::{Child, Descent, MoveSet, Node, sieve};
 use super::perimeter::Perimeter;
-use super::tree::Pruning;
 use crate::heuristic::pdb::{Database, Reader, View};
 use crate::resources::{Budget, Halt, Reservation};
 use crate::runtime::lock;
@@ -26,6 +25,9 @@ const RAREST: u64 = 40;
 /// The steps of a look-up in a table of up to so many bytes, and in a larger one.
 const CACHED_BYTES: usize = 4 << 20;
 const LOOK_UP_STEPS: [u64; 2] = [14, 22];
+
+/// A state, the automaton's state, and the cost still to be spent.
+pub(super) type PlainNode = (Vec<u8>, u16, u32);
 
 #[derive(Debug)]
 struct Probe {
@@ -72,7 +74,8 @@ pub(super) fn idle_moves(
 
 impl PdbHeuristic {
     pub fn new(
-        (outline, symmetries): (&Outline, &[OutlineSymmetry]),
+        outline: &Outline,
+        symmetries: &[OutlineSymmetry],
         perimeter: Perimeter,
         views: &[(Arc<Database>, View)],
         budget: &Budget,
@@ -162,20 +165,22 @@ impl PdbHeuristic {
         });
         asked
     }
-}
 
-impl Pruning for PdbHeuristic {
-    fn admits(&self, _outline: &Outline, state: &[u8], left: u32) -> bool {
+    /// False only if no cheapest solution of `state` costs exactly `left`.
+    pub fn admits(&self, state: &[u8], left: u32) -> bool {
         self.firsts(state, left).is_some()
     }
 
-    fn sift(
+    /// See [`Tree::sift`](crate::search::ida::round::Tree::sift). Some cost must be left.
+    pub fn sift(
         &self,
-        (outline, move_set): (&Outline, &MoveSet),
-        (state, at, left): (&[u8], u16, u32),
+        outline: &Outline,
+        move_set: &MoveSet,
+        node: &PlainNode,
         meter: &mut Meter<'_>,
         hit: Visit<'_>,
     ) -> Result<(), RoundStop> {
+        let &(ref state, at, left) = node;
         let Some(firsts) = self.firsts(state, left) else { return Ok(()) };
         let (mut descent, mut tally) =
             (Descent::new(outline, move_set, |m| self.classes[m]), [0; TALLIED]);

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Aimed;
+use super::heuristic::PdbHeuristic;
 use super::tiers::PdbTiers;
-use super::tree::{PermutationRoot, Pruning};
+use super::tree::PermutationRoot;
 use crate::puzzle::Move;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::ByteBlock;
@@ -18,43 +19,35 @@ use crate::space::outline::Outline;
 const PARTS_FOR_A_THREAD: u64 = 128;
 /// The steps of a node apart from its look-ups: in any case, and for each block of its state.
 const NODE_STEPS: (u64, u64) = (8, 6);
-const GAP_NODE_STEPS: u64 = 7;
 
 pub(super) struct PermutationKernel {
     /// They all have the same moves.
     targets: Aimed,
     /// One for each target, from its first tables on.
-    prunings: Vec<Arc<dyn Pruning>>,
-    has_tables: bool,
+    heuristics: Vec<Arc<PdbHeuristic>>,
+    improves: bool,
     units: Units,
 }
 
 impl PermutationKernel {
     pub fn new(targets: Aimed, deadline: Deadline<'_>) -> Result<Self, Halt> {
-        let pruning = |(target, _): &(Arc<super::GoalTables>, _)| match &target.gaps {
-            Some(gaps) => Ok(gaps.clone() as Arc<dyn Pruning>),
-            None => {
-                target.with_tiers(deadline, |tiers| tiers.heuristic.clone() as Arc<dyn Pruning>)
-            }
+        let current = |(target, _): &(Arc<super::GoalTables>, _)| {
+            target.with_tiers(deadline, |tiers| tiers.heuristic.clone())
         };
-        let prunings = targets.iter().map(pruning).collect::<Result<_, _>>()?;
-        let has_tables = targets.iter().any(|(target, _)| target.gaps.is_none());
-        Ok(Self { has_tables, ..Self::guided_by(targets, prunings) })
+        let heuristics = targets.iter().map(current).collect::<Result<_, _>>()?;
+        Ok(Self { improves: true, ..Self::guided_by(targets, heuristics) })
     }
 
     /// With these heuristics for good.
-    pub fn guided_by(targets: Aimed, prunings: Vec<Arc<dyn Pruning>>) -> Self {
+    pub fn guided_by(targets: Aimed, heuristics: Vec<Arc<PdbHeuristic>>) -> Self {
         let target = &*targets[0].0;
         let (outline, blocks) = (&target.outline, target.outline.width() / size_of::<ByteBlock>());
-        let node_steps = match target.gaps {
-            Some(_) => GAP_NODE_STEPS,
-            // Under rules, most of the moves that are made give no node.
-            None if target.encoder.has_rules() => 3 * (NODE_STEPS.0 + NODE_STEPS.1 * blocks as u64),
-            None => NODE_STEPS.0 + NODE_STEPS.1 * blocks as u64,
-        };
+        // Under rules, most of the moves that are made give no node.
+        let node_steps = (NODE_STEPS.0 + NODE_STEPS.1 * blocks as u64)
+            * if target.encoder.has_rules() { 3 } else { 1 };
         let costs = Vec::from_iter(outline.moves.iter().map(|step| step.cost));
         let units = Units::new(steps_of(outline), &costs, node_steps, target.growth);
-        Self { units: units.recursive(outline.unit), targets, prunings, has_tables: false }
+        Self { units: units.recursive(outline.unit), targets, heuristics, improves: false }
     }
 }
 
@@ -67,44 +60,42 @@ impl IdaKernel for PermutationKernel {
 
     fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
         let (share, mut left) = (1.0 / self.targets.len() as f64, None);
-        let all = self.targets.iter().zip(&mut self.prunings);
-        for ((target, _), pruning) in all.filter(|((t, _), _)| self.has_tables && t.gaps.is_none())
-        {
+        let all = self.targets.iter().zip(&mut self.heuristics);
+        for ((target, _), held) in all.filter(|_| self.improves) {
             let upgrade = |tiers: &mut PdbTiers| {
                 // Another input may have got tables that this one has yet to try.
-                let is_current = std::ptr::addr_eq(&**pruning, &*tiers.heuristic);
+                let is_current = Arc::ptr_eq(held, &tiers.heuristic);
                 let own = is_current.then(|| tiers.upgrade(demand.times(share), target, deadline));
                 tiers.note_tables(target, deadline);
                 Ok::<_, Halt>((own.transpose()?.unwrap_or(0.5), tiers.heuristic.clone()))
             };
             let (own, heuristic) = target.with_tiers(deadline, upgrade)??;
-            if !std::ptr::addr_eq(&**pruning, &*heuristic) {
+            if !Arc::ptr_eq(held, &heuristic) {
                 *left.get_or_insert(1.0) -= (1.0 - own) * share;
-                *pruning = heuristic;
+                *held = heuristic;
             }
         }
         Ok(left)
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
-        let roots = self.targets.iter().zip(&self.prunings).map(|((target, start), pruning)| {
-            PermutationRoot {
-                outline: &target.outline,
-                move_set: &target.move_set,
-                pruning: &**pruning,
-                start,
-                has_rules: target.encoder.has_rules(),
-            }
-        });
+        let roots =
+            self.targets.iter().zip(&self.heuristics).map(|((target, start), heuristic)| {
+                PermutationRoot {
+                    outline: &target.outline,
+                    move_set: &target.move_set,
+                    heuristic,
+                    start,
+                    has_rules: target.encoder.has_rules(),
+                }
+            });
         let roots = Vec::from_iter(roots);
         search(&(), &Vec::from_iter(roots.iter().map(|root| root as &dyn Tree)))
     }
 
     fn cut_for(&self, nodes: u64) -> u64 {
         let (Grain { part, sifted }, target) = (Grain::default(), &self.targets[0].0);
-        // A round under gaps may be of any size, and cutting up a small one costs little.
-        let least = if target.gaps.is_some() { 64 * part } else { sifted };
-        least.max(nodes.min(PARTS_FOR_A_THREAD * target.context.threads.total() as u64 * part))
+        sifted.max(nodes.min(PARTS_FOR_A_THREAD * target.context.threads.total() as u64 * part))
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move> {

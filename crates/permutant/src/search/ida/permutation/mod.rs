@@ -154,7 +154,7 @@ impl Permutation {
                 Some(target) => target.clone(),
                 None => {
                     deadline.count(0, STEPS_FOR_A_TARGET);
-                    GoalTables::new(&self.puzzle, (encoder.clone(), outline), &self.context)?.into()
+                    GoalTables::new(&self.puzzle, encoder.clone(), outline, &self.context)?.into()
                 }
             };
             known.aims.push((encoder, target));

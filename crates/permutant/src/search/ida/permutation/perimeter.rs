@@ -44,7 +44,8 @@ impl Perimeter {
     pub fn widen(
         &mut self,
         (radius, states): (u32, f64),
-        (outline, backward): (&Outline, &MoveSet),
+        outline: &Outline,
+        backward: &MoveSet,
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<u64, Halt> {

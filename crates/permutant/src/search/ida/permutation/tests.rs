@@ -1,16 +1,14 @@
 use std::num::NonZeroUsize;
 
 use rand::Rng;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::IndexedRandom;
 
 use super::automaton::{Automaton, Lesson};
 use super::heuristic::PdbHeuristic;
 use super::perimeter::Perimeter;
 use super::sample_set::SampleSet;
-use super::tree::Pruning;
 use super::*;
 use crate::analysis::symmetric_case;
-use crate::heuristic::gaps::Gaps;
 use crate::heuristic::pdb::{Chooser, Database, Reader, View};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Closure, Move};
@@ -68,17 +66,15 @@ fn heuristic(target: &GoalTables, entries: f64, narrow: bool, radii: usize) -> P
     for (index, (radius, count)) in counts.into_iter().take(radii).enumerate() {
         // A large forecast makes the threads share the fill.
         let states = if index % 2 == 0 { count } else { 30_000.0 };
-        perimeter
-            .widen((radius, states), (outline, backward), context, context.deadline())
-            .unwrap();
+        perimeter.widen((radius, states), outline, backward, context, context.deadline()).unwrap();
     }
-    PdbHeuristic::new((outline, &symmetries), perimeter, &views, &context.budget).unwrap()
+    PdbHeuristic::new(outline, &symmetries, perimeter, &views, &context.budget).unwrap()
 }
 
 /// The solutions and the nodes, with this heuristic and no other, or else with the engine's own.
 fn solve(
     targets: &Aimed,
-    pruning: Option<Arc<dyn Pruning>>,
+    pruning: Option<Arc<PdbHeuristic>>,
     grain: Grain,
     (start, goal): (&State, &Goal),
 ) -> (Vec<Vec<Move>>, u64) {
@@ -118,7 +114,7 @@ fn random_case(seed: u64) -> (Puzzle, State, Goal) {
 }
 
 #[test]
-fn agrees_with_plain_search_under_each_bound() {
+fn agrees_with_plain_search() {
     let (mut compared, mut ruled) = (0, 0);
     for seed in 0..5000 {
         let (rng, (puzzle, start, goal)) = (&mut seeded(!seed), random_case(seed));
@@ -143,19 +139,15 @@ fn agrees_with_plain_search_under_each_bound() {
         let target = target.clone();
         let heuristic =
             heuristic(&target, rng.random_range(20.0..900.0), rng.random(), rng.random_range(0..5));
-        let gaps = Gaps::of(&target.outline, 0).filter(|_| puzzle.cost(&expected[0]) <= 6);
-        let prunings: [Option<Arc<dyn Pruning>>; 2] =
-            [Some(Arc::new(heuristic)), gaps.map(|gaps| Arc::new(gaps) as _)];
-        for pruning in prunings.into_iter().filter(Option::is_some) {
-            let (sifted, part) =
-                (*[0, u64::MAX].choose(rng).unwrap(), *[3, 1 << 40].choose(rng).unwrap());
-            let (found, _) = solve(&targets, pruning, Grain { sifted, part }, (&start, &goal));
-            if wanted == Wanted::Any && puzzle.common_cost().is_some() {
-                assert_eq!(found[0].len(), expected[0].len(), "seed {seed}");
-                assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
-            } else {
-                assert_eq!(found, expected, "seed {seed}");
-            }
+        let (sifted, part) =
+            (*[0, u64::MAX].choose(rng).unwrap(), *[3, 1 << 40].choose(rng).unwrap());
+        let (found, _) =
+            solve(&targets, Some(heuristic.into()), Grain { sifted, part }, (&start, &goal));
+        if wanted == Wanted::Any && puzzle.common_cost().is_some() {
+            assert_eq!(found[0].len(), expected[0].len(), "seed {seed}");
+            assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
+        } else {
+            assert_eq!(found, expected, "seed {seed}");
         }
         (compared, ruled) = (compared + 1, ruled + usize::from(puzzle.has_rules()));
     }
@@ -180,13 +172,12 @@ fn no_view_of_a_table_exceeds_the_true_distance() {
         let (target, _) = aimed(puzzle, puzzle.solved(), &goal, Options::default()).remove(0);
         let (outline, (databases, symmetries)) =
             (&target.outline, databases(&target, 6000.0, narrow));
-        let (gaps, layers) = (Gaps::of(outline, 0), layers_from(puzzle, puzzle.solved()));
+        let layers = layers_from(puzzle, puzzle.solved());
         let encoded = |state| target.encoder.encode(state, outline).unwrap();
         let states =
             (0..).zip(&layers).flat_map(|(d, layer)| layer.iter().step_by(7).map(move |s| (d, s)));
         let states: Vec<(u32, Vec<u8>)> =
             states.map(|(distance, s)| (distance, encoded(s))).collect();
-        assert!(states.iter().all(|(d, s)| gaps.iter().all(|gaps| gaps.admits(outline, s, *d))));
         let mut best = 0;
         for database in &databases {
             let plain = Reader::new(database, outline, &symmetries, View::default());
@@ -222,10 +213,7 @@ fn solve_scramble(
     let goal = &crate::solver::Facing::default().narrow(puzzle, &start, goal);
     let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
     let targets = aimed(puzzle, &start, goal, options);
-    let pruning = |entries| match &targets[0].0.gaps {
-        Some(gaps) => gaps.clone() as Arc<dyn Pruning>,
-        None => Arc::new(heuristic(&targets[0].0, entries, false, 3)),
-    };
+    let pruning = |entries| Arc::new(heuristic(&targets[0].0, entries, false, 3));
     let (found, nodes) = solve(&targets, entries.map(pruning), Grain::default(), (&start, goal));
     assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()));
     (found[0].len(), nodes)
@@ -240,7 +228,6 @@ fn node_counts_are_pinned() {
         ("skewb", "R U L' B R' U L B' U", (8, 50)),
         ("loopover:4x4", "R1 D2 R3 D1 R2 D4 R1 D3 R4 D2", (10, 8051)),
         ("topspin:12,4", "X L X L L X R X L L L X L X R R X", (17, 42)),
-        ("pancake:30", "R7 R19 R3 R30 R12 R25 R9 R16 R28 R5 R21 R14 R27 R2 R18 R11", (16, 76304)),
     ];
     let solved = |(name, scramble, _): (&str, &str, _)| {
         let puzzle = Puzzle::builtin(name).unwrap();
@@ -278,48 +265,6 @@ fn targets_of_one_shape_share_their_tables() {
         engine.aim(puzzle.solved(), &goal, engine.context.deadline()).unwrap().remove(0).0
     });
     assert!(Arc::ptr_eq(&a, &b));
-}
-
-#[test]
-fn adjacencies_are_found_for_a_stack_of_pancakes_and_not_for_a_cube() {
-    let gaps = |name| {
-        let puzzle = Puzzle::builtin(name).unwrap();
-        let goal = Goal::from(puzzle.solved());
-        let (target, mut state) =
-            aimed(&puzzle, puzzle.solved(), &goal, Options::default()).remove(0);
-        state[..target.outline.slots()].sort_by_key(|code| code % 2 == 0);
-        let gaps = target.gaps.as_ref()?;
-        Some(gaps.bound(gaps.broken(&Gaps::contents(&target.outline, &state))))
-    };
-    assert_eq!((gaps("pancake:20"), gaps("cube:3")), (Some(20), None));
-}
-
-#[test]
-fn every_adjacency_is_found_whatever_the_order_of_the_cells() {
-    for seed in 0..40 {
-        let mut cells: Vec<usize> = (1..=16 + seed as usize % 25).collect();
-        cells.shuffle(&mut seeded(seed));
-        let flip = |count: usize| {
-            let swap = |at: usize| format!("({} {})", cells[at], cells[count - 1 - at]);
-            format!("f{count}x = '{}'\n", (0..count / 2).map(swap).collect::<String>())
-        };
-        let moves: String = (2..=cells.len()).map(flip).collect();
-        let puzzle = Puzzle::from_definition(&format!("[moves]\n{moves}")).unwrap();
-        let (target, _) =
-            aimed(&puzzle, puzzle.solved(), puzzle.goal(), Options::default()).remove(0);
-        let (mut stack, mut state): (Vec<usize>, _) =
-            ((0..cells.len()).collect(), puzzle.solved().clone());
-        stack.shuffle(&mut seeded(!seed));
-        for (cell, &rank) in cells.iter().zip(&stack) {
-            state.pieces[cell - 1] = puzzle.solved().pieces[cells[rank] - 1];
-        }
-        stack.push(cells.len());
-        let expected = stack.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 1).count() as u32;
-        let (gaps, codes) =
-            (target.gaps.as_ref().unwrap(), target.encoder.encode(&state, &target.outline));
-        let broken = gaps.broken(&Gaps::contents(&target.outline, &codes.unwrap()));
-        assert_eq!(gaps.bound(broken), expected, "seed {seed}");
-    }
 }
 
 /// Swaps of neighbours, with pieces 1 and 3 never side by side.

@@ -50,7 +50,7 @@ impl PdbTiers {
         let perimeter = Perimeter::new(outline);
         let mut this = Self {
             series: chooser.sources(outline, TIERS[0]).into_iter().map(PdbSeries::new).collect(),
-            heuristic: PdbHeuristic::new((outline, &[]), perimeter.clone(), &[], &context.budget)?
+            heuristic: PdbHeuristic::new(outline, &[], perimeter.clone(), &[], &context.budget)?
                 .into(),
             radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
             sample_set: SampleSet::new(target),
@@ -82,7 +82,7 @@ impl PdbTiers {
     fn widen(&mut self, target: &GoalTables, deadline: Deadline<'_>) -> Result<(), Halt> {
         let (outline, next) = (&target.outline, self.forecast(target).next().ok_or(Halt::Memory)?);
         let given =
-            self.perimeter.widen(next, (outline, target.backward()), &target.context, deadline)?;
+            self.perimeter.widen(next, outline, target.backward(), &target.context, deadline)?;
         let (_, count) = self.radii.remove(0);
         if count > 100.0 {
             self.legality = (given as f64 / outline.goals.len() as f64).ln() / count.ln();
@@ -94,9 +94,15 @@ impl PdbTiers {
         let tables: Vec<_> =
             self.series.iter().filter_map(|s| Some(&s.current.as_ref()?.0)).collect();
         let views = self.sample_set.select(&tables, self.perimeter.beyond(), outline.moves.len());
-        let around = (outline, &self.chooser.symmetries[..]);
-        self.heuristic =
-            PdbHeuristic::new(around, self.perimeter.clone(), &views, &context.budget)?.into();
+        let symmetries = &self.chooser.symmetries;
+        self.heuristic = PdbHeuristic::new(
+            outline,
+            symmetries,
+            self.perimeter.clone(),
+            &views,
+            &context.budget,
+        )?
+        .into();
         Ok(())
     }
 

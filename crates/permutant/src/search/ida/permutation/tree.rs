@@ -1,89 +1,18 @@
 //! The tree of move sequences from one start, and the plain depth-first search of it.
 
 use super::descent::MoveSet;
-use crate::heuristic::gaps::{Contents, Gaps};
+use super::heuristic::{PdbHeuristic, PlainNode};
 use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 use crate::space::outline::Outline;
-
-/// A lower bound, and the fast search that goes with it.
-pub(super) trait Pruning: Send + Sync {
-    /// False only if no cheapest solution of `state` costs exactly `left`.
-    fn admits(&self, outline: &Outline, state: &[u8], left: u32) -> bool;
-
-    /// See [`Tree::sift`]. It starts from a state, the automaton's state, and a positive cost.
-    fn sift(
-        &self,
-        moves: (&Outline, &MoveSet),
-        from: (&[u8], u16, u32),
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), RoundStop>;
-}
-
-impl Pruning for Gaps {
-    fn admits(&self, outline: &Outline, state: &[u8], left: u32) -> bool {
-        self.bound(self.broken(&Gaps::contents(outline, state))) * outline.cheapest() <= left
-    }
-
-    fn sift(
-        &self,
-        (outline, move_set): (&Outline, &MoveSet),
-        (state, at, left): (&[u8], u16, u32),
-        meter: &mut Meter<'_>,
-        hit: Visit<'_>,
-    ) -> Result<(), RoundStop> {
-        let (contents, cheapest) = (Gaps::contents(outline, state), outline.cheapest());
-        let mut mender = Mender { gaps: self, move_set, cheapest, steps: Vec::new(), meter, hit };
-        mender.descend((&contents, self.broken(&contents)), at, left)
-    }
-}
-
-/// Makes a move only once the few pairs that it changes show it to be worth making.
-struct Mender<'a, 'm> {
-    gaps: &'a Gaps,
-    move_set: &'a MoveSet,
-    cheapest: u32,
-    steps: Vec<u8>,
-    meter: &'a mut Meter<'m>,
-    hit: Visit<'a>,
-}
-
-impl Mender<'_, '_> {
-    fn descend(
-        &mut self,
-        (contents, broken): (&Contents, u32),
-        at: u16,
-        left: u32,
-    ) -> Result<(), RoundStop> {
-        if left == 0 {
-            return (self.hit)(&self.steps, self.meter);
-        }
-        let edges = &self.move_set.automaton.next[usize::from(at)];
-        self.meter.count(edges.len() as u64)?;
-        for &(step, at) in edges {
-            let cost = self.move_set.mover.steps[usize::from(step)].cost;
-            let broken = self.gaps.broken_after(step.into(), contents, broken);
-            if cost + self.gaps.bound(broken) * self.cheapest <= left {
-                self.steps.push(step);
-                self.descend((&self.gaps.moved(step.into(), contents), broken), at, left - cost)?;
-                self.steps.pop();
-            }
-        }
-        Ok(())
-    }
-}
 
 pub(super) struct PermutationRoot<'a> {
     pub outline: &'a Outline,
     pub move_set: &'a MoveSet,
-    pub pruning: &'a dyn Pruning,
+    pub heuristic: &'a PdbHeuristic,
     pub start: &'a [u8],
     /// Under rules, the first legal sequence of a family stands for it.
     pub has_rules: bool,
 }
-
-/// A state, the automaton's state, and the cost still to be spent.
-type PlainNode = (Vec<u8>, u16, u32);
 
 impl PermutationRoot<'_> {
     /// The node that an edge of the automaton leads to after `steps`, unless it is pruned.
@@ -93,13 +22,13 @@ impl PermutationRoot<'_> {
         steps: &[u8],
         (step, at): (u8, u16),
     ) -> Option<PlainNode> {
-        let (Self { outline, move_set, pruning, .. }, made) =
+        let (Self { outline, move_set, heuristic, .. }, made) =
             (self, &self.outline.moves[usize::from(step)]);
         let left = left
             .checked_sub(made.cost)
             .filter(|_| !move_set.automaton.is_reordered(steps, step))?;
         let next = outline.moved(made, state);
-        (outline.rules.allows(step.into(), &next) && pruning.admits(outline, &next, left))
+        (outline.rules.allows(step.into(), &next) && heuristic.admits(&next, left))
             .then_some((next, at, left))
     }
 
@@ -142,9 +71,7 @@ impl PermutationRoot<'_> {
 
 impl Tree for PermutationRoot<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
-        (floor..u32::MAX)
-            .find(|&left| self.pruning.admits(self.outline, self.start, left))
-            .unwrap_or(floor)
+        (floor..u32::MAX).find(|&left| self.heuristic.admits(self.start, left)).unwrap_or(floor)
     }
 
     fn walk(
@@ -162,9 +89,7 @@ impl Tree for PermutationRoot<'_> {
         match self.after(prefix, meter.round.bound) {
             None => Ok(()),
             Some((_, _, 0)) => hit(&[], meter),
-            Some((state, at, left)) => {
-                self.pruning.sift((self.outline, self.move_set), (&state, at, left), meter, hit)
-            }
+            Some(node) => self.heuristic.sift(self.outline, self.move_set, &node, meter, hit),
         }
     }
 

@@ -28,7 +28,7 @@ pub(super) enum Method {
 
 impl Sliding {
     /// Whether this engine should be faster for `goal` than search from both ends.
-    pub fn suits(&self, goal: &Goal) -> bool {
+    pub(super) fn suits(&self, goal: &Goal) -> bool {
         let ((ways, states), reachable) = (self.measure(goal), self.board.most_states());
         let is_seen = |wants: &Wants| self.rare_cells(wants).is_some();
         match (self.method(goal), states.min(reachable)) {

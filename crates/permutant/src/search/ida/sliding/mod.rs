@@ -17,7 +17,7 @@ mod tier;
 mod tiers;
 mod tree;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::round::Grain;
 use super::{Ida, IdaKernel};
@@ -27,7 +27,7 @@ use crate::heuristic::sliding::{BoardShape, Frame, MOST_CELLS, Split, TableSpec}
 use crate::options::Context;
 use crate::puzzle::{Goal, Label};
 use crate::resources::Deadline;
-use crate::runtime::CpuLevel;
+use crate::runtime::{CpuLevel, lock};
 use crate::search::{Query, Run};
 use crate::table::CachedTable;
 use automaton::MOST_NEIGHBOURS;
@@ -40,6 +40,8 @@ use tiers::{TableTiers, TiersByGoal};
 
 /// What a node of the 15-puzzle takes, with additive tables.
 const NODE_STEPS: u64 = 12;
+/// The most cells in all the states that wildcards are spelt out to.
+const MOST_WILDCARD_CELLS: usize = 1 << 16;
 /// About how many times larger each round is than the last, at most.
 const GROWTH: f64 = 7.0;
 
@@ -58,6 +60,16 @@ pub(crate) struct Sliding {
     non_additive: Option<NonAdditive>,
     grain: Grain,
     cpu: CpuLevel,
+    latest: Mutex<Option<(Goal, Option<Arc<SlidingGoal>>)>>,
+}
+
+/// A goal, as the engine searches for it.
+#[derive(Debug)]
+pub(crate) struct SlidingGoal {
+    /// Whether the engine should be faster for it than search from both ends.
+    pub suits: bool,
+    method: Method,
+    patterns: Vec<Wants>,
 }
 
 /// The additive tables for a pattern, and how the board lies in them.
@@ -93,6 +105,7 @@ impl Sliding {
             non_additive,
             grain: Grain::default(),
             cpu: CpuLevel::best(),
+            latest: Mutex::default(),
         })
     }
 
@@ -113,15 +126,39 @@ impl Sliding {
         }
     }
 
-    /// The goal must have no wildcards, and be within reach.
-    pub fn start<'a>(&'a self, query: Query<'a>) -> Box<dyn Run + 'a> {
-        self.start_by(self.method(query.goal), query)
+    /// Or why it cannot take `goal`.
+    pub fn aim(&self, goal: &Goal) -> Result<Arc<SlidingGoal>, &'static str> {
+        let latest = &mut *lock(&self.latest);
+        if latest.as_ref().is_none_or(|latest| latest.0 != *goal) {
+            let exact = match goal.wildcards {
+                0 => Some(goal.clone()),
+                _ => goal.without_wildcards(
+                    &self.board.puzzle,
+                    MOST_WILDCARD_CELLS / self.board.cells(),
+                ),
+            };
+            let aim = |exact: Goal| {
+                let method = self.method(&exact);
+                Arc::new(SlidingGoal {
+                    suits: self.suits(&exact),
+                    patterns: self.patterns(&exact, method),
+                    method,
+                })
+            };
+            *latest = Some((goal.clone(), exact.map(aim)));
+        }
+        latest
+            .as_ref()
+            .and_then(|latest| latest.1.clone())
+            .ok_or("the wildcards allow too many goals")
     }
 
-    fn start_by<'a>(&'a self, method: Method, query: Query<'a>) -> Box<dyn Run + 'a> {
+    /// The goal must be within reach.
+    pub fn start<'a>(&'a self, goal: Arc<SlidingGoal>, query: Query<'a>) -> Box<dyn Run + 'a> {
+        let method = goal.method;
         let input = move || {
             let tiles: Vec<Label> = query.start.pieces.iter().map(|piece| piece.label).collect();
-            let mut patterns = self.patterns(query.goal, method);
+            let mut patterns = goal.patterns.clone();
             if patterns.len() > 1 {
                 patterns.retain(|wants| self.board.can_reach(&tiles, wants, self.board.blank));
             }
@@ -149,15 +186,18 @@ impl Sliding {
         Box::new(ida)
     }
 
-    pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
-        let method = self.method(goal);
-        let patterns = self.patterns(goal, method).into_iter();
+    pub fn build_tables(
+        &self,
+        goal: &SlidingGoal,
+        deadline: Deadline<'_>,
+    ) -> Result<Vec<CachedTable>> {
+        let (method, patterns) = (goal.method, goal.patterns.iter());
         match self.non_additive.as_ref().filter(|_| method == Method::NonAdditive) {
             Some(non_additive) => {
-                self.build_each(patterns.map(|wants| non_additive.tiers(&wants).0), deadline)
+                self.build_each(patterns.map(|wants| non_additive.tiers(wants).0), deadline)
             }
             None => {
-                let additives = patterns.filter_map(|wants| self.additive(&wants, method));
+                let additives = patterns.filter_map(|wants| self.additive(wants, method));
                 self.build_each(additives.map(|additive| additive.tiers.clone()), deadline)
             }
         }

@@ -74,7 +74,11 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
         let (start, context) = (puzzle.parse_state(start).unwrap(), &engine.context);
         let _busy = context.threads.occupy();
         let query = Query::new(&start, puzzle.goal(), context.deadline());
-        let finding = run_alone(&mut *engine.start(query), query.deadline, u64::MAX);
+        let finding = run_alone(
+            &mut *engine.start(engine.aim(query.goal).unwrap(), query),
+            query.deadline,
+            u64::MAX,
+        );
         assert!(matches!(finding, Some(Finding::Solved(_))));
         engine.homes[15].get().unwrap().tiers.current().map(|all| all[0].groups[0].count_ones())
     };

@@ -65,7 +65,8 @@ fn solve_forced(engine: &Sliding, start: &State, goal: &Goal, forced: Forced) ->
             non_additive.pin(wants, largest, context);
         }
     }
-    let mut run = engine.start_by(method, Query::new(start, goal, context.deadline()));
+    let aim = SlidingGoal { suits: true, method, patterns: engine.patterns(goal, method) };
+    let mut run = engine.start(aim.into(), Query::new(start, goal, context.deadline()));
     // Where rounds are cut very fine, they also pause after every part.
     run_alone(&mut *run, context.deadline(), engine.grain.part.saturating_pow(4)).unwrap()
 }

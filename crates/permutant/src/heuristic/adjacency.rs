@@ -1,0 +1,194 @@
+//! The places that the moves change, and which of them are neighbours: a set of pairs that every move
+//! maps onto itself, but for a few. In a stack of pancakes, those are the sides that touch.
+
+use hashbrown::HashSet;
+
+use crate::perm::{PointPair, grow_adjacencies, likely_partners, pair_image};
+use crate::space::{Objective, Operator, Operators};
+
+/// Neighbours are looked for among at most this many places, with moves of this many entries in all.
+const MOST_PLACES: usize = 1 << 13;
+const MOST_ENTRIES: usize = 1 << 21;
+/// Pairs are of no use unless they are this many times those that one move parts.
+const LEAST_WORTH: usize = 2;
+
+/// A cell has a *place* for each of its orientations, if the goal cares for any. One more place, the
+/// last, stands for all that never moves.
+#[derive(Debug)]
+pub(crate) struct Geometry {
+    /// For each place but the last, its cell, and the twist through which it shows the piece there.
+    pub(super) places: Vec<(usize, u8)>,
+    /// For each cell that moves, its first place and their number.
+    pub(super) spans: Vec<(usize, usize)>,
+    pub(super) pairs: Vec<(usize, usize)>,
+    /// For each place, its neighbours.
+    pub(super) partners: Vec<Vec<usize>>,
+}
+
+impl Geometry {
+    /// `turns` has the places that each cell needs.
+    pub fn new(operators: &Operators, turns: &[u8]) -> Self {
+        let mut spans = vec![(0, 0); turns.len()];
+        for cell in operators.all.iter().flat_map(|operator| operator.transform.cells()) {
+            spans[cell].1 = turns[cell].into();
+        }
+        let mut places = Vec::new();
+        for (cell, (first, count)) in spans.iter_mut().enumerate() {
+            *first = places.len();
+            places.extend((0..*count).map(|turn| (cell, turn as u8)));
+        }
+        let partners = vec![Vec::new(); places.len() + 1];
+        let mut this = Self { places, spans, pairs: Vec::new(), partners };
+        if (2..MOST_PLACES).contains(&this.places.len()) {
+            this.pairs = this.find_pairs(operators);
+        }
+        for &(a, b) in &this.pairs {
+            this.partners[a].push(b);
+            this.partners[b].push(a);
+        }
+        this
+    }
+
+    /// The place that never moves.
+    pub(super) fn fixed(&self) -> usize {
+        self.places.len()
+    }
+
+    /// From where and to where `operator` takes what places show.
+    pub(super) fn shifts(&self, operator: &Operator) -> impl Iterator<Item = (usize, usize)> {
+        operator.transform.changes().iter().flat_map(|change| {
+            let ((from, turns), (to, _)) = (self.spans[change.from], self.spans[change.to]);
+            (0..turns)
+                .map(move |turn| (from + (turn + usize::from(change.twist)) % turns, to + turn))
+        })
+    }
+
+    /// What a place shows of `state`, as a field. The fixed place shows one that no piece has.
+    #[inline]
+    pub(super) fn shown(&self, objective: &Objective, state: &[u32], place: usize) -> u32 {
+        let turned = |&(cell, turn): &(usize, u8)| objective.turned(state[cell], turn);
+        self.places.get(place).map_or(objective.fields() as u32, turned)
+    }
+
+    /// The same for the goal, if it says.
+    pub(super) fn wanted(&self, objective: &Objective, place: usize) -> Option<u32> {
+        let Some(&(cell, turn)) = self.places.get(place) else {
+            return Some(objective.fields() as u32);
+        };
+        objective.wanted_field(cell).map(|field| objective.turned(field, turn))
+    }
+
+    /// Whether what `place` wants is shown in one place only, in any state.
+    pub(super) fn wants_unique(&self, objective: &Objective, place: usize) -> bool {
+        self.places.get(place).is_none_or(|&(cell, _)| {
+            let is_unique = |class| {
+                objective.counts[class] == 1
+                    && objective.turns(class) as usize == self.spans[cell].1
+            };
+            objective.wanted_field(cell).is_some_and(|field| is_unique(objective.class(field)))
+        })
+    }
+
+    /// For each field, the place that wants it, or else the number of places. `None` unless the goal is
+    /// one arrangement of distinct pieces.
+    pub(super) fn homes(&self, objective: &Objective) -> Option<Vec<u32>> {
+        let mut homes = vec![self.fixed() as u32 + 1; objective.fields() + 1];
+        for place in 0..=self.fixed() {
+            homes[self.wanted(objective, place).filter(|_| self.wants_unique(objective, place))?
+                as usize] = place as u32;
+        }
+        (objective.wildcards == 0).then_some(homes)
+    }
+
+    /// Calls `visit` with the image of each place under `operator`. `images` must be the identity, and is left so.
+    pub(super) fn with_images<T>(
+        &self,
+        operator: &Operator,
+        images: &mut [usize],
+        visit: impl FnOnce(&[usize]) -> T,
+    ) -> T {
+        self.shifts(operator).for_each(|(from, to)| images[from] = to);
+        let result = visit(images);
+        self.shifts(operator).for_each(|(from, _)| images[from] = from);
+        result
+    }
+
+    fn find_pairs(&self, operators: &Operators) -> Vec<(usize, usize)> {
+        let points = self.fixed() + 1;
+        let images = |operator| {
+            let mut images = Vec::from_iter(0..points as u16);
+            self.shifts(operator).for_each(|(from, to)| images[to] = from as u16);
+            images
+        };
+        // Whatever is found is measured against all the moves, so a sample of them will do here.
+        let stride = (operators.all.len() * points).div_ceil(MOST_ENTRIES);
+        let moves = Vec::from_iter(operators.all.iter().rev().step_by(stride).map(images));
+        // Place 0 may be an end, which has no neighbour, so its likeliest partner is tried too.
+        let partners = |anchor| likely_partners(&moves, anchor, 0..self.fixed() as u16);
+        let mut seeds = [0, partners(0)[0]].into_iter().flat_map(|anchor| {
+            let images = moves
+                .iter()
+                .map(move |step| step[usize::from(anchor)])
+                .filter(move |&p| p != anchor);
+            let all = partners(anchor).into_iter().take(4).chain(images.take(2));
+            all.map(move |partner| (anchor.min(partner), anchor.max(partner)))
+        });
+        let (mut pairs, most) =
+            grow_adjacencies(&mut seeds, &moves, self.fixed(), 4 * (points + moves.len()));
+        if pairs.len() < LEAST_WORTH * most {
+            return Vec::new();
+        } else if stride == 1 {
+            // One that is parted most often may join the two ends of a row, where each could have the
+            // fixed place instead.
+            let taken = HashSet::<PointPair>::from_iter(pairs.iter().copied());
+            let partings = |&pair: &PointPair| {
+                moves.iter().filter(|step| !taken.contains(&pair_image(step, pair))).count()
+            };
+            let ends = pairs.iter().copied().max_by_key(partings);
+            let mut open = Vec::from_iter(pairs.iter().copied().filter(|&pair| Some(pair) != ends));
+            complete(&mut pairs, &moves, most, None);
+            complete(&mut open, &moves, most, ends);
+            pairs = std::cmp::max_by_key(open, pairs, Vec::len);
+        }
+        pairs.into_iter().map(|(a, b)| (a.into(), b.into())).collect()
+    }
+}
+
+/// Adds the pairs that come free: with them, still no move parts more than `most`. Those that moves
+/// make of the others come first, and then those with the fixed place.
+fn complete(
+    pairs: &mut Vec<PointPair>,
+    moves: &[Vec<u16>],
+    most: usize,
+    barred: Option<PointPair>,
+) {
+    let (fixed, mut taken) =
+        ((moves[0].len() - 1) as u16, HashSet::<PointPair>::from_iter(pairs.iter().copied()));
+    let lost_by = |step: &Vec<u16>| -> Vec<PointPair> {
+        pairs
+            .iter()
+            .map(|&pair| pair_image(step, pair))
+            .filter(|pair| !taken.contains(pair))
+            .collect()
+    };
+    let mut lost: Vec<Vec<PointPair>> = moves.iter().map(lost_by).collect();
+    let mut untried: Vec<PointPair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
+    untried.extend(lost.iter().flatten());
+    while let Some(pair) = untried.pop() {
+        let loses = |step: &Vec<u16>| {
+            Some(pair_image(step, pair)).filter(|to| *to != pair && !taken.contains(to))
+        };
+        let is_free = |(step, lost): (&Vec<u16>, &Vec<PointPair>)| {
+            lost.len() < most || lost.contains(&pair) || loses(step).is_none()
+        };
+        if Some(pair) != barred && !taken.contains(&pair) && moves.iter().zip(&lost).all(is_free) {
+            for (step, lost) in moves.iter().zip(&mut lost) {
+                lost.retain(|&other| other != pair);
+                lost.extend(loses(step));
+                untried.extend(loses(step));
+            }
+            taken.insert(pair);
+            pairs.push(pair);
+        }
+    }
+}
