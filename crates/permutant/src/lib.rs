@@ -82,6 +82,7 @@
 //! | for | see |
 //! | --- | --- |
 //! | what inputs stand for, and what to show of an answer | [`Request`], [`Report`] |
+//! | millions of easy inputs | [`Solver::batch_for`], [`States`], [`Feeder::want_only_costs`] |
 //! | files of inputs, and contests | [`InputReader`], [`Collection`], [`Submission`] |
 //! | drawing | [`Figure`], [`Token`], [`Census::chart`] |
 //! | several processes | [`Transport`], [`assist`] |
@@ -122,13 +123,14 @@ pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use figure::{Figure, Token};
 pub use format::export::Format;
-pub use format::input::{Columns, Input, InputKind, InputOptions, InputReader, Inputs, Problem};
+pub use format::input::{Columns, InputKind, InputOptions, InputReader, Inputs};
+pub use format::item::{Input, Problem};
 pub use format::kaggle::{Collection, Merged, Submission};
 pub use format::text::read_sequence;
 pub use format::text::read_text;
 pub use info::Info;
 pub use options::{Engine, Options, Wanted};
-pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State};
+pub use puzzle::{Closure, Goal, Metric, Move, Notation, Puzzle, State, States};
 pub use report::Report;
 pub use request::Request;
 pub use resources::{

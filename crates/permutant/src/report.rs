@@ -28,7 +28,7 @@ pub struct Report<'a> {
     pub length: Option<usize>,
     /// The cost of that solution.
     pub cost: Option<u64>,
-    /// The same, but only if the status is optimal.
+    /// The cost of the cheapest solution, if the status is optimal.
     pub shortest: Option<u64>,
     /// No solution costs less; `None` if the input is unsolvable.
     pub lower_bound: Option<u64>,
@@ -47,7 +47,7 @@ impl Outcome {
             status: self.status.name(),
             length: self.moves().map(<[Move]>::len),
             cost,
-            shortest: cost.filter(|_| self.status == Status::Optimal),
+            shortest: (self.status == Status::Optimal).then_some(self.lower_bound),
             lower_bound: (self.status != Status::Unsolvable).then_some(self.lower_bound),
             cause,
             advice,

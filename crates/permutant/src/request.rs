@@ -2,7 +2,9 @@
 
 use crate::bfs::Origin;
 use crate::error::Result;
-use crate::puzzle::{Goal, Move, Puzzle, State};
+use crate::format::state::read::Role;
+use crate::puzzle::{Goal, Move, Puzzle, State, States};
+use crate::solver::{Answers, Feeder, Solver};
 
 /// A puzzle, where its moves start or end, and so what an input stands for.
 ///
@@ -68,6 +70,38 @@ impl Request {
             Some(from) => (from, self.with_wildcards(self.puzzle.parse_goal(input)?)),
             None => (self.puzzle.parse_state(input)?, self.goal.clone()),
         })
+    }
+
+    /// The first of `inputs`, read many times faster than one by one. It stops when the list is full,
+    /// or at an input that is no whole state, which is left to [`Request::ends_of`].
+    pub fn read_states<S: AsRef<str>>(&self, inputs: &[S]) -> States {
+        self.puzzle.read_states(inputs, if self.from.is_some() { Role::Goal } else { Role::State })
+    }
+}
+
+impl Solver {
+    /// A [batch](Solver::batch) whose inputs mostly share the start or the goal of `request`, and so can
+    /// share tables.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Request, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let puzzle = Puzzle::builtin("lx:4")?;
+    /// let request = Request::new(&puzzle, Some(puzzle.solved().clone()), [], None);
+    /// let (feeder, answers) = Solver::new(&puzzle, options).batch_for::<()>(&request);
+    /// feeder.want_only_costs();
+    /// feeder.push_states(request.read_states(&["moves:L", "moves:L X"]));
+    /// drop(feeder);
+    /// assert!(answers.map(|((), outcome)| outcome.unwrap().lower_bound).eq([1, 2]));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn batch_for<T: Send + 'static>(&self, request: &Request) -> (Feeder<T>, Answers<T>) {
+        let start_as_goal = request.from.as_ref().map(|from| request.with_wildcards(from.into()));
+        self.batch_sharing(
+            request.from.clone(),
+            start_as_goal.unwrap_or_else(|| request.goal.clone()),
+        )
     }
 }
 

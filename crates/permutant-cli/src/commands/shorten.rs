@@ -32,7 +32,7 @@ impl Shorten {
         let outcome = outcome.within("MOVES")?;
         let presenter = Presenter { given: Some(moves), ..Presenter::new(self.form, puzzle) };
         let mut transcript = Transcript::new(presenter, &control);
-        let ended = transcript.add(transcript.needs_query().then_some((start, goal)), outcome);
+        let ended = transcript.add(transcript.needs_query().then_some(&(start, goal)), &outcome);
         transcript.finish(ended)
     }
 }

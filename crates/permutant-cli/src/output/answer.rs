@@ -43,6 +43,8 @@ pub struct Presenter {
     pub id: Option<String>,
     /// The moves that were to be shortened.
     pub given: Option<Vec<Move>>,
+    /// The last goal that was shown to people, and its text.
+    pub shown_goal: Option<(Goal, String)>,
 }
 
 /// The fields are in the order in which they are printed.
@@ -106,12 +108,21 @@ impl<'a> Id<'a> {
 
 impl Presenter {
     pub fn new(form: Form, puzzle: Puzzle) -> Self {
-        Self { form, puzzle, all: None, id: None, given: None }
+        Self { form, puzzle, all: None, id: None, given: None, shown_goal: None }
+    }
+
+    pub fn switch_to(&mut self, puzzle: Puzzle) {
+        (self.puzzle, self.shown_goal) = (puzzle, None);
+    }
+
+    /// Whether only lengths are shown, and each is its solution's cost.
+    pub fn needs_only_costs(&self) -> bool {
+        self.form.length && !people::has_costs(&self.puzzle)
     }
 
     /// Adds the answer to `text`. `query` is needed only for people.
     pub fn outcome(
-        &self,
+        &mut self,
         query: Option<&(State, Goal)>,
         outcome: &Outcome,
         text: &mut String,
@@ -124,9 +135,10 @@ impl Presenter {
             }
             _ if self.form.json => return self.json(outcome, text, spill),
             (_, Some(moves)) => {
-                let sign = if outcome.status == Status::Optimal { "" } else { "<=" };
-                *text += &format!("{sign}{}\n", moves.len());
+                *text += if outcome.status == Status::Optimal { "" } else { "<=" };
+                push_line(text, moves.len() as u64);
             }
+            _ if outcome.status == Status::Optimal => push_line(text, outcome.lower_bound),
             _ if outcome.status == Status::Unsolvable => *text += "-1\n",
             _ => *text += "?\n",
         }
@@ -136,9 +148,10 @@ impl Presenter {
     fn json(&self, outcome: &Outcome, text: &mut String, spill: Spill<'_>) -> Result<()> {
         let id = self.id.as_deref().map(Id::of);
         // The line may be megabytes long, so it is the one that is kept.
-        let before =
-            std::mem::replace(text, json_line(&Record { id, ..Record::of(&self.puzzle, outcome) }));
-        text.insert_str(0, &before);
+        match json_line(&Record { id, ..Record::of(&self.puzzle, outcome) }) {
+            line if text.is_empty() => *text = line,
+            line => *text += &line,
+        }
         if self.all.is_none() || outcome.status == Status::Unsolvable {
             return Ok(());
         }
@@ -174,6 +187,18 @@ impl Presenter {
             _ => String::new(),
         }
     }
+}
+
+/// Formatting would take longer than looking the number up did.
+fn push_line(text: &mut String, number: u64) {
+    fn push_digits(text: &mut String, number: u64) {
+        if number >= 10 {
+            push_digits(text, number / 10);
+        }
+        text.push(char::from(b'0' + (number % 10) as u8));
+    }
+    push_digits(text, number);
+    text.push('\n');
 }
 
 impl<'a> Record<'a> {

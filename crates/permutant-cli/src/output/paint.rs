@@ -15,9 +15,9 @@ const BLACK: u8 = 16;
 /// A drawing for standard output, escaped, with `margin` before each row and a line end after it.
 pub fn picture(puzzle: &Puzzle, drawing: &str, margin: &str) -> String {
     let plain = indent(drawing, margin);
-    let is_declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let is_declined = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let has_colours = || plain.split_whitespace().any(|word| puzzle.colour(word).is_some());
-    if is_declined || !console::colors_enabled() || !has_colours() {
+    if !console::colors_enabled() || is_declined() || !has_colours() {
         return plain;
     }
     let paint = |word: &str| match puzzle.colour(word) {

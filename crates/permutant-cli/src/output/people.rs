@@ -11,13 +11,13 @@ pub const MARGIN: &str = "          ";
 
 /// A line such as `Moves     U R D`.
 pub fn field(name: &str, value: &str) -> String {
-    format!("{name:width$}{}\n", escape(value), width = MARGIN.len())
+    [name, MARGIN.get(name.chars().count()..).unwrap_or_default(), &escape(value), "\n"].concat()
 }
 
 /// A drawing, with `name` beside its first row.
 pub fn drawn_field(name: &str, puzzle: &Puzzle, drawing: &str) -> String {
     let rows = picture(puzzle, drawing, MARGIN);
-    format!("{name}{}", rows.get(name.len()..).unwrap_or("\n"))
+    [name, rows.get(name.len()..).unwrap_or("\n")].concat()
 }
 
 /// The goal, with its name if it has one.
@@ -87,18 +87,20 @@ pub fn steps(
 }
 
 pub(super) fn answer(
-    with: &Presenter,
+    with: &mut Presenter,
     (start, goal): &(State, Goal),
     outcome: &Outcome,
     text: &mut String,
     spill: Spill<'_>,
 ) -> Result<()> {
-    let Presenter { puzzle, form, .. } = with;
+    let Presenter { puzzle, form, shown_goal, .. } = with;
     *text += &drawn_field("Start", puzzle, &puzzle.draw_state(start));
-    *text += &match form.rows {
+    shown_goal.take_if(|(shown, _)| shown != goal);
+    let show = || match form.rows {
         true => drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
         false => goal_field(puzzle, goal),
     };
+    *text += &shown_goal.get_or_insert_with(|| (goal.clone(), show())).1;
     if outcome.moves().is_some_and(|moves| !moves.is_empty()) {
         *text += &notation_field(puzzle);
         for moves in &outcome.solutions {
@@ -109,8 +111,8 @@ pub(super) fn answer(
             spill(text)?;
         }
     }
-    text.extend(with.given.as_ref().map(|moves| field("Given", &extent(puzzle, moves))));
-    let report = outcome.report(puzzle);
+    text.extend(with.given.as_ref().map(|moves| field("Given", &extent(&with.puzzle, moves))));
+    let report = outcome.report(&with.puzzle);
     *text += &field("Result", &verdict(with, outcome, report));
     text.extend(report.advice.map(|advice| field("Hint", advice)));
     Ok(())

@@ -11,9 +11,16 @@ fn is_active(c: char) -> bool {
     c.is_control() || reorders
 }
 
+fn has_active(text: &str) -> bool {
+    // With no early exit, the test for plain ASCII becomes vector code.
+    let is_plain =
+        text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte));
+    !is_plain && text.contains(is_active)
+}
+
 /// `text` on one line, with its control characters written out.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    if !has_active(text) {
         return text.into();
     }
     let mut escaped = String::new();
@@ -25,13 +32,15 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 
 /// A drawing, escaped, with `margin` before each row and a line end after it.
 pub fn indent(drawing: &str, margin: &str) -> String {
-    drawing.lines().map(|row| format!("{margin}{}\n", escape(row))).collect()
+    let mut text = String::with_capacity(2 * drawing.len() + 4 * margin.len());
+    drawing.lines().for_each(|row| text.extend([margin, &escape(row), "\n"]));
+    text
 }
 
 /// One line of JSON. The control characters that JSON lets through are escaped too.
 pub fn json_line(value: &impl Serialize) -> String {
     let mut line = serde_json::to_string(value).expect("answers hold only text and numbers");
-    if line.contains(is_active) {
+    if has_active(&line) {
         line = line.chars().fold(String::new(), |mut safe, c| {
             if is_active(c) {
                 let _ = write!(safe, "\\u{:04x}", u32::from(c));

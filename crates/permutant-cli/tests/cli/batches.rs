@@ -163,3 +163,29 @@ fn moves_on_standard_input_may_be_in_any_encoding() {
     assert_eq!(pipe(&wide, "apply pancake:3 -").text(), "3 1 2");
     pipe(&wide, r#"check pancake:3 "2 3 1" -"#).exits(0);
 }
+
+#[test]
+fn a_long_batch_keeps_its_order_its_errors_and_its_limits() {
+    let (input, line) = (MIXED.repeat(2) + &"1 2 3 4 5 6 0 7 8\n".repeat(992), "solve slide:3x3");
+    let (input, lengths) =
+        (input.repeat(6), ("1\n?\n-1\n2\n".repeat(2) + &"2\n".repeat(992)).repeat(6));
+    for options in ["--threads 1", "--threads 2", "--from solved", "--first", "--explain"] {
+        let run = pipe(&input, &format!("{line} --length {options}"));
+        assert_eq!(run.exits(2).complains("standard input:5006:").out, lengths, "{options}");
+    }
+    let run = pipe(&input, &format!("{line} --length --max-depth 1"));
+    assert_eq!(run.exits(2).out, lengths.replace('2', "?"));
+    let answers = pipe(&input, &format!("{line} --json")).exits(2).json_lines();
+    assert_eq!(answers[..1], answers[5000..5001]);
+    assert_eq!(answers[2..5], answers[5002..5005]);
+}
+
+#[test]
+fn answers_from_a_table_still_come_in_turn() {
+    let sandbox = Sandbox::new();
+    let mut talk = sandbox.converse("solve pancake:4 --length");
+    for _ in 0..1500 {
+        talk.say("2 4 1 3");
+        assert_eq!(talk.hear(), "4");
+    }
+}

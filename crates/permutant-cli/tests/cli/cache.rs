@@ -10,12 +10,12 @@ use crate::support::{Process, Run, Sandbox, spaced};
 /// Puzzles whose tables are quick to build: one for sliding, and one for any other moves.
 const PUZZLES: [&str; 2] = ["slide:2x4", "pancake:8"];
 
-/// Solves enough inputs to earn the tables.
+/// Solves enough inputs to earn the tables. Without `--effort`, one that is not cached would serve sooner.
 fn solve_many(sandbox: &Sandbox, puzzle: &str) -> Run {
     let first = u8::from(!puzzle.starts_with("slide"));
     let states = arrangements([0, 1, 2, 3, 4, 5, 6, 7].map(|piece| piece + first));
     let inputs: String = states.iter().step_by(5).map(|state| spaced(state) + "\n").collect();
-    sandbox.pipe(inputs, &format!("solve {puzzle} --length")).exits(0)
+    sandbox.pipe(inputs, &format!("solve {puzzle} --length --effort 1000")).exits(0)
 }
 
 fn name(table: &Path) -> &str {

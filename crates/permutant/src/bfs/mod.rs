@@ -14,5 +14,5 @@ mod tests;
 
 pub use census::{Census, Origin};
 pub(crate) use closed_set::{ClosedSet, UNBOUNDED};
-pub(crate) use dense::{Band, Blueprint, Dense, FullTable, Reach, shape};
+pub(crate) use dense::{Band, Blueprint, Dense, DistanceTable, FullTable, Reach, shape};
 pub(crate) use external::follow;

@@ -7,6 +7,7 @@ mod fields;
 mod foreign;
 mod gap;
 pub(crate) mod input;
+pub(crate) mod item;
 mod json;
 pub(crate) mod kaggle;
 mod kpuzzle;

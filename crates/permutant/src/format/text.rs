@@ -115,7 +115,7 @@ pub(crate) fn place(text: &str, span: Range<usize>) -> Place {
     }
 }
 
-/// The text of a file, for [`Puzzle::parse_state`] and its like.
+/// The text of a file, for [`parse_state`](crate::Puzzle::parse_state) and its like.
 ///
 /// ```
 /// let folder = tempfile::tempdir()?;

@@ -13,6 +13,7 @@ mod pieces;
 mod rules;
 pub(crate) mod setup;
 mod state;
+mod states;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -30,6 +31,7 @@ pub use setup::{Closure, Metric, Notation};
 use setup::{Setup, SetupError};
 pub use state::{Goal, State};
 pub(crate) use state::{Label, Pattern, Piece, Want};
+pub use states::States;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::{Change, Transform};

@@ -13,7 +13,7 @@ pub(crate) mod subtree_log;
 
 pub(crate) use bidirectional::Bidirectional;
 pub(crate) use ida::{General, Permutation, Sliding};
-pub(crate) use lookup::Lookup;
+pub(crate) use lookup::{Distances, Lookup, Nearest, Purchase};
 pub(crate) use salvage::Salvage;
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
 pub(crate) use slack::Slack;

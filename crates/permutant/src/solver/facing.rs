@@ -4,13 +4,21 @@
 //! are. Dropping the patterns that are out of reach for such a reason commonly leaves one.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
-use crate::puzzle::{Goal, Pattern, Puzzle, State};
+use crate::puzzle::{Goal, Label, Pattern, Puzzle, State};
+use crate::runtime::lock;
 use crate::space::Orbits;
 
 #[derive(Debug, Default)]
-pub(crate) struct Facing(OnceLock<Orbits>);
+pub(crate) struct Facing {
+    orbits: OnceLock<Orbits>,
+    /// The last goal and the pieces of its start, which most inputs of a batch share, and what that became.
+    latest: Mutex<Option<(Goal, Supply, Goal)>>,
+}
+
+/// How many pieces of each label each orbit holds.
+type Supply = Vec<((u32, Label), usize)>;
 
 impl Facing {
     /// A goal that accepts the same states as `goal`, of those that moves can make of `start`.
@@ -18,11 +26,16 @@ impl Facing {
         if puzzle.setup().rotations.is_empty() || goal.patterns.len() == 1 {
             return Cow::Borrowed(goal);
         }
-        let orbits = self.0.get_or_init(|| Orbits::of(puzzle));
+        let orbits = self.orbits.get_or_init(|| Orbits::of(puzzle));
         let held = start.pieces.iter().enumerate().map(|(cell, p)| (orbits.holding(cell), p.label));
         let mut held: Vec<_> = held.collect();
         held.sort_unstable();
-        let supply: Vec<_> = held.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+        let supply: Supply = held.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
+        if let Some((same, same_supply, narrowed)) = &*lock(&self.latest)
+            && (same_supply, same) == (&supply, goal)
+        {
+            return Cow::Owned(narrowed.clone());
+        }
         let is_supplied = |pattern: &&Pattern| {
             let mut left = supply.clone();
             let mut take = |kind| {
@@ -40,6 +53,8 @@ impl Facing {
             // An engine will say why this one is out of reach.
             patterns.extend(goal.patterns.first().cloned());
         }
-        Cow::Owned(Goal { patterns, wildcards: goal.wildcards })
+        let narrowed = Goal { patterns, wildcards: goal.wildcards };
+        *lock(&self.latest) = Some((goal.clone(), supply, narrowed.clone()));
+        Cow::Owned(narrowed)
     }
 }

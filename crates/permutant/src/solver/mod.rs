@@ -12,12 +12,15 @@ mod outcome;
 mod outlook;
 mod plan;
 mod scheduler;
+mod shared_end;
 mod shortening;
 mod solver_cache;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub use batch::{Answers, Feeder};
 use dispatch::Dispatch;
@@ -74,6 +77,10 @@ struct Setting<'a> {
     /// Its place in a batch.
     number: Option<usize>,
     progress_store: Option<&'a dyn ProgressStore>,
+    /// Whether its start and goal are known to be of this puzzle.
+    is_checked: bool,
+    /// Where its steps are added up.
+    spent: Option<&'a AtomicU64>,
 }
 
 impl Solver {
@@ -312,12 +319,14 @@ impl Solver {
         &self,
         start: &State,
         goal: &Goal,
-        Setting { waiting, batch_ends, number, progress_store }: Setting<'_>,
+        Setting { waiting, batch_ends, number, progress_store, is_checked, spent }: Setting<'_>,
         search: impl FnOnce(Query<'_>) -> Result<Outcome>,
     ) -> Result<Outcome> {
         let (Engines { puzzle, context, facing, .. }, options) = (&*self.engines, &*self.options);
-        puzzle.check_state(start)?;
-        puzzle.check_goal(goal)?;
+        if !is_checked {
+            puzzle.check_state(start)?;
+            puzzle.check_goal(goal)?;
+        }
         let _busy = context.threads.occupy();
         let work = if options.explain { Work::explained(number) } else { Work::default() };
         let (clock, goal) = (options.clock().metered(&work), &facing.narrow(puzzle, start, goal));
@@ -333,6 +342,7 @@ impl Solver {
         };
         self.engines.check_engine(query)?;
         let outcome = search(query)?;
+        spent.inspect(|spent| _ = spent.fetch_add(work.steps(), Relaxed));
         let is_spent = deadline.is_counted() && !clock.remaining().is_zero();
         let outcome = if is_spent { outcome.blaming_effort() } else { outcome };
         deadline

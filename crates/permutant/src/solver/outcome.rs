@@ -65,7 +65,8 @@ pub struct Outcome {
     /// What was proved.
     pub status: Status,
     /// The solutions, by cost and then in move order: one unless all were wanted, or none if none was found.
-    /// A list of all is incomplete unless the status is [`Status::Optimal`].
+    /// A list of all is incomplete unless the status is [`Status::Optimal`]. A batch that
+    /// [wants only costs](crate::Feeder::want_only_costs) may leave them out.
     pub solutions: Vec<Vec<Move>>,
     /// No solution costs less. For an optimal one, this is its cost.
     pub lower_bound: u64,
@@ -94,6 +95,7 @@ impl Status {
     /// assert_eq!(Status::Found(Some(Halt::Time)).halt(), Some(Halt::Time));
     /// assert_eq!(Status::Optimal.halt(), None);
     /// ```
+    #[inline]
     pub fn halt(self) -> Option<Halt> {
         match self {
             Self::Found(halt) => halt,
@@ -105,8 +107,14 @@ impl Status {
 
 impl Outcome {
     /// The first solution.
+    #[inline]
     pub fn moves(&self) -> Option<&[Move]> {
         self.solutions.first().map(Vec::as_slice)
+    }
+
+    #[inline]
+    pub(super) fn bare(status: Status, lower_bound: u64) -> Self {
+        Self { status, solutions: Vec::new(), lower_bound, reason: None, stats: None }
     }
 
     /// The reason in two parts: the cause, and the way out where one is known.
@@ -240,7 +248,7 @@ fn solves(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> bool {
 }
 
 /// Turns a panic into an error, as others would wait for ever on an input whose thread had died.
-pub(super) fn guarded(solve: impl FnOnce() -> Result<Outcome>) -> Result<Outcome> {
+pub(super) fn guarded<T>(solve: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(solve)).unwrap_or_else(|_| Err(internal_fault()))
 }
 

@@ -119,7 +119,7 @@ impl Solve {
         let ended = match query {
             Ok((start, goal)) => match monitor.during(|| solver.solve(&start, &goal)) {
                 Ok(outcome) => {
-                    transcript.add(transcript.needs_query().then_some((start, goal)), outcome)
+                    transcript.add(transcript.needs_query().then_some(&(start, goal)), &outcome)
                 }
                 Err(error) => transcript.add_failure(&error.into(), None),
             },

@@ -17,6 +17,10 @@ use crate::options::{PuzzleArgs, Reader, SearchMoves, ends_of_input};
 use crate::output::{Monitor, POLL, screen};
 use crate::status::Status;
 
+/// The most answers that are taken before they are printed, and the progress is looked at.
+const ANSWERS_AT_ONCE: usize = 1024;
+
+/// What few batches need to know of an input, beside its outcome.
 struct Tag {
     /// The start and the goal, where the output shows them.
     query: Option<(State, Goal)>,
@@ -62,14 +66,17 @@ pub fn answer(
 ) -> Result<()> {
     let (options, ledger) = (batch.options.clone(), batch.ledger.clone());
     let mut monitor = Monitor::new(&options.control).naming_fast();
-    let (feeder, mut answers) = solver.batch::<Tag>();
+    let (feeder, mut answers) = solver.batch_for::<Option<Box<Tag>>>(&batch.request);
+    if transcript.presenter.needs_only_costs() && ledger.is_none() {
+        feeder.want_only_costs();
+    }
     if reader.is_file {
         feeder.read_ahead();
     }
     if let Some(ledger) = ledger.clone() {
         // An answer is not left to wait for those before it, as the run may be killed.
         feeder.on_outcome(move |tag, outcome| {
-            tag.row.iter().for_each(|row| ledger.record(row, outcome))
+            tag.iter().flat_map(|tag| &tag.row).for_each(|row| ledger.record(row, outcome))
         });
     }
     let (name, fed) = (reader.name.clone(), Arc::new(AtomicUsize::new(0)));
@@ -82,25 +89,33 @@ pub fn answer(
     // A failed write cancels the work, but the searches in hand still have solutions to record.
     let (mut answered, mut printed) = (0, Ok(()));
     loop {
-        if answers.wait(POLL) {
+        let (before, mut patience) = (answered, POLL);
+        for _ in 0..ANSWERS_AT_ONCE {
+            if !answers.wait(std::mem::take(&mut patience)) {
+                break;
+            }
             let presenter = &mut transcript.presenter;
-            let Some((Tag { query, id, puzzle, .. }, outcome)) = answers.next() else {
+            let Some((tag, outcome)) = answers.next() else {
                 return printed
                     .and(feeding.join().unwrap_or_else(|panic| panic::resume_unwind(panic)));
             };
-            if let Some(puzzle) = puzzle {
-                presenter.puzzle = puzzle;
+            let mut query = None;
+            presenter.id = None;
+            if let Some(tag) = tag {
+                tag.puzzle.into_iter().for_each(|puzzle| presenter.switch_to(puzzle));
+                (query, presenter.id) = (tag.query, tag.id);
             }
-            presenter.id = id;
-            printed = printed.and_then(|()| match outcome {
-                Ok(outcome) => transcript.add(query, outcome),
+            printed = printed.and_then(|()| match &outcome {
+                Ok(outcome) => transcript.add(query.as_ref(), outcome),
                 Err(error) => {
-                    let failure = Failure::from(error).within(&name);
+                    let failure = Failure::from(error.clone()).within(&name);
                     transcript.add_failure(&failure, failure.line())
                 }
             });
             answered += 1;
-        } else if answered == fed.load(SeqCst) {
+        }
+        printed = printed.and_then(|()| transcript.release());
+        if answered == before && answered == fed.load(SeqCst) {
             if options.control.is_cancelled() {
                 return printed;
             }
@@ -113,7 +128,7 @@ pub fn answer(
 
 struct Feed {
     batch: Batch,
-    feeder: Feeder<Tag>,
+    feeder: Feeder<Option<Box<Tag>>>,
     keeps_query: bool,
     fed: Arc<AtomicUsize>,
 }
@@ -126,7 +141,23 @@ impl Feed {
         if let Some((collection, ..)) = &self.batch.types {
             inputs = inputs.of_every_type(collection.clone());
         }
-        for input in inputs {
+        loop {
+            // Such states need no tag.
+            if !self.keeps_query
+                && self.batch.ledger.is_none()
+                && let states = inputs.next_states()
+                && !states.is_empty()
+            {
+                if self.batch.options.control.is_cancelled() {
+                    break;
+                }
+                self.fed.fetch_add(states.len(), SeqCst);
+                if !self.feeder.push_states(states) {
+                    break;
+                }
+                continue;
+            }
+            let Some(input) = inputs.next() else { break };
             let (mut puzzle, mut row) = (None, None);
             let (id, query) = match input {
                 Ok(Input::Note(note)) => {
@@ -168,7 +199,7 @@ impl Feed {
             }
             self.fed.fetch_add(1, SeqCst);
             let shown = query.as_ref().ok().filter(|_| self.keeps_query).cloned();
-            if !self.feeder.push(Tag { query: shown, id, puzzle, row }, query) {
+            if !self.feeder.push(Some(Tag { query: shown, id, puzzle, row }.into()), query) {
                 break;
             }
         }

@@ -7,12 +7,14 @@ use crate::output::answer::Presenter;
 use crate::output::{Printer, people, screen};
 use crate::status::Status;
 
-/// An answer longer than this is printed in parts.
+/// Text is printed once it is this long, even in the middle of an answer.
 const LONG_TEXT: usize = 1 << 16;
 
 pub struct Transcript {
     pub presenter: Presenter,
     printer: Printer,
+    /// The answers that the printer has not been given yet.
+    text: String,
     status: Status,
     inputs: usize,
     has_advised: bool,
@@ -29,6 +31,7 @@ impl Transcript {
         Self {
             presenter,
             printer,
+            text: String::new(),
             status: Status::Answered,
             inputs: 0,
             has_advised: false,
@@ -41,36 +44,43 @@ impl Transcript {
         self.presenter.form.is_for_people()
     }
 
-    pub fn add(&mut self, query: Option<(State, Goal)>, outcome: Outcome) -> Result<()> {
+    /// The answer may be held until [`Transcript::release`].
+    pub fn add(&mut self, query: Option<&(State, Goal)>, outcome: &Outcome) -> Result<()> {
         self.inputs += 1;
-        let mut text = String::from(if self.inputs > 1 && self.needs_query() { "\n" } else { "" });
-        let Self { presenter, printer, withheld, .. } = self;
-        presenter.outcome(query.as_ref(), &outcome, &mut text, &mut |text| match text.len() {
+        let halt = outcome.status.halt();
+        if halt == Some(Halt::Cancelled) {
+            self.release()?;
+        }
+        let Self { presenter, printer, withheld, text, .. } = self;
+        text.extend((self.inputs > 1 && presenter.form.is_for_people()).then_some('\n'));
+        let mut spill = |text: &mut String| match text.len() {
             ..LONG_TEXT => Ok(()),
             _ => print(printer, withheld, &std::mem::take(text)),
-        })?;
+        };
+        presenter.outcome(query, outcome, text, &mut spill)?;
         // People have it beside each answer. A script's user may see nothing but -1.
-        if let Some(advice) =
-            outcome.report(&self.presenter.puzzle).advice.filter(|_| query.is_none())
-            && !std::mem::replace(&mut self.has_advised, true)
+        if outcome.reason.is_some()
+            && query.is_none()
+            && !self.has_advised
+            && let Some(advice) = outcome.report(&presenter.puzzle).advice
         {
+            self.has_advised = true;
             screen::note(&format!("input {} is unsolvable, but {advice}", self.inputs));
         }
-        let Some(halt) = outcome.status.halt() else { return self.print(&text) };
+        let Some(halt) = halt else { return spill(text) };
         match (halt, &mut self.withheld) {
             (Halt::Cancelled, Some(_)) if outcome.moves().is_some() => {}
             (Halt::Cancelled, Some(withheld)) => {
-                *withheld += &text;
+                *withheld += &std::mem::take(&mut self.text);
                 return Ok(());
             }
             (Halt::Cancelled, None) => self.withheld = Some(String::new()),
             _ => self.status = self.status.max(Status::Stopped),
         }
-        self.print(&text)?;
         // A length has no room for the bound. That of a depth limit is known beforehand.
         if self.presenter.form.length && halt != Halt::Depth {
-            self.printer.flush()?;
-            let bound = people::bound(&self.presenter.puzzle, &outcome);
+            self.flush()?;
+            let bound = people::bound(&self.presenter.puzzle, outcome);
             screen::note(&format!("input {}: {bound}", self.inputs));
         }
         Ok(())
@@ -82,23 +92,33 @@ impl Transcript {
         self.status = self.status.max(failure.status);
         let place = line.map_or(String::new(), |line| format!("line {line}: "));
         let reason = place + &failure.summary();
-        self.print(&match failure.status {
+        self.text += &match failure.status {
             Status::BadInput => self.presenter.invalid(&reason),
             _ => self.presenter.failed(&reason),
-        })?;
+        };
         // On a terminal, the complaint belongs after the answers before it.
-        self.printer.flush()?;
+        self.flush()?;
         screen::complain(failure);
         Ok(())
     }
 
     pub fn finish(mut self, ended: Result<()>) -> Result<Status> {
-        let ended = self.printer.flush().and(ended);
+        let ended = self.flush().and(ended);
         ended.map(|()| self.status).map_err(|failure| failure.at_least(self.status))
     }
 
-    fn print(&mut self, text: &str) -> Result<()> {
-        print(&mut self.printer, &mut self.withheld, text)
+    /// Gives the printer the answers so far.
+    pub fn release(&mut self) -> Result<()> {
+        if self.text.is_empty() {
+            return Ok(());
+        }
+        let printed = print(&mut self.printer, &mut self.withheld, &self.text);
+        self.text.clear();
+        printed
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.release().and_then(|()| self.printer.flush())
     }
 }
 

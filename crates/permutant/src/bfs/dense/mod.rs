@@ -3,6 +3,7 @@
 mod band;
 mod bundle;
 mod count;
+mod distances;
 mod numbering;
 mod ranked;
 mod table;
@@ -18,6 +19,7 @@ use crate::space::Way;
 pub(crate) use band::Band;
 use bundle::{BlockPlan, Bundle};
 pub(super) use count::DenseCount;
+pub(crate) use distances::DistanceTable;
 use numbering::Numbering;
 use ranked::{Halves, Ranked, Ranking, Sifted, Stages, WordIndex, WordRanking};
 pub(crate) use table::{Blueprint, FullTable, shape};

@@ -9,6 +9,7 @@ use crate::format::state::arrange::PlacedWord;
 use crate::format::state::line::{Line, Meaning, leading_number};
 use crate::format::state::read::{Reading, Role};
 use crate::format::state::synonyms::Counting;
+use crate::format::state::template::Template;
 use crate::format::state::vocabulary::Vocabulary;
 
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub(super) struct Blocks<R> {
     /// The index that continues a numbered list.
     pub due: Option<usize>,
     pub counting: Counting,
+    /// Of the last input, if nothing has been read since.
+    pub template: Option<Template>,
     /// The last state was a line of separate words without an index.
     was_plain: bool,
     /// The window starts with a bad board that has been reported. Where it ends is decided only
@@ -33,7 +36,15 @@ fn index_of(line: &Line) -> Option<usize> {
 impl<R: Read> Blocks<R> {
     pub fn new(window: Window<R>, vocabulary: Vocabulary) -> Self {
         let counting = Counting::default();
-        Self { window, vocabulary, due: None, counting, was_plain: false, spoilt: false }
+        Self {
+            window,
+            vocabulary,
+            due: None,
+            counting,
+            template: None,
+            was_plain: false,
+            spoilt: false,
+        }
     }
 
     /// Moves to the next line that has words. False at the end.

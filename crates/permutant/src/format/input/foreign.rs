@@ -12,7 +12,9 @@ use crate::format::state::arrange::counted;
 use crate::format::state::read::Role;
 use crate::format::text::{UNREADABLE, not_text};
 use crate::format::tws::lines::content;
-use crate::format::tws::scramble::{ScrambleFile, ends_block, is_input, opens_block, starts_file};
+use crate::format::tws::scramble::{
+    ScrambleReader, ends_block, is_input, opens_block, starts_file,
+};
 use crate::puzzle::limits::MAX_DEFINITION_BYTES;
 use crate::puzzle::{Goal, Puzzle};
 
@@ -26,7 +28,7 @@ enum ForeignReader {
     None,
     /// KPuzzle patterns or GAP elements, each running until its brackets close.
     Bracketed,
-    Scrambles(Box<ScrambleFile>),
+    Scrambles(Box<ScrambleReader>),
     Rows(Box<Rows>),
     Ended,
 }
@@ -71,7 +73,7 @@ impl Foreign {
                 (0..=ahead).for_each(|_| drop(source.next()));
                 return Some(ForeignReader::Rows(rows.into()));
             } else if titles == 0 && starts_file(line, &self.puzzle) {
-                return Some(ForeignReader::Scrambles(ScrambleFile::new(&self.puzzle).into()));
+                return Some(ForeignReader::Scrambles(ScrambleReader::new(&self.puzzle).into()));
             } else if titles == 0 && (is_element || opens || is_pattern(line)) {
                 return Some(ForeignReader::Bracketed);
             }

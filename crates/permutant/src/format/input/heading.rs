@@ -166,8 +166,20 @@ impl Heading {
     pub fn add_input(&mut self, input: Result<Input>) {
         self.started = true;
         self.ready.extend(self.titles.drain(..).map(|(note, _)| Ok(Input::Note(note))));
-        self.count.iter_mut().for_each(|count| count.found += 1);
+        self.count_inputs(1);
         self.ready.push_back(input);
+    }
+
+    pub fn count_inputs(&mut self, inputs: usize) {
+        self.count.iter_mut().for_each(|count| count.found += inputs);
+    }
+
+    /// How many inputs must come before a number could be a count again.
+    pub fn inputs_before_count(&self) -> usize {
+        self.count
+            .as_ref()
+            .and_then(|count| count.value.checked_sub(count.found))
+            .unwrap_or(usize::MAX)
     }
 
     pub fn finish(&mut self) {

@@ -60,6 +60,22 @@ impl<R: Read> Source<R> {
         ahead < self.replay.len() || self.reader.buffer().len() > usize::from(self.after_return)
     }
 
+    /// The bytes from the start of the next line on, as far as they can be had without a wait.
+    pub fn arrived(&mut self) -> &[u8] {
+        if self.after_return && self.reader.buffer().first() == Some(&b'\n') {
+            self.pass(1, 0);
+        }
+        let is_next = self.replay.is_empty() && !self.overlong && !self.ended;
+        if is_next { self.reader.buffer() } else { &[] }
+    }
+
+    /// Drops `bytes` of those that have arrived, which are that many whole `lines`.
+    pub fn pass(&mut self, bytes: usize, lines: usize) {
+        self.reader.consume(bytes);
+        self.number += lines;
+        self.after_return &= bytes == 0;
+    }
+
     fn fresh(&mut self) -> Option<RawLine> {
         loop {
             let text = match self.read_line() {

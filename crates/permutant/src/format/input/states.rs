@@ -9,22 +9,66 @@ use crate::error::Result;
 use crate::format::state::arrange::PlacedWord;
 use crate::format::state::line::{Line, leading_number, number};
 use crate::format::state::read::{Reading, Role};
+use crate::format::state::template::{Template, after_line_end};
+use crate::puzzle::Piece;
 
 impl<R: Read> Blocks<R> {
     /// Reads one input, or one line that stands before it. False at the end.
     pub fn step(&mut self, kind: InputKind, heading: &mut Heading) -> bool {
+        let earlier = self.template.take();
         if !self.seek() {
             return false;
         }
         if !self.take_heading(heading) {
             let input = match kind {
-                InputKind::Goals => self.take(Role::Goal).map(|goal| Input::Goal(goal.into_goal())),
+                InputKind::Goals => {
+                    self.take_model(Role::Goal, earlier).map(|goal| Input::Goal(goal.into_goal()))
+                }
                 InputKind::Pairs => self.take_pair(),
-                _ => self.take(Role::State).and_then(Reading::into_state).map(Input::State),
+                _ => self
+                    .take_model(Role::State, earlier)
+                    .and_then(Reading::into_state)
+                    .map(Input::State),
             };
             heading.add_input(input);
         }
         true
+    }
+
+    /// Reads a state, and learns from it how the next may be written.
+    fn take_model(&mut self, role: Role, earlier: Option<Template>) -> Result<Reading> {
+        let reading = self.take(role)?;
+        if self.due.is_none() && !self.window.has_columns() {
+            self.template =
+                Template::learn(&self.vocabulary, &self.window.passed, &reading, earlier);
+        }
+        Ok(reading)
+    }
+
+    /// Adds to `pieces` up to `most` states that have arrived and fit the template, and counts them.
+    pub fn take_alike(
+        &mut self,
+        most: usize,
+        heading: &mut Heading,
+        pieces: &mut Vec<Piece>,
+    ) -> usize {
+        let is_next = heading.ready.is_empty() && self.window.seen().is_empty();
+        let Some(template) = self.template.as_mut().filter(|_| is_next) else { return 0 };
+        let (most, arrived) =
+            (most.min(heading.inputs_before_count()), self.window.source.arrived());
+        let (mut rest, mut lines, mut states) = (arrived, 0, 0);
+        while states < most {
+            let (mut text, mut blank_lines) = (rest, 0);
+            while let Some(next) = after_line_end(text) {
+                (text, blank_lines) = (next, blank_lines + 1);
+            }
+            let Some(after) = template.read(text, pieces, after_line_end) else { break };
+            (rest, lines, states) = (after, lines + blank_lines + template.lines, states + 1);
+        }
+        let bytes = arrived.len() - rest.len();
+        self.window.source.pass(bytes, lines);
+        heading.count_inputs(states);
+        states
     }
 
     fn take_heading(&mut self, heading: &mut Heading) -> bool {

@@ -95,11 +95,13 @@ pub(super) struct Window<R> {
     pub source: Source<R>,
     lexer: Lexer,
     lines: VecDeque<Line>,
+    /// The lines that it last advanced over.
+    pub passed: Vec<Line>,
 }
 
 impl<R: Read> Window<R> {
     pub fn new(source: Source<R>, lexer: Lexer) -> Self {
-        Self { source, lexer, lines: VecDeque::new() }
+        Self { source, lexer, lines: VecDeque::new(), passed: Vec::new() }
     }
 
     pub fn get(&mut self, ahead: usize) -> Option<&Line> {
@@ -141,6 +143,7 @@ impl<R: Read> Window<R> {
     }
 
     pub fn advance(&mut self, count: usize) {
-        self.lines.drain(..count.min(self.lines.len()));
+        self.passed.clear();
+        self.passed.extend(self.lines.drain(..count.min(self.lines.len())));
     }
 }

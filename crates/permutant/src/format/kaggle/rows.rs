@@ -4,7 +4,7 @@ use super::table::{Header, Row};
 use super::{Collection, Contest, ContestRow};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
-use crate::format::input::Problem;
+use crate::format::item::Problem;
 use crate::format::notation::words::clipped;
 use crate::format::state::line::number;
 use crate::format::state::synonyms::Counting;

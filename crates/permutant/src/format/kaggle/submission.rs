@@ -8,7 +8,7 @@ use super::contest::{CONTESTS, Contest};
 use super::rows::plain_id;
 use super::table::{Header, line_of};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::input::Problem;
+use crate::format::item::Problem;
 use crate::format::notation::words::clipped;
 use crate::format::text::read_text;
 use crate::format::text::{UNREADABLE, not_text, place};

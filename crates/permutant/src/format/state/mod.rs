@@ -2,15 +2,18 @@
 //!
 //! Reading has three steps: `splitter` splits text into words, `vocabulary` says what each word means
 //! for one puzzle, and `arrange` puts the words in cell order. `read` checks the result.
+//! A `template` skips all three for a state that is written as the last was.
 
 pub(crate) mod arrange;
 pub(crate) mod line;
+mod many;
 pub(crate) mod named;
 pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;
 pub(crate) mod splitter;
 pub(crate) mod synonyms;
+pub(crate) mod template;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod vocabulary;

@@ -3,7 +3,7 @@
 use super::arrange::counted;
 use super::words::{format_want, quoted};
 use crate::puzzle::setup::{NamedPiece, NamedWant};
-use crate::puzzle::{Goal, Puzzle, State, Want};
+use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
 
 impl Puzzle {
     /// The state on one line: its pieces in cell order, with spaces between.
@@ -48,9 +48,13 @@ impl Puzzle {
         let width = words.iter().map(|word| word.chars().count()).max().unwrap_or(0);
         let gap = if self.pieces().label(".").is_some() { "" } else { "." };
         let draw_row = |row: &Vec<Option<usize>>| {
-            let word = |place: &Option<usize>| place.map_or(gap, |cell| &words[cell]);
-            let pad = |word: &str| " ".repeat(width.saturating_sub(word.chars().count())) + word;
-            row.iter().map(word).map(pad).collect::<Vec<_>>().join(" ").trim_end().to_owned()
+            let mut text = String::with_capacity(row.len() * (width + 1));
+            for word in row.iter().map(|place| place.map_or(gap, |cell| &words[cell])) {
+                text.extend(std::iter::repeat_n(' ', width.saturating_sub(word.chars().count())));
+                text.extend([word, " "]);
+            }
+            text.truncate(text.trim_end().len());
+            text
         };
         let rows = layout.rows.iter().map(draw_row).filter(|row| !row.is_empty());
         let mut drawing = rows.collect::<Vec<_>>().join("\n");
@@ -102,8 +106,11 @@ impl Puzzle {
         let turns_over =
             |name: &str| pieces.label(name).is_some_and(|at| pieces.info(at).orientations == 2);
         let word = |want: Want| {
-            let word = format_want(&self.named_want(want), &is_label, &turns_over);
             let label = want.label().and_then(|label| pieces.labels.get(usize::from(label)));
+            let word = match (want, label) {
+                (Want::Piece(Piece { orientation: 0, .. }), Some(info)) => info.name.clone(),
+                _ => format_want(&self.named_want(want), &is_label, &turns_over),
+            };
             match label.and_then(|info| Some((&info.name, quoted(&info.name)?))) {
                 Some((name, quoted)) if word.starts_with(name) => word.replacen(name, &quoted, 1),
                 Some((_, quoted)) => format!("-{quoted}"),

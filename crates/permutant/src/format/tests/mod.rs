@@ -11,7 +11,8 @@ mod twsearch;
 use rand::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::format::input::{Input, InputOptions, InputReader, Problem};
+use crate::format::input::{InputOptions, InputReader};
+use crate::format::item::{Input, Problem};
 use crate::puzzle::{Puzzle, State};
 use crate::testing::{Reference, seeded};
 

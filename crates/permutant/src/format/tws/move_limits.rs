@@ -4,7 +4,7 @@
 use super::lines::{TwsLines, words};
 use super::successions::implied;
 use crate::error::Result;
-use crate::format::input::Problem;
+use crate::format::item::Problem;
 use crate::format::notation::words::clipped;
 use crate::format::writing::permutations;
 use crate::perm::{Change, Transform};

@@ -7,7 +7,7 @@ use super::move_limits::{MoveLimit, counted, counting};
 use super::open_cells::OpenCells;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::draft::Text;
-use crate::format::input::{Input, Problem};
+use crate::format::item::{Input, Problem};
 use crate::format::sets::position::SetPosition;
 use crate::format::sets::{no_sets, ranked};
 use crate::puzzle::dialect::Sets;
@@ -77,7 +77,7 @@ enum ScrambleStart<'a> {
 
 /// The settings of a file so far, as the puzzles that they make.
 #[derive(Debug)]
-pub(crate) struct ScrambleFile {
+pub(crate) struct ScrambleReader {
     /// In the metric that is set.
     puzzle: Puzzle,
     max_depth: Option<u64>,
@@ -90,7 +90,7 @@ pub(crate) struct ScrambleFile {
     count: u64,
 }
 
-impl ScrambleFile {
+impl ScrambleReader {
     pub fn new(puzzle: &Puzzle) -> Self {
         let (puzzle, limits) = (puzzle.clone(), Vec::new());
         Self { puzzle, max_depth: None, slack: 0, limits, merged: None, counting: None, count: 0 }

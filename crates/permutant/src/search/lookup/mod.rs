@@ -2,7 +2,12 @@
 //!
 //! Other engines go first, and their work pays for the table (`slot`). After that an answer is a
 //! walk downhill (`walk`). Targets that differ only in the names of their pieces share one table.
+//!
+//! A long batch also buys (`purchase`) a table of whole distances, which it reads without the scheduler.
 
+mod distances;
+mod encoder;
+mod purchase;
 mod run;
 mod slot;
 #[cfg(test)]
@@ -13,6 +18,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
+pub(crate) use distances::{Distances, Nearest};
+pub(crate) use purchase::Purchase;
 use slot::{Site, TableSlot};
 
 use super::policy::Demand;

@@ -1,7 +1,10 @@
 //! Many inputs at once: solved on all threads, and answered in order.
 //!
 //! Feeding and collecting are two handles, so that one thread can wait on input while another
-//! prints each answer as soon as it is ready.
+//! prints each answer as soon as it is ready. Inputs pass between the threads in chunks. A worker
+//! takes them from a chunk one by one until there is a table, and from then on takes it whole.
+
+mod queue;
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -10,13 +13,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use queue::{Chunk, ChunkInputs, Collector, Queue, TaggedAnswer};
+
 use super::dispatch::Order;
 use super::outcome::guarded;
+use super::shared_end::{Answer, SharedEnd};
 use super::solver_cache::{CachedSolver, SolverCache};
 use super::{Outcome, Setting, Solver};
 use crate::error::Result;
 use crate::options::Options;
-use crate::puzzle::{Goal, Puzzle, State};
+use crate::puzzle::{Goal, Puzzle, State, States};
 use crate::runtime::{Instant, lock, spawn};
 
 /// Inputs held at once. Knowing that many wait lets the solver build its tables early.
@@ -27,10 +33,9 @@ const LEAST_INPUTS: usize = 8;
 /// An input starts once those behind it weigh this much, or are all there, so that the tables which
 /// it gets do not depend on how fast they are read.
 const LOOKAHEAD: usize = MOST_CELLS / 2;
-/// A feeder that is silent for this long is taken to wait for answers, and is never waited for again.
-const SILENCE: Duration = Duration::from_millis(25);
+/// While more answers are on their way, they gather for this long before the collector is woken.
+const GATHERING: Duration = Duration::from_millis(1);
 
-type TaggedOutcome<T> = (T, Result<Outcome>);
 type Listener<T> = Box<dyn Fn(&T, &Outcome) + Send + Sync>;
 
 /// Takes the inputs of a batch. Dropping it ends the batch.
@@ -74,11 +79,12 @@ pub struct Feeder<T> {
 /// ```
 pub struct Answers<T> {
     batch: Arc<Batch<T>>,
-    ready: VecDeque<TaggedOutcome<T>>,
+    /// None of the chunks is empty.
+    ready: VecDeque<std::vec::IntoIter<TaggedAnswer<T>>>,
 }
 
 struct Batch<T> {
-    solver: Solver,
+    end: SharedEnd,
     solver_cache: SolverCache,
     listener: OnceLock<Listener<T>>,
     queue: Mutex<Queue<T>>,
@@ -87,34 +93,6 @@ struct Batch<T> {
     for_feeder: Condvar,
     for_workers: Condvar,
     for_collector: Condvar,
-}
-
-struct Queue<T> {
-    /// Every input not yet collected, with its weight; the first has the number `collected`.
-    slots: VecDeque<(usize, Option<TaggedOutcome<T>>)>,
-    /// Of all the slots. An input weighs as much as its cells, within limits.
-    weight: usize,
-    collected: usize,
-    unstarted: VecDeque<Queued<T>>,
-    workers: usize,
-    /// Waking a thread is a system call, so only those known to sleep are woken.
-    sleeping_workers: usize,
-    feeder_sleeps: bool,
-    collector_sleeps: bool,
-    fed: bool,
-    /// Of the unstarted inputs.
-    unstarted_weight: usize,
-    /// `None` if the feeder waits for no answers, however slow it is.
-    silence: Option<Duration>,
-}
-
-struct Queued<T> {
-    number: usize,
-    weight: usize,
-    tag: T,
-    cached_solver: Option<Arc<CachedSolver>>,
-    start: State,
-    goal: Goal,
 }
 
 impl Solver {
@@ -140,24 +118,20 @@ impl Solver {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn batch<T: Send + 'static>(&self) -> (Feeder<T>, Answers<T>) {
-        let queue = Queue {
-            slots: VecDeque::new(),
-            weight: 0,
-            collected: 0,
-            unstarted: VecDeque::new(),
-            workers: 0,
-            sleeping_workers: 0,
-            feeder_sleeps: false,
-            collector_sleeps: false,
-            fed: false,
-            unstarted_weight: 0,
-            silence: Some(SILENCE),
-        };
+        self.batch_sharing(None, self.engines.puzzle.goal().clone())
+    }
+
+    /// The arguments are those of a [`SharedEnd`].
+    pub(crate) fn batch_sharing<T>(
+        &self,
+        start: Option<State>,
+        goal: Goal,
+    ) -> (Feeder<T>, Answers<T>) {
         let batch = Arc::new(Batch {
-            solver: self.clone(),
+            end: SharedEnd::new(self, start, goal),
             solver_cache: SolverCache::new(&self.engines.context, &self.options.control),
             listener: OnceLock::new(),
-            queue: Mutex::new(queue),
+            queue: Mutex::new(Queue::new()),
             is_abandoned: Arc::default(),
             for_feeder: Condvar::new(),
             for_workers: Condvar::new(),
@@ -190,20 +164,13 @@ impl<T: Send + 'static> Feeder<T> {
     /// ```
     pub fn push(&self, tag: T, input: Result<(State, Goal)>) -> bool {
         let (batch, cached_solver) = (&self.batch, self.cached_solver.clone());
-        let mut queue = batch.lock();
-        while queue.weight >= MOST_CELLS && !batch.is_abandoned.load(Relaxed) {
-            queue.feeder_sleeps = true;
-            batch.wake_workers(&mut queue);
-            queue = batch.for_feeder.wait(queue).unwrap_or_else(PoisonError::into_inner);
-        }
-        if batch.is_abandoned.load(Relaxed) {
-            return false;
-        }
-        let (number, weight) = (queue.collected + queue.slots.len(), self.weight());
-        queue.slots.push_back((weight, None));
-        queue.weight += weight;
-        match (input, &batch.solver.dispatch) {
-            (Err(error), _) => batch.record(&mut queue, number, (tag, Err(error))),
+        let Some(mut queue) = batch.lock_with_room() else { return false };
+        let weight = self.weight();
+        let number = queue.admit(1, weight);
+        match (input, &batch.end.solver.dispatch) {
+            (Err(error), _) => {
+                batch.record(&mut queue, number, weight, vec![(tag, Err(error).into())])
+            }
             (Ok((start, goal)), Some(dispatch)) => {
                 drop(queue);
                 let subject =
@@ -213,25 +180,47 @@ impl<T: Send + 'static> Feeder<T> {
                     let Some(batch) = batch.upgrade() else { return };
                     let outcome =
                         guarded(|| outcome.inspect(|outcome| batch.announce(&tag, outcome)));
-                    batch.record(&mut batch.lock(), number, (tag, outcome));
+                    batch.record(&mut batch.lock(), number, weight, vec![(tag, outcome.into())]);
                 });
                 dispatch.submit(Order { subject, start, goal, is_abandoned, deliver });
             }
             (Ok((start, goal)), None) => {
                 cached_solver.iter().for_each(|cached| _ = cached.waiting.fetch_add(1, Relaxed));
-                queue.unstarted_weight += weight;
-                queue.unstarted.push_back(Queued {
-                    number,
-                    weight,
-                    tag,
-                    cached_solver,
-                    start,
-                    goal,
-                });
+                let inputs = ChunkInputs::One { tag, cached_solver, start, goal };
+                queue.add(Chunk { number, weight, inputs });
                 self.find_worker(queue);
             }
         }
         true
+    }
+
+    /// Adds an input with the default tag for each of `states`, which stand for what they do in the
+    /// batch's [request](Solver::batch_for), or else are starts for the puzzle's goal. Easy inputs take
+    /// far less time so. False once nobody collects the answers.
+    pub fn push_states(&self, states: States) -> bool
+    where
+        T: Default,
+    {
+        let (batch, end) = (&self.batch, &self.batch.end);
+        let is_plain = self.cached_solver.is_none() && end.solver.dispatch.is_none();
+        if states.is_empty() || !is_plain || !end.solver.is_for(&states.puzzle) {
+            let mut inputs = states.iter().map(|state| end.ends_of(state));
+            return !batch.is_abandoned.load(Relaxed)
+                && inputs
+                    .all(|(start, goal)| self.push(T::default(), Ok((start, goal.into_owned()))));
+        }
+        let Some(mut queue) = batch.lock_with_room() else { return false };
+        let weight = self.weight();
+        let number = queue.admit(states.len(), weight);
+        queue.add(Chunk { number, weight, inputs: ChunkInputs::Many { tag: T::default, states } });
+        self.find_worker(queue);
+        true
+    }
+
+    /// Says that only the status and the lower bound of each outcome will be read. The solutions of one
+    /// that is optimal, and the reason of any, may then be left out where that saves time.
+    pub fn want_only_costs(&self) {
+        self.batch.end.wants_only_costs.store(true, Relaxed);
     }
 
     /// Takes the inputs that follow as those of `puzzle`, to be solved under `options`. The memory,
@@ -295,20 +284,22 @@ impl<T: Send + 'static> Feeder<T> {
     }
 
     fn weight(&self) -> usize {
-        let engines = &self.batch.solver.engines;
+        let engines = &self.batch.end.solver.engines;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
         let cells =
             self.cached_solver.as_ref().map_or(&engines.puzzle, |cached| &cached.puzzle).cells();
         let weight =
             cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
         // Many ranks need many more inputs at once.
-        weight.div_ceil(self.batch.solver.dispatch.as_ref().map_or(1, |dispatch| dispatch.ranks()))
+        weight.div_ceil(
+            self.batch.end.solver.dispatch.as_ref().map_or(1, |dispatch| dispatch.ranks()),
+        )
     }
 
     fn find_worker(&self, mut queue: MutexGuard<'_, Queue<T>>) {
-        let threads = &self.batch.solver.engines.context.threads;
+        let threads = &self.batch.end.solver.engines.context.threads;
         if queue.workers == 0
-            || (queue.workers < threads.total() && queue.unstarted.len() > queue.sleeping_workers)
+            || (queue.workers < threads.total() && queue.unstarted_inputs > queue.sleeping_workers)
         {
             let batch = self.batch.clone();
             if spawn(move || batch.work()).is_ok() {
@@ -332,6 +323,17 @@ impl<T> Batch<T> {
         lock(&self.queue)
     }
 
+    /// Waits until the queue can take more. `None` once nobody collects the answers.
+    fn lock_with_room(&self) -> Option<MutexGuard<'_, Queue<T>>> {
+        let mut queue = self.lock();
+        while queue.weight >= MOST_CELLS && !self.is_abandoned.load(Relaxed) {
+            queue.feeder_sleeps = true;
+            self.wake_workers(&mut queue);
+            queue = self.for_feeder.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+        (!self.is_abandoned.load(Relaxed)).then_some(queue)
+    }
+
     fn wake_workers(&self, queue: &mut Queue<T>) {
         if std::mem::take(&mut queue.sleeping_workers) > 0 {
             self.for_workers.notify_all();
@@ -342,16 +344,14 @@ impl<T> Batch<T> {
         let mut queue = self.solve_unstarted(self.lock());
         while !queue.fed && !self.is_abandoned.load(Relaxed) {
             queue.sleeping_workers += 1;
-            let fed_so_far = |queue: &Queue<T>| queue.collected + queue.slots.len();
-            let (before, silence) =
-                (fed_so_far(&queue), queue.silence.filter(|time| !time.is_zero()));
+            let (before, silence) = (queue.pushed, queue.silence.filter(|time| !time.is_zero()));
             let woken =
                 self.for_workers.wait_timeout(queue, silence.unwrap_or(Duration::from_secs(3600)));
             let (woken, wait) = woken.unwrap_or_else(PoisonError::into_inner);
             queue = woken;
             if wait.timed_out()
                 && silence.is_some()
-                && fed_so_far(&queue) == before
+                && queue.pushed == before
                 && !queue.feeder_sleeps
             {
                 queue.silence = Some(Duration::ZERO);
@@ -373,50 +373,81 @@ impl<T> Batch<T> {
         mut queue: MutexGuard<'a, Queue<T>>,
     ) -> MutexGuard<'a, Queue<T>> {
         while self.may_start(&queue)
-            && let Some(input) = queue.unstarted.pop_front()
+            && let Some(chunk) = queue.take(self.end.has_table())
         {
-            let batch_ends = queue.fed && queue.unstarted_weight <= LOOKAHEAD;
-            let waiting = queue.unstarted.len().min(LOOKAHEAD / input.weight);
-            let number = input.number;
-            queue.unstarted_weight -= input.weight;
+            let Chunk { number, weight, .. } = chunk;
+            let setting = Setting {
+                waiting: queue.unstarted_inputs.min(LOOKAHEAD / weight),
+                batch_ends: queue.fed && queue.unstarted_weight + weight <= LOOKAHEAD,
+                number: Some(number),
+                ..Setting::default()
+            };
             drop(queue);
-            let setting =
-                Setting { waiting, batch_ends, number: Some(number), progress_store: None };
-            let answer = self.solve(input, setting);
+            let answers = self.solve(chunk, setting);
             queue = self.lock();
-            self.record(&mut queue, number, answer);
+            self.record(&mut queue, number, weight * answers.len(), answers);
         }
         queue
     }
 
-    fn solve(
-        &self,
-        Queued { tag, cached_solver, start, goal, .. }: Queued<T>,
-        setting: Setting<'_>,
-    ) -> TaggedOutcome<T> {
-        let outcome = guarded(|| {
-            let outcome = match &cached_solver {
-                Some(cached) => self.solver_cache.solve(
-                    cached,
-                    &start,
-                    &goal,
-                    Setting { waiting: 0, ..setting },
-                ),
-                None => self.solver.solve_among(&start, &goal, setting),
+    fn solve(&self, chunk: Chunk<T>, setting: Setting<'_>) -> Vec<TaggedAnswer<T>> {
+        let count = chunk.len();
+        let mut answers = Vec::with_capacity(count);
+        let mut add = |tag, answer: Answer| {
+            let answer = match self.listener.get() {
+                Some(_) => {
+                    guarded(|| answer.into_outcome().inspect(|found| self.announce(&tag, found)))
+                        .into()
+                }
+                None => answer,
             };
-            outcome.inspect(|outcome| self.announce(&tag, outcome))
-        });
-        (tag, outcome)
+            answers.push((tag, answer));
+        };
+        match chunk.inputs {
+            ChunkInputs::One { tag, cached_solver, start, goal } => {
+                let solve = || match &cached_solver {
+                    Some(cached) => self.solver_cache.solve(
+                        cached,
+                        &start,
+                        &goal,
+                        Setting { waiting: 0, ..setting },
+                    ),
+                    None => self.end.solve(&start, &goal, setting),
+                };
+                add(tag, guarded(solve).into());
+            }
+            ChunkInputs::Many { tag, states } => {
+                let solved = guarded(|| {
+                    self.end.solve_all(&states, setting, |answer| add(tag(), answer));
+                    Ok(())
+                });
+                if let Err(fault) = solved {
+                    answers.resize_with(count, || (tag(), Err(fault.clone()).into()));
+                }
+            }
+        }
+        answers
     }
 
     fn announce(&self, tag: &T, outcome: &Outcome) {
         self.listener.get().iter().for_each(|listener| listener(tag, outcome));
     }
 
-    fn record(&self, queue: &mut Queue<T>, number: usize, answer: TaggedOutcome<T>) {
-        let place = number - queue.collected;
-        queue.slots[place].1 = Some(answer);
-        if place == 0 && std::mem::take(&mut queue.collector_sleeps) {
+    fn record(
+        &self,
+        queue: &mut Queue<T>,
+        number: usize,
+        weight: usize,
+        answers: Vec<TaggedAnswer<T>>,
+    ) {
+        queue.finished.insert(number, (weight, answers));
+        let is_due = match queue.collector {
+            Collector::Awake => false,
+            Collector::Gathering => queue.unstarted.is_empty() || !self.may_start(queue),
+            Collector::Asleep => true,
+        };
+        if is_due && queue.finished.contains_key(&queue.collected) {
+            queue.collector = Collector::Awake;
             self.for_collector.notify_one();
         }
     }
@@ -439,33 +470,42 @@ impl<T> Answers<T> {
     /// assert!(answers.wait(Duration::from_secs(60)));
     /// # Ok::<(), permutant::Error>(())
     /// ```
+    #[inline]
     pub fn wait(&mut self, timeout: Duration) -> bool {
-        if !self.ready.is_empty() {
-            return true;
-        }
+        !self.ready.is_empty() || self.collect_within(timeout)
+    }
+
+    fn collect_within(&mut self, timeout: Duration) -> bool {
         let (batch, began) = (&*self.batch, Instant::now());
         let mut queue = batch.lock();
         loop {
-            while let Some(&(weight, Some(_))) = queue.slots.front() {
-                self.ready.extend(queue.slots.pop_front().and_then(|(_, answer)| answer));
+            while let next = queue.collected
+                && let Some((weight, answers)) = queue.finished.remove(&next)
+            {
                 queue.weight -= weight;
-                queue.collected += 1;
+                queue.collected += answers.len();
+                self.ready.push_back(answers.into_iter());
             }
             if (queue.weight <= 3 * MOST_CELLS / 4 || queue.unstarted_weight <= LOOKAHEAD)
                 && std::mem::take(&mut queue.feeder_sleeps)
             {
                 batch.for_feeder.notify_all();
             }
-            if !self.ready.is_empty() || (queue.fed && queue.slots.is_empty()) {
+            if !self.ready.is_empty() || (queue.fed && queue.collected == queue.pushed) {
                 return true;
             }
-            let left = timeout.saturating_sub(began.elapsed());
+            let waited = began.elapsed();
+            let mut left = timeout.saturating_sub(waited);
             if left.is_zero() {
                 return false;
             }
-            queue.collector_sleeps = true;
+            queue.collector = Collector::Asleep;
+            if waited < GATHERING {
+                (queue.collector, left) = (Collector::Gathering, left.min(GATHERING));
+            }
             let woken = batch.for_collector.wait_timeout(queue, left);
             queue = woken.unwrap_or_else(PoisonError::into_inner).0;
+            queue.collector = Collector::Awake;
         }
     }
 }
@@ -473,9 +513,15 @@ impl<T> Answers<T> {
 impl<T> Iterator for Answers<T> {
     type Item = (T, Result<Outcome>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         while !self.wait(Duration::from_secs(3600)) {}
-        self.ready.pop_front()
+        let chunk = self.ready.front_mut()?;
+        let answer = chunk.next();
+        if chunk.len() == 0 {
+            self.ready.pop_front();
+        }
+        answer.map(|(tag, answer)| (tag, answer.into_outcome()))
     }
 }
 
@@ -491,7 +537,7 @@ impl<T> Drop for Answers<T> {
     fn drop(&mut self) {
         let mut queue = self.batch.lock();
         self.batch.is_abandoned.store(true, Relaxed);
-        queue.unstarted.clear();
+        while queue.take(true).is_some() {}
         self.batch.for_workers.notify_all();
         self.batch.for_feeder.notify_all();
     }

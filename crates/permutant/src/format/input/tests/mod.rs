@@ -1,3 +1,5 @@
+mod template;
+
 use std::io::{self, Read};
 
 use rand::seq::{IndexedRandom, SliceRandom};
