@@ -4,7 +4,17 @@ from typing import Any, final
 
 from ._options import Settings
 
-__all__ = ["VERSION", "Engine", "Model", "Task", "builtins", "chart", "parse_size", "parse_time"]
+__all__ = [
+    "VERSION",
+    "Engine",
+    "Model",
+    "Task",
+    "builtins",
+    "chart",
+    "number_texts",
+    "parse_size",
+    "parse_time",
+]
 
 VERSION: str
 
@@ -16,6 +26,7 @@ _Token = tuple[str, str, float, float | None, tuple[int, int, int] | None, bool]
 
 def builtins() -> list[tuple[str, str]]: ...
 def chart(counts: list[int]) -> str: ...
+def number_texts(array: bytes, cells: int, width: int) -> list[str]: ...
 def parse_size(text: str) -> int | None: ...
 def parse_time(text: str) -> float | None: ...
 

@@ -28,7 +28,7 @@ from ._options import (
     whole,
 )
 from ._results import Census, Check, Solution, State, state_of
-from ._text import MovesLike, StateLike, listed, moves_text, state_text
+from ._text import MovesLike, StateLike, array_texts, listed, moves_text, state_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -300,6 +300,9 @@ class Puzzle:
         return call
 
     def _texts(self, states: Iterable[StateLike]) -> list[str]:
+        texts = array_texts(states, self.cells)
+        if texts is not None:
+            return texts
         texts = []
         for index, state in enumerate(listed(states, "a batch of states")):
             try:

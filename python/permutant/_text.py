@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ._errors import PuzzleError
-from ._native import Model
+from ._native import Model, number_texts
 from ._results import Solution, state_of, words
 
 StateLike = Union[str, Iterable[Any]]
 """Text, a list in cell order, a list of rows or of faces, a NumPy array of such a shape, or a
 `Permutation` of SymPy."""
 MovesLike = Union[str, Iterable[str], Solution]
+_CELLS_AT_ONCE = 1 << 16
 
 
 def listed(items: Any, what: str) -> list[Any]:
@@ -50,6 +51,8 @@ def state_text(state: StateLike, model: Model) -> str:
     if isinstance(state, str):
         return state
     cells = model.cells
+    if isinstance(state, (list, tuple)) and len(state) == cells and type(state[0]) is int:
+        return words(state)
     ends = None if isinstance(state, list) else images(state)
     if ends is not None:
         if len(ends) > cells:
@@ -66,6 +69,24 @@ def state_text(state: StateLike, model: Model) -> str:
         return words(pieces)
     # A lone row would be taken for a flat list.
     return "/".join(map(words, rows)) + ("/" if len(rows) == 1 else "")
+
+
+def array_texts(states: Any, cells: int) -> list[str] | None:
+    """What `state_text` gives for each, if this is a NumPy array of integers, flat or in rows."""
+    kind = type(states)
+    if (kind.__module__, kind.__name__) != ("numpy", "ndarray"):
+        return None
+    is_shaped = states.ndim == 2 or (states.ndim == 3 and states.shape[1] > 1)
+    is_whole = states.dtype.kind == "i" or (states.dtype.kind == "u" and states.itemsize < 8)
+    if not (is_shaped and is_whole and len(states) and states[0].size == cells):
+        return None
+    # In parts, so that no second copy of a large array is made, and Ctrl-C is heard.
+    texts: list[str] = []
+    step = 1 + _CELLS_AT_ONCE // cells
+    for first in range(0, len(states), step):
+        part = states[first : first + step].astype("int64")
+        texts += number_texts(part.tobytes(), cells, states.shape[-1])
+    return texts
 
 
 def moves_text(moves: MovesLike) -> str:

@@ -1,5 +1,6 @@
 import dataclasses
 import doctest
+import itertools
 import pickle
 from pathlib import Path
 
@@ -332,3 +333,18 @@ def test_tables_outlast_a_change_of_limit_or_goal(capsys):
     assert "got pancake:7" in capsys.readouterr().err
     assert stacks.solve([2, 4, 6, 1, 3, 5, 7], time=50, to=[7, 6, 5, 4, 3, 2, 1], **options)
     assert "got" not in capsys.readouterr().err
+
+
+def test_a_long_batch_is_the_same_in_every_form():
+    board = Puzzle("slide:2x3")
+    states = [list(order) for order in itertools.permutations(range(6))]
+    costs = [board.solve(state).cost for state in states]
+    expected = [-1 if cost is None else cost for cost in costs] * 5
+    array = np.array(states * 5)
+    for form in (states * 5, array, array.astype(np.uint8), array.reshape(-1, 2, 3)):
+        assert list(board.distances(form)) == expected
+    assert board.distances(np.asfortranarray(array), from_="solved").tolist() == expected
+    assert [answer.cost for answer in board.solve_many(array)] == costs * 5
+    array[3000, 0] = 17
+    with pytest.raises(PuzzleError, match="state 3000"):
+        board.distances(array)

@@ -6,8 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use permutant::{Cache, Deal, Options, Outcome, Puzzle, Report, Solver, Wanted};
+use permutant::{
+    Cache, Deal, Goal, Options, Outcome, Puzzle, Report, Solver, State, States, Wanted,
+};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 use crate::failure::{raised, raised_in};
 use crate::model::{Model, Task, chosen, names};
@@ -18,6 +21,12 @@ type Callback = Option<Py<PyAny>>;
 /// What [`Engine::distances`] gives in place of one.
 const UNSOLVABLE: i64 = -1;
 const UNKNOWN: i64 = -2;
+
+/// Some inputs of a batch, as read.
+enum Chunk {
+    States(States),
+    Ends((State, Goal)),
+}
 
 /// This and the next two become dicts, whose keys are the fields of Python's results.
 #[derive(IntoPyObject)]
@@ -100,23 +109,39 @@ impl Engine {
     fn batch<T: Send>(
         &self,
         py: Python<'_>,
-        (task, inputs): (&Task, Vec<String>),
+        (task, inputs): (&Task, Vec<PyBackedStr>),
+        needs_moves: bool,
         progress: Callback,
         keep: impl Fn(Outcome) -> T + Sync,
     ) -> PyResult<Vec<T>> {
         let (control, done) = (&self.options.control, AtomicUsize::new(0));
         let work = || {
-            let inputs = || inputs.iter().take_while(|_| !control.is_cancelled());
-            for (index, input) in inputs().enumerate() {
-                task.0
-                    .ends_of(input)
-                    .map_err(|error| raised_in(&format!("state {index}"), &error))?;
+            let (mut chunks, mut index) = (Vec::new(), 0);
+            while index < inputs.len() && !control.is_cancelled() {
+                let states = task.0.read_states(&inputs[index..]);
+                if states.is_empty() {
+                    let blame = |error| raised_in(&format!("state {index}"), &error);
+                    chunks.push(Chunk::Ends(task.0.ends_of(&inputs[index]).map_err(blame)?));
+                    index += 1;
+                } else {
+                    index += states.len();
+                    chunks.push(Chunk::States(states));
+                }
             }
-            let (feeder, answers) = self.solver.batch();
+            let (feeder, answers) = self.solver.batch_for(&task.0);
             feeder.read_ahead();
+            if !needs_moves {
+                feeder.want_only_costs();
+            }
             thread::scope(|scope| {
-                let feed = move || inputs().all(|input| feeder.push((), task.0.ends_of(input)));
-                thread::Builder::new().spawn_scoped(scope, feed)?;
+                let push = move |chunk| {
+                    !control.is_cancelled()
+                        && match chunk {
+                            Chunk::States(states) => feeder.push_states(states),
+                            Chunk::Ends(ends) => feeder.push((), Ok(ends)),
+                        }
+                };
+                thread::Builder::new().spawn_scoped(scope, || chunks.into_iter().all(push))?;
                 let kept = |((), outcome): (_, permutant::Result<Outcome>)| {
                     done.fetch_add(1, Relaxed);
                     outcome.map(&keep).map_err(raised)
@@ -176,23 +201,25 @@ impl Engine {
         &self,
         py: Python<'_>,
         task: &Task,
-        inputs: Vec<String>,
+        inputs: Vec<PyBackedStr>,
         progress: Callback,
     ) -> PyResult<Vec<Answer>> {
-        self.batch(py, (task, inputs), progress, |outcome| self.answer(outcome))
+        self.batch(py, (task, inputs), true, progress, |outcome| self.answer(outcome))
     }
 
     fn distances(
         &self,
         py: Python<'_>,
         task: &Task,
-        inputs: Vec<String>,
+        inputs: Vec<PyBackedStr>,
         progress: Callback,
     ) -> PyResult<Vec<i64>> {
-        self.batch(py, (task, inputs), progress, |outcome| match outcome.report(&self.puzzle) {
-            Report { shortest: Some(cost), .. } => cost.try_into().unwrap_or(UNKNOWN),
-            Report { lower_bound: None, .. } => UNSOLVABLE,
-            _ => UNKNOWN,
+        self.batch(py, (task, inputs), false, progress, |outcome| {
+            match outcome.report(&self.puzzle) {
+                Report { shortest: Some(cost), .. } => cost.try_into().unwrap_or(UNKNOWN),
+                Report { lower_bound: None, .. } => UNSOLVABLE,
+                _ => UNKNOWN,
+            }
         })
     }
 

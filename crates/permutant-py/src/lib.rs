@@ -6,7 +6,10 @@ mod failure;
 mod model;
 mod waiting;
 
+use std::fmt::Write;
+
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
@@ -15,6 +18,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Task>()?;
     module.add_class::<engine::Engine>()?;
     module.add_function(wrap_pyfunction!(chart, module)?)?;
+    module.add_function(wrap_pyfunction!(number_texts, module)?)?;
     module.add_function(wrap_pyfunction!(parse_size, module)?)?;
     module.add_function(wrap_pyfunction!(parse_time, module)?)?;
     module.add_function(wrap_pyfunction!(builtins, module)?)
@@ -30,6 +34,29 @@ fn chart(counts: Vec<u64>) -> String {
     let mut census = permutant::Census::default();
     census.counts = counts;
     census.chart()
+}
+
+/// The text of each state in an array of int64, with `/` after each `width` cells.
+#[pyfunction]
+fn number_texts<'py>(
+    py: Python<'py>,
+    array: &[u8],
+    cells: usize,
+    width: usize,
+) -> Vec<Bound<'py, PyString>> {
+    let mut text = String::new();
+    let write = |state: &[[u8; 8]]| {
+        text.clear();
+        for (cell, &bytes) in state.iter().enumerate() {
+            text.extend((cell > 0).then_some(if cell % width == 0 { '/' } else { ' ' }));
+            match i64::from_ne_bytes(bytes) {
+                digit @ 0..=9 => text.push(char::from(b'0' + digit as u8)),
+                number => _ = write!(text, "{number}"),
+            }
+        }
+        PyString::new(py, &text)
+    };
+    array.as_chunks().0.chunks(cells).map(write).collect()
 }
 
 #[pyfunction]
