@@ -19,8 +19,19 @@ pub const TWSEARCH: &str = "twsearch";
 pub const VCUBE: &str = "vcube";
 pub const PYTHON: &str = "python";
 pub const MPIRUN: &str = "mpirun";
-const NAMES: &[&str] =
-    &[FIFTEEN_SMALL, FIFTEEN_LARGE, TWENTY_FOUR, SLIDY, BFS, TWSEARCH, VCUBE, PYTHON, MPIRUN];
+pub const PLAIN_EIGHT: &str = "plain-eight";
+const NAMES: &[&str] = &[
+    FIFTEEN_SMALL,
+    FIFTEEN_LARGE,
+    TWENTY_FOUR,
+    SLIDY,
+    BFS,
+    TWSEARCH,
+    VCUBE,
+    PYTHON,
+    MPIRUN,
+    PLAIN_EIGHT,
+];
 const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 
 /// `NAME=COMMAND`. The command is a path, or words quoted as a shell would have them.
@@ -65,6 +76,11 @@ impl Peer {
             input,
             None,
         )
+    }
+
+    /// Runs it with no added argument, on `input`.
+    pub fn as_filter(&self, input: &str) -> Result<Run> {
+        Run::of(Command::new(&self.words[0]).args(&self.words[1..]), input, None)
     }
 
     /// Runs it as slidy. The output that is returned is the length of each solution.

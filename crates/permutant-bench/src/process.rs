@@ -6,13 +6,15 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use wait4::Wait4;
+use wait4::{ResourceUsage, Wait4};
 
 /// What a process took, and what it printed.
 #[derive(Clone, Default)]
 pub struct Run {
     /// By the clock on the wall, from its start to its end.
     pub seconds: f64,
+    /// The processor's time, user and system, of all its threads.
+    pub processor_seconds: f64,
     /// Peak resident memory.
     pub bytes: u64,
     pub output: String,
@@ -36,7 +38,7 @@ impl Run {
         if !ended.status.success() && also_allowed.is_none_or(|c| ended.status.code() != Some(c)) {
             bail!("{program} ended with {}: {}", ended.status, text_of(stderr)?.trim());
         }
-        Ok(Self { seconds, bytes: ended.rusage.maxrss, output: text_of(stdout)? })
+        Ok(Self::measured(seconds, &ended.rusage, text_of(stdout)?))
     }
 
     /// With no input, and whatever its exit status. It is killed after `limit`, and gives `None`.
@@ -50,8 +52,18 @@ impl Run {
         if output.is_none() {
             child.kill()?;
         }
-        let (bytes, seconds) = (child.wait4()?.rusage.maxrss, start.elapsed().as_secs_f64());
-        Ok(output.transpose()?.map(|output| Self { seconds, bytes, output }))
+        let (usage, seconds) = (child.wait4()?.rusage, start.elapsed().as_secs_f64());
+        Ok(output.transpose()?.map(|output| Self::measured(seconds, &usage, output)))
+    }
+
+    fn measured(seconds: f64, usage: &ResourceUsage, output: String) -> Self {
+        let processor_seconds = (usage.utime + usage.stime).as_secs_f64();
+        Self { seconds, processor_seconds, bytes: usage.maxrss, output }
+    }
+
+    /// The same run, to be reported by the processor's time.
+    pub fn by_processor(self) -> Self {
+        Self { seconds: self.processor_seconds, ..self }
     }
 
     /// The run of median time, with the highest peak of any. All must have printed the same, as
@@ -69,6 +81,7 @@ impl Run {
     pub fn then(self, next: &Self) -> Self {
         Self {
             seconds: self.seconds + next.seconds,
+            processor_seconds: self.processor_seconds + next.processor_seconds,
             bytes: self.bytes.max(next.bytes),
             output: self.output + &next.output,
         }
@@ -93,7 +106,7 @@ mod tests {
 
     #[test]
     fn the_median_keeps_the_highest_peak() {
-        let run = |(seconds, bytes)| Run { seconds, bytes, output: "5".into() };
+        let run = |(seconds, bytes)| Run { seconds, bytes, output: "5".into(), ..Run::default() };
         let mut runs = [(9.0, 1), (1.0, 7), (2.0, 3)].map(run).to_vec();
         let median = Run::median(runs.clone(), Run::lines).unwrap();
         assert_eq!((median.seconds, median.bytes), (2.0, 7));

@@ -1,6 +1,7 @@
 //! The rows of the benchmark. Each group of rows is a file here, and an entry of [`GROUPS`].
 
 mod algs4;
+mod batches;
 mod counting;
 mod fast_slides;
 mod fast_turns;
@@ -18,6 +19,7 @@ use crate::bench::Bench;
 const GROUPS: &[&[Row]] = &[
     founding::ROWS,
     algs4::ROWS,
+    batches::ROWS,
     fifteen::ROWS,
     sliding::ROWS,
     counting::ROWS,
