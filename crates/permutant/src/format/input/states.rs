@@ -37,10 +37,9 @@ impl<R: Read> Blocks<R> {
 
     /// Reads a state, and learns from it how the next may be written.
     fn take_model(&mut self, role: Role, earlier: Option<Template>) -> Result<Reading> {
-        let reading = self.take(role)?;
+        let (reading, lines) = (self.take(role)?, std::mem::take(&mut self.window.passed));
         if self.due.is_none() && !self.window.has_columns() {
-            self.template =
-                Template::learn(&self.vocabulary, &self.window.passed, &reading, earlier);
+            self.template = Template::learn(&self.vocabulary, &lines, &reading, earlier);
         }
         Ok(reading)
     }

@@ -143,7 +143,6 @@ impl<R: Read> Window<R> {
     }
 
     pub fn advance(&mut self, count: usize) {
-        self.passed.clear();
-        self.passed.extend(self.lines.drain(..count.min(self.lines.len())));
+        self.passed = self.lines.drain(..count.min(self.lines.len())).collect();
     }
 }

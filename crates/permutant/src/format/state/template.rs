@@ -16,6 +16,8 @@ use crate::puzzle::{Piece, Puzzle, State};
 
 const PUNCTUATION: &[u8] = b" \t,;/|[]()\"'\n";
 const QUOTES: &[u8] = b"\"'";
+/// No budget covers a template, and a larger state takes far longer to solve than to read.
+const MOST_CELLS: usize = 1024;
 /// A word is looked up as the bytes of one number.
 const LONGEST_WORD: usize = size_of::<u64>();
 
@@ -100,7 +102,8 @@ impl Template {
         let (Reading::State(state) | Reading::FromZero(state)) = reading else { return None };
         let (puzzle, count_from_zero) =
             (&vocabulary.puzzle, matches!(reading, Reading::FromZero(_)));
-        let is_simple = lines.iter().map(|line| line.tokens.len()).sum::<usize>() == puzzle.cells()
+        let is_simple = puzzle.cells() <= MOST_CELLS
+            && lines.iter().map(|line| line.tokens.len()).sum::<usize>() == puzzle.cells()
             && lines.windows(2).all(|pair| pair[0].number + 1 == pair[1].number)
             && !lines.last()?.continues
             && !lines.iter().any(|line| vocabulary.names_a_state(line))
