@@ -20,6 +20,8 @@ pub const VCUBE: &str = "vcube";
 pub const PYTHON: &str = "python";
 pub const MPIRUN: &str = "mpirun";
 pub const PLAIN_EIGHT: &str = "plain-eight";
+pub const PLAIN_PERM: &str = "plain-perm";
+pub const PLAIN_SLIDE: &str = "plain-slide";
 const NAMES: &[&str] = &[
     FIFTEEN_SMALL,
     FIFTEEN_LARGE,
@@ -31,6 +33,8 @@ const NAMES: &[&str] = &[
     PYTHON,
     MPIRUN,
     PLAIN_EIGHT,
+    PLAIN_PERM,
+    PLAIN_SLIDE,
 ];
 const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 
@@ -79,8 +83,8 @@ impl Peer {
     }
 
     /// Runs it with no added argument, on `input`.
-    pub fn as_filter(&self, input: &str) -> Result<Run> {
-        Run::of(Command::new(&self.words[0]).args(&self.words[1..]), input, None)
+    pub fn as_filter(&self, args: &[&str], input: &str) -> Result<Run> {
+        Run::of(Command::new(&self.words[0]).args(&self.words[1..]).args(args), input, None)
     }
 
     /// Runs it as slidy. The output that is returned is the length of each solution.

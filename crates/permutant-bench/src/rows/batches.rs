@@ -33,7 +33,8 @@ fn eight(bench: &Bench) -> Result<()> {
     let input = deal(bench, "slide:3x3", MILLION)?;
     let ours = bench.measure(|build| lengths(bench, build, &["slide:3x3"], &input))?;
     if let Some(peer) = bench.peer(PLAIN_EIGHT) {
-        let theirs = bench.repeat(Run::lines, || peer.as_filter(&input).map(Run::by_processor))?;
+        let theirs =
+            bench.repeat(Run::lines, || peer.as_filter(&[], &input).map(Run::by_processor))?;
         bench.report.beside(PLAIN_EIGHT, &ours, &theirs, Some(MOST_OF_PLAIN_TIME));
         bench.report.answers("plain-eight's", &ours.lines(), &theirs.lines());
     }
@@ -86,7 +87,7 @@ fn deal(bench: &Bench, puzzle: &str, count: usize) -> Result<String> {
     Ok(bench.permutant.cold(&["scramble", puzzle, "--count", &count, "--seed", &seed], "")?.output)
 }
 
-fn lengths(bench: &Bench, build: &Build, args: &[&str], input: &str) -> Result<Run> {
+pub(super) fn lengths(bench: &Bench, build: &Build, args: &[&str], input: &str) -> Result<Run> {
     let args = [&["solve", "--length", "--threads", "1"], args].concat();
     bench.repeat(Run::lines, || build.cold(&args, input).map(Run::by_processor))
 }

@@ -2,6 +2,7 @@
 
 mod algs4;
 mod batches;
+mod cliffs;
 mod counting;
 mod fast_slides;
 mod fast_turns;
@@ -20,6 +21,7 @@ const GROUPS: &[&[Row]] = &[
     founding::ROWS,
     algs4::ROWS,
     batches::ROWS,
+    cliffs::ROWS,
     fifteen::ROWS,
     sliding::ROWS,
     counting::ROWS,

@@ -138,29 +138,46 @@ impl Geometry {
         if pairs.len() < LEAST_WORTH * most {
             return Vec::new();
         } else if stride == 1 {
-            // One that is parted most often may join the two ends of a row, where each could have the
-            // fixed place instead.
-            let taken = HashSet::<PointPair>::from_iter(pairs.iter().copied());
-            let partings = |&pair: &PointPair| {
-                moves.iter().filter(|step| !taken.contains(&pair_image(step, pair))).count()
-            };
-            let ends = pairs.iter().copied().max_by_key(partings);
-            let mut open = Vec::from_iter(pairs.iter().copied().filter(|&pair| Some(pair) != ends));
-            complete(&mut pairs, &moves, most, None);
-            complete(&mut open, &moves, most, ends);
-            pairs = std::cmp::max_by_key(open, pairs, Vec::len);
+            let tries = if moves.len() * points < MOST_ENTRIES / 16 { 3 } else { 0 };
+            pairs = completed(&pairs, &moves, most, tries);
+            for _ in 1..tries {
+                pairs = completed(&pairs, &moves, most, tries);
+            }
         }
         pairs.into_iter().map(|(a, b)| (a.into(), b.into())).collect()
     }
 }
 
-/// Adds the pairs that come free: with them, still no move parts more than `most`. Those that moves
-/// make of the others come first, and then those with the fixed place.
+/// The most pairs that can be had by adding those that come free, perhaps in the place of one of the
+/// `tries` that are parted most often. Such a one may join the two ends of a row, where each could have
+/// the fixed place instead.
+fn completed(pairs: &[PointPair], moves: &[Vec<u16>], most: usize, tries: usize) -> Vec<PointPair> {
+    let (taken, mut by_partings) =
+        (HashSet::<PointPair>::from_iter(pairs.iter().copied()), pairs.to_vec());
+    let kept = |&pair: &PointPair| {
+        moves.iter().filter(|step| taken.contains(&pair_image(step, pair))).count()
+    };
+    by_partings.sort_by_cached_key(kept);
+    let barred = by_partings.into_iter().take(tries).map(Some).chain([None]);
+    let all = barred.flat_map(|barred| {
+        [false, true].map(|is_fixed_first| {
+            let mut pairs =
+                Vec::from_iter(pairs.iter().copied().filter(|&pair| Some(pair) != barred));
+            complete(&mut pairs, moves, most, barred, is_fixed_first);
+            pairs
+        })
+    });
+    all.max_by_key(Vec::len).unwrap_or_default()
+}
+
+/// Adds pairs with which still no move parts more than `most`: those that moves make of the others,
+/// and those with the fixed place.
 fn complete(
     pairs: &mut Vec<PointPair>,
     moves: &[Vec<u16>],
     most: usize,
     barred: Option<PointPair>,
+    is_fixed_first: bool,
 ) {
     let (fixed, mut taken) =
         ((moves[0].len() - 1) as u16, HashSet::<PointPair>::from_iter(pairs.iter().copied()));
@@ -173,7 +190,8 @@ fn complete(
     };
     let mut lost: Vec<Vec<PointPair>> = moves.iter().map(lost_by).collect();
     let mut untried: Vec<PointPair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
-    untried.extend(lost.iter().flatten());
+    let at = if is_fixed_first { 0 } else { untried.len() };
+    untried.splice(at..at, lost.iter().flatten().copied());
     while let Some(pair) = untried.pop() {
         let loses = |step: &Vec<u16>| {
             Some(pair_image(step, pair)).filter(|to| *to != pair && !taken.contains(to))

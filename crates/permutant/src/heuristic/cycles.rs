@@ -203,8 +203,7 @@ impl Heuristic for Cycles {
         let (Self { objective, geometry, neighbours, weights, .. }, points) = (self, self.geometry.fixed() + 1);
         let mut homes = [geometry.fixed() as u8; 256];
         for (home, &(cell, turn)) in homes.iter_mut().zip(&geometry.places) {
-            let field = if objective.turn_bits <= 1 { parent[cell] ^ u32::from(turn) } else { objective.turned(parent[cell], turn) };
-            *home = self.homes[field as usize] as u8;
+            *home = self.homes[objective.turned(parent[cell], turn) as usize] as u8;
         }
         // For each point: the first of its cycle, how far it is from that, and the next.
         let (mut spots, mut lengths, mut moved, mut count) = ([[0; 4]; 256], [1; 256], [0; 256], 0_u8);

@@ -9,7 +9,7 @@ use crate::runtime::{CpuLevel, Kernel, Lanes};
 use crate::space::{Objective, Operators};
 
 /// The operators that are judged at once.
-const LANES: usize = 32;
+const LANES: usize = 64;
 const MOST_ROW_BYTES: usize = 32 << 20;
 
 struct Gaps {
@@ -78,7 +78,7 @@ impl Rows {
         let rows = all.len().div_ceil(LANES) * spots * spots;
         let has_spots = geometry.spans.iter().all(|span| span.1 <= 1 << bits);
         // Spots, fields and the sums of rows must fit in bytes.
-        let fits = has_spots && bits <= 1 && spots <= 256 && rate.gain <= 60;
+        let fits = has_spots && spots <= 256 && rate.gain <= 60;
         if !fits || rows * LANES > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
             return None;
         }
@@ -147,31 +147,31 @@ impl Kernel for RowSum<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { gaps: Gaps { objective, wanted, spared, rate, .. }, rows, parent, left, children } = self;
-        let (Children { open, scratch: pairs }, bits) = (children, objective.turn_bits);
+        let Self { gaps: Gaps { objective, geometry, wanted, spared, rate, .. }, rows, parent, left, children } = self;
+        let bits = objective.turn_bits;
         let mut spots = [0; 256];
-        for (cell, &field) in parent.iter().enumerate() {
-            spots[usize::from((field ^ bits) as u8)] = ((cell << bits) as u32 | bits) as u8;
-            spots[usize::from(field as u8)] = (cell << bits) as u8;
+        let mut show = |field: u32, cell: usize, turn: u8| spots[usize::from(field as u8)] = (cell << bits) as u8 | turn;
+        match bits {
+            0 => parent.iter().enumerate().for_each(|(cell, &field)| show(field, cell, 0)),
+            1 => parent.iter().enumerate().for_each(|(cell, &field)| [1, 0].into_iter().for_each(|turn| show(field ^ u32::from(turn), cell, turn))),
+            _ => geometry.places.iter().for_each(|&(cell, turn)| show(objective.turned(parent[cell], turn), cell, turn)),
         }
         spots[usize::from(objective.fields() as u8)] = (rows.spots - 1) as u8;
-        let spot = |field: u32| u32::from(spots[usize::from(field as u8)]);
-        pairs.clear();
-        pairs.extend(wanted.iter().map(|&[a, b]| spot(a) * rows.spots as u32 + spot(b)));
-        let gaps: i64 = pairs.iter().map(|&pair| i64::from(rows.are_apart[pair as usize])).sum();
-        let most = (i64::from(left) - 1) * rate.gain as i64 + *spared as i64;
-        // A lane's top bit is set if its operator makes more gaps than there is room for.
-        let offset = (127 - (most - gaps).clamp(-64, 64)) as u8;
-        for (number, changes) in rows.changes.chunks_exact(rows.are_apart.len()).enumerate() {
-            let (word, shift) = (&mut open[number / 2], number % 2 * LANES);
-            let mut sums = [offset; LANES];
-            for &pair in &*pairs {
-                let row = changes[pair as usize];
-                sums = std::array::from_fn(|lane| sums[lane].wrapping_add(row[lane]));
+        let spot = |field: u32| usize::from(spots[usize::from(field as u8)]);
+        for (word, changes) in children.open.iter_mut().zip(rows.changes.chunks_exact(rows.are_apart.len())) {
+            let (mut sums, mut gaps) = ([0_u8; LANES], 0);
+            for &[a, b] in wanted {
+                let pair = spot(a) * rows.spots + spot(b);
+                gaps += i64::from(rows.are_apart[pair]);
+                sums.iter_mut().zip(changes[pair]).for_each(|(sum, change)| *sum = sum.wrapping_add(change));
             }
-            let tops = |eight: u64| (eight & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
-            let eights = sums.as_chunks().0.iter().map(|&eight| tops(u64::from_le_bytes(eight)));
-            *word &= !(eights.rfold(0, |high, low| high << 8 | low) << shift);
+            // A lane's top bit is set if its operator makes more gaps than there is room for.
+            let room = (i64::from(left) - 1) * rate.gain as i64 + *spared as i64 - gaps;
+            sums.iter_mut().for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
+            // Otherwise the compiler cuts the vector above into the words below.
+            let sums = std::hint::black_box(&sums).as_chunks().0;
+            let tops = |&eight| (u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+            *word &= !sums.iter().map(tops).rfold(0, |high, low| high << 8 | low);
         }
     }
 }

@@ -49,6 +49,8 @@ pub(crate) struct Objective {
     /// For each cell, what all the patterns ask of it. Heuristics aim at this.
     pub wants: Vec<FieldTest>,
     patterns: Vec<Vec<FieldTest>>,
+    /// Where all classes show one orientation, or all two, the bits of a twist that a field flips by.
+    flips: Option<u8>,
     /// How many cells may fail their tests.
     pub wildcards: usize,
 }
@@ -221,6 +223,9 @@ impl Objective {
             .for_each(|piece| counts[encoding.class(piece.label) as usize] += 1);
         let objective = Self {
             alphabet: encoding.alphabet.clone(),
+            flips: [0, 1]
+                .into_iter()
+                .find(|mask| encoding.alphabet.orientations.iter().all(|&turns| turns == mask + 1)),
             turn_bits: encoding.fields.join(1, 0).ilog2(),
             wants: (0..puzzle.cells()).map(common).collect(),
             wildcards: goal.wildcards.min(puzzle.cells()),
@@ -279,8 +284,8 @@ impl Objective {
 
     #[inline]
     pub fn turned(&self, field: u32, twist: u8) -> u32 {
-        if self.turn_bits == 0 {
-            return field;
+        if let Some(mask) = self.flips {
+            return field ^ u32::from(twist & mask);
         }
         let (turns, turn) = (self.turns(self.class(field)), field & ((1 << self.turn_bits) - 1));
         let sum = turn + u32::from(twist);
@@ -302,8 +307,12 @@ impl Objective {
     /// Makes `child`, which starts as a copy of `parent`.
     #[inline]
     pub fn apply(&self, operator: &Operator, parent: &[u32], child: &mut [u32]) {
-        for change in operator.transform.changes() {
-            child[change.to] = self.turned(parent[change.from], change.twist);
+        let changes = operator.transform.changes().iter();
+        match self.flips {
+            Some(mask) => {
+                changes.for_each(|c| child[c.to] = parent[c.from] ^ u32::from(c.twist & mask))
+            }
+            None => changes.for_each(|c| child[c.to] = self.turned(parent[c.from], c.twist)),
         }
     }
 

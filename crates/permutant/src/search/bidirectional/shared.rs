@@ -45,8 +45,7 @@ impl Growth {
     /// The closed set's work includes what the inputs so far have paid for, so those count too. It
     /// grows in small steps, and so need not look far ahead.
     fn credit(&self, demand: Demand) -> u64 {
-        let waiting = demand.waiting.min(1 + self.policy.inputs() as usize);
-        self.policy.prospect(Demand { batch_ends: false, waiting, ..demand }).steps as u64
+        self.policy.prospect(Demand { batch_ends: false, waiting: 0, ..demand }).steps as u64
     }
 
     fn is_complete(&self) -> bool {

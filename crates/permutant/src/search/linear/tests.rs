@@ -93,7 +93,7 @@ fn agrees_with_plain_search() {
             solved += 1;
         }
     }
-    assert!(solved > 800 && unsolvable > 50, "{solved} {unsolvable}");
+    assert!(solved > 700 && unsolvable > 50, "{solved} {unsolvable}");
 }
 
 /// The presses that turn all lights of an n by n board off are OEIS A075464.

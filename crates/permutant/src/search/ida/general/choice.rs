@@ -13,6 +13,7 @@ use crate::heuristic::{GENERAL, Heuristic, Subject, Upgrade};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
+use crate::search::ida::typical_cost;
 use crate::search::policy::{Demand, Offer, Policy};
 use crate::space::{Objective, ones};
 
@@ -24,6 +25,8 @@ const WALK_STEPS: usize = 1 << 15;
 const LEAST_SHARE: f64 = 0.6;
 /// Heuristics are strong if their mean is this share of the depth at which there could be all states.
 const STRONG: f64 = 0.85;
+/// On permutations, the depth of this many states will do, as no pattern database reaches it.
+const BEYOND_TABLES: f64 = 1e14;
 
 pub(super) struct Choice {
     pub objective: Arc<Objective>,
@@ -111,13 +114,14 @@ impl Choice {
             Heuristics::new(kept.into_iter().map(|own| own.0), 1.0),
             subject.operators.all.iter().map(|own| own.cost),
         );
-        let depth = log_states(subject) / (choices - 1.0).max(1.5).ln()
-            * crate::search::ida::typical_cost(costs);
+        let most_states = if subject.geometry.is_some() { BEYOND_TABLES.ln() } else { f64::MAX };
+        let enough =
+            (STRONG * log_states(subject)).min(most_states) / (choices - 1.0).max(1.5).ln();
         let upgrades = heuristics.all().next().map(|own| own.upgrades()).unwrap_or_default();
         Ok(Self {
             objective: subject.objective.clone(),
             parity: Parity::of(subject),
-            is_strong: is_telling && best >= STRONG * depth,
+            is_strong: is_telling && best >= enough * typical_cost(costs),
             policy: Policy::default(),
             upgrades: upgrades.into(),
             current: Mutex::new(heuristics.into()),

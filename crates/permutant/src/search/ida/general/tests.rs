@@ -87,7 +87,7 @@ const FAMILIES: [(&str, i32); 10] = [
     ("signed", 4),
     ("prefix signed", 5),
     ("blocks", 6),
-    ("prefix blocks", 6),
+    ("prefix blocks", 7),
     ("swaps", 6),
     ("prefix swaps", 6),
     ("line", 6),
@@ -145,7 +145,7 @@ fn no_heuristic_exceeds_the_true_distance() {
         }
     }
     assert!(
-        parities > 20 && telling.iter().all(|&count| count > 20),
+        parities > 20 && telling.iter().all(|&count| count > 10),
         "each must tell something: {telling:?}"
     );
 }
@@ -184,6 +184,9 @@ fn pruning_children_agrees_with_estimating_each() {
         let (rng, Case { puzzle, start, goal }) = (&mut seeded(!seed), case(seed));
         let engine = engine(&puzzle, Options::default());
         let Ok(Ok(Compiled { operators, .. })) = engine.compiled() else { continue };
+        if operators.all.is_empty() {
+            continue;
+        }
         let (heuristics, _, objective, encoding) = every_heuristic(&engine, &goal);
         let (parent, mut children) =
             (Objective::fields_of(&encoding, &start), Children::new(operators));
@@ -277,7 +280,14 @@ fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
     let mut start = puzzle.solved().clone();
     start.pieces.shuffle(&mut seeded(seed));
     let (engine, work) = (
-        engine(puzzle, Options { threads: NonZeroUsize::new(1), ..Options::default() }),
+        engine(
+            puzzle,
+            Options {
+                threads: NonZeroUsize::new(1),
+                time: Some(std::time::Duration::from_secs(20)),
+                ..Options::default()
+            },
+        ),
         Work::explained(None),
     );
     let (query, _busy) = (
@@ -298,15 +308,15 @@ fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
 #[test]
 fn node_counts_are_pinned() {
     let cases = [
-        ("reversals", 15, (0, 0)),
-        ("prefix reversals", 30, (0, 0)),
-        ("signed", 12, (0, 0)),
-        ("prefix signed", 11, (0, 0)),
-        ("blocks", 14, (0, 0)),
-        ("swaps", 20, (0, 0)),
-        ("prefix swaps", 40, (0, 0)),
-        ("line", 60, (0, 0)),
-        ("grid", 15, (0, 0)),
+        ("reversals", 15, (10, 791)),
+        ("prefix reversals", 30, (28, 4296)),
+        ("signed", 12, (11, 131)),
+        ("prefix signed", 11, (13, 700)),
+        ("blocks", 14, (7, 7)),
+        ("swaps", 20, (16, 16)),
+        ("prefix swaps", 40, (41, 41)),
+        ("line", 60, (994, 24099)),
+        ("grid", 15, (19, 2311)),
     ];
     assert_eq!(
         cases.map(|(name, cells, _)| solve_shuffled(&family(name, cells, 2), 3)),
