@@ -8,7 +8,7 @@ use crate::founding::arrangements;
 use crate::support::{Process, Run, Sandbox, spaced};
 
 /// Puzzles whose tables are quick to build: one for sliding, and one for any other moves.
-const PUZZLES: [&str; 2] = ["slide:2x4", "pancake:8"];
+const PUZZLES: [&str; 2] = ["slide:2x4", "lrx:8"];
 
 /// Solves enough inputs to earn the tables. Without `--effort`, one that is not cached would serve sooner.
 fn solve_many(sandbox: &Sandbox, puzzle: &str) -> Run {

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
+use super::lookahead::{Lookahead, Spots};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
-use crate::space::{Objective, Operators};
+use crate::space::{Objective, Operator, Operators, ones};
 
 /// The operators that are judged at once.
 const LANES: usize = 64;
@@ -34,6 +35,7 @@ struct Rows {
     /// For each two spots, 1 if they are no neighbours.
     are_apart: Vec<u8>,
     spots: usize,
+    lookahead: Option<Lookahead>,
     cpu: CpuLevel,
 }
 
@@ -63,7 +65,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     Some(Arc::new(Gaps {
         starts: (0..=objective.fields() as u32).map(start).collect(),
         spared: objective.wildcards * spans.iter().map(of_cell).max()?,
-        rows: is_unique.then(|| Rows::new(subject, geometry, rate)).flatten(),
+        rows: is_unique.then(|| Rows::new(subject, geometry, &wanted, rate)).flatten(),
         objective: objective.clone(),
         geometry: geometry.clone(),
         wanted,
@@ -72,7 +74,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
 }
 
 impl Rows {
-    fn new(subject: &Subject<'_>, geometry: &Geometry, rate: Rate) -> Option<Self> {
+    fn new(subject: &Subject<'_>, geometry: &Geometry, wanted: &[[u32; 2]], rate: Rate) -> Option<Self> {
         let (Operators { all, .. }, objective) = (&**subject.operators, subject.objective);
         let (bits, spots) = (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
         let rows = all.len().div_ceil(LANES) * spots * spots;
@@ -98,7 +100,15 @@ impl Rows {
                 }
             }
         }
-        Some(Self { changes, are_apart, spots, cpu: CpuLevel::best() })
+        let images = |operator: &Operator| {
+            let mut images = std::array::from_fn(|spot| spot as u8);
+            geometry.shifts(operator).for_each(|(from, to)| images[spot(from)] = spot(to) as u8);
+            images
+        };
+        let pairs = Vec::from_iter(geometry.pairs.iter().map(|&(a, b)| [spot(a) as u8, spot(b) as u8]));
+        let mends_one = rate.gain == 1 && objective.wildcards == 0;
+        let lookahead = mends_one.then(|| Lookahead::new(&pairs, wanted, all.iter().map(images))).flatten();
+        Some(Self { changes, are_apart, spots, lookahead, cpu: CpuLevel::best() })
     }
 }
 
@@ -129,8 +139,8 @@ impl Heuristic for Gaps {
 
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
         let Some(rows) = &self.rows else { return 0 };
-        rows.cpu.run(RowSum { gaps: self, rows, parent, left, children });
-        (parent.len() + self.wanted.len() * (1 + children.open.len())) as u64
+        let followed = rows.cpu.run(RowSum { gaps: self, rows, parent, left, children });
+        20 * followed + (2 * parent.len() + 2 * self.wanted.len() * children.open.len()) as u64
     }
 }
 
@@ -143,22 +153,26 @@ struct RowSum<'a> {
 }
 
 impl Kernel for RowSum<'_> {
-    type Output = ();
+    type Output = u64;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Lanes>(self) -> u64 {
         let Self { gaps: Gaps { objective, geometry, wanted, spared, rate, .. }, rows, parent, left, children } = self;
         let bits = objective.turn_bits;
-        let mut spots = [0; 256];
-        let mut show = |field: u32, cell: usize, turn: u8| spots[usize::from(field as u8)] = (cell << bits) as u8 | turn;
+        let mut state = Spots { fields: [0; 256], spots: [0; 256] };
+        let mut show = |field: u32, cell: usize, turn: u8| {
+            let spot = (cell << bits) as u8 | turn;
+            (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) = (spot, field as u8);
+        };
         match bits {
             0 => parent.iter().enumerate().for_each(|(cell, &field)| show(field, cell, 0)),
             1 => parent.iter().enumerate().for_each(|(cell, &field)| [1, 0].into_iter().for_each(|turn| show(field ^ u32::from(turn), cell, turn))),
             _ => geometry.places.iter().for_each(|&(cell, turn)| show(objective.turned(parent[cell], turn), cell, turn)),
         }
-        spots[usize::from(objective.fields() as u8)] = (rows.spots - 1) as u8;
-        let spot = |field: u32| usize::from(spots[usize::from(field as u8)]);
-        for (word, changes) in children.open.iter_mut().zip(rows.changes.chunks_exact(rows.are_apart.len())) {
+        show(objective.fields() as u32, parent.len(), 0);
+        let spot = |field: u32| usize::from(state.spots[usize::from(field as u8)]);
+        let (chunks, mut followed) = (rows.changes.chunks_exact(rows.are_apart.len()), 0);
+        for (number, (word, changes)) in children.open.iter_mut().zip(chunks).enumerate() {
             let (mut sums, mut gaps) = ([0_u8; LANES], 0);
             for &[a, b] in wanted {
                 let pair = spot(a) * rows.spots + spot(b);
@@ -169,9 +183,16 @@ impl Kernel for RowSum<'_> {
             let room = (i64::from(left) - 1) * rate.gain as i64 + *spared as i64 - gaps;
             sums.iter_mut().for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
             // Otherwise the compiler cuts the vector above into the words below.
-            let sums = std::hint::black_box(&sums).as_chunks().0;
+            let sums = std::hint::black_box(&sums);
             let tops = |&eight| (u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
-            *word &= !sums.iter().map(tops).rfold(0, |high, low| high << 8 | low);
+            *word &= !sums.as_chunks().0.iter().map(tops).rfold(0, |high, low| high << 8 | low);
+            if let (Some(lookahead), ..=1) = (&rows.lookahead, room) {
+                for lane in ones(*word).filter(|&lane| sums[lane] == 127) {
+                    *word &= !(u64::from(!lookahead.may_mend(&state, LANES * number + lane, left as usize - 1)) << lane);
+                    followed += 1;
+                }
+            }
         }
+        followed
     }
 }

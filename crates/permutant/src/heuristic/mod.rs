@@ -5,6 +5,7 @@
 
 mod additive;
 mod adjacency;
+mod lookahead;
 pub(crate) mod parity;
 pub(crate) mod pdb;
 pub(crate) mod sliding;

@@ -32,8 +32,8 @@ const MOST_CELLS: usize = 1 << 18;
 const MOST_CHOICES: usize = 200;
 /// After so many goals in a row with weak heuristics, the next is taken to be like them.
 const MOST_WEAK: usize = 4;
-/// Under a strong heuristic, a round grows far less than the moves branch. One that grows more pauses.
-const MOST_GROWTH: f64 = 6.0;
+/// Under a strong heuristic, the last round mostly ends early, so forecasts are low. One that overruns pauses.
+const MOST_GROWTH: f64 = 2.5;
 /// Making a child and entering it, apart from its cells and its heuristics.
 const NODE_STEPS: u64 = 20;
 

@@ -177,6 +177,23 @@ fn no_heuristic_exceeds_the_distance_of_any_state_of_a_family() {
     }
 }
 
+/// Whether a walk that starts with an operator keeps within `left` for so many moves, or to the end.
+fn lasts(
+    with: (&dyn Heuristic, &Objective, &Operators),
+    parent: &[u32],
+    number: usize,
+    left: u32,
+    moves: u32,
+) -> bool {
+    let ((heuristic, objective, Operators { all, .. }), mut child) = (with, parent.to_vec());
+    objective.apply(&all[number], parent, &mut child);
+    let Some(left) = left.checked_sub(all[number].cost) else { return false };
+    heuristic.estimate(&child, &mut Vec::new()) <= left
+        && (moves == 1
+            || left == 0
+            || (0..all.len()).any(|next| lasts(with, &child, next, left, moves - 1)))
+}
+
 #[test]
 fn pruning_children_agrees_with_estimating_each() {
     let mut compared = vec![0; GENERAL.len() + 1];
@@ -192,7 +209,9 @@ fn pruning_children_agrees_with_estimating_each() {
             (Objective::fields_of(&encoding, &start), Children::new(operators));
         for (index, heuristic) in heuristics.iter().filter(|own| own.1.prunes()) {
             let estimate = |state: &[u32]| heuristic.estimate(state, &mut Vec::new());
-            let Some(left) = estimate(&parent).checked_add(rng.random_range(1..3)) else {
+            let Some(left) =
+                estimate(&parent).checked_add(rng.random_range(0..3)).filter(|&left| left > 0)
+            else {
                 continue;
             };
             operators.applicable(
@@ -201,19 +220,20 @@ fn pruning_children_agrees_with_estimating_each() {
                 &vec![0; operators.words()],
                 &mut children.open,
             );
-            let is_kept = |&number: &usize| {
-                let (operator, mut child) = (&operators.all[number], parent.clone());
-                objective.apply(operator, &parent, &mut child);
-                estimate(&child).saturating_add(operator.cost) <= left
-            };
-            let expected = Vec::from_iter(ones(children.open[0]).filter(is_kept));
+            let before = children.open[0];
             heuristic.prune(&parent, left, &mut children);
-            assert_eq!(
-                Vec::from_iter(ones(children.open[0])),
-                expected,
-                "seed {seed}: {}",
-                heuristic.description()
-            );
+            for number in ones(before) {
+                let lasts = |moves| {
+                    lasts((&**heuristic, &objective, operators), &parent, number, left, moves)
+                };
+                // Only gaps look further ahead than one move.
+                let is_kept = children.open[0] >> number & 1 == 1;
+                assert!(
+                    is_kept == lasts(1) || (index == &2 && !is_kept && !lasts(6)),
+                    "seed {seed}: {}",
+                    heuristic.description()
+                );
+            }
             compared[*index] += 1;
         }
     }
