@@ -3,7 +3,7 @@
 
 use hashbrown::HashSet;
 
-use crate::perm::{PointPair, grow_adjacencies, likely_partners, pair_image};
+use crate::perm::{ColdSort, PointPair, grow_adjacencies, likely_partners, pair_image};
 use crate::space::{Objective, Operator, Operators};
 
 /// Neighbours are looked for among at most this many places, with moves of this many entries in all.
@@ -190,6 +190,10 @@ fn complete(
     };
     let mut lost: Vec<Vec<PointPair>> = moves.iter().map(lost_by).collect();
     let mut untried: Vec<PointPair> = (0..fixed).rev().map(|place| (place, fixed)).collect();
+    // The ends of a row have the fewest neighbours, and are tried first.
+    let mut degrees = vec![0; moves[0].len()];
+    pairs.iter().flat_map(|&(a, b)| [a, b]).for_each(|place| degrees[usize::from(place)] += 1);
+    untried.cold_sort_by(|a, b| degrees[usize::from(b.0)].cmp(&degrees[usize::from(a.0)]));
     let at = if is_fixed_first { 0 } else { untried.len() };
     untried.splice(at..at, lost.iter().flatten().copied());
     while let Some(pair) = untried.pop() {

@@ -48,12 +48,15 @@ pub(crate) fn grow_adjacencies(
     points: usize,
     most_outside: usize,
 ) -> (Vec<PointPair>, usize) {
-    let (mut best, worth) =
-        ((Vec::new(), 1), |(pairs, most): &(Vec<PointPair>, usize)| 1000 * pairs.len() / most);
+    // Of two sets that give about the same bound, the one of which moves part fewer is the simpler.
+    let worth = |(pairs, most): &(Vec<PointPair>, usize)| {
+        1000 * (pairs.len() + 3 * usize::from(pairs.len() > 3)) / most
+    };
+    let mut best = (Vec::new(), 1);
     for seed in seeds {
         best = std::cmp::max_by_key(best, grow(seed, moves, points, most_outside), worth);
         // No other seed could give much more.
-        if worth(&best) > 900 * points {
+        if 10 * best.0.len() > 9 * points * best.1 {
             break;
         }
     }
