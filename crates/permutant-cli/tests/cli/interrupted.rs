@@ -59,7 +59,7 @@ fn shortest_solutions_are_kept_when_the_time_or_the_memory_runs_out() {
 
 #[test]
 fn iterative_deepening_keeps_what_its_last_round_found() {
-    for (puzzle, deal) in [("pancake:30", "--seed 2"), ("slide:5x5", "--distance 50 --seed 2")] {
+    for (puzzle, deal) in [("pancake:40", "--seed 2"), ("slide:5x5", "--distance 50 --seed 2")] {
         let state = run(&format!("scramble {puzzle} {deal}")).text();
         let line = format!(r#"solve {puzzle} "{state}" --all --json --no-cache --threads 1"#);
         let whole = run(&line).exits(0).json()["solutions"].as_array().unwrap().clone();

@@ -95,3 +95,41 @@ fn a_chosen_engine_is_refused_for_its_own_reason_and_no_other() {
     let answers = sandbox.run(line).json_lines();
     assert_eq!(answers.iter().filter(|answer| answer["lower_bound"].is_u64()).count(), 25);
 }
+
+#[test]
+fn a_board_with_wildcards_gets_the_same_lists_from_every_engine() {
+    let sandbox = Sandbox::new();
+    let boards = [("", 12), ("--unsolvable", 12)].map(|(kind, count)| {
+        sandbox.run(&format!("scramble slide:3x3 -n {count} --seed 1 {kind}")).out
+    });
+    sandbox.write("boards.txt", boards.concat());
+    for options in ["--wildcards 2", "--wildcards 3", "--wildcards 2 --metric multi"] {
+        let line = format!("solve slide:3x3 --file boards.txt --all --json {options} --engine");
+        let [plain, sliding, general] = ["bidirectional", "ida-sliding", "ida-general"]
+            .map(|engine| sandbox.run(&format!("{line} {engine}")).exits(0).out);
+        assert!(sliding == plain && general == plain, "{options}");
+    }
+}
+
+#[test]
+fn a_short_solution_has_the_lower_bound_of_the_heuristics() {
+    let sandbox = Sandbox::new();
+    let stack = sandbox.run("scramble pancake:500 --seed 1").text();
+    let sizes =
+        Vec::from_iter(stack.split(' ').map(|size| size.parse::<u32>().unwrap()).chain([501]));
+    let gaps = sizes.windows(2).filter(|pair| pair[0].abs_diff(pair[1]) > 1).count();
+    let answer = sandbox.pipe(stack, "solve pancake:500 --fast --effort 20 --json").json();
+    assert_eq!(answer["lower_bound"], gaps);
+}
+
+#[test]
+fn moves_that_commute_are_solved_by_linear_algebra() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "lights.toml",
+        "solved = 'a a a'\norientations = 2\n[moves]\nA = '(1^1)(2^1)'\nB = '(2^1)(3^1)'\n",
+    );
+    let answer = sandbox.pipe("a^1 a a^1", "solve lights.toml --json --explain").json();
+    assert_eq!((&answer["length"], &answer["stats"]["engine"]), (&2.into(), &"linear".into()));
+    sandbox.run("solve lrx:5 moves:X --engine linear").exits(2).complains("all commute");
+}

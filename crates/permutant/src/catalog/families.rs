@@ -43,8 +43,8 @@ pub(super) fn slide(size: SizeText) -> Result<Setup> {
 pub(super) fn pancake(size: SizeText) -> Result<Setup> {
     let cells = size.count(2..=MAX_PANCAKES)?;
     Puzzle::check_size(cells, cells, cells * cells / 2)?;
-    let flips = (2..=cells).map(|count| reversal(format!("R{count}"), count));
-    Ok(numbered(size.name(cells), cells, flips.collect::<Result<_>>()?))
+    let flips = largest_first(2..=cells, &|count| reversal(format!("R{count}"), count))?;
+    Ok(numbered(size.name(cells), cells, flips))
 }
 
 pub(super) fn burnt_pancake(size: SizeText) -> Result<Setup> {
@@ -54,8 +54,18 @@ pub(super) fn burnt_pancake(size: SizeText) -> Result<Setup> {
         let changes = (0..count).map(|to| Change { to, from: count - 1 - to, twist: 1 });
         checked(format!("R{count}"), changes.collect())
     };
-    let setup = numbered(size.name(cells), cells, (1..=cells).map(flip).collect::<Result<_>>()?);
+    let setup = numbered(size.name(cells), cells, largest_first(1..=cells, &flip)?);
     Ok(Setup { orientations: vec![2; cells], ..setup })
+}
+
+/// In rising order, though not made so: what one frees on the heap is then large enough for the next.
+fn largest_first(
+    sizes: RangeInclusive<usize>,
+    make: &dyn Fn(usize) -> Result<Generator>,
+) -> Result<Vec<Generator>> {
+    let mut all: Vec<_> = sizes.rev().map(make).collect::<Result<_>>()?;
+    all.reverse();
+    Ok(all)
 }
 
 pub(super) fn lrx(size: SizeText) -> Result<Setup> {

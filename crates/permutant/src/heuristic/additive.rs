@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::distance_sum::{Distances, NO_WAY};
+use super::distance_sum::{NO_WAY, PieceDistances};
 use super::{Children, Heuristic, UNREACHABLE, Upgrade};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
@@ -28,15 +28,15 @@ const BATCH: usize = 16;
 /// The index in the table of each group, and last, the sum of distances. A state's is the sum of its pieces'.
 type Terms = [u32; MOST_GROUPS + 1];
 
-pub(super) struct Additive {
-    distances: Arc<Distances>,
-    groups: Vec<Group>,
+pub(super) struct AdditiveTables {
+    distances: Arc<PieceDistances>,
+    groups: Vec<PieceGroup>,
     /// By cell, and then by field.
     terms: Held<Terms>,
     cpu: CpuLevel,
 }
 
-struct Group {
+struct PieceGroup {
     /// Each piece's class, and what each of its places adds to the index.
     members: Vec<(usize, usize)>,
     entries: Held<u8>,
@@ -44,7 +44,7 @@ struct Group {
 }
 
 /// The homes of the pieces that move and have one for sure, with their classes.
-fn placed(Distances { objective, operators, .. }: &Distances) -> Vec<(usize, usize)> {
+fn placed(PieceDistances { objective, operators, .. }: &PieceDistances) -> Vec<(usize, usize)> {
     let (moves, homes) = (operators.moving_cells(objective.wants.len()), objective.homes());
     let classes = (usize::from(operators.has_slides())..homes.len())
         .filter(|&class| objective.counts[class] == 1);
@@ -55,7 +55,7 @@ fn placed(Distances { objective, operators, .. }: &Distances) -> Vec<(usize, usi
 }
 
 /// Groups of at most `size` classes, whose homes lie close together, as such pieces hinder each other most.
-fn partition(distances: &Distances, size: usize) -> Vec<Vec<usize>> {
+fn partition(distances: &PieceDistances, size: usize) -> Vec<Vec<usize>> {
     let (mut left, mut groups) = (placed(distances), Vec::new());
     let remoteness = |cell: usize, others: &[(usize, usize)]| -> u32 {
         others
@@ -78,14 +78,14 @@ fn partition(distances: &Distances, size: usize) -> Vec<Vec<usize>> {
 }
 
 /// A cell, and below it an orientation.
-fn place(Distances { objective, .. }: &Distances, cell: usize, field: u32) -> usize {
+fn place(PieceDistances { objective, .. }: &PieceDistances, cell: usize, field: u32) -> usize {
     cell * objective.turns(objective.class(field)) as usize
         + (field & ((1 << objective.turn_bits) - 1)) as usize
 }
 
 /// The cell and the field of each place of a class, in order.
 fn places(
-    Distances { objective, .. }: &Distances,
+    PieceDistances { objective, .. }: &PieceDistances,
     class: usize,
 ) -> impl Iterator<Item = (usize, u32)> + Clone + use<> {
     let (first, turns) = ((class as u32) << objective.turn_bits, objective.turns(class));
@@ -93,10 +93,10 @@ fn places(
         .flat_map(move |cell| (first..first + turns).map(move |field| (cell, field)))
 }
 
-impl Additive {
+impl AdditiveTables {
     /// Those beyond groups of the `present` size.
-    pub fn upgrades_from(distances: &Distances, present: usize) -> Vec<Upgrade> {
-        let Distances { operators, objective, .. } = distances;
+    pub fn upgrades_from(distances: &PieceDistances, present: usize) -> Vec<Upgrade> {
+        let PieceDistances { operators, objective, .. } = distances;
         let carried = operators.all.iter().map(|own| own.carried().count()).sum::<usize>() as f64;
         let (cells, pieces) = (objective.wants.len() as f64, placed(distances));
         let (degree, carried) = (carried / cells, carried / operators.all.len() as f64);
@@ -123,7 +123,7 @@ impl Additive {
 
     /// `None` unless its mean surplus is clearly more than `present`.
     pub fn build(
-        distances: &Arc<Distances>,
+        distances: &Arc<PieceDistances>,
         size: usize,
         present: f64,
         context: &Context,
@@ -132,13 +132,14 @@ impl Additive {
         let (objective, partition) = (&distances.objective, partition(distances, size));
         let mut groups = Vec::from_iter(partition.iter().map(|_| None));
         context.threads.for_each(groups.iter_mut().zip(partition), |(group, classes)| {
-            Group::fill(&classes, distances, context, deadline).map(|filled| *group = Some(filled))
+            PieceGroup::fill(&classes, distances, context, deadline)
+                .map(|filled| *group = Some(filled))
         })?;
         let groups = Vec::from_iter(groups.into_iter().flatten());
         let mut terms =
             context.budget.zeroed::<Terms>(objective.wants.len() * objective.fields())?;
         for class in 0..objective.counts.len() {
-            let stride = |group: &Group| {
+            let stride = |group: &PieceGroup| {
                 group.members.iter().find(|member| member.0 == class).map_or(0, |member| member.1)
             };
             for (place, (cell, field)) in places(distances, class).enumerate() {
@@ -171,7 +172,7 @@ impl Additive {
     }
 }
 
-impl Heuristic for Additive {
+impl Heuristic for AdditiveTables {
     fn description(&self) -> String {
         let sizes = Vec::from_iter(self.groups.iter().map(|group| group.members.len().to_string()));
         format!("additive tables of pieces split {}", sizes.join("-"))
@@ -216,7 +217,7 @@ impl Heuristic for Additive {
 }
 
 struct LookUps<'a> {
-    additive: &'a Additive,
+    additive: &'a AdditiveTables,
     parent: &'a [u32],
     left: u32,
     children: &'a mut Children,
@@ -228,12 +229,12 @@ impl Kernel for LookUps<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
         let Self {
-            additive: additive @ Additive { distances, groups, .. },
+            additive: additive @ AdditiveTables { distances, groups, .. },
             parent,
             left,
             children,
         } = self;
-        let (Distances { operators, objective, .. }, terms, before) =
+        let (PieceDistances { operators, objective, .. }, terms, before) =
             (&**distances, &additive.terms[..], additive.terms_of(parent));
         let (tables, fields): ([&[u8]; MOST_GROUPS], _) = (
             std::array::from_fn(|at| groups.get(at).map_or(&[][..], |group| &group.entries)),
@@ -276,15 +277,15 @@ struct Arrival<'a> {
     needs_room: bool,
 }
 
-impl Group {
+impl PieceGroup {
     /// By Dijkstra's search from the goal. A move costs its shares, less what it takes off the distances.
     fn fill(
         classes: &[usize],
-        distances: &Distances,
+        distances: &PieceDistances,
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let Distances { operators, objective, shares, .. } = distances;
+        let PieceDistances { operators, objective, shares, .. } = distances;
         let lying =
             Vec::from_iter(classes.iter().map(|&class| Vec::from_iter(places(distances, class))));
         let strides = Vec::from_iter(

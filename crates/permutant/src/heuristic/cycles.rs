@@ -21,7 +21,7 @@ enum Norm {
     Star(usize),
 }
 
-struct Cycles {
+struct CycleCount {
     objective: Arc<Objective>,
     geometry: Arc<Geometry>,
     /// For each field, the place that wants it; the number of places if none does.
@@ -63,7 +63,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     let (objective, geometry) = (subject.objective, subject.geometry?);
     let homes = geometry.homes(objective)?;
     let views = [Some(Vec::new()), neighbours(geometry)].into_iter().flatten();
-    let all = views.filter_map(|neighbours| Cycles::new(subject, geometry, homes.clone(), neighbours));
+    let all = views.filter_map(|neighbours| CycleCount::new(subject, geometry, homes.clone(), neighbours));
     Some(Arc::new(all.max_by(|a, b| slope(a.norm, a.rate).total_cmp(&slope(b.norm, b.rate)))?))
 }
 
@@ -111,7 +111,7 @@ fn factor(geometry: &Geometry, neighbours: &[[u32; 2]], operator: &Operator, map
     (points <= MOST_POINTS).then_some(cycles)
 }
 
-impl Cycles {
+impl CycleCount {
     fn new(subject: &Subject<'_>, geometry: &Arc<Geometry>, homes: Vec<u32>, neighbours: Vec<[u32; 2]>) -> Option<Self> {
         let (operators, maps) = (subject.operators, &mut [(); 2].map(|()| Vec::from_iter(0..=geometry.fixed())));
         let factors = operators.all.iter().map(|operator| factor(geometry, &neighbours, operator, maps));
@@ -164,7 +164,7 @@ impl Cycles {
     }
 }
 
-impl Heuristic for Cycles {
+impl Heuristic for CycleCount {
     fn description(&self) -> String {
         let of = if self.neighbours.is_empty() { "pieces" } else { "broken adjacencies" };
         format!("the cycles of the {of}")

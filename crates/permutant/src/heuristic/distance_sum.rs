@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use num_integer::Integer;
 
-use super::additive::Additive;
+use super::additive::AdditiveTables;
 use super::{Children, Heuristic, Subject, UNREACHABLE, Upgrade};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
@@ -21,7 +21,7 @@ const MOST_STEPS: usize = 1 << 25;
 const FINEST: u64 = 240;
 pub(super) const NO_WAY: u16 = u16::MAX;
 
-pub(super) struct Distances {
+pub(super) struct PieceDistances {
     pub operators: Arc<Operators>,
     pub objective: Arc<Objective>,
     /// The parts in a unit of cost.
@@ -35,13 +35,13 @@ pub(super) struct Distances {
     spared: usize,
 }
 
-struct DistanceSum(Arc<Distances>);
+struct DistanceSum(Arc<PieceDistances>);
 
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
-    Some(Arc::new(DistanceSum(Distances::new(subject)?.into())))
+    Some(Arc::new(DistanceSum(PieceDistances::new(subject)?.into())))
 }
 
-impl Distances {
+impl PieceDistances {
     fn new(subject: &Subject<'_>) -> Option<Self> {
         let Subject { operators, objective, context, .. } = *subject;
         let (cells, fields) = (objective.wants.len(), objective.fields());
@@ -134,7 +134,7 @@ impl Heuristic for DistanceSum {
     }
 
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
-        let distances @ Distances { operators, objective, .. } = &*self.0;
+        let distances @ PieceDistances { operators, objective, .. } = &*self.0;
         let (sum, mut changes) = (distances.each(parent).sum::<u32>(), 0);
         children.retain(|index| {
             let operator = &operators.all[index];
@@ -149,10 +149,10 @@ impl Heuristic for DistanceSum {
     }
 
     fn upgrades(&self) -> Vec<Upgrade> {
-        Additive::upgrades_from(&self.0, 1)
+        AdditiveTables::upgrades_from(&self.0, 1)
     }
 
     fn upgraded(&self, upgrade: &Upgrade, context: &Context, deadline: Deadline<'_>) -> Result<Option<Arc<dyn Heuristic>>, Halt> {
-        Additive::build(&self.0, upgrade.size, 0.0, context, deadline)
+        AdditiveTables::build(&self.0, upgrade.size, 0.0, context, deadline)
     }
 }

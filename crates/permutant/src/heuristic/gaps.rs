@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::lookahead::{Lookahead, Spots};
+use super::lookahead::{Lookahead, SpotState};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
@@ -23,12 +23,12 @@ struct Gaps {
     /// The gaps that wildcards may leave.
     spared: usize,
     rate: Rate,
-    rows: Option<Rows>,
+    rows: Option<GapRows>,
 }
 
 /// Where moves cost the same and each wanted field is shown in one place only, the gaps after all
 /// moves are a sum of rows.
-struct Rows {
+struct GapRows {
     /// For each `LANES` operators, each two spots and each of those: 1 if it parts the two, and -1 if it
     /// joins them. A *spot* is a place, numbered as a field is: the cell, and below it the turn.
     changes: Held<[u8; LANES]>,
@@ -65,7 +65,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     Some(Arc::new(Gaps {
         starts: (0..=objective.fields() as u32).map(start).collect(),
         spared: objective.wildcards * spans.iter().map(of_cell).max()?,
-        rows: is_unique.then(|| Rows::new(subject, geometry, &wanted, rate)).flatten(),
+        rows: is_unique.then(|| GapRows::new(subject, geometry, &wanted, rate)).flatten(),
         objective: objective.clone(),
         geometry: geometry.clone(),
         wanted,
@@ -73,7 +73,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     }))
 }
 
-impl Rows {
+impl GapRows {
     fn new(subject: &Subject<'_>, geometry: &Geometry, wanted: &[[u32; 2]], rate: Rate) -> Option<Self> {
         let (Operators { all, .. }, objective) = (&**subject.operators, subject.objective);
         let (bits, spots) = (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
@@ -146,7 +146,7 @@ impl Heuristic for Gaps {
 
 struct RowSum<'a> {
     gaps: &'a Gaps,
-    rows: &'a Rows,
+    rows: &'a GapRows,
     parent: &'a [u32],
     left: u32,
     children: &'a mut Children,
@@ -159,7 +159,7 @@ impl Kernel for RowSum<'_> {
     fn run<L: Lanes>(self) -> u64 {
         let Self { gaps: Gaps { objective, geometry, wanted, spared, rate, .. }, rows, parent, left, children } = self;
         let bits = objective.turn_bits;
-        let mut state = Spots { fields: [0; 256], spots: [0; 256] };
+        let mut state = SpotState { fields: [0; 256], spots: [0; 256] };
         let mut show = |field: u32, cell: usize, turn: u8| {
             let spot = (cell << bits) as u8 | turn;
             (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) = (spot, field as u8);

@@ -27,7 +27,7 @@ struct SpotMove {
 }
 
 /// A state, as the field at each spot and the spot of each field.
-pub(super) struct Spots {
+pub(super) struct SpotState {
     pub fields: Bytes,
     pub spots: Bytes,
 }
@@ -75,14 +75,14 @@ impl Lookahead {
 
     /// Whether the `gaps` that `operator` leaves of `state` may be mended in as many moves.
     #[inline]
-    pub fn may_mend(&self, state: &Spots, operator: usize, gaps: usize) -> bool {
+    pub fn may_mend(&self, state: &SpotState, operator: usize, gaps: usize) -> bool {
         self.goes_on(state, &mut [&self.moves[operator]; DEPTH], 1, gaps.min(DEPTH))
     }
 
     /// Whether the first `made` of `path` can be followed by so many `more` that each mend a gap.
     fn goes_on<'a>(
         &'a self,
-        state: &Spots,
+        state: &SpotState,
         path: &mut [&'a SpotMove; DEPTH],
         made: usize,
         more: usize,

@@ -50,7 +50,7 @@ pub(crate) fn check_room(bytes: u64, cells: usize) -> Result<()> {
         _ => return Ok(()),
     };
     // A later check has a truer figure, which this one must not fall short of.
-    let (needed, limit) = (format_size(needed + needed / 32 + 3 * SMALL), format_size(limit));
+    let (needed, limit) = (format_size(needed + needed / 32 + SMALL), format_size(limit));
     let cause = format!("the puzzle needs about {needed} of memory, and the limit is {limit}");
     Err(Error::new(ErrorKind::Limit, cause).with_help(help))
 }

@@ -22,7 +22,7 @@ pub(super) use {avx2::Avx2, avx512::Avx512};
 pub(crate) const MOST_LANES: usize = 16;
 
 /// The operators, lane by lane. Arithmetic wraps, and a shift by 32 or more gives 0.
-pub(crate) trait Operators<Other>:
+pub(crate) trait LaneOperators<Other>:
     Sized
     + Add<Other, Output = Self>
     + Sub<Other, Output = Self>
@@ -35,7 +35,7 @@ pub(crate) trait Operators<Other>:
 {
 }
 
-pub(crate) trait Lanes: Copy + Operators<Self> + Operators<u32> {
+pub(crate) trait Lanes: Copy + LaneOperators<Self> + LaneOperators<u32> {
     const COUNT: usize;
 
     fn splat(value: u32) -> Self;
@@ -86,11 +86,11 @@ fn last_offset(bytes: &[u8]) -> u32 {
     (bytes.len() - 4).min(i32::MAX as usize) as u32
 }
 
-/// Implements [`Operators`] from an expression for each on the two wrapped values.
+/// Implements [`LaneOperators`] from an expression for each on the two wrapped values.
 macro_rules! operators {
     ($lanes:ident, |$a:ident, $b:ident| $($operator:ident $method:ident $body:expr;)*) => {
-        impl super::Operators<$lanes> for $lanes {}
-        impl super::Operators<u32> for $lanes {}
+        impl super::LaneOperators<$lanes> for $lanes {}
+        impl super::LaneOperators<u32> for $lanes {}
         $(
             impl std::ops::$operator for $lanes {
                 type Output = Self;

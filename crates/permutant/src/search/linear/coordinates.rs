@@ -16,7 +16,7 @@ const MOST_MODULUS: u64 = 1 << 15;
 const MOST_LISTED: usize = 1 << 26;
 
 /// A cell, and a twist.
-type Source = (usize, u8);
+type CellSource = (usize, u8);
 
 #[derive(Debug)]
 pub(super) struct Coordinates {
@@ -134,7 +134,7 @@ impl Axis {
         }
     }
 
-    fn source(&self, (cell, twist): Source, turns: &[u8]) -> Source {
+    fn source(&self, (cell, twist): CellSource, turns: &[u8]) -> CellSource {
         let change = self.transform.change_into(cell);
         (change.from, add_twists(twist, change.twist, turns[cell]))
     }
@@ -213,7 +213,7 @@ impl Coordinates {
         let (mut coset, mut is_coset) =
             (Coset { element: Vec::new(), subgroups: Vec::new() }, true);
         for CellOrbit { cells, generators, relations, .. } in &self.orbits {
-            let holds = |(&cell, &(from, twist)): (&usize, &Source)| {
+            let holds = |(&cell, &(from, twist)): (&usize, &CellSource)| {
                 let Piece { label, orientation } = start.pieces[from];
                 pattern[cell].accepts(Piece {
                     label,
@@ -267,9 +267,9 @@ impl Coordinates {
     fn visit_elements(
         &self,
         generators: &[(usize, usize)],
-        mut sources: Vec<Source>,
+        mut sources: Vec<CellSource>,
         puzzle: &Puzzle,
-        visit: &mut dyn FnMut(&[Source]),
+        visit: &mut dyn FnMut(&[CellSource]),
     ) {
         let Some((&(axis, radix), lower)) = generators.split_last() else { return visit(&sources) };
         for _ in 0..radix {

@@ -1,6 +1,6 @@
 //! The distances between every state and the end that the inputs of a batch share.
 
-use super::encoder::Encoder;
+use super::encoder::IndexEncoder;
 use crate::bfs::DistanceTable;
 use crate::puzzle::{Move, Piece};
 use crate::resources::{Budget, Reservation};
@@ -8,7 +8,7 @@ use crate::resources::{Budget, Reservation};
 #[derive(Debug)]
 pub(crate) struct Distances {
     pub(super) cells: usize,
-    pub(super) anchors: Vec<Anchor>,
+    pub(super) anchors: Vec<TableAnchor>,
     pub(super) tables: Vec<DistanceTable>,
     pub move_cost: u64,
     pub description: String,
@@ -16,8 +16,8 @@ pub(crate) struct Distances {
 
 /// One state of the shared end. Those that differ only in the names of their pieces share a table.
 #[derive(Debug)]
-pub(super) struct Anchor {
-    pub encoder: Encoder,
+pub(super) struct TableAnchor {
+    pub encoder: IndexEncoder,
     pub table: usize,
     pub _memory: Reservation,
 }
@@ -39,7 +39,7 @@ impl Distances {
         let states = pieces.chunks_exact(self.cells);
         let mut all: Vec<Option<Nearest>> = vec![None; states.len()];
         let (mut codes, mut encoded) = (Vec::new(), Vec::with_capacity(all.len()));
-        for &Anchor { ref encoder, table: index, .. } in &self.anchors {
+        for &TableAnchor { ref encoder, table: index, .. } in &self.anchors {
             let (table, slots) = (&self.tables[index], encoder.slots());
             codes.resize(all.len() * slots, 0);
             for (state, pieces) in states.clone().enumerate() {

@@ -11,7 +11,7 @@ const MOST_WEIGHT: u64 = 1 << 55;
 /// Each kind of piece weighs one more than all the origin's pieces of earlier kinds together. Any other
 /// choice of pieces then needs more slots than there are to weigh as much as the origin's.
 #[derive(Debug)]
-pub(super) struct Encoder {
+pub(super) struct IndexEncoder {
     /// The cells that no move touches, with their pieces.
     fixed: Vec<(usize, Piece)>,
     slots: Vec<SlotCodes>,
@@ -28,7 +28,7 @@ struct SlotCodes {
     entries: Vec<u64>,
 }
 
-impl Encoder {
+impl IndexEncoder {
     /// `origin` is the state of which `skeleton` was made. `None` if its slots have too many cells, or
     /// its pieces are of too many kinds.
     pub fn new(skeleton: &Skeleton, origin: &State) -> Option<Self> {
@@ -118,7 +118,7 @@ mod tests {
             let quota = &mut Quota::new(u64::MAX, &budget, Deadline::new(&control, None));
             let skeleton = Skeleton::of(&Anatomy::of(&puzzle, quota).unwrap(), &start);
             let Some(skeleton) = skeleton else { continue };
-            let Some(encoder) = Encoder::new(&skeleton, &start) else { continue };
+            let Some(encoder) = IndexEncoder::new(&skeleton, &start) else { continue };
             for round in 0..10 {
                 let mut pieces = random_state(rng, &puzzle).pieces;
                 pieces.partial_shuffle(rng, round / 2);

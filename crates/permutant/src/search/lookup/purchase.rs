@@ -5,8 +5,8 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use super::distances::{Anchor, Distances};
-use super::encoder::Encoder;
+use super::distances::{Distances, TableAnchor};
+use super::encoder::IndexEncoder;
 use super::{Lookup, STEPS_FOR_STRUCTURE};
 use crate::analysis::{Skeleton, Structure};
 use crate::bfs::{Dense, DistanceTable, Reach, shape};
@@ -31,29 +31,29 @@ const MOST_CELLS: usize = 1024;
 pub(crate) struct Purchase {
     distances: OnceLock<Distances>,
     policy: Policy,
-    group: Mutex<Group>,
+    group: Mutex<InputGroup>,
     /// Held by the one thread that is buying. The others search meanwhile.
-    stage: Mutex<Stage>,
+    stage: Mutex<PurchaseStage>,
 }
 
 #[derive(Debug, Default)]
-struct Group {
+struct InputGroup {
     inputs: usize,
     steps: u64,
     hardest: u64,
 }
 
 #[derive(Debug, Default)]
-enum Stage {
+enum PurchaseStage {
     #[default]
     Unseen,
     /// For each table, an anchor and how many states it reaches.
-    Counted(Vec<Anchor>, Vec<(State, u64)>),
-    Numbered(Vec<Anchor>, Vec<Dense>),
+    Counted(Vec<TableAnchor>, Vec<(State, u64)>),
+    Numbered(Vec<TableAnchor>, Vec<Dense>),
     Closed,
 }
 
-impl Stage {
+impl PurchaseStage {
     fn price(&self) -> Option<u64> {
         let to_number =
             |(_, states): &(_, u64)| NUMBERING_STEPS + steps_in(DistanceTable::least_time(*states));
@@ -79,7 +79,7 @@ impl Purchase {
         (group.inputs, group.steps) = (group.inputs + 1, group.steps + steps);
         group.hardest = group.hardest.max(steps);
         // The hardest may have paid for a table, which the next will not need to.
-        let Group { steps, hardest, .. } =
+        let InputGroup { steps, hardest, .. } =
             (group.inputs == GROUP).then(|| std::mem::take(group))?;
         Some(steps - hardest + GROUP as u64 * OVERHEAD)
     }
@@ -95,28 +95,28 @@ impl Purchase {
             && prospect.pays_for(offer)
         {
             // Whatever stops a step, the inputs are answered without it.
-            *stage = match std::mem::replace(&mut *stage, Stage::Closed) {
-                Stage::Unseen => engine.counted(query.goal, query.deadline).ok().flatten(),
-                Stage::Counted(anchors, origins) => {
+            *stage = match std::mem::replace(&mut *stage, PurchaseStage::Closed) {
+                PurchaseStage::Unseen => engine.counted(query.goal, query.deadline).ok().flatten(),
+                PurchaseStage::Counted(anchors, origins) => {
                     let all = engine.numbered(way, &origins, query.deadline).ok().flatten();
-                    all.map(|all| Stage::Numbered(anchors, all))
+                    all.map(|all| PurchaseStage::Numbered(anchors, all))
                 }
-                Stage::Numbered(anchors, all) => {
+                PurchaseStage::Numbered(anchors, all) => {
                     let _ = self.policy.buy(prospect, offer, query.deadline, || {
                         let filled = engine.filled(way, anchors, all, query.deadline)?;
                         Ok(filled.map(|new| self.distances.get_or_init(|| new).description.clone()))
                     });
                     None
                 }
-                Stage::Closed => None,
+                PurchaseStage::Closed => None,
             }
-            .unwrap_or(Stage::Closed);
+            .unwrap_or(PurchaseStage::Closed);
         }
     }
 }
 
 impl Lookup {
-    fn counted(&self, end: &Goal, deadline: Deadline<'_>) -> Result<Option<Stage>, Stop> {
+    fn counted(&self, end: &Goal, deadline: Deadline<'_>) -> Result<Option<PurchaseStage>, Stop> {
         if self.objection(end).is_some() || self.puzzle.cells() > MOST_CELLS {
             return Ok(None);
         }
@@ -129,7 +129,8 @@ impl Lookup {
             };
             let Some(states) = self.count(&state, 0, quota)? else { return Ok(None) };
             let skeleton = Skeleton::of(self.structure.anatomy(quota)?, &state);
-            let encoder = skeleton.as_ref().and_then(|skeleton| Encoder::new(skeleton, &state));
+            let encoder =
+                skeleton.as_ref().and_then(|skeleton| IndexEncoder::new(skeleton, &state));
             let Some((skeleton, encoder)) = skeleton.zip(encoder) else { return Ok(None) };
             let shape = shape(&skeleton);
             let table = shapes.iter().position(|known| *known == shape).unwrap_or_else(|| {
@@ -137,10 +138,11 @@ impl Lookup {
                 origins.push((state, states));
                 origins.len() - 1
             });
-            anchors.push(Anchor { _memory: budget.reserve(encoder.bytes())?, encoder, table });
+            anchors.push(TableAnchor { _memory: budget.reserve(encoder.bytes())?, encoder, table });
         }
         let states: u64 = origins.iter().map(|(_, states)| states).sum();
-        Ok((states <= budget.limit() / MEMORY_PARTS).then_some(Stage::Counted(anchors, origins)))
+        Ok((states <= budget.limit() / MEMORY_PARTS)
+            .then_some(PurchaseStage::Counted(anchors, origins)))
     }
 
     fn numbered(
@@ -168,7 +170,7 @@ impl Lookup {
     fn filled(
         &self,
         way: Way,
-        anchors: Vec<Anchor>,
+        anchors: Vec<TableAnchor>,
         all: Vec<Dense>,
         deadline: Deadline<'_>,
     ) -> Result<Option<Distances>, Halt> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak, mpsc};
 
 use super::job_table::{DispatchJob, JobSubject, JobTable};
 use super::journal::Journal;
-use super::messages::{Answer, Asked, Down, Up};
+use super::messages::{Asked, Down, Up, WireAnswer};
 use super::worker::Worker;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options};
@@ -150,7 +150,7 @@ fn recall(journal: &Journal, job: &DispatchJob) -> Result<Option<Outcome>> {
 
 /// An answer has come a long way, so it is replayed once more.
 fn replayed(
-    answer: Answer,
+    answer: WireAnswer,
     DispatchJob { subject, start, goal, .. }: &DispatchJob,
 ) -> Option<Outcome> {
     Some(answer.into_outcome()).filter(|outcome| outcome.replays(&subject.puzzle, start, goal))

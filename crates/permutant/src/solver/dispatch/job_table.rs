@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::journal::{Journal, Rounds};
-use super::messages::{Answer, Asked, Down, Reply};
+use super::messages::{Asked, Down, Reply, WireAnswer};
 use crate::error::Result;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::runtime::Instant;
@@ -186,7 +186,7 @@ impl JobTable {
         &mut self,
         rank: usize,
         number: u64,
-        answer: Option<&Answer>,
+        answer: Option<&WireAnswer>,
     ) -> Option<DispatchJob> {
         let (RankState { load, answered, .. }, now) = (&mut self.rank_states[rank], Instant::now());
         *load = load.saturating_sub(1);
@@ -197,7 +197,7 @@ impl JobTable {
         }
         answered.push_back(now);
         let running = self.running.get_mut(&number)?;
-        if running.ranks[0] != rank && !answer.is_some_and(Answer::is_whole) {
+        if running.ranks[0] != rank && !answer.is_some_and(WireAnswer::is_whole) {
             running.job.rounds.values_mut().for_each(|marks| marks.release(rank));
             return None;
         }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::messages::Answer;
+use super::messages::WireAnswer;
 use crate::error::{Error, Result};
 use crate::options::Context;
 use crate::puzzle::Puzzle;
@@ -31,7 +31,7 @@ enum Record {
     Puzzle { definition: String },
     Begun { key: Vec<u8> },
     Exhausted { input: u64, round: RoundId, prefix: Vec<u8>, tally: Tally },
-    Finished { key: Vec<u8>, answer: Answer },
+    Finished { key: Vec<u8>, answer: WireAnswer },
 }
 
 #[derive(Debug)]
@@ -89,7 +89,7 @@ impl Journal {
     }
 
     /// The answer that an earlier run gave.
-    pub fn answer(&self, key: &[u8]) -> Result<Option<Answer>> {
+    pub fn answer(&self, key: &[u8]) -> Result<Option<WireAnswer>> {
         let (hash, finished) = (xxh3_64(key), &self.earlier.finished);
         let alike = &finished[finished.partition_point(|&(other, _)| other < hash)..];
         for &(_, place) in alike.iter().take_while(|&&(other, _)| other == hash) {
@@ -125,7 +125,7 @@ impl Journal {
         self.add(&Record::Exhausted { input, round, prefix, tally });
     }
 
-    pub fn add_answer(&mut self, key: Vec<u8>, answer: Answer) {
+    pub fn add_answer(&mut self, key: Vec<u8>, answer: WireAnswer) {
         self.add(&Record::Finished { key, answer });
     }
 

@@ -1,4 +1,4 @@
-//! What the coordinator and the workers tell each other. The journal holds [`Asked`] and [`Answer`] too.
+//! What the coordinator and the workers tell each other. The journal holds [`Asked`] and [`WireAnswer`] too.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
@@ -34,7 +34,7 @@ enum WireWanted {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Answer {
+pub(super) struct WireAnswer {
     verdict: WireStatus,
     solutions: Vec<Vec<u32>>,
     lower_bound: u64,
@@ -92,7 +92,7 @@ pub(super) enum Up {
     },
     Answered {
         job: u64,
-        answer: Result<Answer, WireError>,
+        answer: Result<WireAnswer, WireError>,
         stats: Option<Stats>,
         warnings: Vec<String>,
     },
@@ -134,7 +134,7 @@ impl Asked {
     }
 }
 
-impl Answer {
+impl WireAnswer {
     pub fn of(Outcome { status, solutions, lower_bound, reason, .. }: Outcome) -> Self {
         let verdict = match status {
             Status::Optimal => WireStatus::Optimal,

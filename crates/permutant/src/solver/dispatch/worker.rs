@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::messages::{Answer, Down, Reply, Up};
+use super::messages::{Down, Reply, Up, WireAnswer};
 use crate::error::Result;
 use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle, State};
@@ -134,7 +134,7 @@ impl Worker {
                 self.solver_cache.solve(&*task.solver.clone()?, &task.start, &task.goal, setting)
             });
             let stats = outcome.as_ref().ok().and_then(|outcome| outcome.stats.clone());
-            let answer = outcome.map(Answer::of).map_err(|error| (&error).into());
+            let answer = outcome.map(WireAnswer::of).map_err(|error| (&error).into());
             lock(&self.inbox).open.remove(&task.job);
             let warnings = self.context.options.control.take_warnings();
             (self.tell)(Up::Answered { job: task.job, answer, stats, warnings });

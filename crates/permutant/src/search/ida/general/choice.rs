@@ -28,7 +28,7 @@ const STRONG: f64 = 0.85;
 /// On permutations, the depth of this many states will do, as no pattern database reaches it.
 const BEYOND_TABLES: f64 = 1e14;
 
-pub(super) struct Choice {
+pub(super) struct HeuristicChoice {
     pub objective: Arc<Objective>,
     pub parity: Option<Parity>,
     pub is_strong: bool,
@@ -46,7 +46,7 @@ pub(super) struct Heuristics {
     pub share: f64,
 }
 
-impl fmt::Debug for Choice {
+impl fmt::Debug for HeuristicChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.current().all().map(|own| own.description())).finish()
     }
@@ -63,7 +63,7 @@ impl Heuristics {
     }
 }
 
-impl Choice {
+impl HeuristicChoice {
     pub fn new(
         subject: &Subject<'_>,
         start: Vec<u32>,

@@ -22,9 +22,9 @@ use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 use crate::search::{Query, Started};
 use crate::space::{Encoding, Objective, Operators};
-use choice::Choice;
+use choice::HeuristicChoice;
 use pruning::{MovePruning, PruningSlot};
-use tree::Root;
+use tree::GeneralRoot;
 
 /// The patterns of a goal get a tree each if they have at most so many cells in all, and need at most
 /// so many choices of heuristics. As many of those are kept.
@@ -62,14 +62,14 @@ struct Compiled {
 #[derive(Debug, Default)]
 struct KnownGoals {
     latest: Option<Arc<Patterns>>,
-    choices: HashMap<Arc<Objective>, Arc<Choice>>,
+    choices: HashMap<Arc<Objective>, Arc<HeuristicChoice>>,
 }
 
 /// The patterns of a goal, by their heuristics. Each has the encoding that makes it their objective.
 #[derive(Debug)]
 struct Patterns {
     goal: Goal,
-    groups: Vec<(Arc<Choice>, Vec<Encoding>)>,
+    groups: Vec<(Arc<HeuristicChoice>, Vec<Encoding>)>,
     _memory: Reservation,
 }
 
@@ -79,7 +79,7 @@ struct GeneralKernel<'a> {
     compiled: &'a Compiled,
     pruning: Arc<MovePruning>,
     /// The trees that have each choice of heuristics.
-    groups: Vec<(Arc<Choice>, Vec<Root<'a>>)>,
+    groups: Vec<(Arc<HeuristicChoice>, Vec<GeneralRoot<'a>>)>,
 }
 
 impl General {
@@ -180,7 +180,7 @@ impl General {
         let chosen = |(objective, encodings): (Objective, Vec<Encoding>)| {
             if !known.choices.contains_key(&objective) {
                 let start = Objective::fields_of(&encodings[0], query.start);
-                let choice = Choice::new(
+                let choice = HeuristicChoice::new(
                     &self.subject(compiled, &objective.clone().into()),
                     start,
                     deadline,
@@ -218,9 +218,14 @@ impl General {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Err(why)),
         };
-        let group = |(choice, encodings): &(Arc<Choice>, Vec<Encoding>)| {
+        let group = |(choice, encodings): &(Arc<HeuristicChoice>, Vec<Encoding>)| {
             let root = |encoding| {
-                Root::new(self, compiled, choice, Objective::fields_of(encoding, query.start))
+                GeneralRoot::new(
+                    self,
+                    compiled,
+                    choice,
+                    Objective::fields_of(encoding, query.start),
+                )
             };
             (choice.clone(), Vec::from_iter(encodings.iter().filter_map(root)))
         };
@@ -236,12 +241,12 @@ impl General {
 }
 
 impl<'a> GeneralKernel<'a> {
-    fn roots(&self) -> impl Iterator<Item = &Root<'a>> {
+    fn roots(&self) -> impl Iterator<Item = &GeneralRoot<'a>> {
         self.groups.iter().flat_map(|group| &group.1)
     }
 
     /// Each choice of heuristics, with its share of the trees.
-    fn shares(&self) -> impl Iterator<Item = (&Choice, f64)> {
+    fn shares(&self) -> impl Iterator<Item = (&HeuristicChoice, f64)> {
         let all = self.roots().count() as f64;
         self.groups.iter().map(move |(choice, roots)| (&**choice, roots.len() as f64 / all))
     }

@@ -6,12 +6,14 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::choice::Heuristics;
 use super::*;
 use crate::heuristic::parity::Parity;
-use crate::heuristic::{Children, GENERAL, Heuristic};
+use crate::heuristic::{Children, GENERAL, Heuristic, UNREACHABLE};
 use crate::options::{Options, Wanted};
 use crate::resources::Work;
 use crate::search::{Finding, run_alone};
 use crate::space::ones;
 use crate::testing::{Case, Reference, layers_from, random_state, seeded};
+
+type Numbered = (usize, Arc<dyn Heuristic>);
 
 fn engine(puzzle: &Puzzle, options: Options) -> General {
     General::new(puzzle, &Context::new(options).into())
@@ -21,7 +23,7 @@ fn engine(puzzle: &Puzzle, options: Options) -> General {
 fn every_heuristic(
     engine: &General,
     goal: &Goal,
-) -> (Vec<(usize, Arc<dyn Heuristic>)>, Option<Parity>, Arc<Objective>, Encoding) {
+) -> (Vec<Numbered>, Option<Parity>, Arc<Objective>, Encoding) {
     let ((objective, encoding), context) = (Objective::of(&engine.puzzle, goal), &*engine.context);
     let (compiled, objective) = (engine.compiled().unwrap().unwrap(), Arc::new(objective));
     let subject = engine.subject(compiled, &objective);
@@ -209,8 +211,9 @@ fn pruning_children_agrees_with_estimating_each() {
             (Objective::fields_of(&encoding, &start), Children::new(operators));
         for (index, heuristic) in heuristics.iter().filter(|own| own.1.prunes()) {
             let estimate = |state: &[u32]| heuristic.estimate(state, &mut Vec::new());
-            let Some(left) =
-                estimate(&parent).checked_add(rng.random_range(0..3)).filter(|&left| left > 0)
+            let Some(left) = estimate(&parent)
+                .checked_add(rng.random_range(0..3))
+                .filter(|left| (1..UNREACHABLE).contains(left))
             else {
                 continue;
             };
@@ -329,7 +332,7 @@ fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
 fn node_counts_are_pinned() {
     let cases = [
         ("reversals", 15, (10, 791)),
-        ("prefix reversals", 30, (28, 4296)),
+        ("prefix reversals", 30, (28, 1562)),
         ("signed", 12, (11, 131)),
         ("prefix signed", 11, (13, 700)),
         ("blocks", 14, (7, 7)),

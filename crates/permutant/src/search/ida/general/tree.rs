@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::choice::{Choice, Heuristics};
+use super::choice::{HeuristicChoice, Heuristics};
 use super::pruning::MovePruning;
 use super::{Compiled, General};
 use crate::heuristic::{Children, Heuristic, UNREACHABLE};
@@ -16,7 +16,7 @@ use crate::space::{Objective, ones};
 const FREE_BYTES: usize = 1 << 16;
 
 /// The walks from one start to one objective.
-pub(super) struct Root<'a> {
+pub(super) struct GeneralRoot<'a> {
     engine: &'a General,
     compiled: &'a Compiled,
     objective: Arc<Objective>,
@@ -27,8 +27,8 @@ pub(super) struct Root<'a> {
     parity: Option<u32>,
 }
 
-struct Descent<'a> {
-    root: &'a Root<'a>,
+struct DepthFirst<'a> {
+    root: &'a GeneralRoot<'a>,
     prefix: Vec<Move>,
     /// For each node on the path: its state, the operators that are banned there, the cost that is left,
     /// and the operator that was made next.
@@ -42,12 +42,12 @@ struct Descent<'a> {
     memory: Reservation,
 }
 
-impl<'a> Root<'a> {
+impl<'a> GeneralRoot<'a> {
     /// `None` if a heuristic shows that the objective is out of reach.
     pub fn new(
         engine: &'a General,
         compiled: &'a Compiled,
-        choice: &Choice,
+        choice: &HeuristicChoice,
         start: Vec<u32>,
     ) -> Option<Self> {
         let (objective, heuristics) = (choice.objective.clone(), choice.current());
@@ -71,7 +71,7 @@ impl<'a> Root<'a> {
     }
 }
 
-impl Descent<'_> {
+impl DepthFirst<'_> {
     /// Visits the solutions, and the other walks of `depth` moves.
     fn search(
         &mut self,
@@ -79,7 +79,7 @@ impl Descent<'_> {
         meter: &mut Meter<'_, MovePruning>,
         visit: Visit<'_, MovePruning>,
     ) -> Result<(), RoundStop> {
-        let Root { engine, compiled, objective, heuristics, start, .. } = self.root;
+        let GeneralRoot { engine, compiled, objective, heuristics, start, .. } = self.root;
         let (operators, cells, words) =
             (&compiled.operators.all[..], start.len(), compiled.operators.words());
         let (objective, successions, pruning) =
@@ -142,7 +142,7 @@ impl Descent<'_> {
         if level + 2 > self.lefts.len() {
             self.grow(2 * level + 32)?;
         }
-        let (Root { compiled, objective, heuristics, start, .. }, children) =
+        let (GeneralRoot { compiled, objective, heuristics, start, .. }, children) =
             (self.root, &mut self.children);
         let (operators, state) =
             (&*compiled.operators, &self.states[level * start.len()..][..start.len()]);
@@ -189,9 +189,9 @@ impl Descent<'_> {
     }
 }
 
-impl Tree<MovePruning> for Root<'_> {
+impl Tree<MovePruning> for GeneralRoot<'_> {
     fn least_bound(&self, floor: u32) -> u32 {
-        Root::least_bound(self, floor)
+        GeneralRoot::least_bound(self, floor)
     }
 
     fn walk(
@@ -203,7 +203,7 @@ impl Tree<MovePruning> for Root<'_> {
     ) -> Result<(), RoundStop> {
         let (Self { compiled, engine, .. }, round) = (self, meter.round);
         let depth = (length as usize).max(prefix.len()).div_ceil(compiled.width);
-        let mut descent = Descent {
+        let mut descent = DepthFirst {
             root: self,
             prefix: compiled.moves(prefix).collect(),
             states: self.start.clone(),

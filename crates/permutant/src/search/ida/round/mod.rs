@@ -149,7 +149,11 @@ impl<'a, R> Meter<'a, R> {
     #[inline(always)]
     pub fn count(&mut self, nodes: u64) -> Result<(), RoundStop> {
         self.nodes += nodes;
-        if self.nodes < self.most_nodes { Ok(()) } else { self.check(self.round.pause[1]) }
+        if self.nodes < self.most_nodes && self.steps < STEPS_BETWEEN_CHECKS {
+            Ok(())
+        } else {
+            self.check(self.round.pause[1])
+        }
     }
 
     /// Counts work that not every node takes.
