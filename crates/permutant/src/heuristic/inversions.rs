@@ -88,16 +88,25 @@ impl Heuristic for Inversions {
     /// Identical pieces have the fewest inversions when they keep their order.
     fn estimate(&self, state: &[u32], scratch: &mut Vec<u32>) -> u32 {
         scratch.clone_from(&self.starts);
-        scratch.resize(self.starts.len() + self.cells.len().div_ceil(32), 0);
-        let (next, seen) = scratch.split_at_mut(self.starts.len());
-        let mut inversions = 0;
+        scratch.resize(self.starts.len() + 2 * self.cells.len().div_ceil(32), 0);
+        // A bit for each home that has been seen, and a Fenwick tree of the counts in those words.
+        let (next, rest) = scratch.split_at_mut(self.starts.len());
+        let ((seen, counts), mut inversions) = (rest.split_at_mut(self.cells.len().div_ceil(32)), 0);
         for &cell in &self.cells {
             let next = &mut next[self.objective.class(state[cell])];
             let home = self.homes[std::mem::replace(next, *next + 1) as usize];
             let (word, bit) = (home as usize / 32, home % 32);
-            let later: u32 = seen[word + 1..].iter().map(|word| word.count_ones()).sum();
-            inversions += u64::from(later + (seen[word] >> bit).count_ones());
+            inversions += u64::from((seen[word] >> bit).count_ones());
             seen[word] |= 1 << bit;
+            let (mut later, mut own) = (word + 1, word);
+            while later < counts.len() {
+                inversions += u64::from(counts[later]);
+                later += 1 << later.trailing_zeros();
+            }
+            while own > 0 {
+                counts[own] += 1;
+                own &= own - 1;
+            }
         }
         self.rate.bound(inversions)
     }

@@ -40,12 +40,9 @@ impl Engines {
         if sliding.as_ref().is_some_and(|(_, goal)| goal.suits) {
             return Vec::from_iter(racing(Engine::IdaSliding, [1.0; 2], 0));
         }
-        let linear = self
-            .linear
-            .start(query)
-            .is_ok()
-            .then(|| racing(Engine::Linear, [32.0; 2], 0))
-            .flatten();
+        let mut linear =
+            self.linear.start(query).ok().map(|run| Entry::new(Engine::Linear.name(), run));
+        linear.iter_mut().for_each(|entry| entry.shares = Some([32.0; 2]));
         // The sliding kernel has better heuristics, and finds even those too weak for the goal.
         let is_open = sliding.is_none() || query.goal.wildcards > 0;
         let is_huge = is_open && self.is_huge(query.start, query.deadline);

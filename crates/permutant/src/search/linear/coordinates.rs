@@ -7,13 +7,17 @@ use num_integer::Integer;
 
 use super::lattice::Lattice;
 use crate::perm::{Transform, add_twists};
-use crate::puzzle::{Move, Pattern, Piece, Puzzle, State};
+use crate::puzzle::{Action, Move, Pattern, Piece, Puzzle, State};
 
 /// The greatest order of a move, and least common multiple of all orders.
 const MOST_ORDER: u64 = 1 << 10;
 const MOST_MODULUS: u64 = 1 << 15;
 /// The most cells times elements, over all orbits.
-const MOST_LISTED: usize = 1 << 26;
+const MOST_LISTED: usize = 1 << 22;
+/// The most changes of cells in the powers of the moves, and in the pairs of them that share a cell.
+const MOST_WORK: usize = 1 << 22;
+const TOO_LARGE: &str = "the orders or the orbits of the moves are too large";
+const NOT_LINEAR: &str = "it needs moves that all commute, and no rules";
 
 /// A cell, and a twist.
 type CellSource = (usize, u8);
@@ -55,36 +59,47 @@ pub(super) struct Coset {
     pub subgroups: Vec<Lattice>,
 }
 
-/// Whether every two searched moves commute. Only those that share a cell could fail to.
-pub(super) fn all_commute(puzzle: &Puzzle) -> bool {
-    let (turns, mut touching) =
-        (&puzzle.pieces().cell_orientations, vec![Vec::new(); puzzle.cells()]);
-    let (transforms, mut tested) =
-        (Vec::from_iter(puzzle.search_transforms().map(|own| own.2)), Vec::new());
-    transforms.iter().enumerate().all(|(index, transform)| {
-        tested.push(usize::MAX);
-        transform.cells().all(|cell| {
-            let mut others = touching[cell]
-                .iter()
-                .filter(|&&other: &&usize| std::mem::replace(&mut tested[other], index) != index);
-            let commutes = others.all(|&other| transform.commutes_with(transforms[other], turns));
-            touching[cell].push(index);
-            commutes
-        })
-    })
-}
-
 impl Axis {
-    fn all(puzzle: &Puzzle) -> Option<Vec<Self>> {
+    /// With the axes that change each cell; or why there are none.
+    fn all(puzzle: &Puzzle) -> Result<(Vec<Self>, Vec<Vec<usize>>), &'static str> {
         let (turns, mut axes, mut powers) =
             (&puzzle.pieces().cell_orientations, Vec::<Self>::new(), HashMap::new());
+        let (mut touching, mut tested, mut work) =
+            (vec![Vec::<usize>::new(); puzzle.cells()], Vec::new(), 0);
+        let mut spend = |changes: usize| {
+            work += changes;
+            if work <= MOST_WORK { Ok(()) } else { Err(TOO_LARGE) }
+        };
+        let first_doing =
+            |transform: &Transform| puzzle.moves().doing(&Action::Permute(transform.clone()));
         for (id, cost, transform) in puzzle.search_transforms().filter(|own| !own.2.is_identity()) {
-            if !powers.contains_key(transform) {
-                let order = transform.order(turns).filter(|&order| order <= MOST_ORDER)? as usize;
-                let all = [transform.clone()].into_iter().chain(transform.higher_powers(turns));
-                (1..order).zip(all).for_each(|(exponent, power)| {
-                    _ = powers.entry(power).or_insert((axes.len(), exponent))
-                });
+            let (key, index, changes) =
+                (first_doing(transform), axes.len(), transform.changes().len());
+            if !powers.contains_key(&key) {
+                // Only axes that share a cell could fail to commute.
+                for cell in transform.cells() {
+                    spend(touching[cell].len())?;
+                    for &other in touching[cell]
+                        .iter()
+                        .filter(|&&other| std::mem::replace(&mut tested[other], index) != index)
+                    {
+                        transform
+                            .commutes_with(&axes[other].transform, turns)
+                            .then_some(())
+                            .ok_or(NOT_LINEAR)?;
+                        spend(changes + axes[other].transform.changes().len())?;
+                    }
+                    touching[cell].push(index);
+                }
+                let order =
+                    transform.order(turns).filter(|&order| order <= MOST_ORDER).ok_or(TOO_LARGE)?
+                        as usize;
+                spend(order * changes)?;
+                for (exponent, power) in (1..order)
+                    .zip([transform.clone()].into_iter().chain(transform.higher_powers(turns)))
+                {
+                    powers.entry(first_doing(&power)).or_insert((index, exponent));
+                }
                 let costs = Vec::from_iter(
                     (0..order).map(|exponent| if exponent == 0 { 0 } else { u64::MAX }),
                 );
@@ -94,8 +109,9 @@ impl Axis {
                     costs,
                     entries: Vec::new(),
                 });
+                tested.push(index);
             }
-            let (axis, exponent) = powers[transform];
+            let (axis, exponent) = powers[&key];
             let Self { moves, costs, .. } = &mut axes[axis];
             moves.push((id, exponent, cost));
             // Twice around each ring of exponents passes its cheapest.
@@ -107,7 +123,7 @@ impl Axis {
                 });
             }
         }
-        Some(axes)
+        Ok((axes, touching))
     }
 
     /// Adds the cheapest ways to go on from `made` by `exponent`, in move order, until there are `most`.
@@ -141,17 +157,15 @@ impl Axis {
 }
 
 impl Coordinates {
-    /// The moves must all commute. `None` past the limits.
-    pub fn new(puzzle: &Puzzle) -> Option<Self> {
-        let (mut axes, turns) = (Axis::all(puzzle)?, &puzzle.pieces().cell_orientations);
+    /// Or why the puzzle has none.
+    pub fn new(puzzle: &Puzzle) -> Result<Self, &'static str> {
+        puzzle.capabilities().is_group.then_some(()).ok_or(NOT_LINEAR)?;
+        let ((mut axes, touching), turns) =
+            (Axis::all(puzzle)?, &puzzle.pieces().cell_orientations);
         let with = |modulus: u64, axis: &Axis| {
             Some(modulus.lcm(&(axis.costs.len() as u64))).filter(|&all| all <= MOST_MODULUS)
         };
-        let modulus = axes.iter().try_fold(1, with)?.max(2) as u16;
-        let mut touching = vec![Vec::new(); puzzle.cells()];
-        axes.iter().enumerate().for_each(|(index, axis)| {
-            axis.transform.cells().for_each(|cell| touching[cell].push(index))
-        });
+        let modulus = axes.iter().try_fold(1, with).ok_or(TOO_LARGE)?.max(2) as u16;
         let (mut orbits, mut columns, mut is_taken, mut listed) =
             (Vec::new(), 0, vec![false; puzzle.cells()], 0);
         for first in 0..puzzle.cells() {
@@ -170,6 +184,12 @@ impl Coordinates {
                         elements.push(axis.source(elements[at], turns));
                     }
                     next = axis.source(next, turns);
+                    // The orbit has a cell for at most so many elements as a cell has orientations.
+                    if elements.len().saturating_mul(elements.len()) / usize::from(turns[first])
+                        > MOST_LISTED
+                    {
+                        return Err(TOO_LARGE);
+                    }
                 }
                 if elements.len() > size {
                     generators.push((index, elements.len() / size));
@@ -198,9 +218,9 @@ impl Coordinates {
             };
             (columns, listed) =
                 (columns + orbit.generators.len(), listed + orbit.cells.len() * elements.len());
-            orbits.push(Some(orbit).filter(|_| listed <= MOST_LISTED)?);
+            orbits.push(Some(orbit).filter(|_| listed <= MOST_LISTED).ok_or(TOO_LARGE)?);
         }
-        Some(Self { modulus, axes, orbits, columns })
+        Ok(Self { modulus, axes, orbits, columns })
     }
 
     /// `None` if no element takes `start` to `pattern`; an error if those that do are no coset.

@@ -14,13 +14,13 @@ use super::{Finding, Query, Run, Started, Step};
 use crate::options::Context;
 use crate::puzzle::{Goal, Move, Puzzle};
 use crate::resources::{Deadline, Halt, Reservation};
-use coordinates::{Coordinates, all_commute};
+use coordinates::Coordinates;
 use lattice::Lattice;
 
 /// The search of a kernel with more vectors would not end.
 const MOST_KERNEL: f64 = 1e12;
-/// The most patterns that wildcards are spelt out to.
-const MOST_PATTERNS: usize = 1 << 12;
+/// The most cells in all the states that wildcards are spelt out to.
+const MOST_CELLS: usize = 1 << 18;
 
 /// Shared by all the threads of a solver. Making one costs nothing.
 #[derive(Debug)]
@@ -65,17 +65,13 @@ impl Linear {
 
     pub fn start<'a>(&'a self, query: Query<'a>) -> Started<'a> {
         let Self { puzzle, context, .. } = self;
-        let coordinates = || match puzzle.capabilities().is_group && all_commute(puzzle) {
-            true => Coordinates::new(puzzle)
-                .ok_or("the orders or the orbits of the moves are too large"),
-            false => Err("it needs moves that all commute, and no rules"),
-        };
+        let coordinates = || Coordinates::new(puzzle);
         let coordinates = self.coordinates.get_or_init(coordinates).as_ref().map_err(|why| *why)?;
         let goal = match query.goal.wildcards {
             0 => query.goal.clone(),
             _ => query
                 .goal
-                .without_wildcards(puzzle, MOST_PATTERNS)
+                .without_wildcards(puzzle, MOST_CELLS / puzzle.cells())
                 .ok_or("the wildcards allow too many goals")?,
         };
         let (memory, (pattern, system, pending, cheapest)) =

@@ -130,3 +130,24 @@ fn a_board_of_lights_that_are_all_on_takes_the_published_presses() {
         );
     }
 }
+
+#[test]
+fn orbits_and_orders_past_the_limits_are_declined_before_they_are_listed() {
+    let ring = |first: usize, cells: usize| {
+        format!("({})", String::from_iter((first..first + cells).map(|cell| format!("{cell} "))))
+    };
+    let rings = String::from_iter((0..16).map(|number| ring(1 + 1000 * number, 1000)));
+    let turned = format!(
+        "orientations = 255\n[moves]\nA = '{}'\nB = {{ twist = {:?} }}",
+        ring(1, 1000),
+        [1; 1000]
+    );
+    for text in [format!("[moves]\nA = '{rings}'"), turned] {
+        let puzzle = Puzzle::from_definition(&text).unwrap();
+        assert!(Coordinates::new(&puzzle).unwrap_err().contains("too large"));
+    }
+    let powers =
+        Puzzle::from_definition(&format!("closure = 'powers'\n[moves]\nA = '{}'", ring(1, 500)))
+            .unwrap();
+    assert_eq!(Coordinates::new(&powers).unwrap().axes.len(), 1);
+}

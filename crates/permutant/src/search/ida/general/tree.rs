@@ -104,7 +104,7 @@ impl DepthFirst<'_> {
                 continue;
             }
             let mut is_too_far = |own: &Arc<dyn Heuristic>| {
-                meter.count_steps(5 * cells as u64);
+                meter.count_steps(cells as u64 * u64::from(cells.ilog2().max(5)));
                 own.estimate(child, &mut self.children.scratch) > left
             };
             if if left == 0 {
