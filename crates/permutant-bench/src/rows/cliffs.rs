@@ -76,7 +76,7 @@ fn plain(bench: &Bench) -> Result<()> {
         let most = if theirs.seconds > LONG_SECONDS {
             MOST_OF_LONG_TIME
         } else {
-            1.0 + GRACE_SECONDS / theirs.seconds
+            (100.0 + 100.0 * GRACE_SECONDS / theirs.seconds).floor() / 100.0
         };
         bench.report.beside(peer, &ours, &theirs, Some(most));
         bench.report.answers("the plain program's", &ours.lines(), &theirs.lines());

@@ -26,8 +26,11 @@ pub(crate) struct Geometry {
 }
 
 impl Geometry {
-    /// `turns` has the places that each cell needs.
-    pub fn new(operators: &Operators, turns: &[u8]) -> Self {
+    /// `turns` has the places that each cell needs. `None` if they are too many.
+    pub fn new(operators: &Operators, turns: &[u8]) -> Option<Self> {
+        if turns.iter().map(|&own| usize::from(own)).sum::<usize>() > 8 * MOST_PLACES {
+            return None;
+        }
         let mut spans = vec![(0, 0); turns.len()];
         for cell in operators.all.iter().flat_map(|operator| operator.transform.cells()) {
             spans[cell].1 = turns[cell].into();
@@ -46,7 +49,7 @@ impl Geometry {
             this.partners[a].push(b);
             this.partners[b].push(a);
         }
-        this
+        Some(this)
     }
 
     /// The place that never moves.

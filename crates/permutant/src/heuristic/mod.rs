@@ -38,7 +38,7 @@ pub(crate) const UNREACHABLE: u32 = u32::MAX;
 pub(crate) struct Subject<'a> {
     pub operators: &'a Arc<Operators>,
     pub objective: &'a Arc<Objective>,
-    /// `None` where there are slides.
+    /// `None` where there are slides, or very many places.
     pub geometry: Option<&'a Arc<Geometry>>,
     pub context: &'a Context,
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Engines;
+use super::outlook::log_arrangements;
 use super::scheduler::{Entry, Scheduler};
 use crate::analysis::{Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
@@ -16,6 +17,8 @@ pub(super) const ANALYSIS: &str = "analysis";
 pub(super) const FIRST_STEPS: u64 = 1 << 23;
 /// An input that is solved in these steps never pays for setting up IDA*.
 const HEAD_START: u64 = 6 * MILLISECOND;
+/// With fewer, one input is solved from both ends before heuristics could be chosen.
+const FEWEST_STATES: f64 = 1e6;
 /// When an engine joins that is not expected to win, and takes long to set up.
 const LATE_START: u64 = 500 * MILLISECOND;
 
@@ -46,7 +49,9 @@ impl Engines {
         // The sliding kernel has better heuristics, and finds even those too weak for the goal.
         let is_open = sliding.is_none() || query.goal.wildcards > 0;
         let is_huge = is_open && self.is_huge(query.start, query.deadline);
-        let is_worth_a_look = is_huge || self.searched.load(Relaxed) > HEAD_START / 4;
+        let is_worth_a_look = is_huge
+            || self.searched.load(Relaxed) > HEAD_START / 4
+            || log_arrangements(&self.puzzle) > FEWEST_STATES.ln();
         let is_strong =
             is_open && is_worth_a_look && linear.is_none() && self.general.is_strong(query);
         let head_start = if is_strong || linear.is_some() { HEAD_START } else { 0 };

@@ -52,7 +52,7 @@ pub(crate) struct General {
 struct Compiled {
     operators: Arc<Operators>,
     /// Without orientations, and with them.
-    geometries: [OnceLock<Arc<Geometry>>; 2],
+    geometries: [OnceLock<Option<Arc<Geometry>>>; 2],
     pruning: PruningSlot,
     units: Units,
     /// The bytes of a move's number in a walk, highest first.
@@ -206,10 +206,11 @@ impl General {
                 .cell_orientations
                 .iter()
                 .map(|&turns| if is_oriented { turns } else { 1 });
-            Arc::new(Geometry::new(operators, &Vec::from_iter(turns)))
+            Geometry::new(operators, &Vec::from_iter(turns)).map(Arc::new)
         };
         let geometry = (!operators.has_slides())
-            .then(|| geometries[usize::from(is_oriented)].get_or_init(geometry));
+            .then(|| geometries[usize::from(is_oriented)].get_or_init(geometry).as_ref())
+            .flatten();
         Subject { operators, objective, geometry, context: &self.context }
     }
 
