@@ -18,6 +18,8 @@ use crate::table::Key;
 const FIRST_PERIMETER: f64 = 3000.0;
 /// In steps: putting a state in the perimeter, and more for each block of it; choosing the probes anew.
 const TO_INSERT: (f64, f64) = (25.0, 15.0);
+/// A perimeter of this many states misses the caches of the processor, and each takes twice as long.
+const UNCACHED_STATES: f64 = 1e7;
 const TO_SELECT: f64 = 1e6;
 /// A table is part of the plan for endless work if it saves this share of the nodes.
 const WORTH_PLANNING: f64 = 0.2;
@@ -152,7 +154,7 @@ impl PdbTiers {
         let mut states = 0.0;
         let perimeters = self.forecast(target).zip(1..).map(|((radius, more), radii)| {
             states += more;
-            let cost = TO_SELECT + states * to_insert;
+            let cost = TO_SELECT + states * to_insert * (1.0 + (states / UNCACHED_STATES).min(1.0));
             let saving =
                 if cost < prospect.steps { self.heuristic.share_within(radius) } else { 0.0 };
             (TierStep::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
