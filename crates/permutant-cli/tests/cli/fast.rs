@@ -64,11 +64,11 @@ fn the_depth_limit_binds_and_lists_are_refused() {
 fn a_hopeless_search_says_so_once_and_ends_with_the_best_known() {
     let inputs = format!("{0}\n{0}\n", hopeless_board());
     let run =
-        Sandbox::new().pipe(inputs, "solve slide --all --json --time 4s --threads 2").exits(3);
+        Sandbox::new().pipe(inputs, "solve slide --all --json --effort 200 --threads 2").exits(3);
     assert_eq!(run.err.matches("--fast").count(), 1, "{}", run.err);
     for answer in run.json_lines() {
         found(&answer);
-        assert_eq!(answer["reason"], "the time limit was reached");
+        assert_eq!(answer["reason"], "the effort limit was reached");
         assert_eq!(answer["complete"], false);
     }
 }
