@@ -80,6 +80,22 @@ pub fn state(bytes: &[u8]) {
     drop((Puzzle::slide_for(&[&text]), puzzle.with_labels_for(None, &[&text], None)));
 }
 
+/// The first byte picks a family, or a puzzle with stacks. The rest is read as one state, and as a batch.
+pub fn picture(bytes: &[u8]) {
+    let names = ["klotski", "rush-hour", "tilt", "ball-sort", "water-sort", "hanoi:3,4"];
+    let Some((&first, bytes)) = bytes.split_first() else { return };
+    let family = Puzzle::builtin(names[usize::from(first) % names.len()]).unwrap();
+    let text = String::from_utf8_lossy(bytes);
+    let own = family.with_labels_for::<&str>(None, &[], Some(&text)).ok().flatten();
+    own.iter().for_each(survives);
+    let puzzle = own.as_ref().unwrap_or(&family);
+    if let Ok(state) = puzzle.parse_state(&text) {
+        assert_eq!(puzzle.parse_state(&puzzle.format_state(&state)), Ok(state));
+    }
+    puzzle.parse_goal(&text).iter().for_each(|goal| drop(puzzle.format_goal(goal)));
+    InputReader::new(bytes, InputOptions::default()).inputs(&family).for_each(drop);
+}
+
 pub fn moves(bytes: &[u8]) {
     let (puzzle, bytes) = split(bytes);
     if let Ok(moves) = puzzle.parse_moves(&String::from_utf8_lossy(bytes))

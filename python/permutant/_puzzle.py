@@ -194,6 +194,7 @@ class Puzzle:
         distance: int | tuple[int, int] | range | None = None,
         unique: bool = False,
         unsolvable: bool = False,
+        hardest: bool = False,
         **options: Unpack[TaskOptions],
     ) -> State: ...
 
@@ -206,6 +207,7 @@ class Puzzle:
         distance: int | tuple[int, int] | range | None = None,
         unique: bool = False,
         unsolvable: bool = False,
+        hardest: bool = False,
         **options: Unpack[TaskOptions],
     ) -> list[State]: ...
 
@@ -217,10 +219,12 @@ class Puzzle:
         distance: int | tuple[int, int] | range | None = None,
         unique: bool = False,
         unsolvable: bool = False,
+        hardest: bool = False,
         **options: Unpack[TaskOptions],
     ) -> State | list[State]:
         """A random solvable state, or a list of `n`. `distance` is the length of their shortest
-        solutions: a number, a range, or the least and the greatest.
+        solutions: a number, a range, or the least and the greatest. With `hardest`, it is the
+        greatest that any has.
         """
         if isinstance(distance, range):
             if distance.step != 1 or not distance:
@@ -236,9 +240,8 @@ class Puzzle:
         seed = random.SystemRandom().getrandbits(48) if seed is None else whole("seed", seed)
         call = self._one_way_call(options, TaskOptions)
         with call.engine(count) as (engine, report):
-            lines = engine.scramble(
-                call.task, (count, seed, span, bool(unique), bool(unsolvable)), report
-            )
+            kind = (bool(unique), bool(unsolvable), bool(hardest))
+            lines = engine.scramble(call.task, (count, seed, span, *kind), report)
         states = [state_of(call.model, line) for line in lines]
         return states[0] if n is None else states
 
@@ -246,8 +249,9 @@ class Puzzle:
         self, moves: MovesLike, *, from_: StateLike = "solved", **options: Unpack[NotationOptions]
     ) -> State:
         """The state after the moves."""
-        model = self._call(options, NotationOptions).model
-        return state_of(model, model.apply(state_text(from_, self._model), moves_text(moves)))
+        start = state_text(from_, self._model)
+        model = self._call(options, NotationOptions, start if self._model.is_family else None).model
+        return state_of(model, model.apply(start, moves_text(moves)))
 
     def check(
         self,
@@ -300,7 +304,7 @@ class Puzzle:
         return call
 
     def _texts(self, states: Iterable[StateLike]) -> list[str]:
-        texts = array_texts(states, self.cells)
+        texts = None if self._model.is_pictured else array_texts(states, self.cells)
         if texts is not None:
             return texts
         texts = []

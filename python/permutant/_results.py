@@ -25,7 +25,9 @@ class State(list[Union[int, str]]):
     _model: Model | None = None
 
     def __str__(self) -> str:
-        return words(self)
+        if self._model is None or not self._model.is_pictured:
+            return words(self)
+        return self._model.apply(words(self), "")
 
     def __reduce__(self) -> tuple[type, tuple[list[int | str]]]:
         return list, (list(self),)
@@ -46,7 +48,7 @@ def words(pieces: Sequence[object]) -> str:
 
 def state_of(model: Model, line: str) -> State:
     parts = line.split(" ")
-    if '"' in line:
+    if '"' in line or model.is_pictured:
         parts = [label if word == f'"{label}"' else word for word, label, *_ in model.tokens(line)]
     state = State(map(int, parts) if all(map(_NUMBER.fullmatch, parts)) else parts)
     state._model = model
@@ -105,6 +107,8 @@ class Solution:
         figures = []
         if self._start is not None:
             model, state = self._start
+            if model.is_family:
+                model = model.relabelled(state, [], None) or model
             most = min(_MOST_STEPS_DRAWN, _MOST_CELLS_DRAWN // model.cells)
             for move in ["", *(self.moves or [])][:most]:
                 state = model.apply(state, move) if move else state

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ._errors import PuzzleError
 from ._native import Model, number_texts
-from ._results import Solution, state_of, words
+from ._results import Solution, State, state_of, words
 
 StateLike = Union[str, Iterable[Any]]
 """Text, a list in cell order, a list of rows or of faces, a NumPy array of such a shape, or a
@@ -47,9 +48,19 @@ def images(permutation: Any) -> list[int] | None:
     return permutation.list() if is_sympy and hasattr(permutation, "list") else None
 
 
+def _picture_text(state: Iterable[Any]) -> str:
+    if isinstance(state, State):
+        return str(state)
+    items = listed(state, "a state")
+    rows = [item if isinstance(item, (str, int)) else listed(item, "a row") for item in items]
+    return json.dumps(rows, ensure_ascii=False)
+
+
 def state_text(state: StateLike, model: Model) -> str:
     if isinstance(state, str):
         return state
+    if model.is_pictured:
+        return _picture_text(state)
     cells = model.cells
     if isinstance(state, (list, tuple)) and len(state) == cells and type(state[0]) is int:
         return words(state)

@@ -22,6 +22,8 @@ pub const MPIRUN: &str = "mpirun";
 pub const PLAIN_EIGHT: &str = "plain-eight";
 pub const PLAIN_PERM: &str = "plain-perm";
 pub const PLAIN_SLIDE: &str = "plain-slide";
+pub const KLOTSKI: &str = "klotski";
+pub const RUSH: &str = "rush";
 const NAMES: &[&str] = &[
     FIFTEEN_SMALL,
     FIFTEEN_LARGE,
@@ -35,6 +37,8 @@ const NAMES: &[&str] = &[
     PLAIN_EIGHT,
     PLAIN_PERM,
     PLAIN_SLIDE,
+    KLOTSKI,
+    RUSH,
 ];
 const LETTERS: [char; 4] = ['D', 'L', 'R', 'U'];
 

@@ -26,6 +26,8 @@ const UNKNOWN: i64 = -2;
 enum Chunk {
     States(States),
     Ends((State, Goal)),
+    /// An input of a family, with the puzzle that it brings.
+    Own(Puzzle, (State, Goal)),
 }
 
 /// This and the next two become dicts, whose keys are the fields of Python's results.
@@ -92,9 +94,9 @@ impl Engine {
         wait_for(py, &self.options.control, (progress, || 0), work)?.map_err(raised)
     }
 
-    fn answer(&self, outcome: Outcome) -> Answer {
-        let solutions = outcome.solutions.iter().map(|moves| names(&self.puzzle, moves)).collect();
-        let Report { status, length, cost, lower_bound, .. } = outcome.report(&self.puzzle);
+    fn answer(puzzle: &Puzzle, outcome: Outcome) -> Answer {
+        let solutions = outcome.solutions.iter().map(|moves| names(puzzle, moves)).collect();
+        let Report { status, length, cost, lower_bound, .. } = outcome.report(puzzle);
         let stats =
             outcome.stats.map(|permutant::Stats { engine, nodes, time, tables, .. }| Stats {
                 engine,
@@ -112,15 +114,23 @@ impl Engine {
         (task, inputs): (&Task, Vec<PyBackedStr>),
         needs_moves: bool,
         progress: Callback,
-        keep: impl Fn(Outcome) -> T + Sync,
+        keep: impl Fn(&Puzzle, Outcome) -> T + Sync,
     ) -> PyResult<Vec<T>> {
         let (control, done) = (&self.options.control, AtomicUsize::new(0));
         let work = || {
             let (mut chunks, mut index) = (Vec::new(), 0);
             while index < inputs.len() && !control.is_cancelled() {
+                let blame = move |error| raised_in(&format!("state {index}"), &error);
+                if let Some(own) = task.0.for_input(&inputs[index]) {
+                    chunks.push(Chunk::Own(
+                        own.puzzle.clone(),
+                        own.ends_of(&inputs[index]).map_err(blame)?,
+                    ));
+                    index += 1;
+                    continue;
+                }
                 let states = task.0.read_states(&inputs[index..]);
                 if states.is_empty() {
-                    let blame = |error| raised_in(&format!("state {index}"), &error);
                     chunks.push(Chunk::Ends(task.0.ends_of(&inputs[index]).map_err(blame)?));
                     index += 1;
                 } else {
@@ -128,7 +138,7 @@ impl Engine {
                     chunks.push(Chunk::States(states));
                 }
             }
-            let (feeder, answers) = self.solver.batch_for(&task.0);
+            let (mut feeder, answers) = self.solver.batch_for(&task.0);
             feeder.read_ahead();
             if !needs_moves {
                 feeder.want_only_costs();
@@ -138,13 +148,19 @@ impl Engine {
                     !control.is_cancelled()
                         && match chunk {
                             Chunk::States(states) => feeder.push_states(states),
-                            Chunk::Ends(ends) => feeder.push((), Ok(ends)),
+                            Chunk::Ends(ends) => feeder.push(None, Ok(ends)),
+                            Chunk::Own(puzzle, ends) => {
+                                feeder.switch_to(&puzzle, self.options.clone());
+                                feeder.push(Some(puzzle), Ok(ends))
+                            }
                         }
                 };
                 thread::Builder::new().spawn_scoped(scope, || chunks.into_iter().all(push))?;
-                let kept = |((), outcome): (_, permutant::Result<Outcome>)| {
+                let kept = |(own, outcome): (Option<Puzzle>, permutant::Result<Outcome>)| {
                     done.fetch_add(1, Relaxed);
-                    outcome.map(&keep).map_err(raised)
+                    outcome
+                        .map(|outcome| keep(own.as_ref().unwrap_or(&self.puzzle), outcome))
+                        .map_err(raised)
                 };
                 answers.take_while(|_| !control.is_cancelled()).map(kept).collect()
             })
@@ -194,7 +210,9 @@ impl Engine {
         let own = || Ok((task.0.start().clone(), task.0.goal.clone()));
         let (start, goal) =
             input.map_or_else(own, |input| task.0.ends_of(input)).map_err(raised)?;
-        self.wait(py, progress, || Ok(self.answer(self.solver.solve(&start, &goal)?)))
+        self.wait(py, progress, || {
+            Ok(Self::answer(&self.puzzle, self.solver.solve(&start, &goal)?))
+        })
     }
 
     fn solve_many(
@@ -204,7 +222,7 @@ impl Engine {
         inputs: Vec<PyBackedStr>,
         progress: Callback,
     ) -> PyResult<Vec<Answer>> {
-        self.batch(py, (task, inputs), true, progress, |outcome| self.answer(outcome))
+        self.batch(py, (task, inputs), true, progress, Self::answer)
     }
 
     fn distances(
@@ -214,8 +232,8 @@ impl Engine {
         inputs: Vec<PyBackedStr>,
         progress: Callback,
     ) -> PyResult<Vec<i64>> {
-        self.batch(py, (task, inputs), false, progress, |outcome| {
-            match outcome.report(&self.puzzle) {
+        self.batch(py, (task, inputs), false, progress, |puzzle, outcome| {
+            match outcome.report(puzzle) {
                 Report { shortest: Some(cost), .. } => cost.try_into().unwrap_or(UNKNOWN),
                 Report { lower_bound: None, .. } => UNSOLVABLE,
                 _ => UNKNOWN,
@@ -233,7 +251,7 @@ impl Engine {
     ) -> PyResult<Answer> {
         self.wait(py, progress, || {
             let ((start, goal), moves) = (task.0.ends_of(input)?, self.puzzle.parse_moves(moves)?);
-            Ok(self.answer(self.solver.shorten(&start, &goal, &moves)?))
+            Ok(Self::answer(&self.puzzle, self.solver.shorten(&start, &goal, &moves)?))
         })
     }
 
@@ -256,21 +274,21 @@ impl Engine {
         })
     }
 
-    /// `deal` is the count, the seed, the distances, and whether they are unique and unsolvable.
+    /// `deal` is the count, the seed, the distances, and whether they are unique, unsolvable and the hardest.
     fn scramble(
         &self,
         py: Python<'_>,
         task: &Task,
-        deal: (usize, u64, Option<(u64, u64)>, bool, bool),
+        deal: (usize, u64, Option<(u64, u64)>, bool, bool, bool),
         progress: Callback,
     ) -> PyResult<Vec<String>> {
         let (mut wanted, done) = (Deal::default(), AtomicUsize::new(0));
-        (wanted.count, wanted.seed, wanted.unique, wanted.unsolvable) =
-            (deal.0, deal.1, deal.3, deal.4);
+        (wanted.count, wanted.seed, _, wanted.unique, wanted.unsolvable, wanted.hardest) = deal;
         wanted.distance = deal.2.map(|(least, most)| least..=most);
         let control = &self.options.control;
         let work = || {
-            let scrambles = self.puzzle.scramble(task.0.origin(), &wanted, &self.options)?;
+            let scrambles =
+                self.puzzle.scramble(task.0.origin_of_deals(), &wanted, &self.options)?;
             let scrambles = scrambles
                 .take_while(|_| !control.is_cancelled())
                 .inspect(|_| _ = done.fetch_add(1, Relaxed));

@@ -67,7 +67,7 @@ impl Model {
             puzzle = puzzle.with_closure(chosen("closure", name, &choices)?).map_err(raised)?;
         }
         if let Some(name) = metric {
-            let help = "it is one of half, quarter, single, multi";
+            let help = "it is one of half, quarter, single, multi, piece";
             let unknown = || refusal(format!("metric cannot be {name:?}; {help}"));
             puzzle =
                 puzzle.with_metric(Metric::named(name).ok_or_else(unknown)?).map_err(raised)?;
@@ -114,7 +114,20 @@ impl Model {
 
     #[getter]
     fn moves(&self) -> Vec<String> {
-        names(&self.0, &self.0.search_moves())
+        let mut names = names(&self.0, &self.0.search_moves());
+        // Where pieces have costs, a move is there once for each.
+        names.dedup();
+        names
+    }
+
+    #[getter]
+    fn is_pictured(&self) -> bool {
+        self.0.is_pictured()
+    }
+
+    #[getter]
+    fn is_family(&self) -> bool {
+        self.0.is_family()
     }
 
     fn definition(&self) -> PyResult<String> {
@@ -148,7 +161,7 @@ impl Task {
     /// Why the moves do not solve the input, if they do not; their number; and their cost.
     fn check(&self, input: &str, moves: &str) -> PyResult<(Option<String>, usize, u64)> {
         let (puzzle, (start, goal)) = (&self.0.puzzle, self.0.ends_of(input).map_err(raised)?);
-        let moves = puzzle.parse_moves(moves).map_err(raised)?;
+        let moves = puzzle.priced(&start, &puzzle.parse_moves(moves).map_err(raised)?);
         Ok((puzzle.fault_of(&start, &goal, &moves), moves.len(), puzzle.cost(&moves)))
     }
 }

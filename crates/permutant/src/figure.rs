@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use crate::bfs::Census;
 use crate::error::Result;
-use crate::puzzle::{Action, Move, Piece, Puzzle, State};
+use crate::puzzle::{Action, Label, Move, Piece, Puzzle, State};
 use crate::space::Orbits;
 
 /// The cells in a row, where a puzzle has no layout.
@@ -76,7 +76,14 @@ impl Puzzle {
     pub fn figure(&self) -> Figure {
         let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
         let is_stack = self.layout().is_none() && self.board().is_none() && self.only_flips();
-        if let Some(layout) = self.layout() {
+        if let Some(stacks) = self.stacks() {
+            let top = self.layout().map_or(0, |layout| layout.width() - 1);
+            for (stack, cells) in stacks.cells.iter().enumerate() {
+                cells.clone().for_each(|cell| {
+                    places[cell] = [stack as f32 * (1.0 + SEAM), (top + cells.start - cell) as f32]
+                });
+            }
+        } else if let Some(layout) = self.layout() {
             let face = self.setup().layers.unwrap_or(usize::MAX);
             let spaced = |index: usize| index as f32 + SEAM * (index / face) as f32;
             layout
@@ -161,7 +168,7 @@ impl Puzzle {
                 turn: (info.orientations > 1)
                     .then(|| f32::from(piece.orientation) / f32::from(info.orientations)),
                 colour: self.colour(&info.name),
-                is_blank: self.board().is_some_and(|board| board.blank == piece.label),
+                is_blank: self.empty_label() == Some(piece.label),
             }
         };
         Ok(state.pieces.iter().zip(self.state_words(state)).zip(turned).map(token).collect())
@@ -190,7 +197,7 @@ impl Puzzle {
     /// # Errors
     /// If the move cannot be made there.
     pub fn journeys(&self, state: &State, step: Move) -> Result<Vec<(usize, usize)>> {
-        self.apply(state, &[step])?;
+        let after = self.apply(state, &[step])?;
         let line = |way, tiles: usize| {
             let board = self.board()?;
             let blank = state.pieces.iter().position(|piece| piece.label == board.blank)?;
@@ -205,6 +212,21 @@ impl Puzzle {
             Action::Slide { from, to } => vec![(from, to), (to, from)],
             Action::Step(way) => line(way, 1).unwrap_or_default(),
             Action::Line(way, tiles) => line(way, tiles).unwrap_or_default(),
+            Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
+                // The changed cells of each label are paired in order. A piece that has fallen has no journey.
+                let changed = |label: Label, own: &State| {
+                    let is_changed = |&cell: &usize| state.pieces[cell] != after.pieces[cell];
+                    Vec::from_iter(
+                        (0..self.cells())
+                            .filter(is_changed)
+                            .filter(|&cell| own.pieces[cell].label == label),
+                    )
+                };
+                let labels = 0..self.pieces().labels.len() as Label;
+                labels
+                    .flat_map(|label| changed(label, state).into_iter().zip(changed(label, &after)))
+                    .collect()
+            }
         })
     }
 }
@@ -272,7 +294,7 @@ mod tests {
 
     #[test]
     fn cells_lie_apart_and_journeys_account_for_every_change() {
-        for Case { puzzle, start, .. } in (0..300).map(Case::random) {
+        for Case { puzzle, start, .. } in (0..300).map(Case::any) {
             let places = puzzle.figure().places;
             assert!(places.iter().enumerate().all(|(cell, place)| !places[..cell].contains(place)));
             for step in puzzle.search_moves() {
@@ -287,7 +309,14 @@ mod tests {
                 for (from, to) in puzzle.journeys(&start, step).unwrap() {
                     after[to].clone_from(&before[from]);
                 }
-                assert_eq!(after, labels(&end));
+                let has_fallen =
+                    end.pieces.iter().filter(|own| Some(own.label) == puzzle.empty_label()).count()
+                        > start
+                            .pieces
+                            .iter()
+                            .filter(|own| Some(own.label) == puzzle.empty_label())
+                            .count();
+                assert!(has_fallen || after == labels(&end));
             }
         }
     }

@@ -3,13 +3,13 @@
 use num_bigint::BigUint;
 
 use crate::analysis::{Anatomy, Orbit, Structure, count_symmetries};
-use crate::bfs::ClosedSet;
+use crate::bfs::{ClosedSet, Origin};
 use crate::error::Result;
 use crate::options::Options;
 use crate::puzzle::{Puzzle, State};
 use crate::resources::{Activity, Halt, Quota, Stop};
 use crate::solver::Engines;
-use crate::space::{Encoding, Measure, Space, Way};
+use crate::space::{Measure, Space, Way};
 
 /// Words of successors made in counting states one by one: a second's worth or so.
 const MOST_WORK: u64 = 1 << 26;
@@ -33,7 +33,8 @@ const SYMMETRY_STEPS: u64 = 1 << 29;
 pub struct Info {
     /// The exact number of states that can be reached, in decimal; `None` if it is not known.
     pub states: Option<String>,
-    /// The pieces that move, in the order of their first cells; `None` if a limit came first.
+    /// The pieces that move, in the order of their first cells; `None` if a limit came first, or the
+    /// pieces have shapes, glide or are stacked.
     /// Where moves can be blocked, these are the orbits that the pieces would have otherwise.
     pub orbits: Option<Vec<Orbit>>,
     /// In decimal, the ways in which renumbering the cells and their orientations can permute the
@@ -101,10 +102,19 @@ impl Puzzle {
     }
 
     fn count_one_by_one(&self, start: &State, quota: &Quota<'_>) -> Result<BigUint, Stop> {
-        let encoding = Encoding::faithful(self);
+        let encoding = Origin::From(start).encoding(self);
+        // With three stacks or more, every way to deal out the discs can be reached.
+        if let Some(discs) = encoding
+            .graph
+            .as_ref()
+            .and_then(|graph| graph.as_discs())
+            .filter(|discs| discs.stacks > 2)
+        {
+            return Ok(BigUint::from(discs.stacks).pow(discs.count() as u32));
+        }
         let (budget, deadline) = (quota.budget, quota.deadline);
         let space =
-            Space::new(self, &encoding.alphabet, Way::Forward, Measure::Count, budget, deadline)?;
+            Space::for_listing(self, &encoding, (Way::Forward, Measure::Count), budget, deadline)?;
         let words = space.words() as u64;
         let mut closed_set = ClosedSet::new(&space.into(), budget)?;
         closed_set.seed(&encoding.pack(start), deadline)?;

@@ -53,7 +53,7 @@ pub enum Engine {
     /// All that suit the puzzle share the work.
     #[default]
     Auto,
-    /// Search from both ends, for any puzzle.
+    /// Search from both ends, for any moves that permute or slide.
     Bidirectional,
     /// A table of the distance of every state, for a puzzle that fits in memory.
     Lookup,
@@ -61,12 +61,14 @@ pub enum Engine {
     IdaSliding,
     /// IDA* with pattern databases, for moves that are permutations.
     IdaPermutation,
-    /// IDA* with heuristics that need no table, for any puzzle.
+    /// IDA* with heuristics that need no table, for any moves that permute or slide.
     IdaGeneral,
     /// The methods of [`Options::fast`], with no search for a proof.
     Suboptimal,
     /// Linear algebra, for moves that all commute.
     Linear,
+    /// Best-first search with duplicate detection, for any puzzle. Only it takes shapes, gliding and stacks.
+    AStar,
 }
 
 impl Engine {
@@ -79,6 +81,7 @@ impl Engine {
         Self::IdaPermutation,
         Self::IdaGeneral,
         Self::Linear,
+        Self::AStar,
         Self::Suboptimal,
     ];
 
@@ -92,6 +95,7 @@ impl Engine {
             Self::IdaPermutation => "ida-permutation",
             Self::IdaGeneral => "ida-general",
             Self::Linear => "linear",
+            Self::AStar => "a-star",
             Self::Suboptimal => "suboptimal",
         }
     }

@@ -46,6 +46,16 @@ impl Request {
         Self { goal: plain.with_wildcards(plain.goal.clone()), ..plain }
     }
 
+    /// The request for an input of a [family](Puzzle::is_family), which brings a puzzle of its own. `None` if
+    /// there is a start or another goal, as all inputs then share its pieces.
+    pub fn for_input(&self, input: &str) -> Option<Self> {
+        let is_open = self.puzzle.is_family()
+            && self.from.is_none()
+            && self.goal == self.with_wildcards(self.puzzle.goal().clone());
+        let own = is_open.then(|| self.puzzle.with_pieces_of([input].into_iter()))?;
+        Some(Self::new(own.as_ref().unwrap_or(&self.puzzle), None, [], self.wildcards))
+    }
+
     /// `target`, with this request's wildcards if it has any.
     pub fn with_wildcards(&self, target: Goal) -> Goal {
         self.wildcards.into_iter().fold(target, Goal::with_wildcards)
@@ -59,6 +69,12 @@ impl Request {
     /// What distances are measured from, or to.
     pub fn origin(&self) -> Origin<'_> {
         self.from.as_ref().map_or(Origin::To(&self.goal), Origin::From)
+    }
+
+    /// The same, for dealing states. `from` gives a [family](Puzzle::is_family) only its pieces, and
+    /// its levels are dealt by their distance to the goal.
+    pub fn origin_of_deals(&self) -> Origin<'_> {
+        if self.puzzle.is_family() { Origin::To(&self.goal) } else { self.origin() }
     }
 
     /// The start and the goal that an input stands for.
@@ -115,6 +131,9 @@ impl Puzzle {
     /// new labels from a typing mistake: where it has the puzzle's own pieces, the goal's fault is
     /// returned. If it counts from 0, so do `?` goals.
     ///
+    /// A [family](Puzzle::is_family) takes its board and pieces from the first of `from`, `input` and
+    /// `goals` that shows them all.
+    ///
     /// ```
     /// let numbered = permutant::Puzzle::builtin("slide:2x3")?;
     /// let in_rows = numbered.with_labels_for(None, &["1 1 1/2 2 0"], Some("1 1 1/2 0 2"))?.unwrap();
@@ -132,6 +151,8 @@ impl Puzzle {
         input: Option<&str>,
     ) -> Result<Option<Self>> {
         match from.zip(input) {
+            _ if self.is_family() => Ok(self
+                .with_pieces_of(from.into_iter().chain(input).chain(goals.iter().map(S::as_ref)))),
             Some((from, target)) => Ok(self.with_labels_of_target(from, target)),
             None => self.with_labels_of(goals, from.or(input)),
         }

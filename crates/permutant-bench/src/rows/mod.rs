@@ -9,6 +9,7 @@ mod fast_turns;
 mod fifteen;
 mod founding;
 mod informed;
+mod pictured;
 mod policy;
 mod scale;
 mod sliding;
@@ -24,6 +25,7 @@ const GROUPS: &[&[Row]] = &[
     cliffs::ROWS,
     fifteen::ROWS,
     sliding::ROWS,
+    pictured::ROWS,
     counting::ROWS,
     scale::ROWS,
     informed::ROWS,

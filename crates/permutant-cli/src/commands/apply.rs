@@ -27,11 +27,7 @@ pub struct Apply {
 
 impl Apply {
     pub fn run(self) -> Result<Status> {
-        let puzzle = self.puzzle.load(self.from.as_deref().as_slice(), None)?;
-        let start = match &self.from {
-            Some(text) => puzzle.parse_state(text).within("--from")?,
-            None => puzzle.solved().clone(),
-        };
+        let (puzzle, start) = self.puzzle.starting_at(self.from.as_deref())?;
         let typed = state::or_input(self.moves)?;
         let end = puzzle.apply_text(&start, &typed).within("MOVES")?;
         print(&if self.steps {

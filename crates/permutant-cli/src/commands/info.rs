@@ -68,7 +68,11 @@ impl Info {
 }
 
 fn move_names(puzzle: &Puzzle) -> Vec<&str> {
-    puzzle.search_moves().into_iter().map(|step| puzzle.move_name(step)).collect()
+    let mut names =
+        Vec::from_iter(puzzle.search_moves().into_iter().map(|step| puzzle.move_name(step)));
+    // Where pieces have costs, a move is there once for each.
+    names.dedup();
+    names
 }
 
 fn json(puzzle: &Puzzle, info: &permutant::Info) -> String {

@@ -35,9 +35,12 @@ pub struct Scramble {
     /// Deal states that cannot be solved
     #[arg(long, conflicts_with = "distance")]
     unsolvable: bool,
+    /// Deal the states that take the most moves
+    #[arg(long, conflicts_with_all = ["distance", "unsolvable"])]
+    hardest: bool,
     #[command(flatten)]
     moves: SearchMoves,
-    /// Deal targets for moves that start from this state
+    /// Deal targets for moves that start from this state; or for a built-in such as rush-hour, levels with its pieces
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
     #[arg(conflicts_with_all = ["to", "wildcards"])]
     #[arg(value_parser = crate::options::state::or_file)]
@@ -89,8 +92,8 @@ impl Scramble {
         deal.count = self.count.get();
         deal.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> (64 - SEED_BITS));
         deal.distance.clone_from(&self.distance);
-        (deal.unique, deal.unsolvable) = (self.unique, self.unsolvable);
-        let mut scrambles = puzzle.scramble(request.origin(), &deal, options)?.enumerate();
+        (deal.unique, deal.unsolvable, deal.hardest) = (self.unique, self.unsolvable, self.hardest);
+        let mut scrambles = puzzle.scramble(request.origin_of_deals(), &deal, options)?.enumerate();
         // What is said of the method comes before the states.
         options.control.take_warnings().iter().for_each(|warning| screen::warn(warning));
         let control = options.control.clone();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use permutant::{Closure, Collection, Metric, Notation, Puzzle};
+use permutant::{Closure, Collection, Metric, Notation, Puzzle, State};
 
 use super::Reader;
 use crate::failure::{Failure, Result, Within};
@@ -42,12 +42,14 @@ enum MetricName {
     /// Twisty: a move or its inverse, so R2 is two moves
     #[value(alias = "qtm")]
     Quarter,
-    /// Sliding: one tile
+    /// Sliding: one tile or piece, by one cell
     #[value(alias = "stm")]
     Single,
-    /// Sliding: a whole line of tiles, written as R2
+    /// Sliding: a whole line of tiles, written as R2; or one shaped piece, in a straight line
     #[value(alias = "mtm")]
     Multi,
+    /// Sliding: one piece, along any path
+    Piece,
 }
 
 #[derive(ValueEnum, Clone, Copy, Debug)]
@@ -66,6 +68,16 @@ impl PuzzleArgs {
             None if is_shapeless => slide(states, reader)?,
             None => Puzzle::load(&self.puzzle)?,
         })
+    }
+
+    /// The puzzle in which moves start at `from`. A family takes its pieces from there.
+    pub fn starting_at(&self, from: Option<&str>) -> Result<(Puzzle, State)> {
+        let mut puzzle = self.load(from.as_slice(), None)?;
+        if puzzle.is_family() {
+            puzzle = puzzle.with_labels_for::<&str>(from, &[], None)?.unwrap_or(puzzle);
+        }
+        let start = from.map_or(Ok(puzzle.solved().clone()), |text| puzzle.parse_state(text));
+        Ok((puzzle, start.within("--from")?))
     }
 
     fn typed(&self, name: &str) -> Result<Puzzle> {
@@ -103,6 +115,7 @@ impl PuzzleArgs {
             Some(MetricName::Quarter) => puzzle.with_metric(Metric::Quarter),
             Some(MetricName::Single) => puzzle.with_metric(Metric::Single),
             Some(MetricName::Multi) => puzzle.with_metric(Metric::Multi),
+            Some(MetricName::Piece) => puzzle.with_metric(Metric::Piece),
         };
         self.notate(puzzle.within("--metric")?)
     }

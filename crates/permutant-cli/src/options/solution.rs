@@ -44,7 +44,8 @@ impl SolutionArgs {
         let request = ends.request(&self.puzzle, &self.selection, None)?;
         let (start, goal) = ends_of_state(&request, &self.state)?;
         let text = startup::waiting(|| or_input(self.moves.clone()))?;
-        let moves = request.puzzle.parse_moves(&text).within("MOVES")?;
+        let moves =
+            request.puzzle.priced(&start, &request.puzzle.parse_moves(&text).within("MOVES")?);
         Ok(Solution { puzzle: request.puzzle, start, goal, moves, text })
     }
 }

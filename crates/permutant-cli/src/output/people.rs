@@ -34,7 +34,7 @@ pub fn notation_field(puzzle: &Puzzle) -> String {
     match puzzle.notation() {
         Some(Notation::Tile) => field("Notation", "each letter is the way that a tile goes"),
         Some(_) => field("Notation", "each letter is the way that the blank goes"),
-        None => String::new(),
+        None => puzzle.explain_moves().map_or(String::new(), |text| field("Notation", text)),
     }
 }
 

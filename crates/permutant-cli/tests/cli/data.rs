@@ -60,3 +60,39 @@ fn korf_s_hundred() {
 fn the_seventeen_farthest_fifteen_puzzles() {
     check_fifteen_puzzles("fifteen_depth80.txt", "solved", 17);
 }
+
+#[test]
+fn sliding_blocks_and_marbles() {
+    for (name, puzzle, column, count) in [
+        ("klotski.tsv", "klotski", 1, 40),
+        ("klotski_more.tsv", "klotski", 1, 412),
+        ("rush_hour.txt", "rush-hour", 0, 214),
+        ("tilt.tsv", "tilt", 0, 7),
+    ] {
+        let Some(file) = data(&format!("blocks/{name}")) else { return };
+        let text = fs::read_to_string(&file).unwrap();
+        let length = |line: &str| {
+            line.split_whitespace().nth(column).unwrap().parse::<i32>().unwrap().to_string()
+        };
+        let lengths = Vec::from_iter(text.lines().map(length));
+        assert_eq!(lengths.len(), count);
+        assert_eq!(
+            solve_file(&Sandbox::new(), &format!("solve {puzzle} --length"), &file),
+            lengths.join("\n")
+        );
+    }
+}
+
+#[test]
+fn the_states_of_rush_hour_boards() {
+    let Some(file) = data("blocks/rush_hour.txt") else { return };
+    let sandbox = Sandbox::new();
+    for line in fs::read_to_string(file).unwrap().lines() {
+        let [_, board, states] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        assert_eq!(
+            sandbox.run(&format!("explore rush-hour --from {board} --json")).json()["states"]
+                .to_string(),
+            states
+        );
+    }
+}

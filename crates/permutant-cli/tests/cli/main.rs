@@ -18,6 +18,7 @@ mod limits;
 mod manual;
 mod misreads;
 mod people;
+mod pictures;
 #[cfg(all(unix, feature = "mpi"))]
 mod ranks;
 mod scramble;

@@ -136,7 +136,7 @@ fn a_message_leads_to_the_fix() {
     {
         run(line).exits(2).complains("--notation tile");
     }
-    assert!(!run("solve klotski").exits(2).complains("permutant list").err.contains("nearest"));
+    assert!(!run("solve sokoban").exits(2).complains("permutant list").err.contains("nearest"));
     run("solve topspinn:9,4").exits(2).complains("the nearest is topspin");
     run("solve pancake").exits(2).complains("pancake:N");
 }

@@ -42,6 +42,8 @@ impl PointAction {
         transforms: Vec<&Transform>,
         quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
+        // No amount of work would find a group in such moves.
+        puzzle.capabilities().is_cellwise.then_some(()).ok_or(Stop::Spent)?;
         let orientations = &puzzle.pieces().cell_orientations;
         let count: usize = orientations.iter().map(|&turns| usize::from(turns)).sum();
         quota.spend(count)?;

@@ -34,7 +34,15 @@ impl Structure {
 
     pub fn new(puzzle: &Puzzle) -> Self {
         let (board, group, anatomy) = Default::default();
-        Self { puzzle: puzzle.clone(), board, group, anatomy, too_few: Mutex::new(0) }
+        // What pieces cost has no bearing on where they can go.
+        let unpriced = || {
+            puzzle.edited(|setup| setup.slide.iter_mut().for_each(|slide| slide.costs.clear())).ok()
+        };
+        let puzzle = (puzzle.is_priced() && puzzle.capabilities().is_cellwise)
+            .then(unpriced)
+            .flatten()
+            .unwrap_or_else(|| puzzle.clone());
+        Self { puzzle, board, group, anatomy, too_few: Mutex::new(0) }
     }
 
     fn board(&self) -> Option<&SlidingBoard> {
@@ -77,6 +85,8 @@ impl Structure {
         }
         if let Some(board) = self.board() {
             return Ok(board.verdict(start, goal));
+        } else if !self.puzzle.capabilities().is_cellwise {
+            return Ok(Verdict::Unknown);
         }
         Ok(match self.group(quota)?.verdict(start, goal, quota)? {
             Verdict::Solvable if !self.puzzle.capabilities().is_group => Verdict::Unknown,

@@ -4,9 +4,9 @@ use num_traits::ToPrimitive;
 
 use crate::analysis::Structure;
 use crate::error::{Error, ErrorKind, Result};
-use crate::puzzle::{Goal, State};
+use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Halt, Quota, Stop};
-use crate::space::Way;
+use crate::space::{Encoding, Way};
 
 /// About how many times faster a dense search is.
 pub(super) const DENSE_SPEEDUP: f64 = 200.0;
@@ -49,6 +49,12 @@ impl Origin<'_> {
             Self::From(_) => Way::Forward,
             Self::To(_) => Way::Backward,
         }
+    }
+
+    /// From a start, the puzzle's own goal says which pieces are identical.
+    pub(crate) fn encoding(self, puzzle: &Puzzle) -> Encoding {
+        let goal = if let Self::To(goal) = self { goal } else { puzzle.goal() };
+        Encoding::for_listing(puzzle, goal, self.way())
     }
 }
 

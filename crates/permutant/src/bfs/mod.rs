@@ -16,3 +16,5 @@ pub use census::{Census, Origin};
 pub(crate) use closed_set::{ClosedSet, UNBOUNDED};
 pub(crate) use dense::{Band, Blueprint, Dense, DistanceTable, FullTable, Reach, shape};
 pub(crate) use external::follow;
+pub(crate) use list::List;
+pub(crate) use set::StateSet;

@@ -103,13 +103,27 @@ impl StateSet {
 
     /// Adds the states of `batch` that are new: all of them, or none if it fails.
     pub fn insert_all(&mut self, batch: &[u64], deadline: Deadline<'_>) -> Result<(), Halt> {
-        by_width!(self.words, self.insert_all_as(batch, deadline))
+        by_width!(self.words, self.insert_all_as(batch, deadline, |_| {}))
+    }
+
+    /// The same, and appends the number of each state, new or not.
+    pub fn number_all(
+        &mut self,
+        batch: &[u64],
+        numbers: &mut Vec<u32>,
+        deadline: Deadline<'_>,
+    ) -> Result<(), Halt> {
+        by_width!(
+            self.words,
+            self.insert_all_as(batch, deadline, |number| numbers.push(number as u32))
+        )
     }
 
     fn insert_all_as<const WORDS: usize>(
         &mut self,
         batch: &[u64],
         deadline: Deadline<'_>,
+        mut note: impl FnMut(usize),
     ) -> Result<(), Halt> {
         let words = width::<WORDS>(self.words);
         self.states.reserve(batch.len())?;
@@ -123,11 +137,12 @@ impl StateSet {
                 prefetch_matches(slots, states, &hashes[..group.len() / words], words);
             }
             for (state, &hash) in group.chunks_exact(words).zip(&hashes) {
-                if let Err(vacant) = probe(slots, states, state, hash) {
+                note(probe(slots, states, state, hash).unwrap_or_else(|vacant| {
                     states[len * words..][..words].copy_from_slice(state);
                     len += 1;
                     slots[vacant] = tag(slots, hash) | len as u32;
-                }
+                    len - 1
+                }));
             }
         }
         self.len = len;

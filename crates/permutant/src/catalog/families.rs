@@ -35,7 +35,7 @@ pub(super) fn slide(size: SizeText) -> Result<Setup> {
         name: size.name(format_args!("{rows}x{columns}")),
         solved: (1..cells).chain([0]).map(NamedPiece::upright).collect(),
         layout: Some(Layout::grid(rows, columns)),
-        slide: Some(SlideSetup { blank: "0".into(), edges: None }),
+        slide: Some(SlideSetup { blank: "0".into(), ..SlideSetup::default() }),
         ..Setup::default()
     })
 }
@@ -175,6 +175,16 @@ impl SizeText<'_> {
     pub fn count_and_part(self, range: RangeInclusive<usize>) -> Result<(usize, usize)> {
         let (count, part) = self.pair(&[','], "two sizes")?;
         Ok((self.within("N", count, range)?, self.within("K", part, 2..=count)?))
+    }
+
+    /// Two numbers with a comma between, each with its letter and its range.
+    pub fn two_counts(
+        self,
+        first: (&str, RangeInclusive<usize>),
+        second: (&str, RangeInclusive<usize>),
+    ) -> Result<(usize, usize)> {
+        let counts = self.pair(&[','], "two sizes")?;
+        Ok((self.within(first.0, counts.0, first.1)?, self.within(second.0, counts.1, second.1)?))
     }
 
     /// `RxC`.

@@ -1,13 +1,14 @@
 //! The built-in puzzles: their names, and the ordinary definitions that the names stand for.
 
 mod families;
+pub(crate) mod pictured;
 #[cfg(test)]
 mod tests;
 mod twisty;
 
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::puzzle::Puzzle;
-use crate::puzzle::setup::Setup;
+use crate::puzzle::setup::{Family, Setup};
 use families::{SizeText, split};
 
 /// A built-in puzzle, or a family of them that differ in size.
@@ -104,6 +105,42 @@ static BUILTINS: &[Builtin] = &[
         example: "skewb",
         summary: "the skewb in WCA notation, turned by U, L, R and B",
         make: |_| twisty::skewb(),
+    },
+    Builtin {
+        pattern: "klotski",
+        example: "klotski",
+        summary: "blocks such as BAAC/BAAC/DFFE/DGHE/I..J, of which the 2x2 must reach the bottom",
+        make: |_| pictured::sample(Family::Klotski),
+    },
+    Builtin {
+        pattern: "rush-hour",
+        example: "rush-hour",
+        summary: "cars in 36 letters or 6 rows, of which A must reach the right",
+        make: |_| pictured::sample(Family::RushHour),
+    },
+    Builtin {
+        pattern: "tilt",
+        example: "tilt",
+        summary: "tilt a board so that the ball R falls into O, and B does not (Baekjoon 13460)",
+        make: |_| pictured::sample(Family::Tilt),
+    },
+    Builtin {
+        pattern: "hanoi:P,N",
+        example: "hanoi:4,6",
+        summary: "the Tower of Hanoi with P pegs and N discs, such as 3 2/1/-",
+        make: pictured::hanoi,
+    },
+    Builtin {
+        pattern: "ball-sort",
+        example: "ball-sort",
+        summary: "tubes such as abab/baba/-, to be sorted a ball at a time",
+        make: |_| pictured::sample(Family::BallSort),
+    },
+    Builtin {
+        pattern: "water-sort",
+        example: "water-sort",
+        summary: "the same, but a move pours the top run of one colour",
+        make: |_| pictured::sample(Family::WaterSort),
     },
 ];
 

@@ -13,6 +13,7 @@ pub(crate) mod kaggle;
 mod kpuzzle;
 pub(crate) mod load;
 mod notation;
+mod picture;
 mod sets;
 pub(crate) mod state;
 #[cfg(test)]

@@ -19,8 +19,9 @@ impl Unsupported {
         let mut lacks = Self::default();
         let goal = puzzle.goal();
         lacks.add_if(puzzle.board().is_some(), "sliding tiles");
-        let goals = puzzle.setup().goals.len();
-        if goals > 1 {
+        lacks.add_if(puzzle.stacks().is_some(), "stacks");
+        lacks.add_if(!puzzle.capabilities().is_unguarded, "guards, or forbidden orientations");
+        if puzzle.setup().goals.len() > 1 || !puzzle.setup().alike.is_empty() {
             lacks.add("a set of goals");
         } else if goal.patterns[0] != Goal::from(puzzle.solved()).patterns[0] {
             lacks.add("a goal other than the solved state");

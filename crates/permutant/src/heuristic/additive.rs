@@ -99,7 +99,10 @@ impl AdditiveTables {
         let PieceDistances { operators, objective, .. } = distances;
         let carried = operators.all.iter().map(|own| own.carried().count()).sum::<usize>() as f64;
         let (cells, pieces) = (objective.wants.len() as f64, placed(distances));
-        let (degree, carried) = (carried / cells, carried / operators.all.len() as f64);
+        let variants =
+            objective.alphabet.guards.prices.iter().flatten().max().map_or(1, |last| last + 1);
+        let (degree, carried) =
+            (carried / cells / f64::from(variants), carried / operators.all.len() as f64);
         if objective.wildcards > 0 || carried > MOST_CARRIED || degree > MOST_DEGREE {
             return Vec::new();
         }
@@ -310,6 +313,7 @@ impl PieceGroup {
             for (change, member) in operator
                 .carried()
                 .flat_map(|change| (0..classes.len()).map(move |member| (change, member)))
+                .filter(|&(_, member)| objective.carries(operator, classes[member]))
             {
                 let others = operator
                     .transform

@@ -52,14 +52,16 @@ impl PieceDistances {
         let parts = carried.iter().try_fold(1, |parts, count| Some(parts.lcm(count)).filter(|&parts| parts <= FINEST));
         let parts = parts.unwrap_or(FINEST);
         let shares = Vec::from_iter(operators.all.iter().zip(carried).map(|(own, count)| (u64::from(own.cost) * parts / count) as u32));
-        // For each cell, the cheapest ways in which a piece comes there: from where, and with what twist.
+        // For each cell, the cheapest ways in which a piece comes there: from where, with what twist, and by which
+        // operator, if that is for some pieces only.
         let mut arrivals = vec![Vec::new(); cells];
-        for (operator, &share) in operators.all.iter().zip(&shares) {
-            operator.carried().for_each(|change| arrivals[change.to].push([change.from as u32, change.twist.into(), share]));
+        for ((operator, &share), index) in operators.all.iter().zip(&shares).zip(0..) {
+            let only = if objective.alphabet.guards.prices.is_empty() { u32::MAX } else { index };
+            operator.carried().for_each(|change| arrivals[change.to].push([change.from as u32, change.twist.into(), only, share]));
         }
         for ways in &mut arrivals {
             ways.sort_unstable();
-            ways.dedup_by_key(|way| (way[0], way[1]));
+            ways.dedup_by_key(|way| (way[0], way[1], way[2]));
         }
         if fields * arrivals.iter().map(Vec::len).sum::<usize>() > MOST_STEPS {
             return None;
@@ -79,7 +81,8 @@ impl PieceDistances {
             }
             while let Some(Reverse([distance, cell, field])) = open.pop() {
                 let is_current = distance == u32::from(entries[cell as usize * fields + field as usize]);
-                for &[from, twist, share] in arrivals[cell as usize].iter().filter(|_| is_current) {
+                let carries = |way: &&[u32; 4]| operators.all.get(way[2] as usize).is_none_or(|own| objective.carries(own, class));
+                for &[from, twist, _, share] in arrivals[cell as usize].iter().filter(|_| is_current).filter(carries) {
                     let field = objective.unturned(field, twist as u8);
                     let (entry, distance) = (&mut entries[from as usize * fields + field as usize], (distance + share).min(u32::from(NO_WAY) - 1));
                     if distance < u32::from(*entry) {

@@ -5,6 +5,7 @@
 
 mod additive;
 mod adjacency;
+pub(crate) mod discs;
 mod lookahead;
 pub(crate) mod parity;
 pub(crate) mod pdb;

@@ -1,7 +1,7 @@
 //! What a move does, written to be obviously right. Every answer is replayed here before it
 //! leaves the library, and no engine shares this code.
 
-use super::{Action, Direction, Move, Piece, Puzzle, State};
+use super::{Action, Direction, Label, Move, Piece, Puzzle, State};
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::add_twists;
 
@@ -23,6 +23,7 @@ impl Puzzle {
         self.check_state(state)?;
         let (mut state, mut hint) = (state.clone(), 0);
         for (index, &step) in moves.iter().enumerate() {
+            let step = self.variant(&state, step);
             let fault = |why: &str| {
                 let (number, name) = (index + 1, self.move_name(step));
                 let cause = format!("move {number} ({name}) cannot be made: {why}");
@@ -37,6 +38,86 @@ impl Puzzle {
             self.make_next(&mut state, step, &mut hint).map_err(fault)?;
         }
         Ok(state)
+    }
+
+    /// `moves` as they are made from `start`. Where pieces have costs, a move such as `R` has its cost
+    /// only once it is known which piece it takes, so give [`Puzzle::cost`] what this returns.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::from_definition("solved = 'a b/c 0'\n[slide]\ncosts = { b = 5 }")?;
+    /// let moves = puzzle.priced(puzzle.solved(), &puzzle.parse_moves("U L")?);
+    /// assert_eq!(puzzle.cost(&moves), 6);
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn priced(&self, start: &State, moves: &[Move]) -> Vec<Move> {
+        let mut state =
+            (self.is_priced() && self.check_state(start).is_ok()).then(|| start.clone());
+        let made = |&step: &Move| {
+            let step = state.as_ref().map_or(step, |state| self.variant(state, step));
+            state.take_if(|state| self.make(state, step).is_err());
+            step
+        };
+        moves.iter().map(made).collect()
+    }
+
+    /// The variant of `step` that is for the piece which it would take.
+    fn variant(&self, state: &State, step: Move) -> Move {
+        let Some(rule) = self.moves().rules.get(step.index()).filter(|rule| rule.is_priced) else {
+            return step;
+        };
+        let cost = self.taken(state, &rule.action).map(|label| self.piece_cost(label));
+        self.moves()
+            .variants(step)
+            .find(|own| Some(self.moves().rules[own.index()].cost) == cost)
+            .unwrap_or(step)
+    }
+
+    /// The label of the piece that an action with variants takes.
+    fn taken(&self, state: &State, action: &Action) -> Option<Label> {
+        let piece = match *action {
+            Action::Slide { from, .. } => &state.pieces[from],
+            Action::Step(way) => {
+                let blank = state.pieces.iter().position(|&piece| self.is_blank(piece))?;
+                &state.pieces[self.board()?.beside(blank, way)?]
+            }
+            Action::Transfer { from, .. } => self.stacks()?.pile(state, from).last()?,
+            _ => return None,
+        };
+        Some(piece.label)
+    }
+
+    /// The states that `step` makes into `state`, whatever move came before them.
+    pub(crate) fn predecessors(&self, state: &State, step: Move) -> Vec<State> {
+        let action = &self.moves().rules[step.index()].action;
+        let retreats = |mover, by| {
+            self.shapes().map_or(Vec::new(), |own| own.retreats(state, mover, by, self.pieces()))
+        };
+        let mut earlier = state.clone();
+        let mut candidates = match *action {
+            Action::Shift(mover, by) => retreats(Some(mover), (by, false)),
+            Action::Glide(mover, way) => retreats(Some(mover), (way.offset(), true)),
+            Action::Tilt(way) => retreats(None, (way.offset(), true)),
+            Action::Transfer { from, to } => {
+                let back = || self.stacks()?.carry(&mut earlier, to, from).then(|| earlier.clone());
+                std::iter::from_fn(back).collect()
+            }
+            Action::Permute(_) | Action::Slide { .. } | Action::Step(_) | Action::Line(..) => {
+                let inverse = action.inverse(&self.pieces().cell_orientations);
+                Vec::from_iter(
+                    inverse
+                        .and_then(|own| self.act(&mut earlier, &own, &mut 0).ok())
+                        .map(|()| earlier),
+                )
+            }
+        };
+        candidates.retain(|candidate| {
+            let mut after = candidate.clone();
+            self.0.check_form(candidate).is_ok()
+                && self.make(&mut after, step).is_ok()
+                && after == *state
+                && self.0.broken_rule(candidate).is_none()
+        });
+        candidates
     }
 
     /// Makes one move, or says why it is illegal. In that case `state` may be left changed. It is
@@ -54,7 +135,34 @@ impl Puzzle {
         hint: &mut usize,
     ) -> Result<(), &'static str> {
         let rule = self.moves().rules.get(step.index()).ok_or("it belongs to another puzzle")?;
-        match rule.action {
+        if !rule.guard.passes(state) {
+            return Err("its `when` does not hold");
+        } else if rule.is_priced
+            && self
+                .taken(state, &rule.action)
+                .is_some_and(|label| self.piece_cost(label) != rule.cost)
+        {
+            return Err("the piece that it would take has another cost");
+        }
+        self.act(state, &rule.action, hint)?;
+        if matches!(rule.action, Action::Permute(_)) && self.0.check_form(state).is_err() {
+            return Err("it would leave a piece broken, or where it cannot be");
+        }
+        match self.0.broken_rule(state) {
+            Some(_) => Err("it leads to a forbidden state"),
+            None => Ok(()),
+        }
+    }
+
+    fn act(
+        &self,
+        state: &mut State,
+        action: &Action,
+        hint: &mut usize,
+    ) -> Result<(), &'static str> {
+        let (shapes, stacks) =
+            (self.shapes().ok_or("there is no board"), self.stacks().ok_or("there are no stacks"));
+        match *action {
             Action::Permute(ref transform) => {
                 self.check_blocks(state, transform.cells())?;
                 let changes = transform.changes();
@@ -77,11 +185,12 @@ impl Puzzle {
             }
             Action::Step(direction) => self.shift(state, direction, 1, hint)?,
             Action::Line(direction, tiles) => self.shift(state, direction, tiles, hint)?,
+            Action::Shift(mover, by) => shapes?.shift(state, mover, by)?,
+            Action::Glide(mover, way) => shapes?.glide(state, mover, way)?,
+            Action::Tilt(way) => shapes?.tilt(state, way)?,
+            Action::Transfer { from, to } => stacks?.transfer(state, from, to)?,
         }
-        match self.0.broken_rule(state) {
-            Some(_) => Err("it leads to a forbidden state"),
-            None => Ok(()),
-        }
+        Ok(())
     }
 
     fn is_blank(&self, piece: Piece) -> bool {

@@ -37,6 +37,15 @@ impl Board {
                     .fault("nothing says which cells touch", "give a `layout`, or `edges`"));
             }
         };
+        for &(a, b) in &slide.barriers {
+            if !neighbours.get(a).is_some_and(|touching| touching.contains(&b)) {
+                let cause = format!("there can be no wall between cells {} and {}", a + 1, b + 1);
+                return Err(Part::Key("walls")
+                    .fault(cause, "name two cells that touch, and each pair once"));
+            }
+            neighbours[a].retain(|&other| other != b);
+            neighbours[b].retain(|&other| other != a);
+        }
         for (cell, touching) in neighbours.iter_mut().enumerate() {
             touching.sort_unstable();
             touching.dedup();

@@ -31,8 +31,18 @@ pub(crate) struct Layout {
 impl Layout {
     /// A full rectangle with its cells in reading order.
     pub fn grid(rows: usize, columns: usize) -> Self {
-        let row = |r: usize| (r * columns..(r + 1) * columns).map(Some).collect();
-        Self { rows: (0..rows).map(row).collect() }
+        Self::of_rows(std::iter::repeat_n(columns, rows))
+    }
+
+    /// Rows of these lengths, with their cells in reading order.
+    pub fn of_rows(lengths: impl IntoIterator<Item = usize>) -> Self {
+        let mut cells = 0..;
+        Self {
+            rows: lengths
+                .into_iter()
+                .map(|length| cells.by_ref().take(length).map(Some).collect())
+                .collect(),
+        }
     }
 
     pub fn width(&self) -> usize {

@@ -2,6 +2,13 @@
 
 /// Cells in a puzzle: a board of 255 by 257.
 pub(crate) const MAX_CELLS: usize = 65_535;
+/// Cells of a board whose pieces have shapes or glide.
+pub(crate) const MAX_SHAPED_CELLS: usize = 1024;
+/// Stacks, and the pieces that one can hold.
+pub(crate) const MAX_STACKS: usize = 64;
+pub(crate) const MAX_HEIGHT: usize = 64;
+/// The order of a move that has a guard, if all its powers are moves.
+pub(crate) const MAX_GUARDED_ORDER: usize = 64;
 /// Places in a layout, gaps included.
 pub(crate) const MAX_LAYOUT_PLACES: usize = 1 << 20;
 /// Moves, once the closure and the slides are added.

@@ -1,17 +1,23 @@
 //! The one model of a puzzle. Cells hold labelled pieces, which may have an orientation. A move
-//! permutes and twists them, or slides one into a blank, and may not lead to a forbidden state,
-//! split a block of pieces, or follow a move that bars it.
+//! permutes and twists them, slides one into a blank, slides a shaped piece, or takes the top of a
+//! stack to another. It may have a guard, and may not lead to a forbidden state, split a block of
+//! pieces, or follow a move that bars it.
 
 mod apply;
 mod board;
 mod capabilities;
 pub(crate) mod dialect;
+mod goals;
+mod guard;
 mod layout;
 pub(crate) mod limits;
 mod moves;
 mod pieces;
 mod rules;
 pub(crate) mod setup;
+pub(crate) mod shapes;
+mod sliding;
+mod stacks;
 mod state;
 mod states;
 #[cfg(test)]
@@ -23,6 +29,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use board::Board;
 pub(crate) use capabilities::Capabilities;
+pub(crate) use guard::Guard;
 pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
 pub(crate) use moves::{Action, Effect, MoveRule, Moves};
@@ -30,8 +37,10 @@ pub(crate) use pieces::{PieceError, Pieces};
 pub(crate) use rules::{Block, Successions};
 pub use setup::{Closure, Metric, Notation};
 use setup::{Setup, SetupError};
+pub(crate) use shapes::Shapes;
+pub(crate) use stacks::{EMPTY, Stacks};
+pub(crate) use state::{Condition, Label, Pattern, Piece, Want};
 pub use state::{Goal, State};
-pub(crate) use state::{Label, Pattern, Piece, Want};
 pub use states::States;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -66,8 +75,14 @@ struct Model {
     solved: State,
     goal: Goal,
     board: Option<Board>,
+    shapes: Option<Shapes>,
+    stacks: Option<Stacks>,
+    /// For each label; empty if every piece costs 1 to move.
+    costs: Vec<u32>,
     moves: Moves,
-    forbidden: Vec<Vec<(usize, Label)>>,
+    forbidden: Vec<Guard>,
+    /// Those of them that name no orientation.
+    forbidden_labels: Vec<Vec<(usize, Label)>>,
     blocks: Vec<Block>,
     successions: Successions,
     capabilities: OnceLock<Capabilities>,
@@ -76,8 +91,13 @@ struct Model {
 impl Model {
     /// The first entry of `forbidden` that `state` matches.
     fn broken_rule(&self, state: &State) -> Option<usize> {
-        let holds = |&(cell, label): &(usize, Label)| state.pieces[cell].label == label;
-        self.forbidden.iter().position(|pairs| pairs.iter().all(holds))
+        self.forbidden.iter().position(|rule| rule.passes(state))
+    }
+
+    /// Checks that shaped pieces are whole, and that stacked ones lie as they may.
+    fn check_form(&self, state: &State) -> Result<(), PieceError> {
+        self.shapes.iter().try_for_each(|shapes| shapes.examine(state, &self.pieces))?;
+        self.stacks.iter().try_for_each(|stacks| stacks.examine(state, &self.pieces))
     }
 }
 
@@ -259,6 +279,10 @@ impl Puzzle {
             && own.pieces.cell_orientations == other.pieces.cell_orientations
             && (&own.forbidden, &own.blocks) == (&other.forbidden, &other.blocks)
             && own.successions == other.successions
+            && own.setup.stacks == other.setup.stacks
+            && (own.stacks.is_none() || own.setup.layout == other.setup.layout)
+            && own.shapes.as_ref().map(|own| (&own.roles, &own.background))
+                == other.shapes.as_ref().map(|own| (&own.roles, &own.background))
             && (own.board.is_none() && other.board.is_none() || board(own) == board(other))
     }
 
@@ -282,9 +306,37 @@ impl Puzzle {
         self.0.setup.layout.as_ref()
     }
 
-    /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
+    pub(crate) fn shapes(&self) -> Option<&Shapes> {
+        self.0.shapes.as_ref()
+    }
+
+    pub(crate) fn stacks(&self) -> Option<&Stacks> {
+        self.0.stacks.as_ref()
+    }
+
+    /// The blank, or the empty place of a stack.
+    pub(crate) fn empty_label(&self) -> Option<Label> {
+        self.board().map(|board| board.blank).or(self.stacks().map(|stacks| stacks.empty))
+    }
+
+    /// What it costs to slide a piece, or to take it from a stack.
+    pub(crate) fn piece_cost(&self, label: Label) -> u32 {
+        self.0.costs.get(usize::from(label)).copied().unwrap_or(1)
+    }
+
+    pub(crate) fn is_priced(&self) -> bool {
+        !self.capabilities().is_unpriced
+    }
+
+    /// A state is forbidden if it has all the `(cell, label)` pairs of one entry. Unless the puzzle is
+    /// [unguarded](Capabilities::is_unguarded), there may be [others](Self::forbidden_turns).
     pub(crate) fn forbidden(&self) -> &[Vec<(usize, Label)>] {
-        &self.0.forbidden
+        &self.0.forbidden_labels
+    }
+
+    /// The rules that name an orientation.
+    pub(crate) fn forbidden_turns(&self) -> impl Iterator<Item = &Guard> {
+        self.0.forbidden.iter().filter(|rule| rule.wants().any(|want| want.piece().is_some()))
     }
 
     pub(crate) fn blocks(&self) -> &[Block] {
@@ -310,6 +362,9 @@ impl Puzzle {
             Action::Slide { from, to } => return Some(vec![shift(vec![to, from])?]),
             Action::Step(way) => (way, 1),
             Action::Line(way, tiles) => (way, tiles),
+            Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
+                return None;
+            }
         };
         let board = self.board()?;
         let line = |cell| board.line(cell, way).take(tiles + 1).collect::<Vec<_>>();
@@ -341,9 +396,9 @@ impl Puzzle {
         self.moves().searched().map(|(_, rule)| u64::from(rule.cost)).min().unwrap_or(0)
     }
 
-    /// Whether a forbidden state, a block or a forbidden pair can make a move illegal.
+    /// Whether anything but the blanks can make a move, or a variant of one, illegal.
     pub(crate) fn has_rules(&self) -> bool {
-        !self.forbidden().is_empty() || !self.blocks().is_empty() || !self.successions().are_free()
+        !self.capabilities().is_free || self.is_priced()
     }
 
     pub(crate) fn capabilities(&self) -> Capabilities {
@@ -363,18 +418,40 @@ impl Puzzle {
 
     /// Guards the public interface against a goal of another puzzle.
     pub(crate) fn check_goal(&self, goal: &Goal) -> Result<()> {
+        if !goal
+            .conditions
+            .iter()
+            .all(|(_, own)| self.goal().conditions.iter().any(|known| known.1 == *own))
+        {
+            return Err(Error::new(ErrorKind::State, "this goal belongs to another puzzle"));
+        }
         let check = |pattern: &Pattern| self.0.pieces.check(pattern.iter().copied());
         goal.patterns.iter().try_for_each(check).map_err(|fault| fault.error)
     }
 
     fn examine(&self, state: &State) -> Result<(), PieceError> {
-        self.0.pieces.check_state(state)?;
+        let counted = self.0.pieces.check_state(state);
+        let is_own = state.pieces.len() == self.cells()
+            && !self.capabilities().is_cellwise
+            && state
+                .pieces
+                .iter()
+                .all(|piece| usize::from(piece.label) < self.0.pieces.labels.len());
+        // A piece that is broken is miscounted too, but that tells less.
+        is_own.then(|| self.0.check_form(state)).transpose()?;
+        counted?;
         let Some(index) = self.0.broken_rule(state) else { return Ok(()) };
-        let pairs = &self.0.forbidden[index];
-        let describe = |&(cell, label): &(usize, Label)| {
-            format!("{} in cell {}", self.0.pieces.describe(label), cell + 1)
+        let Guard(tests) = &self.0.forbidden[index];
+        let describe = |&(cell, ref wants): &(usize, Vec<Want>)| {
+            let turn =
+                wants[0].piece().map_or(String::new(), |own| format!("^{}", own.orientation));
+            format!(
+                "{}{turn} in cell {}",
+                self.0.pieces.describe(state.pieces[cell].label),
+                cell + 1
+            )
         };
-        let what = pairs.iter().map(describe).collect::<Vec<_>>().join(" with ");
-        Err(PieceError::new(pairs.first().map(|pair| pair.0), format!("the puzzle forbids {what}")))
+        let what = tests.iter().map(describe).collect::<Vec<_>>().join(" with ");
+        Err(PieceError::new(tests.first().map(|test| test.0), format!("the puzzle forbids {what}")))
     }
 }

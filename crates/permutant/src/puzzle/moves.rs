@@ -1,11 +1,15 @@
 //! The full list of a puzzle's moves: those written, what the closure adds, and the slides.
 
-use std::collections::HashMap;
+// The standard hasher is too slow for millions of changes.
+use hashbrown::HashMap;
 
-use super::limits::{BYTES_FOR_A_MOVE, MAX_CHANGES, MAX_COST, MAX_MOVE_NAME, MAX_MOVES};
+use super::limits::{
+    BYTES_FOR_A_MOVE, MAX_CHANGES, MAX_COST, MAX_GUARDED_ORDER, MAX_MOVE_NAME, MAX_MOVES,
+};
 use super::pieces::Pieces;
 use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError};
-use super::{Board, Direction};
+use super::shapes::{Mover, Offset};
+use super::{Board, Direction, Guard, Model};
 use crate::error::suggestion;
 use crate::perm::{Change, Transform};
 use crate::resources::check_room;
@@ -41,6 +45,17 @@ pub(crate) enum Action {
     Step(Direction),
     /// The only blank goes this many cells this way, at least two, and a line of tiles shifts.
     Line(Direction, usize),
+    /// A piece goes so far, by a path that the metric allows.
+    Shift(Mover, Offset),
+    /// A piece goes this way until it is stopped.
+    Glide(Mover, Direction),
+    /// All the pieces do.
+    Tilt(Direction),
+    /// The top of one stack goes to another.
+    Transfer {
+        from: usize,
+        to: usize,
+    },
 }
 
 impl Action {
@@ -48,25 +63,34 @@ impl Action {
     pub fn commutes_with(&self, other: &Self, orientations: &[u8]) -> bool {
         match (self, other) {
             (Self::Permute(a), Self::Permute(b)) => a.commutes_with(b, orientations),
-            // Which cells a step touches depends on the moves before it.
-            (Self::Step(_) | Self::Line(..), _) | (_, Self::Step(_) | Self::Line(..)) => false,
             (&Self::Slide { from, to }, Self::Permute(other))
             | (Self::Permute(other), &Self::Slide { from, to }) => {
                 !other.touches(from) && !other.touches(to)
             }
-            (Self::Slide { from, to }, Self::Slide { from: third, to: fourth }) => {
+            (Self::Slide { from, to }, Self::Slide { from: third, to: fourth })
+            | (Self::Transfer { from, to }, Self::Transfer { from: third, to: fourth }) => {
                 ![from, to].contains(&third) && ![from, to].contains(&fourth)
             }
+            (Self::Shift(one, _), Self::Shift(other, _)) => one.label != other.label,
+            // What the others touch depends on the moves before them.
+            _ => false,
         }
     }
 
-    pub fn inverse(&self, orientations: &[u8]) -> Self {
-        match self {
-            Self::Permute(transform) => Self::Permute(transform.inverse(orientations)),
-            &Self::Slide { from, to } => Self::Slide { from: to, to: from },
+    /// What takes the pieces back, if that is always one action. A rule may forbid it.
+    pub fn inverse(&self, orientations: &[u8]) -> Option<Self> {
+        Some(match *self {
+            Self::Permute(ref transform) => Self::Permute(transform.inverse(orientations)),
+            Self::Slide { from, to } => Self::Slide { from: to, to: from },
             Self::Step(direction) => Self::Step(direction.opposite()),
-            Self::Line(direction, tiles) => Self::Line(direction.opposite(), *tiles),
-        }
+            Self::Line(direction, tiles) => Self::Line(direction.opposite(), tiles),
+            Self::Shift(mover @ Mover { cell: None, .. }, by) => {
+                Self::Shift(mover, by.map(|amount| -amount))
+            }
+            Self::Shift(..) | Self::Glide(..) | Self::Tilt(_) | Self::Transfer { .. } => {
+                return None;
+            }
+        })
     }
 }
 
@@ -83,6 +107,18 @@ pub(crate) struct MoveRule {
     pub searched: bool,
     /// In the quarter metric, the move that this one repeats, and how many times.
     pub repeats: Option<(Move, u32)>,
+    /// What the state must pass before it.
+    pub guard: Guard,
+    /// Whether it is one of the *variants* of a move, which follow each other under one name: one for
+    /// each cost that a piece may have. It can be made only with a piece of its cost.
+    pub is_priced: bool,
+}
+
+impl MoveRule {
+    fn new(name: String, action: Action, cost: u32) -> Self {
+        let (repeats, guard, is_priced) = Default::default();
+        Self { name, action, cost, searched: true, repeats, guard, is_priced }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -90,8 +126,7 @@ pub(crate) struct Moves {
     /// In move order.
     pub rules: Vec<MoveRule>,
     by_name: HashMap<String, Move>,
-    /// The standard hasher is too slow for millions of changes.
-    by_action: hashbrown::HashMap<Action, Move>,
+    by_action: HashMap<Action, Move>,
     changes: usize,
     /// For each generator, what the closure derives from it.
     derived: Vec<DerivedPowers>,
@@ -102,12 +137,8 @@ type DerivedPowers = Vec<(i32, Transform)>;
 
 impl Moves {
     /// `alike` has the same generators, closure and orientations, so what it derived is shared.
-    pub(super) fn of(
-        setup: &Setup,
-        pieces: &Pieces,
-        board: Option<&Board>,
-        alike: Option<&Self>,
-    ) -> Result<Self, SetupError> {
+    pub(super) fn of(model: &Model, alike: Option<&Self>) -> Result<Self, SetupError> {
+        let (Model { setup, pieces, .. }, board) = (model, model.board.as_ref());
         let orientations = &pieces.cell_orientations;
         check_metric(setup, pieces, board)?;
         let by_quarters = setup.metric == Some(Metric::Quarter);
@@ -127,22 +158,35 @@ impl Moves {
         let mut compounds = Vec::new();
         for (index, generator) in setup.generators.iter().enumerate() {
             let part = Part::Generator(index);
-            let Generator { name, transform, cost, searched } = generator;
-            let rule = |name: String, transform| MoveRule {
-                name,
-                action: Action::Permute(transform),
-                cost: *cost,
+            let Generator { name, transform, cost, searched, when } = generator;
+            let guard =
+                Guard::of(when.iter().map(|(cell, words)| (*cell, &words[..])), pieces, part)?
+                    .in_order();
+            if !guard.is_empty() && derived[index].len() + 2 > MAX_GUARDED_ORDER {
+                let cause = format!("move {name} has a guard, and over {MAX_GUARDED_ORDER} powers");
+                return Err(part.fault(cause, "use a smaller closure"));
+            }
+            let rule = |name: String, power, exponent| MoveRule {
                 searched: *searched,
-                repeats: None,
+                guard: guard.raised(transform, exponent, pieces),
+                ..MoveRule::new(name, Action::Permute(power), *cost)
             };
-            moves.add(rule(name.clone(), transform.clone()), part)?;
-            for (exponent, power) in derived[index].iter().cloned() {
+            moves.add(rule(name.clone(), transform.clone(), 1), part)?;
+            // A swap is its own inverse, but its guard may keep it from undoing itself.
+            let is_one_way = setup.closure != Closure::None
+                && derived[index].is_empty()
+                && guard.after(transform, pieces) != guard;
+            for (exponent, power) in
+                derived[index].iter().cloned().chain(is_one_way.then(|| (-1, transform.clone())))
+            {
                 let derived = derived_name(name, exponent);
                 // A definition may spell out a move that the closure would add, also as `-A`.
                 let negated = name.strip_prefix('-').map_or(format!("-{name}"), str::to_owned);
-                let is_written = |name: &str| written.get(name) == Some(&&power);
+                let is_written = |name: &str| {
+                    written.get(name) == Some(&&power) && (guard.is_empty() || name == derived)
+                };
                 if !(is_written(&derived) || (exponent == -1 && is_written(&negated))) {
-                    let mut rule = rule(derived.clone(), power);
+                    let mut rule = rule(derived.clone(), power, exponent);
                     if by_quarters && exponent != -1 {
                         rule.searched &= setup.keeps_powers();
                         rule.cost = cost.checked_mul(exponent.unsigned_abs()).ok_or_else(|| {
@@ -160,9 +204,7 @@ impl Moves {
             moves.rules[index].repeats = unit.map(|unit| (unit, exponent.unsigned_abs()));
         }
         moves.derived = derived;
-        if let Some(board) = board {
-            moves.add_slides(board, pieces, setup)?;
-        }
+        moves.add_own(model)?;
         if let Some(names) = &setup.selection {
             let closure = if by_quarters && !setup.keeps_powers() {
                 Closure::Inverses
@@ -186,6 +228,15 @@ impl Moves {
         })
     }
 
+    /// All the moves that have the name of `step`.
+    pub fn variants(&self, step: Move) -> impl Iterator<Item = Move> + Clone + use<> {
+        let own = &self.rules[step.index()];
+        let is_variant = |rule: &&MoveRule| own.is_priced && rule.name == own.name;
+        let before = self.rules[..step.index()].iter().rev().take_while(is_variant).count();
+        let after = self.rules[step.index() + 1..].iter().take_while(is_variant).count();
+        (step.0 - before as u32..=step.0 + after as u32).map(Move)
+    }
+
     /// The first move that does `action`.
     pub fn doing(&self, action: &Action) -> Option<Move> {
         self.by_action.get(action).copied()
@@ -206,7 +257,9 @@ impl Moves {
         }
         let id = Move(self.rules.len() as u32);
         if let Some(&earlier) = self.by_name.get(&rule.name) {
-            if self.rules[earlier.index()].action == rule.action {
+            if self.rules[earlier.index()].action == rule.action
+                && self.rules[earlier.index()].guard == rule.guard
+            {
                 return Ok(());
             }
             let cause = format!("two different moves would be named {}", rule.name);
@@ -218,15 +271,43 @@ impl Moves {
         Ok(())
     }
 
-    fn add_slides(
+    /// The moves of the board, or of the stacks.
+    fn add_own(
         &mut self,
-        board: &Board,
-        pieces: &Pieces,
-        setup: &Setup,
+        Model { setup, pieces, board, shapes, stacks, costs, .. }: &Model,
     ) -> Result<(), SetupError> {
+        if let Some(shapes) = shapes {
+            return shapes.moves(pieces, |name, action, label| {
+                check_name(&name, Part::Solved)?;
+                let cost = label.and_then(|label| costs.get(usize::from(label)));
+                self.add(MoveRule::new(name, action, cost.copied().unwrap_or(1)), Part::Slide)
+            });
+        }
+        let empty =
+            board.as_ref().map(|board| board.blank).or(stacks.as_ref().map(|stacks| stacks.empty));
+        let mut prices =
+            Vec::from_iter((0..).zip(costs).filter(|own| Some(own.0) != empty).map(|own| *own.1));
+        prices.sort_unstable();
+        prices.dedup();
         let mut add = |name, action| {
-            self.add(MoveRule { name, action, cost: 1, searched: true, repeats: None }, Part::Slide)
+            let (rule, part) =
+                (MoveRule::new(name, action, prices.first().copied().unwrap_or(1)), Part::Slide);
+            let rule = MoveRule { is_priced: !prices.is_empty(), ..rule };
+            let variants = Vec::from_iter(
+                prices.iter().skip(1).map(|&cost| MoveRule { cost, ..rule.clone() }),
+            );
+            self.add(rule, part)?;
+            self.rules.extend(variants);
+            if self.rules.len() > MAX_MOVES { Err(too_many_moves(part)) } else { Ok(()) }
         };
+        let count = stacks.as_ref().map_or(0, |stacks| stacks.cells.len());
+        for (from, to) in (0..count * count)
+            .map(|pair| (pair / count, pair % count))
+            .filter(|(from, to)| from != to)
+        {
+            add(format!("{}to{}", from + 1, to + 1), Action::Transfer { from, to })?;
+        }
+        let Some(board) = board else { return Ok(()) };
         if board.is_lettered(pieces) {
             for named in Direction::ALL {
                 let of_blank =
@@ -258,7 +339,12 @@ impl Moves {
         let mut chosen = vec![false; self.rules.len()];
         for name in names {
             let id = self.find(name, Part::Selection)?;
-            chosen[id.index()] = true;
+            self.variants(id).for_each(|variant| chosen[variant.index()] = true);
+            if closure != Closure::None && !self.rules[id.index()].guard.is_empty() {
+                self.named(&derived_name(name, -1))
+                    .iter()
+                    .for_each(|undoing| chosen[undoing.index()] = true);
+            }
             if let Action::Step(direction) = self.rules[id.index()].action {
                 let lines = (2..).map_while(|tiles| self.doing(&Action::Line(direction, tiles)));
                 lines.for_each(|line| chosen[line.index()] = true);
@@ -290,6 +376,7 @@ impl Moves {
 
 fn check_metric(setup: &Setup, pieces: &Pieces, board: Option<&Board>) -> Result<(), SetupError> {
     let turns = setup.closure == Closure::Powers && !setup.generators.is_empty();
+    let glides = setup.slide.as_ref().is_some_and(|slide| slide.glide.is_some());
     let cause = match setup.metric {
         Some(Metric::Half | Metric::Quarter) if !turns => {
             "the metrics `half` and `quarter` are for moves whose closure is `powers`"
@@ -297,13 +384,22 @@ fn check_metric(setup: &Setup, pieces: &Pieces, board: Option<&Board>) -> Result
         Some(Metric::Single | Metric::Multi) if board.is_none() => {
             "the metrics `single` and `multi` are for sliding boards"
         }
-        Some(Metric::Multi) if !board.is_some_and(|board| board.is_lettered(pieces)) => {
+        Some(Metric::Piece) if board.is_none() => "the metric `piece` is for sliding boards",
+        Some(Metric::Single | Metric::Multi | Metric::Piece) if glides => {
+            "pieces that glide have no metric"
+        }
+        Some(Metric::Multi)
+            if !setup.slides_by_piece()
+                && !board.is_some_and(|board| board.is_lettered(pieces)) =>
+        {
             "the metric `multi` is for a board with one blank, moved by D, L, R and U"
         }
         _ => return Ok(()),
     };
     let help = match board {
         _ if turns => "use `half` or `quarter`",
+        Some(_) if glides => "leave the metric out",
+        Some(_) if setup.slides_by_piece() => "use `single`, `multi` or `piece`",
         Some(board) if board.is_lettered(pieces) => "use `single` or `multi`",
         Some(_) => "use `single`",
         None => "leave the metric out: each move of this puzzle counts as it is written",
@@ -311,12 +407,7 @@ fn check_metric(setup: &Setup, pieces: &Pieces, board: Option<&Board>) -> Result
     Err(Part::Metric.fault(cause, help))
 }
 
-fn check_generator(
-    generator: &Generator,
-    orientations: &[u8],
-    part: Part,
-) -> Result<(), SetupError> {
-    let Generator { name, transform, cost, .. } = generator;
+fn check_name(name: &str, part: Part) -> Result<(), SetupError> {
     let has_outer_comma = name.starts_with(',') || name.ends_with(',');
     if name.is_empty()
         || has_outer_comma
@@ -329,6 +420,16 @@ fn check_generator(
         let help = format!("a name may have at most {MAX_MOVE_NAME} bytes");
         return Err(part.fault("a move's name is too long", help));
     }
+    Ok(())
+}
+
+fn check_generator(
+    generator: &Generator,
+    orientations: &[u8],
+    part: Part,
+) -> Result<(), SetupError> {
+    let Generator { name, transform, cost, .. } = generator;
+    check_name(name, part)?;
     if !(1..=MAX_COST).contains(cost) {
         let help = format!("a cost is a whole number from 1 to {MAX_COST}");
         return Err(part.fault(format!("move {name} costs {cost}"), help));

@@ -36,6 +36,8 @@ pub(crate) struct Pieces {
     pub cell_orientations: Vec<u8>,
     by_name: HashMap<String, Label>,
     noun: &'static str,
+    /// The labels of which a state may have more than the solved state has.
+    unlimited: Vec<Label>,
 }
 
 impl Pieces {
@@ -44,7 +46,8 @@ impl Pieces {
             labels: Vec::new(),
             cell_orientations: cell_orientations(setup)?,
             by_name: HashMap::new(),
-            noun: if setup.slide.is_some() { "tile" } else { "piece" },
+            noun: if setup.slide.is_some() && !setup.slides_by_piece() { "tile" } else { "piece" },
+            unlimited: Vec::new(),
         };
         let coarser: HashMap<&str, u8> =
             setup.piece_orientations.iter().map(|(name, count)| (name.as_str(), *count)).collect();
@@ -65,12 +68,27 @@ impl Pieces {
                 ));
             }
         }
+        // A board or its stacks may be full, but a blank that is left to its default is more likely a slip.
+        let blank =
+            setup.slide.as_ref().filter(|slide| setup.slides_by_piece() && slide.blank != "0");
+        let empty =
+            blank.map(|slide| &*slide.blank).or(setup.stacks.as_ref().map(|_| super::EMPTY));
+        if let Some(name) = empty.filter(|name| pieces.label(name).is_none()) {
+            pieces.by_name.insert(name.into(), pieces.labels.len() as Label);
+            pieces.labels.push(LabelInfo { name: name.into(), count: 0, orientations: 1 });
+        }
         for (index, (name, count)) in setup.piece_orientations.iter().enumerate() {
             let part = Part::PieceOrientations(index);
             pieces.find(name, part)?;
             if *count == 0 {
                 return Err(part.fault(format!("{name} has 0 orientations"), "the least is 1"));
             }
+        }
+        // A piece that falls leaves a blank, and a goal of homes suits any pieces.
+        let with_holes = setup.slide.iter().filter(|slide| !slide.holes.is_empty());
+        pieces.unlimited = with_holes.filter_map(|slide| pieces.label(&slide.blank)).collect();
+        if setup.stacks.as_ref().is_some_and(|stacks| !stacks.homes.is_empty()) {
+            pieces.unlimited.extend(0..pieces.labels.len() as Label);
         }
         Ok(pieces)
     }
@@ -157,7 +175,9 @@ impl Pieces {
             };
             self.check_cell(cell, label, want)?;
             counts[usize::from(label)] += 1;
-            if counts[usize::from(label)] > self.info(label).count {
+            if counts[usize::from(label)] > self.info(label).count
+                && !self.unlimited.contains(&label)
+            {
                 surplus = surplus.or(Some((cell, label)));
             }
         }
@@ -201,6 +221,10 @@ impl Pieces {
         }
         let short = self.labels.iter().zip(counts).find(|(info, count)| **count < info.count);
         match short.filter(|_| complete) {
+            // Empty places are seldom typed, so their number says nothing.
+            Some((info, 0)) if self.info(surplus).name == super::EMPTY => {
+                format!("piece {} is missing", info.name)
+            }
             Some((info, 0)) => format!("{cause}, and {} is missing", info.name),
             Some((info, &count)) => format!("{cause}, and {} only {}", info.name, times(count)),
             None => cause,

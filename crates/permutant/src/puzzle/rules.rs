@@ -48,12 +48,24 @@ pub(crate) struct Successions {
     barred: Vec<Vec<Move>>,
 }
 
+impl Default for Successions {
+    fn default() -> Self {
+        Self { class_of: Vec::new(), barred: vec![Vec::new()] }
+    }
+}
+
 impl Successions {
     pub(super) fn of(setup: &Setup, moves: &Moves) -> Result<Self, SetupError> {
+        if setup.forbidden_pairs.is_empty() && setup.forbidden_groups.is_empty() {
+            return Ok(Self::default());
+        }
         let mut after = vec![Vec::new(); moves.rules.len()];
         for (index, (first, second)) in setup.forbidden_pairs.iter().enumerate() {
             let part = Part::ForbiddenPair(index);
-            after[moves.find(first, part)?.index()].push(moves.find(second, part)?);
+            let (first, second) = (moves.find(first, part)?, moves.find(second, part)?);
+            moves
+                .variants(first)
+                .for_each(|first| after[first.index()].extend(moves.variants(second)));
         }
         let mut pairs = setup.forbidden_pairs.len();
         for (index, names) in setup.forbidden_groups.iter().enumerate() {
@@ -65,6 +77,7 @@ impl Successions {
             }
             let group: Vec<_> =
                 names.iter().map(|n| moves.find(n, part)).collect::<Result<_, _>>()?;
+            let group = Vec::from_iter(group.into_iter().flat_map(|step| moves.variants(step)));
             group.iter().for_each(|first| after[first.index()].extend(&group));
         }
         let mut barred = vec![Vec::new()];

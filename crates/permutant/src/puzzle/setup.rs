@@ -45,8 +45,10 @@ pub enum Metric {
     Quarter,
     /// The slide of one tile. The default on a sliding board.
     Single,
-    /// The slide of a whole line of tiles: `R2` is one move.
+    /// The slide of a whole line of tiles, or of one shaped piece in a straight line: `R2` is one move.
     Multi,
+    /// The slide of one piece, along any path.
+    Piece,
 }
 
 /// What the letters D, L, R and U mean on a sliding board.
@@ -81,6 +83,14 @@ impl Colour {
     pub const ORANGE: Self = Self([255, 135, 0]);
     pub const GREEN: Self = Self([0, 175, 0]);
     pub const BLUE: Self = Self([0, 95, 255]);
+    pub const NAMED: &[(&str, Self)] = &[
+        ("white", Self::WHITE),
+        ("yellow", Self::YELLOW),
+        ("red", Self::RED),
+        ("orange", Self::ORANGE),
+        ("green", Self::GREEN),
+        ("blue", Self::BLUE),
+    ];
 }
 
 /// A piece by the name of its label.
@@ -113,19 +123,87 @@ pub(crate) struct Generator {
     pub cost: u32,
     /// False for a move that scrambles may use but solutions may not, such as a rotation.
     pub searched: bool,
+    /// It can be made only if each of these cells holds one of its pieces.
+    pub when: Vec<(usize, Vec<String>)>,
 }
 
 impl Generator {
     pub fn new(name: impl Into<String>, transform: Transform) -> Self {
-        Self { name: name.into(), transform, cost: 1, searched: true }
+        Self { name: name.into(), transform, cost: 1, searched: true, when: Vec::new() }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SlideSetup {
     pub blank: String,
     /// `None` joins the cells that are neighbours in the layout.
     pub edges: Option<Vec<(usize, usize)>>,
+    /// Pairs of cells that do not touch after all.
+    pub barriers: Vec<(usize, usize)>,
+    /// Labels that never move.
+    pub walls: Vec<String>,
+    /// Whether all the cells of a label are one piece.
+    pub shapes: bool,
+    pub lanes: Vec<(String, Lane)>,
+    pub glide: Option<Glide>,
+    /// The label of each kind of hole, and those of the pieces that must fall into it.
+    pub holes: Vec<(String, Vec<String>)>,
+    pub costs: Vec<(String, u32)>,
+}
+
+impl SlideSetup {
+    /// Whether it has a key that only the move of a piece gives a meaning.
+    pub fn is_by_piece(&self) -> bool {
+        self.shapes
+            || self.glide.is_some()
+            || !(self.walls.is_empty() && self.lanes.is_empty() && self.holes.is_empty())
+    }
+}
+
+/// The line that a piece never leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lane {
+    Row,
+    Column,
+}
+
+/// Which pieces go on until they are stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Glide {
+    Each,
+    All,
+}
+
+/// The rows of the layout are the stacks, each from the bottom up.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct StacksSetup {
+    pub onto: Onto,
+    /// Whether a move takes the whole top run of one label, as far as it fits.
+    pub pour: bool,
+    pub costs: Vec<(String, u32)>,
+    /// For each stack, the only label that it may hold in the goal.
+    pub homes: Vec<String>,
+}
+
+/// What a piece may be put on, besides an empty stack.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Onto {
+    #[default]
+    Any,
+    Same,
+    /// A number that is no smaller. Every state must keep this rule too.
+    Larger,
+    Listed(Vec<(String, Vec<String>)>),
+}
+
+/// A built-in whose inputs each bring their own board and pieces. Only readers know of this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Klotski,
+    RushHour,
+    Tilt,
+    BallSort,
+    WaterSort,
 }
 
 /// Everything that defines a puzzle. Cells count from 0.
@@ -151,6 +229,10 @@ pub(crate) struct Setup {
     pub closure: Closure,
     pub generators: Vec<Generator>,
     pub slide: Option<SlideSetup>,
+    pub stacks: Option<StacksSetup>,
+    /// In the goal, the cells of each of these groups hold one label.
+    pub alike: Vec<Vec<usize>>,
+    pub family: Option<Family>,
     /// A state is forbidden if it has all the `(cell, label)` pairs of one entry.
     pub forbidden: Vec<Vec<(usize, String)>>,
     /// Groups of labels. A move must move or turn all the pieces of a group, or none.
@@ -180,6 +262,12 @@ pub(crate) enum Part {
     Generator(usize),
     Slide,
     Edge(usize),
+    /// A key of `[slide]` or `[stacks]`.
+    Key(&'static str),
+    Stacks,
+    Alike,
+    /// One cell of the solved state.
+    Cell(usize),
     Forbidden(usize),
     Block(usize),
     ForbiddenPair(usize),
@@ -209,6 +297,13 @@ impl From<SetupError> for Error {
 }
 
 impl Setup {
+    /// Whether a move is that of a piece, and not that of a blank.
+    pub fn slides_by_piece(&self) -> bool {
+        self.slide
+            .as_ref()
+            .is_some_and(|slide| slide.is_by_piece() || self.metric == Some(Metric::Piece))
+    }
+
     fn written_rules(&self) -> Option<(usize, usize)> {
         if let Dialect::Sets(sets) = &self.dialect { sets.written_rules } else { None }
     }

@@ -28,8 +28,8 @@ pub struct State {
     pub(crate) pieces: Vec<Piece>,
 }
 
-/// What a goal asks of one cell. Work folders store a variant by its place in this list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// What a goal asks of one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Want {
     Any,
     /// This label, however it is turned. Only for labels with more than one orientation.
@@ -61,6 +61,32 @@ impl Want {
 /// A want for every cell.
 pub(crate) type Pattern = Vec<Want>;
 
+/// What a goal asks of several cells together. Work folders store a variant by its place in this list.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Condition {
+    /// They all hold one label.
+    Alike(Vec<usize>),
+    /// None holds this label.
+    Without(Vec<usize>, Label),
+}
+
+impl Condition {
+    pub fn cells(&self) -> &[usize] {
+        let (Self::Alike(cells) | Self::Without(cells, _)) = self;
+        cells
+    }
+
+    /// The fewest of its cells that would have to change.
+    fn misses(&self, pieces: &[Piece]) -> usize {
+        let labels = || self.cells().iter().filter_map(|&cell| Some(pieces.get(cell)?.label));
+        let count = |label: Label| labels().filter(|&own| own == label).count();
+        match *self {
+            Self::Alike(ref cells) => cells.len() - labels().map(count).max().unwrap_or(0),
+            Self::Without(_, label) => count(label),
+        }
+    }
+}
+
 /// The states that count as solved: those that match any one of its patterns.
 ///
 /// ```
@@ -75,12 +101,15 @@ pub(crate) type Pattern = Vec<Want>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Goal {
     pub(crate) patterns: Vec<Pattern>,
+    /// Each with the number of the pattern that it adds to. Only a definition can state them, and its
+    /// puzzle is then not [cellwise](super::Capabilities::is_cellwise).
+    pub(crate) conditions: Vec<(usize, Condition)>,
     pub(crate) wildcards: usize,
 }
 
 impl Goal {
     pub(crate) fn new(patterns: Vec<Pattern>) -> Self {
-        Self { patterns, wildcards: 0 }
+        Self { patterns, conditions: Vec::new(), wildcards: 0 }
     }
 
     /// The goal that is met by meeting either.
@@ -94,6 +123,8 @@ impl Goal {
     /// ```
     #[must_use]
     pub fn or(mut self, other: Self) -> Self {
+        let first = self.patterns.len();
+        self.conditions.extend(other.conditions.into_iter().map(|(at, own)| (first + at, own)));
         self.patterns.extend(other.patterns);
         self.wildcards = self.wildcards.max(other.wildcards);
         self
@@ -116,8 +147,9 @@ impl Goal {
 
     /// The state that is the whole goal, if one is.
     pub(crate) fn only_state(&self) -> Option<State> {
-        let ([pattern], 0) = (&self.patterns[..], self.wildcards) else { return None };
-
+        let ([pattern], [], 0) = (&self.patterns[..], &self.conditions[..], self.wildcards) else {
+            return None;
+        };
         Some(State { pieces: pattern.iter().map(|want| want.piece()).collect::<Option<_>>()? })
     }
 
@@ -130,10 +162,27 @@ impl Goal {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn accepts(&self, state: &State) -> bool {
-        self.patterns.iter().any(|pattern| {
+        self.patterns.iter().enumerate().any(|(number, pattern)| {
+            let own = self.conditions.iter().filter(|own| own.0 == number);
+            let misses = own.map(|own| own.1.misses(&state.pieces)).sum();
             let cells = pattern.iter().zip(&state.pieces);
-            cells.filter(|(want, piece)| !want.accepts(**piece)).nth(self.wildcards).is_none()
+            let mut failing = cells.filter(|(want, piece)| !want.accepts(**piece));
+            self.wildcards.checked_sub(misses).is_some_and(|left| failing.nth(left).is_none())
         })
+    }
+
+    /// Whether it asks the same after each cell's piece has gone to its image.
+    pub(crate) fn is_kept_by(&self, images: &[usize]) -> bool {
+        let keeps =
+            |pattern: &Pattern| pattern.iter().zip(images).all(|(want, &to)| pattern[to] == *want);
+        let has_image = |(number, condition): &(usize, Condition)| {
+            let mut image = condition.clone();
+            let (Condition::Alike(cells) | Condition::Without(cells, _)) = &mut image;
+            cells.iter_mut().for_each(|cell| *cell = images[*cell]);
+            cells.sort_unstable();
+            image == *condition || self.conditions.contains(&(*number, image))
+        };
+        self.patterns.iter().all(keeps) && self.conditions.iter().all(has_image)
     }
 }
 

@@ -1,15 +1,32 @@
 //! Checks a [`Setup`] once, so that no later code can meet a bad puzzle.
 
-use std::collections::HashSet;
-
-use super::limits::{MAX_CELLS, MAX_GOAL_CELLS, MAX_LAYOUT_PLACES};
-
-use super::setup::{NamedWant, Part, Setup, SetupError};
+use super::goals::{goal, in_any_orientation};
+use super::limits::{MAX_CELLS, MAX_COST, MAX_LAYOUT_PLACES};
+use super::setup::{Colour, Glide, Metric, NamedWant, Part, Setup, SetupError};
+use super::shapes::Role;
 use super::{
-    Action, Block, Board, Goal, Label, Layout, Model, Moves, Pattern, PieceError, Pieces, State,
+    Block, Board, Guard, Layout, Model, Moves, PieceError, Pieces, Shapes, Stacks, State,
     Successions, Want,
 };
-use crate::perm::Transform;
+
+/// For pieces that must be told apart at a glance, and have no colour of their own.
+const PALETTE: [[u8; 3]; 14] = [
+    [0, 175, 175],
+    [175, 95, 215],
+    [175, 215, 95],
+    [255, 175, 215],
+    [175, 135, 95],
+    [135, 175, 255],
+    [0, 95, 95],
+    [255, 215, 175],
+    [135, 0, 95],
+    [95, 255, 175],
+    [95, 95, 175],
+    [135, 135, 0],
+    [215, 95, 135],
+    [175, 255, 255],
+];
+const WALL: [u8; 3] = [95; 3];
 
 /// `earlier` is the puzzle that `setup` is an edit of, if any.
 pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, SetupError> {
@@ -18,9 +35,9 @@ pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, S
         let help = format!("a puzzle has from 1 to {MAX_CELLS} cells");
         return Err(Part::Solved.fault(format!("the puzzle has {cells} cells"), help));
     }
-    if setup.generators.is_empty() && setup.slide.is_none() {
+    if setup.generators.is_empty() && setup.slide.is_none() && setup.stacks.is_none() {
         return Err(
-            Part::Moves.fault("the puzzle has no moves", "add `[moves]`, `[slide]` or both")
+            Part::Moves.fault("the puzzle has no moves", "add `[moves]`, `[slide]` or `[stacks]`")
         );
     }
     if let Some(layout) = &setup.layout {
@@ -29,29 +46,110 @@ pub(super) fn validate(setup: Setup, earlier: Option<&Model>) -> Result<Model, S
     let pieces = Pieces::of(&setup)?;
     let solved = solved_state(&setup, &pieces)?;
     let board = setup.slide.as_ref().map(|slide| Board::of(&setup, slide, &pieces)).transpose()?;
+    let by_piece = setup.slide.as_ref().zip(board.as_ref()).filter(|_| setup.slides_by_piece());
+    let shapes = by_piece
+        .map(|(slide, board)| Shapes::of(&setup, slide, &pieces, board, &solved))
+        .transpose()?;
+    let stacks =
+        setup.stacks.as_ref().map(|stacks| Stacks::of(&setup, stacks, &pieces)).transpose()?;
+    let goal = goal(&setup, &pieces, &solved, (shapes.as_ref(), stacks.as_ref()))?;
+    let is_cellwise = shapes.is_none() && stacks.is_none() && goal.conditions.is_empty();
+    check_mixture(&setup, is_cellwise)?;
     let alike = earlier.filter(|earlier| {
         (earlier.setup.closure, &earlier.pieces.cell_orientations, &earlier.setup.generators)
             == (setup.closure, &pieces.cell_orientations, &setup.generators)
     });
-    let moves = Moves::of(&setup, &pieces, board.as_ref(), alike.map(|model| &model.moves))?;
-    let model = Model {
-        goal: in_any_orientation(goal(&setup, &pieces, &solved)?, &setup, &pieces, &moves)?,
-        colours: colours(&setup, &pieces)?,
+    let mut model = Model {
+        costs: costs(&setup, &pieces)?,
         forbidden: forbidden(&setup, &pieces)?,
         blocks: Block::all(&setup, &pieces)?,
-        successions: Successions::of(&setup, &moves)?,
+        colours: Vec::new(),
+        forbidden_labels: Vec::new(),
+        moves: Moves::default(),
+        successions: Successions::default(),
         capabilities: Default::default(),
         setup,
-        moves,
         pieces,
         solved,
+        goal,
         board,
+        shapes,
+        stacks,
     };
+    if let Err(PieceError { cell, error }) = model.check_form(&model.solved) {
+        let help = error.help().unwrap_or("draw each piece whole, with a label of its own");
+        return Err(cell.map_or(Part::Solved, Part::Cell).fault(error.cause(), help));
+    }
+    model.moves = Moves::of(&model, alike.map(|model| &model.moves))?;
+    model.successions = Successions::of(&model.setup, &model.moves)?;
+    model.goal = in_any_orientation(model.goal, &model.setup, &model.pieces, &model.moves)?;
+    model.colours = colours(&model)?;
+    let label = |(cell, wants): &(usize, Vec<Want>)| {
+        if let Want::Label(label) = wants[0] { Some((*cell, label)) } else { None }
+    };
+    model.forbidden_labels =
+        model.forbidden.iter().filter_map(|rule| rule.0.iter().map(label).collect()).collect();
     if let Some(index) = model.broken_rule(&model.solved) {
         return Err(Part::Forbidden(index)
             .fault("this forbids the solved state", "remove it, or change `solved`"));
     }
     Ok(model)
+}
+
+/// Refuses the keys that have no meaning together.
+fn check_mixture(setup: &Setup, is_cellwise: bool) -> Result<(), SetupError> {
+    let moves_pieces = setup.slides_by_piece() || setup.stacks.is_some();
+    let costs = setup.slide.as_ref().filter(|slide| !slide.costs.is_empty());
+    let (part, cause, help) = match () {
+        () if setup.slide.is_some() && setup.stacks.is_some() => (
+            Part::Stacks,
+            "a puzzle cannot have both `[slide]` and `[stacks]`",
+            "keep one; `[moves]` goes with either",
+        ),
+        () if moves_pieces && setup.orientations.iter().any(|&turns| turns > 1) => (
+            Part::Orientations,
+            "pieces that are stacked, shaped or gliding have no orientations",
+            "remove the key",
+        ),
+        () if moves_pieces && !setup.blocks.is_empty() => (
+            Part::Block(0),
+            "pieces that are stacked, shaped or gliding cannot be in blocks",
+            "for a piece of several cells, give them one label and set `shapes = true`",
+        ),
+        () if !is_cellwise && !setup.rotations.is_empty() => {
+            (Part::Rotations, "this goal cannot be rotated", "list each orientation under `goals`")
+        }
+        () if costs.is_some_and(|slide| slide.glide == Some(Glide::All)) => (
+            Part::Key("costs"),
+            "a tilt moves all the pieces, so none has a cost of its own",
+            "remove the key",
+        ),
+        () if costs.is_some() && !moves_pieces && setup.metric == Some(Metric::Multi) => (
+            Part::Metric,
+            "the metric `multi` moves several tiles, so none can have a cost of its own",
+            "use `single` or `piece`",
+        ),
+        () => return Ok(()),
+    };
+    Err(part.fault(cause, help))
+}
+
+/// For each label; empty if every piece costs 1 to move.
+fn costs(setup: &Setup, pieces: &Pieces) -> Result<Vec<u32>, SetupError> {
+    let slide = setup.slide.iter().flat_map(|slide| &slide.costs);
+    let (mut costs, part) = (vec![1; pieces.labels.len()], Part::Key("costs"));
+    for (name, cost) in slide.chain(setup.stacks.iter().flat_map(|stacks| &stacks.costs)) {
+        if *name == setup.slide.as_ref().map_or(super::EMPTY, |slide| &slide.blank) {
+            return Err(
+                part.fault(format!("{name} is an empty cell, and has no cost"), "name pieces")
+            );
+        } else if !(1..=MAX_COST).contains(cost) {
+            return Err(part
+                .fault(format!("{name} costs {cost}"), format!("a cost is from 1 to {MAX_COST}")));
+        }
+        costs[usize::from(pieces.find(name, part)?)] = *cost;
+    }
+    Ok(if costs.iter().all(|&cost| cost == 1) { Vec::new() } else { costs })
 }
 
 fn check_layout(layout: &Layout, cells: usize) -> Result<(), SetupError> {
@@ -86,83 +184,38 @@ fn solved_state(setup: &Setup, pieces: &Pieces) -> Result<State, SetupError> {
         .map(|pattern| State { pieces: pattern.into_iter().filter_map(Want::piece).collect() })
 }
 
-fn goal(setup: &Setup, pieces: &Pieces, solved: &State) -> Result<Goal, SetupError> {
-    if setup.goals.is_empty() {
-        return Ok(Goal::from(solved));
-    }
-    let help = "a goal holds the pieces of `solved`, or `?` for any piece";
-    let patterns = setup.goals.iter().enumerate();
-    let patterns =
-        patterns.map(|(i, wants)| pieces.resolve(wants).map_err(piece_fault(Part::Goal(i), help)));
-    Ok(Goal::new(patterns.collect::<Result<_, _>>()?))
-}
-
-fn colours(setup: &Setup, pieces: &Pieces) -> Result<Vec<Option<[u8; 3]>>, SetupError> {
-    let mut colours = vec![None; pieces.labels.len()];
+fn colours(
+    Model { setup, pieces, shapes, stacks, .. }: &Model,
+) -> Result<Vec<Option<[u8; 3]>>, SetupError> {
+    let usual = |label: usize| {
+        let initial = |(name, _): &&(&str, Colour)| {
+            let own = pieces.labels[label].name.to_lowercase();
+            *name == own || name[..1] == own
+        };
+        let named = Colour::NAMED.iter().find(initial).map(|(_, colour)| colour.0);
+        match (shapes.as_ref().map(|shapes| &shapes.roles[label]), stacks) {
+            (Some(Role::Wall), _) => Some(WALL),
+            (Some(Role::Slider(_)), _) => named.or(Some(PALETTE[label % PALETTE.len()])),
+            (None, Some(stacks)) if usize::from(stacks.empty) != label => {
+                named.or(Some(PALETTE[label % PALETTE.len()]))
+            }
+            _ => None,
+        }
+    };
+    let mut colours = Vec::from_iter(
+        (0..pieces.labels.len())
+            .map(|label| (shapes.is_some() || stacks.is_some()).then(|| usual(label)).flatten()),
+    );
     for (index, (name, colour)) in setup.colours.iter().enumerate() {
         colours[usize::from(pieces.find(name, Part::Colour(index))?)] = Some(colour.0);
     }
     Ok(colours)
 }
 
-fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Vec<(usize, Label)>>, SetupError> {
+fn forbidden(setup: &Setup, pieces: &Pieces) -> Result<Vec<Guard>, SetupError> {
     let rule = |(index, pairs): (usize, &Vec<(usize, String)>)| {
-        let part = Part::Forbidden(index);
-        let pair = |(cell, name): &(usize, String)| match *cell < pieces.cells() {
-            true => Ok((*cell, pieces.find(name, part)?)),
-            false => Err(part.fault(
-                format!("there is no cell {}", cell + 1),
-                format!("the puzzle has cells 1 to {}", pieces.cells()),
-            )),
-        };
-        pairs.iter().map(pair).collect()
+        let tests = pairs.iter().map(|(cell, word)| (*cell, std::slice::from_ref(word)));
+        Guard::of(tests, pieces, Part::Forbidden(index))
     };
     setup.forbidden.iter().enumerate().map(rule).collect()
-}
-
-/// `goal`, followed by all that the rotations make of it, so that it is met however the puzzle is held.
-fn in_any_orientation(
-    mut goal: Goal,
-    setup: &Setup,
-    pieces: &Pieces,
-    moves: &Moves,
-) -> Result<Goal, SetupError> {
-    let transform = |name: &String| match &moves.rules[moves.find(name, Part::Rotations)?.index()]
-        .action
-    {
-        Action::Permute(transform) => Ok(transform),
-        _ => Err(Part::Rotations.fault(format!("{name} is a slide"), "name moves of `[moves]`")),
-    };
-    let rotations: Vec<_> = setup.rotations.iter().map(transform).collect::<Result<_, _>>()?;
-    if rotations.is_empty() {
-        return Ok(goal);
-    }
-    let mut seen: HashSet<Pattern> = goal.patterns.iter().cloned().collect();
-    let mut next = 0;
-    while next < goal.patterns.len() {
-        for rotation in &rotations {
-            let pattern = rotated(&goal.patterns[next], rotation, pieces);
-            if seen.insert(pattern.clone()) {
-                goal.patterns.push(pattern);
-            }
-            if goal.patterns.len() * pieces.cells() > MAX_GOAL_CELLS {
-                let cause =
-                    format!("the rotations make goals of over {MAX_GOAL_CELLS} cells in all");
-                return Err(Part::Rotations.fault(cause, "name only turns of the whole puzzle"));
-            }
-        }
-        next += 1;
-    }
-    Ok(goal)
-}
-
-fn rotated(pattern: &Pattern, rotation: &Transform, pieces: &Pieces) -> Pattern {
-    let mut after = pattern.clone();
-    for change in rotation.changes() {
-        after[change.to] = match pattern[change.from] {
-            Want::Piece(piece) => Want::Piece(pieces.turned(piece, change.twist)),
-            open => open,
-        };
-    }
-    after
 }

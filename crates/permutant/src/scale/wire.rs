@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::puzzle::{Goal, Pattern, Piece, State};
+use crate::puzzle::{Condition, Goal, Label, Piece, State, Want};
 use crate::resources::Halt;
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
@@ -32,7 +32,16 @@ pub(crate) fn garbled() -> Error {
 pub(crate) struct WireState(Vec<Piece>);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct WireGoal(Vec<Pattern>, usize);
+pub(crate) struct WireGoal(Vec<Vec<WireWant>>, usize);
+
+/// A pattern is its wants, and then its conditions. Work folders store a variant by its place in this list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum WireWant {
+    Any,
+    Label(Label),
+    Piece(Piece),
+    Condition(Condition),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum WireHalt {
@@ -64,13 +73,34 @@ impl WireState {
 
 impl From<Goal> for WireGoal {
     fn from(goal: Goal) -> Self {
-        Self(goal.patterns, goal.wildcards)
+        let want = |want: &Want| match *want {
+            Want::Any => WireWant::Any,
+            Want::Label(label) => WireWant::Label(label),
+            Want::Piece(piece) => WireWant::Piece(piece),
+        };
+        let mut patterns =
+            Vec::from_iter(goal.patterns.iter().map(|own| Vec::from_iter(own.iter().map(want))));
+        for (number, condition) in goal.conditions {
+            patterns[number].push(WireWant::Condition(condition));
+        }
+        Self(patterns, goal.wildcards)
     }
 }
 
 impl WireGoal {
     pub fn into_goal(self) -> Goal {
-        Goal { patterns: self.0, wildcards: self.1 }
+        let mut goal = Goal::new(vec![Vec::new(); self.0.len()]).with_wildcards(self.1);
+        for (number, wants) in self.0.into_iter().enumerate() {
+            for want in wants {
+                match want {
+                    WireWant::Any => goal.patterns[number].push(Want::Any),
+                    WireWant::Label(label) => goal.patterns[number].push(Want::Label(label)),
+                    WireWant::Piece(piece) => goal.patterns[number].push(Want::Piece(piece)),
+                    WireWant::Condition(condition) => goal.conditions.push((number, condition)),
+                }
+            }
+        }
+        goal
     }
 }
 

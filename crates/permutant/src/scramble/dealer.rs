@@ -50,11 +50,13 @@ pub struct Deal {
     pub unique: bool,
     /// States that cannot be solved, in place of those that can.
     pub unsolvable: bool,
+    /// Only the states whose cheapest solution costs the most.
+    pub hardest: bool,
 }
 
 impl Default for Deal {
     fn default() -> Self {
-        Self { count: 1, seed: 0, distance: None, unique: false, unsolvable: false }
+        Self { count: 1, seed: 0, distance: None, unique: false, unsolvable: false, hardest: false }
     }
 }
 
@@ -106,6 +108,8 @@ impl Dealer {
         let is_own =
             goal.patterns == puzzle.goal().patterns && puzzle.goal().accepts(puzzle.solved());
         let anchors = match is_own {
+            // Levels are made of its pieces, whether or not it meets the goal.
+            _ if !outwards && !puzzle.capabilities().is_cellwise => vec![puzzle.solved().clone()],
             true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
             false => anchors(puzzle, &goal)?,
         };
@@ -138,8 +142,15 @@ impl Dealer {
 
     pub fn walker(&self) -> Result<&Walker, Halt> {
         let way = if self.outwards { Way::Forward } else { Way::Backward };
-        let walker =
-            || Walker::new(self.puzzle(), way, &self.context().budget, self.first_deadline());
+        let walker = || {
+            Walker::new(
+                self.puzzle(),
+                &self.goal,
+                way,
+                &self.context().budget,
+                self.first_deadline(),
+            )
+        };
         self.walker.get_or_init(walker).as_ref().map_err(|&halt| halt)
     }
 

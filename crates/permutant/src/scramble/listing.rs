@@ -125,7 +125,21 @@ impl StateListing {
         let (puzzle, walker) = (dealer.puzzle(), dealer.walker()?);
         let (encoding, mut closed_set) =
             (&walker.encoding, ClosedSet::new(&walker.space, &dealer.context().budget)?);
-        if is_open(&dealer.goal) {
+        if !puzzle.capabilities().is_cellwise && !dealer.outwards {
+            let mut calls = 0;
+            let poured =
+                walker.space.pour_goal((puzzle, encoding), &dealer.goal, SAMPLE, |batch| {
+                    calls += 1;
+                    deadline
+                        .check()
+                        .and_then(|()| closed_set.seed(batch, deadline))
+                        .map_err(Some)?;
+                    if closed_set.len().max(calls * SAMPLE / 8) > most { Err(None) } else { Ok(()) }
+                });
+            if let Err(halt) = poured {
+                return halt.map_or(Ok(None), Err);
+            }
+        } else if is_open(&dealer.goal) {
             let (target, orbits) = (GoalTest::new(encoding, &dealer.goal), Orbits::whole(puzzle));
             let stock = Stock::of(puzzle.solved(), &orbits, encoding);
             if stock.arrangements(&encoding.alphabet) > most as f64 {
@@ -143,7 +157,12 @@ impl StateListing {
     }
 
     fn of(closed_set: ClosedSet, dealer: &Dealer) -> Result<Self> {
-        let wanted = distances(dealer);
+        let last = (0..closed_set.len()).rfind(|&number| closed_set.is_first_visit(number));
+        let last = last.map_or(0, |number| closed_set.distance_of(number));
+        let wanted = if dealer.deal.hardest { last..=last } else { distances(dealer) };
+        if closed_set.len() == 0 {
+            return Err(no_level());
+        }
         let chosen = || {
             let layers = closed_set.layers().filter(|(distance, _)| wanted.contains(distance));
             layers
@@ -152,8 +171,6 @@ impl StateListing {
         };
         let mut numbers = dealer.context().budget.zeroed::<u32>(chosen().count())?;
         if numbers.is_empty() {
-            let last = (0..closed_set.len()).rfind(|&number| closed_set.is_first_visit(number));
-            let last = last.map_or(0, |number| closed_set.distance_of(number));
             return Err(none_there(closed_set.is_complete().then_some(last), &wanted));
         }
         numbers.iter_mut().zip(chosen()).for_each(|(slot, number)| *slot = number as u32);
@@ -169,13 +186,19 @@ impl StateListing {
         let number = self.numbers[rng.random_range(0..self.len())] as usize;
         Ok(Scramble {
             state: dealer.walker()?.unpack(self.closed_set.set().states(number..number + 1)),
-            distance: dealer.deal.distance.is_some().then(|| self.closed_set.distance_of(number)),
+            distance: (dealer.deal.distance.is_some() || dealer.deal.hardest)
+                .then(|| self.closed_set.distance_of(number)),
         })
     }
 }
 
 /// `farthest` is the greatest distance of any state, if that is known.
-fn none_there(farthest: Option<u64>, wanted: &RangeInclusive<u64>) -> Error {
+pub(super) fn no_level() -> Error {
+    Error::new(ErrorKind::Usage, "no arrangement of these pieces can be solved")
+        .with_help("check the goal")
+}
+
+pub(super) fn none_there(farthest: Option<u64>, wanted: &RangeInclusive<u64>) -> Error {
     let (least, greatest) = (wanted.start(), wanted.end());
     let place = match least == greatest {
         true => format!("distance {least}"),

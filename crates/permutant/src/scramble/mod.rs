@@ -6,6 +6,7 @@
 
 mod arrangements;
 mod dealer;
+mod levels;
 mod listing;
 mod open;
 mod sampler;
@@ -91,6 +92,12 @@ impl Puzzle {
     ) -> Result<Scrambles> {
         if deal.unsolvable && deal.distance.is_some() {
             return Err(Error::new(ErrorKind::Usage, "an unsolvable state has no distance"));
+        }
+        if deal.hardest && (deal.unsolvable || deal.distance.is_some()) {
+            return Err(Error::new(
+                ErrorKind::Usage,
+                "the hardest states are solvable, and have a distance of their own",
+            ));
         }
         if deal.distance.as_ref().is_some_and(RangeInclusive::is_empty) {
             let error = Error::new(ErrorKind::Usage, "the range of distances is empty");

@@ -65,7 +65,7 @@ impl GoalStates {
             has_warned: false.into(),
         };
         for pattern in &goal.patterns {
-            let own = Goal { patterns: vec![pattern.clone()], wildcards: goal.wildcards };
+            let own = Goal::new(vec![pattern.clone()]).with_wildcards(goal.wildcards);
             this.patterns.push((own, anatomy.assembly(origin, pattern, quota)?));
         }
         let (rng, mut weights) = (&mut ChaCha8Rng::seed_from_u64(0), Vec::new());

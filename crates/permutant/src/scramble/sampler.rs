@@ -44,6 +44,10 @@ pub(super) enum Sampler {
     /// from fair draws of a goal state, where there are such.
     Climbed(Option<Box<GoalStates>>),
     Walked,
+    /// Random [levels](super::levels), each of which is solved.
+    Levels,
+    /// All the levels that qualify.
+    Solved(Vec<Scramble>),
     /// Random arrangements, until one is proved unsolvable.
     Unsolvable(Option<Box<Anatomy>>),
 }
@@ -51,7 +55,7 @@ pub(super) enum Sampler {
 impl Sampler {
     /// Whether a draw takes long enough to be worth a thread.
     pub fn searches(&self) -> bool {
-        !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_))
+        !matches!(self, Self::Drawn(_) | Self::Listed(_) | Self::Layered(_) | Self::Solved(_))
     }
 }
 
@@ -59,7 +63,23 @@ impl Dealer {
     pub fn sampler(&self) -> Result<Sampler> {
         let _busy = self.context().threads.occupy();
         let deadline = self.first_deadline();
-        if self.deal.unsolvable {
+        if !self.puzzle().capabilities().is_cellwise && (!self.outwards || self.deal.unsolvable) {
+            return self.level_sampler(deadline);
+        } else if self.deal.hardest {
+            let size = Classes::new(self, deadline)?
+                .map(|classes| classes.size(self, deadline))
+                .transpose()?;
+            let listing = StateListing::at_any_cost(self, size.flatten().as_ref(), deadline)?
+                .ok_or_else(|| {
+                    let help = "`explore` counts more than can be listed, and shows the farthest";
+                    Error::new(
+                        ErrorKind::Limit,
+                        "the states are too many to list, so the hardest are not known",
+                    )
+                    .with_help(help)
+                })?;
+            return self.listed(listing.into());
+        } else if self.deal.unsolvable {
             let anatomy = if_affordable(Anatomy::of(self.puzzle(), &mut self.quota(deadline)))?;
             return Ok(Sampler::Unsolvable(anatomy.map(Box::new)));
         }
@@ -148,7 +168,7 @@ impl Dealer {
         })?)
     }
 
-    fn listed(&self, listing: Box<StateListing>) -> Result<Sampler> {
+    pub fn listed(&self, listing: Box<StateListing>) -> Result<Sampler> {
         self.check_supply(Some(listing.len().into())).map(|()| Sampler::Listed(listing))
     }
 
@@ -163,7 +183,7 @@ impl Dealer {
         Ok(Some(Sampler::Layered(layered.into())))
     }
 
-    fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
+    pub fn check_supply(&self, states: Option<BigUint>) -> Result<()> {
         let wanted = self.deal.count;
         let Some(states) = states.filter(|states| self.deal.unique && *states < wanted.into())
         else {
@@ -199,6 +219,10 @@ impl Dealer {
         let state = match sampler {
             Sampler::Drawn(classes) => classes.draw(self, rng, deadline)?,
             Sampler::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Sampler::Levels => return self.level(rng, waiting, deadline).map(Some),
+            Sampler::Solved(levels) => {
+                return Ok(Some(levels[rng.random_range(0..levels.len())].clone()));
+            }
             Sampler::Layered(layered) => return Ok(Some(layered.draw(rng))),
             Sampler::Sifted(classes) => loop {
                 deadline.check()?;

@@ -62,7 +62,9 @@ fn a_distance_runs_the_way_that_the_moves_do() {
 fn every_way_of_dealing_agrees_with_plain_search() {
     let mut checked = [0; 4];
     for seed in (0..800).filter(|seed| seed % 4 != 3) {
-        let Case { puzzle, goal, .. } = Case::random(seed);
+        // Where a level does not exist, the search for one is long.
+        let Case { puzzle, goal, .. } =
+            if seed < 100 { Case::pictured(seed) } else { Case::random(seed) };
         let cost = |state: &State| Reference::new(&puzzle, state, &goal).cost();
         let distance = seeded(seed).random_range(0..6);
         let deals =
@@ -78,6 +80,9 @@ fn every_way_of_dealing_agrees_with_plain_search() {
                 );
                 checked[kind] += 1;
             }
+        }
+        if !puzzle.capabilities().is_cellwise {
+            continue;
         }
         // Small puzzles are listed, so the walks must be forced.
         let options = Options { max_depth: Some(distance), ..options() };

@@ -8,7 +8,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use crate::error::Result;
-use crate::puzzle::{Puzzle, State};
+use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Budget, Deadline, Halt};
 use crate::space::{Decoding, Encoding, Measure, Space, Way};
 
@@ -21,12 +21,13 @@ pub(super) struct Walker {
 impl Walker {
     pub fn new(
         puzzle: &Puzzle,
+        goal: &Goal,
         way: Way,
         budget: &Budget,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let encoding = Encoding::faithful(puzzle);
-        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Cost, budget, deadline)?;
+        let encoding = Encoding::for_listing(puzzle, goal, way);
+        let space = Space::for_listing(puzzle, &encoding, (way, Measure::Cost), budget, deadline)?;
         Ok(Self { encoding, space: Arc::new(space), way })
     }
 
@@ -53,10 +54,14 @@ impl Walker {
     /// The states one move on, each with its least cost, in an order that depends on them alone.
     fn neighbours(&self, state: &[u64]) -> Vec<(Vec<u64>, u64)> {
         let mut found = Vec::new();
-        let Ok(()) = self.space.visit_successors(state, &mut Vec::new(), |_, cost, next| {
-            found.push((next.to_vec(), cost));
-            Ok::<(), Infallible>(())
-        });
+        for cost_class in self.space.cost_classes() {
+            let Ok(()) = self.space.expand(cost_class, state, &mut |batch| {
+                found.extend(
+                    batch.chunks_exact(state.len()).map(|next| (next.to_vec(), cost_class.cost)),
+                );
+                Ok::<(), Infallible>(())
+            });
+        }
         found.sort_unstable();
         found.dedup_by(|later, earlier| later.0 == earlier.0);
         found

@@ -1,5 +1,6 @@
 //! The engines that find cheapest solutions, and what they are asked and answer.
 
+mod astar;
 mod bidirectional;
 mod ida;
 mod linear;
@@ -12,6 +13,7 @@ mod slack;
 mod suboptimal;
 pub(crate) mod subtree_log;
 
+pub(crate) use astar::AStar;
 pub(crate) use bidirectional::Bidirectional;
 pub(crate) use ida::{General, Permutation, Sliding, SlidingGoal};
 pub(crate) use linear::Linear;

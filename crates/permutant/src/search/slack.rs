@@ -213,9 +213,11 @@ mod tests {
         let moves = puzzle.search_moves();
         let is_replaced = |&step: &Move| {
             puzzle.apply(&states[path.len() - 2], &[step]).ok().as_ref() == states.last()
-                && puzzle.cost(&[step]) <= puzzle.cost(&path[path.len() - 2..])
+                && puzzle.cost(&puzzle.priced(&states[path.len() - 2], &[step]))
+                    <= puzzle.cost(&path[path.len() - 2..])
         };
         if states.len() <= path.len()
+            || puzzle.priced(start, &path) != path
             || puzzle.cost(&path) > most
             || states[..path.len()].contains(&states[path.len()])
             || (path.len() > 1 && moves.iter().any(is_replaced))

@@ -44,6 +44,7 @@ impl Adviser {
     /// A file of boards does not say which goal its author had in mind.
     fn other_goals(&self, case: Case<'_>, quota: &mut Quota<'_>) -> Option<String> {
         // Other labels may have come with `--to`, and would be lost if that were a name.
+        case.puzzle.capabilities().is_cellwise.then_some(())?;
         let (blank, pieces) = (case.puzzle.board()?.blank, case.puzzle.pieces());
         let is_label = |tile: usize| pieces.label(&tile.to_string()).is_some();
         if pieces.info(blank).name != "0" || !(1..case.puzzle.cells()).all(is_label) {
@@ -66,8 +67,11 @@ impl Adviser {
         let left_out = self.left_out.get_or_init(|| {
             let written: HashSet<_> =
                 setup.generators.iter().map(|generator| &generator.name).collect();
-            let is_basic =
-                |rule: &MoveRule| written.contains(&rule.name) || puzzle.board().is_some();
+            let is_basic = |rule: &MoveRule| {
+                written.contains(&rule.name)
+                    || puzzle.board().is_some()
+                    || puzzle.stacks().is_some()
+            };
             let all = (0..puzzle.moves().rules.len() as u32).map(Move);
             all.filter(|&step| !rule(step).searched && is_basic(rule(step))).collect()
         });
@@ -149,14 +153,16 @@ impl Case<'_> {
                 has_blank || cells.iter().any(|first| holds(first) == cells.len())
             }),
             Action::Step(_) | Action::Slide { .. } => has_blank && cells.len() == 2,
+            Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
+                true
+            }
         };
         let names =
             listed(block.labels.iter().map(|&label| puzzle.pieces().info(label).name.as_str()));
         let remedy = match board {
             Some(_) => {
-                "a slide moves one tile at a time. For a piece of several cells, list under [moves] \
-                 the moves that shift all its cells together; a straight one also slides lengthwise \
-                 under --metric multi"
+                "a slide moves one tile at a time. For a piece of several cells, give them all one label, \
+                 and set `shapes = true` under [slide]"
             }
             None => "no move takes all its pieces at once",
         };

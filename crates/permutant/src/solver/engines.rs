@@ -18,8 +18,8 @@ use crate::puzzle::setup::NamedPiece;
 use crate::puzzle::{Goal, Puzzle, State};
 use crate::resources::{Deadline, Halt, Quota, Reservation, Stop, Work, bytes_for_lists};
 use crate::search::{
-    Best, Bidirectional, Finding, General, Linear, Lookup, Permutation, Query, Slack, Sliding,
-    SlidingGoal, Suboptimal,
+    AStar, Best, Bidirectional, Finding, General, Linear, Lookup, Permutation, Query, Slack,
+    Sliding, SlidingGoal, Suboptimal,
 };
 use crate::table::{Cache, CachedTable};
 
@@ -39,6 +39,7 @@ pub(crate) struct Engines {
     pub(super) permutation: Permutation,
     pub(super) general: General,
     pub(super) linear: Linear,
+    pub(super) astar: AStar,
     sliding: OnceLock<Option<Sliding>>,
     /// Only where solutions that are not the cheapest are wanted too.
     pub(super) slack: Option<Slack>,
@@ -72,6 +73,7 @@ impl Engines {
             permutation: Permutation::new(puzzle, &structure, &context),
             general: General::new(puzzle, &context),
             linear: Linear::new(puzzle, &context),
+            astar: AStar::new(puzzle, &context),
             context,
             structure,
             slack,
@@ -202,7 +204,8 @@ impl Engines {
     /// serve more goals than one.
     pub(super) fn search_once(&self, query: Query<'_>) -> Finding {
         let has_tables = self.sliding(query.goal).is_ok_and(|(_, goal)| goal.suits);
-        let is_chosen = has_tables || query.engine != Engine::Auto;
+        let is_chosen =
+            has_tables || query.engine != Engine::Auto || !self.puzzle.capabilities().is_cellwise;
         self.search(if is_chosen {
             query
         } else {
@@ -221,7 +224,8 @@ impl Engines {
     pub fn describe_bounds(&self, deadline: Deadline<'_>) -> Result<Vec<String>, Halt> {
         let goal = self.facing.narrow(&self.puzzle, self.puzzle.solved(), self.puzzle.goal());
         let query = Query::new(self.puzzle.solved(), &goal, deadline);
-        if !self.is_huge(query.start, deadline)
+        if !self.puzzle.capabilities().is_cellwise
+            || !self.is_huge(query.start, deadline)
             || self.sliding(&goal).is_ok()
             || self.linear.start(query).is_ok()
         {
@@ -241,6 +245,8 @@ impl Engines {
     ) -> Result<Vec<CachedTable>> {
         if fast {
             return self.fast()?.build_tables(deadline);
+        } else if !self.puzzle.capabilities().is_cellwise {
+            return Ok(Vec::new());
         }
         if let Some((sliding, goal)) = self.sliding(goal).ok().filter(|(_, goal)| goal.suits) {
             return sliding.build_tables(&goal, deadline);

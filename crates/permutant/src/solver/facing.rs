@@ -23,7 +23,8 @@ type Supply = Vec<((u32, Label), usize)>;
 impl Facing {
     /// A goal that accepts the same states as `goal`, of those that moves can make of `start`.
     pub fn narrow<'a>(&self, puzzle: &Puzzle, start: &State, goal: &'a Goal) -> Cow<'a, Goal> {
-        if puzzle.setup().rotations.is_empty() || goal.patterns.len() == 1 {
+        let has_many = !(puzzle.setup().rotations.is_empty() && puzzle.setup().alike.is_empty());
+        if !has_many || goal.patterns.len() == 1 || !puzzle.capabilities().is_cellwise {
             return Cow::Borrowed(goal);
         }
         let orbits = self.orbits.get_or_init(|| Orbits::of(puzzle));
@@ -53,7 +54,7 @@ impl Facing {
             // An engine will say why this one is out of reach.
             patterns.extend(goal.patterns.first().cloned());
         }
-        let narrowed = Goal { patterns, wildcards: goal.wildcards };
+        let narrowed = Goal::new(patterns).with_wildcards(goal.wildcards);
         *lock(&self.latest) = Some((goal.clone(), supply, narrowed.clone()));
         Cow::Owned(narrowed)
     }

@@ -231,6 +231,7 @@ impl Solver {
     /// `start` or `goal` belongs to another puzzle.
     pub fn shorten(&self, start: &State, goal: &Goal, moves: &[Move]) -> Result<Outcome> {
         self.answer(start, goal, Setting::default(), |query| {
+            let moves = &self.engines.puzzle.priced(start, moves);
             shortening::check(&self.engines.puzzle, start, goal, moves)?;
             query.deadline.note_engine(Engine::Suboptimal.name());
             shortening::answer(&self.engines, query, moves)

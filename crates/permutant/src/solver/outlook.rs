@@ -52,6 +52,10 @@ impl Outlook {
         let is_board = puzzle.board().is_some();
         let log_states = match (!is_board).then(&mut counted).flatten() {
             Some(count) => count.to_f64().unwrap_or(f64::MAX).ln(),
+            // Shapes and stacks leave far fewer states than the pieces have arrangements.
+            None if !puzzle.capabilities().is_cellwise => {
+                log_arrangements(puzzle).min(HOPELESS_STATES.ln())
+            }
             None => log_arrangements(puzzle),
         };
         let asked = query.goal.patterns.iter().take(1).flatten().filter(|&&w| w != Want::Any);

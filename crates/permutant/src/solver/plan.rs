@@ -10,6 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::Engine;
 use crate::resources::{Deadline, Halt, MILLISECOND, Stop};
 use crate::search::{Best, Finding, Query, Run, Started, Step};
+use crate::space::graph::NOT_CELLWISE;
 
 /// What is called the engine of an answer that took no search.
 pub(super) const ANALYSIS: &str = "analysis";
@@ -38,6 +39,8 @@ impl Engines {
         };
         if query.engine != Engine::Auto {
             return Vec::from_iter(racing(query.engine, [1.0; 2], 0));
+        } else if !self.puzzle.capabilities().is_cellwise {
+            return Vec::from_iter(racing(Engine::AStar, [1.0; 2], 0));
         }
         let sliding = self.sliding(query.goal).ok();
         if sliding.as_ref().is_some_and(|(_, goal)| goal.suits) {
@@ -92,6 +95,8 @@ impl Engines {
     fn start<'a>(&'a self, engine: Engine, query: Query<'a>) -> Started<'a> {
         match engine {
             Engine::Auto | Engine::Suboptimal => Err("it proves nothing"),
+            Engine::AStar => Ok(self.astar.start(query)),
+            _ if !self.puzzle.capabilities().is_cellwise => Err(NOT_CELLWISE),
             Engine::Bidirectional => Ok(self.bidirectional.start(query)),
             Engine::Lookup => self.lookup.start(query),
             Engine::IdaSliding => {

@@ -25,7 +25,8 @@ fn walk(rng: &mut impl Rng, puzzle: &Puzzle, start: &State, length: usize) -> (V
     let (choices, mut moves, mut state) = (puzzle.search_moves(), Vec::new(), start.clone());
     for &step in (0..length).filter_map(|_| choices.choose(rng)) {
         let may_follow = moves.last().is_none_or(|&last| puzzle.successions().allows(last, step));
-        if let Some(next) = puzzle.apply(&state, &[step]).ok().filter(|_| may_follow) {
+        let mut next = state.clone();
+        if may_follow && puzzle.make(&mut next, step).is_ok() {
             state = next;
             moves.push(step);
         }
@@ -35,7 +36,7 @@ fn walk(rng: &mut impl Rng, puzzle: &Puzzle, start: &State, length: usize) -> (V
 
 /// A case with a long solution: to its own goal if a random walk comes by that, or else to its end.
 fn solved_case(seed: u64) -> (Case, Vec<Move>) {
-    let mut case = Case::random(seed);
+    let mut case = Case::any(seed);
     let (mut moves, end) = walk(&mut seeded(seed), &case.puzzle, &case.start, 60);
     let solves = |&length: &usize| {
         case.goal.accepts(&case.puzzle.apply(&case.start, &moves[..length]).unwrap())
@@ -56,7 +57,7 @@ fn cancelled(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> Vec
 #[test]
 fn a_small_puzzle_is_proved_even_in_a_anytime() {
     for seed in 0..400 {
-        let Case { puzzle, start, goal } = Case::random(seed);
+        let Case { puzzle, start, goal } = Case::any(seed);
         let cost = Reference::new(&puzzle, &start, &goal).cost();
         let solve = |max_depth| {
             let options = Options { fast: true, max_depth, ..options() };
@@ -154,7 +155,7 @@ fn every_way_of_picking_stretches_keeps_a_solution() {
 
 #[test]
 fn a_batch_of_many_puzzles_is_answered_in_order() {
-    let cases: Vec<Case> = (0..40).map(Case::random).collect();
+    let cases: Vec<Case> = (0..40).map(Case::any).collect();
     let options = Options { threads: NonZeroUsize::new(3), ..options() };
     let (mut feeder, answers) = Solver::new(&cases[0].puzzle, options.clone()).batch();
     let (heard, listener) = std::sync::mpsc::channel();

@@ -24,6 +24,10 @@ impl Orbits {
                     transform.changes().iter().for_each(|change| sets.join(change.from, change.to));
                 }
                 Action::Slide { from, to } => sets.join(from, to),
+                Action::Shift(..)
+                | Action::Glide(..)
+                | Action::Tilt(_)
+                | Action::Transfer { .. } => return Self::whole(puzzle),
                 Action::Step(direction) | Action::Line(direction, _) => {
                     let edge = |cell| Some((cell, puzzle.board()?.beside(cell, direction)?));
                     (0..cells).filter_map(edge).for_each(|(a, b)| sets.join(a, b));

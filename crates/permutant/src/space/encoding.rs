@@ -1,8 +1,12 @@
 //! The translation between a puzzle's states and goals, and packed ones.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
+use super::Way;
 use super::fields::{Fields, PieceClass, Spot};
+use super::graph::{self, Graph};
+use super::guards::Guards;
 use crate::perm::add_twists;
 use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
@@ -17,6 +21,7 @@ pub(crate) struct Alphabet {
     /// The puzzle's forbidden arrangements.
     pub forbidden: Vec<Vec<(usize, PieceClass)>>,
     pub blocks: Vec<Bandage>,
+    pub guards: Guards,
 }
 
 /// How much of a label's pieces a search must see.
@@ -40,6 +45,8 @@ pub(crate) struct Encoding {
     codes: Vec<LabelCode>,
     pub alphabet: Alphabet,
     pub fields: Fields,
+    /// Where the puzzle is not cellwise, this packs and moves the states instead.
+    pub graph: Option<Arc<dyn Graph>>,
 }
 
 impl Encoding {
@@ -49,7 +56,19 @@ impl Encoding {
         Self::new(puzzle, &interests, std::iter::empty())
     }
 
-    /// Keeps only what `goal`, the blank, the forbidden arrangements and the blocks tell apart.
+    /// For visiting every state in this `way`. Pieces of one shape that `goal` does not tell apart are identical.
+    pub fn for_listing(puzzle: &Puzzle, goal: &Goal, way: Way) -> Self {
+        let graph =
+            (!puzzle.capabilities().is_cellwise).then(|| graph::for_listing(puzzle, goal, way));
+        Self { graph, ..Self::faithful(puzzle) }
+    }
+
+    /// The words in a state.
+    pub fn words(&self) -> usize {
+        self.graph.as_ref().map_or(self.fields.words(), |graph| graph.words())
+    }
+
+    /// Keeps only what `goal`, the blank, the rules and the costs tell apart.
     ///
     /// Classes are numbered, and called upright, as `anchor` first shows them. Moves do not care
     /// what pieces are called, so anchors that differ only in that become the same packed state.
@@ -58,8 +77,15 @@ impl Encoding {
         let forbidden = puzzle.forbidden().iter().flatten().map(|&(_, label)| label);
         let bound = puzzle.blocks().iter().flat_map(|block| block.labels.iter().copied());
         let blank = puzzle.board().map(|board| board.blank);
-        let placed = forbidden.chain(bound).chain(blank).map(Want::Label);
-        for want in placed.chain(goal.patterns.iter().flatten().copied()) {
+        let costly = (0..interests.len() as Label).filter(|&label| puzzle.piece_cost(label) != 1);
+        let placed = forbidden.chain(bound).chain(blank).chain(costly).map(Want::Label);
+        let guarded =
+            if puzzle.capabilities().is_unguarded { &[][..] } else { &puzzle.moves().rules };
+        let guards = guarded.iter().map(|rule| &rule.guard).chain(puzzle.forbidden_turns());
+        for want in placed
+            .chain(guards.flat_map(|guard| guard.wants()))
+            .chain(goal.patterns.iter().flatten().copied())
+        {
             let (label, interest) = match want {
                 Want::Any => continue,
                 Want::Label(label) => (label, Interest::Place),
@@ -111,7 +137,10 @@ impl Encoding {
         };
         let blocks = puzzle.blocks().iter().map(bandage).collect();
         let fields = Fields::new(puzzle.cells(), &orientations, !puzzle.successions().are_free());
-        Self { codes, alphabet: Alphabet { orientations, forbidden, blocks }, fields }
+        let alphabet = Alphabet { orientations, forbidden, blocks, guards: Guards::default() };
+        let mut this = Self { codes, alphabet, fields, graph: None };
+        this.alphabet.guards = Guards::of(puzzle, &this);
+        this
     }
 
     pub fn class(&self, label: Label) -> PieceClass {
@@ -139,13 +168,17 @@ impl Encoding {
     }
 
     pub fn pack(&self, state: &State) -> Vec<u64> {
-        self.fields.pack(state.pieces.iter().map(|&piece| self.field(piece)))
+        match &self.graph {
+            Some(graph) => graph.pack(state),
+            None => self.fields.pack(state.pieces.iter().map(|&piece| self.field(piece))),
+        }
     }
 }
 
-/// Reads the states of a [faithful](Encoding::faithful) encoding.
+/// Reads the states of a [faithful](Encoding::faithful) encoding, or of one [for listing](Encoding::for_listing).
 pub(crate) struct Decoding<'a> {
     fields: &'a Fields,
+    graph: Option<&'a dyn Graph>,
     /// For each class, its label.
     labels: Vec<Label>,
 }
@@ -156,7 +189,7 @@ impl<'a> Decoding<'a> {
         for (label, code) in encoding.codes.iter().enumerate() {
             labels[code.class as usize] = label as Label;
         }
-        Self { fields: &encoding.fields, labels }
+        Self { fields: &encoding.fields, graph: encoding.graph.as_deref(), labels }
     }
 
     fn piece(&self, state: &[u64], spot: Spot) -> Piece {
@@ -169,12 +202,18 @@ impl<'a> Decoding<'a> {
     }
 
     pub fn unpack(&self, state: &[u64]) -> State {
+        if let Some(graph) = self.graph {
+            return graph.unpack(state);
+        }
         let spots = (0..self.fields.cells()).map(|cell| self.fields.spot(cell));
         State { pieces: spots.map(|spot| self.piece(state, spot)).collect() }
     }
 
     /// The order of the unpacked states.
     pub fn compare(&self, a: &[u64], b: &[u64]) -> Ordering {
+        if let Some(graph) = self.graph {
+            return graph.unpack(a).cmp(&graph.unpack(b));
+        }
         let Some(word) = (0..a.len()).find(|&word| a[word] != b[word]) else {
             return Ordering::Equal;
         };

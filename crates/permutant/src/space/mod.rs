@@ -8,6 +8,8 @@
 mod completions;
 mod encoding;
 mod fields;
+pub(crate) mod graph;
+mod guards;
 mod moves;
 mod operators;
 pub(crate) mod outline;
@@ -17,11 +19,15 @@ pub(crate) use encoding::{Alphabet, Decoding, Encoding, GoalTest};
 use encoding::{BLANK, Bandage};
 use fields::Fields;
 pub(crate) use fields::Spot;
+use graph::{Graph, Successors};
+use guards::Guards;
 use moves::{CostClass, LastMove, cost_classes};
 pub(crate) use moves::{Measure, Way};
 pub(crate) use operators::{Objective, Operator, Operators, ones};
 
-use crate::puzzle::{Move, Puzzle};
+use std::sync::Arc;
+
+use crate::puzzle::{Goal, Move, Puzzle};
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 
 /// Calls a method that is generic over the words in a state: 1, 2, or 0 for any number.
@@ -68,12 +74,60 @@ pub(crate) struct Space {
     forbidden: Vec<Vec<(Spot, u64)>>,
     blocks: Vec<Bandage>,
     last_move: Option<LastMove>,
-    /// Whether any of those three can make a move illegal.
+    guards: Guards,
+    /// Whether any of those four can make a move illegal.
     has_rules: bool,
+    way: Way,
+    /// As in its encoding.
+    graph: Option<Arc<dyn Graph>>,
     _memory: Reservation,
 }
 
 impl Space {
+    /// For an encoding that is [for listing](Encoding::for_listing) in this `way`.
+    pub fn for_listing(
+        puzzle: &Puzzle,
+        encoding: &Encoding,
+        (way, measure): (Way, Measure),
+        budget: &Budget,
+        deadline: Deadline<'_>,
+    ) -> Result<Self, Halt> {
+        let mut this = Self::new(puzzle, &encoding.alphabet, way, measure, budget, deadline)?;
+        if let Some(graph) = &encoding.graph {
+            this.cost_classes
+                .iter_mut()
+                .for_each(|cost_class| cost_class.branching = graph.branching());
+            (this.words, this.graph) = (graph.words(), Some(graph.clone()));
+        }
+        Ok(this)
+    }
+
+    /// Hands `take` every state that meets `goal`, about `words` at a time, and now and then fewer or none.
+    pub fn pour_goal<E>(
+        &self,
+        (puzzle, encoding): (&Puzzle, &Encoding),
+        goal: &Goal,
+        words: usize,
+        mut take: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.graph.is_none() {
+            let (target, orbits) = (GoalTest::new(encoding, goal), Orbits::whole(puzzle));
+            let stock = Stock::of(puzzle.solved(), &orbits, encoding);
+            return Completions::new(puzzle, encoding, &target, &orbits, &stock)
+                .pour(self, words, take);
+        }
+        let mut batch = Vec::new();
+        graph::arrangements(puzzle, goal, goal, |state| {
+            state.iter().for_each(|state| self.push_variants(&encoding.pack(state), &mut batch));
+            if state.is_none() || batch.len() >= words {
+                take(&std::mem::take(&mut batch))?;
+            }
+            Ok(())
+        })?;
+        take(&batch)
+    }
+
+    /// The puzzle must be cellwise.
     pub fn new(
         puzzle: &Puzzle,
         alphabet: &Alphabet,
@@ -101,6 +155,9 @@ impl Space {
             forbidden: alphabet.forbidden.iter().map(|r| r.iter().map(pair).collect()).collect(),
             blocks: alphabet.blocks.clone(),
             last_move,
+            guards: alphabet.guards.clone(),
+            way,
+            graph: None,
             has_rules: puzzle.has_rules(),
             fields,
         })
@@ -126,6 +183,7 @@ impl Space {
             self.fields.get(state, spot) & self.fields.class_mask() == class
         };
         self.forbidden.iter().any(|rule| rule.iter().all(holds))
+            || self.guards.forbid(|cell| self.fields.get(state, self.fields.spot(cell)))
     }
 
     /// How many packed states stand for one arrangement, told apart by the move that led to it.
@@ -151,7 +209,18 @@ impl Space {
         parents: &[u64],
         take: &mut dyn FnMut(&[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
-        by_width!(self.words, self.expand_as::<_>(cost_class, parents, take))
+        let Some(graph) = &self.graph else {
+            return by_width!(self.words, self.expand_as::<_>(cost_class, parents, take));
+        };
+        let mut successors = Successors::default();
+        let count = BATCH_WORDS.div_ceil(self.words * cost_class.branching as usize);
+        parents.chunks(count * self.words).try_for_each(|parents| {
+            graph.expand(parents, successors.cleared());
+            if self.cost_classes.len() > 1 {
+                successors.keep_those_costing(cost_class.cost, self.words);
+            }
+            take(&successors.states)
+        })
     }
 
     fn expand_as<const WORDS: usize, E>(
@@ -175,7 +244,7 @@ impl Space {
     }
 
     /// Shows `visit` each legal move from `state`, with its cost and its result, in no set order.
-    /// It stops at the first error. `scratch` saves an allocation.
+    /// It stops at the first error. `scratch` saves an allocation. The puzzle must be cellwise.
     pub fn visit_successors<E>(
         &self,
         state: &[u64],
@@ -208,7 +277,7 @@ impl Space {
             let start = batch.len();
             batch.extend_from_slice(parent);
             shuffle.apply::<WORDS>(fields, &self.orientations, parent, &mut batch[start..]);
-            self.keep_if_legal(*step, moved.iter().copied(), batch, &mut pushed)?;
+            self.keep_if_legal((*step, parent), moved.iter().copied(), batch, &mut pushed)?;
         }
         if cost_class.slides.is_empty() {
             return Ok(());
@@ -227,7 +296,12 @@ impl Space {
                         batch.extend_from_slice(parent);
                         batch[start + word] ^= (tile ^ blank) << to.shift;
                         batch[start + from.word as usize] ^= (tile ^ blank) << from.shift;
-                        self.keep_if_legal(step, [from, to].into_iter(), batch, &mut pushed)?;
+                        self.keep_if_legal(
+                            (step, parent),
+                            [from, to].into_iter(),
+                            batch,
+                            &mut pushed,
+                        )?;
                     }
                 }
                 for &(step, way, tiles) in &cost_class.lines.moves {
@@ -240,7 +314,7 @@ impl Space {
                             from
                         });
                         fields.set(&mut batch[start..], end, blank);
-                        self.keep_if_legal(step, line.chain([to]), batch, &mut pushed)?;
+                        self.keep_if_legal((step, parent), line.chain([to]), batch, &mut pushed)?;
                     }
                 }
             }
@@ -248,17 +322,17 @@ impl Space {
         Ok(())
     }
 
-    /// Judges the successor at the end of `batch`, which `step` made by touching the cells `moved`.
+    /// Judges the successor at the end of `batch`, which `step` made of `parent` by touching the cells `moved`.
     #[inline(always)]
     fn keep_if_legal<E>(
         &self,
-        step: Move,
+        (step, parent): (Move, &[u64]),
         moved: impl Iterator<Item = Spot> + Clone,
         batch: &mut Vec<u64>,
         pushed: &mut impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
     ) -> Result<(), E> {
         match self.has_rules {
-            true => self.keep_by_the_rules(step, moved, batch, pushed),
+            true => self.keep_by_the_rules((step, parent), moved, batch, pushed),
             false => pushed(step, batch),
         }
     }
@@ -266,7 +340,7 @@ impl Space {
     #[inline(never)]
     fn keep_by_the_rules<E>(
         &self,
-        step: Move,
+        (step, parent): (Move, &[u64]),
         moved: impl Iterator<Item = Spot> + Clone,
         batch: &mut Vec<u64>,
         pushed: &mut impl FnMut(Move, &mut Vec<u64>) -> Result<(), E>,
@@ -274,7 +348,18 @@ impl Space {
         let start = batch.len() - self.words;
         let class = |spot| self.fields.split(self.fields.get(&batch[start..], spot)).0;
         let is_split = |block: &Bandage| block.is_split_by(moved.clone().map(class));
-        if self.forbids(&batch[start..]) || self.blocks.iter().any(is_split) {
+        let before = if self.way == Way::Forward { parent } else { &batch[start..] };
+        let is_barred = || {
+            !self.guards.open_to(step, |cell| self.fields.get(before, self.fields.spot(cell)))
+                || moved
+                    .clone()
+                    .map(class)
+                    .any(|own| own != BLANK && !self.guards.takes(step, own as usize))
+        };
+        if self.forbids(&batch[start..])
+            || self.blocks.iter().any(is_split)
+            || (!self.guards.is_empty() && is_barred())
+        {
             batch.truncate(start);
             return Ok(());
         }

@@ -73,7 +73,9 @@ pub(super) fn cost_classes(
         };
         let inverse =
             (way == Way::Backward).then(|| rule.action.inverse(&puzzle.pieces().cell_orientations));
-        match *inverse.as_ref().unwrap_or(&rule.action) {
+        match *inverse.flatten().as_ref().unwrap_or(&rule.action) {
+            // A graph makes these.
+            Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {}
             Action::Permute(ref transform) => {
                 let watched = if alphabet.blocks.is_empty() { 0 } else { usize::MAX };
                 let moved = transform.cells().take(watched).map(|cell| fields.spot(cell));

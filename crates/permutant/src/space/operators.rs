@@ -33,6 +33,8 @@ pub(crate) struct Operators {
     /// For each cell, the slides that need a blank there and those that need a tile, a word of them at a
     /// time. Empty if there are none.
     slides: Vec<Vec<(usize, [u64; 2])>>,
+    /// Where pieces have costs, for each cell: the cells that can slide into it, each with its variants.
+    priced: Vec<Vec<(usize, Vec<usize>)>>,
     /// A bit for each of the others.
     always: Vec<u64>,
     _memory: Reservation,
@@ -74,6 +76,9 @@ impl Operator {
 impl Operators {
     /// Or why the puzzle has none, as a clause in lower case.
     pub fn of(puzzle: &Puzzle, budget: &Budget) -> Result<Result<Self, &'static str>, Halt> {
+        if !puzzle.capabilities().is_cellwise {
+            return Ok(Err(super::graph::NOT_CELLWISE));
+        }
         let costs = puzzle.moves().searched().map(|(_, rule)| rule.cost);
         let unit = costs.clone().reduce(|a, b| a.gcd(&b)).unwrap_or(1);
         if costs.max().is_none_or(|most| most / unit > MOST_UNITS) {
@@ -99,6 +104,10 @@ impl Operators {
                 Action::Slide { from, to } => vec![vec![to, from]],
                 Action::Step(direction) => lines(direction, 1),
                 Action::Line(direction, tiles) => lines(direction, tiles),
+                Action::Shift(..)
+                | Action::Glide(..)
+                | Action::Tilt(_)
+                | Action::Transfer { .. } => return Ok(Err(super::graph::NOT_CELLWISE)),
             };
             let bytes = lines.iter().map(|line| OPERATOR_BYTES + line.len() * size_of::<Change>());
             memory.resize(memory.bytes() + bytes.sum::<usize>() as u64)?;
@@ -129,7 +138,18 @@ impl Operators {
                 None => always[index / 64] |= 1 << (index % 64),
             }
         }
-        Ok(Ok(Self { all, unit: unit.into(), slides, always, _memory: memory }))
+        let mut priced = vec![
+            Vec::<(usize, Vec<usize>)>::new();
+            if puzzle.is_priced() { slides.len() } else { 0 }
+        ];
+        for (index, operator) in all.iter().enumerate().filter(|_| puzzle.is_priced()) {
+            let Some([blank, tile]) = operator.slide else { continue };
+            match priced[blank].last_mut().filter(|last| last.0 == tile) {
+                Some(last) => last.1.push(index),
+                None => priced[blank].push((tile, vec![index])),
+            }
+        }
+        Ok(Ok(Self { all, unit: unit.into(), slides, priced, always, _memory: memory }))
     }
 
     pub fn has_slides(&self) -> bool {
@@ -168,9 +188,18 @@ impl Operators {
                 }
             }
         };
-        with_blanks(|open, [blank, _]| open | blank);
-        if objective.counts[BLANK as usize] > 1 {
-            with_blanks(|open, [_, tile]| open & !tile);
+        if self.priced.is_empty() {
+            with_blanks(|open, [blank, _]| open | blank);
+            if objective.counts[BLANK as usize] > 1 {
+                with_blanks(|open, [_, tile]| open & !tile);
+            }
+        }
+        let blanks = self.priced.iter().zip(state).filter(|(_, field)| objective.is_blank(**field));
+        for (tile, variants) in blanks.flat_map(|own| own.0) {
+            if let Some(variant) = objective.alphabet.guards.prices[objective.class(state[*tile])] {
+                let index = variants[variant as usize];
+                open[index / 64] |= 1 << (index % 64);
+            }
         }
         open.iter_mut().zip(banned).for_each(|(open, banned)| *open &= !banned);
     }
@@ -316,13 +345,20 @@ impl Objective {
         }
     }
 
-    /// Whether the rules on states and blocks let `operator` have made `child`.
+    /// Whether `operator` can carry a piece of this class. A variant carries those of its cost only.
+    pub fn carries(&self, operator: &Operator, class: usize) -> bool {
+        self.alphabet.guards.takes(operator.id, class)
+    }
+
+    /// Whether the guards and the rules on states and blocks let `operator` have made `child` of `parent`.
     #[inline]
-    pub fn allows(&self, operator: &Operator, child: &[u32]) -> bool {
-        let (Alphabet { forbidden, blocks, .. }, class) =
+    pub fn allows(&self, operator: &Operator, parent: &[u32], child: &[u32]) -> bool {
+        let (Alphabet { forbidden, blocks, guards, .. }, class) =
             (&self.alphabet, |cell| self.class(child[cell]) as u32);
         !forbidden.iter().any(|rule| rule.iter().all(|&(cell, barred)| class(cell) == barred))
             && !blocks.iter().any(|block| block.is_split_by(operator.transform.cells().map(class)))
+            && guards.open_to(operator.id, |cell| parent[cell].into())
+            && !guards.forbid(|cell| child[cell].into())
     }
 
     pub fn accepts(&self, state: &[u32]) -> bool {

@@ -39,7 +39,7 @@ pub(crate) fn random_board(rng: &mut impl Rng, most_cells: usize, blanks: usize)
         false => cell + 2,
     };
     setup.solved = (0..cells).map(label).map(NamedPiece::upright).collect();
-    setup.slide = Some(SlideSetup { blank: "0".into(), edges });
+    setup.slide = Some(SlideSetup { blank: "0".into(), edges, ..SlideSetup::default() });
     Puzzle::new(setup).unwrap()
 }
 

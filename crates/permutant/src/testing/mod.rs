@@ -2,6 +2,7 @@
 //! the model's own moves to compare with.
 
 mod boards;
+mod pictures;
 mod random;
 mod ranks;
 mod reference;

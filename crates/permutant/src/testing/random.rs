@@ -1,5 +1,7 @@
 //! Small random puzzles that mix everything the model holds.
 
+use std::collections::BTreeSet;
+
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -20,7 +22,7 @@ pub(crate) struct Features {
     pub costs: bool,
     pub identical_pieces: bool,
     pub orientations: bool,
-    /// Forbidden states, blocks of pieces, and forbidden pairs of moves.
+    /// Guards, forbidden states, blocks of pieces, and forbidden pairs of moves.
     pub forbidden: bool,
     /// A choice of the moves, or another metric.
     pub restricted_moves: bool,
@@ -63,22 +65,27 @@ impl Case {
 pub(crate) fn random_puzzle(rng: &mut impl Rng, features: Features) -> Puzzle {
     loop {
         // A draw may forbid its own solved state, for one.
-        let Ok(mut puzzle) = Puzzle::new(random_setup(rng, features)) else { continue };
-        for metric in [Metric::Multi, Metric::Quarter] {
-            if features.restricted_moves && rng.random_bool(0.4) {
-                puzzle = puzzle.with_metric(metric).unwrap_or(puzzle);
-            }
+        if let Ok(puzzle) = Puzzle::new(random_setup(rng, features)) {
+            return restricted(rng, puzzle, features);
         }
-        if features.forbidden && rng.random_bool(0.2) {
-            puzzle = with_forbidden_pairs(rng, &puzzle);
-        }
-        if !(features.restricted_moves && rng.random_bool(0.15)) {
-            return puzzle;
-        }
-        let moves = puzzle.search_moves().into_iter().filter(|_| rng.random_bool(0.7));
-        let names: Vec<&str> = moves.map(|step| puzzle.move_name(step)).collect();
-        return puzzle.with_moves(&names).unwrap();
     }
+}
+
+pub(super) fn restricted(rng: &mut impl Rng, mut puzzle: Puzzle, features: Features) -> Puzzle {
+    for metric in [Metric::Multi, Metric::Quarter] {
+        if features.restricted_moves && rng.random_bool(0.4) {
+            puzzle = puzzle.with_metric(metric).unwrap_or(puzzle);
+        }
+    }
+    if features.forbidden && rng.random_bool(0.2) {
+        puzzle = with_forbidden_pairs(rng, &puzzle);
+    }
+    if !(features.restricted_moves && rng.random_bool(0.15)) {
+        return puzzle;
+    }
+    let moves = puzzle.search_moves().into_iter().filter(|_| rng.random_bool(0.7));
+    let names: Vec<&str> = moves.map(|step| puzzle.move_name(step)).collect();
+    puzzle.with_moves(&names).unwrap()
 }
 
 fn with_forbidden_pairs(rng: &mut impl Rng, puzzle: &Puzzle) -> Puzzle {
@@ -146,7 +153,40 @@ fn random_setup(rng: &mut impl Rng, features: Features) -> Setup {
             setup.blocks.push(cells.map(|&cell| setup.solved[cell].label.clone()).collect());
         }
     }
+    if features.forbidden && rng.random_bool(0.2) {
+        add_guards(rng, &mut setup, live);
+    }
+    if let Some(slide) = setup.slide.as_mut().filter(|_| features.costs && rng.random_bool(0.25)) {
+        let priced = live.choose_multiple(rng, 2).map(|&cell| setup.solved[cell].label.clone());
+        let priced = BTreeSet::from_iter(priced).into_iter();
+        slide.costs = priced
+            .filter(|label| *label != slide.blank)
+            .map(|label| (label, rng.random_range(2..6)))
+            .collect();
+    }
     setup
+}
+
+/// Some of them name an orientation.
+pub(super) fn add_guards(rng: &mut impl Rng, setup: &mut Setup, cells: &[usize]) {
+    for generator in &mut setup.generators {
+        let guarded = rng.random_range(0..=2);
+        for &cell in cells.choose_multiple(rng, guarded) {
+            let count = rng.random_range(1..=3);
+            let words = cells.choose_multiple(rng, count).map(|&cell| {
+                let (label, turns) = (
+                    &setup.solved[cell].label,
+                    setup.orientations.get(cell).map_or(1, |&turns| turns),
+                );
+                if turns > 1 && rng.random() {
+                    format!("{label}^{}", rng.random_range(0..2))
+                } else {
+                    label.clone()
+                }
+            });
+            generator.when.push((cell, words.collect()));
+        }
+    }
 }
 
 fn add_board(rng: &mut impl Rng, setup: &mut Setup, cells: &[usize]) {
@@ -156,11 +196,11 @@ fn add_board(rng: &mut impl Rng, setup: &mut Setup, cells: &[usize]) {
         let rows = rows.map(|row| row.iter().copied().map(Some).collect()).collect();
         setup.layout = Some(Layout { rows });
         setup.notation = *[Notation::Blank, Notation::Tile].choose(rng).unwrap();
-        setup.slide = Some(SlideSetup { blank, edges: None });
+        setup.slide = Some(SlideSetup { blank, edges: None, ..SlideSetup::default() });
     } else {
         let pairs = cells.iter().flat_map(|&a| cells.iter().map(move |&b| (a, b)));
         let edges = pairs.filter(|(a, b)| a < b && rng.random_bool(0.5)).collect();
-        setup.slide = Some(SlideSetup { blank, edges: Some(edges) });
+        setup.slide = Some(SlideSetup { blank, edges: Some(edges), ..SlideSetup::default() });
     }
 }
 

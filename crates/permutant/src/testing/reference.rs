@@ -155,10 +155,14 @@ impl Reference {
         let cells = |step: Move| match *action(step) {
             Action::Permute(ref transform) => Some(transform.cells().collect()),
             Action::Slide { from, to } => Some(vec![from, to]),
-            Action::Step(_) | Action::Line(..) => None,
+            _ => None,
         };
         match (action(a), action(b)) {
             (Action::Permute(a), Action::Permute(b)) => a.then(b, turns) == b.then(a, turns),
+            (Action::Shift(a, _), Action::Shift(b, _)) => a.label != b.label,
+            (Action::Transfer { from, to }, Action::Transfer { from: third, to: fourth }) => {
+                BTreeSet::from([from, to, third, fourth]).len() == 4
+            }
             _ => cells(a).zip(cells(b)).is_some_and(|(a, b)| a.iter().all(|c| !b.contains(c))),
         }
     }

@@ -83,7 +83,9 @@ pub async fn play(
         let state = puzzle.apply(&start, &moves)?;
         let journeys = last.map(|step| puzzle.journeys(&before, step)).transpose()?;
         let is_legal = |&step: &Move| {
-            puzzle.may_follow(latest(&moves), step) && puzzle.apply(&state, &[step]).is_ok()
+            puzzle.may_follow(latest(&moves), step)
+                && puzzle.apply(&state, &[step]).is_ok()
+                && puzzle.priced(&state, &[step]) == [step]
         };
         let legal = Vec::from_iter(puzzle.search_moves().into_iter().filter(is_legal));
         Ok(Json(json!({

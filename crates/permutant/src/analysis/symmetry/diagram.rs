@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::refinement::{Hyperedge, Relation};
 use crate::perm::{Change, Transform, add_twists, reflected};
-use crate::puzzle::{Effect, Label, Puzzle, State};
+use crate::puzzle::{Capabilities, Effect, Label, Puzzle, State};
 
 /// Larger puzzles would use up the search's quota before it found anything.
 const MOST_CHANGES: usize = 1 << 17;
@@ -42,7 +42,10 @@ pub(super) struct Diagram {
 impl Diagram {
     /// `None` if the puzzle is too large, or has what a diagram cannot show.
     pub fn of(puzzle: &Puzzle, fixed: Option<&State>) -> Option<Self> {
-        let effects = effects(puzzle).filter(|_| puzzle.successions().are_free())?;
+        let Capabilities { is_cellwise, is_unguarded, is_unpriced, .. } = puzzle.capabilities();
+        (is_cellwise && is_unguarded && is_unpriced && puzzle.successions().are_free())
+            .then_some(())?;
+        let effects = effects(puzzle)?;
         let orientations = puzzle.pieces().cell_orientations.clone();
         let mut is_touched = vec![false; puzzle.cells()];
         for change in effects.iter().flat_map(|((transform, _), _)| transform.changes()) {

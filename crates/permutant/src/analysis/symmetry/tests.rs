@@ -78,7 +78,7 @@ fn a_group_too_large_gives_way_to_a_subgroup() {
 #[test]
 fn symmetries_are_a_group_that_keeps_every_layer() {
     let (mut symmetric, mut mirrored) = (0, 0);
-    for seed in 0..600 {
+    for seed in 0..700 {
         let Case { puzzle, start, .. } = symmetric_case(seed);
         let group = Symmetry::group(&puzzle, Some(&start), 24);
         if group.len() == 1 {

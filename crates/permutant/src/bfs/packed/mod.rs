@@ -23,9 +23,9 @@ pub(super) use slabs::PackedSlabs;
 
 use super::census::{Census, Origin};
 use crate::options::Context;
-use crate::puzzle::{Goal, Piece, Puzzle, State};
+use crate::puzzle::{Piece, Puzzle, State};
 use crate::resources::{Activity, Deadline, Halt};
-use crate::space::{Completions, Decoding, Encoding, GoalTest, Measure, Orbits, Space, Stock};
+use crate::space::{Decoding, Encoding, Measure, Space};
 
 /// A layer whose successors take this many words costs more than the search for symmetries.
 const LARGE: usize = 1 << 18;
@@ -67,7 +67,7 @@ impl<'a> PackedCount<'a> {
             origin,
             context,
             deadline,
-            encoding: Encoding::faithful(puzzle),
+            encoding: origin.encoding(puzzle),
             layers: None,
             counts: Vec::new(),
             counted: 0,
@@ -114,17 +114,16 @@ impl<'a> PackedCount<'a> {
     /// The states at distance 0, as a new layer.
     fn seeded(&mut self) -> Result<Layers<'a>, Halt> {
         self.deadline.control.report(Activity::Counting, 0);
-        let way = self.origin.way();
-        let (alphabet, budget) = (&self.encoding.alphabet, &self.context.budget);
-        let space = Space::new(self.puzzle, alphabet, way, Measure::Count, budget, self.deadline)?;
+        let (count, budget) = ((self.origin.way(), Measure::Count), &self.context.budget);
+        let space = Space::for_listing(self.puzzle, &self.encoding, count, budget, self.deadline)?;
         let space = Arc::new(space);
         let mut layers =
             Layers::new(StateGraph { space, fold: None }, self.context, self.deadline)?;
         match self.origin {
             Origin::From(start) => layers.insert(&self.encoding.pack(start))?,
             Origin::To(goal) => {
-                let (space, words) = (layers.graph.space.clone(), self.encoding.fields.words());
-                seed_goal(self.puzzle, &self.encoding, goal, &space, |batch| {
+                let (space, words) = (layers.graph.space.clone(), self.encoding.words());
+                space.pour_goal((self.puzzle, &self.encoding), goal, SEED_WORDS, |batch| {
                     self.deadline.check()?;
                     layers.insert(batch)?;
                     if !self.is_spread && layers.found() as usize * words > self.large {
@@ -160,8 +159,11 @@ impl<'a> PackedCount<'a> {
             unless_short_of_memory(layers.spread(centre.as_ref().and_then(fold)))?;
         }
         if layers.total(|shard| shard.set.len()) * offspring >= self.large / 8 {
-            layers
-                .prepare(*self.is_reversible.get_or_insert_with(|| is_reversible(self.puzzle)))?;
+            layers.prepare(
+                *self
+                    .is_reversible
+                    .get_or_insert_with(|| is_reversible(self.puzzle, &self.encoding)),
+            )?;
         }
         Ok(())
     }
@@ -176,7 +178,7 @@ impl<'a> PackedCount<'a> {
         let mut counts = std::mem::take(&mut self.counts);
         while counts.pop_if(|count| *count == 0).is_some() {}
         let bytes_each = size_of::<State>() + self.puzzle.cells() * size_of::<Piece>() + 16;
-        let bytes_each = bytes_each + 2 * (size_of::<u64>() * self.encoding.fields.words() + 32);
+        let bytes_each = bytes_each + 2 * (size_of::<u64>() * self.encoding.words() + 32);
         let mut listed = farthest.min(counts.last().map_or(0, |&last| last as usize));
         if listed * bytes_each > FREE_LISTING
             && !self.context.budget.allows((listed * bytes_each) as u64)
@@ -191,28 +193,21 @@ impl<'a> PackedCount<'a> {
     }
 }
 
-/// Hands `take` the states that `goal` accepts, a batch at a time, and now and then an empty one.
-fn seed_goal<E>(
-    puzzle: &Puzzle,
-    encoding: &Encoding,
-    goal: &Goal,
-    space: &Space,
-    take: impl FnMut(&[u64]) -> Result<(), E>,
-) -> Result<(), E> {
-    let (target, orbits) = (GoalTest::new(encoding, goal), Orbits::whole(puzzle));
-    let stock = Stock::of(puzzle.solved(), &orbits, encoding);
-    Completions::new(puzzle, encoding, &target, &orbits, &stock).pour(space, SEED_WORDS, take)
-}
-
 /// The count can go on without what there was no room for.
 fn unless_short_of_memory(result: Result<(), Halt>) -> Result<(), Halt> {
     result.or_else(|halt| if halt == Halt::Memory { Ok(()) } else { Err(halt) })
 }
 
 /// Whether every move can be undone by the next, so that none leads back more than one layer.
-fn is_reversible(puzzle: &Puzzle) -> bool {
+fn is_reversible(puzzle: &Puzzle, encoding: &Encoding) -> bool {
+    if let Some(graph) = &encoding.graph {
+        return graph.is_reversible();
+    }
     let actions: HashSet<_> = puzzle.moves().searched().map(|(_, rule)| &rule.action).collect();
     let orientations = &puzzle.pieces().cell_orientations;
     puzzle.successions().are_free()
-        && actions.iter().all(|action| actions.contains(&action.inverse(orientations)))
+        && puzzle.capabilities().is_unguarded
+        && actions
+            .iter()
+            .all(|action| action.inverse(orientations).is_some_and(|own| actions.contains(&own)))
 }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::farthest::Least;
 use super::fold::Fold;
 use super::shard::{Shard, StateGraph, deal};
-use super::{is_reversible, seed_goal};
+use super::{SEED_WORDS, is_reversible};
 use crate::bfs::Origin;
 use crate::bfs::slabs::{
     Cut, Deliver, DiskForecast, LayerStep, MOST_COPIES, Scatter, Scattering, SlabContext,
@@ -54,8 +54,8 @@ impl<'a> PackedSlabs<'a> {
         budget: &Budget,
         deadline: Deadline<'_>,
     ) -> Result<Self, Halt> {
-        let (encoding, way) = (Encoding::faithful(puzzle), origin.way());
-        let space = Space::new(puzzle, &encoding.alphabet, way, Measure::Count, budget, deadline)?;
+        let (encoding, way) = (origin.encoding(puzzle), origin.way());
+        let space = Space::for_listing(puzzle, &encoding, (way, Measure::Count), budget, deadline)?;
         let centre = origin.only_state().filter(|centre| puzzle.check_state(centre).is_ok());
         let fold = centre.and_then(|centre| Fold::new(puzzle, &encoding, &centre, budget));
         Ok(Self {
@@ -102,7 +102,8 @@ impl SlabMethod for PackedSlabs<'_> {
             Some(Cut::Hashed { slabs: slabs @ 1..=MOST_SLABS }) => slabs,
             Some(_) => return Ok(None),
         };
-        let (is_reversible, sample) = (is_reversible(self.puzzle), Mutex::default());
+        let (is_reversible, sample) =
+            (is_reversible(self.puzzle, &self.encoding), Mutex::default());
         let dealt = HashedSlabs { method: self, site, slabs, is_reversible, sample };
         Ok(Some(Box::new(Scattering::new(dealt, site)?)))
     }
@@ -174,7 +175,7 @@ impl Scatter for HashedSlabs<'_> {
         };
         match *origin {
             Origin::From(start) => take(&encoding.pack(start)),
-            Origin::To(goal) => seed_goal(puzzle, encoding, goal, &graph.space, take),
+            Origin::To(goal) => graph.space.pour_goal((puzzle, encoding), goal, SEED_WORDS, take),
         }
     }
 

@@ -4,6 +4,7 @@ use super::*;
 use crate::Options;
 use crate::analysis::symmetric_case;
 use crate::bfs::tests::census_of;
+use crate::puzzle::Goal;
 use crate::testing::{Case, layers_from, layers_towards};
 
 /// Counts with a pause whenever the states have doubled, as if a layer of `large` words were large.

@@ -1,11 +1,12 @@
 //! The definition file, in TOML. `docs/definitions.md` describes it for users.
 
 mod moves;
+mod pieces;
 mod reader;
 mod states;
 #[cfg(test)]
 mod tests;
-pub(super) mod value;
+mod value;
 mod writer;
 
 use toml::de::{DeTable, DeValue};

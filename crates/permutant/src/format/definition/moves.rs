@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use toml::de::DeValue;
 
+use super::pieces::labels;
 use super::value::{KEYS, TomlTable, Value, parse_cell};
 use crate::error::Result;
 use crate::format::draft::check_commas;
@@ -38,7 +39,7 @@ impl MoveReader {
     fn generator(&mut self, entry: Value) -> Result<Generator> {
         let (perm, details) = match entry.raw() {
             DeValue::Table(_) => {
-                let details = entry.table(&["perm", "twist", "cost", "searched"])?;
+                let details = entry.table(&["perm", "twist", "cost", "searched", "when"])?;
                 (details.get("perm"), details)
             }
             _ if KEYS.contains(&entry.key) => return Err(entry.misplaced("moves")),
@@ -66,6 +67,7 @@ impl MoveReader {
         Ok(Generator {
             cost: cost.map_or(1, |cost| cost as u32),
             searched: details.read("searched", Value::flag)?.unwrap_or(true),
+            when: details.read("when", guard)?.unwrap_or_default(),
             ..Generator::new(entry.key, transform)
         })
     }
@@ -177,6 +179,21 @@ impl MoveReader {
         let beyond = transform.changes().iter().filter(|change| change.to >= cells);
         permutation(turned.chain(beyond.copied()), twists)
     }
+}
+
+fn guard(table: Value) -> Result<Vec<(usize, Vec<String>)>> {
+    if !table.raw().is_table() {
+        return Err(
+            table.expected("cells with their labels, as in { 4 = \"0\", 2 = [\"b\", \"c\"] }")
+        );
+    }
+    let test = |wanted: Value| {
+        let cell = parse_cell(wanted.key).map_err(|(cause, help)| wanted.key_fault(cause, help))?;
+        let none =
+            || wanted.fault("this list is empty, so the move could never be made", "name a label");
+        Ok((cell, Some(labels(wanted)?).filter(|labels| !labels.is_empty()).ok_or_else(none)?))
+    };
+    table.entries()?.into_iter().map(test).collect()
 }
 
 /// The cell and the twist of `3` or `3^1` in a cycle.

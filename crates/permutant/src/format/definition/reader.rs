@@ -3,35 +3,58 @@
 use std::collections::HashMap;
 
 use super::moves::MoveReader;
+use super::pieces::{self, SLIDE_KEYS, STACKS_KEYS};
 use super::states::{self, CellEntry};
-use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS, TomlTable, Value, parse_cell};
+use super::value::{CLOSURES, KEYS, LATER_KEYS, METRICS, NOTATIONS, TomlTable, Value, parse_cell};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::state::words::parse_want;
-use crate::puzzle::Puzzle;
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};
-use crate::puzzle::setup::{Colour, NamedPiece, NamedWant, Part, Setup, SetupError, SlideSetup};
+use crate::puzzle::setup::{Colour, NamedPiece, NamedWant, Part, Setup, SetupError};
+use crate::puzzle::{Layout, Puzzle};
 
 pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
-    let file = root.table(KEYS)?;
+    let file = root.table(&[KEYS, LATER_KEYS].concat())?;
     let setup = setup(&file, name)?;
-    if setup.generators.is_empty() && setup.slide.is_none() {
-        let help = "add `[moves]` with a line such as A = \"(1 2 3)\", or `[slide]`, or both";
+    if setup.generators.is_empty() && setup.slide.is_none() && setup.stacks.is_none() {
+        let help = "add `[moves]` with a line such as A = \"(1 2 3)\", or `[slide]` or `[stacks]`";
         return Err(file.get("moves").unwrap_or(root).key_fault("the puzzle has no moves", help));
     }
-    Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root))
+    let layout = setup.layout.clone();
+    Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root, layout.as_ref()))
 }
 
 fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
-    let board = file.read("slide", |slide| slide.table(&["blank", "edges", "notation"]))?;
-    let slide = board.as_ref().map(slide).transpose()?;
-    let layout = match (file.get("layout"), file.get("solved")) {
-        (Some(layout), _) => Some(states::layout(layout)?),
-        (None, Some(solved)) => states::layout_shown_by(solved, slide.as_ref().map(|s| &*s.blank))?,
-        (None, None) => None,
+    let board = file.read("slide", |slide| slide.table(SLIDE_KEYS))?;
+    let slide = board.as_ref().map(pieces::slide).transpose()?;
+    let stacks = file.read("stacks", |stacks| stacks.table(STACKS_KEYS))?;
+    let layout = match (file.get("layout"), file.get("solved"), &stacks) {
+        (Some(layout), _, Some(_)) => {
+            return Err(layout.key_fault("stacks have no layout", "remove it; `solved` shows them"));
+        }
+        (None, None, Some(_)) => {
+            let fault = |stacks: Value| {
+                stacks.key_fault(
+                    "nothing shows the stacks",
+                    "add a line such as solved = \"a b/b a/-\"",
+                )
+            };
+            return file.read("stacks", |stacks| Err(fault(stacks))).map(Option::unwrap_or_default);
+        }
+        (None, Some(solved), Some(stacks)) => {
+            let height = stacks.get("height").and_then(|height| height.number(1..=MAX_CELLS).ok());
+            Some(pieces::stacks_layout(stacks, &states::piles(solved, height)?, solved)?)
+        }
+        (Some(layout), ..) => Some(states::layout(layout)?),
+        (None, Some(solved), None) => {
+            let is_picture = slide.as_ref().is_some_and(|slide| slide.is_by_piece());
+            states::layout_shown_by(solved, slide.as_ref().map(|s| &*s.blank), is_picture)?
+        }
+        (None, None, None) => None,
     };
+    let written =
+        file.read("solved", |solved| entries(solved, layout.as_ref(), None, stacks.is_some()))?;
     let drawn = layout.as_ref().map(|layout| layout.places().count());
-    let written = file.read("solved", |solved| states::entries(solved, layout.as_ref(), drawn))?;
     let listed = file.get("orientations").and_then(|list| Some(list.raw().as_array()?.len()));
 
     let mut moves = MoveReader::new(written.as_ref().map(Vec::len).or(drawn).or(listed));
@@ -53,6 +76,11 @@ fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
         piece_orientations: file.read("piece_orientations", coarser)?.unwrap_or_default(),
         goals: Vec::new(),
         rotations: file.read("rotations", names)?.unwrap_or_default(),
+        alike: file
+            .read("alike", |groups| pieces::alike(groups, layout.as_ref()))?
+            .unwrap_or_default(),
+        stacks: stacks.as_ref().map(pieces::stacks).transpose()?,
+        family: None,
         layout,
         colours: file.read("colours", colours)?.unwrap_or_default(),
         layers: file.read("layers", |count| count.number(2..=MAX_CELLS))?,
@@ -90,17 +118,18 @@ fn pair(value: Value) -> Result<(String, String)> {
     names.map(Into::into).map_err(|_| value.fault("a forbidden pair has two moves", help))
 }
 
-fn slide(table: &TomlTable) -> Result<SlideSetup> {
-    let edge = |pair: Value| {
-        let fault = || pair.fault("an edge is a pair of cells", "write edges = [[1, 2], [2, 3]]");
-        let mut cells = pair.items().ok().filter(|cells| cells.len() == 2).ok_or_else(fault)?;
-        let mut next = || cells.next().ok_or_else(fault)?.number(1..=MAX_CELLS);
-        Ok((next()? - 1, next()? - 1))
-    };
-    Ok(SlideSetup {
-        blank: table.read("blank", Value::word)?.unwrap_or("0").to_owned(),
-        edges: table.read("edges", |edges| edges.list(edge))?,
-    })
+fn entries<'a>(
+    state: Value<'a>,
+    layout: Option<&Layout>,
+    cells: Option<usize>,
+    is_stacked: bool,
+) -> Result<Vec<CellEntry<'a>>> {
+    match layout.filter(|_| is_stacked) {
+        Some(layout) => states::stacked(state, layout),
+        None => {
+            states::entries(state, layout, cells.or(layout.map(|layout| layout.places().count())))
+        }
+    }
 }
 
 fn orientations(value: Value, cells: usize) -> Result<Vec<u8>> {
@@ -127,7 +156,7 @@ fn colours(table: Value) -> Result<Vec<(String, Colour)>> {
         let digits = value.text()?.strip_prefix('#').filter(is_hex);
         match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
             Some([_, red, green, blue]) => Ok(Colour([red, green, blue])),
-            None => value.choice(COLOURS).map_err(|error| {
+            None => value.choice(Colour::NAMED).map_err(|error| {
                 let help = format!("{}, or digits such as \"#ff00aa\"", error.help().unwrap_or(""));
                 error.with_help(help)
             }),
@@ -178,7 +207,7 @@ fn goals(list: Value, setup: &Setup) -> Result<Vec<Vec<NamedWant>>> {
         if goal.raw().as_str() == Some("solved") && cells > 1 {
             return Ok(setup.solved.iter().cloned().map(NamedWant::Piece).collect());
         }
-        let entries = states::entries(goal, layout, Some(cells))?;
+        let entries = entries(goal, layout, Some(cells), setup.stacks.is_some())?;
         if entries.len() != cells {
             let cause =
                 format!("this goal has {} cells, but the puzzle has {cells}", entries.len());
@@ -197,12 +226,18 @@ pub(super) fn label_orientations(setup: &Setup) -> HashMap<&str, u8> {
 }
 
 /// The error, at the value that gave the part at fault.
-fn locate(fault: &SetupError, file: &TomlTable, root: Value) -> Error {
+fn locate(fault: &SetupError, file: &TomlTable, root: Value, layout: Option<&Layout>) -> Error {
     let item = |list: Option<Value<'_>>, index| {
         Some(list?.items().ok()?.nth(index)?.fault(fault.error.cause(), help(fault)))
     };
     let entry = |key, index| file.get(key)?.entries().ok()?.get(index).copied();
-    let in_slide = |key| TomlTable(file.get("slide")?.entries().ok()?).get(key);
+    let in_slide =
+        |key| TomlTable(file.get("slide").or(file.get("stacks"))?.entries().ok()?).get(key);
+    let in_solved = |cell: usize| {
+        let written =
+            entries(file.get("solved")?, layout, None, file.get("stacks").is_some()).ok()?;
+        Some(written.get(cell)?.fault(fault.error.cause(), help(fault)))
+    };
     let at_key = |value: Value| value.key_fault(fault.error.cause(), help(fault));
     let at_value = |value: Value| value.fault(fault.error.cause(), help(fault));
     let error = match fault.part {
@@ -216,8 +251,12 @@ fn locate(fault: &SetupError, file: &TomlTable, root: Value) -> Error {
         Part::Layout => file.get("layout").or(file.get("solved")).map(at_value),
         Part::Moves => file.get("moves").map(at_key),
         Part::Generator(index) => entry("moves", index).map(at_key),
-        Part::Slide => file.get("slide").map(at_key),
+        Part::Slide => file.get("slide").or(file.get("stacks")).map(at_key),
         Part::Edge(index) => item(in_slide("edges"), index),
+        Part::Key(key) => in_slide(key).map(at_value),
+        Part::Stacks => file.get("stacks").map(at_key),
+        Part::Alike => file.get("alike").map(at_value),
+        Part::Cell(cell) => in_solved(cell),
         Part::Forbidden(index) => item(file.get("forbidden"), index),
         Part::Block(index) => item(file.get("blocks"), index),
         Part::ForbiddenPair(index) => item(file.get("forbidden_pairs"), index),

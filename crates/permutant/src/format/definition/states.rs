@@ -8,9 +8,9 @@ use super::value::{Value, parse_cell};
 use crate::error::{Error, Result};
 use crate::format::state::words::{Lexeme, parse_want, separates_words, split_rows};
 use crate::perm::ColdSort;
-use crate::puzzle::Layout;
 use crate::puzzle::limits::{MAX_CELLS, MAX_LAYOUT_PLACES};
 use crate::puzzle::setup::{NamedPiece, NamedWant};
+use crate::puzzle::{EMPTY, Layout};
 
 const GAP: &str = ".";
 
@@ -74,18 +74,80 @@ pub(super) fn layout(value: Value) -> Result<Layout> {
 }
 
 /// The layout that a solved state in rows shows, for a file that gives no other.
-pub(super) fn layout_shown_by(solved: Value, blank: Option<&str>) -> Result<Option<Layout>> {
-    let rows = if solved.raw().is_str() { rows(solved, MAX_CELLS)? } else { Vec::new() };
-    if rows.len() < 2 {
+/// With `is_picture`, one row is a layout too, and a row's labels may be run together.
+pub(super) fn layout_shown_by(
+    solved: Value,
+    blank: Option<&str>,
+    is_picture: bool,
+) -> Result<Option<Layout>> {
+    let mut rows = if solved.raw().is_str() { rows(solved, MAX_CELLS)? } else { Vec::new() };
+    if rows.len() < 2 - usize::from(is_picture) {
         return Ok(None);
+    } else if is_picture {
+        rows = in_characters(rows);
     }
     if let Some(dot) = rows.iter().flatten().find(|word| word.text == GAP && blank != Some(GAP)) {
         let help = "give a `layout`, which shows where the gaps are";
         return Err(solved.fault_within(dot.span.clone(), "this may be a gap or a label", help));
     }
-    let mut cells = 0..;
-    let rows = rows.iter().map(|row| cells.by_ref().take(row.len()).map(Some).collect());
-    Ok(Some(Layout { rows: rows.collect() }))
+    Ok(Some(Layout::of_rows(rows.iter().map(Vec::len))))
+}
+
+/// Splits the words, if each row has only one.
+fn in_characters(rows: Vec<Vec<Lexeme<'_>>>) -> Vec<Vec<Lexeme<'_>>> {
+    let is_packed = rows.iter().all(|row| row.len() == 1);
+    let split = |row: Vec<_>| {
+        let count =
+            row.first().map(|word: &Lexeme| word.text.chars().count()).filter(|_| is_packed);
+        unpacked(row, count.as_slice())
+    };
+    rows.into_iter().map(split).collect()
+}
+
+/// The pieces of each stack, from the bottom up. A list is one row. Words are split unless a stack holds only one.
+pub(super) fn piles<'a>(
+    value: Value<'a>,
+    height: Option<usize>,
+) -> Result<Vec<Vec<CellEntry<'a>>>> {
+    if !value.raw().is_str() {
+        return Ok(vec![entries(value, None, None)?]);
+    }
+    let rows = rows(value, MAX_CELLS)?;
+    let rows = if height == Some(1) { rows } else { in_characters(rows) };
+    Ok(rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|word| CellEntry { value, word: Some(word) }).collect())
+        .collect())
+}
+
+/// The entries of a state of stacks, in cell order. The places above the pieces are empty, or as open as the last.
+pub(super) fn stacked<'a>(value: Value<'a>, layout: &Layout) -> Result<Vec<CellEntry<'a>>> {
+    let piles = piles(value, Some(layout.width()))?;
+    if value.raw().is_array() {
+        return Ok(piles.concat());
+    } else if piles.len() != layout.rows.len() {
+        let cause =
+            format!("this has {} stacks, but the puzzle has {}", piles.len(), layout.rows.len());
+        return Err(value.fault(cause, "put `/` between them, and write - for an empty one"));
+    }
+    let mut all = Vec::new();
+    for (pile, row) in piles.into_iter().zip(&layout.rows) {
+        if let Some(extra) = pile.get(row.len()) {
+            return Err(extra.fault(
+                format!("this stack holds only {}", row.len()),
+                "take a piece away, or raise `height`",
+            ));
+        }
+        let last = pile.last().and_then(|last| last.word.clone());
+        let filler =
+            last.map(|word| Lexeme { text: if word.text == "?" { "?" } else { EMPTY }, ..word });
+        all.extend(
+            pile.into_iter()
+                .chain(std::iter::repeat(CellEntry { value, word: filler }))
+                .take(row.len()),
+        );
+    }
+    Ok(all)
 }
 
 /// The entries of a state, in cell order. `cells` is their number, where that is known.

@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result, nearest, suggestion};
 use crate::format::text::place;
 use crate::perm::ColdSort;
 use crate::puzzle::limits::MAX_CELLS;
-use crate::puzzle::setup::Colour;
+use crate::puzzle::setup::{Glide, Lane, Onto};
 use crate::puzzle::{Closure, Metric, Notation};
 
 /// The keys at the top of a file.
@@ -34,6 +34,9 @@ pub(super) const KEYS: &[&str] = &[
     "slide",
 ];
 
+/// More keys at the top. A move may have one as its name, as it could before they were keys.
+pub(super) const LATER_KEYS: &[&str] = &["alike", "stacks"];
+
 pub(super) const CLOSURES: &[(&str, Closure)] =
     &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];
 
@@ -43,6 +46,7 @@ pub(super) const METRICS: &[(&str, Metric)] = &[
     ("quarter", Metric::Quarter),
     ("single", Metric::Single),
     ("multi", Metric::Multi),
+    ("piece", Metric::Piece),
     ("htm", Metric::Half),
     ("ftm", Metric::Half),
     ("qtm", Metric::Quarter),
@@ -50,14 +54,12 @@ pub(super) const METRICS: &[(&str, Metric)] = &[
     ("mtm", Metric::Multi),
 ];
 
-pub(crate) const COLOURS: &[(&str, Colour)] = &[
-    ("white", Colour::WHITE),
-    ("yellow", Colour::YELLOW),
-    ("red", Colour::RED),
-    ("orange", Colour::ORANGE),
-    ("green", Colour::GREEN),
-    ("blue", Colour::BLUE),
-];
+pub(super) const LANES: &[(&str, Lane)] = &[("row", Lane::Row), ("column", Lane::Column)];
+
+pub(super) const ONTO: &[(&str, Onto)] =
+    &[("any", Onto::Any), ("same", Onto::Same), ("larger", Onto::Larger)];
+
+pub(super) const GLIDES: &[(&str, Glide)] = &[("each", Glide::Each), ("all", Glide::All)];
 
 pub(super) const NOTATIONS: &[(&str, Notation)] =
     &[("blank", Notation::Blank), ("tile", Notation::Tile)];
@@ -161,10 +163,10 @@ impl<'a> Value<'a> {
         self.raw().as_bool().ok_or_else(|| self.expected("true or false"))
     }
 
-    pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
+    pub fn choice<T: Clone>(self, choices: &[(&str, T)]) -> Result<T> {
         let text = self.text()?;
         let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        chosen.map(|&(_, value)| value).ok_or_else(|| {
+        chosen.map(|(_, value)| value.clone()).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
             let help = format!("write one of {}", names.join(", "));
             self.fault(format!("`{}` cannot be {text:?}", self.key), help)
@@ -213,7 +215,9 @@ impl<'a> Value<'a> {
         let entries = self.entries()?;
         match entries.iter().find(|entry| !known.contains(&entry.key)) {
             None => Ok(TomlTable(entries)),
-            Some(entry) if KEYS.contains(&entry.key) => Err(entry.misplaced(self.key)),
+            Some(entry) if KEYS.contains(&entry.key) || LATER_KEYS.contains(&entry.key) => {
+                Err(entry.misplaced(self.key))
+            }
             Some(entry) => {
                 let help = match nearest(entry.key, known.iter().copied()) {
                     Some(near) => format!("the nearest known key is `{near}`"),

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 
 use super::reader::label_orientations;
 use super::states::solved_word;
-use super::value::{CLOSURES, COLOURS, KEYS, METRICS, NOTATIONS};
+use super::value::{CLOSURES, GLIDES, KEYS, LANES, METRICS, NOTATIONS, ONTO};
 use crate::format::state::words::{format_want, parse_want, separates_words};
 use crate::format::writing::joined;
 use crate::perm::{ColdSort, Transform};
-use crate::puzzle::setup::{Colour, Generator, NamedPiece, NamedWant, Setup, SlideSetup};
+use crate::puzzle::setup::{
+    Colour, Generator, NamedPiece, NamedWant, Onto, Setup, SlideSetup, StacksSetup,
+};
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
 /// Longer values are spread over lines, where their meaning allows it.
@@ -18,14 +20,45 @@ const LINE: usize = 80;
 pub(super) fn write(puzzle: &Puzzle) -> String {
     let setup = puzzle.setup();
     let turns = label_orientations(setup);
-    let mut lines = vec![line("name", quoted(&setup.name)), line("solved", solved(puzzle))];
+    // Where the rows of a state show the layout, they are written, and it is not.
+    let is_shown = |layout: &&Layout| {
+        let is_plain = |label: &&str| {
+            is_plain(label)
+                && (*label != "." || setup.slide.as_ref().is_none_or(|own| own.blank == "."))
+        };
+        (setup.stacks.is_some()
+            || setup.slide.as_ref().is_some_and(|slide| slide.is_by_piece() && layout.width() > 1))
+            && **layout == Layout::of_rows(layout.rows.iter().map(Vec::len))
+            && layout.rows.iter().all(|row| !row.is_empty())
+            && turns.keys().all(is_plain)
+    };
+    let rows = setup.layout.as_ref().filter(is_shown);
+    let mut lines = vec![line("name", quoted(&setup.name)), line("solved", solved(puzzle, rows))];
     if !setup.goals.is_empty() {
-        lines.push(line("goals", list(setup.goals.iter().map(|wants| goal(wants, &turns)))));
+        lines.push(line(
+            "goals",
+            list(
+                setup.goals.iter().map(|wants| goal(wants, &turns, (rows, setup.stacks.is_some()))),
+            ),
+        ));
     }
     if !setup.rotations.is_empty() {
         lines.push(line("rotations", names(&setup.rotations)));
     }
-    lines.extend(setup.layout.as_ref().map(|drawn| line("layout", layout(drawn))));
+    let drawn = setup.layout.as_ref().filter(|_| rows.is_none() && setup.stacks.is_none());
+    lines.extend(drawn.map(|drawn| line("layout", layout(drawn))));
+    let of_rows = setup
+        .layout
+        .iter()
+        .flat_map(|layout| &layout.rows)
+        .map(|row| Vec::from_iter(row.iter().flatten().copied()));
+    let cells = |group: &Vec<usize>| list(group.iter().map(|cell| (cell + 1).to_string()));
+    match &setup.alike[..] {
+        [] => {}
+        groups if of_rows.eq(groups.iter().cloned()) => lines
+            .push(line("alike", quoted(if setup.stacks.is_some() { "stacks" } else { "rows" }))),
+        groups => lines.push(line("alike", list(groups.iter().map(cells)))),
+    }
     if !setup.colours.is_empty() {
         let entries = setup.colours.iter().map(|(label, value)| line(label, colour(*value)));
         lines.push(line("colours", table(entries)));
@@ -71,38 +104,57 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
         lines.extend(setup.generators.iter().map(generator));
     }
     lines.extend(setup.slide.iter().flat_map(|board| slide(board, setup)));
+    lines.extend(
+        setup.stacks.iter().zip(&setup.layout).flat_map(|(own, layout)| stacks(own, layout)),
+    );
     lines.join("\n") + "\n"
 }
 
-fn solved(puzzle: &Puzzle) -> String {
+fn solved(puzzle: &Puzzle, rows: Option<&Layout>) -> String {
     let wants: Vec<_> = puzzle.setup().solved.iter().cloned().map(NamedWant::Piece).collect();
     let orientations = &puzzle.pieces().cell_orientations;
-    state(&wants, |cell, want| {
+    state(&wants, (rows, puzzle.stacks().is_some()), |cell, want| {
         let word = format_want(want, &|_| false, &|_| orientations[cell] == 2);
         (solved_word(&word, orientations[cell]) == *want).then_some(word)
     })
 }
 
-fn goal(wants: &[NamedWant], turns: &HashMap<&str, u8>) -> String {
+fn goal(wants: &[NamedWant], turns: &HashMap<&str, u8>, form: (Option<&Layout>, bool)) -> String {
     let (is_label, turns_over) =
         (|w: &str| turns.contains_key(w), |w: &str| turns.get(w) == Some(&2));
-    state(wants, |_, want| {
+    state(wants, form, |_, want| {
         let word = format_want(want, &is_label, &turns_over);
         (parse_want(&word, &is_label, &turns_over) == *want).then_some(word)
     })
 }
 
 /// One string if every cell has a plain word, and else a list. `word` gives the word that reads
-/// back as a want, if there is one.
-fn state(wants: &[NamedWant], word: impl Fn(usize, &NamedWant) -> Option<String>) -> String {
+/// back as a want, if there is one. Stacks are always in `rows`, or a list.
+fn state(
+    wants: &[NamedWant],
+    (rows, is_stacked): (Option<&Layout>, bool),
+    word: impl Fn(usize, &NamedWant) -> Option<String>,
+) -> String {
     let words: Vec<_> = wants.iter().enumerate().map(|(cell, want)| word(cell, want)).collect();
-    let is_plain =
-        |word: &&str| !word.is_empty() && !word.contains(|c| separates_words(c) || c == '/');
-    let plain: Option<Vec<_>> = words.iter().map(|word| word.as_deref().filter(is_plain)).collect();
+    let plain: Option<Vec<_>> =
+        words.iter().map(|word| word.as_deref().filter(|word| is_plain(word))).collect();
     let item = |(word, want): (&Option<String>, _)| {
         word.as_deref().map_or_else(|| spelt_out(want), quoted)
     };
-    plain.map_or_else(|| list(words.iter().zip(wants).map(item)), |words| quoted(&words.join(" ")))
+    match (plain, rows) {
+        (Some(words), Some(layout)) => {
+            let row = |row: &Vec<Option<usize>>| {
+                joined(row.iter().flatten().map(|&cell| words[cell]), " ")
+            };
+            quoted(&joined(layout.rows.iter().map(row), " / "))
+        }
+        (Some(words), None) if !is_stacked => quoted(&words.join(" ")),
+        _ => list(words.iter().zip(wants).map(item)),
+    }
+}
+
+fn is_plain(word: &str) -> bool {
+    !word.is_empty() && !word.contains(|c| separates_words(c) || c == '/')
 }
 
 fn spelt_out(want: &NamedWant) -> String {
@@ -141,8 +193,10 @@ fn forbidden(pairs: &[(usize, String)]) -> Option<String> {
     pairs.windows(2).all(|two| two[0].0 != two[1].0).then(|| table(entries))
 }
 
-fn generator(Generator { name, transform, cost, searched }: &Generator) -> String {
+fn generator(Generator { name, transform, cost, searched, when }: &Generator) -> String {
     let mut details = vec![line("perm", cycles(transform))];
+    let test = |(cell, labels): &(usize, Vec<String>)| line(&(cell + 1).to_string(), names(labels));
+    details.extend((!when.is_empty()).then(|| line("when", table(when.iter().map(test)))));
     details.extend((*cost != 1).then(|| line("cost", cost.to_string())));
     details.extend((!searched).then(|| line("searched", "false".into())));
     // In the short form, a move named like a key would be taken for that key out of place.
@@ -164,18 +218,55 @@ fn cycles(transform: &Transform) -> String {
     quoted(if text.is_empty() { "()" } else { &text })
 }
 
-fn slide(SlideSetup { blank, edges }: &SlideSetup, setup: &Setup) -> Vec<String> {
+fn slide(slide: &SlideSetup, setup: &Setup) -> Vec<String> {
+    let SlideSetup { blank, edges, barriers, walls, shapes, lanes, glide, holes, costs } = slide;
     let mut lines = vec!["\n[slide]".into(), line("blank", quoted(blank))];
     let edge = |(a, b): &(usize, usize)| format!("[{}, {}]", a + 1, b + 1);
     lines.extend(edges.as_ref().map(|edges| line("edges", list(edges.iter().map(edge)))));
     if setup.notation != Notation::Blank {
         lines.push(line("notation", choice(NOTATIONS, setup.notation)));
     }
+    lines.extend(shapes.then(|| line("shapes", "true".into())));
+    if !(walls.is_empty() && barriers.is_empty()) {
+        lines.push(line(
+            "walls",
+            list(walls.iter().map(|label| quoted(label)).chain(barriers.iter().map(edge))),
+        ));
+    }
+    lines.extend(by_label("lanes", lanes, |&lane| choice(LANES, lane)));
+    lines.extend(glide.map(|glide| line("glide", choice(GLIDES, glide))));
+    lines.extend(by_label("holes", holes, |taken| names(taken)));
+    lines.extend(by_label("costs", costs, u32::to_string));
     lines
 }
 
+fn stacks(StacksSetup { onto, pour, costs, homes }: &StacksSetup, layout: &Layout) -> Vec<String> {
+    let heights = || list(layout.rows.iter().map(|row| row.len().to_string()));
+    let mut lines = vec![
+        "\n[stacks]".into(),
+        line("height", layout.rectangle().map_or_else(heights, |(_, height)| height.to_string())),
+    ];
+    lines.push(match onto {
+        Onto::Listed(lists) => {
+            line("onto", table(lists.iter().map(|(top, below)| line(top, names(below)))))
+        }
+        rule => line("onto", choice(ONTO, rule.clone())),
+    });
+    lines.extend(pour.then(|| line("pour", "true".into())));
+    lines.extend(by_label("costs", costs, u32::to_string));
+    lines.extend((!homes.is_empty()).then(|| line("homes", names(homes))));
+    lines
+}
+
+/// `None` if there are no entries.
+fn by_label<T>(key: &str, entries: &[(String, T)], write: impl Fn(&T) -> String) -> Option<String> {
+    (!entries.is_empty())
+        .then(|| line(key, table(entries.iter().map(|(label, value)| line(label, write(value))))))
+}
+
 fn colour(colour @ Colour([red, green, blue]): Colour) -> String {
-    let name = COLOURS.iter().find(|(_, named)| *named == colour).map(|(name, _)| quoted(name));
+    let name =
+        Colour::NAMED.iter().find(|(_, named)| *named == colour).map(|(name, _)| quoted(name));
     name.unwrap_or_else(|| format!("\"#{red:02x}{green:02x}{blue:02x}\""))
 }
 

@@ -9,6 +9,7 @@ mod foreign;
 mod head;
 mod heading;
 mod list;
+mod pictures;
 mod scrambles;
 mod source;
 mod states;
@@ -24,6 +25,7 @@ pub use columns::Columns;
 use foreign::Foreign;
 use head::Head;
 use heading::Heading;
+use pictures::Pictures;
 use source::Source;
 use window::{Lexer, Window};
 
@@ -134,6 +136,14 @@ impl<R: Read> InputReader<R> {
     ) -> Result<Option<Puzzle>> {
         if goals.is_empty() {
             return Ok(None);
+        } else if puzzle.is_family() {
+            // The goals are for one set of pieces, so all the inputs must have that.
+            let (source, columns) = (&mut self.source, self.options.columns);
+            let first = (self.options.kind != InputKind::Moves)
+                .then(|| Pictures { source, puzzle, columns }.first())
+                .flatten();
+            let own = puzzle.with_pieces_of(goals.iter().map(S::as_ref).chain(first.as_deref()));
+            return own.as_ref().unwrap_or(puzzle).edited(|setup| setup.family = None).map(Some);
         }
         puzzle.relabel(goals, || {
             let open = Vocabulary::open(puzzle);
@@ -249,7 +259,8 @@ impl<R: Read> Iterator for Inputs<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let Self { blocks, options, heading, foreign, ended } = self;
-        if foreign.claims(&mut blocks.window.source, options) {
+        let is_pictured = blocks.vocabulary.puzzle.is_pictured();
+        if !is_pictured && foreign.claims(&mut blocks.window.source, options) {
             let input = foreign.next(&mut blocks.window.source, options.kind)?;
             return Some(input.map_err(|error| options.in_file(error)));
         }
@@ -265,6 +276,10 @@ impl<R: Read> Iterator for Inputs<R> {
                 InputKind::Moves => {
                     let (source, puzzle) = (&mut blocks.window.source, &blocks.vocabulary.puzzle);
                     scrambles::step(source, puzzle, options.columns, heading)
+                }
+                kind if is_pictured => {
+                    let (source, puzzle) = (&mut blocks.window.source, &blocks.vocabulary.puzzle);
+                    Pictures { source, puzzle, columns: options.columns }.step(kind, heading)
                 }
                 kind => blocks.step(kind, heading),
             };

@@ -176,13 +176,24 @@ fn find(puzzle: &Puzzle, base: Move, exponent: i64) -> Option<Move> {
     let (moves, orientations) = (puzzle.moves(), &puzzle.pieces().cell_orientations);
     let rule = &moves.rules[base.index()];
     let mut action =
-        if exponent < 0 { rule.action.inverse(orientations) } else { rule.action.clone() };
-    if exponent != -1 {
+        if exponent < 0 { rule.action.inverse(orientations)? } else { rule.action.clone() };
+    if let (Action::Permute(transform), false) = (&rule.action, rule.guard.is_empty()) {
+        // Another move with the same effect may have another guard.
+        let guard =
+            Some(rule.guard.after(transform, puzzle.pieces())).filter(|_| exponent == -1)?;
+        return moves
+            .rules
+            .iter()
+            .position(|own| own.action == action && own.guard == guard)
+            .map(|index| Move(index as u32));
+    } else if exponent != -1 {
         let times = exponent.unsigned_abs();
-        action = match &action {
-            Action::Permute(transform) => Action::Permute(transform.repeated(times, orientations)),
-            &Action::Step(direction) => Action::Line(direction, times.try_into().ok()?),
-            Action::Slide { .. } | Action::Line(..) => return None,
+        action = match action {
+            Action::Permute(ref transform) => {
+                Action::Permute(transform.repeated(times, orientations))
+            }
+            Action::Step(direction) => Action::Line(direction, times.try_into().ok()?),
+            _ => return None,
         };
     }
     // Moves that act alike may differ in cost, so the one named after `base` goes first.

@@ -16,9 +16,13 @@ use crate::puzzle::dialect::{Dialect, Set, Sets};
 use crate::puzzle::limits::MAX_CELLS;
 
 impl Puzzle {
-    /// Whether forbidden states or blocks speak of its labels, which then cannot be changed.
+    /// Whether rules, costs or groups speak of its labels, which then cannot be changed.
     pub(crate) fn has_label_rules(&self) -> bool {
-        !self.forbidden().is_empty() || !self.setup().blocks.is_empty()
+        !self.forbidden().is_empty()
+            || !self.setup().blocks.is_empty()
+            || !self.capabilities().is_unguarded
+            || self.is_priced()
+            || !self.setup().alike.is_empty()
     }
 
     pub(super) fn sets(&self) -> Option<&Sets> {

@@ -23,7 +23,8 @@ impl Puzzle {
             let (Reading::State(state) | Reading::FromZero(state)) = &reading else { break };
             states.pieces.extend(&state.pieces);
             let lines = vocabulary.body(text).ok().filter(|lines| {
-                vocabulary.read(lines, role, false).is_ok_and(|plain| plain == reading)
+                !self.is_pictured()
+                    && vocabulary.read(lines, role, false).is_ok_and(|plain| plain == reading)
             });
             template =
                 lines.and_then(|lines| Template::learn(&vocabulary, &lines, &reading, template));

@@ -50,7 +50,7 @@ impl Puzzle {
         if name == "solved" {
             return Some(self.solved().clone());
         }
-        let (blank, layout) = (self.board()?.blank, self.layout()?);
+        let (blank, layout) = (self.board().filter(|_| !self.is_pictured())?.blank, self.layout()?);
         let (height, width) = layout.rectangle()?;
         let reading_order: Vec<usize> = layout.places().map(|(_, _, cell)| cell).collect();
         let mut order: Vec<_> = reading_order.iter().map(|&at| self.solved().pieces[at]).collect();

@@ -218,7 +218,9 @@ impl Vocabulary {
     }
 
     pub fn read_text(&self, text: &str, role: Role) -> Result<Reading> {
-        if let Some(reading) = self.puzzle.read_foreign(text, role) {
+        if self.puzzle.is_pictured() {
+            return self.puzzle.read_pictured_text(text, role);
+        } else if let Some(reading) = self.puzzle.read_foreign(text, role) {
             return reading;
         }
         match self.after_moves(text) {

@@ -47,6 +47,9 @@ impl Puzzle {
         goals: &[&str],
         state: &mut dyn FnMut() -> Option<String>,
     ) -> Result<Option<Self>> {
+        if self.is_pictured() {
+            return Ok(None);
+        }
         let (goals, own) = (|| goals.iter().copied(), Vocabulary::strict(self));
         let misfit = |text| Some((text, own.read_text(text, Role::Goal).err()?));
         let Some((goal, fault)) = goals().find_map(misfit) else {

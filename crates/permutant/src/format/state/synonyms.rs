@@ -6,7 +6,7 @@ use super::line::{Meaning, number};
 use super::read::{Reading, Role};
 use super::vocabulary::Vocabulary;
 use crate::error::{Error, ErrorKind, Place, Result};
-use crate::format::definition::value::COLOURS;
+use crate::puzzle::setup::Colour;
 use crate::puzzle::{Label, Piece, Puzzle, State, Want};
 
 /// The ways in which a corner of a dodecahedron can lie.
@@ -90,7 +90,8 @@ impl Vocabulary {
     /// The face that each of the `usual` ones must become for the corners to be the puzzle's own.
     /// Of the ways to hold that scheme, it is the one that changes fewest colours.
     fn scheme(&self, usual: &[Option<usize>]) -> Option<Vec<usize>> {
-        let faces = Some(self.puzzle.pieces().labels.len()).filter(|&n| n <= COLOURS.len())?;
+        let faces =
+            Some(self.puzzle.pieces().labels.len()).filter(|&n| n <= Colour::NAMED.len())?;
         let (corners, solved) = (self.corners()?, &self.puzzle.solved().pieces);
         let own = corners.iter().map(|corner| corner.map(|cell| Some(solved[cell].label.into())));
         let own = Vec::from_iter(own);
@@ -146,7 +147,7 @@ impl Vocabulary {
     /// The label that the definition gives the colour with this name or initial.
     fn coloured(&self, word: &str) -> Option<Label> {
         let is_meant = |name: &str| [name, &name[..1]].iter().any(|n| n.eq_ignore_ascii_case(word));
-        let (_, colour) = COLOURS.iter().find(|(name, _)| is_meant(name))?;
+        let (_, colour) = Colour::NAMED.iter().find(|(name, _)| is_meant(name))?;
         let mut labels = self.puzzle.setup().colours.iter().filter(|(_, its)| its == colour);
         self.puzzle.pieces().label(&labels.next().filter(|_| labels.next().is_none())?.0)
     }

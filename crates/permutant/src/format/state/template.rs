@@ -131,6 +131,7 @@ impl Template {
         let counts: Vec<u32> = pieces.labels.iter().map(|label| label.count as u32).collect();
         Some(Self {
             restricts_cells: !puzzle.forbidden().is_empty()
+                || !puzzle.capabilities().is_unguarded
                 || pieces.cell_orientations.windows(2).any(|pair| pair[0] != pair[1]),
             puzzle: puzzle.clone(),
             lines: lines.len(),

@@ -234,7 +234,11 @@ pub(crate) fn awkward_puzzle(random: &mut ChaCha8Rng) -> Puzzle {
     let layout = random.random_bool(0.8).then_some(Layout { rows });
     let slides = layout.is_some() && random.random_bool(0.3);
     let setup = Setup {
-        slide: slides.then(|| SlideSetup { blank: solved[0].label.clone(), edges: None }),
+        slide: slides.then(|| SlideSetup {
+            blank: solved[0].label.clone(),
+            edges: None,
+            ..SlideSetup::default()
+        }),
         orientations: vec![random.random_range(1..=3); cells],
         generators: vec![Generator::new("A", Transform::from_changes([]).unwrap())],
         solved,

@@ -6,7 +6,8 @@ use crate::puzzle::setup::{NamedPiece, NamedWant};
 use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
 
 impl Puzzle {
-    /// The state on one line: its pieces in cell order, with spaces between.
+    /// The state on one line: its pieces in cell order, with spaces between; or if the puzzle
+    /// [is pictured](Puzzle::is_pictured), its rows or stacks with `/` between.
     ///
     /// ```
     /// let puzzle = permutant::Puzzle::builtin("burnt-pancake:3")?;
@@ -14,7 +15,15 @@ impl Puzzle {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn format_state(&self, state: &State) -> String {
-        self.state_words(state).join(" ")
+        self.line(self.state_words(state))
+    }
+
+    fn line(&self, words: Vec<String>) -> String {
+        if self.is_pictured() && words.len() == self.cells() {
+            self.picture_line(&words)
+        } else {
+            words.join(" ")
+        }
     }
 
     /// The state in rows, as the layout draws it, with `.` for a gap and no final line end. A
@@ -45,6 +54,9 @@ impl Puzzle {
         let Some(layout) = self.layout().filter(|_| words.len() == self.cells()) else {
             return words.join(" ");
         };
+        if self.stacks().is_some() {
+            return self.picture_rows(&words, " ").join("\n");
+        }
         let width = words.iter().map(|word| word.chars().count()).max().unwrap_or(0);
         let gap = if self.pieces().label(".").is_some() { "" } else { "." };
         let draw_row = |row: &Vec<Option<usize>>| {
@@ -77,7 +89,7 @@ impl Puzzle {
     /// # Ok::<(), permutant::Error>(())
     /// ```
     pub fn format_goal(&self, goal: &Goal) -> String {
-        self.write_goal(goal, ' ', |words| words.join(" "))
+        self.write_goal(goal, ' ', |words| self.line(words))
     }
 
     fn write_goal(&self, goal: &Goal, gap: char, write: impl Fn(Vec<String>) -> String) -> String {
@@ -85,8 +97,18 @@ impl Puzzle {
         let setup = self.setup();
         let is_rotated = !setup.rotations.is_empty() && goal.patterns == self.goal().patterns;
         let shown = if is_rotated { setup.goals.len().max(1) } else { usize::MAX };
+        let mut parts = self.conditions_text(goal);
+        // Without `goals`, the patterns say no more than those.
+        let shown =
+            if !parts.is_empty() && setup.goals.is_empty() && goal.patterns == self.goal().patterns
+            {
+                0
+            } else {
+                shown
+            };
         let patterns: Vec<_> = goal.patterns.iter().take(shown).map(write).collect();
-        let mut text = patterns.join(&format!("{gap}or{gap}"));
+        parts.splice(..0, (shown > 0).then(|| patterns.join(&format!("{gap}or{gap}"))));
+        let mut text = parts.join(&format!("{gap}with "));
         if is_rotated {
             text += &format!("{gap}(in any orientation)");
         }

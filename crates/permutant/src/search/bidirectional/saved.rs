@@ -37,7 +37,7 @@ pub(super) fn key(problem: &SearchProblem<'_>) -> Key {
     let cells = &puzzle.pieces().cell_orientations;
     let mut transcript = Transcript(Vec::new());
     (cells, compass, moves, &problem.encoding.alphabet, problem.anchor()).hash(&mut transcript);
-    if !puzzle.successions().are_free() {
+    if !puzzle.successions().are_free() || !problem.encoding.alphabet.guards.is_empty() {
         (puzzle.search_moves(), puzzle.successions()).hash(&mut transcript);
     }
     Key { kind: "complete1", content: transcript.0 }

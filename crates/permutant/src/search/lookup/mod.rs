@@ -135,8 +135,8 @@ impl Lookup {
     /// What can be told without the structure.
     fn objection(&self, goal: &Goal) -> Option<&'static str> {
         let is_whole = |want: &Want| matches!(want, Want::Piece(_));
-        if !self.puzzle.capabilities().is_free {
-            Some("it takes no rules that forbid moves")
+        if self.puzzle.has_rules() {
+            Some("it takes no rules that forbid moves, or pieces with costs")
         } else if !*self.has_one_cost.get_or_init(|| self.puzzle.common_cost().is_some()) {
             Some("it needs all moves to cost the same")
         } else if goal.wildcards > 0 || !goal.patterns.iter().flatten().all(is_whole) {

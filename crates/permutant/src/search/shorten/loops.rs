@@ -6,7 +6,7 @@
 use hashbrown::HashMap;
 
 use crate::perm::add_twists;
-use crate::puzzle::{Action, Direction, Goal, Move, Piece, Puzzle};
+use crate::puzzle::{Action, Direction, Goal, Move, Piece, Puzzle, State};
 use crate::resources::Budget;
 use crate::search::Query;
 
@@ -98,6 +98,8 @@ impl<'a> HashedState<'a> {
 
     fn is_solved(&self) -> bool {
         self.wrong.iter().any(|&wrong| wrong <= self.goal.wildcards)
+            && (self.goal.conditions.is_empty()
+                || self.goal.accepts(&State { pieces: self.pieces.clone() }))
     }
 
     fn make(&mut self, step: Move) {
@@ -116,6 +118,16 @@ impl<'a> HashedState<'a> {
             Action::Slide { from, to } => self.swap(from, to),
             Action::Step(way) => self.shift(way, 1),
             Action::Line(way, tiles) => self.shift(way, tiles),
+            Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
+                let mut after = State { pieces: self.pieces.clone() };
+                // The moves are those of a solution.
+                let _ = puzzle.make(&mut after, step);
+                after
+                    .pieces
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(cell, piece)| self.put(cell, piece));
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod best;
 mod board;
 mod group;
 mod plain_beam;
+mod towers;
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,7 +12,7 @@ pub(crate) use best::Best;
 use board::BoardSolver;
 use group::GroupSolver;
 
-use super::Query;
+use super::{AStar, Query};
 use crate::analysis::{SlidingBoard, Structure};
 use crate::error::Result;
 use crate::options::Context;
@@ -26,12 +27,21 @@ pub(crate) struct Suboptimal {
     context: Arc<Context>,
     slides: OnceLock<Option<BoardSolver>>,
     turns: Option<GroupSolver>,
+    /// Only where the puzzle is not cellwise.
+    weighted: Option<AStar>,
 }
 
 impl Suboptimal {
     pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
         let turns = GroupSolver::new(puzzle, structure, context);
-        Self { puzzle: puzzle.clone(), context: context.clone(), slides: OnceLock::new(), turns }
+        let weighted = (!puzzle.capabilities().is_cellwise).then(|| AStar::new(puzzle, context));
+        Self {
+            puzzle: puzzle.clone(),
+            context: context.clone(),
+            slides: OnceLock::new(),
+            turns,
+            weighted,
+        }
     }
 
     fn slides(&self) -> Option<&BoardSolver> {
@@ -41,6 +51,15 @@ impl Suboptimal {
 
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        if let Some(weighted) = &self.weighted {
+            return match towers::solution(&self.puzzle, query, &self.context.budget)? {
+                Some(moves) => {
+                    best.offer(moves);
+                    Ok(())
+                }
+                None => weighted.find_short(query, best, true),
+            };
+        }
         match (self.slides(), &self.turns) {
             (Some(slides), _) => slides.begin(query, best),
             (None, Some(turns)) => turns.begin(query, best),
@@ -51,6 +70,9 @@ impl Suboptimal {
     /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
     /// ends sooner if `best` is optimal, or there is nothing more to try.
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
+        if let Some(weighted) = &self.weighted {
+            return weighted.find_short(query, best, false);
+        }
         match (self.slides(), &self.turns) {
             (Some(slides), _) => slides.improve(query, best),
             (None, Some(turns)) => turns.improve(query, best),

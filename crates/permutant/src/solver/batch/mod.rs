@@ -286,8 +286,14 @@ impl<T: Send + 'static> Feeder<T> {
     fn weight(&self) -> usize {
         let engines = &self.batch.end.solver.engines;
         let threads = engines.context.options.threads.map_or(0, |threads| threads.get());
-        let cells =
-            self.cached_solver.as_ref().map_or(&engines.puzzle, |cached| &cached.puzzle).cells();
+        // An input may bring a puzzle of its own, whose moves then take most of its memory.
+        let own = |puzzle: &Puzzle| {
+            if puzzle.setup().family.is_some() { 4 * puzzle.moves().rules.len() } else { 0 }
+        };
+        let cells = self
+            .cached_solver
+            .as_ref()
+            .map_or(engines.puzzle.cells(), |cached| cached.puzzle.cells() + own(&cached.puzzle));
         let weight =
             cells.min(MOST_CELLS / threads.max(LEAST_INPUTS)).max(MOST_CELLS / MOST_INPUTS);
         // Many ranks need many more inputs at once.

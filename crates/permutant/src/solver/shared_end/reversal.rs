@@ -17,7 +17,7 @@ impl Reversal {
         let moves = puzzle.moves();
         let mut inverses = vec![Move(0); moves.rules.len()];
         for (step, rule) in moves.searched() {
-            let action = rule.action.inverse(&puzzle.pieces().cell_orientations);
+            let action = rule.action.inverse(&puzzle.pieces().cell_orientations)?;
             let serves = |other: &MoveRule| other.searched && other.cost == rule.cost;
             let first = moves.doing(&action)?;
             let later =

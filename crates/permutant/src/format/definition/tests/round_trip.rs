@@ -106,7 +106,11 @@ fn random_setup(rng: &mut ChaCha8Rng) -> Setup {
         layout: rng.random::<bool>().then(|| random_layout(rng, cells)),
         closure: *[Closure::None, Closure::Inverses, Closure::Powers].choose(rng).unwrap(),
         generators,
-        slide: rng.random::<bool>().then(|| SlideSetup { blank: label(rng), edges }),
+        slide: rng.random::<bool>().then(|| SlideSetup {
+            blank: label(rng),
+            edges,
+            ..SlideSetup::default()
+        }),
         forbidden: Vec::from_iter(rng.random_bool(0.4).then(|| rule(rng))),
         blocks: Vec::from_iter(rng.random_bool(0.3).then(|| vec![label(rng), label(rng)])),
         forbidden_pairs: Vec::from_iter(pair.filter(|_| rng.random_bool(0.3))),

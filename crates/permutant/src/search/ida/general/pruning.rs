@@ -43,7 +43,9 @@ impl PruningSlot {
     pub fn new(puzzle: &Puzzle, Operators { all, .. }: &Operators) -> Self {
         let (turns, moves) = (&puzzle.pieces().cell_orientations, puzzle.moves());
         let inverse = |own: &Operator| {
-            let id = moves.doing(&moves.rules[own.id.index()].action.inverse(turns))?;
+            let first = moves.doing(&moves.rules[own.id.index()].action.inverse(turns)?)?;
+            let id =
+                moves.variants(first).nth(moves.variants(own.id).position(|id| id == own.id)?)?;
             // A blank that has come to a cell is taken back by the operator that starts there.
             let end = own
                 .transform

@@ -84,8 +84,10 @@ impl DepthFirst<'_> {
             (&compiled.operators.all[..], start.len(), compiled.operators.words());
         let (objective, successions, pruning) =
             (&**objective, engine.puzzle.successions(), meter.round.rules);
-        let (has_rules, has_twins) =
-            (engine.puzzle.has_rules(), objective.counts.len() < cells && successions.are_free());
+        let (has_rules, has_twins) = (
+            !engine.puzzle.capabilities().is_free,
+            objective.counts.len() < cells && successions.are_free(),
+        );
         self.expand(0, meter)?;
         while let Some([level, index]) = self.pending.pop() {
             let (level, operator) = (level as usize, &operators[index as usize]);
@@ -98,7 +100,7 @@ impl DepthFirst<'_> {
                 level == 0
                     || successions.allows(operators[self.path[level - 1] as usize].id, operator.id)
             };
-            if (has_rules && !(objective.allows(operator, child) && follows()))
+            if (has_rules && !(objective.allows(operator, parent, child) && follows()))
                 || (has_twins && operator.slide.is_none() && child == parent)
             {
                 continue;

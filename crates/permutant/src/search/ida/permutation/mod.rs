@@ -64,7 +64,9 @@ impl Permutation {
     /// Why it cannot take the goal, as far as shows at once.
     pub fn objection(&self, goal: &Goal) -> Option<&'static str> {
         if !self.puzzle.capabilities().permutes {
-            Some("it takes no slides")
+            Some("it takes no slides or stacks")
+        } else if !self.puzzle.capabilities().is_unguarded {
+            Some("it takes no guards")
         } else if goal.wildcards > 0 {
             Some("it takes no wildcards")
         } else {

@@ -50,7 +50,7 @@ fn board(
 ) -> Puzzle {
     let label = |cell: usize| if cell == 0 { 0 } else { 1 + cell % colours };
     setup.solved = (0..cells).map(label).map(NamedPiece::upright).collect();
-    setup.slide = Some(SlideSetup { blank: "0".into(), edges });
+    setup.slide = Some(SlideSetup { blank: "0".into(), edges, ..SlideSetup::default() });
     Puzzle::new(setup).unwrap()
 }
 
