@@ -17,7 +17,9 @@ _LARGEST = 2**63 - 1
 
 class NotationOptions(TypedDict, total=False):
     closure: Literal["none", "inverses", "powers"] | None
-    metric: Literal["half", "quarter", "single", "multi", "piece", "htm", "qtm", "stm", "mtm"] | None
+    metric: (
+        Literal["half", "quarter", "single", "multi", "piece", "htm", "qtm", "stm", "mtm"] | None
+    )
     notation: Literal["blank", "tile"] | None
 
 

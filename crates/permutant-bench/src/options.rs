@@ -25,8 +25,7 @@ pub struct Options {
     /// Another build of permutant, to run on the same inputs
     #[arg(long, value_name = "PATH")]
     pub baseline: Option<PathBuf>,
-    /// Another program: fifteen-small, fifteen-large, twenty-four, slidy, bfs, twsearch, vcube,
-    /// python or mpirun. May be repeated
+    /// Another program, by one of the names in docs/benchmark.md. May be repeated
     #[arg(long = "peer", value_name = "NAME=COMMAND")]
     pub peers: Vec<Peer>,
     /// The folder of published instances [default: $PERMUTANT_TEST_DATA]

@@ -1,6 +1,6 @@
 //! Puzzles whose moves depend on the position: sliding blocks, the Tower of Hanoi and water sorts.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -33,17 +33,18 @@ pub const ROWS: &[Row] = &[
 ];
 
 fn blocks(bench: &Bench) -> Result<()> {
-    // With the columns of the answer and of the board.
-    for (file, puzzle, peer, [answer, board]) in [
-        ("blocks/klotski.tsv", "klotski", KLOTSKI, [1, 2]),
-        ("blocks/klotski_more.tsv", "klotski", KLOTSKI, [1, 2]),
-        ("blocks/rush_hour.txt", "rush-hour", RUSH, [0, 1]),
+    // With the column of the answer, and the words of the board after it.
+    for (file, puzzle, peer, answer, words_of_board) in [
+        ("blocks/klotski.tsv", "klotski", KLOTSKI, 1, 5),
+        ("blocks/klotski_more.tsv", "klotski", KLOTSKI, 1, 5),
+        ("blocks/rush_hour.txt", "rush-hour", RUSH, 0, 1),
     ] {
         let Some(path) = bench.data(file) else { continue };
         bench.report.case(file);
         let rows = read_lines(&path, |words| {
-            ensure!(words.len() > board, "the line is too short");
-            Ok((words[answer].trim_start_matches('0').to_owned(), format!("{}\n", words[board])))
+            let board = words.get(answer + 1..=answer + words_of_board);
+            let board = board.context("the line is too short")?.join("/");
+            Ok((words[answer].parse::<i32>()?.to_string(), board + "\n"))
         })?;
         let (published, input): (Vec<String>, String) = rows.into_iter().unzip();
         let solve =

@@ -138,6 +138,16 @@ impl Shapes {
         all
     }
 
+    /// The same with only the first cell of each, which is quicker.
+    pub fn first_cells(&self, state: &State) -> impl Iterator<Item = (Label, usize)> {
+        let mut is_seen = vec![false; self.roles.len()];
+        let all = self.reading_order.iter().map(|&cell| (state.pieces[cell].label, cell));
+        all.filter(move |&(label, _)| {
+            self.slider(label).is_some()
+                && !std::mem::replace(&mut is_seen[usize::from(label)], self.is_rigid)
+        })
+    }
+
     /// How a move names the piece of this label whose first cell is `cell`.
     pub fn mover(&self, label: Label, cell: usize, pieces: &Pieces) -> Mover {
         Mover { label, cell: (!self.is_rigid && pieces.info(label).count > 1).then_some(cell) }

@@ -9,8 +9,11 @@ use num_traits::PrimInt;
 use super::placements::{FALLS, LOST, Placement, Placements};
 use super::{Graph, Successors};
 use crate::puzzle::{Action, Goal, Move, Puzzle, State};
+use crate::runtime::{CpuLevel, Kernel, Lanes};
 
 const MOST_PLACEMENTS: usize = 128;
+/// The pieces in a round.
+const MOVERS: usize = 64;
 
 pub(super) trait Bits: PrimInt + Debug + Default + Send + Sync + 'static {
     const WORDS: usize;
@@ -71,6 +74,18 @@ struct Row<B> {
     image: B,
 }
 
+/// A piece of one parent, which has placements left to go to.
+#[derive(Clone, Copy, Default)]
+struct Mover<B> {
+    state: B,
+    image: B,
+    /// The free placements in its range that it has not been to, and those of them that it has been next to.
+    unseen: B,
+    pending: B,
+    parent: u32,
+    from: u32,
+}
+
 #[inline(always)]
 fn members<B: Bits>(mut bits: B) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -112,32 +127,71 @@ impl<B: Bits> Masks<B> {
         Some(Self { placements: placements.clone(), rows, costs, distances, distant })
     }
 
-    /// Shows `visit` each move, as the placements from and to which it goes, with its node.
+    /// Shows `visit` each move, as its parent and the placements from and to which it goes, with its node.
+    ///
+    /// Which pieces can move, and how far, cannot be foreseen. So the pieces of many parents are listed
+    /// without a branch, and then go on by one placement in each round.
     #[inline(always)]
-    fn visit(&self, state: B, mut visit: impl FnMut(usize, usize, B)) {
-        // The placements that at least one piece overlaps, and those that two do.
-        let (mut once, mut twice, mut image) = (B::zero(), B::zero(), B::zero());
-        for row in members(state).map(|number| &self.rows[number]) {
-            (twice, once, image) =
-                (twice | once & row.overlapping, once | row.overlapping, image | row.image);
-        }
-        let free = |row: &Row<B>| !(twice | once & !row.overlapping);
-        let movable = members(state).fold(B::zero(), |bits, number| {
-            let row = &self.rows[number];
-            bits | if (row.next & free(row)).is_zero() { B::zero() } else { B::one() << number }
-        });
-        for from in members(movable) {
-            let row = &self.rows[from];
-            let (rest, image, mut unseen) =
-                (state ^ B::one() << from, image ^ row.image, free(row) & row.range);
-            let mut pending = row.next & unseen;
-            while let Some(to) = members(pending).next() {
-                let reached = &self.rows[to];
-                unseen = unseen ^ B::one() << to;
-                pending = (pending | reached.next) & unseen;
-                visit(from, to, (rest | B::one() << to).min(image | reached.image));
+    fn visit(&self, parents: &[u64], mut visit: impl FnMut(usize, usize, usize, B)) {
+        let mut movers = [Mover::<B>::default(); MOVERS + MOST_PLACEMENTS];
+        let mut parents = (0..).zip(parents.chunks_exact(B::WORDS).map(B::of));
+        let mut count = 0;
+        loop {
+            while count < MOVERS
+                && let Some((parent, state)) = parents.next()
+            {
+                // The placements that at least one piece overlaps, and those that two do.
+                let (mut once, mut twice, mut image) = (B::zero(), B::zero(), B::zero());
+                for row in members(state).map(|number| &self.rows[number]) {
+                    (twice, once, image) =
+                        (twice | once & row.overlapping, once | row.overlapping, image | row.image);
+                }
+                for from in members(state) {
+                    let row = &self.rows[from];
+                    let unseen = !(twice | once & !row.overlapping) & row.range;
+                    let pending = row.next & unseen;
+                    movers[count] =
+                        Mover { state, image, unseen, pending, parent, from: from as u32 };
+                    count += usize::from(!pending.is_zero());
+                }
+            }
+            if count == 0 {
+                return;
+            }
+            for index in 0..std::mem::take(&mut count) {
+                let mut mover = movers[index];
+                let [from, to] = [mover.from, mover.pending.trailing_zeros()]
+                    .map(|number| number as usize % MOST_PLACEMENTS);
+                mover.unseen = mover.unseen ^ B::one() << to;
+                mover.pending = (mover.pending | self.rows[to].next) & mover.unseen;
+                movers[count] = mover;
+                count += usize::from(!mover.pending.is_zero());
+                let child = mover.state ^ B::one() << from ^ B::one() << to;
+                let image = mover.image ^ self.rows[from].image ^ self.rows[to].image;
+                visit(mover.parent as usize, from, to, child.min(image));
             }
         }
+    }
+}
+
+struct Expansion<'a, B>(&'a Masks<B>, &'a [u64], &'a mut Successors);
+
+impl<B: Bits> Kernel for Expansion<'_, B> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(masks, parents, successors) = self;
+        // A local one keeps its lengths in registers.
+        let mut own = std::mem::take(successors);
+        masks.visit(
+            parents,
+            #[inline(always)]
+            |parent, from, _, child| {
+                own.push(&child.to_words()[..B::WORDS], parent, masks.costs[from])
+            },
+        );
+        *successors = own;
     }
 }
 
@@ -169,11 +223,7 @@ impl<B: Bits> Graph for Masks<B> {
     }
 
     fn expand(&self, parents: &[u64], successors: &mut Successors) {
-        for (parent, node) in parents.chunks_exact(B::WORDS).enumerate() {
-            self.visit(B::of(node), |from, _, child| {
-                successors.push(&child.to_words()[..B::WORDS], parent, self.costs[from])
-            });
-        }
+        CpuLevel::best().run(Expansion(self, parents, successors));
     }
 
     fn estimate(&self, nodes: &[u64], estimates: &mut Vec<u64>) {
@@ -187,7 +237,8 @@ impl<B: Bits> Graph for Masks<B> {
     /// The plain model would try hundreds of moves for each that can be made.
     fn moves(&self, puzzle: &Puzzle, state: &State, _last: Option<Move>) -> Vec<(Move, Vec<u64>)> {
         let (placements, mut moves) = (&*self.placements, Vec::new());
-        self.visit(mask(placements.locate(state)), |from, to, child| {
+        let node = mask::<B>(placements.locate(state)).to_words();
+        self.visit(&node[..B::WORDS], |_, from, to, child| {
             let ([from, to], shapes) =
                 ([from, to].map(|own| placements.all[own].cells[0]), placements.shapes());
             let action = Action::Shift(

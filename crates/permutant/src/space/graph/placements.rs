@@ -119,10 +119,8 @@ impl Placements {
 
     /// Those of the pieces of `state`, in order.
     pub fn locate(&self, state: &State) -> Vec<usize> {
-        let find = |(label, cells): (Label, Vec<usize>)| {
-            self.find(self.kind_of[usize::from(label)], cells[0])
-        };
-        let mut numbers = Vec::from_iter(self.shapes().pieces(state).into_iter().filter_map(find));
+        let find = |(label, cell)| self.find(self.kind_of[usize::from(label)], cell);
+        let mut numbers = Vec::from_iter(self.shapes().first_cells(state).filter_map(find));
         numbers.sort_unstable();
         numbers
     }
@@ -142,13 +140,16 @@ impl Placements {
     pub fn range(&self, start: usize) -> (Vec<usize>, bool) {
         let Shapes { metric, glide, .. } = *self.shapes();
         let is_placement = |number: &usize| *number < LOST;
-        let mut reached = Vec::new();
+        let mut reached = Vec::with_capacity(32);
         if metric == Metric::Piece {
-            let (mut is_seen, mut pending) = (vec![false; self.all.len()], vec![start]);
-            while let Some(number) = pending.pop() {
-                let steps = self.all[number].steps.into_iter().filter(is_placement);
-                pending.extend(steps.filter(|&next| !std::mem::replace(&mut is_seen[next], true)));
-                reached.extend(self.all[number].steps);
+            let (mut is_seen, mut done) = (vec![false; self.all.len()], 0);
+            reached.push(start);
+            while let Some(&number) = reached.get(done) {
+                let steps = self.all.get(number).into_iter().flat_map(|own| own.steps);
+                reached.extend(steps.filter(|&next| {
+                    next == FALLS || next < LOST && !std::mem::replace(&mut is_seen[next], true)
+                }));
+                done += 1;
             }
         }
         for way in (0..4).filter(|_| metric != Metric::Piece) {
