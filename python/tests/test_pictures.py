@@ -37,6 +37,12 @@ def test_a_state_that_comes_back_can_be_given_again():
         assert klotski.solve(state).length == solution.length - 3
 
 
+def test_tubes_in_cell_order():
+    water = Puzzle("water-sort")
+    state = water.scramble(distance=6, seed=1)
+    assert water.solve(state).length == water.solve(list(state)).length == 6
+
+
 def test_levels_and_counts():
     cars = Puzzle("rush-hour")
     assert cars.explore(from_=JAM).states == 2332

@@ -57,8 +57,17 @@ fn main() -> ExitCode {
     interrupt::status().unwrap_or(status).into()
 }
 
+fn arguments() -> std::result::Result<Arguments, clap::Error> {
+    // A state whose first stack is empty is no option, and a space before it says so.
+    let spaced = |argument: std::ffi::OsString| match argument.to_str() {
+        Some(text) if text.starts_with("-/") => format!(" {text}").into(),
+        _ => argument,
+    };
+    Arguments::try_parse_from(std::env::args_os().map(spaced))
+}
+
 fn run() -> Result<Status> {
-    match Arguments::try_parse() {
+    match arguments() {
         Ok(arguments) => arguments.command.run(),
         Err(misuse) if misuse.use_stderr() => {
             screen::say(output::indent(&misuse.render().to_string(), "").trim_end());
@@ -73,7 +82,7 @@ fn assist(membership: &ranks::Membership) -> Result<Status> {
     screen::hush();
     // A launcher signals every rank, and rank 0 needs the others to end its work.
     interrupt::cancels(&Control::default());
-    let options = Arguments::try_parse().ok().and_then(|arguments| arguments.command.shared());
+    let options = arguments().ok().and_then(|arguments| arguments.command.shared());
     options.map_or(Ok(Status::Answered), |options| membership.assist(options?))
 }
 

@@ -52,7 +52,7 @@ impl Request {
         let is_open = self.puzzle.is_family()
             && self.from.is_none()
             && self.goal == self.with_wildcards(self.puzzle.goal().clone());
-        let own = is_open.then(|| self.puzzle.with_pieces_of([input].into_iter()))?;
+        let own = is_open.then(|| self.puzzle.with_pieces_of([input].into_iter(), true))?.ok()?;
         Some(Self::new(own.as_ref().unwrap_or(&self.puzzle), None, [], self.wildcards))
     }
 
@@ -151,8 +151,10 @@ impl Puzzle {
         input: Option<&str>,
     ) -> Result<Option<Self>> {
         match from.zip(input) {
-            _ if self.is_family() => Ok(self
-                .with_pieces_of(from.into_iter().chain(input).chain(goals.iter().map(S::as_ref)))),
+            _ if self.is_family() => {
+                let texts = from.into_iter().chain(input).chain(goals.iter().map(S::as_ref));
+                self.with_pieces_of(texts, goals.is_empty() && from.zip(input).is_none())
+            }
             Some((from, target)) => Ok(self.with_labels_of_target(from, target)),
             None => self.with_labels_of(goals, from.or(input)),
         }

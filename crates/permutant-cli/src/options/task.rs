@@ -43,7 +43,8 @@ impl Ends<'_> {
             (None, None, Some(reader)) => startup::waiting(|| reader.with_labels_of(&puzzle, &to)),
             (from, state, _) => puzzle.with_labels_for(from, &to, state),
         };
-        let puzzle = match relabelled.within("--to")? {
+        let source = if puzzle.is_family() { "the first picture" } else { "--to" };
+        let puzzle = match relabelled.within(source)? {
             // A second blank leaves no notation to choose.
             Some(relabelled) => args.notate(relabelled)?,
             None => puzzle,

@@ -139,3 +139,62 @@ fn a_bad_picture_gets_its_place_and_cause() {
         pipe(state, &format!("solve {puzzle}")).exits(2).complains(place).complains(cause);
     }
 }
+
+#[test]
+fn a_picture_is_read_as_it_was_meant() {
+    let marbles = "#####\n#..B#\n#.#.#\n#RO.#\n#####\n";
+    for (puzzle, input, lengths) in [
+        ("water-sort", "g g b g b b r r g b r r - - - - - - - -", "6"),
+        ("water-sort", "aabb,bbaa,,", "3"),
+        ("water-sort", "aabb|bbaa|", "3"),
+        ("water-sort", "[[1,2,1,2],[2,1,2,1],[null,null,null,null]]", "7"),
+        ("water-sort", "[[1, 2, 1, 2], [2, 1, 2, 1], [-1, None]]", "7"),
+        ("ball-sort", r#"[["light blue","red"],["red","light blue"],[]]"#, "3"),
+        ("water-sort", "2 1\n2 1\n1 2\n1 2\n-", "6"),
+        ("water-sort", "3 4\naabb\nbbaa\n-\n3 4\nabab\nbaba\n-", "3\n7"),
+        ("klotski", "######/#BAAC#/#BAAC#/#DFFE#/#DGHE#/#I..J#/######", "81"),
+        (
+            "rush-hour",
+            "xxxxxxxx/xBB...Hx/xE..G.Hx/xEAAG.Hx/xE..G..x/xF...CCx/xF.DDD.x/xxxxxxxx",
+            "8",
+        ),
+        ("rush-hour", "BB...O/P..Q.O/PXXQ.O/P..Q../A...CC/A.RRR.", "8"),
+        ("tilt", &marbles.repeat(3), "1\n1\n1"),
+        ("klotski --to ?A/??", "AB/C.", "2"),
+    ] {
+        assert_eq!(pipe(input, &format!("solve {puzzle} --length")).text(), lengths, "{input}");
+    }
+    assert_eq!(run(r#"solve hanoi:3,2 "-/2 1/-" --length"#).text(), "3");
+}
+
+#[test]
+fn a_picture_that_may_mean_two_things_is_refused() {
+    for (puzzle, input, cause) in [
+        ("hanoi:3,3", "3 2 1", "where each stack ends"),
+        ("water-sort", "red red tan tan - -", "where each stack ends"),
+        ("water-sort", "[a,a,b,b],[b,b,a,a],[]", "names in quotes"),
+        ("rush-hour", "AA...O/P..Q.O/PXXQ.O/P..Q../B...CC/B.RRR.", "car A or car X"),
+        ("rush-hour --to ??/??", "BB/.B", "car B is bent"),
+    ] {
+        run(&format!(r#"solve {puzzle} "{input}""#)).exits(2).complains(cause);
+    }
+    run("solve water-sort aabb/bbaa/oooo --json").says("no place is free");
+}
+
+#[test]
+fn pieces_that_cross_give_a_solution_for_each_order() {
+    let sandbox = Sandbox::new();
+    let slide = "[slide]\nblank = '.'\nwalls = ['x']\nlanes = { A = 'column', B = 'row' }";
+    sandbox.write(
+        "cross.toml",
+        format!("solved = 'x A x/B . ./x . x'\ngoals = ['x . x/. . B/x A x']\n{slide}"),
+    );
+    sandbox.run("solve cross.toml solved --all").says("A-D A-D B-R B-R").says("B-R B-R A-D A-D");
+}
+
+#[test]
+fn homes_that_every_state_meets_are_the_goal() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one.toml", "solved = 'A/A/-'\n[stacks]\nheight = 3\nhomes = ['A', 'A', 'A']");
+    assert_eq!(sandbox.run("solve one.toml AAA/-/- --length").text(), "0");
+}

@@ -2,6 +2,7 @@
 //! from a picture: rows of words.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use super::families::SizeText;
 use crate::error::{Error, ErrorKind, Result};
@@ -26,6 +27,11 @@ fn fault<T>(at: Place, cause: String, help: &str) -> Made<T> {
     Err((at, Error::new(ErrorKind::State, cause).with_help(help)))
 }
 
+/// For the piece that matters.
+fn red(label: &str) -> Vec<(String, Colour)> {
+    vec![(label.into(), Colour::RED)]
+}
+
 pub(super) fn hanoi(size: SizeText) -> Result<Setup> {
     let (pegs, discs) = size.two_counts(("P", 3..=MOST_PEGS), ("N", 1..=MAX_HEIGHT))?;
     let tower = (1..=discs).rev().map(NamedPiece::upright);
@@ -47,7 +53,7 @@ pub(super) fn sample(family: Family) -> Result<Setup> {
         Family::BallSort | Family::WaterSort => "rgbr/gbrg/brgb//",
     };
     let rows = Vec::from_iter(picture.split('/').map(|row| Vec::from_iter(row.matches(|_| true))));
-    setup(family, &rows).map_err(|(_, error)| error)
+    setup(family, &rows, true).map_err(|(_, error)| error)
 }
 
 /// The rows of a board that is written as so many cells in one line.
@@ -68,8 +74,8 @@ pub(crate) fn usual_word(family: Family, word: &str) -> &str {
     }
 }
 
-/// The rows of a board are all as long.
-pub(crate) fn setup(family: Family, rows: &[Vec<&str>]) -> Made<Setup> {
+/// The rows of a board are all as long. Unless it `needs_goal`, it may lack the piece that must get out.
+pub(crate) fn setup(family: Family, rows: &[Vec<&str>], needs_goal: bool) -> Made<Setup> {
     let rows = Vec::from_iter(
         rows.iter().map(|row| Vec::from_iter(row.iter().map(|word| usual_word(family, word)))),
     );
@@ -78,8 +84,8 @@ pub(crate) fn setup(family: Family, rows: &[Vec<&str>]) -> Made<Setup> {
         return fault(at, "only a goal may hold `?`".into(), "name every piece of a state");
     }
     let (name, setup) = match family {
-        Family::Klotski => ("klotski", board.klotski()),
-        Family::RushHour => ("rush-hour", board.rush_hour()),
+        Family::Klotski => ("klotski", board.klotski(needs_goal)),
+        Family::RushHour => ("rush-hour", board.rush_hour(needs_goal)),
         Family::Tilt => ("tilt", board.tilt()),
         Family::BallSort => ("ball-sort", board.tubes(false)),
         Family::WaterSort => ("water-sort", board.tubes(true)),
@@ -116,25 +122,26 @@ impl<'a> Picture<'a> {
         pieces
     }
 
-    /// A board on which the piece `red` is the one that matters.
-    fn board(self, slide: SlideSetup, wall: &str, red: &str) -> Setup {
+    fn board(self, slide: SlideSetup, wall: &str) -> Setup {
         let walls = Vec::from_iter(self.places(wall).next().map(|_| wall.into()));
         Setup {
             solved: self.all().map(|(_, word)| NamedPiece::upright(word)).collect(),
             layout: Some(Layout::grid(self.rows.len(), self.rows[0].len())),
-            colours: vec![(red.into(), Colour::RED)],
             slide: Some(SlideSetup { blank: BLANK.into(), walls, ..slide }),
             ..Setup::default()
         }
     }
 
+    /// The rows and the columns within any frame of walls.
+    fn inside(self, wall: &str) -> [Range<usize>; 2] {
+        [|at: Place| at.0, |at: Place| at.1].map(|axis: fn(Place) -> usize| {
+            let lines = || self.all().filter(|own| own.1 != wall).map(|own| axis(own.0));
+            lines().min().unwrap_or(0)..lines().max().map_or(0, |last| last + 1)
+        })
+    }
+
     /// The goal that wants `label` in these rows and columns, and anything elsewhere.
-    fn goal(
-        self,
-        label: &str,
-        rows: std::ops::Range<usize>,
-        columns: std::ops::Range<usize>,
-    ) -> Vec<NamedWant> {
+    fn goal(self, label: &str, rows: Range<usize>, columns: Range<usize>) -> Vec<NamedWant> {
         let is_wanted = |(row, column): Place| rows.contains(&row) && columns.contains(&column);
         self.all()
             .map(|(at, _)| {
@@ -147,9 +154,10 @@ impl<'a> Picture<'a> {
             .collect()
     }
 
-    fn klotski(self) -> Made<Setup> {
-        let (pieces, height, width) =
-            (self.pieces(&[BLANK, "#"]), self.rows.len(), self.rows[0].len());
+    fn klotski(self, needs_goal: bool) -> Made<Setup> {
+        let (pieces, [rows, columns]) = (self.pieces(&[BLANK, "#"]), self.inside("#"));
+        let board = self.board(SlideSetup { shapes: true, ..SlideSetup::default() }, "#");
+        let board = Setup { metric: Some(Metric::Piece), ..board };
         let is_square = |places: &[Place]| matches!(*places, [(r, c), ..] if places == [(r, c), (r, c + 1), (r + 1, c), (r + 1, c + 1)]);
         let mut squares = Vec::from_iter(pieces.iter().filter(|own| is_square(&own.1)));
         if squares.len() > 1 && squares.iter().any(|own| own.0 == "A") {
@@ -157,6 +165,7 @@ impl<'a> Picture<'a> {
         }
         let label = match squares[..] {
             [(label, _)] => label,
+            _ if !needs_goal => return Ok(board),
             [_, (_, places), ..] => {
                 return fault(
                     places[0],
@@ -174,14 +183,14 @@ impl<'a> Picture<'a> {
             }
         };
         // With an odd width, two places are as near to the middle.
-        let goals = (width / 2 - 1..=(width - 1) / 2)
-            .map(|left| self.goal(label, height - 2..height, left..left + 2));
-        let board = self.board(SlideSetup { shapes: true, ..SlideSetup::default() }, "#", label);
-        Ok(Setup { goals: goals.collect(), metric: Some(Metric::Piece), ..board })
+        let goals = (columns.len() / 2 - 1..=(columns.len() - 1) / 2)
+            .map(|left| columns.start + left)
+            .map(|left| self.goal(label, rows.end - 2..rows.end, left..left + 2));
+        Ok(Setup { goals: goals.collect(), colours: red(label), ..board })
     }
 
-    fn rush_hour(self) -> Made<Setup> {
-        let (cars, width) = (self.pieces(&[BLANK, "x"]), self.rows[0].len());
+    fn rush_hour(self, needs_goal: bool) -> Made<Setup> {
+        let (cars, [rows, columns]) = (self.pieces(&[BLANK, "x"]), self.inside("x"));
         let lane = |(label, places): &(&str, Vec<Place>)| {
             let (first, help) = (
                 places[0],
@@ -208,23 +217,40 @@ impl<'a> Picture<'a> {
             }
         };
         let lanes = cars.iter().map(lane).collect::<Made<_>>()?;
-        // The cards of the game call it X.
-        let Some((label, places)) =
-            ["A", "X"].iter().find_map(|name| cars.iter().find(|car| car.0 == *name))
-        else {
-            return fault(MISSING, "there is no car A".into(), "name the one that must get out A");
+        let board = self.board(SlideSetup { shapes: true, lanes, ..SlideSetup::default() }, "x");
+        let board = Setup { metric: Some(Metric::Multi), ..board };
+        // The cards of the game call it X, and have their exit in the third of six rows.
+        let named = ["A", "X"].map(|name| cars.iter().find(|car| car.0 == name));
+        let exit = rows.start + rows.len().saturating_sub(1) / 2;
+        let (label, places) = match named.map(|car| car.filter(|car| car.1[0].0 == car.1[1].0)) {
+            [Some(a), Some(x)] if needs_goal && a.1[0].0 != exit && x.1[0].0 == exit => {
+                let help = "if X must, as on the game's cards, rename A; if A must, rename X";
+                return fault(
+                    a.1[0],
+                    "car A or car X may be the one that must get out".into(),
+                    help,
+                );
+            }
+            [Some(car), _] | [_, Some(car)] => car,
+            _ if !needs_goal => return Ok(board),
+            _ => {
+                return match named.into_iter().flatten().next() {
+                    Some((label, places)) => fault(
+                        places[0],
+                        format!("car {label} lies in a column"),
+                        "it must lie in a row, to get out on the right",
+                    ),
+                    None => fault(
+                        MISSING,
+                        "there is no car A".into(),
+                        "name the one that must get out A",
+                    ),
+                };
+            }
         };
-        if places[0].0 != places[1].0 {
-            return fault(
-                places[0],
-                format!("car {label} lies in a column"),
-                "it must lie in a row, to get out on the right",
-            );
-        }
-        let goal = self.goal(label, places[0].0..places[0].0 + 1, width - places.len()..width);
-        let board =
-            self.board(SlideSetup { shapes: true, lanes, ..SlideSetup::default() }, "x", label);
-        Ok(Setup { goals: vec![goal], metric: Some(Metric::Multi), ..board })
+        let row = places[0].0;
+        let goal = self.goal(label, row..row + 1, columns.end - places.len()..columns.end);
+        Ok(Setup { goals: vec![goal], colours: red(label), ..board })
     }
 
     fn tilt(self) -> Made<Setup> {
@@ -239,11 +265,8 @@ impl<'a> Picture<'a> {
             return fault(MISSING, format!("there is no {label}"), help);
         }
         let holes = vec![("O".into(), vec!["R".into()])];
-        Ok(self.board(
-            SlideSetup { glide: Some(Glide::All), holes, ..SlideSetup::default() },
-            "#",
-            "R",
-        ))
+        let slide = SlideSetup { glide: Some(Glide::All), holes, ..SlideSetup::default() };
+        Ok(Setup { colours: red("R"), ..self.board(slide, "#") })
     }
 
     fn tubes(self, pour: bool) -> Made<Setup> {

@@ -29,8 +29,11 @@ pub(super) fn goal(
     let resolved = |(index, wants): (usize, &Vec<_>)| {
         pieces.resolve(wants).map_err(|fault| Part::Goal(index).fault(fault.error.cause(), help))
     };
+    // Groups give no condition where every state meets them.
+    let has_groups =
+        !setup.alike.is_empty() || setup.stacks.iter().any(|own| !own.homes.is_empty());
     let mut goal = match (&setup.goals[..], &conditions[..]) {
-        ([], []) => return Ok(Goal::from(solved)),
+        ([], []) if !has_groups => return Ok(Goal::from(solved)),
         ([], _) => Goal::new(vec![vec![Want::Any; pieces.cells()]]),
         (goals, _) => Goal::new(goals.iter().enumerate().map(resolved).collect::<Result<_, _>>()?),
     };

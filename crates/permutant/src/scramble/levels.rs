@@ -114,12 +114,15 @@ impl Dealer {
             self.goal.only_state().is_some_and(|goal| puzzle.check_state(&goal).is_ok())
                 && Discs::labels(puzzle).is_some()
                 && puzzle.stacks().is_some_and(|stacks| stacks.cells.len() > 2);
+        if are_all_solvable && deal.unsolvable {
+            return Err(Error::new(ErrorKind::Usage, "every state of this puzzle can be solved"));
+        }
         let mut nearest = None;
         for _ in 0..if is_graded && !deal.hardest { FAIR_TRIES } else { MOST_TRIES } {
             deadline.check()?;
             let state = (0..CHANGES_FOR_A_CELL * puzzle.cells())
                 .fold(puzzle.solved().clone(), |state, _| changed(puzzle, state, rng));
-            if are_all_solvable && !is_graded && !deal.unsolvable {
+            if are_all_solvable && !is_graded {
                 return Ok(Scramble { state, distance: None });
             }
             let distance = self.distance(&state, waiting, deadline)?;
@@ -143,7 +146,7 @@ impl Dealer {
         }
         let none = |what: &str| {
             Error::new(ErrorKind::Limit, format!("no level was found that {what}"))
-                .with_help("the levels are too many to prove that there is none")
+                .with_help("levels were tried at random, so there may still be one")
         };
         if !is_graded || deal.hardest {
             return nearest.filter(|_| !deal.unsolvable).ok_or_else(|| {

@@ -79,7 +79,8 @@ impl Lister<'_> {
     /// Adds the solutions that cost just `cost`. Gives a greater cost below which there is no other,
     /// unless there is none at all.
     fn list(&mut self, cost: u64, is_longer: bool, most: usize) -> Result<Option<u64>, Halt> {
-        let (puzzle, mut reorderings) = (self.puzzle, Reorderings::new(self.puzzle));
+        let (puzzle, mut reorderings) =
+            (self.puzzle, Reorderings::starting_at(self.puzzle, self.query.start));
         let (mut stages, mut path) = (vec![self.stage(self.query.start.clone(), cost)], Vec::new());
         if cost == 0 {
             self.solutions.push(Vec::new());

@@ -37,7 +37,8 @@ pub(super) struct Case<'a> {
 impl Adviser {
     pub fn advice(&self, case: Case<'_>, quota: &mut Quota<'_>) -> Option<String> {
         let stuck = case.puzzle.blocks().iter().find_map(|block| case.stuck(block));
-        let parts = [stuck, self.other_goals(case, quota), self.other_moves(case, quota)];
+        let parts =
+            [stuck, case.full(), self.other_goals(case, quota), self.other_moves(case, quota)];
         parts.into_iter().flatten().reduce(|one, other| format!("{one}; and {other}"))
     }
 
@@ -115,6 +116,17 @@ impl Adviser {
 }
 
 impl Case<'_> {
+    /// The empty places of a picture may have been left out, or read as pieces.
+    fn full(self) -> Option<String> {
+        let empty = self.puzzle.empty_label().filter(|_| self.puzzle.is_pictured())?;
+        let mark = match self.puzzle.stacks() {
+            Some(_) => "each empty stack as -".into(),
+            None => format!("an empty cell as {}", self.puzzle.pieces().info(empty).name),
+        };
+        let is_full = self.start.pieces.iter().all(|piece| piece.label != empty);
+        is_full.then(|| format!("no place is free: write {mark}"))
+    }
+
     fn is_solvable(self, quota: &mut Quota<'_>) -> bool {
         self.structure.verdict(self.start, self.goal, quota) == Ok(Verdict::Solvable)
     }

@@ -127,7 +127,11 @@ impl Reference {
         let mut kept = Vec::new();
         let mut stack = Vec::from_iter(self.cost().map(|cost| (0, cost, Vec::new())));
         while let Some((state, cost, path)) = stack.pop().filter(|_| kept.len() < limit) {
-            if cost == 0 && !kept.iter().any(|earlier: &Vec<_>| self.reorders(earlier, &path)) {
+            let is_later = || match self.puzzle.shapes() {
+                Some(_) => self.can_swap_back(&path),
+                None => kept.iter().any(|earlier: &Vec<_>| self.reorders(earlier, &path)),
+            };
+            if cost == 0 && !is_later() {
                 kept.push(path.clone());
             }
             for &(step, next) in self.edges[state].iter().rev() {
@@ -136,6 +140,22 @@ impl Reference {
             }
         }
         kept
+    }
+
+    /// Whether swaps, each of which leaves `path` legal, take one move before a later-ordered one.
+    fn can_swap_back(&self, path: &[Move]) -> bool {
+        let next = |state: usize, step: &Move| {
+            self.edges[state].iter().find(|edge| edge.0 == *step).map(|edge| edge.1)
+        };
+        let goes_back = |from: usize| {
+            let mut other = path.to_vec();
+            let mut passed = (0..from).rev().take_while(|&to| {
+                other.swap(to, to + 1);
+                self.commute(path[to], path[from]) && other.iter().try_fold(0, next).is_some()
+            });
+            passed.any(|to| path[from] < path[to])
+        };
+        self.puzzle.successions().are_free() && (0..path.len()).any(goes_back)
     }
 
     /// Whether swaps of commuting neighbours turn one sequence into the other.

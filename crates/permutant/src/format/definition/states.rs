@@ -87,7 +87,10 @@ pub(super) fn layout_shown_by(
         rows = in_characters(rows);
     }
     if let Some(dot) = rows.iter().flatten().find(|word| word.text == GAP && blank != Some(GAP)) {
-        let help = "give a `layout`, which shows where the gaps are";
+        let help = match is_picture {
+            true => "for an empty cell, write blank = \".\"; for a gap, give a `layout`",
+            false => "give a `layout`, which shows where the gaps are",
+        };
         return Err(solved.fault_within(dot.span.clone(), "this may be a gap or a label", help));
     }
     Ok(Some(Layout::of_rows(rows.iter().map(Vec::len))))

@@ -164,12 +164,12 @@ impl<'a> Value<'a> {
     }
 
     pub fn choice<T: Clone>(self, choices: &[(&str, T)]) -> Result<T> {
-        let text = self.text()?;
+        let names = Vec::from_iter(choices.iter().map(|(name, _)| format!("{name:?}")));
+        let wanted = format!("one of {}", names.join(", "));
+        let text = self.raw().as_str().ok_or_else(|| self.expected(&wanted))?;
         let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
         chosen.map(|(_, value)| value.clone()).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| format!("{name:?}")).collect();
-            let help = format!("write one of {}", names.join(", "));
-            self.fault(format!("`{}` cannot be {text:?}", self.key), help)
+            self.fault(format!("`{}` cannot be {text:?}", self.key), format!("write {wanted}"))
         })
     }
 

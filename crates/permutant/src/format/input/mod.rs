@@ -142,7 +142,8 @@ impl<R: Read> InputReader<R> {
             let first = (self.options.kind != InputKind::Moves)
                 .then(|| Pictures { source, puzzle, columns }.first())
                 .flatten();
-            let own = puzzle.with_pieces_of(goals.iter().map(S::as_ref).chain(first.as_deref()));
+            let own = puzzle
+                .with_pieces_of(goals.iter().map(S::as_ref).chain(first.as_deref()), false)?;
             return own.as_ref().unwrap_or(puzzle).edited(|setup| setup.family = None).map(Some);
         }
         puzzle.relabel(goals, || {

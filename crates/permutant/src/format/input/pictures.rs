@@ -11,7 +11,7 @@ use crate::format::item::{Input, Problem};
 use crate::format::picture::TextLine;
 use crate::format::state::named::is_named;
 use crate::format::state::read::Role;
-use crate::puzzle::limits::MAX_SHAPED_CELLS;
+use crate::puzzle::limits::{MAX_SHAPED_CELLS, MAX_STACKS};
 use crate::puzzle::setup::Family;
 use crate::puzzle::{Goal, Puzzle};
 
@@ -216,11 +216,12 @@ impl<R: Read> Pictures<'_, R> {
             return lines;
         };
         if puzzle.stacks().is_some() {
-            // Tubes may be of digits, so a size counts only if it is right.
-            let stated = size.filter(|size| size[0] > 1).map(|size| 1 + size[0]);
-            self.extend(&mut lines, ahead, stated.unwrap_or(0), |_| false);
-            if !stated.is_some_and(|stated| lines.len() == stated && reads(&lines)) {
-                self.extend(&mut lines, ahead, MAX_SHAPED_CELLS, |_| false);
+            self.extend(&mut lines, ahead, MAX_STACKS + 2, |_| false);
+            // Tubes may be of digits, so a size ends them only if nothing else is right.
+            let stated = size.map(|size| 1 + size[0]).filter(|end| (3..lines.len()).contains(end));
+            match stated.filter(|&end| !reads(&lines) && reads(&lines[..end])) {
+                Some(end) => lines.truncate(end),
+                None => self.extend(&mut lines, ahead, MAX_SHAPED_CELLS, |_| false),
             }
             return lines;
         }
@@ -228,6 +229,8 @@ impl<R: Read> Pictures<'_, R> {
         let width = |line: &TextLine| {
             line.content().chars().filter(|&c| !c.is_whitespace() && c != ',').count()
         };
+        let is_wall =
+            |line: &TextLine| line.content().chars().all(|c| c == '#' || c.is_whitespace());
         let usual = match (&size, self.filled(ahead + 1)) {
             (Some(size), Some(next)) if size.len() == 2 || size[0] > 2 => {
                 let rows =
@@ -239,10 +242,8 @@ impl<R: Read> Pictures<'_, R> {
                 None
             }
             _ if family == Family::Tilt => {
-                let is_edge =
-                    |line: &TextLine| line.content().chars().all(|c| c == '#' || c.is_whitespace());
                 self.extend(&mut lines, ahead, MAX_SHAPED_CELLS, |line| {
-                    is_edge(line) || is_size(line)
+                    is_wall(line) || is_size(line)
                 });
                 Some(lines.len() + 1)
             }
@@ -255,7 +256,8 @@ impl<R: Read> Pictures<'_, R> {
         self.extend(&mut lines, ahead, usual.map_or(0, |rows| 2 * rows), is_size);
         if let Some(rows) = usual.filter(|&rows| {
             lines.len() > rows
-                && !reads(&lines)
+                // Two boards for marbles make one too, but with a ball that can never get out.
+                && (!reads(&lines) || (family == Family::Tilt && is_wall(&lines[rows])))
                 && (lines.len() == 2 * rows || reads(&lines[..rows]))
         }) {
             lines.truncate(rows);

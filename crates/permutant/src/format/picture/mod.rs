@@ -56,14 +56,19 @@ impl Puzzle {
         })
     }
 
-    /// The puzzle of the first of `texts` that shows all its pieces. `None` if none does, or if that is
-    /// faulty: reading it then tells why.
+    /// The puzzle of the first of `texts` that shows all its pieces, if one does.
     pub(crate) fn with_pieces_of<'a>(
         &self,
         mut texts: impl Iterator<Item = &'a str>,
-    ) -> Option<Self> {
-        let text = texts.find(|text| !is_named(text) && !text.contains('?'))?;
-        self.of_picture(self.setup().family?, &TextLine::all(text)).ok()
+        needs_goal: bool,
+    ) -> Result<Option<Self>> {
+        let text = texts.find(|text| !is_named(text) && !text.contains('?'));
+        let read = |(family, text)| self.of_picture(family, &TextLine::all(text), needs_goal);
+        match self.setup().family.zip(text).map(read).transpose() {
+            // Reading it tells why, unless a goal is read first.
+            Err(_) if needs_goal => Ok(None),
+            puzzle => puzzle,
+        }
     }
 
     /// One input of a batch, with its puzzle if it brings one.
@@ -78,7 +83,7 @@ impl Puzzle {
                 self.read_named(line.content()).map_err(|error| error.lowered(line.number - 1))?,
             )),
             (Some(family), _) if role == Role::State => {
-                let puzzle = self.of_picture(family, lines)?;
+                let puzzle = self.of_picture(family, lines, true)?;
                 let state = puzzle.solved().clone();
                 Ok((Some(puzzle), Reading::State(state)))
             }
@@ -95,7 +100,7 @@ impl Puzzle {
             // What is wrong with it for any puzzle of the family comes first.
             let family = self.setup().family.filter(|_| !text.contains('?'));
             family
-                .and_then(|family: Family| self.of_picture(family, &lines).err())
+                .and_then(|family: Family| self.of_picture(family, &lines, true).err())
                 .unwrap_or(misfit)
         })
     }

@@ -1,5 +1,7 @@
 //! From the rows of a picture to a state, a goal, or a puzzle.
 
+use std::collections::{HashMap, HashSet};
+
 use super::rows::{Row, TextLine, Word, rows};
 use crate::catalog::pictured::{self, MISSING};
 use crate::error::{Error, ErrorKind, Result, suggestion};
@@ -33,10 +35,15 @@ impl Puzzle {
     }
 
     /// It keeps this puzzle's metric, and its choice of moves.
-    pub(super) fn of_picture(&self, family: Family, lines: &[TextLine]) -> Result<Self> {
+    pub(super) fn of_picture(
+        &self,
+        family: Family,
+        lines: &[TextLine],
+        needs_goal: bool,
+    ) -> Result<Self> {
         past_heading(lines, self.stacks().is_some(), |rows| {
             let rows = if self.stacks().is_some() {
-                piles(rows, None)
+                piles(rows, None)?
             } else {
                 board(rows, |cells| pictured::usual_height(family, cells))?
             };
@@ -51,8 +58,8 @@ impl Puzzle {
                     })
                     .blame(error)
             };
-            let mut setup =
-                pictured::setup(family, &words).map_err(|(at, error)| blame(at, error))?;
+            let mut setup = pictured::setup(family, &words, needs_goal)
+                .map_err(|(at, error)| blame(at, error))?;
             (setup.metric, setup.selection) = (self.setup().metric, self.setup().selection.clone());
             let width = setup.layout.as_ref().map_or(1, |layout| layout.width());
             Self::new(setup).map_err(|fault| match fault.part {
@@ -170,7 +177,7 @@ impl Puzzle {
         {
             return Ok(row.words.clone());
         }
-        let (rows, mut words) = (piles(rows, Some(self)), Vec::new());
+        let (rows, mut words) = (piles(rows, Some(self))?, Vec::new());
         if rows.len() != stacks.len() {
             let cause = format!(
                 "this has {}, but the puzzle has {}",
@@ -222,6 +229,10 @@ fn past_heading<T>(
     }
     let fault = match read(lines) {
         Ok(reading) => return Ok(reading),
+        Err(_) if lines.first().is_some_and(|line| line.content().starts_with('[')) => {
+            let help = r#"write it on one line, with names in quotes, as in [["a", "b"], []]"#;
+            return Err(lines[0].whole().fault("this list cannot be read", help));
+        }
         Err(fault) => fault,
     };
     match lines {
@@ -312,10 +323,35 @@ fn board<'a>(
     }
 }
 
+/// The stacks of a state that has no `/`. Each word is one, unless each is one piece.
+fn unmarked_piles<'a>(row: &Row<'a>, puzzle: Option<&Puzzle>) -> Result<Vec<Row<'a>>> {
+    let Row { words, whole } = row;
+    let pieces = || words.iter().filter(|word| !EMPTY_MARKS[..3].contains(&word.text.as_str()));
+    let mut counts = HashMap::<&str, usize>::new();
+    pieces().for_each(|word| *counts.entry(&word.text).or_default() += 1);
+    let height = counts.values().copied().max().unwrap_or(1);
+    let lengths = HashSet::<usize>::from_iter(pieces().map(|word| word.text.chars().count()));
+    let are_letters = lengths.iter().all(|&length| length == 1);
+    let are_pieces = match puzzle {
+        Some(puzzle) => pieces().all(|word| puzzle.label_of(&word.text).is_some()),
+        None => {
+            are_letters || (height > 1 && counts.len() > 1 && counts.values().all(|&n| n == height))
+        }
+    };
+    if !are_pieces {
+        return Ok(whole.fields().into_iter().map(Word::into_row).collect());
+    } else if puzzle.is_none() && words.len() % height == 0 && (are_letters || lengths.len() > 1) {
+        let tube = |words: &[Word<'a>]| Row { words: words.into(), whole: whole.clone() };
+        return Ok(words.chunks(height).map(tube).collect());
+    }
+    let help = "put `/` between them, and write - for an empty one";
+    Err(whole.fault("this does not show where each stack ends", help))
+}
+
 /// The pieces of each stack, without the empty places above them. With a `puzzle`, its labels stay whole.
-fn piles<'a>(mut rows: Vec<Row<'a>>, puzzle: Option<&Puzzle>) -> Vec<Row<'a>> {
-    if let [Row { words, .. }] = &rows[..] {
-        rows = words.iter().cloned().map(Word::into_row).collect();
+fn piles<'a>(mut rows: Vec<Row<'a>>, puzzle: Option<&Puzzle>) -> Result<Vec<Row<'a>>> {
+    if let [row] = &rows[..] {
+        rows = unmarked_piles(row, puzzle)?;
     }
     // A judge may give each stack's count before it, as in `3 ABA` and `0`.
     let is_counted = |row: &Row| match &row.words[..] {
@@ -351,5 +387,5 @@ fn piles<'a>(mut rows: Vec<Row<'a>>, puzzle: Option<&Puzzle>) -> Vec<Row<'a>> {
         {}
         row.words.iter_mut().filter(|word| is_mark(word)).for_each(|word| word.text = EMPTY.into());
     }
-    rows
+    Ok(rows)
 }

@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Place};
 use crate::format::state::line::{narrow, number};
 use crate::format::state::words::separates_words;
 use crate::format::text::place;
+use crate::puzzle::EMPTY;
 
 #[derive(Clone, Debug)]
 pub(super) struct Word<'a> {
@@ -129,12 +130,22 @@ impl<'a> Word<'a> {
             .collect()
     }
 
+    /// Its words, and an empty one for each empty field between commas or their like.
+    pub fn fields(&self) -> Vec<Self> {
+        let fields = self.typed().split([',', ';', '|']).map(|field| self.part(field));
+        let words = |field: Self| match field.words(is_separator) {
+            none if none.is_empty() => vec![field.part(&field.typed()[..0])],
+            words => words,
+        };
+        fields.flat_map(words).collect()
+    }
+
     pub fn characters(&self) -> impl Iterator<Item = Self> {
         self.typed().split_inclusive(|_| true).map(|letter| self.part(letter))
     }
 
     pub fn into_row(self) -> Row<'a> {
-        Row { words: vec![self.clone()], whole: self }
+        Row { words: Vec::from_iter((!self.text.is_empty()).then(|| self.clone())), whole: self }
     }
 }
 
@@ -154,15 +165,17 @@ pub(super) fn rows(lines: &[TextLine]) -> Vec<Row<'_>> {
 fn rewritten(text: &str) -> Option<String> {
     let text =
         Some(text.trim_matches(separates_words)).filter(|text| text.starts_with(['[', '(']))?;
-    let Value::Array(items) =
-        serde_json::from_str(&text.replace('\'', "\"").replace('(', "[").replace(')', "]")).ok()?
-    else {
-        return None;
+    let text = text.replace('\'', "\"").replace('(', "[").replace(')', "]").replace("None", "null");
+    let Value::Array(items) = serde_json::from_str(&text).ok()? else { return None };
+    let word = |item: &Value| match item.as_str() {
+        _ if item.is_null() || *item == -1 || *item == "" => EMPTY.into(),
+        text => text.map_or_else(|| item.to_string(), str::to_owned),
     };
-    let word = |item: &Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
     let row = |item: &Value| {
+        // A colour may have a name of two words.
+        let cell = |cell| word(cell).replace(' ', "_");
         item.as_array()
-            .map_or_else(|| word(item), |cells| Vec::from_iter(cells.iter().map(word)).join(" "))
+            .map_or_else(|| word(item), |cells| Vec::from_iter(cells.iter().map(cell)).join(" "))
     };
     let has_rows = items.iter().any(|item| {
         item.is_array()

@@ -80,7 +80,7 @@ impl Search<'_> {
     ) -> Result<(), Halt> {
         let (best, mut memory) = (self.best.map_or(0, |best| best.0), budget.reserve(0)?);
         // The first solution is the first of its reorderings too.
-        let mut reorderings = (most > 1).then(|| Reorderings::new(puzzle));
+        let mut reorderings = (most > 1).then(|| Reorderings::starting_at(puzzle, start));
         let mut path = Vec::new();
         // For each move of the path that has others to try: their place, the state, the cost so far, and they.
         let mut pending: Vec<(usize, State, u64, Vec<Move>)> = Vec::new();

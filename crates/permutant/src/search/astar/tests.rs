@@ -103,12 +103,12 @@ fn tables_of_any_size_at_either_end_give_the_same_cost() {
 
 #[test]
 fn short_solutions_of_many_discs_solve_them() {
-    for (seed, (pegs, count)) in (0..).zip([(3, 12), (4, 30), (5, 40), (9, 64)]) {
+    for (seed, (pegs, count)) in (0..).zip([(3, 12), (4, 30), (5, 40), (9, 64), (16, 64)]) {
         let puzzle = Puzzle::builtin(&format!("hanoi:{pegs},{count}")).unwrap();
         let rng = &mut seeded(seed);
         let [start, end] = [(); 2].map(|()| random_towers(rng, &puzzle, pegs, count));
         let solver =
-            Solver::new(&puzzle, Options { fast: true, effort: Some(2), ..options(Wanted::Any) });
+            Solver::new(&puzzle, Options { fast: true, effort: Some(8), ..options(Wanted::Any) });
         let outcome = solver.solve(&start, &Goal::from(&end)).unwrap();
         assert_ne!(outcome.status, Status::Unsolvable);
         assert_eq!(puzzle.apply(&start, outcome.moves().unwrap()).unwrap(), end);

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::puzzle::{Move, Puzzle};
+use crate::puzzle::{Move, Puzzle, State};
 use crate::resources::{Halt, Reservation};
 use crate::search::normal_form;
 
@@ -17,11 +17,19 @@ pub(in crate::search) struct Reorderings<'a> {
     /// sequence can stand only for those whose last move allows the same moves next, so it is kept
     /// with that move's class.
     met: HashSet<(Vec<Move>, Option<usize>)>,
+    /// Those along the path, where pieces have shapes.
+    states: Vec<State>,
 }
 
 impl<'a> Reorderings<'a> {
+    /// For a puzzle without shapes.
     pub fn new(puzzle: &'a Puzzle) -> Self {
-        Self { puzzle, commuting: HashMap::new(), met: HashSet::new() }
+        Self { puzzle, commuting: HashMap::new(), met: HashSet::new(), states: Vec::new() }
+    }
+
+    /// For any puzzle.
+    pub fn starting_at(puzzle: &'a Puzzle, start: &State) -> Self {
+        Self { states: Vec::from_iter(puzzle.shapes().map(|_| start.clone())), ..Self::new(puzzle) }
     }
 
     /// Whether `path` is the first legal sequence of its family. Paths must come in depth-first
@@ -32,7 +40,9 @@ impl<'a> Reorderings<'a> {
         finished: bool,
         memory: &mut Reservation,
     ) -> Result<bool, Halt> {
-        if self.puzzle.capabilities().is_free {
+        if !self.states.is_empty() {
+            return Ok(!self.can_swap_back(path));
+        } else if self.puzzle.capabilities().is_free {
             return Ok(path.split_last().is_none_or(|(&last, rest)| {
                 normal_form::place(rest, last, |a, b| self.commute(a, b)) == rest.len()
             }));
@@ -46,6 +56,22 @@ impl<'a> Reorderings<'a> {
             self.met.insert(normal);
         }
         Ok(is_new)
+    }
+
+    /// Whether legal swaps take the last move before a later-ordered one. Two pieces may cross the same
+    /// cells, so which swaps are legal depends on the state.
+    fn can_swap_back(&mut self, path: &[Move]) -> bool {
+        let (puzzle, Some((&last, rest))) = (self.puzzle, path.split_last()) else { return false };
+        let after = |state: &State, moves: &[Move]| {
+            let mut state = state.clone();
+            moves.iter().all(|&step| puzzle.make(&mut state, step).is_ok()).then_some(state)
+        };
+        self.states.truncate(path.len());
+        self.states.extend(after(&self.states[rest.len()], &[last]));
+        let passed = (0..rest.len()).rev().take_while(|&at| {
+            self.commute(rest[at], last) && after(&self.states[at], &[last, rest[at]]).is_some()
+        });
+        puzzle.successions().are_free() && passed.into_iter().any(|at| last < rest[at])
     }
 
     fn commute(&mut self, a: Move, b: Move) -> bool {

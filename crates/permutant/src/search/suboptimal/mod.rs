@@ -52,7 +52,8 @@ impl Suboptimal {
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         if let Some(weighted) = &self.weighted {
-            return match towers::solution(&self.puzzle, query, &self.context.budget)? {
+            let stacks = *towers::STACKS.start();
+            return match towers::solution(&self.puzzle, query, stacks, &self.context.budget)? {
                 Some(moves) => {
                     best.offer(moves);
                     Ok(())
@@ -71,6 +72,11 @@ impl Suboptimal {
     /// ends sooner if `best` is optimal, or there is nothing more to try.
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         if let Some(weighted) = &self.weighted {
+            let stacks = self.puzzle.stacks().map_or(0, |stacks| stacks.cells.len());
+            for most in towers::STACKS.skip(1).take_while(|&most| most <= stacks) {
+                let moves = towers::solution(&self.puzzle, query, most, &self.context.budget)?;
+                moves.into_iter().for_each(|moves| best.offer(moves));
+            }
             return weighted.find_short(query, best, false);
         }
         match (self.slides(), &self.turns) {

@@ -3,17 +3,18 @@
 //! Any two states are joined through a tower.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::puzzle::limits::MAX_SEQUENCE_LENGTH;
 use crate::puzzle::{Action, Move, Puzzle};
-use crate::resources::{Budget, Halt};
+use crate::resources::{Budget, Deadline, Halt};
 use crate::search::Query;
 use crate::space::graph::Discs;
 use crate::space::ones;
 
-/// With more stacks, the choices would take long to compare, and save few moves.
-const MOST_STACKS: usize = 6;
+/// The stacks that it may be asked to use. With more, the choices take long to compare.
+pub(super) const STACKS: RangeInclusive<usize> = 4..=7;
+const STEPS_FOR_A_SPLIT: u64 = 20;
 
 /// Some discs, to be made one tower.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,17 +27,19 @@ struct Gathering {
     usable: u64,
 }
 
-struct Planner {
+struct Planner<'a> {
+    deadline: Deadline<'a>,
     /// The stack of each disc.
     state: Vec<usize>,
     /// The length of the best plan; and the first disc of its larger ones, with the stack for the smaller.
     plans: HashMap<Gathering, (u64, Option<(usize, usize)>)>,
 }
 
-/// `None` unless the puzzle is one of discs, with one state as its goal and a solution that can be held.
+/// With about `most_stacks`. `None` unless the puzzle is one of discs, with one state as its goal and a solution that can be held.
 pub(super) fn solution(
     puzzle: &Puzzle,
     query: Query<'_>,
+    most_stacks: usize,
     budget: &Budget,
 ) -> Result<Option<Vec<Move>>, Halt> {
     let target = query.goal.only_state().filter(|state| puzzle.check_state(state).is_ok());
@@ -56,20 +59,19 @@ pub(super) fn solution(
         return Ok(Some(Vec::new()));
     };
     // The stack of the goal's largest disc is always worth a try, and so is that of the start's.
-    let usable = u64::MAX >> (64 - stacks.cells.len().min(MOST_STACKS))
+    let usable = u64::MAX >> (64 - stacks.cells.len().min(most_stacks))
         | 1 << states[0][largest]
         | 1 << states[1][largest];
-    let mut planners = states.map(|state| Planner { state, plans: HashMap::new() });
+    let mut planners =
+        states.map(|state| Planner { deadline: query.deadline, state, plans: HashMap::new() });
     let gathering = |to| Gathering { discs: (0, largest + 1), from: None, to, usable };
-    let lengths = ones(usable).map(|to| {
-        (
-            planners
-                .iter_mut()
-                .fold(0, |sum: u64, own| sum.saturating_add(own.length(gathering(to)))),
-            to,
-        )
-    });
-    let Some((length, to)) = lengths.min().filter(|best| best.0 <= MAX_SEQUENCE_LENGTH) else {
+    let mut lengths = Vec::new();
+    for to in ones(usable) {
+        let [there, back] = planners.each_mut().map(|own| own.length(gathering(to)));
+        lengths.push((there?.saturating_add(back?), to));
+    }
+    let best = lengths.into_iter().min();
+    let Some((length, to)) = best.filter(|best| best.0 <= MAX_SEQUENCE_LENGTH) else {
         return Ok(None);
     };
     let _memory = budget.reserve(16 * length)?;
@@ -86,7 +88,7 @@ pub(super) fn solution(
         .collect())
 }
 
-impl Planner {
+impl Planner<'_> {
     fn stack_of(&self, gathering: Gathering, disc: usize) -> usize {
         gathering.from.unwrap_or_else(|| self.state[disc])
     }
@@ -98,11 +100,12 @@ impl Planner {
     ) -> Gathering {
         let last = (first..end).rfind(|&disc| self.stack_of(gathering, disc) != to);
         let end = last.map_or(first, |last| last + 1);
+        let is_tower =
+            first < end && self.state[first..end].iter().all(|&own| own == self.state[first]);
+        let from = gathering.from.or(is_tower.then(|| self.state[first]));
         // A tower moves alike whichever discs it has.
-        Gathering {
-            discs: if gathering.from.is_some() { (0, end - first) } else { (first, end) },
-            ..gathering
-        }
+        let discs = if from.is_some() { (0, end - first) } else { (first, end) };
+        Gathering { discs, from, ..gathering }
     }
 
     fn parts(
@@ -117,30 +120,35 @@ impl Planner {
         ]
     }
 
-    fn length(&mut self, gathering: Gathering) -> u64 {
+    fn length(&mut self, gathering: Gathering) -> Result<u64, Halt> {
         let gathering @ Gathering { discs: (first, end), to, usable, .. } = self.trimmed(gathering);
         if end - first < 2 {
-            return (end - first) as u64;
+            return Ok((end - first) as u64);
         } else if let Some(plan) = self.plans.get(&gathering) {
-            return plan.0;
+            return Ok(plan.0);
         }
         let mut best = (u64::MAX, None);
         // For a tower, one spare stack is as good as another.
         let spares = ones(usable & !(1 << to)).filter(|&spare| Some(spare) != gathering.from);
         for spare in spares.take(if gathering.from.is_some() { 1 } else { usize::MAX }) {
+            self.deadline.count(0, STEPS_FOR_A_SPLIT * (end - first) as u64);
+            self.deadline.check()?;
             for split in (first + 1..end).rev() {
                 if self.stack_of(gathering, split) == spare {
                     break;
                 }
-                let parts = Self::parts(gathering, (split, spare));
-                let length = parts
-                    .into_iter()
-                    .fold(0, |sum: u64, part| sum.saturating_add(self.length(part)));
-                best = best.min((length, Some((split, spare))));
+                let [aside, larger, back] = Self::parts(gathering, (split, spare));
+                let larger = self.length(larger)?;
+                // More of them would take no fewer moves.
+                if larger >= best.0 {
+                    break;
+                }
+                let smaller = self.length(aside)?.saturating_add(self.length(back)?);
+                best = best.min((larger.saturating_add(smaller), Some((split, spare))));
             }
         }
         self.plans.insert(gathering, best);
-        best.0
+        Ok(best.0)
     }
 
     /// Its length must be known, and finite.
