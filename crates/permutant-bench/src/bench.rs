@@ -56,11 +56,20 @@ impl Bench {
     /// Has permutant do `work`, and then the baseline, whose answers must be the same. Reports
     /// both, and returns permutant's run.
     pub fn measure(&self, work: impl Fn(&Build) -> Result<Run>) -> Result<Run> {
+        self.measure_within(None, work)
+    }
+
+    /// The same, with the `most` of the baseline's time that permutant should take.
+    pub fn measure_within(
+        &self,
+        most: Option<f64>,
+        work: impl Fn(&Build) -> Result<Run>,
+    ) -> Result<Run> {
         let ours = work(&self.permutant)?;
         self.report.run("permutant", &ours);
         if let Some(baseline) = &self.baseline {
             let theirs = work(baseline)?;
-            self.report.beside("baseline", &ours, &theirs, None);
+            self.report.beside("baseline", &ours, &theirs, most);
             self.report.answers("the baseline's", &ours.lines(), &theirs.lines());
         }
         Ok(ours)

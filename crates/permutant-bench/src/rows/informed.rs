@@ -28,7 +28,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "cube-easy", summary: "a cube of 10 moves, empty cache", run: easy },
     Row { name: "general", summary: "six other definitions, empty cache", run: general },
     Row { name: "pancake-forty", summary: "random stacks of 40, each in a process", run: pancakes },
-    Row { name: "huge-cubes", summary: "three random cubes, with --memory 8G", run: random_cubes },
 ];
 
 pub(super) fn text(path: &Path) -> Result<&str> {
@@ -148,7 +147,9 @@ fn general(bench: &Bench) -> Result<()> {
         bench.report.case(&format!("{name}, {SCRAMBLES} scrambles of {length} moves"));
         let (file, input) = (text(&path)?, scrambles(bench, text(&path)?, length)?.concat());
         let args = [&["solve", file][..], &LIMITS, &SOLVING].concat();
-        let ours = bench.measure(|build| bench.repeat(Run::lines, || build.cold(&args, &input)))?;
+        let most = ["squareone", "4x4x4"].contains(&name).then_some(0.5);
+        let ours = bench
+            .measure_within(most, |build| bench.repeat(Run::lines, || build.cold(&args, &input)))?;
         bench.report.note("lengths", &ours.lines().join(" "));
         if let Some(peer) = bench.peer(TWSEARCH) {
             let theirs = twsearch(peer, &[], &path, &input)?;
@@ -171,14 +172,4 @@ fn pancakes(bench: &Bench) -> Result<()> {
         bench.permutant.cold(&args, &labels.join(" "))
     };
     report_slowest(bench, (0..50).map(|_| solve()).collect::<Result<_>>()?, 1.0)
-}
-
-fn random_cubes(bench: &Bench) -> Result<()> {
-    let Some(cube) = bench.data(CUBE) else { return Ok(()) };
-    let (cube, seed) = (text(&cube)?, bench.options.seed.to_string());
-    let states = bench.permutant.cold(&["scramble", cube, "-n", "3", "--seed", &seed], "")?.output;
-    let args = ["solve", cube, "--memory", "8G", "--length"];
-    let ours = bench.measure(|build| build.cold(&args, &states))?;
-    bench.report.note("lengths", &ours.lines().join(" "));
-    Ok(())
 }

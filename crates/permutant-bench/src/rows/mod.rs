@@ -8,6 +8,7 @@ mod fast_slides;
 mod fast_turns;
 mod fifteen;
 mod founding;
+mod hardest;
 mod informed;
 mod pictured;
 mod policy;
@@ -29,6 +30,7 @@ const GROUPS: &[&[Row]] = &[
     counting::ROWS,
     scale::ROWS,
     informed::ROWS,
+    hardest::ROWS,
     policy::ROWS,
     fast_slides::ROWS,
     fast_turns::ROWS,

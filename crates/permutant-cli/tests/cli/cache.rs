@@ -254,28 +254,50 @@ fn stored_tables_are_used_as_they_are() {
     assert_eq!(sandbox.pipe(stacks, "solve pancake:9 --length").out, "9\n".repeat(300));
 }
 
-/// These kinds are checked by little but their checksums, so another order of entries would be misread.
+/// This kind is checked by little but its checksums, so another order of entries would be misread.
 #[test]
 fn stored_lower_bounds_are_the_bytes_that_are_written_today() {
     let stored = crate::support::project_file("crates/permutant-cli/tests/stored/table-1");
-    for (puzzle, table) in [
-        ("cube:3", "pattern1-8682369378cd12152011d7b281335582.table"),
-        ("slide:4x4 --metric multi", "linked1-98e9323ba443092745f620cd47e7935d.table"),
-    ] {
-        // The memory under which a table is chosen depends on the size of the program.
-        let sandbox = Sandbox::new();
-        let built = (16..64).step_by(3).find_map(|megabytes| {
-            sandbox.run(&format!("tables build {puzzle} --threads 1 --memory {megabytes}M"));
-            fs::read(sandbox.cache.join(table)).ok()
-        });
-        assert!(built == Some(fs::read(stored.join(table)).unwrap()), "{table}");
-    }
+    let (sandbox, table) = (Sandbox::new(), "linked1-98e9323ba443092745f620cd47e7935d.table");
+    // The memory under which a table is chosen depends on the size of the program.
+    let built = (16..64).step_by(3).find_map(|megabytes| {
+        sandbox.run(&format!(
+            "tables build slide:4x4 --metric multi --threads 1 --memory {megabytes}M"
+        ));
+        fs::read(sandbox.cache.join(table)).ok()
+    });
+    assert!(built == Some(fs::read(stored.join(table)).unwrap()));
+}
+
+#[test]
+fn a_perimeter_is_saved_loaded_and_rebuilt_if_damaged() {
+    let sandbox = Sandbox::new();
+    sandbox.run("tables build cube:3 --memory 80M").exits(0).says("within 8 of the subgroup");
+    let solve = || {
+        sandbox.pipe(
+            "R U F2 D' L B2 U' R2 F D L2 B' U2 R F'",
+            "solve cube:3 --input moves --length --memory 80M --explain",
+        )
+    };
+    let loaded = solve();
+    assert!(
+        loaded.out == "15\n" && loaded.err.contains("within 8 of the subgroup"),
+        "{}",
+        loaded.err
+    );
+    let [table] = &sandbox.tables()[..] else { panic!("{:?}", sandbox.tables()) };
+    let whole = fs::read(table).unwrap();
+    fs::write(table, [&whole[..whole.len() / 2], &vec![0; whole.len().div_ceil(2)]].concat())
+        .unwrap();
+    let rebuilt = solve();
+    assert!(rebuilt.out == "15\n" && rebuilt.err.contains("will be rebuilt"), "{}", rebuilt.err);
+    assert!(fs::read(table).unwrap() == whole);
 }
 
 #[test]
 fn a_table_that_just_fails_to_fit_gives_way_to_a_smaller_one() {
     for megabytes in [35, 52, 55, 64, 67] {
-        let line = format!("tables build cube:3 --threads 1 --memory {megabytes}M");
+        let line = format!("tables build cube:3 --moves U,R,F --threads 1 --memory {megabytes}M");
         Sandbox::new().run(&line).exits(0).says("pattern1-");
     }
 }

@@ -207,7 +207,7 @@ impl Process {
     /// Waits for its end, and gives the peak as it last was.
     #[cfg(target_os = "linux")]
     pub fn last_peak_memory(&mut self) -> u64 {
-        let look = || (thread::sleep(Duration::from_millis(2)), self.peak_while_alive()).1;
+        let look = || (self.peak_while_alive(), thread::sleep(Duration::from_millis(2))).0;
         std::iter::from_fn(look).last().expect("it ended at once")
     }
 

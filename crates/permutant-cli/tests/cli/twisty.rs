@@ -39,8 +39,10 @@ fn a_cuber_lists_crosses_and_two_face_solutions() {
 
 #[test]
 fn info_shows_the_tables_that_the_memory_allows() {
-    run("info cube:3 --memory 1G").says("about 5.3e10 states, reduced by 16 symmetries");
-    run("info cube:3 --memory 100M").says("about 2.2e9 states, reduced by 16 symmetries");
+    run("info cube:3 --memory 1G")
+        .says("within 10 of the subgroup of squared moves, reduced by 48");
+    run("info cube:3 --memory 100M").says("within 9 of the subgroup");
+    run("info cube:3 --moves U,R,F --memory 100M").says("a pattern database of");
     run("info pancake:30").says("broken adjacencies");
 }
 

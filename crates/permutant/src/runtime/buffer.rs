@@ -2,7 +2,7 @@
 //! large ones ask for huge pages.
 
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::AtomicU64;
 
 use bytemuck::Pod;
 #[cfg(feature = "system")]
@@ -88,14 +88,7 @@ impl<T: Pod> DerefMut for Buffer<T> {
 }
 
 /// Lets threads share the writing of `words`.
-pub(crate) fn as_atomic(words: &mut [u32]) -> &[AtomicU32] {
-    const { assert!(align_of::<AtomicU32>() == align_of::<u32>()) };
-    // SAFETY: the two types have one layout, and the borrow keeps out every plain access.
-    unsafe { std::slice::from_raw_parts(words.as_mut_ptr().cast(), words.len()) }
-}
-
-/// The same for wide words.
-pub(crate) fn as_wide_atomic(words: &mut [u64]) -> &[AtomicU64] {
+pub(crate) fn as_atomic(words: &mut [u64]) -> &[AtomicU64] {
     let start = words.as_mut_ptr().cast::<AtomicU64>();
     assert!(start.is_aligned(), "allocators align to eight bytes");
     // SAFETY: the two types have one size, and the borrow keeps out every plain access.

@@ -35,6 +35,19 @@ pub(crate) fn shuffled<L: Lanes>(
             cast(_mm256_min_epu8(sum, _mm256_sub_epi8(sum, cast(*moduli))))
         };
     }
+    #[cfg(any(all(target_feature = "neon", target_arch = "aarch64"), target_feature = "simd128"))]
+    if L::COUNT > 1 {
+        use bytemuck::cast;
+
+        use super::lanes::Quad;
+        let mut picked = [Quad::splat(0); 2];
+        for (&half, &picks) in halves.iter().zip(picks) {
+            let picks: [Quad; 2] = cast(picks);
+            picked = [0, 1].map(|at| picked[at] | picks[at].pick_near(cast(half)));
+        }
+        let [gains, moduli]: [[Quad; 2]; 2] = [cast(*gains), cast(*moduli)];
+        return cast([0, 1].map(|at| picked[at].add_bytes(gains[at], moduli[at])));
+    }
     std::array::from_fn(|at| {
         let picked =
             halves.iter().zip(picks).filter_map(|(half, picks)| half.get(picks[at] as usize));

@@ -25,6 +25,9 @@ enum InstructionSet {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// NEON or the SIMD of WebAssembly, which are known when compiling.
+    #[cfg(any(all(target_feature = "neon", target_arch = "aarch64"), target_feature = "simd128"))]
+    Simd128,
 }
 
 impl CpuLevel {
@@ -52,6 +55,11 @@ impl CpuLevel {
             (InstructionSet::Avx2, x86::has_avx2()),
             #[cfg(target_arch = "x86_64")]
             (InstructionSet::Avx512, x86::has_avx512()),
+            #[cfg(any(
+                all(target_feature = "neon", target_arch = "aarch64"),
+                target_feature = "simd128"
+            ))]
+            (InstructionSet::Simd128, cfg!(target_endian = "little")),
         ];
         levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Self(level)).collect()
     }
@@ -65,6 +73,11 @@ impl CpuLevel {
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
             InstructionSet::Avx512 => unsafe { x86::with_avx512(kernel) },
+            #[cfg(any(
+                all(target_feature = "neon", target_arch = "aarch64"),
+                target_feature = "simd128"
+            ))]
+            InstructionSet::Simd128 => kernel.run::<super::lanes::Pair>(),
         }
     }
 }

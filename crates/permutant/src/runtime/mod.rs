@@ -14,8 +14,9 @@ mod platform;
 mod process;
 mod stream;
 mod thread_pool;
+mod zobrist;
 
-pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic, as_wide_atomic};
+pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic};
 pub(crate) use bytes::{ByteBlock, NO_PICK, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
@@ -30,6 +31,7 @@ pub(crate) use stream::Stream;
 pub(crate) use thread_pool::{ThreadPool, lock};
 #[cfg(not(feature = "system"))]
 pub(crate) use unknown::{available_memory, cores, resident_memory};
+pub(crate) use zobrist::{MOST_IMAGES, Row, Rows, Sum};
 
 #[cfg(not(feature = "system"))]
 mod unknown {

@@ -62,5 +62,5 @@ pub(crate) fn variable(name: &str) -> Option<OsString> {
 
 /// A number that differs from call to call, and from process to process.
 pub(crate) fn random() -> u64 {
-    RandomState::new().hash_one(std::process::id())
+    RandomState::new().hash_one((!IS_BARE).then(std::process::id))
 }

@@ -7,7 +7,7 @@ use crate::space::outline::{Outline, OutlineMove, OutlineSymmetry};
 
 /// What each code of one orbit looks like. Codes that look alike still do when they are turned.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct OrbitAbstraction {
+pub(crate) struct OrbitAbstraction {
     pub orbit: usize,
     /// For each code, the least that looks the same.
     pub looks: Vec<u8>,
@@ -24,6 +24,23 @@ impl OrbitAbstraction {
             }
         }
         Self { orbit, looks: sets.into_least().iter().map(|&look| look as u8).collect() }
+    }
+
+    /// For each orbit, the finest in which the square of every move is idle; and about the states
+    /// that they tell apart together. Every symmetry of the moves keeps them.
+    pub fn by_squares(outline: &Outline) -> (Vec<Self>, f64) {
+        let (goal, laws) = (&outline.goals[0], OrbitInvariants::all(outline));
+        let squares =
+            outline.moves.iter().map(|step| outline.moved(step, &outline.moved(step, goal)));
+        let squares = Vec::from_iter(squares);
+        let of_orbit = |orbit: usize| {
+            let slots = || outline.orbits[orbit].slots.clone();
+            let pairs = squares.iter().flat_map(|state| slots().map(|at| (goal[at], state[at])));
+            Self::merging(outline, orbit, pairs)
+        };
+        let all = Vec::from_iter((0..outline.orbits.len()).map(of_orbit));
+        let size = all.iter().map(|abstraction| abstraction.size(outline, &laws)).product();
+        (all, size)
     }
 
     /// Sees only the kinds that `is_followed`.
@@ -83,7 +100,7 @@ impl OrbitAbstraction {
     }
 
     /// About the arrangements that it tells apart.
-    pub fn size(&self, outline: &Outline, laws: &[OrbitInvariants]) -> f64 {
+    pub(super) fn size(&self, outline: &Outline, laws: &[OrbitInvariants]) -> f64 {
         let orbit = &outline.orbits[self.orbit];
         let (mut size, mut counts, mut shown_by_all) = (1.0, [0u16; 256], orbit.turns);
         for (placed, &code) in outline.goals[0][orbit.slots.clone()].iter().enumerate() {

@@ -13,7 +13,7 @@ use super::transitions::{CLASH, Transitions};
 use super::{Database, Reader, View};
 use crate::options::Context;
 use crate::resources::{Activity, Deadline, Halt};
-use crate::runtime::{CpuLevel, Kernel, Lanes, as_wide_atomic, prefetch};
+use crate::runtime::{CpuLevel, Kernel, Lanes, as_atomic, prefetch};
 use crate::space::outline::Outline;
 
 /// A distance, and one more, is a byte.
@@ -61,7 +61,7 @@ impl Database {
             let of_class = |rows: &[u8]| rows.iter().copied().max().unwrap_or(0);
             let layer = RowLayer {
                 classes: latest.chunks(rows / self.firsts.len()).map(of_class).collect(),
-                words: as_wide_atomic(words),
+                words: as_atomic(words),
                 database: self,
                 transitions: &transitions,
                 latest: &latest,

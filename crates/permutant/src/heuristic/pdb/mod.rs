@@ -18,6 +18,7 @@ mod reader;
 mod tests;
 mod transitions;
 
+pub(crate) use abstraction::OrbitAbstraction;
 pub(crate) use choice::{Chooser, ProjectionSeries};
 pub(crate) use database::Database;
 pub(crate) use plan::Projection;

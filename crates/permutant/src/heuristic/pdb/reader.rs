@@ -17,19 +17,8 @@ impl Database {
     /// Whether the orbits that it sees hold a group element, whose inverse is as far from the goal.
     /// The moves must be reversible too.
     pub fn can_invert(&self, outline: &Outline) -> bool {
-        self.coordinates.iter().map(|coordinate| &outline.orbits[coordinate.abstraction.orbit]).all(
-            |orbit| {
-                let is_in_order = |goal: &Vec<u8>| {
-                    goal[orbit.slots.clone()]
-                        .iter()
-                        .map(|&code| usize::from(code))
-                        .eq(0..orbit.slots.len())
-                };
-                orbit.kinds == orbit.slots.len()
-                    && orbit.codes().eq(orbit.looks.iter().copied())
-                    && outline.goals.iter().all(is_in_order)
-            },
-        )
+        let mut orbits = self.coordinates.iter().map(|coordinate| coordinate.abstraction.orbit);
+        orbits.all(|orbit| outline.can_invert(&outline.orbits[orbit]))
     }
 
     /// What `view` makes of the orbits that this sees. It is the plain twin of a reader's weights.
@@ -46,19 +35,12 @@ impl Database {
             |orbit: &usize| self.coordinates.iter().any(|c| c.abstraction.orbit == *orbit);
         for orbit in (0..outline.orbits.len()).filter(|orbit| view.inverts && is_seen(orbit)) {
             for slot in outline.orbits[orbit].slots.clone() {
-                let (to, code) = inverted(outline, orbit, (slot, image[slot]));
+                let (to, code) = outline.orbits[orbit].inverted(slot, image[slot]);
                 seen[to] = code;
             }
         }
         seen
     }
-}
-
-/// Where a piece of the state puts which piece in the inverse state. The goal has the kinds in order.
-fn inverted(outline: &Outline, orbit: usize, (slot, code): (usize, u8)) -> (usize, u8) {
-    let orbit = &outline.orbits[orbit];
-    let first = orbit.slots.start;
-    (first + orbit.kind(code), orbit.turned((slot - first) as u8, orbit.back(orbit.turn(code))))
 }
 
 #[derive(Debug)]
@@ -86,8 +68,11 @@ impl Reader {
                 sources.filter(|_| coordinate.len() > 1).unwrap_or(0..0),
                 |slot, code| {
                     let seen = first.carry(slot, code);
-                    let (slot, code) =
-                        if view.inverts { inverted(outline, orbit, seen) } else { seen };
+                    let (slot, code) = if view.inverts {
+                        outline.orbits[orbit].inverted(seen.0, seen.1)
+                    } else {
+                        seen
+                    };
                     let (slot, code) = last.carry(slot, code);
                     coordinate.weight(slot - slots.start, code)
                 },

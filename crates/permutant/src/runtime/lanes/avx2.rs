@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Lanes, last_offset, operators};
+use super::{Lanes, MEMBERS, last_offset, operators};
 
 #[derive(Clone, Copy)]
 pub(in crate::runtime) struct Avx2(__m256i);
@@ -17,17 +17,6 @@ operators! { Avx2, |a, b|
     Shl shl _mm256_sllv_epi32(a, b);
     Shr shr _mm256_srlv_epi32(a, b);
 }
-
-/// For each set of lanes, its members in order, a byte each.
-static MEMBERS: [u64; 256] = {
-    let mut members = [0; 256];
-    let mut set = 1usize;
-    while set < 256 {
-        members[set] = members[set & (set - 1)] << 8 | set.trailing_zeros() as u64;
-        set += 1;
-    }
-    members
-};
 
 impl Avx2 {
     /// Looks up the low four bits of every byte. A byte whose top bit is set gives 0.
@@ -73,6 +62,19 @@ impl Lanes for Avx2 {
                 _mm256_set1_epi16(1),
             )
         })
+    }
+
+    #[inline(always)]
+    fn total(self) -> u32 {
+        // SAFETY: see the head of the parent module.
+        unsafe {
+            let four = _mm_add_epi32(
+                _mm256_castsi256_si128(self.0),
+                _mm256_extracti128_si256::<1>(self.0),
+            );
+            let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
+            _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32::<1>(two))) as u32
+        }
     }
 
     #[inline(always)]

@@ -57,6 +57,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn total(self) -> u32 {
+        // SAFETY: see the head of the parent module.
+        unsafe { _mm512_reduce_add_epi32(self.0) as u32 }
+    }
+
+    #[inline(always)]
     fn is_zero(self) -> Self {
         // SAFETY: see the head of the parent module.
         Self(unsafe { _mm512_movm_epi32(_mm512_testn_epi32_mask(self.0, self.0)) })

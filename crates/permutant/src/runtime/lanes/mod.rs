@@ -9,6 +9,12 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod one;
+#[cfg(any(all(target_feature = "neon", target_arch = "aarch64"), target_feature = "simd128"))]
+mod pair;
+#[cfg(any(all(target_feature = "neon", target_arch = "aarch64"), target_feature = "simd128"))]
+#[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
+mod quad;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +23,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 pub(crate) use one::Lane;
 #[cfg(target_arch = "x86_64")]
 pub(super) use {avx2::Avx2, avx512::Avx512};
+#[cfg(any(all(target_feature = "neon", target_arch = "aarch64"), target_feature = "simd128"))]
+pub(super) use {pair::Pair, quad::Quad};
 
 /// The lanes of the widest vector.
 pub(crate) const MOST_LANES: usize = 16;
@@ -46,6 +54,9 @@ pub(crate) trait Lanes: Copy + LaneOperators<Self> + LaneOperators<u32> {
     fn store(self, items: &mut [u32]);
 
     fn count_ones(self) -> Self;
+
+    /// The sum of all lanes.
+    fn total(self) -> u32;
 
     /// All ones in the lanes that are 0, and 0 in the others.
     fn is_zero(self) -> Self;
@@ -78,6 +89,18 @@ pub(crate) trait Lanes: Copy + LaneOperators<Self> + LaneOperators<u32> {
         (self & (Self::splat(1) << bit)).is_zero() ^ u32::MAX
     }
 }
+
+/// For each set of eight lanes, its members in order, a byte each.
+#[allow(dead_code, reason = "some targets have no vectors")]
+static MEMBERS: [u64; 256] = {
+    let mut members = [0; 256];
+    let mut set = 1usize;
+    while set < 256 {
+        members[set] = members[set & (set - 1)] << 8 | set.trailing_zeros() as u64;
+        set += 1;
+    }
+    members
+};
 
 /// The greatest offset at which `gather` may read.
 #[inline(always)]

@@ -40,6 +40,11 @@ impl Lanes for Lane {
     }
 
     #[inline(always)]
+    fn total(self) -> u32 {
+        self.0
+    }
+
+    #[inline(always)]
     fn is_zero(self) -> Self {
         Self(u32::from(self.0 == 0).wrapping_neg())
     }

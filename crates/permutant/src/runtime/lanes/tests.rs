@@ -8,10 +8,11 @@ use crate::testing::seeded;
 struct Exercise([u32; MOST_LANES], [u32; MOST_LANES], [u8; 32]);
 
 impl Kernel for &Exercise {
-    type Output = (Vec<[u32; MOST_LANES]>, Vec<u32>);
+    type Output = (Vec<[u32; MOST_LANES]>, Vec<u32>, u32);
 
     fn run<L: Lanes>(self) -> Self::Output {
         let (mut results, mut packed) = (vec![[0; MOST_LANES]; 14], Vec::new());
+        let mut total = 0u32;
         for at in (0..MOST_LANES).step_by(L::COUNT) {
             let (a, b) = (L::load(&self.0[at..]), L::load(&self.1[at..]));
             let operators = [a + b, a - b, a * b, a & b, a | b, a ^ b, a << b, a >> b];
@@ -25,8 +26,9 @@ impl Kernel for &Exercise {
             let mut front = [0; MOST_LANES];
             b.arrange(L::packing(a.top_bits())).store(&mut front);
             packed.extend(&front[..a.top_bits().count_ones() as usize]);
+            total = total.wrapping_add(a.total());
         }
-        (results, packed)
+        (results, packed, total)
     }
 }
 

@@ -20,7 +20,7 @@ use super::{Query, Run, Step};
 use crate::options::Context;
 use crate::puzzle::Move;
 use crate::resources::{Activity, Deadline, Halt, MILLISECOND};
-use round::{Ending, Grain, Round, RoundLog, Subtree, Tree};
+use round::{Ending, Grain, Promises, Round, RoundLog, Subtree, Tree};
 
 /// A round pauses when it has taken this many times its forecast, and some steps more, so that larger
 /// tables can be thought of.
@@ -133,6 +133,7 @@ struct Ida<'a, K> {
     /// What the paused round has done, and its parts that are left.
     done: Size,
     left: Option<Vec<Subtree>>,
+    promises: Promises,
     /// Whether the round has a solution, so that nothing is gained by pausing it.
     is_last: bool,
     /// The bound at which larger tables last lacked memory. That round makes do with those it has.
@@ -175,6 +176,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             steepness,
             done,
             left,
+            promises: Promises::default(),
             is_last,
             cramped_at,
             spending: 0,
@@ -278,7 +280,13 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             }
             round.round_log = round_log;
             let expected = kernel.cut_for(next.nodes as u64);
-            Ok::<_, Halt>(round.run(trees, self.left.take(), expected, self.grain))
+            Ok::<_, Halt>(round.run(
+                trees,
+                self.left.take(),
+                expected,
+                self.grain,
+                &mut self.promises,
+            ))
         })?;
         self.count(tally, round_log.is_some());
         deadline.count(0, ROUND_STEPS);
@@ -320,6 +328,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             deadline.explain(|| format!("no solution costs {cost}, by {:.0} nodes", done.nodes));
         }
         (self.last, self.is_measured) = ((self.bound, done), true);
+        self.promises.end_round();
         self.bound += 1;
     }
 

@@ -59,6 +59,12 @@ impl OutlineOrbit {
     pub fn back(&self, turns: u8) -> u8 {
         ((self.turns - usize::from(turns)) % self.turns) as u8
     }
+
+    /// Where a piece of a state puts which piece in the inverse state; see [`Outline::can_invert`].
+    pub fn inverted(&self, slot: usize, code: u8) -> (usize, u8) {
+        let first = self.slots.start;
+        (first + self.kind(code), self.turned((slot - first) as u8, self.back(self.turn(code))))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -159,6 +165,16 @@ impl Outline {
     pub fn is_reversible(&self) -> bool {
         let moves: HashSet<_> = self.moves.iter().map(|step| (step.cost, &step.sources)).collect();
         self.inverse_moves().iter().all(|step| moves.contains(&(step.cost, &step.sources)))
+    }
+
+    /// Whether `orbit` holds a group element: its pieces all differ, and every goal has them in order.
+    pub fn can_invert(&self, orbit: &OutlineOrbit) -> bool {
+        let is_in_order = |goal: &Vec<u8>| {
+            goal[orbit.slots.clone()].iter().map(|&code| usize::from(code)).eq(0..orbit.slots.len())
+        };
+        orbit.kinds == orbit.slots.len()
+            && orbit.codes().eq(orbit.looks.iter().copied())
+            && self.goals.iter().all(is_in_order)
     }
 
     pub fn on_places(&self, step: &OutlineMove) -> Perm {

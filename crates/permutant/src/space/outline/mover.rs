@@ -24,6 +24,7 @@ impl Mover {
             let orbits = || (first..first + 2 * HALF).filter_map(orbit);
             let start = orbits().next().map_or(0, |orbit| orbit.slots.start);
             let end = orbits().next_back().map_or(0, |orbit| orbit.slots.end);
+            let end = if outline.width() == 2 * HALF { 2 * HALF } else { end };
             let modulus =
                 |at| orbit(first + at).filter(|o| o.turns > 1).map_or(0, |o| o.looks.len());
             (start / HALF..end.div_ceil(HALF), std::array::from_fn(|at| modulus(at) as u8))
@@ -58,6 +59,12 @@ impl Mover {
             return outline.make(&self.steps[step], state.as_flattened(), next.as_flattened_mut());
         }
         let (halves, _) = state.as_flattened().as_chunks();
+        // Most puzzles take one vector, and the loops would then cost more than the move.
+        if let ([(_, moduli)], [next]) = (&self.vectors[..], &mut *next) {
+            let [gains, picks @ ..] = &self.shuffles.as_chunks::<3>().0[step];
+            *next = shuffled::<L>(&halves[..2], picks, [gains, moduli]);
+            return;
+        }
         let mut at = step * self.blocks_for_a_move;
         for (next, (sources, moduli)) in next.iter_mut().zip(&self.vectors) {
             let own = &self.shuffles[at..=at + sources.len()];

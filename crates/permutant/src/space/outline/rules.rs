@@ -66,7 +66,7 @@ impl SlotRules {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.simple.is_empty() && self.forbidden.is_empty() && self.blocks.is_empty()
+        self.simple.is_empty() && self.are_simple()
     }
 
     /// Whether `step` may lead to `state`. The slots that it touches hold the same pieces before it
@@ -74,10 +74,17 @@ impl SlotRules {
     #[inline(always)]
     pub fn allows(&self, step: usize, state: &[u8]) -> bool {
         let is_clear = self.simple.iter().fold(true, |clear, simple| clear & !meets(state, simple));
-        match self.forbidden.is_empty() && self.blocks.is_empty() {
-            true => is_clear,
-            false => is_clear && self.others_allow(step, state),
-        }
+        is_clear && (self.are_simple() || self.others_allow(step, state))
+    }
+
+    /// Whether a state is forbidden for having this code in this slot, whatever else it has.
+    pub fn forbids(&self, slot: usize, code: u8) -> bool {
+        self.simple.iter().any(|(own, codes)| *own == slot && codes[usize::from(code)])
+    }
+
+    /// Whether [`SlotRules::forbids`] says all.
+    pub fn are_simple(&self) -> bool {
+        self.forbidden.is_empty() && self.blocks.is_empty()
     }
 
     fn others_allow(&self, step: usize, state: &[u8]) -> bool {

@@ -100,6 +100,14 @@ impl OutlineSymmetry {
         (usize::from(*to), codes[usize::from(code)])
     }
 
+    /// Whether `state` looks like its own image.
+    pub fn keeps(&self, outline: &Outline, state: &[u8]) -> bool {
+        (0..self.slots.len()).map(|slot| self.carry(slot, state[slot])).all(|(to, code)| {
+            let looks = &outline.orbits[outline.orbit_of(to)].looks;
+            looks[usize::from(code)] == looks[usize::from(state[to])]
+        })
+    }
+
     pub fn image(&self, state: &[u8]) -> Vec<u8> {
         let mut image = state.to_vec();
         for ((to, codes), &code) in self.slots.iter().zip(state) {

@@ -117,6 +117,7 @@ impl DepthFirst<'_> {
                 continue;
             }
             self.path[level] = index;
+            meter.nearest = meter.nearest.min(left);
             if left == 0 || level + 1 >= depth {
                 visit(
                     &compiled.walk(

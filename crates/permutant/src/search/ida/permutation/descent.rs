@@ -8,6 +8,8 @@ use crate::space::outline::{Mover, Outline, OutlineMove};
 const BATCH: usize = 384;
 /// A node carries this many of its first moves.
 const ROUTE: usize = 16;
+/// The moves that can be known to be illegal before they are made. The next bit stands for the others.
+const BARRED: usize = 63;
 
 /// The moves one way, and the sequences of them that are worth making.
 #[derive(Debug)]
@@ -15,11 +17,37 @@ pub(super) struct MoveSet {
     pub mover: Mover,
     pub automaton: Automaton,
     pub cpu: CpuLevel,
+    /// For each slot and code, the moves that would take it to a forbidden place. Empty if there are no
+    /// rules. The rows are padded, so that they do not compete for the same lines of the cache.
+    barring: Vec<[u64; 256 + 24]>,
 }
 
 impl MoveSet {
     pub fn new(outline: &Outline, steps: Vec<OutlineMove>, automaton: Automaton) -> Self {
-        Self { mover: Mover::new(outline, steps), automaton, cpu: CpuLevel::best() }
+        let orbit = |slot: usize| &outline.orbits[outline.orbit_of(slot)];
+        let mut barring = Vec::new();
+        if !outline.rules.is_empty() {
+            barring.resize(outline.slots(), [0; _]);
+            for slot in 0..outline.slots() {
+                for code in orbit(slot).codes().filter(|&code| outline.rules.forbids(slot, code)) {
+                    for (step, bit) in steps.iter().zip(0..BARRED) {
+                        let (source, turns) = step.sources[slot];
+                        let before = orbit(slot).turned(code, orbit(slot).back(turns));
+                        barring[usize::from(source)][usize::from(before)] |= 1 << bit;
+                    }
+                }
+            }
+        }
+        Self { mover: Mover::new(outline, steps), automaton, cpu: CpuLevel::best(), barring }
+    }
+
+    /// How many times as long a child takes as with no rules. Most of the moves may be illegal.
+    pub fn slowness(outline: &Outline) -> f64 {
+        match outline.rules.are_simple() {
+            _ if outline.rules.is_empty() => 1.0,
+            true => 1.5,
+            false => 3.0,
+        }
     }
 }
 
@@ -49,20 +77,19 @@ impl Node {
 pub(super) struct Child {
     /// For a filter to keep what it has prefetched.
     pub place: usize,
-    /// The classes of move that a solution may begin with, and above them, end with. The perimeter
-    /// borrows it for the bits of a hash, and leaves it as it found it.
+    /// The classes of move that a solution may begin with, and above them, end with.
     pub open: u64,
     /// Where its bytes start in the batch.
     pub start: u32,
     pub left: u32,
     parent: u16,
-    state: u16,
+    pub state: u16,
     step: u8,
 }
 
 pub(super) struct Descent<'a> {
     outline: &'a Outline,
-    move_set: &'a MoveSet,
+    pub move_set: &'a MoveSet,
     /// For each move, its cost and the bit of its class.
     steps: Vec<(u32, u32)>,
     blocks: usize,
@@ -94,16 +121,6 @@ impl<'a> Descent<'a> {
     pub fn push(&mut self, node: Node, state: &[u8]) {
         self.nodes.push(node);
         self.states.extend(state.as_chunks().0);
-    }
-
-    /// The nodes that wait, each with its state.
-    pub fn waiting(&self) -> impl ExactSizeIterator<Item = (Node, &[u8])> {
-        self.nodes.iter().copied().zip(self.states.chunks(self.blocks).map(<[_]>::as_flattened))
-    }
-
-    pub fn clear(&mut self) {
-        self.nodes.clear();
-        self.states.clear();
     }
 
     /// Makes the legal children of the latest nodes. False if none was left.
@@ -142,23 +159,33 @@ impl Kernel for &mut Descent<'_> {
     fn run<L: Lanes>(self) {
         let Descent { outline, move_set, blocks, .. } = *self;
         let (steps, states, batch) = (&self.steps[..], &self.states[..], &mut self.batch[..]);
-        let (mut children, is_free) =
-            (std::mem::take(&mut self.children), outline.rules.is_empty());
+        let mut children = std::mem::take(&mut self.children);
+        let is_sure =
+            outline.rules.is_empty() || (outline.rules.are_simple() && steps.len() <= BARRED);
+        let [mut legal, mut open] = [[(0, 0); 256]; 2];
         while let Some(node) = self.nodes.pop_if(|_| children.len().max(self.parents.len()) < BATCH)
         {
             let (from, before) = (&states[self.nodes.len() * blocks..][..blocks], children.len());
             let parent = self.parents.len() as u16;
-            for &(step, state) in &move_set.automaton.next[usize::from(node.state)] {
-                let ((cost, class), count) = (steps[usize::from(step)], children.len());
-                if cost > node.left || class & node.firsts == 0 {
+            let codes = move_set.barring.iter().zip(from.as_flattened());
+            let barred = codes.fold(0, |all, (moves, &code)| all | moves[usize::from(code)]);
+            let mut edges = &move_set.automaton.next[usize::from(node.state)][..];
+            if barred != 0 {
+                edges = pack(edges, &mut legal, |step| barred >> step.min(BARRED) & 1 == 0);
+            }
+            if node.firsts != u32::MAX {
+                edges = pack(edges, &mut open, |step| steps[step].1 & node.firsts != 0);
+            }
+            for &(step, state) in edges {
+                let (cost, count) = (steps[usize::from(step)].0, children.len());
+                if cost > node.left {
                     continue;
                 }
                 let next = &mut batch[count * blocks..][..blocks];
                 move_set.mover.make::<L>(outline, step, from, next);
-                let is_legal = is_free || outline.rules.allows(step.into(), next.as_flattened());
+                let is_legal = is_sure || outline.rules.allows(step.into(), next.as_flattened());
                 let (start, left) =
                     ((count * blocks * size_of::<ByteBlock>()) as u32, node.left - cost);
-                // No branch could foretell which are legal.
                 children.push(Child { place: 0, open: u64::MAX, start, left, parent, state, step });
                 children.truncate(count + usize::from(is_legal));
             }
@@ -167,6 +194,21 @@ impl Kernel for &mut Descent<'_> {
         self.children = children;
         self.states.truncate(self.nodes.len() * blocks);
     }
+}
+
+/// The `edges` whose moves are kept. No branch could foretell which.
+#[inline(always)]
+fn pack<'a>(
+    edges: &[(u8, u16)],
+    room: &'a mut [(u8, u16); 256],
+    keeps: impl Fn(usize) -> bool,
+) -> &'a [(u8, u16)] {
+    let mut kept = 0;
+    for &edge in edges {
+        room[kept % 256] = edge;
+        kept += usize::from(keeps(edge.0.into()));
+    }
+    &room[..kept]
 }
 
 /// Drops the children for which `keeps` is false, with no branch on it.

@@ -95,18 +95,30 @@ impl GoalTables {
     /// The bounds that endless hard inputs would earn, for people.
     pub fn describe(&self, deadline: Deadline<'_>) -> Result<Vec<String>, Halt> {
         self.with_tiers(deadline, |tiers| {
-            tiers
-                .plan(self)
-                .0
-                .iter()
-                .map(|offer| offer.projection.description(&self.outline))
-                .collect()
-        })
+            if let Some(series) = tiers.planned_perimeter(self, deadline)? {
+                let widest = series.offers(self).last().map(|f| series.description(self, f.radius));
+                return Ok(vec![widest.unwrap_or_else(|| series.widest(self))]);
+            }
+            let offers = tiers.plan(self).0.into_iter();
+            Ok(offers.map(|offer| offer.projection.description(&self.outline)).collect())
+        })?
     }
 
     /// Makes sure that the cache has those tables, and lists them.
     pub fn build_tables(&self, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
         self.with_tiers(deadline, |tiers| {
+            if let Some(series) = tiers.planned_perimeter(self, deadline)? {
+                let halt = loop {
+                    match series.widen(self, deadline) {
+                        Ok(saved) => saved?,
+                        Err(halt) => break halt,
+                    }
+                };
+                let cached =
+                    series.keys.iter().filter_map(|key| self.context.store.entry(key)).collect();
+                tiers.regauge(self)?;
+                return if halt == Halt::Memory { Ok(cached) } else { Err(halt.into()) };
+            }
             'planning: loop {
                 let ((offers, builder), mut cached) = (tiers.plan(self), Vec::new());
                 for offer in offers.into_iter().filter(|offer| offer.is_saved()) {

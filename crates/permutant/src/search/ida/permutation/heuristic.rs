@@ -1,4 +1,4 @@
-//! A bound from a perimeter and from pattern databases, each read through several views.
+//! A bound from perimeters and from pattern databases, each read through several views.
 //!
 //! A move that is idle in a projection leaves its goals where they are. So where a probe's bound
 //! leaves no room for another move, a solution cannot end with one of its idle moves; and where the
@@ -51,12 +51,15 @@ impl Probe {
 
 #[derive(Debug)]
 pub(super) struct PdbHeuristic {
-    pub perimeter: Perimeter,
+    /// Only the last may look ahead.
+    perimeters: Vec<Perimeter>,
     /// The strongest first.
     probes: Vec<Probe>,
-    /// For each move, the bit of its class. The moves of a class are idle in the same probes, unless
-    /// there are more than 32 such sets.
+    /// For each move, the bit of its class. The moves of a class are twins to the perimeter, and idle in
+    /// the same probes, unless there are more than 32 such sets.
     classes: Vec<u32>,
+    /// Those of each set of twins.
+    twin_classes: Vec<u32>,
     cheapest: u32,
     /// The children made so far, by the cost that their parents had left, in cheapest moves.
     tally: Mutex<Vec<u64>>,
@@ -76,20 +79,23 @@ impl PdbHeuristic {
     pub fn new(
         outline: &Outline,
         symmetries: &[OutlineSymmetry],
-        perimeter: Perimeter,
+        perimeters: Vec<Perimeter>,
         views: &[(Arc<Database>, View)],
         budget: &Budget,
     ) -> Result<Self, Halt> {
         let idle: Vec<_> =
             views.iter().map(|(table, view)| idle_moves(table, symmetries, *view)).collect();
-        let mut sets: Vec<Vec<bool>> = Vec::new();
+        let twins = perimeters.last().and_then(Perimeter::twins).unwrap_or_default();
+        let mut sets = Vec::new();
         let class = |step: usize| {
-            let set: Vec<bool> = idle.iter().map(|idle| idle[step]).collect();
+            let set = (Vec::from_iter(idle.iter().map(|idle| idle[step])), twins.get(step));
             let number = sets.iter().position(|known| *known == set).unwrap_or(sets.len());
             sets.extend((number == sets.len()).then_some(set));
             1 << (number % 32)
         };
         let classes: Vec<u32> = (0..outline.moves.len()).map(class).collect();
+        let mut twin_classes = vec![0; twins.len()];
+        twins.iter().zip(&classes).for_each(|(&set, class)| twin_classes[set] |= class);
         let probe = |((database, view), idle): (&(Arc<Database>, View), &Vec<bool>)| {
             let busy =
                 classes.iter().zip(idle).filter(|(_, idle)| !**idle).fold(0, |all, c| all | c.0);
@@ -107,9 +113,10 @@ impl PdbHeuristic {
                 .reserve(probes.iter().map(|probe| probe.reader.bytes() as u64).sum())?,
             cheapest: outline.cheapest(),
             tally: Mutex::new(vec![0; TALLIED]),
-            perimeter,
+            perimeters,
             probes,
             classes,
+            twin_classes,
         })
     }
 
@@ -139,8 +146,9 @@ impl PdbHeuristic {
                 &mut open,
             )
         };
-        (self.perimeter.admits(state, left) && self.probes.iter().all(&mut keeps))
-            .then_some(open as u32)
+        (self.perimeters.iter().all(|perimeter| perimeter.admits(state, left))
+            && self.probes.iter().all(&mut keeps))
+        .then_some(open as u32)
     }
 
     /// Drops the children that a probe prunes. All their entries are asked for before any is read.
@@ -160,9 +168,11 @@ impl PdbHeuristic {
                 asked += 1;
             }
         }
-        sieve(children, |child| {
-            self.keeps(probe, entries.bound(child.place), child.left, &mut child.open)
-        });
+        if asked > 0 {
+            sieve(children, |child| {
+                self.keeps(probe, entries.bound(child.place), child.left, &mut child.open)
+            });
+        }
         asked
     }
 
@@ -187,16 +197,26 @@ impl PdbHeuristic {
         descent.push(Node::new(at, left, firsts), state);
         let mut probes: Vec<_> =
             self.probes.iter().filter(|p| p.pays()).map(|p| (p, [0; 2])).collect();
+        let (level, mut look_ups) =
+            (|left| ((left / self.cheapest) as usize).min(TALLIED - 1), Vec::new());
         let mut search = || {
             while descent.expand() {
-                let Descent { parents, children, batch, .. } = &mut descent;
-                meter.count(children.len() as u64)?;
+                meter.count(descent.children.len() as u64)?;
                 // One parent in a few is sample enough, and a division is slow.
-                for (parent, count) in parents.iter().step_by(7) {
-                    tally[((parent.left / self.cheapest) as usize).min(TALLIED - 1)] +=
-                        u64::from(*count);
+                for (parent, count) in descent.parents.iter().step_by(7) {
+                    tally[level(parent.left)] += u64::from(*count);
                 }
-                self.perimeter.filter(children, batch.as_flattened());
+                for perimeter in &self.perimeters {
+                    perimeter.filter(&mut descent, &mut look_ups);
+                    if perimeter.twins().is_some() {
+                        let most = descent.children.last().map_or(0, |child| child.left);
+                        perimeter.look_ahead(&mut descent, &self.twin_classes, &mut look_ups);
+                        // Each stands for a child that is never made.
+                        meter.count(look_ups.len() as u64)?;
+                        tally[level(most.min(perimeter.beyond()))] += look_ups.len() as u64 / 7;
+                    }
+                }
+                let Descent { children, batch, .. } = &mut descent;
                 for (probe, [asked, pruned]) in &mut probes {
                     let before = children.len();
                     let looked_up = self.filter(probe, children, batch.as_flattened()) as u64;
@@ -204,6 +224,8 @@ impl PdbHeuristic {
                     *asked += looked_up;
                     *pruned += (before - children.len()) as u64;
                 }
+                meter.nearest =
+                    children.iter().fold(meter.nearest, |least, child| least.min(child.left));
                 descent.descend(|node| hit(node.route(), meter))?;
             }
             Ok(())

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::Aimed;
+use super::descent::MoveSet;
 use super::heuristic::PdbHeuristic;
 use super::tiers::PdbTiers;
 use super::tree::PermutationRoot;
+use crate::options::Wanted;
 use crate::puzzle::Move;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::ByteBlock;
@@ -25,6 +27,8 @@ pub(super) struct PermutationKernel {
     targets: Aimed,
     /// One for each target, from its first tables on.
     heuristics: Vec<Arc<PdbHeuristic>>,
+    /// For each target; see [`PermutationRoot::relabellings`].
+    relabellings: Vec<Vec<Vec<u8>>>,
     improves: bool,
     units: Units,
 }
@@ -42,12 +46,28 @@ impl PermutationKernel {
     pub fn guided_by(targets: Aimed, heuristics: Vec<Arc<PdbHeuristic>>) -> Self {
         let target = &*targets[0].0;
         let (outline, blocks) = (&target.outline, target.outline.width() / size_of::<ByteBlock>());
-        // Under rules, most of the moves that are made give no node.
-        let node_steps = (NODE_STEPS.0 + NODE_STEPS.1 * blocks as u64)
-            * if target.encoder.has_rules() { 3 } else { 1 };
+        let node_steps = ((NODE_STEPS.0 + NODE_STEPS.1 * blocks as u64) as f64
+            * MoveSet::slowness(outline)) as u64;
         let costs = Vec::from_iter(outline.moves.iter().map(|step| step.cost));
         let units = Units::new(steps_of(outline), &costs, node_steps, target.growth);
-        Self { units: units.recursive(outline.unit), targets, heuristics, improves: false }
+        let (units, relabellings) =
+            (units.recursive(outline.unit), vec![Vec::new(); targets.len()]);
+        Self { units, targets, heuristics, relabellings, improves: false }
+    }
+
+    /// Searches only the first of each set of walks that the symmetries of the start take to each other,
+    /// unless all solutions are wanted or rules may tell them apart.
+    pub fn reduced_by_symmetry(mut self, deadline: Deadline<'_>) -> Result<Self, Halt> {
+        for ((target, start), own) in self.targets.iter().zip(&mut self.relabellings) {
+            if target.context.options.wanted != Wanted::All && !target.encoder.has_rules() {
+                *own = target.with_tiers(deadline, |tiers| {
+                    let others = tiers.symmetries()[1..].iter();
+                    let keeping = others.filter(|symmetry| symmetry.keeps(&target.outline, start));
+                    keeping.map(|symmetry| symmetry.steps.clone()).collect()
+                })?;
+            }
+        }
+        Ok(self)
     }
 }
 
@@ -79,16 +99,16 @@ impl IdaKernel for PermutationKernel {
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {
-        let roots =
-            self.targets.iter().zip(&self.heuristics).map(|((target, start), heuristic)| {
-                PermutationRoot {
-                    outline: &target.outline,
-                    move_set: &target.move_set,
-                    heuristic,
-                    start,
-                    has_rules: target.encoder.has_rules(),
-                }
-            });
+        let roots = self.targets.iter().zip(&self.heuristics).zip(&self.relabellings).map(
+            |(((target, start), heuristic), relabellings)| PermutationRoot {
+                outline: &target.outline,
+                move_set: &target.move_set,
+                heuristic,
+                start,
+                relabellings,
+                has_rules: target.encoder.has_rules(),
+            },
+        );
         let roots = Vec::from_iter(roots);
         search(&(), &Vec::from_iter(roots.iter().map(|root| root as &dyn Tree)))
     }

@@ -81,7 +81,13 @@ impl Permutation {
                 none if none.is_empty() => {
                     Ok(Err("the puzzle or the goal is too large for its tables"))
                 }
-                targets => PermutationKernel::new(targets, deadline).map(Ok),
+                // A subtree log may be read by a search for all solutions.
+                targets if query.progress_store().is_some() => {
+                    PermutationKernel::new(targets, deadline).map(Ok)
+                }
+                targets => {
+                    PermutationKernel::new(targets, deadline)?.reduced_by_symmetry(deadline).map(Ok)
+                }
             };
         Ok(Box::new(Ida::new(&self.context, query, prepare)))
     }

@@ -12,8 +12,6 @@ use crate::table::Key;
 
 /// The most entries on each tier. They do not depend on the memory, so that runs share their tables.
 pub(super) const TIERS: [f64; 7] = [1.5e5, 2e6, 2.2e7, 2.5e8, 4e9, 3.2e10, 2.6e11];
-/// A table is at most this share of the memory. The rest is for the others, and for the last tier.
-const MOST_SHARE: f64 = 0.91;
 /// A smaller table is built about as fast as it is loaded.
 const WORTH_SAVING: f64 = 2e6;
 /// In steps: loading a byte; and numbering a value of a coordinate, for each move.
@@ -33,6 +31,8 @@ pub(super) struct PdbOffer {
 #[derive(Debug)]
 pub(super) struct PdbSeries {
     source: ProjectionSeries,
+    /// The most of the memory that one of its tables may take.
+    share: f64,
     /// For each tier, once it has been looked at, the table that could still be had there.
     pub offers: [Option<Option<PdbOffer>>; TIERS.len()],
     /// The table in use, and the mean distance that was foretold for it.
@@ -49,23 +49,26 @@ pub(super) struct PdbBuilder<'a> {
     pub sample_set: &'a SampleSet,
 }
 
-pub(super) fn most_bytes(context: &Context) -> f64 {
-    MOST_SHARE * context.budget.limit() as f64
-}
-
 impl PdbSeries {
-    pub fn new(source: ProjectionSeries) -> Self {
-        Self { source, offers: Default::default(), current: None, description: String::new() }
+    pub fn new(source: ProjectionSeries, share: f64) -> Self {
+        Self {
+            source,
+            share,
+            offers: Default::default(),
+            current: None,
+            description: String::new(),
+        }
     }
 
     /// Looks at the tiers that `work`, in steps, might pay for.
     pub fn look(&mut self, work: f64, PdbBuilder { target, chooser, .. }: PdbBuilder<'_>) {
         let GoalTables { outline, context, growth, .. } = target;
         let moves = outline.moves.len() as f64;
+        let most_bytes = || self.share * context.budget.limit() as f64;
         for (tier, &entries) in TIERS.iter().enumerate() {
             // The least that a table of this tier could take is loading one that is half the size.
             let is_in_reach = tier == 0 || TO_SAMPLE_SET * 2.0 + entries / 8.0 * TO_LOAD < work;
-            let is_in_memory = || tier == 0 || TIERS[tier - 1] / 4.0 < most_bytes(context);
+            let is_in_memory = || tier == 0 || TIERS[tier - 1] / 4.0 < most_bytes();
             if self.offers[tier].is_some() || !is_in_reach || !is_in_memory() {
                 continue;
             }
@@ -81,7 +84,7 @@ impl PdbSeries {
                     + projection.values() * moves * TO_NUMBER;
                 PdbOffer { projection, cost: cost + TO_SAMPLE_SET, key }
             };
-            let projection = chooser.offer(outline, &self.source, entries, most_bytes(context));
+            let projection = chooser.offer(outline, &self.source, entries, most_bytes());
             self.offers[tier] = Some(projection.map(offer));
         }
     }

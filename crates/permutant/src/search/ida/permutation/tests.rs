@@ -5,11 +5,11 @@ use rand::seq::IndexedRandom;
 
 use super::automaton::{Automaton, Lesson};
 use super::heuristic::PdbHeuristic;
-use super::perimeter::Perimeter;
+use super::perimeter::{Perimeter, PerimeterSeries};
 use super::sample_set::SampleSet;
 use super::*;
 use crate::analysis::symmetric_case;
-use crate::heuristic::pdb::{Chooser, Database, Reader, View};
+use crate::heuristic::pdb::{Chooser, Database, OrbitAbstraction, Reader, View};
 use crate::options::{Options, Wanted};
 use crate::puzzle::{Closure, Move};
 use crate::resources::Work;
@@ -17,7 +17,7 @@ use crate::runtime::CpuLevel;
 use crate::search::ida::round::Grain;
 use crate::search::{Finding, run_alone};
 use crate::space::outline::OutlineSymmetry;
-use crate::table::Cache;
+use crate::table::{Cache, Store};
 use crate::testing::{
     Features, Reference, layers_from, random_goal, random_puzzle, random_state, seeded,
 };
@@ -28,7 +28,7 @@ fn engine(puzzle: &Puzzle, options: Options) -> Permutation {
 }
 
 /// Targets that nothing else holds, so that a test can change them.
-fn aimed(puzzle: &Puzzle, start: &State, goal: &Goal, options: Options) -> Aimed {
+pub(super) fn aimed(puzzle: &Puzzle, start: &State, goal: &Goal, options: Options) -> Aimed {
     let engine = engine(puzzle, options);
     engine.aim(start, goal, engine.context.deadline()).unwrap()
 }
@@ -61,14 +61,27 @@ fn heuristic(target: &GoalTables, entries: f64, narrow: bool, radii: usize) -> P
     let tables: Vec<_> =
         databases.into_iter().map(|d| sample_set.measure(d, outline, &symmetries)).collect();
     let views = sample_set.select(&tables.iter().collect::<Vec<_>>(), 0, outline.moves.len());
-    let (mut perimeter, backward) = (Perimeter::new(outline), target.backward());
-    let counts = backward.automaton.counts(|step| outline.moves[step].cost);
-    for (index, (radius, count)) in counts.into_iter().take(radii).enumerate() {
-        // A large forecast makes the threads share the fill.
-        let states = if index % 2 == 0 { count } else { 30_000.0 };
-        perimeter.widen((radius, states), outline, backward, context, context.deadline()).unwrap();
-    }
-    PdbHeuristic::new(outline, &symmetries, perimeter, &views, &context.budget).unwrap()
+    PdbHeuristic::new(outline, &symmetries, perimeters(target, radii), &views, &context.budget)
+        .unwrap()
+}
+
+/// The plain one, and that of the quotient however small it is, each with so many filters.
+pub(super) fn perimeters(target: &GoalTables, radii: usize) -> Vec<Perimeter> {
+    let (outline, deadline) = (&target.outline, target.context.deadline());
+    let symmetries = OutlineSymmetry::all(&target.encoder, outline);
+    let quotient =
+        PerimeterSeries::can_look_ahead(outline).then(|| OrbitAbstraction::by_squares(outline).0);
+    let widened = |quotient| {
+        let mut series = PerimeterSeries::new(target, &symmetries, quotient).unwrap();
+        for index in 0..radii {
+            let Some(mut offer) = series.offers(target).next() else { break };
+            // A large forecast makes the threads share the fill, and its first part longer.
+            offer.states *= [1.0, 1e3, 1e2][index % 3];
+            series.add(offer, target, deadline).unwrap().unwrap();
+        }
+        series.perimeter
+    };
+    std::iter::once(None).chain(quotient.as_deref().map(Some)).map(widened).collect()
 }
 
 /// The solutions and the nodes, with this heuristic and no other, or else with the engine's own.
@@ -80,11 +93,12 @@ fn solve(
 ) -> (Vec<Vec<Move>>, u64) {
     let (context, work) = (&*targets[0].0.context, Work::explained(None));
     let (_busy, deadline) = (context.threads.occupy(), context.deadline().metered(&work));
-    let prepare = |deadline: Deadline<'_>| match &pruning {
-        Some(pruning) => {
-            Ok(Ok(PermutationKernel::guided_by(targets.clone(), vec![pruning.clone()])))
-        }
-        None => PermutationKernel::new(targets.clone(), deadline).map(Ok),
+    let prepare = |deadline: Deadline<'_>| {
+        let kernel = match &pruning {
+            Some(pruning) => PermutationKernel::guided_by(targets.clone(), vec![pruning.clone()]),
+            None => PermutationKernel::new(targets.clone(), deadline)?,
+        };
+        kernel.reduced_by_symmetry(deadline).map(Ok)
     };
     let mut ida = Ida::new(context, Query::new(start, goal, deadline), prepare);
     ida.grain = grain;
@@ -155,7 +169,7 @@ fn agrees_with_plain_search() {
 }
 
 /// Puzzles with few enough states to list, and enough for every part of a table to be used.
-fn middling_puzzles() -> Vec<Puzzle> {
+pub(super) fn middling_puzzles() -> Vec<Puzzle> {
     let builtin = |name| Puzzle::builtin(name).unwrap();
     let names = ["pancake:7", "burnt-pancake:5", "topspin:7,4", "loopover:2x4", "lrx:7"];
     let mut puzzles: Vec<Puzzle> = names.map(builtin).into();
@@ -202,6 +216,40 @@ fn no_view_of_a_table_exceeds_the_true_distance() {
     assert!(reduced >= 7 && inverted > 0, "{reduced} {inverted}");
 }
 
+/// Little but checksums would tell if a stored table's entries were in another order.
+#[test]
+fn a_stored_pattern_database_has_the_entries_that_are_filled_today() {
+    let name = "pattern1-8682369378cd12152011d7b281335582.table";
+    let (stored, cache) = (
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../permutant-cli/tests/stored/table-1"),
+        tempfile::tempdir().unwrap(),
+    );
+    std::fs::copy(format!("{stored}/{name}"), cache.path().join(name)).unwrap();
+    let (cube, store) =
+        (Puzzle::builtin("cube:3").unwrap(), Store::new(Cache::Folder(cache.path().into())));
+    let (target, _) =
+        aimed(&cube, cube.solved(), &Goal::from(cube.solved()), Options::default()).remove(0);
+    let GoalTables { outline, context, growth, .. } = &*target;
+    let chooser = Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
+    let (sources, deadline) = (chooser.sources(outline, series::TIERS[0]), context.deadline());
+    let offers = sources.iter().flat_map(|source| {
+        [4e6, 8e6, 2e7].map(|bytes| chooser.offer(outline, source, series::TIERS[2], bytes))
+    });
+    let (projection, body) = (offers.flatten())
+        .find_map(|projection| {
+            let key = Database::key(outline, &chooser.symmetries, &projection);
+            Some((
+                projection,
+                store.load::<u64>(&key, &context.budget, &context.threads, deadline).unwrap()?,
+            ))
+        })
+        .unwrap();
+    let mut database =
+        Database::new(outline, &chooser.symmetries, &projection, context, deadline).unwrap();
+    database.fill(outline, context, deadline).unwrap();
+    assert!(*database.body() == *body);
+}
+
 /// The whole engine on one thread. With `entries`, it has those tables and no others.
 fn solve_scramble(
     puzzle: &Puzzle,
@@ -223,17 +271,32 @@ fn solve_scramble(
 #[test]
 fn node_counts_are_pinned() {
     let cases = [
-        ("cube:3", "R U F2 D' L B2 U' R2 F D", (10, 3023)),
+        ("cube:3", "R U F2 D' L B2 U' R2 F D", (10, 3041)),
         ("cube:4", "Rw U F2 Uw' L B2 Fw", (7, 1254)),
-        ("skewb", "R U L' B R' U L B' U", (8, 50)),
-        ("loopover:4x4", "R1 D2 R3 D1 R2 D4 R1 D3 R4 D2", (10, 8051)),
-        ("topspin:12,4", "X L X L L X R X L L L X L X R R X", (17, 42)),
+        ("skewb", "R U L' B R' U L B' U", (8, 58)),
+        ("loopover:4x4", "R1 D2 R3 D1 R2 D4 R1 D3 R4 D2", (10, 8165)),
+        ("topspin:12,4", "X L X L L X R X L L L X L X R R X", (17, 46)),
     ];
     let solved = |(name, scramble, _): (&str, &str, _)| {
         let puzzle = Puzzle::builtin(name).unwrap();
         solve_scramble(&puzzle, scramble, puzzle.goal(), Some(3e5))
     };
     assert_eq!(cases.map(solved), cases.map(|case| case.2));
+}
+
+#[test]
+fn a_symmetric_start_takes_fewer_nodes_to_the_same_first_solution() {
+    let cube = Puzzle::builtin("cube:3").unwrap();
+    let scramble = cube.parse_moves("U D' R L' F B' U D' R2 L2").unwrap();
+    let start = cube.apply(cube.solved(), &scramble).unwrap();
+    let [first, all] = [Wanted::First, Wanted::All].map(|wanted| {
+        let options = Options { wanted, threads: NonZeroUsize::new(1), ..Options::default() };
+        let targets = aimed(&cube, &start, cube.goal(), options);
+        let pruning = Arc::new(heuristic(&targets[0].0, 1e4, false, 4));
+        solve(&targets, Some(pruning), Grain { part: 30, sifted: 100 }, (&start, cube.goal()))
+    });
+    assert_eq!(first.0, all.0[..1]);
+    assert!(first.1 * 4 < all.1, "{} {}", first.1, all.1);
 }
 
 #[test]

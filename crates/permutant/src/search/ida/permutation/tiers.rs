@@ -4,23 +4,28 @@ use std::sync::Arc;
 
 use super::goal_tables::GoalTables;
 use super::heuristic::PdbHeuristic;
-use super::perimeter::{BYTES_FOR_A_STATE, Perimeter};
+use super::perimeter::PerimeterSeries;
 use super::sample_set::SampleSet;
-use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS, most_bytes};
+use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS};
 use crate::heuristic::pdb::Chooser;
 use crate::resources::{Deadline, Halt};
-use crate::runtime::ByteBlock;
 use crate::search::policy::{self, Demand, Prospect};
 use crate::space::outline::OutlineSymmetry;
 use crate::table::Key;
 
-/// The perimeter starts with about this many states.
+/// A perimeter starts with about this many states.
 const FIRST_PERIMETER: f64 = 3000.0;
-/// In steps: putting a state in the perimeter, and more for each block of it; choosing the probes anew.
-const TO_INSERT: (f64, f64) = (25.0, 15.0);
-/// A perimeter of this many states misses the caches of the processor, and each takes twice as long.
-const UNCACHED_STATES: f64 = 1e7;
+/// One of this many tells well enough how wide it can get.
+const TELLING_PERIMETER: f64 = 1e6;
+/// The samples undervalue a pattern database for an input that is farther than they are. So one that
+/// costs at most this share of a plain perimeter comes with it.
+const BESIDE_A_PERIMETER: f64 = 0.04;
+/// The steps of choosing the probes anew.
 const TO_SELECT: f64 = 1e6;
+/// A pattern database is at most this share of the memory. The rest is for the others, and for the last tier.
+const MOST_SHARE: f64 = 0.91;
+/// The same beside a perimeter that looks ahead, which makes better use of the memory.
+const LESSER_SHARE: f64 = 0.06;
 /// A table is part of the plan for endless work if it saves this share of the nodes.
 const WORTH_PLANNING: f64 = 0.2;
 
@@ -29,18 +34,15 @@ pub(super) struct PdbTiers {
     chooser: Chooser,
     sample_set: SampleSet,
     series: Vec<PdbSeries>,
-    perimeter: Perimeter,
-    /// The radii still to come, each with the number of sequences within it.
-    radii: Vec<(u32, f64)>,
-    /// The power to which that number is raised, where rules forbid some of them.
-    legality: f64,
+    /// The plain one, and perhaps one that looks ahead.
+    perimeters: Vec<PerimeterSeries>,
     pub heuristic: Arc<PdbHeuristic>,
 }
 
 #[derive(Clone, Copy)]
 enum TierStep {
     Table { series: usize, tier: usize },
-    Perimeter { radii: usize },
+    Perimeter { series: usize, radii: usize },
 }
 
 impl PdbTiers {
@@ -49,15 +51,14 @@ impl PdbTiers {
         let GoalTables { outline, context, growth, .. } = target;
         let chooser =
             Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
-        let perimeter = Perimeter::new(outline);
+        let perimeters = PerimeterSeries::all(target, &chooser.symmetries)?;
+        let share = if perimeters.len() > 1 { LESSER_SHARE } else { MOST_SHARE };
+        let sources = chooser.sources(outline, TIERS[0]).into_iter();
         let mut this = Self {
-            series: chooser.sources(outline, TIERS[0]).into_iter().map(PdbSeries::new).collect(),
-            heuristic: PdbHeuristic::new(outline, &[], perimeter.clone(), &[], &context.budget)?
-                .into(),
-            radii: target.backward().automaton.counts(|step| outline.moves[step].cost),
+            series: sources.map(|source| PdbSeries::new(source, share)).collect(),
+            heuristic: PdbHeuristic::new(outline, &[], Vec::new(), &[], &context.budget)?.into(),
             sample_set: SampleSet::new(target),
-            legality: 1.0,
-            perimeter,
+            perimeters,
             chooser,
         };
         let builder = PdbBuilder { target, chooser: &this.chooser, sample_set: &this.sample_set };
@@ -67,51 +68,45 @@ impl PdbTiers {
         context
             .threads
             .for_each(&mut this.series, |series| series.upgrade(0, builder, deadline).map(drop))?;
-        while this.perimeter.beyond() == 0
-            || this.forecast(target).next().is_some_and(|r| r.1 < FIRST_PERIMETER)
-        {
-            this.widen(target, deadline)?;
+        for series in &mut this.perimeters {
+            series.widen_to(FIRST_PERIMETER, target, deadline)?;
         }
         this.regauge(target).map(|()| this)
     }
 
-    /// The radii to come, each with about the states that its filter would be given.
-    fn forecast(&self, target: &GoalTables) -> impl Iterator<Item = (u32, f64)> {
-        let goals = target.outline.goals.len() as f64;
-        self.radii.iter().map(move |&(radius, count)| (radius, goals * count.powf(self.legality)))
+    pub fn symmetries(&self) -> &[OutlineSymmetry] {
+        &self.chooser.symmetries
     }
 
-    fn widen(&mut self, target: &GoalTables, deadline: Deadline<'_>) -> Result<(), Halt> {
-        let (outline, next) = (&target.outline, self.forecast(target).next().ok_or(Halt::Memory)?);
-        let given =
-            self.perimeter.widen(next, outline, target.backward(), &target.context, deadline)?;
-        let (_, count) = self.radii.remove(0);
-        if count > 100.0 {
-            self.legality = (given as f64 / outline.goals.len() as f64).ln() / count.ln();
-        }
-        Ok(())
-    }
-
-    fn regauge(&mut self, GoalTables { outline, context, .. }: &GoalTables) -> Result<(), Halt> {
+    /// Makes the heuristic of the present tables.
+    pub fn regauge(
+        &mut self,
+        GoalTables { outline, context, .. }: &GoalTables,
+    ) -> Result<(), Halt> {
         let tables: Vec<_> =
             self.series.iter().filter_map(|s| Some(&s.current.as_ref()?.0)).collect();
-        let views = self.sample_set.select(&tables, self.perimeter.beyond(), outline.moves.len());
+        let perimeters = Vec::from_iter(self.perimeters.iter().map(|s| s.perimeter.clone()));
+        let views = self.sample_set.select(&tables, perimeters[0].beyond(), outline.moves.len());
         let symmetries = &self.chooser.symmetries;
-        self.heuristic = PdbHeuristic::new(
-            outline,
-            symmetries,
-            self.perimeter.clone(),
-            &views,
-            &context.budget,
-        )?
-        .into();
+        self.heuristic =
+            PdbHeuristic::new(outline, symmetries, perimeters, &views, &context.budget)?.into();
         Ok(())
+    }
+
+    /// The bound that the perimeters are as good as. Looking ahead is worth a move more, unless the
+    /// search is of states so near the subgroup that most of its nodes are well within the radius.
+    fn floor(&self) -> u32 {
+        let beyond = |series: &PerimeterSeries| series.perimeter.beyond();
+        let ahead = self.perimeters.get(1).map(beyond);
+        let ahead =
+            ahead.filter(|beyond| self.heuristic.share_within(beyond.saturating_sub(2)) < 0.5);
+        ahead.map_or(0, |beyond| beyond + 1).max(beyond(&self.perimeters[0]))
     }
 
     /// In proportion to the nodes of a search, were each series so many moves deeper.
     fn nodes(&self, gains: &[f64]) -> f64 {
         let mut weights: Vec<f64> = Vec::new();
-        let floor = self.sample_set.weight(self.perimeter.beyond());
+        let floor = self.sample_set.weight(self.floor());
         for (series, &gain) in self.series.iter().zip(gains) {
             let (Some((table, _)), share) = (&series.current, self.sample_set.share(gain)) else {
                 continue;
@@ -142,25 +137,30 @@ impl PdbTiers {
 
     /// Each step that there is memory for.
     fn offers(&self, prospect: Prospect, target: &GoalTables) -> Vec<(TierStep, policy::Offer)> {
-        let (GoalTables { context, outline, .. }, none) = (target, vec![0.0; self.series.len()]);
-        let tables = self.savings(&none).map(|((series, tier), offer, saving, _)| {
+        let none = vec![0.0; self.series.len()];
+        let fitting = self
+            .savings(&none)
+            .filter(|(_, offer, ..)| target.context.budget.allows(offer.projection.bytes() as u64));
+        let mut offers = Vec::from_iter(fitting.map(|((series, tier), offer, saving, _)| {
             let saving = self.sample_set.true_saving(saving);
-            (TierStep::Table { series, tier }, saving, offer.cost, offer.projection.bytes())
-        });
-        // Most of the moves that are tried under rules give no state.
-        let blocks = (outline.width() / size_of::<ByteBlock>()) as f64;
-        let to_insert =
-            (TO_INSERT.0 + TO_INSERT.1 * blocks) / self.legality.powi(2).clamp(0.2, 1.0);
-        let mut states = 0.0;
-        let perimeters = self.forecast(target).zip(1..).map(|((radius, more), radii)| {
-            states += more;
-            let cost = TO_SELECT + states * to_insert * (1.0 + (states / UNCACHED_STATES).min(1.0));
-            let saving =
-                if cost < prospect.steps { self.heuristic.share_within(radius) } else { 0.0 };
-            (TierStep::Perimeter { radii }, saving, cost, states * BYTES_FOR_A_STATE)
-        });
-        let fitting = tables.chain(perimeters).filter(|step| context.budget.allows(step.3 as u64));
-        fitting.map(|(step, saving, cost, _)| (step, policy::Offer { cost, saving })).collect()
+            (TierStep::Table { series, tier }, policy::Offer { cost: offer.cost, saving })
+        }));
+        for (series, own) in self.perimeters.iter().enumerate() {
+            // A wider quotient does not help where this one passes too many states.
+            let within = own.perimeter.beyond().saturating_sub(2);
+            let kept = own.perimeter.twins().map_or(0.0, |_| self.heuristic.share_within(within));
+            let mut cost = TO_SELECT;
+            offers.extend(own.offers(target).zip(1..).map_while(|(filter, radii)| {
+                cost += filter.cost;
+                let saving =
+                    (cost < prospect.steps).then(|| self.heuristic.share_within(filter.radius))?;
+                Some((
+                    TierStep::Perimeter { series, radii },
+                    policy::Offer { cost, saving: saving - kept },
+                ))
+            }));
+        }
+        offers
     }
 
     /// Takes the steps that `demand` pays for. Gives the share of it that is left.
@@ -175,18 +175,32 @@ impl PdbTiers {
             let builder =
                 PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
             self.series.iter_mut().for_each(|series| series.look(prospect.steps, builder));
-            let Some((step, offer)) = prospect.choose(self.offers(prospect, target)) else {
+            let offers = self.offers(prospect, target);
+            let Some((step, offer)) = prospect.choose(offers.iter().copied()) else {
                 return Ok(left);
             };
+            let cheap = offers.into_iter().filter(|(step, other)| {
+                matches!(step, TierStep::Table { .. })
+                    && other.cost <= BESIDE_A_PERIMETER * offer.cost
+            });
+            let beside = cheap.max_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
             let obtain = || match step {
                 TierStep::Table { series, tier } => self.take_table(series, tier, target, deadline),
-                TierStep::Perimeter { radii } => {
-                    match (0..radii).try_for_each(|_| self.widen(target, deadline)) {
-                        // It is as wide as it will get, which may be wider than it was.
-                        Err(Halt::Memory) => self.radii.clear(),
-                        result => result?,
+                TierStep::Perimeter { series, radii } => {
+                    if let (0, Some((TierStep::Table { series, tier }, _))) = (series, beside) {
+                        self.take_table(series, tier, target, deadline)?;
                     }
-                    Ok(Some(self.describe_perimeter(target)))
+                    let series = &mut self.perimeters[series];
+                    let widen = |_| {
+                        let saved = series.widen(target, deadline)?;
+                        saved.unwrap_or_else(|error| deadline.control.warn(error.to_string()));
+                        Ok(())
+                    };
+                    match (0..radii).try_for_each(widen) {
+                        // It is as wide as it will get, which may be wider than it was.
+                        Ok(()) | Err(Halt::Memory) => Ok(Some(series.widest(target))),
+                        Err(halt) => Err(halt),
+                    }
                 }
             };
             if target.policy.buy(prospect, offer, deadline, obtain)? {
@@ -213,13 +227,8 @@ impl PdbTiers {
         Ok(is_taken.then(|| self.series[series].description.clone()))
     }
 
-    fn describe_perimeter(&self, target: &GoalTables) -> String {
-        let radius = u64::from(self.perimeter.beyond().saturating_sub(1)) * target.outline.unit;
-        format!("the states within {radius} of the goal")
-    }
-
     pub fn note_tables(&self, target: &GoalTables, deadline: Deadline<'_>) {
-        deadline.note_table(|| self.describe_perimeter(target));
+        self.perimeters.iter().for_each(|series| deadline.note_table(|| series.widest(target)));
         let filled = self.series.iter().filter(|series| series.current.is_some());
         filled.for_each(|series| deadline.note_table(|| series.description.clone()));
     }
@@ -230,12 +239,23 @@ impl PdbTiers {
         offers.for_each(|offer| drop(offer.take_if(|offer| offer.key == *key)));
     }
 
-    /// The tables that endless work would earn. One as large as the memory allows is compared with
+    /// The perimeter that looks ahead, if there is one. Endless work would then earn no other table.
+    pub fn planned_perimeter(
+        &mut self,
+        target: &GoalTables,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<&mut PerimeterSeries>, Halt> {
+        let Some(series) = self.perimeters.get_mut(1) else { return Ok(None) };
+        series.widen_to(TELLING_PERIMETER, target, deadline)?;
+        self.regauge(target).map(|()| self.perimeters.get_mut(1))
+    }
+
+    /// The pattern databases that endless work would earn. One as large as the memory allows is compared with
     /// several smaller ones.
     pub fn plan<'a>(&'a mut self, target: &'a GoalTables) -> (Vec<&'a PdbOffer>, PdbBuilder<'a>) {
         let builder = PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
         self.series.iter_mut().for_each(|series| series.look(f64::INFINITY, builder));
-        let (this, most) = (&*self, most_bytes(&target.context));
+        let (this, most) = (&*self, MOST_SHARE * target.context.budget.limit() as f64);
         let within = |share: f64| {
             let (mut gains, mut taken) =
                 (vec![0.0; this.series.len()], Vec::<(usize, &PdbOffer)>::new());

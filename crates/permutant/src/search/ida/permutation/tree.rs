@@ -12,6 +12,9 @@ pub(super) struct PermutationRoot<'a> {
     pub start: &'a [u8],
     /// Under rules, the first legal sequence of a family stands for it.
     pub has_rules: bool,
+    /// What the symmetries that keep the start do to the moves. Each takes solutions to solutions, so the
+    /// first solution does not come after any of its images.
+    pub relabellings: &'a [Vec<u8>],
 }
 
 impl PermutationRoot<'_> {
@@ -27,6 +30,11 @@ impl PermutationRoot<'_> {
         let left = left
             .checked_sub(made.cost)
             .filter(|_| !move_set.automaton.is_reordered(steps, step))?;
+        let walk = || steps.iter().copied().chain([step]);
+        if self.relabellings.iter().any(|images| walk().map(|s| images[usize::from(s)]).lt(walk()))
+        {
+            return None;
+        }
         let next = outline.moved(made, state);
         (outline.rules.allows(step.into(), &next) && heuristic.admits(&next, left))
             .then_some((next, at, left))

@@ -1,6 +1,7 @@
 //! One round of iterative deepening: every walk within one bound, on as many threads as are free.
 
 mod found;
+mod promise;
 mod shared;
 
 use std::collections::HashSet;
@@ -8,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, PoisonError};
 
+pub(super) use promise::Promises;
 pub(super) use shared::RoundLog;
 
 use crate::options::{Context, Wanted};
@@ -130,6 +132,8 @@ pub(super) struct Meter<'a, R = ()> {
     steps: u64,
     handed_in: Tally,
     has_found: bool,
+    /// The least cost left at a node that was not pruned, if the tree tells; see [`Promises`].
+    pub nearest: u32,
 }
 
 impl<'a, R> Meter<'a, R> {
@@ -143,6 +147,7 @@ impl<'a, R> Meter<'a, R> {
             steps: 0,
             handed_in: Tally::default(),
             has_found: false,
+            nearest: u32::MAX,
         }
     }
 
@@ -235,6 +240,7 @@ impl<'a, R: Sync> Round<'a, R> {
         left: Option<Vec<Subtree>>,
         expected: u64,
         grain: Grain,
+        promises: &mut Promises,
     ) -> (Ending, Tally) {
         let roots =
             (0..trees.len()).filter(|&tree| trees[tree].least_bound(self.bound) == self.bound);
@@ -245,7 +251,7 @@ impl<'a, R: Sync> Round<'a, R> {
             }
             None => {
                 let all = left.unwrap_or_else(|| roots.map(|tree| (tree, Vec::new())).collect());
-                self.search_parts(trees, parts.insert(all), expected, grain)
+                self.search_parts(trees, parts.insert(all), expected, grain, promises)
             }
         };
         let found =
@@ -267,26 +273,36 @@ impl<'a, R: Sync> Round<'a, R> {
         parts: &mut Vec<Subtree>,
         expected: u64,
         grain: Grain,
+        promises: &mut Promises,
     ) -> Result<(), RoundStop> {
         let count = (expected / grain.part).min(MOST_PARTS) as usize;
         if count > 1 {
             self.split(trees, parts, count)?;
         }
-        let mut is_done = vec![false; parts.len()];
-        let search = |(number, ((tree, prefix), is_done)): (usize, (&Subtree, &mut bool))| {
+        if self.takes_any && count > 1 {
+            promises.order(parts);
+        }
+        let mut seen = vec![None; parts.len()];
+        let search = |(number, ((tree, prefix), seen)): (usize, (&Subtree, &mut Option<_>))| {
             // The first part always starts, so that every step gets on.
             let (meter, quota) =
                 (&mut Meter::new(self, prefix), self.pause[usize::from(number == 0)]);
-            self.search(trees[*tree], meter, expected >= grain.sifted, quota)
-                .map(|()| *is_done = true)
+            self.search(trees[*tree], meter, expected >= grain.sifted, quota)?;
+            *seen = Some(meter.nearest);
+            Ok(())
         };
-        let mut all = parts.iter().zip(&mut is_done).enumerate();
+        let mut all = parts.iter().zip(&mut seen).enumerate();
         let result = match count {
             0 | 1 => all.try_for_each(search),
             _ => self.context.threads.for_each(all, search),
         };
-        let mut is_done = is_done.into_iter();
-        parts.retain(|_| is_done.next() == Some(false));
+        for (part, seen) in std::mem::take(parts).into_iter().zip(seen) {
+            match seen {
+                None => parts.push(part),
+                Some(nearest) if count > 1 => promises.note(part, nearest),
+                Some(_) => {}
+            }
+        }
         result
     }
 

@@ -98,6 +98,7 @@ impl<P: Position> round::Tree<SlideAutomaton> for SlideRoot<P> {
                 continue;
             }
             steps.push(step);
+            meter.nearest = meter.nearest.min(bound - steps.len() as u32);
             above.push((blank, untried, undo));
             (blank, untried) = (cell, next);
             if steps.len() as u32 == length {

@@ -17,15 +17,18 @@ use super::route::Route;
 use super::tabled::AdditiveLookup;
 use super::tree::{BlankState, SlideMeter, SlideVisit};
 use crate::heuristic::sliding::Slot;
+use crate::perm::members;
 use crate::runtime::{Kernel, Lane, Lanes, MOST_LANES};
 use crate::search::ida::round::RoundStop;
 use nodes::{BLANK, LEFT, Nodes};
 use probes::{MANY_GROUPS, Probes};
 
-const BATCH: usize = 64;
-pub(super) const MOST_SEEDS: usize = 128;
+/// The nodes of a step. On a large board most entries come from memory, and a long step covers that wait.
+const BATCH: usize = 256;
+const SMALL_BATCH: usize = 64;
+pub(super) const MOST_SEEDS: usize = 512;
 /// Above this height nodes are taken one at a time, which adds at most one for each move left.
-const ROOMY: usize = 4096;
+const ROOMY: usize = 8192;
 const STACK_HEIGHT: usize = ROOMY + 256 + BATCH + MOST_LANES;
 const BATCH_HEIGHT: usize = BATCH + MOST_LANES;
 
@@ -102,14 +105,14 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
     ) -> Result<(), RoundStop> {
         let edges = self.meter.round.rules.edges();
         let (lookups, views) = (self.lenses.map(|l| l.0.lookup()), self.lenses.map(|l| l.1));
-        let mut probes = Probes::EMPTY;
+        let (mut probes, most) = (Probes::EMPTY, if G < MANY_GROUPS { SMALL_BATCH } else { BATCH });
         let mut top = 0;
         for seed in self.seeds.iter().filter(|seed| seed.at.cursor != Edge::NONE) {
             seed.node().store(stack, top);
             top += 1;
         }
         while top > 0 {
-            let mut count = top.min(ROOMY.saturating_sub(top).clamp(1, BATCH));
+            let mut count = top.min(ROOMY.saturating_sub(top).clamp(1, most));
             self.meter.count(count as u64)?;
             top -= count;
             let bottom = top;
@@ -151,10 +154,9 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
                 let mut nodes = Nodes::<L, G, V>::load(batch, at);
                 let alive = probes.receive(at, &mut nodes, (V - 1, &views[V - 1]), &lookups[V - 1])
                     & in_use::<L>(at, count);
-                let solved = alive & (nodes.cursor >> LEFT).is_zero().top_bits();
-                if solved != 0 {
-                    self.report(solved, &batch[2][at..], &batch[3][at..])?;
-                }
+                let nearer =
+                    alive & ((nodes.cursor >> LEFT) - self.meter.nearest.clamp(1, 256)).top_bits();
+                let solved = if nearer == 0 { 0 } else { self.report(nearer, batch, at)? };
                 let stuck = (nodes.cursor & ((1 << LEFT) - 1) ^ Edge::NONE).is_zero().top_bits();
                 nodes.append(alive & !(solved | stuck), stack, &mut top);
             }
@@ -162,11 +164,24 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
         Ok(())
     }
 
+    /// Notes the nodes that are nearer to the goal than any before, and gives those that are there.
     #[cold]
-    fn report(&mut self, lanes: u32, lows: &[u32], highs: &[u32]) -> Result<(), RoundStop> {
-        (0..MOST_LANES).filter(|lane| (lanes >> lane) & 1 == 1).try_for_each(|lane| {
-            let route = Route::from_halves([lows[lane], highs[lane]]);
-            (self.hit)(&route.steps().collect::<Vec<u8>>(), self.meter)
-        })
+    fn report(
+        &mut self,
+        lanes: u32,
+        batch: &[[u32; BATCH_HEIGHT]],
+        at: usize,
+    ) -> Result<u32, RoundStop> {
+        let mut solved = 0;
+        for lane in members(lanes) {
+            let left = batch[0][at + lane] >> LEFT;
+            self.meter.nearest = self.meter.nearest.min(left);
+            if left == 0 {
+                let route = Route::from_halves([batch[2][at + lane], batch[3][at + lane]]);
+                (self.hit)(&route.steps().collect::<Vec<u8>>(), self.meter)?;
+                solved |= 1 << lane;
+            }
+        }
+        Ok(solved)
     }
 }

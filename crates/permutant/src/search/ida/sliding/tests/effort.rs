@@ -40,7 +40,7 @@ fn one_thread_visits_a_fixed_number_of_nodes() {
         (found[0].len(), engine.context.options.control.progress().states)
     };
     let pinned =
-        [(34, 34_776), (34, 183_559), (49, 178_026), (36, 35_556), (29, 264_530), (22, 467_304)];
+        [(34, 34_776), (34, 184_799), (49, 181_654), (36, 26_196), (29, 264_530), (22, 467_304)];
     for cpu in CpuLevel::available() {
         assert_eq!(cases.map(|case| count(case, cpu)), pinned, "{cpu:?}");
     }
