@@ -37,7 +37,7 @@ impl<T: Pod> Buffer<T> {
             #[cfg(feature = "system")]
             return Self::mapped(bytes);
         }
-        Some(Self(Storage::Heap(vec![T::zeroed(); length])))
+        bytemuck::allocation::try_zeroed_vec(length).ok().map(Storage::Heap).map(Self)
     }
 
     #[cfg(feature = "system")]

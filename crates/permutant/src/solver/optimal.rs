@@ -68,9 +68,8 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let Finding::Halted { halt, lower_bound } = finding else {
         return engines.checked(finding, query);
     };
-    if let solutions = salvage.take()
-        && !solutions.is_empty()
-    {
+    let solutions = salvage.take();
+    if !solutions.is_empty() {
         let outcome = engines.checked(Finding::Solved(solutions), query)?;
         return if takes_any { Ok(outcome) } else { outcome.cut_short(halt, lower_bound) };
     }

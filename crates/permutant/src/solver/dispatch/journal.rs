@@ -67,9 +67,8 @@ impl Journal {
         let reader = RecordReader::open(&path)?;
         let (earlier, length) = Earlier::read(&reader, context)?;
         folder.tidy(&[], &[]);
-        if let (finished, begun) = (earlier.finished.len(), earlier.unfinished.len())
-            && finished + begun > 0
-        {
+        let (finished, begun) = (earlier.finished.len(), earlier.unfinished.len());
+        if finished + begun > 0 {
             control.note(format!(
                 "carrying on; inputs finished: {finished}, partly searched: {begun}"
             ));

@@ -6,7 +6,7 @@ use super::route::Route;
 use super::sieve::{MOST_SEEDS, Seed, Sieve};
 use super::tree::{BlankState, Position, SlideMeter, SlideRoot, SlideTree, SlideVisit};
 use crate::heuristic::sliding::{
-    CellMap, Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables,
+    CellMap, EntryAddress, Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables,
 };
 use crate::runtime::{CpuLevel, Lane};
 use crate::search::ida::round::RoundStop;
@@ -180,13 +180,19 @@ impl<const G: usize, const V: usize> Position for Tabled<G, V> {
     }
 
     fn slide(&mut self, from: usize, to: usize) -> Self::Undo {
-        let before = (self.slots, self.sums);
-        let views = self.slots.iter_mut().zip(&mut self.sums).zip(&self.heuristic.lenses);
-        for ((slots, sum), (tables, view)) in views {
-            let lookup = tables.lookup();
-            let (from, to) = (Lane(view[from].into()), Lane(view[to].into()));
-            let probe = lookup.locate(lookup.begin_slide(slots, from, to));
-            *sum = *sum + 2 * lookup.finish_slide(slots, to, probe).0 - 1;
+        let (before, lenses) = ((self.slots, self.sums), &self.heuristic.lenses);
+        // All entries are asked for before any is read.
+        let mut probes = [EntryAddress { byte: Lane(0), test: Lane(0) }; V];
+        for ((slots, probe), (tables, view)) in self.slots.iter_mut().zip(&mut probes).zip(lenses) {
+            let (lookup, [from, to]) =
+                (tables.lookup(), [from, to].map(|cell| Lane(view[cell].into())));
+            *probe = lookup.locate(lookup.begin_slide(slots, from, to));
+            lookup.prefetch(probe.byte.0);
+        }
+        let views = self.slots.iter_mut().zip(&mut self.sums).zip(probes).zip(lenses);
+        for (((slots, sum), probe), (tables, view)) in views {
+            *sum =
+                *sum + 2 * tables.lookup().finish_slide(slots, Lane(view[to].into()), probe).0 - 1;
         }
         before
     }

@@ -25,6 +25,8 @@ const FEW_STATES: f64 = 2e7;
 const WORTH_SAVING: f64 = 2e6;
 /// In steps: entering a state, and more for each block of it; loading a byte.
 const TO_ENTER: (f64, f64) = (5.0, 15.0);
+/// With so many states, translating the address of each takes as long again.
+const UNMAPPED_STATES: f64 = 2e9;
 const TO_LOAD: f64 = 0.3;
 /// Beyond so many codes of slots of moves, the rows for looking ahead would miss the caches.
 const MOST_ROWS: usize = 1 << 16;
@@ -125,7 +127,12 @@ impl PerimeterSeries {
                 let stored = key.as_ref().and_then(|key| context.store.size(key));
                 let bytes = stored.map_or(states * f64::from(bits) / 8.0, |bytes| bytes as f64);
                 let is_known = stored.is_some() || key.iter().any(|k| context.store.is_damaged(k));
-                let cost = bytes * TO_LOAD + if is_known { 0.0 } else { states * to_enter };
+                let cost = bytes * TO_LOAD
+                    + if is_known {
+                        0.0
+                    } else {
+                        states * to_enter * (1.0 + (states / UNMAPPED_STATES).min(1.0))
+                    };
                 (is_known, FilterOffer { radius, states, cost, bits, bytes, key })
             };
             let fits = |(_, offer): &(bool, FilterOffer)| {
