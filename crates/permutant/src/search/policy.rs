@@ -76,6 +76,11 @@ impl Policy {
         usage.finished += 1.0;
     }
 
+    /// The inputs that have ended, with any tables.
+    pub fn finished(&self) -> usize {
+        lock(&self.usage).finished as usize
+    }
+
     pub fn inputs(&self) -> f64 {
         lock(&self.usage).inputs
     }

@@ -58,6 +58,11 @@ trait IdaKernel: Sync {
         0
     }
 
+    /// The inputs that have been recorded with its tables.
+    fn finished(&self) -> usize {
+        0
+    }
+
     /// Notes what the input took, as it would be with the present tables.
     fn record(&self, _steps: f64) {}
 }
@@ -140,6 +145,8 @@ struct Ida<'a, K> {
     cramped_at: Option<u32>,
     /// The kernel's spending when it last improved.
     spending: u64,
+    /// Its count of finished inputs when it was set up.
+    finished: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -180,6 +187,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             is_last,
             cramped_at,
             spending: 0,
+            finished: 0,
         }
     }
 
@@ -226,7 +234,9 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
     }
 
     fn demand(&self, kernel: &K, deadline: Deadline<'_>) -> Demand {
-        let demand = Demand::of(Query { deadline, ..self.query }, self.context);
+        // Each input that another thread has finished since has made room for one that waited.
+        let waiting = self.query.waiting.saturating_sub(kernel.finished() - self.finished);
+        let demand = Demand::of(Query { deadline, waiting, ..self.query }, self.context);
         Demand { spent: self.spent, next: self.next(kernel.units()).steps, ..demand }
     }
 
@@ -355,11 +365,16 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
 
 impl<K: IdaKernel> Run for Ida<'_, K> {
     fn step(&mut self, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
-        let mut kernel =
-            match self.kernel.take().map_or_else(|| (self.prepare)(deadline), |k| Ok(Ok(k)))? {
-                Ok(kernel) => kernel,
+        let mut kernel = match self.kernel.take() {
+            Some(kernel) => kernel,
+            None => match (self.prepare)(deadline)? {
+                Ok(kernel) => {
+                    self.finished = kernel.finished();
+                    kernel
+                }
                 Err(reason) => return Ok(Step::Declined(reason)),
-            };
+            },
+        };
         let step = self.advance(&mut kernel, deadline, quota);
         self.kernel = Some(kernel);
         step

@@ -127,6 +127,10 @@ impl IdaKernel for PermutationKernel {
         self.targets.iter().map(|(target, _)| target.policy.spending()).sum()
     }
 
+    fn finished(&self) -> usize {
+        self.targets[0].0.policy.finished()
+    }
+
     fn record(&self, steps: f64) {
         self.targets
             .iter()

@@ -17,6 +17,8 @@ use crate::table::Key;
 const FIRST_PERIMETER: f64 = 3000.0;
 /// One of this many tells well enough how wide it can get.
 const TELLING_PERIMETER: f64 = 1e6;
+/// Once such a perimeter passes this share of the search, pattern databases are offered too.
+const MOST_PASSED: f64 = 0.3;
 /// The samples undervalue a pattern database for an input that is farther than they are. So one that
 /// costs at most this share of a plain perimeter comes with it.
 const BESIDE_A_PERIMETER: f64 = 0.04;
@@ -93,20 +95,17 @@ impl PdbTiers {
         Ok(())
     }
 
-    /// The bound that the perimeters are as good as. Looking ahead is worth a move more, unless the
-    /// search is of states so near the subgroup that most of its nodes are well within the radius.
-    fn floor(&self) -> u32 {
-        let beyond = |series: &PerimeterSeries| series.perimeter.beyond();
-        let ahead = self.perimeters.get(1).map(beyond);
-        let ahead =
-            ahead.filter(|beyond| self.heuristic.share_within(beyond.saturating_sub(2)) < 0.5);
-        ahead.map_or(0, |beyond| beyond + 1).max(beyond(&self.perimeters[0]))
+    /// The share of the search that a perimeter which looks ahead passes, and so no wider one would save.
+    /// It is large for states near the subgroup.
+    fn share_passed(&self, series: &PerimeterSeries) -> Option<f64> {
+        let within = series.perimeter.beyond().saturating_sub(2);
+        series.perimeter.twins().map(|_| self.heuristic.share_within(within))
     }
 
     /// In proportion to the nodes of a search, were each series so many moves deeper.
     fn nodes(&self, gains: &[f64]) -> f64 {
         let mut weights: Vec<f64> = Vec::new();
-        let floor = self.sample_set.weight(self.floor());
+        let floor = self.sample_set.weight(self.perimeters[0].perimeter.beyond());
         for (series, &gain) in self.series.iter().zip(gains) {
             let (Some((table, _)), share) = (&series.current, self.sample_set.share(gain)) else {
                 continue;
@@ -138,26 +137,30 @@ impl PdbTiers {
     /// Each step that there is memory for.
     fn offers(&self, prospect: Prospect, target: &GoalTables) -> Vec<(TierStep, policy::Offer)> {
         let none = vec![0.0; self.series.len()];
-        let fitting = self
-            .savings(&none)
-            .filter(|(_, offer, ..)| target.context.budget.allows(offer.projection.bytes() as u64));
+        // Where looking ahead works, it saves far more than a pattern database of the same cost.
+        let passed = self.perimeters.iter().find_map(|series| self.share_passed(series));
+        let fitting = self.savings(&none).filter(|(_, offer, ..)| {
+            passed.is_none_or(|share| share > MOST_PASSED)
+                && target.context.budget.allows(offer.projection.bytes() as u64)
+        });
         let mut offers = Vec::from_iter(fitting.map(|((series, tier), offer, saving, _)| {
             let saving = self.sample_set.true_saving(saving);
             (TierStep::Table { series, tier }, policy::Offer { cost: offer.cost, saving })
         }));
         for (series, own) in self.perimeters.iter().enumerate() {
-            // A wider quotient does not help where this one passes too many states.
-            let within = own.perimeter.beyond().saturating_sub(2);
-            let kept = own.perimeter.twins().map_or(0.0, |_| self.heuristic.share_within(within));
+            let saving =
+                |radius: u32| match (self.heuristic.share_within(radius), self.share_passed(own)) {
+                    (within, None) => within,
+                    (within, Some(passed)) => {
+                        within.midpoint(self.heuristic.share_within(radius + 1)) - passed
+                    }
+                };
             let mut cost = TO_SELECT;
             offers.extend(own.offers(target).zip(1..).map_while(|(filter, radii)| {
                 cost += filter.cost;
-                let saving =
-                    (cost < prospect.steps).then(|| self.heuristic.share_within(filter.radius))?;
-                Some((
-                    TierStep::Perimeter { series, radii },
-                    policy::Offer { cost, saving: saving - kept },
-                ))
+                let offer = (cost < prospect.steps)
+                    .then(|| policy::Offer { cost, saving: saving(filter.radius) })?;
+                Some((TierStep::Perimeter { series, radii }, offer))
             }));
         }
         offers

@@ -142,6 +142,10 @@ impl IdaKernel for SlidingKernel<'_> {
         self.targets.iter().flat_map(|target| &target.tables).map(|(_, held)| held.spending()).sum()
     }
 
+    fn finished(&self) -> usize {
+        self.engine.pruner.policy.finished()
+    }
+
     fn record(&self, steps: f64) {
         self.engine.pruner.policy.record(steps);
         self.targets
