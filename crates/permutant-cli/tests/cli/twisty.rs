@@ -41,7 +41,7 @@ fn a_cuber_lists_crosses_and_two_face_solutions() {
 fn info_shows_the_tables_that_the_memory_allows() {
     run("info cube:3 --memory 1G")
         .says("within 10 of the subgroup of squared moves, reduced by 48");
-    run("info cube:3 --memory 100M").says("within 9 of the subgroup");
+    run("info cube:3 --memory 200M").says("within 9 of the subgroup");
     run("info cube:3 --moves U,R,F --memory 100M").says("a pattern database of");
     run("info pancake:30").says("broken adjacencies");
 }

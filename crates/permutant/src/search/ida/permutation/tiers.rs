@@ -17,7 +17,7 @@ use crate::table::Key;
 const FIRST_PERIMETER: f64 = 3000.0;
 /// One of this many tells well enough how wide it can get.
 const TELLING_PERIMETER: f64 = 1e6;
-/// Once such a perimeter passes this share of the search, pattern databases are offered too.
+/// Once a perimeter that looks ahead passes this share of the search, pattern databases are offered too.
 const MOST_PASSED: f64 = 0.3;
 /// The samples undervalue a pattern database for an input that is farther than they are. So one that
 /// costs at most this share of a plain perimeter comes with it.

@@ -13,7 +13,7 @@ pub(super) use promise::Promises;
 pub(super) use shared::RoundLog;
 
 use crate::options::{Context, Wanted};
-use crate::resources::{Deadline, Halt, MILLISECOND};
+use crate::resources::{Budget, Deadline, Halt, MILLISECOND};
 use crate::runtime::lock;
 use crate::search::subtree_log::Tally;
 use found::Found;
@@ -225,6 +225,10 @@ impl<'a, R: Sync> Round<'a, R> {
             finished: false.into(),
             found: Mutex::new(Found::new(context)?),
         })
+    }
+
+    pub fn budget(&self) -> &'a Budget {
+        &self.context.budget
     }
 
     /// Unless it has a solution by then, it starts no part after `quota` steps, and gives up those in

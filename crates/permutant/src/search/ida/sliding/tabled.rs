@@ -138,7 +138,7 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
     fn deal(
         &mut self,
         (mut at, left, route): (BlankState, u8, Route),
-        heaps: &mut [[Vec<Seed<G, 2>>; V]; V],
+        (heaps, most_seeds): (&mut [[Vec<Seed<G, 2>>; V]; V], usize),
         meter: &mut SlideMeter<'_>,
         hit: SlideVisit<'_>,
     ) -> Result<(), RoundStop> {
@@ -146,7 +146,7 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
             let pair = self.best_pair();
             let heap = &mut heaps[pair[0]][pair[1]];
             heap.push(self.seed(pair, at, left, route));
-            if heap.len() == MOST_SEEDS {
+            if heap.len() == most_seeds {
                 self.sieve(pair, heap, meter, hit)?;
                 heap.clear();
             }
@@ -160,7 +160,7 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
             if self.estimate() < left.into() {
                 self.deal(
                     (BlankState { blank, cursor }, left - 1, route.then(step)),
-                    heaps,
+                    (heaps, most_seeds),
                     meter,
                     hit,
                 )?;
@@ -214,7 +214,18 @@ impl<const G: usize, const V: usize> Position for Tabled<G, V> {
             2 => self.sieve([0, 1], &[self.seed([0, 1], at, left, Route::EMPTY)], meter, hit),
             _ => {
                 let mut heaps = std::array::from_fn(|_| std::array::from_fn(|_| Vec::new()));
-                self.clone().deal((at, left, Route::EMPTY), &mut heaps, meter, hit)?;
+                // Long heaps keep the sieve's steps full. A thread has room for short ones unasked.
+                let memory = meter
+                    .round
+                    .budget()
+                    .reserve((V * V * MOST_SEEDS * size_of::<Seed<G, 2>>()) as u64);
+                let most_seeds = if memory.is_ok() { MOST_SEEDS } else { MOST_SEEDS / 4 };
+                self.clone().deal(
+                    (at, left, Route::EMPTY),
+                    (&mut heaps, most_seeds),
+                    meter,
+                    hit,
+                )?;
                 let heaps = heaps.as_flattened().iter().enumerate();
                 heaps
                     .filter(|(_, heap)| !heap.is_empty())

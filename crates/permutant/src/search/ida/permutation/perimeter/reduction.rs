@@ -92,7 +92,9 @@ impl Reduction {
     pub fn content(&self) -> impl Iterator<Item = u8> {
         let images = self.symmetries.iter().flat_map(|symmetry| &symmetry.slots);
         let images = images.flat_map(|(to, codes)| std::iter::once(to).chain(codes));
-        self.looks.iter().flatten().chain(images).copied()
+        // Looking ahead decides the kind of hash where there is only one image.
+        let kind = u8::from(self.lookahead.is_some());
+        self.looks.iter().flatten().chain(images).copied().chain([kind])
     }
 }
 

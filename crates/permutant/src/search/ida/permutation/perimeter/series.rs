@@ -16,8 +16,8 @@ use crate::search::ida::permutation::goal_tables::GoalTables;
 use crate::space::outline::{Outline, OutlineSymmetry};
 use crate::table::Key;
 
-/// The bits for each state that a filter is given, the most that fit. Of the other states, about one
-/// in 200 passes at the first, and one in 12 at the last if half of those given are repeats.
+/// The bits for each state that a filter is given, the most that fit. About one other state in 200
+/// passes at 16 bits; and one in 12 at 3 bits, if half of those given are repeats.
 const BITS: [u8; 4] = [16, 6, 4, 3];
 /// The first of those is only for filters of at most so many states.
 const FEW_STATES: f64 = 2e7;

@@ -65,8 +65,8 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
         let GoalTables { outline, move_set, .. } = &*target;
         let inverse = |state: &[u8]| {
             let mut inverse = state.to_vec();
-            for slot in 0..outline.slots() {
-                let (to, code) = outline.orbits[outline.orbit_of(slot)].inverted(slot, state[slot]);
+            for (slot, &code) in state[..outline.slots()].iter().enumerate() {
+                let (to, code) = outline.orbits[outline.orbit_of(slot)].inverted(slot, code);
                 inverse[to] = code;
             }
             inverse
@@ -115,4 +115,15 @@ fn the_bits_of_a_state_are_pinned() {
         ["cube:3", "pancake:20"].map(words).concat(),
         [1665999085, 3381446329, 3516072684, 1945403311]
     );
+}
+
+#[test]
+fn perimeters_that_hash_a_state_differently_have_different_keys() {
+    // The squares of flips merge nothing, so both tell the same states apart.
+    let target = target_of(&Puzzle::builtin("pancake:20").unwrap());
+    let [plain, quotient] = &perimeters(&target, 0)[..] else { panic!() };
+    let hash =
+        |own: &Perimeter| CpuLevel::best().run(Hashing(&own.reduction, &target.outline.goals[0]));
+    assert_ne!(hash(plain), hash(quotient));
+    assert!(plain.reduction.content().ne(quotient.reduction.content()));
 }

@@ -28,7 +28,7 @@ const BATCH: usize = 256;
 const SMALL_BATCH: usize = 64;
 pub(super) const MOST_SEEDS: usize = 512;
 /// Above this height nodes are taken one at a time, which adds at most one for each move left.
-const ROOMY: usize = 8192;
+const ROOMY: usize = 4096;
 const STACK_HEIGHT: usize = ROOMY + 256 + BATCH + MOST_LANES;
 const BATCH_HEIGHT: usize = BATCH + MOST_LANES;
 
