@@ -123,6 +123,15 @@ impl Peer {
         peer.command(argument)
     }
 
+    /// The same peer, with its binary in `folder`.
+    pub fn copied_to(&self, folder: &Path) -> Result<Self> {
+        let (mut peer, copy) = (self.clone(), folder.join(&self.name));
+        std::fs::copy(&self.words[0], &copy)
+            .with_context(|| format!("give the path of {}", self.name))?;
+        peer.words[0] = copy.display().to_string();
+        Ok(peer)
+    }
+
     /// Has it count as twsearch. The output that is returned is the count at each distance.
     pub fn as_twsearch(&self, definition: &Path) -> Result<Run> {
         let run = Run::of(&mut self.with_options(&["-g"], definition), "", None)?;

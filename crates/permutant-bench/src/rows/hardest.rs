@@ -52,16 +52,16 @@ fn beside_vcube(bench: &Bench) -> Result<()> {
     let tables = bench.permutant.build_tables(&options)?;
     let args = [&["solve"][..], &options, &SOLVING].concat();
     let ours = [tables.building.clone(), bench.permutant.run(&tables.cache, &args, &input)?];
-    // It keeps its table in the folder where it runs.
-    let (peer, folder) = (bench.peer(VCUBE), tempfile::tempdir()?);
+    // It keeps its table beside its binary, so a copy has none.
+    let folder = tempfile::tempdir()?;
+    let peer = bench.peer(VCUBE).map(|peer| peer.copied_to(folder.path())).transpose()?;
     let cases = [("tables", "--no-input", "", 1.0), ("solving", "--ordered", &input, 0.2)];
     for (ours, (case, option, input, most)) in ours.clone().map(Run::by_processor).iter().zip(cases)
     {
         bench.report.case(case);
         bench.report.run("permutant", ours);
-        if let Some(peer) = peer {
-            let mut command = peer.with_options(&[], option.as_ref());
-            let theirs = Run::of(command.current_dir(&folder), input, None)?;
+        if let Some(peer) = &peer {
+            let theirs = Run::of(&mut peer.with_options(&[], option.as_ref()), input, None)?;
             bench.report.beside(VCUBE, ours, &theirs.by_processor(), Some(most));
         }
     }
