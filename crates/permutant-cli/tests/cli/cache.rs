@@ -296,7 +296,7 @@ fn a_perimeter_is_saved_loaded_and_rebuilt_if_damaged() {
 
 #[test]
 fn a_table_that_just_fails_to_fit_gives_way_to_a_smaller_one() {
-    for megabytes in [35, 52, 55, 64, 67] {
+    for megabytes in [48, 65, 68, 77, 80] {
         let line = format!("tables build cube:3 --moves U,R,F --threads 1 --memory {megabytes}M");
         Sandbox::new().run(&line).exits(0).says("pattern1-");
     }

@@ -166,12 +166,12 @@ fn a_limit_on_the_address_space_is_never_an_abort() {
 fn a_long_list_of_solutions_is_printed_within_the_memory_limit() {
     // The blank crosses a board of like tiles in any order of 9 steps down and 10 to the right.
     let (sandbox, tiles) = (Sandbox::new(), spaced([1; 109]));
-    let line = format!(r#"solve slide:10x11 --to "{tiles} 0" --all --json --memory 32M"#);
+    let line = format!(r#"solve slide:10x11 --to "{tiles} 0" --all --json --memory 45M"#);
     let mut talk = sandbox.converse(&line);
     talk.say(&format!("0 {tiles}"));
     let answer: serde_json::Value = serde_json::from_str(&talk.hear()).unwrap();
     assert_eq!(answer["solutions"].as_array().unwrap().len(), 92_378);
-    assert!(talk.process.peak_memory() <= 32 << 20);
+    assert!(talk.process.peak_memory() <= 45 << 20);
 }
 
 #[test]

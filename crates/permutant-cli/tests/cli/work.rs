@@ -215,10 +215,10 @@ fn no_file_of_the_user_s_is_removed() {
 #[test]
 fn a_count_larger_than_its_memory_stays_under_the_cap() {
     let sandbox = sandbox();
-    let line = "explore burnt-pancake:9 --json --memory 40M";
+    let line = "explore burnt-pancake:9 --json --memory 48M";
     sandbox.run(line).exits(3).says("of memory");
     let mut process = Process(sandbox.command(&format!("{line} --work w")).spawn().unwrap());
-    assert!(process.last_peak_memory() <= 40 << 20);
+    assert!(process.last_peak_memory() <= 48 << 20);
     let census: Value = serde_json::from_reader(process.0.stdout.take().unwrap()).unwrap();
     assert_eq!(
         (census["states"].as_u64(), census["depth"].as_u64()),

@@ -52,7 +52,7 @@ fn a_limit_leaves_only_whole_layers() {
     let counts = [1, 8, 56, 391, 2278, 10666, 38015, 93585, 132697, 79379, 5804];
     assert_eq!(explore(Options::default()).counts, counts);
 
-    let cramped = explore(Options { memory: Some(8 << 20), ..Options::default() });
+    let cramped = explore(Options { memory: Some(0), ..Options::default() });
     assert_eq!(cramped.halt, Some(Halt::Memory));
     assert!(cramped.depth() > 2 && counts.starts_with(&cramped.counts));
 

@@ -10,8 +10,9 @@ use bytemuck::Pod;
 use super::{Control, Halt};
 use crate::runtime::{Buffer, available_memory};
 
-/// Left out of every cap, for the program's code, stacks, input and small allocations.
-const UNCOUNTED: u64 = 8 << 20;
+/// Left out of every cap, for the program's code, stacks, input and small allocations. The system may
+/// map all of the code at once, and a debug build has more of it.
+pub(crate) const UNCOUNTED: u64 = if cfg!(debug_assertions) { 21 << 20 } else { 16 << 20 };
 /// The threads that [`UNCOUNTED`] has room for.
 const UNCOUNTED_THREADS: usize = 4;
 /// What each further thread takes without asking: its stack, its heap and its scratch space.
@@ -134,8 +135,9 @@ pub(crate) fn bytes_for_threads(wanted: usize) -> u64 {
     BYTES_FOR_A_THREAD.saturating_mul(wanted.saturating_sub(UNCOUNTED_THREADS) as u64)
 }
 
+/// A cap that leaves little keeps an eighth, as a small puzzle touches less of the code.
 fn spendable(cap: u64) -> u64 {
-    cap.saturating_sub(UNCOUNTED).clamp(LEAST, MOST)
+    cap.saturating_sub(UNCOUNTED).max(cap.min(UNCOUNTED) / 8).clamp(LEAST, MOST)
 }
 
 /// Bytes charged to a [`Budget`] until this is dropped.
@@ -197,20 +199,20 @@ mod tests {
     #[test]
     fn many_threads_are_paid_for_out_of_the_cap() {
         assert_eq!(afford_threads(2, 1), (2, 1));
-        assert_eq!(afford_threads(200, 24 << 20), (8, 20 << 20));
+        assert_eq!(afford_threads(200, UNCOUNTED + (16 << 20)), (8, UNCOUNTED + (12 << 20)));
         assert_eq!(afford_threads(64, 1 << 30), (64, (1024 - 60) << 20));
     }
 
     #[test]
     fn refuses_past_the_cap_and_takes_back_what_is_dropped() {
         let control = Control::default();
-        let budget = Budget::new(Some(UNCOUNTED + (1 << 20)), &control);
-        let mut first = budget.reserve(600 << 10).unwrap();
+        let budget = Budget::new(Some(UNCOUNTED + (4 << 20)), &control);
+        let mut first = budget.reserve(3600 << 10).unwrap();
         assert_eq!(budget.zeroed::<u8>(500 << 10).unwrap_err(), Halt::Memory);
         assert_eq!(first.resize(u64::MAX), Err(Halt::Memory));
-        assert_eq!(control.progress().memory, 600 << 10);
+        assert_eq!(control.progress().memory, 3600 << 10);
         drop(first);
-        assert!(budget.allows(1 << 20) && !budget.allows((1 << 20) + 1));
+        assert!(budget.allows(4 << 20) && !budget.allows((4 << 20) + 1));
     }
 
     #[test]

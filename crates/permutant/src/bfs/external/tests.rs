@@ -9,6 +9,7 @@ use super::checkpoint::Checkpoint;
 use crate::analysis::symmetric_case;
 use crate::bfs::slabs::Cut;
 use crate::bfs::tests::census_of;
+use crate::resources::UNCOUNTED;
 use crate::scale::{Folder, Purpose};
 use crate::testing::{Case, layers_from, layers_towards, on_ranks, seeded};
 use crate::{Census, ErrorKind, Halt, Metric, Options, Origin, Puzzle, Result, Scale};
@@ -29,7 +30,7 @@ fn count(
 
 /// A few threads, and sometimes so little memory that slabs leave the cache and buckets spill.
 fn random_options(rng: &mut impl Rng) -> Options {
-    let memory = [None, Some(18 << 20)][rng.random_range(0..2)];
+    let memory = [None, Some(UNCOUNTED + (10 << 20))][rng.random_range(0..2)];
     Options { threads: NonZeroUsize::new(rng.random_range(1..4)), memory, ..Options::default() }
 }
 

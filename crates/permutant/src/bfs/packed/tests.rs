@@ -5,6 +5,7 @@ use crate::Options;
 use crate::analysis::symmetric_case;
 use crate::bfs::tests::census_of;
 use crate::puzzle::Goal;
+use crate::resources::UNCOUNTED;
 use crate::testing::{Case, layers_from, layers_towards};
 
 /// Counts with a pause whenever the states have doubled, as if a layer of `large` words were large.
@@ -65,7 +66,7 @@ fn rounds_on_several_threads_agree_with_one_plain_set() {
 #[test]
 fn symmetry_fits_five_turns_of_the_cube_in_a_few_megabytes() {
     let cube = Puzzle::builtin("cube:3").unwrap();
-    let options = Options { max_depth: Some(5), memory: Some(12 << 20), ..threads(3) };
+    let options = Options { max_depth: Some(5), memory: Some(UNCOUNTED + (4 << 20)), ..threads(3) };
     let census = count(&cube, Origin::From(cube.solved()), options, 1000);
     assert_eq!(census.counts, [1, 18, 243, 3240, 43_239, 574_908]);
     assert_eq!(census.halt, Some(Halt::Depth));
@@ -75,7 +76,7 @@ fn symmetry_fits_five_turns_of_the_cube_in_a_few_megabytes() {
 fn old_layers_make_way_when_moves_can_be_undone() {
     // The states alone would take 2.9 MB, or half of that with the symmetry.
     let puzzle = Puzzle::builtin("lrx:9").unwrap();
-    let options = Options { memory: Some((8 << 20) + 1_450_000), ..threads(1) };
+    let options = Options { memory: Some(8 * 1_450_000), ..threads(1) };
     let census = count(&puzzle, Origin::From(puzzle.solved()), options, 1000);
     assert_eq!((census.states(), census.halt), (362_880, None));
 }

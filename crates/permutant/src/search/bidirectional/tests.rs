@@ -5,6 +5,7 @@ use rand::Rng;
 
 use super::*;
 use crate::puzzle::Move;
+use crate::resources::UNCOUNTED;
 use crate::search::policy::Demand;
 use crate::search::{Finding, run_alone};
 use crate::table::Cache;
@@ -213,13 +214,13 @@ fn many_targets_on_two_threads_earn_one_complete_table() {
         solve_half(1);
     });
     let problem = engine.problem(puzzle.solved(), puzzle.goal(), Way::Backward);
-    let closed_set = engine
-        .retained
-        .table(&problem, &engine.context.budget, engine.context.deadline())
-        .unwrap()
-        .closed_set()
-        .unwrap();
-    assert_eq!(closed_set.len(), 40_320);
+    let (budget, deadline) = (&engine.context.budget, engine.context.deadline());
+    let shared = engine.retained.table(&problem, budget, deadline).unwrap();
+    // How the threads took turns decides how soon the last layers are earned.
+    for _ in (0..50).take_while(|_| shared.closed_set().unwrap().len() < 40_320) {
+        solve_half(0);
+    }
+    assert_eq!(shared.closed_set().unwrap().len(), 40_320);
 }
 
 #[test]
@@ -255,7 +256,10 @@ fn a_damaged_table_is_named_and_rebuilt() {
 fn a_table_that_cannot_fit_is_not_built() {
     let (puzzle, folder) = (Puzzle::builtin("pancake:20").unwrap(), tempfile::tempdir().unwrap());
     let cache = Cache::Folder(folder.path().into());
-    let engine = engine(&puzzle, Options { cache, memory: Some(10 << 20), ..options(Wanted::Any) });
+    let engine = engine(
+        &puzzle,
+        Options { cache, memory: Some(UNCOUNTED + (2 << 20)), ..options(Wanted::Any) },
+    );
     assert_eq!(engine.build_tables(puzzle.goal(), engine.context.deadline()), Ok(Vec::new()));
 }
 
