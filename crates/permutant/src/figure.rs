@@ -157,7 +157,7 @@ impl Puzzle {
             label,
             orientation: (orientation + 1) % self.pieces().info(label).orientations,
         };
-        let turned = self.state_words(&State { pieces: state.pieces.iter().map(turn).collect() });
+        let turned = self.state_words(&State::new(state.pieces.iter().map(turn).collect()));
         let token = |((piece, word), turned): ((&Piece, String), String)| {
             let info = self.pieces().info(piece.label);
             Token {

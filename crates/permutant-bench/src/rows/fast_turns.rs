@@ -17,6 +17,9 @@ use crate::santa::{Contest, HEADER, Problem};
 const CUBES: usize = 100;
 /// So many of them also get a process each, which then loads the tables within its time.
 const CUBES_APART: usize = 20;
+const CUBE_LENGTH: f64 = 18.9;
+/// The most moves for all the small puzzles of Santa 2023, and for all the others.
+const SANTA_MOVES: [f64; 2] = [15_700.0, 52_000.0];
 const SMALL: usize = 150;
 const MINUTE: Duration = Duration::from_secs(60);
 /// Puzzles, each with a short scramble.
@@ -41,22 +44,22 @@ pub const ROWS: &[Row] = &[
     Row { name: "fast-near", summary: "solved and nearly solved inputs", run: near },
 ];
 
-fn text(path: &Path) -> Result<&str> {
+pub(super) fn text(path: &Path) -> Result<&str> {
     path.to_str().context("the path is not text")
 }
 
-fn is_wanted(bench: &Bench, case: &str) -> bool {
+pub(super) fn is_wanted(bench: &Bench, case: &str) -> bool {
     let only = &bench.options.only;
     only.is_empty() || only.iter().any(|wanted| case.starts_with(wanted))
 }
 
-fn deal(bench: &Bench, puzzle: &str, count: usize) -> Result<Vec<String>> {
+pub(super) fn deal(bench: &Bench, puzzle: &str, count: usize) -> Result<Vec<String>> {
     let (count, seed) = (count.to_string(), bench.options.seed.to_string());
     Ok(bench.permutant.cold(&["scramble", puzzle, "-n", &count, "--seed", &seed], "")?.lines())
 }
 
 /// The length of an answer in JSON, once `check` has passed it.
-fn checked(bench: &Bench, puzzle: &str, state: &str, answer: &str) -> Result<usize> {
+pub(super) fn checked(bench: &Bench, puzzle: &str, state: &str, answer: &str) -> Result<usize> {
     let answer: Value = serde_json::from_str(answer)?;
     let moves: Vec<String> = serde_json::from_value(answer["moves"].clone())
         .with_context(|| format!("there is no solution: {}", answer["reason"]))?;
@@ -79,35 +82,43 @@ fn cubes(bench: &Bench) -> Result<()> {
     let batch = permutant.run(&tables.cache, &args, &states.join("\n"))?;
     ensure!(batch.lines().len() == CUBES, "not every cube was answered");
     bench.report.run("permutant", &batch);
-    bench.report.at_most("mean length", mean(&batch)?, Some(21.0));
+    bench.report.at_most("mean length", mean(&batch)?, Some(CUBE_LENGTH));
     bench.report.case(&format!("{CUBES_APART} in a process each"));
     let mut apart = Run::default();
     for state in &states[..CUBES_APART] {
         apart = apart.then(&permutant.run(&tables.cache, &args, state)?);
     }
     bench.report.run("permutant", &apart);
-    bench.report.at_most("mean length", mean(&apart)?, Some(21.0));
+    bench.report.at_most("mean length", mean(&apart)?, Some(CUBE_LENGTH));
     Ok(())
 }
 
 fn small_santa(bench: &Bench) -> Result<()> {
-    let Some((lengths, best)) = santa(bench, "5s", |cells| cells <= SMALL)? else { return Ok(()) };
-    let total: Option<usize> = lengths.iter().copied().sum();
-    let total = total.context("not every puzzle was solved")?;
-    bench.report.at_most("moves in all", total as f64, Some(3.0 * best as f64));
-    Ok(())
+    report_total(bench, santa(bench, "5s", |cells| cells <= SMALL)?, SANTA_MOVES[0])
 }
 
 fn large_santa(bench: &Bench) -> Result<()> {
-    santa(bench, "1m", |cells| cells > SMALL).map(drop)
+    report_total(bench, santa(bench, "1m", |cells| cells > SMALL)?, SANTA_MOVES[1])
 }
 
-/// The length for each problem that is solved, and the best known total.
+fn report_total(bench: &Bench, lengths: Option<Vec<Option<usize>>>, most: f64) -> Result<()> {
+    let Some(lengths) = lengths else { return Ok(()) };
+    let total: Option<usize> = lengths.into_iter().sum();
+    let total = total.context("not every puzzle was solved")?;
+    bench.report.at_most(
+        "moves in all",
+        total as f64,
+        bench.options.only.is_empty().then_some(most),
+    );
+    Ok(())
+}
+
+/// The length for each problem that is solved.
 fn santa(
     bench: &Bench,
     time: &str,
     suits: fn(cells: usize) -> bool,
-) -> Result<Option<(Vec<Option<usize>>, usize)>> {
+) -> Result<Option<Vec<Option<usize>>>> {
     let Some(folder) = bench.data("santa2023") else { return Ok(None) };
     let (contest, info) = (Contest::read(&folder)?, folder.join("puzzle_info.csv"));
     let is_chosen = |problem: &&Problem| suits(problem.cells()) && is_wanted(bench, &problem.kind);
@@ -142,7 +153,7 @@ fn santa(
         bench.report.note(kind.1, &summary(&own.copied().collect::<Vec<_>>()));
     }
     bench.report.note("all", &summary(&outcomes));
-    Ok(Some((lengths, problems.iter().map(|problem| problem.best_known).sum())))
+    Ok(Some(lengths))
 }
 
 /// The best known total is that of the problems which were solved.

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Row;
 use super::informed::{CUBE, SOLVING, text};
@@ -143,6 +143,11 @@ fn fifty(bench: &Bench) -> Result<()> {
         if run.output.trim().parse::<u32>().is_err() || began.elapsed().as_secs() >= HALF_AN_HOUR {
             break;
         }
+        ensure!(
+            run.output.trim() == length,
+            "{} moves, where {length} are published",
+            run.output.trim()
+        );
         ours.extend(run.lines());
         published.push(length);
         bench

@@ -13,6 +13,7 @@ mod informed;
 mod pictured;
 mod policy;
 mod scale;
+mod short;
 mod sliding;
 
 use anyhow::{Result, bail};
@@ -34,6 +35,7 @@ const GROUPS: &[&[Row]] = &[
     policy::ROWS,
     fast_slides::ROWS,
     fast_turns::ROWS,
+    short::ROWS,
 ];
 
 pub struct Row {

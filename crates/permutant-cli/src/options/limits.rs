@@ -12,7 +12,7 @@ use crate::failure::Result;
 use crate::startup;
 
 /// What the library allows for a process that has not begun to search.
-const ORDINARY_START: u64 = 6 << 20;
+const ORDINARY_START: u64 = if cfg!(debug_assertions) { 18 << 20 } else { 13 << 20 };
 /// For the code that a long search brings in, which varies with the build and the system.
 const MOST_MARGIN: u64 = 2 << 20;
 

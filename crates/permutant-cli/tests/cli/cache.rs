@@ -244,11 +244,12 @@ fn stored_tables_are_used_as_they_are() {
     }
     let contents = || sandbox.tables().into_iter().map(|table| fs::read(table).unwrap());
     let before: Vec<_> = contents().collect();
-    for (puzzle, fast) in
-        [("slide:2x3", ""), ("pancake:5", ""), ("pancake:9", ""), ("cube:2", "--fast")]
-    {
-        assert_eq!(sandbox.run(&format!("tables build {puzzle} {fast}")).says("1 table,").err, "");
+    for puzzle in ["slide:2x3", "pancake:5", "pancake:9"] {
+        assert_eq!(sandbox.run(&format!("tables build {puzzle}")).says("1 table,").err, "");
     }
+    // Better tables have taken the place of this kind.
+    sandbox.run("tables list").exits(0).says("phases1-");
+    sandbox.run("tables verify").exits(0);
     assert!(contents().eq(before));
     let stacks = sandbox.run("scramble pancake:9 --distance 9 -n 300 --seed 1").out;
     assert_eq!(sandbox.pipe(stacks, "solve pancake:9 --length").out, "9\n".repeat(300));

@@ -83,11 +83,24 @@ fn too_little_memory_for_any_solution_is_told() {
 #[test]
 fn the_tables_of_a_cube_are_built_once_and_serve_its_inputs() {
     let sandbox = Sandbox::new();
-    assert!(sandbox.run("tables build cube:3 --fast").exits(0).text().contains("phases"));
+    assert!(sandbox.run("tables build cube:3 --fast").exits(0).text().contains("phase 2 of 2"));
     let state = sandbox.run("scramble cube:3 --seed 1").text();
     let answer = sandbox.pipe(&state, "solve cube:3 --fast --json").exits(0).json();
     let moves = answer["moves"].as_array().unwrap().iter().flat_map(Value::as_str);
     pipe(moves.collect::<Vec<_>>().join(" "), &format!(r#"check cube:3 "{}" -"#, state.trim()))
         .exits(0);
-    assert_eq!(sandbox.run("tables list").text().matches("phases1").count(), 1);
+    assert_eq!(sandbox.run("tables list").text().matches("phase1").count(), 2);
+}
+
+#[test]
+fn a_solution_is_no_longer_than_the_scramble() {
+    let scramble = "R U 3Fw2 Dw' L 4Bw 2Rw2 F' 3Uw D2 Lw B 4Rw' U2 Fw 3Dw L2 3Bw' R 4Uw";
+    let line = "solve cube:9 --fast --length --time 300ms";
+    let given = [
+        run(&format!(r#"{line} --scramble "{scramble}""#)),
+        pipe(format!("moves:{scramble}\n").repeat(2), line),
+    ];
+    for length in given.iter().flat_map(|own| own.out.lines()) {
+        assert!(length.trim_start_matches("<=").parse::<u32>().unwrap() <= 20, "{length}");
+    }
 }

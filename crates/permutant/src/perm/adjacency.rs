@@ -24,7 +24,7 @@ pub(crate) fn adjacencies(
     let points = if partners.is_empty() { 0 } else { usize::from(partners.end) };
     let mut seeds =
         likely_partners(moves, 0, partners).into_iter().take(8).map(|partner| (0, partner));
-    let (pairs, most) = grow_adjacencies(&mut seeds, moves, points, usize::MAX);
+    let (pairs, most) = grow_adjacencies(&mut seeds, moves, points, (1 << 13).max(8 * points));
     (pairs.into_iter().collect(), most)
 }
 

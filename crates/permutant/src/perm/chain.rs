@@ -122,15 +122,6 @@ impl Chain {
         self.rebased(order(quota)?, quota)?.extended(identity(self.degree()), 0, allows, quota)
     }
 
-    pub fn contains(&self, element: &[u32]) -> bool {
-        let step = |partial: Perm, level: &ChainLevel| {
-            let base = level.settled[0] as usize;
-            let fits = |perm: &&Perm| partial[perm[base] as usize] == element[base];
-            Some(compose(&partial, level.representatives.iter().find(fits)?))
-        };
-        self.levels.iter().try_fold(identity(self.degree()), step).is_some_and(|p| p == element)
-    }
-
     /// Multiplies `tally` by the number of cosets of the elements that `allows`, which must form
     /// a subgroup.
     pub fn count_cosets(

@@ -339,6 +339,10 @@ impl Puzzle {
         self.0.forbidden.iter().filter(|rule| rule.wants().any(|want| want.piece().is_some()))
     }
 
+    pub(crate) fn forbidden_rules(&self) -> &[Guard] {
+        &self.0.forbidden
+    }
+
     pub(crate) fn blocks(&self) -> &[Block] {
         &self.0.blocks
     }
@@ -407,7 +411,7 @@ impl Puzzle {
 
     /// Checks that `pieces` are the puzzle's own, and in no forbidden arrangement.
     pub(crate) fn state(&self, pieces: Vec<Piece>) -> Result<State, PieceError> {
-        let state = State { pieces };
+        let state = State::new(pieces);
         self.examine(&state).map(|()| state)
     }
 

@@ -139,18 +139,15 @@ impl Shapes {
 
     /// Every way to give each piece one of its origins.
     fn assemblies(&self, all: &[Origins]) -> Vec<State> {
-        all.iter().fold(
-            vec![State { pieces: self.background.clone() }],
-            |states, (label, origins)| {
-                let placed = states.iter().flat_map(|state| {
-                    origins.iter().filter_map(|cells| self.with(state, *label, cells))
-                });
-                let mut states = Vec::from_iter(placed);
-                states.sort_unstable();
-                states.dedup();
-                states
-            },
-        )
+        all.iter().fold(vec![State::new(self.background.clone())], |states, (label, origins)| {
+            let placed = states.iter().flat_map(|state| {
+                origins.iter().filter_map(|cells| self.with(state, *label, cells))
+            });
+            let mut states = Vec::from_iter(placed);
+            states.sort_unstable();
+            states.dedup();
+            states
+        })
     }
 
     /// `state` with one more piece, if there is room.

@@ -1,6 +1,12 @@
 //! States, and the goals that they are matched against.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+
+use super::Move;
 
 /// A kind of piece. Labels are numbered in the order in which the solved state first shows them.
 pub(crate) type Label = u16;
@@ -26,6 +32,40 @@ pub(crate) struct Piece {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct State {
     pub(crate) pieces: Vec<Piece>,
+    pub(crate) history: History,
+}
+
+impl State {
+    pub(crate) fn new(pieces: Vec<Piece>) -> Self {
+        Self { pieces, history: History(None) }
+    }
+}
+
+/// The moves that a state was given as. It is only a hint, which may be out of date, and which no
+/// comparison sees.
+#[derive(Clone, Debug, Eq)]
+pub(crate) struct History(pub Option<Arc<Vec<Move>>>);
+
+impl PartialEq for History {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for History {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Ord for History {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl PartialOrd for History {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// What a goal asks of one cell.
@@ -150,7 +190,7 @@ impl Goal {
         let ([pattern], [], 0) = (&self.patterns[..], &self.conditions[..], self.wildcards) else {
             return None;
         };
-        Some(State { pieces: pattern.iter().map(|want| want.piece()).collect::<Option<_>>()? })
+        Some(State::new(pattern.iter().map(|want| want.piece()).collect::<Option<_>>()?))
     }
 
     /// Whether `state` counts as solved.

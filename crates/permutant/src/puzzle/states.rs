@@ -41,7 +41,7 @@ impl States {
 
     /// The states, in order.
     pub fn iter(&self) -> impl Iterator<Item = State> {
-        self.slices().map(|pieces| State { pieces: pieces.to_vec() })
+        self.slices().map(|pieces| State::new(pieces.to_vec()))
     }
 
     pub(crate) fn slices(&self) -> std::slice::ChunksExact<'_, Piece> {

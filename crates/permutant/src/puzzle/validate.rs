@@ -181,7 +181,7 @@ fn solved_state(setup: &Setup, pieces: &Pieces) -> Result<State, SetupError> {
     pieces
         .resolve(&wants)
         .map_err(piece_fault(Part::Solved, "check the orientations"))
-        .map(|pattern| State { pieces: pattern.into_iter().filter_map(Want::piece).collect() })
+        .map(|pattern| State::new(pattern.into_iter().filter_map(Want::piece).collect()))
 }
 
 fn colours(

@@ -9,9 +9,7 @@ mod threads;
 mod units;
 mod work;
 
-#[cfg(test)]
-pub(crate) use budget::UNCOUNTED;
-pub(crate) use budget::{Budget, Held, Reservation, afford_threads, bytes_for_threads};
+pub(crate) use budget::{Budget, Held, Reservation, UNCOUNTED, afford_threads, bytes_for_threads};
 pub use control::{Activity, Control, Progress};
 pub use deadline::Halt;
 pub(crate) use deadline::{Deadline, Gate};

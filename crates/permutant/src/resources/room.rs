@@ -4,7 +4,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::format_size;
+use super::{UNCOUNTED, format_size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::runtime::{available_memory, resident_memory};
 
@@ -44,7 +44,7 @@ pub(crate) fn check_room(bytes: u64, cells: usize) -> Result<()> {
     }
     let resident = resident_memory();
     let free = available_memory().unwrap_or(u64::MAX);
-    let (needed, limit, help) = match resident + bytes + lists + LEAST_SEARCH {
+    let (needed, limit, help) = match resident.max(UNCOUNTED) + bytes + lists + LEAST_SEARCH {
         needed if needed > cap => (needed, cap, "raise --memory"),
         _ if bytes > free => (resident + bytes, resident + free, "free some, or raise `ulimit`"),
         _ => return Ok(()),

@@ -67,7 +67,7 @@ impl From<State> for WireState {
 
 impl WireState {
     pub fn into_state(self) -> State {
-        State { pieces: self.0 }
+        State::new(self.0)
     }
 }
 

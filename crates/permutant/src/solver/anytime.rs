@@ -1,6 +1,7 @@
 //! A short solution soon: how one input's time is shared between the methods that find solutions
 //! and the exact engines, which give the lower bound and may find the proof.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use super::{Engines, shortening};
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
 use crate::options::Engine;
+use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Deadline, Halt, Stop};
 use crate::search::{Best, Finding, Query, Suboptimal, cancel};
 
@@ -71,6 +73,9 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
         is_starved: false,
     };
     best.raise_floor(puzzle.least_cost());
+    undone(puzzle, query)
+        .into_iter()
+        .for_each(|moves| best.offer(cancel(puzzle, query, moves, &engines.context.budget)));
     // A board with one blank has a better bound of its own.
     if engines.sliding(puzzle.goal()).is_err() {
         best.raise_floor(
@@ -98,6 +103,23 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
         checked => checked.err().unwrap_or(halt),
     };
     Ok(Outcome::of_best(best, halt, puzzle, query)?.proved_if_tight(puzzle).needing_no_proof())
+}
+
+/// The moves that the start was given as, undone, if that is a solution.
+fn undone(puzzle: &Puzzle, Query { start, goal, .. }: Query<'_>) -> Option<Vec<Move>> {
+    let (all, mut known) = (puzzle.moves(), HashMap::new());
+    let inverse = |&step: &Move| {
+        *known.entry(step).or_insert_with(|| {
+            let action =
+                all.rules.get(step.index())?.action.inverse(&puzzle.pieces().cell_orientations)?;
+            all.doing(&action).filter(|own| all.rules[own.index()].searched)
+        })
+    };
+    let moves: Vec<Move> =
+        start.history.0.as_ref()?.iter().rev().map(inverse).collect::<Option<_>>()?;
+    let moves = puzzle.priced(start, &moves);
+    let may_follow = moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]));
+    (may_follow && goal.accepts(&puzzle.apply(start, &moves).ok()?)).then_some(moves)
 }
 
 impl<'a> Anytime<'a> {

@@ -244,7 +244,7 @@ impl Engines {
         deadline: Deadline<'_>,
     ) -> Result<Vec<CachedTable>> {
         if fast {
-            return self.fast()?.build_tables(deadline);
+            return self.fast()?.build_tables(goal, deadline);
         } else if !self.puzzle.capabilities().is_cellwise {
             return Ok(Vec::new());
         }

@@ -206,7 +206,7 @@ impl<'a> Decoding<'a> {
             return graph.unpack(state);
         }
         let spots = (0..self.fields.cells()).map(|cell| self.fields.spot(cell));
-        State { pieces: spots.map(|spot| self.piece(state, spot)).collect() }
+        State::new(spots.map(|spot| self.piece(state, spot)).collect())
     }
 
     /// The order of the unpacked states.

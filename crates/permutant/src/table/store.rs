@@ -186,7 +186,7 @@ impl Store {
     /// Writes the table under another name and renames it, so that no reader sees a part of it.
     /// One that is larger than the cache may be is left out.
     /// An engine turns the error into a warning, unless the user asked for the table.
-    pub fn save<T: Pod>(&self, claim: BuildClaim, description: &str, table: &[T]) -> Result<()> {
+    pub fn save<T: Pod>(&self, claim: &BuildClaim, description: &str, table: &[T]) -> Result<()> {
         let Some(path) = &claim.path else {
             return match self.cache {
                 Cache::Off => Ok(()),

@@ -20,7 +20,7 @@ impl Bench {
 
     fn save(&self, key: &Key, table: &[u32]) -> crate::Result<()> {
         let store = Store::new(self.cache());
-        store.save(store.claim(key, Deadline::new(&self.control, None)).unwrap(), "a test", table)
+        store.save(&store.claim(key, Deadline::new(&self.control, None)).unwrap(), "a test", table)
     }
 
     fn load(&self, key: &Key) -> Option<Vec<u32>> {
@@ -114,7 +114,8 @@ fn a_builder_that_is_suspended_is_not_waited_for_without_end() {
     let hurried = store.claim_within(&key("a"), Duration::MAX, deadline(Some(moment)));
     assert_eq!(hurried.unwrap_err(), Halt::Time);
     let claim = store.claim_within(&key("a"), moment, deadline(None)).unwrap();
-    store.save(claim, "a test", &[7u32]).unwrap();
+    store.save(&claim, "a test", &[7u32]).unwrap();
+    drop(claim);
     assert_eq!(bench.load(&key("a")), Some(vec![7]));
 }
 

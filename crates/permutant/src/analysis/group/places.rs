@@ -1,6 +1,7 @@
 //! The group as permutations of places, a place being a slot at a turn. Unlike a skeleton, this
 //! tells all pieces apart, and suits puzzles of thousands.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{Group, Residue};
@@ -100,6 +101,24 @@ impl Places {
     pub fn cells(&self, span: &Span, slot: usize) -> impl Iterator<Item = usize> {
         let points = self.points[span.first + slot * span.turns..][..span.turns].iter().flatten();
         points.filter(|&&(_, turn)| turn == 0).map(|&(cell, _)| cell)
+    }
+
+    /// For each place, the least place of which `pattern` asks the same, at every turn.
+    pub fn looks(&self, pattern: &[Want]) -> Vec<u16> {
+        let wanted = |&(cell, turn): &(usize, u8)| {
+            let turned = |piece| Want::Piece(self.puzzle.pieces().turned(piece, turn));
+            pattern[cell].piece().map_or(pattern[cell], turned)
+        };
+        let mut looks = Vec::new();
+        for span in &self.spans {
+            let mut known = HashMap::new();
+            for place in 0..span.size() {
+                let turns = (0..span.turns).map(|turn| span.first + span.turned(place, turn));
+                let wants = Vec::from_iter(turns.flat_map(|own| &self.points[own]).map(wanted));
+                looks.push(*known.entry(wants).or_insert((span.first + place) as u16));
+            }
+        }
+        looks
     }
 
     /// A row for each slot of `span`. For each place, it has the number of the slot's cells that

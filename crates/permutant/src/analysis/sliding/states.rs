@@ -99,7 +99,7 @@ impl SlidingBoard {
                 }
             }
         }
-        State { pieces }
+        State::new(pieces)
     }
 
     /// The tiles once the only blank is at the root, and the cells that it can get to.

@@ -97,7 +97,7 @@ impl Symmetry {
         let mut changes: Vec<Change> = diagram.touched.iter().map(change).collect();
         changes.cold_sort_by_key(|change| change.to);
         let mut this = Self { changes, mirrors: element.mirrors, renaming: no_renaming(puzzle) };
-        let Some(State { pieces }) = fixed else { return Some(this) };
+        let Some(State { pieces, .. }) = fixed else { return Some(this) };
         let mut renaming = this.renaming.clone();
         for &Change { to, from, twist } in &this.changes {
             let (arrives, wanted) = (this.carry(puzzle, pieces[from], twist), pieces[to]);

@@ -265,7 +265,7 @@ impl<R: Read> Iterator for Inputs<R> {
             let input = foreign.next(&mut blocks.window.source, options.kind)?;
             return Some(input.map_err(|error| options.in_file(error)));
         }
-        let mut state = State { pieces: Vec::new() };
+        let mut state = State::new(Vec::new());
         if blocks.take_alike(1, heading, &mut state.pieces) > 0 {
             return Some(Ok(match options.kind {
                 InputKind::Goals => Input::Goal(Goal::from(&state)),

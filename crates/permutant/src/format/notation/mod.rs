@@ -44,12 +44,15 @@ impl Puzzle {
     /// # Errors
     /// As for [`Puzzle::parse_moves`] and [`Puzzle::apply`].
     pub fn apply_text(&self, start: &State, text: &str) -> Result<State> {
-        self.apply(start, &self.parse_moves(text)?).map_err(|error| {
+        let moves = self.parse_moves(text)?;
+        let mut state = self.apply(start, &moves).map_err(|error| {
             match self.in_other_notation(start, text) {
                 Some((name, _)) => error.with_help(format!("--notation {name} would read them")),
                 None => error,
             }
-        })
+        })?;
+        state.history.0 = Some(moves.into());
+        Ok(state)
     }
 
     /// Letters for the tile and letters for the blank are easily mixed up. This gives the name of

@@ -177,7 +177,7 @@ impl Template {
             *spare = spare.checked_sub(1)?;
             pieces[place.cell] = piece;
         }
-        let is_state = || self.puzzle.check_state(&State { pieces: pieces.to_vec() }).is_ok();
+        let is_state = || self.puzzle.check_state(&State::new(pieces.to_vec())).is_ok();
         after(punctuation, text).filter(|_| !self.restricts_cells || is_state())
     }
 }

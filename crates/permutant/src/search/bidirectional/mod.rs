@@ -86,7 +86,7 @@ impl Bidirectional {
         };
         if context.store.size(&key).is_none() {
             let words = closed_set.to_words(&context.budget)?;
-            context.store.save(claim, &saved::description(&closed_set, &problem), &words)?;
+            context.store.save(&claim, &saved::description(&closed_set, &problem), &words)?;
         }
         Ok(context.store.entry(&key).into_iter().collect())
     }
@@ -118,7 +118,7 @@ impl Bidirectional {
         let full = goal.patterns.iter().filter(|_| goal.wildcards == 0).find_map(|pattern| {
             pattern.iter().map(|want| want.label().map(upright)).collect::<Option<_>>()
         });
-        full.map_or_else(|| self.puzzle.solved().clone(), |pieces| State { pieces })
+        full.map_or_else(|| self.puzzle.solved().clone(), State::new)
     }
 
     fn problem(&self, start: &State, goal: &Goal, shared: Way) -> SearchProblem<'_> {

@@ -71,7 +71,7 @@ pub(super) fn save_if_missing(
         && store.size(&key).is_none()
         && let Ok(claim) = store.claim(&key, Deadline::new(&options.control, Some(Duration::ZERO)))
         && let Ok(words) = closed_set.to_words(budget)
-        && let Err(error) = store.save(claim, &description(closed_set, problem), &words)
+        && let Err(error) = store.save(&claim, &description(closed_set, problem), &words)
     {
         options.control.warn(error.to_string());
     }

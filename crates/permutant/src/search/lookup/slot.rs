@@ -125,7 +125,7 @@ impl TableSlot {
         match self.key().filter(|key| store.size(key).is_none()).zip(self.table.get()) {
             Some((key, table)) => {
                 let claim = store.claim_within(key, GRACE, deadline)?;
-                store.save(claim, &self.description(name), table.words())
+                store.save(&claim, &self.description(name), table.words())
             }
             None => Ok(()),
         }
@@ -187,7 +187,7 @@ impl TableSlot {
         let table = FullTable::fill(blueprint, site.context, deadline)?;
         if let Some(table) = &table
             && let Err(error) =
-                store.save(claim, &self.description(site.puzzle_name), table.words())
+                store.save(&claim, &self.description(site.puzzle_name), table.words())
         {
             deadline.control.warn(error.to_string());
         }

@@ -99,7 +99,7 @@ impl<'a> HashedState<'a> {
     fn is_solved(&self) -> bool {
         self.wrong.iter().any(|&wrong| wrong <= self.goal.wildcards)
             && (self.goal.conditions.is_empty()
-                || self.goal.accepts(&State { pieces: self.pieces.clone() }))
+                || self.goal.accepts(&State::new(self.pieces.clone())))
     }
 
     fn make(&mut self, step: Move) {
@@ -119,7 +119,7 @@ impl<'a> HashedState<'a> {
             Action::Step(way) => self.shift(way, 1),
             Action::Line(way, tiles) => self.shift(way, tiles),
             Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
-                let mut after = State { pieces: self.pieces.clone() };
+                let mut after = State::new(self.pieces.clone());
                 // The moves are those of a solution.
                 let _ = puzzle.make(&mut after, step);
                 after

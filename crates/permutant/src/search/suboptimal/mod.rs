@@ -3,6 +3,7 @@
 mod best;
 mod board;
 mod group;
+mod groupoid;
 mod plain_beam;
 mod towers;
 
@@ -11,12 +12,13 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use best::Best;
 use board::BoardSolver;
 use group::GroupSolver;
+use groupoid::GroupoidSolver;
 
 use super::{AStar, Query};
 use crate::analysis::{SlidingBoard, Structure};
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Goal, Puzzle};
 use crate::resources::{Deadline, Halt};
 use crate::table::CachedTable;
 
@@ -27,6 +29,7 @@ pub(crate) struct Suboptimal {
     context: Arc<Context>,
     slides: OnceLock<Option<BoardSolver>>,
     turns: Option<GroupSolver>,
+    ruled: OnceLock<Option<GroupoidSolver>>,
     /// Only where the puzzle is not cellwise.
     weighted: Option<AStar>,
 }
@@ -40,6 +43,7 @@ impl Suboptimal {
             context: context.clone(),
             slides: OnceLock::new(),
             turns,
+            ruled: OnceLock::new(),
             weighted,
         }
     }
@@ -47,6 +51,15 @@ impl Suboptimal {
     fn slides(&self) -> Option<&BoardSolver> {
         let engine = || BoardSolver::new(SlidingBoard::of(&self.puzzle)?, &self.context);
         self.slides.get_or_init(engine).as_ref()
+    }
+
+    /// It leaves a part of the time to the plain beam, and says if it could have used more.
+    fn under_rules(&self, query: Query<'_>, best: &Best<'_>, improves: bool) -> Result<(), Halt> {
+        let solver = self.ruled.get_or_init(|| GroupoidSolver::new(&self.puzzle, &self.context));
+        let deadline = query.deadline.within(query.deadline.remaining() / 4 * 3);
+        solver
+            .as_ref()
+            .map_or(Ok(()), |solver| solver.solve(Query { deadline, ..query }, best, improves))
     }
 
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
@@ -61,11 +74,13 @@ impl Suboptimal {
                 None => weighted.find_short(query, best, true),
             };
         }
-        match (self.slides(), &self.turns) {
+        let first = match (self.slides(), &self.turns) {
+            (_, Some(turns)) => return turns.begin(query, best),
+            (Some(slides), _) if slides.is_complete() => return slides.begin(query, best),
             (Some(slides), _) => slides.begin(query, best),
-            (None, Some(turns)) => turns.begin(query, best),
-            (None, None) => plain_beam::begin(&self.puzzle, &self.context.budget, query, best),
-        }
+            (None, None) => self.under_rules(query, best, false),
+        };
+        plain_beam::begin(&self.puzzle, &self.context.budget, query, best).and(first)
     }
 
     /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
@@ -79,15 +94,17 @@ impl Suboptimal {
             }
             return weighted.find_short(query, best, false);
         }
-        match (self.slides(), &self.turns) {
+        let first = match (self.slides(), &self.turns) {
+            (_, Some(turns)) => return turns.improve(query, best),
+            (Some(slides), _) if slides.is_complete() => return slides.improve(query, best),
             (Some(slides), _) => slides.improve(query, best),
-            (None, Some(turns)) => turns.improve(query, best),
-            (None, None) => plain_beam::improve(&self.puzzle, &self.context.budget, query, best),
-        }
+            (None, None) => self.under_rules(query, best, true),
+        };
+        plain_beam::improve(&self.puzzle, &self.context.budget, query, best).and(first)
     }
 
     /// Builds and caches the tables that these methods would earn.
-    pub fn build_tables(&self, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
-        self.turns.as_ref().map_or(Ok(Vec::new()), |turns| turns.build_tables(deadline))
+    pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
+        self.turns.as_ref().map_or(Ok(Vec::new()), |turns| turns.build_tables(goal, deadline))
     }
 }

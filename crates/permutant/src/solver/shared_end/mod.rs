@@ -104,7 +104,7 @@ impl SharedEnd {
             let answer =
                 distances.and_then(|table| self.look_up(table, pieces, all[index], index == 0));
             take(answer.unwrap_or_else(|| {
-                let (start, goal) = self.ends_of(State { pieces: pieces.to_vec() });
+                let (start, goal) = self.ends_of(State::new(pieces.to_vec()));
                 let number = setting.number.map(|first| first + index);
                 guarded(|| {
                     self.solve(
@@ -266,7 +266,7 @@ impl SharedEnd {
         let engines = &self.solver.engines;
         let budget = Some(&engines.context.budget).filter(|_| !self.wants_only_costs.load(Relaxed));
         outcome.solutions = vec![distances.moves(nearest, budget).ok_or_else(internal_fault)?];
-        let (start, goal) = self.ends_of(State { pieces: pieces.to_vec() });
+        let (start, goal) = self.ends_of(State::new(pieces.to_vec()));
         outcome
             .replays(&engines.puzzle, &start, &goal)
             .then_some(outcome)

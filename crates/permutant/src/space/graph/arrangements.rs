@@ -107,7 +107,7 @@ pub(crate) fn arrangements<E>(
                     Some(placements) => placements.state(
                         made.iter().filter_map(|&(cell, index)| choices[cell][index].placement),
                     ),
-                    None => State { pieces: held.iter().flatten().copied().collect() },
+                    None => State::new(held.iter().flatten().copied().collect()),
                 };
                 if goal.accepts(&state) && puzzle.check_state(&state).is_ok() {
                     visit(Some(&state))?;

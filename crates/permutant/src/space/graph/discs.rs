@@ -148,7 +148,7 @@ impl Graph for Discs {
             let cell = &mut free[self.stack_of(node[0], disc)];
             (pieces[*cell].label, *cell) = (label, *cell + 1);
         }
-        State { pieces }
+        State::new(pieces)
     }
 
     fn expand(&self, parents: &[u64], successors: &mut Successors) {

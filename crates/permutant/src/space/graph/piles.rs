@@ -198,7 +198,7 @@ impl Graph for Piles {
             let codes = self.codes(field).chain(std::iter::repeat(0)).take(height as usize);
             pieces.extend(codes.map(|code| Piece { label: self.labels[code], orientation: 0 }));
         }
-        State { pieces }
+        State::new(pieces)
     }
 
     fn expand(&self, parents: &[u64], successors: &mut Successors) {

@@ -133,7 +133,7 @@ impl Placements {
             cells.iter().for_each(|&cell| pieces[cell] = Piece { label, orientation: 0 });
             used[*kind] += 1;
         }
-        State { pieces }
+        State::new(pieces)
     }
 
     /// The placements that one move could take a piece to if it could stop anywhere, and whether it could fall.

@@ -164,7 +164,7 @@ impl PdbOffer {
         };
         database.fill(outline, context, deadline)?;
         let description = format!("{name}: {}", projection.description(outline));
-        let saved = claim.map_or(Ok(()), |claim| store.save(claim, &description, database.body()));
+        let saved = claim.map_or(Ok(()), |claim| store.save(&claim, &description, database.body()));
         Ok((database, saved))
     }
 

@@ -106,7 +106,7 @@ impl<R: TableSpec> Tier<R> {
                 Err(claim) => claim,
             };
         let table = recipe.build(kin, context, deadline)?;
-        let saved = store.save(claim, &recipe.description(), R::body(&table));
+        let saved = store.save(&claim, &recipe.description(), R::body(&table));
         Ok((table, saved))
     }
 }

@@ -200,18 +200,18 @@ impl<'a> Beam<'a> {
             if child.node.score < least { child.node.score } else { least }
         });
         if children.len() > width {
-            // The bits of a float that is not negative are in its order.
-            let key = |index: usize, child: &BeamChild| {
-                u64::from((child.node.score - least).to_bits()) << 32 | index as u64
+            // The bits of a float that is not negative are in its order. Ties go by chance.
+            let key = |child: &BeamChild| {
+                u64::from((child.node.score - least).to_bits()) << 32 | child.node.hash >> 32
             };
             keys.clear();
-            keys.extend(children.iter().enumerate().map(|(index, child)| key(index, child)));
+            keys.extend(children.iter().map(key));
             let bar = *keys.select_nth_unstable(width).1;
-            keep(children, |index, child| key(index, child) < bar);
+            keep(children, |child| key(child) < bar);
             self.has_pruned = true;
         }
         let mask = seen.len() - 1;
-        keep(children, |_, BeamChild { node: BeamNode { hash, .. }, .. }| {
+        keep(children, |BeamChild { node: BeamNode { hash, .. }, .. }| {
             std::mem::replace(&mut seen[(hash >> 36) as usize & mask], *hash as u32) != *hash as u32
         });
         least
@@ -246,12 +246,12 @@ impl<'a> Beam<'a> {
 
 /// As [`Vec::retain`], but with no branch for the processor to guess at.
 #[inline]
-fn keep(children: &mut Vec<BeamChild>, mut is_kept: impl FnMut(usize, &BeamChild) -> bool) {
+fn keep(children: &mut Vec<BeamChild>, mut is_kept: impl FnMut(&BeamChild) -> bool) {
     let mut kept = 0;
     for index in 0..children.len() {
         let child = children[index];
         children[kept] = child;
-        kept += usize::from(is_kept(index, &child));
+        kept += usize::from(is_kept(&child));
     }
     children.truncate(kept);
 }

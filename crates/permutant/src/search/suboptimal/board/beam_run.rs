@@ -40,7 +40,11 @@ impl BeamRun<'_> {
         let mut order = graph.spread(&[task.end]).0;
         order.reverse();
         self.passes(&order)?;
-        let blank = self.position.blank;
+        // Runs differ in the corner from which they place the tiles.
+        let blank = match self.variant {
+            0 => self.position.blank,
+            variant => (variant * 7919 % graph.len()) as Cell,
+        };
         let mut reduction =
             graph.grid.as_ref().map(|grid| Reduction::new(graph, grid, task, blank));
         let order = reduction.as_ref().map_or(&order, |reduction| &reduction.order);

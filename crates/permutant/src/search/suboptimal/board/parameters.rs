@@ -68,6 +68,11 @@ impl WidthSchedule {
         self.is_measured = true;
     }
 
+    /// For a run of this share of the layers.
+    pub fn for_share(self, share: f64) -> Self {
+        Self { expected_layers: self.expected_layers * share, ..self }
+    }
+
     /// Takes a new guess at the layers that are left, unless a whole run has shown better.
     pub fn expect(&mut self, layers: f64) {
         if !self.is_measured {

@@ -32,13 +32,14 @@ fn solve(puzzle: &Puzzle, start: &State, goal: &Goal, width: usize) -> Option<[u
     let distances = &CellDistances::new(&solver.graph, &solver.context.budget, query.deadline)
         .unwrap()
         .unwrap();
-    let task = &solver.task(query, Some(distances), TRIES[1]).unwrap().unwrap();
+    let (task, roles) = &solver.task(query, Some(distances), TRIES[1]).unwrap().unwrap();
     solver.raise_lower_bound(query, Some(distances), best).unwrap();
     let (mut schedule, time) = (parameters::WidthSchedule::new(1.0, 1), Duration::from_secs(1000));
     schedule.start(width, time, query.deadline.elapsed());
-    WideningBeams { solver, distances, task, best, deadline: query.deadline }
-        .attempt(&mut schedule, time, width)
-        .unwrap();
+    let (deadline, shortest) = (query.deadline, Default::default());
+    let beams = WideningBeams { solver, distances, task, roles, best, deadline, shortest };
+    beams.attempt(&mut schedule, time, width, 0.0).unwrap();
+    beams.attempt(&mut schedule, time, width + 1, 0.5).unwrap();
     Some([best.floor().max(first.floor()), first_cost, replayed(best).unwrap()])
 }
 
@@ -96,17 +97,20 @@ fn reachable_goal(rng: &mut impl Rng, puzzle: &Puzzle, start: &State) -> Goal {
 
 #[test]
 fn small_boards_are_solved_whenever_they_can_be_and_floors_are_honest() {
-    for seed in 0..600 {
+    for seed in 0..1200 {
         let rng = &mut seeded(seed);
-        let mut puzzle = random_board(rng, 7, 1);
-        if seed % 3 == 0 {
+        let mut puzzle = random_board(rng, 7, [1, 1, 2, 3][seed as usize % 4]);
+        if seed % 12 == 0 || seed % 12 == 9 {
             puzzle = puzzle.with_metric(Metric::Multi).unwrap_or(puzzle);
         }
         let start = shuffled(rng, &puzzle);
         let goal = shuffled_goal(rng, &puzzle).with_wildcards([0, 0, 1, 2, 3][seed as usize % 5]);
         let (optimum, found) =
             (Reference::new(&puzzle, &start, &goal).cost(), solve(&puzzle, &start, &goal, 8));
-        assert_eq!(found.is_some(), optimum.is_some(), "seed {seed}");
+        assert!(
+            found.is_some() == optimum.is_some() || !solver(&puzzle).is_complete(),
+            "seed {seed}"
+        );
         assert!(found.map(|[floor, ..]| floor) <= optimum, "seed {seed}");
     }
 }
@@ -214,7 +218,7 @@ fn laps_of_the_blank_are_unwound() {
         let moves = puzzle.parse_moves(&[23, 21, 19, 17, 15, 13, 11, 9].map(lap).concat()).unwrap();
         let start = &puzzle.apply(puzzle.solved(), &moves).unwrap();
         let query = Query::new(start, puzzle.goal(), solver.context.deadline());
-        let task = solver.task(query, None, 0).unwrap().unwrap();
+        let (task, _) = solver.task(query, None, 0).unwrap().unwrap();
         let mut position = task.start.clone();
         rotation_repair::unwind(graph, grid, &mut position, query.deadline).unwrap();
         let gap = |position| task.gap(position, |from, to| grid.distance(from, to));
@@ -223,6 +227,19 @@ fn laps_of_the_blank_are_unwound() {
             "{} of {}",
             gap(&position),
             gap(&task.start)
+        );
+    }
+}
+
+#[test]
+fn two_blanks_solve_a_rectangle_from_either_parity() {
+    let puzzle =
+        Puzzle::from_definition("solved = '1 2 3 4/5 6 7 8/9 10 11 12/13 14 0 0'\n[slide]")
+            .unwrap();
+    for seed in 0..100 {
+        assert!(
+            solve(&puzzle, &shuffled(&mut seeded(seed), &puzzle), puzzle.goal(), 8).is_some(),
+            "seed {seed}"
         );
     }
 }

@@ -1,5 +1,6 @@
 //! The moves as letters, each of which has an inverse. Where no move undoes another, its inverse
-//! is a letter that stands for several moves, so one-way moves need no method of their own.
+//! is a letter that stands for several moves, so one-way moves need no method of their own. So is a
+//! *slice*: what is left of a wide move once a narrower one, which does a part of it, is undone.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -59,6 +60,8 @@ pub(super) struct MoveAlphabet {
     pub infos: Vec<LetterInfo>,
     /// How many are single moves.
     pub plain: usize,
+    /// The moves that have no slice, and the slices. They can do all that the moves can.
+    pub narrow: Vec<Letter>,
     pub roots: Vec<CyclicRoot>,
     pub places: usize,
     /// A row for each root.
@@ -75,13 +78,14 @@ impl MoveAlphabet {
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let searched = puzzle.moves().searched();
-        if searched.clone().count() > usize::from(Letter::MAX / 2) {
+        if searched.clone().count() > usize::from(Letter::MAX / 4) {
             return Ok(None);
         }
         let bytes = searched.clone().count() * (6 * places.count() + 2 * MOST_COMMUTING);
         let mut this = Self {
             infos: Vec::new(),
             plain: 0,
+            narrow: Vec::new(),
             roots: Vec::new(),
             places: places.count(),
             commuting: Vec::new(),
@@ -104,6 +108,7 @@ impl MoveAlphabet {
             }
         }
         this.plain = this.infos.len();
+        this.add_slices(&mut known, quota)?;
         if this.plain == 0 || !this.find_roots(&known, quota)? {
             return Ok(None);
         }
@@ -123,6 +128,39 @@ impl MoveAlphabet {
         (self.infos.len() - 1) as Letter
     }
 
+    fn add_slices(
+        &mut self,
+        known: &mut HashMap<Element, Letter>,
+        quota: &mut Quota<'_>,
+    ) -> Result<(), Stop> {
+        let first = |info: &LetterInfo| support(&info.sources).next().map_or(0, usize::from);
+        let firsts = Vec::from_iter(self.infos.iter().map(first));
+        for letter in 0..self.plain as Letter {
+            quota.spend(4 * self.plain + 2 * self.places)?;
+            let own = &self.info(letter).sources;
+            let undoes_a_part = |&other: &Letter| {
+                let (info, first) = (self.info(other), firsts[usize::from(other)]);
+                let is_back =
+                    |place: usize| usize::from(own[usize::from(info.sources[place])]) == place;
+                is_back(first) && support(&info.sources).all(|place| is_back(place.into()))
+            };
+            let slices = (0..self.plain as Letter).filter(undoes_a_part).map(|other| {
+                let slice = then(own, &self.info(other).sources);
+                (support(&slice).count(), slice, [letter, other])
+            });
+            match slices.filter(|slice| slice.0 > 0).min_by_key(|slice| slice.0) {
+                None => self.narrow.push(letter),
+                Some((_, slice, word)) if !known.contains_key(&slice) => {
+                    self._memory.resize(self._memory.bytes() + (6 * self.places) as u64)?;
+                    let slice_letter = self.add(slice.clone(), self.cost(&word), self.moves(&word));
+                    self.narrow.push(*known.entry(slice).or_insert(slice_letter));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// False if some move has no inverse of a bearable length.
     fn find_roots(
         &mut self,
@@ -130,8 +168,8 @@ impl MoveAlphabet {
         quota: &mut Quota<'_>,
     ) -> Result<bool, Stop> {
         let with_order = |letter| (element::order(&self.info(letter).sources), letter);
-        let mut letters: Vec<_> = (0..self.plain as Letter).map(with_order).collect();
-        letters.cold_sort_by_key(|&(order, _)| Reverse(order));
+        let mut letters: Vec<_> = self.letters().map(with_order).collect();
+        letters.cold_sort_by_key(|&(order, letter)| (Reverse(order), letter));
         for (order, letter) in letters {
             if self.info(letter).root != usize::MAX {
                 continue;
@@ -235,6 +273,13 @@ impl MoveAlphabet {
 
     pub fn letters(&self) -> std::ops::Range<Letter> {
         0..self.infos.len() as Letter
+    }
+
+    /// The roots that are moves, each with its order.
+    pub fn plain_roots(&self) -> impl Iterator<Item = (usize, i32)> {
+        let plain =
+            self.roots.iter().enumerate().filter(|own| usize::from(own.1.letter) < self.plain);
+        plain.map(|(number, root)| (number, root.order()))
     }
 
     #[inline]

@@ -1,14 +1,10 @@
 //! What all the methods know of the moves.
 
 use super::alphabet::{Letter, MoveAlphabet};
-use super::element::{support, then};
 use crate::analysis::{Places, Residue, Structure};
 use crate::puzzle::Puzzle;
 use crate::resources::{Quota, Stop};
 use crate::search::suboptimal::best::Best;
-
-/// The places of a letter that are looked at, to tell whether another undoes most of it.
-const SAMPLE: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct Basis {
@@ -20,13 +16,8 @@ pub(super) struct Basis {
     /// For each orbit, the letters that change it; and the same as a mark for each letter.
     pub movers: Vec<Vec<Letter>>,
     pub is_mover: Vec<Vec<bool>>,
-    /// For each orbit, pairs of letters that change it, and undo most of each other: two wide turns
-    /// that leave a slice, say.
-    pub slices: Vec<Vec<[Letter; 2]>>,
-    /// For each root, the other root of its slices.
-    pub partners: Vec<Option<usize>>,
-    /// For each letter, the places that it changes.
-    pub sizes: Vec<usize>,
+    /// For each letter, the slots that it changes.
+    pub moved: Vec<Vec<u16>>,
     pub savings: Savings,
     /// The cost of the cheapest move.
     pub unit: u64,
@@ -51,15 +42,11 @@ impl Basis {
             movers.push(alphabet.letters().filter(|&letter| moves(letter)).collect());
             is_mover.push(alphabet.letters().map(moves).collect());
         }
-        let sizes: Vec<usize> =
-            alphabet.infos.iter().map(|g| support(&g.sources).count()).collect();
-        let slices = slices(&places, &alphabet, &sizes, quota)?;
-        let mut partners = vec![None; alphabet.roots.len()];
-        for [wide, narrow] in
-            slices.iter().flatten().map(|pair| pair.map(|l| alphabet.info(l).root))
-        {
-            partners[wide] = Some(narrow);
-        }
+        let own = |letter| {
+            let sources = &alphabet.info(letter).sources;
+            slots.iter().copied().filter(|&slot| sources[usize::from(slot)] != slot).collect()
+        };
+        let moved = alphabet.letters().map(own).collect();
         let (savings, unit) = (Savings::of(&alphabet), alphabet.unit());
         Ok(Some(Self {
             puzzle: puzzle.clone(),
@@ -68,9 +55,7 @@ impl Basis {
             slots,
             movers,
             is_mover,
-            slices,
-            partners,
-            sizes,
+            moved,
             savings,
             unit,
         }))
@@ -78,7 +63,9 @@ impl Basis {
 
     /// Offers the word once it is tidied, and gives its cost.
     pub fn offer(&self, best: &Best<'_>, word: &[Letter]) -> u64 {
-        let word = self.alphabet.tidied(word.iter().copied());
+        // The moves of two slices may cancel.
+        let moves = self.alphabet.moves(&self.alphabet.tidied(word.iter().copied()));
+        let word = self.alphabet.tidied(moves.into_iter().filter_map(|m| self.alphabet.letter(m)));
         let cost = self.alphabet.cost(&word);
         if cost < best.cost() {
             best.offer(self.alphabet.moves(&word));
@@ -91,40 +78,6 @@ impl Basis {
         let sources = element[span.places()].iter().step_by(span.turns);
         span.residue(sources.map(|&source| usize::from(source) - span.first))
     }
-}
-
-/// Each letter gets at most one partner, which moves no more places than itself.
-fn slices(
-    places: &Places,
-    alphabet: &MoveAlphabet,
-    sizes: &[usize],
-    quota: &mut Quota<'_>,
-) -> Result<Vec<Vec<[Letter; 2]>>, Stop> {
-    let mut slices = vec![Vec::new(); places.spans.len()];
-    for letter in alphabet.letters() {
-        quota.spend(4 * alphabet.places + SAMPLE * sizes.len())?;
-        let own = alphabet.info(letter);
-        let moved = Vec::from_iter(support(&own.sources));
-        let undoes_most = |&other: &Letter| {
-            let (info, sample) =
-                (alphabet.info(other), moved.iter().step_by(1 + moved.len() / SAMPLE));
-            let is_back = |&&p: &&u16| own.sources[usize::from(info.sources[usize::from(p)])] == p;
-            info.root != own.root
-                && sizes[usize::from(other)] <= moved.len()
-                && alphabet.commute(own.root, info.root)
-                && 4 * sample.clone().filter(is_back).count() >= sample.count()
-        };
-        let partner =
-            alphabet.letters().filter(undoes_most).max_by_key(|&other| sizes[usize::from(other)]);
-        let Some(partner) = partner else { continue };
-        let product = then(&own.sources, &alphabet.info(partner).sources);
-        for (span, slices) in places.spans.iter().zip(&mut slices) {
-            slices.extend(
-                span.places().any(|p| usize::from(product[p]) != p).then_some([letter, partner]),
-            );
-        }
-    }
-    Ok(slices)
 }
 
 /// What letters save where they meet, in units, by their low bytes.

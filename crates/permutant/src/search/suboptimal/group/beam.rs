@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use rand::Rng;
 
-use super::alphabet::{Letter, Word};
+use super::alphabet::{Letter, LetterInfo, Word};
 use super::basis::Basis;
 use super::element::{identity, scatter};
 use super::target::{OrbitGoal, Target};
@@ -129,8 +129,8 @@ pub(super) fn search(
 
 type PlacePair = (u16, u16);
 
-/// An orbit whose places times moves are more gets no adjacencies and no distances.
-const MOST_ARROWS: usize = 1 << 19;
+/// An orbit for which they would take more steps gets no distances.
+const DISTANCE_STEPS: usize = 100 << 20;
 
 /// Pairs of places that most moves keep together.
 #[derive(Debug)]
@@ -144,13 +144,11 @@ impl Adjacency {
     pub fn of(basis: &Basis, quota: &mut Quota<'_>) -> Result<Self, Stop> {
         let (alphabet, mut all) = (&basis.alphabet, BTreeSet::new());
         for (span, movers) in basis.places.spans.iter().zip(&basis.movers) {
-            if span.slots < 8
-                || span.size() * movers.len() > MOST_ARROWS / 2
-                || basis.places.spans.len() > 32
-            {
+            if span.slots < 8 || basis.places.spans.len() > 32 {
                 continue;
             }
-            quota.spend(400 * span.size() * movers.len())?;
+            let _memory = quota.budget.reserve((4 * span.size() * movers.len()) as u64)?;
+            quota.spend(40 * span.size() * movers.len())?;
             let first = span.first as u16;
             let own = |&letter: &Letter| {
                 alphabet.info(letter).sources[span.places()]
@@ -165,7 +163,10 @@ impl Adjacency {
             }
         }
         let infos = &alphabet.infos[..alphabet.plain];
-        let changes = infos.iter().map(|info| parted_and_joined(&all, &info.sources)).collect();
+        let changed = |info: &LetterInfo| {
+            quota.spend(30 * all.len()).map(|()| parted_and_joined(&all, &info.sources))
+        };
+        let changes = infos.iter().map(changed).collect::<Result<_, _>>()?;
         Ok(Self { pairs: all.into_iter().collect(), changes })
     }
 
@@ -266,7 +267,7 @@ impl<'a> Scorer<'a> {
     ) -> Result<(), Stop> {
         let (span, movers, mut distances) = (&goal.span, &basis.movers[orbit], Vec::new());
         let is_far =
-            weighting.distance > 0.0 && span.size().pow(2) * movers.len() <= 200 * MOST_ARROWS;
+            weighting.distance > 0.0 && span.size().pow(2) * movers.len() <= DISTANCE_STEPS;
         for origin in 0..span.size() {
             let fits = |&place: &usize| {
                 goal.fits(place / span.turns, span.turned(origin, span.turns - place % span.turns))

@@ -64,7 +64,7 @@ pub(super) fn power(element: &[u16], exponent: usize) -> Element {
 
 /// A number for `index` that looks random, and is the same everywhere.
 #[inline]
-pub(super) fn scatter(index: u64) -> u64 {
+pub(super) const fn scatter(index: u64) -> u64 {
     let stirred = index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let stirred = (stirred ^ (stirred >> 31)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     stirred ^ (stirred >> 29)

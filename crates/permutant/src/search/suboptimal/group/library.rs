@@ -6,8 +6,9 @@ use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
 use super::alphabet::Word;
+use super::annealing::Annealer;
 use super::basis::Basis;
-use super::cycles::{CycleSearch, Cycles};
+use super::cycles::{CycleSearch, CycleTable};
 use super::element::identity;
 use super::quotient::Quotient;
 use super::target::Target;
@@ -29,8 +30,9 @@ const SHORT_CYCLE: u64 = 20;
 #[derive(Debug)]
 pub(super) struct CycleLibrary {
     /// For each orbit, unless the quotient has all of it.
-    pub cycles: Vec<Option<Cycles>>,
+    pub cycles: Vec<Option<CycleTable>>,
     pub quotient: Quotient,
+    pub annealer: Option<Annealer>,
     search: CycleSearch,
     /// 0 for the first library.
     pub level: u32,
@@ -63,17 +65,17 @@ impl CycleLibrary {
             search.run(basis, steps.max((before - quota.left()) / 2), quota)?;
         }
         let searched = quota.left();
-        let cycles = (0..orbits).map(|orbit| Cycles::of(basis, orbit, search.seeds(orbit), quota));
+        let cycles = (0..orbits)
+            .map(|orbit| CycleTable::of(basis, orbit, search.seeds(orbit), level, quota));
         let mut cycles: Vec<_> = cycles.collect::<Result<_, _>>()?;
         let quotient = Self::quotient(basis, &search, &mut cycles, level, steps, quota)?;
-        let next_steps = steps * u64::from(GROWTH) + (searched - quota.left());
-        Ok(Self {
-            cycles,
-            quotient,
-            search,
-            level,
-            next_time: Duration::from_nanos(next_steps * 3 / 2),
-        })
+        // A table of only the cheapest cycles grows too.
+        let growth =
+            if cycles.iter().flatten().any(CycleTable::is_sparse) { 2 * GROWTH } else { 1 };
+        let next_steps = steps * u64::from(GROWTH) + (searched - quota.left()) * u64::from(growth);
+        let next_time = Duration::from_nanos(next_steps * 3 / 2);
+        let this = Self { cycles, quotient, annealer: None, search, level, next_time };
+        Ok(Self { annealer: Annealer::of(basis, &this, quota)?, ..this })
     }
 
     /// The quotient's words need not spare the other orbits, so it takes over those whose cycles
@@ -81,14 +83,14 @@ impl CycleLibrary {
     fn quotient(
         basis: &Basis,
         search: &CycleSearch,
-        cycles: &mut [Option<Cycles>],
+        cycles: &mut [Option<CycleTable>],
         level: u32,
         steps: u64,
         quota: &mut Quota<'_>,
     ) -> Result<Quotient, Stop> {
         let mut is_cycled: Vec<bool> = cycles.iter().map(Option::is_some).collect();
         let mut best = Quotient::of(basis, search, is_cycled.clone(), level, quota)?;
-        let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, Cycles::least_cost);
+        let cost = |orbit: usize| cycles[orbit].as_ref().map_or(0, CycleTable::least_cost);
         let mut by_cost: Vec<_> = (0..cycles.len()).map(|orbit| (cost(orbit), orbit)).collect();
         by_cost.cold_sort_by(|a, b| b.cmp(a));
         for (cost, orbit) in
@@ -171,6 +173,6 @@ impl CycleLibrary {
 
     /// Whether cycles cost so much that a beam had better do all that it can.
     pub fn is_dear(&self, basis: &Basis) -> bool {
-        self.cycles.iter().flatten().all(|cycles| cycles.price() > SHORT_CYCLE * basis.unit)
+        self.cycles.iter().flatten().all(|cycles| cycles.least_cost() > SHORT_CYCLE * basis.unit)
     }
 }

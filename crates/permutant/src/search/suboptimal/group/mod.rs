@@ -5,6 +5,7 @@
 //! of subgroups suits the puzzle.
 
 mod alphabet;
+mod annealing;
 mod basis;
 mod beam;
 mod cycles;
@@ -23,6 +24,7 @@ mod target;
 mod tests;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -31,21 +33,29 @@ use super::best::Best;
 use crate::analysis::Structure;
 use crate::error::Result;
 use crate::options::Context;
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Goal, Puzzle};
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::search::Query;
 use crate::table::CachedTable;
-use alphabet::{Letter, Word};
+use alphabet::Word;
 use basis::Basis;
 use insertion::{Inserter, RoundSchedule};
 use library::CycleLibrary;
-use phases::Phases;
+use phases::{PhaseSearch, Phases};
 use portfolio::Portfolio;
 use precomputation::Precomputation;
 use target::Target;
 
-/// The patterns of a goal that are aimed at.
-const MOST_TARGETS: usize = 4;
+/// The patterns of a goal that are aimed at: by the portfolio, and by phases.
+const MOST_TARGETS: [usize; 2] = [4, 24];
+/// With more places in an orbit, cycles are long and slow to find.
+const LARGE_ORBIT: usize = 80;
+/// The portfolio gets one part in this many to show what it can do, before phases have a turn.
+const TRIAL_PARTS: u32 = 16;
+/// The most of the time that is spent waiting for the tables of phases.
+const TABLE_SHARE: f64 = 0.6;
+/// The least time between two drafts of a table.
+const LEAST_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Debug)]
 pub(super) struct GroupSolver {
@@ -123,21 +133,65 @@ impl GroupSolver {
         Ok(targets)
     }
 
+    /// Some solution for each of up to `most` patterns, with the looks of that.
+    fn first_words(
+        &self,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
+        most: usize,
+    ) -> Result<Vec<(Vec<u16>, Word)>, Stop> {
+        let (library, mut words) =
+            (self.precomputation.library(basis, query.deadline)?, Vec::new());
+        for (target, partial) in self.targets(basis, &library, query, most)? {
+            let (inserter, rng) =
+                (Inserter::new(basis, &library, &target), &mut ChaCha8Rng::seed_from_u64(0));
+            let drafts =
+                Vec::from_iter(inserter.draft(&basis.alphabet.element(&partial), || partial));
+            let (schedule, quota) =
+                (&mut RoundSchedule::default(), &mut self.quota(query.deadline));
+            let word = inserter.complete(drafts, schedule, rng, quota)?;
+            words.extend(word.map(|word| (target.looks.clone(), word)));
+        }
+        Ok(words)
+    }
+
+    /// Whether beams of a width up to `most` solve a large orbit by its adjacencies alone.
+    fn by_adjacencies(
+        &self,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
+        best: &Best<'_>,
+        most: usize,
+    ) -> Result<bool, Stop> {
+        if basis.places.spans.iter().all(|span| span.size() <= LARGE_ORBIT) {
+            return Ok(false);
+        }
+        let (adjacency, quota) = (
+            self.precomputation.adjacency(basis, query.deadline)?,
+            &mut self.quota(query.deadline),
+        );
+        let pattern = &query.goal.patterns[0];
+        let is_wrong = |&&cell: &&usize| !pattern[cell].accepts(query.start.pieces[cell]);
+        let spare =
+            query.goal.wildcards.checked_sub(basis.places.fixed.iter().filter(is_wrong).count());
+        let target = spare
+            .filter(|_| !adjacency.is_empty())
+            .map(|spare| Target::new(basis, query.start, pattern, spare, quota));
+        match target.transpose()? {
+            Some(Ok(target)) => {
+                portfolio::by_adjacencies(basis, adjacency, (&target, best), most, quota)
+            }
+            _ => Ok(false),
+        }
+    }
+
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         let attempt = || {
             let Some(basis) = self.precomputation.basis(query.deadline)? else { return Ok(()) };
-            let library = self.precomputation.library(basis, query.deadline)?;
-            for (target, partial) in self.targets(basis, &library, query, 1)? {
-                let (inserter, rng) =
-                    (Inserter::new(basis, &library, &target), &mut ChaCha8Rng::seed_from_u64(0));
-                let draft = inserter.draft(&basis.alphabet.element(&partial), || partial);
-                let word = inserter.complete(
-                    Vec::from_iter(draft),
-                    &mut RoundSchedule::default(),
-                    rng,
-                    &mut self.quota(query.deadline),
-                )?;
-                word.iter().for_each(|word| _ = basis.offer(best, word));
+            if !self.by_adjacencies(basis, query, best, 2)? {
+                self.first_words(basis, query, 1)?
+                    .iter()
+                    .for_each(|own| _ = basis.offer(best, &own.1));
             }
             Ok(())
         };
@@ -150,37 +204,70 @@ impl GroupSolver {
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         let attempt = || {
             let Some(basis) = self.precomputation.basis(query.deadline)? else { return Ok(()) };
-            if !self.precomputation.has_planned(basis) {
-                // Planning may take all the time, and come to nothing.
-                let deadline = query.deadline.within(query.deadline.remaining() / 4);
-                unless_spent(self.by_portfolio(basis, Query { deadline, ..query }, best))
-                    .or(query.deadline.check())?;
+            if self.by_adjacencies(basis, query, best, usize::MAX)? {
+                return Ok(());
             }
-            if let Some(phases) = self.precomputation.phases(basis, query.deadline)? {
-                // Two phases are hard to beat, but more have the portfolio for a rival.
-                let time = query.deadline.remaining() / if phases.count() > 2 { 2 } else { 1 };
-                self.by_phases(basis, phases, query.deadline.within(time), best)?;
+            // So near the bound, phases could gain little.
+            if Phases::may_suit(basis) && best.floor() < best.cost() - best.cost() / 5 {
+                let (rival, time) =
+                    (Best::new(&basis.puzzle), query.deadline.remaining() / TRIAL_PARTS);
+                let result = self.by_portfolio(
+                    basis,
+                    Query { deadline: query.deadline.within(time), ..query },
+                    &rival,
+                );
+                rival.take().into_iter().for_each(|moves| best.offer(moves));
+                unless_spent(result).or(query.deadline.check())?;
+                unless_spent(self.by_phases(basis, query, best, rival.cost()))
+                    .or(query.deadline.check())?;
             }
             self.by_portfolio(basis, query, best)
         };
         unless_spent(attempt())
     }
 
-    /// Running out of time is no error.
+    /// It leaves the time to the portfolio if that has done better, at the cost of `rival`.
     fn by_phases(
         &self,
-        basis: &Basis,
-        phases: &Phases,
-        deadline: Deadline<'_>,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
         best: &Best<'_>,
-    ) -> Result<(), Halt> {
-        let Some(moves) = best.moves().filter(|_| !best.is_optimal()) else { return Ok(()) };
-        let word: Word = moves.into_iter().filter_map(|step| basis.alphabet.letter(step)).collect();
-        let take = |word: &[Letter]| _ = basis.offer(best, word);
-        match phases.shorten(basis, &self.context, &word, deadline, &take) {
-            Err(Halt::Cancelled) => Err(Halt::Cancelled),
-            _ => Ok(()),
+        rival: u64,
+    ) -> Result<(), Stop> {
+        let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
+        let (looks, time) = (basis.places.looks(&goal.patterns[0]), deadline.remaining());
+        let phases = self.precomputation.phases(
+            basis,
+            &looks,
+            time.max(LEAST_INTERVAL).saturating_mul(1 + query.waiting.min(1000) as u32),
+            deadline.within(time.mul_f64(TABLE_SHARE)),
+        )?;
+        let Some(phases) = phases.filter(|phases| phases.count() > 0) else { return Ok(()) };
+        (0..phases.count()).for_each(|number| deadline.explain(|| phases.describe(basis, number)));
+        let words = match best.moves().filter(|_| goal.patterns.len() == 1) {
+            Some(moves) => vec![(
+                looks.clone(),
+                moves.into_iter().filter_map(|m| alphabet.letter(m)).collect(),
+            )],
+            None => self.first_words(basis, query, MOST_TARGETS[1])?,
+        };
+        let solutions =
+            words.iter().filter(|own| own.0 == looks).map(|own| alphabet.element(&own.1));
+        let (solutions, search) =
+            (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
+        // Two phases are hard to beat. More may be slow to find anything.
+        let rival = if phases.count() > 2 { rival } else { u64::MAX };
+        let is_behind = phases.forecast() > 1.3 * (rival / basis.unit) as f64;
+        let deadline = deadline.within(deadline.remaining() / if is_behind { 8 } else { 1 });
+        // A long search comes after a shorter one, in case it runs out of time.
+        for share in [if phases.count() > 2 { 0.08 } else { 0.03 }, 0.97] {
+            let planned = deadline.within(deadline.remaining().mul_f64(share));
+            let word = search.run(alphabet, &solutions, planned, deadline)?;
+            if word.is_some_and(|word| basis.offer(best, &word) > rival) || best.is_optimal() {
+                break;
+            }
         }
+        Ok(())
     }
 
     fn by_portfolio(
@@ -193,7 +280,7 @@ impl GroupSolver {
         let library = &*self.precomputation.best_library(basis, query)?;
         let (adjacency, targets) = (
             self.precomputation.adjacency(basis, query.deadline)?,
-            &self.targets(basis, library, query, MOST_TARGETS)?,
+            &self.targets(basis, library, query, MOST_TARGETS[0])?,
         );
         let portfolio = Portfolio { basis, library, adjacency, targets, best };
         let seeds = (0..self.context.threads.total() as u64).filter(|_| !targets.is_empty());
@@ -202,9 +289,12 @@ impl GroupSolver {
         })
     }
 
-    pub fn build_tables(&self, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
+    pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
         let Some(basis) = self.precomputation.basis(deadline)? else { return Ok(Vec::new()) };
-        self.precomputation.phases(basis, deadline)?;
-        Ok(Phases::key(basis).and_then(|key| self.context.store.entry(&key)).into_iter().collect())
+        let looks = basis.places.looks(&goal.patterns[0]);
+        let phases =
+            self.precomputation.phases(basis, &looks, deadline.remaining() / 4, deadline)?;
+        let keys = phases.into_iter().flat_map(|phases| &phases.keys);
+        Ok(keys.filter_map(|key| self.context.store.entry(key)).collect())
     }
 }

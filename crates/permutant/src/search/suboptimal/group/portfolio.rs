@@ -1,4 +1,4 @@
-//! Beam search and then insertion, again and again. Each round is larger than the last, and drops
+//! Beam search, annealing and then insertion, again and again. Each round is larger than the last, and drops
 //! the weightings that have done worst.
 
 use std::time::Duration;
@@ -26,6 +26,10 @@ const WEIGHTINGS: [ScoreWeights; 5] = [
     ScoreWeights { wrong: 0.0, distance: 0.4, gap: 1.0 },
 ];
 
+/// With more orbits, nothing rivals annealing.
+const FEW_ORBITS: usize = 12;
+/// Of the time that the beam leaves.
+const ANNEALING_SHARE: f64 = 0.6;
 const LONGEST_SLICE: Duration = Duration::from_secs(600);
 
 pub(super) struct Portfolio<'a> {
@@ -39,6 +43,7 @@ pub(super) struct Portfolio<'a> {
 
 struct Entrant {
     weighting: ScoreWeights,
+    anneals: bool,
     /// The width of its last beam, and the seconds that it took.
     last: Option<(usize, f64)>,
     cost: u64,
@@ -51,9 +56,18 @@ impl Portfolio<'_> {
         let (rng, schedule) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut RoundSchedule::default());
         let weightings =
             &WEIGHTINGS[..if self.adjacency.is_empty() { 2 } else { WEIGHTINGS.len() }];
-        let entrant =
-            |&weighting| Entrant { weighting, last: None, cost: u64::MAX, is_beam_led: false };
-        let mut entrants: Vec<Entrant> = weightings.iter().map(entrant).collect();
+        let entrant = |weighting, anneals| Entrant {
+            weighting,
+            anneals,
+            last: None,
+            cost: u64::MAX,
+            is_beam_led: false,
+        };
+        let mut entrants =
+            Vec::from_iter(self.library.annealer.iter().map(|_| entrant(WEIGHTINGS[0], true)));
+        if entrants.is_empty() || self.basis.places.spans.len() <= FEW_ORBITS {
+            entrants.extend(weightings.iter().map(|&weighting| entrant(weighting, false)));
+        }
         let mut slice = (quota.deadline.remaining() / 500).min(Duration::from_millis(10));
         while !self.best.is_optimal() {
             let began = quota.deadline.elapsed();
@@ -81,7 +95,11 @@ impl Portfolio<'_> {
         schedule: &mut RoundSchedule,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
-        let share = if entrant.is_beam_led { 0.75 } else { 0.3 };
+        let share = match (entrant.anneals, entrant.is_beam_led) {
+            (true, _) => 0.1,
+            (_, true) => 0.75,
+            (_, false) => 0.3,
+        };
         let scaled = |(width, took): (usize, f64)| width as f64 * share * time.as_secs_f64() / took;
         let width = entrant.last.map_or(2.0, scaled).clamp(1.0, 1e7) as usize;
         let (target, partial) = self.targets.choose(rng).expect("there is a target");
@@ -108,6 +126,14 @@ impl Portfolio<'_> {
         };
         let Partials { mut drafts, solved, .. } = partials;
         Partial::sort(&mut drafts);
+        if let (Some(annealer), Some(draft)) =
+            (self.library.annealer.as_ref().filter(|_| entrant.anneals), drafts.first())
+        {
+            let time = turn.remaining().mul_f64(ANNEALING_SHARE);
+            let word = annealer.run(self.basis, target, &draft.word, time, rng, quota)?;
+            let contents = self.basis.alphabet.element(&word);
+            drafts = inserter.draft(&contents, || word).map_or(drafts, |draft| vec![draft]);
+        }
         let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
         let forecast = drafts
             .first()
@@ -166,4 +192,32 @@ impl Partials<'_> {
         }
         Ok(layer.depth() as u64 * basis.unit >= best.cost())
     }
+}
+
+/// Beams that need no cycles, from a width of 2 up to `most`. Whether the first solved the target outright.
+pub(super) fn by_adjacencies(
+    basis: &Basis,
+    adjacency: &Adjacency,
+    (target, best): (&Target, &Best<'_>),
+    most: usize,
+    quota: &mut Quota<'_>,
+) -> Result<bool, Stop> {
+    let scorer = Scorer::new(basis, adjacency, target, WEIGHTINGS[2], quota)?;
+    let (rng, mut width) = (&mut ChaCha8Rng::seed_from_u64(best.cost()), 2);
+    while width <= most && !best.is_optimal() {
+        let (began, mut is_solved) = (quota.deadline.elapsed(), false);
+        beam::search(basis, &scorer, width, rng, quota, |layer, quota| {
+            quota.spend(8 * basis.alphabet.places)?;
+            let solved =
+                layer.states().take(4).find(|own| target.wrong_cells(own.1) <= target.spare);
+            is_solved = solved.map(|(state, _)| basis.offer(best, &layer.word(state))).is_some();
+            Ok(is_solved)
+        })?;
+        if !is_solved && width == 2 {
+            return Ok(false);
+        }
+        let times = quota.deadline.remaining().div_duration_f64(quota.deadline.elapsed() - began);
+        width = (width as f64 * if times < 20.0 { (0.8 * times).max(1.0) } else { 4.0 }) as usize;
+    }
+    Ok(true)
 }

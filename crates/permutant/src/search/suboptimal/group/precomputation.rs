@@ -1,6 +1,7 @@
 //! What the methods prepare once for a puzzle, each when it is first wanted.
 
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use super::basis::Basis;
 use super::beam::Adjacency;
@@ -19,7 +20,12 @@ const MOST_STEPS: u64 = 1 << 38;
 /// Later libraries gain little, unless their cycles are long.
 const USUAL_LEVEL: u32 = 4;
 const LAST_LEVEL: u32 = 6;
+/// The kinds of goal that get phases. With more, each would have too few inputs to finish its tables.
+const MOST_GOALS: usize = 3;
 const MOST_MARGIN: u64 = 12 << 20;
+
+/// The looks of a goal, and its phases.
+type GoalPhases = (Vec<u16>, Preparation<Option<Phases>>);
 
 #[derive(Debug, Default)]
 struct Libraries {
@@ -39,7 +45,7 @@ pub(super) struct Precomputation {
     margin: OnceLock<Option<Reservation>>,
     libraries: Mutex<Libraries>,
     adjacency: OnceLock<Preparation<Adjacency>>,
-    phases: OnceLock<Preparation<Option<Phases>>>,
+    phases: [OnceLock<GoalPhases>; MOST_GOALS],
 }
 
 impl Precomputation {
@@ -58,7 +64,7 @@ impl Precomputation {
         let Context { budget, options, .. } = &*context;
         let margin = options.memory.map_or(0, |_| MOST_MARGIN.min(budget.limit() / 3));
         self.margin.get_or_init(|| budget.reserve(margin).ok());
-        Preparation::start(move |deadline| {
+        Preparation::start(context.threads.clone(), move |deadline| {
             work(&context, &mut Quota::new(MOST_STEPS, &context.budget, deadline)).map_err(|stop| {
                 match stop {
                     Stop::Halted(halt) => halt,
@@ -97,24 +103,27 @@ impl Precomputation {
             .wait(deadline)
     }
 
+    /// If they are built now, a draft is saved after about each `interval`.
     pub fn phases(
         &self,
         basis: &Arc<Basis>,
+        looks: &[u16],
+        interval: Duration,
         deadline: Deadline<'_>,
     ) -> Result<Option<&Phases>, Halt> {
-        let basis = basis.clone();
-        let start =
-            || self.start(move |context, quota| Phases::of(&basis, context, quota.deadline));
-        match self.phases.get_or_init(start).wait(deadline) {
+        let start = || {
+            let (basis, own) = (basis.clone(), looks.to_vec());
+            let steps = u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX);
+            (
+                own.clone(),
+                self.start(move |context, quota| Phases::of(&basis, &own, context, steps, quota)),
+            )
+        };
+        let mut all = self.phases.iter().map(|own| own.get_or_init(start));
+        match all.find(|own| own.0 == looks).map_or(Ok(&None), |own| own.1.wait(deadline)) {
             Err(Halt::Memory) => Ok(None),
             phases => phases.map(Option::as_ref),
         }
-    }
-
-    /// Whether [`Precomputation::phases`] would answer at once.
-    pub fn has_planned(&self, basis: &Basis) -> bool {
-        self.phases.get().is_some_and(|preparation| preparation.result().is_some())
-            || Phases::key(basis).is_none_or(|key| self.context.store.size(&key).is_some())
     }
 
     /// Any library.

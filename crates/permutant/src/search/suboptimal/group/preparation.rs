@@ -2,10 +2,10 @@
 //! only in the place of an input that waits for it. So a batch of hurried inputs earns its tables.
 
 use std::fmt;
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
 
-use crate::resources::{Control, Deadline, Gate, Halt, Work};
-use crate::runtime::{JoinHandle, lock, spawn};
+use crate::resources::{Control, Deadline, Gate, Halt, Threads, Work};
+use crate::runtime::{JoinHandle, ThreadId, lock, spawn, thread_id};
 
 pub(super) struct Preparation<T> {
     result: Arc<OnceLock<Result<T, Halt>>>,
@@ -13,8 +13,11 @@ pub(super) struct Preparation<T> {
     thread: Option<JoinHandle<()>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Throttle {
+    threads: Arc<Threads>,
+    /// The thread that it was started on. Any other is a helper.
+    own_thread: OnceLock<ThreadId>,
     control: Control,
     work: Work,
     allowance: Mutex<Allowance>,
@@ -69,21 +72,32 @@ impl Gate for Throttle {
                 allowance.waiting == 0 || self.work.steps() >= allowance.last_step;
             allowance.is_paused
         };
-        drop(
-            self.changed
-                .wait_while(lock(&self.allowance), is_shut)
-                .unwrap_or_else(PoisonError::into_inner),
-        );
+        let mut allowance = lock(&self.allowance);
+        if is_shut(&mut allowance) {
+            let wait = || drop(self.changed.wait_while(allowance, is_shut));
+            // A helper counts as busy, and would keep others from a core.
+            if self.own_thread.get() == Some(&thread_id()) {
+                wait()
+            } else {
+                self.threads.resting(wait)
+            }
+        }
     }
 }
 
 impl<T: Send + Sync + 'static> Preparation<T> {
     /// `work` is paused in its checks of the deadline, so it must then hold no lock that others need.
-    pub fn start(work: impl FnOnce(Deadline<'_>) -> Result<T, Halt> + Send + 'static) -> Self {
-        let (result, throttle) = (Arc::new(OnceLock::new()), Arc::new(Throttle::default()));
+    pub fn start(
+        threads: Arc<Threads>,
+        work: impl FnOnce(Deadline<'_>) -> Result<T, Halt> + Send + 'static,
+    ) -> Self {
+        let (own_thread, control, counted, allowance, changed) = Default::default();
+        let throttle = Throttle { threads, own_thread, control, work: counted, allowance, changed };
+        let (result, throttle) = (Arc::new(OnceLock::new()), Arc::new(throttle));
         let (slot, own) = (result.clone(), throttle.clone());
         // Boxed, so that the code which starts a thread is compiled only once.
         let run: Box<dyn FnOnce() + Send> = Box::new(move || {
+            own.own_thread.get_or_init(thread_id);
             drop(
                 slot.set(work(Deadline::new(&own.control, None).metered(&own.work).behind(&*own))),
             );

@@ -12,6 +12,8 @@ use crate::resources::{Quota, Reservation, Stop};
 #[derive(Debug)]
 pub(super) struct Target {
     pub orbits: Vec<OrbitGoal>,
+    /// For each place, the least that wants the same.
+    pub looks: Vec<u16>,
     /// The wildcards that are left.
     pub spare: usize,
     _memory: Reservation,
@@ -36,7 +38,21 @@ impl Target {
                 Err(slot) => return Ok(Err(places.cells(span, slot).collect())),
             }
         }
-        Ok(Ok(Self { orbits, spare, _memory }))
+        Ok(Ok(Self { orbits, looks: places.looks(pattern), spare, _memory }))
+    }
+
+    /// For each origin, the look of a place that it may go to.
+    pub fn looks_of_the_start(&self) -> Vec<u16> {
+        let mut looks = self.looks.clone();
+        for OrbitGoal { span, matchings, .. } in &self.orbits {
+            for (slot, &origin) in matchings.iter().flatten().take(1).flatten().enumerate() {
+                for turn in 0..span.turns {
+                    looks[span.first + span.turned(origin.into(), turn)] =
+                        self.looks[span.first + slot * span.turns + turn];
+                }
+            }
+        }
+        looks
     }
 
     /// How many cells are wrong, if each place has what `contents` names.

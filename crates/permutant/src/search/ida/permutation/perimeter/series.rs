@@ -213,7 +213,7 @@ impl PerimeterSeries {
                 body[length] = fill(words, (radius, states), reduction, target, deadline)?;
                 if let Some(Err(claim)) = claim {
                     let description = format!("{name}: {}", self.description(target, radius));
-                    saved = store.save(claim, &description, &body);
+                    saved = store.save(&claim, &description, &body);
                 }
                 body
             }

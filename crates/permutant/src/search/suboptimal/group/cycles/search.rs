@@ -1,5 +1,5 @@
-//! Finds short words that cycle three pieces. The shortest come from words that meet in the middle,
-//! and from mutating those with other moves. Recombining gives longer ones, but never fails.
+//! Finds short words that cycle three pieces. The shortest are commutators, or come from words that meet
+//! in the middle, and from mutating those with other moves. Recombining gives longer ones, but never fails.
 
 use std::sync::Arc;
 
@@ -10,13 +10,17 @@ use rand_chacha::ChaCha8Rng;
 use super::super::alphabet::{Letter, Word};
 use super::super::basis::Basis;
 use super::super::element::{self, Element, inverse, then};
+use super::commutators;
 use super::meeting::near_pairs;
 use super::pool::{CycleSeed, PooledWord, WordPool, conjugate, set_up};
-use crate::perm::ColdSort;
 use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 
 /// The letters in all the seeds of one orbit.
 const SEED_LETTERS: usize = 50_000;
+/// What it takes to make a seed's variants.
+const STEPS_FOR_A_SEED: u64 = 10_000;
+/// With more orbits, only those that have no commutator are searched further.
+const FEW_ORBITS: usize = 12;
 
 /// It can be taken up again, to find shorter words and more of them.
 #[derive(Debug)]
@@ -62,17 +66,31 @@ impl CycleSearch {
     pub fn run(&mut self, basis: &Basis, steps: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (spans, end) = (&basis.places.spans, quota.left().saturating_sub(steps));
         let mut finder = CycleFinder { basis, pools: &mut self.pools, rng: &mut self.rng };
-        let mut slices = basis.slices.concat();
-        slices.cold_sort();
-        slices.dedup();
-        for slice in &slices {
-            quota.spend(8 * basis.alphabet.places)?;
-            finder.consider(basis.alphabet.element(slice), || slice.to_vec());
-        }
-        let letters: Vec<Word> = (0..basis.alphabet.plain).map(|l| vec![l as Letter]).collect();
+        // With many orbits, any other search takes longer still.
+        let allowed = steps * (1 + spans.len() as u64 / 2);
+        let (rng, own) = (&mut ChaCha8Rng::seed_from_u64(steps), &mut quota.with_steps(allowed));
+        let most = (steps / STEPS_FOR_A_SEED) as usize / spans.len() + 8;
+        let result = commutators::find(basis, most, rng, own, |place, word, is_sure, quota| {
+            if is_sure {
+                finder.trace(place, word);
+                return quota.spend(2000);
+            }
+            finder.consider(basis.alphabet.element(&word), || word);
+            quota.spend(12 * basis.alphabet.places)
+        });
+        quota.spend((allowed - own.left()) as usize / 4)?;
+        result.or_else(|stop| if stop == Stop::Spent { Ok(()) } else { Err(stop) })?;
+        let is_short =
+            |pool: &WordPool| pool.seeds.first().is_some_and(|seed| seed.1.word.len() <= 12);
+        let is_done = Vec::from_iter(
+            finder.pools.iter().map(|own| spans.len() > FEW_ORBITS && is_short(own)),
+        );
+        let letters: Vec<Word> = (0..basis.alphabet.plain as Letter).map(|l| vec![l]).collect();
         // What it takes to meet, for each word.
         let each = 6 * basis.slots.len() + 400;
-        finder.meet(&letters, steps as usize / 5 / each, quota)?;
+        if spans.len() <= FEW_ORBITS {
+            finder.meet(&letters, steps as usize / 5 / each, quota)?;
+        }
         let mut meeting = 0;
         for round in 0.. {
             if round % spans.len().max(8) == 0 {
@@ -82,7 +100,7 @@ impl CycleSearch {
             // The longer its words, the more an orbit has to gain.
             let urgency = |&orbit: &usize| match finder.pools[orbit].seeds.first() {
                 None if spans[orbit].is_giant => 100.0,
-                _ if quota.left() <= end || spans[orbit].slots < 3 => 0.0,
+                _ if quota.left() <= end || spans[orbit].slots < 3 || is_done[orbit] => 0.0,
                 None => (spans[orbit].slots as f64 / 4.0).min(10.0),
                 Some((cost, _)) => ((cost / basis.unit) as f64).sqrt().min(30.0),
             };
@@ -141,20 +159,29 @@ impl CycleFinder<'_> {
 
     fn consider(&mut self, element: Element, word: impl FnOnce() -> Word) {
         let ((moved, orbits), word) = (self.measure(&element), word());
-        if let (3, &[orbit]) = (moved, &orbits[..]) {
-            let span = &self.basis.places.spans[orbit];
-            let next = |place: u16| element[usize::from(place)];
-            let first = span.places().map(|place| place as u16).find(|&place| next(place) != place);
-            let first = first.expect("the orbit changes");
-            let triple = [first, next(first), next(next(first))].map(|p| p - span.first as u16);
-            let slots = triple.map(|place| usize::from(place) / span.turns);
-            let are_apart = slots[0] != slots[1] && slots[1] != slots[2] && slots[0] != slots[2];
-            if are_apart && next(next(next(first))) == first {
-                self.add_seed(orbit, CycleSeed { triple, word: word.clone() });
-            }
+        if let Some(place) =
+            element::support(&element).next().filter(|_| moved == 3 && orbits.len() == 1)
+        {
+            self.trace(place, word.clone());
         }
         let pooled = Arc::new(PooledWord { element, cost: self.basis.alphabet.cost(&word), word });
         orbits.into_iter().for_each(|orbit| self.pools[orbit].insert(moved, &pooled));
+    }
+
+    /// Takes a word that changes three slots, `first` among them, if it cycles their pieces.
+    fn trace(&mut self, first: u16, word: Word) {
+        let Basis { alphabet, places, .. } = self.basis;
+        let orbit = places.spans.partition_point(|span| span.first <= first.into()) - 1;
+        let span = &places.spans[orbit];
+        let next = |place: u16| {
+            word.iter().rev().fold(place, |p, &l| alphabet.info(l).sources[usize::from(p)])
+        };
+        let triple = [first, next(first), next(next(first))].map(|p| p - span.first as u16);
+        let slots = triple.map(|place| usize::from(place) / span.turns);
+        let are_apart = slots[0] != slots[1] && slots[1] != slots[2] && slots[0] != slots[2];
+        if are_apart && next(next(next(first))) == first {
+            self.add_seed(orbit, CycleSeed { triple, word });
+        }
     }
 
     fn add_seed(&mut self, orbit: usize, seed: CycleSeed) {
@@ -181,7 +208,7 @@ impl CycleFinder<'_> {
     fn few_steps(&mut self, orbit: usize) -> Vec<Word> {
         let (alphabet, mut steps) = (&self.basis.alphabet, Vec::<Word>::new());
         for _ in 0..self.rng.random_range(3..=5) {
-            let mut step = self.atom(orbit);
+            let mut step = vec![self.slight_mover(orbit)];
             let order = alphabet.roots[alphabet.info(step[0]).root].order() as usize;
             if order > 2 && (steps.contains(&step) || self.rng.random_ratio(1, 8)) {
                 step = alphabet.tidied(step.repeat(self.rng.random_range(2..order.min(200))));
@@ -193,22 +220,16 @@ impl CycleFinder<'_> {
         steps
     }
 
-    /// A letter or a slice that changes the orbit.
-    fn atom(&mut self, orbit: usize) -> Word {
-        match self.basis.slices[orbit].choose(self.rng) {
-            Some(slice) if self.rng.random() => slice.to_vec(),
-            _ => vec![self.slight_mover(orbit)],
-        }
-    }
-
     /// Where there are slices, most letters are wide, and the narrowest are favoured.
     fn slight_mover(&mut self, orbit: usize) -> Letter {
-        let (movers, sizes) = (&self.basis.movers[orbit], &self.basis.sizes);
-        if self.basis.slices[orbit].is_empty() || self.rng.random_ratio(1, 4) {
+        let (movers, Basis { alphabet, moved, .. }) = (&self.basis.movers[orbit], self.basis);
+        if alphabet.narrow.iter().all(|&l| usize::from(l) < alphabet.plain)
+            || self.rng.random_ratio(1, 4)
+        {
             return self.mover(orbit);
         }
         let some = (0..1 + movers.len() / 8).filter_map(|_| movers.choose(self.rng));
-        *some.min_by_key(|&&letter| sizes[usize::from(letter)]).expect("an orbit has movers")
+        *some.min_by_key(|&&letter| moved[usize::from(letter)].len()).expect("an orbit has movers")
     }
 
     /// A letter that changes the orbit. Half of the time, each kind of root is as likely as another,
@@ -233,30 +254,17 @@ impl CycleFinder<'_> {
         }
         let (model, mut swaps, mut word) = (model.word.clone(), Vec::new(), Word::new());
         let order = |root: usize| alphabet.roots[root].order();
-        let mut roots: Vec<_> =
-            model.iter().map(|&l| (self.basis.sizes[usize::from(l)], l)).collect();
-        roots.sort_unstable();
-        // The two letters of a slice are replaced together, and the wider comes first.
-        for (_, letter) in roots.into_iter().rev() {
+        for &letter in &model {
             let root = alphabet.info(letter).root;
             if swaps.iter().any(|&(known, _)| known == root) {
                 continue;
             }
-            let is_in_model =
-                |&partner: &usize| model.iter().any(|&l| alphabet.info(l).root == partner);
-            let partner = self.basis.partners[root].filter(is_in_model);
-            let others = [(); 4].map(|()| match self.basis.slices[orbit].choose(self.rng) {
-                Some(slice) if partner.is_some() => alphabet.info(slice[0]).root,
-                _ => alphabet.info(self.mover(orbit)).root,
-            });
+            let others = [(); 4].map(|()| alphabet.info(self.mover(orbit)).root);
             let other = others.into_iter().find(|&other| order(other) == order(root));
             let is_kept = self.basis.is_mover[orbit][usize::from(letter)] && self.rng.random();
             let (other, sign) =
                 (other.filter(|_| !is_kept).unwrap_or(root), [1, -1][self.rng.random_range(0..2)]);
             swaps.push((root, (other, sign)));
-            swaps.extend(
-                partner.zip(self.basis.partners[other]).map(|(own, new)| (own, (new, sign))),
-            );
         }
         for info in model.iter().map(|&letter| alphabet.info(letter)) {
             let &(_, (root, sign)) =
@@ -290,7 +298,7 @@ impl CycleFinder<'_> {
     fn short_word(&mut self, orbit: usize, length: usize) -> Word {
         let mut word = Word::new();
         for _ in 0..length {
-            let (atom, rng) = (self.atom(orbit), &mut self.rng);
+            let (atom, rng) = (vec![self.slight_mover(orbit)], &mut self.rng);
             let any = rng.random_range(self.basis.alphabet.letters());
             let atom = if rng.random_ratio(7, 8) { atom } else { vec![any] };
             let repeats = if rng.random_ratio(1, 5) { 1 << rng.random_range(1..6) } else { 1 };

@@ -1,17 +1,22 @@
-//! A word for every cycle of three pieces of a small orbit, and many words for the cheapest.
+//! A word for every cycle of three pieces of an orbit, and many words for the cheapest.
 
 use std::collections::{BTreeMap, HashSet};
 
+use hashbrown::HashMap;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{Letter, MoveAlphabet, Word};
 use super::super::basis::Basis;
+use super::pairs::Pairs;
 use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
-use crate::resources::{Budget, Held, Quota, Reservation, Stop};
+use crate::resources::{Held, Quota, Reservation, Stop};
 
-const MOST_ENTRIES: usize = 1 << 23;
+/// The entries of a table of all cycles, at the first level and at the most. Each level has four times as many.
+const ENTRIES: [usize; 2] = [1 << 19, 1 << 23];
+/// A table of only the cheapest cycles has this many times fewer.
+const SPARSENESS: usize = 16;
 const MOST_VARIANTS: usize = 1 << 17;
 const MOST_VARIANT_LETTERS: usize = 1 << 20;
 /// Of a long seed, only so many shifts are taken that they have about so many letters.
@@ -47,6 +52,8 @@ pub(crate) struct CycleTable {
     span: Span,
     /// For each cycle, its cost in units, or 0 while none is known; and its link.
     entries: Held<[u32; 2]>,
+    /// Where that would be too large: the entries of the cheapest cycles, and what makes the others.
+    sparse: Option<(HashMap<usize, [u32; 2]>, Pairs)>,
     /// By cycle, and then by cost.
     variants: Vec<Variant>,
     /// The cheapest variants, by cost and then by head.
@@ -61,23 +68,33 @@ pub(crate) struct CycleTable {
 }
 
 impl CycleTable {
-    pub(super) fn suits(span: &Span, budget: &Budget) -> bool {
-        let entries = span.slots * span.size() * span.size();
-        entries <= MOST_ENTRIES && (span.slots < 32 || budget.allows(64 * entries as u64))
-    }
-
-    pub(super) fn of(
+    /// `None` unless the conjugates of the seeds are all the cycles.
+    pub(in super::super) fn of(
         basis: &Basis,
         orbit: usize,
         seeds: &[(u64, CycleSeed)],
+        level: u32,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let (span, alphabet) = (basis.places.spans[orbit], &basis.alphabet);
+        let mut most =
+            if span.is_giant { ENTRIES[1].min(ENTRIES[0] << (2 * level)) } else { ENTRIES[1] };
+        while most > 1 << 15 && !quota.budget.allows(64 * most as u64) {
+            most /= 2;
+        }
+        let (entries, mut sparse) = (span.slots * span.size() * span.size(), None);
+        if entries > most && span.is_giant && !seeds.is_empty() {
+            sparse = Pairs::of(basis, orbit, seeds, quota)?.map(|pairs| (HashMap::new(), pairs));
+        }
+        if seeds.is_empty() || (entries > most && sparse.is_none()) {
+            return Ok(None);
+        }
         let places = || 0..span.size();
         let back = |turns| places().map(move |place| span.turned(place, span.turns - turns) as u16);
         let mut this = Self {
             span,
-            entries: quota.budget.zeroed(span.slots * span.size() * span.size())?,
+            entries: quota.budget.zeroed(if sparse.is_some() { 0 } else { entries })?,
+            sparse,
             variants: Vec::new(),
             cost_classes: Vec::new(),
             letters: Word::new(),
@@ -87,7 +104,7 @@ impl CycleTable {
             _memory: quota.budget.reserve(0)?,
         };
         this.vary(alphabet, seeds, quota)?;
-        Ok(this.fill(basis, orbit, quota)?.then_some(this))
+        Ok(this.fill(basis, orbit, most / SPARSENESS, quota)?.then_some(this))
     }
 
     fn vary(
@@ -147,16 +164,27 @@ impl CycleTable {
         Ok(())
     }
 
-    /// Reaches the other cycles by setups, the cheapest first. False if some are out of reach.
-    fn fill(&mut self, basis: &Basis, orbit: usize, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+    /// Reaches the other cycles by setups, the cheapest first. False if some are out of reach. A sparse table
+    /// takes about `most`.
+    fn fill(
+        &mut self,
+        basis: &Basis,
+        orbit: usize,
+        most: usize,
+        quota: &mut Quota<'_>,
+    ) -> Result<bool, Stop> {
         let (alphabet, Span { slots, turns, .. }) = (&basis.alphabet, self.span);
         let mut missing = slots * (slots - 1) * (slots - 2) / 3 * turns * turns;
+        if self.sparse.is_some() {
+            missing = missing.min(most + self.variants.len());
+            self._memory.resize(self._memory.bytes() + 40 * missing as u64)?;
+        }
         let _memory = quota.budget.reserve(16 * missing as u64)?;
         let mut open = BTreeMap::<u32, Vec<Triple>>::new();
-        for (number, variant) in self.variants.iter().enumerate() {
+        for (number, variant) in self.variants.clone().into_iter().enumerate() {
             let index = self.index(variant.triple);
-            if self.entries[index][0] == 0 {
-                self.entries[index] = [variant.cost, VARIANT | number as u32];
+            if self.entry(index)[0] == 0 {
+                self.set(index, [variant.cost, VARIANT | number as u32]);
                 open.entry(variant.cost).or_default().push(variant.triple);
                 missing -= 1;
             }
@@ -164,7 +192,13 @@ impl CycleTable {
         let both_ways = |&letter: &Letter| {
             (letter, self.in_units(alphabet.cost(&[letter, alphabet.info(letter).inverse])))
         };
-        let setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
+        let mut setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
+        // Many wide moves do the same to one orbit.
+        let action = |letter: Letter| &alphabet.info(letter).sources[self.span.places()];
+        setups.sort_by_key(|&(letter, cost)| {
+            (action(letter), cost, basis.moved[usize::from(letter)].len())
+        });
+        setups.dedup_by_key(|&mut (letter, _)| action(letter));
         while let Some((cost, triples)) = open.pop_first() {
             for triple in triples {
                 if missing == 0 {
@@ -174,16 +208,35 @@ impl CycleTable {
                 for &(letter, more) in &setups {
                     let next = conjugate(alphabet, &self.span, triple, letter);
                     let (index, cost) = (self.index(next), cost.saturating_add(more));
-                    let entry = &mut self.entries[index];
+                    let entry = self.entry(index);
                     if entry[0] == 0 || cost < entry[0] {
-                        missing -= usize::from(entry[0] == 0);
-                        *entry = [cost, letter.into()];
+                        missing = missing.saturating_sub(usize::from(entry[0] == 0));
+                        self.set(index, [cost, letter.into()]);
                         open.entry(cost).or_default().push(next);
                     }
                 }
             }
         }
         Ok(missing == 0)
+    }
+
+    #[inline]
+    fn entry(&self, index: usize) -> [u32; 2] {
+        match &self.sparse {
+            Some((entries, _)) => entries.get(&index).copied().unwrap_or_default(),
+            None => self.entries[index],
+        }
+    }
+
+    fn set(&mut self, index: usize, entry: [u32; 2]) {
+        match &mut self.sparse {
+            Some((entries, _)) => _ = entries.insert(index, entry),
+            None => self.entries[index] = entry,
+        }
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.sparse.is_some()
     }
 
     fn in_units(&self, cost: u64) -> u32 {
@@ -207,16 +260,19 @@ impl CycleTable {
         (usize::from(slot) * size + back(b)) * size + back(c)
     }
 
-    pub(super) fn least_cost(&self) -> u64 {
+    pub fn least_cost(&self) -> u64 {
         u64::from(self.cost_classes[0][0].cost) * self.unit
     }
 
-    /// The cost of a cycle in units, and its variants, the cheapest first. A cycle that takes a
-    /// setup has none, as to cancel a setup is only to insert its core elsewhere.
+    /// The cost of a cycle in units, or a guess at it; and its variants, the cheapest first. A cycle that
+    /// takes a setup has none, as to cancel a setup is only to insert its core elsewhere.
     #[inline]
     pub fn look_up(&self, triple: Triple) -> (u32, impl Iterator<Item = &Variant>) {
         let index = self.index(triple);
-        let [cost, link] = self.entries[index];
+        let [mut cost, link] = self.entry(index);
+        if let Some((_, pairs)) = self.sparse.as_ref().filter(|_| cost == 0) {
+            cost = self.cost_classes[0][0].cost + 2 + pairs.spread(triple);
+        }
         let variants = self.variants.get((link ^ VARIANT) as usize..).unwrap_or_default();
         (cost, variants.iter().take_while(move |variant| self.index(variant.triple) == index))
     }
@@ -225,10 +281,16 @@ impl CycleTable {
         &self.letters[variant.start as usize..][..variant.length as usize]
     }
 
-    pub(super) fn word(&self, alphabet: &MoveAlphabet, mut triple: Triple) -> Word {
+    pub fn word(&self, alphabet: &MoveAlphabet, mut triple: Triple) -> Word {
         let mut setup = Word::new();
         loop {
-            let [_, link] = self.entries[self.index(triple)];
+            let [cost, link] = self.entry(self.index(triple));
+            if let Some((_, pairs)) = self.sparse.as_ref().filter(|_| cost == 0) {
+                let found = pairs.setup(alphabet, triple, |own| self.entry(self.index(own))[0] > 0);
+                let Some(found) = found else { return pairs.word(alphabet, triple) };
+                (setup, triple) = found;
+                continue;
+            }
             if link & VARIANT != 0 {
                 return set_up(
                     alphabet,

@@ -12,7 +12,7 @@ use rand::Rng;
 
 use super::alphabet::Word;
 use super::basis::Basis;
-use super::cycles::Cycles;
+use super::cycles::CycleTable;
 use super::library::CycleLibrary;
 use super::target::Target;
 use crate::resources::{Deadline, Quota, Stop};
@@ -44,13 +44,13 @@ impl Partial<'_> {
 pub(super) struct Inserter<'a> {
     basis: &'a Basis,
     target: &'a Target,
-    orbits: Vec<(usize, &'a Cycles, Prices)>,
+    orbits: Vec<(usize, &'a CycleTable, Prices)>,
 }
 
 impl<'a> Inserter<'a> {
     pub fn new(basis: &'a Basis, library: &'a CycleLibrary, target: &'a Target) -> Self {
-        let priced = |(orbit, cycles): (usize, &'a Option<Cycles>)| {
-            let base = (cycles.as_ref()?.price() / basis.unit) as f32;
+        let priced = |(orbit, cycles): (usize, &'a Option<CycleTable>)| {
+            let base = (cycles.as_ref()?.least_cost() / basis.unit) as f32;
             Some((orbit, cycles.as_ref()?, Prices::new(&target.orbits[orbit], base)))
         };
         Self {

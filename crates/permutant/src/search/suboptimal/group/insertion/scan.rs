@@ -5,7 +5,7 @@ use rand::Rng;
 
 use super::super::alphabet::Letter;
 use super::super::basis::{Basis, Savings};
-use super::super::cycles::{CycleTable, Cycles, Triple, Variant, spelt};
+use super::super::cycles::{CycleTable, Triple, Variant, spelt};
 use super::super::element::identity;
 use super::sorting::Sorting;
 
@@ -90,7 +90,7 @@ impl Side {
 
 pub(super) struct Scan<'a, 's> {
     pub basis: &'a Basis,
-    pub cycles: &'a Cycles,
+    pub cycles: &'a CycleTable,
     pub sorting: &'s Sorting<'a>,
     pub word: &'s [Letter],
     /// The word's own score, and its number and orbit for the candidates.
@@ -100,17 +100,8 @@ pub(super) struct Scan<'a, 's> {
 impl<'a> Scan<'a, '_> {
     /// Tries the last `reach` positions. It gives the steps taken.
     pub fn run(&self, reach: usize, shortlist: &mut Shortlist<'a>, rng: &mut impl Rng) -> usize {
-        let (list, is_all) = self.sorting.list(rng);
-        let Cycles::Table(table) = self.cycles else {
-            let position = self.word.len();
-            for &(at_end, gain) in list.iter().take(4) {
-                let cost =
-                    self.basis.alphabet.cost(&self.cycles.word(&self.basis.alphabet, at_end));
-                let score = self.blank.score + (cost / self.basis.unit) as f32 - gain;
-                shortlist.push(Candidate { score, position, there: at_end, at_end, ..self.blank });
-            }
-            return 100_000;
-        };
+        let (list, is_all) = self.sorting.list(self.cycles.is_sparse(), rng);
+        let table = self.cycles;
         let (orbit, word) = (self.blank.orbit, self.word);
         let (span, is_mover) = (self.basis.places.spans[orbit], &self.basis.is_mover[orbit]);
         let most_gain = list.iter().map(|&(_, gain)| gain).fold(0.0, f32::max);

@@ -225,8 +225,8 @@ impl<'a> Sorting<'a> {
     }
 
     /// Cycles with their gains, among them one that is sure to lower the need; and whether they
-    /// are nearly all that would.
-    pub fn list(&self, rng: &mut impl Rng) -> &(Vec<(Triple, f32)>, bool) {
+    /// are nearly all that would. With `is_long`, there are more of them.
+    pub fn list(&self, is_long: bool, rng: &mut impl Rng) -> &(Vec<(Triple, f32)>, bool) {
         self.list.get_or_init(|| {
             let (span, mut list) = (self.goal.span, Vec::new());
             let fits = |count: usize| count.pow(3) * span.turns.pow(2) / 3 <= MOST_TRIPLES;
@@ -259,7 +259,7 @@ impl<'a> Sorting<'a> {
             }
             let is_all = is_whole && list.len() <= LONGEST_LIST;
             list.shuffle(rng);
-            list.truncate(if is_whole { LONGEST_LIST } else { LONGEST_LIST / 8 });
+            list.truncate(if is_whole || is_long { LONGEST_LIST } else { LONGEST_LIST / 8 });
             (list, is_all)
         })
     }

@@ -1,186 +1,171 @@
 //! Solving in phases, each of which reaches a smaller subgroup with the moves of the last. The
 //! chain is found from the moves alone; for Rubik's cube it is Kociemba's.
+//!
+//! The cache has a `chain1` for the plan, and a `phase1` for the move tables and the pruning tables of
+//! each phase.
 
-mod coordinates;
+mod coordinate;
+mod draft;
+mod layout;
 mod phase;
 mod plan;
+mod pruning;
 mod search;
 mod subgroups;
+#[cfg(test)]
+mod tests;
+mod views;
 
-use std::ops::Range;
-use std::time::Duration;
+use std::sync::Mutex;
 
-use bytemuck::Pod;
+use serde::{Deserialize, Serialize};
 
-use super::alphabet::Letter;
 use super::basis::Basis;
 use crate::options::Context;
-use crate::resources::{Deadline, Held, Quota, Stop};
+use crate::perm::Chain;
+use crate::resources::{Halt, Quota, Stop};
+use crate::runtime::lock;
 use crate::table::Key;
-use phase::{Phase, PhaseAxis, PruningTable, Stride};
-use subgroups::{PhaseStep, StepSet, members};
+use coordinate::MoveTable;
+use draft::{Arrays, Drafting};
+use layout::PhaseLayout;
+use plan::Planner;
+pub(super) use search::PhaseSearch;
+use subgroups::{StepSpace, Subgroup};
+use views::View;
 
-const MOST_PLACES: usize = 160;
-/// What the search for a chain may take: about a second.
-const PLAN_STEPS: u64 = 1 << 30;
-/// How long another process may take over the same tables.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The binary logarithms of the most entries in a table; each but the last is for so much memory.
+const TABLE_BITS: [(f64, u64); 3] = [(26.0, 3 << 29), (22.5, 32 << 20), (18.0, 0)];
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Plan {
+    layouts: Vec<PhaseLayout>,
+    views: Vec<View>,
+    /// In units.
+    forecast: f64,
+}
 
 #[derive(Debug)]
 pub(super) struct Phases {
-    steps: Vec<PhaseStep>,
-    list: Vec<Phase>,
-    /// Symmetries, as what each letter becomes. The first changes none.
-    views: Vec<Vec<Letter>>,
-    weights: Vec<u64>,
-    bytes: Held<u8>,
-}
-
-/// Takes the arrays of a plan in turn.
-struct Arrays<'a> {
-    bytes: &'a [u8],
-    at: usize,
-}
-
-impl Arrays<'_> {
-    fn range(&mut self) -> Option<Range<usize>> {
-        let length = u64::from_ne_bytes(*self.bytes.get(self.at..)?.first_chunk()?);
-        let start = self.at + 8;
-        self.at = start.checked_add(usize::try_from(length).ok()?)?;
-        (self.at <= self.bytes.len()).then_some(start..self.at)
-    }
-
-    fn take<T: Pod>(&mut self) -> Option<Vec<T>> {
-        let items = self.bytes[self.range()?].chunks_exact(size_of::<T>());
-        Some(items.map(bytemuck::pod_read_unaligned).collect())
-    }
+    space: StepSpace,
+    plan: Plan,
+    arrays: Vec<Arrays>,
+    /// For each phase but the last, the next subgroup, if its endings need a check.
+    checks: Vec<Option<Chain>>,
+    pub keys: Vec<Key>,
 }
 
 impl Phases {
-    /// `None` if the puzzle is too large for phases.
-    pub fn key(basis: &Basis) -> Option<Key> {
-        subgroups::steps(&basis.alphabet).filter(|_| basis.alphabet.places <= MOST_PLACES)?;
-        let mut content = Vec::new();
-        for span in &basis.places.spans {
-            content.extend([span.slots as u8, span.turns as u8]);
-        }
-        content.push(0);
-        for info in &basis.alphabet.infos {
-            content.extend(info.cost.to_le_bytes());
-            content.extend(info.sources.iter().map(|&place| place as u8));
-        }
-        Some(Key { kind: "phases1", content })
+    /// Whether the puzzle is small enough.
+    pub fn may_suit(basis: &Basis) -> bool {
+        StepSpace::fits(&basis.alphabet)
     }
 
-    /// Loads the tables, or builds and saves them. `None` if no chain suits the puzzle.
+    /// Loads the tables for a goal with these `looks`, or builds them, with a draft saved after each
+    /// `interval` of steps. `None` if the puzzle is too large.
     pub fn of(
         basis: &Basis,
+        looks: &[u16],
         context: &Context,
-        deadline: Deadline<'_>,
+        interval: u64,
+        quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
-        let Context { budget, threads, store, .. } = context;
-        let Some((key, steps)) =
-            Self::key(basis).and_then(|key| Some((key, subgroups::steps(&basis.alphabet)?)))
-        else {
+        let Some(space) = StepSpace::new(&basis.alphabet, &basis.slots, looks) else {
             return Ok(None);
         };
-        let load = || store.load::<u8>(&key, budget, threads, deadline);
-        let bytes = match store.load_or_claim(&key, PATIENCE, deadline, load)? {
-            Ok(bytes) => bytes,
-            Err(claim) => {
-                let plan =
-                    plan::plan(basis, &steps, &mut Quota::new(PLAN_STEPS, budget, deadline))?;
-                let what = if plan.is_empty() { "no phases suit" } else { "the phases of" };
-                if let Err(error) =
-                    store.save(claim, &format!("{what} {}", basis.puzzle.name()), &plan)
-                {
-                    deadline.control.warn(error.to_string());
-                }
-                let mut bytes = budget.zeroed(plan.len())?;
-                bytes.copy_from_slice(&plan);
-                bytes
-            }
-        };
-        let Some((views, mut list, sets)) = Self::read(basis, &steps, &bytes) else {
-            return Ok(None);
-        };
-        for (at, phase) in list.iter_mut().enumerate() {
-            let next = sets.get(at + 1).map_or(0, |&(set, _)| set);
-            phase
-                .strides
-                .iter_mut()
-                .for_each(|stride| stride.is_idle = next >> stride.step & 1 == 1);
-            if sets[at].1 {
-                phase.check = Some(subgroups::chain(
-                    &steps,
-                    next,
-                    &mut Quota::new(u64::MAX, budget, deadline),
-                )?);
-            }
-        }
-        Ok(Some(Self {
-            steps,
-            list,
-            views,
-            weights: coordinates::weights(basis.alphabet.places),
-            bytes,
-        }))
-    }
-
-    /// The views, the phases, and for each its steps and whether its end needs a check.
-    #[allow(clippy::type_complexity)]
-    fn read(
-        basis: &Basis,
-        steps: &[PhaseStep],
-        bytes: &[u8],
-    ) -> Option<(Vec<Vec<Letter>>, Vec<Phase>, Vec<(StepSet, bool)>)> {
-        let (alphabet, mut arrays) = (&basis.alphabet, Arrays { bytes, at: 0 });
-        let views = arrays.take::<Letter>()?.chunks(alphabet.infos.len()).map(Vec::from).collect();
-        let (mut list, mut sets) = (Vec::new(), Vec::new());
-        while arrays.at < bytes.len() {
-            let set = *arrays.take::<StepSet>()?.first()?;
-            let [hides, count] = arrays.take::<u8>()?.try_into().ok()?;
-            let (pairs, mut axes) = (arrays.take::<[u8; 2]>()?, Vec::new());
-            for _ in 0..count {
-                let (colours, keys) = (arrays.take()?, arrays.take::<u64>()?);
-                let mut values: Vec<(u64, u16)> = keys.into_iter().zip(0..=u16::MAX).collect();
-                values.sort_unstable();
-                axes.push(PhaseAxis { colours, values, next: arrays.take()? });
-            }
-            let mut table = |[one, other]: [u8; 2]| {
-                let strides = if one == other {
-                    [1, 0]
-                } else {
-                    [axes.get(usize::from(other))?.values.len(), 1]
-                };
-                Some(PruningTable {
-                    axes: [one.into(), other.into()],
-                    strides,
-                    bytes: arrays.range()?,
-                })
-            };
-            let tables = pairs.into_iter().map(&mut table).collect::<Option<_>>()?;
-            let stride = |step: usize| {
-                let (own, others) = (steps[step].root, members(set).map(|other| steps[other].root));
-                // Steps that commute are made in one order only.
-                let may_follow =
-                    |(_, root): &(usize, usize)| *root > own || !alphabet.commute(own, *root);
-                let followers =
-                    others.enumerate().filter(may_follow).fold(0, |set, (at, _)| set | 1 << at);
-                Stride { step, cost: steps[step].cost, followers, is_idle: false }
-            };
-            list.push(Phase {
-                strides: members(set).map(stride).collect(),
-                axes,
-                tables,
-                check: None,
+        let fits = |(_, bytes): &(f64, u64)| context.budget.could_allow(*bytes);
+        let table_bits = TABLE_BITS.into_iter().find(fits).map_or(0.0, |own| own.0);
+        let key = |kind, more: Vec<u8>| {
+            let steps = space.steps.iter().flat_map(|own| {
+                [own.cost, own.root as u8]
+                    .into_iter()
+                    .chain(own.targets[..looks.len()].iter().copied())
             });
-            sets.push((set, hides != 0));
-        }
-        Some((views, list, sets))
+            let head = [looks.len() as u8, space.steps.len() as u8].into_iter().chain(steps);
+            Key {
+                kind,
+                content: [Vec::from_iter(head), space.looks.clone(), space.slots.clone(), more]
+                    .concat(),
+            }
+        };
+        let (name, plan_key) = (basis.puzzle.name(), key("chain1", vec![table_bits as u8]));
+        let description = format!("{name}: a chain of subgroups");
+        let drafting = Drafting { context, key: &plan_key, description, interval };
+        let stored = drafting.obtain(1, quota, |_, body, quota| {
+            let mut planner =
+                Planner { space: &space, table_bits, draft: decoded(body).unwrap_or_default() };
+            let result = planner.plan(quota);
+            *body = encoded(&planner.draft);
+            let (layouts, forecast) = result?;
+            *body = encoded(&Plan { views: View::all(basis, &space, &layouts), layouts, forecast });
+            Ok(())
+        })?;
+        let plan: Plan = decoded(stored.get(0)).ok_or(Halt::Memory)?;
+        let own = |layout| key("phase1", bytemuck::cast_slice(&encoded(layout)).to_vec());
+        let (keys, all) = (Vec::from_iter(plan.layouts.iter().map(own)), Mutex::new(Vec::new()));
+        context.threads.for_each(plan.layouts.iter().enumerate(), |(number, layout)| {
+            let description = format!("{name}: phase {} of {}", number + 1, keys.len());
+            let drafting = Drafting { context, key: &keys[number], description, interval };
+            let (coordinates, quota) = (&layout.coordinates, &mut quota.with_steps(u64::MAX));
+            let arrays = drafting.obtain(
+                coordinates.len() + layout.tables.len(),
+                quota,
+                |done, body, quota| {
+                    let Some(table) = done.len().checked_sub(coordinates.len()) else {
+                        return coordinates[done.len()].enumerate(
+                            &space,
+                            layout.sets[0],
+                            body,
+                            quota,
+                        );
+                    };
+                    let [one, other] = layout.tables[table];
+                    let moves = (
+                        MoveTable::of(&done[one]),
+                        (one != other).then(|| MoveTable::of(&done[other])),
+                    );
+                    pruning::fill(&space, layout.sets, moves, body, quota)
+                },
+            )?;
+            let check = (layout.needs_check && layout.sets[1] != 0)
+                .then(|| Subgroup::new(&space, layout.sets[1], quota));
+            lock(&all).push((number, (arrays, check.transpose()?.map(|own| own.chain))));
+            Ok::<_, Stop>(())
+        })?;
+        let mut all = std::mem::take(&mut *lock(&all));
+        all.sort_unstable_by_key(|own| own.0);
+        let ((arrays, checks), keys) =
+            (all.into_iter().map(|own| own.1).unzip(), [vec![plan_key], keys].concat());
+        Ok(Some(Self { space, plan, arrays, checks, keys }))
     }
 
+    /// 0 if no chain suits the puzzle.
     pub fn count(&self) -> usize {
-        self.list.len()
+        self.arrays.len()
     }
+
+    /// About what a solution of a random state costs, in units.
+    pub fn forecast(&self) -> f64 {
+        self.plan.forecast
+    }
+
+    /// Of one phase, for people.
+    pub fn describe(&self, basis: &Basis, number: usize) -> String {
+        let (layout, arrays) = (&self.plan.layouts[number], &self.arrays[number]);
+        let steps = subgroups::members(layout.sets[0]).map(|step| &self.space.steps[step].word);
+        let names = steps.map(|word| basis.puzzle.format_moves(&basis.alphabet.moves(word)));
+        let values = (0..layout.coordinates.len()).map(|at| MoveTable::of(arrays.get(at)).values());
+        let (names, values) = (Vec::from_iter(names).join(", "), Vec::from_iter(values));
+        format!("phase {} has the moves {names}, and coordinates of {values:?} values", number + 1)
+    }
+}
+
+fn encoded(value: &impl Serialize) -> Vec<u32> {
+    let mut bytes = postcard::to_allocvec(value).expect("plain data can be written");
+    bytes.resize(bytes.len().next_multiple_of(4), 0);
+    bytemuck::pod_collect_to_vec(&bytes)
+}
+
+fn decoded<T: for<'a> Deserialize<'a>>(words: &[u32]) -> Option<T> {
+    postcard::from_bytes(bytemuck::cast_slice(words)).ok()
 }

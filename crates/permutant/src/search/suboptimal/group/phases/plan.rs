@@ -1,193 +1,219 @@
-//! Finds a chain of subgroups and fills its tables. The result is bytes, as the cache keeps them:
-//! arrays, each after its length, in the order in which [`super::Phases::read`] takes them.
+//! Finds the chain of subgroups that promises the shortest solutions.
+//!
+//! A *series* is a chain that cannot be refined, and a plan takes some of its subgroups. Each trial
+//! replaces a stretch of the best series by a random one.
 
-use bytemuck::Pod;
+use std::collections::BTreeMap;
 
-use super::super::alphabet::Letter;
-use super::super::basis::Basis;
-use super::coordinates::{PhaseCoordinate, PhaseSteps, WANTED_VALUES, coordinates};
-use super::subgroups::{PHASE_BITS, PhaseStep, StepSet, Subgroup, members};
-use crate::analysis::Symmetry;
-use crate::perm::ColdSort;
-use crate::puzzle::Action;
+use rand::prelude::*;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::layout::{LayoutFinder, PhaseLayout};
+use super::subgroups::{StepSet, StepSpace, Subgroup, members, merged, set_of, sizes};
 use crate::resources::{Quota, Stop};
 
-const MOST_PHASES: usize = 4;
-/// The subgroups that are looked into at each level.
-const MOST_TRIED: usize = 6;
-const MOST_ENTRIES: usize = WANTED_VALUES * WANTED_VALUES;
-const MOST_SYMMETRIES: usize = 48;
-const UNSEEN: u8 = u8::MAX;
+/// The most bits that one phase can settle; of those, the most that no table may tell, and that no
+/// coordinate may.
+const PHASE_BITS: f64 = 48.0;
+const UNTOLD_BITS: f64 = 22.0;
+const HIDDEN_BITS: f64 = 3.3;
+/// In units: what a phase costs beyond its share of the moves; and for each bit that its tables do not
+/// tell, as it then has fewer endings to choose from.
+const PHASE_OVERHEAD: f64 = 1.0;
+const UNTOLD_COST: f64 = 0.1;
+/// What a phase that cannot be searched costs, so that trials still tell better from worse.
+const PENALTY: f64 = 20.0;
+/// The trials, for each pair of steps and each phase.
+const TRIALS: f64 = 2.0;
+const MOST_TRIALS: f64 = 12_000.0;
+const MOST_STEPS: u64 = 1 << 34;
+/// A group of more than so many phases of 30 bits gets no plan.
+const MOST_PHASES: f64 = 11.0;
+/// How much worse a trial may be at first, and still be kept.
+const MOST_SETBACK: f64 = 1.5;
+/// With more bits untold, a phase is slow to find any ending.
+const SLOW_BITS: f64 = 16.0;
 
-struct PlannedPhase {
+/// Subgroups with one signature are taken to be conjugate.
+type Signature = (u32, Vec<u8>);
+
+pub(super) struct Planner<'a> {
+    pub space: &'a StepSpace,
+    pub table_bits: f64,
+    pub draft: PlanDraft,
+}
+
+/// All that planning has found so far, from which it can go on.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct PlanDraft {
+    /// The best series, and the trials and the steps that it has taken.
+    series: Vec<StepSet>,
+    trials: u64,
+    steps: u64,
+    /// For each signature, a number, the bits of its states, and the rate at which its steps settle them.
+    groups: BTreeMap<Signature, (usize, f64, f64)>,
+    /// For two of those numbers, the cost of that phase beyond its bits, once it has been laid out.
+    extras: BTreeMap<[usize; 2], f64>,
+    /// Those of the final plan.
+    layouts: Vec<PhaseLayout>,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
     set: StepSet,
-    hides: bool,
-    coordinates: Vec<PhaseCoordinate>,
+    number: usize,
+    bits: f64,
+    rate: f64,
 }
 
-fn push<T: Pod>(bytes: &mut Vec<u8>, array: &[T]) {
-    bytes.extend((size_of_val(array) as u64).to_ne_bytes());
-    bytes.extend(bytemuck::cast_slice::<T, u8>(array));
-}
-
-/// No bytes if no chain suits the puzzle.
-pub(super) fn plan(
-    basis: &Basis,
-    steps: &[PhaseStep],
-    quota: &mut Quota<'_>,
-) -> Result<Vec<u8>, Stop> {
-    let whole =
-        Subgroup::new(steps, StepSet::MAX >> (StepSet::BITS as usize - steps.len()), quota)?;
-    let levels = match descend(basis, steps, &whole, MOST_PHASES, quota) {
-        Ok(None) | Err(Stop::Spent) => return Ok(Vec::new()),
-        levels => levels?.unwrap_or_default(),
-    };
-    let quota = &mut quota.with_steps(u64::MAX);
-    let (mut bytes, mut memory) = (Vec::new(), quota.budget.reserve(0)?);
-    push(&mut bytes, &views(basis, steps, &levels).concat());
-    for level in levels.iter().rev() {
-        let pairs = pairs(&level.coordinates);
-        push(&mut bytes, &[level.set]);
-        push(&mut bytes, &[u8::from(level.hides), level.coordinates.len() as u8]);
-        push(&mut bytes, &pairs.iter().map(|pair| pair.map(|at| at as u8)).collect::<Vec<_>>());
-        for coordinate in &level.coordinates {
-            push(&mut bytes, &coordinate.colours);
-            push(&mut bytes, &coordinate.keys);
-            push(&mut bytes, &coordinate.next);
+impl Planner<'_> {
+    /// The phases and their forecast cost; none if no chain suits.
+    pub fn plan(&mut self, quota: &mut Quota<'_>) -> Result<(Vec<PhaseLayout>, f64), Stop> {
+        if self.draft.series.is_empty() {
+            self.draft.series = vec![self.space.all(), 0];
         }
-        for [one, other] in pairs {
-            memory.resize(2 * (bytes.len() + MOST_ENTRIES) as u64)?;
-            let second = (one != other).then(|| &level.coordinates[other]);
-            push(&mut bytes, &distances(steps, level.set, &level.coordinates[one], second, quota)?);
+        let phases = (self.member(self.space.all(), quota)?.bits / 30.0).ceil();
+        if phases > MOST_PHASES {
+            return Ok((Vec::new(), 0.0));
         }
-    }
-    Ok(bytes)
-}
-
-/// The phases from `group` on, the last first.
-fn descend(
-    basis: &Basis,
-    steps: &[PhaseStep],
-    group: &Subgroup,
-    phases: usize,
-    quota: &mut Quota<'_>,
-) -> Result<Option<Vec<PlannedPhase>>, Stop> {
-    if group.set == 0 || group.bits() > phases as f64 * PHASE_BITS {
-        return Ok((group.set == 0).then(Vec::new));
-    }
-    let phase = PhaseSteps { steps, set: group.set };
-    for next in group.candidates(steps, quota)?.iter().take(MOST_TRIED) {
-        if let Some(hides) = group.hides(next, quota)?
-            && let Some(coordinates) =
-                coordinates(phase, &basis.places.spans, &next.colouring, quota)?
-            && let Some(mut levels) = descend(basis, steps, next, phases - 1, quota)?
-        {
-            levels.push(PlannedPhase { set: group.set, hides, coordinates });
-            return Ok(Some(levels));
+        let (mut chosen, mut cost) = self.cut(&self.draft.series.clone(), f64::MAX, quota)?;
+        let trials =
+            (TRIALS * (phases - 1.0) * self.space.steps.len().pow(2) as f64).min(MOST_TRIALS);
+        while (self.draft.trials as f64) < trials && self.draft.steps < MOST_STEPS {
+            let (PlanDraft { series, trials: number, .. }, before) = (&self.draft, quota.left());
+            let rng = &mut ChaCha8Rng::seed_from_u64(*number);
+            let upper = rng.random_range(0..series.len()).saturating_sub(1);
+            let lower = rng.random_range(upper + 1..2 * series.len()).min(series.len() - 1);
+            let between = self.walk(series[lower], series[upper], rng, quota)?;
+            let trial = [&series[..=upper], &between, &series[lower..]].concat();
+            // A trial that is a little worse may lead out of a local optimum.
+            let most =
+                cost + MOST_SETBACK * (1.0 - *number as f64 / trials) * rng.random::<f64>().powi(4);
+            let cut = self.cut(&trial, most, quota)?;
+            if cut.1 <= most {
+                (self.draft.series, (chosen, cost)) = (trial, cut);
+            }
+            self.draft.trials += 1;
+            self.draft.steps += before - quota.left();
         }
-    }
-    Ok(None)
-}
-
-/// The coordinates of each table: every one is in some, and one that is alone is named twice.
-fn pairs(coordinates: &[PhaseCoordinate]) -> Vec<[usize; 2]> {
-    let entries = |[a, b]: [usize; 2]| {
-        coordinates[a].values() * if a == b { 1 } else { coordinates[b].values() }
-    };
-    let all = (0..coordinates.len()).flat_map(|a| (a..coordinates.len()).map(move |b| [a, b]));
-    let (mut open, mut chosen) =
-        (Vec::from_iter(all.filter(|&pair| entries(pair) <= MOST_ENTRIES)), Vec::new());
-    let mut uses = vec![0; coordinates.len()];
-    while uses.contains(&0) || chosen.len() < uses.len().min(3) {
-        let worth = |&[a, b]: &[usize; 2]| {
-            // Two coordinates of one orbit tell much the same.
-            let overlap =
-                if a != b && coordinates[a].orbits == coordinates[b].orbits { 16 } else { 1 };
-            (uses[a] == 0 || uses[b] == 0, (entries([a, b]) / overlap) >> (2 * (uses[a] + uses[b])))
-        };
-        open.cold_sort_by_key(worth);
-        let Some([a, b]) = open.pop().filter(|&[a, b]| a != b || uses[a] == 0) else { break };
-        (uses[a], uses[b]) = (uses[a] + 1, uses[b] + 1);
-        chosen.push([a, b]);
-        open.retain(|&[a, b]| a != b || uses[a] == 0);
-    }
-    chosen
-}
-
-/// For each value of one coordinate and each of the other, the least cost of making both 0.
-fn distances(
-    steps: &[PhaseStep],
-    set: StepSet,
-    one: &PhaseCoordinate,
-    other: Option<&PhaseCoordinate>,
-    quota: &mut Quota<'_>,
-) -> Result<Vec<u8>, Stop> {
-    let (count, columns) = (set.count_ones() as usize, other.map_or(1, PhaseCoordinate::values));
-    // A step leads to a state from which its inverse leads back.
-    let costs: Vec<u8> = members(set).map(|step| steps[steps[step].inverse].cost).collect();
-    let after =
-        |step| (0..columns).map(move |value| other.map_or(0, |o| o.next[value * count + step]));
-    let shuffles: Vec<Vec<u16>> = (0..count).map(|step| after(step).collect()).collect();
-    let (mut table, mut layer) = (vec![UNSEEN; one.values() * columns], Vec::new());
-    let (mut distance, mut farthest) = (0, 0);
-    table[0] = 0;
-    while distance <= farthest && distance < UNSEEN - 1 {
-        for row in 0..one.values() {
-            layer.clear();
-            let entries = table[row * columns..][..columns].iter().enumerate();
-            layer
-                .extend(entries.filter(|(_, entry)| **entry == distance).map(|(column, _)| column));
-            quota.spend(columns + count * (layer.len() + 2))?;
-            for step in (0..count).filter(|_| !layer.is_empty()) {
-                let further = distance.saturating_add(costs[step]).min(UNSEEN - 1);
-                let next =
-                    &mut table[usize::from(one.next[row * count + step]) * columns..][..columns];
-                for &column in &layer {
-                    let entry = &mut next[usize::from(shuffles[step][column])];
-                    *entry = further.min(*entry);
-                }
-                farthest = farthest.max(further);
+        for pair in chosen.windows(2).skip(self.draft.layouts.len()) {
+            match self.lay_out(pair[0], pair[1], quota)? {
+                (Some(layout), extra) if extra < PENALTY => self.draft.layouts.push(layout),
+                _ => return Ok((Vec::new(), 0.0)),
             }
         }
-        distance += 1;
+        Ok((self.draft.layouts.clone(), cost))
     }
-    Ok(table)
-}
 
-/// Symmetries, as what each letter becomes, that each turn the first subgroup into another.
-fn views(basis: &Basis, steps: &[PhaseStep], levels: &[PlannedPhase]) -> Vec<Vec<Letter>> {
-    let (alphabet, puzzle) = (&basis.alphabet, &basis.puzzle);
-    let [.., second, _] = levels else { return vec![alphabet.letters().collect()] };
-    let (mut views, mut seen) = (Vec::new(), Vec::new());
-    for symmetry in Symmetry::group(puzzle, None, MOST_SYMMETRIES) {
-        let plain = |letter: Letter| {
-            let Action::Permute(own) =
-                &puzzle.moves().rules[alphabet.info(letter).moves[0].index()].action
-            else {
-                return None;
-            };
-            alphabet
-                .letter(puzzle.moves().doing(&Action::Permute(symmetry.conjugation(puzzle)(own)?))?)
-        };
-        let image = |letter: Letter| match usize::from(letter) < alphabet.plain {
-            _ if views.is_empty() => Some(letter),
-            true => plain(letter),
-            false => Some(alphabet.info(plain(alphabet.info(letter).inverse)?).inverse),
-        };
-        let Some(view) = alphabet.letters().map(image).collect::<Option<Vec<Letter>>>() else {
-            continue;
-        };
-        let lands_within = |step: &PhaseStep| {
-            let word: Vec<Letter> =
-                step.word.iter().map(|&letter| view[usize::from(letter)]).collect();
-            let element = alphabet.element(&word);
-            members(second.set).any(|member| steps[member].sources == element)
-        };
-        let within: Vec<bool> = steps.iter().map(lands_within).collect();
-        if !seen.contains(&within) && views.len() < 6 {
-            seen.push(within);
-            views.push(view);
+    /// Sets of steps between two, the largest first. Each holds all that keep its orbits.
+    fn walk(
+        &self,
+        mut set: StepSet,
+        upper: StepSet,
+        rng: &mut impl Rng,
+        quota: &mut Quota<'_>,
+    ) -> Result<Vec<StepSet>, Stop> {
+        let (steps, mut sets) = (&self.space.steps, Vec::new());
+        let (mut colours, last) = (self.space.orbits(set), self.space.orbits(upper));
+        loop {
+            let mut others = Vec::from_iter(members(upper & !set));
+            others.shuffle(rng);
+            quota.spend(colours.len() * (8 + others.len()))?;
+            let larger = others.iter().map(|&step| merged(&colours, &steps[step].targets));
+            let proper = larger.filter(|larger| *larger != last).take(rng.random_range(1..4));
+            let count =
+                |own: &Vec<u8>| own.iter().zip(0..).filter(|(c, place)| *c == place).count();
+            let Some(larger) = proper.max_by_key(count) else { break };
+            colours = larger;
+            set = upper
+                & set_of(steps.iter().map(|step| {
+                    step.targets.iter().zip(&colours).all(|(&to, &c)| colours[usize::from(to)] == c)
+                }));
+            sets.push(set);
+        }
+        sets.reverse();
+        Ok(sets)
+    }
+
+    fn member(&mut self, set: StepSet, quota: &mut Quota<'_>) -> Result<Member, Stop> {
+        let (space, count) = (self.space, self.draft.groups.len());
+        let commuting = members(set).map(|step| (space.commuting[step] & set).count_ones());
+        let mut orbits = space.orbits(set);
+        quota.spend(4 * orbits.len() * set.count_ones() as usize)?;
+        orbits = [sizes(&merged(&orbits, &space.looks)), sizes(&orbits)].concat();
+        orbits.chunks_mut(space.places()).for_each(<[u8]>::sort_unstable);
+        let signature = (commuting.sum::<u32>() << 8 | set.count_ones(), orbits);
+        if !self.draft.groups.contains_key(&signature) {
+            let bits = Subgroup::new(space, set, quota)?.bits(&space.looks, quota)?;
+            self.draft.groups.insert(signature.clone(), (count, bits, space.rate(set)));
+        }
+        let (number, bits, rate) = self.draft.groups[&signature];
+        Ok(Member { set, number, bits, rate })
+    }
+
+    /// The best subgroups of a series, and their forecast cost. That is only a bound if it is over `most`.
+    fn cut(
+        &mut self,
+        series: &[StepSet],
+        most: f64,
+        quota: &mut Quota<'_>,
+    ) -> Result<(Vec<Member>, f64), Stop> {
+        let series: Vec<Member> =
+            series.iter().map(|&set| self.member(set, quota)).collect::<Result<_, _>>()?;
+        loop {
+            // For each member, the cost of reaching it, and the one before.
+            let mut ways = vec![(0.0, 0)];
+            for next in &series[1..] {
+                let way = |(at, (group, &(cost, _))): (usize, (&Member, &(f64, usize)))| {
+                    (cost + (group.bits - next.bits) / group.rate + self.extra(group, next).0, at)
+                };
+                let all = series.iter().zip(&ways).enumerate().map(way);
+                ways.extend(all.min_by(|a, b| a.0.total_cmp(&b.0)));
+            }
+            let back = |&at: &usize| (at > 0).then(|| ways[at].1);
+            let path = std::iter::successors(Some(series.len() - 1), back);
+            let (mut chosen, cost) =
+                (Vec::from_iter(path.map(|at| series[at])), ways[ways.len() - 1].0);
+            chosen.reverse();
+            match chosen.windows(2).find(|pair| !self.extra(&pair[0], &pair[1]).1) {
+                Some(&[group, next]) if cost <= most => {
+                    let extra = self.lay_out(group, next, quota)?.1;
+                    self.draft.extras.insert([group.number, next.number], extra);
+                }
+                _ => return Ok((chosen, cost)),
+            }
         }
     }
-    views
+
+    /// What a phase costs beyond its bits, and whether that is more than a hope.
+    fn extra(&self, group: &Member, next: &Member) -> (f64, bool) {
+        let bits = group.bits - next.bits;
+        match self.draft.extras.get(&[group.number, next.number]) {
+            Some(&extra) => (extra, true),
+            None if bits > PHASE_BITS => (PENALTY + 6.0 + bits - PHASE_BITS, true),
+            None => (PHASE_OVERHEAD + UNTOLD_COST * (bits - self.table_bits).max(8.0), false),
+        }
+    }
+
+    fn lay_out(
+        &self,
+        group: Member,
+        next: Member,
+        quota: &mut Quota<'_>,
+    ) -> Result<(Option<PhaseLayout>, f64), Stop> {
+        let (space, bits, table_bits) = (self.space, group.bits - next.bits, self.table_bits);
+        if bits > PHASE_BITS {
+            return Ok((None, PENALTY));
+        }
+        let (group, next) =
+            (&Subgroup::new(space, group.set, quota)?, &Subgroup::new(space, next.set, quota)?);
+        let layout = LayoutFinder { space, group, next, bits, table_bits }.layout(quota)?;
+        let (untold, hidden) = layout.as_ref().map_or((bits, bits), |l| (l.untold, l.hidden));
+        let excess = (untold - UNTOLD_BITS).max(hidden - HIDDEN_BITS).min(bits / 4.0);
+        let penalty =
+            if excess > 0.0 || layout.is_none() { PENALTY + excess.max(0.0) } else { 0.0 };
+        let slowness = (untold - SLOW_BITS).max(0.0).powi(2);
+        Ok((layout, PHASE_OVERHEAD + UNTOLD_COST * (untold.max(8.0) + hidden + slowness) + penalty))
+    }
 }

@@ -1,261 +1,305 @@
-//! Runs the phases. Each word of the last phase but one is followed at once by a search for a last
-//! phase that beats the best so far, as in Kociemba's method. Earlier phases hand on their best
-//! words, more of them in each round.
+//! Runs the phases in turn, each for a share of the time. A phase searches from all the endings of the
+//! one before, by total cost, and so goes on from those that suit it best.
 
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicU8, AtomicUsize};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use super::super::alphabet::{Letter, Word};
-use super::super::basis::Basis;
-use super::super::element::{Element, identity, inverse, then};
+use super::super::alphabet::{MoveAlphabet, Word};
+use super::super::element::Element;
 use super::Phases;
-use super::phase::{PhaseDfs, Values};
-use super::subgroups::{StepSet, widened};
+use super::layout::PhaseLayout;
+use super::phase::{Phase, PhaseDfs, Values};
+use super::subgroups::{Positions, StepSet, set_of};
 use crate::options::Context;
+use crate::perm::{identity, inverse};
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
 
-/// What one search of the last phase may take at the least. Long ones seldom pay.
-const LEAST_STEPS: u64 = 200_000;
+const MOST_ENDINGS: usize = 1 << 22;
+const BYTES_FOR_AN_ENDING: usize = 2 * size_of::<Ending>() + 32;
+/// A phase overruns its time until it has so many endings that are sure to lead on.
+const FEWEST_ENDINGS: usize = 2;
+/// A phase whose tables leave so many bits untold gets a share of 1 of the time; or if it is the last, which
+/// needs just one ending, the second.
+const USUAL_UNTOLD: f64 = 10.0;
+const LAST_SHARE: f64 = 0.05;
+/// What the check of one ending may take.
+const CHECK_STEPS: u64 = 1 << 20;
 
-/// A way to see the problem, and the steps that have been made in it.
-#[derive(Clone)]
-struct PhaseStart {
+/// A way to see the input, and the steps that have been made in it.
+struct Progress {
     view: usize,
     is_inverted: bool,
     /// A step that is to end the solution. It is made before the scramble.
-    ending: Option<usize>,
-    path: Vec<usize>,
+    last: Option<u8>,
+    steps: Vec<u8>,
+    positions: Positions,
+}
+
+/// An ending of one phase, as the next sees it.
+struct Ending {
+    before: Arc<Progress>,
+    steps: Box<[u8]>,
+    /// Of all the steps so far, and the least that the next phase adds.
     cost: u32,
-    element: Element,
+    bound: u8,
+    values: Values,
+    /// Whether it is in the subgroup: one of the three below.
+    status: AtomicU8,
 }
 
-struct Search<'a> {
+const UNCHECKED: u8 = 0;
+const INSIDE: u8 = 1;
+const OUTSIDE: u8 = 2;
+
+impl Ending {
+    fn total(&self) -> u32 {
+        self.cost + u32::from(self.bound)
+    }
+}
+
+pub(in super::super) struct PhaseSearch<'a> {
     phases: &'a Phases,
-    basis: &'a Basis,
+    list: Vec<Phase<'a>>,
     context: &'a Context,
-    deadline: Deadline<'a>,
-    offer: &'a (dyn Fn(&[Letter]) + Sync),
-    /// The search ends with `trial`, unless it has beaten this cost by then.
-    rival: u32,
-    trial: Deadline<'a>,
-    /// The cost of the best solution so far, in units.
-    best: AtomicU32,
-    spent: AtomicU64,
 }
 
-impl Phases {
-    /// Offers ever cheaper words that do what `word` does. It gives up if half of the time shows none
-    /// that is even nearly as cheap.
-    pub fn shorten(
+impl<'a> PhaseSearch<'a> {
+    pub fn new(phases: &'a Phases, context: &'a Context) -> Self {
+        let own = phases.plan.layouts.iter().zip(&phases.arrays);
+        let list = own.map(|(layout, arrays)| Phase::new(&phases.space, layout, arrays)).collect();
+        Self { phases, list, context }
+    }
+
+    /// A word that the goal cannot tell from one of the `solutions`, found by about the end of `planned`.
+    pub fn run(
         &self,
-        basis: &Basis,
-        context: &Context,
-        word: &[Letter],
+        alphabet: &MoveAlphabet,
+        solutions: &[Element],
+        planned: Deadline<'_>,
         deadline: Deadline<'_>,
-        offer: &(dyn Fn(&[Letter]) + Sync),
-    ) -> Result<(), Halt> {
-        let best =
-            u32::try_from(basis.alphabet.cost(word).div_ceil(basis.unit)).unwrap_or(u32::MAX);
-        let (rival, trial) =
-            (best.saturating_add(best / 8 + 2), deadline.within(deadline.remaining() / 2));
-        let search = Search {
-            phases: self,
-            basis,
-            context,
-            deadline,
-            offer,
-            rival,
-            trial,
-            best: rival.into(),
-            spent: 0.into(),
+    ) -> Result<Option<Word>, Stop> {
+        let budget = &self.context.budget;
+        let most =
+            (budget.limit().saturating_sub(budget.held()) / 4) as usize / BYTES_FOR_AN_ENDING;
+        let most = most.clamp(FEWEST_ENDINGS, MOST_ENDINGS);
+        let share = |layout: &PhaseLayout| {
+            let own = (layout.untold / USUAL_UNTOLD).clamp(0.3, 1.7).powi(2);
+            if layout.sets[1] == 0 { own * LAST_SHARE } else { own }
         };
-        match search.run(word) {
-            Err(Stop::Halted(halt)) => Err(halt),
-            _ => Ok(()),
+        let (shares, mut endings) =
+            (Vec::from_iter(self.phases.plan.layouts.iter().map(share)), self.starts(solutions));
+        for number in 0..self.list.len() {
+            let _memory = budget.reserve((2 * most * BYTES_FOR_AN_ENDING) as u64)?;
+            let turn = planned.within(
+                planned
+                    .remaining()
+                    .min(Duration::from_secs(1 << 30))
+                    .mul_f64(shares[number] / shares[number..].iter().sum::<f64>()),
+            );
+            endings = self.deepen(number, endings, most, [turn, deadline])?;
+            deadline.explain(|| {
+                let least = endings.iter().map(|ending| ending.cost).min().unwrap_or(0);
+                format!(
+                    "phase {} has {} endings, from a cost of {least}",
+                    number + 1,
+                    endings.len()
+                )
+            });
         }
-    }
-}
-
-impl Search<'_> {
-    /// Looks for words that do what `word` does, until the time is up or no more are to be had.
-    fn run(&self, word: &[Letter]) -> Result<(), Stop> {
-        let last = self.phases.list.len() - 1;
-        for round in 0..24 {
-            let (mut starts, most) =
-                (self.starts(word), if last < 2 { usize::MAX } else { 4 << round });
-            if last == 0 {
-                let quota = &mut Quota::new(u64::MAX, &self.context.budget, self.deadline);
-                return self.finish(starts.swap_remove(0), quota);
-            }
-            let bytes = (last > 1).then(|| 2 * most * (2 * starts[0].element.len() + 600));
-            let _memory = self.context.budget.reserve(bytes.unwrap_or(0) as u64)?;
-            for phase in 0..last - 1 {
-                let next = Mutex::new(Vec::new());
-                self.deepen(phase, &starts, most, &|start, _| {
-                    lock(&next).push(start);
-                    Ok(())
-                })?;
-                starts = std::mem::take(&mut lock(&next));
-            }
-            self.deepen(last - 1, &starts, most.saturating_mul(4), &|start, quota| {
-                let steps = LEAST_STEPS.max(self.spent.load(Relaxed) / 8);
-                let mut own = quota.with_steps(steps);
-                let result = self.finish(start, &mut own);
-                quota.spend((steps - own.left()) as usize)?;
-                self.spent.fetch_add((steps - own.left()) / 8, Relaxed);
-                result.or_else(|stop| if stop == Stop::Spent { Ok(()) } else { Err(stop) })
-            })?;
-            if last < 2 {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn starts(&self, word: &[Letter]) -> Vec<PhaseStart> {
-        let (Phases { steps, list, views, .. }, mut starts) = (self.phases, Vec::new());
-        let endings = list[0].strides.iter().filter(|stride| !stride.is_idle && list.len() > 1);
-        let endings: Vec<_> =
-            [None].into_iter().chain(endings.map(|stride| Some(stride.step))).collect();
-        for (view, letters) in views.iter().enumerate() {
-            let seen: Word = word.iter().map(|&letter| letters[usize::from(letter)]).collect();
-            let solving = self.basis.alphabet.element(&seen);
-            for (is_inverted, scramble) in [(false, inverse(&solving)), (true, solving)] {
-                for &ending in &endings {
-                    let element =
-                        ending.map_or(scramble.clone(), |s| then(&steps[s].sources, &scramble));
-                    let cost = ending.map_or(0, |step| steps[step].cost.into());
-                    starts.push(PhaseStart {
-                        view,
-                        is_inverted,
-                        ending,
-                        path: Vec::new(),
-                        cost,
-                        element,
-                    });
-                }
-            }
-        }
-        // A word undone costs the same only if each step does.
-        let is_even = steps.iter().all(|step| step.cost == steps[step.inverse].cost);
-        starts.retain(|start| is_even || !start.is_inverted);
-        starts
-    }
-
-    /// The strides with which a phase may go on from `start`.
-    fn allowed(&self, phase: usize, start: &PhaseStart) -> StepSet {
-        let (steps, strides) =
-            (&self.phases.steps, self.phases.list[phase].strides.iter().enumerate());
-        let last = start.path.last().map(|&step| steps[step].root);
-        strides
-            .filter(|(_, stride)| Some(steps[stride.step].root) != last)
-            .fold(0, |set, (at, _)| set | 1 << at)
-    }
-
-    /// `start`, after `path`; `None` if that is not in the next subgroup after all.
-    fn extended(&self, phase: usize, start: &PhaseStart, path: &[usize]) -> Option<PhaseStart> {
-        let mut element = identity(start.element.len());
-        let sources = path.iter().rev().map(|&step| &self.phases.steps[step].sources);
-        for sources in sources.chain([&start.element]) {
-            element.iter_mut().for_each(|place| *place = sources[usize::from(*place)]);
-        }
-        let check = self.phases.list[phase].check.as_ref();
-        check.is_none_or(|chain| chain.contains(&widened(&element))).then(|| {
-            let cost: u32 = path.iter().map(|&step| u32::from(self.phases.steps[step].cost)).sum();
-            PhaseStart {
-                path: [&start.path, path].concat(),
-                cost: start.cost + cost,
-                element,
-                ..*start
-            }
-        })
-    }
-
-    /// Hands `take` about the `most` cheapest ways into the next subgroup, from all the starts.
-    fn deepen(
-        &self,
-        number: usize,
-        starts: &[PhaseStart],
-        most: usize,
-        take: &(dyn Fn(PhaseStart, &mut Quota<'_>) -> Result<(), Stop> + Sync),
-    ) -> Result<(), Stop> {
-        let (phase, bytes, found) =
-            (&self.phases.list[number], &*self.phases.bytes, AtomicUsize::new(0));
-        let placed = |start| {
-            let start: &PhaseStart = start;
-            let values = phase.values(&self.phases.weights, &start.element)?;
-            Some((start.cost + u32::from(phase.bound(bytes, &values)), start, values))
-        };
-        let mut placed: Vec<(u32, &PhaseStart, Values)> =
-            starts.iter().filter_map(placed).collect();
-        placed.sort_by_key(|entry| entry.0);
-        let least = placed.first().map_or(u32::MAX, |entry| entry.0);
-        for total in
-            (least..least.saturating_add(200)).take_while(|&total| total < self.best.load(Relaxed))
-        {
-            let within = &placed[..placed.partition_point(|entry| entry.0 <= total)];
-            self.context.threads.for_each(within.chunks(1 + within.len() / 256), |part| {
-                let quota = &mut Quota::new(u64::MAX, &self.context.budget, self.deadline);
-                for &(_, start, values) in part.iter().take_while(|_| found.load(Relaxed) < most) {
-                    let visit = |path: &[usize], quota: &mut Quota<'_>| {
-                        quota.spend(start.element.len() * (path.len() + 8) + 200)?;
-                        let Some(next) = self.extended(number, start, path) else {
-                            return Ok(false);
-                        };
-                        take(next, quota)?;
-                        Ok(found.fetch_add(1, Relaxed) + 1 >= most
-                            || total >= self.best.load(Relaxed))
-                    };
-                    let left = u8::try_from(total - start.cost).unwrap_or(0);
-                    let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
-                    dfs.run(&values, left, self.allowed(number, start))?;
-                }
-                self.spent.fetch_add(u64::MAX - quota.left(), Relaxed);
-                let is_on_trial = self.best.load(Relaxed) == self.rival;
-                Ok::<_, Stop>(if is_on_trial { self.trial } else { self.deadline }.check()?)
-            })?;
-            if found.load(Relaxed) >= most {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Offers the cheapest last phase, if with it `start` beats the best.
-    fn finish(&self, start: PhaseStart, quota: &mut Quota<'_>) -> Result<(), Stop> {
-        let number = self.phases.list.len() - 1;
-        let (phase, bytes) = (&self.phases.list[number], &*self.phases.bytes);
-        let Some(values) = phase.values(&self.phases.weights, &start.element) else {
-            return Ok(());
-        };
-        let visit = |path: &[usize], _: &mut Quota<'_>| {
-            let whole = self.extended(number, &start, path);
-            let whole = whole.filter(|whole| whole.element == identity(whole.element.len()));
-            whole.iter().for_each(|whole| self.report(whole));
-            Ok(whole.is_some())
-        };
-        let mut dfs = PhaseDfs { phase, bytes, quota, path: Vec::new(), visit };
-        for left in phase.bound(bytes, &values)..u8::MAX {
-            if start.cost + u32::from(left) >= self.best.load(Relaxed)
-                || dfs.run(&values, left, self.allowed(number, &start))?
-            {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn report(&self, whole: &PhaseStart) {
-        let (alphabet, back) = (&self.basis.alphabet, inverse(&self.phases.views[whole.view]));
-        let steps = whole.path.iter().chain(&whole.ending).map(|&step| &self.phases.steps[step]);
-        let word: Word = steps.flat_map(|step| &step.word).map(|&l| back[usize::from(l)]).collect();
-        (self.offer)(&if whole.is_inverted {
+        let Some(ending) = endings.iter().min_by_key(|ending| ending.cost) else { return Ok(None) };
+        let Progress { view, is_inverted, last, steps, .. } = self.progress(ending);
+        let view = &self.phases.plan.views[view];
+        let own =
+            |&step: &u8| &self.phases.space.steps[usize::from(view.steps[usize::from(step)])].word;
+        let word: Word = steps.iter().chain(&last).flat_map(own).copied().collect();
+        Ok(Some(if is_inverted {
             alphabet.tidied(alphabet.undone(&word))
         } else {
             alphabet.tidied(word)
-        });
-        self.best.fetch_min(whole.cost, Relaxed);
+        }))
+    }
+
+    fn starts(&self, solutions: &[Element]) -> Vec<Ending> {
+        let (Phases { space, plan, .. }, first, mut starts) =
+            (self.phases, &self.list[0], Vec::new());
+        // Identical pieces would be told apart by a goal that is moved, or undone.
+        let is_free = self.list.len() > 1 && !space.distinct().contains(&false);
+        // A word undone costs the same only if each step does.
+        let is_even = space.steps.iter().all(|step| step.cost == space.steps[step.inverse].cost);
+        let lasts = first.strides.iter().filter(|stride| !stride.is_idle && is_free);
+        let lasts = Vec::from_iter([None].into_iter().chain(lasts.map(|stride| Some(stride.step))));
+        let mut add = |view, is_inverted, positions: &[u8]| {
+            for &last in &lasts {
+                let step = last.map(|step| &space.steps[usize::from(step)]);
+                let at = |home: usize| positions[step.map_or(home, |own| own.targets[home].into())];
+                let positions = Vec::from_iter((0..positions.len()).map(at));
+                let cost = step.map_or(0, |step| step.cost.into());
+                let values = first.values(&mut first.places(&positions));
+                let before =
+                    Arc::new(Progress { view, is_inverted, last, steps: Vec::new(), positions });
+                let (steps, status) = (Box::default(), INSIDE.into());
+                starts.extend(values.map(|(values, bound)| Ending {
+                    before,
+                    steps,
+                    cost,
+                    bound,
+                    values,
+                    status,
+                }));
+            }
+        };
+        for solution in solutions {
+            for (number, view) in plan.views.iter().enumerate() {
+                let positions = view.of(&Vec::from_iter(solution.iter().map(|&place| place as u8)));
+                add(number, false, &positions);
+                if is_free && is_even {
+                    let undone = inverse(&Vec::from_iter(positions.into_iter().map(u32::from)));
+                    add(number, true, &Vec::from_iter(undone.into_iter().map(|place| place as u8)));
+                }
+            }
+        }
+        starts
+    }
+
+    fn progress(&self, Ending { before, steps, .. }: &Ending) -> Progress {
+        let mut positions = before.positions.clone();
+        steps
+            .iter()
+            .for_each(|&step| self.phases.space.steps[usize::from(step)].apply(&mut positions));
+        Progress { steps: [&before.steps[..], steps].concat(), positions, ..**before }
+    }
+
+    /// Whether the steps of phase `number` can solve an ending of the one before.
+    fn is_inside(
+        &self,
+        number: usize,
+        ending: &Ending,
+        quota: &mut Quota<'_>,
+    ) -> Result<bool, Stop> {
+        if ending.status.load(Relaxed) == UNCHECKED {
+            let (space, positions) = (&self.phases.space, self.progress(ending).positions);
+            let mut looks = [0; 256];
+            positions
+                .iter()
+                .zip(&space.looks)
+                .for_each(|(&at, &look)| looks[usize::from(at)] = look);
+            let is_inside = match self.phases.checks.get(number - 1).and_then(Option::as_ref) {
+                None => space.is_solved(&positions),
+                Some(chain) => {
+                    let allows = |to: usize, from: usize| looks[from] == space.looks[to];
+                    let order = |_: &mut Quota<'_>| Ok(identity(positions.len()));
+                    match chain.find(&allows, order, &mut quota.with_steps(CHECK_STEPS)) {
+                        Err(Stop::Spent) => false,
+                        found => found?.is_some(),
+                    }
+                }
+            };
+            ending.status.store(if is_inside { INSIDE } else { OUTSIDE }, Relaxed);
+        }
+        Ok(ending.status.load(Relaxed) == INSIDE)
+    }
+
+    /// The cheapest endings of a phase from any of the `starts`: as many as its `turn` allows, up to
+    /// about `most`.
+    fn deepen(
+        &self,
+        number: usize,
+        mut starts: Vec<Ending>,
+        most: usize,
+        [turn, deadline]: [Deadline<'_>; 2],
+    ) -> Result<Vec<Ending>, Stop> {
+        let (phase, next) = (&self.list[number], self.list.get(number + 1));
+        let (endings, found, sure) =
+            (Mutex::new(Vec::new()), AtomicUsize::new(0), AtomicUsize::new(0));
+        let is_enough = || match next {
+            None => sure.load(Relaxed) > 0,
+            Some(_) if sure.load(Relaxed) < FEWEST_ENDINGS => false,
+            Some(_) => found.load(Relaxed) >= most || turn.check().is_err(),
+        };
+        let search = |start: &Ending, total: u32, own: &mut Vec<Ending>, quota: &mut Quota<'_>| {
+            let (steps, mut made, mut places) = (&self.phases.space.steps, None, Vec::new());
+            let visit = |path: &[u8], quota: &mut Quota<'_>| {
+                let (before, first): &(Arc<Progress>, Vec<u8>) = made.get_or_insert_with(|| {
+                    let progress = self.progress(start);
+                    let places = next.map_or(Vec::new(), |next| next.places(&progress.positions));
+                    (progress.into(), places)
+                });
+                quota.spend(300 + first.len() * path.len() / 2)?;
+                let path = path.iter().map(|&at| phase.strides[usize::from(at)].step);
+                places.clone_from(first);
+                path.clone().for_each(|step| steps[usize::from(step)].apply(&mut places));
+                let values = next.map_or(Some(Default::default()), |next| next.values(&mut places));
+                let Some((values, bound)) = values else { return Ok(()) };
+                let status =
+                    if phase.layout.needs_check || next.is_none() { UNCHECKED } else { INSIDE }
+                        .into();
+                let ending = Ending {
+                    before: before.clone(),
+                    steps: path.collect(),
+                    cost: total,
+                    bound,
+                    values,
+                    status,
+                };
+                if next.is_none() || sure.load(Relaxed) < FEWEST_ENDINGS {
+                    if !self.is_inside(number + 1, &ending, quota)? {
+                        return Ok(());
+                    }
+                    sure.fetch_add(1, Relaxed);
+                }
+                own.push(ending);
+                if own.len().is_multiple_of(64) {
+                    found.fetch_add(64, Relaxed);
+                }
+                if next.is_none() { Err(Stop::Spent) } else { Ok(()) }
+            };
+            // A root that ended the last phase has had all its powers tried there.
+            let last = start.steps.last().map(|&step| steps[usize::from(step)].root);
+            let is_allowed = |step: u8| Some(steps[usize::from(step)].root) != last;
+            let allowed: StepSet = set_of(phase.strides.iter().map(|own| is_allowed(own.step)));
+            let left = u8::try_from(total - start.cost).map_err(|_| Stop::Spent)?;
+            PhaseDfs { phase, quota, path: Vec::new(), visit, is_enough: &is_enough, nodes: 0 }.run(
+                &start.values,
+                left,
+                allowed,
+            )
+        };
+        let least = starts.iter().map(Ending::total).min().unwrap_or(0);
+        let mut within = 0;
+        for total in least..least + u32::from(u8::MAX) {
+            // Most starts are never reached, so they are not sorted.
+            let first = within;
+            for at in first..starts.len() {
+                if starts[at].total() <= total {
+                    starts.swap(within, at);
+                    within += 1;
+                }
+            }
+            let parts = starts[..within].chunks(1 + within / 256);
+            let result = self.context.threads.for_each(parts, |part| {
+                let quota = &mut Quota::new(u64::MAX, &self.context.budget, deadline);
+                let mut own = Vec::new();
+                let result = part.iter().enumerate().try_for_each(|(at, start)| {
+                    quota.spend(500)?;
+                    match self.is_inside(number, start, quota)? {
+                        _ if at % 16 == 0 && is_enough() => Err(Stop::Spent),
+                        true => search(start, total, &mut own, quota),
+                        false => Ok(()),
+                    }
+                });
+                found.fetch_add(own.len() % 64, Relaxed);
+                lock(&endings).append(&mut own);
+                result
+            });
+            match result {
+                Err(Stop::Halted(Halt::Time)) if next.is_none() && sure.load(Relaxed) > 0 => break,
+                Err(Stop::Spent) => break,
+                other => other?,
+            }
+        }
+        Ok(std::mem::take(&mut lock(&endings)))
     }
 }

@@ -1,6 +1,6 @@
 //! Whole solutions, against the plain model.
 
-mod parts;
+pub(super) mod parts;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -20,9 +20,9 @@ use crate::search::suboptimal::best::Best;
 use crate::table::Cache;
 use crate::testing::{Case, Features, Reference, random_goal, random_puzzle, random_state, seeded};
 
-const GROUPS: Features = Features { slides: false, forbidden: false, ..Features::ALL };
+pub(super) const GROUPS: Features = Features { slides: false, forbidden: false, ..Features::ALL };
 
-fn context(cache: Cache) -> Arc<Context> {
+pub(super) fn context(cache: Cache) -> Arc<Context> {
     Arc::new(Context::new(Options { cache, threads: NonZeroUsize::new(1), ..Options::default() }))
 }
 
@@ -143,16 +143,45 @@ fn wildcards_cover_what_no_move_can_mend() {
 }
 
 #[test]
-fn the_plain_beam_keeps_to_the_rules() {
+fn the_rules_are_kept() {
     let (mut solvable, mut solved) = (0, 0);
     for Case { puzzle, start, goal } in (0..600).map(Case::random) {
         if puzzle.has_rules() && !goal.accepts(&start) {
             let least = Reference::new(&puzzle, &start, &goal).cost();
-            let found = costs(&puzzle, (&start, &goal), Duration::from_secs(60));
+            let found = costs(&puzzle, (&start, &goal), Duration::from_millis(20));
             assert!(found.is_none_or(|[_, cost]| least.is_some_and(|least| least <= cost)));
             solvable += usize::from(least.is_some());
             solved += usize::from(found.is_some());
         }
     }
     assert!(solvable >= 10 && solved == solvable, "{solved} of {solvable}");
+}
+
+#[test]
+fn a_bandaged_cube_is_solved_in_the_group_of_its_shape() {
+    let cube = Puzzle::builtin("cube:3").unwrap();
+    let puzzle = cube.edited(|setup| {
+        setup.solved = (0..54).map(NamedPiece::upright).collect();
+        (setup.goals, setup.rotations, setup.colours) = Default::default();
+        setup.blocks = vec![vec!["0".into(), "1".into()]];
+    });
+    let (puzzle, rng) = (puzzle.unwrap(), &mut seeded(1));
+    let mut start = puzzle.solved().clone();
+    for _ in 0..300 {
+        start =
+            puzzle.apply(&start, &[*puzzle.search_moves().choose(rng).unwrap()]).unwrap_or(start);
+    }
+    assert!(costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).is_some());
+}
+
+#[test]
+fn first_solutions_do_not_collapse_at_a_size() {
+    for (name, most) in
+        [("pancake:600", 900), ("burnt-pancake:300", 600), ("cube:13", 25 * 13 * 13)]
+    {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let start = uniform_state(&puzzle, &mut seeded(1));
+        let [first, _] = costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).unwrap();
+        assert!(first <= most, "{name}: {first}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Each short cut, against the long way round.
 
-use std::sync::Mutex;
+use std::time::Duration;
 
 use rand::prelude::*;
 
@@ -10,24 +10,23 @@ use super::super::beam::{Adjacency, ScoreWeights, Scorer};
 use super::super::element::{identity, then};
 use super::super::insertion::sorting::{Prices, Sorting};
 use super::super::library::CycleLibrary;
-use super::super::phases::Phases;
 use super::{context, large_puzzle, uniform_state};
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::Quota;
 use crate::table::Cache;
-use crate::testing::{Features, Reference, random_puzzle, seeded};
+use crate::testing::seeded;
 
-fn endless(context: &Context) -> Quota<'_> {
+pub(in super::super) fn endless(context: &Context) -> Quota<'_> {
     Quota::new(u64::MAX, &context.budget, context.deadline())
 }
 
-fn basis(puzzle: &Puzzle, context: &Context) -> Option<Basis> {
+pub(in super::super) fn basis(puzzle: &Puzzle, context: &Context) -> Option<Basis> {
     Basis::of(puzzle, &Structure::new(puzzle), &mut endless(context)).unwrap()
 }
 
-fn random_word(basis: &Basis, length: usize, rng: &mut impl Rng) -> Word {
+pub(in super::super) fn random_word(basis: &Basis, length: usize, rng: &mut impl Rng) -> Word {
     (0..length).map(|_| rng.random_range(basis.alphabet.letters())).collect()
 }
 
@@ -39,7 +38,7 @@ fn puzzles(names: &[&str], random: u64) -> impl Iterator<Item = Puzzle> {
 #[test]
 fn spellings_do_the_same_and_cost_no_more() {
     let (context, rng) = (context(Cache::Off), &mut seeded(1));
-    for puzzle in puzzles(&["cube:3", "lx:9", "loopover:4x6"], 30) {
+    for puzzle in puzzles(&["cube:3", "cube:6", "lx:9", "loopover:4x6"], 30) {
         let Some(basis) = basis(&puzzle, &context) else { continue };
         let (alphabet, word) = (&basis.alphabet, random_word(&basis, 40, rng));
         let end = |word: &[Letter]| puzzle.apply(puzzle.solved(), &alphabet.moves(word)).unwrap();
@@ -61,7 +60,7 @@ fn spellings_do_the_same_and_cost_no_more() {
 fn each_cycle_has_a_word_that_makes_just_that() {
     let (context, rng, mut checked) = (context(Cache::Off), &mut seeded(1), 0);
     // The last two have too many places for a table.
-    for puzzle in puzzles(&["cube:3", "loopover:15x15", "burnt-pancake:130"], 8) {
+    for puzzle in puzzles(&["cube:3", "cube:9", "loopover:15x15", "burnt-pancake:130"], 8) {
         let Some(basis) = basis(&puzzle, &context) else { continue };
         let library = CycleLibrary::after(None, &basis, &mut endless(&context)).unwrap();
         for (span, cycles) in basis.places.spans.iter().zip(&library.cycles) {
@@ -130,54 +129,37 @@ fn gains_and_scores_are_what_making_the_change_shows() {
     }
 }
 
-/// The first `most` words that the phases offer for `word`, each checked.
-fn offers(phases: &Phases, basis: &Basis, word: &[Letter], most: usize) -> Vec<Word> {
-    let (context, words) = (context(Cache::Off), Mutex::new(Vec::new()));
-    // Else a helper would take this thread's place, and either might offer first.
-    let _busy = context.threads.occupy();
-    let take = |offered: &[Letter]| {
-        assert_eq!(basis.alphabet.element(offered), basis.alphabet.element(word));
-        let mut words = words.lock().unwrap();
-        words.push(offered.to_vec());
-        if words.len() >= most {
-            context.options.control.cancel();
-        }
-    };
-    let _ = phases.shorten(basis, &context, word, context.deadline(), &take);
-    words.into_inner().unwrap()
-}
-
 #[test]
-fn a_single_phase_gives_a_cheapest_word() {
-    let (context, mut checked) = (context(Cache::Off), 0);
-    let features =
-        Features { identical_pieces: false, orientations: false, costs: false, ..super::GROUPS };
-    for seed in 0..150 {
-        let rng = &mut seeded(seed);
-        let puzzle = random_puzzle(rng, features);
-        let Some(basis) = basis(&puzzle, &context) else { continue };
-        let phases = Phases::of(&basis, &context, context.deadline()).unwrap().unwrap();
-        let word = random_word(&basis, 12, rng);
-        let end = puzzle.apply(puzzle.solved(), &basis.alphabet.moves(&word)).unwrap();
-        let least = Reference::new(&puzzle, puzzle.solved(), &Goal::from(&end)).cost();
-        let found = offers(&phases, &basis, &word, 1);
-        assert_eq!(Some(basis.alphabet.cost(&found[0])), least, "seed {seed}");
-        checked += 1;
-    }
-    assert!(checked > 80);
-}
-
-#[test]
-fn the_cube_gets_two_phases_which_the_cache_keeps() {
-    let (folder, puzzle) = (tempfile::tempdir().unwrap(), Puzzle::builtin("cube:3").unwrap());
-    let words = [(); 2].map(|()| {
-        let context = context(Cache::Folder(folder.path().into()));
+fn each_orbit_of_a_big_cube_has_a_short_cycle_at_once() {
+    let context = context(Cache::Off);
+    for puzzle in puzzles(&["cube:10", "cube:11"], 0) {
         let basis = basis(&puzzle, &context).unwrap();
-        let phases = Phases::of(&basis, &context, context.deadline()).unwrap().unwrap();
-        assert_eq!(phases.count(), 2);
-        assert!(context.store.size(&Phases::key(&basis).unwrap()).is_some());
-        let word = random_word(&basis, 80, &mut seeded(1));
-        offers(&phases, &basis, &word, 1).remove(0)
-    });
-    assert!(words[0] == words[1] && words[0].len() <= 24, "{words:?}");
+        let library = CycleLibrary::after(None, &basis, &mut endless(&context)).unwrap();
+        let costs =
+            Vec::from_iter(library.cycles.iter().map(|own| own.as_ref().map(|c| c.least_cost())));
+        assert!(costs.iter().all(|&cost| matches!(cost, Some(..=16))), "{costs:?}");
+    }
+}
+
+#[test]
+fn annealing_keeps_the_residues_and_mends_pieces_cheaply() {
+    let (context, rng) = (context(Cache::Off), &mut seeded(1));
+    let puzzle = Puzzle::builtin("cube:12").unwrap();
+    let (basis, start) = (basis(&puzzle, &context).unwrap(), uniform_state(&puzzle, rng));
+    let (work, pattern) = (crate::resources::Work::default(), &puzzle.goal().patterns[0]);
+    let quota = &mut Quota::new(
+        u64::MAX,
+        &context.budget,
+        context.deadline().metered(&work).counted(1 << 40),
+    );
+    let library = CycleLibrary::after(None, &basis, quota).unwrap();
+    let (target, word) = library.target(&basis, &start, pattern, 0, quota).unwrap().unwrap();
+    let time = Duration::from_millis(100);
+    let annealed = library.annealer.unwrap().run(&basis, &target, &word, time, rng, quota).unwrap();
+    let [before, after] = [&word, &annealed].map(|word| basis.alphabet.element(word));
+    for orbit in 0..basis.places.spans.len() {
+        assert_eq!(basis.residue(orbit, &before), basis.residue(orbit, &after));
+    }
+    let mended = target.wrong_cells(&before) - target.wrong_cells(&after);
+    assert!(mended > 150 && basis.alphabet.cost(&annealed) < 3 * mended as u64, "{mended}");
 }

@@ -1,0 +1,137 @@
+use std::time::Duration;
+
+use rand::prelude::*;
+
+use super::super::alphabet::Word;
+use super::super::tests::parts::{basis, endless, random_word};
+use super::super::tests::{GROUPS, context};
+use super::coordinate::Coordinate;
+use super::*;
+use crate::puzzle::{Goal, Puzzle};
+use crate::resources::Work;
+use crate::table::Cache;
+use crate::testing::{Features, Reference, random_puzzle, seeded};
+
+fn phases(basis: &Basis, context: &Context) -> Phases {
+    let looks = basis.places.looks(&Goal::from(basis.puzzle.solved()).patterns[0]);
+    Phases::of(basis, &looks, context, u64::MAX, &mut endless(context)).unwrap().unwrap()
+}
+
+/// The cost of what the phases make of `word`, replayed; and the state that both solve.
+fn shortened(
+    basis: &Basis,
+    phases: &Phases,
+    word: &Word,
+    context: &Context,
+) -> (u64, crate::State) {
+    let (Basis { puzzle, alphabet, .. }, work) = (basis, Work::default());
+    let deadline = context.deadline().metered(&work).counted(1 << 40);
+    let (planned, solution) = (deadline.within(Duration::from_millis(20)), alphabet.element(word));
+    let found = PhaseSearch::new(phases, context)
+        .run(alphabet, &[solution], planned, deadline)
+        .unwrap()
+        .unwrap();
+    let scramble = alphabet.moves(&Word::from_iter(alphabet.undone(word)));
+    let start = puzzle.apply(puzzle.solved(), &scramble).unwrap();
+    assert_eq!(puzzle.apply(&start, &alphabet.moves(&found)).unwrap(), *puzzle.solved());
+    (alphabet.cost(&found), start)
+}
+
+#[test]
+fn a_single_phase_gives_a_cheapest_word() {
+    let (context, mut checked) = (context(Cache::Off), 0);
+    for seed in 0..300 {
+        let rng = &mut seeded(seed);
+        let puzzle = random_puzzle(rng, Features { costs: false, ..GROUPS });
+        let Some(basis) = basis(&puzzle, &context) else { continue };
+        let phases = phases(&basis, &context);
+        // Dearer steps all count the same.
+        if phases.count() == 1 && phases.space.steps.iter().all(|step| step.cost < 12) {
+            let (cost, start) = shortened(&basis, &phases, &random_word(&basis, 12, rng), &context);
+            let least = Reference::new(&puzzle, &start, &puzzle.solved().into()).cost();
+            assert_eq!(Some(cost), least, "seed {seed}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 150, "{checked}");
+}
+
+#[test]
+fn a_coordinate_of_cosets_has_a_value_for_each() {
+    let (context, mut checked) = (context(Cache::Off), 0);
+    for seed in 0..200 {
+        let (rng, quota) = (&mut seeded(seed), &mut endless(&context));
+        let Some(basis) = basis(&random_puzzle(rng, GROUPS), &context) else { continue };
+        let places = Vec::from_iter(0..basis.places.count() as u8);
+        let looks = Vec::from_iter(places.iter().map(|&place| place.into()));
+        let space = StepSpace::new(&basis.alphabet, &basis.slots, &looks).unwrap();
+        let sets = [space.all(), space.all() & rng.random::<u128>() & rng.random::<u128>()];
+        let [group, next] = sets.map(|set| space.chain(set, &places, quota).unwrap());
+        let [all, each] = [&group, &next].map(|own| own.orbit_sizes().product::<usize>());
+        if all / each <= 20_000 {
+            let mut body = Vec::new();
+            Coordinate::cosets(&places, &next)
+                .enumerate(&space, sets[0], &mut body, quota)
+                .unwrap();
+            assert_eq!(MoveTable::of(&body).values(), all / each, "seed {seed}");
+            checked += usize::from(1 < each && each < all);
+        }
+    }
+    assert!(checked > 30, "{checked}");
+}
+
+#[test]
+fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
+    let (folder, puzzle) = (tempfile::tempdir().unwrap(), Puzzle::builtin("cube:3").unwrap());
+    let plain = context(Cache::Off);
+    let basis = basis(&puzzle, &plain).unwrap();
+    let (whole, looks) = (phases(&basis, &plain), basis.places.looks(&puzzle.goal().patterns[0]));
+    let short_run = |_| {
+        let (context, work) = (context(Cache::Folder(folder.path().into())), Work::default());
+        let deadline = context.deadline().metered(&work).counted(150_000_000);
+        Phases::of(
+            &basis,
+            &looks,
+            &context,
+            30_000_000,
+            &mut Quota::new(u64::MAX, &context.budget, deadline),
+        )
+        .ok()?
+    };
+    let (runs, pieced) = (1..40).find_map(|run| Some((run, short_run(run)?))).unwrap();
+    assert!(runs > 1 && whole.count() == 2 && pieced.keys == whole.keys);
+    for (layout, (own, other)) in
+        whole.plan.layouts.iter().zip(whole.arrays.iter().zip(&pieced.arrays))
+    {
+        assert!(
+            (0..layout.coordinates.len() + layout.tables.len())
+                .all(|at| own.get(at) == other.get(at))
+        );
+    }
+    let word = random_word(&basis, 80, &mut seeded(1));
+    assert!(shortened(&basis, &pieced, &word, &plain).0 <= 22);
+}
+
+#[test]
+fn identical_pieces_pass_through_several_phases() {
+    let puzzle = Puzzle::builtin("cube:4").unwrap().with_listed_moves("U,R,Rw2").unwrap();
+    let context = context(Cache::Off);
+    let basis = basis(&puzzle, &context).unwrap();
+    let phases = phases(&basis, &context);
+    assert!(phases.count() > 1 && phases.space.distinct().contains(&false), "{}", phases.count());
+    for seed in 0..3 {
+        let word = random_word(&basis, 300, &mut seeded(seed));
+        assert!(shortened(&basis, &phases, &word, &context).0 < 60);
+    }
+}
+
+#[test]
+fn an_orbit_may_mix_distinct_pieces_with_ignored_ones() {
+    let (puzzle, context) = (Puzzle::builtin("cube:3").unwrap(), context(Cache::Off));
+    let basis = basis(&puzzle, &context).unwrap();
+    let mut looks = basis.places.looks(&puzzle.goal().patterns[0]);
+    let edges = basis.places.spans.iter().find(|span| span.slots == 12).unwrap();
+    looks[edges.first..][..6].fill(edges.first as u16);
+    let phases = Phases::of(&basis, &looks, &context, u64::MAX, &mut endless(&context));
+    assert!(phases.unwrap().unwrap().count() > 1);
+}
