@@ -13,7 +13,7 @@ pub(crate) fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
 pub(crate) struct DisjointSets(pub Vec<u32>);
 
 impl DisjointSets {
-    fn least(&mut self, mut member: usize) -> usize {
+    pub fn least(&mut self, mut member: usize) -> usize {
         let parents = &mut self.0;
         while parents[member] as usize != member {
             parents[member] = parents[parents[member] as usize];

@@ -57,7 +57,11 @@ impl CycleLibrary {
         search.run(basis, steps, quota)?;
         // Searching on is quicker than building with very long seeds.
         let longest = |search: &CycleSearch| {
-            (0..orbits).filter_map(|o| search.seeds(o).first()).map(|s| s.0).max()
+            let slightest =
+                |orbit| search.slight_words(orbit).next().map(|own| basis.alphabet.cost(own.1));
+            (0..orbits)
+                .filter_map(|o| search.seeds(o).first().map(|s| s.0).or_else(|| slightest(o)))
+                .max()
         };
         while before - quota.left()
             < STEPS_FOR_A_MOVE * longest(&search).map_or(0, |cost| cost / basis.unit).min(1000)

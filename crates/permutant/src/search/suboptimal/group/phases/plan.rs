@@ -24,8 +24,8 @@ const PHASE_OVERHEAD: f64 = 1.0;
 const UNTOLD_COST: f64 = 0.1;
 /// What a phase that cannot be searched costs, so that trials still tell better from worse.
 const PENALTY: f64 = 20.0;
-/// The trials, for each pair of steps and each phase.
-const TRIALS: f64 = 2.0;
+/// The trials, for each pair of roots and each phase.
+const TRIALS: f64 = 18.0;
 const MOST_TRIALS: f64 = 12_000.0;
 const MOST_STEPS: u64 = 1 << 34;
 /// A group of more than so many phases of 30 bits gets no plan.
@@ -78,8 +78,8 @@ impl Planner<'_> {
             return Ok((Vec::new(), 0.0));
         }
         let (mut chosen, mut cost) = self.cut(&self.draft.series.clone(), f64::MAX, quota)?;
-        let trials =
-            (TRIALS * (phases - 1.0) * self.space.steps.len().pow(2) as f64).min(MOST_TRIALS);
+        let roots = self.space.steps.chunk_by(|a, b| a.root == b.root).count() as f64;
+        let trials = (TRIALS * (phases - 1.0) * roots * roots).min(MOST_TRIALS);
         while (self.draft.trials as f64) < trials && self.draft.steps < MOST_STEPS {
             let (PlanDraft { series, trials: number, .. }, before) = (&self.draft, quota.left());
             let rng = &mut ChaCha8Rng::seed_from_u64(*number);

@@ -185,3 +185,24 @@ fn first_solutions_do_not_collapse_at_a_size() {
         assert!(first <= most, "{name}: {first}");
     }
 }
+
+#[test]
+fn blocks_of_pieces_are_solved_before_the_pieces_in_them() {
+    let rng = &mut seeded(1);
+    let mut step = |name: char| {
+        let mut blocks = Vec::from_iter(0..12);
+        blocks.shuffle(rng);
+        let cells = blocks.into_iter().flat_map(|block| {
+            let mut own = [0, 1, 2, 3, 4].map(|piece| 5 * block + piece);
+            own.shuffle(rng);
+            own
+        });
+        format!("{name} = {:?}\n", Vec::from_iter(cells))
+    };
+    let moves = String::from_iter(['A', 'B', 'C'].map(&mut step));
+    let puzzle =
+        Puzzle::from_definition(&format!("closure = 'inverses'\n[moves]\n{moves}")).unwrap();
+    let start = uniform_state(&puzzle, rng);
+    let [first, _] = costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).unwrap();
+    assert!(first < 20_000, "{first}");
+}
