@@ -24,6 +24,8 @@ mod target;
 mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rand::SeedableRng;
@@ -52,8 +54,9 @@ const MOST_TARGETS: [usize; 2] = [4, 24];
 const LARGE_ORBIT: usize = 80;
 /// The portfolio gets one part in this many to show what it can do, before phases have a turn.
 const TRIAL_PARTS: u32 = 16;
-/// The most of the time that is spent waiting for the tables of phases.
-const TABLE_SHARE: f64 = 0.6;
+/// The most of the time that is spent waiting for the tables of phases; and for building them, if no other
+/// input would gain.
+const TABLE_SHARES: [f64; 2] = [0.6, 0.3];
 /// The least time between two drafts of a table.
 const LEAST_INTERVAL: Duration = Duration::from_millis(10);
 
@@ -226,6 +229,44 @@ impl GroupSolver {
         unless_spent(attempt())
     }
 
+    /// Waits while the tables load. If they must be built, that takes a thread from the portfolio, or else a
+    /// part of its time.
+    fn obtain_phases(
+        &self,
+        basis: &Arc<Basis>,
+        looks: &[u16],
+        query: Query<'_>,
+        best: &Best<'_>,
+    ) -> Result<Option<&Phases>, Stop> {
+        let (Query { deadline, waiting, .. }, time) = (query, query.deadline.remaining());
+        let interval = time.max(LEAST_INTERVAL).saturating_mul(1 + waiting.min(1000) as u32);
+        let wait = |deadline| self.precomputation.phases(basis, looks, interval, deadline);
+        let share = |share: f64| deadline.within(time.mul_f64(share));
+        match wait(share(TABLE_SHARES[0]).until(&self.precomputation.is_building)) {
+            Err(Halt::Cancelled) => deadline.check()?,
+            phases => return Ok(phases?),
+        }
+        if waiting > 0 || self.context.threads.total() < 2 {
+            return Ok(wait(share(TABLE_SHARES[usize::from(waiting == 0)]))?);
+        }
+        let is_ready = &AtomicBool::new(false);
+        self.context.threads.for_each([false, true], |waits| {
+            if waits {
+                let count = wait(deadline).ok().flatten().map_or(0, Phases::count);
+                is_ready
+                    .store(count > 0 && deadline.remaining() > time / 16 * count as u32, Relaxed);
+            } else {
+                let _ = self.by_portfolio(
+                    basis,
+                    Query { deadline: deadline.until(is_ready), ..query },
+                    best,
+                );
+            }
+            deadline.check()
+        })?;
+        Ok(wait(deadline)?)
+    }
+
     /// It leaves the time to the portfolio if that has done better, at the cost of `rival`.
     fn by_phases(
         &self,
@@ -235,13 +276,8 @@ impl GroupSolver {
         rival: u64,
     ) -> Result<(), Stop> {
         let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
-        let (looks, time) = (basis.places.looks(&goal.patterns[0]), deadline.remaining());
-        let phases = self.precomputation.phases(
-            basis,
-            &looks,
-            time.max(LEAST_INTERVAL).saturating_mul(1 + query.waiting.min(1000) as u32),
-            deadline.within(time.mul_f64(TABLE_SHARE)),
-        )?;
+        let looks = basis.places.looks(&goal.patterns[0]);
+        let phases = self.obtain_phases(basis, &looks, query, best)?;
         let Some(phases) = phases.filter(|phases| phases.count() > 0) else { return Ok(()) };
         (0..phases.count()).for_each(|number| deadline.explain(|| phases.describe(basis, number)));
         let words = match best.moves().filter(|_| goal.patterns.len() == 1) {

@@ -1,12 +1,14 @@
 //! What the methods prepare once for a puzzle, each when it is first wanted.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::basis::Basis;
 use super::beam::Adjacency;
 use super::library::CycleLibrary;
-use super::phases::Phases;
+use super::phases::{Drafting, Phases};
 use super::preparation::Preparation;
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -46,13 +48,25 @@ pub(super) struct Precomputation {
     libraries: Mutex<Libraries>,
     adjacency: OnceLock<Preparation<Adjacency>>,
     phases: [OnceLock<GoalPhases>; MOST_GOALS],
+    /// Whether some phases are being built, and not just loaded.
+    pub is_building: Arc<AtomicBool>,
 }
 
 impl Precomputation {
     pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
-        let (basis, margin, libraries, adjacency, phases) = Default::default();
+        let (basis, margin, libraries, adjacency, phases, is_building) = Default::default();
         let (puzzle, structure, context) = (puzzle.clone(), structure.clone(), context.clone());
-        Self { puzzle, structure, context, basis, margin, libraries, adjacency, phases }
+        Self {
+            puzzle,
+            structure,
+            context,
+            basis,
+            margin,
+            libraries,
+            adjacency,
+            phases,
+            is_building,
+        }
     }
 
     /// Work that takes too many steps fails as if it took too much memory.
@@ -112,12 +126,20 @@ impl Precomputation {
         deadline: Deadline<'_>,
     ) -> Result<Option<&Phases>, Halt> {
         let start = || {
-            let (basis, own) = (basis.clone(), looks.to_vec());
-            let steps = u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX);
-            (
-                own.clone(),
-                self.start(move |context, quota| Phases::of(&basis, &own, context, steps, quota)),
-            )
+            let (basis, own, is_building) =
+                (basis.clone(), looks.to_vec(), self.is_building.clone());
+            let interval = u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX);
+            let preparation = self.start(move |context, quota| {
+                let phases = Phases::of(
+                    &basis,
+                    &own,
+                    Drafting { context, interval, is_building: &is_building },
+                    quota,
+                );
+                is_building.store(false, Relaxed);
+                phases
+            });
+            (looks.to_vec(), preparation)
         };
         let mut all = self.phases.iter().map(|own| own.get_or_init(start));
         match all.find(|own| own.0 == looks).map_or(Ok(&None), |own| own.1.wait(deadline)) {

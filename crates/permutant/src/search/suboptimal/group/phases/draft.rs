@@ -4,6 +4,8 @@
 //! place of its length.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use crate::options::Context;
@@ -43,19 +45,21 @@ impl Arrays {
     }
 }
 
-pub(super) struct Drafting<'a> {
+#[derive(Clone, Copy)]
+pub(in super::super) struct Drafting<'a> {
     pub context: &'a Context,
-    pub key: &'a Key,
-    pub description: String,
     /// The steps between two drafts.
     pub interval: u64,
+    /// Set once any table has to be built.
+    pub is_building: &'a AtomicBool,
 }
 
 impl Drafting<'_> {
     /// Loads `count` arrays, or builds and saves them. `advance` gets those that are done, and what it has
     /// so far of the next. It is [`Stop::Spent`] if the run is too short to add to the draft.
-    pub fn obtain(
+    pub(super) fn obtain(
         &self,
+        (key, description): (&Key, &str),
         count: usize,
         quota: &Quota<'_>,
         mut advance: impl FnMut(&[Vec<u32>], &mut Vec<u32>, &mut Quota<'_>) -> Result<(), Stop>,
@@ -66,11 +70,11 @@ impl Drafting<'_> {
             if draft.is_some() {
                 return Ok(None);
             }
-            let arrays = store.load(self.key, budget, threads, deadline)?.and_then(Arrays::new);
+            let arrays = store.load(key, budget, threads, deadline)?.and_then(Arrays::new);
             draft = arrays.filter(|own| own.ranges.len() == count || own.is_draft);
             Ok(draft.take_if(|own| !own.is_draft))
         };
-        let claim = match store.load_or_claim(self.key, PATIENCE, deadline, load)? {
+        let claim = match store.load_or_claim(key, PATIENCE, deadline, load)? {
             Ok(arrays) => return Ok(arrays),
             Err(claim) => claim,
         };
@@ -78,6 +82,7 @@ impl Drafting<'_> {
         if to_resume / INTERVALS > self.interval {
             return Err(Stop::Spent);
         }
+        self.is_building.store(true, Relaxed);
         let copied = |own: Arrays| (0..own.ranges.len()).map(|at| own.get(at).to_vec()).collect();
         let mut done: Vec<Vec<u32>> = draft.map_or(Vec::new(), copied);
         let (mut open, mut memory) = (done.pop().unwrap_or_default(), budget.reserve(0)?);
@@ -104,7 +109,7 @@ impl Drafting<'_> {
                 at + 1 + own.len()
             });
             let suffix = if result.is_err() { ", unfinished" } else { "" };
-            if let Err(error) = store.save(&claim, &(self.description.clone() + suffix), &body) {
+            if let Err(error) = store.save(&claim, &(description.to_owned() + suffix), &body) {
                 deadline.control.warn(error.to_string());
                 interval = u64::MAX;
             }

@@ -21,13 +21,13 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use crate::options::Context;
 use crate::perm::Chain;
 use crate::resources::{Halt, Quota, Stop};
 use crate::runtime::lock;
 use crate::table::Key;
 use coordinate::MoveTable;
-use draft::{Arrays, Drafting};
+use draft::Arrays;
+pub(super) use draft::Drafting;
 use layout::PhaseLayout;
 use plan::Planner;
 pub(super) use search::PhaseSearch;
@@ -61,13 +61,11 @@ impl Phases {
         StepSpace::fits(&basis.alphabet)
     }
 
-    /// Loads the tables for a goal with these `looks`, or builds them, with a draft saved after each
-    /// `interval` of steps. `None` if the puzzle is too large.
+    /// Loads the tables for a goal with these `looks`, or builds them. `None` if the puzzle is too large.
     pub fn of(
         basis: &Basis,
         looks: &[u16],
-        context: &Context,
-        interval: u64,
+        drafting @ Drafting { context, .. }: Drafting<'_>,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
         let Some(space) = StepSpace::new(&basis.alphabet, &basis.slots, looks) else {
@@ -90,8 +88,7 @@ impl Phases {
         };
         let (name, plan_key) = (basis.puzzle.name(), key("chain1", vec![table_bits as u8]));
         let description = format!("{name}: a chain of subgroups");
-        let drafting = Drafting { context, key: &plan_key, description, interval };
-        let stored = drafting.obtain(1, quota, |_, body, quota| {
+        let stored = drafting.obtain((&plan_key, &description), 1, quota, |_, body, quota| {
             let mut planner =
                 Planner { space: &space, table_bits, draft: decoded(body).unwrap_or_default() };
             let result = planner.plan(quota);
@@ -105,9 +102,9 @@ impl Phases {
         let (keys, all) = (Vec::from_iter(plan.layouts.iter().map(own)), Mutex::new(Vec::new()));
         context.threads.for_each(plan.layouts.iter().enumerate(), |(number, layout)| {
             let description = format!("{name}: phase {} of {}", number + 1, keys.len());
-            let drafting = Drafting { context, key: &keys[number], description, interval };
             let (coordinates, quota) = (&layout.coordinates, &mut quota.with_steps(u64::MAX));
             let arrays = drafting.obtain(
+                (&keys[number], &description),
                 coordinates.len() + layout.tables.len(),
                 quota,
                 |done, body, quota| {

@@ -7,6 +7,7 @@ use super::super::tests::parts::{basis, endless, random_word};
 use super::super::tests::{GROUPS, context};
 use super::coordinate::Coordinate;
 use super::*;
+use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::Work;
 use crate::table::Cache;
@@ -14,7 +15,14 @@ use crate::testing::{Features, Reference, random_puzzle, seeded};
 
 fn phases(basis: &Basis, context: &Context) -> Phases {
     let looks = basis.places.looks(&Goal::from(basis.puzzle.solved()).patterns[0]);
-    Phases::of(basis, &looks, context, u64::MAX, &mut endless(context)).unwrap().unwrap()
+    Phases::of(
+        basis,
+        &looks,
+        Drafting { context, interval: u64::MAX, is_building: &false.into() },
+        &mut endless(context),
+    )
+    .unwrap()
+    .unwrap()
 }
 
 /// The cost of what the phases make of `word`, replayed; and the state that both solve.
@@ -92,8 +100,7 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
         Phases::of(
             &basis,
             &looks,
-            &context,
-            30_000_000,
+            Drafting { context: &context, interval: 30_000_000, is_building: &false.into() },
             &mut Quota::new(u64::MAX, &context.budget, deadline),
         )
         .ok()?
@@ -132,6 +139,11 @@ fn an_orbit_may_mix_distinct_pieces_with_ignored_ones() {
     let mut looks = basis.places.looks(&puzzle.goal().patterns[0]);
     let edges = basis.places.spans.iter().find(|span| span.slots == 12).unwrap();
     looks[edges.first..][..6].fill(edges.first as u16);
-    let phases = Phases::of(&basis, &looks, &context, u64::MAX, &mut endless(&context));
+    let phases = Phases::of(
+        &basis,
+        &looks,
+        Drafting { context: &context, interval: u64::MAX, is_building: &false.into() },
+        &mut endless(&context),
+    );
     assert!(phases.unwrap().unwrap().count() > 1);
 }
