@@ -212,17 +212,7 @@ impl GroupSolver {
             }
             // So near the bound, phases could gain little.
             if Phases::may_suit(basis) && best.floor() < best.cost() - best.cost() / 5 {
-                let (rival, time) =
-                    (Best::new(&basis.puzzle), query.deadline.remaining() / TRIAL_PARTS);
-                let result = self.by_portfolio(
-                    basis,
-                    Query { deadline: query.deadline.within(time), ..query },
-                    &rival,
-                );
-                rival.take().into_iter().for_each(|moves| best.offer(moves));
-                unless_spent(result).or(query.deadline.check())?;
-                unless_spent(self.by_phases(basis, query, best, rival.cost()))
-                    .or(query.deadline.check())?;
+                unless_spent(self.by_phases(basis, query, best)).or(query.deadline.check())?;
             }
             self.by_portfolio(basis, query, best)
         };
@@ -267,14 +257,8 @@ impl GroupSolver {
         Ok(wait(deadline)?)
     }
 
-    /// It leaves the time to the portfolio if that has done better, at the cost of `rival`.
-    fn by_phases(
-        &self,
-        basis: &Arc<Basis>,
-        query: Query<'_>,
-        best: &Best<'_>,
-        rival: u64,
-    ) -> Result<(), Stop> {
+    /// It leaves the time to the portfolio if that has done better in a trial.
+    fn by_phases(&self, basis: &Arc<Basis>, query: Query<'_>, best: &Best<'_>) -> Result<(), Stop> {
         let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
         let looks = basis.places.looks(&goal.patterns[0]);
         let phases = self.obtain_phases(basis, &looks, query, best)?;
@@ -292,7 +276,14 @@ impl GroupSolver {
         let (solutions, search) =
             (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
         // Two phases are hard to beat. More may be slow to find anything.
-        let rival = if phases.count() > 2 { rival } else { u64::MAX };
+        let trial = Best::new(&basis.puzzle);
+        if phases.count() > 2 {
+            let own =
+                Query { deadline: deadline.within(deadline.remaining() / TRIAL_PARTS), ..query };
+            unless_spent(self.by_portfolio(basis, own, &trial)).or(deadline.check())?;
+            trial.take().into_iter().for_each(|moves| best.offer(moves));
+        }
+        let rival = trial.cost();
         let is_behind = phases.forecast() > 1.3 * (rival / basis.unit) as f64;
         let deadline = deadline.within(deadline.remaining() / if is_behind { 8 } else { 1 });
         // A long search comes after a shorter one, in case it runs out of time.

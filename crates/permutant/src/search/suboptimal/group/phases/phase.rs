@@ -17,14 +17,6 @@ struct PruningTable<'a> {
     entries: &'a [u8],
 }
 
-impl PruningTable<'_> {
-    #[inline(always)]
-    fn entry(&self, value: impl Fn(usize) -> u32) -> &u8 {
-        let term = |at: usize| value(self.coordinates[at]) as usize * self.strides[at];
-        &self.entries[term(0) + term(1)]
-    }
-}
-
 /// A step, as one phase sees it. Its sets have a bit for each of the phase's steps.
 pub(super) struct Stride {
     pub step: u8,
@@ -81,7 +73,10 @@ impl<'a> Phase<'a> {
             let own = places.split_off_mut(..coordinate.pieces.len())?;
             values[at] = self.moves[at].value(coordinate.key(own))?;
         }
-        let bound = self.tables.iter().map(|table| *table.entry(|at| values[at])).max()?;
+        let entry = |PruningTable { coordinates, strides, entries }: &PruningTable<'_>| {
+            entries[(0..2).map(|at| values[coordinates[at]] as usize * strides[at]).sum::<usize>()]
+        };
+        let bound = self.tables.iter().map(entry).max()?;
         (bound != UNSEEN).then_some((values, bound))
     }
 }
@@ -119,12 +114,18 @@ impl<'e, V: FnMut(&[u8], &mut Quota<'e>) -> Result<(), Stop>> PhaseDfs<'_, 'e, V
             open[count] = at as u8;
             count += usize::from(strides[at].cost + u8::from(strides[at].is_idle) <= left);
         }
-        let mut bounds = [0; StepSet::BITS as usize];
+        let (mut bounds, mut entries) = ([0; StepSet::BITS as usize], [0; StepSet::BITS as usize]);
         for table in tables {
+            let ([one, other], [first, second]) =
+                (table.coordinates.map(|at| rows[at]), table.strides);
+            // The reads have a loop of their own, as the stores below would hold them up.
+            for (entry, &at) in entries.iter_mut().zip(&open[..count]) {
+                let at = usize::from(at);
+                *entry = table.entries[one[at] as usize * first + other[at] as usize * second];
+            }
             let mut kept = 0;
-            for index in 0..count {
+            for (index, &entry) in entries[..count].iter().enumerate() {
                 let at = usize::from(open[index]);
-                let entry = *table.entry(|coordinate| rows[coordinate][at]);
                 (open[kept], bounds[at]) = (at as u8, bounds[at] | entry);
                 kept += usize::from(entry <= left - strides[at].cost);
             }
