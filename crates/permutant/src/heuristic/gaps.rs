@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::lookahead::{Lookahead, SpotState};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
+use crate::perm::members;
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
-use crate::space::{Objective, Operator, Operators, ones};
+use crate::space::{Objective, Operator, Operators, };
 
 /// The operators that are judged at once.
 const LANES: usize = 64;
@@ -187,7 +188,7 @@ impl Kernel for RowSum<'_> {
             let tops = |&eight| (u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
             *word &= !sums.as_chunks().0.iter().map(tops).rfold(0, |high, low| high << 8 | low);
             if let (Some(lookahead), ..=1) = (&rows.lookahead, room) {
-                for lane in ones(*word).filter(|&lane| sums[lane] == 127) {
+                for lane in members(*word).filter(|&lane| sums[lane] == 127) {
                     *word &= !(u64::from(!lookahead.may_mend(&state, LANES * number + lane, left as usize - 1)) << lane);
                     followed += 1;
                 }

@@ -16,8 +16,9 @@ use std::sync::Arc;
 pub(crate) use adjacency::Geometry;
 
 use crate::options::Context;
+use crate::perm::members;
 use crate::resources::{Deadline, Halt};
-use crate::space::{Objective, Operator, Operators, ones};
+use crate::space::{Objective, Operator, Operators};
 
 pub(crate) type HeuristicBuilder = fn(&Subject<'_>) -> Option<Arc<dyn Heuristic>>;
 
@@ -109,7 +110,7 @@ impl Children {
     fn retain(&mut self, mut keeps: impl FnMut(usize) -> bool) -> u64 {
         let mut asked = 0;
         for (number, word) in self.open.iter_mut().enumerate() {
-            for bit in ones(*word) {
+            for bit in members(*word) {
                 *word &= !(u64::from(!keeps(64 * number + bit)) << bit);
                 asked += 1;
             }

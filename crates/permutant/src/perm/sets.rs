@@ -1,10 +1,13 @@
 //! Sets of small numbers.
 
+use num_traits::{PrimInt, WrappingSub};
+
 /// The members of a set that is the bits of a word, in order.
-pub(crate) fn members(mut set: u32) -> impl Iterator<Item = usize> + Clone {
+#[inline]
+pub(crate) fn members<T: PrimInt + WrappingSub>(mut set: T) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
-        let member = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
+        let member = (!set.is_zero()).then(|| set.trailing_zeros() as usize);
+        set = set & set.wrapping_sub(&T::one());
         member
     })
 }

@@ -47,6 +47,11 @@ impl Factorisation {
     }
 }
 
+/// The natural logarithm of the orders of so many things.
+pub(crate) fn log_factorial(count: usize) -> f64 {
+    (2..=count).map(|n| (n as f64).ln()).sum()
+}
+
 /// The primes that divide `number`, ascending, each with its exponent.
 pub(crate) fn prime_factors(mut number: usize) -> impl Iterator<Item = (usize, u32)> {
     let mut prime = 2;

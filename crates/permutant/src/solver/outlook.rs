@@ -5,6 +5,7 @@ use std::time::Duration;
 use num_traits::ToPrimitive;
 
 use crate::analysis::Structure;
+use crate::perm::log_factorial;
 use crate::puzzle::{Puzzle, Want};
 use crate::resources::Quota;
 use crate::search::Query;
@@ -97,7 +98,6 @@ impl Outlook {
 
 /// Of the ways to lay out the pieces, whatever the moves.
 pub(super) fn log_arrangements(puzzle: &Puzzle) -> f64 {
-    let log_factorial = |count: usize| (2..=count).map(|n| (n as f64).ln()).sum::<f64>();
     let of_labels = puzzle.pieces().labels.iter().map(|label| {
         label.count as f64 * f64::from(label.orientations).ln() - log_factorial(label.count)
     });

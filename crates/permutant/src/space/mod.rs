@@ -23,7 +23,7 @@ use graph::{Graph, Successors};
 use guards::Guards;
 use moves::{CostClass, LastMove, cost_classes};
 pub(crate) use moves::{Measure, Way};
-pub(crate) use operators::{Objective, Operator, Operators, ones};
+pub(crate) use operators::{Objective, Operator, Operators};
 
 use std::sync::Arc;
 

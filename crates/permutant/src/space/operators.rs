@@ -4,7 +4,7 @@
 use num_integer::Integer;
 
 use super::{Alphabet, BLANK, Encoding};
-use crate::perm::{Change, Transform};
+use crate::perm::{Change, Transform, members};
 use crate::puzzle::{Action, Board, Goal, Move, Puzzle, State};
 use crate::resources::{Budget, Halt, Reservation};
 
@@ -183,7 +183,7 @@ impl Operators {
                 let blanks = fields
                     .iter()
                     .rfold(0, |high, &field| high << 1 | u32::from(objective.is_blank(field)));
-                for &(word, needs) in ones(blanks.into()).flat_map(|cell| &slides[cell]) {
+                for &(word, needs) in members::<u64>(blanks.into()).flat_map(|cell| &slides[cell]) {
                     open[word] = edit(open[word], needs);
                 }
             }
@@ -203,16 +203,6 @@ impl Operators {
         }
         open.iter_mut().zip(banned).for_each(|(open, banned)| *open &= !banned);
     }
-}
-
-/// The numbers of the bits that are set.
-#[inline]
-pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
 }
 
 impl FieldTest {

@@ -5,12 +5,12 @@
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
+use crate::perm::members;
 use crate::puzzle::limits::MAX_SEQUENCE_LENGTH;
 use crate::puzzle::{Action, Move, Puzzle};
 use crate::resources::{Budget, Deadline, Halt};
 use crate::search::Query;
 use crate::space::graph::Discs;
-use crate::space::ones;
 
 /// The stacks that it may be asked to use. With more, the choices take long to compare.
 pub(super) const STACKS: RangeInclusive<usize> = 4..=7;
@@ -66,7 +66,7 @@ pub(super) fn solution(
         states.map(|state| Planner { deadline: query.deadline, state, plans: HashMap::new() });
     let gathering = |to| Gathering { discs: (0, largest + 1), from: None, to, usable };
     let mut lengths = Vec::new();
-    for to in ones(usable) {
+    for to in members(usable) {
         let [there, back] = planners.each_mut().map(|own| own.length(gathering(to)));
         lengths.push((there?.saturating_add(back?), to));
     }
@@ -129,7 +129,7 @@ impl Planner<'_> {
         }
         let mut best = (u64::MAX, None);
         // For a tower, one spare stack is as good as another.
-        let spares = ones(usable & !(1 << to)).filter(|&spare| Some(spare) != gathering.from);
+        let spares = members(usable & !(1 << to)).filter(|&spare| Some(spare) != gathering.from);
         for spare in spares.take(if gathering.from.is_some() { 1 } else { usize::MAX }) {
             self.deadline.count(0, STEPS_FOR_A_SPLIT * (end - first) as u64);
             self.deadline.check()?;

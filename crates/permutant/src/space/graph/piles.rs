@@ -2,9 +2,9 @@
 //! that nothing tells apart are kept in order.
 
 use super::{Graph, Successors};
+use crate::perm::members;
 use crate::puzzle::limits::MAX_STACKS;
 use crate::puzzle::{Action, Condition, Goal, Label, Piece, Puzzle, Stacks, State};
-use crate::space::ones;
 
 type Fields = [u64; MAX_STACKS];
 
@@ -169,7 +169,7 @@ impl Graph for Piles {
 
     fn is_reversible(&self) -> bool {
         let are_mutual = (0..self.targets.len())
-            .all(|from| ones(self.targets[from]).all(|to| self.targets[to] >> from & 1 == 1));
+            .all(|from| members(self.targets[from]).all(|to| self.targets[to] >> from & 1 == 1));
         are_mutual
             && !self.pours
             && (self.stacks().sizes.is_some()
@@ -214,7 +214,7 @@ impl Graph for Piles {
             }
             for (from, &top) in tops[..count].iter().enumerate().filter(|own| *own.1 != 0) {
                 let allowed = &self.allowed[top * self.labels.len()..];
-                for to in ones(self.targets[from] & with_room).filter(|&to| allowed[tops[to]]) {
+                for to in members(self.targets[from] & with_room).filter(|&to| allowed[tops[to]]) {
                     let run = || {
                         self.codes(fields[from]).rev().take_while(|&code| code == top).count()
                             as u32

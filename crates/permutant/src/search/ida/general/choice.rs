@@ -11,11 +11,12 @@ use rand_chacha::rand_core::SeedableRng;
 use crate::heuristic::parity::Parity;
 use crate::heuristic::{GENERAL, Heuristic, Subject, Upgrade};
 use crate::options::Context;
+use crate::perm::{log_factorial, members};
 use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
 use crate::search::ida::typical_cost;
 use crate::search::policy::{Demand, Offer, Policy};
-use crate::space::{Objective, ones};
+use crate::space::Objective;
 
 const SAMPLES: usize = 16;
 /// About the most steps that the walk between two samples takes.
@@ -208,7 +209,7 @@ fn walk(subject: &Subject<'_>, mut state: Vec<u32>) -> (Vec<Vec<u32>>, f64) {
                         index = rest;
                         None
                     }
-                    None => Some(64 * number + ones(word).nth(index)?),
+                    None => Some(64 * number + members(word).nth(index)?),
                 }
             });
             parent.copy_from_slice(&state);
@@ -223,7 +224,6 @@ fn walk(subject: &Subject<'_>, mut state: Vec<u32>) -> (Vec<Vec<u32>>, f64) {
 /// Of the ways to lay out what the objective tells apart, in the cells that move.
 fn log_states(Subject { operators, objective, .. }: &Subject<'_>) -> f64 {
     let moves = operators.moving_cells(objective.wants.len());
-    let log_factorial = |count: usize| (2..=count).map(|n| (n as f64).ln()).sum::<f64>();
     let of_class = |(class, homes): (usize, Vec<usize>)| {
         let count =
             objective.counts[class] as usize - homes.iter().filter(|&&cell| !moves[cell]).count();

@@ -8,9 +8,9 @@ use super::*;
 use crate::heuristic::parity::Parity;
 use crate::heuristic::{Children, GENERAL, Heuristic, UNREACHABLE};
 use crate::options::{Options, Wanted};
+use crate::perm::members;
 use crate::resources::Work;
 use crate::search::{Finding, run_alone};
-use crate::space::ones;
 use crate::testing::{Case, Reference, layers_from, random_state, seeded};
 
 type Numbered = (usize, Arc<dyn Heuristic>);
@@ -225,7 +225,7 @@ fn pruning_children_agrees_with_estimating_each() {
             );
             let before = children.open[0];
             heuristic.prune(&parent, left, &mut children);
-            for number in ones(before) {
+            for number in members(before) {
                 let lasts = |moves| {
                     lasts((&**heuristic, &objective, operators), &parent, number, left, moves)
                 };

@@ -6,11 +6,12 @@ use super::choice::{HeuristicChoice, Heuristics};
 use super::pruning::MovePruning;
 use super::{Compiled, General};
 use crate::heuristic::{Children, Heuristic, UNREACHABLE};
+use crate::perm::members;
 use crate::puzzle::Move;
 use crate::resources::Reservation;
 use crate::search::ida::round::{Meter, RoundStop, Tree, Visit};
 use crate::search::normal_form;
-use crate::space::{Objective, ones};
+use crate::space::Objective;
 
 /// The bytes that a thread may hold without reserving them.
 const FREE_BYTES: usize = 1 << 16;
@@ -157,7 +158,7 @@ impl DepthFirst<'_> {
         );
         if let Some(&forced) = self.prefix.get(level) {
             for (number, word) in children.open.iter_mut().enumerate() {
-                *word = ones(*word)
+                *word = members(*word)
                     .filter(|bit| operators.all[64 * number + bit].id == forced)
                     .map(|bit| 1 << bit)
                     .sum();
@@ -171,7 +172,7 @@ impl DepthFirst<'_> {
         }
         for (number, &word) in children.open.iter().enumerate().rev() {
             self.pending.extend(
-                ones(word.reverse_bits())
+                members(word.reverse_bits())
                     .map(|bit| [level as u32, (64 * number + 63 - bit) as u32]),
             );
         }

@@ -15,7 +15,7 @@ pub(super) const TIERS: [f64; 7] = [1.5e5, 2e6, 2.2e7, 2.5e8, 4e9, 3.2e10, 2.6e1
 /// A smaller table is built about as fast as it is loaded.
 const WORTH_SAVING: f64 = 2e6;
 /// In steps: loading a byte; and numbering a value of a coordinate, for each move.
-const TO_LOAD: f64 = 0.3;
+pub(super) const TO_LOAD: f64 = 0.3;
 const TO_NUMBER: f64 = 40.0;
 /// Choosing a table, and measuring its views.
 const TO_SAMPLE_SET: f64 = 4e6;
@@ -155,7 +155,7 @@ impl PdbOffer {
         };
         let claim = match self.is_saved() {
             true => match store
-                .load_or_claim(key, self.patience(), deadline, || Ok(load()?.then_some(())))?
+                .load_or_claim(key, patience(self.cost), deadline, || Ok(load()?.then_some(())))?
             {
                 Ok(()) => return Ok((database, Ok(()))),
                 Err(claim) => Some(claim),
@@ -167,9 +167,9 @@ impl PdbOffer {
         let saved = claim.map_or(Ok(()), |claim| store.save(&claim, &description, database.body()));
         Ok((database, saved))
     }
+}
 
-    /// How long to wait for another process that builds the same table.
-    fn patience(&self) -> Duration {
-        Duration::from_secs_f64(5.0 + 4e-9 * self.cost)
-    }
+/// How long to wait for another process that builds a table of this `cost`.
+pub(super) fn patience(cost: f64) -> Duration {
+    Duration::from_secs_f64(5.0 + 4e-9 * cost)
 }

@@ -3,6 +3,7 @@
 //! there are too many, the tables must know which tiles are alike.
 
 use crate::analysis::SlidingBoard;
+use crate::perm::log_factorial;
 use crate::puzzle::Label;
 
 /// For each label, how many cells want it.
@@ -10,10 +11,6 @@ fn demand(board: &SlidingBoard, wants: &[Option<Label>]) -> Vec<usize> {
     let mut demand = vec![0; board.puzzle.pieces().labels.len()];
     wants.iter().flatten().for_each(|&label| demand[usize::from(label)] += 1);
     demand
-}
-
-fn log_factorial(count: usize) -> f64 {
-    (2..=count).map(|factor| (factor as f64).ln()).sum()
 }
 
 /// About how many ways there are, and how many arrangements of the tiles the goal tells apart.

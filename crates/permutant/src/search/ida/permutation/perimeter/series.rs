@@ -2,8 +2,6 @@
 //!
 //! The stored body (`perimeter1`) is the 64-bit words of a filter, and then the states that it was given.
 
-use std::time::Duration;
-
 use super::Perimeter;
 use super::fill::{fill, working_bytes};
 use super::reduction::Reduction;
@@ -13,6 +11,7 @@ use crate::resources::{Activity, Deadline, Halt};
 use crate::runtime::{ByteBlock, as_atomic};
 use crate::search::ida::permutation::descent::MoveSet;
 use crate::search::ida::permutation::goal_tables::GoalTables;
+use crate::search::ida::permutation::series::{TO_LOAD, patience};
 use crate::space::outline::{Outline, OutlineSymmetry};
 use crate::table::Key;
 
@@ -23,11 +22,10 @@ const BITS: [u8; 4] = [16, 6, 4, 3];
 const FEW_STATES: f64 = 2e7;
 /// A smaller filter is filled about as fast as it is found.
 const WORTH_SAVING: f64 = 2e6;
-/// In steps: entering a state, and more for each block of it; loading a byte.
+/// In steps: entering a state, and more for each block of it.
 const TO_ENTER: (f64, f64) = (5.0, 15.0);
 /// With so many states, translating the address of each takes as long again.
 const UNMAPPED_STATES: f64 = 2e9;
-const TO_LOAD: f64 = 0.3;
 /// Beyond so many codes of slots of moves, the rows for looking ahead would miss the caches.
 const MOST_ROWS: usize = 1 << 16;
 /// With fewer classes of states, the widest perimeter would be most of a quotient.
@@ -197,7 +195,7 @@ impl PerimeterSeries {
         let GoalTables { outline, context, name, .. } = target;
         let (store, mut saved) = (&context.store, Ok(()));
         let stored = key.as_ref().map(|key| {
-            store.load_or_claim(key, Duration::from_secs_f64(5.0 + 4e-9 * cost), deadline, || {
+            store.load_or_claim(key, patience(cost), deadline, || {
                 let body = store.load(key, &context.budget, &context.threads, deadline)?;
                 Ok(body.filter(|body| body.len() > 1))
             })

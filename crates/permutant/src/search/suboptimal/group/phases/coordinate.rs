@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::super::element::scatter;
-use super::subgroups::{StepSet, StepSpace, Subgroup, members};
-use crate::perm::Chain;
+use super::subgroups::{StepSet, StepSpace, Subgroup};
+use crate::perm::{Chain, members};
 use crate::resources::{Halt, Quota, Stop};
 
 /// More values than the estimate allowed for.

@@ -21,7 +21,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use crate::perm::Chain;
+use crate::perm::{Chain, members};
 use crate::resources::{Halt, Quota, Stop};
 use crate::runtime::lock;
 use crate::table::Key;
@@ -149,7 +149,7 @@ impl Phases {
     /// Of one phase, for people.
     pub fn describe(&self, basis: &Basis, number: usize) -> String {
         let (layout, arrays) = (&self.plan.layouts[number], &self.arrays[number]);
-        let steps = subgroups::members(layout.sets[0]).map(|step| &self.space.steps[step].word);
+        let steps = members(layout.sets[0]).map(|step| &self.space.steps[step].word);
         let names = steps.map(|word| basis.puzzle.format_moves(&basis.alphabet.moves(word)));
         let values = (0..layout.coordinates.len()).map(|at| MoveTable::of(arrays.get(at)).values());
         let (names, values) = (Vec::from_iter(names).join(", "), Vec::from_iter(values));

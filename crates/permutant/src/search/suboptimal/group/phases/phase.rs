@@ -4,7 +4,8 @@ use super::coordinate::MoveTable;
 use super::draft::Arrays;
 use super::layout::{MOST_COORDINATES, PhaseLayout};
 use super::pruning::{self, UNSEEN};
-use super::subgroups::{StepSet, StepSpace, members, set_of};
+use super::subgroups::{StepSet, StepSpace, set_of};
+use crate::perm::members;
 use crate::resources::{Quota, Stop};
 use crate::runtime::prefetch;
 

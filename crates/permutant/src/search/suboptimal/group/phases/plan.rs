@@ -10,7 +10,8 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{LayoutFinder, PhaseLayout};
-use super::subgroups::{StepSet, StepSpace, Subgroup, members, merged, set_of, sizes};
+use super::subgroups::{StepSet, StepSpace, Subgroup, merged, set_of, sizes};
+use crate::perm::members;
 use crate::resources::{Quota, Stop};
 
 /// The most bits that one phase can settle; of those, the most that no table may tell, and that no

@@ -1,7 +1,8 @@
 //! The pruning table of two coordinates: for each two values, the least cost of ending the phase in both.
 
 use super::coordinate::MoveTable;
-use super::subgroups::{StepSet, StepSpace, members};
+use super::subgroups::{StepSet, StepSpace};
+use crate::perm::members;
 use crate::resources::{Quota, Stop};
 
 pub(super) const UNSEEN: u8 = u8::MAX;

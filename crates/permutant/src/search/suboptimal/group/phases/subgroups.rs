@@ -8,7 +8,9 @@ use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{MoveAlphabet, Word};
-use crate::perm::{Chain, ChainBuilder, DisjointSets, Factorisation, Perm, compose, identity};
+use crate::perm::{
+    Chain, ChainBuilder, DisjointSets, Factorisation, Perm, compose, identity, members,
+};
 use crate::resources::{Quota, Stop};
 
 pub(super) const MOST_PLACES: usize = 192;
@@ -226,9 +228,4 @@ pub(super) fn classes(colours: &[u8]) -> Vec<Vec<u8>> {
 
 pub(super) fn set_of(marks: impl Iterator<Item = bool>) -> StepSet {
     marks.enumerate().fold(0, |set, (at, is_in)| set | StepSet::from(is_in) << at)
-}
-
-pub(super) fn members(set: StepSet) -> impl Iterator<Item = usize> + Clone {
-    let rest = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
-    rest.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }

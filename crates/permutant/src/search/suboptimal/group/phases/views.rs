@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::super::basis::Basis;
 use super::layout::PhaseLayout;
-use super::subgroups::{PhaseStep, Positions, StepSpace, members, set_of};
+use super::subgroups::{PhaseStep, Positions, StepSpace, set_of};
 use crate::analysis::Symmetry;
+use crate::perm::members;
 use crate::puzzle::Action;
 
 const MOST_SYMMETRIES: usize = 120;
