@@ -285,14 +285,25 @@ impl GroupSolver {
         }
         let rival = trial.cost();
         let is_behind = phases.forecast() > 1.3 * (rival / basis.unit) as f64;
-        let deadline = deadline.within(deadline.remaining() / if is_behind { 8 } else { 1 });
-        // A long search comes after a shorter one, in case it runs out of time.
-        for share in [if phases.count() > 2 { 0.08 } else { 0.03 }, 0.97] {
-            let planned = deadline.within(deadline.remaining().mul_f64(share));
-            let word = search.run(alphabet, &solutions, planned, deadline)?;
-            if word.is_some_and(|word| basis.offer(best, &word) > rival) || best.is_optimal() {
-                break;
-            }
+        // A short search shows whether they find anything in time, and how far they overrun their plan.
+        let planned =
+            deadline.within(deadline.remaining() / if phases.count() > 2 { 12 } else { 32 });
+        let (end, limit) = (
+            deadline.elapsed() + planned.remaining(),
+            deadline.remaining() / if is_behind { 8 } else { 3 },
+        );
+        let Some(word) = search.run(alphabet, &solutions, planned, deadline.within(limit))? else {
+            return Ok(());
+        };
+        if basis.offer(best, &word) <= rival && phases.count() > 1 {
+            let time = deadline
+                .remaining()
+                .mul_f64(0.97)
+                .saturating_sub(deadline.elapsed().saturating_sub(end));
+            search
+                .run(alphabet, &solutions, deadline.within(time), deadline)?
+                .iter()
+                .for_each(|word| _ = basis.offer(best, word));
         }
         Ok(())
     }
