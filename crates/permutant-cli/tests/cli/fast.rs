@@ -95,12 +95,22 @@ fn the_tables_of_a_cube_are_built_once_and_serve_its_inputs() {
 #[test]
 fn a_solution_is_no_longer_than_the_scramble() {
     let scramble = "R U 3Fw2 Dw' L 4Bw 2Rw2 F' 3Uw D2 Lw B 4Rw' U2 Fw 3Dw L2 3Bw' R 4Uw";
-    let line = "solve cube:9 --fast --length --time 300ms";
+    let line = "solve cube:9 --fast --length";
     let given = [
         run(&format!(r#"{line} --scramble "{scramble}""#)),
         pipe(format!("moves:{scramble}\n").repeat(2), line),
     ];
-    for length in given.iter().flat_map(|own| own.out.lines()) {
+    let lengths = Vec::from_iter(given.iter().flat_map(|own| own.out.lines()));
+    assert_eq!(lengths.len(), 3);
+    for length in lengths {
         assert!(length.trim_start_matches("<=").parse::<u32>().unwrap() <= 20, "{length}");
     }
+}
+
+#[test]
+fn an_effort_gives_one_solution_while_tables_are_built() {
+    let state = run("scramble cube:4 --seed 1").text();
+    let solve =
+        || pipe(&state, "solve cube:4 --fast --effort 300 --threads 1 --no-cache").exits(0).out;
+    assert_eq!(solve(), solve());
 }

@@ -147,7 +147,9 @@ impl Adjacency {
             if span.slots < 8 || basis.places.spans.len() > 32 {
                 continue;
             }
-            let _memory = quota.budget.reserve((4 * span.size() * movers.len()) as u64)?;
+            let Ok(_memory) = quota.budget.reserve((4 * span.size() * movers.len()) as u64) else {
+                continue;
+            };
             quota.spend(40 * span.size() * movers.len())?;
             let first = span.first as u16;
             let own = |&letter: &Letter| {

@@ -1,0 +1,121 @@
+//! How an input's time is shared between the tables of phases, their search, and the portfolio.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::super::best::Best;
+use super::basis::Basis;
+use super::phases::{PhaseSearch, Phases};
+use super::{GroupSolver, MOST_TARGETS, unless_spent};
+use crate::resources::{Halt, Stop};
+use crate::search::Query;
+
+/// The portfolio gets one part in this many to show what it can do, before phases have a turn.
+const TRIAL_PARTS: u32 = 16;
+/// The most of the time that is spent waiting for the tables of phases; and for building them, if no other
+/// input would gain.
+const TABLE_SHARES: [f64; 2] = [0.6, 0.3];
+/// The least time between two drafts of a table.
+const LEAST_INTERVAL: Duration = Duration::from_millis(10);
+
+impl GroupSolver {
+    /// Waits while the tables load. If they must be built, that takes a thread from the portfolio, or else a
+    /// part of its time.
+    fn obtain_phases(
+        &self,
+        basis: &Arc<Basis>,
+        looks: &[u16],
+        query: Query<'_>,
+        best: &Best<'_>,
+    ) -> Result<Option<&Phases>, Stop> {
+        let (Query { deadline, waiting, .. }, time) = (query, query.deadline.remaining());
+        let interval = time.max(LEAST_INTERVAL).saturating_mul(1 + waiting.min(1000) as u32);
+        let wait = |deadline| self.precomputation.phases(basis, looks, interval, deadline);
+        let share = |share: f64| deadline.within(time.mul_f64(share));
+        // When it would stop waiting depends on the clock.
+        if deadline.is_counted() {
+            return Ok(wait(share(TABLE_SHARES[0]))?);
+        }
+        match wait(share(TABLE_SHARES[0]).until(&self.precomputation.is_building)) {
+            Err(Halt::Cancelled) => deadline.check()?,
+            phases => return Ok(phases?),
+        }
+        if waiting > 0 || self.context.threads.total() < 2 {
+            return Ok(wait(share(TABLE_SHARES[usize::from(waiting == 0)]))?);
+        }
+        let is_ready = &AtomicBool::new(false);
+        self.context.threads.for_each([false, true], |waits| {
+            if waits {
+                let count = wait(deadline).ok().flatten().map_or(0, Phases::count);
+                is_ready
+                    .store(count > 0 && deadline.remaining() > time / 16 * count as u32, Relaxed);
+            } else {
+                let _ = self.by_portfolio(
+                    basis,
+                    Query { deadline: deadline.until(is_ready), ..query },
+                    best,
+                );
+            }
+            deadline.check()
+        })?;
+        Ok(wait(deadline)?)
+    }
+
+    /// It leaves the time to the portfolio if that has done better in a trial.
+    pub(super) fn by_phases(
+        &self,
+        basis: &Arc<Basis>,
+        query: Query<'_>,
+        best: &Best<'_>,
+    ) -> Result<(), Stop> {
+        let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
+        let looks = basis.places.looks(&goal.patterns[0]);
+        let phases = self.obtain_phases(basis, &looks, query, best)?;
+        let Some(phases) = phases.filter(|phases| phases.count() > 0) else { return Ok(()) };
+        (0..phases.count()).for_each(|number| deadline.explain(|| phases.describe(basis, number)));
+        let words = match best.moves().filter(|_| goal.patterns.len() == 1) {
+            Some(moves) => vec![(
+                looks.clone(),
+                moves.into_iter().filter_map(|m| alphabet.letter(m)).collect(),
+            )],
+            None => self.first_words(basis, query, MOST_TARGETS[1])?,
+        };
+        let solutions =
+            words.iter().filter(|own| own.0 == looks).map(|own| alphabet.element(&own.1));
+        let (solutions, search) =
+            (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
+        // Two phases are hard to beat. More may be slow to find anything.
+        let trial = Best::new(&basis.puzzle);
+        if phases.count() > 2 {
+            let own =
+                Query { deadline: deadline.within(deadline.remaining() / TRIAL_PARTS), ..query };
+            unless_spent(self.by_portfolio(basis, own, &trial)).or(deadline.check())?;
+            trial.take().into_iter().for_each(|moves| best.offer(moves));
+        }
+        let rival = trial.cost();
+        let is_behind = phases.forecast() > 1.3 * (rival / basis.unit) as f64;
+        // A short search shows whether they find anything in time, and how far they overrun their plan.
+        let planned =
+            deadline.within(deadline.remaining() / if phases.count() > 2 { 12 } else { 32 });
+        let (end, limit) = (
+            deadline.elapsed() + planned.remaining(),
+            deadline.remaining() / if is_behind { 8 } else { 3 },
+        );
+        let Some(word) = search.run(alphabet, &solutions, planned, deadline.within(limit))? else {
+            return Ok(());
+        };
+        if basis.offer(best, &word) <= rival && phases.count() > 1 {
+            let time = deadline
+                .remaining()
+                .mul_f64(0.97)
+                .saturating_sub(deadline.elapsed().saturating_sub(end));
+            search
+                .run(alphabet, &solutions, deadline.within(time), deadline)?
+                .iter()
+                .for_each(|word| _ = basis.offer(best, word));
+        }
+        Ok(())
+    }
+}
