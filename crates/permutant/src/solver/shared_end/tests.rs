@@ -39,7 +39,8 @@ fn last_round(
 #[test]
 fn a_table_of_distances_agrees_with_plain_search() {
     let (mut bare, mut from_start, mut boards) = (0, 0, 0);
-    for seed in 0..240 {
+    // Whether a small table is bought depends on how fast the inputs arrive, so only some seeds reach one.
+    for seed in 0..960 {
         let rng = &mut seeded(seed);
         let idle_cells = *[0, 0, 5].choose(rng).unwrap();
         let features = Features { costs: false, forbidden: false, idle_cells, ..Features::ALL };
