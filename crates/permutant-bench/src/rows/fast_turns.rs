@@ -1,7 +1,6 @@
 //! `--fast` on puzzles whose moves are permutations, and on inputs that are nearly solved.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Row;
+use super::informed::text;
 use crate::bench::Bench;
 use crate::process::Run;
 use crate::report::time;
@@ -43,10 +43,6 @@ pub const ROWS: &[Row] = &[
     Row { name: "fast-twsearch", summary: "a random state of each definition", run: definitions },
     Row { name: "fast-near", summary: "solved and nearly solved inputs", run: near },
 ];
-
-pub(super) fn text(path: &Path) -> Result<&str> {
-    path.to_str().context("the path is not text")
-}
 
 pub(super) fn is_wanted(bench: &Bench, case: &str) -> bool {
     let only = &bench.options.only;

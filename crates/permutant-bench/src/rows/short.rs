@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::Row;
-use super::fast_turns::{checked, deal, is_wanted, text};
+use super::fast_turns::{checked, deal, is_wanted};
+use super::informed::text;
 use crate::bench::Bench;
 use crate::graph::read_table;
 

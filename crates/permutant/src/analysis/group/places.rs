@@ -83,6 +83,11 @@ impl Places {
         self.points.len()
     }
 
+    /// The number of the span that has `place`.
+    pub fn orbit_of(&self, place: u16) -> usize {
+        self.spans.partition_point(|span| span.first <= place.into()) - 1
+    }
+
     /// For each place, the one whose content it gets. `transform` must be in the group.
     pub fn sources(&self, transform: &Transform) -> Vec<u16> {
         let mut sources: Vec<u16> = (0..self.count() as u16).collect();

@@ -62,6 +62,7 @@ pub(super) struct MoveAlphabet {
     pub plain: usize,
     /// The moves that have no slice, and the slices. They can do all that the moves can.
     pub narrow: Vec<Letter>,
+    pub has_slices: bool,
     pub roots: Vec<CyclicRoot>,
     pub places: usize,
     /// A row for each root.
@@ -86,6 +87,7 @@ impl MoveAlphabet {
             infos: Vec::new(),
             plain: 0,
             narrow: Vec::new(),
+            has_slices: false,
             roots: Vec::new(),
             places: places.count(),
             commuting: Vec::new(),
@@ -109,6 +111,7 @@ impl MoveAlphabet {
         }
         this.plain = this.infos.len();
         this.add_slices(&mut known, quota)?;
+        this.has_slices = this.infos.len() > this.plain;
         if this.plain == 0 || !this.find_roots(&known, quota)? {
             return Ok(None);
         }

@@ -61,6 +61,11 @@ impl Basis {
         }))
     }
 
+    /// With so many, as on a big cube, commutators and annealing have no rival that is worth its time.
+    pub fn has_many_orbits(&self) -> bool {
+        self.places.spans.len() > 12
+    }
+
     /// Offers the word once it is tidied, and gives its cost.
     pub fn offer(&self, best: &Best<'_>, word: &[Letter]) -> u64 {
         // The moves of two slices may cancel.

@@ -26,8 +26,6 @@ const WEIGHTINGS: [ScoreWeights; 5] = [
     ScoreWeights { wrong: 0.0, distance: 0.4, gap: 1.0 },
 ];
 
-/// With more orbits, nothing rivals annealing.
-const FEW_ORBITS: usize = 12;
 /// Of the time that the beam leaves.
 const ANNEALING_SHARE: f64 = 0.6;
 const LONGEST_SLICE: Duration = Duration::from_secs(600);
@@ -65,7 +63,7 @@ impl Portfolio<'_> {
         };
         let mut entrants =
             Vec::from_iter(self.library.annealer.iter().map(|_| entrant(WEIGHTINGS[0], true)));
-        if entrants.is_empty() || self.basis.places.spans.len() <= FEW_ORBITS {
+        if entrants.is_empty() || !self.basis.has_many_orbits() {
             entrants.extend(weightings.iter().map(|&weighting| entrant(weighting, false)));
         }
         let mut slice = (quota.deadline.remaining() / 500).min(Duration::from_millis(10));

@@ -56,7 +56,7 @@ pub(super) fn find(
         for (Outer { word, twins }, &(_, place)) in
             outers.iter().zip(&shared).filter(|own| own.1.0 == 1)
         {
-            let count = &mut taken[spans.partition_point(|span| span.first <= place.into()) - 1];
+            let count = &mut taken[basis.places.orbit_of(place)];
             if *count < most_for_an_orbit {
                 *count += 1;
                 let inner = set_up(alphabet, setup, &[core]);

@@ -19,8 +19,6 @@ use crate::resources::{Budget, Halt, Quota, Reservation, Stop};
 const SEED_LETTERS: usize = 50_000;
 /// What it takes to make a seed's variants.
 const STEPS_FOR_A_SEED: u64 = 10_000;
-/// With more orbits, only those that have no commutator are searched further.
-const FEW_ORBITS: usize = 12;
 
 /// It can be taken up again, to find shorter words and more of them.
 #[derive(Debug)]
@@ -82,13 +80,12 @@ impl CycleSearch {
         result.or_else(|stop| if stop == Stop::Spent { Ok(()) } else { Err(stop) })?;
         let is_short =
             |pool: &WordPool| pool.seeds.first().is_some_and(|seed| seed.1.word.len() <= 12);
-        let is_done = Vec::from_iter(
-            finder.pools.iter().map(|own| spans.len() > FEW_ORBITS && is_short(own)),
-        );
+        let is_done =
+            Vec::from_iter(finder.pools.iter().map(|own| basis.has_many_orbits() && is_short(own)));
         let letters: Vec<Word> = (0..basis.alphabet.plain as Letter).map(|l| vec![l]).collect();
         // What it takes to meet, for each word.
         let each = 6 * basis.slots.len() + 400;
-        if spans.len() <= FEW_ORBITS {
+        if !basis.has_many_orbits() {
             finder.meet(&letters, steps as usize / 5 / each, quota)?;
         }
         let mut meeting = 0;
@@ -171,7 +168,7 @@ impl CycleFinder<'_> {
     /// Takes a word that changes three slots, `first` among them, if it cycles their pieces.
     fn trace(&mut self, first: u16, word: Word) {
         let Basis { alphabet, places, .. } = self.basis;
-        let orbit = places.spans.partition_point(|span| span.first <= first.into()) - 1;
+        let orbit = places.orbit_of(first);
         let span = &places.spans[orbit];
         let next = |place: u16| {
             word.iter().rev().fold(place, |p, &l| alphabet.info(l).sources[usize::from(p)])
@@ -223,9 +220,7 @@ impl CycleFinder<'_> {
     /// Where there are slices, most letters are wide, and the narrowest are favoured.
     fn slight_mover(&mut self, orbit: usize) -> Letter {
         let (movers, Basis { alphabet, moved, .. }) = (&self.basis.movers[orbit], self.basis);
-        if alphabet.narrow.iter().all(|&l| usize::from(l) < alphabet.plain)
-            || self.rng.random_ratio(1, 4)
-        {
+        if !alphabet.has_slices || self.rng.random_ratio(1, 4) {
             return self.mover(orbit);
         }
         let some = (0..1 + movers.len() / 8).filter_map(|_| movers.choose(self.rng));

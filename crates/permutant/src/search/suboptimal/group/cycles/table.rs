@@ -181,7 +181,8 @@ impl CycleTable {
         }
         let _memory = quota.budget.reserve(16 * missing as u64)?;
         let mut open = BTreeMap::<u32, Vec<Triple>>::new();
-        for (number, variant) in self.variants.clone().into_iter().enumerate() {
+        for number in 0..self.variants.len() {
+            let variant = self.variants[number];
             let index = self.index(variant.triple);
             if self.entry(index)[0] == 0 {
                 self.set(index, [variant.cost, VARIANT | number as u32]);
