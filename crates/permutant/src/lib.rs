@@ -100,6 +100,7 @@ mod analysis;
 mod assist;
 mod bfs;
 mod figure;
+mod goal;
 mod heuristic;
 mod info;
 mod options;
@@ -140,5 +141,5 @@ pub use resources::{
 pub use runtime::{Allocator, is_signal_ignored, spare_address_space};
 pub use scale::{Scale, Transport};
 pub use scramble::{Deal, Scramble, Scrambles};
-pub use solver::{Answers, Feeder, Outcome, Solver, Status};
+pub use solver::{Answers, Feeder, Outcome, Solver, Stage, Status};
 pub use table::{Cache, CachedTable};

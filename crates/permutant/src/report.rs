@@ -3,7 +3,7 @@
 use crate::bfs::Census;
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Progress, format_size};
-use crate::solver::{Outcome, Status};
+use crate::solver::{Outcome, Stage, Status};
 
 /// What an [`Outcome`] says, as the command's JSON and Python give it.
 ///
@@ -24,7 +24,7 @@ use crate::solver::{Outcome, Status};
 pub struct Report<'a> {
     /// The [name](Status::name) of the status.
     pub status: &'static str,
-    /// The number of moves in the first solution, if there is one.
+    /// The number of moves in the first solution, if there is one. Free moves do not count.
     pub length: Option<usize>,
     /// The cost of that solution.
     pub cost: Option<u64>,
@@ -39,18 +39,43 @@ pub struct Report<'a> {
 }
 
 impl Outcome {
+    /// The solution of this number, less any free moves at its ends.
+    pub fn counted_moves(&self, solution: usize) -> Option<&[Move]> {
+        let moves = self.solutions.get(solution)?;
+        let ends = self.stages.get(solution).and_then(|stages| stages.first().zip(stages.last()));
+        Some(ends.map_or(moves, |(first, last)| &moves[first.moves.start..last.moves.end]))
+    }
+
     /// `puzzle` is the one that was solved.
     pub fn report(&self, puzzle: &Puzzle) -> Report<'_> {
-        let cost = self.moves().map(|moves| puzzle.cost(moves));
+        let moves = self.counted_moves(0);
+        let cost = moves.map(|moves| puzzle.cost(moves));
         let (cause, advice) = self.cause_and_advice();
         Report {
             status: self.status.name(),
-            length: self.moves().map(<[Move]>::len),
+            length: moves.map(<[Move]>::len),
             cost,
             shortest: (self.status == Status::Optimal).then_some(self.lower_bound),
             lower_bound: (self.status != Status::Unsolvable).then_some(self.lower_bound),
             cause,
             advice,
+        }
+    }
+}
+
+impl Stage {
+    /// What is known of it alone. `solution` is the one that it is a part of.
+    pub fn report(&self, puzzle: &Puzzle, solution: &[Move]) -> Report<'static> {
+        let cost = puzzle.cost(&solution[self.moves.clone()]);
+        let shortest = (cost == self.lower_bound).then_some(cost);
+        Report {
+            status: shortest.map_or(Status::Found(None), |_| Status::Optimal).name(),
+            length: Some(self.moves.len()),
+            cost: Some(cost),
+            shortest,
+            lower_bound: Some(self.lower_bound),
+            cause: "",
+            advice: None,
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What all the inputs of one call share, as every front end states it.
 
+use std::mem::take;
+
 use crate::bfs::Origin;
 use crate::error::Result;
 use crate::format::state::read::Role;
 use crate::puzzle::{Goal, Move, Puzzle, State, States};
-use crate::solver::{Answers, Feeder, Solver};
+use crate::solver::{Answers, Feeder, FreeMoves, Solver};
 
 /// A puzzle, where its moves start or end, and so what an input stands for.
 ///
@@ -46,18 +48,72 @@ impl Request {
         Self { goal: plain.with_wildcards(plain.goal.clone()), ..plain }
     }
 
+    /// The same, but the goal is a stage, after which the one that `text` stands for is solved. Each stage
+    /// is solved as if it were all, and here `solved` is met however the puzzle is held.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Request, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let cube = Puzzle::builtin("cube:3")?;
+    /// let request = Request::new(&cube, None, [cube.parse_goal("eo")?], None).then("solved")?;
+    /// let (start, goal) = request.ends_of("moves:R U F")?;
+    /// let outcome = Solver::new(&cube, options).solve(&start, &goal)?;
+    /// assert_eq!(outcome.stages[0][0].moves, 0..1);
+    /// assert!(cube.goal().accepts(&cube.apply(&start, outcome.moves().unwrap())?));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `text` is no goal of the puzzle.
+    pub fn then(mut self, text: &str) -> Result<Self> {
+        let mut next = self.puzzle.parse_goal(text)?;
+        if text.trim().eq_ignore_ascii_case("solved") {
+            next.patterns = self.puzzle.however_held(&next.patterns).unwrap_or(next.patterns);
+            next.name = Some("solved".into());
+        }
+        (next.earlier, next.free) = (take(&mut self.goal.earlier), take(&mut self.goal.free));
+        next.earlier.push(self.goal.clone());
+        Ok(Self { goal: self.wildcards.into_iter().fold(next, Goal::with_wildcards), ..self })
+    }
+
+    /// The same, but the moves of a list such as `U,D`, and their powers, cost nothing before and after
+    /// the solution.
+    ///
+    /// ```
+    /// # use permutant::{Cache, Options, Puzzle, Request, Solver};
+    /// # let mut options = Options::default();
+    /// # options.cache = Cache::Off;
+    /// let cube = Puzzle::builtin("cube:3")?;
+    /// let (start, goal) = Request::new(&cube, None, [], None).with_free("U")?.ends_of("moves:U R U2")?;
+    /// let outcome = Solver::new(&cube, options).solve(&start, &goal)?;
+    /// assert_eq!(cube.format_moves(outcome.moves().unwrap()), "U2 R' U'");
+    /// assert_eq!(outcome.report(&cube).length, Some(1));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the puzzle lacks one of the moves, a rule can forbid one, or they make very many arrangements.
+    pub fn with_free(mut self, list: &str) -> Result<Self> {
+        self.goal.free = self.puzzle.with_listed_moves(list)?.search_moves();
+        FreeMoves::new(&self.puzzle, &self.goal.free)?;
+        Ok(self)
+    }
+
     /// The request for an input of a [family](Puzzle::is_family), which brings a puzzle of its own. `None` if
     /// there is a start or another goal, as all inputs then share its pieces.
     pub fn for_input(&self, input: &str) -> Option<Self> {
         let is_open = self.puzzle.is_family()
             && self.from.is_none()
+            && self.goal.is_plain()
             && self.goal == self.with_wildcards(self.puzzle.goal().clone());
         let own = is_open.then(|| self.puzzle.with_pieces_of([input].into_iter(), true))?.ok()?;
         Some(Self::new(own.as_ref().unwrap_or(&self.puzzle), None, [], self.wildcards))
     }
 
-    /// `target`, with this request's wildcards if it has any.
-    pub fn with_wildcards(&self, target: Goal) -> Goal {
+    /// `target`, with this request's wildcards and free moves if it has any.
+    pub fn with_wildcards(&self, mut target: Goal) -> Goal {
+        target.free.clone_from(&self.goal.free);
         self.wildcards.into_iter().fold(target, Goal::with_wildcards)
     }
 

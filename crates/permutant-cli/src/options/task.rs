@@ -11,7 +11,7 @@ use crate::startup;
 
 #[derive(Args, Debug)]
 pub struct GoalArgs {
-    /// The goal; repeat it for a set of goals. `?` matches any piece
+    /// The goal: a state, in which `?` matches any piece; a name; or moves, as in "<U,R>". Repeat it for a set
     #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
     #[arg(value_parser = crate::options::state::or_file)]
     pub to: Vec<String>,

@@ -1,7 +1,7 @@
 //! The answer to one input of `solve` or `shorten`, in each of its forms.
 
 use clap::Args;
-use permutant::{Goal, Move, Outcome, Puzzle, Report, State, Status};
+use permutant::{Goal, Move, Outcome, Puzzle, Report, Stage, State, Status};
 use serde::{Serialize, Serializer};
 
 use super::{json_line, people};
@@ -45,6 +45,8 @@ pub struct Presenter {
     pub given: Option<Vec<Move>>,
     /// The last goal that was shown to people, and its text.
     pub shown_goal: Option<(Goal, String)>,
+    /// The solutions of the present answer that people have been shown.
+    pub shown_solutions: usize,
 }
 
 /// The fields are in the order in which they are printed.
@@ -65,6 +67,10 @@ pub struct Record<'a> {
     id: Option<Id<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<Stats>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stages: Vec<Self>,
 }
 
 #[derive(Serialize)]
@@ -108,7 +114,15 @@ impl<'a> Id<'a> {
 
 impl Presenter {
     pub fn new(form: Form, puzzle: Puzzle) -> Self {
-        Self { form, puzzle, all: None, id: None, given: None, shown_goal: None }
+        Self {
+            form,
+            puzzle,
+            all: None,
+            id: None,
+            given: None,
+            shown_goal: None,
+            shown_solutions: 0,
+        }
     }
 
     pub fn switch_to(&mut self, puzzle: Puzzle) {
@@ -128,7 +142,7 @@ impl Presenter {
         text: &mut String,
         spill: Spill<'_>,
     ) -> Result<()> {
-        match (query, outcome.moves()) {
+        match (query, outcome.counted_moves(0)) {
             (Some(query), _) => {
                 text.extend(self.id.as_deref().map(|id| people::field("Id", id)));
                 return people::answer(self, query, outcome, text, spill);
@@ -163,7 +177,7 @@ impl Presenter {
             *text += json_line(&Names(&self.puzzle, moves)).trim_end();
             spill(text)?;
         }
-        *text += if outcome.status == Status::Optimal { "]}\n" } else { "],\"complete\":false}\n" };
+        *text += if outcome.status.halt().is_none() { "]}\n" } else { "],\"complete\":false}\n" };
         Ok(())
     }
 
@@ -203,16 +217,30 @@ fn push_line(text: &mut String, number: u64) {
 
 impl<'a> Record<'a> {
     pub fn of(puzzle: &'a Puzzle, outcome: &'a Outcome) -> Self {
-        let Report { status, length, cost, lower_bound, .. } = outcome.report(puzzle);
+        let moves = outcome.moves().unwrap_or_default();
+        let stages = outcome.stages.first().filter(|stages| stages.len() > 1).into_iter().flatten();
+        let stage = |own: &'a Stage| Self {
+            goal: Some(&own.goal),
+            ..Self::of_report(
+                own.report(puzzle, moves),
+                Some(Names(puzzle, &moves[own.moves.clone()])),
+            )
+        };
         Self {
-            status,
-            length,
-            cost,
-            lower_bound,
-            moves: outcome.moves().map(|moves| Names(puzzle, moves)),
             reason: outcome.reason.as_deref(),
-            id: None,
             stats: Stats::of(outcome),
+            stages: stages.map(stage).collect(),
+            ..Self::of_report(
+                outcome.report(puzzle),
+                outcome.moves().map(|moves| Names(puzzle, moves)),
+            )
         }
+    }
+
+    fn of_report(
+        Report { status, length, cost, lower_bound, .. }: Report<'_>,
+        moves: Option<Names<'a>>,
+    ) -> Self {
+        Self { status, length, cost, lower_bound, moves, ..Self::default() }
     }
 }

@@ -1,6 +1,6 @@
 //! Answers for people: the board, the goal and the notation used, the moves, what was proved.
 
-use permutant::{Goal, Move, Notation, Outcome, Puzzle, Report, State, Status};
+use permutant::{Goal, Move, Notation, Outcome, Puzzle, Report, Stage, State, Status};
 
 use super::answer::{Presenter, Spill};
 use super::{counted, escape, grouped, picture};
@@ -86,30 +86,96 @@ pub fn steps(
     Ok(())
 }
 
-pub(super) fn answer(
-    with: &mut Presenter,
+fn heading(
+    Presenter { puzzle, form, shown_goal, .. }: &mut Presenter,
     (start, goal): &(State, Goal),
-    outcome: &Outcome,
-    text: &mut String,
-    spill: Spill<'_>,
-) -> Result<()> {
-    let Presenter { puzzle, form, shown_goal, .. } = with;
-    *text += &drawn_field("Start", puzzle, &puzzle.draw_state(start));
+) -> String {
     shown_goal.take_if(|(shown, _)| shown != goal);
     let show = || match form.rows {
         true => drawn_field("Goal", puzzle, &puzzle.draw_goal(goal)),
         false => goal_field(puzzle, goal),
     };
-    *text += &shown_goal.get_or_insert_with(|| (goal.clone(), show())).1;
-    if outcome.moves().is_some_and(|moves| !moves.is_empty()) {
-        *text += &notation_field(puzzle);
-        for moves in &outcome.solutions {
-            *text += &field("Moves", &puzzle.format_moves(moves));
-            if form.steps {
-                steps(puzzle, start, moves, text, spill)?;
-            }
-            spill(text)?;
+    drawn_field("Start", puzzle, &puzzle.draw_state(start))
+        + &shown_goal.get_or_insert_with(|| (goal.clone(), show())).1
+}
+
+/// Adds the next solution of an answer, after the heading if it is the first.
+pub fn solution(
+    with: &mut Presenter,
+    query: &(State, Goal),
+    (moves, stages): (&[Move], &[Stage]),
+    text: &mut String,
+    spill: Spill<'_>,
+) -> Result<()> {
+    with.shown_solutions += 1;
+    if with.shown_solutions == 1 {
+        *text += &heading(with, query);
+        if moves.is_empty() {
+            return spill(text);
         }
+        *text += &notation_field(&with.puzzle);
+    }
+    let puzzle = &with.puzzle;
+    let counted = stages
+        .first()
+        .zip(stages.last())
+        .map_or(0..moves.len(), |(first, last)| first.moves.start..last.moves.end);
+    let free = |moves: &[Move]| {
+        if moves.is_empty() { String::new() } else { format!("({})", puzzle.format_moves(moves)) }
+    };
+    let parts = [
+        free(&moves[..counted.start]),
+        puzzle.format_moves(&moves[counted.clone()]),
+        free(&moves[counted.end..]),
+    ];
+    *text += &field(
+        "Moves",
+        &Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(" "),
+    );
+    for (number, stage) in (1..).zip(stages).filter(|_| stages.len() > 1) {
+        let (own, is_proved) =
+            (&moves[stage.moves.clone()], stage.report(puzzle, moves).shortest.is_some());
+        let proof = if is_proved && !own.is_empty() {
+            format!(", proved {}", best(puzzle))
+        } else {
+            String::new()
+        };
+        let line = format!(
+            "{}  // {}: {}{proof}",
+            puzzle.format_moves(own),
+            stage.goal,
+            extent(puzzle, own)
+        );
+        *text += &field(&format!("Stage {number}"), line.trim_start());
+    }
+    if with.form.steps {
+        steps(puzzle, &query.0, moves, text, spill)?;
+    }
+    spill(text)
+}
+
+fn best(puzzle: &Puzzle) -> &'static str {
+    if has_costs(puzzle) { "cheapest" } else { "shortest" }
+}
+
+pub(super) fn answer(
+    with: &mut Presenter,
+    query: &(State, Goal),
+    outcome: &Outcome,
+    text: &mut String,
+    spill: Spill<'_>,
+) -> Result<()> {
+    for (index, moves) in outcome.solutions.iter().enumerate().skip(with.shown_solutions) {
+        solution(
+            with,
+            query,
+            (moves, outcome.stages.get(index).map_or(&[], Vec::as_slice)),
+            text,
+            spill,
+        )?;
+    }
+    if std::mem::take(&mut with.shown_solutions) == 0 {
+        *text += &heading(with, query);
     }
     text.extend(with.given.as_ref().map(|moves| field("Given", &extent(&with.puzzle, moves))));
     let report = outcome.report(&with.puzzle);
@@ -120,9 +186,23 @@ pub(super) fn answer(
 
 fn verdict(with: &Presenter, outcome: &Outcome, report: Report<'_>) -> String {
     let meets_bound = report.cost == report.lower_bound;
-    let best = if has_costs(&with.puzzle) { "cheapest" } else { "shortest" };
-    match (outcome.status, outcome.moves()) {
-        (Status::Optimal, Some([])) => "0 moves: the start is already a goal".into(),
+    let best = best(&with.puzzle);
+    match (outcome.status, outcome.counted_moves(0)) {
+        (Status::Optimal, _) if outcome.moves() == Some(&[]) && outcome.solutions.len() == 1 => {
+            "0 moves: the start is already a goal".into()
+        }
+        (Status::Found(None), Some(moves))
+            if outcome.stages.first().is_some_and(|own| own.len() > 1) =>
+        {
+            let list = with.all.map_or(String::new(), |_| {
+                format!("; {} listed", counted(outcome.solutions.len(), "solution"))
+            });
+            format!(
+                "{} in {} stages, not proved {best} as a whole{list}",
+                extent(&with.puzzle, moves),
+                outcome.stages[0].len()
+            )
+        }
         (Status::Optimal, Some(moves)) => {
             let proved = format!("{}, proved {best}", extent(&with.puzzle, moves));
             let count = count(&with.puzzle, outcome, best);
@@ -160,8 +240,8 @@ fn verdict(with: &Presenter, outcome: &Outcome, report: Report<'_>) -> String {
 /// `3 solutions (2 not shortest)`.
 fn count(puzzle: &Puzzle, outcome: &Outcome, best: &str) -> String {
     let mut count = counted(outcome.solutions.len(), "solution");
-    let is_longer = |other: &&Vec<Move>| puzzle.cost(other) > outcome.lower_bound;
-    let longer = outcome.solutions.iter().filter(is_longer).count();
+    let is_longer = |other: &&[Move]| puzzle.cost(other) > outcome.lower_bound;
+    let longer = (0..).map_while(|number| outcome.counted_moves(number)).filter(is_longer).count();
     count.extend((longer > 0).then(|| format!(" ({} not {best})", grouped(longer))));
     count
 }

@@ -4,6 +4,7 @@ mod group;
 mod points;
 mod sliding;
 mod structure;
+mod subgroup;
 mod symmetry;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ pub(crate) use group::{
 };
 pub(crate) use sliding::{Biconnected, BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};
+pub(crate) use subgroup::{Cosets, Merging, subgroup, too_large};
 #[cfg(test)]
 pub(crate) use symmetry::tests::symmetric_case;
 pub(crate) use symmetry::{Symmetry, count_symmetries};

@@ -1,11 +1,14 @@
-//! The goal of a definition: its patterns, what it asks of groups of cells, and its rotations.
+//! The goal of a definition: its patterns, what it asks of groups of cells, and what rotations make of it.
 
 use std::collections::HashSet;
 
 use super::limits::MAX_GOAL_CELLS;
 use super::setup::{Part, Setup, SetupError};
-use super::{Action, Condition, Goal, Label, Moves, Pattern, Pieces, Shapes, Stacks, State, Want};
-use crate::perm::Transform;
+use super::{
+    Action, Condition, Goal, Label, Move, Moves, Pattern, Pieces, Puzzle, Shapes, Stacks, State,
+    Want,
+};
+use crate::perm::{Transform, add_twists};
 
 /// Groups of one label become patterns, which every engine takes, if those have at most so many cells in all.
 const MOST_LISTED_CELLS: usize = 1 << 17;
@@ -123,26 +126,82 @@ pub(super) fn in_any_orientation(
         _ => Err(Part::Rotations.fault(format!("{name} is a slide"), "name moves of `[moves]`")),
     };
     let rotations: Vec<_> = setup.rotations.iter().map(transform).collect::<Result<_, _>>()?;
-    if rotations.is_empty() {
-        return Ok(goal);
+    let most = (MAX_GOAL_CELLS / pieces.cells()).max(goal.patterns.len());
+    goal.patterns = closure(goal.patterns, &rotations, pieces, most).ok_or_else(|| {
+        let cause = format!("the rotations make goals of over {MAX_GOAL_CELLS} cells in all");
+        Part::Rotations.fault(cause, "name only turns of the whole puzzle")
+    })?;
+    Ok(goal)
+}
+
+impl Puzzle {
+    /// `patterns`, followed by all that the permutations among `moves` make of them. `None` if that is
+    /// over `most`, or too large.
+    pub(crate) fn closure(
+        &self,
+        patterns: Vec<Pattern>,
+        moves: &[Move],
+        most: usize,
+    ) -> Option<Vec<Pattern>> {
+        let transforms = Vec::from_iter(moves.iter().filter_map(|&step| self.transform(step)));
+        closure(patterns, &transforms, self.pieces(), most.min(MAX_GOAL_CELLS / self.cells()))
     }
-    let mut seen: HashSet<Pattern> = goal.patterns.iter().cloned().collect();
-    let mut next = 0;
-    while next < goal.patterns.len() {
-        for rotation in &rotations {
-            let pattern = rotated(&goal.patterns[next], rotation, pieces);
-            if seen.insert(pattern.clone()) {
-                goal.patterns.push(pattern);
+
+    /// `patterns` for each way to hold the puzzle: the same cells, but the labels that a rotation brings.
+    pub(crate) fn however_held(&self, patterns: &[Pattern]) -> Option<Vec<Pattern>> {
+        let (pieces, solved) = (self.pieces(), &self.solved().pieces);
+        let rotations = Vec::from_iter(
+            self.setup().rotations.iter().filter_map(|name| self.moves().named(name)),
+        );
+        let most = MAX_GOAL_CELLS / self.cells() / patterns.len().max(1);
+        let mut homes = vec![0; pieces.labels.len()];
+        (0..solved.len()).rev().for_each(|cell| homes[usize::from(solved[cell].label)] = cell);
+        let (mut all, mut seen) = (Vec::new(), HashSet::new());
+        for held in self.closure(Goal::from(self.solved()).patterns, &rotations, most)? {
+            let renamed = |(cell, &want): (usize, &Want)| {
+                let label = want.label()?;
+                let home =
+                    if solved[cell].label == label { cell } else { homes[usize::from(label)] };
+                let (new, turns) = (held[home].piece()?, pieces.info(label).orientations);
+                Some(want.piece().map_or(Want::Label(new.label), |piece| {
+                    let turn =
+                        add_twists(piece.orientation, turns - solved[home].orientation, turns);
+                    Want::Piece(pieces.turned(new, turn))
+                }))
+            };
+            for pattern in patterns {
+                let wants = pattern.iter().enumerate().map(|own| renamed(own).unwrap_or(Want::Any));
+                all.extend(
+                    pieces.pattern(wants.collect()).ok().filter(|own| seen.insert(own.clone())),
+                );
             }
-            if goal.patterns.len() * pieces.cells() > MAX_GOAL_CELLS {
-                let cause =
-                    format!("the rotations make goals of over {MAX_GOAL_CELLS} cells in all");
-                return Err(Part::Rotations.fault(cause, "name only turns of the whole puzzle"));
+        }
+        Some(all)
+    }
+}
+
+fn closure(
+    mut patterns: Vec<Pattern>,
+    transforms: &[&Transform],
+    pieces: &Pieces,
+    most: usize,
+) -> Option<Vec<Pattern>> {
+    if transforms.is_empty() {
+        return Some(patterns);
+    }
+    let (mut seen, mut next) = (HashSet::<Pattern>::from_iter(patterns.iter().cloned()), 0);
+    while next < patterns.len() {
+        for transform in transforms {
+            let pattern = rotated(&patterns[next], transform, pieces);
+            if !seen.contains(&pattern) {
+                seen.insert(pattern.clone());
+                patterns.push(pattern);
             }
+            (patterns.len() <= most).then_some(())?;
         }
         next += 1;
     }
-    Ok(goal)
+    Some(patterns)
 }
 
 fn rotated(pattern: &Pattern, rotation: &Transform, pieces: &Pieces) -> Pattern {

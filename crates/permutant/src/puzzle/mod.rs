@@ -7,6 +7,7 @@ mod apply;
 mod board;
 mod capabilities;
 pub(crate) mod dialect;
+mod goal;
 mod goals;
 mod guard;
 mod layout;
@@ -29,6 +30,8 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use board::Board;
 pub(crate) use capabilities::Capabilities;
+pub use goal::Goal;
+pub(crate) use goal::{Condition, Pattern, Subgroup, Want};
 pub(crate) use guard::Guard;
 pub(crate) use layout::{Direction, Layout};
 pub use moves::Move;
@@ -39,8 +42,8 @@ pub use setup::{Closure, Metric, Notation};
 use setup::{Setup, SetupError};
 pub(crate) use shapes::Shapes;
 pub(crate) use stacks::{EMPTY, Stacks};
-pub(crate) use state::{Condition, Label, Pattern, Piece, Want};
-pub use state::{Goal, State};
+pub use state::State;
+pub(crate) use state::{Label, Piece};
 pub use states::States;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -153,6 +156,26 @@ impl Puzzle {
     /// ```
     pub fn colour(&self, label: &str) -> Option<[u8; 3]> {
         self.0.colours[usize::from(self.0.pieces.label(label)?)]
+    }
+
+    /// What the definition calls a cell, which is counted from 0.
+    ///
+    /// ```
+    /// assert_eq!(permutant::Puzzle::builtin("cube:3")?.cell_name(8), Some("UFR"));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn cell_name(&self, cell: usize) -> Option<&str> {
+        self.0.setup.cell_names.iter().find(|own| own.1 == cell).map(|own| &*own.0)
+    }
+
+    /// The goals that the definition names, for [`Puzzle::parse_goal`].
+    ///
+    /// ```
+    /// assert!(permutant::Puzzle::builtin("cube:3")?.goal_names().any(|name| name == "cross"));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    pub fn goal_names(&self) -> impl Iterator<Item = &str> {
+        self.0.setup.named_goals.iter().map(|(name, _)| &**name)
     }
 
     /// The moves that solutions may use, in move order.
@@ -395,6 +418,14 @@ impl Puzzle {
         })
     }
 
+    /// What a move does, if it is a permutation.
+    pub(crate) fn transform(&self, step: Move) -> Option<&Transform> {
+        match &self.moves().rules.get(step.index())?.action {
+            Action::Permute(transform) => Some(transform),
+            _ => None,
+        }
+    }
+
     /// What the cheapest searched move costs.
     pub(crate) fn least_cost(&self) -> u64 {
         self.moves().searched().map(|(_, rule)| u64::from(rule.cost)).min().unwrap_or(0)
@@ -420,17 +451,39 @@ impl Puzzle {
         self.examine(state).map_err(|fault| fault.error)
     }
 
-    /// Guards the public interface against a goal of another puzzle.
+    /// Guards the public interface against a goal of another puzzle, or one that is not plain.
     pub(crate) fn check_goal(&self, goal: &Goal) -> Result<()> {
-        if !goal
-            .conditions
-            .iter()
-            .all(|(_, own)| self.goal().conditions.iter().any(|known| known.1 == *own))
-        {
-            return Err(Error::new(ErrorKind::State, "this goal belongs to another puzzle"));
-        }
-        let check = |pattern: &Pattern| self.0.pieces.check(pattern.iter().copied());
-        goal.patterns.iter().try_for_each(check).map_err(|fault| fault.error)
+        let (cause, help) = match (&goal.subgroups[..], goal.is_plain()) {
+            (_, true) => return self.check_stages(goal),
+            ([], _) => (
+                "stages and free moves cannot be used here",
+                "only `solve` takes them, with no work folder",
+            ),
+            _ => (
+                "this subgroup has too many states to be used here",
+                "`solve` takes it with no work folder, and so do `check`, `scramble` and `tables build`",
+            ),
+        };
+        Err(Error::new(ErrorKind::Usage, cause).with_help(help))
+    }
+
+    /// The same, for those who take any goal of this puzzle.
+    pub(crate) fn check_stages(&self, goal: &Goal) -> Result<()> {
+        goal.stages().try_for_each(|stage| {
+            let is_known =
+                |own: &Condition| self.goal().conditions.iter().any(|known| known.1 == *own);
+            let mut moves = stage.subgroups.iter().flat_map(|own| &own.moves).chain(&stage.free);
+            if !stage.conditions.iter().all(|(_, own)| is_known(own))
+                || moves.any(|&step| self.transform(step).is_none())
+            {
+                return Err(Error::new(ErrorKind::State, "this goal belongs to another puzzle"));
+            } else if stage.wildcards > 0 && !stage.subgroups.is_empty() {
+                let cause = "a subgroup of so many states cannot have wildcards";
+                return Err(Error::new(ErrorKind::Usage, cause).with_help("leave them out"));
+            }
+            let check = |pattern: &Pattern| self.0.pieces.check(pattern.iter().copied());
+            stage.patterns.iter().try_for_each(check).map_err(|fault| fault.error)
+        })
     }
 
     fn examine(&self, state: &State) -> Result<(), PieceError> {

@@ -219,6 +219,10 @@ pub(crate) struct Setup {
     pub piece_orientations: Vec<(String, u8)>,
     /// Empty means `solved`.
     pub goals: Vec<Vec<NamedWant>>,
+    /// Each name with the texts of its goals, any of which will do. They are read when they are asked for.
+    pub named_goals: Vec<(String, Vec<String>)>,
+    /// A cell may have several. A piece is called by the first name that any of its cells has.
+    pub cell_names: Vec<(String, usize)>,
     /// The names of moves that turn the whole puzzle. What they make of a goal is a goal too.
     pub rotations: Vec<String>,
     pub layout: Option<Layout>,

@@ -39,6 +39,8 @@ pub enum Halt {
     Cancelled,
     /// The [work allowed](crate::Options::effort) was done.
     Effort,
+    /// A stage cannot be solved from where the one before ended, though it might from elsewhere.
+    Stage,
 }
 
 impl fmt::Display for Halt {
@@ -49,6 +51,7 @@ impl fmt::Display for Halt {
             Self::Depth => "the depth limit was reached",
             Self::Cancelled => "the search was interrupted",
             Self::Effort => "the effort limit was reached",
+            Self::Stage => "it cannot be solved from where the stage before ended",
         })
     }
 }

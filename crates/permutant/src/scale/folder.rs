@@ -115,7 +115,7 @@ impl Folder {
                 .in_file(path),
         })?;
         let own = folder.join(IDENTITY);
-        let wanted = Identity { mark: random(), definition: puzzle.to_definition(), purpose };
+        let wanted = Identity { mark: random(), definition: puzzle.to_bare_definition(), purpose };
         if is_absent(&own)? {
             found(&folder, &wanted)?;
         }

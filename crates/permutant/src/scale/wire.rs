@@ -50,6 +50,7 @@ pub(crate) enum WireHalt {
     Depth,
     Cancelled,
     Effort,
+    Stage,
 }
 
 /// Its kind is kept only as far as an exit status shows it.
@@ -112,6 +113,7 @@ impl From<Halt> for WireHalt {
             Halt::Depth => Self::Depth,
             Halt::Cancelled => Self::Cancelled,
             Halt::Effort => Self::Effort,
+            Halt::Stage => Self::Stage,
         }
     }
 }
@@ -124,6 +126,7 @@ impl WireHalt {
             Self::Depth => Halt::Depth,
             Self::Cancelled => Halt::Cancelled,
             Self::Effort => Halt::Effort,
+            Self::Stage => Halt::Stage,
         }
     }
 }

@@ -18,9 +18,9 @@ pub(crate) use bidirectional::Bidirectional;
 pub(crate) use ida::{General, Permutation, Sliding, SlidingGoal};
 pub(crate) use linear::Linear;
 pub(crate) use lookup::{Distances, Lookup, Nearest, Purchase};
-pub(crate) use salvage::Salvage;
+pub(crate) use salvage::{Salvage, bytes_of};
 pub(crate) use shorten::{Pass, Stretch, cancel, target_of};
-pub(crate) use slack::Slack;
+pub(crate) use slack::{Lister, Oracle, Slack};
 pub(crate) use suboptimal::{Best, Suboptimal};
 
 use subtree_log::{ProgressStore, SubtreeLog};
@@ -55,6 +55,12 @@ impl<'a> Query<'a> {
     /// Called before an engine starts to list solutions.
     fn make_way(&self) -> Result<(), Halt> {
         self.salvage.map_or(Ok(()), Salvage::make_way)
+    }
+
+    /// Called with each solution of a list, once all those before it are known. A list that starts anew
+    /// may repeat them.
+    fn found(&self, moves: &[Move]) {
+        self.salvage.inspect(|salvage| (salvage.listener)(moves));
     }
 
     /// The finding of an engine that has listed `solutions`, and then `ended` so.

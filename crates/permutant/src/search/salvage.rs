@@ -1,6 +1,7 @@
 //! What an engine had listed of all the solutions when it was stopped. A list that is stopped
 //! starts anew, so the longest is kept here, apart from what each engine proves.
 
+use std::fmt;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,8 +13,10 @@ use crate::runtime::lock;
 /// While a new list is made, the old one may hold one part of the memory in this many.
 const PARTS: usize = 16;
 
-#[derive(Debug)]
+type Listener<'a> = &'a (dyn Fn(&[Move]) + Sync);
+
 pub(crate) struct Salvage<'a> {
+    pub listener: Listener<'a>,
     budget: &'a Budget,
     kept: Mutex<(Vec<Vec<Move>>, Option<Reservation>)>,
     /// Whether a list has run out of memory.
@@ -21,13 +24,19 @@ pub(crate) struct Salvage<'a> {
 }
 
 /// What one solution takes in a list.
-pub(super) fn bytes_of(moves: &[Move]) -> u64 {
+pub(crate) fn bytes_of(moves: &[Move]) -> u64 {
     64 + size_of_val(moves) as u64
 }
 
+impl fmt::Debug for Salvage<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Salvage").finish_non_exhaustive()
+    }
+}
+
 impl<'a> Salvage<'a> {
-    pub fn new(budget: &'a Budget) -> Self {
-        Self { budget, kept: Mutex::default(), has_overflowed: false.into() }
+    pub fn new(budget: &'a Budget, listener: Listener<'a>) -> Self {
+        Self { listener, budget, kept: Mutex::default(), has_overflowed: false.into() }
     }
 
     /// The first of `solutions` must be proved cheapest. Their memory must just have been released.

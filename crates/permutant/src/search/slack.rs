@@ -9,7 +9,7 @@ use super::bidirectional::reordering::Reorderings;
 use super::salvage::bytes_of;
 use super::{Finding, Query};
 use crate::puzzle::{Move, Puzzle, State};
-use crate::resources::{Budget, Halt, Reservation};
+use crate::resources::{Budget, Deadline, Halt, Reservation};
 
 const MOST_KNOWN_BYTES: usize = 64 << 20;
 
@@ -20,23 +20,52 @@ pub(crate) struct Slack {
     pub most_solutions: usize,
 }
 
-struct Lister<'a> {
+/// Tells how far states are from a goal.
+pub(crate) trait Oracle {
+    type Error: From<Halt>;
+
+    fn accepts(&self, state: &State) -> bool;
+
+    /// One cheapest solution of a state that it does not accept.
+    fn solve(&self, state: &State, deadline: Deadline<'_>) -> Result<Finding, Self::Error>;
+
+    /// Whether a solution may start with `path`, which leads to `state`, and is to end there or not.
+    fn allows(&self, _path: &[Move], _state: &State, _ends: bool) -> bool {
+        true
+    }
+}
+
+pub(crate) struct Lister<'a, O> {
     puzzle: &'a Puzzle,
-    query: Query<'a>,
-    solve: &'a dyn Fn(Query<'_>) -> Finding,
+    deadline: Deadline<'a>,
+    oracle: &'a O,
     /// For each state asked about, the least and the most that its cheapest solution can cost.
     known: HashMap<State, (u64, u64)>,
     known_memory: Reservation,
-    solutions: &'a mut Vec<Vec<Move>>,
     memory: Reservation,
 }
 
 /// A state on the path, with the cost still to be spent and where each legal move leads.
-struct Stage {
+struct Node {
     state: State,
     left: u64,
     successors: Vec<(Move, State)>,
     tried: usize,
+}
+
+/// Is given a solution and the state at its end, and tells whether more are wanted.
+pub(crate) type Take<'a, E> = &'a mut dyn FnMut(&[Move], &State) -> Result<bool, E>;
+
+impl Oracle for (Query<'_>, &dyn Fn(Query<'_>) -> Finding) {
+    type Error = Halt;
+
+    fn accepts(&self, state: &State) -> bool {
+        self.0.goal.accepts(state)
+    }
+
+    fn solve(&self, start: &State, deadline: Deadline<'_>) -> Result<Finding, Halt> {
+        Ok(self.1(Query { start, deadline, salvage: None, ..self.0 }))
+    }
 }
 
 impl Slack {
@@ -49,24 +78,24 @@ impl Slack {
         solve: &dyn Fn(Query<'_>) -> Finding,
         budget: &Budget,
     ) -> Finding {
-        let lower_bound = puzzle.cost(cheapest);
+        let (lower_bound, oracle) = (puzzle.cost(cheapest), (query, solve));
         let mut solutions = Vec::new();
         let mut list = || {
-            let (known_memory, memory) = (budget.reserve(0)?, budget.reserve(0)?);
-            let (query, known) = (Query { salvage: None, ..query }, HashMap::new());
-            let solutions = &mut solutions;
-            let mut lister =
-                Lister { puzzle, query, solve, known, known_memory, solutions, memory };
+            let (mut lister, mut memory) =
+                (Lister::new(puzzle, &oracle, query.deadline, budget)?, budget.reserve(0)?);
+            let mut take = |moves: &[Move], _: &State| {
+                memory.resize(memory.bytes() + bytes_of(moves))?;
+                query.found(moves);
+                solutions.push(moves.to_vec());
+                Ok(solutions.len() < self.most_solutions)
+            };
             lister.learn(query.start, cheapest);
-            let (mut cost, most) = (lower_bound, lower_bound.saturating_add(self.extra));
-            while cost <= most && lister.solutions.len() < self.most_solutions {
+            let (mut next, most) = (Some(lower_bound), lower_bound.saturating_add(self.extra));
+            while let Some(cost) = next.filter(|&cost| cost <= most) {
                 if cost > query.deadline.most_cost {
                     return Err(Halt::Depth);
                 }
-                let Some(next) = lister.list(cost, cost > lower_bound, self.most_solutions)? else {
-                    break;
-                };
-                cost = next;
+                next = lister.list(query.start, cost, cost > lower_bound, &mut take)?;
             }
             Ok(())
         };
@@ -75,34 +104,54 @@ impl Slack {
     }
 }
 
-impl Lister<'_> {
-    /// Adds the solutions that cost just `cost`. Gives a greater cost below which there is no other,
-    /// unless there is none at all.
-    fn list(&mut self, cost: u64, is_longer: bool, most: usize) -> Result<Option<u64>, Halt> {
-        let (puzzle, mut reorderings) =
-            (self.puzzle, Reorderings::starting_at(self.puzzle, self.query.start));
-        let (mut stages, mut path) = (vec![self.stage(self.query.start.clone(), cost)], Vec::new());
-        if cost == 0 {
-            self.solutions.push(Vec::new());
+impl<'a, O: Oracle> Lister<'a, O> {
+    pub fn new(
+        puzzle: &'a Puzzle,
+        oracle: &'a O,
+        deadline: Deadline<'a>,
+        budget: &Budget,
+    ) -> Result<Self, Halt> {
+        let (known_memory, memory) = (budget.reserve(0)?, budget.reserve(0)?);
+        Ok(Self { puzzle, deadline, oracle, known: HashMap::new(), known_memory, memory })
+    }
+
+    /// Hands over the solutions that cost just `cost`. Gives a greater cost below which there is no other,
+    /// unless there is none at all, or no more are wanted.
+    pub fn list(
+        &mut self,
+        start: &State,
+        cost: u64,
+        is_longer: bool,
+        take: Take<'_, O::Error>,
+    ) -> Result<Option<u64>, O::Error> {
+        let (puzzle, mut reorderings) = (self.puzzle, Reorderings::starting_at(self.puzzle, start));
+        let (mut nodes, mut path) = (vec![self.node(start.clone(), cost)], Vec::new());
+        if cost == 0 && self.oracle.accepts(start) && !take(&[], start)? {
+            return Ok(None);
         }
         let mut next_cost: Option<u64> = None;
-        while let Some(stage) = stages.last_mut().filter(|_| self.solutions.len() < most) {
-            let (left, successor) = (stage.left, stage.successors.get(stage.tried).cloned());
-            stage.tried += 1;
-            path.truncate(stages.len() - 1);
+        while let Some(node) = nodes.last_mut() {
+            let (left, successor) = (node.left, node.successors.get(node.tried).cloned());
+            node.tried += 1;
+            path.truncate(nodes.len() - 1);
             let Some((step, state)) = successor else {
-                stages.pop();
+                nodes.pop();
                 continue;
             };
-            self.query.deadline.check()?;
+            self.deadline.check()?;
             if path.last().is_some_and(|&last| !puzzle.successions().allows(last, step)) {
                 continue;
             }
             path.push(step);
-            if is_longer && self.is_wasteful(&stages, &path, &state) {
+            let spent = puzzle.cost(&[step]);
+            // Without rules the test of order has no memory, so it can spare the oracle.
+            let is_free = puzzle.capabilities().is_free;
+            if (is_longer && self.is_wasteful(&nodes, &path, &state))
+                || (is_free && !reorderings.is_first(&path, spent == left, &mut self.memory)?)
+                || !self.oracle.allows(&path, &state, spent >= left)
+            {
                 continue;
             }
-            let spent = puzzle.cost(&[step]);
             let least = spent.saturating_add(self.least(&state, left.saturating_sub(spent))?);
             if least > left || spent == left {
                 // A path may also go on from a goal.
@@ -110,54 +159,54 @@ impl Lister<'_> {
                 let later = cost.checked_add(more).filter(|_| least < u64::MAX);
                 next_cost = next_cost.into_iter().chain(later).min();
             }
-            if least > left || !reorderings.is_first(&path, spent == left, &mut self.memory)? {
+            if least > left
+                || !(is_free || reorderings.is_first(&path, spent == left, &mut self.memory)?)
+            {
                 continue;
             }
             if spent < left {
-                stages.push(self.stage(state, left - spent));
-            } else {
-                self.memory.resize(self.memory.bytes() + bytes_of(&path))?;
-                self.solutions.push(path.clone());
+                nodes.push(self.node(state, left - spent));
+            } else if !take(&path, &state)? {
+                return Ok(None);
             }
         }
         // The cheapest solutions are exempt from the tests of waste, so their paths tell nothing.
         Ok(if is_longer { next_cost } else { cost.checked_add(1) })
     }
 
-    fn stage(&self, state: State, left: u64) -> Stage {
+    fn node(&self, state: State, left: u64) -> Node {
         let made = |step| {
             let mut next = state.clone();
             self.puzzle.make(&mut next, step).ok().map(|()| (step, next))
         };
         let successors = self.puzzle.search_moves().into_iter().filter_map(made).collect();
-        Stage { state, left, successors, tried: 0 }
+        Node { state, left, successors, tried: 0 }
     }
 
     /// Whether `path` has been to `state` before, or one move could replace its last two.
-    fn is_wasteful(&self, stages: &[Stage], path: &[Move], state: &State) -> bool {
+    fn is_wasteful(&self, nodes: &[Node], path: &[Move], state: &State) -> bool {
         let replaces = |(step, reached): &(Move, State)| {
             reached == state
                 && self.puzzle.cost(&[*step]) <= self.puzzle.cost(&path[path.len() - 2..])
         };
-        stages.iter().any(|stage| stage.state == *state)
-            || stages.iter().nth_back(1).is_some_and(|stage| stage.successors.iter().any(replaces))
+        nodes.iter().any(|node| node.state == *state)
+            || nodes.iter().nth_back(1).is_some_and(|node| node.successors.iter().any(replaces))
     }
 
     /// No more than the cost of solving `state`; and above `left` exactly if that cost is.
-    fn least(&mut self, state: &State, left: u64) -> Result<u64, Halt> {
-        if self.query.goal.accepts(state) {
+    fn least(&mut self, state: &State, left: u64) -> Result<u64, O::Error> {
+        if self.oracle.accepts(state) {
             return Ok(0);
         }
         match self.known.get(state).copied().unwrap_or((1, u64::MAX)) {
             (least, most) if left < least || most <= left => return Ok(least),
             _ => {}
         }
-        let (start, deadline) = (state, self.query.deadline.up_to(left));
-        let least = match (self.solve)(Query { start, deadline, ..self.query }) {
+        let least = match self.oracle.solve(state, self.deadline.up_to(left))? {
             Finding::Solved(solutions) => return Ok(self.learn(state, &solutions[0])),
             Finding::Unsolvable(_) => u64::MAX,
             Finding::Halted { halt: Halt::Depth, lower_bound } => lower_bound.max(left + 1),
-            Finding::Halted { halt, .. } => return Err(halt),
+            Finding::Halted { halt, .. } => return Err(halt.into()),
         };
         self.note(state, (least, u64::MAX));
         Ok(least)

@@ -11,6 +11,7 @@ use super::outcome::Outcome;
 use super::outlook::{Outlook, log_arrangements};
 use super::plan::FIRST_STEPS;
 use super::scheduler::Entry;
+use super::stages::Derived;
 use crate::analysis::{SlidingBoard, Structure, Verdict};
 use crate::error::Result;
 use crate::options::{Context, Engine, Options, Wanted};
@@ -45,6 +46,7 @@ pub(crate) struct Engines {
     pub(super) slack: Option<Slack>,
     fast: OnceLock<Suboptimal>,
     pub(super) methods: Methods,
+    pub(super) derived: Derived,
     /// Whether IDA* solved the last input, and so starts on the next.
     pub(super) ida_won: AtomicBool,
     /// The steps that inputs have taken.
@@ -81,6 +83,7 @@ impl Engines {
             adviser: Adviser::default(),
             admission: Admission::default(),
             methods: Methods::default(),
+            derived: Derived::default(),
             ida_won: false.into(),
             searched: 0.into(),
             sliding: OnceLock::new(),

@@ -24,7 +24,11 @@ impl Facing {
     /// A goal that accepts the same states as `goal`, of those that moves can make of `start`.
     pub fn narrow<'a>(&self, puzzle: &Puzzle, start: &State, goal: &'a Goal) -> Cow<'a, Goal> {
         let has_many = !(puzzle.setup().rotations.is_empty() && puzzle.setup().alike.is_empty());
-        if !has_many || goal.patterns.len() == 1 || !puzzle.capabilities().is_cellwise {
+        if !has_many
+            || !goal.is_plain()
+            || goal.patterns.len() == 1
+            || !puzzle.capabilities().is_cellwise
+        {
             return Cow::Borrowed(goal);
         }
         let orbits = self.orbits.get_or_init(|| Orbits::of(puzzle));

@@ -7,6 +7,7 @@ mod batch;
 mod dispatch;
 mod engines;
 mod facing;
+mod listing;
 mod optimal;
 mod outcome;
 mod outlook;
@@ -15,6 +16,7 @@ mod scheduler;
 mod shared_end;
 mod shortening;
 mod solver_cache;
+mod stages;
 #[cfg(test)]
 mod tests;
 
@@ -28,7 +30,9 @@ pub(crate) use dispatch::serve;
 pub(crate) use engines::Engines;
 #[cfg(test)]
 pub(crate) use facing::Facing;
-pub use outcome::{Outcome, Status};
+use listing::Listener;
+pub use outcome::{Outcome, Stage, Status};
+pub(crate) use stages::FreeMoves;
 
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
@@ -81,6 +85,8 @@ struct Setting<'a> {
     is_checked: bool,
     /// Where its steps are added up.
     spent: Option<&'a AtomicU64>,
+    /// It is told the first solutions of a list, in order, while the search goes on.
+    listener: Option<Listener<'a>>,
 }
 
 impl Solver {
@@ -230,6 +236,7 @@ impl Solver {
     /// If `moves` are no solution, or include one that is not among [`Puzzle::search_moves`]; or if
     /// `start` or `goal` belongs to another puzzle.
     pub fn shorten(&self, start: &State, goal: &Goal, moves: &[Move]) -> Result<Outcome> {
+        self.engines.puzzle.check_goal(goal)?;
         self.answer(start, goal, Setting::default(), |query| {
             let moves = &self.engines.puzzle.priced(start, moves);
             shortening::check(&self.engines.puzzle, start, goal, moves)?;
@@ -255,7 +262,10 @@ impl Solver {
     /// If `start` or `goal` belongs to another puzzle.
     pub fn solvable(&self, start: &State, goal: &Goal) -> Result<Option<bool>> {
         self.engines.puzzle.check_state(start)?;
-        self.engines.puzzle.check_goal(goal)?;
+        self.engines.puzzle.check_stages(goal)?;
+        if !goal.is_plain() {
+            return stages::solvable(self, Query::new(start, goal, self.options.clock()));
+        }
         let goal = &self.engines.facing.narrow(&self.engines.puzzle, start, goal);
         let query = Query::new(start, goal, self.options.clock());
         Ok(match self.engines.verdict(query, Structure::MOST_STEPS) {
@@ -285,12 +295,11 @@ impl Solver {
     /// If a limit is reached, or a table cannot be saved or is too large for the cache.
     pub fn build_tables(&self, goal: &Goal) -> Result<Vec<CachedTable>> {
         let Engines { puzzle, context, .. } = &*self.engines;
-        puzzle.check_goal(goal)?;
+        puzzle.check_stages(goal)?;
         let _busy = context.threads.occupy();
         context.store.check_limit()?;
-        let goal = &self.engines.facing.narrow(puzzle, puzzle.solved(), goal);
         let tables =
-            self.engines.build_tables(goal, self.options.needs_no_proof(), self.options.clock())?;
+            stages::build_tables(self, Query::new(puzzle.solved(), goal, self.options.clock()))?;
         context.store.check_limit().map(|()| tables)
     }
 
@@ -307,10 +316,15 @@ impl Solver {
             });
             let query = Query { deadline, subtree_log, ..query };
             deadline.note_engine(plan::ANALYSIS);
-            let outcome = match options.needs_no_proof() && !query.goal.accepts(start) {
-                true => anytime::answer(engines, query)?,
-                false => optimal::answer(engines, query)?,
-            };
+            if !goal.is_plain() {
+                return stages::answer(self, query, setting.listener);
+            }
+            let outcome =
+                match (options.needs_no_proof() && !query.goal.accepts(start), setting.listener) {
+                    (true, _) => anytime::answer(engines, query)?,
+                    (false, None) => optimal::answer(engines, query)?,
+                    (false, Some(listener)) => listing::answer(engines, query, listener)?,
+                };
             Ok(self.advised(outcome, start, goal, deadline))
         })
     }
@@ -320,13 +334,13 @@ impl Solver {
         &self,
         start: &State,
         goal: &Goal,
-        Setting { waiting, batch_ends, number, progress_store, is_checked, spent }: Setting<'_>,
+        Setting { waiting, batch_ends, number, progress_store, is_checked, spent, .. }: Setting<'_>,
         search: impl FnOnce(Query<'_>) -> Result<Outcome>,
     ) -> Result<Outcome> {
         let (Engines { puzzle, context, facing, .. }, options) = (&*self.engines, &*self.options);
         if !is_checked {
             puzzle.check_state(start)?;
-            puzzle.check_goal(goal)?;
+            puzzle.check_stages(goal)?;
         }
         let _busy = context.threads.occupy();
         let work = if options.explain { Work::explained(number) } else { Work::default() };
@@ -341,7 +355,7 @@ impl Solver {
             engine: options.engine,
             ..Query::new(start, goal, deadline)
         };
-        self.engines.check_engine(query)?;
+        goal.is_plain().then(|| self.engines.check_engine(query)).transpose()?;
         let outcome = search(query)?;
         spent.inspect(|spent| _ = spent.fetch_add(work.steps(), Relaxed));
         let is_spent = deadline.is_counted() && !clock.remaining().is_zero();

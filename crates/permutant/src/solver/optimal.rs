@@ -1,6 +1,7 @@
 //! The search for a proof. The methods that find short solutions get a small share of it, so that a
 //! search that is stopped has something to show.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use super::plan::{ANALYSIS, refusal};
 use super::scheduler::Entry;
 use crate::error::Result;
 use crate::options::{Context, Engine, Wanted};
+use crate::puzzle::Move;
 use crate::resources::{Deadline, Halt, MILLISECOND};
 use crate::runtime::lock;
 use crate::search::{Best, Finding, Query, Run, Salvage, Step, Suboptimal, cancel};
@@ -50,10 +52,22 @@ struct SuboptimalRun<'a> {
 
 /// The cheapest solutions or, if a limit comes first, the best that is known by then.
 pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
+    answer_telling(engines, query, &|_| {})
+}
+
+/// The same, which tells `listener` what engines [have found](Query::found).
+pub(super) fn answer_telling(
+    engines: &Engines,
+    query: Query<'_>,
+    listener: &(dyn Fn(&[Move]) + Sync),
+) -> Result<Outcome> {
     let (Engines { puzzle, context, .. }, deadline) = (engines, query.deadline);
     let best = &Best::new(puzzle).shown_by(deadline.control);
     let takes_any = context.options.wanted == Wanted::Any && engines.slack.is_none();
-    let salvage = Salvage::new(&context.budget);
+    // With slack, the engines find any cheapest solution first, and the list comes after that.
+    let is_listing = AtomicBool::new(engines.slack.is_none());
+    let listener = |moves: &[Move]| _ = is_listing.load(Relaxed).then(|| listener(moves));
+    let salvage = Salvage::new(&context.budget, &listener);
     // Where costs differ, the length of the answer must not depend on which solution is found first.
     let lists = !(takes_any && engines.has_one_cost());
     let own = Query { salvage: lists.then_some(&salvage), ..query };
@@ -61,6 +75,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
     let finding = match (search(methods, own)?, engines.slack) {
         (Finding::Solved(cheapest), Some(slack)) => {
             best.offer(cheapest[0].clone());
+            is_listing.store(true, Relaxed);
             slack.list(puzzle, own, &cheapest[0], &|query| engines.search(query), &context.budget)
         }
         (finding, _) => finding,

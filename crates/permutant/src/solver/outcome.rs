@@ -1,6 +1,8 @@
 //! The answer to one input.
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::advice::HOWEVER;
@@ -74,6 +76,20 @@ pub struct Outcome {
     pub reason: Option<String>,
     /// Only under [`Options::explain`](crate::Options::explain).
     pub stats: Option<Stats>,
+    /// For each solution, its stages, if the [request](crate::Request::then) has stages or free moves.
+    pub stages: Vec<Vec<Stage>>,
+}
+
+/// The part of a solution that reaches one goal. Moves before the first stage and after the last are free.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The goal, for people.
+    pub goal: Arc<str>,
+    /// Where its moves are in the solution.
+    pub moves: Range<usize>,
+    /// From where it starts, no way to its goal costs less.
+    pub lower_bound: u64,
 }
 
 impl Status {
@@ -114,7 +130,18 @@ impl Outcome {
 
     #[inline]
     pub(super) fn bare(status: Status, lower_bound: u64) -> Self {
-        Self { status, solutions: Vec::new(), lower_bound, reason: None, stats: None }
+        Self {
+            status,
+            solutions: Vec::new(),
+            lower_bound,
+            reason: None,
+            stats: None,
+            stages: Vec::new(),
+        }
+    }
+
+    pub(super) fn stopped(halt: Halt, lower_bound: u64) -> Self {
+        Self { reason: Some(halt.to_string()), ..Self::bare(Status::Stopped(halt), lower_bound) }
     }
 
     /// The reason in two parts: the cause, and the way out where one is known.
@@ -187,18 +214,13 @@ impl Outcome {
         query: Query<'_>,
         slack: u64,
     ) -> Result<Self> {
-        let unsolved = |status, lower_bound, reason| Self {
-            status,
-            solutions: Vec::new(),
-            lower_bound,
-            reason: Some(reason),
-            stats: None,
-        };
         let mut solutions = match finding {
             Finding::Solved(solutions) => solutions,
-            Finding::Unsolvable(reason) => return Ok(unsolved(Status::Unsolvable, 0, reason)),
+            Finding::Unsolvable(reason) => {
+                return Ok(Self { reason: Some(reason), ..Self::bare(Status::Unsolvable, 0) });
+            }
             Finding::Halted { halt, lower_bound } => {
-                return Ok(unsolved(Status::Stopped(halt), lower_bound, halt.to_string()));
+                return Ok(Self::stopped(halt, lower_bound));
             }
         };
         let cost = puzzle.cost(solutions.first().ok_or_else(internal_fault)?);
@@ -224,13 +246,7 @@ impl Outcome {
             }
         }
         solutions.truncate(cut.map_or(usize::MAX, |(replayed, _)| replayed));
-        let whole = Self {
-            status: Status::Optimal,
-            solutions,
-            lower_bound: cost,
-            reason: None,
-            stats: None,
-        };
+        let whole = Self { solutions, ..Self::bare(Status::Optimal, cost) };
         match cut {
             Some((_, halt)) => whole.cut_short(halt, cost),
             None => Ok(whole),
@@ -238,7 +254,7 @@ impl Outcome {
     }
 }
 
-fn solves(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> bool {
+pub(super) fn solves(puzzle: &Puzzle, start: &State, goal: &Goal, moves: &[Move]) -> bool {
     let (mut state, mut hint) = (start.clone(), 0);
     let rules = &puzzle.moves().rules;
     let mut make = |step| puzzle.make_next(&mut state, step, &mut hint).is_ok();

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use clap::Args;
 use permutant::{Engine, Goal, Options, Request, Solver, State, Wanted};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, Within};
 use crate::options::units;
 use crate::options::{
     Ends, GoalArgs, InputArgs, Limits, PuzzleArgs, Reader, SearchMoves, Source, Steering, Work,
@@ -37,6 +37,14 @@ pub struct Solve {
     from: Option<String>,
     #[command(flatten)]
     goal: GoalArgs,
+    /// After --to, solve this goal too; repeat it for more stages
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true, help_heading = "Start and goal")]
+    #[arg(requires = "to", value_parser = crate::options::state::or_file)]
+    then: Vec<String>,
+    /// These moves, and their powers, cost nothing before and after the solution
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true, help_heading = "Moves")]
+    #[arg(conflicts_with = "submission")]
+    free: Vec<String>,
     /// Give a short solution soon, without the proof, improved until --time [default: 1s]
     #[arg(long, conflicts_with_all = ["first", "all"], help_heading = "Solutions")]
     fast: bool,
@@ -80,7 +88,7 @@ impl Solve {
         let mut source = self.input.open(self.from.is_some(), !self.goal.to.is_empty())?;
         let is_open = self.from.is_none() && self.goal.to.is_empty();
         let collection = match source {
-            Source::Stream(_) if is_open => self.puzzle.collection()?,
+            Source::Stream(_) if is_open && self.free.is_empty() => self.puzzle.collection()?,
             _ => None,
         };
         let request = match &collection {
@@ -117,6 +125,9 @@ impl Solve {
         };
         let monitor = Monitor::new(&control).naming_fast();
         let ended = match query {
+            Ok(query) if self.all && transcript.needs_query() => {
+                transcript.add_list(&query, &solver, monitor)
+            }
             Ok((start, goal)) => match monitor.during(|| solver.solve(&start, &goal)) {
                 Ok(outcome) => {
                     transcript.add(transcript.needs_query().then_some(&(start, goal)), &outcome)
@@ -135,7 +146,17 @@ impl Solve {
             Source::Ends | Source::Scramble(_) => (None, None),
         };
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state };
-        ends.request(&self.puzzle, &self.moves, reader)
+        let request = ends.request(&self.puzzle, &self.moves, reader)?;
+        let request = self
+            .then
+            .iter()
+            .try_fold(request, |so_far, text| so_far.then(text))
+            .within("--then")?;
+        if self.free.is_empty() {
+            Ok(request)
+        } else {
+            request.with_free(&self.free.join(" ")).within("--free")
+        }
     }
 
     fn options(&self) -> Result<Options> {

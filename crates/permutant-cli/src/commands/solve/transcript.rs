@@ -1,10 +1,10 @@
 //! Prints the answers of a run in order, and keeps its exit status.
 
-use permutant::{Control, Goal, Halt, Outcome, State};
+use permutant::{Control, Goal, Halt, Move, Outcome, Solver, Stage, State};
 
 use crate::failure::{Failure, Result};
 use crate::output::answer::Presenter;
-use crate::output::{Printer, people, screen};
+use crate::output::{Monitor, Printer, people, screen};
 use crate::status::Status;
 
 /// Text is printed once it is this long, even in the middle of an answer.
@@ -84,6 +84,28 @@ impl Transcript {
             screen::note(&format!("input {}: {bound}", self.inputs));
         }
         Ok(())
+    }
+
+    /// Solves an input, and prints each solution for people as soon as it is known.
+    pub fn add_list(
+        &mut self,
+        query: &(State, Goal),
+        solver: &Solver,
+        monitor: Monitor,
+    ) -> Result<()> {
+        let (Self { presenter, printer, .. }, mut printed) = (&mut *self, Ok(()));
+        let list = |moves: &[Move], stages: &[Stage]| {
+            let (mut text, mut spill) =
+                (String::new(), |text: &mut String| printer.print(&std::mem::take(text)));
+            if printed.is_ok() {
+                printed =
+                    people::solution(presenter, query, (moves, stages), &mut text, &mut spill);
+            }
+        };
+        match monitor.during(|| solver.list(&query.0, &query.1, list)) {
+            Ok(outcome) => printed.and_then(|()| self.add(Some(query), &outcome)),
+            Err(error) => self.add_failure(&error.into(), None),
+        }
     }
 
     /// Stands in for the answer to an input that has none. `line` is where it is in a stream.

@@ -108,6 +108,14 @@ impl Places {
         points.filter(|&&(_, turn)| turn == 0).map(|&(cell, _)| cell)
     }
 
+    /// The points of the piece in `place`, each a cell and a turn of that cell: its own, and then those
+    /// of its other turns.
+    pub fn points(&self, place: usize) -> impl Iterator<Item = &[(usize, u8)]> {
+        let span = &self.spans[self.orbit_of(place as u16)];
+        (0..span.turns)
+            .map(move |turn| &self.points[span.first + span.turned(place - span.first, turn)][..])
+    }
+
     /// For each place, the least place of which `pattern` asks the same, at every turn.
     pub fn looks(&self, pattern: &[Want]) -> Vec<u16> {
         let wanted = |&(cell, turn): &(usize, u8)| {

@@ -16,9 +16,9 @@ impl Constraint<'_> {
         let mut cells = self.orbits.fixed.iter().map(|&point| self.points.cell(point));
         if let Some(cell) = cells.find(|&c| !self.pattern[c].accepts(self.start.pieces[c])) {
             return Some(format!(
-                "{} the piece in cell {}, which is {} where the goal has {}",
+                "{} the piece in {}, which is {} where the goal has {}",
                 self.nothing_moves(),
-                cell + 1,
+                self.cell_list(&[cell]),
                 self.text(Want::Piece(self.start.pieces[cell])),
                 self.text(self.pattern[cell]),
             ));
@@ -26,12 +26,13 @@ impl Constraint<'_> {
         let mut hopeless = self.ways.iter().enumerate().filter(|(_, ways)| ways.complete);
         let (orbit, ways) = hopeless.find(|(_, ways)| ways.list().next().is_none())?;
         let cells = self.cells(orbit, ways.misfit.0?);
-        let wanted = format!("{} in {}", self.face(&cells, |c| self.pattern[c]), cell_list(&cells));
+        let wanted =
+            format!("{} in {}", self.face(&cells, |c| self.pattern[c]), self.cell_list(&cells));
         Some(match ways.misfit.1 {
             Some(slot) if cells.len() > 1 => format!(
                 "{} move as one piece, which shows {} and fits nowhere that it can get to; no \
                  piece is left to show {wanted}",
-                cell_list(&self.cells(orbit, slot)),
+                self.cell_list(&self.cells(orbit, slot)),
                 self.shown(orbit, slot),
             ),
             Some(slot) => format!(
@@ -65,6 +66,12 @@ impl Constraint<'_> {
         };
         let slots = self.orbits.list[orbit].slots;
         Some(match self.wrong_slots(orbit)[..] {
+            [slot] if self.named_piece(orbit, slot).is_some() => {
+                format!(
+                    "{} is {verb}. It is one of {slots} that change places, and {law}",
+                    self.piece(orbit, slot)
+                )
+            }
             [slot] => format!(
                 "one piece is {verb}: {}. It is one of {slots} that change places, and {law}",
                 self.piece(orbit, slot)
@@ -143,7 +150,26 @@ impl Constraint<'_> {
     }
 
     fn piece(&self, orbit: usize, slot: usize) -> String {
-        format!("{} ({})", self.shown(orbit, slot), cell_list(&self.cells(orbit, slot)))
+        let unnamed = || {
+            format!("{} ({})", self.shown(orbit, slot), self.cell_list(&self.cells(orbit, slot)))
+        };
+        self.named_piece(orbit, slot).unwrap_or_else(unnamed)
+    }
+
+    /// "the UFR corner", for whichever piece lies there.
+    fn named_piece(&self, orbit: usize, slot: usize) -> Option<String> {
+        let cells = self.cells(orbit, slot);
+        let (name, _) =
+            self.points.puzzle.setup().cell_names.iter().find(|own| cells.contains(&own.1))?;
+        Some(format!("the {name} {}", ["piece", "edge", "corner"][cells.len().min(3) - 1]))
+    }
+
+    fn cell_list(&self, cells: &[usize]) -> String {
+        let name = |&cell: &usize| {
+            self.points.puzzle.cell_name(cell).map_or_else(|| (cell + 1).to_string(), str::to_owned)
+        };
+        let noun = if cells.len() == 1 { "cell" } else { "cells" };
+        format!("{noun} {}", listed(cells.iter().map(name).collect()))
     }
 
     fn shown(&self, orbit: usize, slot: usize) -> String {
@@ -170,11 +196,6 @@ impl Constraint<'_> {
             Want::Piece(Piece { label, orientation }) => format!("{}^{orientation}", name(label)),
         }
     }
-}
-
-fn cell_list(cells: &[usize]) -> String {
-    let noun = if cells.len() == 1 { "cell" } else { "cells" };
-    format!("{noun} {}", listed(cells.iter().map(|cell| (cell + 1).to_string()).collect()))
 }
 
 /// "a, b and c".

@@ -44,7 +44,7 @@ pub(super) fn lead(
     let folder = scale.work.as_deref().map(open).transpose()?;
     let names = folder.as_ref().map(|folder| folder.names.clone());
     let job = CountJob {
-        definition: puzzle.to_definition(),
+        definition: puzzle.to_bare_definition(),
         is_timed: time.is_some(),
         memory: context.budget.limit(),
         purpose,

@@ -1,5 +1,6 @@
 //! The twisty puzzles. Each cell is a sticker, labelled with the letter of its face.
 
+mod names;
 mod solid;
 #[cfg(test)]
 mod tests;
@@ -138,10 +139,12 @@ pub(super) fn cube(size: SizeText) -> Result<Setup> {
         others.push(axes[face].turn(name, |height| height == 0)?);
     }
     moves.extend(others.into_iter().map(for_scrambles).chain(cube_rotations(&solid)?));
-    Ok(Setup {
-        layers: Some(side),
-        ..stickered(size.name(side), &CUBE_FACES, &spots, moves, ["x", "y"])
-    })
+    let mut setup = stickered(size.name(side), &CUBE_FACES, &spots, moves, ["x", "y"]);
+    setup.layers = Some(side);
+    setup.cell_names =
+        names::cell_names(&setup, &setup.generators[..6], &["U", "D", "F", "B", "R", "L"]);
+    setup.named_goals = if side == 3 { names::cube_stages(&setup) } else { Vec::new() };
+    Ok(setup)
 }
 
 /// Four corners round a centre.

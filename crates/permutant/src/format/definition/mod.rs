@@ -1,6 +1,7 @@
 //! The definition file, in TOML. `docs/definitions.md` describes it for users.
 
 mod moves;
+mod names;
 mod pieces;
 mod reader;
 mod states;
@@ -52,6 +53,12 @@ impl Puzzle {
     /// The text of a definition file, from which [`Puzzle::from_definition`] makes this same
     /// puzzle, with any changes to its moves, closure, metric or notation.
     pub(crate) fn to_definition(&self) -> String {
+        self.to_bare_definition() + &writer::write_names(self.setup())
+    }
+
+    /// The same without the names of goals and cells. They change no answer, so a work folder is
+    /// known by this.
+    pub(crate) fn to_bare_definition(&self) -> String {
         writer::write(self)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::moves::MoveReader;
+use super::names;
 use super::pieces::{self, SLIDE_KEYS, STACKS_KEYS};
 use super::states::{self, CellEntry};
 use super::value::{CLOSURES, KEYS, LATER_KEYS, METRICS, NOTATIONS, TomlTable, Value, parse_cell};
@@ -21,7 +22,10 @@ pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
         return Err(file.get("moves").unwrap_or(root).key_fault("the puzzle has no moves", help));
     }
     let layout = setup.layout.clone();
-    Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root, layout.as_ref()))
+    let puzzle =
+        Puzzle::new(setup).map_err(|fault| locate(&fault, &file, root, layout.as_ref()))?;
+    file.read("named_goals", |table| names::check_goals(table, &puzzle))?;
+    Ok(puzzle)
 }
 
 fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
@@ -75,6 +79,10 @@ fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
         orientations,
         piece_orientations: file.read("piece_orientations", coarser)?.unwrap_or_default(),
         goals: Vec::new(),
+        named_goals: file.read("named_goals", names::goals)?.unwrap_or_default(),
+        cell_names: file
+            .read("cell_names", |table| names::cells(table, cells))?
+            .unwrap_or_default(),
         rotations: file.read("rotations", names)?.unwrap_or_default(),
         alike: file
             .read("alike", |groups| pieces::alike(groups, layout.as_ref()))?

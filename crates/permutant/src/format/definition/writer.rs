@@ -110,6 +110,19 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     lines.join("\n") + "\n"
 }
 
+pub(super) fn write_names(Setup { named_goals, cell_names, .. }: &Setup) -> String {
+    let goal = |(name, texts): &(String, Vec<String>)| {
+        line(name, if let [text] = &texts[..] { quoted(text) } else { names(texts) })
+    };
+    let cell = |(name, cell): &(String, usize)| line(name, (cell + 1).to_string());
+    let section = |heading: &str, lines: Vec<String>| match lines.is_empty() {
+        true => String::new(),
+        false => format!("\n[{heading}]\n{}\n", lines.join("\n")),
+    };
+    section("named_goals", named_goals.iter().map(goal).collect())
+        + &section("cell_names", cell_names.iter().map(cell).collect())
+}
+
 fn solved(puzzle: &Puzzle, rows: Option<&Layout>) -> String {
     let wants: Vec<_> = puzzle.setup().solved.iter().cloned().map(NamedWant::Piece).collect();
     let orientations = &puzzle.pieces().cell_orientations;

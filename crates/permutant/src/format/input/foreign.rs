@@ -87,7 +87,7 @@ impl Foreign {
 
     fn is_input(&self, line: &str, kind: InputKind) -> bool {
         let is_moves = || self.puzzle.parse_moves(line).is_ok_and(|moves| !moves.is_empty());
-        if kind == InputKind::Moves { is_moves() } else { self.puzzle.parse_goal(line).is_ok() }
+        if kind == InputKind::Moves { is_moves() } else { self.puzzle.read_goal(line).is_ok() }
     }
 
     pub fn next(
@@ -189,7 +189,7 @@ impl Foreign {
                 let state = match self.puzzle.read_foreign(&text, role) {
                     Some(reading) => reading?.into_state()?,
                     None if role == Role::State => self.puzzle.parse_state(&text)?,
-                    None => return Ok(Some(Input::Goal(self.puzzle.parse_goal(&text)?))),
+                    None => return Ok(Some(Input::Goal(self.puzzle.read_goal(&text)?))),
                 };
                 Ok(Some(match role {
                     Role::Goal => Input::Goal(Goal::from(&state)),

@@ -90,6 +90,7 @@ fn is_prose(puzzle: &Puzzle, text: &str) -> bool {
     let has_letters = |word: &str| word.matches(char::is_alphabetic).count() > 2;
     words().any(has_letters)
         && !text.starts_with("moves:")
+        && !text.starts_with("cycles:")
         && !lacks_values(text)
         && !is_mostly_moves(words().collect())
         && !is_mostly_moves(text.matches(char::is_alphabetic).take(40).collect())

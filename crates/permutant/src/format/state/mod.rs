@@ -5,6 +5,7 @@
 //! A `template` skips all three for a state that is written as the last was.
 
 pub(crate) mod arrange;
+mod cycles;
 pub(crate) mod line;
 mod many;
 pub(crate) mod named;
@@ -55,19 +56,8 @@ impl Puzzle {
         }
     }
 
-    /// Reads a goal: a state in which `?` may stand for any piece, and `label^?` for a piece
-    /// however it is turned.
-    ///
-    /// ```
-    /// let puzzle = permutant::Puzzle::builtin("slide:2x3")?;
-    /// let top_row = puzzle.parse_goal("1 2 3/? ? ?")?;
-    /// assert!(top_row.accepts(&puzzle.parse_state("1 2 3/0 4 5")?));
-    /// # Ok::<(), permutant::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If no arrangement of this puzzle's pieces matches the text.
-    pub fn parse_goal(&self, text: &str) -> Result<Goal> {
+    /// Reads a goal that is written as a state.
+    pub(crate) fn read_goal(&self, text: &str) -> Result<Goal> {
         Vocabulary::of(self).read_text(text, Role::Goal).map(Reading::into_goal)
     }
 }

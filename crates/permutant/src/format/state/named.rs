@@ -1,4 +1,4 @@
-//! States that have a name: `solved`, `blank-first`, `snail` and `moves:R U`.
+//! States and goals that have a name: `solved`, `snail`, `moves:R U`, `cycles:(UF UR UB)`, `cross` or `<U,R>`.
 
 use std::ops::Range;
 
@@ -11,6 +11,11 @@ use crate::puzzle::{Puzzle, State};
 
 const NAMES: [&str; 3] = ["solved", "blank-first", "snail"];
 const MOVES_PREFIX: &str = "moves:";
+const PREFIXES: [&str; 2] = [MOVES_PREFIX, "cycles:"];
+
+fn prefix_of(text: &str) -> Option<&'static str> {
+    PREFIXES.into_iter().find(|prefix| text.starts_with(prefix))
+}
 
 /// The name that `text` is, or is a slip for.
 pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
@@ -24,7 +29,7 @@ pub(crate) fn nearest_name(text: &str) -> Option<&'static str> {
 /// Whether `text` names a state, and so shows neither a shape nor labels.
 pub(crate) fn is_named(text: &str) -> bool {
     let text = text.trim_matches(is_padding);
-    text.starts_with(MOVES_PREFIX) || NAMES.iter().any(|name| name.eq_ignore_ascii_case(text))
+    prefix_of(text).is_some() || NAMES.iter().any(|name| name.eq_ignore_ascii_case(text))
 }
 
 fn is_padding(c: char) -> bool {
@@ -44,6 +49,25 @@ impl Puzzle {
     /// ```
     pub fn named_goals(&self) -> Vec<(&'static str, State)> {
         NAMES.into_iter().filter_map(|name| Some((name, self.named_state(name)?))).collect()
+    }
+
+    /// The entry of the definition's `named_goals` that `text` names.
+    pub(crate) fn named_goal(&self, text: &str) -> Option<&(String, Vec<String>)> {
+        let (text, goals) = (text.trim_matches(is_padding), || self.setup().named_goals.iter());
+        goals()
+            .find(|own| own.0 == text)
+            .or_else(|| goals().find(|own| own.0.eq_ignore_ascii_case(text)))
+    }
+
+    /// This puzzle with only the moves that `text` lists, if that is written as `<U,R>`.
+    pub(crate) fn subgroup_of(&self, text: &str) -> Option<Result<Self>> {
+        let is_bracketed = |text: &str| text.starts_with(['<', '⟨']);
+        let text = text.trim_matches(is_padding);
+        let is_state = || {
+            self.pieces().labels.iter().any(|info| is_bracketed(&info.name))
+                && self.read_goal(text).is_ok()
+        };
+        (is_bracketed(text) && !is_state()).then(|| self.with_listed_moves(text))
     }
 
     fn named_state(&self, name: &str) -> Option<State> {
@@ -69,8 +93,17 @@ impl Puzzle {
     /// The solved state after the moves in the bytes `span` of `text`, whose first line has the
     /// number `line`.
     pub(crate) fn scrambled(&self, text: &str, span: Range<usize>, line: usize) -> Result<State> {
+        self.prefixed(MOVES_PREFIX, text, span, line)
+    }
+
+    /// The same for whatever follows `prefix`.
+    fn prefixed(&self, prefix: &str, text: &str, span: Range<usize>, line: usize) -> Result<State> {
         let whole = place(text, span.clone());
-        self.apply_text(self.solved(), &text[span]).map_err(|error| {
+        let state = match prefix {
+            MOVES_PREFIX => self.apply_text(self.solved(), &text[span]),
+            _ => self.cycled(&text[span]),
+        };
+        state.map_err(|error| {
             let within = match error.place() {
                 Some(at) if at.line > 1 => Place { line: at.line + whole.line - 1, ..at.clone() },
                 Some(at) => {
@@ -125,22 +158,26 @@ impl Vocabulary {
             return Some(state.map_err(|error| error.lowered(line.number - 1)));
         }
         let Range { start, end } = line.content;
-        if !line.content().starts_with(MOVES_PREFIX) {
+        let Some(prefix) = prefix_of(line.content()) else {
             return self.puzzle.named_state(&line.content().to_lowercase()).map(Ok);
-        }
+        };
         // Primes and brackets after the last word belong to the moves.
         let rest = &line.text[end..];
         let end = end + rest.find(['#', '"', ',', ';', '\t']).unwrap_or(rest.len());
-        Some(self.puzzle.scrambled(&line.text, start + MOVES_PREFIX.len()..end, line.number))
+        Some(self.puzzle.prefixed(prefix, &line.text, start + prefix.len()..end, line.number))
     }
 
-    /// The state that a whole text gives as `moves:R U`, which may run over several lines.
+    /// The state that a whole text gives as `moves:R U` or as cycles, which may run over several lines.
     pub fn after_moves(&self, text: &str) -> Option<Result<State>> {
-        let moves = text.trim_start_matches(is_padding).strip_prefix(MOVES_PREFIX)?;
+        let rest = text.trim_start_matches(is_padding);
         let labels = &self.puzzle.pieces().labels;
-        if labels.iter().any(|info| info.name.starts_with(MOVES_PREFIX)) {
-            return None;
-        }
-        Some(self.puzzle.scrambled(text, text.len() - moves.len()..text.len(), 1))
+        let prefix =
+            prefix_of(rest).filter(|own| !labels.iter().any(|info| info.name.starts_with(own)))?;
+        Some(self.puzzle.prefixed(
+            prefix,
+            text,
+            text.len() - rest.len() + prefix.len()..text.len(),
+            1,
+        ))
     }
 }

@@ -38,7 +38,10 @@ impl Puzzle {
         goals: &[S],
         state: impl FnOnce() -> Option<String>,
     ) -> Result<Option<Self>> {
-        let (goals, mut state) = (Vec::from_iter(goals.iter().map(AsRef::as_ref)), Some(state));
+        let shows_labels =
+            |text: &&str| self.named_goal(text).is_none() && self.subgroup_of(text).is_none();
+        let (goals, mut state) =
+            (Vec::from_iter(goals.iter().map(AsRef::as_ref).filter(shows_labels)), Some(state));
         self.relabelled(&goals, &mut || state.take()?())
     }
 
@@ -63,7 +66,7 @@ impl Puzzle {
         };
         if let Some(relabelled) = self.with_labels_of_foreign(goal) {
             let relabelled = relabelled?;
-            return match goals().find_map(|text| relabelled.parse_goal(text).err()) {
+            return match goals().find_map(|text| relabelled.read_goal(text).err()) {
                 Some(fault) => Err(disagreement(fault)),
                 None => Ok(Some(relabelled)),
             };
@@ -100,7 +103,7 @@ impl Puzzle {
             ErrorKind::Usage => error,
             _ => fault.clone(),
         })?;
-        if goals().any(|text| relabelled.parse_goal(text).is_err()) {
+        if goals().any(|text| relabelled.read_goal(text).is_err()) {
             return Err(disagreement(fault));
         }
         Ok(Some(relabelled))

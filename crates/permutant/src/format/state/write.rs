@@ -93,6 +93,35 @@ impl Puzzle {
     }
 
     fn write_goal(&self, goal: &Goal, gap: char, write: impl Fn(Vec<String>) -> String) -> String {
+        let stages =
+            Vec::from_iter(goal.stages().map(|stage| self.write_stage(stage, gap, &write)));
+        let text = stages.join(&format!(",{gap}then "));
+        match goal.free.is_empty() {
+            true => text,
+            false => format!("{text}{gap}({} free at both ends)", self.format_moves(&goal.free)),
+        }
+    }
+
+    /// The last stage of `goal`, on one line.
+    pub(crate) fn format_stage(&self, goal: &Goal) -> String {
+        self.write_stage(goal, ' ', &|words| self.line(words))
+    }
+
+    fn write_stage(&self, goal: &Goal, gap: char, write: &dyn Fn(Vec<String>) -> String) -> String {
+        let text =
+            goal.name.as_deref().map_or_else(|| self.write_states(goal, gap, write), str::to_owned);
+        match goal.wildcards {
+            0 => text,
+            count => format!("{text}{gap}(any {} may differ)", counted(count, "cell")),
+        }
+    }
+
+    fn write_states(
+        &self,
+        goal: &Goal,
+        gap: char,
+        write: &dyn Fn(Vec<String>) -> String,
+    ) -> String {
         let write = |pattern: &Vec<Want>| write(self.words(pattern.iter().copied()));
         let setup = self.setup();
         let is_rotated = !setup.rotations.is_empty() && goal.patterns == self.goal().patterns;
@@ -106,16 +135,16 @@ impl Puzzle {
             } else {
                 shown
             };
-        let patterns: Vec<_> = goal.patterns.iter().take(shown).map(write).collect();
+        let subgroups =
+            goal.subgroups.iter().map(|own| format!("<{}>", self.format_moves(&own.moves)));
+        let patterns: Vec<_> =
+            goal.patterns.iter().take(shown).map(write).chain(subgroups).collect();
         parts.splice(..0, (shown > 0).then(|| patterns.join(&format!("{gap}or{gap}"))));
         let mut text = parts.join(&format!("{gap}with "));
         if is_rotated {
             text += &format!("{gap}(in any orientation)");
         }
-        match goal.wildcards {
-            0 => text,
-            count => format!("{text}{gap}(any {} may differ)", counted(count, "cell")),
-        }
+        text
     }
 
     pub(crate) fn state_words(&self, state: &State) -> Vec<String> {

@@ -91,11 +91,11 @@ impl AStar {
             if search.best.is_some_and(|found| found.0 < best.cost()) {
                 search.mark_one();
                 search.list(
-                    (&self.puzzle, query.start),
+                    &self.puzzle,
+                    Query { deadline, salvage: None, ..query },
                     1,
                     &mut solutions,
                     &self.context.budget,
-                    deadline,
                 )?;
             }
             solutions.into_iter().for_each(|moves| best.offer(moves));
@@ -256,11 +256,11 @@ impl<'a> AStarRun<'a> {
         query.make_way()?;
         let mut solutions = Vec::new();
         let ended = search.list(
-            (puzzle, query.start),
+            puzzle,
+            Query { deadline, ..query },
             context.most_solutions(),
             &mut solutions,
             &context.budget,
-            deadline,
         );
         query.listed(solutions, ended).map(Step::Done)
     }

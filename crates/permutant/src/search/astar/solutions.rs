@@ -4,7 +4,7 @@
 use super::frontier::{NO_PARENT, gather};
 use super::search::Search;
 use crate::puzzle::{Move, Puzzle, State};
-use crate::resources::{Budget, Deadline, Halt};
+use crate::resources::{Budget, Halt};
 use crate::search::Query;
 use crate::search::bidirectional::reordering::Reorderings;
 use crate::search::salvage::bytes_of;
@@ -72,11 +72,11 @@ impl Search<'_> {
     /// Adds the marked solutions in move order, until there are `most`.
     pub fn list(
         &self,
-        (puzzle, start): (&Puzzle, &State),
+        puzzle: &Puzzle,
+        query @ Query { start, deadline, .. }: Query<'_>,
         most: usize,
         solutions: &mut Vec<Vec<Move>>,
         budget: &Budget,
-        deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
         let (best, mut memory) = (self.best.map_or(0, |best| best.0), budget.reserve(0)?);
         // The first solution is the first of its reorderings too.
@@ -89,6 +89,7 @@ impl Search<'_> {
             deadline.check()?;
             if is_first && spent == best {
                 memory.resize(memory.bytes() + bytes_of(&path))?;
+                query.found(&path);
                 solutions.push(path.clone());
             } else if is_first {
                 let moves = self.graph.moves(puzzle, &state, path.last().copied()).into_iter();

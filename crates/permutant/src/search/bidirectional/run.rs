@@ -127,7 +127,7 @@ fn conclude(
                 table.note(problem, deadline);
                 query.make_way()?;
                 let mut found = Vec::new();
-                let ended = solutions::solutions(meeting, &mut found);
+                let ended = solutions::solutions(meeting, query, &mut found);
                 return query.listed(found, ended).map(Step::Done);
             }
             MeetingEnd::Unsolvable(reason) => {

@@ -6,10 +6,15 @@ use super::reordering::Reorderings;
 use crate::options::Wanted;
 use crate::puzzle::Move;
 use crate::resources::Halt;
+use crate::search::Query;
 use crate::search::salvage::bytes_of;
 
 /// Adds them to `found`.
-pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Result<(), Halt> {
+pub(super) fn solutions(
+    meeting: &Meeting<'_>,
+    query: Query<'_>,
+    found: &mut Vec<Vec<Move>>,
+) -> Result<(), Halt> {
     let mut dag = PathDag::new(meeting);
     // With several costs, cheapest solutions may differ in length, which must not depend on how
     // the closed sets happened to grow. So then the first is given even if any would do.
@@ -18,10 +23,10 @@ pub(super) fn solutions(meeting: &Meeting<'_>, found: &mut Vec<Vec<Move>>) -> Re
     {
         let junction =
             meeting.ends.forward.set().states(meeting.ends.junction..meeting.ends.junction + 1);
-        return in_move_order(meeting, &mut dag, path_to_junction(meeting), junction, found);
+        return in_move_order(meeting, query, &mut dag, path_to_junction(meeting), junction, found);
     }
     dag.trace_back_if_quicker()?;
-    in_move_order(meeting, &mut dag, Vec::new(), &meeting.problem.start, found)
+    in_move_order(meeting, query, &mut dag, Vec::new(), &meeting.problem.start, found)
 }
 
 /// Walks from the junction back to the start, each step to a state that is nearer by its cost.
@@ -48,6 +53,7 @@ fn path_to_junction(meeting: &Meeting<'_>) -> Vec<Move> {
 /// The ways to finish `path`, which leads to `state`: depth first, and never into a dead end.
 fn in_move_order(
     meeting: &Meeting<'_>,
+    query: Query<'_>,
     dag: &mut PathDag<'_>,
     mut path: Vec<Move>,
     state: &[u64],
@@ -78,6 +84,7 @@ fn in_move_order(
             })?;
         } else {
             memory.resize(memory.bytes() + bytes_of(&path))?;
+            query.found(&path);
             solutions.push(path.clone());
         }
         if let Some((step, cost)) = chosen {

@@ -278,6 +278,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         let next = self.next(units);
         let round_log = RoundLog::new(query.progress_store(), units.steps, next.nodes as u64);
         let is_outdated = &self.is_outdated(kernel, deadline);
+        let listener = &|walk: &[u8]| query.found(&kernel.moves(walk));
         let (ending, tally) = kernel.with_trees(|rules, trees| {
             let mut round =
                 Round::new(rules, self.bound, units.node_steps, self.context, deadline)?;
@@ -288,7 +289,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
                 round.pause_after(soft, soft.max((self.spent / 2.0 + GRACE) as u64));
                 round.is_outdated = is_outdated;
             }
-            round.round_log = round_log;
+            (round.round_log, round.listener) = (round_log, listener);
             let expected = kernel.cut_for(next.nodes as u64);
             Ok::<_, Halt>(round.run(
                 trees,

@@ -36,6 +36,7 @@ pub(super) fn solve(
                     return Err(Halt::Depth);
                 }
                 memory.resize(memory.bytes() + bytes_of(&path))?;
+                query.found(&path);
                 solutions.push(path.clone());
             } else {
                 query.deadline.check()?;

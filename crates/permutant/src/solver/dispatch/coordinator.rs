@@ -100,7 +100,7 @@ impl Dispatch {
         let last =
             job_table.subject.take().filter(|last| last.puzzle.is(puzzle) && last.asked == asked);
         let subject = last.unwrap_or_else(|| {
-            let definition = puzzle.to_definition();
+            let definition = puzzle.to_bare_definition();
             let number =
                 job_table.journal.as_mut().map_or(0, |journal| journal.number(&definition));
             Arc::new(JobSubject { puzzle: puzzle.clone(), asked, definition, number })

@@ -164,7 +164,9 @@ impl Earlier {
                 Record::Puzzle { definition } => {
                     // Another release may have spelt it otherwise.
                     let puzzle = Puzzle::from_definition(&definition).map_err(|_| senseless())?;
-                    this.puzzles.entry(nameless(&puzzle.to_definition()).into()).or_insert(place);
+                    this.puzzles
+                        .entry(nameless(&puzzle.to_bare_definition()).into())
+                        .or_insert(place);
                 }
                 Record::Begun { key } => _ = keys.insert(place, key),
                 Record::Exhausted { input, round, prefix, tally } => {

@@ -170,11 +170,9 @@ impl WireAnswer {
         };
         let moves = |numbers: Vec<u32>| numbers.into_iter().map(Move).collect();
         Outcome {
-            status,
             solutions: solutions.into_iter().map(moves).collect(),
-            lower_bound,
             reason,
-            stats: None,
+            ..Outcome::bare(status, lower_bound)
         }
     }
 }

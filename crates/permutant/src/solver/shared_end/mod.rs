@@ -81,9 +81,7 @@ impl SharedEnd {
     /// The start and the goal that an input stands for.
     pub fn ends_of(&self, input: State) -> (State, Cow<'_, Goal>) {
         match &self.start {
-            Some(start) => {
-                (start.clone(), Cow::Owned(Goal::from(&input).with_wildcards(self.goal.wildcards)))
-            }
+            Some(start) => (start.clone(), Cow::Owned(self.goal.retargeted(Goal::from(&input)))),
             None => (input, Cow::Borrowed(&self.goal)),
         }
     }

@@ -10,16 +10,19 @@ pub(super) struct Found {
     /// Each with its family, if it has one. Only the first of a family is kept.
     solutions: BTreeMap<Vec<u8>, Option<Vec<u8>>>,
     firsts: HashMap<Vec<u8>, Vec<u8>>,
+    /// All the solutions before this have been told.
+    told: Vec<u8>,
     memory: Reservation,
 }
 
 impl Found {
     pub fn new(context: &Context) -> Result<Self, Halt> {
-        let (solutions, firsts) = Default::default();
+        let (solutions, firsts, told) = Default::default();
         Ok(Self {
             most: context.most_solutions(),
             solutions,
             firsts,
+            told,
             memory: context.budget.reserve(0)?,
         })
     }
@@ -57,6 +60,12 @@ impl Found {
     /// Whether the later of the solutions that start with `prefix` are not wanted.
     pub fn ends_within(&self, prefix: &[u8]) -> bool {
         self.last().is_some_and(|last| last.starts_with(prefix))
+    }
+
+    /// Tells the solutions before `prefix`, if it has not. No more of those may be added.
+    pub fn tell_before(&mut self, prefix: &[u8], listener: &dyn Fn(&[u8])) {
+        let told = std::mem::replace(&mut self.told, prefix.into());
+        self.solutions.range(told..prefix.into()).for_each(|(steps, _)| listener(steps));
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,7 +4,7 @@ mod found;
 mod promise;
 mod shared;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, PoisonError};
@@ -110,6 +110,8 @@ pub(super) struct Round<'a, R = ()> {
     pub round_log: Option<RoundLog<'a>>,
     /// Whether to pause at once, unless it has a solution.
     pub is_outdated: &'a (dyn Fn() -> bool + Sync),
+    /// Is given each solution, once all that come before it are known.
+    pub listener: &'a (dyn Fn(&[u8]) + Sync),
     context: &'a Context,
     deadline: Deadline<'a>,
     node_steps: u64,
@@ -216,6 +218,7 @@ impl<'a, R: Sync> Round<'a, R> {
             takes_any: context.options.wanted == Wanted::Any,
             round_log: None,
             is_outdated: &|| false,
+            listener: &|_| {},
             context,
             deadline,
             node_steps,
@@ -287,12 +290,21 @@ impl<'a, R: Sync> Round<'a, R> {
             promises.order(parts);
         }
         let mut seen = vec![None; parts.len()];
+        let is_listed = self.context.options.wanted == Wanted::All;
+        let open = parts.iter().filter(|_| is_listed).map(|(tree, prefix)| (prefix.clone(), *tree));
+        let open = Mutex::new(BTreeSet::from_iter(open));
         let search = |(number, ((tree, prefix), seen)): (usize, (&Subtree, &mut Option<_>))| {
             // The first part always starts, so that every step gets on.
             let (meter, quota) =
                 (&mut Meter::new(self, prefix), self.pause[usize::from(number == 0)]);
             self.search(trees[*tree], meter, expected >= grain.sifted, quota)?;
             *seen = Some(meter.nearest);
+            if is_listed {
+                let open = &mut *lock(&open);
+                open.remove(&(prefix.clone(), *tree));
+                open.first()
+                    .inspect(|(first, _)| lock(&self.found).tell_before(first, self.listener));
+            }
             Ok(())
         };
         let mut all = parts.iter().zip(&mut seen).enumerate();
