@@ -106,6 +106,29 @@ pub(super) fn loopover(size: SizeText) -> Result<Setup> {
     Ok(Setup { layout: Some(Layout::grid(rows, columns)), ..setup })
 }
 
+/// A light is a piece `0` with two orientations, which a state shows as 0 and 1.
+pub(super) fn lights_out(size: SizeText) -> Result<Setup> {
+    let (rows, columns) = size.shape()?;
+    let cells = rows * columns;
+    Puzzle::check_size(cells, cells, 5 * cells)?;
+    let layout = Layout::grid(rows, columns);
+    let neighbours = layout.neighbours();
+    let press = |(row, column, cell): (usize, usize, usize)| {
+        let lights = neighbours[cell].into_iter().flatten().chain([cell]);
+        let changes = lights.map(|to| Change { to, from: to, twist: 1 });
+        checked(format!("r{}c{}", row + 1, column + 1), changes.collect())
+    };
+    let generators = layout.places().map(press).collect::<Result<_>>()?;
+    Ok(Setup {
+        name: size.name(format_args!("{rows}x{columns}")),
+        solved: vec![NamedPiece::upright(0); cells],
+        orientations: vec![2; cells],
+        layout: Some(layout),
+        generators,
+        ..Setup::default()
+    })
+}
+
 /// A puzzle whose pieces are 1 to `cells`, solved when they are in order.
 fn numbered(name: String, cells: usize, generators: Vec<Generator>) -> Setup {
     let solved = (1..=cells).map(NamedPiece::upright).collect();

@@ -89,6 +89,12 @@ static BUILTINS: &[Builtin] = &[
         make: families::loopover,
     },
     Builtin {
+        pattern: "lights-out:RxC",
+        example: "lights-out:5x5",
+        summary: "rows of 0 and 1, to be made all 0: r2c3 switches that light and its neighbours",
+        make: families::lights_out,
+    },
+    Builtin {
         pattern: "cube:N",
         example: "cube:3",
         summary: "the NxNxN cube in WCA notation; a state is its face letters, U R F D L B in turn",
@@ -98,13 +104,37 @@ static BUILTINS: &[Builtin] = &[
         pattern: "pyraminx",
         example: "pyraminx",
         summary: "the pyraminx without its tips, turned by U, L, R and B",
-        make: |_| twisty::pyraminx(),
+        make: |_| twisty::pyraminx(false),
+    },
+    Builtin {
+        pattern: "pyraminx:tips",
+        example: "pyraminx:tips",
+        summary: "the same with its tips, turned by u, l, r and b",
+        make: |_| twisty::pyraminx(true),
     },
     Builtin {
         pattern: "skewb",
         example: "skewb",
         summary: "the skewb in WCA notation, turned by U, L, R and B",
         make: |_| twisty::skewb(),
+    },
+    Builtin {
+        pattern: "megaminx",
+        example: "megaminx",
+        summary: "the Megaminx, scrambled by R++, D-- and U, and solved by turns of its 12 faces",
+        make: |_| twisty::megaminx(),
+    },
+    Builtin {
+        pattern: "fto",
+        example: "fto",
+        summary: "the face-turning octahedron, turned by U, F, R, L, D, B, BR and BL",
+        make: |_| twisty::fto(),
+    },
+    Builtin {
+        pattern: "square-1",
+        example: "square-1",
+        summary: "the Square-1 in WCA notation, in which (1,0) is one move, and so is /",
+        make: |_| twisty::square_one(),
     },
     Builtin {
         pattern: "klotski",

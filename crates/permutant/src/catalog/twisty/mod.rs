@@ -1,96 +1,48 @@
-//! The twisty puzzles. Each cell is a sticker, labelled with the letter of its face.
+//! The twisty puzzles. Each cell is a sticker, labelled with the name of its face.
 
 mod solid;
+mod square_one;
+mod stickers;
 #[cfg(test)]
 mod tests;
 
+use std::f64::consts::SQRT_2;
 use std::ops::RangeInclusive;
 
 use super::families::SizeText;
 use crate::error::Result;
+use crate::puzzle::Puzzle;
 use crate::puzzle::limits::MAX_CELLS;
-use crate::puzzle::setup::{Colour, Generator, NamedPiece, Setup};
-use crate::puzzle::{Closure, Layout, Puzzle};
-use solid::{Point3, Solid, TurnAxis, blend, for_scrambles};
-
-/// A face, and the row and column of the net at which it is drawn, counted in faces.
-#[derive(Clone, Copy)]
-struct Face {
-    letter: &'static str,
-    colour: Colour,
-    place: (usize, usize),
-}
-
-/// A puzzle whose faces each have stickers at `spots`, which are rows and columns in reading order.
-fn stickered(
-    name: String,
-    faces: &[Face],
-    spots: &[(usize, usize)],
-    generators: Vec<Generator>,
-    rotations: [&str; 2],
-) -> Setup {
-    let (height, width) = spots.last().map_or((0, 0), |&(row, column)| (row + 1, column + 1));
-    let stickers = faces.iter().flat_map(|face| spots.iter().map(move |spot| (face, spot)));
-    let mut rows: Vec<Vec<Option<usize>>> = Vec::new();
-    for (cell, (face, (row, column))) in stickers.clone().enumerate() {
-        let (row, column) = (face.place.0 * height + row, face.place.1 * width + column);
-        rows.resize(rows.len().max(row + 1), Vec::new());
-        let places = &mut rows[row];
-        places.resize(places.len().max(column + 1), None);
-        places[column] = Some(cell);
-    }
-    Setup {
-        name,
-        solved: stickers.map(|(face, _)| NamedPiece::upright(face.letter)).collect(),
-        layout: Some(Layout { rows }),
-        colours: faces.iter().map(|face| (face.letter.into(), face.colour)).collect(),
-        closure: Closure::Powers,
-        generators,
-        rotations: rotations.map(String::from).into(),
-        ..Setup::default()
-    }
-}
-
-fn grid(rows: usize, columns: usize) -> Vec<(usize, usize)> {
-    (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))).collect()
-}
+use crate::puzzle::setup::{Colour, Generator, Setup};
+use solid::{Solid, TurnAxis, direction, for_scrambles};
+pub(super) use square_one::square_one;
+use stickers::{Face, Surface, diamond, pentagons, squares, triangles, triangles_without_tips};
 
 const LARGEST_CUBE: usize = (MAX_CELLS / 6).isqrt();
 
-const CUBE_FACES: [Face; 6] = [
-    Face { letter: "U", colour: Colour::WHITE, place: (0, 1) },
-    Face { letter: "R", colour: Colour::RED, place: (1, 2) },
-    Face { letter: "F", colour: Colour::GREEN, place: (1, 1) },
-    Face { letter: "D", colour: Colour::YELLOW, place: (2, 1) },
-    Face { letter: "L", colour: Colour::ORANGE, place: (1, 0) },
-    Face { letter: "B", colour: Colour::BLUE, place: (1, 3) },
-];
+const PURPLE: Colour = Colour([135, 0, 215]);
+const GREY: Colour = Colour([138; 3]);
+const CREAM: Colour = Colour([255, 255, 175]);
+const PINK: Colour = Colour([255, 135, 215]);
+const LIGHT_GREEN: Colour = Colour([135, 255, 95]);
+const LIGHT_BLUE: Colour = Colour([135, 215, 255]);
 
-/// For each face: the way that it looks, and the ways that are down and right in the net.
-const CUBE_FRAMES: [[Point3; 3]; 6] = [
-    [[0, 1, 0], [0, 0, 1], [1, 0, 0]],
-    [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
-    [[0, 0, 1], [0, -1, 0], [1, 0, 0]],
-    [[0, -1, 0], [0, 0, -1], [1, 0, 0]],
-    [[-1, 0, 0], [0, -1, 0], [0, 0, 1]],
-    [[0, 0, -1], [0, -1, 0], [-1, 0, 0]],
-];
-
-/// A cube of `side` rows and columns a face, with stickers at `spots`. Neighbours are 2 apart.
-fn cube_solid(side: usize, spots: &[(usize, usize)]) -> Solid {
-    let offset = |index: usize| 2 * index as i32 + 1 - side as i32;
-    let face = |[out, down, right]: [Point3; 3]| {
-        spots.iter().map(move |&(row, column)| {
-            blend([(side as i32, out), (offset(row), down), (offset(column), right)])
-        })
-    };
-    Solid::new(CUBE_FRAMES.into_iter().flat_map(face).collect())
+/// In a net whose faces have `side` rows and columns.
+fn cube_faces(side: usize) -> [Face; 6] {
+    [
+        Face::new("U", Colour::WHITE, [0.0, 1.0, 0.0], "F").upright_at(0, side),
+        Face::new("R", Colour::RED, [1.0, 0.0, 0.0], "D").upright_at(side, 2 * side),
+        Face::new("F", Colour::GREEN, [0.0, 0.0, 1.0], "D").upright_at(side, side),
+        Face::new("D", Colour::YELLOW, [0.0, -1.0, 0.0], "B").upright_at(2 * side, side),
+        Face::new("L", Colour::ORANGE, [-1.0, 0.0, 0.0], "D").upright_at(side, 0),
+        Face::new("B", Colour::BLUE, [0.0, 0.0, -1.0], "D").upright_at(side, 3 * side),
+    ]
 }
 
 /// x, y and z, which follow R, U and F.
 fn cube_rotations(solid: &Solid) -> Result<Vec<Generator>> {
-    let axes = [("x", [1, 0, 0]), ("y", [0, 1, 0]), ("z", [0, 0, 1])];
-    axes.into_iter().map(|(name, axis)| solid.axis(axis).rotation(name)).collect()
+    let axes = [("x", [1.0, 0.0, 0.0]), ("y", [0.0, 1.0, 0.0]), ("z", [0.0, 0.0, 1.0])];
+    axes.into_iter().map(|(name, axis)| solid.axis(axis, 0.25).rotation(name)).collect()
 }
 
 /// Search turns a face with any number of the layers behind it, up to the middle. On an even cube,
@@ -102,12 +54,14 @@ pub(super) fn cube(size: SizeText) -> Result<Setup> {
     let changes = half * face + ring * half * (half + 1) / 2 + ring * (half + 2) + 4 * face;
     // Each has three powers.
     Puzzle::check_size(6 * face, 3 * 6 * (side + 2), 3 * 6 * changes)?;
-    let spots = grid(side, side);
-    let solid = cube_solid(side, &spots);
-    let axes = CUBE_FRAMES.map(|[out, ..]| solid.axis(out));
-    let faces = || CUBE_FACES.iter().map(|face| face.letter).zip(&axes);
+    let faces = cube_faces(side);
+    let surface = Surface::new(&faces, |corners| squares(corners, side));
+    let solid = surface.solid();
+    let axes = faces.map(|face| solid.axis(face.normal, 0.25));
+    let faces = || faces.iter().map(|face| face.name).zip(&axes);
+    let layer_at = |height: f64| side.min(((1.0 - height) * side as f64 / 2.0) as usize + 1);
     let turn = |name: String, axis: &TurnAxis, layers: RangeInclusive<usize>| {
-        axis.turn(name, |height| layers.contains(&(((side as i32 - 1 - height) / 2 + 1) as usize)))
+        axis.turn(name, |height| layers.contains(&layer_at(height)))
     };
     let mut moves = Vec::new();
     let deepest = if side == 3 { 2 } else { side / 2 };
@@ -135,59 +89,120 @@ pub(super) fn cube(size: SizeText) -> Result<Setup> {
         }
     }
     for (name, face) in [("M", 4), ("E", 3), ("S", 2)].into_iter().filter(|_| side % 2 == 1) {
-        others.push(axes[face].turn(name, |height| height == 0)?);
+        others.push(turn(name.into(), &axes[face], half + 1..=half + 1)?);
     }
     moves.extend(others.into_iter().map(for_scrambles).chain(cube_rotations(&solid)?));
-    Ok(Setup {
-        layers: Some(side),
-        ..stickered(size.name(side), &CUBE_FACES, &spots, moves, ["x", "y"])
-    })
+    Ok(Setup { layers: Some(side), ..surface.setup(&size.name(side), moves, ["x", "y"]) })
 }
-
-/// Four corners round a centre.
-const SKEWB_SPOTS: [(usize, usize); 5] = [(0, 0), (0, 2), (1, 1), (2, 0), (2, 2)];
 
 /// A cube whose halves turn about its corners.
 /// As in WCA notation, no move turns the corner between U, R and F.
 pub(super) fn skewb() -> Result<Setup> {
-    let solid = cube_solid(3, &SKEWB_SPOTS);
+    let faces = cube_faces(3);
+    let surface = Surface::new(&faces, diamond);
+    let solid = surface.solid();
     let corners = [("U", [-1, 1, -1]), ("L", [-1, -1, 1]), ("R", [1, -1, -1]), ("B", [-1, -1, -1])];
-    let turns = corners.map(|(name, corner)| solid.axis(corner).turn(name, |height| height > 0));
-    let mut moves = turns.into_iter().collect::<Result<Vec<_>>>()?;
+    let axes = corners.map(|(name, corner)| (name, solid.axis(corner.map(f64::from), 1.0 / 3.0)));
+    let mut moves = turns(&axes, str::to_owned, 0.0)?;
     moves.extend(cube_rotations(&solid)?);
-    Ok(stickered("skewb".into(), &CUBE_FACES, &SKEWB_SPOTS, moves, ["x", "y"]))
+    Ok(surface.setup("skewb", moves, ["x", "y"]))
 }
 
-const UP: Point3 = [1, 1, 1];
-const LEFT: Point3 = [1, -1, -1];
-const RIGHT: Point3 = [-1, 1, -1];
-const BACK: Point3 = [-1, -1, 1];
-
-const PYRAMINX_FACES: [Face; 4] = [
-    Face { letter: "F", colour: Colour::GREEN, place: (0, 1) },
-    Face { letter: "L", colour: Colour::RED, place: (0, 0) },
-    Face { letter: "R", colour: Colour::BLUE, place: (0, 2) },
-    Face { letter: "D", colour: Colour::YELLOW, place: (1, 1) },
-];
-
-/// The two rows of a face, the one nearer `apex` first. Each sticker is the centroid of its
-/// triangle, in ninths of the face's corners.
-fn rows(apex: Point3, left: Point3, right: Point3) -> [[Point3; 3]; 2] {
-    let weights = [[[4, 4, 1], [5, 2, 2], [4, 1, 4]], [[2, 5, 2], [1, 4, 4], [2, 2, 5]]];
-    weights.map(|row| row.map(|[a, l, r]| blend([(a, apex), (l, left), (r, right)])))
+/// About each axis, a turn of all that lies above the height `cut`.
+fn turns(axes: &[(&str, TurnAxis)], name: fn(&str) -> String, cut: f64) -> Result<Vec<Generator>> {
+    axes.iter().map(|(own, axis)| axis.turn(name(own), |height| height > cut)).collect()
 }
 
-/// It has no tips, which turn on their own and are no part of the puzzle.
-pub(super) fn pyraminx() -> Result<Setup> {
-    // D hangs from F, so it points down.
-    let mut below = rows(BACK, LEFT, RIGHT);
-    below.reverse();
-    let faces = [rows(UP, LEFT, RIGHT), rows(UP, BACK, LEFT), rows(UP, RIGHT, BACK), below];
-    let solid = Solid::new(faces.as_flattened().as_flattened().to_vec());
-    let corners = [("U", UP), ("L", LEFT), ("R", RIGHT), ("B", BACK)];
-    let axes = corners.map(|(name, corner)| (name, solid.axis(corner)));
-    let turns = axes.iter().map(|(name, axis)| axis.turn(*name, |height| height > 0));
-    let rotations = axes.iter().map(|(name, axis)| axis.rotation(format!("{name}v")));
-    let moves = turns.chain(rotations).chain([axes[0].1.rotation("y")]).collect::<Result<_>>()?;
-    Ok(stickered("pyraminx".into(), &PYRAMINX_FACES, &grid(2, 3), moves, ["Uv", "Lv"]))
+/// `Uv` and so on.
+fn rotations(axes: &[(&str, TurnAxis)]) -> Result<Vec<Generator>> {
+    axes.iter().map(|(name, axis)| axis.rotation(format!("{name}v"))).collect()
+}
+
+pub(super) fn pyraminx(has_tips: bool) -> Result<Setup> {
+    let (rows, columns) = if has_tips { (3, 5) } else { (2, 3) };
+    let side = |name, colour, degrees| Face::new(name, colour, direction(1.0 / 3.0, degrees), "D");
+    let faces = [
+        side("F", Colour::GREEN, 0.0).upright_at(0, columns),
+        side("L", Colour::RED, 240.0).upright_at(0, 0),
+        side("R", Colour::BLUE, 120.0).upright_at(0, 2 * columns),
+        Face::new("D", Colour::YELLOW, [0.0, -1.0, 0.0], "F").inverted_at(rows, columns),
+    ];
+    let surface = Surface::new(&faces, if has_tips { triangles } else { triangles_without_tips });
+    let solid = surface.solid();
+    // Each corner is opposite a face, at a height of 3.
+    let axes = [("U", 3), ("L", 2), ("R", 1), ("B", 0)]
+        .map(|(name, face)| (name, solid.axis(faces[face].normal.map(|part| -part), 1.0 / 3.0)));
+    let mut moves = turns(&axes, str::to_owned, 1.0 / 3.0)?;
+    if has_tips {
+        moves.extend(turns(&axes, str::to_lowercase, 5.0 / 3.0)?);
+    }
+    moves.extend(rotations(&axes)?.into_iter().chain([axes[0].1.rotation("y")?]));
+    Ok(surface.setup(if has_tips { "pyraminx:tips" } else { "pyraminx" }, moves, ["Uv", "Lv"]))
+}
+
+/// The face-turning octahedron, held with the corner between U, R, F and L in front.
+pub(super) fn fto() -> Result<Setup> {
+    let faces = [
+        Face::new("U", Colour::WHITE, [0.0, SQRT_2, 1.0], "L").upright_at(0, 4),
+        Face::new("F", Colour::GREEN, [0.0, -SQRT_2, 1.0], "D").upright_at(3, 8),
+        Face::new("R", Colour::RED, [SQRT_2, 0.0, 1.0], "U").inverted_at(3, 12),
+        Face::new("L", PURPLE, [-SQRT_2, 0.0, 1.0], "U").inverted_at(3, 4),
+        Face::new("D", Colour::YELLOW, [0.0, -SQRT_2, -1.0], "F").inverted_at(6, 8),
+        Face::new("B", Colour::BLUE, [0.0, SQRT_2, -1.0], "U").inverted_at(3, 20),
+        Face::new("BR", GREY, [SQRT_2, 0.0, -1.0], "D").upright_at(3, 16),
+        Face::new("BL", Colour::ORANGE, [-SQRT_2, 0.0, -1.0], "D").upright_at(3, 0),
+    ];
+    let surface = Surface::new(&faces, triangles);
+    let solid = surface.solid();
+    let axes = faces.map(|face| (face.name, solid.axis(face.normal, 1.0 / 3.0)));
+    let mut moves = turns(&axes, str::to_owned, 1.0 / 3.0)?;
+    moves.extend(
+        turns(&axes, |name| format!("{name}w"), -1.0 / 3.0)?.into_iter().map(for_scrambles),
+    );
+    moves.extend(rotations(&axes)?);
+    moves.push(solid.axis([0.0, 0.0, 1.0], 0.25).rotation("T")?);
+    Ok(surface.setup("fto", moves, ["Uv", "T"]))
+}
+
+pub(super) fn megaminx() -> Result<Setup> {
+    /// How far along its edges a face is cut, and about the height of the plane that does so.
+    const CUT: (f64, f64) = (0.4, 0.74);
+    let height = 0.2f64.sqrt();
+    // Two rings of five, each from the left of the net.
+    let upper = |name, colour, step: usize| {
+        let normal = direction(height, 216.0 + 72.0 * step as f64);
+        Face::new(name, colour, normal, "U").inverted_at(3, 5 * step)
+    };
+    let lower = |name, colour, step: usize| {
+        let normal = direction(-height, 252.0 + 72.0 * step as f64);
+        Face::new(name, colour, normal, "D").upright_at(6, 5 * step + 2)
+    };
+    let faces = [
+        Face::new("U", Colour::WHITE, [0.0, 1.0, 0.0], "F").upright_at(0, 10),
+        upper("F", Colour::GREEN, 2),
+        upper("R", Colour::RED, 3),
+        upper("BR", Colour::BLUE, 4),
+        upper("BL", Colour::YELLOW, 0),
+        upper("L", PURPLE, 1),
+        lower("FR", CREAM, 2),
+        lower("DR", PINK, 3),
+        lower("B", LIGHT_GREEN, 4),
+        lower("DL", Colour::ORANGE, 0),
+        lower("FL", LIGHT_BLUE, 1),
+        Face::new("D", GREY, [0.0, -1.0, 0.0], "FR").inverted_at(9, 12),
+    ];
+    let surface = Surface::new(&faces, |corners| pentagons(corners, CUT.0));
+    let solid = surface.solid();
+    let axes = faces.map(|face| (face.name, solid.axis(face.normal, 0.2)));
+    let mut moves = turns(&axes, str::to_owned, CUT.1)?;
+    // A scramble holds L or U still, and turns all the rest by two fifths.
+    for (name, held) in [("R", faces[5]), ("D", faces[0])] {
+        for (signs, part) in [("++", -0.4), ("--", 0.4)] {
+            let axis = solid.axis(held.normal, part);
+            moves
+                .push(for_scrambles(axis.turn(format!("{name}{signs}"), |height| height < CUT.1)?));
+        }
+    }
+    moves.extend(rotations(&axes)?.into_iter().chain([axes[0].1.rotation("y")?]));
+    Ok(surface.setup("megaminx", moves, ["Uv", "Fv"]))
 }

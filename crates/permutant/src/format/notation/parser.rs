@@ -43,6 +43,7 @@ impl<'a, 'p> SequenceParser<'a, 'p> {
                 let (step, times) = self.algebra.counted(step);
                 sequence.push_run(step, times, start..self.at)?;
             } else if rest.starts_with("//") {
+                self.check_comment()?;
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
             } else if next == '.' || next == '*' {
                 self.at += 1;
@@ -64,6 +65,18 @@ impl<'a, 'p> SequenceParser<'a, 'p> {
             }
         }
         Ok(sequence)
+    }
+
+    /// Where `/` is a move, two of them would hide the rest of the line.
+    fn check_comment(&self) -> Parsed<()> {
+        let next = self.rest()[2..].trim_start_matches(' ');
+        let is_among_moves = signed_terms(next, |name| self.exact(name)).is_some()
+            || (self.text[..self.at].ends_with(')') && !next.starts_with(char::is_alphabetic));
+        if self.exact("/").is_none() || !is_among_moves {
+            return Ok(());
+        }
+        let help = "write / / for the moves, or start the comment with a word";
+        Err(SpanError::new(self.at..self.at + 2, "// may be a comment, or two moves", help))
     }
 
     /// A whole word that is a name. It is tried first, because a name may hold punctuation.

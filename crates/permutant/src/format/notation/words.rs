@@ -168,7 +168,8 @@ pub(crate) fn clipped(word: &str) -> String {
 }
 
 /// The competition notations of the Square-1, the Megaminx and the Clock. KPuzzle definitions give
-/// their moves reserved names, and only a puzzle with those names reads them.
+/// their moves reserved names, and only a puzzle with those names reads them; or one whose moves are
+/// named `/` and `(a,b)`, with amounts from -5 to 6.
 ///
 /// The moves that `text` starts with, each with its amount, and the bytes that they take: `/`,
 /// `(1, -3)`, `R++` or `UR4-`.
@@ -178,15 +179,21 @@ pub(crate) fn signed_terms<M>(
 ) -> Option<(Vec<(M, i64)>, usize)> {
     let head = &text[..text.char_indices().nth(24).map_or(text.len(), |(end, _)| end)];
     if head.starts_with('/') {
-        return Some((vec![(named("_SLASH_")?, 1)], 1));
+        return Some((vec![(named("_SLASH_").or_else(|| named("/"))?, 1)], 1));
     }
     let (mut terms, length) = match head.strip_prefix('(') {
         Some(inside) => {
             let pair = inside.split_once(')')?.0;
             let (top, bottom) = pair.split_once(',')?;
-            let term =
-                |name, amount: &str| Some((named(name)?, amount.trim().parse::<i32>().ok()?));
-            (vec![term("U_SQ_", top)?, term("D_SQ_", bottom)?], pair.len() + 2)
+            let amount = |text: &str| text.trim().replace('−', "-").parse::<i32>().ok();
+            let (top, bottom) = (amount(top)?, amount(bottom)?);
+            let least = [top, bottom].map(|amount| (amount % 12 + 17) % 12 - 5);
+            let terms = match (named("U_SQ_").zip(named("D_SQ_")), least) {
+                (Some((upper, lower)), _) => vec![(upper, top), (lower, bottom)],
+                (None, [0, 0]) => named("(1,0)").map(|_| Vec::new())?,
+                (None, [a, b]) => vec![(named(&format!("({a},{b})"))?, 1)],
+            };
+            (terms, pair.len() + 2)
         }
         None => {
             let (word, signs) = head.split_at(head.find(['+', '-'])?);

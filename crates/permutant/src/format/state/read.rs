@@ -193,6 +193,9 @@ impl Vocabulary {
     fn list_labels(&self) -> String {
         let labels = &self.puzzle.pieces().labels;
         let name = |index: usize| labels[index].name.as_str();
+        if let Some(values) = self.puzzle.counter_values() {
+            return Vec::from_iter((0..values).map(|value| value.to_string())).join(" ");
+        }
         match labels.len() {
             count @ ..=12 => (0..count).map(name).collect::<Vec<_>>().join(" "),
             count => format!("{} {} … {} {}", name(0), name(1), name(count - 2), name(count - 1)),

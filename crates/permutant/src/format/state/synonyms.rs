@@ -33,6 +33,14 @@ impl Counting {
 }
 
 impl Puzzle {
+    /// Where every piece is labelled 0, a state shows each by its orientation. This is their number.
+    pub(super) fn counter_values(&self) -> Option<u8> {
+        match &self.pieces().labels[..] {
+            [only] if only.name == "0" => Some(only.orientations),
+            _ => None,
+        }
+    }
+
     /// Whether its pieces are 1 to n, and nothing else in it speaks of those numbers.
     pub(super) fn is_numbered(&self) -> bool {
         let is_label = |number: usize| self.pieces().label(&number.to_string()).is_some();

@@ -235,6 +235,13 @@ impl Vocabulary {
         if let Some(label) = pieces.label(word) {
             return Meaning::Want(Want::Piece(Piece { label, orientation: 0 }));
         }
+        let is_value = |value: u8| value.to_string() == word;
+        if let Some(values) = self.puzzle.counter_values()
+            && let Some(orientation) =
+                word.parse().ok().filter(|&own| own < values && is_value(own))
+        {
+            return Meaning::Want(Want::Piece(Piece { label: 0, orientation }));
+        }
         if word == "." && self.has_gaps {
             return Meaning::Gap;
         }

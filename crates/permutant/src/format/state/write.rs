@@ -131,6 +131,9 @@ impl Puzzle {
             let label = want.label().and_then(|label| pieces.labels.get(usize::from(label)));
             let word = match (want, label) {
                 (Want::Piece(Piece { orientation: 0, .. }), Some(info)) => info.name.clone(),
+                (Want::Piece(piece), Some(_)) if self.counter_values().is_some() => {
+                    piece.orientation.to_string()
+                }
                 _ => format_want(&self.named_want(want), &is_label, &turns_over),
             };
             match label.and_then(|info| Some((&info.name, quoted(&info.name)?))) {
