@@ -1,7 +1,9 @@
 //! What the moves imply, without a search.
 
 mod group;
+mod groupoid;
 mod points;
+mod shape_graph;
 mod sliding;
 mod structure;
 mod symmetry;
@@ -12,6 +14,8 @@ pub use group::Orbit;
 pub(crate) use group::{
     Anatomy, Assembly, Code, Places, Residue, Skeleton, SlotMove, SlotSymmetry, Span, on_places,
 };
+pub(crate) use groupoid::{Groupoid, ShapeEdge};
+pub(crate) use shape_graph::{Shape, ShapeFinder};
 pub(crate) use sliding::{Biconnected, BlockGroup, SlidingBoard};
 pub(crate) use structure::{Class, Structure};
 #[cfg(test)]

@@ -6,15 +6,20 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::dealer::{Dealer, if_affordable, is_open};
-use crate::analysis::{Anatomy, Class, Structure, Verdict};
+use crate::analysis::{Anatomy, Class, Groupoid, Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Piece, Puzzle, State};
 use crate::resources::{Deadline, Halt};
 
+/// What listing the shapes of a puzzle with rules may take: under a second.
+const STEPS_FOR_SHAPES: u64 = 1 << 28;
+
 pub(super) struct Classes {
     /// One state of each class, with a weight in proportion to its size.
     classes: Vec<(State, u64)>,
+    /// Under rules, the only class, in place of those.
+    groupoid: Option<Box<Groupoid>>,
     /// How a draw falls short of being fair among all the solvable states.
     pub caveat: Option<&'static str>,
 }
@@ -36,20 +41,24 @@ impl Classes {
     /// `None` if only a search tells which states can be solved.
     pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
         if class(dealer, &dealer.anchors[0], deadline)?.is_none() {
-            return Ok(None);
+            return Self::under_rules(dealer, deadline);
         }
         let reaches = |start: &State, goal: &Goal| {
             let verdict =
                 dealer.engines.structure.verdict(start, goal, &mut dealer.quota(deadline));
             Ok::<_, Halt>(if_affordable(verdict)? == Some(Verdict::Solvable))
         };
-        let mut this = Self { classes: Vec::new(), caveat: None };
+        let mut this = Self { classes: Vec::new(), groupoid: None, caveat: None };
         if is_open(&dealer.goal) {
             let solved = dealer.puzzle().solved();
             if reaches(solved, &dealer.goal)? {
                 let caveat = "the goal leaves cells open, so the states are drawn from those that \
                               the solved state reaches; others may be solvable too";
-                return Ok(Some(Self { classes: vec![(solved.clone(), 1)], caveat: Some(caveat) }));
+                return Ok(Some(Self {
+                    classes: vec![(solved.clone(), 1)],
+                    caveat: Some(caveat),
+                    ..this
+                }));
             }
             this.caveat = Some(
                 "the goal leaves cells open, so the states are drawn from those that reach one way \
@@ -69,7 +78,25 @@ impl Classes {
         Ok(Some(this))
     }
 
+    fn under_rules(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
+        let ([anchor], false) = (&dealer.anchors[..], is_open(&dealer.goal)) else {
+            return Ok(None);
+        };
+        let quota = &mut dealer.quota(deadline).with_steps(STEPS_FOR_SHAPES);
+        let groupoid = if_affordable(Groupoid::new(dealer.puzzle(), anchor, quota))?;
+        Ok(groupoid.map(|own| Self {
+            classes: Vec::new(),
+            groupoid: Some(own.into()),
+            caveat: None,
+        }))
+    }
+
     fn sizes(&self, dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Vec<BigUint>>, Halt> {
+        if let Some(groupoid) = &self.groupoid {
+            return if_affordable(
+                groupoid.count(&mut dealer.quota(deadline)).map(|size| vec![size]),
+            );
+        }
         self.classes.iter().map(|(state, _)| size(dealer, state, deadline)).collect()
     }
 
@@ -99,6 +126,9 @@ impl Classes {
         rng: &mut impl Rng,
         deadline: Deadline<'_>,
     ) -> Result<State, Halt> {
+        if let Some(groupoid) = &self.groupoid {
+            return Ok(groupoid.draw(rng));
+        }
         let mut lot = rng.random_range(0..self.classes.iter().map(|class| class.1).sum::<u64>());
         let holds_lot = |(_, weight): &&(State, u64)| {
             let holds = lot < *weight;

@@ -178,6 +178,8 @@ impl Dealer {
         patience: Patience,
         deadline: Deadline<'_>,
     ) -> Result<Option<Sampler>> {
+        // A dense search knows no rules.
+        let size = size.filter(|_| self.puzzle().capabilities().is_free);
         let Some(layered) = Layered::new(self, size, patience, deadline)? else { return Ok(None) };
         self.check_supply(Some(layered.len().into()))?;
         Ok(Some(Sampler::Layered(layered.into())))

@@ -166,7 +166,7 @@ pub(super) fn fto() -> Result<Setup> {
 
 pub(super) fn megaminx() -> Result<Setup> {
     /// How far along its edges a face is cut, and about the height of the plane that does so.
-    const CUT: (f64, f64) = (0.4, 0.74);
+    const CUT: (f64, f64) = (0.4, 0.69);
     let height = 0.2f64.sqrt();
     // Two rings of five, each from the left of the net.
     let upper = |name, colour, step: usize| {

@@ -6,6 +6,7 @@ mod group;
 mod groupoid;
 mod plain_beam;
 mod towers;
+mod two_phase;
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,13 +14,14 @@ pub(crate) use best::Best;
 use board::BoardSolver;
 use group::GroupSolver;
 use groupoid::GroupoidSolver;
+use two_phase::TwoPhase;
 
 use super::{AStar, Query};
 use crate::analysis::{SlidingBoard, Structure};
 use crate::error::Result;
 use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle};
-use crate::resources::{Deadline, Halt};
+use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::table::CachedTable;
 
 /// Shared by all the threads of a solver. Making one costs nothing.
@@ -29,7 +31,8 @@ pub(crate) struct Suboptimal {
     context: Arc<Context>,
     slides: OnceLock<Option<BoardSolver>>,
     turns: Option<GroupSolver>,
-    ruled: OnceLock<Option<GroupoidSolver>>,
+    two_phase: TwoPhase,
+    ruled: GroupoidSolver,
     /// Only where the puzzle is not cellwise.
     weighted: Option<AStar>,
 }
@@ -43,7 +46,8 @@ impl Suboptimal {
             context: context.clone(),
             slides: OnceLock::new(),
             turns,
-            ruled: OnceLock::new(),
+            two_phase: TwoPhase::default(),
+            ruled: GroupoidSolver::new(puzzle, context),
             weighted,
         }
     }
@@ -53,13 +57,19 @@ impl Suboptimal {
         self.slides.get_or_init(engine).as_ref()
     }
 
-    /// It leaves a part of the time to the plain beam, and says if it could have used more.
+    /// Unless two phases serve, it leaves a part of the time to the plain beam. It says if it could have
+    /// used more.
     fn under_rules(&self, query: Query<'_>, best: &Best<'_>, improves: bool) -> Result<(), Halt> {
-        let solver = self.ruled.get_or_init(|| GroupoidSolver::new(&self.puzzle, &self.context));
+        let quota = &mut Quota::new(u64::MAX, &self.context.budget, query.deadline);
+        match self.two_phase.solve(&self.puzzle, query, (best, improves), quota) {
+            Ok(()) => return Ok(()),
+            Err(Stop::Halted(halt)) if halt != Halt::Memory => return Err(halt),
+            Err(_) => {}
+        }
         let deadline = query.deadline.within(query.deadline.remaining() / 4 * 3);
-        solver
-            .as_ref()
-            .map_or(Ok(()), |solver| solver.solve(Query { deadline, ..query }, best, improves))
+        let first = self.ruled.solve(Query { deadline, ..query }, best, improves);
+        let beam = if improves { plain_beam::improve } else { plain_beam::begin };
+        beam(&self.puzzle, &self.context.budget, query, best).and(first)
     }
 
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
@@ -78,7 +88,7 @@ impl Suboptimal {
             (_, Some(turns)) => return turns.begin(query, best),
             (Some(slides), _) if slides.is_complete() => return slides.begin(query, best),
             (Some(slides), _) => slides.begin(query, best),
-            (None, None) => self.under_rules(query, best, false),
+            (None, None) => return self.under_rules(query, best, false),
         };
         plain_beam::begin(&self.puzzle, &self.context.budget, query, best).and(first)
     }
@@ -98,7 +108,7 @@ impl Suboptimal {
             (_, Some(turns)) => return turns.improve(query, best),
             (Some(slides), _) if slides.is_complete() => return slides.improve(query, best),
             (Some(slides), _) => slides.improve(query, best),
-            (None, None) => self.under_rules(query, best, true),
+            (None, None) => return self.under_rules(query, best, true),
         };
         plain_beam::improve(&self.puzzle, &self.context.budget, query, best).and(first)
     }
