@@ -20,6 +20,8 @@ use plan::{MOST_TABLES, Plan};
 /// A puzzle with more moves is not looked at, and neither is one whose plan takes more steps.
 const MOST_MOVES: usize = 512;
 const MOST_STEPS: u64 = 1 << 28;
+/// The steps for one second phase, at first. A long one costs more than many others that are short.
+const FIRST_ALLOWANCE: u64 = 1 << 20;
 
 /// Each part is kept once it is made, as a turn may end before all are.
 #[derive(Debug, Default)]
@@ -98,7 +100,7 @@ impl TwoPhase {
             best.offer(if is_reversed { undone.collect() } else { path.clone() });
             Ok(true)
         };
-        let mut places = Perm::new();
+        let (mut places, mut allowance) = (Perm::new(), FIRST_ALLOWANCE);
         let mut finish = |end: &Position, path: &mut Vec<Move>, quota: &mut Quota<'_>| {
             quota.spend(200)?;
             let (mut from, length) = (*end, path.len());
@@ -107,12 +109,19 @@ impl TwoPhase {
                 places.extend(points.iter().map(|&point| u32::from(end.element[point as usize])));
                 from.values[index] = second.coordinates[index].numbers[&places];
             }
+            let (trial, mut ended) = (&mut quota.with_steps(allowance), Ok(false));
             for left in (second.estimate(&from)..).take_while(|left| fits(length + left)) {
-                if second.descend(&from, left, path, &mut offer, quota)? {
-                    return Ok(!improves || best.is_optimal());
+                ended = second.descend(&from, left, path, &mut offer, trial);
+                if ended != Ok(false) {
+                    break;
                 }
             }
-            Ok(false)
+            if ended == Err(Stop::Spent) {
+                allowance += allowance / 8;
+                path.truncate(length);
+                return Ok(false);
+            }
+            Ok(ended? && (!improves || best.is_optimal()))
         };
         let element = std::array::from_fn(|point| element.get(point).map_or(0, |&to| to as u8));
         let start = Position { shape, element, values: [coset; MOST_TABLES] };
@@ -121,6 +130,6 @@ impl TwoPhase {
                 break;
             }
         }
-        Ok(())
+        (best.cost() < u64::MAX).then_some(()).ok_or(Stop::Spent)
     }
 }
