@@ -20,6 +20,26 @@ fn a_cube_is_scrambled_or_typed() {
 }
 
 #[test]
+fn a_square_one_is_dealt_fairly_and_answered_in_its_notation() {
+    let dealt = run("scramble square-1 --seed 1");
+    assert_eq!(dealt.err, "");
+    let state = dealt.text();
+    let answer = pipe(&state, "solve square-1 --fast --json").json();
+    let moves: Vec<String> = serde_json::from_value(answer["moves"].clone()).unwrap();
+    assert!(moves.len() <= 35, "{moves:?}");
+    let check = format!("check square-1 \"{state}\" \"{}\" --json", moves.concat());
+    assert_eq!(run(&check).json()["solves"], true);
+}
+
+#[test]
+fn lights_out_is_solved_as_linear_equations() {
+    let lit = ["11111"; 5].join("/");
+    assert_eq!(run(&format!("solve lights-out:5x5 {lit} --engine linear --length")).text(), "15");
+    let boards = "00001/00000/00000/00000/00000\n00011/00001/00000/00000/00000";
+    assert_eq!(pipe(boards, "solve lights-out:5x5 --length").text(), "-1\n1");
+}
+
+#[test]
 fn a_cuber_lists_crosses_and_two_face_solutions() {
     let scramble = "--scramble \"R U F2 D' L B2 U' R2 F D L2 B' U2 R F'\"";
     let cross = "--to \"????????? ????R??R? ????F??F? ?D?DDD?D? ????L??L? ????B??B?\"";

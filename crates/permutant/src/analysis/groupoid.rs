@@ -107,6 +107,14 @@ impl Groupoid {
         Some((shape, compose(&inverse(&self.ways[shape].0), &places)))
     }
 
+    /// Whether the first state reaches `state`, and so the other way round.
+    pub fn contains(&self, state: &State, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+        let Some(&shape) = self.numbers.get(&self.finder.shape(state, 0)) else { return Ok(false) };
+        let (first, own, way) = (self.shown(&self.first), self.shown(state), &self.ways[shape].0);
+        let allows = |point: usize, image: usize| first[point] == own[way[image] as usize];
+        Ok(self.group.find(&allows, |_| Ok(identity(way.len())), quota)?.is_some())
+    }
+
     pub fn count(&self, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
         let (shown, mut tally) = (self.shown(&self.first), Factorisation::default());
         self.group.count_cosets(&|point, image| shown[point] == shown[image], &mut tally, quota)?;

@@ -59,6 +59,20 @@ fn distances_are_the_known_ones() {
 }
 
 #[test]
+fn lights_are_written_as_0_and_1() {
+    let puzzle = Puzzle::builtin("lights-out:2x3").unwrap();
+    let state = puzzle.parse_state("moves:r1c1").unwrap();
+    assert_eq!(puzzle.draw_state(&state), "1 1 0\n1 0 0");
+    for text in ["110/100", "110\n100", "110100", "[[1,1,0],[1,0,0]]", "-0 0^1 0 1 0 0"] {
+        assert_eq!(puzzle.parse_state(text).as_ref(), Ok(&state), "{text}");
+    }
+    assert!(puzzle.parse_goal("1??/?0?").unwrap().accepts(&state));
+    let error = puzzle.parse_state("112/100").unwrap_err().to_string();
+    assert!(error.contains("no piece 2; its pieces are 0 1"), "{error}");
+    assert_eq!(states_by_distance("lights-out:3x3"), [1, 9, 36, 84, 126, 126, 84, 36, 9, 1]);
+}
+
+#[test]
 fn case_and_padding_do_not_matter() {
     assert_eq!(Puzzle::builtin(" Slide:04X3\n").unwrap().name(), "slide:4x3");
 }

@@ -37,11 +37,23 @@ fn size(dealer: &Dealer, state: &State, deadline: Deadline<'_>) -> Result<Option
     if_affordable(class.count(&mut dealer.quota(deadline)))
 }
 
+/// All the states that can be solved, if the puzzle has rules and that is within reach.
+pub(super) fn groupoid(
+    dealer: &Dealer,
+    deadline: Deadline<'_>,
+) -> Result<Option<Box<Groupoid>>, Halt> {
+    let is_unfit = is_open(&dealer.goal) || dealer.puzzle().capabilities().is_free;
+    let ([anchor], false) = (&dealer.anchors[..], is_unfit) else { return Ok(None) };
+    let quota = &mut dealer.quota(deadline).with_steps(STEPS_FOR_SHAPES);
+    if_affordable(Groupoid::new(dealer.puzzle(), anchor, quota).map(Box::new))
+}
+
 impl Classes {
     /// `None` if only a search tells which states can be solved.
     pub fn new(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
         if class(dealer, &dealer.anchors[0], deadline)?.is_none() {
-            return Self::under_rules(dealer, deadline);
+            let only = |own| Self { classes: Vec::new(), groupoid: Some(own), caveat: None };
+            return Ok(groupoid(dealer, deadline)?.map(only));
         }
         let reaches = |start: &State, goal: &Goal| {
             let verdict =
@@ -76,19 +88,6 @@ impl Classes {
             this.weigh(dealer, deadline)?;
         }
         Ok(Some(this))
-    }
-
-    fn under_rules(dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Self>, Halt> {
-        let ([anchor], false) = (&dealer.anchors[..], is_open(&dealer.goal)) else {
-            return Ok(None);
-        };
-        let quota = &mut dealer.quota(deadline).with_steps(STEPS_FOR_SHAPES);
-        let groupoid = if_affordable(Groupoid::new(dealer.puzzle(), anchor, quota))?;
-        Ok(groupoid.map(|own| Self {
-            classes: Vec::new(),
-            groupoid: Some(own.into()),
-            caveat: None,
-        }))
     }
 
     fn sizes(&self, dealer: &Dealer, deadline: Deadline<'_>) -> Result<Option<Vec<BigUint>>, Halt> {
@@ -148,7 +147,7 @@ const MOST_TRIES: usize = 2000;
 /// A random arrangement that is proved unsolvable.
 pub(super) fn unsolvable(
     dealer: &Dealer,
-    anatomy: Option<&Anatomy>,
+    (anatomy, groupoid): (Option<&Anatomy>, Option<&Groupoid>),
     rng: &mut impl Rng,
     waiting: usize,
     deadline: Deadline<'_>,
@@ -161,6 +160,15 @@ pub(super) fn unsolvable(
             None => jumbled(puzzle, start, rng),
         };
         let Ok(state) = puzzle.state(pieces) else { continue };
+        // A goal with several orientations has one anchor, but may be met in another.
+        let contains = groupoid
+            .filter(|_| dealer.goal.patterns.len() == 1)
+            .map(|own| own.contains(&state, &mut dealer.quota(deadline)));
+        match if_affordable(contains.transpose())?.flatten() {
+            Some(true) => continue,
+            Some(false) => return Ok(state),
+            None => {}
+        }
         let verdict = dealer.with_query(&state, waiting, deadline, |query| {
             if_affordable(dealer.engines.verdict(query, Structure::MOST_STEPS))
         });

@@ -4,11 +4,11 @@ use num_bigint::BigUint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::arrangements::{Classes, unsolvable};
+use super::arrangements::{Classes, groupoid, unsolvable};
 use super::dealer::{Dealer, Scramble, if_affordable};
 use super::listing::{Layered, ListingAttempt, Patience, StateListing};
 use super::open::{GoalStates, Retracer};
-use crate::analysis::Anatomy;
+use crate::analysis::{Anatomy, Groupoid};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::Deadline;
 
@@ -49,7 +49,7 @@ pub(super) enum Sampler {
     /// All the levels that qualify.
     Solved(Vec<Scramble>),
     /// Random arrangements, until one is proved unsolvable.
-    Unsolvable(Option<Box<Anatomy>>),
+    Unsolvable(Option<Box<Anatomy>>, Option<Box<Groupoid>>),
 }
 
 impl Sampler {
@@ -81,7 +81,7 @@ impl Dealer {
             return self.listed(listing.into());
         } else if self.deal.unsolvable {
             let anatomy = if_affordable(Anatomy::of(self.puzzle(), &mut self.quota(deadline)))?;
-            return Ok(Sampler::Unsolvable(anatomy.map(Box::new)));
+            return Ok(Sampler::Unsolvable(anatomy.map(Box::new), groupoid(self, deadline)?));
         }
         let classes = match Classes::new(self, deadline)? {
             Some(classes) if classes.caveat.is_none() && self.deal.distance.is_none() => {
@@ -247,8 +247,8 @@ impl Dealer {
                 let moves = MIXING_MOVES + rng.random_range(0..60);
                 self.walker()?.random_walk(self.anchor(rng), moves, rng, deadline)?
             }
-            Sampler::Unsolvable(anatomy) => {
-                unsolvable(self, anatomy.as_deref(), rng, waiting, deadline)?
+            Sampler::Unsolvable(anatomy, groupoid) => {
+                unsolvable(self, (anatomy.as_deref(), groupoid.as_deref()), rng, waiting, deadline)?
             }
         };
         Ok(Some(Scramble { state, distance: None }))

@@ -50,6 +50,11 @@ fn known_sequences_have_their_orders() {
         ("cube:2", "R U", 15),
         ("pyraminx", "R' L R L'", 3),
         ("skewb", "R' L R L'", 6),
+        ("pyraminx:tips", "U u", 3),
+        ("megaminx", "R U", 63),
+        ("megaminx", "R++ D-- U'", 2730),
+        ("fto", "R BR' BL D", 180),
+        ("square-1", "(1,0) / (-3,3) / (-1,0)", 4),
     ] {
         let puzzle = builtin(name);
         let moves = puzzle.parse_moves(moves).unwrap();
@@ -78,6 +83,71 @@ fn states_by_distance_are_the_published_ones() {
     assert_eq!(counts(&builtin("skewb"), 6), [1, 8, 48, 288, 1728, 10248, 59304]);
     let pyraminx = [1, 8, 48, 288, 1728, 9896, 51808, 220111, 480467, 166276, 2457, 32];
     assert_eq!(counts(&builtin("pyraminx"), 11), pyraminx);
+}
+
+/// The FTO has 12 times its published count, as its face turns can leave it facing 12 ways.
+#[test]
+fn the_numbers_of_states_are_the_published_ones() {
+    for (name, states) in [
+        ("pyraminx:tips", "75582720"),
+        ("fto", "376897600550338560000000"),
+        ("megaminx", "100669616553523347122516032313645505168688116411019768627200000000000"),
+    ] {
+        let puzzle = builtin(name);
+        let info = puzzle.info(puzzle.solved(), &Options::default()).unwrap();
+        assert_eq!(info.states.unwrap(), states, "{name}");
+    }
+}
+
+#[test]
+fn competition_scrambles_are_read_as_they_are() {
+    for (name, spelling, plain) in [
+        ("megaminx", "R++ D-- U'\nR-- D++ U", "R++D--U'R--D++U"),
+        ("megaminx", "D++ R--", "Dv2 U2 Lv2 L2'"),
+        ("fto", "Rw", "Rv BL"),
+        ("pyraminx:tips", "u l' r b", "b r l2 u"),
+        ("square-1", "(1, 0) / ( -3 , 3 ) /", "(1,0)/(-3,3)/"),
+        ("square-1", "(0,0)/(-6,−3) / (15, 0) // so far", "/ (6,-3) / (3,0)"),
+        ("square-1", "((1,0) / (3,0))'", "(-3,0) / (-1,0)"),
+    ] {
+        let puzzle = builtin(name);
+        assert_eq!(after(&puzzle, spelling), after(&puzzle, plain), "{name} {spelling}");
+    }
+    let square = builtin("square-1");
+    assert_eq!(
+        square.parse_moves(&square.format_moves(&square.search_moves())),
+        Ok(square.search_moves())
+    );
+    for (text, message) in [
+        ("(2,0) /", "forbidden state"),
+        ("/ (1,0)", "forbidden state"),
+        ("(1,0)//(3,0)", "a comment, or two moves"),
+        ("(1,0)//", "a comment, or two moves"),
+        ("(1,0,0)", "no move 1"),
+        ("(99999999999,0)", "no move 9"),
+    ] {
+        let error = square.apply_text(square.solved(), text).unwrap_err().to_string();
+        assert!(error.contains(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn definitions_and_states_read_back() {
+    for (name, moves) in [
+        ("megaminx", "R++ D-- U' FR2"),
+        ("fto", "R BR' BL D T"),
+        ("pyraminx:tips", "U l' R b"),
+        ("square-1", "(1,0)/(-3,3)/(-1,0)/"),
+        ("lights-out:3x4", "r1c1 r2c3"),
+    ] {
+        let puzzle = builtin(name);
+        let copy = Puzzle::from_definition(&puzzle.export(crate::Format::Toml).unwrap()).unwrap();
+        assert_eq!(copy.setup(), puzzle.setup(), "{name}");
+        let state = puzzle.apply_text(puzzle.solved(), moves).unwrap();
+        for text in [puzzle.format_state(&state), puzzle.draw_state(&state)] {
+            assert_eq!(copy.parse_state(&text).as_ref(), Ok(&state), "{text}");
+        }
+    }
 }
 
 #[test]
@@ -130,6 +200,10 @@ fn a_puzzle_is_solved_as_it_is_held_after_the_scramble() {
         ("cube:20", "R 7Uw2", "7Uw2 R'"),
         ("pyraminx", "R y", "L'"),
         ("skewb", "x z", ""),
+        ("pyraminx:tips", "R u y", "L' u'"),
+        ("megaminx", "D++ F", "F' U2'"),
+        ("fto", "BR T", "D'"),
+        ("square-1", "(1,0)/(-3,3)/", "/ (3,-3) / (-1,0)"),
     ] {
         assert_eq!(solution(&builtin(name), scramble).unwrap(), answer, "{name} {scramble}");
     }

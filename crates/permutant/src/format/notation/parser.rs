@@ -67,12 +67,12 @@ impl<'a, 'p> SequenceParser<'a, 'p> {
         Ok(sequence)
     }
 
-    /// Where `/` is a move, two of them would hide the rest of the line.
+    /// On a Square-1, two moves `/` would hide the rest of the line.
     fn check_comment(&self) -> Parsed<()> {
         let next = self.rest()[2..].trim_start_matches(' ');
         let is_among_moves = signed_terms(next, |name| self.exact(name)).is_some()
             || (self.text[..self.at].ends_with(')') && !next.starts_with(char::is_alphabetic));
-        if self.exact("/").is_none() || !is_among_moves {
+        if self.exact("/").and(self.exact("(-1,0)")).is_none() || !is_among_moves {
             return Ok(());
         }
         let help = "write / / for the moves, or start the comment with a word";

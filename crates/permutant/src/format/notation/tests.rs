@@ -103,6 +103,8 @@ fn names_may_hold_punctuation() {
     let moves = puzzle.search_moves();
     assert_eq!(puzzle.parse_moves(&puzzle.format_moves(&moves)).unwrap(), moves);
     reads(&puzzle, "(a.b /)2", "a.b / a.b /");
+    reads(&puzzle, "/2 // /", "/ /");
+    assert!(named(&["(1,2)", "/"]).parse_moves("(1,14)").is_err());
 }
 
 #[test]

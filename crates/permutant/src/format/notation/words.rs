@@ -178,8 +178,10 @@ pub(crate) fn signed_terms<M>(
     named: impl Fn(&str) -> Option<M>,
 ) -> Option<(Vec<(M, i64)>, usize)> {
     let head = &text[..text.char_indices().nth(24).map_or(text.len(), |(end, _)| end)];
+    // Elsewhere, `(1,2)` is more likely a swap.
+    let slash = || named("/").filter(|_| named("(-1,0)").is_some());
     if head.starts_with('/') {
-        return Some((vec![(named("_SLASH_").or_else(|| named("/"))?, 1)], 1));
+        return Some((vec![(named("_SLASH_").or_else(slash)?, 1)], 1));
     }
     let (mut terms, length) = match head.strip_prefix('(') {
         Some(inside) => {
@@ -187,11 +189,13 @@ pub(crate) fn signed_terms<M>(
             let (top, bottom) = pair.split_once(',')?;
             let amount = |text: &str| text.trim().replace('−', "-").parse::<i32>().ok();
             let (top, bottom) = (amount(top)?, amount(bottom)?);
-            let least = [top, bottom].map(|amount| (amount % 12 + 17) % 12 - 5);
-            let terms = match (named("U_SQ_").zip(named("D_SQ_")), least) {
-                (Some((upper, lower)), _) => vec![(upper, top), (lower, bottom)],
-                (None, [0, 0]) => named("(1,0)").map(|_| Vec::new())?,
-                (None, [a, b]) => vec![(named(&format!("({a},{b})"))?, 1)],
+            let terms = match named("U_SQ_").zip(named("D_SQ_")) {
+                Some((upper, lower)) => vec![(upper, top), (lower, bottom)],
+                None => match slash().and(Some([top, bottom]))?.map(|own| (own % 12 + 17) % 12 - 5)
+                {
+                    [0, 0] => Vec::new(),
+                    [a, b] => vec![(named(&format!("({a},{b})"))?, 1)],
+                },
             };
             (terms, pair.len() + 2)
         }

@@ -5,6 +5,8 @@
 mod coordinate;
 mod phase;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Mutex, OnceLock};
 
@@ -21,7 +23,7 @@ use plan::{MOST_TABLES, Plan};
 const MOST_MOVES: usize = 512;
 const MOST_STEPS: u64 = 1 << 28;
 /// The steps for one second phase, at first. A long one costs more than many others that are short.
-const FIRST_ALLOWANCE: u64 = 1 << 20;
+const FIRST_ALLOWANCE: u64 = 1 << 16;
 
 /// Each part is kept once it is made, as a turn may end before all are.
 #[derive(Debug, Default)]
@@ -116,8 +118,10 @@ impl TwoPhase {
                     break;
                 }
             }
+            // A trial may be too short to look at the clock.
+            (trial.left() < allowance).then(|| quota.deadline.check()).transpose()?;
             if ended == Err(Stop::Spent) {
-                allowance += allowance / 8;
+                allowance += allowance / 128;
                 path.truncate(length);
                 return Ok(false);
             }
