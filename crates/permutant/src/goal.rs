@@ -56,10 +56,7 @@ impl Puzzle {
     /// A lone word that is no state was likely meant as a name.
     fn with_names(&self, error: Error, text: &str) -> Error {
         let word = text.trim();
-        if self.goal_names().next().is_none()
-            || word.len() > 16
-            || !word.chars().all(char::is_alphanumeric)
-        {
+        if !self.may_name_a_goal(text) {
             return error;
         }
         let help = match nearest(word, self.goal_names().chain(["solved"])) {

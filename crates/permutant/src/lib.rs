@@ -85,6 +85,7 @@
 //! | millions of easy inputs | [`Solver::batch_for`], [`States`], [`Feeder::want_only_costs`] |
 //! | files of inputs, and contests | [`InputReader`], [`Collection`], [`Submission`] |
 //! | drawing | [`Figure`], [`Token`], [`Census::chart`] |
+//! | WebAssembly | [`Host`] |
 //! | several processes | [`Transport`], [`assist`] |
 //! | limits on a whole process | [`cap_puzzles`], [`memory_in_use`], [`Allocator`] |
 
@@ -122,7 +123,7 @@ pub use assist::assist;
 pub use bfs::{Census, Origin};
 pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
-pub use figure::{Figure, Token};
+pub use figure::{Figure, MoveGuide, Token};
 pub use format::export::Format;
 pub use format::input::{Columns, InputKind, InputOptions, InputReader, Inputs};
 pub use format::item::{Input, Problem};
@@ -138,7 +139,7 @@ pub use resources::{
     Activity, Control, Halt, Progress, Stats, cap_puzzles, format_size, memory_in_use, parse_size,
     parse_time,
 };
-pub use runtime::{Allocator, is_signal_ignored, spare_address_space};
+pub use runtime::{Allocator, Host, is_signal_ignored, set_host, spare_address_space};
 pub use scale::{Scale, Transport};
 pub use scramble::{Deal, Scramble, Scrambles};
 pub use solver::{Answers, Feeder, Outcome, Solver, Stage, Status};

@@ -45,21 +45,42 @@ impl Puzzle {
     }
 }
 
+impl Puzzle {
+    /// The puzzle that [`Puzzle::load`] would make of a file with this text and name, which may be empty.
+    /// No file is read.
+    ///
+    /// ```
+    /// let puzzle = permutant::Puzzle::from_text("a := (1,2,3);", "three.g")?;
+    /// assert_eq!((puzzle.name(), puzzle.cells()), ("three", 3));
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the text is no sound definition.
+    pub fn from_text(text: &str, file_name: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        of_text(&text, Path::new(if file_name.is_empty() { "puzzle" } else { file_name }))
+    }
+}
+
 fn from_file(path: &Path) -> Result<Puzzle> {
-    let text = read_text(path)?;
+    of_text(&read_text(path)?, path).map_err(|error| error.in_file(path))
+}
+
+fn of_text(text: &str, path: &Path) -> Result<Puzzle> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let read = reader_for(path, &text)(&text, &name).map_err(with_encoding_blamed);
+    let read = reader_for(path, text)(text, &name).map_err(with_encoding_blamed);
     let checked = |puzzle: Puzzle| {
         let Setup { name, solved, generators, .. } = puzzle.setup();
         let names =
             solved.iter().map(|piece| &piece.label).chain(generators.iter().map(|g| &g.name));
         let is_garbled = names.chain([name]).any(|name| name.contains(UNREADABLE));
         is_garbled
-            .then(|| unreadable(&text, ErrorKind::Definition))
+            .then(|| unreadable(text, ErrorKind::Definition))
             .flatten()
             .map_or(Ok(puzzle), Err)
     };
-    read.and_then(checked).map_err(|error| error.in_file(path))
+    read.and_then(checked)
 }
 
 /// Makes a puzzle of a file's text, given the name to use if the text has none.

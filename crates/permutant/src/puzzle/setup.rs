@@ -72,6 +72,9 @@ pub enum Notation {
     Tile,
 }
 
+/// The steps in the side of a square cell.
+pub(crate) const OUTLINE_STEPS: u32 = 1000;
+
 /// Red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Colour(pub [u8; 3]);
@@ -226,6 +229,8 @@ pub(crate) struct Setup {
     /// The names of moves that turn the whole puzzle. What they make of a goal is a goal too.
     pub rotations: Vec<String>,
     pub layout: Option<Layout>,
+    /// For each cell or for none, the corners of its polygon in a drawing, in [`OUTLINE_STEPS`].
+    pub outlines: Vec<Vec<[u32; 2]>>,
     /// The labels that are drawn in colour.
     pub colours: Vec<(String, Colour)>,
     /// The layers of a cube, whose sequences may then turn any range of them.

@@ -1,14 +1,15 @@
-//! The file system. Other modules open, list and remove files only through this one.
+//! The file system. Other modules open, list and remove files only through this one. Where a host keeps
+//! the tables, their folder has an empty path.
 
 use std::fs;
-pub(crate) use std::fs::{
-    File, TryLockError, create_dir_all as make_folder, remove_file as remove,
-};
+pub(crate) use std::fs::{File, TryLockError, create_dir_all as make_folder, remove_file as remove};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
+
+use super::host::host;
 
 /// A path that can be sent to another process, whatever its bytes, where the system has processes.
 #[cfg(any(unix, windows))]
@@ -39,7 +40,10 @@ pub(crate) fn write_atomically(
     parts: &[&[u8]],
     commit: Commit,
 ) -> io::Result<()> {
-    if parts.iter().map(|part| part.len() as u64).sum::<u64>() > largest_file() {
+    if let Some(host) = host() {
+        host.write(&path.to_string_lossy(), parts);
+        return Ok(());
+    } else if parts.iter().map(|part| part.len() as u64).sum::<u64>() > largest_file() {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
     let folder = path.parent().unwrap_or(Path::new("."));
@@ -87,12 +91,43 @@ pub(crate) fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
 /// The names in `folder`, as far as they can be read and are text.
 pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok())
+    let hosted = host().into_iter().flat_map(|host| host.tables()).map(|(name, _)| name);
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).chain(hosted)
 }
 
 /// `None` unless `path` leads to a plain file.
 pub(crate) fn size(path: &Path) -> Option<u64> {
-    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+    match host() {
+        Some(host) => host.tables().into_iter().find(|own| Path::new(&own.0) == path).map(|own| own.1),
+        None => fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len()),
+    }
+}
+
+/// A table that is open for reading. Threads may share it.
+pub(crate) enum TableFile {
+    Own(File),
+    Hosted(PathBuf),
+}
+
+impl TableFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        if host().is_some() { Ok(Self::Hosted(path.into())) } else { open(path).map(Self::Own) }
+    }
+
+    pub fn length(&self) -> io::Result<u64> {
+        match self {
+            Self::Own(file) => length(file),
+            Self::Hosted(path) => size(path).ok_or(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    pub fn read_at(&self, bytes: &mut [u8], place: u64) -> io::Result<()> {
+        match self {
+            Self::Own(file) => read_at(file, bytes, place),
+            Self::Hosted(path) if host().is_some_and(|host| host.read(&path.to_string_lossy(), place, bytes)) => Ok(()),
+            Self::Hosted(_) => Err(io::ErrorKind::UnexpectedEof.into()),
+        }
+    }
 }
 
 pub(crate) fn is_folder(path: &Path) -> io::Result<bool> {
@@ -116,8 +151,12 @@ pub(crate) fn touch(path: &Path) -> io::Result<()> {
     File::options().append(true).open(path)?.set_modified(SystemTime::now())
 }
 
-/// The user's folder for caches.
-pub(crate) fn cache_folder() -> Option<PathBuf> {
+/// The folder of this name among the user's caches.
+pub(crate) fn cache_folder(name: &str) -> Option<PathBuf> {
+    host().map(|_| PathBuf::new()).or_else(|| Some(users_cache_folder()?.join(name)))
+}
+
+fn users_cache_folder() -> Option<PathBuf> {
     #[cfg(feature = "system")]
     return etcetera::base_strategy::choose_native_strategy()
         .ok()

@@ -7,6 +7,7 @@ mod buffer;
 mod bytes;
 mod cpu;
 pub(crate) mod files;
+mod host;
 mod lanes;
 #[cfg(feature = "system")]
 mod memory;
@@ -19,6 +20,8 @@ mod zobrist;
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic};
 pub(crate) use bytes::{ByteBlock, NO_PICK, Weights, shuffled};
 pub(crate) use cpu::{CpuLevel, Kernel, prefetch};
+pub(crate) use host::IS_BARE;
+pub use host::{Host, set_host};
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};
 #[cfg(feature = "system")]
 pub(crate) use memory::{available_memory, cores, resident_memory};

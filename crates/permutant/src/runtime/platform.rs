@@ -1,22 +1,24 @@
-//! The clock and the threads. `wasm32-unknown-unknown` has neither: there no time passes, so the limit
-//! of a search is its effort, and all work is done by the caller's thread.
+//! The clock and the threads. On `wasm32-unknown-unknown` the clock is the host's, and all work is done by
+//! the caller's thread.
 
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::num::NonZeroUsize;
 pub(crate) use std::thread::{JoinHandle, ThreadId, yield_now};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-const IS_BARE: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
+use super::host::{IS_BARE, host};
 
-/// A moment by the clock.
+/// A moment by the clock: the time since its start, if there is a clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Instant(Option<std::time::Instant>);
+pub(crate) struct Instant(Option<Duration>);
 
 impl Instant {
     pub fn now() -> Self {
-        Self((!IS_BARE).then(std::time::Instant::now))
+        static START: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
+        Self(if IS_BARE { host().map(|host| host.now()) } else { Some(START.elapsed()) })
     }
 
     pub fn elapsed(self) -> Duration {
@@ -25,7 +27,7 @@ impl Instant {
 
     /// Zero if `earlier` is later.
     pub fn since(self, earlier: Self) -> Duration {
-        self.0.zip(earlier.0).map_or(Duration::ZERO, |(a, b)| a.saturating_duration_since(b))
+        self.0.zip(earlier.0).map_or(Duration::ZERO, |(a, b)| a.saturating_sub(b))
     }
 
     /// `None` if that moment never comes.

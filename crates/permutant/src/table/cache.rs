@@ -8,7 +8,7 @@ use super::file::TableHead;
 use crate::error::{Error, ErrorKind, Result};
 use crate::perm::ColdSort;
 use crate::resources::{format_size, parse_size};
-use crate::runtime::files::{self, PART, PART_MARK};
+use crate::runtime::files::{self, PART, PART_MARK, TableFile};
 use crate::runtime::variable;
 
 pub(super) const TABLE: &str = "table";
@@ -68,7 +68,7 @@ impl Cache {
         match self {
             Self::Default => match variable("PERMUTANT_CACHE") {
                 Some(named) => Some(named.into()),
-                None => Some(files::cache_folder()?.join("permutant")),
+                None => files::cache_folder("permutant"),
             },
             Self::Folder(folder) => Some(folder.clone()),
             Self::Off => None,
@@ -95,7 +95,7 @@ impl Cache {
 impl CachedTable {
     pub(super) fn at(path: PathBuf) -> Option<Self> {
         let bytes = files::size(&path)?;
-        let head = files::open(&path).ok().and_then(|file| TableHead::read(&file).ok());
+        let head = TableFile::open(&path).ok().and_then(|file| TableHead::read(&file).ok());
         Some(Self { path, bytes, description: head.map(|head| head.description) })
     }
 
@@ -105,7 +105,7 @@ impl CachedTable {
     /// If it is damaged, or cannot be read.
     pub fn verify(&self) -> Result<()> {
         let verify = || {
-            let file = files::open(&self.path)?;
+            let file = TableFile::open(&self.path)?;
             TableHead::read(&file)?.verify(&file)
         };
         verify().map_err(|fault| {

@@ -8,11 +8,11 @@
 //! | 8 each | the XXH3 checksum of each 2 MiB of the body, and last that of all the above |
 //! | as given | the body |
 
-use std::io::{self, Read};
+use std::io;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::runtime::files::{self, File, read_at};
+use crate::runtime::files::TableFile;
 
 const MAGIC: &[u8; 8] = b"PRMTABLE";
 /// A new one needs new file names too, or releases that share a cache would spoil each other's tables.
@@ -58,9 +58,9 @@ pub(super) struct TableHead {
 }
 
 impl TableHead {
-    pub fn read(mut file: &File) -> Result<Self, FileFault> {
+    pub fn read(file: &TableFile) -> Result<Self, FileFault> {
         let mut bytes = vec![0; FIXED_PART];
-        file.read_exact(&mut bytes)?;
+        file.read_at(&mut bytes, 0)?;
         let [_, version, description, key, body_length] =
             std::array::from_fn(|index| number(&bytes[8 * index..]));
         if !bytes.starts_with(MAGIC) || version != VERSION {
@@ -69,12 +69,12 @@ impl TableHead {
         let checksums = 8 * body_length.div_ceil(CHUNK as u64);
         let parts = [FIXED_PART as u64, description, key, checksums, 8];
         let body_start = parts.into_iter().fold(0, u64::saturating_add);
-        let length = files::length(file)?;
+        let length = file.length()?;
         if body_start > LONGEST_HEAD || body_start.saturating_add(body_length) != length {
             return Err(FileFault::Damaged("it has the wrong length"));
         }
         bytes.resize(body_start as usize, 0);
-        file.read_exact(&mut bytes[FIXED_PART..])?;
+        file.read_at(&mut bytes[FIXED_PART..], FIXED_PART as u64)?;
         let (head, checksum) = bytes.split_at(bytes.len() - 8);
         check(head, number(checksum))?;
         let (description, rest) = head[FIXED_PART..].split_at(description as usize);
@@ -89,13 +89,13 @@ impl TableHead {
     }
 
     /// Reads and checks one [`CHUNK`] of the body, or its shorter end.
-    pub fn read_chunk(&self, file: &File, index: usize, chunk: &mut [u8]) -> Result<(), FileFault> {
-        read_at(file, chunk, self.body_start + index as u64 * CHUNK as u64)?;
+    pub fn read_chunk(&self, file: &TableFile, index: usize, chunk: &mut [u8]) -> Result<(), FileFault> {
+        file.read_at(chunk, self.body_start + index as u64 * CHUNK as u64)?;
         check(chunk, self.checksums[index])
     }
 
     /// Checks the whole body, without holding it.
-    pub fn verify(&self, file: &File) -> Result<(), FileFault> {
+    pub fn verify(&self, file: &TableFile) -> Result<(), FileFault> {
         let mut chunk = vec![0; CHUNK];
         (0..self.checksums.len()).try_for_each(|index| {
             let length = (self.body_length - (index * CHUNK) as u64).min(CHUNK as u64);

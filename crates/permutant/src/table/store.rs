@@ -16,7 +16,7 @@ use super::file::{CHUNK, FileFault, TableHead, head};
 use super::{Cache, CachedTable};
 use crate::error::{Error, ErrorKind, Result};
 use crate::resources::{Budget, Deadline, Halt, Held, Threads};
-use crate::runtime::files::{self, Commit, File, TryLockError};
+use crate::runtime::files::{self, Commit, File, TableFile, TryLockError};
 use crate::runtime::lock;
 
 /// Says exactly which table is meant.
@@ -235,7 +235,7 @@ fn read<T: Pod>(
     threads: &Threads,
     deadline: Deadline<'_>,
 ) -> Result<Held<T>, Failure> {
-    let file = &files::open(path).map_err(|error| Failure::File(error.into()))?;
+    let file = &TableFile::open(path).map_err(|error| Failure::File(error.into()))?;
     let head = TableHead::read(file).map_err(Failure::File)?;
     let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
     if head.key != key || !length.is_multiple_of(size_of::<T>()) {
@@ -247,7 +247,7 @@ fn read<T: Pod>(
 
 fn read_body(
     head: &TableHead,
-    file: &File,
+    file: &TableFile,
     body: &mut [u8],
     threads: &Threads,
     deadline: Deadline<'_>,

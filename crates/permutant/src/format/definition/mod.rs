@@ -53,13 +53,13 @@ impl Puzzle {
     /// The text of a definition file, from which [`Puzzle::from_definition`] makes this same
     /// puzzle, with any changes to its moves, closure, metric or notation.
     pub(crate) fn to_definition(&self) -> String {
-        self.to_bare_definition() + &writer::write_names(self.setup())
+        writer::write(self, false)
     }
 
-    /// The same without the names of goals and cells. They change no answer, so a work folder is
+    /// The same without outlines and the names of goals and cells. They change no answer, so a work folder is
     /// known by this.
     pub(crate) fn to_bare_definition(&self) -> String {
-        writer::write(self)
+        writer::write(self, true)
     }
 }
 

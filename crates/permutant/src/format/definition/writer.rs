@@ -10,14 +10,15 @@ use crate::format::state::words::{format_want, parse_want, separates_words};
 use crate::format::writing::joined;
 use crate::perm::{ColdSort, Transform};
 use crate::puzzle::setup::{
-    Colour, Generator, NamedPiece, NamedWant, Onto, Setup, SlideSetup, StacksSetup,
+    Colour, Generator, NamedPiece, NamedWant, OUTLINE_STEPS, Onto, Setup, SlideSetup, StacksSetup,
 };
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
 /// Longer values are spread over lines, where their meaning allows it.
 const LINE: usize = 80;
 
-pub(super) fn write(puzzle: &Puzzle) -> String {
+/// If it `is_bare`, it has no outlines, and no names of goals or cells.
+pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     let setup = puzzle.setup();
     let turns = label_orientations(setup);
     // Where the rows of a state show the layout, they are written, and it is not.
@@ -99,6 +100,10 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     }
     lines.extend(setup.metric.map(|metric| line("metric", choice(METRICS, metric))));
     lines.extend(setup.selection.as_ref().map(|chosen| line("search_moves", names(chosen))));
+    if !(is_bare || setup.outlines.is_empty()) {
+        let corner = |corner: &[u32; 2]| joined(corner.iter().map(|&own| (f64::from(own) / f64::from(OUTLINE_STEPS)).to_string()), ",");
+        lines.push(line("outlines", list(setup.outlines.iter().map(|own| quoted(&joined(own.iter().map(corner), " "))))));
+    }
     if !setup.generators.is_empty() {
         lines.push("\n[moves]".into());
         lines.extend(setup.generators.iter().map(generator));
@@ -107,10 +112,10 @@ pub(super) fn write(puzzle: &Puzzle) -> String {
     lines.extend(
         setup.stacks.iter().zip(&setup.layout).flat_map(|(own, layout)| stacks(own, layout)),
     );
-    lines.join("\n") + "\n"
+    lines.join("\n") + "\n" + &if is_bare { String::new() } else { write_names(setup) }
 }
 
-pub(super) fn write_names(Setup { named_goals, cell_names, .. }: &Setup) -> String {
+fn write_names(Setup { named_goals, cell_names, .. }: &Setup) -> String {
     let goal = |(name, texts): &(String, Vec<String>)| {
         line(name, if let [text] = &texts[..] { quoted(text) } else { names(texts) })
     };

@@ -59,6 +59,12 @@ impl Puzzle {
             .or_else(|| goals().find(|own| own.0.eq_ignore_ascii_case(text)))
     }
 
+    /// Whether `text` is a lone word that is too short for a state, on a puzzle that names goals.
+    pub(crate) fn may_name_a_goal(&self, text: &str) -> bool {
+        let word = text.trim_matches(is_padding);
+        self.goal_names().next().is_some() && word.chars().count() < self.cells() && word.chars().all(char::is_alphanumeric) && !is_named(word)
+    }
+
     /// This puzzle with only the moves that `text` lists, if that is written as `<U,R>`.
     pub(crate) fn subgroup_of(&self, text: &str) -> Option<Result<Self>> {
         let is_bracketed = |text: &str| text.starts_with(['<', '⟨']);

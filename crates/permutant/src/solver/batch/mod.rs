@@ -310,7 +310,7 @@ impl<T: Send + 'static> Feeder<T> {
             let batch = self.batch.clone();
             if spawn(move || batch.work()).is_ok() {
                 queue.workers += 1;
-            } else if queue.workers == 0 {
+            } else if queue.workers == 0 && (queue.silence.is_some() || queue.weight >= MOST_CELLS) {
                 queue.silence = Some(Duration::ZERO);
                 return drop(self.batch.solve_unstarted(queue));
             }
@@ -533,7 +533,10 @@ impl<T> Iterator for Answers<T> {
 
 impl<T> Drop for Feeder<T> {
     fn drop(&mut self) {
-        self.batch.lock().fed = true;
+        let mut queue = self.batch.lock();
+        queue.fed = true;
+        // Where no thread could start, inputs that were read ahead have waited for this.
+        drop(if queue.workers == 0 { self.batch.solve_unstarted(queue) } else { queue });
         self.batch.for_workers.notify_all();
         self.batch.for_collector.notify_all();
     }

@@ -81,7 +81,9 @@ impl<'a> OneStage<'a> {
     /// The reasons of a merged puzzle would speak of labels that users never see.
     fn unsolvable(&self, query: Query<'_>) -> Result<Outcome> {
         let (engines, start) = (self.goal.engines, &self.targets[0].start);
-        if self.branches().next().is_none() {
+        let searched = engines.puzzle.search_moves();
+        // Then the subgroup is out of reach just where the puzzle's own goal is, and for the same reason.
+        if query.goal.subgroups.iter().flat_map(|own| &own.moves).all(|step| searched.contains(step)) {
             let own = self.goal.plain_branch(start, engines.puzzle.goal())?;
             let outcome = own.engines.answer(Query { start, goal: &own.goal, ..query })?;
             if outcome.status == Status::Unsolvable {

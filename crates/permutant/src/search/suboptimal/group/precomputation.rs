@@ -72,7 +72,7 @@ impl Precomputation {
     /// Work that takes too many steps fails as if it took too much memory.
     fn start<T: Send + Sync + 'static>(
         &self,
-        work: impl FnOnce(&Context, &mut Quota<'_>) -> Result<T, Stop> + Send + 'static,
+        work: impl Fn(&Context, &mut Quota<'_>) -> Result<T, Stop> + Send + Sync + 'static,
     ) -> Preparation<T> {
         let context = self.context.clone();
         let Context { budget, options, .. } = &*context;

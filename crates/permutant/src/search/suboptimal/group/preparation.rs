@@ -1,13 +1,22 @@
 //! Work that may take longer than the time of one input. It has a thread of its own, which runs
 //! only in the place of an input that waits for it. So a batch of hurried inputs earns its tables.
+//! Where there are no threads, each input that waits starts it anew.
 
 use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::time::Duration;
 
 use crate::resources::{Control, Deadline, Gate, Halt, Threads, Work};
-use crate::runtime::{JoinHandle, ThreadId, lock, spawn, thread_id};
+use crate::runtime::{IS_BARE, JoinHandle, ThreadId, lock, spawn, thread_id};
+
+/// Without threads, an attempt may take this long even if its input has less time, as a shorter one would be lost.
+const LEAST_ATTEMPT: Duration = Duration::from_secs(2);
+
+type Task<T> = Arc<dyn Fn(Deadline<'_>) -> Result<T, Halt> + Send + Sync>;
 
 pub(super) struct Preparation<T> {
+    /// Only where there are no threads.
+    task: Option<Task<T>>,
     result: Arc<OnceLock<Result<T, Halt>>>,
     throttle: Arc<Throttle>,
     thread: Option<JoinHandle<()>>,
@@ -89,11 +98,14 @@ impl<T: Send + Sync + 'static> Preparation<T> {
     /// `work` is paused in its checks of the deadline, so it must then hold no lock that others need.
     pub fn start(
         threads: Arc<Threads>,
-        work: impl FnOnce(Deadline<'_>) -> Result<T, Halt> + Send + 'static,
+        work: impl Fn(Deadline<'_>) -> Result<T, Halt> + Send + Sync + 'static,
     ) -> Self {
         let (own_thread, control, counted, allowance, changed) = Default::default();
         let throttle = Throttle { threads, own_thread, control, work: counted, allowance, changed };
         let (result, throttle) = (Arc::new(OnceLock::new()), Arc::new(throttle));
+        if IS_BARE {
+            return Self { task: Some(Arc::new(work)), result, throttle, thread: None };
+        }
         let (slot, own) = (result.clone(), throttle.clone());
         // Boxed, so that the code which starts a thread is compiled only once.
         let run: Box<dyn FnOnce() + Send> = Box::new(move || {
@@ -102,18 +114,31 @@ impl<T: Send + Sync + 'static> Preparation<T> {
                 slot.set(work(Deadline::new(&own.control, None).metered(&own.work).behind(&*own))),
             );
         });
-        Self { result, throttle, thread: spawn(run).ok() }
+        Self { task: None, result, throttle, thread: spawn(run).ok() }
     }
 
     /// A thread that could not start, or died, is taken to have lacked memory.
     pub fn result(&self) -> Option<Result<&T, Halt>> {
-        let has_ended = self.thread.as_ref().is_none_or(JoinHandle::is_finished);
+        let has_ended = self.task.is_none() && self.thread.as_ref().is_none_or(JoinHandle::is_finished);
         let result = self.result.get().map(|result| result.as_ref().map_err(|&halt| halt));
         result.or(has_ended.then_some(Err(Halt::Memory)))
     }
 
     pub fn wait(&self, deadline: Deadline<'_>) -> Result<&T, Halt> {
-        self.throttle.attend(deadline, &|| self.result().is_some())?;
+        match &self.task {
+            None => self.throttle.attend(deadline, &|| self.result().is_some())?,
+            Some(task) if self.result.get().is_none() => {
+                deadline.check()?;
+                let (time, work) = (deadline.time_left().map(|time| time.max(LEAST_ATTEMPT)), Work::default());
+                let result = task(Deadline::new(deadline.control, time).metered(&work));
+                deadline.count(0, work.steps());
+                match result {
+                    Err(halt @ (Halt::Time | Halt::Cancelled)) => return Err(halt),
+                    result => _ = self.result.set(result),
+                }
+            }
+            Some(_) => {}
+        }
         self.result().unwrap_or(Err(Halt::Time))
     }
 

@@ -1,9 +1,15 @@
-//! What a front end needs to draw a puzzle, its moves and its counts.
+//! What a front end needs to draw a puzzle and its moves.
+
+mod chart;
+mod guide;
 
 use std::f32::consts::TAU;
 
-use crate::bfs::Census;
+pub use guide::MoveGuide;
+
 use crate::error::Result;
+use crate::puzzle::setup::{Lane, OUTLINE_STEPS, Onto};
+use crate::puzzle::shapes::Role;
 use crate::puzzle::{Action, Label, Move, Piece, Puzzle, State};
 use crate::space::Orbits;
 
@@ -13,12 +19,9 @@ const ROW: usize = 12;
 const SEAM: f32 = 0.25;
 /// From one cell of a ring to the next, which leaves room to see their link.
 const RING_STEP: f32 = 1.7;
-/// With more distances, a bar of a chart stands for several, and shows the largest.
-const MOST_BARS: usize = 120;
-const MOST_TICKS: usize = 10;
 
-/// Where the cells of a puzzle are drawn: as its layout has them. Without one, a sliding board is a
-/// ring, a puzzle whose moves all reverse the first cells is a stack, and any other is rows of orbits.
+/// Where the cells of a puzzle are drawn: as its outlines or its layout have them. Without either, a sliding
+/// board is a ring, as is a puzzle with a move that shifts all its cells; a puzzle whose moves all reverse the first cells is a stack, and any other is rows of orbits.
 ///
 /// ```
 /// use permutant::Puzzle;
@@ -41,6 +44,15 @@ pub struct Figure {
     pub places: Vec<[f32; 2]>,
     /// For a ring, the cells that touch.
     pub links: Vec<(usize, usize)>,
+    /// What the pieces are like: `tiles`, `blocks`, `marbles`, `pegs`, `tubes`, `pancakes`, `ring`,
+    /// `stickers`, `lights`, or else `pieces`.
+    pub kind: &'static str,
+    /// For each cell, the corners of its polygon; or none, if all are squares.
+    pub outlines: Vec<Vec<[f32; 2]>>,
+    /// The cells of each peg or tube, from the bottom up.
+    pub stacks: Vec<Vec<usize>>,
+    /// The labels of the pieces that keep to a `row` or a `column`, each with which.
+    pub lanes: Vec<(String, &'static str)>,
 }
 
 /// What one cell holds.
@@ -69,6 +81,8 @@ pub struct Token {
     pub colour: Option<[u8; 3]>,
     /// Whether pieces slide into it.
     pub is_blank: bool,
+    /// `piece`, `blank`, `wall` or `hole`.
+    pub role: &'static str,
 }
 
 impl Puzzle {
@@ -76,7 +90,14 @@ impl Puzzle {
     pub fn figure(&self) -> Figure {
         let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
         let is_stack = self.layout().is_none() && self.board().is_none() && self.only_flips();
-        if let Some(stacks) = self.stacks() {
+        let is_ring = self.layout().is_none() && self.board().is_none() && self.has_shift();
+        let corner = |corner: &[u32; 2]| corner.map(|steps| steps as f32 / OUTLINE_STEPS as f32);
+        let outlines: Vec<Vec<_>> = self.setup().outlines.iter().map(|own| own.iter().map(corner).collect()).collect();
+        if !outlines.is_empty() {
+            for (place, corners) in places.iter_mut().zip(&outlines) {
+                *place = [0, 1].map(|axis| corners.iter().map(|own| own[axis]).sum::<f32>() / corners.len() as f32 - 0.5);
+            }
+        } else if let Some(stacks) = self.stacks() {
             let top = self.layout().map_or(0, |layout| layout.width() - 1);
             for (stack, cells) in stacks.cells.iter().enumerate() {
                 cells.clone().for_each(|cell| {
@@ -89,21 +110,51 @@ impl Puzzle {
             layout
                 .places()
                 .for_each(|(row, column, cell)| places[cell] = [column, row].map(spaced));
-        } else if let Some(board) = self.board() {
+        } else if is_ring || self.board().is_some() {
             let radius = (RING_STEP * self.cells() as f32 / TAU).max(1.0);
-            for (cell, touching) in board.neighbours.iter().enumerate() {
+            for (cell, place) in places.iter_mut().enumerate() {
                 let (right, up) = (TAU * cell as f32 / self.cells() as f32).sin_cos();
-                places[cell] = [radius * (1.0 + right), radius * (1.0 - up)];
-                links.extend(
-                    touching.iter().filter(|&&other| cell < other).map(|&other| (cell, other)),
-                );
+                *place = [radius * (1.0 + right), radius * (1.0 - up)];
+                let next = [(cell + 1) % self.cells()];
+                let touching = self.board().map_or(&next[..], |board| &board.neighbours[cell]);
+                links.extend(touching.iter().filter(|&&other| is_ring || cell < other).map(|&other| (cell, other)));
             }
         } else if is_stack {
             (0..self.cells()).for_each(|cell| places[cell][1] = cell as f32);
         } else {
             self.lay_in_rows(&mut places);
         }
-        Figure { is_stack, places, links }
+        let stacks = self.stacks().iter().flat_map(|own| &own.cells).map(|cells| cells.clone().collect()).collect();
+        let lanes = self.setup().slide.iter().flat_map(|slide| &slide.lanes);
+        let lanes = lanes.map(|(label, lane)| (label.clone(), if *lane == Lane::Row { "row" } else { "column" })).collect();
+        let kind = self.kind().unwrap_or(if is_stack { "pancakes" } else if is_ring { "ring" } else { "pieces" });
+        Figure { is_stack, places, links, kind, outlines, stacks, lanes }
+    }
+
+    /// Where that does not depend on how the cells are placed.
+    fn kind(&self) -> Option<&'static str> {
+        let setup = self.setup();
+        let only_turns = || setup.generators.iter().flat_map(|own| own.transform.changes()).all(|own| own.from == own.to);
+        Some(match (&setup.stacks, &setup.slide) {
+            (Some(stacks), _) if stacks.onto == Onto::Larger => "pegs",
+            (Some(_), _) => "tubes",
+            (_, Some(slide)) if slide.shapes => "blocks",
+            (_, Some(slide)) if slide.glide.is_some() => "marbles",
+            (_, Some(_)) => "tiles",
+            _ if only_turns() => "lights",
+            _ if !setup.colours.is_empty() && (self.has_rotations() || !setup.outlines.is_empty()) => "stickers",
+            _ => return None,
+        })
+    }
+
+    /// Whether a move takes each of three or more cells to the next, or to the one before.
+    fn has_shift(&self) -> bool {
+        let cells = self.cells();
+        let shifts = |by: usize| {
+            let mut moves = self.setup().generators.iter().map(|own| own.transform.changes());
+            moves.any(|own| own.len() == cells && own.iter().all(|own| own.to == (own.from + by) % cells))
+        };
+        cells > 2 && (shifts(1) || shifts(cells - 1))
     }
 
     fn lay_in_rows(&self, places: &mut [[f32; 2]]) {
@@ -169,6 +220,12 @@ impl Puzzle {
                     .then(|| f32::from(piece.orientation) / f32::from(info.orientations)),
                 colour: self.colour(&info.name),
                 is_blank: self.empty_label() == Some(piece.label),
+                role: match self.shapes().map(|shapes| &shapes.roles[usize::from(piece.label)]) {
+                    Some(Role::Wall) => "wall",
+                    Some(Role::Hole(_)) => "hole",
+                    _ if self.empty_label() == Some(piece.label) => "blank",
+                    _ => "piece",
+                },
             }
         };
         Ok(state.pieces.iter().zip(self.state_words(state)).zip(turned).map(token).collect())
@@ -213,14 +270,14 @@ impl Puzzle {
             Action::Step(way) => line(way, 1).unwrap_or_default(),
             Action::Line(way, tiles) => line(way, tiles).unwrap_or_default(),
             Action::Shift(..) | Action::Glide(..) | Action::Tilt(_) | Action::Transfer { .. } => {
-                // The changed cells of each label are paired in order. A piece that has fallen has no journey.
+                // The changed cells of each label are paired in order, and all those of a shaped piece that has
+                // any. A piece that has fallen has no journey.
+                let has_shapes = self.setup().slide.as_ref().is_some_and(|slide| slide.shapes);
                 let changed = |label: Label, own: &State| {
                     let is_changed = |&cell: &usize| state.pieces[cell] != after.pieces[cell];
-                    Vec::from_iter(
-                        (0..self.cells())
-                            .filter(is_changed)
-                            .filter(|&cell| own.pieces[cell].label == label),
-                    )
+                    let cells = (0..self.cells()).filter(|&cell| own.pieces[cell].label == label);
+                    let is_whole = has_shapes && self.empty_label() != Some(label) && cells.clone().any(|cell| is_changed(&cell));
+                    Vec::from_iter(cells.filter(|cell| is_whole || is_changed(cell)))
                 };
                 let labels = 0..self.pieces().labels.len() as Label;
                 labels
@@ -231,66 +288,9 @@ impl Puzzle {
     }
 }
 
-impl Census {
-    /// The counts as bars, in an SVG element for an HTML page. It is as wide as its parent, and has
-    /// the colour of its text. Each bar is a list item, whose title gives its count.
-    pub fn chart(&self) -> String {
-        let span = self.counts.len().div_ceil(MOST_BARS).max(1);
-        let (bars, peak) = (self.counts.chunks(span), *self.counts.iter().max().unwrap_or(&0));
-        let (pitch, tick) = (100.0 / bars.len() as f64, bars.len().div_ceil(MOST_TICKS));
-        let mut svg = format!(
-            "<svg xmlns='http://www.w3.org/2000/svg' width='100%' height='204' overflow='visible' \
-             font-size='12' fill='currentColor' role='list' aria-label='States at each distance'>\
-             <text y='12'>most states: {}</text>",
-            grouped(peak),
-        );
-        for (index, counts) in bars.enumerate() {
-            let (start, x) = (index * span, index as f64 * pitch);
-            let (distance, &count) = (start..).zip(counts).max_by_key(|at| at.1).unwrap_or((0, &0));
-            // A layer that is not empty always shows.
-            let height =
-                if count == 0 { 0.0 } else { (150.0 * count as f64 / peak as f64).max(2.0) };
-            let (states, plural) = (grouped(count), if count == 1 { "" } else { "s" });
-            let (left, width, top) = (x + 0.1 * pitch, 0.8 * pitch, 170.0 - height);
-            // The clear rectangle lets a pointer find a low bar.
-            svg += &format!(
-                "<g role='listitem'><title>{states} state{plural} at distance {distance}</title>\
-                 <rect x='{x:.2}%' y='20' width='{pitch:.2}%' height='150' fill-opacity='0'/>\
-                 <rect x='{left:.2}%' y='{top:.1}' width='{width:.2}%' height='{height:.1}' \
-                 fill='#4a86cf'/></g>"
-            );
-            if index % tick == 0 {
-                let middle = x + pitch / 2.0;
-                svg +=
-                    &format!("<text x='{middle:.2}%' y='185' text-anchor='middle'>{start}</text>");
-            }
-        }
-        svg + "<text x='50%' y='201' text-anchor='middle'>distance</text></svg>"
-    }
-}
-
-/// `1234567` as `1,234,567`.
-fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use crate::Census;
     use crate::testing::Case;
-
-    #[test]
-    fn any_counts_make_a_small_chart_with_finite_numbers() {
-        let chart = |counts| Census { counts, ..Census::default() }.chart();
-        let deep = chart((1..=1_000_005).collect());
-        assert!(deep.len() < 40_000 && deep.contains(">1,000,005 states at distance 1000004<"));
-        for image in [vec![], vec![0], vec![1, 0, u64::MAX]].map(chart) {
-            assert!(!image.contains("NaN") && !image.contains("inf"));
-        }
-    }
 
     #[test]
     fn cells_lie_apart_and_journeys_account_for_every_change() {
