@@ -22,7 +22,7 @@
 //! # Batches
 //!
 //! [`Solver::batch`] solves many inputs on all threads, and answers in order. [`Puzzle::scramble`]
-//! deals random ones.
+//! deals random ones, and [`Puzzle::deal`] levels and scrambles, with their moves.
 //!
 //! ```
 //! # use permutant::{Cache, Options, Puzzle, Solver};
@@ -83,6 +83,7 @@
 //! | --- | --- |
 //! | what inputs stand for, and what to show of an answer | [`Request`], [`Report`] |
 //! | millions of easy inputs | [`Solver::batch_for`], [`States`], [`Feeder::want_only_costs`] |
+//! | a search of your own, or arrays | [`States::neighbours`], [`States::apply`], [`Solver::lower_bounds`], [`Puzzle::graph`], [`States::codes`] |
 //! | files of inputs, and contests | [`InputReader`], [`Collection`], [`Submission`] |
 //! | drawing | [`Figure`], [`Token`], [`Census::chart`] |
 //! | several processes | [`Transport`], [`assist`] |
@@ -99,6 +100,7 @@ mod format;
 mod analysis;
 mod assist;
 mod bfs;
+mod bulk;
 mod figure;
 mod heuristic;
 mod info;
@@ -119,6 +121,7 @@ mod testing;
 pub use analysis::Orbit;
 pub use assist::assist;
 pub use bfs::{Census, Origin};
+pub use bulk::{Edge, Neighbours, StateGraph};
 pub use catalog::{Builtin, builtins};
 pub use error::{Error, ErrorKind, Place, Result};
 pub use figure::{Figure, Token};
@@ -139,6 +142,6 @@ pub use resources::{
 };
 pub use runtime::{Allocator, is_signal_ignored, spare_address_space};
 pub use scale::{Scale, Transport};
-pub use scramble::{Deal, Scramble, Scrambles};
+pub use scramble::{Deal, Dealing, Dealt, Pack, Scramble, Scrambles};
 pub use solver::{Answers, Feeder, Outcome, Solver, Status};
 pub use table::{Cache, CachedTable};

@@ -4,11 +4,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
-use clap::Args;
-use permutant::{Deal, Options, Request};
+use clap::{Args, ValueEnum};
+use permutant::{Dealt, Move, Options, Pack, Request};
 use serde::Serialize;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::options::{Ends, GoalArgs, PuzzleArgs, Resources, SearchMoves, units};
 use crate::output::{Monitor, Printer, indent, json_line, picture, screen};
 use crate::status::Status;
@@ -38,6 +38,15 @@ pub struct Scramble {
     /// Deal the states that take the most moves
     #[arg(long, conflicts_with_all = ["distance", "unsolvable"])]
     hardest: bool,
+    /// Deal only states with exactly K shortest solutions, as `solve --all` counts them
+    #[arg(long, value_name = "K", value_parser = units::positive, conflicts_with = "unsolvable")]
+    solutions: Option<NonZeroUsize>,
+    /// Spread different states evenly over the range of --distance, the nearest first
+    #[arg(long, requires = "distance")]
+    rising: bool,
+    /// Deal the ends of N random moves, of which no neighbours cancel or merge. They are not uniform
+    #[arg(long, value_name = "N", conflicts_with_all = ["distance", "unsolvable", "hardest"])]
+    walk: Option<usize>,
     #[command(flatten)]
     moves: SearchMoves,
     /// Deal targets for moves that start from this state; or for a built-in such as rush-hour, levels with its pieces
@@ -49,6 +58,15 @@ pub struct Scramble {
     goal: GoalArgs,
     #[command(flatten)]
     resources: Resources,
+    /// The work for each short sequence: about a million nodes for each unit [default: 3]
+    #[arg(long, value_name = "N", value_parser = units::positive, help_heading = "Limits")]
+    effort: Option<NonZeroUsize>,
+    /// What to print of each state
+    #[arg(long = "as", value_name = "FORM", default_value = "states", help_heading = "Output")]
+    form: Form,
+    /// With --json, add a solution: a shortest one wherever there is a distance
+    #[arg(long, requires = "json", conflicts_with = "unsolvable", help_heading = "Output")]
+    with_solution: bool,
     /// Print one JSON object a line
     #[arg(long, conflicts_with = "rows", help_heading = "Output")]
     json: bool,
@@ -57,13 +75,26 @@ pub struct Scramble {
     rows: bool,
 }
 
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    /// The state itself
+    #[value(alias = "state")]
+    States,
+    /// A short sequence that makes it of the solved state, or of --from
+    Moves,
+}
+
 /// The fields are in the order in which they are printed.
 #[derive(Serialize)]
-struct Record {
+struct Record<'a> {
     state: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     distance: Option<u64>,
     seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moves: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solution: Option<Vec<&'a str>>,
 }
 
 /// `20`, or `20..25` with both ends included.
@@ -79,29 +110,49 @@ fn distances(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
 
 impl Scramble {
     pub fn run(self) -> Result<Status> {
+        let pack = self.pack()?;
         self.resources.guard();
         let ends = Ends { from: self.from.as_deref(), goal: &self.goal, state: None };
         let request = ends.request(&self.puzzle, &self.moves, None)?;
-        let options = self.resources.options()?;
-        Monitor::watch(&options.control, || self.deal(&request, &options))?;
+        let mut options = self.resources.options()?;
+        options.effort = self.effort.map(|units| units.get() as u64);
+        Monitor::watch(&options.control, || self.deal(&request, &pack, &options))?;
         Ok(Status::Answered)
     }
 
-    fn deal(&self, request: &Request, options: &Options) -> Result<()> {
-        let (puzzle, mut deal) = (&request.puzzle, Deal::default());
+    fn pack(&self) -> Result<Pack> {
+        let mut pack = Pack::default();
+        let deal = &mut pack.deal;
         deal.count = self.count.get();
         deal.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> (64 - SEED_BITS));
         deal.distance.clone_from(&self.distance);
         (deal.unique, deal.unsolvable, deal.hardest) = (self.unique, self.unsolvable, self.hardest);
-        let mut scrambles = puzzle.scramble(request.origin_of_deals(), &deal, options)?.enumerate();
+        (pack.walk, pack.solutions, pack.rising) = (self.walk, self.solutions, self.rising);
+        (pack.with_moves, pack.with_solution) = (self.form == Form::Moves, self.with_solution);
+        if self.rows && pack.with_moves {
+            return Err(Failure::usage("--rows draws states, and not moves", "drop it or --as"));
+        }
+        Ok(pack)
+    }
+
+    fn deal(&self, request: &Request, pack: &Pack, options: &Options) -> Result<()> {
+        let puzzle = &request.puzzle;
+        let mut states = puzzle.deal(request.origin_of_deals(), pack, options)?.enumerate();
         // What is said of the method comes before the states.
         options.control.take_warnings().iter().for_each(|warning| screen::warn(warning));
         let control = options.control.clone();
         let mut printer = Printer::new(move || control.cancel());
-        let dealt = scrambles.try_for_each(|(number, scramble)| {
-            let permutant::Scramble { state, distance, .. } = scramble?;
+        let names =
+            |moves: Vec<Move>| moves.into_iter().map(|step| puzzle.move_name(step)).collect();
+        let dealt = states.try_for_each(|(number, dealt)| {
+            let Dealt { state, distance, moves, solution, .. } = dealt?;
             printer.print(&if self.json {
-                json_line(&Record { state: puzzle.format_state(&state), distance, seed: deal.seed })
+                let (state, seed) = (puzzle.format_state(&state), pack.deal.seed);
+                let (moves, solution) = (moves.map(names), solution.map(names));
+                json_line(&Record { state, distance, seed, moves, solution })
+            } else if let Some(moves) = moves {
+                // A solved state keeps its line.
+                indent(&(puzzle.format_moves(&moves) + "\n"), "")
             } else if self.rows {
                 "\n".repeat(number.min(1)) + &picture(puzzle, &puzzle.draw_state(&state), "")
             } else {

@@ -11,7 +11,7 @@ use crate::space::{Encoding, Way};
 /// About how many times faster a dense search is.
 pub(super) const DENSE_SPEEDUP: f64 = 200.0;
 /// A group that takes longer to work out is far too large to count.
-pub(super) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
+pub(crate) const STEPS_FOR_STRUCTURE: u64 = 1 << 30;
 /// Above this, a number of states is not exact as a float, nor would it fit any memory.
 pub(super) const MOST_NUMBERED: f64 = (1u64 << if usize::BITS < 64 { 32 } else { 50 }) as f64;
 
@@ -107,7 +107,7 @@ pub(super) fn miscount() -> Error {
 
 /// The one state that a count starts from, and its total. `None` if only a search
 /// would tell.
-pub(super) fn foresee(
+pub(crate) fn foresee(
     structure: &Structure,
     origin: Origin<'_>,
     quota: &mut Quota<'_>,

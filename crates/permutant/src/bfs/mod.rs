@@ -13,6 +13,7 @@ mod slabs;
 mod tests;
 
 pub use census::{Census, Origin};
+pub(crate) use census::{STEPS_FOR_STRUCTURE, foresee};
 pub(crate) use closed_set::{ClosedSet, UNBOUNDED};
 pub(crate) use dense::{Band, Blueprint, Dense, DistanceTable, FullTable, Reach, shape};
 pub(crate) use external::follow;

@@ -2,11 +2,11 @@
 
 use super::{Piece, Puzzle, State};
 
-/// A list is full at this many states, or cells. It then fits in a cache, and a batch holds several.
+/// A list that is read for a batch is full at this many states, or cells. It then fits in a cache, and a batch holds several.
 const MOST_STATES: usize = 512;
 const MOST_CELLS: usize = 1 << 14;
 
-/// Up to some hundreds of a batch's inputs, which are read, solved and answered together.
+/// A list of states of one puzzle. A batch reads, solves and answers some hundreds together.
 ///
 /// ```
 /// use permutant::{Puzzle, Request};
@@ -48,7 +48,7 @@ impl States {
         self.pieces.chunks_exact(self.puzzle.cells())
     }
 
-    /// The most states that it should hold.
+    /// The most states that a reader should give it.
     pub(crate) fn capacity(&self) -> usize {
         (MOST_CELLS / self.puzzle.cells()).clamp(1, MOST_STATES)
     }

@@ -1,5 +1,6 @@
 //! What every way of dealing shares: the request, the states at distance 0, and the solver.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -91,7 +92,8 @@ pub(super) struct Dealer {
     /// States at distance 0. There is at least one.
     pub anchors: Vec<State>,
     walker: OnceLock<Result<Walker, Halt>>,
-
+    /// All the levels that can be solved, out to the greatest distance; `None` if they are too many to try.
+    pub solved_levels: OnceLock<Option<Vec<Scramble>>>,
     /// When the dealer was made, and the time that was then left for the first state.
     first_time: (Instant, Duration),
 }
@@ -113,8 +115,27 @@ impl Dealer {
             true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
             false => anchors(puzzle, &goal)?,
         };
-        let (deal, walker) = (deal.clone(), OnceLock::new());
-        Ok(Self { engines, deal, anchors, goal, outwards, walker, first_time })
+        let (deal, (walker, solved_levels)) = (deal.clone(), Default::default());
+        Ok(Self { engines, deal, anchors, goal, outwards, walker, solved_levels, first_time })
+    }
+
+    /// Makes the deal one of about `count` states at one of its distances, and starts its clock anew.
+    pub fn turn_to(&mut self, distance: u64, count: usize) {
+        self.deal = Deal { count, distance: Some(distance..=distance), unique: false, ..self.deal };
+        self.first_time = (Instant::now(), self.context().deadline().remaining());
+    }
+
+    /// Where the moves that make a state begin.
+    pub fn source(&self) -> &State {
+        if self.outwards { &self.anchors[0] } else { self.puzzle().solved() }
+    }
+
+    /// The start and the goal that `state` would be to the solver.
+    pub fn ends<'a>(&'a self, state: &'a State) -> (&'a State, Cow<'a, Goal>) {
+        match self.outwards {
+            true => (self.source(), Cow::Owned(state.into())),
+            false => (state, self.engines.facing.narrow(self.puzzle(), state, &self.goal)),
+        }
     }
 
     /// The choice of a method counts towards the time of the first state.
@@ -170,17 +191,23 @@ impl Dealer {
         deadline: Deadline<'_>,
         ask: impl FnOnce(Query<'_>) -> T,
     ) -> T {
-        match self.outwards {
-            true => ask(Query { waiting, ..Query::new(&self.anchors[0], &state.into(), deadline) }),
-            false => {
-                let goal = &self.engines.facing.narrow(self.puzzle(), state, &self.goal);
-                ask(Query { waiting, ..Query::new(state, goal, deadline) })
-            }
-        }
+        let (start, goal) = self.ends(state);
+        ask(Query { waiting, ..Query::new(start, &goal, deadline) })
     }
 
     /// The cost of the cheapest solution; `None` if there is none within the greatest distance.
     pub fn distance(
+        &self,
+        state: &State,
+        waiting: usize,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<u64>> {
+        let most = self.deal.distance.as_ref().map_or(u64::MAX, |range| *range.end());
+        self.cost(state, waiting, deadline.up_to(most))
+    }
+
+    /// The same, within the greatest cost of `deadline`.
+    pub fn cost(
         &self,
         state: &State,
         waiting: usize,

@@ -34,8 +34,8 @@ impl Dealer {
                 {
                     return self.listed(listing);
                 }
-            } else if let Some(levels) = self.levels(deadline)? {
-                return self.solved_all(levels);
+            } else if let Some(levels) = self.all_solved(deadline)? {
+                return self.qualifying(levels.to_vec());
             }
             deadline.control.warn(match deal.hardest {
                 true => "the levels are too many to try them all, so each is the hardest that a search by random changes finds; its distance is exact, but another may be harder".into(),
@@ -79,12 +79,22 @@ impl Dealer {
         }
     }
 
-    fn solved_all(&self, levels: Vec<State>) -> Result<Sampler> {
-        let (mut solved, count) = (Vec::new(), levels.len());
-        for (number, state) in levels.into_iter().enumerate() {
-            let distance = self.distance(&state, count - number, self.first_deadline())?;
-            solved.extend(distance.map(|_| Scramble { state, distance }));
+    fn all_solved(&self, deadline: Deadline<'_>) -> Result<Option<&[Scramble]>> {
+        if self.solved_levels.get().is_none() {
+            let solve = |levels: Vec<State>| {
+                let (mut solved, count) = (Vec::new(), levels.len());
+                for (number, state) in levels.into_iter().enumerate() {
+                    let distance = self.cost(&state, count - number, self.first_deadline())?;
+                    solved.extend(distance.map(|_| Scramble { state, distance }));
+                }
+                Ok::<_, Error>(solved)
+            };
+            let _ = self.solved_levels.set(self.levels(deadline)?.map(solve).transpose()?);
         }
+        Ok(self.solved_levels.get().and_then(Option::as_deref))
+    }
+
+    fn qualifying(&self, mut solved: Vec<Scramble>) -> Result<Sampler> {
         let farthest = solved.iter().filter_map(|level| level.distance).max();
         solved.retain(|level| {
             if self.deal.hardest {

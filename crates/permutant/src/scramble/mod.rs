@@ -1,39 +1,36 @@
 //! Random states: solvable ones, ones at an exact distance, or unsolvable ones.
 //!
 //! Each draw has a stream of random numbers to itself, and takes nothing from the solver but a
-//! distance. So a seed gives the same states whatever the threads and the tables, and asking for
-//! more only adds to the end.
+//! distance and a number of solutions. So a seed gives the same states whatever the threads and the
+//! tables, and unless they are to rise, asking for more only adds to the end.
 
 mod arrangements;
 mod dealer;
 mod levels;
 mod listing;
 mod open;
+mod pack;
+mod reduced_walk;
+mod rising;
 mod sampler;
+mod sequences;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod walk;
 
-use std::collections::{HashSet, VecDeque};
 use std::fmt;
-use std::ops::RangeInclusive;
-use std::sync::OnceLock;
 
 use crate::bfs::Origin;
 use crate::error::{Error, ErrorKind, Result};
-use crate::options::{Options, Wanted};
-use crate::puzzle::{Piece, Puzzle, State};
-use crate::resources::Reservation;
+use crate::options::Options;
+use crate::puzzle::Puzzle;
 use dealer::Dealer;
-use sampler::Sampler;
+use sequences::Sequences;
+use stream::{Source, Stream};
 
 pub use dealer::{Deal, Scramble};
-
-/// The most cells that are drawn ahead of the caller.
-const MOST_CELLS_AHEAD: usize = 1 << 12;
-/// Repeats in a row after which `unique` gives up, where the number of states is not known. Each
-/// state already dealt allows 20 more.
-const MOST_REPEATS: usize = 1000;
+pub use pack::{Dealt, Pack};
 
 /// Yields the states of a [`Deal`]. It ends after an error.
 ///
@@ -52,16 +49,25 @@ const MOST_REPEATS: usize = 1000;
 /// assert_eq!(states.len(), 10);
 /// # Ok::<(), permutant::Error>(())
 /// ```
+#[derive(Debug)]
 pub struct Scrambles {
+    dealing: Dealing,
+}
+
+/// Yields the states of a [`Pack`]. It ends after an error.
+pub struct Dealing {
     dealer: Dealer,
-    sampler: Sampler,
-    /// The states still to be yielded, and the draws made so far.
+    pack: Pack,
+    sequences: Sequences,
+    supply: Supply,
+    /// The states still to be yielded.
     owed: usize,
-    drawn: u64,
-    ready: VecDeque<Result<Scramble>>,
-    seen: HashSet<State>,
-    seen_memory: Reservation,
-    repeats: usize,
+}
+
+enum Supply {
+    Drawn(Box<Stream>),
+    /// Their order is known only once all have been drawn.
+    Sorted(std::vec::IntoIter<Result<Dealt>>),
 }
 
 impl Puzzle {
@@ -90,96 +96,90 @@ impl Puzzle {
         deal: &Deal,
         options: &Options,
     ) -> Result<Scrambles> {
-        if deal.unsolvable && deal.distance.is_some() {
-            return Err(Error::new(ErrorKind::Usage, "an unsolvable state has no distance"));
-        }
-        if deal.hardest && (deal.unsolvable || deal.distance.is_some()) {
-            return Err(Error::new(
-                ErrorKind::Usage,
-                "the hardest states are solvable, and have a distance of their own",
-            ));
-        }
-        if deal.distance.as_ref().is_some_and(RangeInclusive::is_empty) {
-            let error = Error::new(ErrorKind::Usage, "the range of distances is empty");
-            return Err(error.with_help("put the smaller first"));
-        }
-        let max_depth = deal.distance.as_ref().map(|range| *range.end());
-        let options = Options { wanted: Wanted::Any, max_depth, ..options.clone() };
-        let dealer = Dealer::new(self, origin, deal, options)?;
-        let sampler = dealer.sampler()?;
-        Ok(Scrambles {
-            seen_memory: dealer.context().budget.reserve(0)?,
-            dealer,
-            sampler,
-            owed: deal.count,
-            drawn: 0,
-            ready: VecDeque::new(),
-            seen: HashSet::new(),
-            repeats: 0,
-        })
+        let pack = Pack { deal: deal.clone(), ..Pack::default() };
+        self.deal(origin, &pack, &Options { effort: None, ..options.clone() })
+            .map(|dealing| Scrambles { dealing })
+    }
+
+    /// As [`Puzzle::scramble`], with the conditions and the moves of a [`Pack`]. Every sequence is replayed.
+    /// `options.effort` is for each short one, and the same seed and effort give the same sequences, unless
+    /// time or memory cuts a search short.
+    ///
+    /// ```
+    /// use std::num::NonZeroUsize;
+    ///
+    /// use permutant::{Cache, Options, Origin, Pack, Puzzle};
+    ///
+    /// let puzzle = Puzzle::builtin("slide:2x3")?;
+    /// let (mut pack, mut options) = (Pack::default(), Options::default());
+    /// (pack.deal.count, pack.deal.distance, options.cache) = (3, Some(5..=15), Cache::Off);
+    /// (pack.solutions, pack.rising, pack.with_moves) = (NonZeroUsize::new(1), true, true);
+    /// for (dealt, distance) in puzzle.deal(Origin::To(puzzle.goal()), &pack, &options)?.zip([5, 10, 15]) {
+    ///     let dealt = dealt?;
+    ///     assert_eq!(dealt.distance, Some(distance));
+    ///     assert_eq!(puzzle.apply(puzzle.solved(), &dealt.moves.unwrap())?, dealt.state);
+    /// }
+    /// # Ok::<(), permutant::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Also if moves are wanted for a state that the solved state does not reach.
+    pub fn deal(&self, origin: Origin<'_>, pack: &Pack, options: &Options) -> Result<Dealing> {
+        pack.check(options.effort.is_some())?;
+        let Options { time, memory, threads, cache, control, effort, .. } = options.clone();
+        let max_depth = pack.deal.distance.as_ref().map(|range| *range.end());
+        let options =
+            Options { max_depth, time, memory, threads, cache, control, ..Options::default() };
+        let mut dealer = Dealer::new(self, origin, &pack.deal, options)?;
+        check_start(&dealer, pack)?;
+        let sequences = Sequences::new(&dealer, pack, effort);
+        let supply = if let Some(distances) = pack.deal.distance.clone().filter(|_| pack.rising) {
+            Supply::Sorted(rising::rising(&mut dealer, (pack, &sequences), distances)?.into_iter())
+        } else {
+            let sampler = pack.walk.is_none().then(|| dealer.sampler()).transpose()?;
+            Supply::Drawn(Stream::new(&dealer, sampler, 0)?.into())
+        };
+        Ok(Dealing { dealer, pack: pack.clone(), sequences, supply, owed: pack.deal.count })
     }
 }
 
-impl Scrambles {
-    /// Makes the next few draws on all threads: one at first, so that it is soon shown.
-    fn draw_ahead(&mut self) {
-        let Self { dealer, sampler, .. } = &*self;
-        let threads = &dealer.context().threads;
-        let most = (MOST_CELLS_AHEAD / dealer.puzzle().cells()).max(8 * threads.total());
-        let count = self.owed.min(most).min(1 + 4 * self.drawn as usize);
-        let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
-        let shift = threads.occupy();
-        let draw = |(ahead, result): (usize, &OnceLock<_>)| {
-            let draw = dealer.draw(sampler, self.drawn + ahead as u64, self.owed - ahead - 1);
-            matches!(result.get_or_init(|| draw), Ok(Some(_))).then_some(()).ok_or(())
-        };
-        // A failure is among the results, after all the draws before it.
-        let _ = match sampler.searches() {
-            true => threads.for_each(results.iter().enumerate(), draw),
-            false => results.iter().enumerate().try_for_each(draw),
-        };
-        drop(shift);
-        for result in results.into_iter().map_while(OnceLock::into_inner) {
-            let Some(result) = result.transpose() else {
-                match self.dealer.last_resort() {
-                    Ok(sampler) => self.sampler = sampler,
-                    Err(error) => self.ready.push_back(Err(error)),
-                }
-                return;
-            };
-            self.drawn += 1;
-            self.ready.push_back(result);
-        }
+/// Checks that moves from the solved state can lead to the states that are wanted.
+fn check_start(dealer: &Dealer, pack: &Pack) -> Result<()> {
+    let (puzzle, is_solved) = (dealer.puzzle(), dealer.goal.accepts(dealer.source()));
+    let is_level = !dealer.outwards && puzzle.is_family();
+    if pack.with_moves && pack.walk.is_none() && is_level {
+        let cause = "levels are arranged at random, so no moves make them of another";
+        return Err(
+            Error::new(ErrorKind::Usage, cause).with_help("ask for a walk, or for their solutions")
+        );
+    } else if pack.walk.is_some() && !is_solved && dealer.goal != *puzzle.goal() {
+        let cause = "a walk begins at the solved state, which does not meet this goal";
+        return Err(
+            Error::new(ErrorKind::Usage, cause).with_help("give the goal as the start instead")
+        );
+    } else if pack.walk.is_some() {
+        let warning = "each state is the end of a random walk, so they are not uniform: some are more likely than others";
+        dealer.context().options.control.warn(warning.into());
     }
+    Ok(())
+}
 
-    fn is_new(&mut self, state: &State) -> Result<bool> {
-        if !self.dealer.deal.unique {
-            return Ok(true);
-        }
-        if self.seen.insert(state.clone()) {
-            let bytes = 4 * size_of::<State>() + state.pieces.len() * size_of::<Piece>();
-            self.seen_memory.resize((self.seen.len() * bytes) as u64)?;
-            self.repeats = 0;
-            return Ok(true);
-        }
-        self.repeats += 1;
-        if self.repeats > MOST_REPEATS + 20 * self.seen.len() {
-            let cause = format!("only {} different states were found", self.seen.len());
-            return Err(Error::new(ErrorKind::Limit, cause).with_help("ask for fewer"));
-        }
-        Ok(false)
-    }
+impl Iterator for Dealing {
+    type Item = Result<Dealt>;
 
-    fn take(&mut self) -> Result<Scramble> {
-        loop {
-            let Some(scramble) = self.ready.pop_front().transpose()? else {
-                self.draw_ahead();
-                continue;
-            };
-            if self.is_new(&scramble.state)? {
-                return Ok(scramble);
+    fn next(&mut self) -> Option<Self::Item> {
+        let Self { dealer, pack, sequences, supply, owed } = self;
+        let dealt = match supply {
+            _ if *owed == 0 => return None,
+            Supply::Drawn(stream) => {
+                stream.take(Source { dealer, pack, sequences }, *owed).flatten()
             }
-        }
+            Supply::Sorted(states) => states.next()?,
+        };
+        let dealt = dealt
+            .and_then(|mut dealt| sequences.complete((dealer, pack), &mut dealt).map(|()| dealt));
+        *owed = if dealt.is_ok() { *owed - 1 } else { 0 };
+        Some(dealt)
     }
 }
 
@@ -187,14 +187,12 @@ impl Iterator for Scrambles {
     type Item = Result<Scramble>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let result = (self.owed > 0).then(|| self.take())?;
-        self.owed = if result.is_ok() { self.owed - 1 } else { 0 };
-        Some(result)
+        Some(self.dealing.next()?.map(|Dealt { state, distance, .. }| Scramble { state, distance }))
     }
 }
 
-impl fmt::Debug for Scrambles {
+impl fmt::Debug for Dealing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scrambles").field("owed", &self.owed).finish_non_exhaustive()
+        f.debug_struct("Dealing").field("owed", &self.owed).finish_non_exhaustive()
     }
 }

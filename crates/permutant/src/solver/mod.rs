@@ -4,6 +4,8 @@ mod admission;
 mod advice;
 mod anytime;
 mod batch;
+mod beside;
+mod bounds;
 mod dispatch;
 mod engines;
 mod facing;
