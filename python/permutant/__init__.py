@@ -9,13 +9,18 @@ from . import _native
 from ._errors import LimitError, PuzzleError
 from ._progress import Progress
 from ._puzzle import Puzzle
-from ._results import Census, Check, Solution, State, Stats
+from ._results import Census, Check, Graph, Info, Level, Neighbours, Orbit, Solution, State, Stats
 
 __version__ = _native.VERSION
 __all__ = [
     "Census",
     "Check",
+    "Graph",
+    "Info",
+    "Level",
     "LimitError",
+    "Neighbours",
+    "Orbit",
     "Progress",
     "Puzzle",
     "PuzzleError",

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._errors import PuzzleError
 from ._native import Engine, Model
@@ -17,9 +18,11 @@ from ._text import StateLike, listed, state_text
 if TYPE_CHECKING:
     from ._native import _Answer
 
+_OWN_MODULES = ("permutant.", "contextlib")
 _MOVE_OPTIONS = ("closure", "metric", "notation")
 Idle = list[Engine]
 """At most one engine that is not in use."""
+T = TypeVar("T")
 
 
 def adjusted(model: Model, options: Mapping[str, Any]) -> Model:
@@ -31,6 +34,28 @@ def restricted(model: Model, moves: Any) -> Model:
     if moves is None:
         return model
     return model.restricted(moves if isinstance(moves, str) else " ".join(listed(moves, "moves")))
+
+
+def _own_frames() -> int:
+    """The level at which a warning of the caller's names the user's line."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(_OWN_MODULES):
+        frame, level = frame.f_back, level + 1
+    return level
+
+
+def _attach(error: BaseException, answers: object) -> None:
+    vars(error)["answers"] = answers
+
+
+def keeping(work: Callable[[], object], answers: Callable[[], T]) -> T:
+    """The `answers` after `work`. If that is interrupted, the exception has them."""
+    try:
+        work()
+        return answers()
+    except BaseException as error:
+        _attach(error, answers())
+        raise
 
 
 class Call:
@@ -80,11 +105,44 @@ class Call:
         finally:
             self._idle[:] = [engine]
         for warning in engine.take_warnings():
-            warnings.warn(warning, RuntimeWarning, stacklevel=4)
+            warnings.warn(warning, RuntimeWarning, stacklevel=_own_frames())
+
+    def batch(self, texts: list[str], needs_moves: bool, answers: list[Any]) -> None:
+        """Appends an answer for each text; or if it raises, those that it had."""
+        with self.engine(len(texts)) as (engine, report):
+            batch = engine.start(self.task, (0, texts), needs_moves)
+            try:
+                batch.collect(answers, True, report)
+            finally:
+                batch.stop(answers)
+
+    def stream(self, parts: Iterable[list[str]], total: int) -> Iterator[Solution]:
+        """Yields the solution of each text in turn. An exception has those not yet yielded."""
+        with self.engine(total) as (engine, report):
+            first = 0
+            for texts in parts:
+                ready: list[_Answer] = []
+                batch = engine.start(self.task, (first, texts), True)
+                passed = yielded = 0
+                try:
+                    while passed < len(texts):
+                        batch.collect(ready, False, report)
+                        for answer in ready:
+                            solution = self.solution(texts[passed + yielded], answer)
+                            yielded += 1
+                            yield solution
+                        passed, yielded, ready = passed + yielded, 0, []
+                    batch.collect(ready, True, report)
+                except BaseException as error:
+                    batch.stop(ready)
+                    rest = map(self.solution, texts[passed + yielded :], ready[yielded:])
+                    _attach(error, list(rest))
+                    raise
+                first += len(texts)
 
     def solution(self, state: str | None, answer: _Answer) -> Solution:
-        solutions, stats = answer["solutions"], answer.pop("stats")
+        solutions, stats = answer["solutions"], answer["stats"]
         moves = solutions[0] if solutions else None
-        solution = Solution(moves=moves, stats=stats and Stats(**stats), **answer)
+        solution = Solution(**{**answer, "moves": moves, "stats": stats and Stats(**stats)})
         object.__setattr__(solution, "_start", (self.model, self.start or state or "solved"))
         return solution

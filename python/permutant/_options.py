@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+import os
+import random
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any, Callable, Literal, NamedTuple, TypedDict
@@ -39,20 +41,42 @@ class CountOptions(MoveOptions, Resources, total=False):
     from_: StateLike | None
 
 
-class TaskOptions(CountOptions, total=False):
+class GraphOptions(CountOptions, total=False):
+    max_depth: int | None
+
+
+class BoundOptions(MoveOptions, Resources, total=False):
     to: StateLike | None
     to_any: Sequence[StateLike] | None
     wildcards: int | None
 
 
+class TaskOptions(CountOptions, BoundOptions, total=False):
+    pass
+
+
+class DealOptions(TaskOptions, total=False):
+    seed: int | None
+    distance: int | tuple[int, int] | range | None
+    unique: bool
+    unsolvable: bool
+    hardest: bool
+    solutions: int | None
+    rising: bool
+    walk: int | None
+    effort: int | None
+
+
 class SearchOptions(TaskOptions, total=False):
     max_depth: int | None
+    work: str | os.PathLike[str] | None
 
 
 class SteeredOptions(TaskOptions, total=False):
     effort: int | None
     engine: str | None
     explain: bool
+    stats: bool
 
 
 class CheckOptions(SearchOptions, SteeredOptions, total=False):
@@ -65,6 +89,22 @@ class SolveOptions(CheckOptions, total=False):
     all: bool
     limit: int | None
     slack: int | None
+
+
+class Deal(NamedTuple):
+    """What is dealt."""
+
+    n: int
+    seed: int
+    distance: tuple[int, int] | None
+    unique: bool
+    unsolvable: bool
+    hardest: bool
+    walk: int | None
+    solutions: int | None
+    rising: bool
+    with_moves: bool
+    with_solution: bool
 
 
 class Settings(NamedTuple):
@@ -83,6 +123,8 @@ class Settings(NamedTuple):
     effort: int | None
     engine: str
     explain: bool
+    stats: bool
+    work: str | None
 
 
 def check_names(options: Mapping[str, Any], kind: type) -> None:
@@ -142,4 +184,36 @@ def settings(options: Mapping[str, Any]) -> Settings:
         effort=count("effort", 1),
         engine=given.get("engine", "auto"),
         explain=bool(given.get("explain")),
+        stats=bool(given.get("stats")),
+        work=os.fspath(given["work"]) if "work" in given else None,
+    )
+
+
+def _span(distance: Any) -> tuple[int, int]:
+    if isinstance(distance, range):
+        if distance.step != 1 or not distance:
+            raise PuzzleError("a range of distances must hold some, in steps of 1")
+        distance = (distance[0], distance[-1])
+    ends = distance if isinstance(distance, (tuple, list)) else (distance, distance)
+    if len(ends) != 2:
+        raise PuzzleError("distance is a number, a range, or the least and the greatest")
+    return whole("distance", ends[0]), whole("distance", ends[1])
+
+
+def deal(n: int | None, form: str, with_solution: bool, options: Mapping[str, Any]) -> Deal:
+    if form not in ("states", "moves"):
+        raise PuzzleError(f"as_ cannot be {form!r}; it is one of states, moves")
+    seed, distance, walk, solutions = map(options.get, ("seed", "distance", "walk", "solutions"))
+    return Deal(
+        n=1 if n is None else whole("n", n),
+        seed=random.SystemRandom().getrandbits(48) if seed is None else whole("seed", seed),
+        distance=None if distance is None else _span(distance),
+        unique=bool(options.get("unique")),
+        unsolvable=bool(options.get("unsolvable")),
+        hardest=bool(options.get("hardest")),
+        walk=None if walk is None else whole("walk", walk),
+        solutions=None if solutions is None else whole("solutions", solutions, 1),
+        rising=bool(options.get("rising")),
+        with_moves=form == "moves",
+        with_solution=bool(with_solution),
     )

@@ -3,35 +3,52 @@
 from __future__ import annotations
 
 import os
-import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ._call import Call, Idle, adjusted, restricted
+from ._arrays import numbers, sequences, state_list, states_of
+from ._call import Call, Idle, adjusted, keeping, restricted
 from ._definition import MoveLike, definition_text
 from ._drawing import state_svg
-from ._errors import PuzzleError
-from ._native import Model
+from ._errors import LimitError, PuzzleError
+from ._native import Model, StateList
 from ._options import (
+    BoundOptions,
     CheckOptions,
     CountOptions,
+    DealOptions,
+    GraphOptions,
     MoveOptions,
     NotationOptions,
     SearchOptions,
     SolveOptions,
     SteeredOptions,
-    TaskOptions,
     check_names,
+    deal,
     whole,
 )
-from ._results import Census, Check, Solution, State, state_of
-from ._text import MovesLike, StateLike, array_texts, listed, moves_text, state_text
+from ._results import (
+    Census,
+    Check,
+    Graph,
+    Info,
+    Level,
+    Neighbours,
+    Orbit,
+    Solution,
+    State,
+    state_of,
+)
+from ._text import MovesLike, StateLike, batch_texts, board_text, listed, moves_text, state_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_MOST_READ_AHEAD = 4096
 
 
 class Puzzle:
@@ -49,13 +66,17 @@ class Puzzle:
         type: str | None = None,
         **options: Unpack[MoveOptions],
     ) -> None:
-        """`type` picks one puzzle of Kaggle's puzzle_info.csv."""
-        self._adopt(Model.load(source, type), options)
+        """`type` picks one puzzle of Kaggle's puzzle_info.csv. Plain "slide" takes its shape from
+        the first board of each call.
+        """
+        is_shapeless = type is None and isinstance(source, str) and source.lower() == "slide"
+        self._adopt(None if is_shapeless else Model.load(source, type), options)
         self._recipe: Callable[[], Puzzle] = partial(self.__class__, source, type=type, **options)
 
-    def _adopt(self, model: Model, options: Mapping[str, Any]) -> None:
+    def _adopt(self, model: Model | None, options: Mapping[str, Any]) -> None:
         check_names(options, MoveOptions)
-        self._model = restricted(adjusted(model, options), options.get("moves"))
+        self._options = options
+        self._fixed = model and restricted(adjusted(model, options), options.get("moves"))
         self._idle: Idle = []
 
     @classmethod
@@ -96,17 +117,17 @@ class Puzzle:
     @property
     def name(self) -> str:
         """The name, for people."""
-        return self._model.name
+        return self._fixed.name if self._fixed else "slide"
 
     @property
     def cells(self) -> int:
         """The number of cells."""
-        return self._model.cells
+        return self._model().cells
 
     @property
     def moves(self) -> list[str]:
         """The names of the moves that solutions may use, in move order."""
-        return self._model.moves
+        return self._model().moves
 
     @property
     def solved(self) -> State:
@@ -115,7 +136,7 @@ class Puzzle:
 
     def definition(self) -> str:
         """The text of a definition file for this puzzle."""
-        return self._model.definition()
+        return self._model().definition()
 
     def solve(
         self,
@@ -133,8 +154,7 @@ class Puzzle:
         if scramble is not None and state is not None:
             raise PuzzleError("give a state or a scramble, not both")
         state = state if scramble is None else f"moves:{moves_text(scramble)}"
-        text = None if state is None else state_text(state, self._model)
-        call = self._call(options, SolveOptions, text)
+        call, text = self._call(options, SolveOptions, state)
         if text is None and not (call.start and call.goals):
             raise PuzzleError("give a state, a scramble, or both from_ and to")
         with call.engine() as (engine, report):
@@ -143,25 +163,89 @@ class Puzzle:
     def solve_many(
         self, states: Iterable[StateLike], **options: Unpack[SolveOptions]
     ) -> list[Solution]:
-        """`solve` for each state, on all cores. `time` is for each."""
-        texts = self._texts(states)
-        call = self._call(options, SolveOptions, *texts[:1])
-        with call.engine(len(texts)) as (engine, report):
-            return list(map(call.solution, texts, engine.solve_many(call.task, texts, report)))
+        """`solve` for each state, on all cores. `time` is for each. If it is interrupted, the
+        exception has the `answers` so far.
+        """
+        call, texts = self._batch(states, options, SolveOptions)
+        answers: list[Any] = []
+        return keeping(
+            lambda: call.batch(texts, True, answers),
+            lambda: list(map(call.solution, texts, answers)),
+        )
+
+    def solve_iter(
+        self, states: Iterable[StateLike], **options: Unpack[SolveOptions]
+    ) -> Iterator[Solution]:
+        """As `solve_many`, but yields each answer as soon as those before it are. The work goes on
+        meanwhile, and ends when the iterator is closed or dropped. An iterator of states may be
+        endless, and is read at most about as far ahead as it has been answered.
+        """
+        if not isinstance(states, Iterator):
+            call, texts = self._batch(states, options, SolveOptions)
+            return call.stream([texts], len(texts))
+        source, head = states, list(islice(states, 1))
+        call, texts = self._batch(head, options, SolveOptions)
+        model = self._model(options, *head)
+
+        def rest(read: int) -> Iterator[list[str]]:
+            while part := list(islice(source, min(read, _MOST_READ_AHEAD))):
+                yield batch_texts(part, model, read)
+                read += len(part)
+
+        return call.stream(chain([texts], rest(len(texts))), 0)
 
     def distances(self, states: Iterable[StateLike], **options: Unpack[CheckOptions]) -> Any:
         """The cost of the cheapest solution of each state: -1 if it has none, and -2 if a limit
-        came first. An array of states gives an array of int64, and anything else a list.
+        came first. An array of states gives an array of int64, and anything else a list. If it is
+        interrupted, the exception has the `answers` so far.
         """
-        texts = self._texts(states)
-        call = self._call(options, CheckOptions, *texts[:1])
-        with call.engine(len(texts)) as (engine, report):
-            distances = engine.distances(call.task, texts, report)
-        if hasattr(states, "__array__"):
+        call, texts = self._batch(states, options, CheckOptions)
+        distances: list[int] = []
+
+        def answers() -> Any:
+            if not hasattr(states, "__array__"):
+                return distances
             import numpy
 
             return numpy.array(distances, dtype=numpy.int64)
-        return distances
+
+        return keeping(lambda: call.batch(texts, False, distances), answers)
+
+    def lower_bounds(self, states: Iterable[StateLike], **options: Unpack[BoundOptions]) -> Any:
+        """An array with a cost for each state that no solution is below, found without a search. It
+        is 0 only at the goal, and -1 where the moves show that there is no solution.
+        """
+        call, own = self._array(states, options, BoundOptions)
+        with call.engine() as (engine, report):
+            return numbers(engine.lower_bounds(call.task, own, report))
+
+    def neighbours(self, states: Iterable[StateLike], **options: Unpack[MoveOptions]) -> Neighbours:
+        """The state after each legal move from each state, as arrays."""
+        call, own = self._array(states, options, MoveOptions)
+        codes, edges, costs = own.neighbours()
+        parents, _, moves = numbers(edges).reshape(-1, 3).T.copy()
+        after = states_of(codes, call.model)
+        return Neighbours(after, parents, moves, numbers(costs), call.model.moves)
+
+    def apply_many(
+        self, states: Iterable[StateLike], moves: Any, **options: Unpack[NotationOptions]
+    ) -> Any:
+        """An array of the states after `moves`. They are one sequence for all; or for each state a
+        number or a row of numbers, which index the puzzle's `moves`, with -1 for none.
+        """
+        call, own = self._array(states, options, NotationOptions)
+        return states_of(own.apply(sequences(moves, len(own))), call.model)
+
+    def graph(self, **options: Unpack[GraphOptions]) -> Graph:
+        """All the states that `from_` or the solved state reaches, within any `max_depth`, and the
+        moves between them, as arrays.
+        """
+        call, _ = self._call(options, GraphOptions)
+        with call.engine() as (engine, report):
+            codes, *others = engine.graph(call.task, report)
+        distances, solved, edges, costs = map(numbers, others)
+        states, names = states_of(codes, call.model), call.model.moves
+        return Graph(states, distances, solved != 0, edges.reshape(-1, 3), costs, names)
 
     def explore(self, *, farthest: int = 10, **options: Unpack[SearchOptions]) -> Census:
         """How many states lie at each distance from `from_` or the solved state, or else towards
@@ -175,27 +259,37 @@ class Puzzle:
         listing = [state_of(call.model, state) for state in census.pop("farthest")]
         return Census(farthest=listing, **census)
 
+    def info(self, **options: Unpack[CountOptions]) -> Info:
+        """The pieces, the symmetries, and the number of states that `from_` or the solved state can
+        reach, worked out from the moves.
+        """
+        call, _ = self._call(options, CountOptions)
+        with call.engine() as (engine, report):
+            info = engine.info(call.task, report)
+        for name in ("states", "symmetries"):
+            # `int` refuses text of over 4,300 digits.
+            info[name] = info[name] and int(Decimal(info[name]))
+        if info["orbits"] is not None:
+            info["orbits"] = [Orbit(len(cells), turns, cells) for turns, cells in info["orbits"]]
+        return Info(call.model.cells, call.model.moves, **info)
+
     def count_states(self, **options: Unpack[CountOptions]) -> int | None:
         """The number of states that `from_` or the solved state can reach, worked out from the
         moves without visiting them; None if that is not possible.
         """
-        call = self._call(options, CountOptions)
-        with call.engine() as (engine, report):
-            count = engine.count_states(call.task, report)
-        # `int` refuses text of over 4,300 digits.
-        return None if count is None else int(Decimal(count))
+        info = self.info(**options)
+        if info.states is None and info.reason is not None:
+            raise LimitError(info.reason)
+        return info.states
 
     @overload
     def scramble(
         self,
         n: None = None,
         *,
-        seed: int | None = None,
-        distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False,
-        unsolvable: bool = False,
-        hardest: bool = False,
-        **options: Unpack[TaskOptions],
+        as_: Literal["states"] = "states",
+        with_solution: Literal[False] = False,
+        **options: Unpack[DealOptions],
     ) -> State: ...
 
     @overload
@@ -203,54 +297,91 @@ class Puzzle:
         self,
         n: int,
         *,
-        seed: int | None = None,
-        distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False,
-        unsolvable: bool = False,
-        hardest: bool = False,
-        **options: Unpack[TaskOptions],
+        as_: Literal["states"] = "states",
+        with_solution: Literal[False] = False,
+        **options: Unpack[DealOptions],
     ) -> list[State]: ...
+
+    @overload
+    def scramble(
+        self,
+        n: None = None,
+        *,
+        as_: Literal["moves"],
+        with_solution: Literal[False] = False,
+        **options: Unpack[DealOptions],
+    ) -> list[str]: ...
+
+    @overload
+    def scramble(
+        self,
+        n: int,
+        *,
+        as_: Literal["moves"],
+        with_solution: Literal[False] = False,
+        **options: Unpack[DealOptions],
+    ) -> list[list[str]]: ...
+
+    @overload
+    def scramble(
+        self,
+        n: None = None,
+        *,
+        as_: Literal["states", "moves"] = "states",
+        with_solution: Literal[True],
+        **options: Unpack[DealOptions],
+    ) -> Level: ...
+
+    @overload
+    def scramble(
+        self,
+        n: int,
+        *,
+        as_: Literal["states", "moves"] = "states",
+        with_solution: Literal[True],
+        **options: Unpack[DealOptions],
+    ) -> list[Level]: ...
 
     def scramble(
         self,
         n: int | None = None,
         *,
-        seed: int | None = None,
-        distance: int | tuple[int, int] | range | None = None,
-        unique: bool = False,
-        unsolvable: bool = False,
-        hardest: bool = False,
-        **options: Unpack[TaskOptions],
-    ) -> State | list[State]:
+        as_: Literal["states", "moves"] = "states",
+        with_solution: bool = False,
+        **options: Unpack[DealOptions],
+    ) -> Any:
         """A random solvable state, or a list of `n`. `distance` is the length of their shortest
         solutions: a number, a range, or the least and the greatest. With `hardest`, it is the
-        greatest that any has.
+        greatest that any has, and `rising` spreads them over its range, in order. `solutions` is
+        the number of their shortest solutions, and `walk` makes each by so many random moves.
+
+        `as_="moves"` gives the moves that make each state, and `with_solution` a `Level`.
         """
-        if isinstance(distance, range):
-            if distance.step != 1 or not distance:
-                raise PuzzleError("a range of distances must hold some, in steps of 1")
-            distance = (distance[0], distance[-1])
-        ends = distance if isinstance(distance, (tuple, list)) else (distance, distance)
-        if len(ends) != 2:
-            raise PuzzleError("distance is a number, a range, or the least and the greatest")
-        span = (
-            None if distance is None else (whole("distance", ends[0]), whole("distance", ends[1]))
-        )
-        count = 1 if n is None else whole("n", n)
-        seed = random.SystemRandom().getrandbits(48) if seed is None else whole("seed", seed)
-        call = self._one_way_call(options, TaskOptions)
-        with call.engine(count) as (engine, report):
-            kind = (bool(unique), bool(unsolvable), bool(hardest))
-            lines = engine.scramble(call.task, (count, seed, span, *kind), report)
-        states = [state_of(call.model, line) for line in lines]
-        return states[0] if n is None else states
+        wanted = deal(n, as_, with_solution, options)
+        call = self._one_way_call(options, DealOptions)
+        dealt: list[Any] = []
+
+        def work() -> None:
+            with call.engine(wanted.n) as (engine, report):
+                engine.scramble(call.task, wanted, dealt, report)
+
+        def shown(line: str, distance: int | None, moves: Any, solution: Any) -> Any:
+            if with_solution:
+                return Level(state_of(call.model, line), solution, distance, moves)
+            return moves if wanted.with_moves else state_of(call.model, line)
+
+        answers = keeping(work, lambda: [shown(*own) for own in dealt])
+        return answers[0] if n is None else answers
 
     def apply(
         self, moves: MovesLike, *, from_: StateLike = "solved", **options: Unpack[NotationOptions]
     ) -> State:
         """The state after the moves."""
-        start = state_text(from_, self._model)
-        model = self._call(options, NotationOptions, start if self._model.is_family else None).model
+        from_ = _lasting(from_)
+        model = self._model(options, from_)
+        start = state_text(from_, model)
+        first = start if model.is_family else None
+        model = Call(model, self._idle, options, NotationOptions, first).model
         return state_of(model, model.apply(start, moves_text(moves)))
 
     def check(
@@ -264,17 +395,17 @@ class Puzzle:
         """Whether `solution` solves `state`; with `optimal`, also how much more it costs than the
         cheapest.
         """
-        for name in ("max_depth", "time", "memory", "threads", "moves", "effort", "engine"):
+        limits = ("max_depth", "time", "memory", "threads", "moves", "effort", "engine", "work")
+        for name in limits:
             if options.get(name) is not None and not optimal:
                 raise PuzzleError(f"{name} needs optimal=True")
-        text = state_text(state, self._model)
-        fault, length, cost = self._call(options, CheckOptions, text).task.check(
-            text, moves_text(solution)
-        )
+        state = _lasting(state)
+        call, text = self._call(options, CheckOptions, state)
+        fault, length, cost = call.task.check(text, moves_text(solution))
         check = Check(fault is None, length, cost, fault)
         if not (optimal and check):
             return check
-        best = self.solve(text, **options)
+        best = self.solve(state, **options)
         if best.status != "optimal" or best.cost is None:
             return replace(check, reason=best.reason, lower_bound=best.lower_bound)
         return replace(check, shortest=best.cost, excess=cost - best.cost)
@@ -285,38 +416,70 @@ class Puzzle:
         """A solution of `state` that is no longer than the one given, improved for `time` or else
         a second.
         """
-        text = state_text(state, self._model)
-        call = self._call(options, SteeredOptions, text)
+        call, text = self._call(options, SteeredOptions, state)
         with call.engine() as (engine, report):
             return call.solution(
                 text, engine.shorten(call.task, text, moves_text(solution), report)
             )
 
-    def _call(self, options: Mapping[str, Any], kind: Any, first: str | None = None) -> Call:
-        return Call(self._model, self._idle, options, kind, first)
+    def _model(self, options: Mapping[str, Any] | None = None, *states: StateLike) -> Model:
+        """For a call with these options and first input."""
+        if self._fixed is not None:
+            return self._fixed
+        given = options or {}
+        goals = [] if given.get("to_any") is None else listed(given["to_any"], "to_any")
+        boards = [*states, given.get("from_"), given.get("to"), *goals]
+        model = Model.slide_for([board_text(board) for board in boards if board is not None])
+        if model is None:
+            raise PuzzleError("nothing shows the board's shape; name it, as in slide:4x4")
+        return restricted(adjusted(model, self._options), self._options.get("moves"))
+
+    def _call(self, options: Mapping[str, Any], kind: Any, state: Any = None) -> tuple[Call, Any]:
+        """Also gives the text of `state`, unless that is None."""
+        state = _lasting(state)
+        model = self._model(options, state)
+        text = None if state is None else state_text(state, model)
+        return Call(model, self._idle, options, kind, text), text
+
+    def _batch(self, states: Any, options: Mapping[str, Any], kind: Any) -> tuple[Call, list[str]]:
+        states = _rows(states)
+        model = self._model(options, *states[:1])
+        texts = batch_texts(states, model)
+        return Call(model, self._idle, options, kind, *texts[:1]), texts
+
+    def _array(self, states: Any, options: Mapping[str, Any], kind: Any) -> tuple[Call, StateList]:
+        states = _rows(states)
+        call, _ = self._batch(states[:1], options, kind)
+        return call, state_list(states, call.model)
 
     def _one_way_call(self, options: Mapping[str, Any], kind: Any) -> Call:
-        call = self._call(options, kind)
+        call, _ = self._call(options, kind)
         if call.start is not None and (call.goals or options.get("wildcards")):
             raise PuzzleError(
                 "distances run from a state or towards a goal; drop from_ or the goal"
             )
         return call
 
-    def _texts(self, states: Iterable[StateLike]) -> list[str]:
-        texts = None if self._model.is_pictured else array_texts(states, self.cells)
-        if texts is not None:
-            return texts
-        texts = []
-        for index, state in enumerate(listed(states, "a batch of states")):
-            try:
-                texts.append(state_text(state, self._model))
-            except PuzzleError as error:
-                raise PuzzleError(f"state {index}: {error}") from None
-        return texts
-
     def __repr__(self) -> str:
+        if self._fixed is None:
+            return "<Puzzle 'slide': any shape>"
         return f"<Puzzle {self.name!r}: {self.cells} cells, {len(self.moves)} moves>"
 
     def _repr_svg_(self) -> str | None:
-        return state_svg(self._model, "solved")
+        return self._fixed and state_svg(self._fixed, "solved")
+
+
+def _lasting(state: Any) -> Any:
+    """It can be read twice."""
+    return list(state) if isinstance(state, Iterator) else state
+
+
+def _rows(states: Any) -> Any:
+    """An array or a list, whose first state can be read twice."""
+    if hasattr(states, "__array__") and not hasattr(states, "tolist"):
+        states = states.__array__()
+    if type(states).__name__ == "ndarray" and states.ndim:
+        return states
+    rows = listed(states, "a batch of states")
+    rows[:1] = map(_lasting, rows[:1])
+    return rows

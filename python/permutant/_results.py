@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, Union
+from typing import Any, ClassVar, Literal, Union
 
 from ._drawing import state_svg, text
 from ._native import Model, chart
@@ -46,11 +46,15 @@ def words(pieces: Sequence[object]) -> str:
     return " ".join(part if plain else f'"{part}"' for part, plain in zip(parts, is_plain))
 
 
+def pieces_of(parts: list[str]) -> Sequence[int | str]:
+    return list(map(int, parts)) if all(map(_NUMBER.fullmatch, parts)) else parts
+
+
 def state_of(model: Model, line: str) -> State:
     parts = line.split(" ")
     if '"' in line or model.is_pictured:
         parts = [label if word == f'"{label}"' else word for word, label, *_ in model.tokens(line)]
-    state = State(map(int, parts) if all(map(_NUMBER.fullmatch, parts)) else parts)
+    state = State(pieces_of(parts))
     state._model = model
     return state
 
@@ -82,7 +86,7 @@ class Solution:
     solutions: list[list[str]] = field(repr=False)
     """With `all=True`, every solution. Otherwise just the one, if there is one."""
     stats: Stats | None = field(default=None, repr=False)
-    """Only with `explain=True`."""
+    """Only with `stats=True` or `explain=True`."""
     # For drawing. It is no field, as `asdict` would try to copy the model.
     _start: ClassVar[tuple[Model, str] | None] = None
 
@@ -157,3 +161,72 @@ class Check:
 
     def __bool__(self) -> bool:
         return self.solves
+
+
+@dataclass(frozen=True)
+class Level:
+    """A state that was dealt with its solution."""
+
+    state: State
+    solution: list[str]
+    distance: int | None
+    """The cost of the solution, if that is proved cheapest."""
+    moves: list[str] | None
+    """With `as_="moves"`, those that make the state."""
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """Pieces that can take each other's places."""
+
+    pieces: int
+    orientations: int
+    cells: list[list[int]]
+    """For each piece, its places in a `State`, and so counted from 0."""
+
+
+@dataclass(frozen=True)
+class Info:
+    """What the moves imply. What could not be worked out is None."""
+
+    cells: int
+    moves: list[str] = field(repr=False)
+    states: int | None
+    symmetries: int | None
+    orbits: list[Orbit] | None = field(repr=False)
+    bounds: list[str] = field(repr=False)
+    """For people: the lower bounds that hard inputs would come to use."""
+    reason: str | None
+    """The limit that was reached, if one was."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    """Arrays with a row for each legal move from each state: by state, and then in move order."""
+
+    states: Any
+    """The state after the move."""
+    parents: Any
+    """The index of the state before it."""
+    moves: Any
+    """The index of the move in `move_names`."""
+    costs: Any
+    move_names: list[str] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Arrays of all the states that a start reaches, and of the moves between them."""
+
+    states: Any
+    """A row for each, by distance, and so with the start first."""
+    distances: Any
+    """For each state, the fewest moves from the start, whatever they cost."""
+    solved: Any
+    """For each state, whether it meets the puzzle's goal."""
+    edges: Any
+    """A row for each move from each state: the indexes of that state, of the next, and of the move
+    in `move_names`."""
+    costs: Any
+    """For each edge."""
+    move_names: list[str] = field(repr=False)

@@ -82,7 +82,34 @@ def state_text(state: StateLike, model: Model) -> str:
     return "/".join(map(words, rows)) + ("/" if len(rows) == 1 else "")
 
 
-def array_texts(states: Any, cells: int) -> list[str] | None:
+def board_text(state: StateLike) -> str:
+    """The text of a sliding board whose shape is not yet known."""
+    if isinstance(state, str):
+        return state
+    if isinstance(state, State) and state._model is not None:
+        width = 1 + int(max(column for column, _ in state._model.figure()[1]))
+        state = [state[first : first + width] for first in range(0, len(state), width)]
+    items = listed(state, "a state")
+    if not is_nested(items):
+        return words(items)
+    return "/".join(words(listed(row, "a row")) for row in items) + "/" * (len(items) == 1)
+
+
+def batch_texts(states: Any, model: Model, first: int = 0) -> list[str]:
+    """Errors count the states from `first`."""
+    texts = None if model.is_pictured else _array_texts(states, model.cells)
+    if texts is not None:
+        return texts
+    texts = []
+    for index, state in enumerate(listed(states, "a batch of states"), first):
+        try:
+            texts.append(state_text(state, model))
+        except PuzzleError as error:
+            raise PuzzleError(f"state {index}: {error}") from None
+    return texts
+
+
+def _array_texts(states: Any, cells: int) -> list[str] | None:
     """What `state_text` gives for each, if this is a NumPy array of integers, flat or in rows."""
     kind = type(states)
     if (kind.__module__, kind.__name__) != ("numpy", "ndarray"):

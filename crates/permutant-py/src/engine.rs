@@ -1,64 +1,22 @@
 //! The work that may take long. An engine keeps its tables from one call to the next.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 use std::time::Duration;
 
-use permutant::{
-    Cache, Deal, Goal, Options, Outcome, Puzzle, Report, Solver, State, States, Wanted,
-};
+use permutant::{Cache, Dealt, Move, Options, Pack, Puzzle, Scale, Solver, Wanted};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyList;
 
-use crate::failure::{raised, raised_in};
+use crate::arrays::{self, Bytes, StateList};
+use crate::batch::{self, Batch, UNSOLVABLE};
+use crate::failure::raised;
 use crate::model::{Model, Task, chosen, names};
-use crate::waiting::wait_for;
-
-type Callback = Option<Py<PyAny>>;
-
-/// What [`Engine::distances`] gives in place of one.
-const UNSOLVABLE: i64 = -1;
-const UNKNOWN: i64 = -2;
-
-/// Some inputs of a batch, as read.
-enum Chunk {
-    States(States),
-    Ends((State, Goal)),
-    /// An input of a family, with the puzzle that it brings.
-    Own(Puzzle, (State, Goal)),
-}
-
-/// This and the next two become dicts, whose keys are the fields of Python's results.
-#[derive(IntoPyObject)]
-struct Answer {
-    status: &'static str,
-    length: Option<usize>,
-    cost: Option<u64>,
-    lower_bound: Option<u64>,
-    reason: Option<String>,
-    solutions: Vec<Vec<String>>,
-    stats: Option<Stats>,
-}
-
-#[derive(IntoPyObject)]
-struct Stats {
-    engine: String,
-    nodes: u64,
-    seconds: f64,
-    tables: Vec<String>,
-}
-
-#[derive(IntoPyObject)]
-struct Census {
-    states: u64,
-    depth: u64,
-    farthest: Vec<String>,
-    complete: bool,
-    reason: Option<String>,
-    counts: Vec<u64>,
-}
+use crate::results::{Answer, Census, Info};
+use crate::waiting::{Callback, Watch};
 
 #[derive(FromPyObject)]
 pub struct Settings {
@@ -75,13 +33,32 @@ pub struct Settings {
     effort: Option<u64>,
     engine: String,
     explain: bool,
+    stats: bool,
+    work: Option<PathBuf>,
+}
+
+#[derive(FromPyObject)]
+pub struct Deal {
+    n: usize,
+    seed: u64,
+    distance: Option<(u64, u64)>,
+    unique: bool,
+    unsolvable: bool,
+    hardest: bool,
+    walk: Option<usize>,
+    solutions: Option<NonZeroUsize>,
+    rising: bool,
+    with_moves: bool,
+    with_solution: bool,
 }
 
 #[pyclass(frozen, module = "permutant._native")]
 pub struct Engine {
     puzzle: Puzzle,
     options: Options,
+    scale: Scale,
     solver: Solver,
+    watch: Watch,
 }
 
 impl Engine {
@@ -91,81 +68,15 @@ impl Engine {
         progress: Callback,
         work: impl FnOnce() -> permutant::Result<T> + Send,
     ) -> PyResult<T> {
-        wait_for(py, &self.options.control, (progress, || 0), work)?.map_err(raised)
+        self.watch.wait_for(py, (progress, || 0), work)?.map_err(raised)
     }
 
-    fn answer(puzzle: &Puzzle, outcome: Outcome) -> Answer {
-        let solutions = outcome.solutions.iter().map(|moves| names(puzzle, moves)).collect();
-        let Report { status, length, cost, lower_bound, .. } = outcome.report(puzzle);
-        let stats =
-            outcome.stats.map(|permutant::Stats { engine, nodes, time, tables, .. }| Stats {
-                engine,
-                nodes,
-                seconds: time.as_secs_f64(),
-                tables,
-            });
-        Answer { status, length, cost, lower_bound, reason: outcome.reason, solutions, stats }
-    }
-
-    /// Every input is read before any is solved, so that a bad one costs no work.
-    fn batch<T: Send>(
-        &self,
-        py: Python<'_>,
-        (task, inputs): (&Task, Vec<PyBackedStr>),
-        needs_moves: bool,
-        progress: Callback,
-        keep: impl Fn(&Puzzle, Outcome) -> T + Sync,
-    ) -> PyResult<Vec<T>> {
-        let (control, done) = (&self.options.control, AtomicUsize::new(0));
-        let work = || {
-            let (mut chunks, mut index) = (Vec::new(), 0);
-            while index < inputs.len() && !control.is_cancelled() {
-                let blame = move |error| raised_in(&format!("state {index}"), &error);
-                if let Some(own) = task.0.for_input(&inputs[index]) {
-                    chunks.push(Chunk::Own(
-                        own.puzzle.clone(),
-                        own.ends_of(&inputs[index]).map_err(blame)?,
-                    ));
-                    index += 1;
-                    continue;
-                }
-                let states = task.0.read_states(&inputs[index..]);
-                if states.is_empty() {
-                    chunks.push(Chunk::Ends(task.0.ends_of(&inputs[index]).map_err(blame)?));
-                    index += 1;
-                } else {
-                    index += states.len();
-                    chunks.push(Chunk::States(states));
-                }
-            }
-            let (mut feeder, answers) = self.solver.batch_for(&task.0);
-            feeder.read_ahead();
-            if !needs_moves {
-                feeder.want_only_costs();
-            }
-            thread::scope(|scope| {
-                let push = move |chunk| {
-                    !control.is_cancelled()
-                        && match chunk {
-                            Chunk::States(states) => feeder.push_states(states),
-                            Chunk::Ends(ends) => feeder.push(None, Ok(ends)),
-                            Chunk::Own(puzzle, ends) => {
-                                feeder.switch_to(&puzzle, self.options.clone());
-                                feeder.push(Some(puzzle), Ok(ends))
-                            }
-                        }
-                };
-                thread::Builder::new().spawn_scoped(scope, || chunks.into_iter().all(push))?;
-                let kept = |(own, outcome): (Option<Puzzle>, permutant::Result<Outcome>)| {
-                    done.fetch_add(1, Relaxed);
-                    outcome
-                        .map(|outcome| keep(own.as_ref().unwrap_or(&self.puzzle), outcome))
-                        .map_err(raised)
-                };
-                answers.take_while(|_| !control.is_cancelled()).map(kept).collect()
-            })
-        };
-        wait_for(py, control, (progress, || done.load(Relaxed)), work)?
+    /// One with a work folder is not kept, as it would lock the folder.
+    fn solver_at_work(&self) -> permutant::Result<Solver> {
+        match self.scale.work {
+            Some(_) => Solver::at_scale(&self.puzzle, self.options.clone(), &self.scale),
+            None => Ok(self.solver.clone()),
+        }
     }
 }
 
@@ -186,14 +97,19 @@ impl Engine {
         (options.max_depth, options.memory, options.threads) =
             (settings.max_depth, settings.memory, settings.threads);
         options.cache = if settings.no_cache { Cache::Off } else { Cache::Default };
-        (options.effort, options.explain) = (settings.effort, settings.explain);
+        (options.effort, options.explain) = (settings.effort, settings.explain || settings.stats);
         let engines = Vec::from_iter(permutant::Engine::ALL.iter().map(|&e| (e.name(), e)));
         options.engine = chosen("engine", &settings.engine, &engines)?;
         let solver = match earlier.filter(|earlier| earlier.solver.is_for(&model.0)) {
             Some(earlier) => earlier.solver.with_options(options.clone()),
             None => Solver::new(&model.0, options.clone()),
         };
-        Ok(Self { solver, puzzle: model.0.clone(), options })
+        let (watch, mut scale) = (
+            Watch { control: options.control.clone(), explains: settings.explain },
+            Scale::default(),
+        );
+        scale.work = settings.work;
+        Ok(Self { solver, puzzle: model.0.clone(), options, scale, watch })
     }
 
     fn take_warnings(&self) -> Vec<String> {
@@ -211,34 +127,28 @@ impl Engine {
         let (start, goal) =
             input.map_or_else(own, |input| task.0.ends_of(input)).map_err(raised)?;
         self.wait(py, progress, || {
-            Ok(Self::answer(&self.puzzle, self.solver.solve(&start, &goal)?))
+            let solver = self.solver_at_work()?;
+            let outcome = solver.solve(&start, &goal)?;
+            solver.checkpoint().map(|()| Answer::of(&self.puzzle, outcome))
         })
     }
 
-    fn solve_many(
+    /// Every input is read before any is solved, so that a bad one costs no work. `first` came before them.
+    fn start(
         &self,
         py: Python<'_>,
         task: &Task,
-        inputs: Vec<PyBackedStr>,
-        progress: Callback,
-    ) -> PyResult<Vec<Answer>> {
-        self.batch(py, (task, inputs), true, progress, Self::answer)
-    }
-
-    fn distances(
-        &self,
-        py: Python<'_>,
-        task: &Task,
-        inputs: Vec<PyBackedStr>,
-        progress: Callback,
-    ) -> PyResult<Vec<i64>> {
-        self.batch(py, (task, inputs), false, progress, |puzzle, outcome| {
-            match outcome.report(puzzle) {
-                Report { shortest: Some(cost), .. } => cost.try_into().unwrap_or(UNKNOWN),
-                Report { lower_bound: None, .. } => UNSOLVABLE,
-                _ => UNKNOWN,
-            }
-        })
+        inputs: (usize, Vec<PyBackedStr>),
+        needs_moves: bool,
+    ) -> PyResult<Batch> {
+        let (first, inputs) = inputs;
+        let prepare = || -> PyResult<_> {
+            let chunks = batch::read(&task.0, (first, &inputs), &self.options)?;
+            Ok((chunks, self.solver_at_work().map_err(raised)?))
+        };
+        let (chunks, solver) = self.watch.wait_for(py, (None, || 0), prepare)??;
+        let (solver, watch) = ((solver, self.options.clone()), (self.watch.clone(), first));
+        Batch::start(solver, (&task.0, chunks), needs_moves, watch)
     }
 
     fn shorten(
@@ -251,7 +161,7 @@ impl Engine {
     ) -> PyResult<Answer> {
         self.wait(py, progress, || {
             let ((start, goal), moves) = (task.0.ends_of(input)?, self.puzzle.parse_moves(moves)?);
-            Ok(Self::answer(&self.puzzle, self.solver.shorten(&start, &goal, &moves)?))
+            Ok(Answer::of(&self.puzzle, self.solver.shorten(&start, &goal, &moves)?))
         })
     }
 
@@ -262,56 +172,74 @@ impl Engine {
         farthest: usize,
         progress: Callback,
     ) -> PyResult<Census> {
-        let census = self
-            .wait(py, progress, || self.puzzle.explore(task.0.origin(), farthest, &self.options))?;
-        Ok(Census {
-            states: census.states(),
-            depth: census.depth(),
-            farthest: census.farthest.iter().map(|state| self.puzzle.format_state(state)).collect(),
-            complete: census.halt.is_none(),
-            reason: census.reason(),
-            counts: census.counts,
-        })
+        let Self { puzzle, options, scale, .. } = self;
+        let count = || puzzle.explore_at_scale(task.0.origin(), farthest, options, scale);
+        Ok(Census::of(puzzle, self.wait(py, progress, count)?))
     }
 
-    /// `deal` is the count, the seed, the distances, and whether they are unique, unsolvable and the hardest.
+    /// Appends each state to `list`, with its distance, its moves and its solution; also if it raises.
     fn scramble(
         &self,
-        py: Python<'_>,
         task: &Task,
-        deal: (usize, u64, Option<(u64, u64)>, bool, bool, bool),
+        deal: Deal,
+        list: &Bound<'_, PyList>,
         progress: Callback,
-    ) -> PyResult<Vec<String>> {
-        let (mut wanted, done) = (Deal::default(), AtomicUsize::new(0));
-        (wanted.count, wanted.seed, _, wanted.unique, wanted.unsolvable, wanted.hardest) = deal;
-        wanted.distance = deal.2.map(|(least, most)| least..=most);
-        let control = &self.options.control;
+    ) -> PyResult<()> {
+        let (mut pack, done, mut all) = (Pack::default(), AtomicUsize::new(0), Vec::new());
+        let own = &mut pack.deal;
+        (own.count, own.seed, own.unique) = (deal.n, deal.seed, deal.unique);
+        (own.unsolvable, own.hardest) = (deal.unsolvable, deal.hardest);
+        own.distance = deal.distance.map(|(least, most)| least..=most);
+        (pack.walk, pack.solutions, pack.rising) = (deal.walk, deal.solutions, deal.rising);
+        (pack.with_moves, pack.with_solution) = (deal.with_moves, deal.with_solution);
+        let Self { puzzle, options, .. } = self;
+        let named = |moves: Option<Vec<Move>>| moves.map(|moves| names(puzzle, &moves));
         let work = || {
-            let scrambles =
-                self.puzzle.scramble(task.0.origin_of_deals(), &wanted, &self.options)?;
-            let scrambles = scrambles
-                .take_while(|_| !control.is_cancelled())
-                .inspect(|_| _ = done.fetch_add(1, Relaxed));
-            scrambles
-                .map(|scramble| Ok(self.puzzle.format_state(&scramble?.state)))
-                .collect::<permutant::Result<_>>()
+            let states = puzzle.deal(task.0.origin_of_deals(), &pack, options)?;
+            states.take_while(|_| !options.control.is_cancelled()).try_for_each(|dealt| {
+                let Dealt { state, distance, moves, solution, .. } = dealt?;
+                all.push((puzzle.format_state(&state), distance, named(moves), named(solution)));
+                done.fetch_add(1, Relaxed);
+                Ok(())
+            })
         };
-        wait_for(py, control, (progress, || done.load(Relaxed)), work)?.map_err(raised)
+        let ended = self.watch.wait_for(list.py(), (progress, || done.load(Relaxed)), work);
+        all.into_iter().try_for_each(|dealt| list.append(dealt))?;
+        ended?.map_err(raised)
     }
 
-    /// The number of states that the start reaches, in decimal.
-    fn count_states(
+    fn info(&self, py: Python<'_>, task: &Task, progress: Callback) -> PyResult<Info> {
+        self.wait(py, progress, || self.puzzle.info(task.0.start(), &self.options)).map(Info::of)
+    }
+
+    fn lower_bounds<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
+        task: &Task,
+        states: &StateList,
+        progress: Callback,
+    ) -> PyResult<Bytes<'py>> {
+        let bounds =
+            self.wait(py, progress, || self.solver.lower_bounds(&states.1, &task.0.goal))?;
+        arrays::numbers(py, bounds.iter().map(|bound| bound.map_or(UNSOLVABLE, |own| own as i64)))
+    }
+
+    /// The codes of the states, their distances, whether each meets the goal, the edges, and their costs.
+    fn graph<'py>(
+        &self,
+        py: Python<'py>,
         task: &Task,
         progress: Callback,
-    ) -> PyResult<Option<String>> {
-        self.wait(py, progress, || {
-            let info = self.puzzle.info(task.0.start(), &self.options)?;
-            match (info.states, info.halt) {
-                (None, Some(halt)) => Err(halt.into()),
-                (states, _) => Ok(states),
-            }
-        })
+    ) -> PyResult<[Bytes<'py>; 5]> {
+        let graph = self.wait(py, progress, || self.puzzle.graph(task.0.start(), &self.options))?;
+        let solved = Vec::from_iter(graph.states.iter().map(|state| task.0.goal.accepts(&state)));
+        let (edges, costs) = arrays::edges(py, &self.puzzle, &graph.edges)?;
+        Ok([
+            arrays::codes(py, &graph.states)?,
+            arrays::numbers(py, graph.distances.iter().map(|&distance| distance as i64))?,
+            arrays::numbers(py, solved.into_iter().map(i64::from))?,
+            edges,
+            costs,
+        ])
     }
 }

@@ -1,9 +1,12 @@
 //! The native half of the Python package. It takes and gives plain text, tuples and dicts; the classes
 //! that users see are in `python/permutant`.
 
+mod arrays;
+mod batch;
 mod engine;
 mod failure;
 mod model;
+mod results;
 mod waiting;
 
 use std::fmt::Write;
@@ -17,6 +20,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<model::Task>()?;
     module.add_class::<engine::Engine>()?;
+    module.add_class::<batch::Batch>()?;
+    module.add_class::<arrays::StateList>()?;
     module.add_function(wrap_pyfunction!(chart, module)?)?;
     module.add_function(wrap_pyfunction!(number_texts, module)?)?;
     module.add_function(wrap_pyfunction!(parse_size, module)?)?;

@@ -51,6 +51,12 @@ impl Model {
         py.detach(|| Puzzle::from_definition(text)).map(Self).map_err(raised)
     }
 
+    /// The board of the first of `states` that shows a shape.
+    #[staticmethod]
+    fn slide_for(states: Vec<String>) -> PyResult<Option<Self>> {
+        Ok(Puzzle::slide_for(&states).map_err(raised)?.map(Self))
+    }
+
     fn adjusted(
         &self,
         closure: Option<&str>,
@@ -128,6 +134,10 @@ impl Model {
     #[getter]
     fn is_family(&self) -> bool {
         self.0.is_family()
+    }
+
+    fn piece_words(&self) -> Vec<String> {
+        self.0.piece_words()
     }
 
     fn definition(&self) -> PyResult<String> {

@@ -162,3 +162,62 @@ fn so_are_those_that_wildcards_allow() {
     let states = (0..14).flat_map(|a| (0..14).map(move |b| (a, b))).map(swapped).collect();
     assert_uniform("pancake:14 --wildcards 2 --distance 0", &states);
 }
+
+#[test]
+fn moves_make_the_states_of_the_same_seed() {
+    for (shared, own) in [
+        ("cube:3", ""),
+        ("cube:2", "--distance 6"),
+        ("skewb", "--walk 9"),
+        ("lx:7", ""),
+        ("hanoi:3,4", ""),
+        ("slide:3x3 --from snail", ""),
+    ] {
+        let line = format!("scramble {shared} {own} -n 3 --seed 5");
+        let scrambles = run(&format!("{line} --as moves")).text();
+        let made =
+            scrambles.lines().map(|moves| run(&format!("apply {shared} \"{moves}\"")).text());
+        assert_eq!(Vec::from_iter(made).join("\n"), run(&line).text(), "{shared}");
+        if shared == "cube:3" {
+            assert!(scrambles.lines().all(|moves| moves.split(' ').count() < 25), "{scrambles}");
+            let fewer = run("scramble cube:3 -n 2 --seed 5 --as moves --threads 1").text();
+            assert!(scrambles.starts_with(&fewer));
+        }
+    }
+    run("scramble cube:3 --walk 5").exits(0).complains("not uniform");
+}
+
+#[test]
+fn deals_rising_levels_with_one_solution_each() {
+    let line = "--solutions 1 --distance 5..25 -n 100 --rising --json --with-solution --seed 1";
+    let parsed = |text: String| -> Vec<serde_json::Value> {
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    };
+    let levels = parsed(run(&format!("scramble slide:3x3 {line}")).text());
+    let states = Vec::from_iter(levels.iter().map(|level| level["state"].as_str().unwrap()));
+    let answers = parsed(pipe(states.join("\n"), "solve slide:3x3 --all --json").text());
+    assert_eq!((HashSet::<_>::from_iter(states).len(), answers.len()), (100, 100));
+    for (level, answer) in levels.iter().zip(&answers) {
+        assert_eq!(answer["solutions"], serde_json::json!([level["solution"]]));
+        assert_eq!(answer["length"], level["distance"]);
+    }
+    assert_eq!([&levels[0]["distance"], &levels[99]["distance"]], [5, 25]);
+}
+
+#[test]
+fn says_why_there_are_no_such_moves_or_levels() {
+    for (line, complaint) in [
+        ("slide:3x3 --solutions 1 --distance 31", "no such state with 1 shortest solution"),
+        ("slide:2x2 --solutions 2 --distance 0..6 --unique -n 2", "only 1 such"),
+        ("slide:3x3 --to snail --as moves", "no moves make"),
+        ("slide:3x3 --to snail --walk 4", "does not meet this goal"),
+        ("slide:3x3 --unsolvable --as moves", "unsolvable"),
+        ("slide:3x3 --as moves --rows", "--rows"),
+        ("slide:3x3 --effort 5", "an effort is for"),
+        ("slide:3x3 --rising --distance 0..99999999999", "at most 10000 distances"),
+        ("rush-hour --as moves", "levels are arranged at random"),
+        ("pancake:2 --walk 2", "no walk of 2 moves exists"),
+    ] {
+        run(&format!("scramble {line}")).exits(2).complains(complaint);
+    }
+}

@@ -1,6 +1,7 @@
 //! States that are spread evenly over a range of distances. Each distance has a stream of its own, and what
 //! one cannot give is spread over the others.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::dealer::Dealer;
@@ -16,6 +17,8 @@ struct Rung {
     /// How many of them are wanted.
     share: usize,
     is_exhausted: bool,
+    /// Of its sampler. They are held back, as many distances would repeat them.
+    warnings: Vec<String>,
 }
 
 /// The states in order, and after them the error that left them too few, if one did.
@@ -26,10 +29,13 @@ pub(super) fn rising(
 ) -> Result<Vec<Result<Dealt>>> {
     let rung = |(number, distance)| {
         let stream = Stream::new(dealer, None, number)?;
-        Ok(Rung { distance, stream, states: Vec::new(), share: 0, is_exhausted: false })
+        let (states, share, is_exhausted, warnings) = Default::default();
+        Ok(Rung { distance, stream, states, share, is_exhausted, warnings })
     };
     let mut rungs = (0..).zip(distances).map(rung).collect::<Result<Vec<_>>>()?;
     let ended = fill(&mut rungs, dealer, (pack, sequences));
+    let warnings = BTreeSet::from_iter(rungs.iter().flat_map(|rung| &rung.warnings));
+    warnings.into_iter().for_each(|warning| dealer.context().options.control.warn(warning.clone()));
     let states = rungs.into_iter().flat_map(|rung| rung.states.into_iter().take(rung.share));
     Ok(states.map(Ok).chain(ended.err().map(Err)).collect())
 }
@@ -45,10 +51,12 @@ fn fill(
             rungs.iter_mut().partition(|own| own.is_exhausted);
         let (found, places) = (spent.iter().map(|rung| rung.share).sum::<usize>(), open.len());
         if places == 0 {
-            let known = if kind == ErrorKind::Usage { "lie" } else { "were found" };
-            let cause = format!(
-                "{wanted} different states are wanted, but only {found} such {known} at those distances"
-            );
+            let cause = match kind {
+                ErrorKind::Usage => format!(
+                    "{wanted} different states are wanted, but the most there are is {found}"
+                ),
+                _ => format!("only {found} different states were found"),
+            };
             return Err(Error::new(kind, cause).with_help("ask for fewer, or widen the range"));
         }
         (0..)
@@ -94,6 +102,7 @@ impl Rung {
     ) -> Result<Result<()>> {
         dealer.turn_to(self.distance, self.share);
         self.stream.sampler = Some(dealer.sampler()?);
+        self.warnings.extend(dealer.context().options.control.take_warnings());
         let (source, mut ended) = (Source { dealer, pack, sequences }, Ok(()));
         while self.states.len() < self.share && ended.is_ok() {
             let dealt = self.stream.take(source, self.share - self.states.len())?;

@@ -102,6 +102,7 @@ impl Stream {
         let found = match (self.dealt, is_proved) {
             (0, true) => "there is no such state".into(),
             (0, false) => "no state was found".into(),
+            (1, true) => "there is only 1 such state".into(),
             (dealt, true) => format!("there are only {dealt} such states"),
             (dealt, false) => format!("only {dealt} different states were found"),
         };

@@ -5,9 +5,10 @@ use rand::Rng;
 
 use super::dealer::{Deal, Dealer, Scramble};
 use super::listing::{Layered, Patience};
+use super::reduced_walk::reduced_walk;
 use super::sampler::Sampler;
 use crate::testing::{Case, Reference, layers_from, layers_towards, seeded};
-use crate::{Cache, ErrorKind, Goal, Options, Origin, Puzzle, Result, State};
+use crate::{Cache, Dealt, ErrorKind, Goal, Options, Origin, Pack, Puzzle, Result, State};
 
 fn options() -> Options {
     Options { cache: Cache::Off, ..Options::default() }
@@ -160,4 +161,103 @@ fn a_seed_gives_the_same_states_everywhere() {
         assert_eq!(few, deal(12, 4)[..4], "{name}");
         assert_eq!(few[0], first, "{name}");
     }
+}
+
+fn packed(puzzle: &Puzzle, origin: Origin<'_>, pack: &Pack) -> Result<Vec<Dealt>> {
+    puzzle.deal(origin, pack, &options())?.collect()
+}
+
+#[test]
+fn solutions_and_sequences_agree_with_plain_search() {
+    let mut checked = [0; 4];
+    for seed in (0..500).filter(|seed| seed % 4 != 3) {
+        let Case { puzzle, start, goal } =
+            if seed < 40 { Case::pictured(seed) } else { Case::random(seed) };
+        let (is_outwards, wanted) = (seed % 2 == 0 || seed < 40, 1 + seed as usize % 3 / 2);
+        let origin = if is_outwards { Origin::From(&start) } else { Origin::To(&goal) };
+        let source = if is_outwards { &start } else { puzzle.solved() };
+        let reference = |state: &State| match is_outwards {
+            true => Reference::new(&puzzle, &start, &state.into()),
+            false => Reference::new(&puzzle, state, &goal),
+        };
+        let deal = Deal { distance: Some(1..=3), seed, ..Deal::default() };
+        let (solutions, plain) = (NonZeroUsize::new(wanted), Pack::default());
+        let pack = Pack { deal, solutions, with_solution: true, ..plain.clone() };
+        for dealt in packed(&puzzle, origin, &pack).unwrap_or_default() {
+            let all = reference(&dealt.state).solutions(wanted + 1);
+            assert_eq!((all.len(), all.first()), (wanted, dealt.solution.as_ref()), "seed {seed}");
+            assert_eq!(dealt.distance, Some(puzzle.cost(&all[0])), "seed {seed}");
+            checked[wanted - 1] += 1;
+        }
+        for (kind, walk) in [(2, None), (3, Some(3))] {
+            let pack = Pack { walk, with_moves: true, ..plain.clone() };
+            for Dealt { state, moves, .. } in packed(&puzzle, origin, &pack).unwrap_or_default() {
+                assert_eq!(puzzle.apply(source, &moves.unwrap()).unwrap(), state, "seed {seed}");
+                assert!(reference(&state).cost().is_some(), "seed {seed}");
+                checked[kind] += 1;
+            }
+        }
+    }
+    assert!(checked.iter().all(|&count| count > 15), "{checked:?}");
+}
+
+#[test]
+fn no_moves_of_a_walk_cancel_or_merge() {
+    let (rng, context) = (&mut seeded(0), crate::options::Context::new(options()));
+    let mut walk = |puzzle: &Puzzle, length| {
+        reduced_walk(puzzle, puzzle.solved(), length, rng, context.deadline())
+    };
+    // No moves of these but neighbours commute, so every pair must need both its moves.
+    for name in ["slide:3x3", "hanoi:3,3", "klotski", "pancake:5", "lrx:6"] {
+        let puzzle = Puzzle::builtin(name).unwrap();
+        let (end, moves) = walk(&puzzle, 200).unwrap();
+        assert_eq!(puzzle.apply(puzzle.solved(), &moves).unwrap(), end);
+        for first in 0..moves.len() - 1 {
+            let before = puzzle.apply(puzzle.solved(), &moves[..first]).unwrap();
+            let after = puzzle.apply(&before, &moves[first..first + 2]);
+            let mut others = puzzle.search_moves().into_iter();
+            assert!(others.all(|step| puzzle.apply(&before, &[step]) != after), "{name}");
+            assert_ne!(Ok(before), after, "{name}");
+        }
+    }
+    let cube = Puzzle::builtin("cube:3").unwrap();
+    for (metric, most) in [(crate::Metric::Half, 1), (crate::Metric::Quarter, 2)] {
+        let cube = cube.with_metric(metric).unwrap();
+        let moves = walk(&cube, 3000).unwrap().1;
+        let axis = |name: &str| "UDRLFB".find(&name[..1]).unwrap() / 2;
+        let mut longest = 0;
+        for run in Vec::from_iter(cube.move_names(&moves)).chunk_by(|a, b| axis(a) == axis(b)) {
+            for name in run {
+                let alike = Vec::from_iter(run.iter().filter(|other| other[..1] == name[..1]));
+                assert!(alike.len() <= most && alike.iter().all(|&other| other == name), "{run:?}");
+            }
+            longest = longest.max(run.len());
+        }
+        assert_eq!(longest, 2 * most);
+    }
+    let switches = Puzzle::from_definition("[moves]\na = '(1 2)'\nb = '(3 4)'").unwrap();
+    assert_eq!(walk(&switches, 3).unwrap_err().help(), Some("the longest has 2"));
+}
+
+#[test]
+fn rising_states_are_spread_evenly_and_all_differ() {
+    let puzzle = Puzzle::builtin("slide:2x3").unwrap();
+    let layers = layers_towards(&puzzle, puzzle.goal());
+    let rising = |count, distances| {
+        let deal = Deal { count, distance: Some(distances), ..Deal::default() };
+        packed(&puzzle, Origin::To(puzzle.goal()), &Pack { deal, rising: true, ..Pack::default() })
+    };
+    for (count, distances) in [(1, 3..=9), (4, 3..=9), (30, 5..=12), (100, 0..=30), (360, 0..=21)] {
+        let dealt = rising(count, distances.clone()).unwrap();
+        assert_eq!(HashSet::<&State>::from_iter(dealt.iter().map(|own| &own.state)).len(), count);
+        assert!(dealt.is_sorted_by_key(|own| own.distance));
+        assert!(
+            dealt.iter().all(|own| layers[own.distance.unwrap() as usize].contains(&own.state))
+        );
+        let at = |distance| dealt.iter().filter(|own| own.distance == Some(distance)).count();
+        let most = distances.clone().map(at).max().unwrap();
+        let supply = |distance: u64| layers.get(distance as usize).map_or(0, Vec::len);
+        assert!(distances.into_iter().all(|own| at(own) >= supply(own).min(most - 1)), "{count}");
+    }
+    assert_eq!(rising(361, 0..=21).unwrap_err().kind(), ErrorKind::Usage);
 }
