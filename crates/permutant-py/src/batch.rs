@@ -63,11 +63,13 @@ pub fn read(
     let (mut chunks, mut index) = (Vec::new(), 0);
     while index < inputs.len() && !options.control.is_cancelled() {
         let blame = move |error| raised_in(&format!("state {}", first + index), &error);
+        // A batch starts at most one worker for each chunk, so the first are small.
+        let end = inputs.len().min(index + 1 + index / 16);
         let chunk = match request.for_input(&inputs[index]) {
             Some(own) => {
                 Chunk::Own(own.puzzle.clone(), own.ends_of(&inputs[index]).map_err(blame)?)
             }
-            None => match request.read_states(&inputs[index..]) {
+            None => match request.read_states(&inputs[index..end]) {
                 none if none.is_empty() => {
                     Chunk::Ends(request.ends_of(&inputs[index]).map_err(blame)?)
                 }

@@ -83,11 +83,21 @@ impl Puzzle {
                     0 => start.clone(),
                     _ => decoding.unpack(set.states(from..from + 1)),
                 };
-                self.for_each_successor(&state, |step, next| {
-                    packed.extend(encoding.pack(next));
+                let mut add = |step, node| {
+                    packed.extend::<Vec<u64>>(node);
                     steps.push((from, step));
-                    Ok(())
-                })?;
+                };
+                // Of the many moves of shapes, a kernel tries only those that may be legal.
+                if let Some(graph) = &encoding.graph {
+                    let mut moves = graph.moves(self, &state, None);
+                    moves.sort_unstable();
+                    moves.into_iter().for_each(|(step, node)| add(step, node));
+                } else {
+                    self.for_each_successor(&state, |step, next| {
+                        add(step, encoding.pack(next));
+                        Ok(())
+                    })?;
+                }
                 states.pieces.extend(state.pieces);
             }
             let edge = |index: usize, to| Edge { from: steps[index].0, to, step: steps[index].1 };

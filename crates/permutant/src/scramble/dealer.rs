@@ -109,11 +109,12 @@ impl Dealer {
         // A puzzle that may face any way is dealt facing as its solved state does.
         let is_own =
             goal.patterns == puzzle.goal().patterns && puzzle.goal().accepts(puzzle.solved());
-        let anchors = match is_own {
+        let anchors = match (origin, is_own) {
+            (Origin::From(start), _) => vec![start.clone()],
             // Levels are made of its pieces, whether or not it meets the goal.
-            _ if !outwards && !puzzle.capabilities().is_cellwise => vec![puzzle.solved().clone()],
-            true => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
-            false => anchors(puzzle, &goal)?,
+            _ if !puzzle.capabilities().is_cellwise => vec![puzzle.solved().clone()],
+            (_, true) => anchors(puzzle, &engines.facing.narrow(puzzle, puzzle.solved(), &goal))?,
+            (_, false) => anchors(puzzle, &goal)?,
         };
         let (deal, (walker, solved_levels)) = (deal.clone(), Default::default());
         Ok(Self { engines, deal, anchors, goal, outwards, walker, solved_levels, first_time })
