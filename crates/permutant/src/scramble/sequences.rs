@@ -86,28 +86,33 @@ impl Sequences {
             dealt.moves = None;
             return Ok(());
         }
-        let makes = |moves: &Vec<Move>| puzzle.apply(source, moves).as_ref() == Ok(&dealt.state);
+        let makes = |moves: &Vec<Move>| {
+            moves.windows(2).all(|pair| puzzle.may_follow(Some(pair[0]), pair[1]))
+                && puzzle.apply(source, moves).as_ref() == Ok(&dealt.state)
+        };
         // Only a solution that ends at the very start, facing as that does, is undone by a way from there.
         let known = dealt.solution.clone();
         let known =
             if dealer.outwards { known } else { known.and_then(|own| undone(puzzle, &own)) };
-        let moves = match dealt.moves.take().or(known.filter(makes)) {
-            Some(moves) => Some(moves),
-            // Backwards, all share one goal, and so its tables.
-            None if !puzzle.has_rules() && undone(puzzle, &puzzle.search_moves()).is_some() => {
-                let outcome = self.short((&dealt.state, &source.into()), deadline)?;
-                outcome.moves().and_then(|moves| undone(puzzle, moves))
-            }
-            None => self.short((source, &Goal::from(&dealt.state)), deadline)?.solutions.pop(),
+        let mut moves = dealt.moves.take().or(known.filter(makes));
+        // Backwards, all share one goal, and so its tables. A guard may let a move go one way only.
+        if moves.is_none()
+            && puzzle.capabilities().is_unguarded
+            && undone(puzzle, &puzzle.search_moves()).is_some()
+        {
+            let outcome = self.short((&dealt.state, &source.into()), deadline)?;
+            moves = outcome.moves().and_then(|moves| undone(puzzle, moves)).filter(makes);
+        }
+        if moves.is_none() {
+            moves = self.short((source, &Goal::from(&dealt.state)), deadline)?.solutions.pop();
+        }
+        let Some(moves) = moves.filter(makes) else {
+            let state = puzzle.format_state(&dealt.state);
+            let error =
+                Error::new(ErrorKind::Usage, format!("no moves make {state} of the solved state"));
+            return Err(error.with_help("deal states in place of moves, or deal them from a start"));
         };
-        dealt.moves = Some(puzzle.priced(
-            source,
-            &moves.filter(makes).ok_or_else(|| {
-                let state = puzzle.format_state(&dealt.state);
-                Error::new(ErrorKind::Usage, format!("no moves make {state} of the solved state"))
-                    .with_help("deal states in place of moves, or deal them from a start")
-            })?,
-        ));
+        dealt.moves = Some(puzzle.priced(source, &moves));
         Ok(())
     }
 
