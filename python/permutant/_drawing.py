@@ -31,17 +31,21 @@ def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
     """None if the puzzle is too large to be made out."""
     if model.cells > _MOST_CELLS:
         return None
-    is_stack, places, links = model.figure()
+    is_stack, places, links, outlines = model.figure()
     step_x, step_y = _PANCAKE if is_stack else (_CELL, _CELL)
     middles = [f"{(column + 0.5) * step_x:g} {(row + 0.5) * step_y:g}" for column, row in places]
     lines = "".join(f"M{middles[one]}L{middles[other]}" for one, other in links)
     body = [f'<path d="{lines}" stroke="#888" stroke-width="2"/>'] if links else []
-    for middle, (_, label, rank, turn, colour, is_blank) in zip(middles, model.tokens(state)):
+    for cell, (_, label, rank, turn, colour, is_blank) in enumerate(model.tokens(state)):
         width, height = step_x * (0.25 + 0.75 * rank if is_stack else 1) - 3, step_y - 3.0
         fill = "rgb({},{},{})".format(*colour) if colour else f"hsl({215 + 300 * rank:.0f},70%,80%)"
         paint = 'fill="#888" opacity=".15"' if is_blank else f'fill="{fill}" stroke="#0004"'
         box = f'x="{-width / 2:g}" width="{width:g}"'
         parts = [f'<rect {box} y="{-height / 2:g}" height="{height}" rx="6" {paint}/>']
+        if outlines:
+            x, y = (start + 0.5 for start in places[cell])
+            corners = (f"{(u - x) * _CELL:.1f},{(v - y) * _CELL:.1f}" for u, v in outlines[cell])
+            parts = [f'<polygon points="{" ".join(corners)}" {paint}/>']
         if turn is not None:
             edge = f'{box} y="6"' if is_stack else 'x="-6" width="12" y="-17"'
             parts.append(
@@ -52,7 +56,7 @@ def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
             parts.append(
                 f'<text dy=".35em" font-size="{size:.1f}" fill="#1b2230">{text(label)}</text>'
             )
-        body.append(f'<g transform="translate({middle})">{"".join(parts)}</g>')
-    width = (max(column for column, _ in places) + 1) * step_x
-    height = (max(row for _, row in places) + 1) * step_y
+        body.append(f'<g transform="translate({middles[cell]})">{"".join(parts)}</g>')
+    ends = [end for own in outlines for end in own] or [[x + 1, y + 1] for x, y in places]
+    width, height = max(x for x, _ in ends) * step_x, max(y for _, y in ends) * step_y
     return _svg((width, height), width * min(1, largest / max(width, height)), body)

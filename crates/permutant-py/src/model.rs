@@ -10,8 +10,8 @@ use crate::failure::{raised, raised_in, refusal};
 /// A word, its label, its rank, its turn, its colour, and whether it is a blank.
 type Token = (String, String, f32, Option<f32>, Option<(u8, u8, u8)>, bool);
 
-/// Whether it is a stack, the places of the cells, and the links between them.
-type Figure = (bool, Vec<[f32; 2]>, Vec<(usize, usize)>);
+/// Whether it is a stack, the places of the cells, the links between them, and their outlines.
+type Figure = (bool, Vec<[f32; 2]>, Vec<(usize, usize)>, Vec<Vec<[f32; 2]>>);
 
 #[pyclass(frozen, module = "permutant._native")]
 pub struct Model(pub Puzzle);
@@ -49,6 +49,12 @@ impl Model {
     #[staticmethod]
     fn from_definition(py: Python<'_>, text: &str) -> PyResult<Self> {
         py.detach(|| Puzzle::from_definition(text)).map(Self).map_err(raised)
+    }
+
+    /// The board of the first of `states` that shows a shape.
+    #[staticmethod]
+    fn slide_for(states: Vec<String>) -> PyResult<Option<Self>> {
+        Ok(Puzzle::slide_for(&states).map_err(raised)?.map(Self))
     }
 
     fn adjusted(
@@ -94,12 +100,37 @@ impl Model {
         Ok(puzzle.map(Self))
     }
 
-    fn task(&self, from: Option<&str>, to: Vec<String>, wildcards: usize) -> PyResult<Task> {
+    fn task(
+        &self,
+        from: Option<&str>,
+        to: Vec<String>,
+        wildcards: usize,
+        then: Vec<String>,
+        free: Option<&str>,
+    ) -> PyResult<Task> {
         let puzzle = &self.0;
         let from = from.map(|text| puzzle.parse_state(text).map_err(|e| raised_in("from_", &e)));
         let goals = to.iter().map(|text| puzzle.parse_goal(text).map_err(|e| raised_in("to", &e)));
         let goals = goals.collect::<PyResult<Vec<_>>>()?;
-        Ok(Task(Request::new(puzzle, from.transpose()?, goals, Some(wildcards))))
+        let request = Request::new(puzzle, from.transpose()?, goals, Some(wildcards));
+        let request = then
+            .iter()
+            .try_fold(request, |so_far, text| so_far.then(text))
+            .map_err(|e| raised_in("then", &e))?;
+        free.into_iter()
+            .try_fold(request, Request::with_free)
+            .map(Task)
+            .map_err(|e| raised_in("free", &e))
+    }
+
+    #[getter]
+    fn cell_names(&self) -> Vec<Option<&str>> {
+        (0..self.0.cells()).map(|cell| self.0.cell_name(cell)).collect()
+    }
+
+    #[getter]
+    fn goal_names(&self) -> Vec<&str> {
+        self.0.goal_names().collect()
     }
 
     #[getter]
@@ -130,13 +161,17 @@ impl Model {
         self.0.is_family()
     }
 
+    fn piece_words(&self) -> Vec<String> {
+        self.0.piece_words()
+    }
+
     fn definition(&self) -> PyResult<String> {
         self.0.export(Format::Toml).map_err(raised)
     }
 
     fn figure(&self) -> Figure {
         let figure = self.0.figure();
-        (figure.is_stack, figure.places, figure.links)
+        (figure.is_stack, figure.places, figure.links, figure.outlines)
     }
 
     fn tokens(&self, state: &str) -> PyResult<Vec<Token>> {

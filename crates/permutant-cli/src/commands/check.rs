@@ -2,11 +2,11 @@
 
 use clap::{ArgGroup, Args};
 use permutant::{Notation, Outcome, Puzzle, Solver};
+use permutant_api::record::Stats;
 use serde::Serialize;
 
 use crate::failure::Result;
 use crate::options::{Limits, Solution, SolutionArgs, Steering};
-use crate::output::answer::Stats;
 use crate::output::people::{self, field};
 use crate::output::{Monitor, counted, grouped, json_line, print};
 use crate::status::Status;

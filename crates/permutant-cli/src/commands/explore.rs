@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use permutant::{Census, Halt, Origin, Puzzle, Request};
-use serde::Serialize;
+use permutant_api::record::Counts;
 
 use crate::failure::Result;
 use crate::options::{Ends, GoalArgs, Limits, PuzzleArgs, SearchMoves, Work};
@@ -51,18 +51,6 @@ pub struct Explore {
     rows: bool,
 }
 
-/// The fields are in the order in which they are printed.
-#[derive(Serialize)]
-pub struct Record<'a> {
-    states: u64,
-    depth: u64,
-    counts: &'a [u64],
-    farthest: Vec<String>,
-    complete: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-}
-
 impl Explore {
     pub fn run(self) -> Result<Status> {
         self.limits.guard();
@@ -79,7 +67,7 @@ impl Explore {
         census.memory_needed = census.memory_needed.map(|n| self.limits.memory_for(n, &options));
         let shortfall = shortfall(&census, self.work.has_folder());
         let text = if self.json {
-            json_line(&Record::of(puzzle, &census))
+            json_line(&Counts::of(puzzle, &census))
         } else if self.csv {
             shortfall.as_ref().inspect(|shortfall| screen::warn(shortfall));
             csv(&census)
@@ -170,17 +158,4 @@ fn plot(puzzle: &Puzzle, census: &Census, is_towards: bool, shortfall: Option<&s
 fn csv(census: &Census) -> String {
     let rows = census.counts.iter().enumerate().map(|(distance, n)| format!("{distance},{n}\n"));
     rows.fold("distance,states\n".into(), |text, row| text + &row)
-}
-
-impl<'a> Record<'a> {
-    pub fn of(puzzle: &Puzzle, census: &'a Census) -> Self {
-        Self {
-            states: census.states(),
-            depth: census.depth(),
-            counts: &census.counts,
-            farthest: census.farthest.iter().map(|state| puzzle.format_state(state)).collect(),
-            complete: census.halt.is_none(),
-            reason: census.reason(),
-        }
-    }
 }

@@ -1,8 +1,8 @@
 //! The answer to one input of `solve` or `shorten`, in each of its forms.
 
 use clap::Args;
-use permutant::{Goal, Move, Outcome, Puzzle, Report, Stage, State, Status};
-use serde::{Serialize, Serializer};
+use permutant::{Goal, Move, Outcome, Puzzle, State, Status};
+use permutant_api::record::{Id, Names, Record};
 
 use super::{json_line, people};
 use crate::failure::Result;
@@ -47,69 +47,6 @@ pub struct Presenter {
     pub shown_goal: Option<(Goal, String)>,
     /// The solutions of the present answer that people have been shown.
     pub shown_solutions: usize,
-}
-
-/// The fields are in the order in which they are printed.
-#[derive(Serialize, Default)]
-pub struct Record<'a> {
-    status: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    length: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cost: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lower_bound: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<Names<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<Id<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stats: Option<Stats>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    goal: Option<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    stages: Vec<Self>,
-}
-
-#[derive(Serialize)]
-pub struct Stats {
-    engine: String,
-    nodes: u64,
-    seconds: f64,
-    tables: Vec<String>,
-}
-
-impl Stats {
-    pub fn of(outcome: &Outcome) -> Option<Self> {
-        let permutant::Stats { engine, nodes, time, tables, .. } = outcome.stats.clone()?;
-        Some(Self { engine, nodes, seconds: time.as_micros() as f64 / 1e6, tables })
-    }
-}
-
-/// The names of moves, which may be too many to list before they are written.
-pub struct Names<'a>(pub &'a Puzzle, pub &'a [Move]);
-
-impl Serialize for Names<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.move_names(self.1))
-    }
-}
-
-/// An id is a number where it reads as one.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Id<'a> {
-    Number(u32),
-    Name(&'a str),
-}
-
-impl<'a> Id<'a> {
-    fn of(text: &'a str) -> Self {
-        let number = text.parse().ok().filter(|number: &u32| number.to_string() == text);
-        number.map_or(Self::Name(text), Self::Number)
-    }
 }
 
 impl Presenter {
@@ -213,34 +150,4 @@ fn push_line(text: &mut String, number: u64) {
     }
     push_digits(text, number);
     text.push('\n');
-}
-
-impl<'a> Record<'a> {
-    pub fn of(puzzle: &'a Puzzle, outcome: &'a Outcome) -> Self {
-        let moves = outcome.moves().unwrap_or_default();
-        let stages = outcome.stages.first().filter(|stages| stages.len() > 1).into_iter().flatten();
-        let stage = |own: &'a Stage| Self {
-            goal: Some(&own.goal),
-            ..Self::of_report(
-                own.report(puzzle, moves),
-                Some(Names(puzzle, &moves[own.moves.clone()])),
-            )
-        };
-        Self {
-            reason: outcome.reason.as_deref(),
-            stats: Stats::of(outcome),
-            stages: stages.map(stage).collect(),
-            ..Self::of_report(
-                outcome.report(puzzle),
-                outcome.moves().map(|moves| Names(puzzle, moves)),
-            )
-        }
-    }
-
-    fn of_report(
-        Report { status, length, cost, lower_bound, .. }: Report<'_>,
-        moves: Option<Names<'a>>,
-    ) -> Self {
-        Self { status, length, cost, lower_bound, moves, ..Self::default() }
-    }
 }

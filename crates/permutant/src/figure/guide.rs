@@ -30,17 +30,24 @@ impl Puzzle {
     pub fn move_guide(&self) -> MoveGuide {
         let setup = self.setup();
         let metrics: &[_] = match (&setup.slide, self.shapes()) {
-            _ if setup.closure == Closure::Powers && !setup.generators.is_empty() => &["half", "quarter"],
+            _ if setup.closure == Closure::Powers && !setup.generators.is_empty() => {
+                &["half", "quarter"]
+            }
             (Some(slide), _) if slide.glide.is_some() => &[],
             (_, Some(_)) => &["single", "multi", "piece"],
             _ if self.notation().is_some() => &["single", "multi"],
             _ => &[],
         };
-        let is_present = |name: &&str| setup.metric.is_none_or(|own| Metric::named(name) == Some(own));
+        let is_present =
+            |name: &&str| setup.metric.is_none_or(|own| Metric::named(name) == Some(own));
         let letters = ["D", "L", "R", "U"].into_iter().filter(|_| self.notation().is_some());
-        let is_listed = self.stacks().is_none() && (self.board().is_none() || self.notation().is_some());
-        let names = setup.generators.iter().map(|own| &*own.name).chain(letters).filter(|_| is_listed);
-        let is_allowed = |name: &&str| self.moves().named(name).is_some_and(|own| self.moves().rules[own.index()].searched);
+        let is_listed =
+            self.stacks().is_none() && (self.board().is_none() || self.notation().is_some());
+        let names =
+            setup.generators.iter().map(|own| &*own.name).chain(letters).filter(|_| is_listed);
+        let is_allowed = |name: &&str| {
+            self.moves().named(name).is_some_and(|own| self.moves().rules[own.index()].searched)
+        };
         MoveGuide {
             metrics: metrics.into(),
             metric: metrics.iter().copied().find(is_present),
@@ -49,7 +56,9 @@ impl Puzzle {
             legend: match self.notation() {
                 Some(Notation::Blank) => Some("each letter is the way that the blank goes"),
                 Some(Notation::Tile) => Some("each letter is the way that a tile goes"),
-                None => self.explain_moves().or(self.board().map(|_| "3to5 slides the piece in cell 3 to cell 5")),
+                None => self
+                    .explain_moves()
+                    .or(self.board().map(|_| "3to5 slides the piece in cell 3 to cell 5")),
             },
         }
     }

@@ -92,10 +92,13 @@ impl Puzzle {
         let is_stack = self.layout().is_none() && self.board().is_none() && self.only_flips();
         let is_ring = self.layout().is_none() && self.board().is_none() && self.has_shift();
         let corner = |corner: &[u32; 2]| corner.map(|steps| steps as f32 / OUTLINE_STEPS as f32);
-        let outlines: Vec<Vec<_>> = self.setup().outlines.iter().map(|own| own.iter().map(corner).collect()).collect();
+        let outlines: Vec<Vec<_>> =
+            self.setup().outlines.iter().map(|own| own.iter().map(corner).collect()).collect();
         if !outlines.is_empty() {
             for (place, corners) in places.iter_mut().zip(&outlines) {
-                *place = [0, 1].map(|axis| corners.iter().map(|own| own[axis]).sum::<f32>() / corners.len() as f32 - 0.5);
+                *place = [0, 1].map(|axis| {
+                    corners.iter().map(|own| own[axis]).sum::<f32>() / corners.len() as f32 - 0.5
+                });
             }
         } else if let Some(stacks) = self.stacks() {
             let top = self.layout().map_or(0, |layout| layout.width() - 1);
@@ -117,24 +120,48 @@ impl Puzzle {
                 *place = [radius * (1.0 + right), radius * (1.0 - up)];
                 let next = [(cell + 1) % self.cells()];
                 let touching = self.board().map_or(&next[..], |board| &board.neighbours[cell]);
-                links.extend(touching.iter().filter(|&&other| is_ring || cell < other).map(|&other| (cell, other)));
+                links.extend(
+                    touching
+                        .iter()
+                        .filter(|&&other| is_ring || cell < other)
+                        .map(|&other| (cell, other)),
+                );
             }
         } else if is_stack {
             (0..self.cells()).for_each(|cell| places[cell][1] = cell as f32);
         } else {
             self.lay_in_rows(&mut places);
         }
-        let stacks = self.stacks().iter().flat_map(|own| &own.cells).map(|cells| cells.clone().collect()).collect();
+        let stacks = self
+            .stacks()
+            .iter()
+            .flat_map(|own| &own.cells)
+            .map(|cells| cells.clone().collect())
+            .collect();
         let lanes = self.setup().slide.iter().flat_map(|slide| &slide.lanes);
-        let lanes = lanes.map(|(label, lane)| (label.clone(), if *lane == Lane::Row { "row" } else { "column" })).collect();
-        let kind = self.kind().unwrap_or(if is_stack { "pancakes" } else if is_ring { "ring" } else { "pieces" });
+        let lanes = lanes
+            .map(|(label, lane)| (label.clone(), if *lane == Lane::Row { "row" } else { "column" }))
+            .collect();
+        let kind = self.kind().unwrap_or(if is_stack {
+            "pancakes"
+        } else if is_ring {
+            "ring"
+        } else {
+            "pieces"
+        });
         Figure { is_stack, places, links, kind, outlines, stacks, lanes }
     }
 
     /// Where that does not depend on how the cells are placed.
     fn kind(&self) -> Option<&'static str> {
         let setup = self.setup();
-        let only_turns = || setup.generators.iter().flat_map(|own| own.transform.changes()).all(|own| own.from == own.to);
+        let only_turns = || {
+            setup
+                .generators
+                .iter()
+                .flat_map(|own| own.transform.changes())
+                .all(|own| own.from == own.to)
+        };
         Some(match (&setup.stacks, &setup.slide) {
             (Some(stacks), _) if stacks.onto == Onto::Larger => "pegs",
             (Some(_), _) => "tubes",
@@ -142,7 +169,11 @@ impl Puzzle {
             (_, Some(slide)) if slide.glide.is_some() => "marbles",
             (_, Some(_)) => "tiles",
             _ if only_turns() => "lights",
-            _ if !setup.colours.is_empty() && (self.has_rotations() || !setup.outlines.is_empty()) => "stickers",
+            _ if !setup.colours.is_empty()
+                && (self.has_rotations() || !setup.outlines.is_empty()) =>
+            {
+                "stickers"
+            }
             _ => return None,
         })
     }
@@ -152,7 +183,9 @@ impl Puzzle {
         let cells = self.cells();
         let shifts = |by: usize| {
             let mut moves = self.setup().generators.iter().map(|own| own.transform.changes());
-            moves.any(|own| own.len() == cells && own.iter().all(|own| own.to == (own.from + by) % cells))
+            moves.any(|own| {
+                own.len() == cells && own.iter().all(|own| own.to == (own.from + by) % cells)
+            })
         };
         cells > 2 && (shifts(1) || shifts(cells - 1))
     }
@@ -276,7 +309,9 @@ impl Puzzle {
                 let changed = |label: Label, own: &State| {
                     let is_changed = |&cell: &usize| state.pieces[cell] != after.pieces[cell];
                     let cells = (0..self.cells()).filter(|&cell| own.pieces[cell].label == label);
-                    let is_whole = has_shapes && self.empty_label() != Some(label) && cells.clone().any(|cell| is_changed(&cell));
+                    let is_whole = has_shapes
+                        && self.empty_label() != Some(label)
+                        && cells.clone().any(|cell| is_changed(&cell));
                     Vec::from_iter(cells.filter(|cell| is_whole || is_changed(cell)))
                 };
                 let labels = 0..self.pieces().labels.len() as Label;

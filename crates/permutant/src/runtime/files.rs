@@ -2,7 +2,9 @@
 //! the tables, their folder has an empty path.
 
 use std::fs;
-pub(crate) use std::fs::{File, TryLockError, create_dir_all as make_folder, remove_file as remove};
+pub(crate) use std::fs::{
+    File, TryLockError, create_dir_all as make_folder, remove_file as remove,
+};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -98,7 +100,9 @@ pub(crate) fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
 /// `None` unless `path` leads to a plain file.
 pub(crate) fn size(path: &Path) -> Option<u64> {
     match host() {
-        Some(host) => host.tables().into_iter().find(|own| Path::new(&own.0) == path).map(|own| own.1),
+        Some(host) => {
+            host.tables().into_iter().find(|own| Path::new(&own.0) == path).map(|own| own.1)
+        }
         None => fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len()),
     }
 }
@@ -124,7 +128,11 @@ impl TableFile {
     pub fn read_at(&self, bytes: &mut [u8], place: u64) -> io::Result<()> {
         match self {
             Self::Own(file) => read_at(file, bytes, place),
-            Self::Hosted(path) if host().is_some_and(|host| host.read(&path.to_string_lossy(), place, bytes)) => Ok(()),
+            Self::Hosted(path)
+                if host().is_some_and(|host| host.read(&path.to_string_lossy(), place, bytes)) =>
+            {
+                Ok(())
+            }
             Self::Hosted(_) => Err(io::ErrorKind::UnexpectedEof.into()),
         }
     }

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::num::NonZeroUsize;
-pub(crate) use std::thread::{JoinHandle, ThreadId, yield_now};
 use std::sync::LazyLock;
+pub(crate) use std::thread::{JoinHandle, ThreadId, yield_now};
 use std::time::Duration;
 
 use super::host::{IS_BARE, host};

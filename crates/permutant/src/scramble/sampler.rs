@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::arrangements::{Classes, groupoid, unsolvable};
+use super::cosets::CosetDraws;
 use super::dealer::{Dealer, Scramble, if_affordable};
 use super::listing::{Layered, ListingAttempt, Patience, StateListing};
 use super::open::{GoalStates, Retracer};
@@ -44,6 +45,8 @@ pub(super) enum Sampler {
     /// from fair draws of a goal state, where there are such.
     Climbed(Option<Box<GoalStates>>),
     Walked,
+    /// For a goal that is a subgroup.
+    Cosets(Box<CosetDraws>),
     /// Random [levels](super::levels), each of which is solved.
     Levels,
     /// All the levels that qualify.
@@ -61,6 +64,9 @@ impl Sampler {
 
 impl Dealer {
     pub fn sampler(&self) -> Result<Sampler> {
+        if let Some(draws) = CosetDraws::new(self)? {
+            return Ok(Sampler::Cosets(draws.into()));
+        }
         let _busy = self.context().threads.occupy();
         let deadline = self.first_deadline();
         if !self.puzzle().capabilities().is_cellwise && (!self.outwards || self.deal.unsolvable) {
@@ -221,6 +227,9 @@ impl Dealer {
         let state = match sampler {
             Sampler::Drawn(classes) => classes.draw(self, rng, deadline)?,
             Sampler::Listed(listing) => return Ok(Some(listing.draw(self, rng)?)),
+            Sampler::Cosets(draws) => {
+                return draws.draw(self, (number, waiting), rng, deadline).map(Some);
+            }
             Sampler::Levels => return self.level(rng, waiting, deadline).map(Some),
             Sampler::Solved(levels) => {
                 return Ok(Some(levels[rng.random_range(0..levels.len())].clone()));

@@ -89,7 +89,12 @@ impl TableHead {
     }
 
     /// Reads and checks one [`CHUNK`] of the body, or its shorter end.
-    pub fn read_chunk(&self, file: &TableFile, index: usize, chunk: &mut [u8]) -> Result<(), FileFault> {
+    pub fn read_chunk(
+        &self,
+        file: &TableFile,
+        index: usize,
+        chunk: &mut [u8],
+    ) -> Result<(), FileFault> {
         file.read_at(chunk, self.body_start + index as u64 * CHUNK as u64)?;
         check(chunk, self.checksums[index])
     }

@@ -9,7 +9,7 @@ use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::problem::Problem;
+use super::refusal::Refusal;
 
 /// For the body of a request to arrive, and its answer to begin.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -25,13 +25,13 @@ const HEADERS: [(HeaderName, &str); 4] = [
 
 pub async fn guard(request: Request, next: Next) -> Response {
     let mut response = if is_from_the_page(&request) {
-        let late = || Problem::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
+        let late = || Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request took too long");
         tokio::time::timeout(PATIENCE, next.run(request))
             .await
             .unwrap_or_else(|_| late().into_response())
     } else {
         let cause = "only the page itself is served, at localhost, 127.0.0.1 or [::1]";
-        Problem::new(StatusCode::FORBIDDEN, cause).into_response()
+        Refusal::new(StatusCode::FORBIDDEN, cause).into_response()
     };
     response
         .headers_mut()

@@ -11,12 +11,13 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use permutant::{Control, Options, Solver};
+use permutant_api::Problem;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::task::{JoinError, spawn_blocking};
 use tokio::time::timeout;
 
-use super::problem::Problem;
+use super::refusal::Refusal;
 use crate::output::json_line;
 use crate::sync::lock;
 
@@ -46,10 +47,12 @@ impl Drop for Cancelling {
     }
 }
 
-fn unless_panicked<T>(joined: Result<Result<T, Problem>, JoinError>) -> Result<T, Problem> {
-    joined.map_err(|_| {
-        Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "this is a fault in permutant")
-    })?
+fn unless_panicked<T>(joined: Result<Result<T, Problem>, JoinError>) -> Result<T, Refusal> {
+    joined
+        .map_err(|_| {
+            Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "this is a fault in permutant")
+        })?
+        .map_err(Refusal::from)
 }
 
 impl Jobs {
@@ -77,7 +80,7 @@ impl Jobs {
     pub async fn quick<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, Refusal> {
         let place = self.quick.clone().acquire_owned().await;
         unless_panicked(spawn_blocking(move || (work(), place).0).await)
     }
@@ -87,11 +90,11 @@ impl Jobs {
     pub async fn search(
         &self,
         work: impl FnOnce(Options, &mut Option<Solver>) -> Result<Value, Problem> + Send + 'static,
-    ) -> Result<Response, Problem> {
+    ) -> Result<Response, Refusal> {
         let place = timeout(WAIT_FOR_A_PLACE, self.searches.clone().acquire_owned())
             .await
             .map_err(|_| {
-                Problem::new(
+                Refusal::new(
                     StatusCode::TOO_MANY_REQUESTS,
                     "too many searches are running; cancel one, or wait",
                 )
@@ -120,7 +123,7 @@ impl Jobs {
                     ),
                     None,
                 ),
-                Ok(Err(problem)) => (json_line(&problem), None),
+                Ok(Err(refusal)) => (json_line(&refusal.1), None),
             };
             Some((Ok::<_, Infallible>(line), running))
         });
@@ -129,9 +132,7 @@ impl Jobs {
 }
 
 fn progress(Cancelling { id, control }: &Cancelling) -> Value {
-    let now = control.progress();
-    json!({ "progress": {
-        "activity": now.activity.name(), "depth": now.depth, "best": now.best, "states": now.states,
-        "hopeless": now.is_hopeless(), "id": id,
-    }})
+    let mut progress = permutant_api::progress(control);
+    progress["id"] = json!(id);
+    json!({ "progress": progress })
 }

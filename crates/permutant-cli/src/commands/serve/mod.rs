@@ -2,12 +2,8 @@
 
 mod guard;
 mod jobs;
-mod problem;
-mod puzzles;
-mod searches;
-mod solving;
-mod texts;
-mod views;
+mod refusal;
+mod routes;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::num::NonZeroUsize;
@@ -16,11 +12,10 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::http::header::CONTENT_TYPE;
-use axum::routing::{get, post};
 use clap::Args;
 use jobs::Jobs;
-use puzzles::Puzzles;
+use permutant_api::Puzzles;
+use routes::Shared;
 
 use crate::failure::{Failure, Result};
 use crate::options::units;
@@ -28,27 +23,6 @@ use crate::output::{print, screen};
 use crate::status::Status;
 
 const MOST_BODY_BYTES: usize = 256 << 10;
-
-macro_rules! asset {
-    ($name:literal, $kind:literal) => {
-        (concat!("/", $name), $kind, include_str!(concat!("../../../page/", $name)))
-    };
-}
-
-/// The path, the type and the content of each file of the page.
-const ASSETS: [(&str, &str, &str); 11] = [
-    ("/", "text/html; charset=utf-8", include_str!("../../../page/index.html")),
-    asset!("style.css", "text/css"),
-    asset!("icon.svg", "image/svg+xml"),
-    asset!("api.js", "text/javascript"),
-    asset!("board.js", "text/javascript"),
-    asset!("chart.js", "text/javascript"),
-    asset!("dom.js", "text/javascript"),
-    asset!("fields.js", "text/javascript"),
-    asset!("main.js", "text/javascript"),
-    asset!("player.js", "text/javascript"),
-    asset!("table.js", "text/javascript"),
-];
 
 #[derive(Args, Debug)]
 pub struct Serve {
@@ -72,12 +46,6 @@ pub struct Serve {
     /// Read no table from the cache, and save none
     #[arg(long, help_heading = "Limits")]
     no_cache: bool,
-}
-
-/// What all requests share.
-struct Shared {
-    puzzles: Puzzles,
-    jobs: Jobs,
 }
 
 impl Serve {
@@ -108,20 +76,7 @@ impl Serve {
         options.memory = Some(self.memory / self.searches.get() as u64);
         let shared =
             Shared { puzzles: Puzzles::default(), jobs: Jobs::new(options, self.searches.get()) };
-        let with_asset =
-            |router: Router<_>, (path, kind, content): (&str, &'static str, &'static str)| {
-                router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], content) }))
-            };
-        ASSETS
-            .into_iter()
-            .fold(Router::new(), with_asset)
-            .route("/api/builtins", get(views::builtins))
-            .route("/api/open", post(views::open))
-            .route("/api/play", post(views::play))
-            .route("/api/deal", post(searches::deal))
-            .route("/api/solve", post(searches::solve))
-            .route("/api/explore", post(searches::explore))
-            .route("/api/cancel", post(searches::cancel))
+        routes::routes()
             .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
             .layer(axum::middleware::from_fn(guard::guard))
             .with_state(Arc::new(shared))

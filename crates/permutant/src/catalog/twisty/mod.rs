@@ -148,7 +148,12 @@ pub(super) fn pyraminx(has_tips: bool) -> Result<Setup> {
         moves.extend(turns(&axes, str::to_lowercase, 5.0 / 3.0)?);
     }
     moves.extend(rotations(&axes)?.into_iter().chain([axes[0].1.rotation("y")?]));
-    Ok(surface.drawn(if has_tips { "pyraminx:tips" } else { "pyraminx" }, moves, ["Uv", "Lv"], [1.0, 1.0]))
+    Ok(surface.drawn(
+        if has_tips { "pyraminx:tips" } else { "pyraminx" },
+        moves,
+        ["Uv", "Lv"],
+        [1.0, 1.0],
+    ))
 }
 
 /// The face-turning octahedron, held with the corner between U, R, F and L in front.

@@ -28,7 +28,15 @@ pub(super) struct Face {
 
 impl Face {
     pub fn new(name: &'static str, colour: Colour, normal: Point3, base: &'static str) -> Self {
-        Self { name, colour, normal: unit(normal), base, place: (0, 0), is_inverted: false, is_hinged: false }
+        Self {
+            name,
+            colour,
+            normal: unit(normal),
+            base,
+            place: (0, 0),
+            is_inverted: false,
+            is_hinged: false,
+        }
     }
 
     pub fn upright_at(self, row: usize, column: usize) -> Self {

@@ -176,9 +176,19 @@ fn colours(table: Value) -> Result<Vec<(String, Colour)>> {
 
 fn outlines(list: Value, cells: usize) -> Result<Vec<Vec<[u32; 2]>>> {
     let help = "give each cell three corners or more, as in \"0,0 1,0 0.5,0.9\", with numbers from 0 to 1000";
-    let number = |word: &str| word.parse().ok().filter(|own| (0.0..=1000.0).contains(own)).map(|own: f64| (own * f64::from(OUTLINE_STEPS)).round() as u32);
+    let number = |word: &str| {
+        word.parse()
+            .ok()
+            .filter(|own| (0.0..=1000.0).contains(own))
+            .map(|own: f64| (own * f64::from(OUTLINE_STEPS)).round() as u32)
+    };
     let polygon = |value: Value| {
-        let numbers: Option<Vec<_>> = value.text()?.split(separates_words).filter(|word| !word.is_empty()).map(number).collect();
+        let numbers: Option<Vec<_>> = value
+            .text()?
+            .split(separates_words)
+            .filter(|word| !word.is_empty())
+            .map(number)
+            .collect();
         match numbers.as_deref().map(<[u32]>::as_chunks) {
             Some((corners @ [_, _, _, ..], [])) => Ok(corners.to_vec()),
             _ => Err(value.fault("this is no polygon", help)),
@@ -186,7 +196,10 @@ fn outlines(list: Value, cells: usize) -> Result<Vec<Vec<[u32; 2]>>> {
     };
     match list.items()?.len() {
         count if count == cells => list.list(polygon),
-        count => Err(list.key_fault(format!("there are {count} outlines, but the puzzle has {cells} cells"), help)),
+        count => Err(list.key_fault(
+            format!("there are {count} outlines, but the puzzle has {cells} cells"),
+            help,
+        )),
     }
 }
 

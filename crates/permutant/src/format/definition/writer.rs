@@ -101,8 +101,16 @@ pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     lines.extend(setup.metric.map(|metric| line("metric", choice(METRICS, metric))));
     lines.extend(setup.selection.as_ref().map(|chosen| line("search_moves", names(chosen))));
     if !(is_bare || setup.outlines.is_empty()) {
-        let corner = |corner: &[u32; 2]| joined(corner.iter().map(|&own| (f64::from(own) / f64::from(OUTLINE_STEPS)).to_string()), ",");
-        lines.push(line("outlines", list(setup.outlines.iter().map(|own| quoted(&joined(own.iter().map(corner), " "))))));
+        let corner = |corner: &[u32; 2]| {
+            joined(
+                corner.iter().map(|&own| (f64::from(own) / f64::from(OUTLINE_STEPS)).to_string()),
+                ",",
+            )
+        };
+        lines.push(line(
+            "outlines",
+            list(setup.outlines.iter().map(|own| quoted(&joined(own.iter().map(corner), " ")))),
+        ));
     }
     if !setup.generators.is_empty() {
         lines.push("\n[moves]".into());

@@ -62,7 +62,10 @@ impl Puzzle {
     /// Whether `text` is a lone word that is too short for a state, on a puzzle that names goals.
     pub(crate) fn may_name_a_goal(&self, text: &str) -> bool {
         let word = text.trim_matches(is_padding);
-        self.goal_names().next().is_some() && word.chars().count() < self.cells() && word.chars().all(char::is_alphanumeric) && !is_named(word)
+        self.goal_names().next().is_some()
+            && word.chars().count() < self.cells()
+            && word.chars().all(char::is_alphanumeric)
+            && !is_named(word)
     }
 
     /// This puzzle with only the moves that `text` lists, if that is written as `<U,R>`.

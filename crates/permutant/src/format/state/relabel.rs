@@ -38,8 +38,11 @@ impl Puzzle {
         goals: &[S],
         state: impl FnOnce() -> Option<String>,
     ) -> Result<Option<Self>> {
-        let shows_labels =
-            |text: &&str| self.named_goal(text).is_none() && !self.may_name_a_goal(text) && self.subgroup_of(text).is_none();
+        let shows_labels = |text: &&str| {
+            self.named_goal(text).is_none()
+                && !self.may_name_a_goal(text)
+                && self.subgroup_of(text).is_none()
+        };
         let (goals, mut state) =
             (Vec::from_iter(goals.iter().map(AsRef::as_ref).filter(shows_labels)), Some(state));
         self.relabelled(&goals, &mut || state.take()?())

@@ -310,7 +310,8 @@ impl<T: Send + 'static> Feeder<T> {
             let batch = self.batch.clone();
             if spawn(move || batch.work()).is_ok() {
                 queue.workers += 1;
-            } else if queue.workers == 0 && (queue.silence.is_some() || queue.weight >= MOST_CELLS) {
+            } else if queue.workers == 0 && (queue.silence.is_some() || queue.weight >= MOST_CELLS)
+            {
                 queue.silence = Some(Duration::ZERO);
                 return drop(self.batch.solve_unstarted(queue));
             }

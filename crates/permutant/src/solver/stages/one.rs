@@ -83,7 +83,13 @@ impl<'a> OneStage<'a> {
         let (engines, start) = (self.goal.engines, &self.targets[0].start);
         let searched = engines.puzzle.search_moves();
         // Then the subgroup is out of reach just where the puzzle's own goal is, and for the same reason.
-        if query.goal.subgroups.iter().flat_map(|own| &own.moves).all(|step| searched.contains(step)) {
+        if query
+            .goal
+            .subgroups
+            .iter()
+            .flat_map(|own| &own.moves)
+            .all(|step| searched.contains(step))
+        {
             let own = self.goal.plain_branch(start, engines.puzzle.goal())?;
             let outcome = own.engines.answer(Query { start, goal: &own.goal, ..query })?;
             if outcome.status == Status::Unsolvable {

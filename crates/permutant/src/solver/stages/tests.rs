@@ -159,7 +159,9 @@ fn each_stage_is_cheapest_and_the_whole_claims_no_more() {
             Status::Unsolvable => {
                 assert!(opening.cost().is_none() || direct.is_none(), "seed {seed}")
             }
-            Status::Stopped(halt) => assert!(halt == Halt::Stage && direct.is_some(), "seed {seed}"),
+            Status::Stopped(halt) => {
+                assert!(halt == Halt::Stage && direct.is_some(), "seed {seed}")
+            }
             status => {
                 let (moves, stages) = (any.moves().unwrap(), &any.stages[0]);
                 let costs =
@@ -200,13 +202,18 @@ fn each_stage_is_cheapest_and_the_whole_claims_no_more() {
 
 #[test]
 fn a_dead_end_between_stages_is_no_proof() {
-    let moves = "A = { perm = '(1 2)', when = { 1 = 'a' } }\nB = { perm = '(1 3)', when = { 1 = 'a' } }";
+    let moves =
+        "A = { perm = '(1 2)', when = { 1 = 'a' } }\nB = { perm = '(1 3)', when = { 1 = 'a' } }";
     let puzzle = Puzzle::from_definition(&format!("solved = 'a b c'\n[moves]\n{moves}")).unwrap();
     let status = |last| {
-        let request = Request::new(&puzzle, None, puzzle.parse_goal("b a c"), None).then(last).unwrap();
+        let request =
+            Request::new(&puzzle, None, puzzle.parse_goal("b a c"), None).then(last).unwrap();
         solved(&puzzle, puzzle.solved(), &request.goal, options(Wanted::Any, 0)).status
     };
-    assert_eq!([status("c b a"), status("a c b")], [Status::Stopped(Halt::Stage), Status::Unsolvable]);
+    assert_eq!(
+        [status("c b a"), status("a c b")],
+        [Status::Stopped(Halt::Stage), Status::Unsolvable]
+    );
 }
 
 #[test]

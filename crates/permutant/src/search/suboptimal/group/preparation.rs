@@ -119,7 +119,8 @@ impl<T: Send + Sync + 'static> Preparation<T> {
 
     /// A thread that could not start, or died, is taken to have lacked memory.
     pub fn result(&self) -> Option<Result<&T, Halt>> {
-        let has_ended = self.task.is_none() && self.thread.as_ref().is_none_or(JoinHandle::is_finished);
+        let has_ended =
+            self.task.is_none() && self.thread.as_ref().is_none_or(JoinHandle::is_finished);
         let result = self.result.get().map(|result| result.as_ref().map_err(|&halt| halt));
         result.or(has_ended.then_some(Err(Halt::Memory)))
     }
@@ -129,7 +130,8 @@ impl<T: Send + Sync + 'static> Preparation<T> {
             None => self.throttle.attend(deadline, &|| self.result().is_some())?,
             Some(task) if self.result.get().is_none() => {
                 deadline.check()?;
-                let (time, work) = (deadline.time_left().map(|time| time.max(LEAST_ATTEMPT)), Work::default());
+                let (time, work) =
+                    (deadline.time_left().map(|time| time.max(LEAST_ATTEMPT)), Work::default());
                 let result = task(Deadline::new(deadline.control, time).metered(&work));
                 deadline.count(0, work.steps());
                 match result {

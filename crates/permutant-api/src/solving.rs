@@ -5,9 +5,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use permutant::{Goal, Halt, Move, Options, Outcome, Request, Result, Solver, State, Status};
+use web_time::Instant;
 
 const FAST_TIME: Duration = Duration::from_secs(1);
 /// Openings are not charged to the memory limit, so they and their states are kept few.
