@@ -64,6 +64,8 @@ impl Open {
             "outlines": Some(&figure.outlines).filter(|outlines| !outlines.is_empty()),
             "stacks": figure.stacks,
             "lanes": Map::from_iter(figure.lanes.iter().map(|(label, lane)| (label.clone(), json!(lane)))),
+            "walls": figure.walls,
+            "pours": figure.pours,
             "labels": labels,
             "cell_names": Vec::from_iter((0..puzzle.cells()).map(|cell| puzzle.cell_name(cell))),
             "metrics": guide.metrics,

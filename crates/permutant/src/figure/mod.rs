@@ -53,6 +53,10 @@ pub struct Figure {
     pub stacks: Vec<Vec<usize>>,
     /// The labels of the pieces that keep to a `row` or a `column`, each with which.
     pub lanes: Vec<(String, &'static str)>,
+    /// The pairs of cells that have a wall between them.
+    pub walls: Vec<(usize, usize)>,
+    /// Whether a move takes a whole run of one label from a tube.
+    pub pours: bool,
 }
 
 /// What one cell holds.
@@ -149,7 +153,10 @@ impl Puzzle {
         } else {
             "pieces"
         });
-        Figure { is_stack, places, links, kind, outlines, stacks, lanes }
+        let walls =
+            self.setup().slide.iter().flat_map(|slide| slide.barriers.iter().copied()).collect();
+        let pours = self.setup().stacks.as_ref().is_some_and(|stacks| stacks.pour);
+        Figure { is_stack, places, links, kind, outlines, stacks, lanes, walls, pours }
     }
 
     /// Where that does not depend on how the cells are placed.
