@@ -15,8 +15,8 @@ use crate::resources::Deadline;
 
 /// The cells and moves that are kept of the latest positions, and the fewest positions.
 const WINDOW: (usize, usize) = (1 << 20, 32);
-/// Moves taken back since the longest walk so far, after which a longer one is given up.
-const MOST_RETREATS: usize = 2000;
+/// Moves and pairs that may be tried from a dead end on, before a longer walk is given up.
+const MOST_TRIALS: usize = 1 << 20;
 /// For each move of a walk, with its text.
 const MOVE_BYTES: u64 = 32;
 
@@ -25,6 +25,7 @@ struct Walk<'a> {
     moves: Vec<Move>,
     /// The latest states, each with the moves not yet tried there. The last is after all the moves.
     positions: VecDeque<(State, Vec<Move>)>,
+    trials: usize,
 }
 
 impl Dealer {
@@ -58,10 +59,10 @@ pub(super) fn reduced_walk(
     let all = puzzle.search_moves();
     let window = (WINDOW.0 / (puzzle.cells() + all.len())).max(WINDOW.1);
     let positions = VecDeque::from([(start.clone(), all.clone())]);
-    let mut walk = Walk { puzzle, moves: Vec::new(), positions };
-    let (mut longest, mut retreats) = (0, 0);
+    let mut walk = Walk { puzzle, moves: Vec::new(), positions, trials: 0 };
+    let (mut longest, mut most_trials) = (0, usize::MAX);
     while let Some((state, untried)) =
-        walk.positions.back_mut().filter(|_| retreats < MOST_RETREATS)
+        walk.positions.back_mut().filter(|_| walk.trials < most_trials)
     {
         deadline.check()?;
         if walk.moves.len() == length {
@@ -69,9 +70,10 @@ pub(super) fn reduced_walk(
         } else if untried.is_empty() {
             walk.positions.pop_back();
             walk.moves.pop();
-            retreats += 1;
+            most_trials = most_trials.min(walk.trials + MOST_TRIALS);
             continue;
         }
+        walk.trials += 1;
         let step = untried.swap_remove(rng.random_range(0..untried.len()));
         let Some(next) = after(puzzle, state, step).filter(|_| walk.allows(step)) else { continue };
         walk.moves.push(step);
@@ -80,7 +82,7 @@ pub(super) fn reduced_walk(
             walk.positions.pop_front();
         }
         if walk.moves.len() > longest {
-            (longest, retreats) = (walk.moves.len(), 0);
+            (longest, most_trials) = (walk.moves.len(), usize::MAX);
         }
     }
     let is_proved = walk.positions.is_empty() && longest < window;
@@ -96,11 +98,12 @@ fn after(puzzle: &Puzzle, state: &State, step: Move) -> Option<State> {
 }
 
 impl Walk<'_> {
-    fn allows(&self, step: Move) -> bool {
+    fn allows(&mut self, step: Move) -> bool {
         let (puzzle, all) = (self.puzzle, self.puzzle.moves());
         let (turns, action) = (&puzzle.pieces().cell_orientations, &all.rules[step.index()].action);
         let mut repeats = 1;
         for (back, &earlier) in self.moves.iter().rev().enumerate() {
+            self.trials += 1;
             let other = &all.rules[earlier.index()].action;
             let merges = match (other, action) {
                 (Action::Permute(first), Action::Permute(second)) => {
