@@ -95,14 +95,17 @@ impl GroupSolver {
             trial.take().into_iter().for_each(|moves| best.offer(moves));
         }
         let rival = trial.cost();
-        let is_behind = phases.forecast() > 1.3 * (rival / basis.unit) as f64;
+        // Where the portfolio would take twice as many moves, phases are worth a long wait.
+        let patience = match phases.forecast() / (rival / basis.unit) as f64 {
+            ratio if ratio > 1.3 => 1.0 / 8.0,
+            ratio if ratio < 0.5 && rival < u64::MAX => 0.8,
+            _ => 1.0 / 3.0,
+        };
         // A short search shows whether they find anything in time, and how far they overrun their plan.
         let planned =
             deadline.within(deadline.remaining() / if phases.count() > 2 { 12 } else { 32 });
-        let (end, limit) = (
-            deadline.elapsed() + planned.remaining(),
-            deadline.remaining() / if is_behind { 8 } else { 3 },
-        );
+        let (end, limit) =
+            (deadline.elapsed() + planned.remaining(), deadline.remaining().mul_f64(patience));
         let Some(word) = search.run(alphabet, &solutions, planned, deadline.within(limit))? else {
             return Ok(());
         };
