@@ -91,7 +91,7 @@ pub(super) fn triangles([left, apex, right]: [Point3; 3]) -> Vec<Sticker> {
     };
     let triangle = |row: usize, index: usize| {
         let step = index / 2;
-        let second = if index % 2 == 0 { (row + 1, step + 1) } else { (row, step + 1) };
+        let second = (row + 1 - index % 2, step + 1);
         let outline = [(row, step), second, (row + 1, step + index % 2)].map(point).into();
         Sticker { outline, place: (row, 2 - row + index) }
     };
