@@ -108,7 +108,7 @@ fn competition_scrambles_are_read_as_they_are() {
         ("pyraminx:tips", "u l' r b", "b r l2 u"),
         ("square-1", "(1, 0) / ( -3 , 3 ) /", "(1,0)/(-3,3)/"),
         ("square-1", "(0,0)/(-6,−3) / (15, 0) // so far", "/ (6,-3) / (3,0)"),
-        ("square-1", "((1,0) / (3,0))'", "(-3,0) / (-1,0)"),
+        ("square-1", "(1,0)/(3,0) (/ (3,0))'", "(1,0)"),
     ] {
         let puzzle = builtin(name);
         assert_eq!(after(&puzzle, spelling), after(&puzzle, plain), "{name} {spelling}");
