@@ -109,3 +109,21 @@ def test_levels_walks_and_scrambles():
     assert caught[0].filename == __file__
     with pytest.raises(PuzzleError, match="range"):
         EIGHT.scramble(3, rising=True)
+
+
+def test_stages_and_free_moves():
+    cube = Puzzle("cube:3")
+    assert "cross" in cube.goal_names
+    staged = cube.solve(scramble="R U F", to="eo", then=["dr", "solved"], first=True)
+    assert [stage.goal for stage in staged.stages] == ["eo", "dr", "solved"]
+    assert [move for stage in staged.stages for move in stage.moves] == staged.moves
+    assert cube.check("moves:R U F", staged.moves)
+    (freed,) = cube.solve_many(["moves:U R U2"], free=["U"])
+    assert (freed.length, freed.moves, freed.stages[0].moves) == (1, ["U2", "R'", "U'"], ["R'"])
+    assert cube.solve(cube.scramble(to="dr", distance=2), to="dr").length == 2
+    with pytest.raises(PuzzleError, match="first stage"):
+        cube.solve("solved", then="dr")
+
+
+def test_a_notebook_draws_outlines():
+    assert Puzzle("megaminx").solved._repr_svg_().count("<polygon") == 132

@@ -50,46 +50,41 @@ impl Detect {
                 .get(&source)
                 .map(|_| json!({ "found": "definition", "puzzle": source, "state": null }))
         };
-        let shown = self
-            .puzzle
-            .iter()
-            .flat_map(|source| ["state", "scramble"].map(|found| (source.clone(), found)));
+        let shown = self.puzzle.iter().flat_map(|source| {
+            let is_state = puzzles.get(source).is_ok_and(|puzzle| is_stickers(&puzzle, text));
+            let kinds = ["state", "scramble"].into_iter().take(if is_state { 1 } else { 2 });
+            kinds.map(|kind| (source.clone(), kind))
+        });
         let board = Puzzle::slide_for(&[text]).ok().flatten().map(|board| board.name().to_owned());
         let states = self.resized(text).into_iter().chain(board.clone()).chain(shapes(text));
-        let others = states
-            .map(|name| (name, "state"))
-            .chain(scrambled(text).map(|name| (name, "scramble")));
-        let (mut problems, mut found) = (Vec::new(), None);
+        let others = (states.map(|name| (name, "state")))
+            .chain(scrambled(text).map(|name| (name, "scramble")))
+            .chain(pictured(text).map(|name| (name.into(), "state")));
+        let mut problems = Vec::new();
         for (source, kind) in shown.chain(others.map(|(name, kind)| (Source::builtin(name), kind)))
         {
             match read(source.clone(), kind) {
-                Ok(answer) => found = Some(answer),
+                Ok(answer) => return Ok(answer),
                 Err(problem) => problems.push((source, kind, problem)),
             }
-            if found.is_some() {
-                break;
-            }
         }
-        found.map_or_else(as_definition, Ok).map_err(|not_defined| {
-            let is_numbers = text.chars().all(|c| !c.is_alphabetic());
+        as_definition().map_err(|not_defined| {
             let has_keys =
                 text.contains(['=', '{']) || text.lines().any(|line| line.starts_with("Set "));
-            let has_amounts = text.contains('\'')
-                || text.split_whitespace().any(|word| word.len() > 1 && word.len() < 5);
-            let is_meant = |(source, kind, _): &&(Source, &str, Problem)| match is_numbers
-                && board.is_some()
-            {
-                true => source.builtin == board,
-                false => {
-                    (*kind == "scramble")
-                        == (has_amounts && !is_numbers && !text.contains(['/', '\n']))
-                }
+            if has_keys || not_defined.kind == ErrorKind::Limit {
+                return not_defined;
+            }
+            let is_moves = is_moves(text);
+            let is_meant = |(source, kind, _): &(Source, &str, Problem)| match &board {
+                Some(_) if !text.contains(char::is_alphabetic) => source.builtin == board,
+                _ => (*kind == "scramble") == is_moves,
             };
-            let problem = problems
-                .iter()
-                .find(is_meant)
-                .filter(|_| !has_keys && not_defined.kind != ErrorKind::Limit);
-            problem.map_or(not_defined, |own| own.2.clone())
+            problems.into_iter().find(is_meant).map(|own| own.2).unwrap_or_else(|| {
+                Problem::bad_input(
+                    "this is not a position, a scramble or a definition",
+                    "paste a board such as 1 2 3/4 0 5, or moves such as R U R' F2",
+                )
+            })
         })
     }
 
@@ -97,30 +92,57 @@ impl Detect {
     fn resized(&self, text: &str) -> Option<String> {
         let (family, size) = self.puzzle.as_ref()?.builtin.as_ref()?.split_once(':')?;
         let rest = size.trim_start_matches(|c: char| c.is_ascii_digit());
-        let count =
-            text.split(|c: char| !c.is_ascii_digit()).filter(|word| !word.is_empty()).count();
         (!rest.starts_with('x') && !text.contains(['/', '\n']))
-            .then(|| format!("{family}:{count}{rest}"))
+            .then(|| format!("{family}:{}{rest}", numbers(text)))
     }
 }
 
-/// The built-ins of which `text` might be a state.
+/// Whether `text` has about one letter for each sticker. With one wrong, it would still read as moves.
+fn is_stickers(puzzle: &Puzzle, text: &str) -> bool {
+    puzzle.figure().kind == "stickers"
+        && text.split_whitespace().all(|word| word.len() > 3)
+        && letters(text).abs_diff(puzzle.cells()) <= 3
+}
+
+/// Whether `text` is written as scrambles are: short words, each with a letter or in brackets.
+fn is_moves(text: &str) -> bool {
+    let is_move = |word: &str| word.len() < 6 && word.contains(char::is_alphabetic);
+    text.starts_with('(') || text.contains(' ') && text.split_whitespace().all(is_move)
+}
+
+fn letters(text: &str) -> usize {
+    text.chars().filter(|c| c.is_alphanumeric()).count()
+}
+
+fn numbers(text: &str) -> usize {
+    text.split(|c: char| !c.is_ascii_digit()).filter(|word| !word.is_empty()).count()
+}
+
+/// The built-ins of a fixed size of which `text` might be a state.
 fn shapes(text: &str) -> Vec<String> {
     let rows = Vec::from_iter(text.split(['/', '\n']).filter(|row| !row.trim().is_empty()));
-    let count = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|word| !word.is_empty()).count();
-    let mut names = vec![
-        format!("lights-out:{}x{}", rows.len(), rows.first().map_or(0, |row| count(row))),
-        format!("cube:{}", (count(text) / 6).isqrt()),
-    ];
-    names.extend(TWISTY.map(String::from));
-    names.extend([
-        format!("hanoi:{},{numbers}", rows.len()),
-        format!("pancake:{numbers}"),
-        format!("burnt-pancake:{numbers}"),
-    ]);
-    names.extend(PICTURED.map(String::from));
+    let mut names = Vec::new();
+    if !text.contains(|c: char| c.is_alphanumeric() && c > '1') {
+        let width = rows.first().map_or(0, |row| letters(row));
+        names.push(format!("lights-out:{}x{width}", rows.len()));
+    }
+    if !text.contains(char::is_alphabetic) {
+        let count = numbers(text);
+        let pegs = format!("hanoi:{},{count}", rows.len());
+        names.extend([pegs, format!("pancake:{count}"), format!("burnt-pancake:{count}")]);
+    }
+    if letters(text) >= 20 {
+        names.push(format!("cube:{}", ((letters(text) + 3) / 6).isqrt()));
+        names.extend(TWISTY.map(String::from));
+    }
     names
+}
+
+/// The families of which `text` might be a level. They take nearly any words, so it must have rows.
+fn pictured(text: &str) -> impl Iterator<Item = &'static str> {
+    let has_rows = text.contains(['/', '\n', '[', ',']) && !text.contains(['\'', '(', '=']);
+    let is_car_park = text.len() == 36 && !text.contains(' ');
+    PICTURED.into_iter().filter(move |&name| has_rows || is_car_park && name == "rush-hour")
 }
 
 /// The built-ins of which `text` might be a scramble, by how competitions write them.
@@ -128,6 +150,7 @@ fn scrambled(text: &str) -> impl Iterator<Item = String> {
     let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
     let likeliest = match () {
         () if has(&["++", "--"]) => "megaminx",
+        () if has(&["/"]) => "square-1",
         () if has(&["3Lw", "3Dw", "3Bw"]) => "cube:7",
         () if has(&["3Rw", "3Uw", "3Fw"]) => "cube:6",
         () if has(&["Lw", "Dw", "Bw"]) => "cube:5",
@@ -141,5 +164,9 @@ fn scrambled(text: &str) -> impl Iterator<Item = String> {
         () if has(&["u", "l", "r", "b"]) && !has(&["2", "F", "D"]) => "pyraminx:tips",
         () => "cube:3",
     };
-    [likeliest, "cube:3", "square-1", "fto", "megaminx"].into_iter().map(String::from)
+    // Letters that are run together are more likely stickers, and the puzzle on screen has had its turn.
+    let is_spaced =
+        text.split_whitespace().all(|word| word.len() < 9 || word.contains(['(', '\'']));
+    let names = [likeliest, "cube:3", "square-1", "fto", "megaminx"];
+    names.into_iter().filter(move |_| is_spaced).map(String::from)
 }

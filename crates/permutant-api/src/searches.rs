@@ -79,11 +79,12 @@ impl Solve {
 
 impl Explore {
     /// Distances run towards the goal, so that a farthest state is a hardest one to solve. With
-    /// rotations that would count each state in every orientation, and a family's goal has every
-    /// arrangement of its pieces, so for those they run from the solved state or the level.
+    /// rotations that would count each state in every orientation, and the goal of a level has every
+    /// arrangement of its other pieces, so for those they run from the solved state or the level.
     pub(crate) fn answer(self, puzzles: &Puzzles, options: &Options) -> Result<Value> {
         let puzzle = puzzles.get(&self.puzzle)?;
-        let (origin, name) = match puzzle.has_rotations() || puzzle.is_family() {
+        let is_level = puzzle.is_family() || ["blocks", "marbles"].contains(&puzzle.figure().kind);
+        let (origin, name) = match puzzle.has_rotations() || is_level {
             true => (Origin::From(puzzle.solved()), "solved"),
             false => (Origin::To(puzzle.goal()), "goal"),
         };

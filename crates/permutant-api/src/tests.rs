@@ -46,6 +46,20 @@ fn pasted_text_finds_its_puzzle() {
         let answer = ask("detect", json!({ "text": text }));
         assert!(answer["error"].as_str().unwrap().contains(cause), "{answer}");
     }
+    let miscounted = ["U", "R", "F", "D", "L"].map(|face| face.repeat(9)).concat() + "BBBBBBBBU";
+    for (shown, text, cause) in [
+        (json!({ "builtin": "lrx:3" }), "1 2 9", "9"),
+        (json!({ "builtin": "cube:3" }), "R U Q", "Q"),
+        (json!({ "builtin": "cube:3" }), &miscounted, "U"),
+        (Value::Null, &miscounted, "U"),
+        (Value::Null, "hello", "not a position"),
+    ] {
+        let answer = ask("detect", json!({ "text": text, "puzzle": shown }));
+        assert!(
+            answer["error"].as_str().is_some_and(|own| own.contains(cause)),
+            "{text}: {answer}"
+        );
+    }
 }
 
 #[test]

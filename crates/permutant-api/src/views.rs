@@ -72,7 +72,7 @@ impl Open {
             "metric": guide.metric,
             "generators": guide.generators,
             "allowed": guide.allowed,
-            "legend": sentence(guide.legend.unwrap_or(legend(&self.puzzle, &puzzle))),
+            "legend": sentence(guide.legend.unwrap_or(legend(&self.puzzle))),
             "gestures": !moves.is_empty(),
             "arrows": arrows(&puzzle, figure.kind, &moves),
             "moves": moves,
@@ -81,10 +81,10 @@ impl Open {
 }
 
 /// Where the kind of puzzle does not tell.
-fn legend(source: &Source, puzzle: &Puzzle) -> &'static str {
-    let family = source.builtin.is_some().then(|| puzzle.name().split(':').next()).flatten();
-    match family.unwrap_or_default() {
-        "magic-square" if puzzle.name().ends_with("ioi") => {
+fn legend(source: &Source) -> &'static str {
+    let name = source.builtin.as_deref().unwrap_or_default();
+    match name.split(':').next().unwrap_or_default() {
+        "magic-square" if name.ends_with("ioi") => {
             "A swaps the rows, B shifts them right, and C turns the middle four clockwise"
         }
         "magic-square" => {
@@ -96,7 +96,7 @@ fn legend(source: &Source, puzzle: &Puzzle) -> &'static str {
             "L shifts the ring anticlockwise, R clockwise where there is one, and X swaps the piece at the top with the next"
         }
         "topspin" => {
-            "L shifts the ring anticlockwise and R clockwise, and X reverses the first few pieces from the top"
+            "L shifts the ring anticlockwise and R clockwise, and X reverses the shaded pieces"
         }
         "loopover" => {
             "L2 and R2 shift row 2 left and right, and U2 and D2 shift column 2 up and down"
@@ -104,17 +104,21 @@ fn legend(source: &Source, puzzle: &Puzzle) -> &'static str {
         "lights-out" => {
             "r2c3 presses the light in row 2 and column 3, which switches it and its neighbours"
         }
-        "cube" | "megaminx" | "fto" => {
+        "megaminx" | "fto" => {
+            "a name turns that face clockwise as you look at it; ' turns it back, and 2 turns it twice"
+        }
+        "cube" => {
             "a letter turns that face clockwise as you look at it; ' turns it back, 2 turns it twice, and w takes the next layer along"
         }
-        "pyraminx" | "skewb" => {
+        "skewb" => "a letter turns that corner clockwise as you look at it, and ' turns it back",
+        "pyraminx" => {
             "a letter turns that corner clockwise as you look at it, and ' turns it back; a small letter turns only a tip"
         }
         "square-1" => {
             "(a,b) turns the top by a twelfths and the bottom by b, clockwise as you look at each; / turns the right half over"
         }
         _ => {
-            "each word is a move of the definition; after a name, ' undoes it and a number repeats it"
+            "each word is a move of the definition; a number after it repeats it, and ' undoes it where that is allowed"
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use crate::analysis::{Anatomy, Orbit, Structure, count_symmetries};
+use crate::analysis::{Anatomy, Groupoid, Orbit, Structure, count_symmetries};
 use crate::bfs::{ClosedSet, Origin};
 use crate::error::Result;
 use crate::options::Options;
@@ -15,6 +15,7 @@ use crate::space::{Measure, Space, Way};
 const MOST_WORK: u64 = 1 << 26;
 /// The steps that counting symmetries may take.
 const SYMMETRY_STEPS: u64 = 1 << 29;
+const SHAPE_STEPS: u64 = 1 << 31;
 
 /// The structure of a puzzle, as far as it was found within the limits.
 ///
@@ -98,7 +99,10 @@ impl Puzzle {
     }
 
     fn count_by_structure(&self, start: &State, quota: &mut Quota<'_>) -> Result<BigUint, Stop> {
-        Structure::new(self).class(start, quota)?.ok_or(Stop::Spent)?.count(quota)
+        match Structure::new(self).class(start, quota)? {
+            Some(class) => class.count(quota),
+            None => Groupoid::new(self, start, &mut quota.with_steps(SHAPE_STEPS))?.count(quota),
+        }
     }
 
     fn count_one_by_one(&self, start: &State, quota: &Quota<'_>) -> Result<BigUint, Stop> {

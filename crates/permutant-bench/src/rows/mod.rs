@@ -10,6 +10,7 @@ mod fifteen;
 mod founding;
 mod hardest;
 mod informed;
+mod jobs;
 mod pictured;
 mod policy;
 mod scale;
@@ -36,6 +37,7 @@ const GROUPS: &[&[Row]] = &[
     fast_slides::ROWS,
     fast_turns::ROWS,
     short::ROWS,
+    jobs::ROWS,
 ];
 
 pub struct Row {

@@ -62,13 +62,13 @@ fn finds_the_pieces_and_the_symmetries_of_a_cube() {
 #[test]
 fn says_what_is_wrong_with_a_cube() {
     let twisted = reason(&format!("cube:3 {}", cube_with(&[&[9, 10, 21]])));
-    assert!(twisted.contains("is twisted") && twisted.contains("cells 9, 10 and 21"), "{twisted}");
+    assert!(twisted.starts_with("the UFR corner is twisted"), "{twisted}");
     let flipped = reason(&format!("cube:3 {}", cube_with(&[&[8, 20]])));
-    assert!(flipped.contains("is flipped: F-U (cells 8 and 20)"), "{flipped}");
+    assert!(flipped.starts_with("the UF edge is flipped"), "{flipped}");
     let swapped = reason(&format!("cube:3 {}", cube_with(&[&[11, 20]])));
-    assert!(swapped.contains("parity") && swapped.contains("cells 6 and 11"), "{swapped}");
+    assert!(swapped.contains("parity is wrong: the UR edge and the UF edge"), "{swapped}");
     let mirrored = reason(&format!("cube:3 {}", cube_with(&[&[10, 21]])));
-    assert!(mirrored.contains("cells 9, 10 and 21 move as one piece"), "{mirrored}");
+    assert!(mirrored.contains("cells UFR, RUF and FUR move as one piece"), "{mirrored}");
     let restricted = reason("cube:3 --scramble F --moves U,R");
     assert!(restricted.starts_with("U and R never move"), "{restricted}");
 }

@@ -27,6 +27,7 @@ mod shorten;
 mod signals;
 #[cfg(target_os = "linux")]
 mod sizes;
+mod stages;
 mod steering;
 mod submission;
 mod support;

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 
 use super::points::PointAction;
+use crate::perm::ColdSort;
 use crate::puzzle::{Guard, Move, Piece, Puzzle, State};
 use crate::resources::{Quota, Reservation, Stop};
 
@@ -163,10 +164,10 @@ fn kinds(puzzle: &Puzzle, quota: &mut Quota<'_>) -> Result<Vec<Vec<u16>>, Stop> 
     }
     let guards = puzzle.moves().searched().flat_map(|(_, rule)| &rule.guard.0);
     let mut guards = Vec::from_iter(guards.map(|test| &test.1));
-    guards.sort_unstable();
+    guards.cold_sort();
     guards.dedup();
     tests.extend((contexts.len()..).zip(guards));
-    tests.sort_unstable();
+    tests.cold_sort();
     let mut known = HashMap::new();
     let mut kind = |piece: Piece, turns: u8| {
         quota.spend(4 * usize::from(turns) * tests.len() + 10 * puzzle.blocks().len())?;

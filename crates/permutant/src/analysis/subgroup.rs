@@ -14,6 +14,7 @@ use num_bigint::BigUint;
 use super::group::Group;
 use super::{Places, Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
+use crate::perm::ColdSort;
 use crate::perm::{Change, DisjointSets, Transform, add_twists, identity};
 use crate::puzzle::setup::{NamedPiece, Setup};
 use crate::puzzle::{Goal, Label, Move, Pattern, Piece, Puzzle, State, Subgroup};
@@ -237,7 +238,7 @@ impl Cosets {
             }
         }
         joins.retain(|own| !own[0].is_empty());
-        joins.sort_by_key(|own| std::cmp::Reverse(own[0].len()));
+        joins.cold_sort_by_key(|own| std::cmp::Reverse(own[0].len()));
         joins
     }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::families::SizeText;
 use crate::error::{Error, ErrorKind, Result};
+use crate::perm::ColdSort;
 use crate::puzzle::limits::{MAX_HEIGHT, MAX_STACKS};
 use crate::puzzle::setup::{
     Colour, Family, Glide, Lane, Metric, NamedPiece, NamedWant, Onto, Setup, SlideSetup,
@@ -272,7 +273,7 @@ impl<'a> Picture<'a> {
     fn tubes(self, pour: bool) -> Made<Setup> {
         let colours = self.pieces(&[EMPTY]);
         let mut counts = Vec::from_iter(colours.iter().map(|own| own.1.len()));
-        counts.sort_unstable();
+        counts.cold_sort();
         // The middle count, so that one bad colour is blamed and not the others.
         let Some(&height) = counts.get(counts.len().saturating_sub(1) / 2) else {
             return fault(

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::text::{UNREADABLE, read_text, unreadable, with_encoding_blamed};
 use super::{definition, gap, json, kaggle, kpuzzle, tws};
 use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::perm::ColdSort;
 use crate::puzzle::Puzzle;
 use crate::puzzle::setup::Setup;
 use crate::runtime::files;
@@ -142,7 +143,7 @@ fn similar_file(path: &Path) -> Option<String> {
     }
     let mut names: Vec<_> =
         files::names_in(&path.with_file_name(".")).take(FILES_COMPARED).collect();
-    names.sort_unstable();
+    names.cold_sort();
     let near = nearest(wanted, names.iter().map(String::as_str))?;
     (1..=2).contains(&strsim::damerau_levenshtein(wanted, near)).then(|| near.to_owned())
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::notation::words::clipped;
+use crate::perm::ColdSort;
 use crate::perm::Transform;
 use crate::puzzle::{Action, Goal, MoveRule, Pattern, Puzzle};
 
@@ -109,7 +110,7 @@ fn reaches_rotated_goal(puzzle: &Puzzle) -> bool {
     let labels = |pattern: &Pattern, orbit: &[usize]| {
         let label = |&cell: &usize| pattern[cell].label().map_or(usize::MAX, usize::from);
         let mut labels: Vec<_> = orbit.iter().map(label).collect();
-        labels.sort_unstable();
+        labels.cold_sort();
         labels
     };
     let patterns = &puzzle.goal().patterns;

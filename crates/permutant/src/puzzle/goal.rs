@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Label, Move, Piece, State};
+use crate::perm::ColdSort;
 
 /// What a goal asks of one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -220,7 +221,7 @@ impl Goal {
             let mut image = condition.clone();
             let (Condition::Alike(cells) | Condition::Without(cells, _)) = &mut image;
             cells.iter_mut().for_each(|cell| *cell = images[*cell]);
-            cells.sort_unstable();
+            cells.cold_sort();
             image == *condition || self.conditions.contains(&(*number, image))
         };
         self.patterns.iter().all(keeps) && self.conditions.iter().all(has_image)

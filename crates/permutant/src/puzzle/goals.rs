@@ -8,6 +8,7 @@ use super::{
     Action, Condition, Goal, Label, Move, Moves, Pattern, Pieces, Puzzle, Shapes, Stacks, State,
     Want,
 };
+use crate::perm::ColdSort;
 use crate::perm::{Transform, add_twists};
 
 /// Groups of one label become patterns, which every engine takes, if those have at most so many cells in all.
@@ -80,7 +81,7 @@ fn alike(setup: &Setup, pieces: &Pieces) -> Result<Vec<Condition>, SetupError> {
     }
     let group = |cells: &Vec<usize>| {
         let mut cells = cells.clone();
-        cells.sort_unstable();
+        cells.cold_sort();
         Condition::Alike(cells)
     };
     Ok(setup.alike.iter().map(group).collect())

@@ -2,6 +2,7 @@
 
 use super::setup::{Part, SetupError};
 use super::{Piece, Pieces, State, Want};
+use crate::perm::ColdSort;
 use crate::perm::Transform;
 
 /// A state passes if each of the cells holds a piece that one of its wants accepts.
@@ -84,8 +85,8 @@ impl Guard {
 
     /// So that guards which ask the same mostly compare equal.
     pub(super) fn in_order(mut self) -> Self {
-        self.0.iter_mut().for_each(|test| test.1.sort_unstable());
-        self.0.sort_unstable();
+        self.0.iter_mut().for_each(|test| test.1.cold_sort());
+        self.0.cold_sort();
         self.0.dedup();
         self
     }

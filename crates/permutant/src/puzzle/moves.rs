@@ -11,6 +11,7 @@ use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError
 use super::shapes::{Mover, Offset};
 use super::{Board, Direction, Guard, Model};
 use crate::error::suggestion;
+use crate::perm::ColdSort;
 use crate::perm::{Change, Transform};
 use crate::resources::check_room;
 
@@ -287,7 +288,7 @@ impl Moves {
             board.as_ref().map(|board| board.blank).or(stacks.as_ref().map(|stacks| stacks.empty));
         let mut prices =
             Vec::from_iter((0..).zip(costs).filter(|own| Some(own.0) != empty).map(|own| *own.1));
-        prices.sort_unstable();
+        prices.cold_sort();
         prices.dedup();
         let mut add = |name, action| {
             let (rule, part) =

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::limits::MAX_FORBIDDEN_PAIRS;
 use super::setup::{Part, Setup, SetupError};
 use super::{Label, Move, Moves, Pieces, State};
+use crate::perm::ColdSort;
 
 /// Labels whose pieces a move must move or turn all together, or else leave alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,7 +22,7 @@ impl Block {
         let block = |(index, names): (usize, &Vec<String>)| {
             let label = |name: &String| pieces.find(name, Part::Block(index));
             let mut labels = names.iter().map(label).collect::<Result<Vec<_>, _>>()?;
-            labels.sort_unstable();
+            labels.cold_sort();
             labels.dedup();
             Ok(Self { size: labels.iter().map(|&label| pieces.info(label).count).sum(), labels })
         };
@@ -83,7 +84,7 @@ impl Successions {
         let mut barred = vec![Vec::new()];
         let mut classes = HashMap::from([(Vec::new(), 0)]);
         let class = |mut list: Vec<Move>| {
-            list.sort_unstable();
+            list.cold_sort();
             list.dedup();
             *classes.entry(list).or_insert_with_key(|list| {
                 barred.push(list.clone());

@@ -4,6 +4,7 @@
 use super::limits::MAX_SHAPED_CELLS;
 use super::setup::{Glide, Lane, Metric, Part, Setup, SetupError, SlideSetup};
 use super::{Action, Board, Direction, Label, Layout, Piece, PieceError, Pieces, State};
+use crate::perm::ColdSort;
 
 /// Rows down, and columns to the right.
 pub(crate) type Offset = [i16; 2];
@@ -319,7 +320,7 @@ impl Shapes {
         };
         let named = |by: Offset| (by, part(by[0], ['U', 'D']) + &part(by[1], ['L', 'R']));
         let mut offsets = Vec::from_iter(all.filter(is_a_move).map(named));
-        offsets.sort_unstable_by(|(a, one), (b, other)| {
+        offsets.cold_sort_by(|(a, one), (b, other)| {
             (a[0].abs() + a[1].abs(), one).cmp(&(b[0].abs() + b[1].abs(), other))
         });
         offsets

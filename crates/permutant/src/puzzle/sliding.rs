@@ -4,6 +4,7 @@
 use super::setup::Metric;
 use super::shapes::{Mover, Offset, Role, Shapes, Stride};
 use super::{Direction, Label, Piece, Pieces, State};
+use crate::perm::ColdSort;
 
 const BLOCKED: &str = "the piece cannot get there";
 const LOST: &str = "a piece would fall into a hole that is not for it";
@@ -144,7 +145,7 @@ impl Shapes {
                 origins.iter().filter_map(|cells| self.with(state, *label, cells))
             });
             let mut states = Vec::from_iter(placed);
-            states.sort_unstable();
+            states.cold_sort();
             states.dedup();
             states
         })
@@ -166,7 +167,7 @@ impl Shapes {
         let is_own =
             |&at: &usize| state.pieces[at].label == label && cell.is_none_or(|cell| cell == at);
         let mut cells = Vec::from_iter((0..state.pieces.len()).filter(is_own));
-        cells.sort_unstable_by_key(|&cell| self.places[cell]);
+        cells.cold_sort_by_key(|&cell| self.places[cell]);
         self.clear(state, &cells);
         Some(cells).filter(|cells| !cells.is_empty()).ok_or("the piece is not there")
     }

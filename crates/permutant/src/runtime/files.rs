@@ -114,7 +114,7 @@ pub(crate) enum TableFile {
 }
 
 impl TableFile {
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub fn at(path: &Path) -> io::Result<Self> {
         if host().is_some() { Ok(Self::Hosted(path.into())) } else { open(path).map(Self::Own) }
     }
 

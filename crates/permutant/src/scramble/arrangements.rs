@@ -66,9 +66,11 @@ impl Classes {
             if reaches(solved, &dealer.goal)? {
                 let caveat = "the goal leaves cells open, so the states are drawn from those that \
                               the solved state reaches; others may be solvable too";
+                // A stage of a puzzle with rotations is meant for a puzzle that is put together rightly.
+                let is_stage = dealer.goal.name.is_some() && dealer.puzzle().has_rotations();
                 return Ok(Some(Self {
                     classes: vec![(solved.clone(), 1)],
-                    caveat: Some(caveat),
+                    caveat: (!is_stage).then_some(caveat),
                     ..this
                 }));
             }

@@ -116,8 +116,11 @@ impl Dealer {
             Origin::To(goal) => puzzle.check_goal(goal).map(|()| (goal.clone(), false, None)),
         }?;
         let engines = Engines::new(puzzle, options);
-        if goal.name.is_some() {
-            goal = engines.facing.narrow(puzzle, puzzle.solved(), &goal).into_owned();
+        if let Some(name) = goal.name.clone() {
+            goal = Goal {
+                name: Some(name),
+                ..engines.facing.narrow(puzzle, puzzle.solved(), &goal).into_owned()
+            };
         }
         let first_time = (Instant::now(), engines.context.deadline().remaining());
         // A puzzle that may face any way is dealt facing as its solved state does.

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Label, Pattern, Puzzle, State};
 use crate::runtime::lock;
 use crate::space::Orbits;
@@ -34,7 +35,7 @@ impl Facing {
         let orbits = self.orbits.get_or_init(|| Orbits::of(puzzle));
         let held = start.pieces.iter().enumerate().map(|(cell, p)| (orbits.holding(cell), p.label));
         let mut held: Vec<_> = held.collect();
-        held.sort_unstable();
+        held.cold_sort();
         let supply: Supply = held.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect();
         if let Some((same, same_supply, narrowed)) = &*lock(&self.latest)
             && (same_supply, same) == (&supply, goal)

@@ -55,7 +55,7 @@ impl Stock {
     pub fn of(state: &State, orbits: &Orbits, encoding: &Encoding) -> Self {
         let pieces = state.pieces.iter().zip(&orbits.0);
         let mut kinds: Vec<_> = pieces.map(|(p, &o)| (o, encoding.class(p.label), 1)).collect();
-        kinds.sort_unstable();
+        kinds.cold_sort();
         kinds.dedup_by(|kind, kept| {
             let alike = (kind.0, kind.1) == (kept.0, kept.1);
             kept.2 += u32::from(alike);

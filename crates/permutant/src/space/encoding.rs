@@ -7,6 +7,7 @@ use super::Way;
 use super::fields::{Fields, PieceClass, Spot};
 use super::graph::{self, Graph};
 use super::guards::Guards;
+use crate::perm::ColdSort;
 use crate::perm::add_twists;
 use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
@@ -132,7 +133,7 @@ impl Encoding {
         let forbidden = puzzle.forbidden().iter().map(rule).collect();
         let bandage = |Block { labels, size }: &Block| {
             let mut classes: Vec<_> = labels.iter().map(|&l| codes[usize::from(l)].class).collect();
-            classes.sort_unstable();
+            classes.cold_sort();
             Bandage { classes, size: *size }
         };
         let blocks = puzzle.blocks().iter().map(bandage).collect();

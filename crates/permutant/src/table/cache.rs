@@ -95,7 +95,7 @@ impl Cache {
 impl CachedTable {
     pub(super) fn at(path: PathBuf) -> Option<Self> {
         let bytes = files::size(&path)?;
-        let head = TableFile::open(&path).ok().and_then(|file| TableHead::read(&file).ok());
+        let head = TableFile::at(&path).ok().and_then(|file| TableHead::read(&file).ok());
         Some(Self { path, bytes, description: head.map(|head| head.description) })
     }
 
@@ -105,7 +105,7 @@ impl CachedTable {
     /// If it is damaged, or cannot be read.
     pub fn verify(&self) -> Result<()> {
         let verify = || {
-            let file = TableFile::open(&self.path)?;
+            let file = TableFile::at(&self.path)?;
             TableHead::read(&file)?.verify(&file)
         };
         verify().map_err(|fault| {

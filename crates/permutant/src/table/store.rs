@@ -235,7 +235,7 @@ fn read<T: Pod>(
     threads: &Threads,
     deadline: Deadline<'_>,
 ) -> Result<Held<T>, Failure> {
-    let file = &TableFile::open(path).map_err(|error| Failure::File(error.into()))?;
+    let file = &TableFile::at(path).map_err(|error| Failure::File(error.into()))?;
     let head = TableHead::read(file).map_err(Failure::File)?;
     let length = usize::try_from(head.body_length).map_err(|_| Failure::Halted(Halt::Memory))?;
     if head.key != key || !length.is_multiple_of(size_of::<T>()) {

@@ -167,7 +167,7 @@ impl<'a> OrbitContents<'a> {
         for (number, kind) in self.kinds.iter().enumerate() {
             bearers.extend(kind.face.iter().map(|piece| (piece.label, number)));
         }
-        bearers.sort_unstable();
+        bearers.cold_sort();
         bearers.dedup();
         let (mut demands, mut wants) = (Vec::new(), Vec::new());
         for slot in 0..*slots {

@@ -214,7 +214,7 @@ impl Biconnected {
         // A tile that is wanted nowhere goes to the cell that wants nothing.
         let in_order = |label_of: &dyn Fn(usize) -> Option<Label>| {
             let mut keyed: Vec<_> = self.cells.iter().map(|&c| label_of(c)).zip(0usize..).collect();
-            keyed.sort_unstable();
+            keyed.cold_sort();
             keyed
         };
         let targets = in_order(&|cell| wants[cell]);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::perm::ColdSort;
 use crate::puzzle::setup::{Generator, Setup};
 
 /// A sticker is called by its own face, and then the others of its piece in any order, as `UFR` or `URF`.
@@ -25,13 +26,13 @@ pub(super) fn cell_names(
     let (mut pieces, mut seen, mut shared) =
         (Vec::from_iter(pieces.into_values()), HashSet::new(), HashSet::new());
     for piece in &mut pieces {
-        piece.sort_unstable();
+        piece.cold_sort();
         shared.extend(seen.replace(looks(piece)));
     }
     pieces.retain(|piece| {
         !shared.contains(&looks(piece)) && piece.windows(2).all(|two| two[0].0 < two[1].0)
     });
-    pieces.sort_by_key(|piece| (piece.len(), looks(piece)));
+    pieces.cold_sort_by_key(|piece| (piece.len(), looks(piece)));
     let (mut names, gap) =
         (Vec::new(), if faces.iter().any(|face| face.len() > 1) { "-" } else { "" });
     for piece in pieces {

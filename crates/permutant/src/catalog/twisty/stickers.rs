@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use super::solid::{Point3, Solid, blend, dot, turned, unit};
+use crate::perm::ColdSort;
 use crate::puzzle::setup::{Colour, Generator, NamedPiece, Setup};
 use crate::puzzle::{Closure, Layout};
 
@@ -159,7 +160,7 @@ impl<'a> Surface<'a> {
                     if face.is_inverted { (last.0 - place.0, last.1 - place.1) } else { *place };
                 *place = (face.place.0 + own.0, face.place.1 + own.1);
             }
-            stickers.sort_unstable_by_key(|sticker| sticker.place);
+            stickers.cold_sort_by_key(|sticker| sticker.place);
             stickers.into_iter().map(move |sticker| (face, sticker))
         };
         Self { faces, stickers: faces.iter().flat_map(placed).collect() }

@@ -77,7 +77,7 @@ pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
         let counts = setup.piece_orientations.iter().map(|(label, count)| (&**label, count));
         let counts: HashMap<_, _> = counts.collect();
         let mut labels = Vec::from_iter(counts.keys().copied());
-        labels.sort_unstable();
+        labels.cold_sort();
         let entries = labels.iter().map(|label| line(label, counts[label].to_string()));
         lines.push(line("piece_orientations", table(entries)));
     }

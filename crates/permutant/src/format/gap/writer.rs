@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::parser::is_name_letter;
 use crate::format::writing::{Unsupported, joined, plain, rotation_remark, searched};
+use crate::perm::ColdSort;
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Puzzle;
 
@@ -123,7 +124,7 @@ fn are_told_apart(puzzle: &Puzzle) -> bool {
         let mut numbers = HashMap::new();
         let refined = orbits.chunks(cells).zip(&classes).map(|(row, &own)| {
             let mut view: Vec<_> = row.iter().copied().zip(classes.iter().copied()).collect();
-            view.sort_unstable();
+            view.cold_sort();
             let next = numbers.len();
             *numbers.entry((own, view)).or_insert(next)
         });

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crate::error::{Error, Result, suggestion};
 use crate::format::draft::{DraftSetup, Products};
 use crate::format::notation::words::{clipped, signed_terms, suffixes};
+use crate::perm::ColdSort;
 use crate::perm::Transform;
 use crate::puzzle::limits::{MAX_MOVE_NAME, MAX_SEQUENCE_NESTING};
 use crate::puzzle::setup::Generator;
@@ -149,7 +150,7 @@ impl<'a, 'd> Resolver<'a, 'd> {
         let readings = (1..=word.len().min(MAX_MOVE_NAME)).rev().filter_map(reading);
         readings.min_by_key(|(index, _)| self.stack.last() == Some(index)).ok_or_else(|| {
             let mut names: Vec<_> = self.by_name.keys().copied().collect();
-            names.sort_unstable();
+            names.cold_sort();
             let help = suggestion(word, names.into_iter());
             self.fault(format!("the puzzle has no move {}", clipped(word)), help)
         })

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::MOST_VALUES;
 use super::abstraction::OrbitAbstraction;
+use crate::perm::ColdSort;
 use crate::resources::{Budget, Deadline, Halt, Reservation};
 use crate::runtime::Weights;
 use crate::space::outline::Outline;
@@ -170,7 +171,7 @@ impl PerfectHash {
             return None;
         }
         let mut buckets: Vec<&[(u32, u32)]> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
-        buckets.sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
+        buckets.cold_sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
         let mut taken = vec![false; places];
         for bucket in buckets {
             let fits = |mix: &u32| bucket.iter().all(|&(_, high)| !taken[(high ^ mix) as usize]);

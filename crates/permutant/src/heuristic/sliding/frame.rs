@@ -2,6 +2,7 @@
 //! written, turned or mirrored then share their tables, and a board's own symmetries show up as
 //! further numberings that give the same shape.
 
+use crate::perm::ColdSort;
 use crate::perm::members;
 
 /// A set of cells is one word.
@@ -56,7 +57,7 @@ impl Frame {
     pub fn with_alike(&self, sets: &[u32]) -> Self {
         let seen_in = |view: &CellMap| {
             let mut seen: Vec<u32> = sets.iter().map(|&set| image(set, view)).collect();
-            seen.sort_unstable();
+            seen.cold_sort();
             seen
         };
         let alike = self.views.iter().map(seen_in).min().unwrap_or_default();

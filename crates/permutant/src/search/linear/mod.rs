@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Finding, Query, Run, Started, Step};
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Move, Puzzle};
 use crate::resources::{Deadline, Halt, Reservation};
 use coordinates::Coordinates;
@@ -216,13 +217,13 @@ impl LinearRun<'_> {
                 .iter()
                 .flat_map(|moves| ways.iter().map(move |way| [&moves[..], way].concat()))
                 .collect();
-            all.iter_mut().for_each(|moves| moves.sort());
-            all.sort();
+            all.iter_mut().for_each(|moves| moves.cold_sort());
+            all.cold_sort();
             all.truncate(most);
         }
         self.reserve(all.len(), all[0].len())?;
         for mut moves in all {
-            moves.sort();
+            moves.cold_sort();
             self.cheapest.insert(moves);
             if self.cheapest.len() > most {
                 self.cheapest.pop_last();

@@ -15,6 +15,7 @@ use super::best::Best;
 use super::group::GroupSolver;
 use crate::analysis::{Shape, ShapeFinder, Structure};
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::perm::Transform;
 use crate::puzzle::setup::Generator;
 use crate::puzzle::{Action, Closure, Move, Pattern, Puzzle, State};
@@ -70,7 +71,7 @@ impl GroupoidSolver {
         let mut short = Vec::from_iter(edges.map(|(from, &(step, to))| {
             Vec::from_iter(graph.path(from).into_iter().chain([step]).chain(back(to)))
         }));
-        short.sort_by_key(|moves| puzzle.cost(moves));
+        short.cold_sort_by_key(|moves| puzzle.cost(moves));
         let random = (0..RANDOM_LOOPS).map(|_| {
             let (mut node, mut moves) = (0, Vec::new());
             for _ in 0..RANDOM_MOVES {

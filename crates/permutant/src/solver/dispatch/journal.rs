@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::messages::WireAnswer;
 use crate::error::{Error, Result};
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::puzzle::Puzzle;
 use crate::resources::{Control, Reservation};
 use crate::runtime::Instant;
@@ -182,7 +183,7 @@ impl Earlier {
             }
             Ok::<_, Error>(())
         })?;
-        this.finished.sort_unstable();
+        this.finished.cold_sort();
         Ok((this, ending.sound))
     }
 }

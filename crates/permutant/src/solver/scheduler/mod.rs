@@ -7,6 +7,7 @@
 mod tests;
 
 use super::admission::Admission;
+use crate::perm::ColdSort;
 use crate::resources::{Deadline, Halt, MILLISECOND, Threads};
 use crate::search::{Best, Finding, Run, Step};
 
@@ -202,7 +203,7 @@ impl<'a> Scheduler<'a> {
         if at_once.is_some() || !is_contested {
             return Some((at_once.unwrap_or(essential), later));
         }
-        racing.sort_by(|a, b| a.0.total_cmp(&b.0));
+        racing.cold_sort_by(|a, b| a.0.total_cmp(&b.0));
         let ((_, index, share), entry) = (racing[0], &self.entries[racing[0].1]);
         let until_passed = racing.get(1).map_or(u64::MAX, |rival| (rival.0 * share) as u64);
         let least = entry.run.forecast() * if self.leads(index) { 2 } else { 1 };

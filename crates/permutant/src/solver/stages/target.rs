@@ -8,6 +8,7 @@ use super::free::FreeMoves;
 use crate::analysis::{Cosets, Merging, Structure};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Options, Wanted};
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Move, Puzzle, State};
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
@@ -197,7 +198,7 @@ pub(super) fn cheapest(
             }
             status if status.halt().is_none_or(|halt| halt == Halt::Depth) => {
                 open[0].0 = outcome.lower_bound.max(deadline.most_cost.saturating_add(1));
-                open.sort_unstable();
+                open.cold_sort();
                 if open[0].0 > query.deadline.most_cost || open[0].0 == u64::MAX {
                     return Ok((number, Outcome::stopped(Halt::Depth, open[0].0)));
                 }

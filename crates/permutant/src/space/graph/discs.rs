@@ -2,6 +2,7 @@
 //! disc, the smallest in the lowest bits, so any run of discs is a state of a smaller puzzle.
 
 use super::{Graph, Successors};
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Label, Piece, Puzzle, State};
 
 const MOST_STACKS: usize = 16;
@@ -25,7 +26,7 @@ impl Discs {
         let (sizes, count) = (stacks.sizes.as_ref()?, puzzle.pieces().labels.len() - 1);
         let mut labels =
             Vec::from_iter((0..=count as Label).filter(|&label| label != stacks.empty));
-        labels.sort_unstable_by_key(|&label| sizes[usize::from(label)]);
+        labels.cold_sort_by_key(|&label| sizes[usize::from(label)]);
         let are_distinct = labels
             .is_sorted_by(|&a, &b| sizes[usize::from(a)] < sizes[usize::from(b)])
             && puzzle.pieces().info(stacks.empty).count + count == puzzle.cells()

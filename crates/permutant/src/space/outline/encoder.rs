@@ -5,6 +5,7 @@ use num_integer::Integer;
 use super::goals::{self, Looks};
 use super::{Outline, OutlineMove, OutlineOrbit, SlotRules};
 use crate::analysis::{Code, Skeleton, SlotMove};
+use crate::perm::ColdSort;
 use crate::puzzle::{Pattern, State};
 
 /// A step's number is a byte.
@@ -67,7 +68,7 @@ impl Encoder {
             unit,
         };
         outline.goals = goals.iter().map(|goal| this.recode(goal, &outline)).collect();
-        outline.goals.sort_unstable();
+        outline.goals.cold_sort();
         Some((this, outline))
     }
 

@@ -77,7 +77,7 @@ impl BlockPlan {
                 for &option in &options {
                     let mut drafts = [&drafts[..], &[option]].concat();
                     if is_possible(&drafts, &pools, most) {
-                        drafts.sort_unstable();
+                        drafts.cold_sort();
                         longer.push((cost(&drafts, &pools, link), drafts));
                     }
                 }

@@ -76,7 +76,7 @@ fn the_manual_shows_sound_definitions() {
         let moves = if block.contains("[moves]") { "" } else { "[moves]\nA = '(1 2)'" };
         super::read(&format!("{solved}{block}{moves}")).cells()
     });
-    assert_eq!(cells.collect::<Vec<_>>(), [8, 4, 6, 4, 5, 3, 4, 4]);
+    assert_eq!(cells.collect::<Vec<_>>(), [8, 4, 6, 4, 4, 5, 3, 4, 4]);
 }
 
 #[test]

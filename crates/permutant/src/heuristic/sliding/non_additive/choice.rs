@@ -128,7 +128,7 @@ impl Aim {
                 patterns.push(self.pattern(group));
                 let images = self.symmetries.iter().map(|map| image(occupied, map));
                 views.extend(images);
-                views.sort_unstable();
+                views.cold_sort();
                 views.dedup();
             }
             let unseen = seen.iter().filter(|&&times| times == 0).count();

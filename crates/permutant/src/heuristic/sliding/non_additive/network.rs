@@ -6,6 +6,7 @@
 //! length of a line, and lets it see a move ahead.
 
 use crate::heuristic::sliding::{BoardShape, CellMap};
+use crate::perm::ColdSort;
 use crate::perm::members;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl Network {
             line.iter().rev().copied().collect::<Vec<u8>>().min(line)
         };
         let mut this = Self { cells, sites: lines.iter().map(seen).collect(), exits: Vec::new() };
-        this.sites.sort_unstable();
+        this.sites.cold_sort();
         let exits = |from: usize| {
             let at = |&through: &u8| {
                 let site = this.sites_of(through).find(|&site| site != from)?;

@@ -11,6 +11,7 @@ use rand_chacha::rand_core::SeedableRng;
 use crate::heuristic::parity::Parity;
 use crate::heuristic::{GENERAL, Heuristic, Subject, Upgrade};
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::perm::{log_factorial, members};
 use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
@@ -84,7 +85,7 @@ impl HeuristicChoice {
             measured.push((heuristic, estimates, mean, number));
         }
         let is_telling = measured.iter().all(|own| own.2 < f64::from(1 << 24));
-        measured.sort_by(|a, b| b.2.total_cmp(&a.2));
+        measured.cold_sort_by(|a, b| b.2.total_cmp(&a.2));
         let (best, mut greatest, mut kept) = (
             measured.first().map_or(0.0, |own| own.2),
             [0; SAMPLES],
@@ -110,7 +111,7 @@ impl HeuristicChoice {
             }
         }
         // The list starts with the quickest, which is also the one that can be upgraded.
-        kept.sort_by_key(|own| own.1);
+        kept.cold_sort_by_key(|own| own.1);
         let (heuristics, costs) = (
             Heuristics::new(kept.into_iter().map(|own| own.0), 1.0),
             subject.operators.all.iter().map(|own| own.cost),

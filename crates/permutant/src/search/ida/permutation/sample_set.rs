@@ -12,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use super::goal_tables::GoalTables;
 use super::heuristic::idle_moves;
 use crate::heuristic::pdb::{Database, Reader, View};
+use crate::perm::ColdSort;
 use crate::search::ida::typical_cost;
 use crate::space::outline::{Outline, OutlineSymmetry};
 
@@ -171,7 +172,7 @@ impl SampleSet {
         while chosen.len() < MOST_PROBES {
             let now: f64 = standings.iter().copied().map(nodes).sum();
             let mut best = (now * (1.0 - WORTH_A_PROBE), None);
-            open.sort_by(|a, b| b.0.total_cmp(&a.0));
+            open.cold_sort_by(|a, b| b.0.total_cmp(&a.0));
             for (index, (saving, _, reading)) in open.iter_mut().enumerate() {
                 if 2.0 * *saving > best.0 {
                     let after =
@@ -190,7 +191,7 @@ impl SampleSet {
         };
         let weakest = chosen.iter().map(|(_, reading)| alone(reading)).fold(0.0, f64::max);
         open.iter_mut().for_each(|(left, _, reading)| *left = alone(reading));
-        open.sort_by(|a, b| a.0.total_cmp(&b.0));
+        open.cold_sort_by(|a, b| a.0.total_cmp(&b.0));
         let others = open.into_iter().filter(|other| other.0 < WEAKER * weakest);
         let all = chosen.into_iter().chain(others.map(|(_, table, reading)| (table, reading)));
         all.take(MOST_PROBES)

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::{MOST_PREFIX, Meter, Round, RoundStop, Tree};
+use crate::perm::ColdSort;
 use crate::runtime::{Instant, lock, sleep};
 use crate::search::subtree_log::{
     Claim, Marks, PartStatus, ProgressStore, RoundId, Steps, SubtreeResult, Tally,
@@ -99,7 +100,7 @@ impl<R: Sync> Round<'_, R> {
             let before = self.nodes.load(Relaxed);
             self.context.threads.for_each(branches, |branch| self.take(branch, &pass))?;
             branches = std::mem::take(&mut *lock(&pass.left));
-            branches.sort_by(|a, b| a.prefix.cmp(&b.prefix));
+            branches.cold_sort_by(|a, b| a.prefix.cmp(&b.prefix));
             if !branches.is_empty() && self.nodes.load(Relaxed) == before {
                 sleep((began.elapsed() / PAUSES).clamp(*PAUSE.start(), *PAUSE.end()));
                 self.deadline.check()?;

@@ -8,6 +8,7 @@ use super::tier::{NO_TABLES, Tier};
 use crate::error::Result;
 use crate::heuristic::sliding::{TableSpec, TierSpec};
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::lock;
 use crate::search::policy::{Demand, Offer, Policy, Prospect};
@@ -83,7 +84,7 @@ impl<R: TableSpec> Holding<R> {
         R: 'a,
     {
         let mut all = Vec::from_iter(all);
-        all.sort_by_key(|holding| Arc::as_ptr(&holding.tiers));
+        all.cold_sort_by_key(|holding| Arc::as_ptr(&holding.tiers));
         for alike in all.chunk_by_mut(|a, b| Arc::ptr_eq(&a.tiers, &b.tiers)) {
             let share = alike.len() as f64 / patterns as f64;
             alike.iter_mut().enumerate().for_each(|(at, holding)| holding.share = (share, at == 0));

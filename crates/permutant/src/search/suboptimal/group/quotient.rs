@@ -14,6 +14,7 @@ use super::cycles::CycleSearch;
 use super::minkwitz::WordChain;
 use super::target::Target;
 use crate::analysis::Residue;
+use crate::perm::ColdSort;
 use crate::perm::{Chain, ChainBuilder, DisjointSets, Perm, compose, identity};
 use crate::resources::{Quota, Stop};
 
@@ -56,7 +57,7 @@ impl Quotient {
             let first = spots.partition_point(|spot| spot.0 < own[0].0);
             blocks.extend(block_systems(&letters, first..first + own.len(), quota)?.concat());
         }
-        blocks.sort_by_key(|block| Reverse(block.len()));
+        blocks.cold_sort_by_key(|block| Reverse(block.len()));
         letters = letters.into_iter().map(|letter| with_blocks(letter, &blocks)).collect();
         let degree = spots.len() + blocks.len();
         // The pieces of a block come together, so that a word which changes few blocks serves many levels.
@@ -197,7 +198,7 @@ fn block_systems(
         }
         let Some(finest) = finest.filter(|own| size(own) < orbit.len()) else { return Ok(systems) };
         let mut spots = Vec::from_iter(orbit.start as u32..orbit.end as u32);
-        spots.sort_by_key(|&spot| finest[spot as usize]);
+        spots.cold_sort_by_key(|&spot| finest[spot as usize]);
         systems.push(spots.chunks(size(&finest)).map(Vec::from).collect());
         least = finest;
     }

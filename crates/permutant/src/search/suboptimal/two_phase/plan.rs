@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::coordinate::Region;
 use crate::analysis::Groupoid;
+use crate::perm::ColdSort;
 use crate::perm::{Chain, DisjointSets, Perm, compose, identity};
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Quota, Stop};
@@ -76,7 +77,7 @@ impl Orbits {
         let arrows = elements.iter().flat_map(|element| element.iter().enumerate());
         arrows.for_each(|(point, &image)| sets.join(point, image as usize));
         let (least, mut smallest_first) = (sets.into_least(), identity(degree));
-        smallest_first.sort_by_key(|&point| {
+        smallest_first.cold_sort_by_key(|&point| {
             let own = least[point as usize];
             (least.iter().filter(|&&other| other == own).count(), own)
         });
@@ -96,7 +97,7 @@ fn tracked(
     while let Some(&first) = left.first() {
         (lists.len() < MOST_TABLES).then_some(()).ok_or(Stop::Spent)?;
         let mut order = smallest_first.clone();
-        order.sort_by_key(|point| {
+        order.cold_sort_by_key(|point| {
             let is_other = least[*point as usize] != least[first as usize];
             let rank = left.iter().position(|base| base == point).filter(|_| !is_other);
             (is_other, rank.unwrap_or(usize::MAX))

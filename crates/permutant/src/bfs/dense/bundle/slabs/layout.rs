@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use crate::analysis::{Code, Skeleton};
 use crate::bfs::dense::bundle::Bundle;
 use crate::bfs::slabs::Cut;
+use crate::perm::ColdSort;
 use crate::resources::{Deadline, Halt};
 
 /// Its number in order and its spot; its group while those are made; and its marks in the index, in a
@@ -144,7 +145,7 @@ impl SlabLayout {
             let is_new = |&s: &u32| std::mem::replace(&mut last_target[s as usize], slab) != slab;
             let mut sources: Box<[_]> =
                 links.map(|l| this.spots[l.source as usize].0).filter(is_new).collect();
-            sources.sort_unstable();
+            sources.cold_sort();
             this.sources.push(sources);
             deadline.check()?;
         }

@@ -1,6 +1,7 @@
 //! The moves of the blank, and which may follow which.
 
 use crate::analysis::SlidingBoard;
+use crate::perm::ColdSort;
 use crate::puzzle::{Action, Direction, Move};
 
 /// A move from one particular cell.
@@ -46,7 +47,7 @@ impl LegGraph {
                     this.lines.push(line);
                 }
             }
-            moves.sort_unstable();
+            moves.cold_sort();
             this.from.push((this.legs.len() as u16..).take(moves.len()).collect());
             let leg = |(step, (made, path))| Leg { made, step, path, onward: Vec::new() };
             this.legs.extend((0..).zip(moves).map(leg));

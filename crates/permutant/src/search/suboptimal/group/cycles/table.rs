@@ -11,6 +11,7 @@ use super::super::basis::Basis;
 use super::pairs::Pairs;
 use super::pool::{CycleSeed, Triple, conjugate, set_up};
 use crate::analysis::Span;
+use crate::perm::ColdSort;
 use crate::resources::{Held, Quota, Reservation, Stop};
 
 /// The entries of a table of all cycles, at the first level and at the most. Each level has four times as many.
@@ -196,7 +197,7 @@ impl CycleTable {
         let mut setups: Vec<(Letter, u32)> = basis.movers[orbit].iter().map(both_ways).collect();
         // Many wide moves do the same to one orbit.
         let action = |letter: Letter| &alphabet.info(letter).sources[self.span.places()];
-        setups.sort_by_key(|&(letter, cost)| {
+        setups.cold_sort_by_key(|&(letter, cost)| {
             (action(letter), cost, basis.moved[usize::from(letter)].len())
         });
         setups.dedup_by_key(|&mut (letter, _)| action(letter));

@@ -15,6 +15,7 @@ use super::basis::Basis;
 use super::cycles::CycleTable;
 use super::library::CycleLibrary;
 use super::target::Target;
+use crate::perm::ColdSort;
 use crate::resources::{Deadline, Quota, Stop};
 use scan::{Candidate, Scan, Shortlist};
 use sorting::{Prices, Sorting};
@@ -37,7 +38,7 @@ pub(super) struct Partial<'a> {
 impl Partial<'_> {
     /// The best first.
     pub fn sort(drafts: &mut [Self]) {
-        drafts.sort_by(|a, b| a.score.total_cmp(&b.score));
+        drafts.cold_sort_by(|a, b| a.score.total_cmp(&b.score));
     }
 }
 

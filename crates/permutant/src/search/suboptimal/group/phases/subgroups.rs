@@ -8,6 +8,7 @@ use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
 use super::super::alphabet::{MoveAlphabet, Word};
+use crate::perm::ColdSort;
 use crate::perm::{
     Chain, ChainBuilder, DisjointSets, Factorisation, Perm, compose, identity, members,
 };
@@ -129,7 +130,7 @@ impl StepSpace {
             (Vec::from_iter(members(set).map(own)), identity(places.len()));
         // With the distinct pieces placed first, little is left to backtrack over.
         let distinct = self.distinct();
-        order.sort_by_key(|&number| !distinct[usize::from(places[number as usize])]);
+        order.cold_sort_by_key(|&number| !distinct[usize::from(places[number as usize])]);
         let mut stirred = || {
             let factors = (0..60 + rng.random_range(0..2)).filter_map(|_| generators.choose(rng));
             factors.fold(identity(places.len()), |product, next: &Perm| compose(&product, next))
