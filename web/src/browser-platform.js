@@ -6,7 +6,11 @@ export const platform = {
     const worker = new Worker(new URL("./browser-worker.js", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }) => receive(data);
     worker.onerror = ({ message }) => receive({ fault: message ?? "its worker cannot be loaded" });
-    return { send: (message) => worker.postMessage(message), hold() {}, close: () => worker.terminate() };
+    return {
+      send: (message) => worker.postMessage(message),
+      hold() {},
+      close: () => worker.terminate(),
+    };
   },
 
   cancellation() {

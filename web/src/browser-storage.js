@@ -27,7 +27,8 @@ export const storage = {
     try {
       if (!database) {
         const opening = indexedDB.open("permutant", 1);
-        opening.onupgradeneeded = () => opening.result.createObjectStore(STORE, { keyPath: "name" });
+        opening.onupgradeneeded = () =>
+          opening.result.createObjectStore(STORE, { keyPath: "name" });
         database = await result(opening);
       }
       const all = await result(database.transaction(STORE).objectStore(STORE).getAll());
@@ -53,7 +54,11 @@ export const storage = {
 
   write(name, head, body) {
     if (!database || head.length + body.length > MOST_BYTES) return;
-    const table = { name, blob: new Blob(/** @type {BlobPart[]} */ ([head, body])), saved: Date.now() };
+    const table = {
+      name,
+      blob: new Blob(/** @type {BlobPart[]} */ ([head, body])),
+      saved: Date.now(),
+    };
     tables.set(name, table);
     const store = database.transaction(STORE, "readwrite").objectStore(STORE);
     let total = 0;

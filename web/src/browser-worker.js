@@ -27,5 +27,11 @@ async function load(url) {
   return response;
 }
 
-const answer = answerer({ load, send: (message) => postMessage(message), isCancelled, storage });
+const answer = answerer({
+  load,
+  send: (message) => postMessage(message),
+  isCancelled,
+  storage,
+  isLocal: false,
+});
 addEventListener("message", ({ data }) => answer(data));

@@ -134,14 +134,23 @@ export class Puzzle {
   definition(): string;
 
   /** The shortest solution, or the proof that there is none. Reaching a limit is no error. */
-  solve(state?: StateLike | null, options?: SolveOptions & { scramble?: MovesLike }): Promise<Solution>;
+  solve(
+    state?: StateLike | null,
+    options?: SolveOptions & { scramble?: MovesLike },
+  ): Promise<Solution>;
   solve_many(states: Iterable<StateLike>, options?: SolveOptions): Promise<Solution[]>;
   /** The cost of each cheapest solution: -1 if there is none, and -2 if a limit came first. */
   distances(states: Iterable<StateLike>, options?: SearchOptions): Promise<number[]>;
-  shorten(state: StateLike, solution: MovesLike, options?: GoalOptions & Limits & { effort?: number }): Promise<Solution>;
+  shorten(
+    state: StateLike,
+    solution: MovesLike,
+    options?: GoalOptions & Limits & { effort?: number },
+  ): Promise<Solution>;
   check(state: StateLike, solution: MovesLike, options?: GoalOptions): Promise<Check>;
   apply(moves: MovesLike, options?: Pick<GoalOptions, "metric" | "from_">): Promise<string>;
-  explore(options?: GoalOptions & Limits & { max_depth?: number; farthest?: number }): Promise<Census>;
+  explore(
+    options?: GoalOptions & Limits & { max_depth?: number; farthest?: number },
+  ): Promise<Census>;
   /** Worked out from the moves; null if that cannot be done. */
   count_states(options?: MoveOptions & Limits & { from_?: StateLike }): Promise<bigint | null>;
   scramble(n?: null, options?: DealOptions & { as_?: "states" }): Promise<string>;

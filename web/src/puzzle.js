@@ -85,7 +85,8 @@ const solution = (record) => ({
  */
 function check(options, names) {
   const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown) throw new TypeError(`there is no option ${unknown} here; there are ${names.join(", ")}`);
+  if (unknown)
+    throw new TypeError(`there is no option ${unknown} here; there are ${names.join(", ")}`);
 }
 
 export class Puzzle {
@@ -106,7 +107,8 @@ export class Puzzle {
   static async #load(source, { metric, moves }) {
     const puzzle = new Puzzle({ ...source, metric, moves: given(moves, movesText) });
     // Plain `slide` has no shape until it is given a board.
-    if (source.builtin?.toLowerCase() !== "slide") puzzle.#facts = await puzzle.#call("open", {}, []);
+    if (source.builtin?.toLowerCase() !== "slide")
+      puzzle.#facts = await puzzle.#call("open", {}, []);
     return puzzle;
   }
 
@@ -128,7 +130,10 @@ export class Puzzle {
   /** @param {string} name */
   #fact(name) {
     if (name in this.#facts) return this.#facts[name];
-    throw new PuzzleError({ error: "nothing shows the board's shape", help: "name it, as in slide:4x4" });
+    throw new PuzzleError({
+      error: "nothing shows the board's shape",
+      help: "name it, as in slide:4x4",
+    });
   }
 
   get name() {
@@ -184,7 +189,11 @@ export class Puzzle {
       distance: given(distance, (own) => (Array.isArray(own) ? own : [own, own])),
       ...more,
     };
-    return ask(`method:${method}`, body, names.includes("signal") ? { signal, progress } : undefined);
+    return ask(
+      `method:${method}`,
+      body,
+      names.includes("signal") ? { signal, progress } : undefined,
+    );
   }
 
   /**
@@ -192,7 +201,10 @@ export class Puzzle {
    * @param {Options} options
    */
   async solve(state, { scramble, ...options } = {}) {
-    const inputs = [given(state, stateText), given(scramble, (own) => `moves:${movesText(own)}`)].filter((text) => text !== undefined);
+    const inputs = [
+      given(state, stateText),
+      given(scramble, (own) => `moves:${movesText(own)}`),
+    ].filter((text) => text !== undefined);
     const hasEnds = options.from_ != null && (options.to ?? options.to_any) != null;
     if (inputs.length + Number(hasEnds) !== 1) {
       throw new PuzzleError({ error: "give one of a state, a scramble, or both from_ and to" });

@@ -1,7 +1,7 @@
 // Answers requests in a worker. Both ends of its messages are in this file and client.js.
 
-import * as portable from "./wasm/portable.js";
-import * as simd from "./wasm/simd.js";
+import * as fast from "./wasm/fast.js";
+import * as small from "./wasm/small.js";
 
 /**
  * Where tables are kept. `refresh` comes before each request, as the others may not wait.
@@ -18,6 +18,7 @@ import * as simd from "./wasm/simd.js";
  * @property {(message: object) => void} send
  * @property {(token: any) => boolean} isCancelled
  * @property {Storage} storage
+ * @property {boolean} isLocal Whether a module costs nothing to load.
  */
 
 /** A module whose one function returns a vector: `v128.const` and 16 bytes. */
@@ -27,38 +28,62 @@ const SIMD_PROBE = new Uint8Array([
   11,
 ]);
 
-/** @param {Platform} platform */
-async function start({ load }) {
-  const [bindings, url] = WebAssembly.validate(SIMD_PROBE)
-    ? [simd, new URL("./wasm/simd_bg.wasm", import.meta.url)]
-    : [portable, new URL("./wasm/portable_bg.wasm", import.meta.url)];
-  await bindings.default({ module_or_path: await load(url) });
-  return bindings;
-}
+/**
+ * The small module is half the download, and the fast one searches several times as fast, but needs
+ * SIMD. A search that takes the small one longer than this is begun again by the fast one.
+ */
+const SMALL_MILLISECONDS = 400;
 
 /**
  * What to do with each message.
  * @param {Platform} platform
  */
-export function answerer(platform) {
-  const { send, isCancelled, storage } = platform;
-  const started = start(platform);
-  // A failure is told with the first answer.
-  started.catch(() => {});
-  /** @param {{route: string, body: string, token: unknown, seed: number}} message */
-  return async ({ route, body, token, seed }) => {
-    /** @param {string} progress */
-    const report = (progress) => {
-      send({ progress: JSON.parse(progress) });
-      return isCancelled(token);
-    };
-    const tables = () => JSON.stringify(storage.tables());
-    const host = { ...storage, tables, report, now: () => performance.now() };
-    try {
-      const [{ request }] = await Promise.all([started, token && storage.refresh()]);
-      send(JSON.parse(request(host, route, body, seed)));
-    } catch (error) {
-      send({ fault: String(error) });
-    }
+export function answerer({ load, send, isCancelled, storage, isLocal }) {
+  /** @type {(bindings: typeof small, url: URL) => Promise<typeof small.request>} */
+  const start = async (bindings, url) => {
+    await bindings.default({ module_or_path: await load(url) });
+    return bindings.request;
   };
+  /** @type {Promise<typeof small.request> | undefined} */
+  let smallRequest;
+  /** @type {typeof small.request | undefined} */
+  let fastRequest;
+  /** @type {Promise<unknown> | undefined} */
+  let loading;
+  const hasSimd = WebAssembly.validate(SIMD_PROBE);
+  const loadFast = () =>
+    (loading ??= start(fast, new URL("./wasm/fast_bg.wasm", import.meta.url)).then(
+      (request) => (fastRequest = request),
+      // The small one goes on alone, and a later search tries again.
+      () => (loading = undefined),
+    ));
+
+  /** @param {{route: string, body: string, token: unknown, seed: number}} message */
+  async function answer({ route, body, token, seed }) {
+    /** The answer, or nothing if it takes longer than `milliseconds`. */
+    const attempt = (/** @type {typeof small.request} */ request, milliseconds = Infinity) => {
+      const end = performance.now() + milliseconds;
+      let isLate = false;
+      /** @param {string} progress */
+      const report = (progress) => {
+        send({ progress: JSON.parse(progress) });
+        return isCancelled(token) || (isLate = performance.now() > end);
+      };
+      const tables = () => JSON.stringify(storage.tables());
+      const host = { ...storage, tables, report, now: () => performance.now() };
+      const text = request(host, route, body, seed);
+      return isLate ? undefined : JSON.parse(text);
+    };
+    await Promise.all([token && storage.refresh(), hasSimd && isLocal && loadFast()]);
+    if (fastRequest) return attempt(fastRequest);
+    smallRequest ??= start(small, new URL("./wasm/small_bg.wasm", import.meta.url));
+    const request = await smallRequest;
+    const early = attempt(request, hasSimd && token ? SMALL_MILLISECONDS : Infinity);
+    if (early) return early;
+    await loadFast();
+    return attempt(fastRequest ?? request);
+  }
+
+  return (/** @type {Parameters<typeof answer>[0]} */ message) =>
+    answer(message).then(send, (error) => send({ fault: String(error) }));
 }

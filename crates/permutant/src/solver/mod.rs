@@ -173,6 +173,11 @@ impl Solver {
         Ok(Self { dispatch: dispatch.map(Arc::new), ..plain })
     }
 
+    /// WebAssembly has neither work folders nor ranks, and is smaller without their code.
+    fn dispatch(&self) -> Option<&Arc<Dispatch>> {
+        self.dispatch.as_ref().filter(|_| !cfg!(target_family = "wasm"))
+    }
+
     /// Waits until all that has been finished is safely in the work folder, if there is one.
     ///
     /// ```
@@ -211,7 +216,7 @@ impl Solver {
     /// # Errors
     /// If `start` or `goal` belongs to another puzzle. Reaching a limit is no error.
     pub fn solve(&self, start: &State, goal: &Goal) -> Result<Outcome> {
-        match &self.dispatch {
+        match self.dispatch() {
             Some(dispatch) => dispatch.solve(start, goal),
             None => self.solve_among(start, goal, Setting::default()),
         }

@@ -167,7 +167,7 @@ impl<T: Send + 'static> Feeder<T> {
         let Some(mut queue) = batch.lock_with_room() else { return false };
         let weight = self.weight();
         let number = queue.admit(1, weight);
-        match (input, &batch.end.solver.dispatch) {
+        match (input, batch.end.solver.dispatch()) {
             (Err(error), _) => {
                 batch.record(&mut queue, number, weight, vec![(tag, Err(error).into())])
             }
