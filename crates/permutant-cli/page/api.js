@@ -11,70 +11,21 @@
  * @typedef {{error: string, help?: string, place?: {line: number, column: number, width: number, text: string}}} Problem
  */
 
-export class Refusal extends Error {
-  /** @param {Problem} problem */
-  constructor(problem) {
-    super(problem.error);
-    this.problem = problem;
-  }
-}
+import { call, search as carry } from "./transport.js";
 
-/**
- * @param {string} route
- * @param {object} body
- * @param {AbortSignal | null} signal
- */
-async function post(route, body, signal) {
-  const headers = { "content-type": "application/json" };
-  const response = await fetch(`api/${route}`, {
-    method: "POST",
-    headers,
-    body: JSON.stringify(body),
-    signal,
-  });
-  if (!response.ok) throw new Refusal(await response.json());
-  return response;
-}
+export { Refusal } from "./transport.js";
 
 /** @returns {Promise<{pattern: string, example: string, summary: string}[]>} */
-export const builtins = async () => (await fetch("api/builtins")).json();
+export const builtins = () => call("builtins");
 
-/**
- * @param {Source} puzzle
- * @returns {Promise<Figure>}
- */
-export const open = async (puzzle) => (await post("open", { puzzle }, null)).json();
+/** @type {(puzzle: Source) => Promise<Figure>} */
+export const open = (puzzle) => call("open", { puzzle });
 
-/**
- * @param {{puzzle: Source, state: string, after?: string | null, moves?: string, gesture?: [number, number]}} request
- * @returns {Promise<View>}
- */
-export const play = async (request) => (await post("play", request, null)).json();
+/** @type {(request: object) => Promise<View>} */
+export const play = (request) => call("play", request);
 
-/** @param {string} id Of a search, which then answers with what it has found. */
-export const cancel = (id) => post("cancel", { id }, null);
+/** @param {string} id */
+export const cancel = (id) => call("cancel", { id });
 
-/**
- * A search for `Work.run`. Its answer is lines of progress, and last the result or a problem.
- * @template T
- * @param {"deal" | "solve" | "explore"} route
- * @param {object} body
- * @returns {(signal: AbortSignal, show: (progress: Progress) => void) => Promise<T>}
- */
-export const search = (route, body) => async (signal, show) => {
-  const reader = (await post(route, body, signal)).body
-    ?.pipeThrough(new TextDecoderStream())
-    .getReader();
-  let rest = "";
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
-    signal.throwIfAborted();
-    const lines = (rest + chunk.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const message of lines.map((line) => JSON.parse(line))) {
-      if (message.error) throw new Refusal(message);
-      if (message.result) return message.result;
-      show(message.progress);
-    }
-  }
-  throw new Error("the answer broke off");
-};
+/** @type {(route: "deal" | "solve" | "explore", body: object) => (signal: AbortSignal, show: (progress: Progress) => void) => Promise<any>} */
+export const search = (route, body) => (signal, show) => carry(route, body, signal, show);
