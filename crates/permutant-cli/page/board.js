@@ -1,177 +1,178 @@
-// Draws the pieces, moves them, and tells what the pointer does to them.
+// The picture that is played on: it animates moves, and marks cells.
 
-/** @typedef {import("./api.js").Piece} Piece */
-
-const CELL = 100;
-const PANCAKE = { width: 620, height: 56 };
-const MARGIN = 16;
-/** A press that goes no farther, in pixels, is a tap. */
-const TAP = 8;
-const isCalm = matchMedia("(prefers-reduced-motion: reduce)");
+import { shape } from "./dom.js";
+import { Layout, minus, plus } from "./layout.js";
+import { draw } from "./picture.js";
+import { centred } from "./pieces.js";
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
+ * @typedef {import("./api.js").Pair} Pair
+ * @typedef {import("./api.js").Piece} Piece
+ * @typedef {import("./picture.js").Item} Item
  */
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  return element;
-}
+
+const isCalm = matchMedia("(prefers-reduced-motion: reduce)");
+const RETURN_TIME = 120;
+
+/** @type {(point: number[], more?: string) => Keyframe} */
+const frame = ([x, y], more = "") => ({ transform: `translate(${x}px,${y}px) ${more}` });
 
 export class Board {
-  /** @type {[number, number][]} The middle of each cell. */
-  #middles = [];
-  /** @type {SVGElement[]} By cell. */
-  #groups = [];
-  #links = shape("path", { class: "links" });
-  #isStack = false;
-  #svg;
+  /** @type {Piece[]} */
+  pieces = [];
+  isLabelled = false;
+  /** @type {Item[]} */
+  #items = [];
+  /** @type {Map<number, Pair>} How far the pointer has carried the piece in each cell. */
+  #carried = new Map();
 
   /**
    * @param {SVGSVGElement} svg
-   * @param {(from: number, to: number) => void} onGesture
+   * @param {import("./game.js").Game} game
    */
-  constructor(svg, onGesture) {
-    this.#svg = svg;
-    svg.addEventListener("pointerdown", (down) => {
-      const from = this.#groups.findIndex(
-        (group) => down.target instanceof Node && group.contains(down.target),
-      );
-      if (from < 0 || down.button !== 0) return;
-      const [group, stop] = [this.#groups[from], new AbortController()];
-      const isTap = (/** @type {PointerEvent} */ at) =>
-        Math.hypot(at.x - down.x, at.y - down.y) < TAP;
-      const options = { signal: stop.signal };
-      const drop = () => {
-        stop.abort();
-        group.setAttribute("transform", `translate(${this.#middles[from]})`);
-      };
-      svg.setPointerCapture(down.pointerId);
-      svg.addEventListener(
-        "pointermove",
-        (at) => {
-          if (isTap(at) || !svg.classList.contains("arranging")) return;
-          svg.append(group);
-          group.setAttribute("transform", `translate(${this.#point(at)})`);
-        },
-        options,
-      );
-      svg.addEventListener(
-        "pointerup",
-        (up) => {
-          drop();
-          onGesture(from, isTap(up) ? from : this.#nearest(this.#point(up)));
-        },
-        options,
-      );
-      svg.addEventListener("pointercancel", drop, options);
-    });
+  constructor(svg, game) {
+    this.svg = svg;
+    this.game = game;
+    /** It is there from the first "open". */
+    this.layout = /** @type {Layout} */ ({});
+    game.on("open", () => (this.layout = new Layout(game.figure)));
+    game.on("change", () => this.show(game.view.pieces, game.view.journeys, game.duration));
   }
 
-  /** @param {PointerEvent} event */
-  #point(event) {
-    const { x, y } = new DOMPoint(event.x, event.y).matrixTransform(
-      this.#svg.getScreenCTM()?.inverse(),
-    );
-    return [x, y];
-  }
+  /** @param {number} cell */
+  itemAt = (cell) => this.#items.find(({ cells }) => cells.includes(cell));
+
+  /** @param {number} cell */
+  stackAt = (cell) => this.game.figure.stacks.find((cells) => cells.includes(cell));
 
   /**
-   * @param {number[]} point
-   * @param {(middle: number[]) => boolean} isAllowed
-   */
-  #nearest([x, y], isAllowed = () => true) {
-    const distances = this.#middles.map(([u, v]) =>
-      isAllowed([u, v]) ? Math.hypot(u - x, v - y) : Infinity,
-    );
-    return distances.indexOf(Math.min(...distances));
-  }
-
-  /**
-   * The next cell in a direction, or `cell` itself if there is none.
-   * @param {number} cell
-   * @param {number[]} direction
-   */
-  beside(cell, [right, down]) {
-    const [x, y] = this.#middles[cell];
-    const isAhead = (/** @type {number[]} */ [u, v]) => (u - x) * right + (v - y) * down > 0;
-    return this.#middles.some(isAhead) ? this.#nearest([x, y], isAhead) : cell;
-  }
-
-  /** @param {import("./api.js").Figure} figure */
-  layOut({ stack, places, links }) {
-    const [width, height] = stack ? [PANCAKE.width, PANCAKE.height] : [CELL, CELL];
-    this.#isStack = stack;
-    this.#middles = places.map(([column, row]) => [(column + 0.5) * width, (row + 0.5) * height]);
-    const line = (/** @type {number[]} */ [one, other]) =>
-      `M${this.#middles[one]}L${this.#middles[other]}`;
-    this.#links.setAttribute("d", links.map(line).join(""));
-    const [right, bottom] = [0, 1].map(
-      (axis) => Math.max(...places.map((place) => place[axis])) + 1,
-    );
-    const box = [-MARGIN, -MARGIN, right * width + 2 * MARGIN, bottom * height + 2 * MARGIN];
-    this.#svg.setAttribute("viewBox", box.join(" "));
-  }
-
-  /**
-   * @param {Piece} piece
+   * The cell whose piece is taken by a press on `cell`: on a stack, the top one.
    * @param {number} cell
    */
-  #draw({ label, rank, turn, colour, blank }, cell) {
-    const width = this.#isStack ? PANCAKE.width * (0.22 + 0.78 * rank) : CELL - 8;
-    const height = this.#isStack ? PANCAKE.height - 6 : CELL - 8;
-    const hue = this.#isStack
-      ? `hsl(${44 - 18 * rank} 85% ${78 - 10 * rank}%)`
-      : `hsl(${215 + 290 * rank} 78% 81%)`;
-    const group = shape("g", { transform: `translate(${this.#middles[cell]})`, "data-cell": cell });
-    const box = { x: -width / 2, y: -height / 2, width, height, rx: this.#isStack ? 24 : 14 };
-    group.classList.toggle("blank", blank);
-    group.append(shape("rect", { ...box, class: "face", fill: colour ? `rgb(${colour})` : hue }));
-    if (turn !== null) {
-      const [length, y] = this.#isStack ? [width - 30, height / 2 - 9] : [34, 5 - height / 2];
-      const transform = `rotate(${360 * turn})`;
-      group.append(
-        shape("rect", {
-          class: "mark",
-          x: -length / 2,
-          y,
-          width: length,
-          height: 9,
-          rx: 4,
-          transform,
-        }),
-      );
-    }
-    if (!blank && !colour) {
-      const size = Math.min(this.#isStack ? 26 : 38, (1.45 * (width - 12)) / [...label].length);
-      group.appendChild(shape("text", { dy: ".35em", "font-size": size })).append(label);
-    }
-    return group;
-  }
+  grasped = (cell) =>
+    this.stackAt(cell)
+      ?.filter((own) => this.pieces[own].role === "piece")
+      .at(-1) ?? cell;
 
   /**
    * Shows the pieces, each arriving from where its journey starts.
    * @param {Piece[]} pieces
-   * @param {[number, number][]} journeys
+   * @param {Pair[]} journeys
+   */
+  show(pieces, journeys = [], duration = 0) {
+    const { layout, isLabelled, game } = this;
+    const before = { items: this.#items, pieces: this.pieces };
+    const goal = game.now.to || game.figure.goal;
+    this.#items = draw(this.svg, game.figure, pieces, { layout, isLabelled, goal });
+    this.pieces = pieces;
+    if (duration && !isCalm.matches) {
+      const origins = new Map(journeys.map(([from, to]) => [to, from]));
+      for (const { cells, node } of this.#items) {
+        const from = origins.get(cells[0]);
+        if (from === undefined) continue;
+        const options = { duration, easing: this.#carried.size ? "ease-out" : "ease-in-out" };
+        this.svg.appendChild(node).animate(this.#route(from, cells[0]), options);
+      }
+      if (game.figure.kind === "marbles") this.#sink(before, journeys, duration);
+    }
+    this.#carried.clear();
+  }
+
+  /** @type {(from: number, to: number) => Keyframe[]} */
+  #route(from, to) {
+    const { middles, height } = this.layout;
+    const carried = this.#carried.get(from);
+    const [start, end] = [plus(middles[from], carried ?? [0, 0]), middles[to]];
+    if (this.game.figure.kind === "pancakes")
+      return [frame(start, "scaleY(-1)"), frame(end, "scaleY(1)")];
+    if (from === to) return [frame(end, "scale(.8)"), frame(end, "scale(1)")];
+    const above = (/** @type {number} */ cell) =>
+      minus(middles[this.stackAt(cell)?.at(-1) ?? cell], [0, height + 16]);
+    const over = this.stackAt(to) ? [...(carried ? [] : [above(from)]), above(to)] : [];
+    return [start, ...over, end].map((point) => frame(point));
+  }
+
+  /**
+   * A marble that has fallen has no journey, and rolls to the nearest hole in its row or column.
+   * @param {{items: Item[], pieces: Piece[]}} before
+   * @param {Pair[]} journeys
    * @param {number} duration
    */
-  show(pieces, journeys, duration) {
-    this.#groups = pieces.map((piece, cell) => this.#draw(piece, cell));
-    this.#svg.replaceChildren(this.#links, ...this.#groups);
-    for (const [from, to] of isCalm.matches ? [] : journeys.filter(([, to]) => !pieces[to].blank)) {
-      const frames = [from, to].map((cell) => ({
-        transform: `translate(${this.#middles[cell].join("px,")}px)`,
-      }));
-      this.#svg.appendChild(this.#groups[to]).animate(frames, { duration, easing: "ease-in-out" });
+  #sink(before, journeys, duration) {
+    const { middles } = this.layout;
+    for (const { cells, node } of before.items) {
+      const [cell, start] = [cells[0], middles[cells[0]]];
+      const hasStayed = this.pieces[cell].label === before.pieces[cell].label;
+      if (hasStayed || journeys.some(([from]) => from === cell)) continue;
+      const holes = middles.filter(
+        (middle, own) => this.pieces[own].role === "hole" && minus(middle, start).includes(0),
+      );
+      if (!holes.length) continue;
+      const end = middles[this.layout.nearest(start, (middle) => holes.includes(middle))];
+      const frames = [frame(start, "scale(1)"), frame(end, "scale(1)"), frame(end, "scale(0)")];
+      node.removeAttribute("data-cell");
+      this.svg.appendChild(node).animate(frames, 2 * duration).onfinish = () => node.remove();
     }
   }
 
   /**
-   * @param {"cursor" | "held"} mark
-   * @param {number | null} cell
+   * Shows a piece away from its cell, until the next `show` or `putBack`.
+   * @param {Item} item
+   * @param {Pair} offset
    */
-  mark(mark, cell) {
-    this.#groups.forEach((group, own) => group.classList.toggle(mark, own === cell));
+  carry({ cells, node }, offset) {
+    cells.forEach((cell) => this.#carried.set(cell, offset));
+    if (node.nextSibling && node.isConnected) this.svg.append(node);
+    node.setAttribute("transform", `translate(${plus(this.layout.middles[cells[0]], offset)})`);
+  }
+
+  putBack() {
+    for (const { cells, node } of this.#items) {
+      const [offset, middle] = [this.#carried.get(cells[0]), this.layout.middles[cells[0]]];
+      if (!offset) continue;
+      node.setAttribute("transform", `translate(${middle})`);
+      if (!isCalm.matches) node.animate([frame(plus(middle, offset)), frame(middle)], RETURN_TIME);
+    }
+    this.#carried.clear();
+  }
+
+  /**
+   * @param {"hinted" | "held"} mark
+   * @param {number[]} marked
+   */
+  mark(mark, marked) {
+    for (const { cells, node } of this.#items) {
+      const isMarked = cells.some((cell) => marked.includes(cell));
+      if (node.classList.toggle(mark, isMarked)) this.svg.append(node);
+    }
+  }
+
+  /**
+   * Puts a drawing over the pieces, in place of the last of that name.
+   * @param {string} name
+   * @param {SVGElement | null} drawing
+   */
+  #overlay(name, drawing) {
+    this.svg.querySelector(`.${name}`)?.remove();
+    drawing?.classList.add(name);
+    if (drawing) this.svg.append(drawing);
+  }
+
+  /** @param {number | null} cell */
+  showCursor(cell) {
+    const { width, height, middles } = this.layout;
+    const place = { ...centred(width, height, 14), transform: `translate(${middles[cell ?? 0]})` };
+    this.#overlay("cursor", cell === null ? null : shape("rect", place));
+  }
+
+  /** @param {number[][] | null} ends */
+  showArrow(ends) {
+    if (!ends) return this.#overlay("arrow", null);
+    const [x, y] = minus(ends[1], ends[0]);
+    const length = Math.hypot(x, y);
+    // It starts clear of the piece's label.
+    const d = `M${Math.min(32, length / 2)},0H${length}m-20,-17l20,17l-20,17`;
+    const transform = `translate(${ends[0]}) rotate(${(Math.atan2(y, x) * 180) / Math.PI})`;
+    this.#overlay("arrow", shape("g", { transform }, shape("path", { d }), shape("path", { d })));
   }
 }

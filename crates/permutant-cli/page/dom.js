@@ -1,9 +1,6 @@
 // Small helpers for the document. Users' words only ever go in as text nodes.
 
-import { Refusal, cancel } from "./api.js";
-
-/** In milliseconds. */
-const PAUSE = 300;
+/** @typedef {Record<string, string | number>} Attributes */
 
 /**
  * @template {Element} T
@@ -21,21 +18,42 @@ export function find(id, kind) {
 export const part = (id) => find(id, HTMLElement);
 
 /**
- * @param {string} tag
- * @param {...(Node | string)} children
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
  */
-export function make(tag, ...children) {
-  const element = document.createElement(tag);
+export function fill(element, attributes, children = []) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   element.append(...children);
   return element;
 }
 
 /**
- * @param {string} text
- * @param {() => unknown} action
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {...(Node | string)} children
  */
-export function button(text, action) {
-  const element = make("button", text);
+export const make = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag
+ * @param {Attributes} attributes
+ * @param {...(Node | string)} children
+ */
+export const shape = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/**
+ * @param {Node | string} content
+ * @param {() => unknown} action
+ * @param {Attributes} attributes
+ */
+export function button(content, action, attributes = {}) {
+  const element = make("button", { type: "button", ...attributes }, content);
   element.addEventListener("click", action);
   return element;
 }
@@ -49,107 +67,57 @@ export function enable(element, isEnabled) {
   element.setAttribute("aria-disabled", String(!isEnabled));
 }
 
-/**
- * @param {number} count
- * @param {string} noun
- */
-export const counted = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+/** @type {(id: string, action: () => unknown) => void} */
+export const onClick = (id, action) => part(id).addEventListener("click", action);
 
-/**
- * Runs `action`, and shows in the box `id` why it failed, if it does. Whether it succeeded.
- * @param {string} id
- * @param {() => Promise<unknown>} action
- */
-export async function reporting(id, action) {
-  try {
-    await action();
-    part(id).replaceChildren();
-    return true;
-  } catch (error) {
-    if (error instanceof DOMException && error.name === "AbortError") return false;
-    const {
-      error: cause,
-      help,
-      place,
-    } = error instanceof Refusal
-      ? error.problem
-      : { error: `the server does not answer (${error})` };
-    const lines = [make("strong", place ? `Line ${place.line}: ${cause}` : cause)];
-    if (place) {
-      const letters = [...place.text];
-      const [start, end] = [place.column - 1, place.column - 1 + place.width];
-      const before = letters.slice(Math.max(0, start - 60), start).join("");
-      const fault = make("mark", letters.slice(start, Math.min(end, start + 200)).join(""));
-      lines.push(make("pre", before, fault, letters.slice(end, end + 60).join("")));
-    }
-    part(id).replaceChildren(...lines, make("p", help ?? ""));
-    return false;
-  }
-}
-
-/**
- * @param {string} id
- * @param {() => unknown} action
- */
-export function onSubmit(id, action) {
+/** @type {(id: string, action: () => unknown) => void} */
+export const onSubmit = (id, action) =>
   part(id).addEventListener("submit", (event) => {
     event.preventDefault();
     action();
   });
-}
+
+/** @param {Event} event */
+export const isTyping = ({ target }) =>
+  target instanceof Element &&
+  target.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=range])");
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} text */
+export const capitalised = (text) => text.replace(/^[a-z]/, (first) => first.toUpperCase());
 
 /** @param {() => unknown} action */
-export function afterPause(action) {
+export function afterPause(action, milliseconds = 300) {
   let timer = 0;
   return () => {
     clearTimeout(timer);
-    timer = setTimeout(action, PAUSE);
+    timer = setTimeout(action, milliseconds);
   };
 }
 
-/** A search whose progress is shown in a box, with a button that ends it early. */
-export class Work {
-  #stop = new AbortController();
-  #line = make("span");
-  #box;
-  #id = "";
-
-  /** @param {string} id */
-  constructor(id) {
-    this.#box = part(id);
-    this.#line.className = "note";
-    this.#box.append(
-      make("progress"),
-      this.#line,
-      button("Cancel", () => cancel(this.#id).catch(() => this.drop())),
-    );
-  }
-
-  /** Ends the search and discards its answer, which is no longer wanted. */
-  drop() {
-    this.#stop.abort();
-    this.#box.hidden = true;
-  }
-
-  /**
-   * @template T
-   * @param {(signal: AbortSignal, show: (progress: import("./api.js").Progress) => void) => Promise<T>} search
-   */
-  async run(search) {
-    this.drop();
-    const stop = (this.#stop = new AbortController());
+/**
+ * Makes a button copy some text, and say for a moment that it has.
+ * @param {string} id
+ * @param {() => string} text
+ */
+export function copyOnClick(id, text) {
+  const name = part(id).textContent;
+  const restore = afterPause(() => (part(id).textContent = name), 1500);
+  onClick(id, async () => {
     try {
-      return await search(stop.signal, ({ id, activity, depth, best, states, hopeless }) => {
-        this.#id = id;
-        const bounds = `at least ${depth}${best === null ? "" : `, at most ${best}`} moves`;
-        const far = activity === "searching" ? bounds : `layer ${depth}`;
-        const advice = hopeless ? ". A proof is out of reach: find one fast instead." : "";
-        this.#line.textContent = `${activity}: ${far}, ${counted(states, "state")}${advice}`;
-        this.#box.hidden = false;
-      });
-    } finally {
-      if (stop === this.#stop) this.#box.hidden = true;
+      await navigator.clipboard.writeText(text());
+    } catch {
+      // A site served without TLS has no `clipboard`.
+      const field = document.body.appendChild(make("textarea", { class: "unseen" }, text()));
+      field.select();
+      document.execCommand("copy");
+      field.remove();
+      part(id).focus();
     }
-  }
+    part(id).textContent = "Copied";
+    restore();
+  });
 }

@@ -1,180 +1,122 @@
-// Finds a solution of the position on the table, and steps or plays through it.
+// Lists the solution, and steps or plays through it.
 
-import * as api from "./api.js";
-import { Work, counted, enable, find, make, part, reporting } from "./dom.js";
+import { playAll } from "./api.js";
+import { copyOnClick, enable, find, make, onClick, part } from "./dom.js";
+import { request } from "./game.js";
+import { reporting } from "./problems.js";
 
-const STEP_TIME = 260;
+const STEP_TIME = 280;
 /** A long solution is played faster, down to this time for a move. */
 const LEAST_STEP_TIME = 25;
 /** The moves that are listed on either side of the next. */
 const WINDOW = 150;
 
-/** @param {api.Answer} answer */
-function verdict({ status, moves, cost, lower_bound: bound, reason }) {
-  if (status === "unsolvable") return `There is no solution: ${reason}.`;
-  if (!moves) return `Stopped, as ${reason}. No solution is shorter than ${bound}.`;
-  if (!moves.length) return "It is solved already.";
-  const size =
-    counted(moves.length, "move") + (cost === moves.length ? "" : ` at a cost of ${cost}`);
-  if (status === "optimal")
-    return `${size}, proved ${cost === moves.length ? "shortest" : "cheapest"}.`;
-  return `${size}; no solution takes less than ${bound}${reason ? `, and ${reason}` : ""}.`;
-}
-
-/**
- * The cheaper solution and the higher bound of two answers for one position.
- * @param {api.Answer} earlier
- * @param {api.Answer} later
- * @returns {api.Answer}
- */
-function combined(earlier, later) {
-  const { moves, cost } = (earlier.cost ?? Infinity) < (later.cost ?? Infinity) ? earlier : later;
-  const bound = Math.max(earlier.lower_bound ?? 0, later.lower_bound ?? 0);
-  const status = cost === bound ? "optimal" : later.status;
-  return { ...later, status, moves, cost, lower_bound: bound };
-}
-
 export class Player {
-  #table;
-  #work = new Work("solve-work");
+  #game;
   #seek = find("seek", HTMLInputElement);
-  /** @type {string[]} */
-  #moves = [];
-  /** @type {api.View} */
-  #start;
-  /** @type {{position: string, answer: api.Answer} | null} The last search's. */
-  #known = null;
-  #made = 0;
   /** @type {object | null} Stands for the run of Play that is under way. */
   #playing = null;
-  /** @type {string[]} What is left of the last hint's solution. */
-  #hinted = [];
+  /** @type {import("./game.js").Solution | null} As the last step left it. */
+  #stepped = null;
 
-  /** @param {import("./table.js").Table} table */
-  constructor(table) {
-    this.#table = table;
-    this.#start = table.view;
+  /** @param {import("./game.js").Game} game */
+  constructor(game) {
+    this.#game = game;
+    const pause = () => ((this.#playing = null), game.isOpen && this.#show());
     // The next step would apply text that is half typed.
-    addEventListener("input", () => (this.#playing = null));
-    table.addEventListener("touch", () => {
-      // Hints that are followed keep to one solution, or they might go round in circles.
-      this.#hinted = table.moved === this.#hinted[0] ? this.#hinted.slice(1) : [];
-      this.#work.drop();
-      this.#load([], "");
+    addEventListener("input", ({ target }) => target === this.#seek || pause());
+    addEventListener("popstate", pause);
+    game.on("search", pause);
+    game.on("change", () => {
+      if (game.followed !== this.#stepped) this.#playing = null;
+      this.#show();
     });
-    /** @type {(id: string, action: () => Promise<unknown>, event?: string) => void} */
-    const on = (id, action, event = "click") =>
-      part(id).addEventListener(event, () => reporting("solve-error", action));
-    on("solve", () => this.#solve(false));
-    on("fast", () => this.#solve(true));
-    on("hint", () => this.#hint());
-    on("back", () => this.#jump(() => this.#made - 1));
-    on("forward", () => this.#jump(() => this.#made + 1));
-    on("seek", () => this.#jump(() => this.#seek.valueAsNumber), "input");
-    on("play", () => this.#play());
-  }
-
-  /**
-   * @param {boolean} fast
-   * @returns {Promise<api.Answer>}
-   */
-  async #search(fast) {
-    this.#playing = null;
-    await this.#table.settled();
-    this.#load([], "");
-    const request = this.#table.position();
-    const position = JSON.stringify(request);
-    /** @type {api.Answer} */
-    let answer = await this.#work.run(api.search("solve", { ...request, fast }));
-    if (this.#known?.position === position) answer = combined(this.#known.answer, answer);
-    this.#known = { position, answer };
-    return answer;
-  }
-
-  /** @param {boolean} fast */
-  async #solve(fast) {
-    const answer = await this.#search(fast);
-    this.#load(answer.moves ?? [], verdict(answer));
-  }
-
-  async #hint() {
-    await this.#table.settled();
-    if (this.#made < this.#moves.length) this.#hinted = this.#moves.slice(this.#made);
-    if (!this.#hinted.length) {
-      const answer = await this.#search(true);
-      this.#hinted = answer.moves ?? [];
-      if (!this.#hinted.length) return void (part("advice").textContent = verdict(answer));
-    }
-    this.#table.suggest(this.#hinted[0]);
-    part("advice").textContent =
-      `Try ${this.#hinted[0]}. It can be solved in ${counted(this.#hinted.length, "move")}.`;
-  }
-
-  /**
-   * @param {string[]} moves
-   * @param {string} words
-   */
-  #load(moves, words) {
-    [this.#moves, this.#made, this.#playing] = [moves, 0, null];
-    this.#start = this.#table.view;
-    this.#seek.max = String(moves.length);
-    part("verdict").textContent = words;
-    part("player").hidden = !moves.length;
-    this.#show();
+    onClick("back", () => this.#jump((step) => step - 1));
+    onClick("forward", () => this.#jump((step) => step + 1));
+    onClick("play", () => reporting("board-error", () => this.#play()));
+    this.#seek.addEventListener("input", () => {
+      const wanted = this.#seek.valueAsNumber;
+      this.#jump(() => wanted);
+    });
+    part("solution").addEventListener("click", ({ target }) => {
+      const step = target instanceof HTMLElement && target.dataset.step;
+      if (step && getSelection()?.isCollapsed) this.#jump(() => Number(step));
+    });
+    copyOnClick("copy", () => game.now.solution?.moves.join(" ") ?? "");
   }
 
   #show() {
-    const first = Math.max(0, this.#made - WINDOW);
-    const names = this.#moves.slice(first, this.#made + WINDOW).map((name) => make("span", name));
-    names.slice(0, this.#made - first).forEach((name) => name.classList.add("done"));
-    const [list, next] = [part("solution"), names[this.#made - first]];
-    next?.classList.add("next");
+    const { solution } = this.#game.now;
+    const { moves = [], step = 0 } = solution?.isShown ? solution : {};
+    part("player").hidden = part("listing").hidden = !moves.length;
+    part("astray").hidden = Boolean(this.#game.followed);
+    const first = Math.max(0, step - WINDOW);
+    const names = moves.slice(first, step + WINDOW).map((name, index) => {
+      const own = first + index;
+      const standing = own < step ? "done" : own === step ? "next" : "";
+      return make("span", { class: standing, "data-step": own + 1 }, name);
+    });
+    const list = part("solution");
     list.replaceChildren(
+      first ? "… " : "",
       ...names.flatMap((name) => [name, " "]),
-      this.#made + WINDOW < this.#moves.length ? "…" : "",
+      step + WINDOW < moves.length ? "…" : "",
     );
-    list.scrollTop = (next?.offsetTop ?? list.scrollHeight) - list.clientHeight / 2;
-    this.#seek.valueAsNumber = this.#made;
-    part("made").textContent = `${this.#made} of ${this.#moves.length}`;
+    list.scrollTop = (names[step - first]?.offsetTop ?? list.scrollHeight) - list.clientHeight / 2;
+    this.#seek.max = String(moves.length);
+    this.#seek.valueAsNumber = step;
+    part("made").textContent = `${step}/${moves.length}`;
+    part("next").textContent = moves[step] ?? "";
     part("play").textContent = this.#playing ? "Pause" : "Play";
-    enable(part("back"), this.#made > 0);
-    enable(part("forward"), this.#made < this.#moves.length);
+    enable(part("back"), step > 0);
+    enable(part("forward"), step < moves.length);
   }
 
-  /** @param {() => number} target */
+  /** @param {(step: number) => number} target */
   #jump(target) {
     this.#playing = null;
-    return this.#go(target, STEP_TIME);
+    return reporting("board-error", () => this.#game.inTurn(() => this.#go(target, STEP_TIME)));
   }
 
   /**
-   * @param {() => number} target Asked only when its turn comes.
+   * Only within a turn.
+   * @param {(step: number) => number} target
    * @param {number} duration
    */
   async #go(target, duration) {
-    const moves = this.#moves;
-    const step = () => {
-      const made = target();
-      if (moves !== this.#moves || made < 0 || made > moves.length) return null;
-      const before = this.#made;
-      const [from, first] = made > before ? [this.#table.view, before] : [this.#start, 0];
-      const done = () => {
-        if (moves === this.#moves) [this.#made, this.#hinted] = [made, []];
-      };
-      return { from, moves: moves.slice(first, made), isUndone: made === before - 1, done };
-    };
-    await this.#table.replay(step, duration);
-    this.#show();
+    const game = this.#game;
+    const { now, followed, earlier } = game;
+    if (!now.solution) return;
+    const { moves, origin, here, step: before } = now.solution;
+    const step = Math.max(0, Math.min(moves.length, target(before)));
+    if (followed && step === before) return this.#show();
+    const [{ state, after }, first] = step > before ? [here, before] : [origin, 0];
+    const view = await playAll({ ...request(now), state, after }, moves.slice(first, step));
+    const reached = { state: view.state, after: view.last ?? after };
+    if (!followed || Math.abs(step - before) > 1) view.journeys = [];
+    else if (step < before) {
+      const undone = await playAll({ ...request(now), ...reached }, [moves[step]]);
+      view.journeys = undone.journeys.map(([from, to]) => [to, from]);
+      view.last = null;
+    }
+    // One Undo takes back a whole run of steps.
+    const isRun = followed && followed === this.#stepped;
+    const solution = (this.#stepped = { ...now.solution, step, here: reached });
+    const moment = { ...now, ...reached, made: origin.made + step, solution };
+    await game.go(moment, { view, duration, earlier: isRun ? earlier : undefined });
   }
 
   async #play() {
+    const game = this.#game;
     const run = (this.#playing = this.#playing ? null : {});
-    const duration = Math.max(LEAST_STEP_TIME, Math.min(STEP_TIME, 20_000 / this.#moves.length));
+    const length = game.now.solution?.moves.length ?? 0;
+    const duration = Math.max(LEAST_STEP_TIME, Math.min(STEP_TIME, 20_000 / length));
+    const next = (/** @type {number} */ step) => (step + 1) % (length + 1);
     try {
-      if (run && this.#made === this.#moves.length) await this.#go(() => 0, 0);
-      while (run && this.#playing === run && this.#made < this.#moves.length) {
-        await this.#go(() => this.#made + 1, duration);
-        await new Promise((resolve) => setTimeout(resolve, duration * 1.25));
+      while (run && this.#playing === run) {
+        await game.inTurn(() => this.#playing === run && this.#go(next, duration));
+        if ((game.now.solution?.step ?? length) === length) break;
+        await new Promise((resolve) => setTimeout(resolve, duration * 1.3));
       }
     } finally {
       if (this.#playing === run) this.#playing = null;

@@ -1,0 +1,54 @@
+// A text field that shows a part of the game, until the user types something else in it.
+
+import { find, onSubmit } from "./dom.js";
+import { applying, clear, reporting } from "./problems.js";
+import { kept } from "./storage.js";
+
+/**
+ * The page has `id`, `id-form` and `id-error` for it. Typed text is kept until it has been applied.
+ * @param {import("./game.js").Game} game
+ * @param {string} id
+ * @param {{shown: () => string, apply: (text: string) => Promise<unknown>}} part
+ */
+export function setUpField(game, id, { shown, apply }) {
+  const field = find(id, HTMLTextAreaElement);
+  let isTyped = false;
+  /** @param {string | null} text */
+  function set(text) {
+    isTyped = text !== null;
+    kept(id, text);
+    if (field.value !== (text ?? shown())) field.value = text ?? shown();
+    clear(`${id}-error`);
+  }
+  game.on("entry", () => isTyped && kept(id, field.value));
+  game.on("change", () => isTyped || (field.value = shown()));
+  game.on("overrule", () => set(null));
+  game.on("restore", () => set(kept(id) || null));
+  field.addEventListener("input", () => set(field.value));
+
+  game.fields.push(async (need) => {
+    if (!isTyped || need !== "position") return;
+    const text = field.value;
+    // The entry of the history that is left behind must not apply the text again.
+    [isTyped] = [false, kept(id, null)];
+    try {
+      await applying(`${id}-error`, () => apply(text));
+      if (!isTyped) set(null);
+    } catch (error) {
+      [isTyped] = [true, kept(id, field.value)];
+      throw error;
+    }
+  });
+
+  const submit = () => {
+    isTyped = true;
+    return reporting("board-error", () => game.inTurn());
+  };
+  onSubmit(`${id}-form`, submit);
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey) return;
+    event.preventDefault();
+    submit();
+  });
+  return (/** @type {string} */ text) => (set(text), submit());
+}
