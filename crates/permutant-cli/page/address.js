@@ -3,7 +3,7 @@
 import { SOURCE_KEYS, isSame } from "./api.js";
 import { afterPause, copyOnClick, part } from "./dom.js";
 import { beginning } from "./game.js";
-import { clear, reporting } from "./problems.js";
+import { clear, isAbort, reporting } from "./problems.js";
 import { enter, kept, setting } from "./storage.js";
 
 /** @typedef {import("./game.js").Moment} Moment */
@@ -87,13 +87,12 @@ export function setUpAddress(game, showGallery) {
         await game.go(less, { earlier: [] });
         return Object.entries(fields).forEach(([key, text]) => kept(key, text));
       } catch (error) {
-        if (index === attempts.length - 1) throw error;
+        if (isAbort(error) || index === attempts.length - 1) throw error;
       }
     }
   }
 
   async function open() {
-    isStale = false;
     enter();
     // The record is written at once, and so is newer than the address.
     const record = kept("game");
@@ -104,15 +103,22 @@ export function setUpAddress(game, showGallery) {
       ...light,
       source: moment.source,
     }));
-    await game.go(moment, { earlier }).catch(() => salvage(moment));
+    await game
+      .go(moment, { earlier })
+      .catch((error) => (isAbort(error) ? Promise.reject(error) : salvage(moment)));
     game.send("restore");
   }
 
   async function follow() {
     isStale = false;
+    game.leave();
     clear("find-error");
-    if (!(await reporting("find-error", () => game.inTurn(open, "nothing")))) showGallery(true);
-    else if (!part("play-view").hidden) await reporting("board-error", () => game.inTurn());
+    const orGallery = (/** @type {unknown} */ error) => {
+      if (!isAbort(error)) showGallery(true);
+      throw error;
+    };
+    if (await reporting("find-error", () => game.inTurn(open, "nothing").catch(orGallery)))
+      await reporting("board-error", () => game.inTurn());
   }
   addEventListener("popstate", follow);
   return follow();

@@ -5,13 +5,14 @@ import { capitalised } from "./dom.js";
 /** @typedef {import("./api.js").Figure} Figure */
 
 /**
- * The move that a letter or a digit makes. Shift asks for the inverse.
+ * The move that a letter or a digit makes. Shift asks for the inverse, unless both cases are moves.
  * @param {Figure} figure
  * @param {string} key
  */
 export function moveOfKey({ moves, kind }, key) {
   const capital = key.toUpperCase();
-  const names = key === key.toLowerCase() ? [key, capital] : [`${capital}'`, key];
+  const hasBoth = moves.includes(key.toLowerCase()) && moves.includes(capital);
+  const names = key === key.toLowerCase() || hasBoth ? [key, capital] : [`${capital}'`, key];
   if (kind === "pancakes") names.push(`R${key}`);
   return key.length === 1 ? names.find((name) => moves.includes(name)) : undefined;
 }
@@ -39,10 +40,11 @@ function byKeys(figure) {
   if (arrows) return "The arrow keys work too.";
   if (stacks.length) return stacks.length < 10 ? "Their numbers are keys too." : "";
   if (kind === "pancakes" && moveOfKey(figure, "2")) return "A digit flips that many.";
-  const letter = moves.find((name) => name.length === 1);
-  if (!letter) return "";
-  const inverse = moves.includes(`${letter}'`) ? `, and with Shift, ${letter}'` : "";
-  return `The key ${letter} makes the move ${letter}${inverse}.`;
+  const key = moves.find((name) => name.length === 1)?.toUpperCase();
+  if (!key) return "";
+  const [plain, shifted] = [key.toLowerCase(), key].map((typed) => moveOfKey(figure, typed));
+  const more = shifted && shifted !== plain ? `, and with Shift, ${shifted}` : "";
+  return `The key ${key} makes the move ${plain}${more}.`;
 }
 
 /**

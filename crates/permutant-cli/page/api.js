@@ -51,6 +51,7 @@ import { call } from "./transport.js";
  * @property {boolean} gestures
  * @property {Record<string, string> | null} arrows
  * @property {boolean} family
+ * @property {boolean} pours
  * @property {number[]} turntable The cells of a ring that a move rearranges. `open` below finds them.
  */
 
@@ -91,7 +92,7 @@ export async function playAll(request, moves) {
 /** @param {Source} puzzle */
 export async function open(puzzle) {
   /** @type {Figure} */
-  const figure = { walls: [], turntable: [], ...(await call("open", { puzzle })) };
+  const figure = { turntable: [], ...(await call("open", { puzzle })) };
   if (figure.kind !== "ring") return figure;
   const request = { puzzle, state: figure.start };
   for (const moves of (await play(request)).legal.slice(0, RING_MOVES)) {

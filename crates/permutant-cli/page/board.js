@@ -169,9 +169,10 @@ export class Board {
   showArrow(ends) {
     if (!ends) return this.#overlay("arrow", null);
     const [x, y] = minus(ends[1], ends[0]);
+    // It keeps clear of the labels at its ends.
     const length = Math.hypot(x, y);
-    // It starts clear of the piece's label.
-    const d = `M${Math.min(32, length / 2)},0H${length}m-20,-17l20,17l-20,17`;
+    const [tail, tip] = [Math.min(32, 0.3 * length), length - Math.min(24, 0.2 * length)];
+    const d = `M${tail},0H${tip}m-17,-15l17,15l-17,15`;
     const transform = `translate(${ends[0]}) rotate(${(Math.atan2(y, x) * 180) / Math.PI})`;
     this.#overlay("arrow", shape("g", { transform }, shape("path", { d }), shape("path", { d })));
   }

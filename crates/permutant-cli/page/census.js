@@ -5,6 +5,7 @@ import { Chart } from "./chart.js";
 import { button, counted, onClick, part } from "./dom.js";
 import { thumbnail } from "./picture.js";
 import { clear, reporting } from "./problems.js";
+import { Refusal } from "./transport.js";
 import { Work } from "./work.js";
 
 /** @param {import("./game.js").Game} game */
@@ -38,17 +39,22 @@ export function setUpCensus(game) {
     const { figure } = game;
     /** @type {api.Census} */
     const census = await work.run("explore", { puzzle: game.now.source });
+    if (!census.counts.length)
+      throw new Refusal({ error: `no distance was counted in full, as ${census.reason}` });
     const openers = await Promise.all(census.farthest.map(opener));
     // A count that was cut short does not replace a fuller one.
     if (figure !== game.figure || (census.states <= shown && !census.complete)) return;
     shown = census.states;
     const [states, depth] = [counted(census.states, "state"), counted(census.depth, "move")];
     part("summary").textContent = census.complete
-      ? `${states}, and none takes more than ${depth}.`
+      ? `${states}, and none ${census.origin === "goal" ? `takes more than ${depth}` : `is more than ${depth} away`}.`
       : `${states} take up to ${depth}. More may lie beyond, but ${census.reason}.`;
     const which = census.complete ? "a farthest state" : `a state at distance ${census.depth}`;
     part("farthest-heading").textContent = openers.length ? `Open ${which}:` : "";
     part("farthest").replaceChildren(...openers);
+    const origin = figure.family ? "the start of this level" : "the solved state, held one way";
+    part("origin").textContent =
+      `Counted from ${origin}. Solving a state may take a different number of moves.`;
     part("origin").hidden = census.origin === "goal";
     part("census").hidden = false;
     chart.show(census.counts);

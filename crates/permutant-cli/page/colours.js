@@ -20,6 +20,14 @@ export function hsl(hue, saturation, lightness) {
 export const colourOf = ({ colour, rank }) => colour ?? hsl(205 + 200 * rank, 0.78, 0.77);
 
 /**
+ * Whether each label has a colour of its own.
+ * @param {import("./api.js").Figure} figure
+ */
+export const isColourCoded = ({ labels }) =>
+  labels.every(({ colour }) => colour) &&
+  new Set(labels.map(({ colour }) => `${colour}`)).size === labels.length;
+
+/**
  * Black or white. One of them always has a contrast of 4.5 or more, as WCAG measures it.
  * @param {number[]} colour
  */

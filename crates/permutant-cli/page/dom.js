@@ -86,8 +86,9 @@ export const isTyping = ({ target }) =>
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {string} text */
-export const capitalised = (text) => text.replace(/^[a-z]/, (first) => first.toUpperCase());
+/** @param {string} text Left as it is if it may start with a label or a name. */
+export const capitalised = (text) =>
+  text.replace(/^[a-z](?=[a-z]+( |$))/, (first) => first.toUpperCase());
 
 /** @param {() => unknown} action */
 export function afterPause(action, milliseconds = 300) {

@@ -2,7 +2,7 @@
 
 import { afterPause, button, find, make, onClick, part } from "./dom.js";
 import { beginning } from "./game.js";
-import { applying, reporting } from "./problems.js";
+import { applying, isAbort, reporting } from "./problems.js";
 import { keyLinks, showReference } from "./reference.js";
 import { keepDraft, kept } from "./storage.js";
 import { Refusal } from "./transport.js";
@@ -59,6 +59,7 @@ export function setUpEditor(game) {
     load(null);
     if (game.now.source.definition !== undefined) showEditor(true);
   });
+  game.on("leave", () => load(null));
   game.on("restore", () => {
     load(kept("draft"));
     showEditor(isTyped || game.now.source.definition !== undefined);
@@ -80,7 +81,7 @@ export function setUpEditor(game) {
       // The position returns as soon as the text allows it again.
       await game
         .go({ ...fresh, state, start: state === start ? "" : state, to, isMaking }, manner)
-        .catch(() => game.go(fresh, manner));
+        .catch((error) => (isAbort(error) ? Promise.reject(error) : game.go(fresh, manner)));
       isTyped = text.value !== definition;
     } catch (error) {
       const place = error instanceof Refusal && error.problem.place;
@@ -91,12 +92,12 @@ export function setUpEditor(game) {
       throw error;
     } finally {
       isApplying = false;
-      kept("draft", isTyped ? text.value : null);
+      // The text is another if the user has left meanwhile.
+      if (isTyped || text.value === definition) kept("draft", isTyped ? text.value : null);
     }
   }
   game.fields.push(async () => {
-    if (!isTyped) return;
-    if (!text.value.trim()) return;
+    if (!isTyped || !text.value.trim()) return;
     showEditor(true);
     await applying("definition-error", open);
   });
@@ -114,6 +115,7 @@ export function setUpEditor(game) {
     if (!text.value.trim()) part("definition-error").replaceChildren();
     applySoon();
   });
+  text.addEventListener("blur", () => text.value.trim() || load(kept("draft", null)));
   text.addEventListener("scroll", () => (part("lines").scrollTop = text.scrollTop));
   onClick("define", () => {
     showEditor(Boolean(part("editor").hidden));

@@ -8,9 +8,9 @@ import { kept } from "./storage.js";
  * The page has `id`, `id-form` and `id-error` for it. Typed text is kept until it has been applied.
  * @param {import("./game.js").Game} game
  * @param {string} id
- * @param {{shown: () => string, apply: (text: string) => Promise<unknown>}} part
+ * @param {{needs: import("./game.js").Need[], shown: () => string, apply: (text: string) => Promise<unknown>}} part
  */
-export function setUpField(game, id, { shown, apply }) {
+export function setUpField(game, id, { needs, shown, apply }) {
   const field = find(id, HTMLTextAreaElement);
   let isTyped = false;
   /** @param {string | null} text */
@@ -20,14 +20,14 @@ export function setUpField(game, id, { shown, apply }) {
     if (field.value !== (text ?? shown())) field.value = text ?? shown();
     clear(`${id}-error`);
   }
-  game.on("entry", () => isTyped && kept(id, field.value));
   game.on("change", () => isTyped || (field.value = shown()));
+  game.on("leave", () => ((isTyped = false), clear(`${id}-error`)));
   game.on("overrule", () => set(null));
   game.on("restore", () => set(kept(id) || null));
   field.addEventListener("input", () => set(field.value));
 
   game.fields.push(async (need) => {
-    if (!isTyped || need !== "position") return;
+    if (!isTyped || !needs.includes(need)) return;
     const text = field.value;
     // The entry of the history that is left behind must not apply the text again.
     [isTyped] = [false, kept(id, null)];

@@ -2,10 +2,10 @@
 
 import { addressOf } from "./address.js";
 import * as api from "./api.js";
-import { capitalised, make, part } from "./dom.js";
+import { button, capitalised, make, part } from "./dom.js";
 import { beginning } from "./game.js";
 import { thumbnail } from "./picture.js";
-import { drafts, setting } from "./storage.js";
+import { drafts, dropDraft, setting } from "./storage.js";
 
 /** @type {Record<string, string[]>} The usual sizes. Any other can be typed above the board. */
 const SIZES = {
@@ -21,8 +21,8 @@ const SIZES = {
   "lights-out:RxC": ["3x3", "4x4", "5x5"],
 };
 /** The best known come first. */
-const ORDER = `slide cube rush-hour klotski water-sort hanoi pyraminx megaminx lights-out skewb
-  ball-sort tilt square-1 fto pancake burnt-pancake topspin loopover`.split(/\s+/);
+const ORDER = `slide cube rush-hour klotski water-sort hanoi pyraminx:tips megaminx lights-out skewb
+  ball-sort tilt square-1 fto pancake burnt-pancake topspin loopover pyraminx`.split(/\s+/);
 const STARTER = `name = "My puzzle"
 solved = """
 a b c
@@ -72,8 +72,14 @@ function builtinCard({ pattern, example, summary, title }) {
 }
 
 /** @param {string} definition */
-const draftCard = (definition) =>
-  card({ definition }, /^name\s*=\s*"(.+)"/m.exec(definition)?.[1] ?? "Your own definition");
+function draftCard(definition) {
+  const forget = button("Forget", () => (dropDraft(definition), made.node.remove()), {
+    class: "link",
+  });
+  const title = /^name\s*=\s*"(.+)"/m.exec(definition)?.[1] ?? "Your own definition";
+  const made = card({ definition }, title, forget);
+  return made;
+}
 
 /** @type {ReturnType<typeof card>[]} The built-ins that have no picture yet. */
 let undrawn = [];
@@ -105,7 +111,7 @@ export const setUpGallery = (game) => (/** @type {boolean} */ isShown) => {
   if (part("play-view").hidden !== isShown) scrollTo(0, 0);
   part("loading").hidden = true;
   part("gallery-view").hidden = !isShown;
-  for (const id of ["play-view", "define", "share"]) part(id).hidden = isShown;
+  for (const id of ["play-view", "home", "define", "share"]) part(id).hidden = isShown;
   if (!isShown) return;
   document.title = "permutant";
   const last = setting("last");

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 
 /**
  * @typedef {{state: string, after: string | null}} Position The last move may bar the next.
- * @typedef {"nothing" | "puzzle" | "position"} Need How much of what has been typed an action depends on.
+ * @typedef {"nothing" | "puzzle" | "target" | "position"} Need How much of what has been typed an action depends on.
  */
 
 /**
@@ -62,9 +62,9 @@ export const request = ({ source, state, after, to }) => ({
 });
 
 /**
- * It sends "entry" before a change that Back should undo, "open" for a new puzzle, and "change"
- * for every new moment. Others send "overrule" when typed positions are to be dropped, and
- * "restore" when an entry of the history has been opened.
+ * It sends "entry" before a change that Back should undo, "open" for a new puzzle, "change" for
+ * every new moment, and "leave". Others send "overrule" when typed positions are to be dropped,
+ * and "restore" when an entry of the history has been opened.
  */
 export class Game extends EventTarget {
   now = beginning({});
@@ -80,12 +80,20 @@ export class Game extends EventTarget {
   fields = [];
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
+  #visit = new AbortController();
 
   /** @type {(event: string, action: () => unknown) => void} */
   on = (event, action) => this.addEventListener(event, action);
 
   /** @param {string} event */
   send = (event) => this.dispatchEvent(new Event(event));
+
+  /** The browser has gone to another entry of its history, which no change under way may reach. */
+  leave() {
+    this.#visit.abort();
+    this.#visit = new AbortController();
+    if (this.isOpen) this.send("leave");
+  }
 
   /**
    * Each change waits for the last, so that quick key presses all count; and for what has been
@@ -94,8 +102,11 @@ export class Game extends EventTarget {
    * @param {Need} need
    */
   inTurn(change = () => {}, need = "position") {
+    const { signal } = this.#visit;
     const done = this.#queue.then(async () => {
+      signal.throwIfAborted();
       for (const apply of need === "nothing" ? [] : this.fields) await apply(need);
+      signal.throwIfAborted();
       await change();
     });
     this.#queue = done.catch(() => {});
@@ -108,9 +119,11 @@ export class Game extends EventTarget {
    * @param {Manner} manner
    */
   async go(moment, { earlier, isEntry, view, duration = 0 } = {}) {
+    const { signal } = this.#visit;
     const isNew = !this.isOpen || !api.isSame(moment.source, this.now.source);
     const figure = isNew ? await api.open(moment.source) : this.figure;
     view ??= await api.play(request({ ...moment, state: moment.state || figure.start }));
+    signal.throwIfAborted();
     if (isEntry) this.send("entry");
     this.earlier = earlier ?? (this.isOpen ? [...this.earlier, this.now] : []);
     const source = isNew ? moment.source : this.now.source;
@@ -137,6 +150,7 @@ export class Game extends EventTarget {
    */
   async move(wish) {
     if ("moves" in wish && !this.view.legal.includes(wish.moves)) return false;
+    const { signal } = this.#visit;
     const view = await api.play({ ...request(this.now), ...wish });
     if (!view.last) return false;
     const here = { state: view.state, after: view.last };
@@ -148,6 +162,7 @@ export class Game extends EventTarget {
       if (ahead.state === view.state)
         solution = { ...solution, step: solution.step + 1, here: { ...here, after: moves } };
     }
+    signal.throwIfAborted();
     const moment = { ...this.now, ...here, made: this.now.made + 1, solution };
     await this.go(moment, { view, duration: MOVE_TIME });
     return true;

@@ -28,7 +28,7 @@ export class Layout {
   #cells;
 
   /** @param {import("./api.js").Figure} figure */
-  constructor({ kind, places, stacks, outlines }) {
+  constructor({ kind, places, stacks, outlines, links }) {
     const isStacked = kind === "pancakes" || kind === "pegs" || kind === "tubes";
     this.width = isStacked ? ROOM[kind][0] : CELL;
     this.height = isStacked ? ROOM[kind][1] : CELL;
@@ -44,7 +44,10 @@ export class Layout {
       this.middles.flatMap((middle) => [minus(middle, half), plus(middle, half)]);
     const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
     // Stacks need room above for a lifted piece, and below for their numbers.
-    const [side, above, below] = stacks.length ? [16, this.height + 24, 70] : [24, 24, 24];
+    const margin = links.length ? 44 : 24;
+    const [side, above, below] = stacks.length
+      ? [16, this.height + 24, 70]
+      : [margin, margin, margin];
     const [left, top] = [Math.min(...xs) - side, Math.min(...ys) - above];
     this.box = [left, top, Math.max(...xs) + side - left, Math.max(...ys) + below - top];
   }
@@ -66,7 +69,7 @@ export class Layout {
   /** @param {number} count */
   #encircle(count) {
     for (let cell = 0; cell < count; cell++) {
-      const angle = (2 * Math.PI * (cell - 0.5)) / count;
+      const angle = (2 * Math.PI * cell) / count;
       this.middles.push([this.radius * Math.sin(angle), -this.radius * Math.cos(angle)]);
     }
   }

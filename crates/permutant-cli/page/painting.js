@@ -30,6 +30,7 @@ export class Painting {
       part("swatches").replaceChildren(...(game.figure.kind === "stickers" ? swatches : []));
     });
     game.on("change", () => this.show());
+    game.on("leave", () => (this.#labels = null));
     game.on("overrule", () => this.#set(null));
     game.on("restore", () => this.#set(kept("painting")));
     onClick("wipe", () => this.#set(board.pieces.map(() => UNPAINTED.label)));

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { find, isTyping, onClick, onSubmit, part } from "./dom.js";
 import { setUpField } from "./field.js";
 import { beginning } from "./game.js";
-import { clear, reporting } from "./problems.js";
+import { Remediable, clear, reporting } from "./problems.js";
 import { keepDraft, kept } from "./storage.js";
 import { Refusal } from "./transport.js";
 
@@ -23,51 +23,74 @@ async function decoded(file) {
   return text;
 }
 
+const stem = (builtin = "") => builtin.replace(/^\d+-puzzle$/, "slide").split(":")[0];
+
 /** @param {string} text */
 async function isBuiltin(text) {
-  const stems = (await api.builtins()).map(({ pattern }) => pattern.split(":")[0]);
-  return /^\d+-puzzle$/.test(text) || (!/\s/.test(text) && stems.includes(text.split(":")[0]));
+  const stems = (await api.builtins()).map(({ pattern }) => stem(pattern));
+  return !/\s/.test(text) && stems.includes(stem(text));
 }
 
 /** @param {import("./game.js").Game} game */
 export function setUpPasting(game) {
   const finder = find("find", HTMLTextAreaElement);
   const isPlaying = () => !part("play-view").hidden;
+  const present = () => (isPlaying() ? game.now.source : undefined);
+
+  /** @type {(text: string, file?: string) => Promise<api.Detected>} */
+  const detect = async (text, file) =>
+    (await isBuiltin(text.trim()))
+      ? { found: "definition", puzzle: { builtin: text.trim() }, state: null }
+      : api.detect({ text, file, puzzle: present() });
 
   /**
    * Only within a turn.
-   * @param {string} text
-   * @param {string} [file]
+   * @param {api.Detected} detected
    */
-  async function open(text, file) {
-    const here = isPlaying() ? game.now.source : undefined;
-    /** @type {{puzzle: api.Source, state: null}} */
-    const named = { puzzle: { builtin: text.trim() }, state: null };
-    const { puzzle, state } = (await isBuiltin(text.trim()))
-      ? named
-      : await api.detect({ text, file, puzzle: here });
+  async function open({ puzzle, state }) {
+    const here = present();
     if (here && state && api.isSame(puzzle, here))
       return game.now.isMaking ? game.begin("solved", { to: state }) : game.begin(state);
-    await game.go(beginning(puzzle, state ?? ""), { isEntry: true, earlier: here && undefined });
+    await game.go(beginning(puzzle, state ?? ""), {
+      isEntry: true,
+      earlier: here ? undefined : [],
+    });
     if (puzzle.definition && !state) keepDraft(puzzle.definition);
   }
 
+  /**
+   * A slip in a position may make it one of another puzzle, so the user is asked.
+   * @param {string} text
+   */
+  async function openTyped(text) {
+    if (!text.trim()) return;
+    const [detected, { source }] = [await detect(text), game.now];
+    const { found, puzzle } = detected;
+    if (found === "state" && stem(puzzle.builtin) !== stem(source.builtin))
+      await api.play({ puzzle: source, state: text }).catch((error) => {
+        if (!(error instanceof Refusal)) throw error;
+        const remedy = () => report(() => open(detected));
+        throw new Remediable(error, `Open it as ${puzzle.builtin}`, remedy);
+      });
+    await open(detected);
+  }
   const setState = setUpField(game, "state", {
+    needs: ["position"],
     shown: () => game.view.state,
-    apply: async (text) => text.trim() && open(text),
+    apply: openTyped,
   });
 
-  /** @param {() => Promise<unknown>} action */
+  /** @param {() => Promise<unknown>} action It overrules what has been typed. */
   const report = (action) =>
-    reporting(isPlaying() ? "state-error" : "find-error", () => game.inTurn(action, "nothing"));
-  const findTyped = () => finder.value.trim() && report(() => open(finder.value));
+    reporting(isPlaying() ? "state-error" : "find-error", () =>
+      game.inTurn(async () => (await action(), game.send("overrule")), "nothing"),
+    );
+  /** @param {string} text */
+  const openText = (text) => report(async () => open(await detect(text)));
+  const findTyped = () => finder.value.trim() && openText(finder.value);
   /** @param {File | undefined} file */
   const openFile = (file) =>
-    file &&
-    report(async () => {
-      await open(await decoded(file), file.name);
-      game.send("overrule");
-    });
+    file && report(async () => open(await detect(await decoded(file), file.name)));
 
   onSubmit("find-form", findTyped);
   finder.addEventListener("input", (event) => {
@@ -76,13 +99,13 @@ export function setUpPasting(game) {
     if (event instanceof InputEvent && event.inputType === "insertFromPaste") findTyped();
   });
   game.on("gallery", () => (finder.value = kept("find") ?? ""));
-  addEventListener("paste", (event) => {
+  addEventListener("paste", async (event) => {
     const { clipboardData: data } = /** @type {ClipboardEvent} */ (event);
     if (isTyping(event) || !data) return;
     const text = data.getData("text");
     if (data.files.length) openFile(data.files[0]);
-    else if (isPlaying()) setState(text);
-    else ((finder.value = text), findTyped());
+    else if (!isPlaying()) ((finder.value = text), findTyped());
+    else if (text.trim() && !(await openText(text))) setState(text);
   });
 
   const picker = find("file", HTMLInputElement);

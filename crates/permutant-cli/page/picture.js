@@ -1,8 +1,8 @@
 // Draws a whole position: the board under the pieces, and the pieces on it.
 
-import { colourOf, css } from "./colours.js";
+import { css, isColourCoded } from "./colours.js";
 import { shape } from "./dom.js";
-import { CELL, Layout, minus } from "./layout.js";
+import { CELL, Layout, minus, plus } from "./layout.js";
 import { centred, painterFor } from "./pieces.js";
 
 /**
@@ -53,7 +53,7 @@ function floor({ links, walls }, { middles }, pieces) {
     : shape("path", { d: squares.join(""), class: "tray" });
   const spots = pieces.map(({ role }, cell) => {
     const place = { ...at(middles[cell]), class: role === "piece" ? "blank" : role };
-    if (role === "wall") return shape("rect", { ...place, ...centred(CELL + 1, CELL + 1, 0) });
+    if (role === "wall") return shape("rect", { ...place, ...centred(CELL, CELL, 0) });
     if (role === "hole" || links.length) return shape("circle", { ...place, r: 43 });
     return shape("rect", { ...place, ...centred(88, 88, 13) });
   });
@@ -61,7 +61,19 @@ function floor({ links, walls }, { middles }, pieces) {
     const [[x, y], [u, v]] = [middles[one], minus(middles[other], middles[one])];
     return `M${x + (u - v) / 2},${y + (v - u) / 2}l${v},${u}`;
   });
-  return [base, ...spots, shape("path", { d: fences.join(""), class: "fences" })];
+  // Moves on a graph are named by its cells, whose numbers go outside the ring.
+  const centre = [0, 1].map(
+    (axis) => middles.reduce((sum, at) => sum + at[axis], 0) / middles.length,
+  );
+  const numbers = (links.length ? middles : []).map((middle, cell) => {
+    const way = minus(middle, centre);
+    const [x, y] = plus(
+      middle,
+      way.map((part) => (72 * part) / (Math.hypot(...way) || 1)),
+    );
+    return shape("text", { x, y, dy: ".35em", "font-size": 24 }, String(cell + 1));
+  });
+  return [base, ...spots, ...numbers, shape("path", { d: fences.join(""), class: "fences" })];
 }
 
 /**
@@ -75,7 +87,7 @@ function destinations(goal, { kind, labels }, { middles }) {
   return wanted.flatMap((word, cell) => {
     const colour = labels.find(({ label }) => label === word)?.colour;
     if (!colour) return [];
-    const [fill, spot] = [css(colourOf({ colour, rank: 0 })), centred(80, 80, 12)];
+    const [fill, spot] = [css(colour), centred(80, 80, 12)];
     return shape("rect", { ...at(middles[cell]), ...spot, class: "wanted", fill, stroke: fill });
   });
 }
@@ -119,7 +131,7 @@ export function draw(
   pieces,
   { layout = new Layout(figure), isLabelled = false, goal = figure.goal } = {},
 ) {
-  const setting = { figure, layout, isLabelled, isWater: /^pour = true/m.test(figure.definition) };
+  const setting = { figure, layout, isLabelled: isLabelled || !isColourCoded(figure) };
   const paint = painterFor(setting);
   const items = grouped(figure, pieces).map((cells) => {
     const [piece, name] = [pieces[cells[0]], figure.cell_names[cells[0]]];

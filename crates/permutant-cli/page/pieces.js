@@ -6,7 +6,7 @@ import { CELL, minus } from "./layout.js";
 
 /**
  * @typedef {import("./api.js").Piece} Piece
- * @typedef {{figure: import("./api.js").Figure, layout: import("./layout.js").Layout, isWater: boolean, isLabelled: boolean}} Setting
+ * @typedef {{figure: import("./api.js").Figure, layout: import("./layout.js").Layout, isLabelled: boolean}} Setting
  * @typedef {(piece: Piece, cells: number[], setting: Setting) => SVGElement[]} Painter
  */
 
@@ -147,6 +147,15 @@ function block(piece, cells, setting) {
   ];
 }
 
+/** @param {number[][]} corners */
+function area(corners) {
+  const crosses = corners.map(([x, y], at) => {
+    const [u, v] = corners[(at + 1) % corners.length];
+    return x * v - u * y;
+  });
+  return Math.abs(crosses.reduce((sum, cross) => sum + cross)) / 2;
+}
+
 /** @type {Painter} */
 function sticker(piece, [cell], { figure, layout, isLabelled }) {
   const colour = colourOf(piece);
@@ -157,9 +166,8 @@ function sticker(piece, [cell], { figure, layout, isLabelled }) {
   const face = points
     ? shape("polygon", { ...paint, points: points.join(" ") })
     : shape("rect", { ...paint, ...centred(CELL, CELL, 12) });
-  const room = points ? Math.min(...points.map((point) => Math.hypot(...point))) : 70;
-  const isNamed = isLabelled || !piece.colour;
-  const name = isNamed ? [label(piece.label, colour, 0.62 * room, 0.9 * room)] : [];
+  const room = points ? Math.sqrt(area(points)) : CELL;
+  const name = isLabelled ? [label(piece.label, colour, 0.46 * room, 0.56 * room)] : [];
   return [face, ...turnMark(piece), ...name];
 }
 
@@ -172,14 +180,14 @@ function light({ turn, word }) {
 }
 
 /** @param {Setting} setting */
-export function painterFor({ figure: { kind, links, outlines }, isWater }) {
+export function painterFor({ figure: { kind, links, outlines, pours } }) {
   if (outlines) return sticker;
   const painters = {
     tiles: links.length ? ball : tile,
     blocks: block,
     marbles: ball,
     pegs: disc,
-    tubes: isWater ? water : ball,
+    tubes: pours ? water : ball,
     pancakes: pancake,
     ring: ball,
     stickers: sticker,

@@ -25,7 +25,7 @@ export class Player {
     const pause = () => ((this.#playing = null), game.isOpen && this.#show());
     // The next step would apply text that is half typed.
     addEventListener("input", ({ target }) => target === this.#seek || pause());
-    addEventListener("popstate", pause);
+    game.on("leave", pause);
     game.on("search", pause);
     game.on("change", () => {
       if (game.followed !== this.#stepped) this.#playing = null;

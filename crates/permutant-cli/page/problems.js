@@ -47,6 +47,9 @@ function described({ error, help, place }) {
   return lines;
 }
 
+/** @param {unknown} error Whether it only says that the action is no longer wanted. */
+export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
+
 /** @param {...string} ids */
 export const clear = (...ids) => ids.forEach((id) => part(id).replaceChildren());
 
@@ -61,7 +64,7 @@ export async function reporting(id, action) {
     clear(id);
     return true;
   } catch (error) {
-    if (error instanceof DOMException && error.name === "AbortError") return false;
+    if (isAbort(error)) return false;
     if (!(error instanceof Refusal)) console.error(error);
     const silence = {
       error: "The solver does not answer",

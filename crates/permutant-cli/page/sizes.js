@@ -17,7 +17,7 @@ export async function setUpSizes(game) {
   /** @type {import("./api.js").Builtin[]} */
   let known = [];
 
-  game.on("open", () => {
+  function show() {
     const { builtin = "" } = game.now.source;
     const side = Math.sqrt(Number(/^(\d+)-puzzle$/.exec(builtin)?.[1]) + 1);
     const name = side ? `slide:${side}x${side}` : builtin;
@@ -26,8 +26,10 @@ export async function setUpSizes(game) {
     const entry = known.find((own) => match(own.pattern));
     const [, ...sizes] = match(entry?.pattern ?? "") ?? [];
     if (pattern !== (pattern = entry?.pattern ?? "")) {
+      const meaning = (/** @type {string} */ letter) =>
+        letter === "N" && game.figure.kind === "pegs" ? "discs" : (MEANINGS[letter] ?? letter);
       const field = (/** @type {string} */ letter) =>
-        make("label", {}, MEANINGS[letter] ?? letter, make("input", { type: "number", min: 1 }));
+        make("label", {}, meaning(letter), make("input", { type: "number", min: 1 }));
       part("sizes").replaceChildren(...(pattern.match(LETTER) ?? []).map(field));
     }
     part("sizes")
@@ -36,13 +38,15 @@ export async function setUpSizes(game) {
     isTyped = false;
     clear("size-error");
     part("name").textContent = entry?.title ?? game.figure.name;
-  });
+  }
+  game.on("open", show);
+  game.on("leave", show);
   game.on("change", () => (document.title = `${game.figure.name} · permutant`));
 
   async function resize() {
     const sizes = [...part("sizes").querySelectorAll("input")].map((input) => input.value);
     if (!sizes.every((size) => /^\d+$/.test(size)))
-      throw new Refusal({ error: "a size is a whole number" });
+      throw new Refusal({ error: "each size must be a whole number" });
     const builtin = pattern.replace(LETTER, () => sizes.shift() ?? "");
     if (builtin !== game.now.source.builtin)
       await game.go(beginning({ builtin }), { isEntry: true });

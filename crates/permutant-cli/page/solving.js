@@ -35,6 +35,7 @@ export function setUpSolving(table) {
   const work = new Work("solve-work");
   const position = () => JSON.stringify(request(game.now));
   let sought = "";
+  game.on("leave", () => work.drop());
   game.on("change", () => {
     if (position() !== sought) work.drop();
     const { solution } = game.now;

@@ -55,3 +55,10 @@ export function keepDraft(text, earlier = text) {
   const others = drafts().filter((draft) => draft !== text && draft !== earlier);
   if (text.trim()) setting("drafts", [text, ...others].slice(0, MOST_DRAFTS));
 }
+
+/** @param {string} text */
+export const dropDraft = (text) =>
+  setting(
+    "drafts",
+    drafts().filter((draft) => draft !== text),
+  );

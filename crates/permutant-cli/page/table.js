@@ -4,6 +4,7 @@ import { advice } from "./advice.js";
 import { play } from "./api.js";
 import { arranged } from "./arranging.js";
 import { Board } from "./board.js";
+import { isColourCoded } from "./colours.js";
 import { button, counted, enable, find, make, onClick, part } from "./dom.js";
 import { followPointer } from "./dragging.js";
 import { request } from "./game.js";
@@ -133,16 +134,24 @@ export class Table {
   async suggest(name, words) {
     const { game, board } = this;
     const { journeys } = await play({ ...request(game.now), moves: name });
-    const taken = journeys.filter(([from]) => game.view.pieces[from].role === "piece");
+    let taken = journeys.filter(([from]) => game.view.pieces[from].role === "piece");
+    const isTapped = game.figure.kind === "lights" || game.figure.kind === "pancakes";
+    for (const [cell] of isTapped ? [...taken].sort(([a], [b]) => b - a) : []) {
+      if ((await play({ ...request(game.now), gesture: [cell, cell] })).last !== name) continue;
+      taken = [[cell, cell]];
+      break;
+    }
     this.setMode("playing");
     board.mark(
       "hinted",
       taken.map(([from]) => from),
     );
     const ends = taken.find(([from, to]) => from !== to)?.map((cell) => board.layout.middles[cell]);
-    board.showArrow(ends && game.figure.kind !== "pancakes" ? ends : null);
-    for (const chip of part("moves").children)
-      chip.classList.toggle("hinted", chip.textContent === name);
+    board.showArrow(ends ?? null);
+    const list = part("moves");
+    for (const chip of list.querySelectorAll("button"))
+      if (chip.classList.toggle("hinted", chip.textContent === name))
+        list.scrollTop = chip.offsetTop;
     part("advice").replaceChildren(make("strong", {}, words));
   }
 
@@ -150,14 +159,15 @@ export class Table {
     const { moves, kind } = this.game.figure;
     [this.mode, this.cursor] = ["playing", 0];
     part("moves").replaceChildren(...moves.map((name) => button(name, () => this.move(name))));
-    part("painting").hidden = part("labels").hidden = kind !== "stickers";
+    part("painting").hidden = part("labels").hidden =
+      kind !== "stickers" || !isColourCoded(this.game.figure);
   }
 
   #show() {
     const { game, board, mode } = this;
     const { view, figure, now } = game;
     const legal = new Set(view.legal);
-    const hidesIllegal = figure.moves.length > FEW_MOVES && figure.kind !== "stickers";
+    const hidesIllegal = figure.moves.length > FEW_MOVES;
     for (const chip of part("moves").querySelectorAll("button")) {
       const isLegal = legal.has(chip.textContent ?? "");
       enable(chip, isLegal);
@@ -166,7 +176,6 @@ export class Table {
     }
     const isPainted = this.painting.isUnfinished;
     enable(part("undo"), game.earlier.length > 0 || isPainted);
-    enable(part("reset"), now.made > 0 || isPainted);
 
     const made = now.made ? counted(now.made, "move") : "";
     const [done, undone] = now.to

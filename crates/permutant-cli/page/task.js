@@ -39,7 +39,11 @@ function setUpTarget(game) {
       throw new Remediable(error, "Play with the target's pieces", remedy);
     }
   }
-  const setTarget = setUpField(game, "target", { shown: () => game.now.to, apply: aim });
+  const setTarget = setUpField(game, "target", {
+    needs: ["target", "position"],
+    shown: () => game.now.to,
+    apply: aim,
+  });
 
   let drawn = "";
   game.on("open", () => {
@@ -52,6 +56,7 @@ function setUpTarget(game) {
     const { figure, now } = game;
     for (const chip of part("goals").querySelectorAll("button"))
       chip.setAttribute("aria-pressed", String(chip.value === now.to));
+    part("goals").hidden = !now.to && figure.goals.every((name) => name === "solved");
     const key = `to ${now.to}`;
     if (drawn === key) return;
     drawn = key;
@@ -75,6 +80,7 @@ function setUpTarget(game) {
   }
   const showDirection = () => {
     find(game.now.isMaking ? "making" : "solving", HTMLInputElement).checked = true;
+    part("origin-name").textContent = game.figure.family ? "the start" : "solved";
     part("state-form").hidden = game.now.isMaking;
   };
   game.on("change", showDirection);
@@ -136,9 +142,9 @@ function setUpDeals(game) {
   const work = new Work("deal-work");
   addEventListener("input", () => work.drop());
   distance.addEventListener("input", () => clear("deal-error"));
-  game.on("change", () => work.drop());
+  for (const event of ["change", "leave"]) game.on(event, () => work.drop());
   async function deal() {
-    await game.inTurn(() => {}, "puzzle");
+    await game.inTurn(() => {}, game.now.isMaking ? "puzzle" : "target");
     const { source, to, isMaking } = game.now;
     /** @type {{state: string}} */
     const { state } = await work.run("deal", {

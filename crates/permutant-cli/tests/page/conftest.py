@@ -86,7 +86,9 @@ def new_page(browser, address):
         page = browser.new_page(base_url=address, **options)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent))
+        # The static site cancels searches through blob: addresses.
+        own = (address, "blob:")
+        page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
         pages.append(page)
         return page

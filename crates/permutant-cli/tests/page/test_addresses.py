@@ -51,4 +51,4 @@ def test_a_bad_address_is_left_to_be_mended(page):
     says(page, "state-error", "9")
     shows(page, "1 2 9")
     page.goto("#puzzle=pankake:3")
-    says(page, "find-error", "the nearest is pancake:N")
+    says(page, "find-error", "The nearest is pancake:N")

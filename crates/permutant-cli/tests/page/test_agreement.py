@@ -13,6 +13,8 @@ from playwright.sync_api import expect
 SMALL = {"RxC": "2x3", "N": "5", "N,K": "6,4", "P,N": "3,4"}
 # A puzzle with more states than this is cancelled, and its first distances are compared.
 MOST_STATES = 500_000
+# Its goal alone has too many states to list.
+UNCOUNTED = [ROOT / "examples/ricochet-robots.toml"]
 READ_CHART = """chart => {
     const press = key => chart.dispatchEvent(new KeyboardEvent("keydown", {key}));
     press("Home");
@@ -44,12 +46,15 @@ def command(tmp_path_factory):
 
 
 def agree(page, command, name, **source):
-    state = command("scramble", name, "--distance", "3", "--seed", "1")
+    distance = "23" if "weighted" in str(name) else "3"
+    state = command("scramble", name, "--distance", distance, "--seed", "1")
     length = json.loads(command("solve", name, state, "--json"))["length"]
     visit(page, state, **source)
     press(page, "Find the shortest")
     says(page, "verdict", re.compile(f"^{length} moves?[ ,].*proved"))
 
+    if name in UNCOUNTED:
+        return
     press(page, "Count them")
     page.wait_for_function(COUNT, arg=MOST_STATES, polling=20, timeout=60_000)
     counts = page.locator("#chart").evaluate(READ_CHART)

@@ -157,3 +157,7 @@ def test_a_draft_is_kept_with_its_mistakes(page):
     says(page, "definition-error", "Line 3")
     editor.fill(DRAFT)
     shows(page, "a b c")
+    page.get_by_role("link", name="Puzzles").click()
+    press(page, "Forget")
+    page.reload()
+    expect(page.locator("#own li")).to_have_text([re.compile("Define a new puzzle")])

@@ -42,7 +42,7 @@ def test_a_drag_makes_the_move_that_it_shows(request, browser, address, device):
         dragged = page.input_value("#state")
         keys(page, "Backspace")
         expect(page.locator("#state")).not_to_have_value(dragged)
-        press(page, move)
+        page.locator("#moves").get_by_text(move, exact=True).click()
         shows(page, dragged)
 
 
@@ -176,7 +176,7 @@ def test_labels_and_names_stay_text(page):
     press(page, "Count them")
     says(page, "farthest", label)
     enter(page, "target", markup)
-    says(page, "target-error", markup)
+    says(page, "target-error", "<img")
     page.get_by_role("link", name="Puzzles").click()
     says(page, "resume", markup)
     expect(page.locator("img")).to_have_count(1)

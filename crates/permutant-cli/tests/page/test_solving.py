@@ -147,6 +147,15 @@ def test_a_typed_mistake_stops_an_action_until_it_is_overruled(page):
     expect(page.locator("#state-error")).to_be_hidden()
 
 
+def test_a_slip_does_not_change_the_puzzle_unasked(page):
+    visit(page, FIVE_MOVES, puzzle="slide:3x3")
+    enter(page, "state", "4 1 3 2 6 7 5 8")
+    says(page, "state-error", "8 cells")
+    press(page, "Open it as pancake:8")
+    says(page, "name", "Pancakes")
+    expect(page.locator("#state-error")).to_be_hidden()
+
+
 def test_forbidden_pairs_hold_across_moves_undo_and_solutions(page):
     visit(page, definition=PAIRS)
     barred = page.locator('#moves [aria-disabled="true"]')
@@ -214,7 +223,8 @@ def test_the_chart_and_a_farthest_state(page):
     says(page, "summary", "40,320 states, and none takes more than 15 moves.")
     assert page.get_attribute("#chart .bars", "d").count("M") == 16
     page.get_by_label("Logarithmic scale").check()
-    expect(page.locator("#chart [text-anchor=end]")).to_have_text(["1", "10", "100", "1K", "10K"])
+    powers = ["1", "10", "100", "1K", "10K", "100K"]
+    expect(page.locator("#chart [text-anchor=end]")).to_have_text(powers)
     page.locator("#farthest button").first.click()
     says(page, "standing", "Not solved")
     shortest(page, "15 moves, proved shortest.")
