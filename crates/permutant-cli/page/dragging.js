@@ -132,6 +132,7 @@ export function followPointer(board, mode, onGesture) {
         },
         { signal: stop.signal },
       );
+    game.addEventListener("open", () => stop.abort(), { signal: stop.signal });
     svg.setPointerCapture(down.pointerId);
     on("pointermove", move);
     on("pointerup", release);

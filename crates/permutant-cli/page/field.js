@@ -20,7 +20,9 @@ export function setUpField(game, id, { needs, shown, apply }) {
     if (field.value !== (text ?? shown())) field.value = text ?? shown();
     clear(`${id}-error`);
   }
-  game.on("change", () => isTyped || (field.value = shown()));
+  // Typed text goes along to a new entry of the history.
+  game.on("entry", () => kept(id, null));
+  game.on("change", () => (isTyped ? kept(id, field.value) : (field.value = shown())));
   game.on("leave", () => ((isTyped = false), clear(`${id}-error`)));
   game.on("overrule", () => set(null));
   game.on("restore", () => set(kept(id) || null));
@@ -29,15 +31,8 @@ export function setUpField(game, id, { needs, shown, apply }) {
   game.fields.push(async (need) => {
     if (!isTyped || !needs.includes(need)) return;
     const text = field.value;
-    // The entry of the history that is left behind must not apply the text again.
-    [isTyped] = [false, kept(id, null)];
-    try {
-      await applying(`${id}-error`, () => apply(text));
-      if (!isTyped) set(null);
-    } catch (error) {
-      [isTyped] = [true, kept(id, field.value)];
-      throw error;
-    }
+    await applying(`${id}-error`, () => apply(text));
+    if (field.value === text) set(null);
   });
 
   const submit = () => {

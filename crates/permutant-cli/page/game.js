@@ -53,6 +53,9 @@ export const beginning = (source, state = "") => ({
   solution: null,
 });
 
+/** @type {(journeys: api.Pair[]) => api.Pair[]} */
+export const reversed = (journeys) => journeys.map(([from, to]) => [to, from]);
+
 /** @param {Moment} moment */
 export const request = ({ source, state, after, to }) => ({
   puzzle: source,
@@ -172,9 +175,10 @@ export class Game extends EventTarget {
     const [moment, { journeys }] = [this.earlier.at(-1), this.view];
     if (!moment) return;
     const view = await api.play(request(moment));
-    if (moment.made === this.now.made - 1 && moment.start === this.now.start && this.view.last)
-      view.journeys = journeys.map(([from, to]) => [to, from]);
-    await this.go(moment, { view, duration: MOVE_TIME, earlier: this.earlier.slice(0, -1) });
+    const isMove = moment.made === this.now.made - 1 && moment.start === this.now.start;
+    view.journeys = isMove && this.view.last ? reversed(journeys) : [];
+    const duration = view.journeys.length ? MOVE_TIME : 0;
+    await this.go(moment, { view, duration, earlier: this.earlier.slice(0, -1) });
   }
 
   async reset() {

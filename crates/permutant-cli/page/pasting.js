@@ -50,12 +50,14 @@ export function setUpPasting(game) {
   async function open({ puzzle, state }) {
     const here = present();
     if (here && state && api.isSame(puzzle, here))
-      return game.now.isMaking ? game.begin("solved", { to: state }) : game.begin(state);
-    await game.go(beginning(puzzle, state ?? ""), {
-      isEntry: true,
-      earlier: here ? undefined : [],
-    });
+      await (game.now.isMaking ? game.begin("solved", { to: state }) : game.begin(state));
+    else
+      await game.go(beginning(puzzle, state ?? ""), {
+        isEntry: true,
+        earlier: here ? undefined : [],
+      });
     if (puzzle.definition && !state) keepDraft(puzzle.definition);
+    part("stage").scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -105,7 +107,9 @@ export function setUpPasting(game) {
     const text = data.getData("text");
     if (data.files.length) openFile(data.files[0]);
     else if (!isPlaying()) ((finder.value = text), findTyped());
-    else if (text.trim() && !(await openText(text))) setState(text);
+    // Text that is refused is left in the field, to be mended.
+    else if (text.trim() && !(await openText(text)) && part("state-error").hasChildNodes())
+      setState(text);
   });
 
   const picker = find("file", HTMLInputElement);

@@ -167,7 +167,8 @@ function sticker(piece, [cell], { figure, layout, isLabelled }) {
     ? shape("polygon", { ...paint, points: points.join(" ") })
     : shape("rect", { ...paint, ...centred(CELL, CELL, 12) });
   const room = points ? Math.sqrt(area(points)) : CELL;
-  const name = isLabelled ? [label(piece.label, colour, 0.46 * room, 0.56 * room)] : [];
+  const size = (figure.labels.some((own) => own.label.length > 2) ? 0.28 : 0.46) * room;
+  const name = isLabelled ? [label(piece.label, colour, size, 0.56 * room)] : [];
   return [face, ...turnMark(piece), ...name];
 }
 

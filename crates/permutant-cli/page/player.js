@@ -2,7 +2,7 @@
 
 import { playAll } from "./api.js";
 import { copyOnClick, enable, find, make, onClick, part } from "./dom.js";
-import { request } from "./game.js";
+import { request, reversed } from "./game.js";
 import { reporting } from "./problems.js";
 
 const STEP_TIME = 280;
@@ -93,10 +93,10 @@ export class Player {
     const [{ state, after }, first] = step > before ? [here, before] : [origin, 0];
     const view = await playAll({ ...request(now), state, after }, moves.slice(first, step));
     const reached = { state: view.state, after: view.last ?? after };
-    if (!followed || Math.abs(step - before) > 1) view.journeys = [];
+    if (!followed || Math.abs(step - before) > 1) duration = 0;
     else if (step < before) {
       const undone = await playAll({ ...request(now), ...reached }, [moves[step]]);
-      view.journeys = undone.journeys.map(([from, to]) => [to, from]);
+      view.journeys = reversed(undone.journeys);
       view.last = null;
     }
     // One Undo takes back a whole run of steps.

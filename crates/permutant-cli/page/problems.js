@@ -29,11 +29,15 @@ export const plain = (message) =>
     .replace("if --moves names more", "if more moves are allowed")
     .replace(/[;,] [^;,]* --[a-z][^;]*/g, "");
 
+/** @param {string} text In which backticks surround code. */
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((words, index) => (index % 2 ? make("code", {}, words) : words));
+
 /** @param {import("./api.js").Problem} problem */
 function described({ error, help, place }) {
   const cause = place && place.line > 1 ? `Line ${place.line}: ${error}` : capitalised(error);
   /** @type {HTMLElement[]} */
-  const lines = [make("strong", {}, plain(cause))];
+  const lines = [make("strong", {}, ...withCode(plain(cause)))];
   if (place) {
     const [letters, start] = [[...place.text], place.column - 1];
     const end = start + Math.min(place.width, 200);
@@ -43,7 +47,8 @@ function described({ error, help, place }) {
     lines.push(make("pre", {}, cut(start - CONTEXT, start), fault, cut(end, end + CONTEXT)));
   }
   const advice = plain(help ?? "");
-  if (advice && !/(^| )--[a-z]/.test(advice)) lines.push(make("p", {}, capitalised(advice)));
+  if (advice && !/(^| )--[a-z]/.test(advice))
+    lines.push(make("p", {}, ...withCode(capitalised(advice))));
   return lines;
 }
 

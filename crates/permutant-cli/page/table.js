@@ -146,8 +146,12 @@ export class Table {
       "hinted",
       taken.map(([from]) => from),
     );
-    const ends = taken.find(([from, to]) => from !== to)?.map((cell) => board.layout.middles[cell]);
-    board.showArrow(ends ?? null);
+    // The shortest journey shows the way best, as others may wrap round.
+    const { middles } = board.layout;
+    const span = (/** @type {number[]} */ [from, to]) =>
+      Math.hypot(...minus(middles[from], middles[to]));
+    const [shortest] = taken.filter(span).sort((one, other) => span(one) - span(other));
+    board.showArrow(shortest?.map((cell) => middles[cell]) ?? null);
     const list = part("moves");
     for (const chip of list.querySelectorAll("button"))
       if (chip.classList.toggle("hinted", chip.textContent === name))
@@ -159,6 +163,7 @@ export class Table {
     const { moves, kind } = this.game.figure;
     [this.mode, this.cursor] = ["playing", 0];
     part("moves").replaceChildren(...moves.map((name) => button(name, () => this.move(name))));
+    part("moves").classList.remove("varying");
     part("painting").hidden = part("labels").hidden =
       kind !== "stickers" || !isColourCoded(this.game.figure);
   }
@@ -174,6 +179,8 @@ export class Table {
       chip.hidden = hidesIllegal && !isLegal;
       chip.classList.remove("hinted");
     }
+    // A list whose length changes must not resize the board.
+    if (hidesIllegal && legal.size < figure.moves.length) part("moves").classList.add("varying");
     const isPainted = this.painting.isUnfinished;
     enable(part("undo"), game.earlier.length > 0 || isPainted);
 

@@ -56,11 +56,14 @@ function setUpTarget(game) {
     const { figure, now } = game;
     for (const chip of part("goals").querySelectorAll("button"))
       chip.setAttribute("aria-pressed", String(chip.value === now.to));
-    part("goals").hidden = !now.to && figure.goals.every((name) => name === "solved");
+    part("goals").hidden =
+      (!now.to || now.isMaking) && figure.goals.every((name) => name === "solved");
     const key = `to ${now.to}`;
     if (drawn === key) return;
     drawn = key;
-    part("goal").replaceChildren(now.to ? "" : make("pre", {}, figure.goal));
+    const isOutlined = document.querySelector("#board .wanted");
+    const words = isOutlined ? "outlined on the board" : figure.goal;
+    part("goal").replaceChildren(now.to ? "" : make("pre", {}, words));
     // Only a goal that is one whole state has a picture.
     const view = await api.play({ puzzle: now.source, state: now.to || "solved" }).catch(() => {});
     if (view && (now.to || view.solved) && drawn === key && figure === game.figure)
@@ -68,10 +71,10 @@ function setUpTarget(game) {
   });
 
   // The position becomes the target, and the other way round.
-  async function turnRound() {
+  async function turnRound(/** @type {boolean} */ wanted) {
     const { state, to, isMaking, source } = game.now;
-    if (isMaking === find("making", HTMLInputElement).checked) return;
-    if (!isMaking) {
+    if (isMaking === wanted) return;
+    if (wanted) {
       const target = to || (state === game.figure.solved ? "" : state);
       return game.begin("solved", { to: target, isMaking: true }, {});
     }
@@ -80,14 +83,13 @@ function setUpTarget(game) {
   }
   const showDirection = () => {
     find(game.now.isMaking ? "making" : "solving", HTMLInputElement).checked = true;
-    part("origin-name").textContent = game.figure.family ? "the start" : "solved";
+    part("origin-name").textContent = game.figure.family ? "start" : "solved";
     part("state-form").hidden = game.now.isMaking;
   };
   game.on("change", showDirection);
   part("direction").addEventListener("change", async () => {
     const wanted = find("making", HTMLInputElement).checked;
-    const turn = () => ((find("making", HTMLInputElement).checked = wanted), turnRound());
-    await reporting("target-error", () => game.inTurn(turn));
+    await reporting("target-error", () => game.inTurn(() => turnRound(wanted)));
     showDirection();
   });
 }

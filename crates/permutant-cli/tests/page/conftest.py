@@ -2,6 +2,7 @@
 names, and on the static site in the folder PERMUTANT_SITE, if that is set."""
 
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[4]
 BINARY = os.environ.get("PERMUTANT_BIN") or ROOT / "target/debug/permutant"
 SITE = os.environ.get("PERMUTANT_SITE")
+FAULT = re.compile("Security Policy|(Type|Range|Reference)Error")
 
 # Not a speed target: it only turns a hang into a failure.
 expect.set_options(timeout=60_000)
@@ -89,7 +91,7 @@ def new_page(browser, address):
         # The static site cancels searches through blob: addresses.
         own = (address, "blob:")
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
+        page.on("console", lambda line: FAULT.search(line.text) and faults.append(line.text))
         pages.append(page)
         return page
 
