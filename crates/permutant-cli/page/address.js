@@ -43,7 +43,6 @@ export function setUpAddress(game, showGallery) {
     if (!isStale) return;
     isStale = false;
     history.replaceState(history.state, "", addressOf(game.now));
-    setting("last", { name: part("name").textContent, address: location.hash });
   }
   // Browsers allow only so many changes of the address in a minute.
   const writeSoon = afterPause(write, 200);
@@ -60,6 +59,7 @@ export function setUpAddress(game, showGallery) {
       .filter(({ source }) => isSame(source, now.source))
       .map((moment) => ({ ...moment, source: null, solution: null }));
     kept("game", { now, earlier: light });
+    setting("last", { name: part("name").textContent, address: addressOf(now) });
     showGallery(false);
     isStale = true;
     writeSoon();

@@ -80,15 +80,15 @@ export class Board {
 
   /** @type {(from: number, to: number) => Keyframe[]} */
   #route(from, to) {
-    const { middles, height } = this.layout;
+    const { middles } = this.layout;
     const carried = this.#carried.get(from);
     const [start, end] = [plus(middles[from], carried ?? [0, 0]), middles[to]];
     if (this.game.figure.kind === "pancakes")
       return [frame(start, "scaleY(-1)"), frame(end, "scaleY(1)")];
     if (from === to) return [frame(end, "scale(.8)"), frame(end, "scale(1)")];
-    const above = (/** @type {number} */ cell) =>
-      minus(middles[this.stackAt(cell)?.at(-1) ?? cell], [0, height + 16]);
-    const over = this.stackAt(to) ? [...(carried ? [] : [above(from)]), above(to)] : [];
+    const over = this.stackAt(to)
+      ? (carried ? [to] : [from, to]).map((cell) => this.#above(cell))
+      : [];
     return [start, ...over, end].map((point) => frame(point));
   }
 
@@ -145,6 +145,36 @@ export class Board {
       const isMarked = cells.some((cell) => marked.includes(cell));
       if (node.classList.toggle(mark, isMarked)) this.svg.append(node);
     }
+  }
+
+  /**
+   * Marks the pieces that a move takes, and points the way for one of them.
+   * @param {Pair[]} journeys
+   */
+  showHint(journeys) {
+    const starts = journeys.map(([from]) => from);
+    this.mark("hinted", starts);
+    const { middles } = this.layout;
+    const span = (/** @type {Pair} */ [from, to]) =>
+      Math.hypot(...minus(middles[from], middles[to]));
+    // Long journeys may wrap round. The front of a block is where the arrow covers no label.
+    const rank = (/** @type {Pair} */ journey) => {
+      const [x, y] = minus(middles[journey[1]], middles[journey[0]]);
+      const isBehind = starts.includes(
+        this.layout.shifted(journey[0], [x, y].map(Math.sign)) ?? -1,
+      );
+      return span(journey) + Number(isBehind);
+    };
+    const [shown] = journeys.filter(span).sort((one, other) => rank(one) - rank(other));
+    this.showArrow(
+      shown?.map((cell) => (this.stackAt(cell) ? this.#above(cell) : middles[cell])) ?? null,
+    );
+  }
+
+  /** @param {number} cell Of a stack. */
+  #above(cell) {
+    const { middles, height } = this.layout;
+    return minus(middles[this.stackAt(cell)?.at(-1) ?? cell], [0, height + 16]);
   }
 
   /**

@@ -142,16 +142,7 @@ export class Table {
       break;
     }
     this.setMode("playing");
-    board.mark(
-      "hinted",
-      taken.map(([from]) => from),
-    );
-    // The shortest journey shows the way best, as others may wrap round.
-    const { middles } = board.layout;
-    const span = (/** @type {number[]} */ [from, to]) =>
-      Math.hypot(...minus(middles[from], middles[to]));
-    const [shortest] = taken.filter(span).sort((one, other) => span(one) - span(other));
-    board.showArrow(shortest?.map((cell) => middles[cell]) ?? null);
+    board.showHint(taken);
     const list = part("moves");
     for (const chip of list.querySelectorAll("button"))
       if (chip.classList.toggle("hinted", chip.textContent === name))

@@ -52,3 +52,18 @@ def test_a_bad_address_is_left_to_be_mended(page):
     shows(page, "1 2 9")
     page.goto("#puzzle=pankake:3")
     says(page, "find-error", "The nearest is pancake:N")
+
+
+def test_an_edit_that_is_left_behind_waits_in_its_own_entry(page):
+    page.clock.install()
+    visit(page, puzzle="lrx:3")
+    press(page, "Define")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    page.fill("#definition", 'solved = "a b"\n[moves]\nA = [2, 1]')
+    page.get_by_role("link", name="Puzzles").click()
+    expect(page.locator("#gallery-view")).to_be_visible()
+    page.clock.run_for(1000)
+    expect(page.locator("#own svg")).to_have_count(2)
+    expect(page.locator("#gallery-view")).to_be_visible()
+    page.go_back()
+    shows(page, "a b")
