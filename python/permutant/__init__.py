@@ -9,7 +9,19 @@ from . import _native
 from ._errors import LimitError, PuzzleError
 from ._progress import Progress
 from ._puzzle import Puzzle
-from ._results import Census, Check, Graph, Info, Level, Neighbours, Orbit, Solution, Stage, State, Stats
+from ._results import (
+    Census,
+    Check,
+    Graph,
+    Info,
+    Level,
+    Neighbours,
+    Orbit,
+    Solution,
+    Stage,
+    State,
+    Stats,
+)
 
 __version__ = _native.VERSION
 __all__ = [

@@ -22,7 +22,7 @@ def _pieces(model: Model) -> Any:
 def _is_in_cell_order(shape: tuple[int, ...], model: Model) -> bool:
     if len(shape) != 2:
         return shape == (model.cells,)
-    is_stack, places, _ = model.figure()
+    is_stack, places, *_ = model.figure()
     grid = [[column, row] for row in range(shape[0]) for column in range(shape[1])]
     return not (is_stack or model.is_pictured) and places == grid
 

@@ -123,7 +123,7 @@ def test_the_small_module_can_do_everything(site, page, tmp_path, lacks):
 
 def test_tables_outlive_the_page(site, page):
     saved = """
-        const result = (request) => new Promise((end) => (request.onsuccess = () => end(request.result)));
+        const result = (own) => new Promise((end) => (own.onsuccess = () => end(own.result)));
         const database = await result(indexedDB.open("permutant"));
         const tables = await result(database.transaction("tables").objectStore("tables").getAll());
         return tables.map(({ name, saved }) => [name, saved]);"""

@@ -30,6 +30,9 @@ impl Puzzle {
     /// # Errors
     /// If no arrangement of this puzzle's pieces matches the text.
     pub fn parse_goal(&self, text: &str) -> Result<Goal> {
+        if self.is_family() && text.trim().eq_ignore_ascii_case("solved") {
+            return self.own_goal();
+        }
         let Some((name, texts)) = self.named_goal(text) else {
             return self.parse_subgroup(text).unwrap_or_else(|| {
                 self.read_goal(text).map_err(|error| self.with_names(error, text))
@@ -51,6 +54,15 @@ impl Puzzle {
                 .with_help(help)
         };
         Ok(Goal { name: Some(name.as_str().into()), ..goal.map_err(in_name)? })
+    }
+
+    /// The "solved" state of a family is only the level that it was read from.
+    pub(crate) fn own_goal(&self) -> Result<Goal> {
+        if self.is_family() && self.goal().only_state().is_some() {
+            let error = Error::new(ErrorKind::State, "no piece of this board must get out");
+            return Err(error.with_help("draw the goal, with `?` for any piece"));
+        }
+        Ok(self.goal().clone())
     }
 
     /// A lone word that is no state was likely meant as a name.
@@ -77,8 +89,7 @@ impl Puzzle {
     /// The states that the searched moves can solve, as patterns if `most_listed` are enough.
     pub(crate) fn solvable_states(&self, most_listed: usize, most_merged: usize) -> Result<Goal> {
         if !self.capabilities().is_group {
-            let cause =
-                "a subgroup needs a puzzle whose moves are permutations that can always be made";
+            let cause = "a subgroup needs a puzzle whose moves are permutations that can always be made, and whose goal has no `alike`";
             return Err(Error::new(ErrorKind::Usage, cause)
                 .with_help("give the goal as states, with `?` for any piece"));
         }

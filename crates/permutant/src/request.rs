@@ -49,7 +49,7 @@ impl Request {
     }
 
     /// The same, but the goal is a stage, after which the one that `text` stands for is solved. Each stage
-    /// is solved as if it were all, and here `solved` is met however the puzzle is held.
+    /// is solved as if it were all, and here `solved` is the puzzle's own goal.
     ///
     /// ```
     /// # use permutant::{Cache, Options, Puzzle, Request, Solver};
@@ -67,11 +67,10 @@ impl Request {
     /// # Errors
     /// If `text` is no goal of the puzzle.
     pub fn then(mut self, text: &str) -> Result<Self> {
-        let mut next = self.puzzle.parse_goal(text)?;
-        if text.trim().eq_ignore_ascii_case("solved") {
-            next.patterns = self.puzzle.however_held(&next.patterns).unwrap_or(next.patterns);
-            next.name = Some("solved".into());
-        }
+        let mut next = match text.trim().eq_ignore_ascii_case("solved") {
+            true => Goal { name: Some("solved".into()), ..self.puzzle.own_goal()? },
+            false => self.puzzle.parse_goal(text)?,
+        };
         (next.earlier, next.free) = (take(&mut self.goal.earlier), take(&mut self.goal.free));
         next.earlier.push(self.goal.clone());
         Ok(Self { goal: self.wildcards.into_iter().fold(next, Goal::with_wildcards), ..self })

@@ -152,7 +152,9 @@ impl Scramble {
                 json_line(&Record { state, distance, seed, moves, solution })
             } else if let Some(moves) = moves {
                 // A solved state keeps its line.
-                indent(&(puzzle.format_moves(&moves) + "\n"), "")
+                // A blank line would be passed over by whatever reads these.
+                let text = if moves.is_empty() { "()".into() } else { puzzle.format_moves(&moves) };
+                indent(&(text + "\n"), "")
             } else if self.rows {
                 "\n".repeat(number.min(1)) + &picture(puzzle, &puzzle.draw_state(&state), "")
             } else {

@@ -50,6 +50,7 @@ pub fn extent(puzzle: &Puzzle, moves: &[Move]) -> String {
 pub fn bound(puzzle: &Puzzle, outcome: &Outcome) -> String {
     let reason = outcome.reason.as_deref().unwrap_or("a limit was reached");
     match outcome.lower_bound {
+        0 if outcome.status.halt() == Some(permutant::Halt::Stage) => reason.into(),
         0 => format!("{reason} before any bound was proved"),
         bound => format!("{reason}; {}", at_least(puzzle, bound)),
     }

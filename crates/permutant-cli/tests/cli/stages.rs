@@ -158,3 +158,59 @@ fn a_list_for_people_is_printed_before_its_search_ends() {
     let conversation = sandbox.converse("solve cube:3 --scramble R --all --slack 30");
     while conversation.hear() != "Moves     R'" {}
 }
+
+#[test]
+fn solved_is_the_goal_of_a_level_and_not_the_level() {
+    let length = |line: &str| run(&format!("solve {line} --length")).text();
+    let (layout, open) = ("klotski BAAC/BAAC/DFFE/DGHE/I..J", ["????"; 5].join("/"));
+    assert_eq!(length(&format!("{layout} --to {open} --then solved")), "81");
+    assert_eq!(length(&format!("{layout} --to solved")), "81");
+    assert_eq!(length("ball-sort aaa/bbbb/a --to aaa/bbbb/a --then solved"), "1");
+    run("solve klotski AB/C. --to solved").exits(2);
+}
+
+#[test]
+fn a_move_that_a_guard_needs_is_not_moved_past_it() {
+    let sandbox = Sandbox::new();
+    let guarded =
+        |name, perm, label| format!("{name} = {{ perm = '{perm}', when = {{ 1 = '{label}' }} }}");
+    let moves = ["A = '(1 2)'".into(), guarded('B', "(3 4)", 'a'), guarded('C', "(5 6)", 'b')];
+    sandbox.write("p.toml", format!("solved = 'a b c d e f'\n[moves]\n{}", moves.join("\n")));
+    let all = sandbox.run(r#"solve p.toml "a b d c f e" --free A --all --json"#).exits(0).json();
+    assert!(
+        all["solutions"].as_array().unwrap().contains(&serde_json::json!(["B", "A", "C", "A"]))
+    );
+    sandbox.run("scramble p.toml --walk 4 --as moves --seed 1").exits(0);
+}
+
+#[test]
+fn a_subgroup_is_one_list_of_single_moves() {
+    for goal in ["<R U R' U'>", "<U>,<R>", "<R U, F>", "<U,R", "<U,R>>"] {
+        run(&format!(r#"solve cube:3 --scramble R --to "{goal}""#)).exits(2);
+    }
+    assert_eq!(run(r#"solve cube:3 --scramble R --to "⟨ U, R ⟩" --length"#).text(), "0");
+}
+
+#[test]
+fn an_export_leaves_out_goals_that_its_moves_cannot_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.toml", sandbox.run("export cube:3 --closure inverses").text());
+    assert_eq!(sandbox.run("solve c.toml --scramble R --to cross --length").text(), "1");
+}
+
+#[test]
+fn free_moves_are_used_only_where_they_help() {
+    assert_eq!(
+        json("solve cube:3 --scramble R --free y --json")["moves"],
+        serde_json::json!(["R'"])
+    );
+}
+
+#[test]
+fn a_scramble_of_no_moves_keeps_its_line() {
+    let scrambles = run("scramble slide:2x2 --as moves -n 12 --unique --seed 1").text();
+    assert_eq!(
+        pipe(scrambles, "solve slide:2x2 --input moves --length").text().lines().count(),
+        12
+    );
+}

@@ -13,8 +13,6 @@ from playwright.sync_api import expect
 SMALL = {"RxC": "2x3", "N": "5", "N,K": "6,4", "P,N": "3,4"}
 # A puzzle with more states than this is cancelled, and its first distances are compared.
 MOST_STATES = 500_000
-# Its goal alone has too many states to list.
-UNCOUNTED = [ROOT / "examples/ricochet-robots.toml"]
 READ_CHART = """chart => {
     const press = key => chart.dispatchEvent(new KeyboardEvent("keydown", {key}));
     press("Home");
@@ -53,8 +51,6 @@ def agree(page, command, name, **source):
     press(page, "Find the shortest")
     says(page, "verdict", re.compile(f"^{length} moves?[ ,].*proved"))
 
-    if name in UNCOUNTED:
-        return
     press(page, "Count them")
     page.wait_for_function(COUNT, arg=MOST_STATES, polling=20, timeout=60_000)
     counts = page.locator("#chart").evaluate(READ_CHART)

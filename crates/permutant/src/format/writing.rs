@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use super::notation::words::clipped;
-use crate::perm::ColdSort;
-use crate::perm::Transform;
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::{Action, Goal, MoveRule, Pattern, Puzzle};
 
 /// What a format cannot hold.

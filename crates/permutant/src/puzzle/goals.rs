@@ -8,8 +8,7 @@ use super::{
     Action, Condition, Goal, Label, Move, Moves, Pattern, Pieces, Puzzle, Shapes, Stacks, State,
     Want,
 };
-use crate::perm::ColdSort;
-use crate::perm::{Transform, add_twists};
+use crate::perm::{ColdSort, Transform, add_twists};
 
 /// Groups of one label become patterns, which every engine takes, if those have at most so many cells in all.
 const MOST_LISTED_CELLS: usize = 1 << 17;

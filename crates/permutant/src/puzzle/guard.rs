@@ -1,9 +1,8 @@
 //! Tests of what some cells hold: the guard of a move, and a rule that forbids states.
 
 use super::setup::{Part, SetupError};
-use super::{Piece, Pieces, State, Want};
-use crate::perm::ColdSort;
-use crate::perm::Transform;
+use super::{Action, Move, Piece, Pieces, Puzzle, State, Want};
+use crate::perm::{ColdSort, Transform};
 
 /// A state passes if each of the cells holds a piece that one of its wants accepts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -89,5 +88,20 @@ impl Guard {
         self.0.cold_sort();
         self.0.dedup();
         self
+    }
+}
+
+impl Puzzle {
+    /// Whether two moves in a row can always be made in the other order, to the same effect.
+    pub(crate) fn may_swap(&self, first: Move, second: Move) -> bool {
+        let [one, other] = [first, second].map(|step| &self.moves().rules[step.index()]);
+        let ignores = |Guard(tests): &Guard, action: &Action| {
+            tests.iter().all(|test| matches!(action, Action::Permute(own) if !own.touches(test.0)))
+        };
+        first == second
+            || one.action.commutes_with(&other.action, &self.pieces().cell_orientations)
+                && ignores(&one.guard, &other.action)
+                && ignores(&other.guard, &one.action)
+                && self.forbidden_rules().is_empty()
     }
 }

@@ -47,8 +47,7 @@ pub(crate) use state::{Label, Piece};
 pub use states::States;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::perm::Change;
-use crate::perm::Transform;
+use crate::perm::{Change, Transform};
 use crate::resources::check_room;
 
 /// A puzzle: its cells, pieces, moves and goal. Cloning is cheap.

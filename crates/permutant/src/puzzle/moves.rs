@@ -11,8 +11,7 @@ use super::setup::{Closure, Generator, Metric, Notation, Part, Setup, SetupError
 use super::shapes::{Mover, Offset};
 use super::{Board, Direction, Guard, Model};
 use crate::error::suggestion;
-use crate::perm::ColdSort;
-use crate::perm::{Change, Transform};
+use crate::perm::{Change, ColdSort, Transform};
 use crate::resources::check_room;
 
 /// One of a puzzle's moves. Moves compare in move order, and have meaning only for the puzzle

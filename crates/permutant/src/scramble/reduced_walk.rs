@@ -120,7 +120,7 @@ impl Walk<'_> {
             };
             if merges {
                 return false;
-            } else if !action.commutes_with(other, turns) {
+            } else if !puzzle.may_swap(step, earlier) {
                 break;
             }
         }

@@ -7,8 +7,7 @@ use super::Way;
 use super::fields::{Fields, PieceClass, Spot};
 use super::graph::{self, Graph};
 use super::guards::Guards;
-use crate::perm::ColdSort;
-use crate::perm::add_twists;
+use crate::perm::{ColdSort, add_twists};
 use crate::puzzle::{Block, Goal, Label, Piece, Puzzle, State, Want};
 
 /// The class of the blank, if the puzzle has one.

@@ -37,15 +37,16 @@ pub(super) fn goals(table: Value) -> Result<Vec<(String, Vec<String>)>> {
     table.entries()?.into_iter().map(goal).collect()
 }
 
+pub(super) fn check_goal(text: &str, puzzle: &Puzzle) -> Result<()> {
+    puzzle.subgroup_of(text).map_or_else(|| puzzle.read_goal(text).map(drop), |own| own.map(drop))
+}
+
 pub(super) fn check_goals(table: Value, puzzle: &Puzzle) -> Result<()> {
     for entry in table.entries()? {
         for text in texts(entry)? {
-            let read = match puzzle.subgroup_of(text.text()?) {
-                Some(moves) => moves.map(drop),
-                None => puzzle.read_goal(text.text()?).map(drop),
-            };
             let help = "write a state, with `?` for any piece, or moves such as <U,R>";
-            read.map_err(|error| text.fault(error.cause(), error.help().unwrap_or(help)))?;
+            check_goal(text.text()?, puzzle)
+                .map_err(|error| text.fault(error.cause(), error.help().unwrap_or(help)))?;
         }
     }
     Ok(())

@@ -120,10 +120,15 @@ pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     lines.extend(
         setup.stacks.iter().zip(&setup.layout).flat_map(|(own, layout)| stacks(own, layout)),
     );
-    lines.join("\n") + "\n" + &if is_bare { String::new() } else { write_names(setup) }
+    lines.join("\n") + "\n" + &if is_bare { String::new() } else { write_names(puzzle) }
 }
 
-fn write_names(Setup { named_goals, cell_names, .. }: &Setup) -> String {
+fn write_names(puzzle: &Puzzle) -> String {
+    let Setup { named_goals, cell_names, .. } = puzzle.setup();
+    // Another closure or other labels may lack what a goal names.
+    let is_readable = |own: &&(String, Vec<String>)| {
+        own.1.iter().all(|text| super::names::check_goal(text, puzzle).is_ok())
+    };
     let goal = |(name, texts): &(String, Vec<String>)| {
         line(name, if let [text] = &texts[..] { quoted(text) } else { names(texts) })
     };
@@ -132,7 +137,7 @@ fn write_names(Setup { named_goals, cell_names, .. }: &Setup) -> String {
         true => String::new(),
         false => format!("\n[{heading}]\n{}\n", lines.join("\n")),
     };
-    section("named_goals", named_goals.iter().map(goal).collect())
+    section("named_goals", named_goals.iter().filter(is_readable).map(goal).collect())
         + &section("cell_names", cell_names.iter().map(cell).collect())
 }
 

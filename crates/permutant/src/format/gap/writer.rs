@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::parser::is_name_letter;
 use crate::format::writing::{Unsupported, joined, plain, rotation_remark, searched};
-use crate::perm::ColdSort;
-use crate::perm::{Change, Transform, add_twists};
+use crate::perm::{Change, ColdSort, Transform, add_twists};
 use crate::puzzle::Puzzle;
 
 /// A comment that gives the number of points, for GAP has no way to mention one that never moves.

@@ -7,8 +7,7 @@ use std::rc::Rc;
 use crate::error::{Error, Result, suggestion};
 use crate::format::draft::{DraftSetup, Products};
 use crate::format::notation::words::{clipped, signed_terms, suffixes};
-use crate::perm::ColdSort;
-use crate::perm::Transform;
+use crate::perm::{ColdSort, Transform};
 use crate::puzzle::limits::{MAX_MOVE_NAME, MAX_SEQUENCE_NESTING};
 use crate::puzzle::setup::Generator;
 

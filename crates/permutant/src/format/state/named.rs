@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::line::{Line, Meaning};
 use super::vocabulary::Vocabulary;
-use crate::error::{Place, Result};
+use crate::error::{Error, ErrorKind, Place, Result};
 use crate::format::text::place;
 use crate::perm::ColdSort;
 use crate::puzzle::{Puzzle, State};
@@ -76,7 +76,24 @@ impl Puzzle {
             self.pieces().labels.iter().any(|info| is_bracketed(&info.name))
                 && self.read_goal(text).is_ok()
         };
-        (is_bracketed(text) && !is_state()).then(|| self.with_listed_moves(text))
+        (is_bracketed(text) && !is_state()).then(|| self.generated_by(text))
+    }
+
+    /// `--moves` takes looser lists, in which `<R U>` and `<U>,<R>` would be read as `<U,R>`.
+    fn generated_by(&self, text: &str) -> Result<Self> {
+        const BRACKETS: [char; 4] = ['<', '⟨', '>', '⟩'];
+        let fault = |cause, help| Err(Error::new(ErrorKind::State, cause).with_help(help));
+        let is_stray = |part: &str| part.contains(BRACKETS) && self.moves().named(part).is_none();
+        let list =
+            text.strip_prefix(&BRACKETS[..2]).and_then(|own| own.strip_suffix(&BRACKETS[2..]));
+        match list.filter(|list| !list.split(',').map(str::trim).any(is_stray)) {
+            None => fault("a subgroup has one pair of brackets", "write it as <U,R>"),
+            Some(list) if list.split(',').any(|part| part.trim().contains(is_padding)) => fault(
+                "each generator of a subgroup is one move",
+                "put commas between moves, or define a move for the sequence",
+            ),
+            Some(list) => self.with_listed_moves(list),
+        }
     }
 
     fn named_state(&self, name: &str) -> Option<State> {

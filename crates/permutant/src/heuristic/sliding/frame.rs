@@ -2,8 +2,7 @@
 //! written, turned or mirrored then share their tables, and a board's own symmetries show up as
 //! further numberings that give the same shape.
 
-use crate::perm::ColdSort;
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 
 /// A set of cells is one word.
 pub(crate) const MOST_CELLS: usize = 32;

@@ -28,7 +28,7 @@ impl<'a> FreeMoves<'a> {
             let can_be_made = is_unbound && puzzle.moves().rules[step.index()].guard.is_empty();
             puzzle.transform(step).filter(|_| can_be_made).ok_or_else(|| {
                 let cause = format!("{} cannot be free", puzzle.move_name(step));
-                usage(cause, "a free move is a permutation that can always be made")
+                usage(cause, "a free move is a permutation that can always be made, in a puzzle without `alike`")
             })
         };
         let transforms: Vec<_> = moves.iter().map(transform).collect::<Result<_>>()?;
@@ -52,10 +52,8 @@ impl<'a> FreeMoves<'a> {
 
     /// Whether `step` is free, and could be swapped past all of `others` to an end.
     pub fn is_free_beside(&self, step: Move, others: &[Move]) -> bool {
-        let action = |step: Move| &self.puzzle.moves().rules[step.index()].action;
-        let turns = &self.puzzle.pieces().cell_orientations;
         !self.moves.is_empty()
             && self.puzzle.transform(step).is_some_and(|own| self.elements.contains(own))
-            && others.iter().all(|&other| action(step).commutes_with(action(other), turns))
+            && others.iter().all(|&other| self.puzzle.may_swap(step, other))
     }
 }

@@ -185,7 +185,9 @@ pub(super) fn cheapest(
     while let Some(&(bound, number)) = open.first() {
         let ((start, branch), rival) =
             (searches[number], open.get(1).map_or(u64::MAX, |own| own.0));
-        let deadline = query.deadline.up_to(rival);
+        // A tie goes to the earlier search, which has the fewer free moves.
+        let yields = open.get(1).is_some_and(|own| own.1 < number);
+        let deadline = query.deadline.up_to(rival - u64::from(yields));
         let own = Query { start: &branch.view(start), goal: &branch.goal, deadline, ..query };
         let mut outcome = search(&branch.engines, own)?;
         match outcome.status {

@@ -6,8 +6,7 @@
 //! length of a line, and lets it see a move ahead.
 
 use crate::heuristic::sliding::{BoardShape, CellMap};
-use crate::perm::ColdSort;
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Network {

@@ -14,8 +14,7 @@ use super::cycles::CycleSearch;
 use super::minkwitz::WordChain;
 use super::target::Target;
 use crate::analysis::Residue;
-use crate::perm::ColdSort;
-use crate::perm::{Chain, ChainBuilder, DisjointSets, Perm, compose, identity};
+use crate::perm::{Chain, ChainBuilder, ColdSort, DisjointSets, Perm, compose, identity};
 use crate::resources::{Quota, Stop};
 
 /// The spots that are tried as the next in the block of the first.

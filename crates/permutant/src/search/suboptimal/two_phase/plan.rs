@@ -4,8 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::coordinate::Region;
 use crate::analysis::Groupoid;
-use crate::perm::ColdSort;
-use crate::perm::{Chain, DisjointSets, Perm, compose, identity};
+use crate::perm::{Chain, ColdSort, DisjointSets, Perm, compose, identity};
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Quota, Stop};
 
