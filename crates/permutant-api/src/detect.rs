@@ -56,7 +56,10 @@ impl Detect {
             kinds.map(|kind| (source.clone(), kind))
         });
         let board = Puzzle::slide_for(&[text]).ok().flatten().map(|board| board.name().to_owned());
-        let states = self.resized(text).into_iter().chain(board.clone()).chain(shapes(text));
+        let pegs = format!("hanoi:{},{}", text.split(['/', '\n']).count(), numbers(text));
+        let pegs = Some(pegs).filter(|_| is_ragged(text) && !text.contains(char::is_alphabetic));
+        let states =
+            self.resized(text).into_iter().chain(pegs).chain(board.clone()).chain(shapes(text));
         let others = (states.map(|name| (name, "state")))
             .chain(scrambled(text).map(|name| (name, "scramble")))
             .chain(pictured(text).map(|name| (name.into(), "state")));
@@ -110,6 +113,11 @@ fn is_moves(text: &str) -> bool {
     text.starts_with('(') || text.contains(' ') && text.split_whitespace().all(is_move)
 }
 
+fn is_ragged(text: &str) -> bool {
+    let mut widths = text.split(['/', '\n']).map(|row| row.split_whitespace().count());
+    widths.next().is_some_and(|first| widths.any(|width| width != first))
+}
+
 fn letters(text: &str) -> usize {
     text.chars().filter(|c| c.is_alphanumeric()).count()
 }
@@ -128,8 +136,7 @@ fn shapes(text: &str) -> Vec<String> {
     }
     if !text.contains(char::is_alphabetic) {
         let count = numbers(text);
-        let pegs = format!("hanoi:{},{count}", rows.len());
-        names.extend([pegs, format!("pancake:{count}"), format!("burnt-pancake:{count}")]);
+        names.extend([format!("pancake:{count}"), format!("burnt-pancake:{count}")]);
     }
     if letters(text) >= 20 {
         names.push(format!("cube:{}", ((letters(text) + 3) / 6).isqrt()));
