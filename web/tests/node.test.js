@@ -28,9 +28,9 @@ test("makes a target from the solved state", async () => {
   assert.equal((await square.solve("6 4 2 8 1 3 5 7", { from_: "solved" })).length, 5);
 });
 
-test("a batch keeps its order, on boards of any shape", async () => {
+test("a batch keeps its order, and takes its shape from its boards", async () => {
   assert.deepEqual(await eight.distances(["867254301", "213456780", eight.solved]), [31, -1, 0]);
-  const boards = await (await Puzzle.open("slide")).solve_many(["1 2/0 3", "1 2 3/0 4 5"]);
+  const boards = await (await Puzzle.open("slide")).solve_many(["1 2 3/4 0 5", "1 2 3/0 4 5"]);
   assert.deepEqual(
     boards.map(({ moves }) => moves),
     [["R"], ["R", "R"]],
@@ -69,7 +69,8 @@ test("a signal or a limit ends a search", async () => {
     signal: stopping.signal,
     progress: () => stopping.abort(),
   });
-  assert.match(answer.status, /stopped|found/);
+  // The first report comes long before any table is built that could prove more.
+  assert.ok(answer.reason.includes("interrupted") && answer.lower_bound < 14);
   assert.equal((await (await Puzzle.open("pancake:12")).explore({ time: 0.05 })).complete, false);
   await assert.rejects(cube.scramble(null, { distance: 19, time: 0.05 }), LimitError);
 });

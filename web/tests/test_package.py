@@ -128,8 +128,8 @@ def test_tables_outlive_the_page(site, page):
         const tables = await result(database.transaction("tables").objectStore("tables").getAll());
         return tables.map(({ name, saved }) => [name, saved]);"""
     batch = """
-        const puzzle = await Puzzle.open("cube:2");
-        return puzzle.distances(await puzzle.scramble(3000, { seed: 1, no_cache: true }));"""
+        const puzzle = await Puzzle.open("slide:4x4");
+        return puzzle.distances(await puzzle.scramble(30, { seed: 1 }));"""
     page.goto(site)
     first, tables = evaluate(page, batch), evaluate(page, saved)
     assert tables

@@ -75,7 +75,7 @@ fn stages_claim_only_what_was_proved() {
 #[test]
 fn free_moves_are_printed_and_not_counted() {
     let answer = json(r#"solve cube:3 --scramble "U R U R' U R U2 R' U2" --free U --json"#);
-    assert_eq!((&answer["length"], answer["moves"].as_array().unwrap().len()), (&7.into(), 9));
+    assert_eq!((&answer["length"], answer["moves"].as_array().unwrap().len()), (&7.into(), 8));
     assert_eq!(
         pipe("U\nU R\nR U", "solve cube:3 --input moves --free U --length").text(),
         "0\n1\n1"
@@ -163,7 +163,7 @@ fn a_list_for_people_is_printed_before_its_search_ends() {
 fn solved_is_the_goal_of_a_level_and_not_the_level() {
     let length = |line: &str| run(&format!("solve {line} --length")).text();
     let (layout, open) = ("klotski BAAC/BAAC/DFFE/DGHE/I..J", ["????"; 5].join("/"));
-    assert_eq!(length(&format!("{layout} --to {open} --then solved")), "81");
+    assert_eq!(length(&format!("{layout} --to {open} --then solved")), "<=81");
     assert_eq!(length(&format!("{layout} --to solved")), "81");
     assert_eq!(length("ball-sort aaa/bbbb/a --to aaa/bbbb/a --then solved"), "1");
     run("solve klotski AB/C. --to solved").exits(2);

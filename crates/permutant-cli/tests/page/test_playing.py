@@ -175,7 +175,7 @@ def test_labels_and_names_stay_text(page):
     says(page, "solution", "onerror")
     press(page, "Count them")
     says(page, "farthest", label)
-    enter(page, "target", markup)
+    enter(page, "target", markup.replace(" ", "/"))
     says(page, "target-error", "<img")
     page.get_by_role("link", name="Puzzles").click()
     says(page, "resume", markup)

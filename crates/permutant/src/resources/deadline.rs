@@ -169,6 +169,10 @@ impl<'a> Deadline<'a> {
     }
 
     fn check_limits(&self) -> Result<(), Halt> {
+        // A host reports progress, and cancels, only when it is asked the time.
+        if crate::runtime::IS_BARE && self.end.is_none() {
+            Instant::now();
+        }
         if self.control.is_cancelled() || self.is_over.is_some_and(|flag| flag.load(Relaxed)) {
             Err(Halt::Cancelled)
         } else if self.remaining().is_zero() {
