@@ -27,11 +27,5 @@ async function load(url) {
   return response;
 }
 
-const answer = answerer({
-  load,
-  send: (message) => postMessage(message),
-  isCancelled,
-  storage,
-  isLocal: false,
-});
+const answer = answerer({ load, send: (message) => postMessage(message), isCancelled, storage });
 addEventListener("message", ({ data }) => answer(data));

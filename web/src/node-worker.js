@@ -12,7 +12,6 @@ const MOST_BYTES = 1 << 29;
 
 const answer = answerer({
   load: (url) => readFile(url),
-  isLocal: true,
   send: (message) => parentPort?.postMessage(message),
   isCancelled: (flag) => Boolean(flag && Atomics.load(flag, 0)),
   storage: {

@@ -18,7 +18,6 @@ import * as small from "./wasm/small.js";
  * @property {(message: object) => void} send
  * @property {(token: any) => boolean} isCancelled
  * @property {Storage} storage
- * @property {boolean} isLocal Whether a module costs nothing to load.
  */
 
 /** A module whose one function returns a vector: `v128.const` and 16 bytes. */
@@ -29,8 +28,8 @@ const SIMD_PROBE = new Uint8Array([
 ]);
 
 /**
- * The small module is half the download, and the fast one searches several times as fast, but needs
- * SIMD. A search that takes the small one longer than this is begun again by the fast one.
+ * The fast module needs SIMD, and is a larger download, so the page starts with the small one. A search
+ * that takes that one longer than this is begun again by the fast one.
  */
 const SMALL_MILLISECONDS = 400;
 
@@ -38,7 +37,7 @@ const SMALL_MILLISECONDS = 400;
  * What to do with each message.
  * @param {Platform} platform
  */
-export function answerer({ load, send, isCancelled, storage, isLocal }) {
+export function answerer({ load, send, isCancelled, storage }) {
   /** @type {(bindings: typeof small, url: URL) => Promise<typeof small.request>} */
   const start = async (bindings, url) => {
     await bindings.default({ module_or_path: await load(url) });
@@ -74,7 +73,10 @@ export function answerer({ load, send, isCancelled, storage, isLocal }) {
       const text = request(host, route, body, seed);
       return isLate ? undefined : JSON.parse(text);
     };
-    await Promise.all([token && storage.refresh(), hasSimd && isLocal && loadFast()]);
+    await Promise.all([
+      token && storage.refresh(),
+      hasSimd && route.startsWith("method:") && loadFast(),
+    ]);
     if (fastRequest) return attempt(fastRequest);
     smallRequest ??= start(small, new URL("./wasm/small_bg.wasm", import.meta.url));
     const request = await smallRequest;

@@ -57,6 +57,7 @@ def serving(folder):
 def site(tmp_path):
     """A copy of the site's library, beside an empty page."""
     shutil.copytree(WEB / "dist/src", tmp_path / "src")
+    shutil.copy(WEB / "dist/transport.js", tmp_path)
     (tmp_path / "index.html").write_text("<!doctype html><title>Empty</title>")
     with serving(tmp_path) as address:
         yield address
@@ -99,12 +100,17 @@ def test_gives_a_bundled_game_its_hints(installed, page):
         expect(page.locator("#status")).to_have_text("Solved")
 
 
-def test_only_a_long_search_loads_the_fast_module(site, page):
+def test_only_a_long_search_of_the_page_loads_the_fast_module(site, page):
+    search = """async ([builtin, state]) => {
+        const { search } = await import("./transport.js");
+        const body = { puzzle: { builtin }, state, fast: true };
+        return (await search("solve", body, new AbortController().signal, () => {})).length;
+    }"""
     loaded = modules_loaded(page)
     page.goto(site)
-    assert solve(page, "slide:3x3", "413026758") == 5
+    assert page.evaluate(search, ["slide:3x3", "413026758"]) == 5
     assert loaded() == {"small_bg.wasm"}
-    assert solve(page, "cube:3", "moves:R U F D L B R U F D L B R U F", "{fast: true}") <= 30
+    assert page.evaluate(search, ["cube:3", "moves:" + "R U F D L B " * 3]) <= 30
     assert loaded() == {"small_bg.wasm", "fast_bg.wasm"}
 
 

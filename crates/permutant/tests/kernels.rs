@@ -3,7 +3,18 @@
 
 use permutant::{Cache, Options, Origin, Puzzle, Solver, Status};
 
+/// The library's own tests need a harness.
+#[path = "../src/runtime"]
+#[allow(dead_code, unsafe_code, unused_imports)]
+mod runtime {
+    mod cpu;
+    pub mod lanes;
+    pub(crate) use {cpu::*, lanes::*};
+}
+
 fn main() -> permutant::Result<()> {
+    runtime::lanes::tests::compare_widths();
+
     let mut options = Options::default();
     (options.cache, options.memory) = (Cache::Off, Some(1 << 30));
     let solve = |puzzle: &Puzzle, start, goal: &_| {

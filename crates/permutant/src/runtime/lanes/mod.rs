@@ -16,7 +16,7 @@ mod pair;
 #[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
 mod quad;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
@@ -77,6 +77,12 @@ pub(crate) trait Lanes: Copy + LaneOperators<Self> + LaneOperators<u32> {
     /// Each lane takes the lane that `sources` names.
     fn arrange(self, sources: Self) -> Self;
 
+    /// Stores the lanes whose bits are set, in order, and then others up to [`Lanes::COUNT`].
+    #[inline(always)]
+    fn store_chosen(self, chosen: u32, items: &mut [u32]) {
+        self.arrange(Self::packing(chosen)).store(items);
+    }
+
     /// `yes` where `self` is all ones, and `no` where it is 0.
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
@@ -109,9 +115,10 @@ fn last_offset(bytes: &[u8]) -> u32 {
     (bytes.len() - 4).min(i32::MAX as usize) as u32
 }
 
-/// Implements [`LaneOperators`] from an expression for each on the two wrapped values.
+/// Implements [`LaneOperators`] from an expression for each on the two wrapped values. Another, after
+/// `=>`, is for a second value that is one number.
 macro_rules! operators {
-    ($lanes:ident, |$a:ident, $b:ident| $($operator:ident $method:ident $body:expr;)*) => {
+    ($lanes:ident, |$a:ident, $b:ident| $($operator:ident $method:ident $body:expr $(=> $by_one:expr)?;)*) => {
         impl super::LaneOperators<$lanes> for $lanes {}
         impl super::LaneOperators<u32> for $lanes {}
         $(
@@ -131,7 +138,12 @@ macro_rules! operators {
                 type Output = Self;
 
                 #[inline(always)]
+                #[allow(unreachable_code)]
                 fn $method(self, other: u32) -> Self {
+                    $(
+                        let ($a, $b) = (self.0, other);
+                        return Self($by_one);
+                    )?
                     std::ops::$operator::$method(self, Self::splat(other))
                 }
             }

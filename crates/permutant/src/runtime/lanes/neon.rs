@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 
 use bytemuck::{Pod, Zeroable, cast};
 
-use super::operators;
+use super::{Lane, Lanes, operators};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -26,6 +26,11 @@ impl Quad {
     #[inline(always)]
     pub fn splat(value: u32) -> Self {
         cast([value; 4])
+    }
+
+    #[inline(always)]
+    pub fn gather(self, bytes: &[u8]) -> Self {
+        cast(cast::<_, [u32; 4]>(self).map(|offset| Lane(offset).gather(bytes).0))
     }
 
     #[inline(always)]

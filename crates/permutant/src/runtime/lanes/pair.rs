@@ -3,7 +3,7 @@
 
 use bytemuck::cast;
 
-use super::{Lane, Lanes, MEMBERS, Quad, operators};
+use super::{Lanes, MEMBERS, Quad, operators};
 
 #[derive(Clone, Copy)]
 pub(in crate::runtime) struct Pair([Quad; 2]);
@@ -15,9 +15,21 @@ operators! { Pair, |a, b|
     BitAnd bitand [a[0] & b[0], a[1] & b[1]];
     BitOr bitor [a[0] | b[0], a[1] | b[1]];
     BitXor bitxor [a[0] ^ b[0], a[1] ^ b[1]];
-    Shl shl [a[0] << b[0], a[1] << b[1]];
-    Shr shr [a[0] >> b[0], a[1] >> b[1]];
+    Shl shl [a[0] << b[0], a[1] << b[1]] => [a[0] << b, a[1] << b];
+    Shr shr [a[0] >> b[0], a[1] >> b[1]] => [a[0] >> b, a[1] >> b];
 }
+
+/// For each set of four lanes, the bytes of its members in order.
+static PACKINGS: [[u32; 4]; 16] = {
+    let mut packings = [[0; 4]; 16];
+    let mut at = 0;
+    while at < 64 {
+        let member = (MEMBERS[at / 4] >> (at % 4 * 8)) as u32 & 3;
+        packings[at / 4][at % 4] = member * 0x0404_0404 + 0x0302_0100;
+        at += 1;
+    }
+    packings
+};
 
 impl Pair {
     #[inline(always)]
@@ -71,13 +83,22 @@ impl Lanes for Pair {
 
     #[inline(always)]
     fn gather(self, bytes: &[u8]) -> Self {
-        let offsets: [u32; 8] = cast(self.0);
-        Self(cast::<[u32; 8], _>(std::array::from_fn(|at| Lane(offsets[at]).gather(bytes).0)))
+        self.each(|offsets| offsets.gather(bytes))
     }
 
     #[inline(always)]
     fn packing(chosen: u32) -> Self {
         Self(cast(MEMBERS[chosen as usize % 256].to_le_bytes().map(u32::from)))
+    }
+
+    /// Packing each half by itself takes a third of the instructions.
+    #[inline(always)]
+    fn store_chosen(self, chosen: u32, items: &mut [u32]) {
+        let (items, low, high) = (&mut items[..8], chosen as usize & 15, chosen as usize >> 4 & 15);
+        for (half, set, at) in [(self.0[0], low, 0), (self.0[1], high, low.count_ones() as usize)] {
+            let packed = cast::<_, Quad>(PACKINGS[set]).pick_near(half);
+            items[at..at + 4].copy_from_slice(&cast::<_, [u32; 4]>(packed));
+        }
     }
 
     #[inline(always)]

@@ -64,9 +64,10 @@ impl<L: Lanes, const G: usize, const V: usize> Nodes<L, G, V> {
         columns: &mut [[u32; HEIGHT]],
         end: &mut usize,
     ) {
-        let packing = L::packing(chosen);
-        each_field!(&mut self, |field, _column| *field = field.arrange(packing));
-        self.store(columns, *end);
+        let at = (*end).min(HEIGHT - MOST_LANES);
+        each_field!(&mut self, |field, column| {
+            field.store_chosen(chosen, &mut columns[column][at..])
+        });
         *end += chosen.count_ones() as usize;
     }
 
