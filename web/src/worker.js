@@ -47,15 +47,12 @@ export function answerer({ load, send, isCancelled, storage }) {
   let smallRequest;
   /** @type {typeof small.request | undefined} */
   let fastRequest;
-  /** @type {Promise<unknown> | undefined} */
-  let loading;
   const hasSimd = WebAssembly.validate(SIMD_PROBE);
-  const loadFast = () =>
-    (loading ??= start(fast, new URL("./wasm/fast_bg.wasm", import.meta.url)).then(
-      (request) => (fastRequest = request),
-      // The small one goes on alone, and a later search tries again.
-      () => (loading = undefined),
-    ));
+  // If this fails, the small one goes on alone, and a later search tries again.
+  const loadFast = async () => {
+    const url = new URL("./wasm/fast_bg.wasm", import.meta.url);
+    fastRequest ??= await start(fast, url).catch(() => undefined);
+  };
 
   /** @param {{route: string, body: string, token: unknown, seed: number}} message */
   async function answer({ route, body, token, seed }) {

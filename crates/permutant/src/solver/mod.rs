@@ -173,9 +173,9 @@ impl Solver {
         Ok(Self { dispatch: dispatch.map(Arc::new), ..plain })
     }
 
-    /// WebAssembly has neither work folders nor ranks, and is smaller without their code.
+    /// Bare WebAssembly has neither work folders nor ranks, and is smaller without their code.
     fn dispatch(&self) -> Option<&Arc<Dispatch>> {
-        self.dispatch.as_ref().filter(|_| !cfg!(target_family = "wasm"))
+        self.dispatch.as_ref().filter(|_| !crate::runtime::IS_BARE)
     }
 
     /// Waits until all that has been finished is safely in the work folder, if there is one.

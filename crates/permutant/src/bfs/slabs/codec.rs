@@ -57,7 +57,7 @@ impl Codec {
                 let word = L::load(&words[at..]);
                 let is_full = (word ^ L::load(&full[at..])).is_zero().top_bits();
                 let is_mixed = !(word.is_zero().top_bits() | is_full) & own >> at & lanes;
-                word.arrange(L::packing(is_mixed)).store(&mut mixed[count..]);
+                word.store_chosen(is_mixed, &mut mixed[count..]);
                 count += is_mixed.count_ones() as usize;
                 (some, all) = (some | is_mixed << at, all | is_full << at);
             }
