@@ -47,6 +47,7 @@ const CASES: &[Case] = &[
     (Family::Swaps, 4, 4, 40),
     (Family::Burnt, 1, 14, 10),
     (Family::Burnt, 1, 19, 5),
+    (Family::Burnt, 1, 23, 20),
     (Family::Blanks(2), 3, 4, 50),
     (Family::Blanks(2), 3, 5, 5),
     (Family::Blanks(3), 3, 4, 50),

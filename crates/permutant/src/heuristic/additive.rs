@@ -33,6 +33,8 @@ pub(super) struct AdditiveTables {
     groups: Vec<PieceGroup>,
     /// By cell, and then by field.
     terms: Held<Terms>,
+    /// If every operator only exchanges two pieces, as a slide does: the cells of each, and its cost in parts.
+    swaps: Vec<[u32; 3]>,
     cpu: CpuLevel,
 }
 
@@ -153,7 +155,16 @@ impl AdditiveTables {
                 own[MOST_GROUPS] = distances.of(cell, field);
             }
         }
-        let this = Self { distances: distances.clone(), groups, terms, cpu: CpuLevel::best() };
+        let swap = |operator: &Operator| match operator.transform.changes() {
+            [a, b] if a.twist == 0 && b.twist == 0 => {
+                Some([a.to as u32, b.to as u32, operator.cost * distances.parts])
+            }
+            _ => None,
+        };
+        let swaps =
+            distances.operators.all.iter().map(swap).collect::<Option<_>>().unwrap_or_default();
+        let this =
+            Self { distances: distances.clone(), groups, terms, swaps, cpu: CpuLevel::best() };
         Ok((this.mean() > present + 0.02).then(|| Arc::new(this) as _))
     }
 
@@ -232,37 +243,53 @@ impl Kernel for LookUps<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
         let Self {
-            additive: additive @ AdditiveTables { distances, groups, .. },
+            additive: additive @ AdditiveTables { distances, groups, swaps, .. },
             parent,
             left,
             children,
         } = self;
-        let (PieceDistances { operators, objective, .. }, terms, before) =
-            (&**distances, &additive.terms[..], additive.terms_of(parent));
-        let (tables, fields): ([&[u8]; MOST_GROUPS], _) = (
-            std::array::from_fn(|at| groups.get(at).map_or(&[][..], |group| &group.entries)),
-            objective.fields(),
-        );
+        let (PieceDistances { operators, objective, parts, .. }, before) =
+            (&**distances, additive.terms_of(parent));
+        let (terms, fields, most) =
+            (&additive.terms[..], objective.fields(), u64::from(left) * u64::from(*parts));
+        let tables: [&[u8]; MOST_GROUPS] =
+            std::array::from_fn(|at| groups.get(at).map_or(&[][..], |group| &group.entries));
+        let moved = |sum: Terms, (from, old): (usize, u32), (to, new): (usize, u32)| -> Terms {
+            let (old, new) =
+                (terms[from * fields + old as usize], terms[to * fields + new as usize]);
+            std::array::from_fn(|lane| sum[lane].wrapping_sub(old[lane]).wrapping_add(new[lane]))
+        };
+        let allows = |after: Terms, cost: u32| {
+            let surplus = tables[..groups.len()]
+                .iter()
+                .zip(&after)
+                .map(|(table, &index)| u32::from(table[index as usize]));
+            u64::from(after[MOST_GROUPS] + surplus.sum::<u32>()) + u64::from(cost) <= most
+        };
+        if !swaps.is_empty() {
+            return children.retain(
+                #[inline(always)]
+                |index| {
+                    let [a, b, cost] = swaps[index];
+                    let [(a, of_a), (b, of_b)] =
+                        [a, b].map(|cell| (cell as usize, parent[cell as usize]));
+                    allows(moved(moved(before, (a, of_a), (b, of_a)), (b, of_b), (a, of_b)), cost)
+                },
+            );
+        }
         children.retain(
             #[inline(always)]
             |index| {
-                let (operator, mut after) = (&operators.all[index], before);
-                for change in operator.transform.changes() {
+                let operator = &operators.all[index];
+                let after = operator.transform.changes().iter().fold(before, |sum, change| {
                     let field = parent[change.from];
-                    let (old, new) = (
-                        terms[change.from * fields + field as usize],
-                        terms[change.to * fields + objective.turned(field, change.twist) as usize],
-                    );
-                    after = std::array::from_fn(|lane| {
-                        after[lane].wrapping_sub(old[lane]).wrapping_add(new[lane])
-                    });
-                }
-                let surplus = tables[..groups.len()]
-                    .iter()
-                    .zip(&after)
-                    .map(|(table, &index)| u32::from(table[index as usize]));
-                let sum = after[MOST_GROUPS] + surplus.sum::<u32>();
-                distances.allows(sum, operator.cost, left)
+                    moved(
+                        sum,
+                        (change.from, field),
+                        (change.to, objective.turned(field, change.twist)),
+                    )
+                });
+                allows(after, operator.cost * parts)
             },
         )
     }

@@ -3,9 +3,8 @@
 
 use std::sync::Arc;
 
-use super::lookahead::{Lookahead, SpotState};
+use super::lookahead::{Lookahead, SpotState, Walks};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
-use crate::perm::members;
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
 use crate::space::{Objective, Operator, Operators, };
@@ -38,6 +37,16 @@ struct GapRows {
     spots: usize,
     lookahead: Option<Lookahead>,
     cpu: CpuLevel,
+}
+
+/// Kept from node to node, as clearing it would take a tenth of the time.
+pub(super) struct GapScratch {
+    state: SpotState,
+    walks: [Walks; 2],
+}
+
+impl GapScratch {
+    const EMPTY: Self = Self { state: SpotState { fields: [0; 256], spots: [0; 256] }, walks: [Walks::NONE; 2] };
 }
 
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
@@ -141,7 +150,7 @@ impl Heuristic for Gaps {
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
         let Some(rows) = &self.rows else { return 0 };
         let followed = rows.cpu.run(RowSum { gaps: self, rows, parent, left, children });
-        20 * followed + (2 * parent.len() + 2 * self.wanted.len() * children.open.len()) as u64
+        8 * followed + (2 * parent.len() + 2 * self.wanted.len() * children.open.len()) as u64
     }
 }
 
@@ -160,7 +169,7 @@ impl Kernel for RowSum<'_> {
     fn run<L: Lanes>(self) -> u64 {
         let Self { gaps: Gaps { objective, geometry, wanted, spared, rate, .. }, rows, parent, left, children } = self;
         let bits = objective.turn_bits;
-        let mut state = SpotState { fields: [0; 256], spots: [0; 256] };
+        let GapScratch { state, walks } = &mut **children.gaps.get_or_insert_with(|| GapScratch::EMPTY.into());
         let mut show = |field: u32, cell: usize, turn: u8| {
             let spot = (cell << bits) as u8 | turn;
             (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) = (spot, field as u8);
@@ -185,13 +194,15 @@ impl Kernel for RowSum<'_> {
             sums.iter_mut().for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
             // Otherwise the compiler cuts the vector above into the words below.
             let sums = std::hint::black_box(&sums);
-            let tops = |&eight| (u64::from_le_bytes(eight) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
-            *word &= !sums.as_chunks().0.iter().map(tops).rfold(0, |high, low| high << 8 | low);
+            let tops = |add: u64| {
+                let tops = |&eight| (u64::from_le_bytes(eight).wrapping_add(add) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+                sums.as_chunks().0.iter().map(tops).rfold(0, |high, low| high << 8 | low)
+            };
+            *word &= !tops(0);
             if let (Some(lookahead), ..=1) = (&rows.lookahead, room) {
-                for lane in members(*word).filter(|&lane| sums[lane] == 127) {
-                    *word &= !(u64::from(!lookahead.may_mend(&state, LANES * number + lane, left as usize - 1)) << lane);
-                    followed += 1;
-                }
+                let tight = *word & tops(0x0101_0101_0101_0101);
+                *word &= !tight | lookahead.mending(state, (LANES * number, tight), left as usize - 1, walks);
+                followed += u64::from(tight.count_ones());
             }
         }
         followed

@@ -4,8 +4,10 @@
 //! which moves can. So a few such moves can be followed without making any state, and most states
 //! soon have none (Valenzano and Yang, 2017).
 
-/// The moves that are followed.
-const DEPTH: usize = 5;
+use crate::perm::members;
+
+/// The most walks that are followed together.
+const MOST_WALKS: usize = 128;
 
 /// A byte for each spot, or for each field.
 pub(super) type Bytes = [u8; 256];
@@ -15,15 +17,29 @@ pub(super) struct Lookahead {
     pivot: u8,
     moves: Vec<SpotMove>,
     /// For each spot, the move that joins it to the pivot.
-    joining: [Option<u16>; 256],
+    joining: [Joining; 256],
     /// For each field, those that it wants as neighbours, and itself in the place of any that it lacks.
     partners: [[u8; 2]; 256],
+    /// Whether any field wants two. Otherwise no move that joins a wanted pair parts one, on a stack.
+    has_two_partners: bool,
 }
 
 struct SpotMove {
     images: Bytes,
     sources: Bytes,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Joining {
+    exists: bool,
+    operator: u8,
     parted: [u8; 2],
+}
+
+/// Walks as the numbers of their operators, a byte each, the first lowest.
+pub(super) struct Walks {
+    all: [u64; MOST_WALKS],
+    count: usize,
 }
 
 /// A state, as the field at each spot and the spot of each field.
@@ -47,73 +63,100 @@ impl Lookahead {
             (0..=u8::MAX).for_each(|spot| sources[usize::from(images[usize::from(spot)])] = spot);
             let through = |map: Bytes, pair: &[u8; 2]| pair.map(|spot| map[usize::from(spot)]);
             let parted = *pairs.iter().find(|pair| !are_neighbours(through(images, pair)))?;
-            joined.push(
-                pairs
-                    .iter()
-                    .map(|pair| through(sources, pair))
-                    .find(|&pair| !are_neighbours(pair))?,
-            );
-            moves.push(SpotMove { images, sources, parted });
+            let mut sources_of_pairs = pairs.iter().map(|pair| through(sources, pair));
+            joined.push((sources_of_pairs.find(|&pair| !are_neighbours(pair))?, parted));
+            moves.push(SpotMove { images, sources });
         }
-        let pivot = joined
-            .first()?
-            .iter()
-            .copied()
-            .find(|spot| joined.iter().all(|pair| pair.contains(spot)))?;
+        let is_in_all = |spot: &u8| joined.iter().all(|(pair, _)| pair.contains(spot));
+        let pivot = joined.first()?.0.into_iter().find(is_in_all)?;
         let (mut joining, mut partners) =
-            ([None; 256], std::array::from_fn(|field| [field as u8; 2]));
-        for (index, [a, b]) in (0..).zip(joined) {
-            joining[usize::from(a ^ b ^ pivot)].replace(index).is_none().then_some(())?;
+            ([Joining::default(); 256], std::array::from_fn(|field| [field as u8; 2]));
+        for (operator, ([a, b], parted)) in (0..=u8::MAX).zip(joined) {
+            let own = &mut joining[usize::from(a ^ b ^ pivot)];
+            *own = (!own.exists).then_some(Joining { exists: true, operator, parted })?;
         }
         for (own, other) in
             wanted.iter().flat_map(|&[a, b]| [(a as u8, b as u8), (b as u8, a as u8)])
         {
             *partners[usize::from(own)].iter_mut().find(|free| **free == own)? = other;
         }
-        Some(Self { pivot, moves, joining, partners })
+        let has_two_partners = (0..=u8::MAX).zip(partners).any(|(own, [_, second])| second != own);
+        Some(Self { pivot, moves, joining, partners, has_two_partners })
     }
 
-    /// Whether the `gaps` that `operator` leaves of `state` may be mended in as many moves.
+    /// Of the `lanes`, which are operators from `first` on, those after which the `gaps` that they leave
+    /// of `state` may be mended in as many moves.
     #[inline]
-    pub fn may_mend(&self, state: &SpotState, operator: usize, gaps: usize) -> bool {
-        self.goes_on(state, &mut [&self.moves[operator]; DEPTH], 1, gaps.min(DEPTH))
+    pub fn mending(
+        &self,
+        state: &SpotState,
+        (first, lanes): (usize, u64),
+        gaps: usize,
+        scratch: &mut [Walks; 2],
+    ) -> u64 {
+        let [mut walks, mut longer] = scratch.each_mut();
+        walks.count = 0;
+        members(lanes).for_each(|lane| walks.push((first + lane) as u64, true));
+        let stages = [
+            Self::extend::<1>,
+            Self::extend::<2>,
+            Self::extend::<3>,
+            Self::extend::<4>,
+            Self::extend::<5>,
+            Self::extend::<6>,
+            Self::extend::<7>,
+        ];
+        for extend in stages.into_iter().take(gaps) {
+            if !(1..=MOST_WALKS >> u8::from(self.has_two_partners)).contains(&walks.count) {
+                break;
+            }
+            extend(self, state, walks, longer);
+            std::mem::swap(&mut walks, &mut longer);
+        }
+        walks.all[..walks.count]
+            .iter()
+            .fold(0, |set, &walk| set | 1 << (usize::from(walk as u8) - first))
     }
 
-    /// Whether the first `made` of `path` can be followed by so many `more` that each mend a gap.
-    fn goes_on<'a>(
-        &'a self,
-        state: &SpotState,
-        path: &mut [&'a SpotMove; DEPTH],
-        made: usize,
-        more: usize,
-    ) -> bool {
-        let field_at = |path: &[&SpotMove], spot: u8| {
-            state.fields
-                [usize::from(path.iter().rfold(spot, |spot, step| step.sources[usize::from(spot)]))]
-        };
-        let own = field_at(&path[..made], self.pivot);
-        more == 0
-            || self.partners[usize::from(own)].into_iter().filter(|&partner| partner != own).any(
-                |partner| {
-                    let spot = path[..made]
-                        .iter()
-                        .fold(state.spots[usize::from(partner)], |spot, step| {
-                            step.images[usize::from(spot)]
-                        });
-                    let Some(step) = self.joining[usize::from(spot)]
-                        .map(|index| &self.moves[usize::from(index)])
-                    else {
-                        return false;
-                    };
-                    let [a, b] = step.parted.map(|spot| field_at(&path[..made], spot));
-                    if a != b && self.partners[usize::from(a)].contains(&b) {
-                        return false;
-                    }
-                    more == 1 || {
-                        path[made] = step;
-                        self.goes_on(state, path, made + 1, more - 1)
-                    }
-                },
-            )
+    /// Adds each move that mends a gap to `walks` of `MADE` moves. No branch could foretell which have one.
+    fn extend<const MADE: usize>(&self, state: &SpotState, walks: &Walks, longer: &mut Walks) {
+        longer.count = 0;
+        for &walk in &walks.all[..walks.count] {
+            let made: [_; MADE] =
+                std::array::from_fn(|at| &self.moves[usize::from((walk >> (8 * at)) as u8)]);
+            let field_at = |spot: u8| {
+                state.fields[usize::from(
+                    made.iter().rfold(spot, |spot, step| step.sources[usize::from(spot)]),
+                )]
+            };
+            let joining = |partner: u8| {
+                let spot = state.spots[usize::from(partner)];
+                self.joining[usize::from(
+                    made.iter().fold(spot, |spot, step| step.images[usize::from(spot)]),
+                )]
+            };
+            let with = |step: Joining| walk | u64::from(step.operator) << (8 * MADE);
+            let partners = self.partners[usize::from(field_at(self.pivot))];
+            if !self.has_two_partners {
+                let step = joining(partners[0]);
+                longer.push(with(step), step.exists);
+                continue;
+            }
+            for step in partners.map(joining) {
+                let [a, b] = step.parted.map(field_at);
+                let [one, other] = self.partners[usize::from(a)];
+                longer.push(with(step), step.exists & ((a == b) | (one != b) & (other != b)));
+            }
+        }
+    }
+}
+
+impl Walks {
+    pub const NONE: Self = Self { all: [0; MOST_WALKS], count: 0 };
+
+    #[inline(always)]
+    fn push(&mut self, walk: u64, is_kept: bool) {
+        self.all[self.count % MOST_WALKS] = walk;
+        self.count += usize::from(is_kept);
     }
 }

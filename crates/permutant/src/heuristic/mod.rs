@@ -94,11 +94,12 @@ pub(crate) struct Children {
     /// A bit for each operator that is still to be tried.
     pub open: Vec<u64>,
     pub scratch: Vec<u32>,
+    gaps: Option<Box<gaps::GapScratch>>,
 }
 
 impl Children {
     pub fn new(operators: &Operators) -> Self {
-        Self { open: vec![0; operators.words()], scratch: Vec::new() }
+        Self { open: vec![0; operators.words()], scratch: Vec::new(), gaps: None }
     }
 
     pub fn count(&self) -> u32 {
@@ -110,10 +111,12 @@ impl Children {
     fn retain(&mut self, mut keeps: impl FnMut(usize) -> bool) -> u64 {
         let mut asked = 0;
         for (number, word) in self.open.iter_mut().enumerate() {
+            asked += u64::from(word.count_ones());
+            let mut kept = 0;
             for bit in members(*word) {
-                *word &= !(u64::from(!keeps(64 * number + bit)) << bit);
-                asked += 1;
+                kept |= u64::from(keeps(64 * number + bit)) << bit;
             }
+            *word = kept;
         }
         asked
     }

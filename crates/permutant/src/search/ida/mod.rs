@@ -7,6 +7,7 @@ mod round;
 mod sliding;
 #[cfg(test)]
 mod tests;
+mod weighted;
 
 use std::collections::BTreeSet;
 
@@ -17,10 +18,11 @@ pub(crate) use sliding::{Sliding, SlidingGoal};
 use super::policy::Demand;
 use super::subtree_log::{Steps, Tally};
 use super::{Query, Run, Step};
-use crate::options::Context;
+use crate::options::{Context, Wanted};
 use crate::puzzle::Move;
 use crate::resources::{Activity, Deadline, Halt, MILLISECOND};
 use round::{Ending, Grain, Promises, Round, RoundLog, Subtree, Tree};
+use weighted::{Passes, Weighting};
 
 /// A round pauses when it has taken this many times its forecast, and some steps more, so that larger
 /// tables can be thought of.
@@ -30,6 +32,8 @@ const GRACE: f64 = 20.0 * MILLISECOND as f64;
 const ROUND_STEPS: u64 = 2000;
 /// A round of this many nodes shows how fast they grow.
 const TELLING: f64 = 1000.0;
+/// No round is forecast to be more times the last than this, whatever that grew by.
+const MOST_GROWTH: f64 = 64.0;
 
 /// The search of one input within a bound, with its heuristic. Each has its own inner loop.
 trait IdaKernel: Sync {
@@ -49,6 +53,16 @@ trait IdaKernel: Sync {
     /// The size for which a round that is forecast to have so many nodes is cut into parts.
     fn cut_for(&self, nodes: u64) -> u64 {
         nodes
+    }
+
+    /// The least cost, from `floor` on, that a solution might have. `None` if it has no tree.
+    fn least_bound(&self, floor: u32) -> Option<u32> {
+        self.with_trees(|_, trees| trees.iter().map(|tree| tree.least_bound(floor)).min())
+    }
+
+    /// Whether its trees heed a [`Weighting`]. That pays where estimates fall all along a solution.
+    fn is_weighted(&self) -> bool {
+        false
     }
 
     fn moves(&self, walk: &[u8]) -> Vec<Move>;
@@ -138,7 +152,11 @@ struct Ida<'a, K> {
     /// What the paused round has done, and its parts that are left.
     done: Size,
     left: Option<Vec<Subtree>>,
+    /// The steps of the round that were made here, and not by another rank or an earlier run.
+    own_steps: u64,
     promises: Promises,
+    /// Those that are still to go before the round.
+    passes: Option<Passes>,
     /// Whether the round has a solution, so that nothing is gained by pausing it.
     is_last: bool,
     /// The bound at which larger tables last lacked memory. That round makes do with those it has.
@@ -147,6 +165,17 @@ struct Ida<'a, K> {
     spending: u64,
     /// Its count of finished inputs when it was set up.
     finished: usize,
+}
+
+/// How a round, or a pass, is to go on.
+struct RoundPlan<'a> {
+    weighting: Weighting,
+    /// See [`Round::pause_after`].
+    pause: Option<[u64; 2]>,
+    round_log: Option<RoundLog<'a>>,
+    /// Its forecast nodes.
+    expected: f64,
+    left: Option<Vec<Subtree>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -183,7 +212,9 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             steepness,
             done,
             left,
+            own_steps: 0,
             promises: Promises::default(),
+            passes: None,
             is_last,
             cramped_at,
             spending: 0,
@@ -216,11 +247,8 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
     /// Skips the costs that no solution can have. False if that leaves none that it can search.
     fn raise_bound(&mut self, kernel: &K, deadline: Deadline<'_>) -> Result<bool, Halt> {
         let units = kernel.units();
-        let least = |floor| {
-            kernel.with_trees(|_, trees| trees.iter().map(|tree| tree.least_bound(floor)).min())
-        };
         loop {
-            let Some(bound) = least(self.bound) else { return Ok(false) };
+            let Some(bound) = kernel.least_bound(self.bound) else { return Ok(false) };
             self.bound = bound;
             if units.is_sum_of_costs(bound) {
                 break;
@@ -271,46 +299,75 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         improved.map(drop)
     }
 
-    fn search(&mut self, kernel: &K, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
+    fn round(
+        &mut self,
+        plan: RoundPlan<'_>,
+        kernel: &K,
+        deadline: Deadline<'_>,
+    ) -> Result<(Ending, Tally), Halt> {
         let (units, query) = (kernel.units(), Query { deadline, ..self.query });
         deadline.control.report(Activity::Searching, u64::from(self.bound) * units.unit);
         query.make_way()?;
-        let next = self.next(units);
-        let round_log = RoundLog::new(query.progress_store(), units.steps, next.nodes as u64);
         let is_outdated = &self.is_outdated(kernel, deadline);
         let listener = &|walk: &[u8]| query.found(&kernel.moves(walk));
-        let (ending, tally) = kernel.with_trees(|rules, trees| {
-            let mut round =
-                Round::new(rules, self.bound, units.node_steps, self.context, deadline)?;
-            // Where costs differ, the length of the answer must not depend on which is found first.
-            round.takes_any &= units.units_for_a_move == 1.0;
-            if !self.is_last {
-                let soft = quota.min((GRACE + OVERRUN * next.steps) as u64);
-                round.pause_after(soft, soft.max((self.spent / 2.0 + GRACE) as u64));
-                round.is_outdated = is_outdated;
-            }
-            (round.round_log, round.listener) = (round_log, listener);
-            let expected = kernel.cut_for(next.nodes as u64);
-            Ok::<_, Halt>(round.run(
-                trees,
-                self.left.take(),
-                expected,
-                self.grain,
-                &mut self.promises,
-            ))
-        })?;
-        self.count(tally, round_log.is_some());
         deadline.count(0, ROUND_STEPS);
         self.spent += ROUND_STEPS as f64;
-        let moves = |walks: Vec<Vec<u8>>| walks.iter().map(|walk| kernel.moves(walk)).collect();
+        kernel.with_trees(|rules, trees| {
+            let mut round =
+                Round::new(rules, self.bound, units.node_steps, self.context, deadline)?;
+            round.takes_any = self.takes_any(units);
+            if let Some(pause) = plan.pause {
+                round.pause_after(pause);
+                round.is_outdated = is_outdated;
+            }
+            (round.weighting, round.round_log, round.listener) =
+                (plan.weighting, plan.round_log, listener);
+            let expected = kernel.cut_for(plan.expected as u64);
+            Ok(round.run(trees, plan.left, expected, self.grain, &mut self.promises))
+        })
+    }
+
+    /// Where costs differ, the length of the answer must not depend on which is found first.
+    fn takes_any(&self, units: &Units) -> bool {
+        self.context.options.wanted == Wanted::Any && units.units_for_a_move == 1.0
+    }
+
+    fn answer(
+        &self,
+        walks: &[Vec<u8>],
+        end: Result<(), Halt>,
+        kernel: &K,
+        deadline: Deadline<'_>,
+    ) -> Result<Step, Halt> {
+        let solutions = walks.iter().map(|walk| kernel.moves(walk)).collect();
+        Query { deadline, ..self.query }.listed(solutions, end).map(Step::Done)
+    }
+
+    fn search(&mut self, kernel: &K, deadline: Deadline<'_>, quota: u64) -> Result<Step, Halt> {
+        let (next, before) = (self.next(kernel.units()), deadline.steps());
+        let round_log =
+            RoundLog::new(self.query.progress_store(), kernel.units().steps, next.nodes as u64);
+        let soft = quota.min((GRACE + OVERRUN * next.steps) as u64);
+        let overtime = soft.max((self.spent / 2.0 + GRACE) as u64);
+        let plan = RoundPlan {
+            weighting: Weighting::default(),
+            pause: (!self.is_last).then_some([soft, soft.saturating_add(overtime)]),
+            round_log,
+            expected: next.nodes,
+            left: self.left.take(),
+        };
+        let (ending, tally) = self.round(plan, kernel, deadline)?;
+        self.count(tally, round_log.is_some());
+        self.own_steps +=
+            if round_log.is_some() { deadline.steps() - before } else { tally.nanoseconds };
         match ending {
-            Ending::Whole(walks) if walks.is_empty() => self.end_round(units, deadline),
-            Ending::Whole(walks) => return query.listed(moves(walks), Ok(())).map(Step::Done),
+            Ending::Whole(walks) if walks.is_empty() => self.end_round(kernel, deadline),
+            Ending::Whole(walks) => return self.answer(&walks, Ok(()), kernel, deadline),
             Ending::Cut { halt, found, left } => {
                 self.is_last |= !found.is_empty();
                 self.left = left.filter(|_| found.is_empty());
                 if let Some(halt) = halt {
-                    return query.listed(moves(found), Err(halt)).map(Step::Done);
+                    return self.answer(&found, Err(halt), kernel, deadline);
                 }
             }
         }
@@ -328,8 +385,8 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         }
     }
 
-    fn end_round(&mut self, units: &Units, deadline: Deadline<'_>) {
-        let (done, last) = (std::mem::take(&mut self.done), self.last.1);
+    fn end_round(&mut self, kernel: &K, deadline: Deadline<'_>) {
+        let (units, done, last) = (kernel.units(), std::mem::take(&mut self.done), self.last.1);
         if self.is_measured && last.nodes > TELLING {
             let seen = (done.nodes / last.nodes).ln() / self.most_growth(units).ln();
             self.steepness = self.steepness.midpoint(seen.clamp(0.1, 1.0));
@@ -338,6 +395,14 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             let cost = u64::from(self.bound) * units.unit;
             deadline.explain(|| format!("no solution costs {cost}, by {:.0} nodes", done.nodes));
         }
+        // Every rank makes the same passes, so they get a share of its own work alone.
+        let own = (std::mem::take(&mut self.own_steps) as f64 / done.steps.max(1.0)).min(1.0);
+        let next =
+            done.times(own * (done.nodes / last.nodes.max(1.0)).clamp(units.growth, MOST_GROWTH));
+        let pays = kernel.is_weighted()
+            && self.takes_any(units)
+            && next.steps >= self.grain.weighted as f64;
+        self.passes = pays.then(|| Passes::before(next));
         (self.last, self.is_measured) = ((self.bound, done), true);
         self.promises.end_round();
         self.bound += 1;
@@ -349,6 +414,11 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         deadline: Deadline<'_>,
         quota: u64,
     ) -> Result<Step, Halt> {
+        if self.raise_bound(kernel, deadline)?
+            && let Some(passes) = self.passes.take()
+        {
+            return self.pass(passes, kernel, deadline, quota);
+        }
         let is_new = self.done.steps == 0.0 && self.left.is_none();
         // The bound rises first, as it may show that no table is needed.
         if self.raise_bound(kernel, deadline)?

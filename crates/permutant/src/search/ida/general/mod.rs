@@ -300,6 +300,10 @@ impl IdaKernel for GeneralKernel<'_> {
         }
     }
 
+    fn is_weighted(&self) -> bool {
+        true
+    }
+
     fn moves(&self, walk: &[u8]) -> Vec<Move> {
         self.compiled.moves(walk).collect()
     }

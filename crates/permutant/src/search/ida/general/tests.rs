@@ -232,7 +232,7 @@ fn pruning_children_agrees_with_estimating_each() {
                 // Only gaps look further ahead than one move.
                 let is_kept = children.open[0] >> number & 1 == 1;
                 assert!(
-                    is_kept == lasts(1) || (index == &2 && !is_kept && !lasts(6)),
+                    is_kept == lasts(1) || (index == &2 && !is_kept && !lasts(8)),
                     "seed {seed}: {}",
                     heuristic.description()
                 );
@@ -283,6 +283,7 @@ fn agrees_with_plain_search() {
             (Ida::new(&engine.context, query, prepare), engine.context.threads.occupy());
         ida.grain = Grain {
             sifted: *[0, u64::MAX].choose(rng).unwrap(),
+            weighted: 0,
             part: *[3, 1 << 40].choose(rng).unwrap(),
         };
         let finding = run_alone(&mut ida, query.deadline, *[0, u64::MAX].choose(rng).unwrap());
@@ -332,9 +333,9 @@ fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
 fn node_counts_are_pinned() {
     let cases = [
         ("reversals", 15, (10, 791)),
-        ("prefix reversals", 30, (28, 1562)),
+        ("prefix reversals", 30, (28, 1058)),
         ("signed", 12, (11, 131)),
-        ("prefix signed", 11, (13, 700)),
+        ("prefix signed", 11, (13, 548)),
         ("blocks", 14, (7, 7)),
         ("swaps", 20, (16, 16)),
         ("prefix swaps", 40, (41, 41)),

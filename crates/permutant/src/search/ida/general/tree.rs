@@ -106,9 +106,10 @@ impl DepthFirst<'_> {
             {
                 continue;
             }
+            let most = meter.round.weighting.most_estimate(left);
             let mut is_too_far = |own: &Arc<dyn Heuristic>| {
                 meter.count_steps(cells as u64 * u64::from(cells.ilog2().max(5)));
-                own.estimate(child, &mut self.children.scratch) > left
+                own.estimate(child, &mut self.children.scratch) > most
             };
             if if left == 0 {
                 !objective.accepts(child)
@@ -164,10 +165,11 @@ impl DepthFirst<'_> {
                     .sum();
             }
         }
+        let most = meter.round.weighting.most_estimate(self.lefts[level] - 1) + 1;
         for (number, heuristic) in heuristics.pruning.iter().enumerate() {
             // A later one takes longer than making one child does.
             if number == 0 || children.count() > 1 {
-                meter.count_steps(heuristic.prune(state, self.lefts[level], children));
+                meter.count_steps(heuristic.prune(state, most, children));
             }
         }
         for (number, &word) in children.open.iter().enumerate().rev() {

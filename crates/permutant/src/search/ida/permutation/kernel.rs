@@ -114,7 +114,7 @@ impl IdaKernel for PermutationKernel {
     }
 
     fn cut_for(&self, nodes: u64) -> u64 {
-        let (Grain { part, sifted }, target) = (Grain::default(), &self.targets[0].0);
+        let (Grain { part, sifted, .. }, target) = (Grain::default(), &self.targets[0].0);
         sifted.max(nodes.min(PARTS_FOR_A_THREAD * target.context.threads.total() as u64 * part))
     }
 

@@ -155,8 +155,12 @@ fn agrees_with_plain_search() {
             heuristic(&target, rng.random_range(20.0..900.0), rng.random(), rng.random_range(0..5));
         let (sifted, part) =
             (*[0, u64::MAX].choose(rng).unwrap(), *[3, 1 << 40].choose(rng).unwrap());
-        let (found, _) =
-            solve(&targets, Some(heuristic.into()), Grain { sifted, part }, (&start, &goal));
+        let (found, _) = solve(
+            &targets,
+            Some(heuristic.into()),
+            Grain { sifted, part, ..Grain::default() },
+            (&start, &goal),
+        );
         if wanted == Wanted::Any && puzzle.common_cost().is_some() {
             assert_eq!(found[0].len(), expected[0].len(), "seed {seed}");
             assert!(goal.accepts(&puzzle.apply(&start, &found[0]).unwrap()), "seed {seed}");
@@ -293,7 +297,12 @@ fn a_symmetric_start_takes_fewer_nodes_to_the_same_first_solution() {
         let options = Options { wanted, threads: NonZeroUsize::new(1), ..Options::default() };
         let targets = aimed(&cube, &start, cube.goal(), options);
         let pruning = Arc::new(heuristic(&targets[0].0, 1e4, false, 4));
-        solve(&targets, Some(pruning), Grain { part: 30, sifted: 100 }, (&start, cube.goal()))
+        solve(
+            &targets,
+            Some(pruning),
+            Grain { part: 30, ..Grain::default() },
+            (&start, cube.goal()),
+        )
     });
     assert_eq!(first.0, all.0[..1]);
     assert!(first.1 * 4 < all.1, "{} {}", first.1, all.1);

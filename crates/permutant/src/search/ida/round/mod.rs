@@ -12,6 +12,7 @@ use std::sync::{Mutex, PoisonError};
 pub(super) use promise::Promises;
 pub(super) use shared::RoundLog;
 
+use super::weighted::Weighting;
 use crate::options::{Context, Wanted};
 use crate::resources::{Budget, Deadline, Halt, MILLISECOND};
 use crate::runtime::lock;
@@ -28,13 +29,15 @@ const MOST_PREFIX: u32 = 200;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grain {
     pub sifted: u64,
+    /// This one is in steps.
+    pub weighted: u64,
     /// The size of a part for one thread.
     pub part: u64,
 }
 
 impl Default for Grain {
     fn default() -> Self {
-        Self { sifted: 100, part: 25_000 }
+        Self { sifted: 100, weighted: 30_000, part: 25_000 }
     }
 }
 
@@ -106,6 +109,8 @@ pub(super) struct Round<'a, R = ()> {
     pub bound: u32,
     /// Whether any one solution will do.
     pub takes_any: bool,
+    /// Any but the default may prune solutions.
+    pub weighting: Weighting,
     /// Where its parts are entered, if others may have searched some, or will.
     pub round_log: Option<RoundLog<'a>>,
     /// Whether to pause at once, unless it has a solution.
@@ -215,7 +220,8 @@ impl<'a, R: Sync> Round<'a, R> {
         Ok(Self {
             rules,
             bound,
-            takes_any: context.options.wanted == Wanted::Any,
+            takes_any: false,
+            weighting: Weighting::default(),
             round_log: None,
             is_outdated: &|| false,
             listener: &|_| {},
@@ -234,10 +240,10 @@ impl<'a, R: Sync> Round<'a, R> {
         &self.context.budget
     }
 
-    /// Unless it has a solution by then, it starts no part after `quota` steps, and gives up those in
-    /// hand after `overtime` more.
-    pub fn pause_after(&mut self, quota: u64, overtime: u64) {
-        self.pause = [quota, quota.saturating_add(overtime)];
+    /// Unless it has a solution by then, it starts no part after the first of `steps`, and gives up
+    /// those in hand after the second.
+    pub fn pause_after(&mut self, steps: [u64; 2]) {
+        self.pause = steps;
     }
 
     /// Searches the parts that are `left`, or else all of `trees`: about `expected` nodes.

@@ -22,6 +22,10 @@ impl Promises {
         self.last = std::mem::take(&mut self.next);
     }
 
+    pub fn drop_round(&mut self) {
+        self.next.clear();
+    }
+
     /// The best first. Parts that the last round did not reach go last.
     pub fn order(&self, parts: &mut [Subtree]) {
         let is_within = |a: &Subtree, b: &Subtree| a.0 == b.0 && a.1.starts_with(&b.1);

@@ -128,6 +128,10 @@ impl IdaKernel for SlidingKernel<'_> {
         search(&self.automaton, &Vec::from_iter(trees.map(|tree| &**tree as &SlideTree<'_>)))
     }
 
+    fn is_weighted(&self) -> bool {
+        true
+    }
+
     fn moves(&self, walk: &[u8]) -> Vec<Move> {
         let (board, mut blank) = (&self.engine.board, self.blank);
         let make = |&step: &u8| {

@@ -142,7 +142,9 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
         meter: &mut SlideMeter<'_>,
         hit: SlideVisit<'_>,
     ) -> Result<(), RoundStop> {
-        if left == 1 || u32::from(left) <= self.estimate() + SIFTED_SLACK {
+        if left == 1
+            || meter.round.weighting.most_estimate(left.into()) <= self.estimate() + SIFTED_SLACK
+        {
             let pair = self.best_pair();
             let heap = &mut heaps[pair[0]][pair[1]];
             heap.push(self.seed(pair, at, left, route));
@@ -157,7 +159,7 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
             meter.count(1)?;
             let blank = automaton.neighbours[at.blank][usize::from(step)];
             let undo = self.slide(blank, at.blank);
-            if self.estimate() < left.into() {
+            if self.estimate() <= meter.round.weighting.most_estimate(u32::from(left) - 1) {
                 self.deal(
                     (BlankState { blank, cursor }, left - 1, route.then(step)),
                     (heaps, most_seeds),

@@ -93,7 +93,9 @@ impl<P: Position> round::Tree<SlideAutomaton> for SlideRoot<P> {
             meter.count(1)?;
             let cell = neighbours[blank][usize::from(step)];
             let undo = position.slide(cell, blank);
-            if steps.len() as u32 + 1 + position.estimate() > bound {
+            if position.estimate()
+                > meter.round.weighting.most_estimate(bound - 1 - steps.len() as u32)
+            {
                 position.undo(cell, blank, undo);
                 continue;
             }

@@ -103,7 +103,7 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
         batch: &mut [[u32; BATCH_HEIGHT]],
         stack: &mut [[u32; STACK_HEIGHT]],
     ) -> Result<(), RoundStop> {
-        let edges = self.meter.round.rules.edges();
+        let (edges, weighting) = (self.meter.round.rules.edges(), self.meter.round.weighting);
         let (lookups, views) = (self.lenses.map(|l| l.0.lookup()), self.lenses.map(|l| l.1));
         let (mut probes, most) = (Probes::EMPTY, if G < MANY_GROUPS { SMALL_BATCH } else { BATCH });
         let mut top = 0;
@@ -130,7 +130,8 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
                 let mut kept = 0;
                 for at in (0..count).step_by(L::COUNT) {
                     let mut nodes = Nodes::<L, G, V>::load(batch, at);
-                    let alive = probes.receive(at, &mut nodes, (0, &views[0]), &lookups[0]);
+                    let alive =
+                        probes.receive(at, &mut nodes, (0, &views[0]), &lookups[0], weighting);
                     nodes.append(alive & in_use::<L>(at, count), batch, &mut kept);
                 }
                 count = kept;
@@ -152,8 +153,13 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
             }
             for at in (0..count).step_by(L::COUNT) {
                 let mut nodes = Nodes::<L, G, V>::load(batch, at);
-                let alive = probes.receive(at, &mut nodes, (V - 1, &views[V - 1]), &lookups[V - 1])
-                    & in_use::<L>(at, count);
+                let alive = probes.receive(
+                    at,
+                    &mut nodes,
+                    (V - 1, &views[V - 1]),
+                    &lookups[V - 1],
+                    weighting,
+                ) & in_use::<L>(at, count);
                 let nearer =
                     alive & ((nodes.cursor >> LEFT) - self.meter.nearest.clamp(1, 256)).top_bits();
                 let solved = if nearer == 0 { 0 } else { self.report(nearer, batch, at)? };

@@ -1,9 +1,10 @@
 //! Asking for the entries of a whole batch before any is read.
 
-use super::nodes::{BLANK, LAST_BLANK, Nodes};
+use super::nodes::{BLANK, LAST_BLANK, LEFT, Nodes};
 use super::{BATCH, BATCH_HEIGHT};
 use crate::heuristic::sliding::{BorrowedTables, CellMap, EntryAddress, Lead, Slot};
 use crate::runtime::Lanes;
+use crate::search::ida::weighted::{SLOPE_BITS, Weighting};
 
 /// The entries that a batch waits for.
 pub(super) struct Probes {
@@ -81,6 +82,7 @@ impl Probes {
         nodes: &mut Nodes<L, G, V>,
         (index, view): (usize, &CellMap),
         lookup: &BorrowedTables<'_>,
+        Weighting { slope, margin }: Weighting,
     ) -> u32 {
         let probe = EntryAddress {
             byte: L::load(&self.bytes[at % BATCH..]),
@@ -92,8 +94,12 @@ impl Probes {
             probe,
         );
         let shift = 8 * index as u32;
-        let pruned = ((nodes.marks >> shift & 0xff) - rose).top_bits();
+        let mut spare = (nodes.marks >> shift & 0xff) - rose;
+        if slope > 0 {
+            spare =
+                spare | (spare + spare + margin - ((nodes.cursor >> LEFT) * slope >> SLOPE_BITS));
+        }
         nodes.marks = nodes.marks - (rose << shift);
-        !pruned
+        !spare.top_bits()
     }
 }

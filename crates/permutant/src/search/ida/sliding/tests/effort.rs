@@ -40,7 +40,7 @@ fn one_thread_visits_a_fixed_number_of_nodes() {
         (found[0].len(), engine.context.options.control.progress().states)
     };
     let pinned =
-        [(34, 34_776), (34, 184_799), (49, 181_654), (36, 26_196), (29, 264_530), (22, 467_304)];
+        [(34, 35_148), (34, 185_768), (49, 179_093), (36, 45_881), (29, 264_530), (22, 467_304)];
     for cpu in CpuLevel::available() {
         assert_eq!(cases.map(|case| count(case, cpu)), pinned, "{cpu:?}");
     }
@@ -92,4 +92,30 @@ fn tables_are_earned_by_work_and_kept_within_memory() {
 fn a_long_line_is_walked_without_keeping_its_states() {
     let puzzle = Puzzle::builtin("slide:1x20000").unwrap();
     assert!(engine(&puzzle, Options::default()).suits(puzzle.goal()));
+}
+
+#[test]
+fn weighted_passes_save_nodes_and_change_no_length() {
+    let puzzle = Puzzle::builtin("slide:4x4").unwrap();
+    for partitions in [1, 3] {
+        let [weighted, plain] = [Grain::default().weighted, u64::MAX].map(|weighted| {
+            let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+            let (mut engine, rng) = (engine(&puzzle, options), &mut seeded(1));
+            engine.grain.weighted = weighted;
+            let is_solvable =
+                |start: &State| engine.board.verdict(start, puzzle.goal()) == Verdict::Solvable;
+            let starts = std::iter::repeat_with(|| shuffled(rng, &puzzle)).filter(is_solvable);
+            let forced = Forced { method: Method::Ways, largest: 5, partitions };
+            let length = |start| match solve_forced(&engine, &start, puzzle.goal(), forced) {
+                Finding::Solved(found) => found[0].len(),
+                other => panic!("{other:?}"),
+            };
+            (
+                Vec::from_iter(starts.take(30).map(length)),
+                engine.context.options.control.progress().states,
+            )
+        });
+        assert_eq!(weighted.0, plain.0);
+        assert!(weighted.1 < plain.1, "{} nodes, against {}", weighted.1, plain.1);
+    }
 }

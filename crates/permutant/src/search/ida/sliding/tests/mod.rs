@@ -97,6 +97,7 @@ fn agrees_with_plain_search(methods: &[Method], adapt: fn(&Puzzle) -> Option<Puz
         );
         engine.grain = Grain {
             sifted: *[0, 0, u64::MAX].choose(rng).unwrap(),
+            weighted: 0,
             part: *[3, u64::MAX].choose(rng).unwrap(),
         };
         engine.cpu = *CpuLevel::available().choose(rng).unwrap();
@@ -192,7 +193,7 @@ fn tables_symmetry_and_pruning_change_no_list_of_solutions() {
                 SlideAutomaton::learn(&fast.board.neighbours, 60_000, &context, context.deadline())
                     .unwrap(),
             );
-            fast.grain = Grain { sifted: 0, part: 500 };
+            fast.grain = Grain { sifted: 0, weighted: 0, part: 500 };
             let partitions = 1 + seed as usize % 4;
             let forced = Forced { method: Method::Ways, largest: 4, partitions };
             let found = solve_forced(&fast, &start, &goal, forced);
