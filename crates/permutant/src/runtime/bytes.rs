@@ -89,18 +89,24 @@ impl<T: Copy + Default + WrappingAdd> Weights<T> {
     /// The sum of the weights of the bytes in `state`.
     #[inline(always)]
     pub fn sum(&self, state: &[u8]) -> T {
+        self.fold(state, |a, b| a.wrapping_add(&b))
+    }
+
+    /// The same with another way to `add`, in which the order does not matter.
+    #[inline(always)]
+    pub fn fold(&self, state: &[u8], add: impl Fn(T, T) -> T) -> T {
         let (fours, _) = state[self.first..][..4 * self.fours].as_chunks::<4>();
         let (mut row, mut sums) = (self.rows.as_ptr(), [T::default(); 2]);
         for four in fours {
             for (index, &byte) in four.iter().enumerate() {
                 // SAFETY: `row` starts one of the `4 * fours` rows, and 256 items follow the last.
                 unsafe {
-                    sums[index % 2] = sums[index % 2].wrapping_add(&*row.add(byte.into()));
+                    sums[index % 2] = add(sums[index % 2], *row.add(byte.into()));
                     row = row.add(self.stride);
                 }
             }
         }
-        sums[0].wrapping_add(&sums[1])
+        add(sums[0], sums[1])
     }
 }
 

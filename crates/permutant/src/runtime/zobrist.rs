@@ -31,14 +31,9 @@ impl Row {
             }
         }
         let (low, high) = (squares.total(), fourths.total());
-        mix(u64::from(high) << 32 | u64::from(low))
+        let product = (u128::from(high) << 32 | u128::from(low)) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
     }
-}
-
-#[inline(always)]
-fn mix(word: u64) -> u64 {
-    let product = u128::from(word) * 0x9E37_79B9_7F4A_7C15;
-    product as u64 ^ (product >> 64) as u64
 }
 
 impl BitXor for Row {
@@ -115,36 +110,19 @@ impl Rows {
 
     /// Adds a sum for `state` to `row`.
     #[inline(always)]
-    pub fn sum(&self, row: Row, sum: Sum, state: &[u8]) -> Row {
-        self.fold(
-            row,
-            sum,
-            state,
-            #[inline(always)]
-            |all, row| all ^ *row,
-        )
-    }
-
-    /// A quicker hash of a sum, for where there is only one image.
-    #[inline(always)]
-    pub fn plain_hash(&self, sum: Sum, state: &[u8]) -> u64 {
-        mix(self
-            .fold(0, sum, state, |all, row| all ^ bytemuck::cast::<_, u64>([row.0[0], row.0[1]])))
-    }
-
-    #[inline(always)]
-    fn fold<T>(&self, mut all: T, Sum(sum): Sum, state: &[u8], add: impl Fn(T, &Row) -> T) -> T {
+    pub fn sum(&self, mut row: Row, Sum(sum): Sum, state: &[u8]) -> Row {
         let state = &state[..self.codes.len()];
         for four in &self.sums[sum] {
             for &Term { slot, offset } in four {
                 // SAFETY: a term's slot is one of `codes`, and 256 rows follow its offset.
-                all = add(all, unsafe {
-                    let code = *state.get_unchecked(slot as usize);
-                    &*self.rows.as_ptr().byte_add(offset as usize).add(code.into())
-                });
+                row = row
+                    ^ unsafe {
+                        let code = *state.get_unchecked(slot as usize);
+                        *self.rows.as_ptr().byte_add(offset as usize).add(code.into())
+                    };
             }
         }
-        all
+        row
     }
 }
 

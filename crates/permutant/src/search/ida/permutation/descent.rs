@@ -1,15 +1,16 @@
 //! Depth-first search some hundreds of nodes at a time, so that their look-ups can overlap.
 
 use super::automaton::Automaton;
-use crate::runtime::{ByteBlock, CpuLevel, Kernel, Lanes};
+use crate::perm::members;
+use crate::runtime::{ByteBlock, CpuLevel, Kernel, Lanes, Weights};
 use crate::space::outline::{Mover, Outline, OutlineMove};
 
 /// The children that are made together.
 const BATCH: usize = 384;
 /// A node carries this many of its first moves.
 const ROUTE: usize = 16;
-/// The moves that can be known to be illegal before they are made. The next bit stands for the others.
-const BARRED: usize = 63;
+/// The moves that can be known to be illegal before they are made.
+const BARRED: usize = 64;
 
 /// The moves one way, and the sequences of them that are worth making.
 #[derive(Debug)]
@@ -17,28 +18,44 @@ pub(super) struct MoveSet {
     pub mover: Mover,
     pub automaton: Automaton,
     pub cpu: CpuLevel,
-    /// For each slot and code, the moves that would take it to a forbidden place. Empty if there are no
-    /// rules. The rows are padded, so that they do not compete for the same lines of the cache.
-    barring: Vec<[u64; 256 + 24]>,
+    /// For each slot and code, the moves that would take it to a forbidden place, if there are rules.
+    barring: Option<Weights<u64>>,
+    /// For each state of the automaton, those of the first moves that may follow.
+    following: Vec<u64>,
 }
 
 impl MoveSet {
     pub fn new(outline: &Outline, steps: Vec<OutlineMove>, automaton: Automaton) -> Self {
         let orbit = |slot: usize| &outline.orbits[outline.orbit_of(slot)];
-        let mut barring = Vec::new();
-        if !outline.rules.is_empty() {
-            barring.resize(outline.slots(), [0; _]);
-            for slot in 0..outline.slots() {
-                for code in orbit(slot).codes().filter(|&code| outline.rules.forbids(slot, code)) {
-                    for (step, bit) in steps.iter().zip(0..BARRED) {
-                        let (source, turns) = step.sources[slot];
-                        let before = orbit(slot).turned(code, orbit(slot).back(turns));
-                        barring[usize::from(source)][usize::from(before)] |= 1 << bit;
-                    }
-                }
-            }
+        let barred = |source: usize, code: u8| {
+            let bars = |step: &OutlineMove| {
+                let arrival = step.sources.iter().position(|own| usize::from(own.0) == source);
+                arrival.is_some_and(|slot| {
+                    outline.rules.forbids(slot, orbit(slot).turned(code, step.sources[slot].1))
+                })
+            };
+            let is_code = usize::from(code) < orbit(source).looks.len();
+            steps
+                .iter()
+                .zip(0..BARRED)
+                .filter(|(step, _)| is_code && bars(step))
+                .map(|(_, bit)| 1 << bit)
+                .sum()
+        };
+        let codes = outline.orbits.iter().map(|orbit| orbit.looks.len()).max().unwrap_or(1);
+        let barring =
+            (!outline.rules.is_empty()).then(|| Weights::new(0..outline.slots(), codes, barred));
+        let set = |edges: &Vec<(u8, u16)>| {
+            edges.iter().filter_map(|edge| 1_u64.checked_shl(edge.0.into())).sum()
+        };
+        let following = automaton.next.iter().map(set).collect();
+        Self {
+            mover: Mover::new(outline, steps),
+            automaton,
+            cpu: CpuLevel::best(),
+            barring,
+            following,
         }
-        Self { mover: Mover::new(outline, steps), automaton, cpu: CpuLevel::best(), barring }
     }
 
     /// How many times as long a child takes as with no rules. Most of the moves may be illegal.
@@ -162,21 +179,31 @@ impl Kernel for &mut Descent<'_> {
         let mut children = std::mem::take(&mut self.children);
         let is_sure =
             outline.rules.is_empty() || (outline.rules.are_simple() && steps.len() <= BARRED);
-        let [mut legal, mut open] = [[(0, 0); 256]; 2];
+        let mut open = [(0, 0); 256];
         while let Some(node) = self.nodes.pop_if(|_| children.len().max(self.parents.len()) < BATCH)
         {
             let (from, before) = (&states[self.nodes.len() * blocks..][..blocks], children.len());
             let parent = self.parents.len() as u16;
-            let codes = move_set.barring.iter().zip(from.as_flattened());
-            let barred = codes.fold(0, |all, (moves, &code)| all | moves[usize::from(code)]);
+            let barred = move_set
+                .barring
+                .as_ref()
+                .map_or(0, |moves| moves.fold(from.as_flattened(), |a, b| a | b));
             let mut edges = &move_set.automaton.next[usize::from(node.state)][..];
+            let mut first = 0;
+            let (all, following) = (edges, move_set.following[usize::from(node.state)]);
             if barred != 0 {
-                edges = pack(edges, &mut legal, |step| barred >> step.min(BARRED) & 1 == 0);
+                (first, edges) = (following & !barred, &edges[following.count_ones() as usize..]);
             }
             if node.firsts != u32::MAX {
+                first = members(first)
+                    .filter(|&step| steps[step].1 & node.firsts != 0)
+                    .map(|step| 1 << step)
+                    .sum();
                 edges = pack(edges, &mut open, |step| steps[step].1 & node.firsts != 0);
             }
-            for &(step, state) in edges {
+            let legal = members(first)
+                .map(|step| all[(following & ((1 << step) - 1)).count_ones() as usize]);
+            for (step, state) in legal.chain(edges.iter().copied()) {
                 let (cost, count) = (steps[usize::from(step)].0, children.len());
                 if cost > node.left {
                     continue;

@@ -10,11 +10,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::reduction::Reduction;
 use super::{BURST, bits, word};
 use crate::resources::{Deadline, Halt};
-use crate::runtime::{Kernel, Lanes, Row, prefetch};
+use crate::runtime::{ByteBlock, Kernel, Lanes, Row, prefetch};
 use crate::search::ida::permutation::descent::{Descent, Node};
 use crate::search::ida::permutation::goal_tables::GoalTables;
 
@@ -107,10 +108,13 @@ impl Kernel for Hashing<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
-        let Self(Reduction { rows, own, symmetries, lookahead, .. }, state) = self;
-        match (symmetries.len(), lookahead) {
-            (1, None) => rows.plain_hash(*own, state),
-            _ => rows.sum(Row::default(), *own, state).hash::<L>(),
+        let Self(Reduction { rows, own, exact_blocks, .. }, state) = self;
+        match *exact_blocks {
+            // A length that is known here lets the hash be inlined.
+            Some(blocks) => state.as_chunks().0[..blocks]
+                .iter()
+                .fold(0, |seed, block: &ByteBlock| xxh3_64_with_seed(block, seed)),
+            None => rows.sum(Row::default(), *own, state).hash::<L>(),
         }
     }
 }

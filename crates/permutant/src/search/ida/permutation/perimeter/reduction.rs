@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use crate::heuristic::pdb::OrbitAbstraction;
 use crate::resources::{Budget, Halt, Reservation};
-use crate::runtime::{MOST_IMAGES, Row, Rows, Sum};
+use crate::runtime::{ByteBlock, MOST_IMAGES, Row, Rows, Sum};
 use crate::search::ida::permutation::automaton::Automaton;
 use crate::space::outline::{Outline, OutlineMove, OutlineSymmetry};
 
@@ -22,6 +22,8 @@ pub(super) struct Reduction {
     pub rows: Rows,
     /// The row of a state.
     pub own: Sum,
+    /// Those of a state, if no two count as one. Its bytes are then hashed as they are.
+    pub exact_blocks: Option<usize>,
     /// Only a quotient has one.
     pub lookahead: Option<Lookahead>,
     _memory: Reservation,
@@ -75,7 +77,13 @@ impl Reduction {
         let lookahead =
             quotient.map(|(_, automaton)| Lookahead::new(outline, automaton, &mut rows, row));
         let _memory = budget.reserve(rows.bytes() as u64)?;
-        Ok(Self { looks, symmetries, rows, own, lookahead, _memory })
+        let is_exact = symmetries.len() == 1
+            && quotient.is_none()
+            && looks
+                .iter()
+                .all(|own| own.iter().zip(0..=u8::MAX).all(|(&look, code)| look == code));
+        let exact_blocks = is_exact.then_some(outline.width() / size_of::<ByteBlock>());
+        Ok(Self { looks, symmetries, rows, own, exact_blocks, lookahead, _memory })
     }
 
     /// The plain twin of comparing hashes.
@@ -92,8 +100,10 @@ impl Reduction {
     pub fn content(&self) -> impl Iterator<Item = u8> {
         let images = self.symmetries.iter().flat_map(|symmetry| &symmetry.slots);
         let images = images.flat_map(|(to, codes)| std::iter::once(to).chain(codes));
-        // Looking ahead decides the kind of hash where there is only one image.
-        let kind = u8::from(self.lookahead.is_some());
+        let kind = match self.exact_blocks {
+            Some(_) => 2,
+            None => u8::from(self.lookahead.is_some() || self.symmetries.len() == 1),
+        };
         self.looks.iter().flatten().chain(images).copied().chain([kind])
     }
 }
