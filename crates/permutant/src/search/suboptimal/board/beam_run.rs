@@ -49,6 +49,9 @@ impl BeamRun<'_> {
             graph.grid.as_ref().map(|grid| Reduction::new(graph, grid, task, blank));
         let order = reduction.as_ref().map_or(&order, |reduction| &reduction.order);
         let mut scorer = TileScorer::new(graph, task, distances, order);
+        if let Some(grid) = graph.wide_grid() {
+            scorer = scorer.focused_on(grid);
+        }
         // The beam may undo what was forced, so each time it is forced further.
         let (mut forced, mut known) = (0, 0);
         let mut urgency = 1.0f32;

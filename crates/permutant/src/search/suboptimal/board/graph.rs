@@ -61,6 +61,11 @@ impl BoardGraph {
         self.compass.is_some()
     }
 
+    /// Its rectangle, unless that is so thin that most tiles are in conflict.
+    pub fn wide_grid(&self) -> Option<&BoardGrid> {
+        self.grid.as_ref().filter(|grid| grid.size.iter().all(|&side| side > 3))
+    }
+
     /// The way from a cell to its neighbour, if lines slide.
     #[inline]
     pub fn direction(&self, from: Cell, to: Cell) -> Option<Direction> {

@@ -140,10 +140,14 @@ impl Tuning {
         let is_compact =
             graph.grid.as_ref().is_some_and(|grid| grid.size.iter().all(|&side| side <= 10));
         let (factor, is_small) = (FACTORS[variant % FACTORS.len()], graph.len() < FEW_CELLS);
-        let weights = match (width < NARROW, is_small) {
-            (true, false) => [6.0, 1.5, 1.5],
-            (false, true) => [2.0, 1.2, 0.0],
-            _ => [3.0, 2.0, 0.0],
+        // Conflicts keep a beam from most of the states in which it would stall, so it needs less guidance.
+        let weights = match (width < NARROW, is_small, graph.wide_grid().is_some()) {
+            (true, false, true) => [3.0, 0.9, 1.5],
+            (true, false, false) => [6.0, 1.5, 1.5],
+            (false, true, true) => [1.0, 0.7, 0.0],
+            (false, true, false) => [2.0, 1.2, 0.0],
+            (.., true) => [1.5, 1.2, 0.0],
+            (.., false) => [3.0, 2.0, 0.0],
         }
         .map(|weight: f32| weight * factor);
         let stiffness = (0.06 + 0.6 / width as f32) * factor;

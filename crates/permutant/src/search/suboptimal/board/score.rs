@@ -1,11 +1,21 @@
 //! How the beam judges a state. Lower is better.
 
-use super::graph::{BoardGraph, Cell, CellDistances, NOWHERE};
+use super::graph::{BoardGraph, BoardGrid, Cell, CellDistances, NOWHERE};
 use super::position::TilePosition;
 use super::task::Task;
 
 /// With this many cells wrong, the beam is sure to stall before the goal, and they are not counted.
 const FAR: usize = 1500;
+
+/// On a rectangle: the price of a linear conflict; that of a tile's rows from home times its columns; and how
+/// much more a tile weighs for a home far from the blank's, and far from the centre. They were fitted on
+/// random boards from 5x5 to 60x60.
+const CONFLICT: f32 = 4.0;
+const SKEW: f32 = 0.8;
+const FAR_HOME: f32 = 0.5;
+const OUTER_HOME: f32 = 0.9;
+/// Tiles are in conflict only if their homes are at most this far apart, so a step costs the same on any board.
+const REACH: i32 = 4;
 
 /// Tiles that do not count all look alike to the hash.
 const FREE_KEY: u64 = 0x2545_f491_4f6c_dd1d;
@@ -60,6 +70,8 @@ struct Tile {
 pub(super) struct TileScorer<'a> {
     task: &'a Task,
     distances: &'a CellDistances,
+    /// Only where conflicts count.
+    grid: Option<&'a BoardGrid>,
     pub attractor: Attractor,
     /// What a guided blank is charged for being in each cell.
     pub slope: Vec<f32>,
@@ -91,6 +103,7 @@ impl<'a> TileScorer<'a> {
         Self {
             task,
             distances,
+            grid: None,
             attractor,
             slope: vec![0.0; graph.len()],
             order,
@@ -99,6 +112,47 @@ impl<'a> TileScorer<'a> {
             skipped: 0,
             restarts: 0,
         }
+    }
+
+    /// For bringing the tiles home on a rectangle. Those of the edges, and those far from the blank's
+    /// home, count for more, as no other has to pass them.
+    pub fn focused_on(mut self, grid: &'a BoardGrid) -> Self {
+        let span = (grid.size[0] + grid.size[1] - 2) as f32;
+        for &tile in &self.order {
+            let spot = grid.spot(tile);
+            let outward =
+                (0..2).map(|axis| (2 * spot[axis] + 1 - grid.size[axis]).abs()).sum::<i32>();
+            let [far, outward] = [grid.distance(tile, self.task.end) as f32, outward as f32]
+                .map(|own| own / span - 0.5);
+            self.tiles[usize::from(tile)].weight = 1.0 + FAR_HOME * far + OUTER_HOME * outward;
+        }
+        Self { grid: Some(grid), ..self }
+    }
+
+    /// What a step of `tile` adds to the linear conflicts: the pairs that are in their home line, in the
+    /// wrong order.
+    #[inline(always)]
+    fn conflicts(
+        &self,
+        grid: &BoardGrid,
+        position: &TilePosition,
+        tile: Cell,
+        step: [Cell; 2],
+    ) -> i32 {
+        let (home, [from, to]) = (grid.spot(tile), step.map(|cell| grid.spot(cell)));
+        let (across, along) = if from[0] == to[0] { (1, 0) } else { (0, 1) };
+        let sign = i32::from(to[across] == home[across]) - i32::from(from[across] == home[across]);
+        if sign == 0 || self.rank(tile) == NOWHERE {
+            return 0;
+        }
+        let is_in_conflict = |index: i32| {
+            let other = grid.cell(if along == 0 { [index, home[1]] } else { [home[0], index] });
+            let spot = grid.spot(position.place(other));
+            let is_reversed = (spot[along] - from[along]) * (index - home[along]) < 0;
+            i32::from(is_reversed & (spot[across] == home[across]) & (self.rank(other) != NOWHERE))
+        };
+        let near = (home[along] - REACH).max(0)..(home[along] + REACH + 1).min(grid.size[along]);
+        sign * near.map(is_in_conflict).sum::<i32>()
     }
 
     /// Takes the tile of rank `placed` out of the order, though it keeps its price.
@@ -149,6 +203,14 @@ impl<'a> TileScorer<'a> {
         }
         let price = |cell| self.distances.price(home, cell);
         node.potential += tile.weight * (price(gap) - price(cell));
+        if let Some(grid) = self.grid {
+            let skew = |cell| {
+                let ([a, b], [c, d]) = (grid.spot(home), grid.spot(cell));
+                ((a - c) * (b - d)).abs() as f32
+            };
+            node.potential += tile.weight * SKEW * (skew(gap) - skew(cell));
+            node.potential += CONFLICT * self.conflicts(grid, position, home, [cell, gap]) as f32;
+        }
         let shift = self.marks[usize::from(gap)].wrapping_sub(self.marks[usize::from(cell)]);
         node.hash = node.hash.wrapping_add(tile.key.wrapping_mul(shift));
         let (reward, is_watched) = match self.attractor {

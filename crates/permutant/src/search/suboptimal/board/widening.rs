@@ -24,7 +24,7 @@ const MOST_WIDTH: usize = 1 << 20;
 /// Beyond this width, runs differ more by luck than by width. The time is then shared among about so many,
 /// each of which keeps more of the shortest walk, up to this share.
 const WIDE: usize = 1000;
-const RUNS: usize = 8;
+const RUNS: usize = 5;
 const MOST_KEPT: f64 = 0.75;
 /// About what it takes to construct a solution and offer it, for each step that the tiles must go.
 const CONSTRUCTION: Duration = Duration::from_nanos(100);
