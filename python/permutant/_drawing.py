@@ -27,6 +27,12 @@ def _svg(size: tuple[float, float], shown_width: float, body: Sequence[str]) -> 
     )
 
 
+def _polygon(corners: Sequence[Sequence[float]], place: Sequence[float], paint: str) -> str:
+    x, y = (start + 0.5 for start in place)
+    points = (f"{(u - x) * _CELL:.1f},{(v - y) * _CELL:.1f}" for u, v in corners)
+    return f'<polygon points="{" ".join(points)}" {paint}/>'
+
+
 def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
     """None if the puzzle is too large to be made out."""
     if model.cells > _MOST_CELLS:
@@ -36,16 +42,16 @@ def state_svg(model: Model, state: str, largest: int = 420) -> str | None:
     middles = [f"{(column + 0.5) * step_x:g} {(row + 0.5) * step_y:g}" for column, row in places]
     lines = "".join(f"M{middles[one]}L{middles[other]}" for one, other in links)
     body = [f'<path d="{lines}" stroke="#888" stroke-width="2"/>'] if links else []
-    for cell, (_, label, rank, turn, colour, is_blank) in enumerate(model.tokens(state)):
+    for cell, (_, label, rank, turn, colour, is_blank, facets) in enumerate(model.tokens(state)):
         width, height = step_x * (0.25 + 0.75 * rank if is_stack else 1) - 3, step_y - 3.0
         fill = "rgb({},{},{})".format(*colour) if colour else f"hsl({215 + 300 * rank:.0f},70%,80%)"
         paint = 'fill="#888" opacity=".15"' if is_blank else f'fill="{fill}" stroke="#0004"'
         box = f'x="{-width / 2:g}" width="{width:g}"'
         parts = [f'<rect {box} y="{-height / 2:g}" height="{height}" rx="6" {paint}/>']
         if outlines:
-            x, y = (start + 0.5 for start in places[cell])
-            corners = (f"{(u - x) * _CELL:.1f},{(v - y) * _CELL:.1f}" for u, v in outlines[cell])
-            parts = [f'<polygon points="{" ".join(corners)}" {paint}/>']
+            painted = [(f'fill="rgb{own}" stroke="#0008"', corners) for own, corners in facets]
+            polygons = painted or [(paint, outlines[cell])]
+            parts = [_polygon(corners, places[cell], own) for own, corners in polygons]
         if turn is not None:
             edge = f'{box} y="6"' if is_stack else 'x="-6" width="12" y="-17"'
             parts.append(

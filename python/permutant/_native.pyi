@@ -26,7 +26,9 @@ _Census = dict[str, Any]
 _Info = dict[str, Any]
 _Dealt = tuple[str, int | None, list[str] | None, list[str] | None]
 _Report = Callable[[str, int, int | None, int, int, int], object] | None
-_Token = tuple[str, str, float, float | None, tuple[int, int, int] | None, bool]
+_Colour = tuple[int, int, int]
+_Facet = tuple[_Colour, list[list[float]]]
+_Token = tuple[str, str, float, float | None, _Colour | None, bool, list[_Facet]]
 
 def builtins() -> list[tuple[str, str]]: ...
 def chart(counts: list[int]) -> str: ...

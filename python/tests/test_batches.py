@@ -127,3 +127,4 @@ def test_stages_and_free_moves():
 
 def test_a_notebook_draws_outlines():
     assert Puzzle("megaminx").solved._repr_svg_().count("<polygon") == 132
+    assert Puzzle("square-1").solved._repr_svg_().count("<polygon") == 16 + 24 + 2

@@ -186,9 +186,11 @@ impl Play {
     }
 }
 
-fn piece(Token { word, turned, label, rank, turn, colour, is_blank, role, .. }: Token) -> Value {
+fn piece(
+    Token { word, turned, label, rank, turn, colour, is_blank, role, facets, .. }: Token,
+) -> Value {
     json!({
         "word": word, "label": label, "rank": rank, "turn": turn, "colour": colour,
-        "blank": is_blank, "turned": turned, "role": role,
+        "blank": is_blank, "turned": turned, "role": role, "facets": facets,
     })
 }

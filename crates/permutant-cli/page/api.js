@@ -22,6 +22,7 @@ import { call } from "./transport.js";
  * @property {number} rank
  * @property {number | null} turn
  * @property {number[] | null} colour
+ * @property {[number[], Pair[]][]} facets
  * @property {"piece" | "blank" | "wall" | "hole"} role
  */
 

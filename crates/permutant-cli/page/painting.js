@@ -102,7 +102,9 @@ export class Painting {
     const entry = (/** @type {number} */ cell) =>
       this.#colours.find(({ label }) => label === labels?.[cell]) ?? UNPAINTED;
     if (labels)
-      this.#board.show(game.view.pieces.map((piece, cell) => ({ ...piece, ...entry(cell) })));
+      this.#board.show(
+        game.view.pieces.map((piece, cell) => ({ ...piece, ...entry(cell), facets: [] })),
+      );
     this.#tallies().forEach(({ label, has, needs }, index) => {
       const swatch = part("swatches").children[index];
       swatch.setAttribute("aria-pressed", String(label === this.#brush));

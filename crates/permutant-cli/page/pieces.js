@@ -2,7 +2,7 @@
 
 import { colourOf, css, hsl, inkOn } from "./colours.js";
 import { shape } from "./dom.js";
-import { CELL, minus } from "./layout.js";
+import { CELL, minus, plus } from "./layout.js";
 
 /**
  * @typedef {import("./api.js").Piece} Piece
@@ -158,18 +158,25 @@ function area(corners) {
 
 /** @type {Painter} */
 function sticker(piece, [cell], { figure, layout, isLabelled }) {
-  const colour = colourOf(piece);
-  const points = figure.outlines?.[cell].map(([x, y]) =>
-    minus([x * CELL, y * CELL], layout.middles[cell]),
-  );
-  const paint = { class: "face sticker", fill: css(colour) };
-  const face = points
-    ? shape("polygon", { ...paint, points: points.join(" ") })
-    : shape("rect", { ...paint, ...centred(CELL, CELL, 12) });
-  const room = points ? Math.sqrt(area(points)) : CELL;
+  /** @type {(paint: number[], corners?: number[][]) => {paint: number[], points?: number[][]}} */
+  const placed = (paint, corners) => ({
+    paint,
+    points: corners?.map(([x, y]) => minus([x * CELL, y * CELL], layout.middles[cell])),
+  });
+  const facets = piece.facets.map((facet) => placed(...facet));
+  const parts = facets.length ? facets : [placed(colourOf(piece), figure.outlines?.[cell])];
+  const faces = parts.map(({ paint, points }) => {
+    const style = { class: "face sticker", fill: css(paint) };
+    return points
+      ? shape("polygon", { ...style, points: points.join(" ") })
+      : shape("rect", { ...style, ...centred(CELL, CELL, 12) });
+  });
+  const { paint, points = [] } = parts[parts.length - 1];
+  const room = points.length ? Math.sqrt(area(points)) : CELL;
+  const [x, y] = points.reduce(plus, [0, 0]).map((sum) => sum / (points.length || 1));
   const size = (figure.labels.some((own) => own.label.length > 2) ? 0.28 : 0.46) * room;
-  const name = isLabelled ? [label(piece.label, colour, size, 0.56 * room)] : [];
-  return [face, ...turnMark(piece), ...name];
+  const name = isLabelled ? [label(piece.label, paint, size, 0.56 * room, [x, y])] : [];
+  return [...faces, ...turnMark(piece), ...name];
 }
 
 /** @type {Painter} */

@@ -10,7 +10,11 @@ const KEYS = [
     "A label for each cell, with / or a line break between rows. Pieces with equal labels are identical. Cells are numbered from 1.",
   ],
   ['layout = "1 2 3 / . 4 ."', "Where each cell is drawn, with . for a gap."],
-  ["outlines = [[[0, 0], [1, 0], [0, 1]], …]", "A polygon for each cell, to draw it as."],
+  ['outlines = ["0,0 1,0 0.5,0.9", …]', "A polygon for each cell, to draw it as."],
+  [
+    'facets = { a = [["red", "0,0 1,0 0.5,0.4"]] }',
+    "For labels: polygons of their own. The first two corners of the cell's outline are at 0,0 and 1,0.",
+  ],
   [
     'colours = { a = "red", b = "#8700af" }',
     "For labels: white, yellow, red, orange, green, blue, or digits.",

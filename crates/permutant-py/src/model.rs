@@ -7,8 +7,9 @@ use pyo3::prelude::*;
 
 use crate::failure::{raised, raised_in, refusal};
 
-/// A word, its label, its rank, its turn, its colour, and whether it is a blank.
-type Token = (String, String, f32, Option<f32>, Option<(u8, u8, u8)>, bool);
+/// A word, its label, its rank, its turn, its colour, whether it is a blank, and its facets.
+type Token = (String, String, f32, Option<f32>, Option<Colour>, bool, Vec<(Colour, Vec<[f32; 2]>)>);
+type Colour = (u8, u8, u8);
 
 /// Whether it is a stack, the places of the cells, the links between them, and their outlines.
 type Figure = (bool, Vec<[f32; 2]>, Vec<(usize, usize)>, Vec<Vec<[f32; 2]>>);
@@ -178,7 +179,16 @@ impl Model {
         let tokens =
             self.0.parse_state(state).and_then(|state| self.0.tokens(&state)).map_err(raised)?;
         let plain = |t: permutant::Token| {
-            (t.word, t.label, t.rank, t.turn, t.colour.map(Into::into), t.is_blank)
+            let facets = t.facets.into_iter().map(|(colour, corners)| (colour.into(), corners));
+            (
+                t.word,
+                t.label,
+                t.rank,
+                t.turn,
+                t.colour.map(Into::into),
+                t.is_blank,
+                facets.collect(),
+            )
         };
         Ok(tokens.into_iter().map(plain).collect())
     }

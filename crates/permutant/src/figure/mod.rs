@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 pub use guide::MoveGuide;
 
 use crate::error::Result;
-use crate::puzzle::setup::{Lane, OUTLINE_STEPS, Onto};
+use crate::puzzle::setup::{Lane, OUTLINE_STEPS, Onto, Setup};
 use crate::puzzle::shapes::Role;
 use crate::puzzle::{Action, Label, Move, Piece, Puzzle, State};
 use crate::space::Orbits;
@@ -87,6 +87,12 @@ pub struct Token {
     pub is_blank: bool,
     /// `piece`, `blank`, `wall` or `hole`.
     pub role: &'static str,
+    /// The polygons that it is drawn as in this cell, each with its colour; or none, if it fills the cell.
+    pub facets: Vec<([u8; 3], Vec<[f32; 2]>)>,
+}
+
+fn corner(steps: &[u32; 2]) -> [f32; 2] {
+    steps.map(|own| own as f32 / OUTLINE_STEPS as f32)
 }
 
 impl Puzzle {
@@ -95,7 +101,6 @@ impl Puzzle {
         let (mut places, mut links) = (vec![[0.0; 2]; self.cells()], Vec::new());
         let is_stack = self.layout().is_none() && self.board().is_none() && self.only_flips();
         let is_ring = self.layout().is_none() && self.board().is_none() && self.has_shift();
-        let corner = |corner: &[u32; 2]| corner.map(|steps| steps as f32 / OUTLINE_STEPS as f32);
         let outlines: Vec<Vec<_>> =
             self.setup().outlines.iter().map(|own| own.iter().map(corner).collect()).collect();
         if !outlines.is_empty() {
@@ -249,9 +254,11 @@ impl Puzzle {
             orientation: (orientation + 1) % self.pieces().info(label).orientations,
         };
         let turned = self.state_words(&State::new(state.pieces.iter().map(turn).collect()));
-        let token = |((piece, word), turned): ((&Piece, String), String)| {
+        let token = |(cell, (word, turned)): (usize, (String, String))| {
+            let piece = &state.pieces[cell];
             let info = self.pieces().info(piece.label);
             Token {
+                facets: self.facets(&info.name, cell),
                 word,
                 turned,
                 label: info.name.clone(),
@@ -268,7 +275,18 @@ impl Puzzle {
                 },
             }
         };
-        Ok(state.pieces.iter().zip(self.state_words(state)).zip(turned).map(token).collect())
+        Ok(self.state_words(state).into_iter().zip(turned).enumerate().map(token).collect())
+    }
+
+    fn facets(&self, label: &str, cell: usize) -> Vec<([u8; 3], Vec<[f32; 2]>)> {
+        let Setup { facets, outlines, .. } = self.setup();
+        let placed = |point: &[u32; 2]| {
+            let [[x, y], [u, v], [along, across]] =
+                [&outlines[cell][0], &outlines[cell][1], point].map(corner);
+            [x + along * (u - x) - across * (v - y), y + along * (v - y) + across * (u - x)]
+        };
+        let own = facets.iter().find(|own| own.0 == label).into_iter().flat_map(|own| &own.1);
+        own.map(|(colour, corners)| (colour.0, corners.iter().map(placed).collect())).collect()
     }
 
     /// Whether the forbidden pairs let `step` follow `last`. Any move may come first.
@@ -333,6 +351,28 @@ impl Puzzle {
 #[cfg(test)]
 mod tests {
     use crate::testing::Case;
+
+    #[test]
+    fn the_faces_of_a_solved_square_one_are_squares() {
+        let puzzle = crate::Puzzle::builtin("square-1").unwrap();
+        let copy =
+            crate::Puzzle::from_definition(&puzzle.export(crate::Format::Toml).unwrap()).unwrap();
+        let tokens = puzzle.tokens(puzzle.solved()).unwrap();
+        assert_eq!(tokens, copy.tokens(copy.solved()).unwrap());
+        for layer in [&tokens[..12], &tokens[14..]] {
+            let tops = Vec::from_iter(
+                layer.iter().filter(|own| own.facets.len() == 2).map(|own| &own.facets[0].1),
+            );
+            let reach =
+                |&[x, y]: &[f32; 2]| (x - tops[0][0][0]).abs().max((y - tops[0][0][1]).abs());
+            assert_eq!(tops.len(), 8);
+            assert!(
+                tops.iter()
+                    .flat_map(|own| &own[1..])
+                    .all(|own| (reach(own) - reach(&tops[0][1])).abs() < 0.01)
+            );
+        }
+    }
 
     #[test]
     fn cells_lie_apart_and_journeys_account_for_every_change() {

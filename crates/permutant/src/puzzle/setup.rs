@@ -75,6 +75,9 @@ pub enum Notation {
 /// The steps in the side of a square cell.
 pub(crate) const OUTLINE_STEPS: u32 = 1000;
 
+/// A polygon of a piece, in [`OUTLINE_STEPS`]. The first two corners of its cell's outline are at 0,0 and 1,0.
+pub(crate) type Facet = (Colour, Vec<[u32; 2]>);
+
 /// Red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Colour(pub [u8; 3]);
@@ -231,6 +234,8 @@ pub(crate) struct Setup {
     pub layout: Option<Layout>,
     /// For each cell or for none, the corners of its polygon in a drawing, in [`OUTLINE_STEPS`].
     pub outlines: Vec<Vec<[u32; 2]>>,
+    /// The labels that are drawn as polygons of their own.
+    pub facets: Vec<(String, Vec<Facet>)>,
     /// The labels that are drawn in colour.
     pub colours: Vec<(String, Colour)>,
     /// The layers of a cube, whose sequences may then turn any range of them.

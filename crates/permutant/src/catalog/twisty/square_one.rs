@@ -1,12 +1,14 @@
 //! The Square-1. Its pieces change its shape, so a cell is no sticker, but a wedge of 30 degrees of
 //! the top or the bottom. An edge is one wedge, and a corner two.
 
+use std::f64::consts::SQRT_2;
+
 use super::cube_faces;
 use super::outlines::{Point2, outlines};
 use super::solid::{Solid, direction, dot};
 use super::stickers::{Face, net};
 use crate::error::Result;
-use crate::puzzle::setup::{Generator, NamedPiece, Setup};
+use crate::puzzle::setup::{Colour, Facet, Generator, NamedPiece, OUTLINE_STEPS, Setup};
 
 /// The wedges of a layer, from the back cut by way of the left. Six lie on each side of the slice.
 const WEDGES: usize = 12;
@@ -14,6 +16,8 @@ const WEDGES: usize = 12;
 const HEIGHT: f64 = 0.5;
 /// The middle layer shows whether its right half is turned over by the stickers at these wedges.
 const MIDDLE: [usize; 2] = [6, 11];
+/// How many times as far from the axis the sides are drawn out to.
+const SIDES: f64 = 1.4;
 
 /// Round from the front towards the right.
 fn degrees(wedge: usize) -> f64 {
@@ -62,6 +66,10 @@ pub(in crate::catalog) fn square_one() -> Result<Setup> {
     let leads = |&&(row, wedge): &&(usize, usize)| matches!((row, wedge % 3), (0, 1) | (2, 2));
     let is_at_cut = |&cell: &usize| matches!((cells[cell].0, cells[cell].1 % 6), (0, 5) | (2, 0));
     let halves = |cell| cells.iter().filter(leads).map(move |half| vec![(cell, label(half))]);
+    let drawn = |cell: (usize, usize)| {
+        let colours = [faces[if cell.0 == 0 { 0 } else { 3 }].colour, side(cell.1).colour];
+        (label(&cell), facets(colours, cell.1 % 3 > 0, leads(&&cell)))
+    };
     Ok(Setup {
         name: "square-1".into(),
         solved: cells.iter().map(label).map(NamedPiece::upright).collect(),
@@ -69,6 +77,7 @@ pub(in crate::catalog) fn square_one() -> Result<Setup> {
         colours: cells.iter().map(|cell| (label(cell), side(cell.1).colour)).collect(),
         forbidden: (0..cells.len()).filter(is_at_cut).flat_map(halves).collect(),
         outlines: outlines(cells.iter().map(|&(row, wedge)| outline(row, wedge)).collect()),
+        facets: layer(0).chain(layer(2)).map(drawn).collect(),
         generators,
         ..Setup::default()
     })
@@ -85,5 +94,21 @@ fn outline(row: usize, wedge: usize) -> Vec<Point2> {
         let [right, _, front] = direction(0.0, degrees(wedge) + offset);
         [middle + mirror * right, front]
     };
-    vec![[middle, 0.0], rim(-15.0), rim(0.0), rim(15.0)]
+    vec![[middle, 0.0], rim(15.0 * mirror), rim(0.0), rim(-15.0 * mirror)]
+}
+
+/// A piece's part of the top or the bottom, and round that, its side. A corner's whole kite goes with the
+/// half that does not lead, so that no line crosses it.
+fn facets([face, side]: [Colour; 2], is_corner: bool, leads: bool) -> Vec<Facet> {
+    let (near, tip) = (1.0 / 15_f64.to_radians().cos(), SQRT_2);
+    let point = |radius: f64, degrees: f64| {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        [cos, sin]
+            .map(|part| (part * radius / (tip * SIDES) * f64::from(OUTLINE_STEPS)).round() as u32)
+    };
+    let [first, last] = [leads, is_corner && !leads].map(|is_tip| if is_tip { tip } else { near });
+    let rim = |scale: f64| [point(scale * first, 0.0), point(scale * last, 30.0)];
+    let ([a, b], [c, d]) = (rim(1.0), rim(SIDES));
+    let top = [[0, 0], a, b].into_iter().chain(is_corner.then(|| point(near, 60.0)));
+    (!leads).then(|| (face, top.collect())).into_iter().chain([(side, vec![a, c, d, b])]).collect()
 }

@@ -1,5 +1,6 @@
 //! The definition file, in TOML. `docs/definitions.md` describes it for users.
 
+mod drawing;
 mod moves;
 mod names;
 mod pieces;

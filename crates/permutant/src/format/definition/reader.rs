@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use super::moves::MoveReader;
-use super::names;
 use super::pieces::{self, SLIDE_KEYS, STACKS_KEYS};
 use super::states::{self, CellEntry};
 use super::value::{CLOSURES, KEYS, LATER_KEYS, METRICS, NOTATIONS, TomlTable, Value, parse_cell};
+use super::{drawing, names};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::state::words::{parse_want, separates_words};
+use crate::format::state::words::parse_want;
 use crate::puzzle::dialect::Dialect;
 use crate::puzzle::limits::{MAX_CELLS, MAX_GOAL_CELLS};
-use crate::puzzle::setup::{Colour, NamedPiece, NamedWant, OUTLINE_STEPS, Part, Setup, SetupError};
+use crate::puzzle::setup::{NamedPiece, NamedWant, Part, Setup, SetupError};
 use crate::puzzle::{Layout, Puzzle};
 
 pub(super) fn puzzle(root: Value, name: &str) -> Result<Puzzle> {
@@ -90,8 +90,9 @@ fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
         stacks: stacks.as_ref().map(pieces::stacks).transpose()?,
         family: None,
         layout,
-        outlines: file.read("outlines", |list| outlines(list, cells))?.unwrap_or_default(),
-        colours: file.read("colours", colours)?.unwrap_or_default(),
+        outlines: file.read("outlines", |list| drawing::outlines(list, cells))?.unwrap_or_default(),
+        facets: Vec::new(),
+        colours: file.read("colours", drawing::colours)?.unwrap_or_default(),
         layers: file.read("layers", |count| count.number(2..=MAX_CELLS))?,
         closure: file.read("closure", |value| value.choice(CLOSURES))?.unwrap_or_default(),
         generators,
@@ -107,6 +108,7 @@ fn setup(file: &TomlTable, name: &str) -> Result<Setup> {
         selection: file.read("search_moves", names)?,
     };
     setup.goals = file.read("goals", |list| goals(list, &setup))?.unwrap_or_default();
+    setup.facets = file.read("facets", |table| drawing::facets(table, &setup))?.unwrap_or_default();
     Ok(setup)
 }
 
@@ -156,51 +158,6 @@ fn orientations(value: Value, cells: usize) -> Result<Vec<u8>> {
 
 fn coarser(table: Value) -> Result<Vec<(String, u8)>> {
     table.entries()?.into_iter().map(|count| Ok((count.key.to_owned(), count.byte(1)?))).collect()
-}
-
-fn colours(table: Value) -> Result<Vec<(String, Colour)>> {
-    let colour = |value: Value| {
-        let is_hex =
-            |digits: &&str| digits.len() == 6 && digits.bytes().all(|d| d.is_ascii_hexdigit());
-        let digits = value.text()?.strip_prefix('#').filter(is_hex);
-        match digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()).map(u32::to_be_bytes) {
-            Some([_, red, green, blue]) => Ok(Colour([red, green, blue])),
-            None => value.choice(Colour::NAMED).map_err(|error| {
-                let help = format!("{}, or digits such as \"#ff00aa\"", error.help().unwrap_or(""));
-                error.with_help(help)
-            }),
-        }
-    };
-    table.entries()?.into_iter().map(|entry| Ok((entry.key.to_owned(), colour(entry)?))).collect()
-}
-
-fn outlines(list: Value, cells: usize) -> Result<Vec<Vec<[u32; 2]>>> {
-    let help = "give each cell three corners or more, as in \"0,0 1,0 0.5,0.9\", with numbers from 0 to 1000";
-    let number = |word: &str| {
-        word.parse()
-            .ok()
-            .filter(|own| (0.0..=1000.0).contains(own))
-            .map(|own: f64| (own * f64::from(OUTLINE_STEPS)).round() as u32)
-    };
-    let polygon = |value: Value| {
-        let numbers: Option<Vec<_>> = value
-            .text()?
-            .split(separates_words)
-            .filter(|word| !word.is_empty())
-            .map(number)
-            .collect();
-        match numbers.as_deref().map(<[u32]>::as_chunks) {
-            Some((corners @ [_, _, _, ..], [])) => Ok(corners.to_vec()),
-            _ => Err(value.fault("this is no polygon", help)),
-        }
-    };
-    match list.items()?.len() {
-        count if count == cells => list.list(polygon),
-        count => Err(list.key_fault(
-            format!("there are {count} outlines, but the puzzle has {cells} cells"),
-            help,
-        )),
-    }
 }
 
 fn forbidden(rule: Value) -> Result<Vec<(usize, String)>> {

@@ -36,7 +36,7 @@ pub(super) const KEYS: &[&str] = &[
 
 /// More keys at the top. A move may have one as its name, as it could before they were keys.
 pub(super) const LATER_KEYS: &[&str] =
-    &["alike", "stacks", "named_goals", "cell_names", "outlines"];
+    &["alike", "stacks", "named_goals", "cell_names", "outlines", "facets"];
 
 pub(super) const CLOSURES: &[(&str, Closure)] =
     &[("none", Closure::None), ("inverses", Closure::Inverses), ("powers", Closure::Powers)];

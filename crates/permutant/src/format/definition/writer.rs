@@ -10,14 +10,15 @@ use crate::format::state::words::{format_want, parse_want, separates_words};
 use crate::format::writing::joined;
 use crate::perm::{ColdSort, Transform};
 use crate::puzzle::setup::{
-    Colour, Generator, NamedPiece, NamedWant, OUTLINE_STEPS, Onto, Setup, SlideSetup, StacksSetup,
+    Colour, Facet, Generator, NamedPiece, NamedWant, OUTLINE_STEPS, Onto, Setup, SlideSetup,
+    StacksSetup,
 };
 use crate::puzzle::{Closure, Layout, Notation, Puzzle};
 
 /// Longer values are spread over lines, where their meaning allows it.
 const LINE: usize = 80;
 
-/// If it `is_bare`, it has no outlines, and no names of goals or cells.
+/// If it `is_bare`, it has no outlines or facets, and no names of goals or cells.
 pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     let setup = puzzle.setup();
     let turns = label_orientations(setup);
@@ -101,16 +102,7 @@ pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     lines.extend(setup.metric.map(|metric| line("metric", choice(METRICS, metric))));
     lines.extend(setup.selection.as_ref().map(|chosen| line("search_moves", names(chosen))));
     if !(is_bare || setup.outlines.is_empty()) {
-        let corner = |corner: &[u32; 2]| {
-            joined(
-                corner.iter().map(|&own| (f64::from(own) / f64::from(OUTLINE_STEPS)).to_string()),
-                ",",
-            )
-        };
-        lines.push(line(
-            "outlines",
-            list(setup.outlines.iter().map(|own| quoted(&joined(own.iter().map(corner), " ")))),
-        ));
+        lines.push(line("outlines", list(setup.outlines.iter().map(|own| polygon(own)))));
     }
     if !setup.generators.is_empty() {
         lines.push("\n[moves]".into());
@@ -120,11 +112,11 @@ pub(super) fn write(puzzle: &Puzzle, is_bare: bool) -> String {
     lines.extend(
         setup.stacks.iter().zip(&setup.layout).flat_map(|(own, layout)| stacks(own, layout)),
     );
-    lines.join("\n") + "\n" + &if is_bare { String::new() } else { write_names(puzzle) }
+    lines.join("\n") + "\n" + &if is_bare { String::new() } else { write_extras(puzzle) }
 }
 
-fn write_names(puzzle: &Puzzle) -> String {
-    let Setup { named_goals, cell_names, .. } = puzzle.setup();
+fn write_extras(puzzle: &Puzzle) -> String {
+    let Setup { named_goals, cell_names, facets, solved, .. } = puzzle.setup();
     // Another closure or other labels may lack what a goal names.
     let is_readable = |own: &&(String, Vec<String>)| {
         own.1.iter().all(|text| super::names::check_goal(text, puzzle).is_ok())
@@ -133,12 +125,23 @@ fn write_names(puzzle: &Puzzle) -> String {
         line(name, if let [text] = &texts[..] { quoted(text) } else { names(texts) })
     };
     let cell = |(name, cell): &(String, usize)| line(name, (cell + 1).to_string());
+    let facet = |(paint, corners): &Facet| format!("[{}, {}]", colour(*paint), polygon(corners));
+    let drawn = facets.iter().filter(|own| solved.iter().any(|piece| piece.label == own.0));
     let section = |heading: &str, lines: Vec<String>| match lines.is_empty() {
         true => String::new(),
         false => format!("\n[{heading}]\n{}\n", lines.join("\n")),
     };
     section("named_goals", named_goals.iter().filter(is_readable).map(goal).collect())
         + &section("cell_names", cell_names.iter().map(cell).collect())
+        + &section(
+            "facets",
+            drawn.map(|(label, own)| line(label, list(own.iter().map(facet)))).collect(),
+        )
+}
+
+fn polygon(corners: &[[u32; 2]]) -> String {
+    let number = |&steps: &u32| (f64::from(steps) / f64::from(OUTLINE_STEPS)).to_string();
+    quoted(&joined(corners.iter().map(|corner| joined(corner.iter().map(number), ",")), " "))
 }
 
 fn solved(puzzle: &Puzzle, rows: Option<&Layout>) -> String {

@@ -148,3 +148,18 @@ fn a_damaged_file_is_read_or_refused_with_a_place() {
         }
     }
 }
+
+#[test]
+fn facets_need_outlines_labels_and_polygons() {
+    let drawn = |facets: &str| {
+        format!("outlines = ['0,0 1,0 0,1', '1,0 2,0 1,1', '2,0 3,0 2,1']\n{facets}")
+    };
+    refuses_key("§facets = { 1 = [] }", "placed by the outlines");
+    refuses_key(&drawn("facets = { §4 = [] }"), "no piece 4");
+    refuses_key(&drawn("facets = { 1 = [['red', §'0,0 1,0']] }"), "no polygon");
+    refuses_key(&drawn("facets = { 1 = [§['red']] }"), "cannot take");
+    refuses_key(
+        &drawn(&format!("facets = {{ §1 = [['red', '{}']] }}", "0,0 ".repeat(65))),
+        "at most 64",
+    );
+}
