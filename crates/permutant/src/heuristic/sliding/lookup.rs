@@ -103,7 +103,7 @@ impl BorrowedTables<'_> {
     /// 1 if the distance in the slot that was located is 2 too low, and 0 if it is right.
     #[inline(always)]
     pub(super) fn is_low<L: Lanes>(&self, probe: EntryAddress<L>) -> L {
-        (probe.byte.gather(self.body) >> (probe.test & 7) ^ probe.test >> 3) & 1
+        (probe.byte.gather(self.body).has_bit(probe.test & 7) ^ probe.test >> 3) & 1
     }
 
     /// Slides the tile in cell `from` to cell `to`. [`BorrowedTables::locate`] and
@@ -148,7 +148,7 @@ impl BorrowedTables<'_> {
     ) -> L {
         let rose = self.is_low(probe);
         for slot in slots {
-            slot.order = slot.order ^ (slot.occupied >> to & rose) << (DISTANCE + 1);
+            slot.order = slot.order ^ slot.occupied.has_bit(to) & rose << (DISTANCE + 1);
         }
         rose
     }

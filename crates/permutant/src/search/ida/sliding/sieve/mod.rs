@@ -20,7 +20,7 @@ use crate::heuristic::sliding::Slot;
 use crate::perm::members;
 use crate::runtime::{Kernel, Lane, Lanes, MOST_LANES};
 use crate::search::ida::round::RoundStop;
-use nodes::{BLANK, LEFT, Nodes};
+use nodes::{BLANK, CURSOR, LEFT, MARKS, Nodes, ROUTE, columns};
 use probes::{MANY_GROUPS, Probes};
 
 /// The nodes of a step. On a large board most entries come from memory, and a long step covers that wait.
@@ -65,7 +65,7 @@ impl<const G: usize, const V: usize> Kernel for Sieve<'_, '_, G, V> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let fields = Nodes::<L, G, V>::FIELDS;
+        let fields = columns(G, V);
         let mut scratch = SCRATCH.take();
         if scratch.len() < fields * (BATCH_HEIGHT + STACK_HEIGHT) + MOST_LANES {
             scratch = vec![0; fields * (BATCH_HEIGHT + STACK_HEIGHT) + MOST_LANES];
@@ -73,8 +73,8 @@ impl<const G: usize, const V: usize> Kernel for Sieve<'_, '_, G, V> {
         let misalignment = scratch.as_ptr().addr().wrapping_neg() / 4 % MOST_LANES;
         let (batch, stack) = scratch[misalignment..].split_at_mut(fields * BATCH_HEIGHT);
         let result = self.search::<L>(
-            &mut batch.as_chunks_mut().0[..fields],
-            &mut stack.as_chunks_mut().0[..fields],
+            Nodes(&mut batch.as_chunks_mut().0[..fields]),
+            Nodes(&mut stack.as_chunks_mut().0[..fields]),
         );
         SCRATCH.set(scratch);
         result
@@ -82,17 +82,16 @@ impl<const G: usize, const V: usize> Kernel for Sieve<'_, '_, G, V> {
 }
 
 impl<const G: usize, const V: usize> Seed<G, V> {
-    fn node(&self) -> Nodes<Lane, G, V> {
+    fn store(&self, stack: &mut Nodes<'_, STACK_HEIGHT>, at: usize) {
         let spare = |(view, sum): (usize, &u32)| ((u32::from(self.left) - sum) / 2) << (8 * view);
-        Nodes {
-            slots: self.slots,
-            cursor: Lane(self.at.cursor | u32::from(self.left) << LEFT),
-            marks: Lane(
-                self.sums.iter().enumerate().map(spare).sum::<u32>()
-                    | (self.at.blank as u32) << BLANK,
-            ),
-            route: self.route.halves().map(Lane),
-        }
+        let marks = self.sums.iter().enumerate().map(spare).sum::<u32>();
+        stack.set(CURSOR, at, Lane(self.at.cursor | u32::from(self.left) << LEFT));
+        stack.set(MARKS, at, Lane(marks | (self.at.blank as u32) << BLANK));
+        ROUTE
+            .into_iter()
+            .zip(self.route.halves())
+            .for_each(|(column, half)| stack.set(column, at, Lane(half)));
+        (0..V).for_each(|view| stack.set_slots(view, at, self.slots[view]));
     }
 }
 
@@ -100,15 +99,15 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
     #[inline(always)]
     fn search<L: Lanes>(
         mut self,
-        batch: &mut [[u32; BATCH_HEIGHT]],
-        stack: &mut [[u32; STACK_HEIGHT]],
+        mut batch: Nodes<'_, BATCH_HEIGHT>,
+        mut stack: Nodes<'_, STACK_HEIGHT>,
     ) -> Result<(), RoundStop> {
         let (edges, weighting) = (self.meter.round.rules.edges(), self.meter.round.weighting);
         let (lookups, views) = (self.lenses.map(|l| l.0.lookup()), self.lenses.map(|l| l.1));
         let (mut probes, most) = (Probes::EMPTY, if G < MANY_GROUPS { SMALL_BATCH } else { BATCH });
         let mut top = 0;
         for seed in self.seeds.iter().filter(|seed| seed.at.cursor != Edge::NONE) {
-            seed.node().store(stack, top);
+            seed.store(&mut stack, top);
             top += 1;
         }
         while top > 0 {
@@ -117,54 +116,62 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
             top -= count;
             let bottom = top;
             for at in (0..count).step_by(L::COUNT) {
-                let mut parents = Nodes::<L, G, V>::load(stack, bottom + at);
-                let (mut children, edge) = (parents, edges.at(parents.cursor & ((1 << LEFT) - 1)));
-                children.follow(edge);
-                probes.send(at, &mut children.slots[0], children.marks, &views[0], &lookups[0]);
-                children.store(batch, at);
-                parents.cursor = parents.cursor + 1;
-                parents.append(edge.has_sibling() & in_use::<L>(at, count), stack, &mut top);
+                let edge = edges.at(stack.get::<L>(CURSOR, bottom + at) & ((1 << LEFT) - 1));
+                let staying = edge.has_sibling() & in_use::<L>(at, count);
+                for column in 0..columns(G, V) {
+                    let lanes: L = stack.get(column, bottom + at);
+                    batch.set(column, at, lanes);
+                    stack.pack(column, top, lanes + u32::from(column == CURSOR), staying);
+                }
+                top += staying.count_ones() as usize;
+                batch.follow(at, edge);
+                probes.send::<L, G>(&mut batch, at, (0, &views[0]), &lookups[0]);
             }
             probes.relay::<L, G>(count, &lookups[0]);
             if V == 2 {
                 let mut kept = 0;
                 for at in (0..count).step_by(L::COUNT) {
-                    let mut nodes = Nodes::<L, G, V>::load(batch, at);
-                    let alive =
-                        probes.receive(at, &mut nodes, (0, &views[0]), &lookups[0], weighting);
-                    nodes.append(alive & in_use::<L>(at, count), batch, &mut kept);
+                    let alive = probes.receive::<L, G>(
+                        &mut batch,
+                        at,
+                        (0, &views[0]),
+                        &lookups[0],
+                        weighting,
+                    ) & in_use::<L>(at, count);
+                    for column in 0..columns(G, V) {
+                        batch.pack(column, kept, batch.get::<L>(column, at), alive);
+                    }
+                    kept += alive.count_ones() as usize;
                 }
                 count = kept;
                 for at in (0..count).step_by(L::COUNT) {
-                    let mut nodes = Nodes::<L, G, V>::load(batch, at);
-                    probes.send(
-                        at,
-                        &mut nodes.slots[V - 1],
-                        nodes.marks,
-                        &views[V - 1],
-                        &lookups[V - 1],
-                    );
-                    nodes.store(batch, at);
+                    probes.send::<L, G>(&mut batch, at, (V - 1, &views[V - 1]), &lookups[V - 1]);
                 }
                 probes.relay::<L, G>(count, &lookups[V - 1]);
             }
             if G >= MANY_GROUPS {
-                batch[0][..count].iter().for_each(|cursor| edges.prefetch(cursor % (1 << LEFT)));
+                batch.0[CURSOR][..count]
+                    .iter()
+                    .for_each(|cursor| edges.prefetch(cursor % (1 << LEFT)));
             }
             for at in (0..count).step_by(L::COUNT) {
-                let mut nodes = Nodes::<L, G, V>::load(batch, at);
-                let alive = probes.receive(
+                let alive = probes.receive::<L, G>(
+                    &mut batch,
                     at,
-                    &mut nodes,
                     (V - 1, &views[V - 1]),
                     &lookups[V - 1],
                     weighting,
                 ) & in_use::<L>(at, count);
+                let cursor: L = batch.get(CURSOR, at);
                 let nearer =
-                    alive & ((nodes.cursor >> LEFT) - self.meter.nearest.clamp(1, 256)).top_bits();
-                let solved = if nearer == 0 { 0 } else { self.report(nearer, batch, at)? };
-                let stuck = (nodes.cursor & ((1 << LEFT) - 1) ^ Edge::NONE).is_zero().top_bits();
-                nodes.append(alive & !(solved | stuck), stack, &mut top);
+                    alive & ((cursor >> LEFT) - self.meter.nearest.clamp(1, 256)).top_bits();
+                let solved = if nearer == 0 { 0 } else { self.report(nearer, batch.0, at)? };
+                let stuck = (cursor & ((1 << LEFT) - 1) ^ Edge::NONE).is_zero().top_bits();
+                let open = alive & !(solved | stuck);
+                for column in 0..columns(G, V) {
+                    stack.pack(column, top, batch.get::<L>(column, at), open);
+                }
+                top += open.count_ones() as usize;
             }
         }
         Ok(())
@@ -180,10 +187,10 @@ impl<const G: usize, const V: usize> Sieve<'_, '_, G, V> {
     ) -> Result<u32, RoundStop> {
         let mut solved = 0;
         for lane in members(lanes) {
-            let left = batch[0][at + lane] >> LEFT;
+            let left = batch[CURSOR][at + lane] >> LEFT;
             self.meter.nearest = self.meter.nearest.min(left);
             if left == 0 {
-                let route = Route::from_halves([batch[2][at + lane], batch[3][at + lane]]);
+                let route = Route::from_halves(ROUTE.map(|column| batch[column][at + lane]));
                 (self.hit)(&route.steps().collect::<Vec<u8>>(), self.meter)?;
                 solved |= 1 << lane;
             }

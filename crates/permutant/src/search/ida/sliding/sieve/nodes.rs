@@ -1,87 +1,83 @@
-//! Nodes in the lanes of a vector, and in the columns of a batch or a stack.
+//! Nodes as columns of numbers, of which a vector is read at a time. A step reads only the columns that it
+//! needs, as a whole node would not fit in the registers.
 
 use crate::heuristic::sliding::Slot;
 use crate::runtime::{Lanes, MOST_LANES};
 use crate::search::ida::sliding::automaton::Edge;
 
-/// Where a node's `cursor` has the moves left, and its `marks` have the blank's cell and its last.
+/// The automaton's next edge to try, and from bit [`LEFT`] on, the moves left.
+pub(super) const CURSOR: usize = 0;
+/// A byte for each view: how many more slides may raise its sum. Above those, the blank's cell and its last.
+pub(super) const MARKS: usize = 1;
+/// The low and the high half of a route.
+pub(super) const ROUTE: [usize; 2] = [2, 3];
+/// Two columns follow for each group of each view.
+const SLOTS: usize = 4;
+
 pub(super) const LEFT: u32 = 24;
 pub(super) const BLANK: u32 = 16;
 pub(super) const LAST_BLANK: u32 = 24;
 
-/// A node in each lane.
-#[derive(Clone, Copy)]
-pub(super) struct Nodes<L, const G: usize, const V: usize> {
-    pub slots: [[Slot<L>; G]; V],
-    /// The automaton's next edge to try.
-    pub cursor: L,
-    /// A byte for each view: how many more slides may raise its sum.
-    pub marks: L,
-    /// The low and the high half of a route.
-    pub route: [L; 2],
+pub(super) const fn columns(groups: usize, views: usize) -> usize {
+    SLOTS + 2 * groups * views
 }
 
-/// Runs `$body` for each field of some [`Nodes`], with its column. A closure would not inherit the
-/// kernel's instruction set.
-macro_rules! each_field {
-    ($nodes:expr, |$field:ident, $column:ident| $body:expr) => {
-        let Nodes { slots, cursor, marks, route: [low, high] } = $nodes;
-        for ($column, $field) in [cursor, marks, low, high].into_iter().enumerate() {
-            $body;
-        }
-        for (index, Slot { occupied, order }) in slots.as_flattened_mut().iter_mut().enumerate() {
-            let ($column, $field) = (4 + 2 * index, occupied);
-            $body;
-            let ($column, $field) = (5 + 2 * index, order);
-            $body;
-        }
-    };
-}
+pub(super) struct Nodes<'a, const HEIGHT: usize>(pub &'a mut [[u32; HEIGHT]]);
 
-impl<L: Lanes, const G: usize, const V: usize> Nodes<L, G, V> {
-    pub const FIELDS: usize = 4 + 2 * G * V;
-
+impl<const HEIGHT: usize> Nodes<'_, HEIGHT> {
     #[inline(always)]
-    pub fn load<const HEIGHT: usize>(columns: &[[u32; HEIGHT]], at: usize) -> Self {
-        let (zero, at) = (L::splat(0), at.min(HEIGHT - MOST_LANES));
-        let slots = [[Slot { occupied: zero, order: zero }; G]; V];
-        let mut nodes = Self { slots, cursor: zero, marks: zero, route: [zero; 2] };
-        each_field!(&mut nodes, |field, column| *field = L::load(&columns[column][at..]));
-        nodes
+    pub fn get<L: Lanes>(&self, column: usize, at: usize) -> L {
+        L::load(&self.0[column][at.min(HEIGHT - MOST_LANES)..])
     }
 
     #[inline(always)]
-    pub fn store<const HEIGHT: usize>(mut self, columns: &mut [[u32; HEIGHT]], at: usize) {
-        let at = at.min(HEIGHT - MOST_LANES);
-        each_field!(&mut self, |field, column| field.store(&mut columns[column][at..]));
+    pub fn set<L: Lanes>(&mut self, column: usize, at: usize, lanes: L) {
+        lanes.store(&mut self.0[column][at.min(HEIGHT - MOST_LANES)..]);
     }
 
-    /// Stores the `chosen` lanes from `end` on, and moves it past them.
+    /// Stores only the `chosen` lanes, side by side.
     #[inline(always)]
-    pub fn append<const HEIGHT: usize>(
-        mut self,
-        chosen: u32,
-        columns: &mut [[u32; HEIGHT]],
-        end: &mut usize,
+    pub fn pack<L: Lanes>(&mut self, column: usize, at: usize, lanes: L, chosen: u32) {
+        lanes.store_chosen(chosen, &mut self.0[column][at.min(HEIGHT - MOST_LANES)..]);
+    }
+
+    #[inline(always)]
+    pub fn slots<L: Lanes, const G: usize>(&self, view: usize, at: usize) -> [Slot<L>; G] {
+        let mut slots = [Slot { occupied: L::splat(0), order: L::splat(0) }; G];
+        for (group, slot) in slots.iter_mut().enumerate() {
+            let column = columns(G, view) + 2 * group;
+            *slot = Slot { occupied: self.get(column, at), order: self.get(column + 1, at) };
+        }
+        slots
+    }
+
+    #[inline(always)]
+    pub fn set_slots<L: Lanes, const G: usize>(
+        &mut self,
+        view: usize,
+        at: usize,
+        slots: [Slot<L>; G],
     ) {
-        let at = (*end).min(HEIGHT - MOST_LANES);
-        each_field!(&mut self, |field, column| {
-            field.store_chosen(chosen, &mut columns[column][at..])
-        });
-        *end += chosen.count_ones() as usize;
+        for (group, Slot { occupied, order }) in slots.into_iter().enumerate() {
+            self.set(columns(G, view) + 2 * group, at, occupied);
+            self.set(columns(G, view) + 2 * group + 1, at, order);
+        }
     }
 
     /// Follows `edge` in all but the slots.
     #[inline(always)]
-    pub fn follow(&mut self, edge: Edge<L>) {
-        self.cursor = ((self.cursor & !0 << LEFT) - (1 << LEFT)) | edge.next();
-        let blank = self.marks >> BLANK & 0xff;
-        self.marks = self.marks & ((1 << BLANK) - 1) | edge.cell() << BLANK | blank << LAST_BLANK;
-        let [low, high] = self.route;
+    pub fn follow<L: Lanes>(&mut self, at: usize, edge: Edge<L>) {
+        let (cursor, marks): (L, L) = (self.get(CURSOR, at), self.get(MARKS, at));
+        self.set(CURSOR, at, ((cursor & !0 << LEFT) - (1 << LEFT)) | edge.next());
+        let blank = marks >> BLANK & 0xff;
+        self.set(
+            MARKS,
+            at,
+            marks & ((1 << BLANK) - 1) | edge.cell() << BLANK | blank << LAST_BLANK,
+        );
+        let (low, high): (L, L) = (self.get(ROUTE[0], at), self.get(ROUTE[1], at));
         let has_room = (high >> 31).is_zero();
-        self.route = [
-            has_room.select(low << 3 | edge.step(), low),
-            has_room.select(high << 3 | low >> 29, high),
-        ];
+        self.set(ROUTE[0], at, has_room.select(low << 3 | edge.step(), low));
+        self.set(ROUTE[1], at, has_room.select(high << 3 | low >> 29, high));
     }
 }

@@ -1,8 +1,8 @@
 //! Asking for the entries of a whole batch before any is read.
 
-use super::nodes::{BLANK, LAST_BLANK, LEFT, Nodes};
+use super::nodes::{BLANK, CURSOR, LAST_BLANK, LEFT, MARKS, Nodes};
 use super::{BATCH, BATCH_HEIGHT};
-use crate::heuristic::sliding::{BorrowedTables, CellMap, EntryAddress, Lead, Slot};
+use crate::heuristic::sliding::{BorrowedTables, CellMap, EntryAddress, Lead};
 use crate::runtime::Lanes;
 use crate::search::ida::weighted::{SLOPE_BITS, Weighting};
 
@@ -26,14 +26,15 @@ impl Probes {
     #[inline(always)]
     pub fn send<L: Lanes, const G: usize>(
         &mut self,
+        nodes: &mut Nodes<'_, BATCH_HEIGHT>,
         at: usize,
-        slots: &mut [Slot<L>; G],
-        marks: L,
-        view: &CellMap,
+        (index, view): (usize, &CellMap),
         lookup: &BorrowedTables<'_>,
     ) {
+        let (marks, mut slots) = (nodes.get::<L>(MARKS, at), nodes.slots::<L, G>(index, at));
         let (from, to) = ((marks >> BLANK & 31).pick(view), (marks >> LAST_BLANK).pick(view));
-        let lead = lookup.begin_slide(slots, from, to);
+        let lead = lookup.begin_slide(&mut slots, from, to);
+        nodes.set_slots(index, at, slots);
         lead.first.test.store(&mut self.tests[at % BATCH..]);
         if G < MANY_GROUPS {
             return self.ask(at, lead, lookup);
@@ -76,10 +77,10 @@ impl Probes {
 
     /// Brings one view of `nodes` up to date, and gives the set of lanes that it does not prune.
     #[inline(always)]
-    pub fn receive<L: Lanes, const G: usize, const V: usize>(
+    pub fn receive<L: Lanes, const G: usize>(
         &self,
+        nodes: &mut Nodes<'_, BATCH_HEIGHT>,
         at: usize,
-        nodes: &mut Nodes<L, G, V>,
         (index, view): (usize, &CellMap),
         lookup: &BorrowedTables<'_>,
         Weighting { slope, margin }: Weighting,
@@ -88,18 +89,16 @@ impl Probes {
             byte: L::load(&self.bytes[at % BATCH..]),
             test: L::load(&self.tests[at % BATCH..]),
         };
-        let rose = lookup.finish_slide(
-            &mut nodes.slots[index],
-            (nodes.marks >> LAST_BLANK).pick(view),
-            probe,
-        );
+        let (marks, mut slots) = (nodes.get::<L>(MARKS, at), nodes.slots::<L, G>(index, at));
+        let rose = lookup.finish_slide(&mut slots, (marks >> LAST_BLANK).pick(view), probe);
         let shift = 8 * index as u32;
-        let mut spare = (nodes.marks >> shift & 0xff) - rose;
+        nodes.set_slots(index, at, slots);
+        nodes.set(MARKS, at, marks - (rose << shift));
+        let mut spare = (marks >> shift & 0xff) - rose;
         if slope > 0 {
-            spare =
-                spare | (spare + spare + margin - ((nodes.cursor >> LEFT) * slope >> SLOPE_BITS));
+            let needed = ((nodes.get::<L>(CURSOR, at) >> LEFT) * slope) >> SLOPE_BITS;
+            spare = spare | (spare + spare + margin - needed);
         }
-        nodes.marks = nodes.marks - (rose << shift);
         !spare.top_bits()
     }
 }
