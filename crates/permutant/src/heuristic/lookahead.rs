@@ -136,16 +136,18 @@ impl Lookahead {
                 )]
             };
             let with = |step: Joining| walk | u64::from(step.operator) << (8 * MADE);
-            let partners = self.partners[usize::from(field_at(self.pivot))];
+            let own = field_at(self.pivot);
+            let partners = self.partners[usize::from(own)];
             if !self.has_two_partners {
                 let step = joining(partners[0]);
-                longer.push(with(step), step.exists);
+                longer.push(with(step), step.exists & (partners[0] != own));
                 continue;
             }
-            for step in partners.map(joining) {
+            for (partner, step) in partners.map(|partner| (partner, joining(partner))) {
                 let [a, b] = step.parted.map(field_at);
                 let [one, other] = self.partners[usize::from(a)];
-                longer.push(with(step), step.exists & ((a == b) | (one != b) & (other != b)));
+                let parts_none = (a == b) | (one != b) & (other != b);
+                longer.push(with(step), step.exists & (partner != own) & parts_none);
             }
         }
     }

@@ -32,8 +32,6 @@ const GRACE: f64 = 20.0 * MILLISECOND as f64;
 const ROUND_STEPS: u64 = 2000;
 /// A round of this many nodes shows how fast they grow.
 const TELLING: f64 = 1000.0;
-/// No round is forecast to be more times the last than this, whatever that grew by.
-const MOST_GROWTH: f64 = 64.0;
 
 /// The search of one input within a bound, with its heuristic. Each has its own inner loop.
 trait IdaKernel: Sync {
@@ -397,12 +395,9 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         }
         // Every rank makes the same passes, so they get a share of its own work alone.
         let own = (std::mem::take(&mut self.own_steps) as f64 / done.steps.max(1.0)).min(1.0);
-        let next =
-            done.times(own * (done.nodes / last.nodes.max(1.0)).clamp(units.growth, MOST_GROWTH));
-        let pays = kernel.is_weighted()
-            && self.takes_any(units)
-            && next.steps >= self.grain.weighted as f64;
-        self.passes = pays.then(|| Passes::before(next));
+        let growth = (done.nodes / last.nodes.max(1.0)).max(units.growth);
+        self.passes = Passes::after(done.times(own), growth, self.grain)
+            .filter(|_| kernel.is_weighted() && self.takes_any(units));
         (self.last, self.is_measured) = ((self.bound, done), true);
         self.promises.end_round();
         self.bound += 1;

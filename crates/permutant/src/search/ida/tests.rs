@@ -70,3 +70,14 @@ fn a_paused_round_starts_again_if_its_trees_may_have_changed() {
         assert!(matches!(ida.step(query.deadline, u64::MAX), Ok(Step::Done(Finding::Solved(_)))));
     }
 }
+
+#[test]
+fn a_round_may_grow_by_any_factor() {
+    let puzzle = crate::Puzzle::builtin("pancake:70").unwrap();
+    let start = puzzle.parse_state("moves:R5 R9 R30").unwrap();
+    for engine in [crate::Engine::IdaPermutation, crate::Engine::IdaGeneral] {
+        let options = Options { engine, cache: crate::Cache::Off, ..Options::default() };
+        let answer = crate::Solver::new(&puzzle, options).solve(&start, puzzle.goal()).unwrap();
+        assert_eq!(answer.moves().map(<[Move]>::len), Some(3));
+    }
+}

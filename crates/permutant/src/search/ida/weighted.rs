@@ -5,15 +5,17 @@
 //! all along the way. A pass prunes the nodes that are ahead of an even pace by more than a margin. It
 //! proves nothing if it fails, but what it finds is optimal, as all cheaper rounds are exhausted.
 
-use super::round::{Ending, Subtree};
+use super::round::{Ending, Grain, Subtree};
 use super::{Ida, IdaKernel, ROUND_STEPS, RoundPlan, Size};
 use crate::resources::{Deadline, Halt};
 use crate::search::Step;
 
 /// The bits of a slope that are its fraction.
 pub(super) const SLOPE_BITS: u32 = 16;
-/// Of a round's forecast. On the 24-puzzle, passes then find four solutions in five.
+/// The passes get this share of the round's forecast. On the 24-puzzle they then find four solutions in five.
 const SHARE: f64 = 0.1;
+/// The first rounds may grow by any factor, so no more than this is expected of the next.
+const MOST_TIMES_THE_LAST: f64 = 64.0;
 /// About how many times larger a pass is than the last, and how many there are.
 const GROWTH: f64 = 4.0;
 const PASSES: i32 = 4;
@@ -49,10 +51,13 @@ pub(super) struct Passes {
 }
 
 impl Passes {
-    pub fn before(round: Size) -> Self {
+    /// For a round that may be `growth` times the `last`. `None` if that is too small.
+    pub fn after(last: Size, growth: f64, grain: Grain) -> Option<Self> {
+        let round = last.times(growth.min(MOST_TIMES_THE_LAST));
         let Size { nodes, steps } = round.times(SHARE);
         let expected = nodes / GROWTH.powi(PASSES);
-        Self { margin: 0, steps: steps as u64, expected, nodes: 0, left: None }
+        let passes = Self { margin: 0, steps: steps as u64, expected, nodes: 0, left: None };
+        (round.steps >= grain.weighted as f64).then_some(passes)
     }
 }
 

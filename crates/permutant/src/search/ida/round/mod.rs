@@ -25,13 +25,14 @@ const STEPS_BETWEEN_CHECKS: u64 = 8 * MILLISECOND;
 const MOST_PARTS: u64 = 4096;
 const MOST_PREFIX: u32 = 200;
 
-/// The sizes of round, in nodes, at which the faster ways of searching begin to pay.
+/// The sizes of round at which the faster ways of searching begin to pay.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grain {
+    /// The nodes from which it is sifted.
     pub sifted: u64,
-    /// This one is in steps.
+    /// The steps from which weighted passes go before it.
     pub weighted: u64,
-    /// The size of a part for one thread.
+    /// The nodes of a part for one thread.
     pub part: u64,
 }
 

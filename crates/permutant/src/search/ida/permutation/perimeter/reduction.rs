@@ -22,7 +22,7 @@ pub(super) struct Reduction {
     pub rows: Rows,
     /// The row of a state.
     pub own: Sum,
-    /// Those of a state, if no two count as one. Its bytes are then hashed as they are.
+    /// The blocks of a state, if no two states count as one. They are then hashed as they are.
     pub exact_blocks: Option<usize>,
     /// Only a quotient has one.
     pub lookahead: Option<Lookahead>,
@@ -100,6 +100,7 @@ impl Reduction {
     pub fn content(&self) -> impl Iterator<Item = u8> {
         let images = self.symmetries.iter().flat_map(|symmetry| &symmetry.slots);
         let images = images.flat_map(|(to, codes)| std::iter::once(to).chain(codes));
+        // Stored filters of one image and kind 0 have another hash, so that pair is never asked for.
         let kind = match self.exact_blocks {
             Some(_) => 2,
             None => u8::from(self.lookahead.is_some() || self.symmetries.len() == 1),

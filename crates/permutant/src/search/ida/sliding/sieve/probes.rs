@@ -97,6 +97,7 @@ impl Probes {
         let mut spare = (marks >> shift & 0xff) - rose;
         if slope > 0 {
             let needed = ((nodes.get::<L>(CURSOR, at) >> LEFT) * slope) >> SLOPE_BITS;
+            // A slide that raises the sum takes two of the slack. Too little sets the top bit.
             spare = spare | (spare + spare + margin - needed);
         }
         !spare.top_bits()
