@@ -68,7 +68,7 @@ pub(in crate::catalog) fn square_one() -> Result<Setup> {
     let halves = |cell| cells.iter().filter(leads).map(move |half| vec![(cell, label(half))]);
     let drawn = |cell: (usize, usize)| {
         let colours = [faces[if cell.0 == 0 { 0 } else { 3 }].colour, side(cell.1).colour];
-        (label(&cell), facets(colours, cell.1 % 3 > 0, leads(&&cell)))
+        (label(&cell), facets(colours, !cell.1.is_multiple_of(3), leads(&&cell)))
     };
     Ok(Setup {
         name: "square-1".into(),
