@@ -16,6 +16,8 @@ const BYTES_FOR_A_CELL: u64 = 1 << 10;
 const FEW_CELLS: usize = 1 << 10;
 /// What a search takes besides, at the least.
 const LEAST_SEARCH: u64 = 5 << 20;
+/// About the most code that is paged in between two checks.
+const LATER_CODE: u64 = 4 << 20;
 
 static CAP: AtomicU64 = AtomicU64::new(u64::MAX);
 
@@ -50,7 +52,7 @@ pub(crate) fn check_room(bytes: u64, cells: usize) -> Result<()> {
         _ => return Ok(()),
     };
     // A later check has a truer figure, which this one must not fall short of.
-    let (needed, limit) = (format_size(needed + needed / 32 + SMALL), format_size(limit));
+    let (needed, limit) = (format_size(needed + needed / 32 + LATER_CODE), format_size(limit));
     let cause = format!("the puzzle needs about {needed} of memory, and the limit is {limit}");
     Err(Error::new(ErrorKind::Limit, cause).with_help(help))
 }
