@@ -9,7 +9,7 @@ const FAR: usize = 1500;
 
 /// On a rectangle: the price of a linear conflict; that of a tile's rows from home times its columns; and how
 /// much more a tile weighs for a home far from the blank's, and far from the centre. They were fitted on
-/// random boards from 5x5 to 60x60.
+/// random 7x7 boards, and tried on others from 5x5 to 60x60.
 const CONFLICT: f32 = 4.0;
 const SKEW: f32 = 0.8;
 const FAR_HOME: f32 = 0.5;
