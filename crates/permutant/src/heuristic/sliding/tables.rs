@@ -305,7 +305,7 @@ impl TableSpec for Split {
             let regions = 1.0 + 7.0 * (tiles as f64 / cells as f64).powi(2);
             let cohorts = sets * regions.min((cells - tiles) as f64);
             let words = cohorts * words(ordered) as f64;
-            build += if ordered == 1 { 400.0 } else { 900.0 } * cohorts + 45.0 * words;
+            build += if ordered == 1 { 400.0 } else { 900.0 } * cohorts + 31.0 * words;
             load += 40.0 * sets + words;
             bytes += words * WORD_BYTES as f64;
             scratch = scratch.max(4.0 * (words + 2.0 * cohorts + 3.0 * sets * tiles as f64));
