@@ -409,7 +409,8 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         deadline: Deadline<'_>,
         quota: u64,
     ) -> Result<Step, Halt> {
-        if self.raise_bound(kernel, deadline)?
+        if self.passes.is_some()
+            && self.raise_bound(kernel, deadline)?
             && let Some(passes) = self.passes.take()
         {
             return self.pass(passes, kernel, deadline, quota);
