@@ -63,7 +63,8 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     let (objective, geometry) = (subject.objective, subject.geometry?);
     let homes = geometry.homes(objective)?;
     let views = [Some(Vec::new()), neighbours(geometry)].into_iter().flatten();
-    let all = views.filter_map(|neighbours| CycleCount::new(subject, geometry, homes.clone(), neighbours));
+    let all = views
+        .filter_map(|neighbours| CycleCount::new(subject, geometry, homes.clone(), neighbours));
     Some(Arc::new(all.max_by(|a, b| slope(a.norm, a.rate).total_cmp(&slope(b.norm, b.rate)))?))
 }
 
@@ -89,11 +90,17 @@ fn neighbours(Geometry { partners, pairs, .. }: &Geometry) -> Option<Vec<[u32; 2
 }
 
 /// The cycles of what `operator` multiplies the permutation by, on the right. `None` if it is large.
-fn factor(geometry: &Geometry, neighbours: &[[u32; 2]], operator: &Operator, maps: &mut [Vec<usize>; 2]) -> Option<Vec<Vec<usize>>> {
+fn factor(
+    geometry: &Geometry,
+    neighbours: &[[u32; 2]],
+    operator: &Operator,
+    maps: &mut [Vec<usize>; 2],
+) -> Option<Vec<Vec<usize>>> {
     let [images, sources] = maps;
     let shifts = Vec::from_iter(geometry.shifts(operator));
     shifts.iter().for_each(|&(from, to)| (images[from], sources[to]) = (to, from));
-    let beside = |place: usize, side: usize| neighbours.get(place).map_or(place, |own| own[side] as usize);
+    let beside =
+        |place: usize, side: usize| neighbours.get(place).map_or(place, |own| own[side] as usize);
     let image = |place: usize| match neighbours {
         [] => sources[place],
         _ => beside(sources[beside(images[place], 1)], 0),
@@ -112,13 +119,21 @@ fn factor(geometry: &Geometry, neighbours: &[[u32; 2]], operator: &Operator, map
 }
 
 impl CycleCount {
-    fn new(subject: &Subject<'_>, geometry: &Arc<Geometry>, homes: Vec<u32>, neighbours: Vec<[u32; 2]>) -> Option<Self> {
-        let (operators, maps) = (subject.operators, &mut [(); 2].map(|()| Vec::from_iter(0..=geometry.fixed())));
-        let factors = operators.all.iter().map(|operator| factor(geometry, &neighbours, operator, maps));
+    fn new(
+        subject: &Subject<'_>,
+        geometry: &Arc<Geometry>,
+        homes: Vec<u32>,
+        neighbours: Vec<[u32; 2]>,
+    ) -> Option<Self> {
+        let (operators, maps) =
+            (subject.operators, &mut [(); 2].map(|()| Vec::from_iter(0..=geometry.fixed())));
+        let factors =
+            operators.all.iter().map(|operator| factor(geometry, &neighbours, operator, maps));
         let factors: Vec<_> = factors.collect::<Option<_>>()?;
         // The permutation of neighbours is also conjugated by the move, which shifts the star's place.
         let next_star = |operator: &Operator, star: usize| {
-            let shift = geometry.shifts(operator).find(|shift| shift.1 == star && !neighbours.is_empty());
+            let shift =
+                geometry.shifts(operator).find(|shift| shift.1 == star && !neighbours.is_empty());
             shift.map_or(star, |shift| shift.0)
         };
         // A cycle through both is a product of swaps, each with the star's place as it is by then.
@@ -131,11 +146,14 @@ impl CycleCount {
         };
         let star = factors.iter().flatten().next()?.iter().copied().find(is_star);
         let rated = |norm: Norm| {
-            let mut each = factors.iter().map(|own| own.iter().map(|cycle| norm.weight(cycle.len(), true)).sum());
+            let mut each = factors
+                .iter()
+                .map(|own| own.iter().map(|cycle| norm.weight(cycle.len(), true)).sum());
             Some((norm, Rate::of(operators, |_| each.next().unwrap_or(0))?))
         };
         let norms = [Norm::Swaps, Norm::SwapsOrThreeCycles].into_iter().chain(star.map(Norm::Star));
-        let (norm, rate) = norms.filter_map(rated).max_by(|a, b| slope(a.0, a.1).total_cmp(&slope(b.0, b.1)))?;
+        let (norm, rate) =
+            norms.filter_map(rated).max_by(|a, b| slope(a.0, a.1).total_cmp(&slope(b.0, b.1)))?;
         let small = |(operator, cycles): (&Operator, &Vec<Vec<usize>>)| {
             let points = match cycles[..].concat()[..] {
                 [] => [norm.star(); 3],
@@ -144,15 +162,26 @@ impl CycleCount {
                 _ => return None,
             };
             let star = points.iter().rposition(|&point| point == next_star(operator, norm.star()));
-            let factor = Factor { points: points.map(|point| point as u8), star: star.unwrap_or(0) as u8, cost: operator.cost };
+            let factor = Factor {
+                points: points.map(|point| point as u8),
+                star: star.unwrap_or(0) as u8,
+                cost: operator.cost,
+            };
             (geometry.fixed().max(subject.objective.fields()) < 255).then_some(factor)
         };
         let weights = |length| {
-            let [plain, starred] = [false, true].map(|has_star| norm.weight(length, has_star) as i16);
+            let [plain, starred] =
+                [false, true].map(|has_star| norm.weight(length, has_star) as i16);
             [plain, starred - plain]
         };
         Some(Self {
-            factors: operators.all.iter().zip(&factors).map(small).collect::<Option<_>>().unwrap_or_default(),
+            factors: operators
+                .all
+                .iter()
+                .zip(&factors)
+                .map(small)
+                .collect::<Option<_>>()
+                .unwrap_or_default(),
             objective: subject.objective.clone(),
             geometry: geometry.clone(),
             weights: std::array::from_fn(weights),
@@ -171,9 +200,12 @@ impl Heuristic for CycleCount {
     }
 
     fn estimate(&self, state: &[u32], scratch: &mut Vec<u32>) -> u32 {
-        let (Self { objective, geometry, neighbours, norm, .. }, points) = (self, self.geometry.fixed() + 1);
+        let (Self { objective, geometry, neighbours, norm, .. }, points) =
+            (self, self.geometry.fixed() + 1);
         scratch.clear();
-        scratch.extend((0..points).map(|place| self.homes[geometry.shown(objective, state, place) as usize]));
+        scratch.extend(
+            (0..points).map(|place| self.homes[geometry.shown(objective, state, place) as usize]),
+        );
         if scratch.contains(&(points as u32)) {
             return UNREACHABLE;
         }
@@ -183,7 +215,8 @@ impl Heuristic for CycleCount {
             next[home as usize] = neighbours[homes[before as usize] as usize][0];
         }
         let mut sum = 0;
-        for (index, first) in [homes[norm.star()] as usize].into_iter().chain(0..points).enumerate() {
+        for (index, first) in [homes[norm.star()] as usize].into_iter().chain(0..points).enumerate()
+        {
             let (mut point, mut length) = (first, 0);
             while next[point] != u32::MAX {
                 point = std::mem::replace(&mut next[point], u32::MAX) as usize;
@@ -200,15 +233,18 @@ impl Heuristic for CycleCount {
 
     /// A factor splits or merges the cycles through its points, so their order on those tells all.
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
-        let (Self { objective, geometry, neighbours, weights, .. }, points) = (self, self.geometry.fixed() + 1);
+        let (Self { objective, geometry, neighbours, weights, .. }, points) =
+            (self, self.geometry.fixed() + 1);
         let mut homes = [geometry.fixed() as u8; 256];
         for (home, &(cell, turn)) in homes.iter_mut().zip(&geometry.places) {
             *home = self.homes[objective.turned(parent[cell], turn) as usize] as u8;
         }
         // For each point: the first of its cycle, how far it is from that, and the next.
-        let (mut spots, mut lengths, mut moved, mut count) = ([[0; 4]; 256], [1; 256], [0; 256], 0_u8);
+        let (mut spots, mut lengths, mut moved, mut count) =
+            ([[0; 4]; 256], [1; 256], [0; 256], 0_u8);
         for place in 0..points {
-            let (home, before) = (homes[usize::from(place as u8)], neighbours.get(place).map(|own| own[1] as u8));
+            let (home, before) =
+                (homes[usize::from(place as u8)], neighbours.get(place).map(|own| own[1] as u8));
             let next = match before {
                 Some(before) => neighbours[usize::from(homes[usize::from(before)])][0] as u8,
                 None => homes[usize::from(home)],
@@ -236,14 +272,25 @@ impl Heuristic for CycleCount {
             let [a, b, c] = points.map(|point| spots[usize::from(homes[usize::from(point)])]);
             let [of_a, of_b, of_c] = [a, b, c].map(|spot| lengths[usize::from(spot[0])]);
             let (ab, bc, ca) = (a[0] == b[0], b[0] == c[0], c[0] == a[0]);
-            let between = |from: [u8; 4], to: [u8; 4], length| to[1].wrapping_sub(from[1]).wrapping_add(only(to[1] < from[1], length));
+            let between = |from: [u8; 4], to: [u8; 4], length| {
+                to[1].wrapping_sub(from[1]).wrapping_add(only(to[1] < from[1], length))
+            };
             // A point takes over what follows the next. That closes a cycle if it leads back to it first.
-            let closed = [only(ab, between(b, a, of_a)), only(bc, between(c, b, of_b)), only(ca, between(a, c, of_c))];
-            let closes = !(ab & bc) | (closed.iter().map(|&own| u16::from(own)).sum::<u16>() == u16::from(of_a));
-            let (closed, old) = (closed.map(|own| only(closes, own)), [of_a, only(!ab, of_b), only(!bc & !ca, of_c)]);
+            let closed = [
+                only(ab, between(b, a, of_a)),
+                only(bc, between(c, b, of_b)),
+                only(ca, between(a, c, of_c)),
+            ];
+            let closes = !(ab & bc)
+                | (closed.iter().map(|&own| u16::from(own)).sum::<u16>() == u16::from(of_a));
+            let (closed, old) = (
+                closed.map(|own| only(closes, own)),
+                [of_a, only(!ab, of_b), only(!bc & !ca, of_c)],
+            );
             let rest = old[0] + old[1] + old[2] - closed[0] - closed[1] - closed[2];
             let starred = closed[usize::from(star.min(2))];
-            let norm = sum + weight(rest) + closed.map(weight).iter().sum::<i16>() - old.map(weight).iter().sum::<i16>()
+            let norm = sum + weight(rest) + closed.map(weight).iter().sum::<i16>()
+                - old.map(weight).iter().sum::<i16>()
                 + weights[usize::from(starred | only(starred == 0, rest))][1];
             self.rate.allows(norm as u64, cost, left)
         });

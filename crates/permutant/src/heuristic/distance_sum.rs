@@ -45,19 +45,30 @@ impl PieceDistances {
     fn new(subject: &Subject<'_>) -> Option<Self> {
         let Subject { operators, objective, context, .. } = *subject;
         let (cells, fields) = (objective.wants.len(), objective.fields());
-        let carried = Vec::from_iter(operators.all.iter().map(|own| own.carried().count().max(1) as u64));
+        let carried =
+            Vec::from_iter(operators.all.iter().map(|own| own.carried().count().max(1) as u64));
         if cells * fields > MOST_ENTRIES || carried.iter().sum::<u64>() > MOST_STEPS as u64 / 32 {
             return None;
         }
-        let parts = carried.iter().try_fold(1, |parts, count| Some(parts.lcm(count)).filter(|&parts| parts <= FINEST));
+        let parts = carried
+            .iter()
+            .try_fold(1, |parts, count| Some(parts.lcm(count)).filter(|&parts| parts <= FINEST));
         let parts = parts.unwrap_or(FINEST);
-        let shares = Vec::from_iter(operators.all.iter().zip(carried).map(|(own, count)| (u64::from(own.cost) * parts / count) as u32));
+        let shares = Vec::from_iter(
+            operators
+                .all
+                .iter()
+                .zip(carried)
+                .map(|(own, count)| (u64::from(own.cost) * parts / count) as u32),
+        );
         // For each cell, the cheapest ways in which a piece comes there: from where, with what twist, and by which
         // operator, if that is for some pieces only.
         let mut arrivals = vec![Vec::new(); cells];
         for ((operator, &share), index) in operators.all.iter().zip(&shares).zip(0..) {
             let only = if objective.alphabet.guards.prices.is_empty() { u32::MAX } else { index };
-            operator.carried().for_each(|change| arrivals[change.to].push([change.from as u32, change.twist.into(), only, share]));
+            operator.carried().for_each(|change| {
+                arrivals[change.to].push([change.from as u32, change.twist.into(), only, share])
+            });
         }
         for ways in &mut arrivals {
             ways.sort_unstable();
@@ -68,7 +79,9 @@ impl PieceDistances {
         }
         let mut entries = context.budget.zeroed::<u16>(cells * fields).ok()?;
         // A slide moves the blank for nothing.
-        for (class, homes) in objective.homes().iter().enumerate().skip(operators.has_slides().into()) {
+        for (class, homes) in
+            objective.homes().iter().enumerate().skip(operators.has_slides().into())
+        {
             let (first, turns) = ((class as u32) << objective.turn_bits, objective.turns(class));
             let has_spares = homes.len() < objective.counts[class] as usize;
             let mut open = BinaryHeap::new();
@@ -80,11 +93,22 @@ impl PieceDistances {
                 }
             }
             while let Some(Reverse([distance, cell, field])) = open.pop() {
-                let is_current = distance == u32::from(entries[cell as usize * fields + field as usize]);
-                let carries = |way: &&[u32; 4]| operators.all.get(way[2] as usize).is_none_or(|own| objective.carries(own, class));
-                for &[from, twist, _, share] in arrivals[cell as usize].iter().filter(|_| is_current).filter(carries) {
+                let is_current =
+                    distance == u32::from(entries[cell as usize * fields + field as usize]);
+                let carries = |way: &&[u32; 4]| {
+                    operators
+                        .all
+                        .get(way[2] as usize)
+                        .is_none_or(|own| objective.carries(own, class))
+                };
+                for &[from, twist, _, share] in
+                    arrivals[cell as usize].iter().filter(|_| is_current).filter(carries)
+                {
                     let field = objective.unturned(field, twist as u8);
-                    let (entry, distance) = (&mut entries[from as usize * fields + field as usize], (distance + share).min(u32::from(NO_WAY) - 1));
+                    let (entry, distance) = (
+                        &mut entries[from as usize * fields + field as usize],
+                        (distance + share).min(u32::from(NO_WAY) - 1),
+                    );
                     if distance < u32::from(*entry) {
                         *entry = distance as u16;
                         open.push(Reverse([distance, from, field]));
@@ -93,8 +117,17 @@ impl PieceDistances {
             }
         }
         // A wrong cell frees the piece in it, and with a `?` to go to, the piece that it wants.
-        let spared = objective.wildcards * (1 + usize::from(objective.wants.iter().any(|want| want.is_open())));
-        Some(Self { operators: operators.clone(), objective: objective.clone(), parts: parts as u32, shares, entries, fields, spared })
+        let spared = objective.wildcards
+            * (1 + usize::from(objective.wants.iter().any(|want| want.is_open())));
+        Some(Self {
+            operators: operators.clone(),
+            objective: objective.clone(),
+            parts: parts as u32,
+            shares,
+            entries,
+            fields,
+            spared,
+        })
     }
 
     #[inline]
@@ -110,7 +143,10 @@ impl PieceDistances {
 
     #[inline]
     pub fn each<'a>(&'a self, state: &'a [u32]) -> impl Iterator<Item = u32> + 'a {
-        self.entries.chunks_exact(self.fields).zip(state).map(|(row, &field)| row[field as usize].into())
+        self.entries
+            .chunks_exact(self.fields)
+            .zip(state)
+            .map(|(row, &field)| row[field as usize].into())
     }
 }
 
@@ -144,7 +180,8 @@ impl Heuristic for DistanceSum {
             changes += operator.transform.changes().len();
             let sum = operator.transform.changes().iter().fold(sum, |sum, change| {
                 let field = parent[change.from];
-                sum - distances.of(change.from, field) + distances.of(change.to, objective.turned(field, change.twist))
+                sum - distances.of(change.from, field)
+                    + distances.of(change.to, objective.turned(field, change.twist))
             });
             distances.allows(sum, operator.cost, left)
         });
@@ -155,7 +192,12 @@ impl Heuristic for DistanceSum {
         AdditiveTables::upgrades_from(&self.0, 1)
     }
 
-    fn upgraded(&self, upgrade: &Upgrade, context: &Context, deadline: Deadline<'_>) -> Result<Option<Arc<dyn Heuristic>>, Halt> {
+    fn upgraded(
+        &self,
+        upgrade: &Upgrade,
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<Arc<dyn Heuristic>>, Halt> {
         AdditiveTables::build(&self.0, upgrade.size, 0.0, context, deadline)
     }
 }

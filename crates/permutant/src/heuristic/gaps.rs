@@ -7,7 +7,7 @@ use super::lookahead::{Lookahead, SpotState, Walks};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
-use crate::space::{Objective, Operator, Operators, };
+use crate::space::{Objective, Operator, Operators};
 
 /// The operators that are judged at once.
 const LANES: usize = 64;
@@ -46,7 +46,8 @@ pub(super) struct GapScratch {
 }
 
 impl GapScratch {
-    const EMPTY: Self = Self { state: SpotState { fields: [0; 256], spots: [0; 256] }, walks: [Walks::NONE; 2] };
+    const EMPTY: Self =
+        Self { state: SpotState { fields: [0; 256], spots: [0; 256] }, walks: [Walks::NONE; 2] };
 }
 
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
@@ -56,8 +57,12 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     let rate = Rate::of(operators, |operator| {
         geometry.with_images(operator, &mut images, |images| {
             let parted = |(from, to): (usize, usize)| {
-                let is_counted_here = move |other: &&usize| images[**other] == **other || **other > from;
-                partners[from].iter().filter(is_counted_here).filter(move |&&other| !partners[to].contains(&images[other]))
+                let is_counted_here =
+                    move |other: &&usize| images[**other] == **other || **other > from;
+                partners[from]
+                    .iter()
+                    .filter(is_counted_here)
+                    .filter(move |&&other| !partners[to].contains(&images[other]))
             };
             geometry.shifts(operator).filter(|(from, to)| from != to).flat_map(parted).count()
         })
@@ -67,11 +72,14 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
         Some([a.min(b), a.max(b)])
     };
     let known = || pairs.iter().filter(|pair| wanted(pair).is_some());
-    let is_unique = known().flat_map(|&(a, b)| [a, b]).all(|place| geometry.wants_unique(objective, place));
+    let is_unique =
+        known().flat_map(|&(a, b)| [a, b]).all(|place| geometry.wants_unique(objective, place));
     let mut wanted = Vec::from_iter(pairs.iter().filter_map(wanted));
     wanted.sort_unstable();
     let start = |field| wanted.partition_point(|pair| pair[0] < field) as u32;
-    let of_cell = |&(first, count): &(usize, usize)| partners[first..first + count].iter().map(Vec::len).sum::<usize>();
+    let of_cell = |&(first, count): &(usize, usize)| {
+        partners[first..first + count].iter().map(Vec::len).sum::<usize>()
+    };
     Some(Arc::new(Gaps {
         starts: (0..=objective.fields() as u32).map(start).collect(),
         spared: objective.wildcards * spans.iter().map(of_cell).max()?,
@@ -84,9 +92,15 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
 }
 
 impl GapRows {
-    fn new(subject: &Subject<'_>, geometry: &Geometry, wanted: &[[u32; 2]], rate: Rate) -> Option<Self> {
+    fn new(
+        subject: &Subject<'_>,
+        geometry: &Geometry,
+        wanted: &[[u32; 2]],
+        rate: Rate,
+    ) -> Option<Self> {
         let (Operators { all, .. }, objective) = (&**subject.operators, subject.objective);
-        let (bits, spots) = (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
+        let (bits, spots) =
+            (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
         let rows = all.len().div_ceil(LANES) * spots * spots;
         let has_spots = geometry.spans.iter().all(|span| span.1 <= 1 << bits);
         // Spots, fields and the sums of rows must fit in bytes.
@@ -94,13 +108,22 @@ impl GapRows {
         if !fits || rows * LANES > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
             return None;
         }
-        let spot = |place: usize| geometry.places.get(place).map_or(spots - 1, |&(cell, turn)| cell << bits | usize::from(turn));
-        let both_ways = |(a, b): (usize, usize)| [spot(a) * spots + spot(b), spot(b) * spots + spot(a)];
+        let spot = |place: usize| {
+            geometry
+                .places
+                .get(place)
+                .map_or(spots - 1, |&(cell, turn)| cell << bits | usize::from(turn))
+        };
+        let both_ways =
+            |(a, b): (usize, usize)| [spot(a) * spots + spot(b), spot(b) * spots + spot(a)];
         let mut are_apart = vec![1; spots * spots];
         geometry.pairs.iter().copied().flat_map(both_ways).for_each(|pair| are_apart[pair] = 0);
         let mut changes = subject.context.budget.zeroed::<[u8; LANES]>(rows).ok()?;
         for (index, operator) in all.iter().enumerate() {
-            let (rows, mut sources) = (&mut changes[index / LANES * spots * spots..], Vec::from_iter(0..=geometry.fixed()));
+            let (rows, mut sources) = (
+                &mut changes[index / LANES * spots * spots..],
+                Vec::from_iter(0..=geometry.fixed()),
+            );
             geometry.shifts(operator).for_each(|(from, to)| sources[to] = from);
             for &(a, b) in &geometry.pairs {
                 for (pair, change) in [((a, b), 1), ((sources[a], sources[b]), u8::MAX)] {
@@ -115,9 +138,11 @@ impl GapRows {
             geometry.shifts(operator).for_each(|(from, to)| images[spot(from)] = spot(to) as u8);
             images
         };
-        let pairs = Vec::from_iter(geometry.pairs.iter().map(|&(a, b)| [spot(a) as u8, spot(b) as u8]));
+        let pairs =
+            Vec::from_iter(geometry.pairs.iter().map(|&(a, b)| [spot(a) as u8, spot(b) as u8]));
         let mends_one = rate.gain == 1 && objective.wildcards == 0;
-        let lookahead = mends_one.then(|| Lookahead::new(&pairs, wanted, all.iter().map(images))).flatten();
+        let lookahead =
+            mends_one.then(|| Lookahead::new(&pairs, wanted, all.iter().map(images))).flatten();
         Some(Self { changes, are_apart, spots, lookahead, cpu: CpuLevel::best() })
     }
 }
@@ -128,13 +153,15 @@ impl Heuristic for Gaps {
     }
 
     fn estimate(&self, state: &[u32], is_joined: &mut Vec<u32>) -> u32 {
-        let (Self { objective, geometry, wanted, starts, .. }, mut gaps) = (self, self.wanted.len());
+        let (Self { objective, geometry, wanted, starts, .. }, mut gaps) =
+            (self, self.wanted.len());
         is_joined.clear();
         is_joined.resize(wanted.len(), 0);
         for &(a, b) in &geometry.pairs {
             let (a, b) = (geometry.shown(objective, state, a), geometry.shown(objective, state, b));
             let pair = [a.min(b), a.max(b)];
-            let mut own = (starts[pair[0] as usize] as usize..wanted.len()).take_while(|&at| wanted[at] <= pair);
+            let mut own = (starts[pair[0] as usize] as usize..wanted.len())
+                .take_while(|&at| wanted[at] <= pair);
             if let Some(at) = own.find(|&at| wanted[at] == pair && is_joined[at] == 0) {
                 is_joined[at] = 1;
                 gaps -= 1;
@@ -167,17 +194,30 @@ impl Kernel for RowSum<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> u64 {
-        let Self { gaps: Gaps { objective, geometry, wanted, spared, rate, .. }, rows, parent, left, children } = self;
+        let Self {
+            gaps: Gaps { objective, geometry, wanted, spared, rate, .. },
+            rows,
+            parent,
+            left,
+            children,
+        } = self;
         let bits = objective.turn_bits;
-        let GapScratch { state, walks } = &mut **children.gaps.get_or_insert_with(|| GapScratch::EMPTY.into());
+        let GapScratch { state, walks } =
+            &mut **children.gaps.get_or_insert_with(|| GapScratch::EMPTY.into());
         let mut show = |field: u32, cell: usize, turn: u8| {
             let spot = (cell << bits) as u8 | turn;
-            (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) = (spot, field as u8);
+            (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) =
+                (spot, field as u8);
         };
         match bits {
             0 => parent.iter().enumerate().for_each(|(cell, &field)| show(field, cell, 0)),
-            1 => parent.iter().enumerate().for_each(|(cell, &field)| [1, 0].into_iter().for_each(|turn| show(field ^ u32::from(turn), cell, turn))),
-            _ => geometry.places.iter().for_each(|&(cell, turn)| show(objective.turned(parent[cell], turn), cell, turn)),
+            1 => parent.iter().enumerate().for_each(|(cell, &field)| {
+                [1, 0].into_iter().for_each(|turn| show(field ^ u32::from(turn), cell, turn))
+            }),
+            _ => geometry
+                .places
+                .iter()
+                .for_each(|&(cell, turn)| show(objective.turned(parent[cell], turn), cell, turn)),
         }
         show(objective.fields() as u32, parent.len(), 0);
         let spot = |field: u32| usize::from(state.spots[usize::from(field as u8)]);
@@ -187,21 +227,29 @@ impl Kernel for RowSum<'_> {
             for &[a, b] in wanted {
                 let pair = spot(a) * rows.spots + spot(b);
                 gaps += i64::from(rows.are_apart[pair]);
-                sums.iter_mut().zip(changes[pair]).for_each(|(sum, change)| *sum = sum.wrapping_add(change));
+                sums.iter_mut()
+                    .zip(changes[pair])
+                    .for_each(|(sum, change)| *sum = sum.wrapping_add(change));
             }
             // A lane's top bit is set if its operator makes more gaps than there is room for.
             let room = (i64::from(left) - 1) * rate.gain as i64 + *spared as i64 - gaps;
-            sums.iter_mut().for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
+            sums.iter_mut()
+                .for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
             // Otherwise the compiler cuts the vector above into the words below.
             let sums = std::hint::black_box(&sums);
             let tops = |add: u64| {
-                let tops = |&eight| (u64::from_le_bytes(eight).wrapping_add(add) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+                let tops = |&eight| {
+                    (u64::from_le_bytes(eight).wrapping_add(add) & 0x8080_8080_8080_8080)
+                        .wrapping_mul(0x0002_0408_1020_4081)
+                        >> 56
+                };
                 sums.as_chunks().0.iter().map(tops).rfold(0, |high, low| high << 8 | low)
             };
             *word &= !tops(0);
             if let (Some(lookahead), ..=1) = (&rows.lookahead, room) {
                 let tight = *word & tops(0x0101_0101_0101_0101);
-                *word &= !tight | lookahead.mending(state, (LANES * number, tight), left as usize - 1, walks);
+                *word &= !tight
+                    | lookahead.mending(state, (LANES * number, tight), left as usize - 1, walks);
                 followed += u64::from(tight.count_ones());
             }
         }

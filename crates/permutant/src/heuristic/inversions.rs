@@ -54,12 +54,15 @@ fn order(operators: &Operators, cells: usize) -> Vec<usize> {
         let (mut order, mut next) = (vec![first], 0);
         is_seen[first] = true;
         while let Some(&cell) = order.get(next) {
-            order.extend(touching[cell].iter().filter(|&&to| !std::mem::replace(&mut is_seen[to], true)));
+            order.extend(
+                touching[cell].iter().filter(|&&to| !std::mem::replace(&mut is_seen[to], true)),
+            );
             next += 1;
         }
         order
     };
-    let (mut is_seen, mut is_ordered, mut order) = (vec![false; cells], vec![false; cells], Vec::new());
+    let (mut is_seen, mut is_ordered, mut order) =
+        (vec![false; cells], vec![false; cells], Vec::new());
     for cell in 0..cells {
         if !is_seen[cell] {
             let end = search(cell, &mut is_seen).pop().unwrap_or(cell);
@@ -71,10 +74,12 @@ fn order(operators: &Operators, cells: usize) -> Vec<usize> {
 
 /// The pairs of pieces whose order `operator` reverses.
 fn reordered(operator: &Operator, ranks: &[u32]) -> usize {
-    let moved = Vec::from_iter(operator.transform.changes().iter().map(|c| (ranks[c.from], ranks[c.to])));
+    let moved =
+        Vec::from_iter(operator.transform.changes().iter().map(|c| (ranks[c.from], ranks[c.to])));
     let pairs = |&(from, to): &(u32, u32)| {
         let between = from.min(to) + 1..from.max(to);
-        let unmoved = between.len() - moved.iter().filter(|other| between.contains(&other.0)).count();
+        let unmoved =
+            between.len() - moved.iter().filter(|other| between.contains(&other.0)).count();
         unmoved + moved.iter().filter(|other| other.0 < from && other.1 > to).count()
     };
     moved.iter().map(pairs).sum()
@@ -91,7 +96,8 @@ impl Heuristic for Inversions {
         scratch.resize(self.starts.len() + 2 * self.cells.len().div_ceil(32), 0);
         // A bit for each home that has been seen, and a Fenwick tree of the counts in those words.
         let (next, rest) = scratch.split_at_mut(self.starts.len());
-        let ((seen, counts), mut inversions) = (rest.split_at_mut(self.cells.len().div_ceil(32)), 0);
+        let ((seen, counts), mut inversions) =
+            (rest.split_at_mut(self.cells.len().div_ceil(32)), 0);
         for &cell in &self.cells {
             let next = &mut next[self.objective.class(state[cell])];
             let home = self.homes[std::mem::replace(next, *next + 1) as usize];

@@ -16,7 +16,8 @@ struct Misplaced {
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     let Subject { operators, objective, .. } = *subject;
     // A slide's blank is moved for nothing, so the cells that want one do not count.
-    let is_for_a_tile = |&cell: &usize| !operators.has_slides() || objective.wanted_class(cell) != Some(0);
+    let is_for_a_tile =
+        |&cell: &usize| !operators.has_slides() || objective.wanted_class(cell) != Some(0);
     Some(Arc::new(Misplaced {
         cells: (0..objective.wants.len()).filter(is_for_a_tile).collect(),
         rate: Rate::of(operators, |operator| operator.carried().count())?,

@@ -24,21 +24,36 @@ struct ShortCycles {
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
     let (Subject { operators, objective, .. }, geometry) = (*subject, subject.geometry?);
     let fits = geometry.fixed() < MOST_PLACES && geometry.partners.iter().all(|own| own.len() <= 2);
- let homes = geometry.homes(objective).filter(|_| fits)?;
+    let homes = geometry.homes(objective).filter(|_| fits)?;
     let mut neighbours = [0_u64; MOST_PLACES];
-    neighbours.iter_mut().zip(&geometry.partners).for_each(|(bits, own)| *bits = own.iter().map(|place| 1 << place).sum());
+    neighbours
+        .iter_mut()
+        .zip(&geometry.partners)
+        .for_each(|(bits, own)| *bits = own.iter().map(|place| 1 << place).sum());
     let (mut images, mut rejoins) = (Vec::from_iter(0..=geometry.fixed()), true);
     let rate = Rate::of(operators, |operator| {
         geometry.with_images(operator, &mut images, |images| {
-            let is_parted = |&&(a, b): &&(usize, usize)| neighbours[images[a]] >> images[b] & 1 == 0;
+            let is_parted =
+                |&&(a, b): &&(usize, usize)| neighbours[images[a]] >> images[b] & 1 == 0;
             let parted = geometry.pairs.iter().filter(is_parted).count();
             // If each piece keeps its number of neighbours, those that lose one gain one.
-            rejoins &= parted <= 2 && (0..images.len()).all(|place| neighbours[place].count_ones() == neighbours[images[place]].count_ones());
+            rejoins &= parted <= 2
+                && (0..images.len()).all(|place| {
+                    neighbours[place].count_ones() == neighbours[images[place]].count_ones()
+                });
             parted.min(1)
         })
     })?;
     let homes = homes.into_iter().map(|home| home as u8).collect();
-    rejoins.then(|| Arc::new(ShortCycles { objective: objective.clone(), geometry: geometry.clone(), homes, neighbours, rate }) as _)
+    rejoins.then(|| {
+        Arc::new(ShortCycles {
+            objective: objective.clone(),
+            geometry: geometry.clone(),
+            homes,
+            neighbours,
+            rate,
+        }) as _
+    })
 }
 
 impl Heuristic for ShortCycles {
@@ -47,7 +62,8 @@ impl Heuristic for ShortCycles {
     }
 
     fn estimate(&self, state: &[u32], _scratch: &mut Vec<u32>) -> u32 {
-        let (Self { objective, geometry, neighbours, .. }, points) = (self, self.geometry.fixed() + 1);
+        let (Self { objective, geometry, neighbours, .. }, points) =
+            (self, self.geometry.fixed() + 1);
         let (mut homes, mut beside) = ([0; MOST_PLACES], [0_u64; MOST_PLACES]);
         for (place, home) in homes[..points].iter_mut().enumerate() {
             *home = self.homes[geometry.shown(objective, state, place) as usize];
@@ -55,7 +71,11 @@ impl Heuristic for ShortCycles {
         if homes.iter().fold(0, |most, &home| home.max(most)) == points as u8 {
             return UNREACHABLE;
         }
-        let pairs = || geometry.pairs.iter().map(|&(a, b)| [a, b].map(|place| usize::from(homes[place % MOST_PLACES]) % MOST_PLACES));
+        let pairs = || {
+            geometry.pairs.iter().map(|&(a, b)| {
+                [a, b].map(|place| usize::from(homes[place % MOST_PLACES]) % MOST_PLACES)
+            })
+        };
         for [a, b] in pairs() {
             beside[a] |= 1 << b;
             beside[b] |= 1 << a;
@@ -64,7 +84,8 @@ impl Heuristic for ShortCycles {
         for [a, b] in pairs() {
             let [of_a, of_b] = [a, b].map(|home| neighbours[home] & !beside[home]);
             let broken = |home: usize| beside[home % MOST_PLACES] & !neighbours[home % MOST_PLACES];
-            let across = broken(of_a.trailing_zeros() as usize) | broken((of_a | 1).ilog2() as usize);
+            let across =
+                broken(of_a.trailing_zeros() as usize) | broken((of_a | 1).ilog2() as usize);
             let is_gap = neighbours[a] >> b & 1 == 0;
             gaps += u64::from(is_gap);
             in_twos += u64::from(is_gap & (across & of_b != 0));
