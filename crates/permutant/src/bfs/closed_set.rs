@@ -187,7 +187,8 @@ impl ClosedSet {
         self.settle();
         let made = (end - cursor.number) as u64 * cost_class.branching;
         let miss = if self.bytes() > CACHED_BYTES { MISS_STEPS } else { 0 };
-        deadline.count(made, made * (STEPS_FOR_A_WORD * (1 + space.words() as u64) + miss));
+        let words = (1 + space.words() as u64) * (1 + u64::from(space.has_rules));
+        deadline.count(made, made * (STEPS_FOR_A_WORD * words + miss));
         deadline.control.add_states((self.len() - before) as u64);
         result
     }

@@ -12,11 +12,11 @@ const MOST_ENTRIES: usize = 1 << 21;
 /// Pairs are of no use unless they are this many times those that one move parts.
 const LEAST_WORTH: usize = 2;
 
-/// A cell has a *place* for each of its orientations, if the goal cares for any. One more place, the
-/// last, stands for all that never moves.
+/// A cell has a *place* for each of its orientations, if the goal cares for any. After those, one or
+/// two *fixed* places stand for all that never moves.
 #[derive(Debug)]
 pub(crate) struct Geometry {
-    /// For each place but the last, its cell, and the twist through which it shows the piece there.
+    /// For each place that is not fixed, its cell, and the twist through which it shows the piece there.
     pub(super) places: Vec<(usize, u8)>,
     /// For each cell that moves, its first place and their number.
     pub(super) spans: Vec<(usize, usize)>,
@@ -40,11 +40,12 @@ impl Geometry {
             *first = places.len();
             places.extend((0..*count).map(|turn| (cell, turn as u8)));
         }
-        let partners = vec![Vec::new(); places.len() + 1];
-        let mut this = Self { places, spans, pairs: Vec::new(), partners };
+        let mut this = Self { places, spans, pairs: Vec::new(), partners: Vec::new() };
         if (2..MOST_PLACES).contains(&this.places.len()) {
             this.pairs = this.find_pairs(operators);
         }
+        let has_two_ends = this.tell_ends_apart(operators);
+        this.partners = vec![Vec::new(); this.fixed() + 1 + usize::from(has_two_ends)];
         for &(a, b) in &this.pairs {
             this.partners[a].push(b);
             this.partners[b].push(a);
@@ -52,9 +53,45 @@ impl Geometry {
         Some(this)
     }
 
-    /// The place that never moves.
+    /// The first place that never moves.
     pub(super) fn fixed(&self) -> usize {
         self.places.len()
+    }
+
+    /// The number of all places.
+    pub(super) fn points(&self) -> usize {
+        self.partners.len()
+    }
+
+    /// Gives each end of a row a fixed place of its own, or a row that is back to front would look
+    /// solved. Not if a move would then part more pairs than any did.
+    fn tell_ends_apart(&mut self, operators: &Operators) -> bool {
+        let (mut pairs, fixed) = (self.pairs.clone(), self.fixed());
+        let [_, end] = &mut Vec::from_iter(pairs.iter_mut().filter(|pair| pair.1 == fixed))[..]
+        else {
+            return false;
+        };
+        end.1 += 1;
+        let mut images = Vec::from_iter(0..fixed + 2);
+        let mut most_parted = |pairs: &[(usize, usize)]| {
+            let all = HashSet::<_>::from_iter(pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]));
+            let parted = |images: &[usize]| {
+                pairs.iter().filter(|&&(a, b)| !all.contains(&(images[a], images[b]))).count()
+            };
+            operators.all.iter().map(|own| self.with_images(own, &mut images, parted)).max()
+        };
+        let is_quick = operators.all.len() * pairs.len() <= MOST_ENTRIES;
+        let is_free = is_quick && most_parted(&pairs) <= most_parted(&self.pairs);
+        if is_free {
+            self.pairs = pairs;
+        }
+        is_free
+    }
+
+    /// What a fixed place shows: a field that no piece has.
+    #[inline]
+    pub(super) fn fixed_field(&self, objective: &Objective, place: usize) -> u32 {
+        (objective.fields() + place - self.fixed()) as u32
     }
 
     /// From where and to where `operator` takes what places show.
@@ -66,17 +103,17 @@ impl Geometry {
         })
     }
 
-    /// What a place shows of `state`, as a field. The fixed place shows one that no piece has.
+    /// What a place shows of `state`, as a field.
     #[inline]
     pub(super) fn shown(&self, objective: &Objective, state: &[u32], place: usize) -> u32 {
         let turned = |&(cell, turn): &(usize, u8)| objective.turned(state[cell], turn);
-        self.places.get(place).map_or(objective.fields() as u32, turned)
+        self.places.get(place).map_or_else(|| self.fixed_field(objective, place), turned)
     }
 
     /// The same for the goal, if it says.
     pub(super) fn wanted(&self, objective: &Objective, place: usize) -> Option<u32> {
         let Some(&(cell, turn)) = self.places.get(place) else {
-            return Some(objective.fields() as u32);
+            return Some(self.fixed_field(objective, place));
         };
         objective.wanted_field(cell).map(|field| objective.turned(field, turn))
     }
@@ -95,8 +132,9 @@ impl Geometry {
     /// For each field, the place that wants it, or else the number of places. `None` unless the goal is
     /// one arrangement of distinct pieces.
     pub(super) fn homes(&self, objective: &Objective) -> Option<Vec<u32>> {
-        let mut homes = vec![self.fixed() as u32 + 1; objective.fields() + 1];
-        for place in 0..=self.fixed() {
+        let mut homes =
+            vec![self.points() as u32; self.fixed_field(objective, self.points()) as usize];
+        for place in 0..self.points() {
             homes[self.wanted(objective, place).filter(|_| self.wants_unique(objective, place))?
                 as usize] = place as u32;
         }

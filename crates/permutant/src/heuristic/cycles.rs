@@ -126,7 +126,7 @@ impl CycleCount {
         neighbours: Vec<[u32; 2]>,
     ) -> Option<Self> {
         let (operators, maps) =
-            (subject.operators, &mut [(); 2].map(|()| Vec::from_iter(0..=geometry.fixed())));
+            (subject.operators, &mut [(); 2].map(|()| Vec::from_iter(0..geometry.points())));
         let factors =
             operators.all.iter().map(|operator| factor(geometry, &neighbours, operator, maps));
         let factors: Vec<_> = factors.collect::<Option<_>>()?;
@@ -167,7 +167,7 @@ impl CycleCount {
                 star: star.unwrap_or(0) as u8,
                 cost: operator.cost,
             };
-            (geometry.fixed().max(subject.objective.fields()) < 255).then_some(factor)
+            (geometry.fixed().max(subject.objective.fields()) < 254).then_some(factor)
         };
         let weights = |length| {
             let [plain, starred] =
@@ -201,7 +201,7 @@ impl Heuristic for CycleCount {
 
     fn estimate(&self, state: &[u32], scratch: &mut Vec<u32>) -> u32 {
         let (Self { objective, geometry, neighbours, norm, .. }, points) =
-            (self, self.geometry.fixed() + 1);
+            (self, self.geometry.points());
         scratch.clear();
         scratch.extend(
             (0..points).map(|place| self.homes[geometry.shown(objective, state, place) as usize]),
@@ -234,8 +234,8 @@ impl Heuristic for CycleCount {
     /// A factor splits or merges the cycles through its points, so their order on those tells all.
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
         let (Self { objective, geometry, neighbours, weights, .. }, points) =
-            (self, self.geometry.fixed() + 1);
-        let mut homes = [geometry.fixed() as u8; 256];
+            (self, self.geometry.points());
+        let mut homes: [u8; 256] = std::array::from_fn(|place| place as u8);
         for (home, &(cell, turn)) in homes.iter_mut().zip(&geometry.places) {
             *home = self.homes[objective.turned(parent[cell], turn) as usize] as u8;
         }

@@ -99,8 +99,12 @@ impl GapRows {
         rate: Rate,
     ) -> Option<Self> {
         let (Operators { all, .. }, objective) = (&**subject.operators, subject.objective);
-        let (bits, spots) =
-            (objective.turn_bits, (objective.wants.len() << objective.turn_bits) + 1);
+        let bits = objective.turn_bits;
+        let spot = |place: usize| match geometry.places.get(place) {
+            Some(&(cell, turn)) => cell << bits | usize::from(turn),
+            None => (objective.wants.len() << bits) + place - geometry.fixed(),
+        };
+        let spots = spot(geometry.points());
         let rows = all.len().div_ceil(LANES) * spots * spots;
         let has_spots = geometry.spans.iter().all(|span| span.1 <= 1 << bits);
         // Spots, fields and the sums of rows must fit in bytes.
@@ -108,12 +112,6 @@ impl GapRows {
         if !fits || rows * LANES > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
             return None;
         }
-        let spot = |place: usize| {
-            geometry
-                .places
-                .get(place)
-                .map_or(spots - 1, |&(cell, turn)| cell << bits | usize::from(turn))
-        };
         let both_ways =
             |(a, b): (usize, usize)| [spot(a) * spots + spot(b), spot(b) * spots + spot(a)];
         let mut are_apart = vec![1; spots * spots];
@@ -122,7 +120,7 @@ impl GapRows {
         for (index, operator) in all.iter().enumerate() {
             let (rows, mut sources) = (
                 &mut changes[index / LANES * spots * spots..],
-                Vec::from_iter(0..=geometry.fixed()),
+                Vec::from_iter(0..geometry.points()),
             );
             geometry.shifts(operator).for_each(|(from, to)| sources[to] = from);
             for &(a, b) in &geometry.pairs {
@@ -170,6 +168,10 @@ impl Heuristic for Gaps {
         self.rate.bound(gaps.saturating_sub(self.spared) as u64)
     }
 
+    fn steps(&self, _cells: usize) -> u64 {
+        10 * self.geometry.pairs.len() as u64
+    }
+
     fn prunes(&self) -> bool {
         self.rows.is_some()
     }
@@ -205,7 +207,7 @@ impl Kernel for RowSum<'_> {
         let GapScratch { state, walks } =
             &mut **children.gaps.get_or_insert_with(|| GapScratch::EMPTY.into());
         let mut show = |field: u32, cell: usize, turn: u8| {
-            let spot = (cell << bits) as u8 | turn;
+            let spot = (cell << bits) as u8 + turn;
             (state.spots[usize::from(field as u8)], state.fields[usize::from(spot)]) =
                 (spot, field as u8);
         };
@@ -219,7 +221,9 @@ impl Kernel for RowSum<'_> {
                 .iter()
                 .for_each(|&(cell, turn)| show(objective.turned(parent[cell], turn), cell, turn)),
         }
-        show(objective.fields() as u32, parent.len(), 0);
+        for (place, number) in (geometry.fixed()..geometry.points()).zip(0..) {
+            show(geometry.fixed_field(objective, place), parent.len(), number);
+        }
         let spot = |field: u32| usize::from(state.spots[usize::from(field as u8)]);
         let (chunks, mut followed) = (rows.changes.chunks_exact(rows.are_apart.len()), 0);
         for (number, (word, changes)) in children.open.iter_mut().zip(chunks).enumerate() {

@@ -52,6 +52,11 @@ pub(crate) trait Heuristic: Send + Sync {
     /// No solution of `state` costs fewer units. `scratch` saves an allocation.
     fn estimate(&self, state: &[u32], scratch: &mut Vec<u32>) -> u32;
 
+    /// About what an estimate of a state with so many cells takes.
+    fn steps(&self, cells: usize) -> u64 {
+        cells as u64 * u64::from(cells.ilog2().max(5))
+    }
+
     /// Whether it has a [`prune`](Self::prune). Otherwise each child is made, and then estimated.
     fn prunes(&self) -> bool {
         false

@@ -76,7 +76,7 @@ pub(crate) struct Space {
     last_move: Option<LastMove>,
     guards: Guards,
     /// Whether any of those four can make a move illegal.
-    has_rules: bool,
+    pub has_rules: bool,
     way: Way,
     /// As in its encoding.
     graph: Option<Arc<dyn Graph>>,

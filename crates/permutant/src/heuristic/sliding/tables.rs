@@ -45,7 +45,7 @@ pub(crate) struct Split {
 }
 
 impl Split {
-    /// Ever stronger sets of tables. An odd size adds too little to be worth a stop on the way up.
+    /// Ever stronger sets of tables. The second size adds too little to be worth a stop on the way up.
     pub fn specs(shape: &BoardShape) -> Vec<TierSpec<Self>> {
         let split = |largest, number| Self { shape: shape.clone(), largest, number };
         let top = LARGEST_GROUP.min(shape.cells() - 1);
@@ -61,7 +61,7 @@ impl Split {
             if specs.last().is_some_and(adds_nothing) {
                 continue;
             }
-            let is_stopgap = largest % 2 == 1 && shape.alike.is_empty();
+            let is_stopgap = largest == SMALLEST_GROUP + 1 && shape.alike.is_empty();
             let is_saved =
                 largest > SMALLEST_GROUP || largest == top || forecast.build_time > WORTH_SAVING;
             specs.push(TierSpec { recipes: vec![first], is_stopgap, is_saved });

@@ -25,6 +25,8 @@ use crate::search::Query;
 const SHORT_LOOPS: usize = 12;
 const RANDOM_LOOPS: usize = 6;
 const RANDOM_MOVES: usize = 30;
+/// The shortest are looked for among the sequences through so many of the nearest moves between shapes.
+const MOST_TRIED: usize = 12_000;
 
 #[derive(Debug)]
 pub(super) struct GroupoidSolver {
@@ -64,12 +66,13 @@ impl GroupoidSolver {
         let leads_back = |edge: &&(Move, usize)| edge.1 == 0 || ways[edge.1].is_some();
         let back =
             |node: usize| std::iter::successors(ways[node], |way| ways[way.1]).map(|way| way.0);
-        let edges = graph.edges.iter().enumerate().take(100 * SHORT_LOOPS);
+        let edges = graph.edges.iter().enumerate();
         let edges = edges
             .flat_map(|(from, own)| own.iter().filter(leads_back).map(move |edge| (from, edge)));
-        let mut short = Vec::from_iter(edges.map(|(from, &(step, to))| {
+        let mut short = Vec::from_iter(edges.take(MOST_TRIED).map(|(from, &(step, to))| {
             Vec::from_iter(graph.path(from).into_iter().chain([step]).chain(back(to)))
         }));
+        quota.spend(300 * short.len())?;
         short.cold_sort_by_key(|moves| puzzle.cost(moves));
         let random = (0..RANDOM_LOOPS).map(|_| {
             let (mut node, mut moves) = (0, Vec::new());
@@ -85,6 +88,9 @@ impl GroupoidSolver {
         let (turns, mut loops, mut generators) =
             (&puzzle.pieces().cell_orientations, Vec::new(), Vec::<Generator>::new());
         let mut add = |moves: Vec<Move>, most: usize| {
+            if loops.len() >= most {
+                return;
+            }
             let mut actions =
                 moves.iter().filter_map(|step| match &puzzle.moves().rules[step.index()].action {
                     Action::Permute(transform) => Some(transform),
@@ -96,7 +102,7 @@ impl GroupoidSolver {
             let is_new = |own: &Transform| {
                 !own.is_identity() && generators.iter().all(|g| g.transform != *own)
             };
-            if let Some(transform) = transform.filter(|own| is_new(own) && loops.len() < most) {
+            if let Some(transform) = transform.filter(is_new) {
                 let cost = u32::try_from(puzzle.cost(&moves)).unwrap_or(u32::MAX);
                 generators.push(Generator {
                     cost,

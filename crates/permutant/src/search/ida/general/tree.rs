@@ -108,7 +108,7 @@ impl DepthFirst<'_> {
             }
             let most = meter.round.weighting.most_estimate(left);
             let mut is_too_far = |own: &Arc<dyn Heuristic>| {
-                meter.count_steps(cells as u64 * u64::from(cells.ilog2().max(5)));
+                meter.count_steps(own.steps(cells));
                 own.estimate(child, &mut self.children.scratch) > most
             };
             if if left == 0 {

@@ -236,9 +236,10 @@ impl GroupSolver {
     pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
         let Some(basis) = self.precomputation.basis(deadline)? else { return Ok(Vec::new()) };
         let looks = basis.places.looks(&goal.patterns[0]);
-        let phases =
-            self.precomputation.phases(basis, &looks, deadline.remaining() / 4, deadline)?;
-        let keys = phases.into_iter().flat_map(|phases| &phases.keys);
+        let phases = self.precomputation.phases(basis, &looks, deadline.remaining(), deadline)?;
+        let perimeters = self.precomputation.perimeters(&looks, deadline.remaining(), deadline)?;
+        let keys = phases.into_iter().flat_map(|own| &own.keys);
+        let keys = keys.chain(perimeters.into_iter().flat_map(|own| &own.keys));
         Ok(keys.filter_map(|key| self.context.store.entry(key)).collect())
     }
 }

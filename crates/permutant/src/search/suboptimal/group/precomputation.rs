@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::basis::Basis;
 use super::beam::Adjacency;
 use super::library::CycleLibrary;
-use super::phases::{Drafting, Phases};
+use super::phases::{Drafting, Perimeters, Phases};
 use super::preparation::Preparation;
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -26,8 +26,12 @@ const LAST_LEVEL: u32 = 6;
 const MOST_GOALS: usize = 3;
 const MOST_MARGIN: u64 = 12 << 20;
 
-/// The looks of a goal, and its phases.
-type GoalPhases = (Vec<u16>, Preparation<Option<Phases>>);
+#[derive(Debug)]
+struct GoalPhases {
+    looks: Vec<u16>,
+    phases: Preparation<Option<Arc<Phases>>>,
+    perimeters: OnceLock<Preparation<Perimeters>>,
+}
 
 #[derive(Debug, Default)]
 struct Libraries {
@@ -50,6 +54,10 @@ pub(super) struct Precomputation {
     phases: [OnceLock<GoalPhases>; MOST_GOALS],
     /// Whether some phases are being built, and not just loaded.
     pub is_building: Arc<AtomicBool>,
+}
+
+fn steps(time: Duration) -> u64 {
+    u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
 impl Precomputation {
@@ -117,34 +125,53 @@ impl Precomputation {
             .wait(deadline)
     }
 
-    /// If they are built now, a draft is saved after about each `interval`.
+    /// If they are built now, drafts are saved as suits a run of this `time`.
     pub fn phases(
         &self,
         basis: &Arc<Basis>,
         looks: &[u16],
-        interval: Duration,
+        time: Duration,
         deadline: Deadline<'_>,
-    ) -> Result<Option<&Phases>, Halt> {
+    ) -> Result<Option<&Arc<Phases>>, Halt> {
         let start = || {
             let (basis, own, is_building) =
                 (basis.clone(), looks.to_vec(), self.is_building.clone());
-            let interval = u64::try_from(interval.as_nanos()).unwrap_or(u64::MAX);
-            let preparation = self.start(move |context, quota| {
-                let phases = Phases::of(
-                    &basis,
-                    &own,
-                    Drafting { context, interval, is_building: &is_building },
-                    quota,
-                );
+            let phases = self.start(move |context, quota| {
+                let drafting = Drafting { context, steps: steps(time), is_building: &is_building };
+                let phases = Phases::of(&basis, &own, drafting, quota);
                 is_building.store(false, Relaxed);
-                phases
+                Ok(phases?.map(Arc::new))
             });
-            (looks.to_vec(), preparation)
+            GoalPhases { looks: looks.to_vec(), phases, perimeters: OnceLock::new() }
         };
         let mut all = self.phases.iter().map(|own| own.get_or_init(start));
-        match all.find(|own| own.0 == looks).map_or(Ok(&None), |own| own.1.wait(deadline)) {
+        match all.find(|own| own.looks == looks).map_or(Ok(&None), |own| own.phases.wait(deadline))
+        {
             Err(Halt::Memory) => Ok(None),
             phases => phases.map(Option::as_ref),
+        }
+    }
+
+    /// The same for the perimeters of phases that are ready.
+    pub fn perimeters(
+        &self,
+        looks: &[u16],
+        time: Duration,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<&Perimeters>, Halt> {
+        let own = self.phases.iter().filter_map(OnceLock::get).find(|own| own.looks == looks);
+        let ready = own.and_then(|own| Some((own, own.phases.result()?.ok()?.clone()?)));
+        let Some((own, phases)) = ready else { return Ok(None) };
+        let name = self.puzzle.name().to_owned();
+        let start = || {
+            self.start(move |context, quota| {
+                let drafting = Drafting { context, steps: steps(time), is_building: &false.into() };
+                phases.perimeters(&name, drafting, quota)
+            })
+        };
+        match own.perimeters.get_or_init(start).wait(deadline) {
+            Err(Halt::Memory) => Ok(None),
+            perimeters => perimeters.map(Some),
         }
     }
 

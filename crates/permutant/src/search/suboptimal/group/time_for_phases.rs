@@ -14,11 +14,15 @@ use crate::search::Query;
 
 /// The portfolio gets one part in this many to show what it can do, before phases have a turn.
 const TRIAL_PARTS: u32 = 16;
-/// The most of the time that is spent waiting for the tables of phases; and for building them, if no other
-/// input would gain.
-const TABLE_SHARES: [f64; 2] = [0.6, 0.3];
-/// The least time between two drafts of a table.
-const LEAST_INTERVAL: Duration = Duration::from_millis(10);
+/// The most of the time that is spent waiting for tables. With less, a short run could add nothing to a draft.
+const TABLE_SHARE: f64 = 0.6;
+/// A shorter run saves drafts of its tables as if it had this time.
+const LEAST_RUN: Duration = Duration::from_millis(30);
+
+/// The time of this input and those that wait.
+fn run_time(Query { deadline, waiting, .. }: Query<'_>) -> Duration {
+    deadline.remaining().max(LEAST_RUN).saturating_mul(1 + waiting.min(1000) as u32)
+}
 
 impl GroupSolver {
     /// Waits while the tables load. If they must be built, that takes a thread from the portfolio, or else a
@@ -29,29 +33,34 @@ impl GroupSolver {
         looks: &[u16],
         query: Query<'_>,
         best: &Best<'_>,
-    ) -> Result<Option<&Phases>, Stop> {
+    ) -> Result<Option<&Arc<Phases>>, Stop> {
         let (Query { deadline, waiting, .. }, time) = (query, query.deadline.remaining());
-        let interval = time.max(LEAST_INTERVAL).saturating_mul(1 + waiting.min(1000) as u32);
-        let wait = |deadline| self.precomputation.phases(basis, looks, interval, deadline);
-        let share = |share: f64| deadline.within(time.mul_f64(share));
+        let run = run_time(query);
+        let wait = |deadline| self.precomputation.phases(basis, looks, run, deadline);
+        let share = || deadline.within(time.mul_f64(TABLE_SHARE));
         // When it would stop waiting depends on the clock.
         if deadline.is_counted() {
-            return Ok(wait(share(TABLE_SHARES[0]))?);
+            return Ok(wait(share())?);
         }
-        match wait(share(TABLE_SHARES[0]).until(&self.precomputation.is_building)) {
+        match wait(share().until(&self.precomputation.is_building)) {
             Err(Halt::Cancelled) => deadline.check()?,
             phases => return Ok(phases?),
         }
         if waiting > 0 || self.context.threads.total() < 2 {
-            return Ok(wait(share(TABLE_SHARES[usize::from(waiting == 0)]))?);
+            return Ok(wait(share())?);
         }
-        let is_ready = &AtomicBool::new(false);
-        self.context.threads.for_each([false, true], |waits| {
+        let [is_ready, is_beside] = &[false, false].map(AtomicBool::new);
+        self.context.threads.for_each([true, false], |waits| {
             if waits {
-                let count = wait(deadline).ok().flatten().map_or(0, Phases::count);
+                // The tables may have taken the other thread too, and the portfolio then follows them.
+                let phases = wait(share()).or_else(|halt| {
+                    if is_beside.load(Relaxed) { wait(deadline) } else { Err(halt) }
+                });
+                let count = phases.ok().flatten().map_or(0, |own| own.count());
                 is_ready
                     .store(count > 0 && deadline.remaining() > time / 16 * count as u32, Relaxed);
             } else {
+                is_beside.store(true, Relaxed);
                 let _ = self.by_portfolio(
                     basis,
                     Query { deadline: deadline.until(is_ready), ..query },
@@ -84,7 +93,7 @@ impl GroupSolver {
         };
         let solutions =
             words.iter().filter(|own| own.0 == looks).map(|own| alphabet.element(&own.1));
-        let (solutions, search) =
+        let (solutions, mut search) =
             (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
         // Two phases are hard to beat. More may be slow to find anything.
         let trial = Best::new(&basis.puzzle);
@@ -110,10 +119,12 @@ impl GroupSolver {
             return Ok(());
         };
         if basis.offer(best, &word) <= rival && phases.count() > 1 {
-            let time = deadline
-                .remaining()
-                .mul_f64(0.97)
-                .saturating_sub(deadline.elapsed().saturating_sub(end));
+            let overrun = deadline.elapsed().saturating_sub(end);
+            let wait = deadline.within(deadline.remaining().mul_f64(TABLE_SHARE));
+            if let Ok(Some(own)) = self.precomputation.perimeters(&looks, run_time(query), wait) {
+                search.take(own);
+            }
+            let time = deadline.remaining().mul_f64(0.97).saturating_sub(overrun);
             search
                 .run(alphabet, &solutions, deadline.within(time), deadline)?
                 .iter()

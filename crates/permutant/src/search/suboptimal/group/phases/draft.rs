@@ -17,9 +17,10 @@ const OPEN: u32 = u32::MAX;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The least steps between two drafts, for each word that they have.
 const STEPS_FOR_A_WORD: u64 = 4;
-/// What it takes to go on from a draft and save another, for each word; and the intervals that a run has.
+/// What it takes to go on from a draft and save another, for each word.
 const STEPS_TO_RESUME: u64 = 20;
-const INTERVALS: u64 = 12;
+/// The first draft is saved after one part in this many of the run, which may wait for only some of its time.
+const PARTS: u64 = 12;
 
 #[derive(Debug)]
 pub(super) struct Arrays {
@@ -48,8 +49,8 @@ impl Arrays {
 #[derive(Clone, Copy)]
 pub(in super::super) struct Drafting<'a> {
     pub context: &'a Context,
-    /// The steps between two drafts.
-    pub interval: u64,
+    /// The steps that the whole run has.
+    pub steps: u64,
     /// Set once any table has to be built.
     pub is_building: &'a AtomicBool,
 }
@@ -79,7 +80,7 @@ impl Drafting<'_> {
             Err(claim) => claim,
         };
         let to_resume = draft.as_ref().map_or(0, |own| own.body.len() as u64 * STEPS_TO_RESUME);
-        if to_resume / INTERVALS > self.interval {
+        if to_resume > self.steps {
             return Err(Stop::Spent);
         }
         self.is_building.store(true, Relaxed);
@@ -87,7 +88,7 @@ impl Drafting<'_> {
         let mut done: Vec<Vec<u32>> = draft.map_or(Vec::new(), copied);
         let (mut open, mut memory) = (done.pop().unwrap_or_default(), budget.reserve(0)?);
         let (mut interval, words) =
-            (self.interval, |done: &[Vec<u32>]| done.iter().map(Vec::len).sum::<usize>());
+            (self.steps / PARTS, |done: &[Vec<u32>]| done.iter().map(Vec::len).sum::<usize>());
         loop {
             let before = words(&done) + open.len();
             let steps = interval.max(STEPS_FOR_A_WORD * before as u64);

@@ -1,12 +1,14 @@
 //! Solving in phases, each of which reaches a smaller subgroup with the moves of the last. The
 //! chain is found from the moves alone; for Rubik's cube it is Kociemba's.
 //!
-//! The cache has a `chain1` for the plan, and a `phase1` for the move tables and the pruning tables of
-//! each phase.
+//! The cache has a `chain1` for the plan, a `phase1` for the move tables and the pruning tables of
+//! each phase, and an `ends1` for its perimeter.
 
 mod coordinate;
+mod descent;
 mod draft;
 mod layout;
+mod perimeter;
 mod phase;
 mod plan;
 mod pruning;
@@ -29,6 +31,7 @@ use coordinate::MoveTable;
 use draft::Arrays;
 pub(super) use draft::Drafting;
 use layout::PhaseLayout;
+use phase::Phase;
 use plan::Planner;
 pub(super) use search::PhaseSearch;
 use subgroups::{StepSpace, Subgroup};
@@ -52,6 +55,13 @@ pub(super) struct Phases {
     arrays: Vec<Arrays>,
     /// For each phase but the last, the next subgroup, if its endings need a check.
     checks: Vec<Option<Chain>>,
+    pub keys: Vec<Key>,
+}
+
+/// Those of all phases but the last, which is searched only a little. The search can do without them.
+#[derive(Debug)]
+pub(super) struct Perimeters {
+    arrays: Vec<Arrays>,
     pub keys: Vec<Key>,
 }
 
@@ -134,6 +144,26 @@ impl Phases {
         let ((arrays, checks), keys) =
             (all.into_iter().map(|own| own.1).unzip(), [vec![plan_key], keys].concat());
         Ok(Some(Self { space, plan, arrays, checks, keys }))
+    }
+
+    /// Loads them, or builds them.
+    pub fn perimeters(
+        &self,
+        name: &str,
+        drafting: Drafting<'_>,
+        quota: &Quota<'_>,
+    ) -> Result<Perimeters, Stop> {
+        let (mut arrays, mut keys) = (Vec::new(), Vec::new());
+        for number in 0..self.count().saturating_sub(1) {
+            let phase = Phase::new(&self.space, &self.plan.layouts[number], &self.arrays[number]);
+            let key = Key { kind: "ends1", ..self.keys[1 + number].clone() };
+            let description = format!("{name}: the perimeter of phase {}", number + 1);
+            arrays.push(drafting.obtain((&key, &description), 1, quota, |_, body, quota| {
+                perimeter::fill(&phase, body, quota)
+            })?);
+            keys.push(key);
+        }
+        Ok(Perimeters { arrays, keys })
     }
 
     /// 0 if no chain suits the puzzle.

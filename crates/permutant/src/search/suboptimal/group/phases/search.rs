@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use super::super::alphabet::{MoveAlphabet, Word};
 use super::super::element::Element;
-use super::Phases;
+use super::descent::{BATCH, Descent, Node};
 use super::layout::PhaseLayout;
-use super::phase::{Phase, PhaseDfs, Values};
-use super::subgroups::{Positions, StepSet, set_of};
+use super::phase::{Phase, Stride, Values};
+use super::subgroups::{Positions, set_of};
+use super::{Perimeters, Phases, perimeter};
 use crate::options::Context;
 use crate::perm::{identity, inverse};
 use crate::resources::{Deadline, Halt, Quota, Stop};
@@ -24,7 +25,7 @@ const FEWEST_ENDINGS: usize = 2;
 /// A phase whose tables leave so many bits untold gets a share of 1 of the time; or if it is the last, which
 /// needs just one ending, the second.
 const USUAL_UNTOLD: f64 = 10.0;
-const LAST_SHARE: f64 = 0.05;
+const LAST_SHARE: f64 = 0.025;
 /// What the check of one ending may take.
 const CHECK_STEPS: u64 = 1 << 20;
 
@@ -64,18 +65,26 @@ pub(in super::super) struct PhaseSearch<'a> {
     phases: &'a Phases,
     list: Vec<Phase<'a>>,
     context: &'a Context,
+    /// The cost of the best word so far, which a later run has to beat.
+    cheapest: u32,
 }
 
 impl<'a> PhaseSearch<'a> {
     pub fn new(phases: &'a Phases, context: &'a Context) -> Self {
         let own = phases.plan.layouts.iter().zip(&phases.arrays);
         let list = own.map(|(layout, arrays)| Phase::new(&phases.space, layout, arrays)).collect();
-        Self { phases, list, context }
+        Self { phases, list, context, cheapest: u32::MAX }
+    }
+
+    pub fn take(&mut self, perimeters: &'a Perimeters) {
+        for (phase, arrays) in self.list.iter_mut().zip(&perimeters.arrays) {
+            phase.filters = perimeter::filters(arrays.get(0));
+        }
     }
 
     /// A word that the goal cannot tell from one of the `solutions`, found by about the end of `planned`.
     pub fn run(
-        &self,
+        &mut self,
         alphabet: &MoveAlphabet,
         solutions: &[Element],
         planned: Deadline<'_>,
@@ -110,6 +119,7 @@ impl<'a> PhaseSearch<'a> {
             });
         }
         let Some(ending) = endings.iter().min_by_key(|ending| ending.cost) else { return Ok(None) };
+        self.cheapest = ending.cost;
         let Progress { view, is_inverted, last, steps, .. } = self.progress(ending);
         let view = &self.phases.plan.views[view];
         let own =
@@ -137,7 +147,7 @@ impl<'a> PhaseSearch<'a> {
                 let at = |home: usize| positions[step.map_or(home, |own| own.targets[home].into())];
                 let positions = Vec::from_iter((0..positions.len()).map(at));
                 let cost = step.map_or(0, |step| step.cost.into());
-                let values = first.values(&mut first.places(&positions));
+                let values = first.values(&mut first.places(&positions), |_| {}, u32::MAX);
                 let before =
                     Arc::new(Progress { view, is_inverted, last, steps: Vec::new(), positions });
                 let (steps, status) = (Box::default(), INSIDE.into());
@@ -214,24 +224,37 @@ impl<'a> PhaseSearch<'a> {
         let (phase, next) = (&self.list[number], self.list.get(number + 1));
         let (endings, found, sure) =
             (Mutex::new(Vec::new()), AtomicUsize::new(0), AtomicUsize::new(0));
+        // Few endings leave room for the last phase to beat a known word, so none are waited for.
+        let is_choosy = self.cheapest < u32::MAX && number + 2 == self.list.len();
         let is_enough = || match next {
             None => sure.load(Relaxed) > 0,
-            Some(_) if sure.load(Relaxed) < FEWEST_ENDINGS => false,
+            Some(_) if sure.load(Relaxed) < FEWEST_ENDINGS && !is_choosy => false,
             Some(_) => found.load(Relaxed) >= most || turn.check().is_err(),
         };
-        let search = |start: &Ending, total: u32, own: &mut Vec<Ending>, quota: &mut Quota<'_>| {
-            let (steps, mut made, mut places) = (&self.phases.space.steps, None, Vec::new());
-            let visit = |path: &[u8], quota: &mut Quota<'_>| {
-                let (before, first): &(Arc<Progress>, Vec<u8>) = made.get_or_insert_with(|| {
-                    let progress = self.progress(start);
-                    let places = next.map_or(Vec::new(), |next| next.places(&progress.positions));
-                    (progress.into(), places)
-                });
+        let steps = &self.phases.space.steps;
+        let search = |batch: &[&Ending],
+                      total: u32,
+                      descent: &mut Descent<'_>,
+                      own: &mut Vec<Ending>,
+                      quota: &mut Quota<'_>| {
+            let (mut made, mut places) = ([const { None }; BATCH], Vec::new());
+            let mut visit = |root: usize, path: &[u8], quota: &mut Quota<'_>| {
+                let (before, first): &(Arc<Progress>, Vec<u8>) =
+                    made[root].get_or_insert_with(|| {
+                        let progress = self.progress(batch[root]);
+                        let places =
+                            next.map_or(Vec::new(), |next| next.places(&progress.positions));
+                        (progress.into(), places)
+                    });
                 quota.spend(300 + first.len() * path.len() / 2)?;
                 let path = path.iter().map(|&at| phase.strides[usize::from(at)].step);
                 places.clone_from(first);
-                path.clone().for_each(|step| steps[usize::from(step)].apply(&mut places));
-                let values = next.map_or(Some(Default::default()), |next| next.values(&mut places));
+                let advance = |places: &mut [u8]| {
+                    path.clone().for_each(|step| steps[usize::from(step)].apply(places));
+                };
+                let values = next.map_or(Some(Default::default()), |next| {
+                    next.values(&mut places, advance, self.cheapest - 1 - total)
+                });
                 let Some((values, bound)) = values else { return Ok(()) };
                 let status =
                     if phase.layout.needs_check || next.is_none() { UNCHECKED } else { INSIDE }
@@ -256,20 +279,18 @@ impl<'a> PhaseSearch<'a> {
                 }
                 if next.is_none() { Err(Stop::Spent) } else { Ok(()) }
             };
-            // A root that ended the last phase has had all its powers tried there.
-            let last = start.steps.last().map(|&step| steps[usize::from(step)].root);
-            let is_allowed = |step: u8| Some(steps[usize::from(step)].root) != last;
-            let allowed: StepSet = set_of(phase.strides.iter().map(|own| is_allowed(own.step)));
-            let left = u8::try_from(total - start.cost).map_err(|_| Stop::Spent)?;
-            PhaseDfs { phase, quota, path: Vec::new(), visit, is_enough: &is_enough, nodes: 0 }.run(
-                &start.values,
-                left,
-                allowed,
-            )
+            let root = |start: &&Ending| {
+                // A root that ended the last phase has had all its powers tried there.
+                let last = start.steps.last().map(|&step| steps[usize::from(step)].root);
+                let is_allowed = |own: &Stride| Some(steps[usize::from(own.step)].root) != last;
+                let left = u8::try_from(total - start.cost).ok()?;
+                Some(Node::root(start.values, left, set_of(phase.strides.iter().map(is_allowed))))
+            };
+            descent.run(batch.iter().map_while(root), quota, &mut visit)
         };
         let least = starts.iter().map(Ending::total).min().unwrap_or(0);
         let mut within = 0;
-        for total in least..least + u32::from(u8::MAX) {
+        for total in least..self.cheapest.min(least + u32::from(u8::MAX)) {
             // Most starts are never reached, so they are not sorted.
             let first = within;
             for at in first..starts.len() {
@@ -281,14 +302,15 @@ impl<'a> PhaseSearch<'a> {
             let parts = starts[..within].chunks(1 + within / 256);
             let result = self.context.threads.for_each(parts, |part| {
                 let quota = &mut Quota::new(u64::MAX, &self.context.budget, deadline);
-                let mut own = Vec::new();
-                let result = part.iter().enumerate().try_for_each(|(at, start)| {
-                    quota.spend(500)?;
-                    match self.is_inside(number, start, quota)? {
-                        _ if at % 16 == 0 && is_enough() => Err(Stop::Spent),
-                        true => search(start, total, &mut own, quota),
-                        false => Ok(()),
+                let (mut own, descent) = (Vec::new(), &mut Descent::new(phase, &is_enough));
+                let result = part.chunks(BATCH).try_for_each(|starts| {
+                    (!is_enough()).then_some(()).ok_or(Stop::Spent)?;
+                    let mut batch = Vec::with_capacity(BATCH);
+                    for start in starts {
+                        quota.spend(300)?;
+                        batch.extend(self.is_inside(number, start, quota)?.then_some(start));
                     }
+                    search(&batch, total, descent, &mut own, quota)
                 });
                 found.fetch_add(own.len() % 64, Relaxed);
                 lock(&endings).append(&mut own);

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use rand::prelude::*;
@@ -6,6 +7,8 @@ use super::super::alphabet::Word;
 use super::super::tests::parts::{basis, endless, random_word};
 use super::super::tests::{GROUPS, context};
 use super::coordinate::Coordinate;
+use super::descent::{Descent, Node};
+use super::phase::Values;
 use super::*;
 use crate::options::Context;
 use crate::puzzle::{Goal, Puzzle};
@@ -18,7 +21,7 @@ fn phases(basis: &Basis, context: &Context) -> Phases {
     Phases::of(
         basis,
         &looks,
-        Drafting { context, interval: u64::MAX, is_building: &false.into() },
+        Drafting { context, steps: u64::MAX, is_building: &false.into() },
         &mut endless(context),
     )
     .unwrap()
@@ -100,7 +103,7 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
         Phases::of(
             &basis,
             &looks,
-            Drafting { context: &context, interval: 30_000_000, is_building: &false.into() },
+            Drafting { context: &context, steps: 150_000_000, is_building: &false.into() },
             &mut Quota::new(u64::MAX, &context.budget, deadline),
         )
         .ok()?
@@ -117,6 +120,45 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
     }
     let word = random_word(&basis, 80, &mut seeded(1));
     assert!(shortened(&basis, &pieced, &word, &plain).0 <= 22);
+}
+
+/// Every word of this cost that ends the first phase.
+fn endings(phase: &Phase<'_>, values: Values, cost: u8, context: &Context) -> BTreeSet<Vec<u8>> {
+    let (mut words, root) =
+        (BTreeSet::new(), Node::root(values, cost, (1 << phase.strides.len()) - 1));
+    Descent::new(phase, &|| false)
+        .run([root].into_iter(), &mut endless(context), &mut |_, word, _| {
+            assert!(words.insert(word.to_vec()));
+            Ok(())
+        })
+        .unwrap();
+    words
+}
+
+#[test]
+fn a_perimeter_loses_no_ending_and_adds_none() {
+    let cube = Puzzle::builtin("cube:3").unwrap();
+    for puzzle in [cube.with_listed_moves("U,U',D,D',R,R',L,L',F,F',B,B'").unwrap(), cube] {
+        let (context, rng) = (context(Cache::Off), &mut seeded(1));
+        let phases = phases(&basis(&puzzle, &context).unwrap(), &context);
+        let phase = || Phase::new(&phases.space, &phases.plan.layouts[0], &phases.arrays[0]);
+        let (plain, mut filtered, mut body) = (phase(), phase(), Vec::new());
+        // In pieces, as from drafts.
+        while perimeter::fill(&plain, &mut body, &mut endless(&context).with_steps(1 << 25))
+            .is_err()
+        {}
+        filtered.filters = perimeter::filters(&body);
+        assert!(filtered.filters.len() > 6);
+        for length in [3, 7, 9, 10] {
+            let word =
+                Vec::from_iter((0..length).map(|_| rng.random_range(0..plain.strides.len())));
+            let values = word.iter().fold(Values::default(), |own, &at| plain.after(&own, at));
+            let all =
+                |phase| Vec::from_iter((1..=10).map(|cost| endings(phase, values, cost, &context)));
+            let (expected, found) = (all(&plain), all(&filtered));
+            assert!(expected == found && (length > 5 || found.iter().any(|own| !own.is_empty())));
+        }
+    }
 }
 
 #[test]
@@ -142,7 +184,7 @@ fn an_orbit_may_mix_distinct_pieces_with_ignored_ones() {
     let phases = Phases::of(
         &basis,
         &looks,
-        Drafting { context: &context, interval: u64::MAX, is_building: &false.into() },
+        Drafting { context: &context, steps: u64::MAX, is_building: &false.into() },
         &mut endless(&context),
     );
     assert!(phases.unwrap().unwrap().count() > 1);
