@@ -332,9 +332,9 @@ fn solve_shuffled(puzzle: &Puzzle, seed: u64) -> (usize, u64) {
 #[test]
 fn node_counts_are_pinned() {
     let cases = [
-        ("reversals", 15, (10, 791)),
+        ("reversals", 15, (10, 11)),
         ("prefix reversals", 30, (28, 1058)),
-        ("signed", 12, (11, 131)),
+        ("signed", 12, (11, 93)),
         ("prefix signed", 11, (13, 548)),
         ("blocks", 14, (7, 7)),
         ("swaps", 20, (16, 16)),

@@ -13,7 +13,7 @@ use crate::options::{Context, Options};
 use crate::perm::Transform;
 use crate::puzzle::setup::{Generator, NamedPiece, Setup};
 use crate::puzzle::{Closure, Goal, Puzzle, State, Want};
-use crate::resources::Quota;
+use crate::resources::{Quota, Work};
 use crate::search::Query;
 use crate::search::suboptimal::Suboptimal;
 use crate::search::suboptimal::best::Best;
@@ -205,4 +205,21 @@ fn blocks_of_pieces_are_solved_before_the_pieces_in_them() {
     let start = uniform_state(&puzzle, rng);
     let [first, _] = costs(&puzzle, (&start, puzzle.goal()), Duration::ZERO).unwrap();
     assert!(first < 20_000, "{first}");
+}
+
+#[test]
+fn runs_that_are_each_too_short_for_the_tables_come_to_use_them() {
+    let (folder, puzzle) = (tempfile::tempdir().unwrap(), Puzzle::builtin("cube:3").unwrap());
+    let start = uniform_state(&puzzle, &mut seeded(1));
+    let short_run = |_| {
+        let (context, work) = (context(Cache::Folder(folder.path().into())), Work::default());
+        let fast = Suboptimal::new(&puzzle, &Arc::new(Structure::new(&puzzle)), &context);
+        let (deadline, best) = (context.deadline().metered(&work), Best::new(&puzzle));
+        fast.begin(Query::new(&start, puzzle.goal(), deadline), &best).unwrap();
+        let _ =
+            fast.improve(Query::new(&start, puzzle.goal(), deadline.counted(100_000_000)), &best);
+        best.cost()
+    };
+    let runs = (0..40).map(short_run).position(|cost| cost <= 22);
+    assert!(runs > Some(1), "{runs:?}");
 }
