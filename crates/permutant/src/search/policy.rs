@@ -16,6 +16,9 @@ const PATIENCE: f64 = 4000.0;
 const HORIZON: f64 = 12.0;
 /// The mean of the first few inputs is mostly too low, so up to this many that wait count for more.
 const NEAREST: f64 = 8.0;
+/// A table that costs more than this many times the search so far must pay twice over, as a little more
+/// search would tell better whether it does.
+const UNSURE: f64 = 4.0;
 /// A table that costs this much, and saves this share, is worth stopping other searches for.
 const NOTABLE: Offer = Offer { cost: 5.0 * MILLISECOND as f64, saving: 0.5 };
 
@@ -65,6 +68,8 @@ pub(super) struct Prospect {
     pub steps: f64,
     /// How many times as much it may well turn out to be.
     doubt: f64,
+    /// The search from which that is judged.
+    seen: f64,
     most_cost: f64,
 }
 
@@ -170,6 +175,7 @@ impl Usage {
         let unseen = if demand.batch_ends { 0.0 } else { self.steps };
         Prospect {
             steps: demand.next.max(demand.spent) + waiting.max(unseen),
+            seen: seen.steps,
             // Until an input has ended, nothing tells how many rounds are to come.
             doubt: 1.0 + 4.0 / (1.0 + self.finished).powi(2),
             // A forecast was too hopeful, and the next input should not lose its time too.
@@ -200,7 +206,8 @@ impl Demand {
 
 impl Prospect {
     pub fn pays_for(self, Offer { cost, saving }: Offer) -> bool {
-        cost <= self.most_cost && cost <= saving * self.steps
+        let margin = if cost > UNSURE * self.seen { 2.0 } else { 1.0 };
+        cost <= self.most_cost && margin * cost <= saving * self.steps
     }
 
     /// Of the offers that pay, the one that gains the most if the search goes on as it may well.
@@ -243,6 +250,12 @@ mod tests {
     fn one_hard_input_does_not_speak_for_a_whole_batch() {
         assert_eq!(choice(&[20.0; 9], 2000.0, 100, true), Some("small"));
         assert_eq!(choice(&[2000.0; 9], 2000.0, 1000, true), Some("large"));
+    }
+
+    #[test]
+    fn a_table_that_would_only_just_pay_waits_for_more_inputs() {
+        assert_eq!(choice(&[1.0; 11], 1.0, 130, true), None);
+        assert_eq!(choice(&[1.0; 29], 1.0, 130, true), Some("small"));
     }
 
     #[test]

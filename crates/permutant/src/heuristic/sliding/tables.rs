@@ -32,6 +32,8 @@ const REPEATED_GROUP: usize = 6;
 pub(crate) const MOST_PARTITIONS: usize = 4;
 /// The most sets of cells that one group may occupy.
 const MOST_SETS: usize = 6_000_000;
+/// A fill of more words misses the caches of the processor.
+const CACHED_WORDS: f64 = 2e6;
 const WORTH_SAVING: Duration = Duration::from_millis(100);
 
 /// One partition of a board's tiles.
@@ -305,7 +307,8 @@ impl TableSpec for Split {
             let regions = 1.0 + 7.0 * (tiles as f64 / cells as f64).powi(2);
             let cohorts = sets * regions.min((cells - tiles) as f64);
             let words = cohorts * words(ordered) as f64;
-            build += if ordered == 1 { 400.0 } else { 900.0 } * cohorts + 31.0 * words;
+            build += if ordered == 1 { 400.0 } else { 900.0 } * cohorts;
+            build += if words < CACHED_WORDS { 31.0 } else { 55.0 } * words;
             load += 40.0 * sets + words;
             bytes += words * WORD_BYTES as f64;
             scratch = scratch.max(4.0 * (words + 2.0 * cohorts + 3.0 * sets * tiles as f64));

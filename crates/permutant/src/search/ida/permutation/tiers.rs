@@ -242,14 +242,17 @@ impl PdbTiers {
         offers.for_each(|offer| drop(offer.take_if(|offer| offer.key == *key)));
     }
 
-    /// The perimeter that looks ahead, if there is one. Endless work would then earn no other table.
+    /// The perimeter that looks ahead, if there is one and room for it. Endless work would then earn no other table.
     pub fn planned_perimeter(
         &mut self,
         target: &GoalTables,
         deadline: Deadline<'_>,
     ) -> Result<Option<&mut PerimeterSeries>, Halt> {
         let Some(series) = self.perimeters.get_mut(1) else { return Ok(None) };
-        series.widen_to(TELLING_PERIMETER, target, deadline)?;
+        match series.widen_to(TELLING_PERIMETER, target, deadline) {
+            Err(Halt::Memory) => return Ok(None),
+            result => result?,
+        }
         self.regauge(target).map(|()| self.perimeters.get_mut(1))
     }
 
