@@ -23,6 +23,11 @@ fn name(table: &Path) -> &str {
 }
 
 #[test]
+fn building_tables_in_too_little_memory_for_any_is_no_error() {
+    Sandbox::new().run("tables build cube:3 --memory 37M --threads 1").exits(0);
+}
+
+#[test]
 fn tables_are_built_listed_verified_and_removed() {
     let sandbox = Sandbox::new();
     sandbox.run("tables list").exits(0).says("0 tables");

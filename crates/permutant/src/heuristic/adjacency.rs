@@ -81,11 +81,11 @@ impl Geometry {
             operators.all.iter().map(|own| self.with_images(own, &mut images, parted)).max()
         };
         let is_quick = operators.all.len() * pairs.len() <= MOST_ENTRIES;
-        let is_free = is_quick && most_parted(&pairs) <= most_parted(&self.pairs);
-        if is_free {
+        let is_no_worse = is_quick && most_parted(&pairs) <= most_parted(&self.pairs);
+        if is_no_worse {
             self.pairs = pairs;
         }
-        is_free
+        is_no_worse
     }
 
     /// What a fixed place shows: a field that no piece has.

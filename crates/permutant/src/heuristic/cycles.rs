@@ -167,6 +167,7 @@ impl CycleCount {
                 star: star.unwrap_or(0) as u8,
                 cost: operator.cost,
             };
+            // With the two fixed ones, places and fields must fit in bytes.
             (geometry.fixed().max(subject.objective.fields()) < 254).then_some(factor)
         };
         let weights = |length| {

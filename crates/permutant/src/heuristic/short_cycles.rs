@@ -29,9 +29,11 @@ struct ShortCycles {
 /// of a set of them are then its rotations, so each lane of a vector can judge a child.
 struct Ring {
     numbers: Vec<u8>,
+    /// The places that have a neighbour. No other is on it.
+    size: usize,
     /// A bit for each number whose place is a neighbour of the next.
     links: u32,
-    /// By operator: it exchanges the first two places, as neighbours of the other two.
+    /// The places a, d, b and c of each operator, which makes a-c and b-d of the pairs a-b and c-d.
     exchanges: [Vec<u32>; 4],
     costs: Vec<u32>,
     cpu: CpuLevel,
@@ -73,15 +75,19 @@ impl Ring {
     fn new(geometry: &Geometry, operators: &[Operator]) -> Option<Self> {
         let (Geometry { pairs, partners, .. }, mut order) = (geometry, Vec::new());
         let count = Some(partners.len()).filter(|&count| count <= LANE_PLACES)?;
-        for first in (0..count).filter(|&place| partners[place].len() < 2).chain(0..count) {
+        for first in (0..count)
+            .filter(|&place| partners[place].len() == 1)
+            .chain(pairs.iter().map(|pair| pair.0))
+        {
             let mut next = Some(first).filter(|first| !order.contains(first));
             while let Some(place) = next {
                 order.push(place);
                 next = partners[place].iter().copied().find(|next| !order.contains(next));
             }
         }
-        let is_linked = |&at: &usize| partners[order[at]].contains(&order[(at + 1) % count]);
-        let links: u32 = (0..count).filter(is_linked).map(|at| 1 << at).sum();
+        let size = order.len();
+        let is_linked = |&at: &usize| partners[order[at]].contains(&order[(at + 1) % size]);
+        let links: u32 = (0..size).filter(is_linked).map(|at| 1 << at).sum();
         let mut numbers = vec![0; count];
         (0..).zip(&order).for_each(|(number, &place)| numbers[place] = number);
         let (mut images, mut exchanges) = (Vec::from_iter(0..count), <[Vec<u32>; 4]>::default());
@@ -90,9 +96,11 @@ impl Ring {
                 let meet = |a: usize, b: usize| partners[images[a]].contains(&images[b]);
                 match Vec::from_iter(pairs.iter().filter(|&&(a, b)| !meet(a, b)))[..] {
                     [] => Some([0; 4]),
-                    [&(a, b), &(c, d)] => [[a, d, b, c], [a, c, b, d]]
-                        .into_iter()
-                        .find(|&[a, d, b, c]| meet(a, c) && meet(b, d)),
+                    [&(a, b), &(c, d)] => {
+                        [[a, d, b, c], [a, c, b, d]].into_iter().find(|&[a, d, b, c]| {
+                            meet(a, c) && meet(b, d) && !partners[a].contains(&c)
+                        })
+                    }
                     _ => None,
                 }
             })?;
@@ -102,6 +110,7 @@ impl Ring {
         let costs = operators.iter().map(|operator| operator.cost).collect();
         (links.count_ones() as usize == pairs.len()).then(|| Self {
             numbers,
+            size,
             links,
             exchanges,
             costs,
@@ -170,7 +179,7 @@ impl Heuristic for ShortCycles {
         let asked =
             children.retain(|at| rate.allows(thirds[at].div_ceil(3).into(), ring.costs[at], left));
         children.scratch = thirds;
-        (4 + asked / 4) * ring.numbers.len() as u64
+        (4 + asked / 4) * ring.size as u64
     }
 }
 
@@ -189,9 +198,8 @@ impl Kernel for Thirds<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { ring: Ring { numbers, links, exchanges, .. }, homes, beside, open, thirds } =
-            self;
-        let (last, zero) = (numbers.len() - 1, L::splat(0));
+        let Self { ring: Ring { size, links, exchanges, .. }, homes, beside, open, thirds } = self;
+        let (last, zero) = (size - 1, L::splat(0));
         let around =
             |at: usize| [at.checked_sub(1).unwrap_or(last), if at < last { at + 1 } else { 0 }];
         let mut unwanted = [zero; LANE_PLACES];

@@ -57,6 +57,13 @@ fn family(name: &str, cells: i32, seed: u64) -> Puzzle {
         let blocks = (j + 1..=cells).map(|k| around([span(j, k), span(i, j)].concat(), k));
         match (name.strip_prefix("prefix ").filter(|_| i == 0).unwrap_or(name), j - i) {
             ("reversals", 2..) => moves.push(around(reversed(i, j, 1), j)),
+            ("circular", 2..) if j - i < cells - 1 => {
+                let turned = |cell: &i32| cell % cells + 1;
+                let mut own = around(reversed(i, j, 1), j);
+                moves.push(own.clone());
+                own.rotate_right(1);
+                moves.push(own.iter().map(turned).collect());
+            }
             ("signed", _) => moves.push(around(reversed(i, j, -1), j)),
             ("blocks", _) => moves.extend(blocks),
             ("swaps", 2..) | ("line" | "grid", 2) => {
@@ -83,8 +90,9 @@ fn family(name: &str, cells: i32, seed: u64) -> Puzzle {
     Puzzle::from_definition(&format!("orientations = {turns}\n[moves]\n{moves}")).unwrap()
 }
 
-const FAMILIES: [(&str, i32); 10] = [
+const FAMILIES: [(&str, i32); 11] = [
     ("reversals", 6),
+    ("circular", 7),
     ("prefix reversals", 7),
     ("signed", 4),
     ("prefix signed", 5),

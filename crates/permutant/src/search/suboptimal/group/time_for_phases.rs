@@ -49,18 +49,18 @@ impl GroupSolver {
         if waiting > 0 || self.context.threads.total() < 2 {
             return Ok(wait(share())?);
         }
-        let [is_ready, is_beside] = &[false, false].map(AtomicBool::new);
+        let [is_ready, has_portfolio] = &[false, false].map(AtomicBool::new);
         self.context.threads.for_each([true, false], |waits| {
             if waits {
-                // The tables may have taken the other thread too, and the portfolio then follows them.
+                // The tables may have taken the other thread too, and the portfolio can then start only after this.
                 let phases = wait(share()).or_else(|halt| {
-                    if is_beside.load(Relaxed) { wait(deadline) } else { Err(halt) }
+                    if has_portfolio.load(Relaxed) { wait(deadline) } else { Err(halt) }
                 });
                 let count = phases.ok().flatten().map_or(0, |own| own.count());
                 is_ready
                     .store(count > 0 && deadline.remaining() > time / 16 * count as u32, Relaxed);
             } else {
-                is_beside.store(true, Relaxed);
+                has_portfolio.store(true, Relaxed);
                 let _ = self.by_portfolio(
                     basis,
                     Query { deadline: deadline.until(is_ready), ..query },
@@ -122,7 +122,7 @@ impl GroupSolver {
             let overrun = deadline.elapsed().saturating_sub(end);
             let wait = deadline.within(deadline.remaining().mul_f64(TABLE_SHARE));
             if let Ok(Some(own)) = self.precomputation.perimeters(&looks, run_time(query), wait) {
-                search.take(own);
+                search.use_perimeters(own);
             }
             let time = deadline.remaining().mul_f64(0.97).saturating_sub(overrun);
             search

@@ -13,8 +13,8 @@ use crate::runtime::prefetch;
 pub(super) const BATCH: usize = 32;
 /// A word that is back in the subgroup with less than this left repeats shorter words.
 const LEAST_DETOUR: u8 = 4;
-/// The children between two looks at whether it has done enough.
-const BETWEEN_LOOKS: usize = 4096;
+/// The children between two checks of whether it has done enough.
+const BETWEEN_CHECKS: usize = 4096;
 const STEPS_FOR_A_CHILD: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -42,8 +42,8 @@ struct Child {
     parent: u8,
     stride: u8,
     left: u8,
-    /// 0 if every table that was read has it at the goal.
-    bounds: u8,
+    /// Those that were read for it, joined by OR: 0 if every table has it at the goal.
+    entries: u8,
 }
 
 /// Gets the number of a root, and a word as its strides.
@@ -57,13 +57,13 @@ pub(super) struct Descent<'a> {
     /// For each child, where to read. All are asked for before any is read.
     keys: Vec<u64>,
     path: Vec<u8>,
-    unlooked: usize,
+    unchecked: usize,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(phase: &'a Phase<'a>, is_enough: &'a dyn Fn() -> bool) -> Self {
-        let (children, keys, path, unlooked) = Default::default();
-        Self { phase, is_enough, levels: vec![Vec::new()], children, keys, path, unlooked }
+        let (children, keys, path, unchecked) = Default::default();
+        Self { phase, is_enough, levels: vec![Vec::new()], children, keys, path, unchecked }
     }
 
     /// Takes up to a [`BATCH`] of roots. It is [`Stop::Spent`] once it has done enough.
@@ -95,8 +95,8 @@ impl<'a> Descent<'a> {
                 }
             }
             self.expand(depth, batch);
-            if self.unlooked >= BETWEEN_LOOKS {
-                quota.spend(STEPS_FOR_A_CHILD * std::mem::take(&mut self.unlooked))?;
+            if self.unchecked >= BETWEEN_CHECKS {
+                quota.spend(STEPS_FOR_A_CHILD * std::mem::take(&mut self.unchecked))?;
                 (!(self.is_enough)()).then_some(()).ok_or(Stop::Spent)?;
             }
             self.descend(depth + 1, quota, visit)?;
@@ -106,7 +106,7 @@ impl<'a> Descent<'a> {
 
     /// Makes the next level of the children of `batch` that are not pruned.
     fn expand(&mut self, depth: usize, batch: Range<usize>) {
-        let Self { phase, levels, children, keys, unlooked, .. } = self;
+        let Self { phase, levels, children, keys, unchecked, .. } = self;
         let Phase { strides, moves, tables, filters, layout, .. } = *phase;
         levels.resize_with(levels.len().max(depth + 2), Vec::new);
         let (above, below) = levels.split_at_mut(depth + 1);
@@ -116,12 +116,12 @@ impl<'a> Descent<'a> {
             for at in members(if node.left > 0 { node.allowed } else { 0 }) {
                 let (own, stride) = (&strides[at], at as u8);
                 let left = node.left.wrapping_sub(own.cost);
-                children[count] = Child { parent, stride, left, bounds: 0 };
+                children[count] = Child { parent, stride, left, entries: 0 };
                 count += usize::from(own.cost + u8::from(own.is_idle) <= node.left);
             }
         }
         children.truncate(count);
-        *unlooked += count + 2 * nodes.len();
+        *unchecked += count + 2 * nodes.len();
         let sum = |keys: &mut Vec<u64>,
                    children: &[Child],
                    terms: &mut dyn Iterator<Item = (usize, u64)>| {
@@ -148,7 +148,8 @@ impl<'a> Descent<'a> {
             sum(keys, children, &mut (0..moves.len()).zip(FACTORS));
             let filter = |child: &Child| filters.get(usize::from(child.left));
             for (key, child) in keys.iter_mut().zip(&*children) {
-                let (word, bits) = filter(child).map_or((0, 0), |own| perimeter::spot(own, *key));
+                let (word, bits) =
+                    filter(child).map_or((0, 0), |own| perimeter::address(own, *key));
                 filter(child).inspect(|own| prefetch(own, word));
                 *key = (word as u64) << 32 | u64::from(bits);
             }
@@ -156,20 +157,20 @@ impl<'a> Descent<'a> {
                 filter(child).is_none_or(|own| key as u32 & !own[(key >> 32) as usize] == 0)
             });
         }
-        // Near the goal a filter's false matches would count.
+        // The tables serve beyond the filters, and near the goal, where a false match would pass for an ending.
         let reads_tables = least < LEAST_DETOUR || usize::from(most) >= filters.len();
         for table in tables.iter().filter(|_| reads_tables) {
             let factors = table.strides.map(|stride| stride as u64);
             sum(keys, children, &mut table.coordinates.into_iter().zip(factors));
             keys.iter().for_each(|&key| prefetch(table.entries, key as usize));
             keep(children, keys, |child, key| {
-                child.bounds |= table.entries[key as usize];
+                child.entries |= table.entries[key as usize];
                 table.entries[key as usize] <= child.left
             });
         }
         next.clear();
-        for &Child { parent, stride, left, bounds } in &*children {
-            if (1..LEAST_DETOUR).contains(&left) && bounds == 0 && !layout.needs_check {
+        for &Child { parent, stride, left, entries } in &*children {
+            if (1..LEAST_DETOUR).contains(&left) && entries == 0 && !layout.needs_check {
                 continue;
             }
             let (node, own) = (&nodes[usize::from(parent)], &strides[usize::from(stride)]);

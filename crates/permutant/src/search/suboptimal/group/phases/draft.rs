@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const STEPS_FOR_A_WORD: u64 = 4;
 /// What it takes to go on from a draft and save another, for each word.
 const STEPS_TO_RESUME: u64 = 20;
-/// The first draft is saved after one part in this many of the run, which may wait for only some of its time.
+/// The first draft is saved after one part in this many of the run, as tables get only a share of it.
 const PARTS: u64 = 12;
 
 #[derive(Debug)]

@@ -58,7 +58,7 @@ pub(super) struct Phases {
     pub keys: Vec<Key>,
 }
 
-/// Those of all phases but the last, which is searched only a little. The search can do without them.
+/// A perimeter for each phase but the last, which is searched only a little. The search can do without them.
 #[derive(Debug)]
 pub(super) struct Perimeters {
     arrays: Vec<Arrays>,

@@ -17,10 +17,13 @@ const TIMES_THE_TABLE: [f64; 2] = [0.5, 5.0];
 const MOST_SHARE: f64 = 1.0 / 32.0;
 /// So many of the nearest values are listed. The search goes on depth first from those.
 const LISTED: usize = 1 << 12;
+/// About this share of the words that go on from there lead to new values. Those from one are added in one go.
+const NEW: f64 = 0.6;
+const MOST_WORDS: f64 = 1e5;
 /// For each state of the widest filter, and of the others.
 const BITS: [f64; 2] = [8.0, 16.0];
-const LEAST_WORDS: usize = 256;
-/// The words before the lengths of the filters: the listed value that the fill has got to, and their number.
+const LEAST_LENGTH: usize = 256;
+/// The words before the lengths of the filters: the listed value that the fill has got to, and the number of filters.
 const HEAD: usize = 2;
 
 /// A hash is the sum of the values times these.
@@ -35,7 +38,7 @@ pub(super) const FACTORS: [u64; MOST_COORDINATES] = {
 
 /// The word of `filter` for a hash, and the bits there that stand for it.
 #[inline(always)]
-pub(super) fn spot(filter: &[u32], hash: u64) -> (usize, u32) {
+pub(super) fn address(filter: &[u32], hash: u64) -> (usize, u32) {
     let bit = |shift: u32| 1_u32.wrapping_shl((hash >> shift) as u32);
     ((((hash >> 32) * filter.len() as u64) >> 32) as usize, bit(17) | bit(22) | bit(27))
 }
@@ -58,7 +61,7 @@ pub(super) fn fill(
     body: &mut Vec<u32>,
     quota: &mut Quota<'_>,
 ) -> Result<(), Stop> {
-    // What is listed again on the way on from a draft must not use up its steps.
+    // A draft does not keep the list, so making it must not use up the steps until the next draft.
     let layers = nearest(phase, &mut quota.with_steps(u64::MAX))?;
     let lengths = lengths(phase, &layers);
     let size = HEAD + lengths.len() + lengths.iter().sum::<usize>();
@@ -73,12 +76,11 @@ pub(super) fn fill(
     // The writes have a loop of their own, so that they overlap.
     let mut hashes = vec![Vec::new(); filters.len()];
     for (cost, values) in listed.skip(head[0] as usize).take_while(|_| !lengths.is_empty()) {
-        let leaves_list = |own: &Stride| cost + usize::from(own.cost_back) >= layers.len();
         hashes[cost].push(hash(values.iter().copied()));
-        follow(phase, (values, cost), set_of(phase.strides.iter().map(leaves_list)), &mut hashes);
+        follow(phase, (values, cost), leaving(phase, cost, layers.len()), &mut hashes);
         for (radius, filter) in filters.iter_mut().enumerate() {
             for &hash in hashes[..=radius].iter().flatten() {
-                let (word, bits) = spot(filter, hash);
+                let (word, bits) = address(filter, hash);
                 filter[word] |= bits;
             }
         }
@@ -86,6 +88,11 @@ pub(super) fn fill(
         quota.spend(12 * hashes.iter_mut().map(|own| own.drain(..).len()).sum::<usize>())?;
     }
     Ok(())
+}
+
+/// The strides that take a value of this `cost` beyond so many `layers`.
+fn leaving(phase: &Phase<'_>, cost: usize, layers: usize) -> StepSet {
+    set_of(phase.strides.iter().map(|own| cost + usize::from(own.cost_back) >= layers))
 }
 
 /// Adds to `hashes`, by their costs, what the words that start with one of `allowed` make of some values.
@@ -135,22 +142,37 @@ fn nearest(phase: &Phase<'_>, quota: &mut Quota<'_>) -> Result<Vec<Vec<Values>>,
     Ok(layers)
 }
 
-/// The words of each filter, on the guess that layers go on growing as the last two have.
+/// The length of each filter. It goes by the words that the fill will follow, which also bounds its work.
 fn lengths(phase: &Phase<'_>, layers: &[Vec<Values>]) -> Vec<usize> {
     let within = |radius| layers[..=radius].iter().map(Vec::len).sum::<usize>() as f64;
     let mut counts = Vec::from_iter((0..layers.len()).map(within));
-    let [.., before, _, mut last] = counts[..] else { return Vec::new() };
-    let (growth, table) = (
-        (last / before).sqrt(),
-        phase.tables.iter().map(|own| own.entries.len()).max().unwrap_or(0) as f64,
-    );
+    let Some(listed) = counts.last().copied() else { return Vec::new() };
+    let table = phase.tables.iter().map(|own| own.entries.len()).max().unwrap_or(0) as f64;
     let [least, most] = TIMES_THE_TABLE.map(|times| times * table);
     let most = most.min(MOST_STATES).min(MOST_SHARE * table * phase.layout.untold.exp2());
-    while last * growth <= most && counts.len() < u8::MAX.into() {
-        last *= growth;
-        counts.push(last);
+    // By the most that they may cost, and by their first stride.
+    let mut words: Vec<Vec<f64>> = Vec::new();
+    let starting =
+        |words: &[f64], firsts: StepSet| members(firsts).map(|at| words[at]).sum::<f64>();
+    for radius in 0..u8::MAX.into() {
+        let after = |own: &Stride| match usize::checked_sub(radius, own.cost_back.into()) {
+            Some(rest) => 1.0 + starting(&words[rest], own.followers),
+            None => 0.0,
+        };
+        words.push(phase.strides.iter().map(after).collect());
+        if radius >= layers.len() {
+            let from =
+                |cost: usize| starting(&words[radius - cost], leaving(phase, cost, layers.len()));
+            let all: f64 =
+                layers.iter().enumerate().map(|(cost, own)| own.len() as f64 * from(cost)).sum();
+            if listed + NEW * all > most || (0..layers.len()).any(|cost| from(cost) > MOST_WORDS) {
+                break;
+            }
+            counts.push(listed + NEW * all);
+        }
     }
-    let words =
-        |&count: &f64| LEAST_WORDS.max((count * BITS[usize::from(count < last)] / 32.0) as usize);
-    counts.iter().filter(|_| (least..=most).contains(&last)).map(words).collect()
+    let last = counts[counts.len() - 1];
+    let length =
+        |&count: &f64| LEAST_LENGTH.max((count * BITS[usize::from(count < last)] / 32.0) as usize);
+    counts.iter().filter(|_| (least..=most).contains(&last)).map(length).collect()
 }

@@ -38,7 +38,7 @@ pub(super) struct Phase<'a> {
     pub tables: Vec<PruningTable<'a>>,
     /// For each coordinate, its part of the [`places`](Self::places).
     spans: Vec<Range<usize>>,
-    /// Those of its perimeter, if it has one.
+    /// By radius, if it has a perimeter.
     pub filters: Vec<&'a [u32]>,
 }
 

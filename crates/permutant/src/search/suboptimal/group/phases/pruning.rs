@@ -1,5 +1,7 @@
 //! The pruning table of two coordinates: for each two values, the least cost of ending the phase in both.
 
+use std::ops::RangeInclusive;
+
 use super::coordinate::MoveTable;
 use super::subgroups::{StepSet, StepSpace};
 use crate::perm::members;
@@ -8,6 +10,9 @@ use crate::resources::{Quota, Stop};
 pub(super) const UNSEEN: u8 = u8::MAX;
 /// The words before the entries: the distance and the row that the fill has got to, and the farthest entry.
 const HEAD: usize = 3;
+/// Set in the word of the row while a layer is made backwards: each entry beyond it looks for a neighbour
+/// in it. That is quicker once few are left, and most of those stop at one of their first steps.
+const BACKWARDS: u32 = 1 << 31;
 
 pub(super) fn entries(body: &[u32]) -> &[u8] {
     bytemuck::cast_slice(&body[HEAD..])
@@ -40,28 +45,58 @@ pub(super) fn fill(
         }
         table[0] = 0;
     }
-    // A step leads to a state from which its inverse leads back.
-    let costs =
-        Vec::from_iter(steps.iter().map(|&step| space.steps[space.steps[step].inverse].cost));
     let mut layer = vec![0; columns + 1];
     while head[0] <= head[2] && head[0] < u32::from(UNSEEN - 1) {
         let distance = head[0] as u8;
-        for row in head[1] as usize..one.values() {
+        if head[1] == 0 {
+            let among = |part: &[u8], range: &RangeInclusive<u8>| {
+                usize::from(part.iter().map(|entry| u8::from(range.contains(entry))).sum::<u8>())
+            };
+            let [within, beyond] = [distance..=distance, distance + 2..=UNSEEN].map(|range| {
+                table[..size].chunks(128).map(|part| among(part, &range)).sum::<usize>()
+            });
+            if within == 0 {
+                head[0] += 1;
+                continue;
+            }
+            head[1] = if beyond < 2 * within { BACKWARDS } else { 0 };
+        }
+        let way = head[1] & BACKWARDS;
+        let wanted = if way == BACKWARDS { distance + 2..=UNSEEN } else { distance..=distance };
+        for row in (head[1] ^ way) as usize..one.values() {
             let (own, mut found) = (&table[row * columns..][..columns], 0);
-            if own.contains(&distance) {
-                for (&entry, column) in own.iter().zip(0..) {
+            if own.iter().fold(false, |any, entry| any | wanted.contains(entry)) {
+                for (entry, column) in own.iter().zip(0..) {
                     layer[found] = column;
-                    found += usize::from(entry == distance);
+                    found += usize::from(wanted.contains(entry));
                 }
             }
-            head[1] = row as u32;
+            head[1] = row as u32 | way;
             quota.spend(columns / 2 + 2 + if found > 0 { count * (found + 4) } else { 0 })?;
-            for step in (0..count).filter(|_| found > 0) {
-                let further = distance.saturating_add(costs[step]).min(UNSEEN - 1);
-                let next = &mut table[one.rows[row * count + step] as usize * columns..][..columns];
-                for &column in &layer[..found] {
-                    let entry = &mut next[shuffles[step][column as usize] as usize];
-                    *entry = further.min(*entry);
+            for (column, step) in steps.iter().map(|&step| &space.steps[step]).enumerate() {
+                let (next, shuffle) =
+                    (one.rows[row * count + column] as usize * columns, &shuffles[column]);
+                // Forwards, a step leads to a state from which its inverse leads back.
+                let cost =
+                    if way == BACKWARDS { step.cost } else { space.steps[step.inverse].cost };
+                let further = distance.saturating_add(cost).min(UNSEEN - 1);
+                if found == 0 {
+                    break;
+                } else if way == BACKWARDS {
+                    for at in 0..std::mem::take(&mut found) {
+                        let own = layer[at];
+                        let is_near = table[next + shuffle[own as usize] as usize] == distance;
+                        let entry = &mut table[row * columns + own as usize];
+                        *entry = (further | u8::from(is_near).wrapping_sub(1)).min(*entry);
+                        layer[found] = own;
+                        found += usize::from(*entry > distance + 1);
+                    }
+                } else {
+                    let next = &mut table[next..][..columns];
+                    for &own in &layer[..found] {
+                        let entry = &mut next[shuffle[own as usize] as usize];
+                        *entry = further.min(*entry);
+                    }
                 }
                 head[2] = head[2].max(further.into());
             }

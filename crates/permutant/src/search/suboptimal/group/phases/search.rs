@@ -76,7 +76,7 @@ impl<'a> PhaseSearch<'a> {
         Self { phases, list, context, cheapest: u32::MAX }
     }
 
-    pub fn take(&mut self, perimeters: &'a Perimeters) {
+    pub fn use_perimeters(&mut self, perimeters: &'a Perimeters) {
         for (phase, arrays) in self.list.iter_mut().zip(&perimeters.arrays) {
             phase.filters = perimeter::filters(arrays.get(0));
         }
@@ -224,7 +224,7 @@ impl<'a> PhaseSearch<'a> {
         let (phase, next) = (&self.list[number], self.list.get(number + 1));
         let (endings, found, sure) =
             (Mutex::new(Vec::new()), AtomicUsize::new(0), AtomicUsize::new(0));
-        // Few endings leave room for the last phase to beat a known word, so none are waited for.
+        // There may be no ending that can beat a known word, so the turn is not overrun to find some.
         let is_choosy = self.cheapest < u32::MAX && number + 2 == self.list.len();
         let is_enough = || match next {
             None => sure.load(Relaxed) > 0,

@@ -162,6 +162,55 @@ fn a_perimeter_loses_no_ending_and_adds_none() {
 }
 
 #[test]
+fn a_perimeter_takes_no_more_than_its_states_where_costs_are_uneven() {
+    let dear = |setup: &mut crate::puzzle::setup::Setup| {
+        let others = setup.generators.iter_mut().filter(|own| !own.name.starts_with(['U', 'R']));
+        others.for_each(|own| own.cost = 9);
+    };
+    let (puzzle, context) =
+        (Puzzle::builtin("cube:3").unwrap().edited(dear).unwrap(), context(Cache::Off));
+    let phases = phases(&basis(&puzzle, &context).unwrap(), &context);
+    for (layout, arrays) in phases.plan.layouts.iter().zip(&phases.arrays) {
+        let (phase, quota) =
+            (Phase::new(&phases.space, layout, arrays), &mut endless(&context).with_steps(1 << 29));
+        assert_eq!(perimeter::fill(&phase, &mut Vec::new(), quota), Ok(()));
+    }
+}
+
+#[test]
+fn a_pruning_table_has_the_least_costs() {
+    let (context, mut checked) = (context(Cache::Off), 0);
+    for seed in 0..200 {
+        let Some(basis) = basis(&random_puzzle(&mut seeded(seed), GROUPS), &context) else {
+            continue;
+        };
+        let phases = phases(&basis, &context);
+        for (layout, arrays) in phases.plan.layouts.iter().zip(&phases.arrays) {
+            let phase = Phase::new(&phases.space, layout, arrays);
+            for table in &phase.tables {
+                let ([one, other], [first, second]) = (table.coordinates, table.strides);
+                for (index, &entry) in
+                    table.entries[..phase.moves[one].values() * first].iter().enumerate()
+                {
+                    let mut values = Values::default();
+                    (values[other], values[one]) = ((index % first) as u32, (index / first) as u32);
+                    let through = |(at, stride): (usize, &phase::Stride)| {
+                        let next = phase.after(&values, at).map(|value| value as usize);
+                        table.entries[next[one] * first + next[other] * second]
+                            .saturating_add(stride.cost)
+                    };
+                    let least = phase.strides.iter().enumerate().map(through).min();
+                    assert!(entry == 0 || entry > 240 || least == Some(entry), "seed {seed}");
+                    assert!(entry <= 240 || least.is_none_or(|least| least > 240), "seed {seed}");
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(checked > 10_000, "{checked}");
+}
+
+#[test]
 fn identical_pieces_pass_through_several_phases() {
     let puzzle = Puzzle::builtin("cube:4").unwrap().with_listed_moves("U,R,Rw2").unwrap();
     let context = context(Cache::Off);
