@@ -7,6 +7,9 @@ use std::time::Duration;
 use crate::resources::{Budget, Control, Deadline, Threads, afford_threads, bytes_for_threads};
 use crate::table::{Cache, Store};
 
+/// The time for a short solution of an input, unless the options give one.
+pub(crate) const USUAL_TIME: Duration = Duration::from_secs(1);
+
 /// Which of the cheapest solutions are wanted.
 ///
 /// ```

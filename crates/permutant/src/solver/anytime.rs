@@ -12,13 +12,11 @@ use super::scheduler::Scheduler;
 use super::{Engines, shortening};
 use crate::analysis::{Structure, Verdict};
 use crate::error::Result;
-use crate::options::Engine;
+use crate::options::{Engine, USUAL_TIME};
 use crate::puzzle::{Move, Puzzle};
 use crate::resources::{Deadline, Halt, Stop};
 use crate::search::{Best, Finding, Query, Suboptimal, cancel};
 
-/// The time for an input, unless the options give one.
-pub(super) const USUAL_TIME: Duration = Duration::from_secs(1);
 /// The exact engines get one part in this many where a proof looks out of reach.
 const EXACT_PARTS: u32 = 12;
 /// The most that they get before there is a solution.

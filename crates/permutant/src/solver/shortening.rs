@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use super::Engines;
-use super::anytime::USUAL_TIME;
 use super::outcome::Outcome;
 use crate::error::{Error, ErrorKind, Result};
+use crate::options::USUAL_TIME;
 use crate::puzzle::{Goal, Move, Piece, Puzzle, State};
 use crate::resources::{Deadline, Halt};
 use crate::search::{Best, Finding, Pass, Query, Stretch, cancel, target_of};

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::Failure;
 use super::target::{Branch, StageGoal, Target, cheapest};
 use crate::error::Result;
-use crate::options::Engine;
+use crate::options::{Engine, USUAL_TIME};
 use crate::puzzle::{Move, State};
 use crate::resources::{Deadline, Halt};
 use crate::search::{Lister, Oracle, Query};
-use crate::solver::anytime::{self, USUAL_TIME};
+use crate::solver::anytime;
 use crate::solver::{Outcome, Status, optimal};
 
 /// Is given a target, its solution and the state after that, and tells whether more are wanted.

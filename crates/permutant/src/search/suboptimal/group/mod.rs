@@ -41,7 +41,7 @@ use alphabet::Word;
 use basis::Basis;
 use insertion::{Inserter, RoundSchedule};
 use library::CycleLibrary;
-use phases::Phases;
+use phases::{Phases, TableSize};
 use portfolio::Portfolio;
 use precomputation::Precomputation;
 use target::Target;
@@ -236,10 +236,12 @@ impl GroupSolver {
     pub fn build_tables(&self, goal: &Goal, deadline: Deadline<'_>) -> Result<Vec<CachedTable>> {
         let Some(basis) = self.precomputation.basis(deadline)? else { return Ok(Vec::new()) };
         let looks = basis.places.looks(&goal.patterns[0]);
-        let phases = self.precomputation.phases(basis, &looks, deadline.remaining(), deadline)?;
-        let perimeters = self.precomputation.perimeters(&looks, deadline.remaining(), deadline)?;
-        let keys = phases.into_iter().flat_map(|own| &own.keys);
-        let keys = keys.chain(perimeters.into_iter().flat_map(|own| &own.keys));
+        let (wanted, time) = ((&looks[..], TableSize::Largest), deadline.remaining());
+        let Some(phases) = self.precomputation.phases(basis, wanted, time, deadline)? else {
+            return Ok(Vec::new());
+        };
+        let perimeters = self.precomputation.perimeters(phases, time, deadline)?;
+        let keys = phases.keys.iter().chain(perimeters.into_iter().flat_map(|own| &own.keys));
         Ok(keys.filter_map(|key| self.context.store.entry(key)).collect())
     }
 }

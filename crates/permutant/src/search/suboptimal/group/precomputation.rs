@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::basis::Basis;
 use super::beam::Adjacency;
 use super::library::CycleLibrary;
-use super::phases::{Drafting, Perimeters, Phases};
+use super::phases::{Drafting, Perimeters, Phases, TableSize};
 use super::preparation::Preparation;
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -22,7 +22,7 @@ const MOST_STEPS: u64 = 1 << 38;
 /// Later libraries gain little, unless their cycles are long.
 const USUAL_LEVEL: u32 = 4;
 const LAST_LEVEL: u32 = 6;
-/// The kinds of goal that get phases. With more, each would have too few inputs to finish its tables.
+/// The kinds of goal that get phases of each size. With more, each would have too few inputs to finish its tables.
 const MOST_GOALS: usize = 3;
 const MOST_MARGIN: u64 = 12 << 20;
 
@@ -51,7 +51,7 @@ pub(super) struct Precomputation {
     margin: OnceLock<Option<Reservation>>,
     libraries: Mutex<Libraries>,
     adjacency: OnceLock<Preparation<Adjacency>>,
-    phases: [OnceLock<GoalPhases>; MOST_GOALS],
+    phases: [[OnceLock<GoalPhases>; MOST_GOALS]; 2],
     /// Whether some phases are being built, and not just loaded.
     pub is_building: Arc<AtomicBool>,
 }
@@ -129,7 +129,7 @@ impl Precomputation {
     pub fn phases(
         &self,
         basis: &Arc<Basis>,
-        looks: &[u16],
+        (looks, size): (&[u16], TableSize),
         time: Duration,
         deadline: Deadline<'_>,
     ) -> Result<Option<&Arc<Phases>>, Halt> {
@@ -138,13 +138,13 @@ impl Precomputation {
                 (basis.clone(), looks.to_vec(), self.is_building.clone());
             let phases = self.start(move |context, quota| {
                 let drafting = Drafting { context, steps: steps(time), is_building: &is_building };
-                let phases = Phases::of(&basis, &own, drafting, quota);
+                let phases = Phases::of(&basis, (&own, size), drafting, quota);
                 is_building.store(false, Relaxed);
                 Ok(phases?.map(Arc::new))
             });
             GoalPhases { looks: looks.to_vec(), phases, perimeters: OnceLock::new() }
         };
-        let mut all = self.phases.iter().map(|own| own.get_or_init(start));
+        let mut all = self.phases[size as usize].iter().map(|own| own.get_or_init(start));
         match all.find(|own| own.looks == looks).map_or(Ok(&None), |own| own.phases.wait(deadline))
         {
             Err(Halt::Memory) => Ok(None),
@@ -152,17 +152,17 @@ impl Precomputation {
         }
     }
 
-    /// The same for the perimeters of phases that are ready.
+    /// The same for the perimeters of some of those.
     pub fn perimeters(
         &self,
-        looks: &[u16],
+        phases: &Arc<Phases>,
         time: Duration,
         deadline: Deadline<'_>,
     ) -> Result<Option<&Perimeters>, Halt> {
-        let own = self.phases.iter().filter_map(OnceLock::get).find(|own| own.looks == looks);
-        let ready = own.and_then(|own| Some((own, own.phases.result()?.ok()?.clone()?)));
-        let Some((own, phases)) = ready else { return Ok(None) };
-        let name = self.puzzle.name().to_owned();
+        let has_them = |own: &&GoalPhases| matches!(own.phases.result(), Some(Ok(Some(own))) if Arc::ptr_eq(own, phases));
+        let own = self.phases.as_flattened().iter().filter_map(OnceLock::get).find(has_them);
+        let Some(own) = own else { return Ok(None) };
+        let (name, phases) = (self.puzzle.name().to_owned(), phases.clone());
         let start = || {
             self.start(move |context, quota| {
                 let drafting = Drafting { context, steps: steps(time), is_building: &false.into() };

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use super::super::best::Best;
 use super::basis::Basis;
-use super::phases::{PhaseSearch, Phases};
+use super::phases::{PhaseSearch, Phases, TableSize};
 use super::{GroupSolver, MOST_TARGETS, unless_spent};
+use crate::options::USUAL_TIME;
 use crate::resources::{Halt, Stop};
 use crate::search::Query;
 
@@ -18,16 +19,36 @@ const TRIAL_PARTS: u32 = 16;
 const TABLE_SHARE: f64 = 0.6;
 /// A shorter run saves drafts of its tables as if it had this time.
 const LEAST_RUN: Duration = Duration::from_millis(30);
-
-/// The time of this input and those that wait.
-fn run_time(Query { deadline, waiting, .. }: Query<'_>) -> Duration {
-    deadline.remaining().max(LEAST_RUN).saturating_mul(1 + waiting.min(1000) as u32)
-}
+/// A shorter one could barely load a draft of the largest tables.
+const LONG_RUN: Duration = Duration::from_secs(4);
 
 impl GroupSolver {
+    /// The time of this input and those that wait. The query may be for a small part of the input's.
+    fn run_time(&self, Query { deadline, waiting, .. }: Query<'_>) -> Duration {
+        let options = &self.context.options;
+        let whole = if options.fast { options.time.unwrap_or(USUAL_TIME) } else { LEAST_RUN };
+        deadline.remaining().max(whole).max(LEAST_RUN).saturating_mul(1 + waiting.min(1000) as u32)
+    }
+
+    /// Smaller tables serve while a long run, or several, build the largest.
+    fn best_phases(
+        &self,
+        basis: &Arc<Basis>,
+        looks: &[u16],
+        query: Query<'_>,
+        best: &Best<'_>,
+    ) -> Result<Option<&Arc<Phases>>, Stop> {
+        let (quick, run) = (self.quick_phases(basis, looks, query, best)?, self.run_time(query));
+        let wait = query.deadline.within(query.deadline.remaining().mul_f64(TABLE_SHARE));
+        let largest = quick.filter(|own| own.can_grow && run >= LONG_RUN).and_then(|_| {
+            self.precomputation.phases(basis, (looks, TableSize::Largest), run, wait).ok()?
+        });
+        Ok(largest.filter(|own| own.count() > 0).or(quick))
+    }
+
     /// Waits while the tables load. If they must be built, that takes a thread from the portfolio, or else a
     /// part of its time.
-    fn obtain_phases(
+    fn quick_phases(
         &self,
         basis: &Arc<Basis>,
         looks: &[u16],
@@ -35,8 +56,9 @@ impl GroupSolver {
         best: &Best<'_>,
     ) -> Result<Option<&Arc<Phases>>, Stop> {
         let (Query { deadline, waiting, .. }, time) = (query, query.deadline.remaining());
-        let run = run_time(query);
-        let wait = |deadline| self.precomputation.phases(basis, looks, run, deadline);
+        let run = self.run_time(query);
+        let wait =
+            |deadline| self.precomputation.phases(basis, (looks, TableSize::Quick), run, deadline);
         let share = || deadline.within(time.mul_f64(TABLE_SHARE));
         // When it would stop waiting depends on the clock.
         if deadline.is_counted() {
@@ -81,7 +103,7 @@ impl GroupSolver {
     ) -> Result<(), Stop> {
         let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
         let looks = basis.places.looks(&goal.patterns[0]);
-        let phases = self.obtain_phases(basis, &looks, query, best)?;
+        let phases = self.best_phases(basis, &looks, query, best)?;
         let Some(phases) = phases.filter(|phases| phases.count() > 0) else { return Ok(()) };
         (0..phases.count()).for_each(|number| deadline.explain(|| phases.describe(basis, number)));
         let words = match best.moves().filter(|_| goal.patterns.len() == 1) {
@@ -95,6 +117,10 @@ impl GroupSolver {
             words.iter().filter(|own| own.0 == looks).map(|own| alphabet.element(&own.1));
         let (solutions, mut search) =
             (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
+        let wait = deadline.within(deadline.remaining().mul_f64(TABLE_SHARE));
+        if let Ok(Some(own)) = self.precomputation.perimeters(phases, self.run_time(query), wait) {
+            search.use_perimeters(own);
+        }
         // Two phases are hard to beat. More may be slow to find anything.
         let trial = Best::new(&basis.puzzle);
         if phases.count() > 2 {
@@ -120,10 +146,6 @@ impl GroupSolver {
         };
         if basis.offer(best, &word) <= rival && phases.count() > 1 {
             let overrun = deadline.elapsed().saturating_sub(end);
-            let wait = deadline.within(deadline.remaining().mul_f64(TABLE_SHARE));
-            if let Ok(Some(own)) = self.precomputation.perimeters(&looks, run_time(query), wait) {
-                search.use_perimeters(own);
-            }
             let time = deadline.remaining().mul_f64(0.97).saturating_sub(overrun);
             search
                 .run(alphabet, &solutions, deadline.within(time), deadline)?

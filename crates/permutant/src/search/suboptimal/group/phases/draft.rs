@@ -13,6 +13,8 @@ use crate::resources::{Held, Quota, Stop};
 use crate::table::Key;
 
 const OPEN: u32 = u32::MAX;
+/// Ends the description of a draft.
+const UNFINISHED: &str = ", unfinished";
 /// How long another process may take over the same table.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The least steps between two drafts, for each word that they have.
@@ -56,6 +58,12 @@ pub(in super::super) struct Drafting<'a> {
 }
 
 impl Drafting<'_> {
+    /// Whether the cache has more than a draft.
+    pub(super) fn has(&self, key: &Key) -> bool {
+        let description = self.context.store.entry(key).and_then(|table| table.description);
+        description.is_some_and(|own| !own.ends_with(UNFINISHED))
+    }
+
     /// Loads `count` arrays, or builds and saves them. `advance` gets those that are done, and what it has
     /// so far of the next. It is [`Stop::Spent`] if the run is too short to add to the draft.
     pub(super) fn obtain(
@@ -109,7 +117,7 @@ impl Drafting<'_> {
                 body[at + 1..][..own.len()].copy_from_slice(own);
                 at + 1 + own.len()
             });
-            let suffix = if result.is_err() { ", unfinished" } else { "" };
+            let suffix = if result.is_err() { UNFINISHED } else { "" };
             if let Err(error) = store.save(&claim, &(description.to_owned() + suffix), &body) {
                 deadline.control.warn(error.to_string());
                 interval = u64::MAX;

@@ -38,7 +38,16 @@ use subgroups::{StepSpace, Subgroup};
 use views::View;
 
 /// The binary logarithms of the most entries in a table; each but the last is for so much memory.
-const TABLE_BITS: [(f64, u64); 3] = [(26.0, 3 << 29), (22.5, 32 << 20), (18.0, 0)];
+const TABLE_BITS: [(f64, u64); 3] = [(26.0, 3 << 29), (QUICK_BITS, 32 << 20), (18.0, 0)];
+const QUICK_BITS: f64 = 22.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum TableSize {
+    /// The largest if the cache has them, or else such as runs of a second can build between them.
+    Quick,
+    /// As large as the memory allows.
+    Largest,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Plan {
@@ -56,6 +65,8 @@ pub(super) struct Phases {
     /// For each phase but the last, the next subgroup, if its endings need a check.
     checks: Vec<Option<Chain>>,
     pub keys: Vec<Key>,
+    /// Whether the memory allows larger tables.
+    pub can_grow: bool,
 }
 
 /// A perimeter for each phase but the last, which is searched only a little. The search can do without them.
@@ -74,7 +85,7 @@ impl Phases {
     /// Loads the tables for a goal with these `looks`, or builds them. `None` if the puzzle is too large.
     pub fn of(
         basis: &Basis,
-        looks: &[u16],
+        (looks, size): (&[u16], TableSize),
         drafting @ Drafting { context, .. }: Drafting<'_>,
         quota: &mut Quota<'_>,
     ) -> Result<Option<Self>, Stop> {
@@ -96,19 +107,34 @@ impl Phases {
                     .concat(),
             }
         };
-        let (name, plan_key) = (basis.puzzle.name(), key("chain1", vec![table_bits as u8]));
-        let description = format!("{name}: a chain of subgroups");
-        let stored = drafting.obtain((&plan_key, &description), 1, quota, |_, body, quota| {
-            let mut planner =
-                Planner { space: &space, table_bits, draft: decoded(body).unwrap_or_default() };
-            let result = planner.plan(quota);
-            *body = encoded(&planner.draft);
-            let (layouts, forecast) = result?;
-            *body = encoded(&Plan { views: View::all(basis, &space, &layouts), layouts, forecast });
-            Ok(())
-        })?;
-        let plan: Plan = decoded(stored.get(0)).ok_or(Halt::Memory)?;
-        let own = |layout| key("phase1", bytemuck::cast_slice(&encoded(layout)).to_vec());
+        let (name, plan_key) = (basis.puzzle.name(), |bits: f64| key("chain1", vec![bits as u8]));
+        let planned = |table_bits: f64| {
+            let (key, description) =
+                (plan_key(table_bits), format!("{name}: a chain of subgroups"));
+            let stored = drafting.obtain((&key, &description), 1, quota, |_, body, quota| {
+                let mut planner =
+                    Planner { space: &space, table_bits, draft: decoded(body).unwrap_or_default() };
+                let result = planner.plan(quota);
+                *body = encoded(&planner.draft);
+                let (layouts, forecast) = result?;
+                *body =
+                    encoded(&Plan { views: View::all(basis, &space, &layouts), layouts, forecast });
+                Ok(())
+            })?;
+            Ok::<(Plan, _), Stop>((decoded(stored.get(0)).ok_or(Halt::Memory)?, key))
+        };
+        let own =
+            |layout: &PhaseLayout| key("phase1", bytemuck::cast_slice(&encoded(layout)).to_vec());
+        let is_cached = || {
+            let has_tables =
+                |plan: Plan| plan.layouts.iter().all(|layout| drafting.has(&own(layout)));
+            Ok::<_, Stop>(drafting.has(&plan_key(table_bits)) && has_tables(planned(table_bits)?.0))
+        };
+        let takes_smaller = size == TableSize::Quick && table_bits > QUICK_BITS && !is_cached()?;
+        let smaller = takes_smaller.then(|| planned(QUICK_BITS)).transpose()?;
+        let smaller = smaller.filter(|(plan, _)| !plan.layouts.is_empty());
+        let can_grow = smaller.is_some();
+        let (plan, plan_key) = smaller.map_or_else(|| planned(table_bits), Ok)?;
         let (keys, all) = (Vec::from_iter(plan.layouts.iter().map(own)), Mutex::new(Vec::new()));
         context.threads.for_each(plan.layouts.iter().enumerate(), |(number, layout)| {
             let description = format!("{name}: phase {} of {}", number + 1, keys.len());
@@ -143,7 +169,7 @@ impl Phases {
         all.sort_unstable_by_key(|own| own.0);
         let ((arrays, checks), keys) =
             (all.into_iter().map(|own| own.1).unzip(), [vec![plan_key], keys].concat());
-        Ok(Some(Self { space, plan, arrays, checks, keys }))
+        Ok(Some(Self { space, plan, arrays, checks, keys, can_grow }))
     }
 
     /// Loads them, or builds them.

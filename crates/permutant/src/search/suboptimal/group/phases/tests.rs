@@ -20,7 +20,7 @@ fn phases(basis: &Basis, context: &Context) -> Phases {
     let looks = basis.places.looks(&Goal::from(basis.puzzle.solved()).patterns[0]);
     Phases::of(
         basis,
-        &looks,
+        (&looks, TableSize::Largest),
         Drafting { context, steps: u64::MAX, is_building: &false.into() },
         &mut endless(context),
     )
@@ -102,7 +102,7 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
         let deadline = context.deadline().metered(&work).counted(150_000_000);
         Phases::of(
             &basis,
-            &looks,
+            (&looks, TableSize::Largest),
             Drafting { context: &context, steps: 150_000_000, is_building: &false.into() },
             &mut Quota::new(u64::MAX, &context.budget, deadline),
         )
@@ -232,7 +232,7 @@ fn an_orbit_may_mix_distinct_pieces_with_ignored_ones() {
     looks[edges.first..][..6].fill(edges.first as u16);
     let phases = Phases::of(
         &basis,
-        &looks,
+        (&looks, TableSize::Largest),
         Drafting { context: &context, steps: u64::MAX, is_building: &false.into() },
         &mut endless(&context),
     );
