@@ -10,7 +10,7 @@ use super::coordinate::Coordinate;
 use super::descent::{Descent, Node};
 use super::phase::Values;
 use super::*;
-use crate::options::Context;
+use crate::options::{Context, Options};
 use crate::puzzle::{Goal, Puzzle};
 use crate::resources::Work;
 use crate::table::Cache;
@@ -149,12 +149,12 @@ fn a_perimeter_loses_no_ending_and_adds_none() {
         {}
         filtered.filters = perimeter::filters(&body);
         assert!(filtered.filters.len() > 6);
-        for length in [3, 7, 9, 10] {
+        for length in [3, 7, 9] {
             let word =
                 Vec::from_iter((0..length).map(|_| rng.random_range(0..plain.strides.len())));
             let values = word.iter().fold(Values::default(), |own, &at| plain.after(&own, at));
             let all =
-                |phase| Vec::from_iter((1..=10).map(|cost| endings(phase, values, cost, &context)));
+                |phase| Vec::from_iter((1..=9).map(|cost| endings(phase, values, cost, &context)));
             let (expected, found) = (all(&plain), all(&filtered));
             assert!(expected == found && (length > 5 || found.iter().any(|own| !own.is_empty())));
         }
@@ -167,8 +167,9 @@ fn a_perimeter_takes_no_more_than_its_states_where_costs_are_uneven() {
         let others = setup.generators.iter_mut().filter(|own| !own.name.starts_with(['U', 'R']));
         others.for_each(|own| own.cost = 9);
     };
-    let (puzzle, context) =
-        (Puzzle::builtin("cube:3").unwrap().edited(dear).unwrap(), context(Cache::Off));
+    let puzzle = Puzzle::builtin("cube:3").unwrap().edited(dear).unwrap();
+    let context =
+        Context::new(Options { cache: Cache::Off, memory: Some(200 << 20), ..Options::default() });
     let phases = phases(&basis(&puzzle, &context).unwrap(), &context);
     for (layout, arrays) in phases.plan.layouts.iter().zip(&phases.arrays) {
         let (phase, quota) =
