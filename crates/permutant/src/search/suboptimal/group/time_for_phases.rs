@@ -26,7 +26,9 @@ impl GroupSolver {
     /// The time of this input and those that wait. The query may be for a small part of the input's.
     fn run_time(&self, Query { deadline, waiting, .. }: Query<'_>) -> Duration {
         let options = &self.context.options;
-        let whole = if options.fast { options.time.unwrap_or(USUAL_TIME) } else { LEAST_RUN };
+        // What counted work finds must not depend on a limit of time beside it.
+        let time = options.time.filter(|_| !deadline.is_counted());
+        let whole = if options.fast { time.unwrap_or(USUAL_TIME) } else { LEAST_RUN };
         deadline.remaining().max(whole).max(LEAST_RUN).saturating_mul(1 + waiting.min(1000) as u32)
     }
 
