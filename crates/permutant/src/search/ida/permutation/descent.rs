@@ -70,7 +70,8 @@ impl MoveSet {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
-    route: [u8; ROUTE],
+    /// A byte for each move, the first lowest. Writing one into an array would hold up the copy that follows.
+    route: u128,
     made: u16,
     /// That of the automaton.
     state: u16,
@@ -82,11 +83,11 @@ pub(super) struct Node {
 
 impl Node {
     pub fn new(state: u16, left: u32, firsts: u32) -> Self {
-        Self { route: [0; ROUTE], made: 0, state, left, firsts }
+        Self { route: 0, made: 0, state, left, firsts }
     }
 
-    pub fn route(&self) -> &[u8] {
-        &self.route[..ROUTE.min(self.made.into())]
+    pub fn route(&self) -> Vec<u8> {
+        self.route.to_le_bytes()[..ROUTE.min(self.made.into())].to_vec()
     }
 }
 
@@ -152,17 +153,18 @@ impl<'a> Descent<'a> {
     /// have spent all.
     pub fn descend<E>(&mut self, mut end: impl FnMut(&Node) -> Result<(), E>) -> Result<(), E> {
         for &Child { open, start, left, parent, state, step, .. } in self.children.iter().rev() {
-            let (Node { mut route, made, .. }, _) = self.parents[usize::from(parent)];
-            if let Some(place) = route.get_mut(usize::from(made)) {
-                *place = step;
-            }
+            let (Node { route, made, .. }, _) = self.parents[usize::from(parent)];
+            let route = route | u128::from(step).checked_shl(8 * u32::from(made)).unwrap_or(0);
             let node = Node { route, made: made + 1, state, left, firsts: open as u32 };
             if left == 0 {
                 end(&node)?;
             } else {
                 self.nodes.push(node);
-                self.states
-                    .extend(&self.batch[start as usize / size_of::<ByteBlock>()..][..self.blocks]);
+                // Most states are one block, which is not worth a call to copy it.
+                match &self.batch[start as usize / size_of::<ByteBlock>()..][..self.blocks] {
+                    &[block] => self.states.push(block),
+                    blocks => self.states.extend(blocks),
+                }
             }
         }
         Ok(())

@@ -226,7 +226,7 @@ impl PdbHeuristic {
                 }
                 meter.nearest =
                     children.iter().fold(meter.nearest, |least, child| least.min(child.left));
-                descent.descend(|node| hit(node.route(), meter))?;
+                descent.descend(|node| hit(&node.route(), meter))?;
             }
             Ok(())
         };
