@@ -95,7 +95,7 @@ def main(permutant: str, data: str) -> bool:
         ("seconds from the first visit, the most", max(seconds for _, seconds in cubes), 3),
     ]
     for name, figure, target in figures:
-        print(f"{name}: {figure:.3g} (target {target}{'' if figure <= target else ', MISSED'})")
+        print(f"{name}: {figure:.4g} (target {target}{'' if figure <= target else ', MISSED'})")
     return all(figure <= target for _, figure, target in figures)
 
 

@@ -10,6 +10,7 @@ const PANICS = /^<?(core|alloc)\b.*::(panicking::|\w+_fail|panic_|capacity_overf
 const PASSES = [
   ...["dae-optimizing", "remove-unused-module-elements", "simplify-locals", "vacuum"],
   ...["coalesce-locals", "reorder-locals", "remove-unused-brs", "optimize-instructions"],
+  ...["precompute", "rse", "dce", "remove-unused-names", "merge-blocks", "vacuum"],
   // Copies of one generic function then lie within reach of gzip.
   ...["duplicate-function-elimination", "reorder-functions-by-name"],
 ];

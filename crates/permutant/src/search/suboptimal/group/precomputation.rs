@@ -169,7 +169,7 @@ impl Precomputation {
                 phases.perimeters(&name, drafting, quota)
             })
         };
-        match own.perimeters.get_or_init(start).wait(deadline) {
+        match own.perimeters.get_or_init(start).wait_in_time(deadline) {
             Err(Halt::Memory) => Ok(None),
             perimeters => perimeters.map(Some),
         }

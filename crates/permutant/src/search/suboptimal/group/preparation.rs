@@ -126,12 +126,21 @@ impl<T: Send + Sync + 'static> Preparation<T> {
     }
 
     pub fn wait(&self, deadline: Deadline<'_>) -> Result<&T, Halt> {
+        self.wait_at_least(LEAST_ATTEMPT, deadline)
+    }
+
+    /// For work that the input can do without, so that it must never overrun.
+    pub fn wait_in_time(&self, deadline: Deadline<'_>) -> Result<&T, Halt> {
+        self.wait_at_least(Duration::ZERO, deadline)
+    }
+
+    fn wait_at_least(&self, least: Duration, deadline: Deadline<'_>) -> Result<&T, Halt> {
         match &self.task {
             None => self.throttle.attend(deadline, &|| self.result().is_some())?,
             Some(task) if self.result.get().is_none() => {
                 deadline.check()?;
                 let (time, work) =
-                    (deadline.time_left().map(|time| time.max(LEAST_ATTEMPT)), Work::default());
+                    (deadline.time_left().map(|time| time.max(least)), Work::default());
                 let result = task(Deadline::new(deadline.control, time).metered(&work));
                 deadline.count(0, work.steps());
                 match result {
