@@ -49,16 +49,12 @@ pub(super) fn fill(
     while head[0] <= head[2] && head[0] < u32::from(UNSEEN - 1) {
         let distance = head[0] as u8;
         if head[1] == 0 {
-            let among = |part: &[u8], range: &RangeInclusive<u8>| {
-                usize::from(part.iter().map(|entry| u8::from(range.contains(entry))).sum::<u8>())
-            };
-            let [within, beyond] = [distance..=distance, distance + 2..=UNSEEN].map(|range| {
-                table[..size].chunks(128).map(|part| among(part, &range)).sum::<usize>()
-            });
+            let within = count_of(&table[..size], distance..=distance);
             if within == 0 {
                 head[0] += 1;
                 continue;
             }
+            let beyond = count_of(&table[..size], distance + 2..=UNSEEN);
             head[1] = if beyond < 2 * within { BACKWARDS } else { 0 };
         }
         let way = head[1] & BACKWARDS;
@@ -73,9 +69,9 @@ pub(super) fn fill(
             }
             head[1] = row as u32 | way;
             quota.spend(columns / 2 + 2 + if found > 0 { count * (found + 4) } else { 0 })?;
-            for (column, step) in steps.iter().map(|&step| &space.steps[step]).enumerate() {
+            for (number, step) in steps.iter().map(|&step| &space.steps[step]).enumerate() {
                 let (next, shuffle) =
-                    (one.rows[row * count + column] as usize * columns, &shuffles[column]);
+                    (one.rows[row * count + number] as usize * columns, &shuffles[number]);
                 // Forwards, a step leads to a state from which its inverse leads back.
                 let cost =
                     if way == BACKWARDS { step.cost } else { space.steps[step.inverse].cost };
@@ -87,6 +83,7 @@ pub(super) fn fill(
                         let own = layer[at];
                         let is_near = table[next + shuffle[own as usize] as usize] == distance;
                         let entry = &mut table[row * columns + own as usize];
+                        // All ones unless it is near, as no branch could foretell that.
                         *entry = (further | u8::from(is_near).wrapping_sub(1)).min(*entry);
                         layer[found] = own;
                         found += usize::from(*entry > distance + 1);
@@ -104,4 +101,10 @@ pub(super) fn fill(
         (head[0], head[1]) = (head[0] + 1, 0);
     }
     Ok(())
+}
+
+/// Sums of bytes are many times as quick as wider ones.
+fn count_of(entries: &[u8], range: RangeInclusive<u8>) -> usize {
+    let among = |part: &[u8]| part.iter().map(|entry| u8::from(range.contains(entry))).sum::<u8>();
+    entries.chunks(128).map(|part| usize::from(among(part))).sum()
 }
