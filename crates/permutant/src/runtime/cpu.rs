@@ -108,6 +108,19 @@ mod x86 {
     }
 }
 
+/// As [`Vec::retain_mut`], but with no branch for the processor to guess at.
+#[inline(always)]
+pub(crate) fn retain<T: Copy>(items: &mut Vec<T>, mut keeps: impl FnMut(&mut T) -> bool) {
+    let (all, mut kept) = (&mut items[..], 0);
+    for at in 0..all.len() {
+        let mut item = all[at];
+        let is_kept = keeps(&mut item);
+        all[kept] = item;
+        kept += usize::from(is_kept);
+    }
+    items.truncate(kept);
+}
+
 /// Starts to bring `items[index]` into the cache. An index out of range does no harm.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {

@@ -239,16 +239,3 @@ fn pack<'a>(
     }
     &room[..kept]
 }
-
-/// Drops the children for which `keeps` is false, with no branch on it.
-#[inline(always)]
-pub(super) fn sieve(children: &mut Vec<Child>, mut keeps: impl FnMut(&mut Child) -> bool) {
-    let (all, mut kept) = (&mut children[..], 0);
-    for at in 0..all.len() {
-        let mut child = all[at];
-        let is_kept = keeps(&mut child);
-        all[kept] = child;
-        kept += usize::from(is_kept);
-    }
-    children.truncate(kept);
-}

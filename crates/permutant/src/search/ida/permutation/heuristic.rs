@@ -9,11 +9,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::descent::{Child, Descent, MoveSet, Node, sieve};
+use super::descent::{Child, Descent, MoveSet, Node};
 use super::perimeter::Perimeter;
 use crate::heuristic::pdb::{Database, Reader, View};
 use crate::resources::{Budget, Halt, Reservation};
-use crate::runtime::lock;
+use crate::runtime::{lock, retain};
 use crate::search::ida::round::{Meter, RoundStop, Visit};
 use crate::space::outline::{Outline, OutlineSymmetry};
 
@@ -169,7 +169,7 @@ impl PdbHeuristic {
             }
         }
         if asked > 0 {
-            sieve(children, |child| {
+            retain(children, |child| {
                 self.keeps(probe, entries.bound(child.place), child.left, &mut child.open)
             });
         }

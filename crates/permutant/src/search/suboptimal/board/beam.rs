@@ -8,6 +8,7 @@ use super::graph::{BoardGraph, Cell};
 use super::position::TilePosition;
 use super::score::{BeamNode, TileScorer};
 use crate::resources::{Budget, Halt, Reservation};
+use crate::runtime::retain;
 
 /// Marks a stop of the tour at which the position is a state of the layer.
 const STATE: u32 = 1 << 16;
@@ -207,12 +208,13 @@ impl<'a> Beam<'a> {
             keys.clear();
             keys.extend(children.iter().map(key));
             let bar = *keys.select_nth_unstable(width).1;
-            keep(children, |child| key(child) < bar);
+            retain(children, |child| key(child) < bar);
             self.has_pruned = true;
         }
         let mask = seen.len() - 1;
-        keep(children, |BeamChild { node: BeamNode { hash, .. }, .. }| {
-            std::mem::replace(&mut seen[(hash >> 36) as usize & mask], *hash as u32) != *hash as u32
+        retain(children, |BeamChild { node: BeamNode { hash, .. }, .. }| {
+            std::mem::replace(&mut seen[(*hash >> 36) as usize & mask], *hash as u32)
+                != *hash as u32
         });
         least
     }
@@ -242,18 +244,6 @@ impl<'a> Beam<'a> {
         }
         while tour.pop_if(|stop| *stop & STATE == 0).is_some() {}
     }
-}
-
-/// As [`Vec::retain`], but with no branch for the processor to guess at.
-#[inline]
-fn keep(children: &mut Vec<BeamChild>, mut is_kept: impl FnMut(&BeamChild) -> bool) {
-    let mut kept = 0;
-    for index in 0..children.len() {
-        let child = children[index];
-        children[kept] = child;
-        kept += usize::from(is_kept(&child));
-    }
-    children.truncate(kept);
 }
 
 /// Adds a step to a tour, or takes back one that led to no state.

@@ -13,7 +13,7 @@ use super::preparation::Preparation;
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;
-use crate::resources::{Deadline, Halt, Quota, Reservation, Stop};
+use crate::resources::{Deadline, Halt, Quota, Reservation, Stop, steps_in};
 use crate::runtime::lock;
 use crate::search::Query;
 
@@ -54,10 +54,6 @@ pub(super) struct Precomputation {
     phases: [[OnceLock<GoalPhases>; MOST_GOALS]; 2],
     /// Whether some phases are being built, and not just loaded.
     pub is_building: Arc<AtomicBool>,
-}
-
-fn steps(time: Duration) -> u64 {
-    u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
 }
 
 impl Precomputation {
@@ -137,7 +133,8 @@ impl Precomputation {
             let (basis, own, is_building) =
                 (basis.clone(), looks.to_vec(), self.is_building.clone());
             let phases = self.start(move |context, quota| {
-                let drafting = Drafting { context, steps: steps(time), is_building: &is_building };
+                let drafting =
+                    Drafting { context, steps: steps_in(time), is_building: &is_building };
                 let phases = Phases::of(&basis, (&own, size), drafting, quota);
                 is_building.store(false, Relaxed);
                 Ok(phases?.map(Arc::new))
@@ -159,13 +156,17 @@ impl Precomputation {
         time: Duration,
         deadline: Deadline<'_>,
     ) -> Result<Option<&Perimeters>, Halt> {
-        let has_them = |own: &&GoalPhases| matches!(own.phases.result(), Some(Ok(Some(own))) if Arc::ptr_eq(own, phases));
+        let has_them = |own: &&GoalPhases| match own.phases.result() {
+            Some(Ok(Some(own))) => Arc::ptr_eq(own, phases),
+            _ => false,
+        };
         let own = self.phases.as_flattened().iter().filter_map(OnceLock::get).find(has_them);
         let Some(own) = own else { return Ok(None) };
         let (name, phases) = (self.puzzle.name().to_owned(), phases.clone());
         let start = || {
             self.start(move |context, quota| {
-                let drafting = Drafting { context, steps: steps(time), is_building: &false.into() };
+                let drafting =
+                    Drafting { context, steps: steps_in(time), is_building: &false.into() };
                 phases.perimeters(&name, drafting, quota)
             })
         };

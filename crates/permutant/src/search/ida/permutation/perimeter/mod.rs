@@ -14,9 +14,9 @@ use std::sync::Arc;
 
 pub(super) use series::PerimeterSeries;
 
-use super::descent::{Child, Descent, sieve};
+use super::descent::{Child, Descent};
 use crate::resources::Held;
-use crate::runtime::{CpuLevel, Kernel, Lanes, Row, prefetch};
+use crate::runtime::{CpuLevel, Kernel, Lanes, Row, prefetch, retain};
 use fill::Hashing;
 use reduction::{Lookahead, Reduction};
 
@@ -177,7 +177,7 @@ fn answer(children: &mut Vec<Child>, look_ups: &[LookUp<'_>]) {
         }
     }
     if !look_ups.is_empty() {
-        sieve(children, |child| child.open as u32 != 0);
+        retain(children, |child| child.open as u32 != 0);
     }
 }
 

@@ -8,7 +8,7 @@ use super::phase::{Phase, Values};
 use super::subgroups::StepSet;
 use crate::perm::members;
 use crate::resources::{Quota, Stop};
-use crate::runtime::prefetch;
+use crate::runtime::{prefetch, retain};
 
 pub(super) const BATCH: usize = 32;
 /// A word that is back in the subgroup with less than this left repeats shorter words.
@@ -208,15 +208,9 @@ impl<'a> Descent<'a> {
     }
 }
 
-/// As [`Vec::retain_mut`], but with no branch for the processor to guess at.
+/// Judges each child by its own key.
 #[inline(always)]
 fn keep(children: &mut Vec<Child>, keys: &[u64], is_kept: impl Fn(&mut Child, u64) -> bool) {
-    let mut kept = 0;
-    for (at, &key) in keys[..children.len()].iter().enumerate() {
-        let mut child = children[at];
-        let passes = is_kept(&mut child, key);
-        children[kept] = child;
-        kept += usize::from(passes);
-    }
-    children.truncate(kept);
+    let mut keys = keys[..children.len()].iter();
+    retain(children, |child| keys.next().is_some_and(|&key| is_kept(child, key)));
 }
