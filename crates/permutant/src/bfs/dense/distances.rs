@@ -1,4 +1,5 @@
-//! The whole distance of every state, in a byte, so that telling it takes no walk.
+//! The whole distance of every state, so that telling it takes no walk. Each bit of the distances has a
+//! plane of its own, so a layer is noted a word at a time.
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
@@ -6,16 +7,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::Dense;
-use super::numbering::bits;
+use super::table::record;
 use crate::analysis::{Code, SlotMove};
 use crate::options::Context;
+use crate::perm::members;
 use crate::puzzle::Move;
 use crate::resources::{Activity, Budget, Deadline, Halt, Held, Reservation};
 use crate::runtime::CpuLevel;
 use crate::space::Way;
 
-/// What it takes to note the distance of a state.
-const NOTING_NANOSECONDS: u64 = 4;
+/// The states whose distances are noted in a nanosecond.
+const NOTING_RATE: u64 = 2;
+/// The memory is forecast for distances of this many bits.
+const USUAL_PLANES: u64 = 6;
 const NUMBER_BITS: u32 = 24;
 
 /// For each state that a path has left, 1 more than the place of its step, above the next state's number.
@@ -24,8 +28,8 @@ type Trails = (Vec<AtomicU32>, Reservation);
 #[derive(Debug)]
 pub(crate) struct DistanceTable {
     dense: Dense,
-    /// For each number, 1 more than its distance, or 0 if it is no state.
-    entries: Held<u8>,
+    /// For each number, 1 more than its distance, or 0 if it is no state. The lowest bit comes first.
+    planes: Vec<Held<u32>>,
     way: Way,
     /// The moves that lead back to the origin.
     steps: Vec<SlotMove>,
@@ -35,7 +39,7 @@ pub(crate) struct DistanceTable {
 impl DistanceTable {
     /// The least time that filling one takes.
     pub fn least_time(states: u64) -> Duration {
-        Duration::from_nanos(NOTING_NANOSECONDS.saturating_mul(states))
+        Duration::from_nanos(states / NOTING_RATE)
     }
 
     pub fn fill_time(dense: &Dense) -> Duration {
@@ -44,7 +48,7 @@ impl DistanceTable {
 
     /// The memory that filling takes, the table included.
     pub fn fill_bytes(dense: &Dense) -> u64 {
-        32 * dense.numbering.words() as u64 + dense.sweep_bytes()
+        4 * USUAL_PLANES * dense.numbering.words() as u64 + dense.sweep_bytes()
     }
 
     /// `dense` runs along `way`. `None` if a distance is too great, or the search does not find as many
@@ -55,18 +59,16 @@ impl DistanceTable {
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<Option<Self>, Halt> {
-        let mut entries = context.budget.zeroed::<u8>(32 * dense.numbering.words())?;
+        let mut planes: Vec<Held<u32>> = Vec::new();
         let mut sweep = dense.numbering.sweep(CpuLevel::best(), context)?;
         let (mut total, mut count) = (0, 1);
         for entry in 1..=u8::MAX {
-            let entries = &mut *entries;
-            for (start, [latest, earlier]) in sweep.layer() {
-                for (word, (latest, earlier)) in (start..).zip(latest.iter().zip(earlier)) {
-                    bits(word, latest ^ earlier)
-                        .for_each(|number| entries[number as usize] = entry);
-                }
+            if entry.is_power_of_two() {
+                planes.push(context.budget.zeroed(dense.numbering.words())?);
             }
-            deadline.check()?;
+            for bit in members(u32::from(entry)) {
+                record(&*sweep, 1, &mut planes[bit], 1, context, deadline)?;
+            }
             deadline.control.report(Activity::BuildingTables, entry.into());
             total += count;
             count = sweep.advance(deadline)?;
@@ -80,7 +82,7 @@ impl DistanceTable {
             Way::Backward => dense.skeleton.moves.clone(),
         };
         let is_whole = count == 0 && total == dense.states;
-        Ok(is_whole.then(|| Self { dense, entries, way, steps, trails: OnceLock::new() }))
+        Ok(is_whole.then(|| Self { dense, planes, way, steps, trails: OnceLock::new() }))
     }
 
     /// `state` has the origin's pieces. If it has no number, it cannot be reached.
@@ -92,7 +94,8 @@ impl DistanceTable {
     /// In moves; `None` if the state cannot be reached.
     #[inline]
     pub fn distance(&self, number: u64) -> Option<u8> {
-        self.entries[number as usize].checked_sub(1)
+        let bit = |plane: &Held<u32>| (plane[(number / 32) as usize] >> (number % 32)) as u8 & 1;
+        self.planes.iter().rfold(0, |high, plane| 2 * high + bit(plane)).checked_sub(1)
     }
 
     /// A shortest path between a state and the origin; if it leads to the origin, the first in move
@@ -139,7 +142,7 @@ impl DistanceTable {
     }
 
     fn new_trails(&self, budget: &Budget) -> Option<Trails> {
-        let numbers = self.entries.len();
+        let numbers = 32 * self.dense.numbering.words();
         let fits = numbers <= 1 << NUMBER_BITS && self.steps.len() < 1 << (u32::BITS - NUMBER_BITS);
         let bytes = 4 * numbers as u64;
         // As much again is left for the inputs that the table does not answer.

@@ -15,7 +15,7 @@ pub(super) struct LookupRun<'a> {
     engine: &'a Lookup,
     query: Query<'a>,
     target: Option<Arc<TableGoal>>,
-    /// The steps that have gone into the table, and so do not pay for it.
+    /// The steps that have gone into the table or that it would not save, and so do not pay for it.
     own: u64,
     lower_bound: u64,
     lacks_memory: bool,
@@ -35,6 +35,7 @@ impl<'a> LookupRun<'a> {
         let (Lookup { puzzle, context, .. }, deadline) = (self.engine, query.deadline);
         let Some(TableGoal { slot, skeleton, .. }) = self.target.as_deref() else {
             self.target = self.engine.target(query)?;
+            self.own += self.target.as_ref().map_or(0, |target| target.slot.walk_steps);
             let reason = "the states are too many for the memory, too few to gain by it, or cannot be numbered";
             return Ok(if self.target.is_some() { Step::Paused } else { Step::Declined(reason) });
         };

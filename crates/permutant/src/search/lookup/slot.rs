@@ -34,6 +34,8 @@ pub(super) struct TableSlot {
     /// Any target of this shape, and how many states reach it.
     origin: State,
     states: u64,
+    /// What an input takes even with the table, so that only the rest of its search pays for that.
+    pub walk_steps: u64,
     pub table: OnceLock<FullTable>,
     plan: OnceLock<(Arc<Blueprint>, Key)>,
     /// Held by the one thread that is taking a step.
@@ -62,6 +64,7 @@ impl TableSlot {
             shape: shape(skeleton),
             origin,
             states,
+            walk_steps: super::walk::steps(skeleton, states),
             table: OnceLock::new(),
             plan: OnceLock::new(),
             working: Mutex::default(),

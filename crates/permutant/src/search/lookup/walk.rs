@@ -9,6 +9,15 @@ use crate::search::bidirectional::reordering::Reorderings;
 use crate::search::salvage::bytes_of;
 use crate::search::{Finding, Query};
 
+/// Making a child, numbering it and reading its entry.
+const PROBE_STEPS: u64 = 100;
+
+/// About what a walk takes in a table of so many `states`.
+pub(super) fn steps(skeleton: &Skeleton, states: u64) -> u64 {
+    let moves = skeleton.moves.len().max(2) as u64;
+    PROBE_STEPS * moves * u64::from(states.max(1).ilog(moves))
+}
+
 /// The wanted solutions, depth first in move order. `None` if the start is not in the table, which
 /// must have the shape of `skeleton`.
 pub(super) fn solve(
@@ -45,6 +54,8 @@ pub(super) fn solve(
                     skeleton.make(&skeleton.moves[place], state, &mut next)
                         && table.entry(&next) == Some(nearer)
                 });
+                let probes = place.map_or(skeleton.moves.len(), |place| place + 1) - untried;
+                query.deadline.count(0, PROBE_STEPS * probes as u64);
                 if let Some(place) = place {
                     path.push(skeleton.moves[place].id);
                     places.push(place);

@@ -176,7 +176,11 @@ impl HeuristicChoice {
             });
             match bought {
                 Ok(true) => {}
-                Ok(false) => upgrades.clear(),
+                // Larger groups may hold what these miss, but that is less likely now.
+                Ok(false) => {
+                    upgrades.retain(|other| other.size > upgrade.size);
+                    upgrades.iter_mut().for_each(|other| other.saving /= 2.0);
+                }
                 Err(Halt::Memory) => upgrades.retain(|other| other.size < upgrade.size),
                 Err(halt) => return Err(halt),
             }

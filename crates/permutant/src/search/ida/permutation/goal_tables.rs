@@ -15,7 +15,7 @@ use crate::space::outline::{Encoder, Outline};
 use crate::table::CachedTable;
 
 /// For learning automata and choosing projections. The heap seldom gives it back.
-const WORKING_BYTES: u64 = 10 << 20;
+const WORKING_BYTES: u64 = 4 << 20;
 
 /// Shared by all the threads of a solver.
 #[derive(Debug)]
