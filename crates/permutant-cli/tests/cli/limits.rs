@@ -64,7 +64,8 @@ fn the_memory_limit_caps_the_whole_process() {
 fn a_cube_of_eleven_moves_is_proved_in_little_memory() {
     // A debug build has more code.
     let memory = if cfg!(debug_assertions) { "29M" } else { "24M" };
-    let line = format!(r#"solve cube:3 --scramble "R U F2 D' L B2 U' R2 F D L'" --memory {memory}"#);
+    let line =
+        format!(r#"solve cube:3 --scramble "R U F2 D' L B2 U' R2 F D L'" --memory {memory}"#);
     assert_eq!(run(&format!("{line} --json")).exits(0).json()["length"], 11);
 }
 

@@ -159,7 +159,7 @@ impl Cohorts {
 /// Every set of `size` cells, in ascending order.
 pub(super) fn sets(cells: usize, size: usize) -> impl Iterator<Item = u32> {
     let next = move |&set: &u64| {
-        let carried = set + (1 << set.trailing_zeros());
+        let carried = set + 1_u64.checked_shl(set.trailing_zeros())?;
         Some(carried | (set ^ carried) >> (set.trailing_zeros() + 2))
             .filter(|set| set >> cells == 0)
     };

@@ -25,6 +25,10 @@ impl<L: Lanes> Slot<L> {
         Self { order: self.order & ORDER | distance << DISTANCE, ..self }
     }
 
+    pub(super) fn distance(self) -> L {
+        self.order >> DISTANCE & 3
+    }
+
     /// With the tile in cell `from` slid to cell `to`, on the guess that this brings it nearer.
     #[inline(always)]
     pub(super) fn slid(self, from: L, to: L) -> Self {

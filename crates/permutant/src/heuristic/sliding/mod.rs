@@ -18,11 +18,13 @@ mod recipe;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod unranked;
 
 pub(crate) use frame::{BoardShape, CellMap, Frame, MOST_CELLS};
 pub(crate) use lookup::{BorrowedTables, EntryAddress, Lead, MOST_GROUPS, Slot};
 pub(crate) use recipe::{Forecast, TableSpec, TierSpec};
 pub(crate) use tables::{MOST_PARTITIONS, Split, Tables};
+pub(crate) use unranked::{Slid, UnrankedLookup, UnrankedTables};
 
 use crate::runtime::{Lane, Lanes};
 

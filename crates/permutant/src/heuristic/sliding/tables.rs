@@ -5,14 +5,17 @@
 //! group's table: a bit for every order, in words of three bytes, for every cohort. Three
 //! bytes of padding end it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::cohorts::{Cohorts, GroupSize};
 use super::fill::{Filler, GroupGoal, WORD_BYTES};
 use super::lookup::{MOST_GROUPS, Section};
 use super::order::{LARGEST_GROUP, OrderIndex, alike_orders, words};
-use super::{BoardShape, BorrowedTables, Forecast, Slot, TableSpec, TierSpec, partition, place};
+use super::{
+    BoardShape, BorrowedTables, Forecast, Slot, TableSpec, TierSpec, UnrankedTables, partition,
+    place,
+};
 use crate::options::Context;
 use crate::perm::{ColdSort, members};
 use crate::resources::{Deadline, Halt, Held, Reservation};
@@ -113,6 +116,8 @@ pub(crate) struct Tables {
     index: Arc<TableIndex>,
     sections: [Section<u32>; MOST_GROUPS],
     body: Held<u8>,
+    /// The first of several partitions holds those of all.
+    pub unranked: OnceLock<UnrankedTables>,
 }
 
 /// Partitions into groups of the same sizes share one, which then stays in the processor's cache.
@@ -189,8 +194,12 @@ impl Tables {
                 return Err(Halt::Memory);
             }
         }
-        let body = context.budget.zeroed(0)?;
-        Ok((Self { split: split.clone(), groups: Vec::new(), index, sections, body }, start + TAIL))
+        let (body, (groups, unranked)) = (context.budget.zeroed(0)?, Default::default());
+        Ok((Self { split: split.clone(), groups, index, sections, body, unranked }, start + TAIL))
+    }
+
+    pub(super) fn shape(&self) -> &BoardShape {
+        &self.split.shape
     }
 
     /// The body from the start of this group's table, if it has one.

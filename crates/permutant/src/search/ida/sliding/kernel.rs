@@ -113,6 +113,11 @@ impl IdaKernel for SlidingKernel<'_> {
                 *left.get_or_insert(1.0) -= (1.0 - share) / self.targets.len() as f64;
             }
         }
+        for (_, holding) in
+            self.targets.iter().flat_map(|own| &own.tables).filter(|_| left.is_none())
+        {
+            holding.unrank(demand, context, deadline)?;
+        }
         let automaton =
             pruner.automaton(demand.times(left.unwrap_or(1.0)), board, context, deadline);
         let is_same = Arc::ptr_eq(&automaton, &self.automaton);

@@ -7,6 +7,7 @@ use super::sieve::{MOST_SEEDS, Seed, Sieve};
 use super::tree::{BlankState, Position, SlideMeter, SlideRoot, SlideTree, SlideVisit};
 use crate::heuristic::sliding::{
     CellMap, EntryAddress, Frame, MOST_CELLS, MOST_GROUPS, MOST_PARTITIONS, Slot, Tables,
+    UnrankedTables,
 };
 use crate::runtime::{CpuLevel, Lane};
 use crate::search::ida::round::RoundStop;
@@ -16,7 +17,7 @@ const MOST_LENSES: usize = 2 * MOST_PARTITIONS;
 const SIFTED_SLACK: u32 = 4;
 
 /// A partition's tables, and a view of the board through which they are read.
-pub(super) type AdditiveLookup = (Arc<Tables>, CellMap);
+type AdditiveLookup = (Arc<Tables>, CellMap);
 
 #[derive(Debug)]
 pub(super) struct AdditiveHeuristic {
@@ -118,8 +119,15 @@ impl<const G: usize, const V: usize> Tabled<G, V> {
         meter: &mut SlideMeter<'_>,
         hit: SlideVisit<'_>,
     ) -> Result<(), RoundStop> {
-        let lenses = lenses.map(|lens| &self.heuristic.lenses[lens]);
-        self.heuristic.cpu.run(Sieve { lenses, seeds, meter, hit })
+        let AdditiveHeuristic { lenses: all, cpu } = &*self.heuristic;
+        let (tables, views) = (lenses.map(|lens| &*all[lens].0), lenses.map(|lens| all[lens].1));
+        if const { V > 2 && G <= UnrankedTables::MOST_GROUPS }
+            && let Some(unranked) = all[0].0.unranked.get()
+        {
+            let readers = tables.map(|own| unranked.lookup(own));
+            return cpu.run(Sieve { readers, views, seeds, meter, hit });
+        }
+        cpu.run(Sieve { readers: tables.map(Tables::lookup), views, seeds, meter, hit })
     }
 
     /// The highest lens, and the highest through another view if there is one. Partitions that

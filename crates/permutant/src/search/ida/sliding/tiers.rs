@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::tier::{NO_TABLES, Tier};
 use crate::error::Result;
-use crate::heuristic::sliding::{TableSpec, TierSpec};
+use crate::heuristic::sliding::{Split, TableSpec, TierSpec, UnrankedTables};
 use crate::options::Context;
 use crate::perm::ColdSort;
 use crate::resources::{Deadline, Halt};
@@ -15,6 +15,9 @@ use crate::search::policy::{Demand, Offer, Policy, Prospect};
 use crate::table::CachedTable;
 
 const MOST_IDLE: usize = 16;
+/// What unranked tables cost for each byte, which is mostly the system's clearing of it, and the share of the
+/// time that they save.
+const UNRANKED: Offer = Offer { cost: 4.0, saving: 0.5 };
 
 /// The tables of one tier.
 pub(super) type TableSet<R> = Arc<[Arc<<R as TableSpec>::Table>]>;
@@ -116,6 +119,40 @@ impl<R: TableSpec> Holding<R> {
 
     pub fn spending(&self) -> u64 {
         if self.share.1 { self.tiers.policy.spending() } else { 0 }
+    }
+}
+
+impl Holding<Split> {
+    /// Gives several partitions their [`UnrankedTables`], if `demand` pays for those. The trees take them up
+    /// as they are, and visit the same nodes.
+    pub fn unrank(
+        &self,
+        demand: Demand,
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<(), Halt> {
+        let TableTiers { policy, above, current, .. } = &*self.tiers;
+        let is_wanted = |set: &TableSet<Split>| set.len() > 1 && set[0].unranked.get().is_none();
+        let Some(set) = self.tiers.current().filter(is_wanted) else { return Ok(()) };
+        let Some(bytes) = UnrankedTables::bytes(&set) else { return Ok(()) };
+        let offer = Offer { cost: UNRANKED.cost * bytes as f64, ..UNRANKED };
+        let prospect = policy.prospect(demand.times(self.share.0));
+        let is_due = || {
+            lock(current).strength == self.strength
+                && prospect.pays_for(offer)
+                && context.budget.allows(bytes)
+        };
+        if is_due() || policy.is_worth_a_wait(prospect) {
+            let _building = context.threads.resting(|| deadline.lock(above))?;
+            if is_wanted(&set) && is_due() {
+                policy.buy(prospect, offer, deadline, || {
+                    let tables = UnrankedTables::of(&set, context, deadline)?;
+                    let is_set = tables.is_some_and(|own| set[0].unranked.set(own).is_ok());
+                    Ok(is_set.then(|| "copies of the tables that are read without ranking".into()))
+                })?;
+            }
+        }
+        Ok(())
     }
 }
 

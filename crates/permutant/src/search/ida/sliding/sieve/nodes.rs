@@ -1,9 +1,10 @@
 //! Nodes as columns of numbers, of which a vector is read at a time. A step reads only the columns that it
 //! needs, as a whole node would not fit in the registers.
 
-use crate::heuristic::sliding::Slot;
+use crate::heuristic::sliding::{CellMap, Slot};
 use crate::runtime::{Lanes, MOST_LANES};
 use crate::search::ida::sliding::automaton::Edge;
+use crate::search::ida::weighted::{SLOPE_BITS, Weighting};
 
 /// The automaton's next edge to try, and from bit [`LEFT`] on, the moves left.
 pub(super) const CURSOR: usize = 0;
@@ -11,18 +12,16 @@ pub(super) const CURSOR: usize = 0;
 pub(super) const MARKS: usize = 1;
 /// The low and the high half of a route.
 pub(super) const ROUTE: [usize; 2] = [2, 3];
-/// Two columns follow for each group of each view.
-const SLOTS: usize = 4;
+/// The columns of each view follow.
+pub(super) const SLOTS: usize = 4;
 
 pub(super) const LEFT: u32 = 24;
 pub(super) const BLANK: u32 = 16;
-pub(super) const LAST_BLANK: u32 = 24;
+const LAST_BLANK: u32 = 24;
 
-pub(super) const fn columns(groups: usize, views: usize) -> usize {
-    SLOTS + 2 * groups * views
-}
-
-pub(super) struct Nodes<'a, const HEIGHT: usize>(pub &'a mut [[u32; HEIGHT]]);
+pub(in crate::search::ida::sliding) struct Nodes<'a, const HEIGHT: usize>(
+    pub &'a mut [[u32; HEIGHT]],
+);
 
 impl<const HEIGHT: usize> Nodes<'_, HEIGHT> {
     #[inline(always)]
@@ -45,7 +44,7 @@ impl<const HEIGHT: usize> Nodes<'_, HEIGHT> {
     pub fn slots<L: Lanes, const G: usize>(&self, view: usize, at: usize) -> [Slot<L>; G] {
         let mut slots = [Slot { occupied: L::splat(0), order: L::splat(0) }; G];
         for (group, slot) in slots.iter_mut().enumerate() {
-            let column = columns(G, view) + 2 * group;
+            let column = SLOTS + 2 * (G * view + group);
             *slot = Slot { occupied: self.get(column, at), order: self.get(column + 1, at) };
         }
         slots
@@ -59,9 +58,36 @@ impl<const HEIGHT: usize> Nodes<'_, HEIGHT> {
         slots: [Slot<L>; G],
     ) {
         for (group, Slot { occupied, order }) in slots.into_iter().enumerate() {
-            self.set(columns(G, view) + 2 * group, at, occupied);
-            self.set(columns(G, view) + 2 * group + 1, at, order);
+            self.set(SLOTS + 2 * (G * view + group), at, occupied);
+            self.set(SLOTS + 2 * (G * view + group) + 1, at, order);
         }
+    }
+
+    /// The cells from which and to which the last tile slid, as `view` sees them.
+    #[inline(always)]
+    pub fn slide<L: Lanes>(&self, at: usize, view: &CellMap) -> [L; 2] {
+        let marks: L = self.get(MARKS, at);
+        [(marks >> BLANK & 31).pick(view), (marks >> LAST_BLANK).pick(view)]
+    }
+
+    /// Notes where the sum of a view `rose`, and gives the set of lanes that it does not prune.
+    #[inline(always)]
+    pub fn judge<L: Lanes>(
+        &mut self,
+        at: usize,
+        view: usize,
+        rose: L,
+        Weighting { slope, margin }: Weighting,
+    ) -> u32 {
+        let (marks, shift) = (self.get::<L>(MARKS, at), 8 * view as u32);
+        self.set(MARKS, at, marks - (rose << shift));
+        let mut spare = (marks >> shift & 0xff) - rose;
+        if slope > 0 {
+            let needed = ((self.get::<L>(CURSOR, at) >> LEFT) * slope) >> SLOPE_BITS;
+            // A slide that raises the sum takes two of the slack. Too little sets the top bit.
+            spare = spare | (spare + spare + margin - needed);
+        }
+        !spare.top_bits()
     }
 
     /// Follows `edge` in all but the slots.

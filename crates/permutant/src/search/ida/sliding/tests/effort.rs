@@ -16,7 +16,8 @@ fn one_thread_visits_a_fixed_number_of_nodes() {
         ("lines", fifteen, "solved", Method::NonAdditive, 3, 1),
     ];
     let count = |(name, start, goal, method, largest, partitions): (&str, &str, &str, _, _, _),
-                 cpu| {
+                 cpu,
+                 is_unranked| {
         let fifteen = Puzzle::builtin("slide:4x4").unwrap();
         let puzzle = match name {
             "lines" => by_lines(&fifteen).unwrap(),
@@ -31,9 +32,12 @@ fn one_thread_visits_a_fixed_number_of_nodes() {
         let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
         let engine = Sliding { cpu, ..engine(&puzzle, options) };
         assert_eq!(engine.board.verdict(&start, &goal), Verdict::Solvable, "{name}");
-        let Finding::Solved(found) =
-            solve_forced(&engine, &start, &goal, Forced { method, largest, partitions })
-        else {
+        let Finding::Solved(found) = solve_forced(
+            &engine,
+            &start,
+            &goal,
+            Forced { method, largest, partitions, is_unranked },
+        ) else {
             panic!("{name}")
         };
         // The states of the tables count too.
@@ -42,7 +46,8 @@ fn one_thread_visits_a_fixed_number_of_nodes() {
     let pinned =
         [(34, 35_148), (34, 185_768), (49, 179_093), (36, 45_881), (29, 264_530), (22, 467_304)];
     for cpu in CpuLevel::available() {
-        assert_eq!(cases.map(|case| count(case, cpu)), pinned, "{cpu:?}");
+        assert_eq!(cases.map(|case| count(case, cpu, false)), pinned, "{cpu:?}");
+        assert_eq!(count(cases[2], cpu, true), pinned[2], "{cpu:?}");
     }
 }
 
@@ -105,7 +110,8 @@ fn weighted_passes_save_nodes_and_change_no_length() {
             let is_solvable =
                 |start: &State| engine.board.verdict(start, puzzle.goal()) == Verdict::Solvable;
             let starts = std::iter::repeat_with(|| shuffled(rng, &puzzle)).filter(is_solvable);
-            let forced = Forced { method: Method::Ways, largest: 5, partitions };
+            let forced =
+                Forced { method: Method::Ways, largest: 5, partitions, is_unranked: false };
             let length = |start| match solve_forced(&engine, &start, puzzle.goal(), forced) {
                 Finding::Solved(found) => found[0].len(),
                 other => panic!("{other:?}"),

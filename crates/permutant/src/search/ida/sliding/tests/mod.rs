@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use super::automaton::SlideAutomaton;
 use super::*;
 use crate::analysis::Verdict;
-use crate::heuristic::sliding::Tables;
+use crate::heuristic::sliding::{Tables, UnrankedTables};
 use crate::options::{Options, Wanted};
 use crate::puzzle::setup::{Metric, NamedPiece, Setup};
 use crate::puzzle::{Puzzle, State};
@@ -33,13 +33,15 @@ struct Forced {
     method: Method,
     largest: usize,
     partitions: usize,
+    is_unranked: bool,
 }
 
-const NO_TABLES: Forced = Forced { method: Method::Distances, largest: 0, partitions: 0 };
+const NO_TABLES: Forced =
+    Forced { method: Method::Distances, largest: 0, partitions: 0, is_unranked: false };
 
 /// Never takes up other tables. Uses none where the method does not serve the board or the goal.
 fn solve_forced(engine: &Sliding, start: &State, goal: &Goal, forced: Forced) -> Finding {
-    let (context, Forced { method, largest, partitions }) = (&*engine.context, forced);
+    let (context, Forced { method, largest, partitions, is_unranked }) = (&*engine.context, forced);
     let _busy = context.threads.occupy();
     let patterns = engine.patterns(goal, method);
     let serves = match method {
@@ -60,6 +62,11 @@ fn solve_forced(engine: &Sliding, start: &State, goal: &Goal, forced: Forced) ->
             };
             if tiers.current().is_none() {
                 tiers.pin((0..partitions).map(build));
+            }
+            let set = tiers.current().unwrap();
+            let copies = is_unranked.then(|| UnrankedTables::of(&set, context, context.deadline()));
+            if let Some(copies) = copies.and_then(Result::unwrap) {
+                set[0].unranked.get_or_init(|| copies);
             }
         } else if let (Method::NonAdditive, Some(non_additive)) = (method, &engine.non_additive) {
             non_additive.pin(wants, largest, context);
@@ -102,7 +109,8 @@ fn agrees_with_plain_search(methods: &[Method], adapt: fn(&Puzzle) -> Option<Puz
         };
         engine.cpu = *CpuLevel::available().choose(rng).unwrap();
         let (largest, partitions) = (rng.random_range(1..=7), rng.random_range(1..=3));
-        let forced = Forced { method: *methods.choose(rng).unwrap(), largest, partitions };
+        let (method, is_unranked) = (*methods.choose(rng).unwrap(), seed % 3 > 0);
+        let forced = Forced { method, largest, partitions, is_unranked };
         let reference = Reference::new(&puzzle, &start, &goal);
         let cost = reference.cost().unwrap();
         match solve_forced(&engine, &start, &goal, forced) {
@@ -161,7 +169,7 @@ fn moves_of_whole_lines_give_every_solution_on_rectangles() {
         };
         let (start, goal) = cases.find(is_open).unwrap();
         let all = Reference::new(&puzzle, &start, &goal).solutions(usize::MAX);
-        let forced = Forced { method: Method::NonAdditive, largest: 2, partitions: 1 };
+        let forced = Forced { method: Method::NonAdditive, largest: 2, ..NO_TABLES };
         assert_eq!(
             solve_forced(&engine, &start, &goal, forced),
             Finding::Solved(all),
@@ -195,7 +203,8 @@ fn tables_symmetry_and_pruning_change_no_list_of_solutions() {
             );
             fast.grain = Grain { sifted: 0, weighted: 0, part: 500 };
             let partitions = 1 + seed as usize % 4;
-            let forced = Forced { method: Method::Ways, largest: 4, partitions };
+            let forced =
+                Forced { method: Method::Ways, largest: 4, partitions, is_unranked: seed % 5 < 3 };
             let found = solve_forced(&fast, &start, &goal, forced);
             assert_eq!(found, Finding::Solved(expected.to_vec()), "seed {seed}");
         }
