@@ -43,7 +43,9 @@ pub(super) fn moved<L: Lanes>(order: L, from: L, to: L) -> L {
     let (from, to) = (from + from + from, to + to + to);
     let (before_from, before_to) = ((L::splat(1) << from) - 1, (L::splat(1) << to) - 1);
     let rest = before_from.select(order, order >> 3);
-    rest & before_to | (order >> from & 7) << to | (rest & (before_to ^ !0)) << 3
+    // WebAssembly shifts each lane by its own count far faster to the left.
+    let tile = (order << (L::splat(29) - from)) >> 29;
+    rest & before_to | tile << to | (rest & (before_to ^ !0)) << 3
 }
 
 /// An index is the sum of two entries, one for each half of the packed order. These are the entries

@@ -47,7 +47,7 @@ impl Quad {
 
     #[inline(always)]
     pub fn count_ones(self) -> Self {
-        Self(u32x4_extadd_pairwise_u16x8(u16x8_extadd_pairwise_u8x16(u8x16_popcnt(self.0))))
+        Self(i32x4_extadd_pairwise_i16x8(u16x8_extadd_pairwise_u8x16(u8x16_popcnt(self.0))))
     }
 
     #[inline(always)]
