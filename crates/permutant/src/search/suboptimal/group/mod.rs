@@ -45,6 +45,7 @@ use phases::{Phases, TableSize};
 use portfolio::Portfolio;
 use precomputation::Precomputation;
 use target::Target;
+use time_for_phases::PhaseRecord;
 
 /// The patterns of a goal that are aimed at: by the portfolio, and by phases.
 const MOST_TARGETS: [usize; 2] = [4, 24];
@@ -56,6 +57,7 @@ pub(super) struct GroupSolver {
     context: Arc<Context>,
     structure: Arc<Structure>,
     precomputation: Precomputation,
+    phase_record: PhaseRecord,
 }
 
 /// A method that runs out of steps or memory just ends.
@@ -78,6 +80,7 @@ impl GroupSolver {
             context: context.clone(),
             structure: structure.clone(),
             precomputation,
+            phase_record: PhaseRecord::default(),
         })
     }
 

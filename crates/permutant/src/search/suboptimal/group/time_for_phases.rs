@@ -1,8 +1,8 @@
 //! How an input's time is shared between the tables of phases, their search, and the portfolio.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
 use super::super::best::Best;
@@ -21,6 +21,27 @@ const TABLE_SHARE: f64 = 0.6;
 const LEAST_RUN: Duration = Duration::from_millis(30);
 /// A shorter one could barely load a draft of the largest tables.
 const LONG_RUN: Duration = Duration::from_secs(4);
+
+/// For each power of two of microseconds, whether phases find enough solutions in that time to be worth it.
+#[derive(Debug, Default)]
+pub(super) struct PhaseRecord([AtomicI32; 32]);
+
+impl PhaseRecord {
+    /// A solution makes up for this many failures, and so many are allowed beyond that.
+    const SUCCESS: i32 = 3;
+
+    fn of(&self, time: Duration) -> &AtomicI32 {
+        &self.0[time.as_micros().max(1).ilog2().min(31) as usize]
+    }
+
+    fn is_promising(&self, time: Duration) -> bool {
+        self.of(time).load(Relaxed) > -Self::SUCCESS
+    }
+
+    fn note(&self, time: Duration, has_found: bool) {
+        self.of(time).fetch_add(if has_found { Self::SUCCESS } else { -1 }, Relaxed);
+    }
+}
 
 impl GroupSolver {
     /// The time of this input and those that wait. The query may be for a small part of the input's.
@@ -120,8 +141,11 @@ impl GroupSolver {
         let (solutions, mut search) =
             (Vec::from_iter(solutions), PhaseSearch::new(phases, &self.context));
         let wait = deadline.within(deadline.remaining().mul_f64(TABLE_SHARE));
-        if let Ok(Some(own)) = self.precomputation.perimeters(phases, self.run_time(query), wait) {
-            search.use_perimeters(own);
+        let perimeters = self.precomputation.perimeters(phases, self.run_time(query), wait);
+        perimeters.iter().flatten().for_each(|own| search.use_perimeters(own));
+        let time = deadline.remaining();
+        if !self.phase_record.is_promising(time) {
+            return Ok(());
         }
         // Two phases are hard to beat. More may be slow to find anything.
         let trial = Best::new(&basis.puzzle);
@@ -143,9 +167,12 @@ impl GroupSolver {
             deadline.within(deadline.remaining() / if phases.count() > 2 { 12 } else { 32 });
         let (end, limit) =
             (deadline.elapsed() + planned.remaining(), deadline.remaining().mul_f64(patience));
-        let Some(word) = search.run(alphabet, &solutions, planned, deadline.within(limit))? else {
-            return Ok(());
-        };
+        let word = search.run(alphabet, &solutions, planned, deadline.within(limit));
+        // A failure tells nothing while perimeters are still to come.
+        if perimeters.is_ok() {
+            self.phase_record.note(time, matches!(word, Ok(Some(_))));
+        }
+        let Some(word) = word? else { return Ok(()) };
         if basis.offer(best, &word) <= rival && phases.count() > 1 {
             let overrun = deadline.elapsed().saturating_sub(end);
             let time = deadline.remaining().mul_f64(0.97).saturating_sub(overrun);
