@@ -63,6 +63,21 @@ impl Geometry {
         self.partners.len()
     }
 
+    /// The paths and then the rings of neighbours, each in order. `None` if a place has more than two.
+    pub(super) fn paths(&self) -> Option<Vec<Vec<usize>>> {
+        let (partners, mut is_seen) = (&self.partners, vec![false; self.points()]);
+        let ends = (0..self.points()).filter(|&place| partners[place].len() < 2);
+        let mut paths = Vec::new();
+        for first in ends.chain(0..self.points()) {
+            let mut visit = |place: &usize| !std::mem::replace(&mut is_seen[*place], true);
+            let first = Some(first).filter(&mut visit);
+            let next = |&place: &usize| partners[place].iter().copied().find(&mut visit);
+            paths.push(Vec::from_iter(std::iter::successors(first, next)));
+        }
+        paths.retain(|path| !path.is_empty());
+        partners.iter().all(|own| own.len() <= 2).then_some(paths)
+    }
+
     /// Gives each end of a row a fixed place of its own, or a row that is back to front would look
     /// solved. Not if a move would then part more pairs than any did.
     fn tell_ends_apart(&mut self, operators: &Operators) -> bool {

@@ -74,19 +74,14 @@ fn slope(norm: Norm, Rate { cost, gain }: Rate) -> f64 {
 }
 
 /// Makes a ring of each path of neighbours. `None` if a place has more than two.
-fn neighbours(Geometry { partners, pairs, .. }: &Geometry) -> Option<Vec<[u32; 2]>> {
-    let mut neighbours = vec![[u32::MAX; 2]; partners.len()];
-    let ends = (0..partners.len()).filter(|&place| partners[place].len() < 2);
-    for first in ends.chain(0..partners.len()) {
-        let mut place = first;
-        while neighbours[place][0] == u32::MAX {
-            let is_new = |&&next: &&usize| neighbours[next][0] == u32::MAX;
-            let next = partners[place].iter().find(is_new).copied().unwrap_or(first);
+fn neighbours(geometry: &Geometry) -> Option<Vec<[u32; 2]>> {
+    let mut neighbours = vec![[0; 2]; geometry.points()];
+    for path in geometry.paths().filter(|_| !geometry.pairs.is_empty())? {
+        for (&place, &next) in path.iter().zip(path.iter().cycle().skip(1)) {
             (neighbours[place][0], neighbours[next][1]) = (next as u32, place as u32);
-            place = next;
         }
     }
-    (!pairs.is_empty() && partners.iter().all(|own| own.len() <= 2)).then_some(neighbours)
+    Some(neighbours)
 }
 
 /// The cycles of what `operator` multiplies the permutation by, on the right. `None` if it is large.

@@ -21,7 +21,7 @@ const MOST_STEPS: usize = 1 << 25;
 const FINEST: u64 = 240;
 pub(super) const NO_WAY: u16 = u16::MAX;
 
-pub(super) struct PieceDistances {
+pub(crate) struct PieceDistances {
     pub operators: Arc<Operators>,
     pub objective: Arc<Objective>,
     /// The parts in a unit of cost.
@@ -42,7 +42,7 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
 }
 
 impl PieceDistances {
-    fn new(subject: &Subject<'_>) -> Option<Self> {
+    pub fn new(subject: &Subject<'_>) -> Option<Self> {
         let Subject { operators, objective, context, .. } = *subject;
         let (cells, fields) = (objective.wants.len(), objective.fields());
         let carried =
@@ -133,6 +133,14 @@ impl PieceDistances {
     #[inline]
     pub fn of(&self, cell: usize, field: u32) -> u32 {
         self.entries[cell * self.fields + field as usize].into()
+    }
+
+    /// Of those that are neither 0 nor endless.
+    pub fn mean_and_most(&self) -> (f32, u32) {
+        let all =
+            self.entries.iter().filter(|own| (1..NO_WAY).contains(own)).map(|&own| u32::from(own));
+        let sum: u64 = all.clone().map(u64::from).sum();
+        (sum.max(1) as f32 / all.clone().count().max(1) as f32, all.max().unwrap_or(0))
     }
 
     /// Whether an operator of this `cost` may leave so many `parts`.

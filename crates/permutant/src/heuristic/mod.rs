@@ -14,6 +14,7 @@ pub(crate) mod sliding;
 use std::sync::Arc;
 
 pub(crate) use adjacency::Geometry;
+pub(crate) use distance_sum::PieceDistances;
 
 use crate::options::Context;
 use crate::perm::members;

@@ -73,18 +73,10 @@ pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
 
 impl Ring {
     fn new(geometry: &Geometry, operators: &[Operator]) -> Option<Self> {
-        let (Geometry { pairs, partners, .. }, mut order) = (geometry, Vec::new());
+        let Geometry { pairs, partners, .. } = geometry;
         let count = Some(partners.len()).filter(|&count| count <= LANE_PLACES)?;
-        for first in (0..count)
-            .filter(|&place| partners[place].len() == 1)
-            .chain(pairs.iter().map(|pair| pair.0))
-        {
-            let mut next = Some(first).filter(|first| !order.contains(first));
-            while let Some(place) = next {
-                order.push(place);
-                next = partners[place].iter().copied().find(|next| !order.contains(next));
-            }
-        }
+        let order =
+            Vec::from_iter(geometry.paths()?.into_iter().filter(|own| own.len() > 1).flatten());
         let size = order.len();
         let is_linked = |&at: &usize| partners[order[at]].contains(&order[(at + 1) % size]);
         let links: u32 = (0..size).filter(is_linked).map(|at| 1 << at).sum();

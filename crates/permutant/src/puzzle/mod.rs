@@ -23,6 +23,7 @@ mod state;
 mod states;
 #[cfg(test)]
 mod tests;
+mod undoing;
 mod validate;
 mod wildcards;
 

@@ -8,7 +8,6 @@ use rand_chacha::ChaCha8Rng;
 
 use super::dealer::Dealer;
 use super::pack::Dealt;
-use super::sequences::undone;
 use crate::error::{Error, ErrorKind, Result};
 use crate::puzzle::{Action, Move, Puzzle, State};
 use crate::resources::Deadline;
@@ -29,7 +28,7 @@ struct Walk<'a> {
 }
 
 impl Dealer {
-    /// The walk with this number, and whether its end can be solved.
+    /// The walk with this number, and whether it shows that its end can be solved.
     pub fn walk(
         &self,
         length: usize,
@@ -41,10 +40,16 @@ impl Dealer {
         let _memory = self.context().budget.reserve(MOVE_BYTES.saturating_mul(length as u64))?;
         let (state, moves) = reduced_walk(puzzle, self.source(), length, rng, deadline)?;
         let leads_back = |back: Vec<Move>| puzzle.fault_of(&state, &self.goal, &back).is_none();
+        // With no rules, a permutation is undone by making it again and again.
+        let is_reversible = |&step: &Move| {
+            matches!(puzzle.moves().rules[step.index()].action, Action::Permute(_))
+                || puzzle.undoing(step).is_some()
+        };
         let is_solvable = self.outwards
-            || puzzle.capabilities().is_group && self.goal.accepts(self.source())
-            || puzzle.successions().are_free() && undone(puzzle, &moves).is_some_and(leads_back)
-            || self.distance(&state, 0, deadline)?.is_some();
+            || puzzle.capabilities().is_free
+                && self.goal.accepts(self.source())
+                && moves.iter().all(is_reversible)
+            || puzzle.successions().are_free() && puzzle.undone(&moves).is_some_and(leads_back);
         Ok((Dealt { state, distance: None, moves: Some(moves), solution: None }, is_solvable))
     }
 }

@@ -6,7 +6,7 @@ use super::dealer::Dealer;
 use super::pack::{Dealt, Pack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Context, Options, Wanted};
-use crate::puzzle::{Goal, Move, Puzzle, State};
+use crate::puzzle::{Goal, Move, State};
 use crate::resources::{Deadline, Halt, Threads};
 use crate::solver::{Outcome, Solver, Status};
 use crate::table::Cache;
@@ -23,6 +23,8 @@ pub(super) struct Sequences {
     /// It has one thread and no cache, and counts its work, so the same inputs in the same order get the same
     /// answers on any machine.
     fast: Solver,
+    /// Tells only whether there is a solution, so the order of its inputs does not matter.
+    any: Solver,
     effort: u64,
     has_tables: bool,
 }
@@ -37,14 +39,28 @@ impl Sequences {
             limit: pack.solutions.map(|wanted| wanted.saturating_add(1)),
             ..plain.clone()
         };
+        let any = context.beside(Options { fast: true, ..plain.clone() });
         let fast = context.beside(Options { fast: true, cache: Cache::Off, ..plain });
         let fast = Context { threads: Threads::new(NonZeroUsize::new(1)).into(), ..fast };
         Self {
             exact: Solver::within(puzzle, context.beside(exact)),
             fast: Solver::within(puzzle, fast),
+            any: Solver::within(puzzle, any),
             effort: effort.unwrap_or(USUAL_EFFORT).max(1),
             has_tables: false,
         }
+    }
+
+    /// Any solution shows that, where the cheapest might take for ever.
+    pub fn is_solvable(
+        &self,
+        dealer: &Dealer,
+        state: &State,
+        deadline: Deadline<'_>,
+    ) -> Result<bool> {
+        let (start, goal) = dealer.ends(state);
+        let solve = || solve_somehow(&self.any, (start, &goal), 1, deadline);
+        Ok(dealer.context().threads.resting(solve)?.status != Status::Unsolvable)
     }
 
     /// Solves `dealt` exactly if `pack` needs that, and tells whether it has as many solutions as are wanted.
@@ -92,16 +108,15 @@ impl Sequences {
         };
         // Only a solution that ends at the very start, facing as that does, is undone by a way from there.
         let known = dealt.solution.clone();
-        let known =
-            if dealer.outwards { known } else { known.and_then(|own| undone(puzzle, &own)) };
+        let known = if dealer.outwards { known } else { known.and_then(|own| puzzle.undone(&own)) };
         let mut moves = dealt.moves.take().or(known.filter(makes));
         // Backwards, all share one goal, and so its tables. A guard may let a move go one way only.
         if moves.is_none()
             && puzzle.capabilities().is_unguarded
-            && undone(puzzle, &puzzle.search_moves()).is_some()
+            && puzzle.undone(&puzzle.search_moves()).is_some()
         {
             let outcome = self.short((&dealt.state, &source.into()), deadline)?;
-            moves = outcome.moves().and_then(|moves| undone(puzzle, moves)).filter(makes);
+            moves = outcome.moves().and_then(|moves| puzzle.undone(moves)).filter(makes);
         }
         if moves.is_none() {
             moves = self.short((source, &Goal::from(&dealt.state)), deadline)?.solutions.pop();
@@ -118,30 +133,28 @@ impl Sequences {
 
     /// A short solution, or the proof that there is none.
     fn short(&mut self, ends: (&State, &Goal), deadline: Deadline<'_>) -> Result<Outcome> {
-        let mut effort = self.effort.max(if self.has_tables { 0 } else { FIRST_EFFORT });
-        loop {
-            let limit =
-                |own: &mut Options| (own.effort, own.time) = (Some(effort), deadline.time_left());
-            let outcome = self.fast.solve_with(ends, 0, limit)?;
-            self.has_tables |= outcome.status == Status::Found(None);
-            match outcome.status.halt() {
-                None => return Ok(outcome),
-                Some(Halt::Effort) => effort = effort.saturating_mul(GREATER),
-                Some(halt) => return Err(halt.into()),
-            }
-        }
+        let effort = self.effort.max(if self.has_tables { 0 } else { FIRST_EFFORT });
+        let outcome = solve_somehow(&self.fast, ends, effort, deadline)?;
+        self.has_tables |= outcome.status == Status::Found(None);
+        Ok(outcome)
     }
 }
 
-/// The searched moves that take the pieces back, if there are such. A rule may forbid them.
-pub(super) fn undone(puzzle: &Puzzle, moves: &[Move]) -> Option<Vec<Move>> {
-    let all = puzzle.moves();
-    let inverse = |step: &Move| {
-        let action = all.rules[step.index()].action.inverse(&puzzle.pieces().cell_orientations)?;
-        let is_inverse = |own: &Move| all.rules[own.index()].action == action;
-        let is_searched = |own: &Move| all.rules[own.index()].searched;
-        // A swap keeps its name where another move does the same.
-        Some(*step).filter(is_inverse).or(all.doing(&action)).filter(is_searched)
-    };
-    moves.iter().rev().map(inverse).collect()
+/// With ever more effort, until there is a solution or the proof that there is none.
+fn solve_somehow(
+    solver: &Solver,
+    ends: (&State, &Goal),
+    mut effort: u64,
+    deadline: Deadline<'_>,
+) -> Result<Outcome> {
+    loop {
+        let limit =
+            |own: &mut Options| (own.effort, own.time) = (Some(effort), deadline.time_left());
+        let outcome = solver.solve_with(ends, 0, limit)?;
+        match outcome.status.halt() {
+            None => return Ok(outcome),
+            Some(Halt::Effort) => effort = effort.saturating_mul(GREATER),
+            Some(halt) => return Err(halt.into()),
+        }
+    }
 }

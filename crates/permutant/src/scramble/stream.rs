@@ -136,7 +136,7 @@ impl Stream {
             },
             None => dealer.walk(pack.walk.unwrap_or(0), number, deadline)?,
         };
-        let is_wanted = is_solvable
+        let is_wanted = (is_solvable || sequences.is_solvable(dealer, &dealt.state, deadline)?)
             && !self.seen.contains(&dealt.state)
             && sequences.grade((dealer, pack), &mut dealt, waiting, deadline)?;
         Ok(Some((dealt, is_wanted)))

@@ -1,7 +1,6 @@
 //! A short solution soon: how one input's time is shared between the methods that find solutions
 //! and the exact engines, which give the lower bound and may find the proof.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
@@ -105,17 +104,7 @@ pub(super) fn answer(engines: &Engines, query: Query<'_>) -> Result<Outcome> {
 
 /// The moves that the start was given as, undone, if that is a solution.
 fn undone(puzzle: &Puzzle, Query { start, goal, .. }: Query<'_>) -> Option<Vec<Move>> {
-    let (all, mut known) = (puzzle.moves(), HashMap::new());
-    let inverse = |&step: &Move| {
-        *known.entry(step).or_insert_with(|| {
-            let action =
-                all.rules.get(step.index())?.action.inverse(&puzzle.pieces().cell_orientations)?;
-            all.doing(&action).filter(|own| all.rules[own.index()].searched)
-        })
-    };
-    let moves: Vec<Move> =
-        start.history.0.as_ref()?.iter().rev().map(inverse).collect::<Option<_>>()?;
-    let moves = puzzle.priced(start, &moves);
+    let moves = puzzle.priced(start, &puzzle.undone(start.history.0.as_ref()?)?);
     let may_follow = moves.windows(2).all(|pair| puzzle.successions().allows(pair[0], pair[1]));
     (may_follow && goal.accepts(&puzzle.apply(start, &moves).ok()?)).then_some(moves)
 }

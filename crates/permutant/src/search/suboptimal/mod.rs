@@ -1,10 +1,11 @@
 //! Short solutions, without the proof that none is shorter.
 
+mod beam;
 mod best;
 mod board;
+mod field_beam;
 mod group;
 mod groupoid;
-mod plain_beam;
 mod towers;
 mod two_phase;
 
@@ -57,7 +58,7 @@ impl Suboptimal {
         self.slides.get_or_init(engine).as_ref()
     }
 
-    /// Unless two phases serve, it leaves a part of the time to the plain beam. It says if it could have
+    /// Unless two phases serve, it leaves a part of the time to a beam. It says if it could have
     /// used more.
     fn under_rules(&self, query: Query<'_>, best: &Best<'_>, improves: bool) -> Result<(), Halt> {
         let quota = &mut Quota::new(u64::MAX, &self.context.budget, query.deadline);
@@ -68,8 +69,7 @@ impl Suboptimal {
         }
         let deadline = query.deadline.within(query.deadline.remaining() / 4 * 3);
         let first = self.ruled.solve(Query { deadline, ..query }, best, improves);
-        let beam = if improves { plain_beam::improve } else { plain_beam::begin };
-        beam(&self.puzzle, &self.context.budget, query, best).and(first)
+        field_beam::solve(&self.puzzle, &self.context, query, best, improves).and(first)
     }
 
     /// Offers `best` some solution as soon as it can. It ends without one only if no method serves.
@@ -90,7 +90,7 @@ impl Suboptimal {
             (Some(slides), _) => slides.begin(query, best),
             (None, None) => return self.under_rules(query, best, false),
         };
-        plain_beam::begin(&self.puzzle, &self.context.budget, query, best).and(first)
+        field_beam::solve(&self.puzzle, &self.context, query, best, false).and(first)
     }
 
     /// Offers `best` ever cheaper solutions, planning for all the time that the query has left. It
@@ -110,7 +110,7 @@ impl Suboptimal {
             (Some(slides), _) => slides.improve(query, best),
             (None, None) => return self.under_rules(query, best, true),
         };
-        plain_beam::improve(&self.puzzle, &self.context.budget, query, best).and(first)
+        field_beam::solve(&self.puzzle, &self.context, query, best, true).and(first)
     }
 
     /// Builds and caches the tables that these methods would earn.

@@ -1,7 +1,7 @@
 //! Solving from the target back to the start. Tables are made for a goal, so this lets inputs that
 //! share their start share tables too.
 
-use crate::puzzle::{Move, MoveRule, Puzzle};
+use crate::puzzle::{Move, Puzzle};
 use crate::solver::Outcome;
 
 /// For each searched move, the one that undoes it.
@@ -17,13 +17,8 @@ impl Reversal {
         let moves = puzzle.moves();
         let mut inverses = vec![Move(0); moves.rules.len()];
         for (step, rule) in moves.searched() {
-            let action = rule.action.inverse(&puzzle.pieces().cell_orientations)?;
-            let serves = |other: &MoveRule| other.searched && other.cost == rule.cost;
-            let first = moves.doing(&action)?;
-            let later =
-                || moves.searched().find(|(_, other)| serves(other) && other.action == action);
-            inverses[step.index()] =
-                if serves(&moves.rules[first.index()]) { first } else { later()?.0 };
+            let is_as_dear = |other: &Move| moves.rules[other.index()].cost == rule.cost;
+            inverses[step.index()] = puzzle.undoing(step).filter(is_as_dear)?;
         }
         Some(Self(inverses))
     }

@@ -7,7 +7,6 @@
 mod alphabet;
 mod annealing;
 mod basis;
-mod beam;
 mod cycles;
 mod element;
 mod insertion;
@@ -18,6 +17,7 @@ mod portfolio;
 mod precomputation;
 mod preparation;
 mod quotient;
+mod score;
 mod straight_line;
 mod target;
 #[cfg(test)]

@@ -6,15 +6,16 @@ use std::time::Duration;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::alphabet::Word;
+use super::alphabet::{Letter, Word};
 use super::basis::Basis;
-use super::beam::{self, Adjacency, BeamLayer, ScoreWeights, Scorer};
 use super::element::then;
 use super::insertion::{Inserter, Partial, RoundSchedule};
 use super::library::CycleLibrary;
+use super::score::{Adjacency, ScoreWeights, Scorer};
 use super::target::Target;
 use crate::perm::ColdSort;
 use crate::resources::{Halt, Quota, Stop};
+use crate::search::suboptimal::beam::{self, BeamLayer};
 use crate::search::suboptimal::best::Best;
 
 /// The first two need no adjacencies.
@@ -107,19 +108,27 @@ impl Portfolio<'_> {
         let mut partials =
             Partials { portfolio: self, target, inserter, drafts, room, solved: u64::MAX };
         let turn = quota.deadline.within(time);
-        let scorer = Scorer::new(self.basis, self.adjacency, target, entrant.weighting, quota)?;
+        let scorer =
+            &mut Scorer::new(self.basis, self.adjacency, target, entrant.weighting, quota)?;
         let longest = time
             .mul_f64(share + 0.2)
             .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
         let (began, limit) = (quota.deadline.elapsed(), quota.deadline.within(longest));
-        let gather = |layer: &BeamLayer<'_>, quota: &mut Quota<'_>| {
+        let gather = |layer: &BeamLayer<'_, u16>, quota: &mut Quota<'_>| {
             Ok(partials.gather(layer, quota)? || limit.check().is_err())
         };
-        entrant.last = match beam::search(self.basis, &scorer, width, rng, quota, gather) {
+        let Basis { alphabet, places, .. } = self.basis;
+        let for_drafts = quota
+            .budget
+            .reserve((width * (4 * alphabet.places + 100 * places.spans.len() + 100)) as u64);
+        let searched = for_drafts
+            .map_err(Stop::from)
+            .and_then(|_memory| beam::search(scorer, width, rng, quota, gather));
+        entrant.last = match searched {
             // The next beam is then narrower.
             Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),
             result => {
-                result.map(|()| Some((width, (limit.elapsed() - began).as_secs_f64().max(1e-6))))?
+                result.map(|_| Some((width, (limit.elapsed() - began).as_secs_f64().max(1e-6))))?
             }
         };
         let Partials { mut drafts, solved, .. } = partials;
@@ -150,6 +159,10 @@ impl Portfolio<'_> {
     }
 }
 
+fn word_of(layer: &BeamLayer<'_, u16>, state: usize) -> Word {
+    layer.path(state).map(|step| step as Letter).collect()
+}
+
 /// The best words of a beam from which to insert.
 struct Partials<'a> {
     portfolio: &'a Portfolio<'a>,
@@ -163,16 +176,16 @@ struct Partials<'a> {
 
 impl Partials<'_> {
     /// True once the beam can give nothing better.
-    fn gather(&mut self, layer: &BeamLayer<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
+    fn gather(&mut self, layer: &BeamLayer<'_, u16>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         let (&Portfolio { basis, library, best, .. }, mut drafted) = (self.portfolio, 0);
         for (state, contents) in layer.states().take(4 * self.room) {
             quota.spend(8 * contents.len())?;
             if self.target.wrong_cells(contents) <= self.target.spare {
-                self.solved = basis.offer(best, &layer.word(state));
+                self.solved = basis.offer(best, &word_of(layer, state));
                 return Ok(true);
             }
             if drafted <= self.room / 4 {
-                let draft = self.inserter.draft(contents, || layer.word(state));
+                let draft = self.inserter.draft(contents, || word_of(layer, state));
                 drafted += usize::from(draft.is_some());
                 self.drafts.extend(draft);
             }
@@ -181,7 +194,7 @@ impl Partials<'_> {
             && let Some(rest) = library.quotient.solve(basis, self.target, contents, quota)?
         {
             let contents = then(contents, &basis.alphabet.element(&rest));
-            let word = || basis.alphabet.tidied(layer.word(state).into_iter().chain(rest));
+            let word = || basis.alphabet.tidied(word_of(layer, state).into_iter().chain(rest));
             self.drafts.extend(self.inserter.draft(&contents, word));
         }
         if self.drafts.len() > 2 * self.room {
@@ -200,15 +213,16 @@ pub(super) fn by_adjacencies(
     most: usize,
     quota: &mut Quota<'_>,
 ) -> Result<bool, Stop> {
-    let scorer = Scorer::new(basis, adjacency, target, WEIGHTINGS[2], quota)?;
+    let scorer = &mut Scorer::new(basis, adjacency, target, WEIGHTINGS[2], quota)?;
     let (rng, mut width) = (&mut ChaCha8Rng::seed_from_u64(best.cost()), 2);
     while width <= most && !best.is_optimal() {
         let (began, mut is_solved) = (quota.deadline.elapsed(), false);
-        beam::search(basis, &scorer, width, rng, quota, |layer, quota| {
+        beam::search(scorer, width, rng, quota, |layer, quota| {
             quota.spend(8 * basis.alphabet.places)?;
             let solved =
                 layer.states().take(4).find(|own| target.wrong_cells(own.1) <= target.spare);
-            is_solved = solved.map(|(state, _)| basis.offer(best, &layer.word(state))).is_some();
+            is_solved =
+                solved.map(|(state, _)| basis.offer(best, &word_of(layer, state))).is_some();
             Ok(is_solved)
         })?;
         if !is_solved && width == 2 {

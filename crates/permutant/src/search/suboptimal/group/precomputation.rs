@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::basis::Basis;
-use super::beam::Adjacency;
 use super::library::CycleLibrary;
 use super::phases::{Drafting, Perimeters, Phases, TableSize};
 use super::preparation::Preparation;
+use super::score::Adjacency;
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;

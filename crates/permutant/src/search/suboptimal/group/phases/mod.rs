@@ -13,49 +13,25 @@ mod phase;
 mod plan;
 mod pruning;
 mod search;
+mod stored_plan;
 mod subgroups;
 #[cfg(test)]
 mod tests;
 mod views;
 
-use std::sync::Mutex;
-
-use serde::{Deserialize, Serialize};
-
 use super::basis::Basis;
 use crate::perm::{Chain, members};
-use crate::resources::{Halt, Quota, Stop};
-use crate::runtime::lock;
+use crate::resources::{Quota, Stop};
 use crate::table::Key;
 use coordinate::MoveTable;
 use draft::Arrays;
 pub(super) use draft::Drafting;
 use layout::PhaseLayout;
 use phase::Phase;
-use plan::Planner;
 pub(super) use search::PhaseSearch;
+pub(super) use stored_plan::TableSize;
+use stored_plan::{Plan, StoredPlan};
 use subgroups::{StepSpace, Subgroup};
-use views::View;
-
-/// The binary logarithms of the most entries in a table; each but the last is for so much memory.
-const TABLE_BITS: [(f64, u64); 3] = [(26.0, 3 << 29), (QUICK_BITS, 32 << 20), (18.0, 0)];
-const QUICK_BITS: f64 = 22.5;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum TableSize {
-    /// The largest if the cache has them, or else such as runs of a second can build between them.
-    Quick,
-    /// As large as the memory allows.
-    Largest,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-struct Plan {
-    layouts: Vec<PhaseLayout>,
-    views: Vec<View>,
-    /// In units.
-    forecast: f64,
-}
 
 #[derive(Debug)]
 pub(super) struct Phases {
@@ -92,83 +68,31 @@ impl Phases {
         let Some(space) = StepSpace::new(&basis.alphabet, &basis.slots, looks) else {
             return Ok(None);
         };
-        let fits = |(_, bytes): &(f64, u64)| context.budget.could_allow(*bytes);
-        let table_bits = TABLE_BITS.into_iter().find(fits).map_or(0.0, |own| own.0);
-        let key = |kind, more: Vec<u8>| {
-            let steps = space.steps.iter().flat_map(|own| {
-                [own.cost, own.root as u8]
-                    .into_iter()
-                    .chain(own.targets[..looks.len()].iter().copied())
-            });
-            let head = [looks.len() as u8, space.steps.len() as u8].into_iter().chain(steps);
-            Key {
-                kind,
-                content: [Vec::from_iter(head), space.looks.clone(), space.slots.clone(), more]
-                    .concat(),
-            }
-        };
-        let (name, plan_key) = (basis.puzzle.name(), |bits: f64| key("chain1", vec![bits as u8]));
-        let planned = |table_bits: f64| {
-            let (key, description) =
-                (plan_key(table_bits), format!("{name}: a chain of subgroups"));
-            let stored = drafting.obtain((&key, &description), 1, quota, |_, body, quota| {
-                let mut planner =
-                    Planner { space: &space, table_bits, draft: decoded(body).unwrap_or_default() };
-                let result = planner.plan(quota);
-                *body = encoded(&planner.draft);
-                let (layouts, forecast) = result?;
-                *body =
-                    encoded(&Plan { views: View::all(basis, &space, &layouts), layouts, forecast });
-                Ok(())
-            })?;
-            Ok::<(Plan, _), Stop>((decoded(stored.get(0)).ok_or(Halt::Memory)?, key))
-        };
-        let own =
-            |layout: &PhaseLayout| key("phase1", bytemuck::cast_slice(&encoded(layout)).to_vec());
-        let is_cached = || {
-            let has_tables =
-                |plan: Plan| plan.layouts.iter().all(|layout| drafting.has(&own(layout)));
-            Ok::<_, Stop>(drafting.has(&plan_key(table_bits)) && has_tables(planned(table_bits)?.0))
-        };
-        let takes_smaller = size == TableSize::Quick && table_bits > QUICK_BITS && !is_cached()?;
-        let smaller = takes_smaller.then(|| planned(QUICK_BITS)).transpose()?;
-        let smaller = smaller.filter(|(plan, _)| !plan.layouts.is_empty());
-        let can_grow = smaller.is_some();
-        let (plan, plan_key) = smaller.map_or_else(|| planned(table_bits), Ok)?;
-        let (keys, all) = (Vec::from_iter(plan.layouts.iter().map(own)), Mutex::new(Vec::new()));
-        context.threads.for_each(plan.layouts.iter().enumerate(), |(number, layout)| {
-            let description = format!("{name}: phase {} of {}", number + 1, keys.len());
-            let (coordinates, quota) = (&layout.coordinates, &mut quota.with_steps(u64::MAX));
-            let arrays = drafting.obtain(
-                (&keys[number], &description),
-                coordinates.len() + layout.tables.len(),
-                quota,
-                |done, body, quota| {
-                    let Some(table) = done.len().checked_sub(coordinates.len()) else {
-                        return coordinates[done.len()].enumerate(
-                            &space,
-                            layout.sets[0],
-                            body,
-                            quota,
-                        );
-                    };
-                    let [one, other] = layout.tables[table];
-                    let moves = (
-                        MoveTable::of(&done[one]),
-                        (one != other).then(|| MoveTable::of(&done[other])),
-                    );
-                    pruning::fill(&space, layout.sets, moves, body, quota)
-                },
-            )?;
-            let check = (layout.needs_check && layout.sets[1] != 0)
-                .then(|| Subgroup::new(&space, layout.sets[1], quota));
-            lock(&all).push((number, (arrays, check.transpose()?.map(|own| own.chain))));
-            Ok::<_, Stop>(())
-        })?;
-        let mut all = std::mem::take(&mut *lock(&all));
-        all.sort_unstable_by_key(|own| own.0);
+        let (StoredPlan { plan, key }, can_grow) =
+            StoredPlan::choose(basis, &space, size, drafting, quota)?;
+        let keys = Vec::from_iter(plan.layouts.iter().map(|layout| layout.key(&space)));
+        let mut all = Vec::from_iter(keys.iter().map(|_| None));
+        context.threads.for_each(
+            all.iter_mut().zip(&plan.layouts).enumerate(),
+            |(number, (own, layout))| {
+                let description =
+                    format!("{}: phase {} of {}", basis.puzzle.name(), number + 1, keys.len());
+                let quota = &mut quota.with_steps(u64::MAX);
+                let count = layout.coordinates.len() + layout.tables.len();
+                let arrays = drafting.obtain(
+                    (&keys[number], &description),
+                    count,
+                    quota,
+                    |done, body, quota| fill_array(&space, layout, done, body, quota),
+                )?;
+                let check = (layout.needs_check && layout.sets[1] != 0)
+                    .then(|| Subgroup::new(&space, layout.sets[1], quota));
+                *own = Some((arrays, check.transpose()?.map(|own| own.chain)));
+                Ok::<_, Stop>(())
+            },
+        )?;
         let ((arrays, checks), keys) =
-            (all.into_iter().map(|own| own.1).unzip(), [vec![plan_key], keys].concat());
+            (all.into_iter().flatten().unzip(), [vec![key], keys].concat());
         Ok(Some(Self { space, plan, arrays, checks, keys, can_grow }))
     }
 
@@ -213,12 +137,18 @@ impl Phases {
     }
 }
 
-fn encoded(value: &impl Serialize) -> Vec<u32> {
-    let mut bytes = postcard::to_allocvec(value).expect("plain data can be written");
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
-    bytemuck::pod_collect_to_vec(&bytes)
-}
-
-fn decoded<T: for<'a> Deserialize<'a>>(words: &[u32]) -> Option<T> {
-    postcard::from_bytes(bytemuck::cast_slice(words)).ok()
+/// The array after those that are `done`: a move table for each coordinate, and then the pruning tables.
+fn fill_array(
+    space: &StepSpace,
+    layout: &PhaseLayout,
+    done: &[Vec<u32>],
+    body: &mut Vec<u32>,
+    quota: &mut Quota<'_>,
+) -> Result<(), Stop> {
+    let Some(table) = done.len().checked_sub(layout.coordinates.len()) else {
+        return layout.coordinates[done.len()].enumerate(space, layout.sets[0], body, quota);
+    };
+    let [one, other] = layout.tables[table];
+    let moves = (MoveTable::of(&done[one]), (one != other).then(|| MoveTable::of(&done[other])));
+    pruning::fill(space, layout.sets, moves, body, quota)
 }

@@ -6,10 +6,10 @@ use rand::prelude::*;
 
 use super::super::alphabet::{Letter, Word};
 use super::super::basis::Basis;
-use super::super::beam::{Adjacency, ScoreWeights, Scorer};
 use super::super::element::{identity, then};
 use super::super::insertion::sorting::{Prices, Sorting};
 use super::super::library::CycleLibrary;
+use super::super::score::{Adjacency, ScoreWeights, Scorer};
 use super::{context, large_puzzle, uniform_state};
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -97,8 +97,7 @@ fn gains_and_scores_are_what_making_the_change_shows() {
         let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
         let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
         for (letter, info) in basis.alphabet.infos.iter().enumerate() {
-            let change = scorer.score(&basis, &then(&contents, &info.sources))
-                - scorer.score(&basis, &contents);
+            let change = scorer.score(&then(&contents, &info.sources)) - scorer.score(&contents);
             assert_eq!(scorer.change(letter, &contents), change);
         }
         for (orbit, goal) in target.orbits.iter().enumerate() {

@@ -1,131 +1,15 @@
-//! Beam search. It solves some puzzles outright, such as pancake stacks, and on the others it
-//! brings many pieces home at a move or so each, before cycles of three have to take over.
+//! What steers a beam on the elements of a group. That solves some puzzles outright, such as pancake stacks.
+//! On the others it brings many pieces home at a move or so each, before cycles of three have to take over.
 
 use std::collections::BTreeSet;
 
-use hashbrown::HashSet;
-use rand::Rng;
-
-use super::alphabet::{Letter, LetterInfo, Word};
+use super::alphabet::{Letter, LetterInfo};
 use super::basis::Basis;
 use super::element::{identity, scatter};
 use super::target::{OrbitGoal, Target};
 use crate::perm::{adjacencies, parted_and_joined};
 use crate::resources::{Quota, Reservation, Stop};
-
-/// The states of one depth, the best first.
-pub(super) struct BeamLayer<'a> {
-    contents: &'a [u16],
-    places: usize,
-    /// For each depth and state, its parent and the letter that led to it.
-    links: &'a [Vec<(u32, Letter)>],
-}
-
-impl BeamLayer<'_> {
-    pub fn states(&self) -> impl Iterator<Item = (usize, &[u16])> {
-        self.contents.chunks(self.places).enumerate()
-    }
-
-    pub fn depth(&self) -> usize {
-        self.links.len()
-    }
-
-    pub fn word(&self, mut state: usize) -> Word {
-        let back = |links: &Vec<(u32, Letter)>| {
-            let (parent, letter) = links[state];
-            state = parent as usize;
-            letter
-        };
-        let mut word: Word = self.links.iter().rev().map(back).collect();
-        word.reverse();
-        word
-    }
-}
-
-/// Shows `visit` each layer, until it says that it has enough, or the scores have
-/// stopped falling.
-pub(super) fn search(
-    basis: &Basis,
-    scorer: &Scorer<'_>,
-    width: usize,
-    rng: &mut impl Rng,
-    quota: &mut Quota<'_>,
-    mut visit: impl FnMut(&BeamLayer<'_>, &mut Quota<'_>) -> Result<bool, Stop>,
-) -> Result<(), Stop> {
-    let (alphabet, places, work) = (&basis.alphabet, basis.alphabet.places, scorer.work());
-    // There is also room for what `visit` keeps.
-    let each = 8 * places + 100 * basis.places.spans.len() + 300;
-    let mut memory = quota.budget.reserve((width * each) as u64)?;
-    let mut contents = identity(places);
-    let mut scores = vec![scorer.score(basis, &contents)];
-    let (mut links, mut seen) = (Vec::<Vec<(u32, Letter)>>::new(), HashSet::new());
-    let (mut least, mut least_at) = (scores[0], 0);
-    let weights: Vec<u64> = (0..basis.slots.len() as u64).map(|slot| scatter(slot) | 1).collect();
-    // A move that costs more than others must gain more.
-    let extra = |cost: u64| ((cost as f32 / basis.unit as f32 - 1.0).min(1e3) * Scorer::ONE) as i32;
-    let extras: Vec<i32> = alphabet.infos.iter().map(|info| extra(info.cost)).collect();
-    // With few moves, it takes many to get anywhere.
-    let patience = 6 + 120 / alphabet.plain;
-    let mut spent = vec![0];
-    while !scores.is_empty() && links.len() < least_at + patience + least_at / 3 {
-        memory.resize(memory.bytes() + 32 * scores.len() as u64)?;
-        let (mut children, mut limit) = (Vec::<(i64, u32, Letter)>::new(), i64::MAX);
-        let noise: u64 = rng.random();
-        for (parent, state) in contents.chunks(places).enumerate() {
-            quota.spend(work)?;
-            let undoing = links.last().map(|links| alphabet.info(links[parent].1).inverse);
-            for letter in (0..alphabet.plain as Letter).filter(|&letter| Some(letter) != undoing) {
-                let score = scores[parent] + scorer.change(letter.into(), state);
-                let rank =
-                    i64::from(score) + spent[parent] + i64::from(extras[usize::from(letter)]);
-                if rank << 8 < limit {
-                    let tie = scatter(noise ^ (parent as u64) << 16 ^ u64::from(letter)) >> 56;
-                    children.push((rank << 8 | tie as i64, parent as u32, letter));
-                }
-            }
-            if children.len() >= 8 * width {
-                limit = children.select_nth_unstable(4 * width).1.0;
-                children.truncate(4 * width);
-            }
-        }
-        children.sort_unstable();
-        let (mut next, mut layer) = (Vec::with_capacity(width * places), Vec::new());
-        let (mut next_scores, mut next_spent) = (Vec::new(), Vec::new());
-        for (rank, parent, letter) in children {
-            if layer.len() == width {
-                break;
-            }
-            quota.spend(3 * places + 40)?;
-            let (state, sources) =
-                (&contents[parent as usize * places..][..places], &alphabet.info(letter).sources);
-            let look = |slot: u16| {
-                scorer.looks[usize::from(state[usize::from(sources[usize::from(slot)])])]
-            };
-            let terms = basis
-                .slots
-                .iter()
-                .zip(&weights)
-                .map(|(&slot, weight)| look(slot).wrapping_mul(*weight));
-            // Two states with one hash would lose one of them, which a beam may.
-            if seen.insert(terms.fold(0, u64::wrapping_add)) {
-                next.extend(sources.iter().map(|&source| state[usize::from(source)]));
-                layer.push((parent, letter));
-                let spent = spent[parent as usize] + i64::from(extras[usize::from(letter)]);
-                next_scores.push(((rank >> 8) - spent) as i32);
-                next_spent.push(spent);
-            }
-        }
-        links.push(layer);
-        (contents, scores, spent) = (next, next_scores, next_spent);
-        if let Some(&lowest) = scores.iter().min().filter(|&&lowest| lowest < least) {
-            (least, least_at) = (lowest, links.len());
-        }
-        if visit(&BeamLayer { contents: &contents, places, links: &links }, quota)? {
-            break;
-        }
-    }
-    Ok(())
-}
+use crate::search::suboptimal::beam::{BeamSpace, ONE};
 
 type PlacePair = (u16, u16);
 
@@ -190,6 +74,7 @@ pub(super) struct ScoreWeights {
 /// side by side but do not in the goal.
 #[derive(Debug)]
 pub(super) struct Scorer<'a> {
+    basis: &'a Basis,
     adjacency: &'a Adjacency,
     /// For each origin, where its rows start, less the first place of its orbit.
     rows: Vec<usize>,
@@ -199,18 +84,17 @@ pub(super) struct Scorer<'a> {
     paired: Vec<u8>,
     gap: i32,
     /// For each origin, a number that it shares with those that look the same.
-    pub looks: Vec<u64>,
+    looks: Vec<u64>,
+    /// For each slot, what that is multiplied by in a hash.
+    weights: Vec<u64>,
     /// For each move, the slots that it changes, each with its source; none if only gaps count.
     changes: Vec<Vec<PlacePair>>,
     _memory: Reservation,
 }
 
 impl<'a> Scorer<'a> {
-    /// The score of a weight of 1.
-    pub const ONE: f32 = 128.0;
-
     pub fn new(
-        basis: &Basis,
+        basis: &'a Basis,
         adjacency: &'a Adjacency,
         target: &Target,
         weighting: ScoreWeights,
@@ -230,11 +114,13 @@ impl<'a> Scorer<'a> {
             _memory: quota
                 .budget
                 .reserve((4 * entries + 4 * basis.alphabet.plain * basis.slots.len()) as u64)?,
+            basis,
             adjacency,
+            weights: (0..basis.slots.len() as u64).map(|slot| scatter(slot) | 1).collect(),
             rows: Vec::new(),
             placed: Vec::with_capacity(entries),
             paired: Vec::with_capacity(entries),
-            gap: (weighting.gap * Self::ONE) as i32,
+            gap: (weighting.gap * ONE) as i32,
             looks: Vec::new(),
             changes: (0..basis.alphabet.plain).map(changed).collect(),
         };
@@ -253,7 +139,7 @@ impl<'a> Scorer<'a> {
                 })
             };
             this.looks.extend((0..size).map(look));
-            this.add_placed(basis, orbit, goal, weighting, quota)?;
+            this.add_placed(orbit, goal, weighting, quota)?;
             this.add_paired(goal);
         }
         Ok(this)
@@ -261,12 +147,12 @@ impl<'a> Scorer<'a> {
 
     fn add_placed(
         &mut self,
-        basis: &Basis,
         orbit: usize,
         goal: &OrbitGoal,
         weighting: ScoreWeights,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
+        let basis = self.basis;
         let (span, movers, mut distances) = (&goal.span, &basis.movers[orbit], Vec::new());
         let is_far =
             weighting.distance > 0.0 && span.size().pow(2) * movers.len() <= DISTANCE_STEPS;
@@ -295,7 +181,7 @@ impl<'a> Scorer<'a> {
         let score = |distance: u16| {
             weighting.wrong * f32::from(distance.min(1)) + step * f32::from(distance)
         };
-        self.placed.extend(distances.into_iter().map(|d| (Self::ONE * score(d)).ceil() as u16));
+        self.placed.extend(distances.into_iter().map(|d| (ONE * score(d)).ceil() as u16));
         Ok(())
     }
 
@@ -334,8 +220,10 @@ impl<'a> Scorer<'a> {
         pairs.iter().map(|pair| i32::from(is_gap(pair))).sum()
     }
 
-    pub fn score(&self, basis: &Basis, contents: &[u16]) -> i32 {
-        let placed = basis.slots.iter().map(|&slot| self.placed(contents[usize::from(slot)], slot));
+    #[cfg(test)]
+    pub fn score(&self, contents: &[u16]) -> i32 {
+        let placed =
+            self.basis.slots.iter().map(|&slot| self.placed(contents[usize::from(slot)], slot));
         placed.sum::<i32>() + self.gap * self.gaps(&self.adjacency.pairs, contents)
     }
 
@@ -353,9 +241,48 @@ impl<'a> Scorer<'a> {
         let [parted, joined] = &self.adjacency.changes[letter];
         placed + self.gap * (self.gaps(joined, contents) - self.gaps(parted, contents))
     }
+}
 
-    /// About the steps that it takes to score every move once.
-    pub fn work(&self) -> usize {
+impl BeamSpace for Scorer<'_> {
+    type Item = u16;
+
+    fn start(&self) -> Vec<u16> {
+        identity(self.basis.alphabet.places)
+    }
+
+    fn work(&self) -> usize {
         self.changes.iter().map(|changes| 2 * changes.len() + 20).sum()
+    }
+
+    /// With few moves, it takes many to get anywhere.
+    fn patience(&self) -> usize {
+        6 + 120 / self.basis.alphabet.plain
+    }
+
+    fn surcharges(&self) -> impl Iterator<Item = f32> {
+        self.basis.alphabet.infos.iter().map(|info| info.cost as f32 / self.basis.unit as f32 - 1.0)
+    }
+
+    #[inline]
+    fn moves(
+        &mut self,
+        state: &[u16],
+        last: Option<u32>,
+        _bar: i64,
+        mut take: impl FnMut(u32, i32),
+    ) {
+        let alphabet = &self.basis.alphabet;
+        let undoing = last.map(|last| alphabet.info(last as Letter).inverse);
+        for letter in (0..alphabet.plain as Letter).filter(|&letter| Some(letter) != undoing) {
+            take(letter.into(), self.change(letter.into(), state));
+        }
+    }
+
+    fn make(&self, parent: &[u16], step: u32, child: &mut [u16]) -> u64 {
+        let sources = &self.basis.alphabet.info(step as Letter).sources;
+        child.iter_mut().zip(sources).for_each(|(own, &source)| *own = parent[usize::from(source)]);
+        let look = |slot: u16| self.looks[usize::from(child[usize::from(slot)])];
+        let terms = self.basis.slots.iter().zip(&self.weights);
+        terms.map(|(&slot, weight)| look(slot).wrapping_mul(*weight)).fold(0, u64::wrapping_add)
     }
 }

@@ -1,0 +1,135 @@
+//! Beam search on states that are copied whole. The elements of a group and the fields of any cellwise
+//! puzzle each bring their own moves and scores.
+
+use hashbrown::HashSet;
+use rand::Rng;
+
+use crate::resources::{Quota, Stop};
+
+/// The score of a weight of 1.
+pub(super) const ONE: f32 = 128.0;
+
+/// States of one length, and moves that are known by their numbers. A lower score is better.
+pub(super) trait BeamSpace {
+    type Item: Copy + Default;
+
+    fn start(&self) -> Vec<Self::Item>;
+
+    /// About the steps that it takes to score every move of a state.
+    fn work(&self) -> usize;
+
+    /// The layers that may pass with no better score, beyond a third of those so far.
+    fn patience(&self) -> usize;
+
+    /// For each move, what it costs beyond the cheapest, as a weight.
+    fn surcharges(&self) -> impl Iterator<Item = f32>;
+
+    /// Shows `take` the legal moves after `last`, each with what it adds to the score. It may leave out
+    /// those that add `bar` or more.
+    fn moves(
+        &mut self,
+        state: &[Self::Item],
+        last: Option<u32>,
+        bar: i64,
+        take: impl FnMut(u32, i32),
+    );
+
+    /// Gives the child's hash. Two states with one hash lose one of them, which a beam may.
+    fn make(&self, parent: &[Self::Item], step: u32, child: &mut [Self::Item]) -> u64;
+}
+
+/// The states of one depth, the best first.
+pub(super) struct BeamLayer<'a, T> {
+    contents: &'a [T],
+    length: usize,
+    /// For each depth and state, its parent and the move that led to it.
+    links: &'a [Vec<(u32, u32)>],
+}
+
+impl<T> BeamLayer<'_, T> {
+    pub fn states(&self) -> impl Iterator<Item = (usize, &[T])> {
+        self.contents.chunks(self.length).enumerate()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.links.len()
+    }
+
+    pub fn path(&self, mut state: usize) -> impl Iterator<Item = u32> + use<T> {
+        let back = |links: &Vec<(u32, u32)>| {
+            let (parent, step) = links[state];
+            state = parent as usize;
+            step
+        };
+        Vec::from_iter(self.links.iter().rev().map(back)).into_iter().rev()
+    }
+}
+
+/// Shows `visit` each layer, until it says that it has enough, or the scores have stopped falling. False
+/// if no layer was full, so that a wider beam would do the same.
+pub(super) fn search<S: BeamSpace>(
+    space: &mut S,
+    width: usize,
+    rng: &mut impl Rng,
+    quota: &mut Quota<'_>,
+    mut visit: impl FnMut(&BeamLayer<'_, S::Item>, &mut Quota<'_>) -> Result<bool, Stop>,
+) -> Result<bool, Stop> {
+    let (mut contents, work) = (space.start(), space.work());
+    let length = contents.len();
+    let mut memory =
+        quota.budget.reserve((width * (2 * size_of_val(&contents[..]) + 200)) as u64)?;
+    // For each state: its score, and its rank, which adds what its moves cost beyond the cheapest.
+    let mut scores = vec![(0, 0)];
+    let (mut links, mut seen) = (Vec::<Vec<(u32, u32)>>::new(), HashSet::new());
+    let (mut least, mut least_at, mut was_full) = (0, 0, false);
+    let surcharges = Vec::from_iter(space.surcharges().map(|own| (own.min(1e3) * ONE) as i64));
+    while !scores.is_empty() && links.len() < least_at + space.patience() + least_at / 3 {
+        memory.resize(memory.bytes() + 32 * scores.len() as u64)?;
+        let (mut children, mut limit) = (Vec::<(i64, u32, u32)>::new(), i64::MAX >> 9);
+        let noise = rng.random::<u64>() | 1;
+        for ((state, &(_, rank)), parent) in contents.chunks(length).zip(&scores).zip(0..) {
+            quota.spend(work)?;
+            let last = links.last().map(|links| links[parent as usize].1);
+            space.moves(state, last, limit - rank, |step, change| {
+                let rank = rank + i64::from(change) + surcharges[step as usize];
+                if rank < limit {
+                    let tie = noise.wrapping_mul(u64::from(parent) << 20 ^ u64::from(step)) >> 56;
+                    children.push((rank << 8 | tie as i64, parent, step));
+                }
+            });
+            if children.len() >= 8 * width {
+                limit = (children.select_nth_unstable(4 * width).1.0 >> 8) + 1;
+                children.truncate(4 * width);
+                was_full = true;
+            }
+        }
+        children.sort_unstable();
+        let (mut next, mut layer, mut next_scores) = (Vec::new(), Vec::new(), Vec::new());
+        next.reserve_exact(width.min(children.len()) * length);
+        for (key, parent, step) in children {
+            if layer.len() == width {
+                was_full = true;
+                break;
+            }
+            quota.spend(3 * length + 40)?;
+            next.resize((layer.len() + 1) * length, S::Item::default());
+            let state = &contents[parent as usize * length..][..length];
+            if seen.insert(space.make(state, step, &mut next[layer.len() * length..])) {
+                let ((score, rank), own) = (scores[parent as usize], key >> 8);
+                next_scores.push((score + own - rank - surcharges[step as usize], own));
+                layer.push((parent, step));
+            }
+        }
+        next.truncate(layer.len() * length);
+        links.push(layer);
+        (contents, scores) = (next, next_scores);
+        if let Some(lowest) = scores.iter().map(|own| own.0).min().filter(|&lowest| lowest < least)
+        {
+            (least, least_at) = (lowest, links.len());
+        }
+        if visit(&BeamLayer { contents: &contents, length, links: &links }, quota)? {
+            break;
+        }
+    }
+    Ok(was_full)
+}
