@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{HARDEST_EIGHT, Sandbox, hopeless_board, pipe, run};
+use crate::support::{HARDEST_EIGHT, Sandbox, hopeless_board, pipe, run, spaced};
 
 /// The length of an answer for the hopeless board, which must solve it and claim no proof.
 #[track_caller]
@@ -113,4 +113,26 @@ fn an_effort_gives_one_solution_while_tables_are_built() {
     let solve =
         || pipe(&state, "solve cube:4 --fast --effort 300 --threads 1 --no-cache").exits(0).out;
     assert_eq!(solve(), solve());
+}
+
+#[test]
+fn large_puzzles_with_costs_rules_or_mixed_moves_are_solved() {
+    let row = |row: usize| spaced((1..=10).map(|column| 10 * row + column));
+    let layout = Vec::from_iter((0..10).map(row)).join(" / ");
+    let (sandbox, solved) = (Sandbox::new(), layout.replace("100", "0"));
+    let swap = |a: usize, b: usize| format!("s{a}t{b}x = '({a} {b})'\n");
+    let swaps: String =
+        (1..100).map(|a| swap(a, a + 1) + &swap(a, (a * 7 + 30) % 100 + 1)).collect();
+    let rules = "{ 25 = '1' }, { 47 = '40' }, { 56 = '5' }, { 3 = '77' }";
+    for rest in [
+        "[slide]\ncosts = { 1 = 5, 20 = 2 }",
+        "forbidden = [{ 25 = '1' }, { 47 = '40' }, { 56 = '5' }]\n[slide]",
+        "[moves]\nA = '(1 2 3 4)'\n[slide]",
+        &format!("forbidden = [{rules}]\n[moves]\n{swaps}"),
+    ] {
+        sandbox.write("board.toml", format!("solved = '{solved}'\nlayout = '{layout}'\n{rest}"));
+        let states = sandbox.run("scramble board.toml --walk 30000 -n 3 --seed 1").text();
+        let answers = sandbox.pipe(states, "solve board.toml --fast --json --effort 10").exits(0);
+        assert!(answers.json_lines().iter().all(|answer| answer["status"] == "found"), "{rest}");
+    }
 }

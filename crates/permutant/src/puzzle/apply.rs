@@ -61,7 +61,7 @@ impl Puzzle {
     }
 
     /// The variant of `step` that is for the piece which it would take.
-    fn variant(&self, state: &State, step: Move) -> Move {
+    pub(crate) fn variant(&self, state: &State, step: Move) -> Move {
         let Some(rule) = self.moves().rules.get(step.index()).filter(|rule| rule.is_priced) else {
             return step;
         };

@@ -135,6 +135,10 @@ impl GroupoidSolver {
         Ok(latest.clone())
     }
 
+    pub fn has_too_many_shapes(&self) -> bool {
+        self.has_too_many.load(Relaxed)
+    }
+
     /// Offers some solution, or with `improves`, ever cheaper ones. It finds none if there are too many shapes.
     pub fn solve(&self, query: Query<'_>, best: &Best<'_>, improves: bool) -> Result<(), Halt> {
         let quota = &mut Quota::new(u64::MAX, &self.context.budget, query.deadline);
@@ -174,7 +178,7 @@ impl GroupoidSolver {
             }
             Ok(())
         };
-        match if self.has_too_many.load(Relaxed) { Ok(()) } else { attempt() } {
+        match if self.has_too_many_shapes() { Ok(()) } else { attempt() } {
             Err(Stop::Spent) => {
                 self.has_too_many.store(true, Relaxed);
                 Ok(())

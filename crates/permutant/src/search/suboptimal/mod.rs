@@ -6,6 +6,7 @@ mod board;
 mod field_beam;
 mod group;
 mod groupoid;
+mod relaxed;
 mod towers;
 mod two_phase;
 
@@ -15,6 +16,7 @@ pub(crate) use best::Best;
 use board::BoardSolver;
 use group::GroupSolver;
 use groupoid::GroupoidSolver;
+use relaxed::Relaxation;
 use two_phase::TwoPhase;
 
 use super::{AStar, Query};
@@ -31,6 +33,7 @@ pub(crate) struct Suboptimal {
     puzzle: Puzzle,
     context: Arc<Context>,
     slides: OnceLock<Option<BoardSolver>>,
+    relaxed: OnceLock<Option<Relaxation>>,
     turns: Option<GroupSolver>,
     two_phase: TwoPhase,
     ruled: GroupoidSolver,
@@ -46,6 +49,7 @@ impl Suboptimal {
             puzzle: puzzle.clone(),
             context: context.clone(),
             slides: OnceLock::new(),
+            relaxed: OnceLock::new(),
             turns,
             two_phase: TwoPhase::default(),
             ruled: GroupoidSolver::new(puzzle, context),
@@ -68,7 +72,14 @@ impl Suboptimal {
             Err(_) => {}
         }
         let deadline = query.deadline.within(query.deadline.remaining() / 4 * 3);
-        let first = self.ruled.solve(Query { deadline, ..query }, best, improves);
+        let (share, is_board) = (Query { deadline, ..query }, self.puzzle.board().is_some());
+        let mut first = if is_board { Ok(()) } else { self.ruled.solve(share, best, improves) };
+        if (is_board || self.ruled.has_too_many_shapes())
+            && let Some(relaxed) =
+                self.relaxed.get_or_init(|| Relaxation::new(&self.puzzle, &self.context))
+        {
+            first = first.and_then(|()| relaxed.solve(share, best, improves));
+        }
         field_beam::solve(&self.puzzle, &self.context, query, best, improves).and(first)
     }
 
