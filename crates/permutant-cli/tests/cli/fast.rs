@@ -136,3 +136,20 @@ fn large_puzzles_with_costs_rules_or_mixed_moves_are_solved() {
         assert!(answers.json_lines().iter().all(|answer| answer["status"] == "found"), "{rest}");
     }
 }
+
+/// The limits are what a bubble sort or a selection sort takes on average.
+#[test]
+fn short_solutions_beat_the_schoolbook_sorts() {
+    let sandbox = Sandbox::new();
+    let reversal = |(a, b): (usize, usize)| {
+        format!("r{a}t{b}x = {:?}\n", Vec::from_iter((1..a).chain((a..=b).rev()).chain(b + 1..=40)))
+    };
+    let pairs = (1..=40).flat_map(|a| (a + 1..=40).map(move |b| (a, b)));
+    sandbox.write("reversals.toml", format!("[moves]\n{}", String::from_iter(pairs.map(reversal))));
+    for (puzzle, most) in [("reversals.toml", 36), ("lx:40", 1600), ("lrx:40", 1000)] {
+        let state = sandbox.run(&format!("scramble {puzzle} --seed 1")).text();
+        let answer =
+            sandbox.pipe(state, &format!("solve {puzzle} --fast --json --effort 30")).json();
+        assert!(answer["length"].as_u64().unwrap() <= most, "{puzzle}: {}", answer["length"]);
+    }
+}

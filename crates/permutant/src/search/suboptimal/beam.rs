@@ -44,6 +44,8 @@ pub(super) struct BeamLayer<'a, T> {
     length: usize,
     /// For each depth and state, its parent and the move that led to it.
     links: &'a [Vec<(u32, u32)>],
+    /// The depth of the best score so far.
+    pub least_at: usize,
 }
 
 impl<T> BeamLayer<'_, T> {
@@ -127,7 +129,7 @@ pub(super) fn search<S: BeamSpace>(
         {
             (least, least_at) = (lowest, links.len());
         }
-        if visit(&BeamLayer { contents: &contents, length, links: &links }, quota)? {
+        if visit(&BeamLayer { contents: &contents, length, links: &links, least_at }, quota)? {
             break;
         }
     }

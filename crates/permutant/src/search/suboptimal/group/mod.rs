@@ -9,9 +9,11 @@ mod annealing;
 mod basis;
 mod cycles;
 mod element;
+mod frame;
 mod insertion;
 mod library;
 mod minkwitz;
+mod outright;
 mod phases;
 mod portfolio;
 mod precomputation;
@@ -49,7 +51,7 @@ use time_for_phases::PhaseRecord;
 
 /// The patterns of a goal that are aimed at: by the portfolio, and by phases.
 const MOST_TARGETS: [usize; 2] = [4, 24];
-/// With more places in an orbit, cycles are long and slow to find.
+/// With more places in an orbit, cycles are long and slow to find, so a beam that needs none gets all the time.
 const LARGE_ORBIT: usize = 80;
 
 #[derive(Debug)]
@@ -152,40 +154,10 @@ impl GroupSolver {
         Ok(words)
     }
 
-    /// Whether beams of a width up to `most` solve a large orbit by its adjacencies alone.
-    fn by_adjacencies(
-        &self,
-        basis: &Arc<Basis>,
-        query: Query<'_>,
-        best: &Best<'_>,
-        most: usize,
-    ) -> Result<bool, Stop> {
-        if basis.places.spans.iter().all(|span| span.size() <= LARGE_ORBIT) {
-            return Ok(false);
-        }
-        let (adjacency, quota) = (
-            self.precomputation.adjacency(basis, query.deadline)?,
-            &mut self.quota(query.deadline),
-        );
-        let pattern = &query.goal.patterns[0];
-        let is_wrong = |&&cell: &&usize| !pattern[cell].accepts(query.start.pieces[cell]);
-        let spare =
-            query.goal.wildcards.checked_sub(basis.places.fixed.iter().filter(is_wrong).count());
-        let target = spare
-            .filter(|_| !adjacency.is_empty())
-            .map(|spare| Target::new(basis, query.start, pattern, spare, quota));
-        match target.transpose()? {
-            Some(Ok(target)) => {
-                portfolio::by_adjacencies(basis, adjacency, (&target, best), most, quota)
-            }
-            _ => Ok(false),
-        }
-    }
-
     pub fn begin(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         let attempt = || {
             let Some(basis) = self.precomputation.basis(query.deadline)? else { return Ok(()) };
-            let is_solved = match self.by_adjacencies(basis, query, best, 2) {
+            let is_solved = match self.by_beams_alone(basis, query, best, outright::NARROW) {
                 Err(Stop::Halted(Halt::Memory)) => false,
                 result => result?,
             };
@@ -205,7 +177,12 @@ impl GroupSolver {
     pub fn improve(&self, query: Query<'_>, best: &Best<'_>) -> Result<(), Halt> {
         let attempt = || {
             let Some(basis) = self.precomputation.basis(query.deadline)? else { return Ok(()) };
-            if self.by_adjacencies(basis, query, best, usize::MAX)? {
+            if basis.places.spans.iter().all(|span| span.size() <= LARGE_ORBIT) {
+                let deadline = query.deadline.within(query.deadline.remaining() / 3);
+                let beams =
+                    self.by_beams_alone(basis, Query { deadline, ..query }, best, usize::MAX);
+                unless_spent(beams.map(drop)).or(query.deadline.check())?;
+            } else if self.by_beams_alone(basis, query, best, usize::MAX)? {
                 return Ok(());
             }
             // So near the bound, phases could gain little.

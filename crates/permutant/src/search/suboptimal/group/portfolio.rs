@@ -6,29 +6,33 @@ use std::time::Duration;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
 
-use super::alphabet::{Letter, Word};
+use super::alphabet::Word;
 use super::basis::Basis;
 use super::element::then;
 use super::insertion::{Inserter, Partial, RoundSchedule};
 use super::library::CycleLibrary;
-use super::score::{Adjacency, ScoreWeights, Scorer};
+use super::score::{Adjacency, ScoreWeights, Scorer, elements, word_of};
 use super::target::Target;
 use crate::perm::ColdSort;
 use crate::resources::{Halt, Quota, Stop};
 use crate::search::suboptimal::beam::{self, BeamLayer};
 use crate::search::suboptimal::best::Best;
 
-/// The first two need no adjacencies.
-const WEIGHTINGS: [ScoreWeights; 5] = [
-    ScoreWeights { wrong: 1.0, distance: 0.0, gap: 0.0 },
-    ScoreWeights { wrong: 0.3, distance: 0.7, gap: 0.0 },
-    ScoreWeights { wrong: 0.0, distance: 0.0, gap: 1.0 },
-    ScoreWeights { wrong: 0.3, distance: 0.0, gap: 1.0 },
-    ScoreWeights { wrong: 0.0, distance: 0.4, gap: 1.0 },
+const WRONG_PIECES: ScoreWeights = ScoreWeights { wrong: 1.0, ..ScoreWeights::NONE };
+/// On a large puzzle there may be time for the first alone.
+const WEIGHTINGS: [ScoreWeights; 6] = [
+    ScoreWeights::SQUARES,
+    WRONG_PIECES,
+    ScoreWeights { wrong: 0.3, distance: 0.7, ..ScoreWeights::NONE },
+    ScoreWeights::GAPS,
+    ScoreWeights { wrong: 0.3, ..ScoreWeights::GAPS },
+    ScoreWeights { distance: 0.4, ..ScoreWeights::GAPS },
 ];
 
 /// Of the time that the beam leaves.
 const ANNEALING_SHARE: f64 = 0.6;
+/// A draft takes far longer than a narrow layer, so a deep beam makes one only once in this part of its depth.
+const DRAFT_PARTS: usize = 64;
 const LONGEST_SLICE: Duration = Duration::from_secs(600);
 
 pub(super) struct Portfolio<'a> {
@@ -53,8 +57,7 @@ struct Entrant {
 impl Portfolio<'_> {
     pub fn run(&self, seed: u64, quota: &mut Quota<'_>) -> Result<(), Stop> {
         let (rng, schedule) = (&mut ChaCha8Rng::seed_from_u64(seed), &mut RoundSchedule::default());
-        let weightings =
-            &WEIGHTINGS[..if self.adjacency.is_empty() { 2 } else { WEIGHTINGS.len() }];
+        let weightings = WEIGHTINGS.into_iter().filter(|own| own.suits(self.basis, self.adjacency));
         let entrant = |weighting, anneals| Entrant {
             weighting,
             anneals,
@@ -63,9 +66,9 @@ impl Portfolio<'_> {
             is_beam_led: false,
         };
         let mut entrants =
-            Vec::from_iter(self.library.annealer.iter().map(|_| entrant(WEIGHTINGS[0], true)));
+            Vec::from_iter(self.library.annealer.iter().map(|_| entrant(WRONG_PIECES, true)));
         if entrants.is_empty() || !self.basis.has_many_orbits() {
-            entrants.extend(weightings.iter().map(|&weighting| entrant(weighting, false)));
+            entrants.extend(weightings.map(|weighting| entrant(weighting, false)));
         }
         let mut slice = (quota.deadline.remaining() / 500).min(Duration::from_millis(10));
         while !self.best.is_optimal() {
@@ -105,8 +108,16 @@ impl Portfolio<'_> {
         let inserter = &Inserter::new(self.basis, self.library, target);
         let drafts = inserter.draft(&self.basis.alphabet.element(partial), || partial.clone());
         let (drafts, room) = (Vec::from_iter(drafts), 4 + width / 8);
-        let mut partials =
-            Partials { portfolio: self, target, inserter, drafts, room, solved: u64::MAX };
+        let drafted_at = (entrant.weighting == ScoreWeights::SQUARES).then_some(0);
+        let mut partials = Partials {
+            portfolio: self,
+            target,
+            inserter,
+            drafts,
+            room,
+            drafted_at,
+            solved: u64::MAX,
+        };
         let turn = quota.deadline.within(time);
         let scorer =
             &mut Scorer::new(self.basis, self.adjacency, target, entrant.weighting, quota)?;
@@ -159,10 +170,6 @@ impl Portfolio<'_> {
     }
 }
 
-fn word_of(layer: &BeamLayer<'_, u16>, state: usize) -> Word {
-    layer.path(state).map(|step| step as Letter).collect()
-}
-
 /// The best words of a beam from which to insert.
 struct Partials<'a> {
     portfolio: &'a Portfolio<'a>,
@@ -170,6 +177,9 @@ struct Partials<'a> {
     inserter: &'a Inserter<'a>,
     drafts: Vec<Partial<'a>>,
     room: usize,
+    /// The depth of the latest drafts, if a better score displaces them. A forecast counts cycles, and does not
+    /// see that those of near pieces are cheap.
+    drafted_at: Option<usize>,
     /// The cost of a word that needs no cycles.
     solved: u64,
 }
@@ -178,19 +188,25 @@ impl Partials<'_> {
     /// True once the beam can give nothing better.
     fn gather(&mut self, layer: &BeamLayer<'_, u16>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
         let (&Portfolio { basis, library, best, .. }, mut drafted) = (self.portfolio, 0);
-        for (state, contents) in layer.states().take(4 * self.room) {
+        let is_due = layer.depth().is_multiple_of(1 + layer.depth() / DRAFT_PARTS);
+        if is_due && self.drafted_at.is_some_and(|depth| depth < layer.least_at) {
+            self.drafted_at = Some(layer.depth());
+            self.drafts.clear();
+        }
+        for (state, contents) in elements(basis, layer).take(4 * self.room) {
             quota.spend(8 * contents.len())?;
             if self.target.wrong_cells(contents) <= self.target.spare {
                 self.solved = basis.offer(best, &word_of(layer, state));
                 return Ok(true);
             }
-            if drafted <= self.room / 4 {
+            if is_due && drafted <= self.room / 4 {
                 let draft = self.inserter.draft(contents, || word_of(layer, state));
                 drafted += usize::from(draft.is_some());
                 self.drafts.extend(draft);
             }
         }
-        if let Some((state, contents)) = layer.states().next().filter(|_| drafted == 0)
+        if let Some((state, contents)) =
+            elements(basis, layer).next().filter(|_| is_due && drafted == 0)
             && let Some(rest) = library.quotient.solve(basis, self.target, contents, quota)?
         {
             let contents = then(contents, &basis.alphabet.element(&rest));
@@ -203,33 +219,4 @@ impl Partials<'_> {
         }
         Ok(layer.depth() as u64 * basis.unit >= best.cost())
     }
-}
-
-/// Beams that need no cycles, from a width of 2 up to `most`. Whether the first solved the target outright.
-pub(super) fn by_adjacencies(
-    basis: &Basis,
-    adjacency: &Adjacency,
-    (target, best): (&Target, &Best<'_>),
-    most: usize,
-    quota: &mut Quota<'_>,
-) -> Result<bool, Stop> {
-    let scorer = &mut Scorer::new(basis, adjacency, target, WEIGHTINGS[2], quota)?;
-    let (rng, mut width) = (&mut ChaCha8Rng::seed_from_u64(best.cost()), 2);
-    while width <= most && !best.is_optimal() {
-        let (began, mut is_solved) = (quota.deadline.elapsed(), false);
-        beam::search(scorer, width, rng, quota, |layer, quota| {
-            quota.spend(8 * basis.alphabet.places)?;
-            let solved =
-                layer.states().take(4).find(|own| target.wrong_cells(own.1) <= target.spare);
-            is_solved =
-                solved.map(|(state, _)| basis.offer(best, &word_of(layer, state))).is_some();
-            Ok(is_solved)
-        })?;
-        if !is_solved && width == 2 {
-            return Ok(false);
-        }
-        let times = quota.deadline.remaining().div_duration_f64(quota.deadline.elapsed() - began);
-        width = (width as f64 * if times < 20.0 { (0.8 * times).max(1.0) } else { 4.0 }) as usize;
-    }
-    Ok(true)
 }

@@ -3,17 +3,20 @@
 
 use std::collections::BTreeSet;
 
-use super::alphabet::{Letter, LetterInfo};
+use super::alphabet::{Letter, LetterInfo, Word};
 use super::basis::Basis;
 use super::element::{identity, scatter};
+use super::frame::RotatingFrame;
 use super::target::{OrbitGoal, Target};
 use crate::perm::{adjacencies, parted_and_joined};
 use crate::resources::{Quota, Reservation, Stop};
-use crate::search::suboptimal::beam::{BeamSpace, ONE};
+use crate::search::suboptimal::beam::{BeamLayer, BeamSpace, ONE};
 
 type PlacePair = (u16, u16);
 
-/// An orbit for which they would take more steps gets no distances.
+/// Squared distances serve where no move changes more slots.
+const MOST_EXCHANGED: usize = 6;
+/// An orbit gets no distances if they would take more steps.
 const DISTANCE_STEPS: usize = 100 << 20;
 
 /// Pairs of places that most moves keep together.
@@ -42,7 +45,9 @@ impl Adjacency {
                     .map(|place| place - first)
                     .collect()
             };
-            let moves: Vec<Vec<u16>> = movers.iter().map(own).collect();
+            // A slice may part more pairs than any move does.
+            let plain = movers.iter().filter(|&&letter| usize::from(letter) < alphabet.plain);
+            let moves: Vec<Vec<u16>> = plain.map(own).collect();
             let (pairs, most) = adjacencies(&moves, span.turns as u16..span.size() as u16);
             if pairs.len() >= 3 * most {
                 all.extend(pairs.into_iter().map(|(a, b)| (a + first, b + first)));
@@ -61,13 +66,36 @@ impl Adjacency {
     }
 }
 
-/// The weights of a piece that does not fit, of the moves that would take it to where it does, and
-/// of two that should not lie side by side.
+/// The weights of a piece that does not fit; of the moves that would take it to where it does, and of their
+/// square; and of two pieces that should not lie side by side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ScoreWeights {
     pub wrong: f32,
     pub distance: f32,
+    pub square: f32,
     pub gap: f32,
+}
+
+impl ScoreWeights {
+    pub const NONE: Self = Self { wrong: 0.0, distance: 0.0, square: 0.0, gap: 0.0 };
+    pub const GAPS: Self = Self { gap: 1.0, ..Self::NONE };
+    /// Where neighbours are exchanged, some move nearly always lowers it. It is reckoned in a [`RotatingFrame`],
+    /// if the puzzle has one.
+    pub const SQUARES: Self = Self { square: 1.0, ..Self::NONE };
+
+    pub fn suits(self, basis: &Basis, adjacency: &Adjacency) -> bool {
+        let frame = RotatingFrame::root(basis).map(|(root, _)| root);
+        let is_local = |(info, moved): (&LetterInfo, &Vec<u16>)| {
+            moved.len() <= MOST_EXCHANGED || Some(info.root) == frame
+        };
+        let plain = &basis.alphabet.infos[..basis.alphabet.plain];
+        (self.gap == 0.0 || !adjacency.is_empty())
+            && (self.square == 0.0 || plain.iter().zip(&basis.moved).all(is_local))
+    }
+
+    fn is_by_distance(self) -> bool {
+        self.distance + self.square > 0.0
+    }
 }
 
 /// What steers the beam: a score for each piece in each slot, and one for each two pieces that lie
@@ -79,10 +107,12 @@ pub(super) struct Scorer<'a> {
     /// For each origin, where its rows start, less the first place of its orbit.
     rows: Vec<usize>,
     /// By origin and place.
-    placed: Vec<u16>,
+    placed: Vec<u32>,
     /// By two origins.
     paired: Vec<u8>,
     gap: i32,
+    /// With this, a state ends with the power of it that has been made.
+    frame: Option<RotatingFrame>,
     /// For each origin, a number that it shares with those that look the same.
     looks: Vec<u64>,
     /// For each slot, what that is multiplied by in a hash.
@@ -106,14 +136,14 @@ impl<'a> Scorer<'a> {
             let changes = basis.slots.iter().map(|&slot| (slot, sources[usize::from(slot)]));
             changes
                 .filter(|(slot, source)| {
-                    slot != source && weighting.wrong + weighting.distance > 0.0
+                    slot != source && (weighting.wrong > 0.0 || weighting.is_by_distance())
                 })
                 .collect()
         };
         let mut this = Self {
             _memory: quota
                 .budget
-                .reserve((4 * entries + 4 * basis.alphabet.plain * basis.slots.len()) as u64)?,
+                .reserve((7 * entries + 4 * basis.alphabet.plain * basis.slots.len()) as u64)?,
             basis,
             adjacency,
             weights: (0..basis.slots.len() as u64).map(|slot| scatter(slot) | 1).collect(),
@@ -121,6 +151,7 @@ impl<'a> Scorer<'a> {
             placed: Vec::with_capacity(entries),
             paired: Vec::with_capacity(entries),
             gap: (weighting.gap * ONE) as i32,
+            frame: (weighting.square > 0.0).then(|| RotatingFrame::of(basis)).flatten(),
             looks: Vec::new(),
             changes: (0..basis.alphabet.plain).map(changed).collect(),
         };
@@ -154,8 +185,22 @@ impl<'a> Scorer<'a> {
     ) -> Result<(), Stop> {
         let basis = self.basis;
         let (span, movers, mut distances) = (&goal.span, &basis.movers[orbit], Vec::new());
+        quota.spend(2 * span.size() * movers.len())?;
+        let sources_of = |place: usize| {
+            let all = movers
+                .iter()
+                .map(|&letter| basis.alphabet.info(letter).sources[span.first + place]);
+            let mut sources = Vec::from_iter(
+                all.map(|own| usize::from(own) - span.first).filter(|&own| own != place),
+            );
+            sources.dedup();
+            sources
+        };
+        let has_room =
+            weighting.is_by_distance() && span.size() * movers.len() <= DISTANCE_STEPS / 8;
+        let sources = Vec::from_iter((0..span.size()).filter(|_| has_room).map(sources_of));
         let is_far =
-            weighting.distance > 0.0 && span.size().pow(2) * movers.len() <= DISTANCE_STEPS;
+            has_room && span.size() * sources.iter().map(Vec::len).sum::<usize>() <= DISTANCE_STEPS;
         for origin in 0..span.size() {
             let fits = |&place: &usize| {
                 goal.fits(place / span.turns, span.turned(origin, span.turns - place % span.turns))
@@ -164,9 +209,8 @@ impl<'a> Scorer<'a> {
             let (mut row, mut done) = (vec![0u16; span.size()], 0);
             open.iter().for_each(|&place| row[place] = 1);
             while let Some(&place) = open.get(done).filter(|_| is_far && open.len() < row.len()) {
-                quota.spend(3 * movers.len())?;
-                for info in movers.iter().map(|&letter| basis.alphabet.info(letter)) {
-                    let source = usize::from(info.sources[span.first + place]) - span.first;
+                quota.spend(3 * sources[place].len() + 4)?;
+                for &source in &sources[place] {
                     if row[source] == 0 {
                         row[source] = row[place] + 1;
                         open.push(source);
@@ -178,10 +222,13 @@ impl<'a> Scorer<'a> {
         }
         let mean = distances.iter().map(|&d| f64::from(d)).sum::<f64>() / distances.len() as f64;
         let step = weighting.distance / mean.max(0.1) as f32;
+        // Squares must still differ once they are rounded.
+        let square = weighting.square / (mean.max(0.1).powi(2) as f32).min(ONE);
         let score = |distance: u16| {
-            weighting.wrong * f32::from(distance.min(1)) + step * f32::from(distance)
+            let far = f32::from(distance);
+            weighting.wrong * far.min(1.0) + (step + square * far) * far
         };
-        self.placed.extend(distances.into_iter().map(|d| (ONE * score(d)).ceil() as u16));
+        self.placed.extend(distances.into_iter().map(|d| (ONE * score(d)).ceil().min(1e6) as u32));
         Ok(())
     }
 
@@ -209,7 +256,7 @@ impl<'a> Scorer<'a> {
 
     #[inline]
     fn placed(&self, origin: u16, place: u16) -> i32 {
-        self.placed[self.rows[usize::from(origin)].wrapping_add(place.into())].into()
+        self.placed[self.rows[usize::from(origin)].wrapping_add(place.into())] as i32
     }
 
     #[inline]
@@ -227,12 +274,12 @@ impl<'a> Scorer<'a> {
         placed.sum::<i32>() + self.gap * self.gaps(&self.adjacency.pairs, contents)
     }
 
-    /// What a move would add to the score.
+    /// What a move would add to the score, where each place is `seen` as another.
     #[inline]
-    pub fn change(&self, letter: usize, contents: &[u16]) -> i32 {
+    pub fn change(&self, letter: usize, contents: &[u16], seen: impl Fn(u16) -> u16) -> i32 {
         let origin = |place: u16| contents[usize::from(place)];
         let change = |&(slot, source): &PlacePair| {
-            self.placed(origin(source), slot) - self.placed(origin(slot), slot)
+            self.placed(origin(source), seen(slot)) - self.placed(origin(slot), seen(slot))
         };
         let placed: i32 = self.changes[letter].iter().map(change).sum();
         if self.gap == 0 {
@@ -247,16 +294,31 @@ impl BeamSpace for Scorer<'_> {
     type Item = u16;
 
     fn start(&self) -> Vec<u16> {
-        identity(self.basis.alphabet.places)
+        let mut start = identity(self.basis.alphabet.places);
+        // Any power will do as the first, as the end is as many moves from the goal.
+        start.extend(self.frame.as_ref().and_then(|frame| {
+            let placed = |power, slot: u16| {
+                i64::from(self.placed(slot, frame.places(power)[usize::from(slot)]))
+            };
+            (0..frame.order() as u16).min_by_key(|&power| {
+                self.basis.slots.iter().map(|&slot| placed(power, slot)).sum::<i64>()
+            })
+        }));
+        start
     }
 
     fn work(&self) -> usize {
-        self.changes.iter().map(|changes| 2 * changes.len() + 20).sum()
+        let is_scored =
+            |letter: &usize| self.frame.as_ref().is_none_or(|own| own.exponents[*letter] == 0);
+        (0..self.changes.len())
+            .filter(is_scored)
+            .map(|letter| 2 * self.changes[letter].len() + 20)
+            .sum()
     }
 
     /// With few moves, it takes many to get anywhere.
     fn patience(&self) -> usize {
-        6 + 120 / self.basis.alphabet.plain
+        6 + 120 / self.basis.alphabet.plain + self.frame.as_ref().map_or(0, RotatingFrame::order)
     }
 
     fn surcharges(&self) -> impl Iterator<Item = f32> {
@@ -274,15 +336,39 @@ impl BeamSpace for Scorer<'_> {
         let alphabet = &self.basis.alphabet;
         let undoing = last.map(|last| alphabet.info(last as Letter).inverse);
         for letter in (0..alphabet.plain as Letter).filter(|&letter| Some(letter) != undoing) {
-            take(letter.into(), self.change(letter.into(), state));
+            let change = match &self.frame {
+                None => self.change(letter.into(), state, |place| place),
+                Some(frame) if frame.exponents[usize::from(letter)] > 0 => 0,
+                Some(frame) => {
+                    let places = frame.places(state[alphabet.places]);
+                    self.change(letter.into(), state, |place| places[usize::from(place)])
+                }
+            };
+            take(letter.into(), change);
         }
     }
 
     fn make(&self, parent: &[u16], step: u32, child: &mut [u16]) -> u64 {
         let sources = &self.basis.alphabet.info(step as Letter).sources;
         child.iter_mut().zip(sources).for_each(|(own, &source)| *own = parent[usize::from(source)]);
+        if let Some(frame) = &self.frame {
+            let power = usize::from(parent[sources.len()]) + frame.exponents[step as usize];
+            child[sources.len()] = (power % frame.order()) as u16;
+        }
         let look = |slot: u16| self.looks[usize::from(child[usize::from(slot)])];
         let terms = self.basis.slots.iter().zip(&self.weights);
         terms.map(|(&slot, weight)| look(slot).wrapping_mul(*weight)).fold(0, u64::wrapping_add)
     }
+}
+
+/// The states of a layer with their numbers, without the power of any frame.
+pub(super) fn elements<'a>(
+    basis: &Basis,
+    layer: &'a BeamLayer<'_, u16>,
+) -> impl Iterator<Item = (usize, &'a [u16])> {
+    layer.states().map(|(number, state)| (number, &state[..basis.alphabet.places]))
+}
+
+pub(super) fn word_of(layer: &BeamLayer<'_, u16>, state: usize) -> Word {
+    layer.path(state).map(|step| step as Letter).collect()
 }

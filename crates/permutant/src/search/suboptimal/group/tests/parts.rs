@@ -94,11 +94,11 @@ fn gains_and_scores_are_what_making_the_change_shows() {
         let (target, word) = library.target(&basis, &start, &pattern, 0, quota).unwrap().unwrap();
         let (contents, adjacency) =
             (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
-        let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, gap: 1.0 };
+        let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, square: 0.2, gap: 1.0 };
         let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
         for (letter, info) in basis.alphabet.infos.iter().enumerate() {
             let change = scorer.score(&then(&contents, &info.sources)) - scorer.score(&contents);
-            assert_eq!(scorer.change(letter, &contents), change);
+            assert_eq!(scorer.change(letter, &contents, |place| place), change);
         }
         for (orbit, goal) in target.orbits.iter().enumerate() {
             let (span, prices) = (goal.span, Prices::new(goal, 8.0));
