@@ -10,7 +10,7 @@ use crate::bench::Bench;
 use crate::graph::read_table;
 
 /// A puzzle or a file of the data, the time, how many states, and the most that their mean may be.
-const MEANS: [(&str, &str, usize, f64); 7] = [
+const MEANS: [(&str, &str, usize, f64); 9] = [
     ("cube:4", "2s", 8, 52.0),
     ("cube:5", "5s", 4, 100.0),
     ("twsearch/main/FTO.tws", "2s", 8, 28.0),
@@ -18,6 +18,9 @@ const MEANS: [(&str, &str, usize, f64); 7] = [
     ("slide:7x7", "5s", 6, 280.0),
     ("cube:15", "2s", 3, 5600.0),
     ("pancake:1000", "2s", 3, 1100.0),
+    // No ring of N needs more than N(N-1)/2 moves, it is thought; or with one shift, about 3N²/4.
+    ("lrx:100", "1s", 3, 4950.0),
+    ("lx:60", "1s", 3, 2700.0),
 ];
 const TABLE_SECONDS: f64 = 300.0;
 const MOST_BYTES: u64 = 4 << 30;

@@ -193,8 +193,8 @@ fn the_tables_that_were_used_longest_ago_make_room_for_new_ones() {
     }
 }
 
-/// Its inputs earn a table.
-const EARNS_A_TABLE: &str = "solve burnt-pancake:8 --file stacks --length";
+/// Its inputs earn a table. Without `--effort`, one that is not cached would serve sooner.
+const EARNS_A_TABLE: &str = "solve burnt-pancake:8 --file stacks --length --effort 1000";
 
 fn with_stacks() -> Sandbox {
     let sandbox = Sandbox::new();

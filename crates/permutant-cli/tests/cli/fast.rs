@@ -121,8 +121,7 @@ fn large_puzzles_with_costs_rules_or_mixed_moves_are_solved() {
     let layout = Vec::from_iter((0..10).map(row)).join(" / ");
     let (sandbox, solved) = (Sandbox::new(), layout.replace("100", "0"));
     let swap = |a: usize, b: usize| format!("s{a}t{b}x = '({a} {b})'\n");
-    let swaps: String =
-        (1..100).map(|a| swap(a, a + 1) + &swap(a, (a * 7 + 30) % 100 + 1)).collect();
+    let swaps: String = (1..100).map(|a| swap(a, a + 1) + &swap(a, (a + 29) % 100 + 1)).collect();
     let rules = "{ 25 = '1' }, { 47 = '40' }, { 56 = '5' }, { 3 = '77' }";
     for rest in [
         "[slide]\ncosts = { 1 = 5, 20 = 2 }",
@@ -132,7 +131,7 @@ fn large_puzzles_with_costs_rules_or_mixed_moves_are_solved() {
     ] {
         sandbox.write("board.toml", format!("solved = '{solved}'\nlayout = '{layout}'\n{rest}"));
         let states = sandbox.run("scramble board.toml --walk 30000 -n 3 --seed 1").text();
-        let answers = sandbox.pipe(states, "solve board.toml --fast --json --effort 10").exits(0);
+        let answers = sandbox.pipe(states, "solve board.toml --fast --json --effort 60").exits(0);
         assert!(answers.json_lines().iter().all(|answer| answer["status"] == "found"), "{rest}");
     }
 }

@@ -16,8 +16,8 @@ use crate::resources::{Activity, Budget, Deadline, Halt, Held, Reservation};
 use crate::runtime::CpuLevel;
 use crate::space::Way;
 
-/// The states whose distances are noted in a nanosecond.
-const NOTING_RATE: u64 = 2;
+/// What it takes to note the distance of a state, with the clearing of its memory.
+const NOTING_NANOSECONDS: u64 = 1;
 /// The memory is forecast for distances of this many bits.
 const USUAL_PLANES: u64 = 6;
 const NUMBER_BITS: u32 = 24;
@@ -39,7 +39,7 @@ pub(crate) struct DistanceTable {
 impl DistanceTable {
     /// The least time that filling one takes.
     pub fn least_time(states: u64) -> Duration {
-        Duration::from_nanos(states / NOTING_RATE)
+        Duration::from_nanos(NOTING_NANOSECONDS.saturating_mul(states))
     }
 
     pub fn fill_time(dense: &Dense) -> Duration {

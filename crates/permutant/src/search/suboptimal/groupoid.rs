@@ -135,6 +135,12 @@ impl GroupoidSolver {
         Ok(latest.clone())
     }
 
+    /// Whether it has got as far as the group of a shape.
+    pub fn has_group(&self) -> bool {
+        self.latest.try_lock().is_ok_and(|latest| latest.is_some())
+    }
+
+    /// A board counts as having too many.
     pub fn has_too_many_shapes(&self) -> bool {
         self.has_too_many.load(Relaxed)
     }

@@ -71,14 +71,18 @@ impl Suboptimal {
             Err(Stop::Halted(halt)) if halt != Halt::Memory => return Err(halt),
             Err(_) => {}
         }
-        let deadline = query.deadline.within(query.deadline.remaining() / 4 * 3);
-        let (share, is_board) = (Query { deadline, ..query }, self.puzzle.board().is_some());
-        let mut first = if is_board { Ok(()) } else { self.ruled.solve(share, best, improves) };
-        if (is_board || self.ruled.has_too_many_shapes())
+        let share = |quarters: u32| Query {
+            deadline: query.deadline.within(query.deadline.remaining() / 4 * quarters),
+            ..query
+        };
+        // That there are too many shapes may take long to find out.
+        let quarters = if self.ruled.has_group() { 3 } else { 2 };
+        let mut first = self.ruled.solve(share(quarters), best, improves);
+        if (self.ruled.has_too_many_shapes() || first.is_err() && !self.ruled.has_group())
             && let Some(relaxed) =
                 self.relaxed.get_or_init(|| Relaxation::new(&self.puzzle, &self.context))
         {
-            first = first.and_then(|()| relaxed.solve(share, best, improves));
+            first = first.and(relaxed.solve(share(3), best, improves));
         }
         field_beam::solve(&self.puzzle, &self.context, query, best, improves).and(first)
     }
