@@ -12,7 +12,7 @@ use super::additive::AdditiveTables;
 use super::{Children, Heuristic, Subject, UNREACHABLE, Upgrade};
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Held};
-use crate::space::{Objective, Operators};
+use crate::space::{Objective, Operator, Operators};
 
 /// The most entries of its table, and the most steps to fill it.
 const MOST_ENTRIES: usize = 1 << 24;
@@ -38,11 +38,11 @@ pub(crate) struct PieceDistances {
 struct DistanceSum(Arc<PieceDistances>);
 
 pub(super) fn build(subject: &Subject<'_>) -> Option<Arc<dyn Heuristic>> {
-    Some(Arc::new(DistanceSum(PieceDistances::new(subject)?.into())))
+    Some(Arc::new(DistanceSum(PieceDistances::by_cost(|own| own.cost, subject)?.into())))
 }
 
 impl PieceDistances {
-    pub fn new(subject: &Subject<'_>) -> Option<Self> {
+    pub fn by_cost(cost: fn(&Operator) -> u32, subject: &Subject<'_>) -> Option<Self> {
         let Subject { operators, objective, context, .. } = *subject;
         let (cells, fields) = (objective.wants.len(), objective.fields());
         let carried =
@@ -59,7 +59,7 @@ impl PieceDistances {
                 .all
                 .iter()
                 .zip(carried)
-                .map(|(own, count)| (u64::from(own.cost) * parts / count) as u32),
+                .map(|(own, count)| (u64::from(cost(own)) * parts / count) as u32),
         );
         // For each cell, the cheapest ways in which a piece comes there: from where, with what twist, and by which
         // operator, if that is for some pieces only.

@@ -7,7 +7,6 @@
 use std::sync::Arc;
 
 use super::cohorts::{regions, sets};
-use super::lookup::MOST_GROUPS;
 use super::order::{alike_orders, moved};
 use super::{Slot, Tables, place};
 use crate::options::Context;
@@ -15,12 +14,18 @@ use crate::perm::members;
 use crate::resources::{Deadline, Halt, Held};
 use crate::runtime::{Lane, Lanes, prefetch};
 
+/// With more in a partition, no machine has the memory.
+const GROUPS: usize = 4;
 const MOST_TILES: usize = 6;
 /// The lowest bit of each tile's field.
 const FIELDS: u32 = 0x0210_8421;
 /// The field of a tile that the group lacks.
 const NO_CELL: u32 = 31;
+/// The fields of tiles 0, 2 and 4.
+const EVEN_FIELDS: u32 = 0x01f0_7c1f;
+/// Where spots keep the distance.
 const DISTANCE: u32 = 30;
+const ENTRIES_IN_A_LINE: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct UnrankedTables {
@@ -34,8 +39,8 @@ pub(crate) struct UnrankedTables {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct UnrankedLookup<'a> {
     /// Each is less what the fields of lacking tiles add to an index.
-    starts: [u32; MOST_GROUPS],
-    sizes: [u32; MOST_GROUPS],
+    starts: [u32; GROUPS],
+    sizes: [u32; GROUPS],
     cells: u32,
     pub entries: &'a [u32],
 }
@@ -45,6 +50,11 @@ pub(crate) struct Slid<L> {
     pub group: L,
     pub spots: L,
     pub index: L,
+}
+
+/// The fields beyond those of so many `tiles`.
+fn lacking(tiles: u32) -> u32 {
+    (NO_CELL * FIELDS) & (!0 << (5 * tiles))
 }
 
 /// The distinct groups with their starts, and all their entries. `None` if they cannot be indexed.
@@ -63,8 +73,8 @@ fn lay_out(partitions: &[Arc<Tables>]) -> Option<(Vec<(u32, usize)>, usize)> {
 }
 
 impl UnrankedTables {
-    /// In a partition. With more, or on a 32-bit machine, no board that needs them has the memory.
-    pub const MOST_GROUPS: usize = if usize::BITS > 32 { 4 } else { 0 };
+    /// In a partition. A 32-bit machine has no room for any.
+    pub const MOST_GROUPS: usize = if usize::BITS > 32 { GROUPS } else { 0 };
 
     /// `None` if these tables can have no such copies.
     pub fn bytes(partitions: &[Arc<Tables>]) -> Option<u64> {
@@ -94,9 +104,10 @@ impl UnrankedTables {
         let mut lookup =
             UnrankedLookup { starts, sizes, cells: self.cells, entries: &self.entries };
         for (number, goal) in partition.groups.iter().enumerate() {
-            let start = self.groups.iter().find(|own| own.0 == *goal).map_or(0, |own| own.1);
-            let lacking = lookup.digits(Lane((NO_CELL * FIELDS) & (!0 << (5 * goal.count_ones()))));
-            lookup.starts[number] = (start as u32).wrapping_sub(lacking.0);
+            let start =
+                self.groups.iter().find(|own| own.0 == *goal).expect("it has every group").1;
+            let surplus = lookup.digits(Lane(lacking(goal.count_ones())));
+            lookup.starts[number] = (start as u32).wrapping_sub(surplus.0);
             lookup.sizes[number] = goal.count_ones();
         }
         lookup
@@ -112,7 +123,8 @@ fn copy(
     deadline: Deadline<'_>,
 ) -> Result<(), Halt> {
     let (shape, lookup, tiles) = (source.shape(), source.lookup(), goal.count_ones() as usize);
-    let section = lookup.sections[source.groups.iter().position(|&own| own == goal).unwrap_or(0)];
+    let section = lookup.sections
+        [source.groups.iter().position(|&own| own == goal).expect("it has the group")];
     let orders =
         Vec::from_iter(alike_orders(&vec![0; tiles]).into_iter().filter(|own| own % 8 == 0));
     let bits_with_first_at = |place: u32| {
@@ -129,7 +141,8 @@ fn copy(
         for (row, order) in rows.iter_mut().zip(&orders) {
             let digit = |(place, cell)| cell * strides[(order >> (3 * place)) as usize % 8];
             *row = (1..).zip(members(others)).map(digit).sum();
-            (*row..*row + shape.cells()).step_by(12).for_each(|at| prefetch(entries, at));
+            let lines = (*row..*row + shape.cells()).step_by(ENTRIES_IN_A_LINE);
+            lines.chain([*row + shape.cells() - 1]).for_each(|at| prefetch(entries, at));
         }
         for cell in members(shape.all() & !others) {
             let (occupied, bits) = (others | 1 << cell, &bits[place(others, cell) as usize]);
@@ -149,17 +162,16 @@ fn copy(
 
 impl UnrankedLookup<'_> {
     pub fn spots(&self, group: usize, slot: Slot<Lane>) -> u32 {
-        let lacking = (NO_CELL * FIELDS) & (!0 << (5 * self.sizes[group]));
         let field = |(place, cell)| (cell as u32) << (5 * (slot.order.0 >> (3 * place) & 7));
-        lacking
+        lacking(self.sizes[group])
             | slot.distance().0 << DISTANCE
             | members(slot.occupied.0).enumerate().map(field).sum::<u32>()
     }
 
     #[inline(always)]
     fn digits<L: Lanes>(&self, spots: L) -> L {
-        let (every_other, cells) = (0x01f0_7c1f, self.cells);
-        let pairs = (spots & every_other) + (spots >> 5 & every_other) * cells;
+        let cells = self.cells;
+        let pairs = (spots & EVEN_FIELDS) + (spots >> 5 & EVEN_FIELDS) * cells;
         (pairs & 1023) + ((pairs >> 10 & 1023) + (pairs >> 20) * cells.pow(2)) * cells.pow(2)
     }
 

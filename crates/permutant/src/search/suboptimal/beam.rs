@@ -4,6 +4,7 @@
 use hashbrown::HashSet;
 use rand::Rng;
 
+use super::best::Best;
 use crate::resources::{Quota, Stop};
 
 /// The score of a weight of 1.
@@ -18,11 +19,11 @@ pub(super) trait BeamSpace {
     /// About the steps that it takes to score every move of a state.
     fn work(&self) -> usize;
 
-    /// The layers that may pass with no better score, beyond a third of those so far.
-    fn patience(&self) -> usize;
+    /// The layers that may pass with no better score, where the best came at this `depth`.
+    fn patience(&self, depth: usize) -> usize;
 
-    /// For each move, what it costs beyond the cheapest, as a weight.
-    fn surcharges(&self) -> impl Iterator<Item = f32>;
+    /// For each move: its cost, and the weight of what that is beyond the cheapest.
+    fn costs(&self) -> impl Iterator<Item = (u64, f32)>;
 
     /// Shows `take` the legal moves after `last`, each with what it adds to the score. It may leave out
     /// those that add `bar` or more.
@@ -36,6 +37,14 @@ pub(super) trait BeamSpace {
 
     /// Gives the child's hash. Two states with one hash lose one of them, which a beam may.
     fn make(&self, parent: &[Self::Item], step: u32, child: &mut [Self::Item]) -> u64;
+}
+
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    score: i64,
+    /// The score, and the weight of what its moves cost beyond the cheapest.
+    rank: i64,
+    cost: u64,
 }
 
 /// The states of one depth, the best first.
@@ -68,10 +77,10 @@ impl<T> BeamLayer<'_, T> {
 }
 
 /// Shows `visit` each layer, until it says that it has enough, or the scores have stopped falling. False
-/// if no layer was full, so that a wider beam would do the same.
+/// if no layer was full, so that a wider beam would do the same. Paths that cannot beat `best` are dropped.
 pub(super) fn search<S: BeamSpace>(
     space: &mut S,
-    width: usize,
+    (width, best): (usize, Option<&Best<'_>>),
     rng: &mut impl Rng,
     quota: &mut Quota<'_>,
     mut visit: impl FnMut(&BeamLayer<'_, S::Item>, &mut Quota<'_>) -> Result<bool, Stop>,
@@ -80,21 +89,25 @@ pub(super) fn search<S: BeamSpace>(
     let length = contents.len();
     let mut memory =
         quota.budget.reserve((width * (2 * size_of_val(&contents[..]) + 200)) as u64)?;
-    // For each state: its score, and its rank, which adds what its moves cost beyond the cheapest.
-    let mut scores = vec![(0, 0)];
+    let mut standings = vec![Standing::default()];
     let (mut links, mut seen) = (Vec::<Vec<(u32, u32)>>::new(), HashSet::new());
     let (mut least, mut least_at, mut was_full) = (0, 0, false);
-    let surcharges = Vec::from_iter(space.surcharges().map(|own| (own.min(1e3) * ONE) as i64));
-    while !scores.is_empty() && links.len() < least_at + space.patience() + least_at / 3 {
-        memory.resize(memory.bytes() + 32 * scores.len() as u64)?;
+    let costs =
+        Vec::from_iter(space.costs().map(|(cost, own)| (cost, (own.min(1e3) * ONE) as i64)));
+    while !standings.is_empty() && links.len() < least_at + space.patience(least_at) {
+        let bound = best.map_or(u64::MAX, Best::cost);
+        memory.resize(memory.bytes() + 32 * standings.len() as u64)?;
         let (mut children, mut limit) = (Vec::<(i64, u32, u32)>::new(), i64::MAX >> 9);
         let noise = rng.random::<u64>() | 1;
-        for ((state, &(_, rank)), parent) in contents.chunks(length).zip(&scores).zip(0..) {
+        for ((state, &Standing { rank, cost, .. }), parent) in
+            contents.chunks(length).zip(&standings).zip(0..)
+        {
             quota.spend(work)?;
             let last = links.last().map(|links| links[parent as usize].1);
             space.moves(state, last, limit - rank, |step, change| {
-                let rank = rank + i64::from(change) + surcharges[step as usize];
-                if rank < limit {
+                let (own, surcharge) = costs[step as usize];
+                let rank = rank + i64::from(change) + surcharge;
+                if rank < limit && cost + own < bound {
                     let tie = noise.wrapping_mul(u64::from(parent) << 20 ^ u64::from(step)) >> 56;
                     children.push((rank << 8 | tie as i64, parent, step));
                 }
@@ -106,7 +119,7 @@ pub(super) fn search<S: BeamSpace>(
             }
         }
         children.sort_unstable();
-        let (mut next, mut layer, mut next_scores) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut next, mut layer, mut next_standings) = (Vec::new(), Vec::new(), Vec::new());
         next.reserve_exact(width.min(children.len()) * length);
         for (key, parent, step) in children {
             if layer.len() == width {
@@ -117,15 +130,18 @@ pub(super) fn search<S: BeamSpace>(
             next.resize((layer.len() + 1) * length, S::Item::default());
             let state = &contents[parent as usize * length..][..length];
             if seen.insert(space.make(state, step, &mut next[layer.len() * length..])) {
-                let ((score, rank), own) = (scores[parent as usize], key >> 8);
-                next_scores.push((score + own - rank - surcharges[step as usize], own));
+                let (before, (cost, surcharge), rank) =
+                    (standings[parent as usize], costs[step as usize], key >> 8);
+                let score = before.score + rank - before.rank - surcharge;
+                next_standings.push(Standing { score, rank, cost: before.cost + cost });
                 layer.push((parent, step));
             }
         }
         next.truncate(layer.len() * length);
         links.push(layer);
-        (contents, scores) = (next, next_scores);
-        if let Some(lowest) = scores.iter().map(|own| own.0).min().filter(|&lowest| lowest < least)
+        (contents, standings) = (next, next_standings);
+        if let Some(lowest) =
+            standings.iter().map(|own| own.score).min().filter(|&lowest| lowest < least)
         {
             (least, least_at) = (lowest, links.len());
         }

@@ -1,5 +1,5 @@
-//! A beam on the fields of the general kernel, steered by the pieces' distances. It serves what no other
-//! method takes: puzzles with rules, and boards with several blanks or with other moves too. It may find nothing.
+//! A beam on the fields of the general kernel, steered by the pieces' distances. It comes last for puzzles
+//! with rules, and for boards with several blanks, costs or other moves too. It may find nothing.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -33,7 +33,7 @@ const PATIENCE: usize = 40;
 struct Aim {
     objective: Arc<Objective>,
     start: Vec<u32>,
-    /// `None` if the puzzle is too large for them.
+    /// In moves, or a dear piece would outweigh all others. `None` if the puzzle is too large for them.
     distances: Option<PieceDistances>,
 }
 
@@ -43,8 +43,8 @@ struct FieldSpace<'a> {
     aim: &'a Aim,
     /// The score of each distance. The last serves all beyond it.
     prices: Vec<i32>,
-    /// The weight of a unit of cost: less than it can gain, or dear pieces would never be moved.
-    unit: f32,
+    /// The most that a move is charged: less than it can gain, or dear ones would never be made.
+    surcharge: f32,
     /// A bit for each operator: none, and those that apply.
     sets: [Vec<u64>; 2],
     child: Vec<u32>,
@@ -71,12 +71,10 @@ pub(super) fn solve(
             let goal = Goal::new(vec![pattern.clone()]).with_wildcards(query.goal.wildcards);
             let (objective, encoding) = Objective::of(puzzle, &goal);
             let (operators, objective) = (&operators, Arc::new(objective));
-            let distances = PieceDistances::new(&Subject {
-                operators,
-                objective: &objective,
-                geometry: None,
-                context,
-            });
+            let distances = PieceDistances::by_cost(
+                |_| 1,
+                &Subject { operators, objective: &objective, geometry: None, context },
+            );
             Ok(Aim { start: Objective::fields_of(&encoding, query.start), objective, distances })
         };
         let aims = query.goal.patterns.iter().take(MOST_PATTERNS).map(aim);
@@ -109,14 +107,14 @@ impl<'a> FieldSpace<'a> {
     fn new(puzzle: &'a Puzzle, operators: &'a Operators, aim: &'a Aim, power: f32) -> Self {
         let (mean, most) = aim.distances.as_ref().map_or((1.0, 0), PieceDistances::mean_and_most);
         let price = |distance: u32| (ONE * (distance as f32 / mean).powf(power)).min(1e5) as i32;
-        let unit = aim.distances.as_ref().map_or(0.0, |own| 0.5 * own.parts as f32 / mean);
+        let surcharge = aim.distances.as_ref().map_or(0.0, |own| 0.5 * own.parts as f32 / mean);
         let sets = [(); 2].map(|()| vec![0; operators.words()]);
         Self {
             puzzle,
             operators,
             aim,
             prices: (0..=most).map(price).collect(),
-            unit,
+            surcharge,
             sets,
             child: Vec::new(),
         }
@@ -124,17 +122,15 @@ impl<'a> FieldSpace<'a> {
 
     /// Whether a wider beam might do better.
     fn run(mut self, width: usize, best: &Best<'_>, quota: &mut Quota<'_>) -> Result<bool, Stop> {
-        let (Self { operators, aim, .. }, rng) =
-            (&self, &mut ChaCha8Rng::seed_from_u64(width as u64));
-        let (operators, objective, least_cost) =
-            (*operators, &*aim.objective, self.puzzle.least_cost());
+        let (operators, objective) = (self.operators, &*self.aim.objective);
+        let rng = &mut ChaCha8Rng::seed_from_u64(width as u64);
         let visit = |layer: &BeamLayer<'_, u32>, _: &mut Quota<'_>| {
             for (state, _) in layer.states().filter(|own| objective.accepts(own.1)) {
                 best.offer(layer.path(state).map(|step| operators.all[step as usize].id).collect());
             }
-            Ok((layer.depth() as u64 + 1) * least_cost >= best.cost())
+            Ok(false)
         };
-        beam::search(&mut self, width, rng, quota, visit)
+        beam::search(&mut self, (width, Some(best)), rng, quota, visit)
     }
 
     #[inline]
@@ -159,13 +155,15 @@ impl BeamSpace for FieldSpace<'_> {
             + turns.map(|own| 4 * own.transform.changes().len() + 20).sum::<usize>()
     }
 
-    fn patience(&self) -> usize {
-        PATIENCE
+    fn patience(&self, depth: usize) -> usize {
+        depth + PATIENCE
     }
 
-    fn surcharges(&self) -> impl Iterator<Item = f32> {
-        let least = self.operators.all.iter().map(|own| own.cost).min().unwrap_or(1);
-        self.operators.all.iter().map(move |own| (own.cost - least) as f32 * self.unit)
+    fn costs(&self) -> impl Iterator<Item = (u64, f32)> {
+        let Operators { all, unit, .. } = self.operators;
+        let least = all.iter().map(|own| own.cost).min().unwrap_or(1) as f32;
+        let surcharge = move |cost: u32| self.surcharge * (1.0 - least / cost as f32);
+        all.iter().map(move |own| (u64::from(own.cost) * unit, surcharge(own.cost)))
     }
 
     fn moves(
@@ -179,8 +177,8 @@ impl BeamSpace for FieldSpace<'_> {
             (&*self.aim.objective, &self.operators.all, &mut self.sets);
         self.operators.applicable(objective, state, none, open);
         state.clone_into(&mut self.child);
-        let (successions, has_rules) =
-            (self.puzzle.successions(), !self.puzzle.capabilities().is_free);
+        let (successions, is_free) =
+            (self.puzzle.successions(), self.puzzle.capabilities().is_free);
         for (number, &word) in self.sets[1].iter().enumerate() {
             for index in members(word).map(|bit| 64 * number + bit) {
                 let (operator, changes) = (&all[index], all[index].transform.changes());
@@ -194,7 +192,7 @@ impl BeamSpace for FieldSpace<'_> {
                             successions.allows(all[last as usize].id, operator.id)
                         })
                 };
-                if i64::from(change) < bar && (!has_rules || is_legal()) {
+                if i64::from(change) < bar && (is_free || is_legal()) {
                     take(index as u32, change);
                 }
                 changes.iter().for_each(|own| self.child[own.to] = state[own.to]);

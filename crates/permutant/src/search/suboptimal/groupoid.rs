@@ -74,7 +74,7 @@ impl GroupoidSolver {
         }));
         quota.spend(300 * short.len())?;
         short.cold_sort_by_key(|moves| puzzle.cost(moves));
-        let random = (0..RANDOM_LOOPS).map(|_| {
+        let mut random = (0..RANDOM_LOOPS).map(|_| {
             let (mut node, mut moves) = (0, Vec::new());
             for _ in 0..RANDOM_MOVES {
                 let Some(edge) = graph.edges[node].iter().filter(leads_back).choose(rng) else {
@@ -89,8 +89,9 @@ impl GroupoidSolver {
             (&puzzle.pieces().cell_orientations, Vec::new(), Vec::<Generator>::new());
         let mut add = |moves: Vec<Move>, most: usize| {
             if loops.len() >= most {
-                return;
+                return Ok(());
             }
+            quota.spend(moves.len() * 20 * puzzle.cells())?;
             let mut actions =
                 moves.iter().filter_map(|step| match &puzzle.moves().rules[step.index()].action {
                     Action::Permute(transform) => Some(transform),
@@ -110,9 +111,11 @@ impl GroupoidSolver {
                 });
                 loops.push(moves);
             }
+            Ok::<_, Stop>(())
         };
-        short.into_iter().for_each(|moves| add(moves, SHORT_LOOPS + puzzle.search_moves().len()));
-        random.for_each(|moves| add(moves, usize::MAX));
+        let most = SHORT_LOOPS + puzzle.search_moves().len();
+        short.into_iter().try_for_each(|moves| add(moves, most))?;
+        random.try_for_each(|moves| add(moves, usize::MAX))?;
         let edited = puzzle.edited(|setup| {
             *setup = crate::puzzle::setup::Setup {
                 name: format!("{}, in one shape", setup.name),
@@ -140,7 +143,7 @@ impl GroupoidSolver {
         self.latest.try_lock().is_ok_and(|latest| latest.is_some())
     }
 
-    /// A board counts as having too many.
+    /// That is also true of a board, whose shapes are never listed.
     pub fn has_too_many_shapes(&self) -> bool {
         self.has_too_many.load(Relaxed)
     }

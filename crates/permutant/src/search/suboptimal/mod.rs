@@ -62,8 +62,8 @@ impl Suboptimal {
         self.slides.get_or_init(engine).as_ref()
     }
 
-    /// Unless two phases serve, it leaves a part of the time to a beam. It says if it could have
-    /// used more.
+    /// By two phases; or else in the group of a shape or without the rules, and then by a beam. It says if it
+    /// could have used more time.
     fn under_rules(&self, query: Query<'_>, best: &Best<'_>, improves: bool) -> Result<(), Halt> {
         let quota = &mut Quota::new(u64::MAX, &self.context.budget, query.deadline);
         match self.two_phase.solve(&self.puzzle, query, (best, improves), quota) {
@@ -82,7 +82,7 @@ impl Suboptimal {
             && let Some(relaxed) =
                 self.relaxed.get_or_init(|| Relaxation::new(&self.puzzle, &self.context))
         {
-            first = first.and(relaxed.solve(share(3), best, improves));
+            first = first.and(relaxed.solve(share(2), best, improves));
         }
         field_beam::solve(&self.puzzle, &self.context, query, best, improves).and(first)
     }

@@ -131,14 +131,16 @@ impl Holding<Split> {
         context: &Context,
         deadline: Deadline<'_>,
     ) -> Result<(), Halt> {
-        let TableTiers { policy, above, current, .. } = &*self.tiers;
+        let TableTiers { policy, above, current, threshold, .. } = &*self.tiers;
         let is_wanted = |set: &TableSet<Split>| set.len() > 1 && set[0].unranked.get().is_none();
         let Some(set) = self.tiers.current().filter(is_wanted) else { return Ok(()) };
         let Some(bytes) = UnrankedTables::bytes(&set) else { return Ok(()) };
         let offer = Offer { cost: UNRANKED.cost * bytes as f64, ..UNRANKED };
         let prospect = policy.prospect(demand.times(self.share.0));
         let is_due = || {
-            lock(current).strength == self.strength
+            // They would leave no memory for a higher tier.
+            threshold.load(Relaxed) == u64::MAX
+                && lock(current).strength == self.strength
                 && prospect.pays_for(offer)
                 && context.budget.allows(bytes)
         };

@@ -16,11 +16,12 @@ use crate::search::suboptimal::beam;
 use crate::search::suboptimal::best::Best;
 
 pub(super) const NARROW: usize = 2;
+const GROWTH: f64 = 4.0;
 /// With fewer places in each orbit, cycles are soon found, and the portfolio has these beams too.
 const LEAST_ORBIT: usize = 25;
 
 impl GroupSolver {
-    /// Whether a narrow beam solves the input. Wider ones then follow, up to a width of `most`.
+    /// Whether a narrow beam reaches the first pattern of the goal. Wider ones then follow, up to a width of `most`.
     pub(super) fn by_beams_alone(
         &self,
         basis: &Arc<Basis>,
@@ -59,7 +60,7 @@ fn widen(
     let (rng, mut width) = (&mut ChaCha8Rng::seed_from_u64(best.cost()), NARROW);
     while width <= most && !best.is_optimal() {
         let (began, mut is_solved) = (quota.deadline.elapsed(), false);
-        beam::search(scorer, width, rng, quota, |layer, quota| {
+        beam::search(scorer, (width, None), rng, quota, |layer, quota| {
             quota.spend(8 * basis.alphabet.places)?;
             let solved = elements(basis, layer)
                 .take(4)
@@ -72,7 +73,9 @@ fn widen(
             return Ok(false);
         }
         let times = quota.deadline.remaining().div_duration_f64(quota.deadline.elapsed() - began);
-        width = (width as f64 * if times < 20.0 { (0.8 * times).max(1.0) } else { 4.0 }) as usize;
+        // The last beam takes most of the time that is left.
+        let growth = if times < GROWTH * (GROWTH + 1.0) { (0.8 * times).max(1.0) } else { GROWTH };
+        width = (width as f64 * growth) as usize;
     }
     Ok(true)
 }

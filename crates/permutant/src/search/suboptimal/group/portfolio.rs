@@ -134,7 +134,7 @@ impl Portfolio<'_> {
             .reserve((width * (4 * alphabet.places + 100 * places.spans.len() + 100)) as u64);
         let searched = for_drafts
             .map_err(Stop::from)
-            .and_then(|_memory| beam::search(scorer, width, rng, quota, gather));
+            .and_then(|_memory| beam::search(scorer, (width, None), rng, quota, gather));
         entrant.last = match searched {
             // The next beam is then narrower.
             Err(Stop::Halted(Halt::Memory)) => Some((width / 4, time.as_secs_f64())),

@@ -317,12 +317,16 @@ impl BeamSpace for Scorer<'_> {
     }
 
     /// With few moves, it takes many to get anywhere.
-    fn patience(&self) -> usize {
-        6 + 120 / self.basis.alphabet.plain + self.frame.as_ref().map_or(0, RotatingFrame::order)
+    fn patience(&self, depth: usize) -> usize {
+        depth / 3
+            + 6
+            + 120 / self.basis.alphabet.plain
+            + self.frame.as_ref().map_or(0, RotatingFrame::order)
     }
 
-    fn surcharges(&self) -> impl Iterator<Item = f32> {
-        self.basis.alphabet.infos.iter().map(|info| info.cost as f32 / self.basis.unit as f32 - 1.0)
+    fn costs(&self) -> impl Iterator<Item = (u64, f32)> {
+        let Basis { alphabet, unit, .. } = self.basis;
+        alphabet.infos.iter().map(|info| (info.cost, info.cost as f32 / *unit as f32 - 1.0))
     }
 
     #[inline]

@@ -32,7 +32,7 @@ pub(in crate::search::ida::sliding) trait TableReader<const G: usize> {
         slide: [L; 2],
     );
 
-    /// Follows [`TableReader::send`] for all `count` nodes.
+    /// Makes the reads that all `count` nodes need between the two, once every vector has been sent.
     fn relay<L: Lanes>(&self, probes: &mut Probes, count: usize);
 
     /// Ends them. Gives 1 where the sum of the distances rose, and 0 where it fell.
@@ -67,7 +67,7 @@ const BYTE: usize = 0;
 const TEST: usize = 1;
 /// The rest of a [`Lead`], if it waits for its cohort first.
 const ROW: usize = 2;
-const BLANK: usize = 3;
+const BLANK_CELL: usize = 3;
 const STRIDE: usize = 4;
 
 #[inline(always)]
@@ -99,7 +99,7 @@ impl<const G: usize> TableReader<G> for BorrowedTables<'_> {
             return ask(self, probes, at, lead);
         }
         probes.set(BYTE, at, lead.first.byte);
-        probes.set(BLANK, at, lead.blank);
+        probes.set(BLANK_CELL, at, lead.blank);
         probes.set(STRIDE, at, lead.bytes_per_cohort);
         probes.set(ROW, at, lead.row).iter().for_each(|&row| self.prefetch_row(row));
     }
@@ -113,7 +113,7 @@ impl<const G: usize> TableReader<G> for BorrowedTables<'_> {
             let lead = Lead {
                 first: EntryAddress { byte: probes.get(BYTE, at), test: L::splat(0) },
                 row: probes.get(ROW, at),
-                blank: probes.get(BLANK, at),
+                blank: probes.get(BLANK_CELL, at),
                 bytes_per_cohort: probes.get(STRIDE, at),
             };
             ask(self, probes, at, lead);
