@@ -8,8 +8,6 @@ use crate::perm::{Change, Transform, members};
 use crate::puzzle::{Action, Board, Goal, Move, Puzzle, State};
 use crate::resources::{Budget, Halt, Reservation};
 
-/// The most that a move may cost, in multiples of the greatest number that divides all costs.
-const MOST_UNITS: u32 = 10_000;
 /// What an operator takes apart from its changes, with its entries in the lists of a search.
 const OPERATOR_BYTES: usize = 128;
 
@@ -80,12 +78,7 @@ impl Operators {
             return Ok(Err(super::graph::NOT_CELLWISE));
         }
         let costs = puzzle.moves().searched().map(|(_, rule)| rule.cost);
-        let unit = costs.clone().reduce(|a, b| a.gcd(&b)).unwrap_or(1);
-        if costs.max().is_none_or(|most| most / unit > MOST_UNITS) {
-            return Ok(Err(
-                "the costs of its moves may be at most 10,000 times their common divisor",
-            ));
-        }
+        let unit = costs.reduce(|a, b| a.gcd(&b)).unwrap_or(1);
         let (mut all, mut memory) = (Vec::new(), budget.reserve(0)?);
         for (id, rule) in puzzle.moves().searched() {
             let cost = rule.cost / unit;

@@ -34,6 +34,8 @@ const MOST_CHOICES: usize = 200;
 const MOST_WEAK: usize = 4;
 /// Under a strong heuristic, the last round mostly ends early, so forecasts are low. One that overruns pauses.
 const MOST_GROWTH: f64 = 2.5;
+/// The most that a move may cost, in multiples of the greatest number that divides all costs.
+const MOST_UNITS: u32 = 10_000;
 /// Making a child and entering it, apart from its cells and its heuristics.
 const NODE_STEPS: u64 = 20;
 
@@ -127,7 +129,14 @@ impl General {
 
     fn compiled(&self) -> Result<Result<&Compiled, &'static str>, Halt> {
         if self.compiled.get().is_none() {
-            let compiled = Operators::of(&self.puzzle, &self.context.budget)?.map(|operators| {
+            let operators = Operators::of(&self.puzzle, &self.context.budget)?.and_then(|own| {
+                let fits =
+                    own.all.iter().map(|own| own.cost).max().is_some_and(|most| most <= MOST_UNITS);
+                fits.then_some(own).ok_or(
+                    "the costs of its moves may be at most 10,000 times their common divisor",
+                )
+            });
+            let compiled = operators.map(|operators| {
                 let costs = Vec::from_iter(operators.all.iter().map(|operator| operator.cost));
                 let node_steps = NODE_STEPS + (self.puzzle.cells() / 8 + operators.words()) as u64;
                 let growth = (self.puzzle.choices() - 1.0).clamp(2.0, MOST_GROWTH);
