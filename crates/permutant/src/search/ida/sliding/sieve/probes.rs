@@ -22,7 +22,7 @@ pub(in crate::search::ida::sliding) trait TableReader<const G: usize> {
     /// What those hold for one node.
     fn columns(&self, slots: [Slot<Lane>; G]) -> impl Iterator<Item = u32>;
 
-    /// Begins the slides of the vector `at`, from one cell to another, and asks for their entries.
+    /// Begins the slides of the vector `at`, from one cell to another.
     fn send<L: Lanes>(
         &self,
         probes: &mut Probes,
@@ -165,15 +165,15 @@ impl<const G: usize> TableReader<G> for UnrankedLookup<'_> {
         let Slid { group, spots, index } = self.slide(all, from, to);
         probes.set(GROUP, at, group);
         probes.set(SPOTS, at, spots);
-        probes
-            .set(ENTRY, at, index)
-            .iter()
-            .for_each(|&index| prefetch(self.entries, index as usize));
+        probes.set(ENTRY, at, index);
     }
 
     #[inline(always)]
     fn relay<L: Lanes>(&self, probes: &mut Probes, count: usize) {
-        for entry in &mut probes.0[ENTRY][..count] {
+        // Prefetches among other work would hold that up, as they wait for their addresses to be translated.
+        let entries = &mut probes.0[ENTRY][..count];
+        entries.iter().for_each(|&index| prefetch(self.entries, index as usize));
+        for entry in entries {
             *entry = self.entries[*entry as usize];
         }
     }
