@@ -133,3 +133,15 @@ fn moves_that_commute_are_solved_by_linear_algebra() {
     assert_eq!((&answer["length"], &answer["stats"]["engine"]), (&2.into(), &"linear".into()));
     sandbox.run("solve lrx:5 moves:X --engine linear").exits(2).complains("all commute");
 }
+
+#[test]
+fn inputs_that_end_in_their_first_passes_earn_tables() {
+    let pairs = (1..=16).flat_map(|a| [(a, a + 1), (a, a + 4)]);
+    let swaps = pairs.filter(|&(a, b)| b <= 16 && (b == a + 4 || a % 4 > 0));
+    let swaps: String = swaps.map(|(a, b)| format!("s{a}t{b}x = '({a} {b})'\n")).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", format!("[moves]\n{swaps}"));
+    sandbox.write("states", "9 12 6 13 15 11 16 1 8 7 2 10 14 5 4 3\n".repeat(20));
+    let line = "solve grid.toml --file states --length --engine ida-general --threads 1 --explain";
+    sandbox.run(line).exits(0).complains("got additive tables");
+}

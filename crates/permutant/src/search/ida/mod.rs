@@ -159,6 +159,8 @@ struct Ida<'a, K> {
     is_last: bool,
     /// The bound at which larger tables last lacked memory. That round makes do with those it has.
     cramped_at: Option<u32>,
+    /// Whether it has thought of tables since it began to search. Before that, it can wait for none.
+    has_asked: bool,
     /// The kernel's spending when it last improved.
     spending: u64,
     /// Its count of finished inputs when it was set up.
@@ -215,6 +217,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             passes: None,
             is_last,
             cramped_at,
+            has_asked: false,
             spending: 0,
             finished: 0,
         }
@@ -279,7 +282,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
     fn improve(&mut self, kernel: &mut K, deadline: Deadline<'_>) -> Result<(), Halt> {
         let next = self.next(kernel.units());
         let improved = kernel.improve(self.demand(kernel, deadline), deadline);
-        self.spending = kernel.spending();
+        (self.spending, self.has_asked) = (kernel.spending(), self.spent > 0.0);
         if let Ok(Some(share)) = improved {
             let growth = self.most_growth(kernel.units()).powf(self.steepness);
             self.last.1 = next.times(share / growth);
@@ -409,6 +412,10 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         deadline: Deadline<'_>,
         quota: u64,
     ) -> Result<Step, Halt> {
+        // A batch whose inputs all end in their first passes would never get a table.
+        if self.passes.is_some() && !self.has_asked {
+            self.improve(kernel, deadline)?;
+        }
         if self.passes.is_some()
             && self.raise_bound(kernel, deadline)?
             && let Some(passes) = self.passes.take()

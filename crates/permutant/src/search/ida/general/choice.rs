@@ -176,11 +176,7 @@ impl HeuristicChoice {
             });
             match bought {
                 Ok(true) => {}
-                // Larger groups may hold what these miss, but that is less likely now.
-                Ok(false) => {
-                    upgrades.retain(|other| other.size > upgrade.size);
-                    upgrades.iter_mut().for_each(|other| other.saving /= 2.0);
-                }
+                Ok(false) => upgrades.clear(),
                 Err(Halt::Memory) => upgrades.retain(|other| other.size < upgrade.size),
                 Err(halt) => return Err(halt),
             }
