@@ -31,7 +31,7 @@ impl Run {
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let program = command.get_program().display().to_string();
 
-        let start = Instant::now();
+        let start = begin();
         let ended = command.spawn().with_context(|| format!("cannot run {program}"))?.wait4()?;
         let seconds = start.elapsed().as_secs_f64();
 
@@ -43,7 +43,7 @@ impl Run {
 
     /// With no input, and whatever its exit status. It is killed after `limit`, and gives `None`.
     pub fn within(command: &mut Command, limit: Duration) -> Result<Option<Self>> {
-        let start = Instant::now();
+        let start = begin();
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
         let (stdout, (sender, printed)) =
             (child.stdout.take().context("no pipe")?, mpsc::channel());
@@ -91,6 +91,12 @@ impl Run {
     pub fn lines(&self) -> Vec<String> {
         self.output.lines().map(|line| line.trim().to_owned()).collect()
     }
+}
+
+/// Starts the clock for a child. On Linux its peak memory starts from ours, so that is reset first.
+fn begin() -> Instant {
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
+    Instant::now()
 }
 
 fn text_of(mut file: std::fs::File) -> Result<String> {

@@ -213,7 +213,7 @@ fn completed(pairs: &[PointPair], moves: &[Vec<u16>], most: usize, tries: usize)
     let kept = |&pair: &PointPair| {
         moves.iter().filter(|step| taken.contains(&pair_image(step, pair))).count()
     };
-    by_partings.sort_by_cached_key(kept);
+    by_partings.cold_sort_by_key(kept);
     let barred = by_partings.into_iter().take(tries).map(Some).chain([None]);
     let all = barred.flat_map(|barred| {
         [false, true].map(|is_fixed_first| {

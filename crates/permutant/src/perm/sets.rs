@@ -16,6 +16,7 @@ pub(crate) fn members<T: PrimInt + WrappingSub>(mut set: T) -> impl Iterator<Ite
 pub(crate) struct DisjointSets(pub Vec<u32>);
 
 impl DisjointSets {
+    #[inline]
     pub fn least(&mut self, mut member: usize) -> usize {
         let parents = &mut self.0;
         while parents[member] as usize != member {
@@ -25,6 +26,7 @@ impl DisjointSets {
         member
     }
 
+    #[inline]
     pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.least(a), self.least(b));
         self.0[a.max(b)] = a.min(b) as u32;

@@ -7,9 +7,8 @@ use std::cmp::Ordering;
 pub(crate) trait ColdSort<T> {
     fn cold_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
 
-    fn cold_sort_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
-        self.cold_sort_by(|a, b| key(a).cmp(&key(b)));
-    }
+    /// Each key is worked out once.
+    fn cold_sort_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
 
     fn cold_sort(&mut self)
     where
@@ -22,6 +21,12 @@ pub(crate) trait ColdSort<T> {
 impl<T> ColdSort<T> for [T] {
     fn cold_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
         let sources = sorted_indices(self.len(), &|a, b| compare(&self[a], &self[b]));
+        rearrange(sources, &mut |a, b| self.swap(a, b));
+    }
+
+    fn cold_sort_by_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        let keys = Vec::from_iter(self.iter().map(key));
+        let sources = sorted_indices(self.len(), &|a, b| keys[a].cmp(&keys[b]));
         rearrange(sources, &mut |a, b| self.swap(a, b));
     }
 }

@@ -133,6 +133,12 @@ impl<'a> Deadline<'a> {
         }
     }
 
+    /// The same deadline, but with at least `time` left by the clock.
+    pub fn at_least(&self, time: Duration) -> Self {
+        let is_short = self.clock_left().is_some_and(|left| left < time);
+        Self { end: if is_short { Instant::now().checked_add(time) } else { self.end }, ..*self }
+    }
+
     /// The same deadline, but for no solution that costs more than `cost`.
     pub fn up_to(&self, cost: u64) -> Self {
         Self { most_cost: cost.min(self.most_cost), ..*self }

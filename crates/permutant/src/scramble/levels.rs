@@ -8,6 +8,7 @@ use super::dealer::{Dealer, Scramble};
 use super::listing::{ListingAttempt, StateListing, no_level, none_there};
 use super::sampler::Sampler;
 use crate::error::{Error, ErrorKind, Result};
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Piece, Puzzle, State, Want};
 use crate::resources::{Deadline, Halt};
 use crate::space::graph::{self, Discs, arrangements};
@@ -276,7 +277,7 @@ fn changed(puzzle: &Puzzle, state: State, rng: &mut impl Rng) -> State {
         let place = |piece: &Piece| {
             (piece.label == stacks.empty, std::cmp::Reverse(sizes[usize::from(piece.label)]))
         };
-        stacks.cells.iter().for_each(|cells| next.pieces[cells.clone()].sort_by_key(place));
+        stacks.cells.iter().for_each(|cells| next.pieces[cells.clone()].cold_sort_by_key(place));
     } else {
         let [one, other] = [(); 2].map(|()| rng.random_range(0..puzzle.cells()));
         if puzzle.stacks().is_some_and(|stacks| {

@@ -2,7 +2,7 @@
 
 use super::encoding::Alphabet;
 use super::fields::{Fields, Spot};
-use crate::perm::{Transform, add_twists};
+use crate::perm::{ColdSort, Transform, add_twists};
 use crate::puzzle::{Action, Board, Direction, Move, MoveRule, Puzzle};
 use crate::resources::Halt;
 
@@ -142,7 +142,7 @@ impl Shuffle {
                 })
                 .collect();
         let route = |run: &RotationRun| (run.to, run.from, run.rotation);
-        runs.sort_unstable_by_key(route);
+        runs.cold_sort_by_key(route);
         runs.dedup_by(|run, kept| {
             let alike = route(run) == route(kept);
             if alike {

@@ -8,6 +8,7 @@ use crate::bfs::census::miscount;
 use crate::bfs::slabs::{Cut, SlabContext, SlabMethod, Stepper, compared};
 use crate::error::Result;
 use crate::options::Context;
+use crate::perm::ColdSort;
 use crate::puzzle::State;
 use crate::resources::{Activity, Deadline, Halt, Quota, Stop, Threads};
 use crate::runtime::CpuLevel;
@@ -169,7 +170,7 @@ impl SlabMethod for DenseCount {
 pub(super) fn class_of(state: Vec<Code>, symmetries: &[SlotSymmetry]) -> Vec<Vec<Code>> {
     let mut class: Vec<_> = symmetries.iter().map(|symmetry| symmetry.image(&state)).collect();
     class.push(state);
-    class.sort_unstable();
+    class.cold_sort();
     class.dedup();
     class
 }

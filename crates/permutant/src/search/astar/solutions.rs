@@ -3,6 +3,7 @@
 
 use super::frontier::{NO_PARENT, gather};
 use super::search::Search;
+use crate::perm::ColdSort;
 use crate::puzzle::{Move, Puzzle, State};
 use crate::resources::{Budget, Halt};
 use crate::search::Query;
@@ -98,7 +99,7 @@ impl Search<'_> {
                         .filter(|(step, node)| self.leads_on(node, spent + puzzle.cost(&[*step])))
                         .map(|own| own.0),
                 );
-                moves.sort_unstable_by(|a, b| b.cmp(a));
+                moves.cold_sort_by(|a, b| b.cmp(a));
                 // One solution needs no way back.
                 pending.truncate(if most > 1 { usize::MAX } else { 0 });
                 pending.push((path.len(), state, spent, moves));

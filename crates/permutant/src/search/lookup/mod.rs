@@ -28,6 +28,7 @@ use crate::analysis::{Anatomy, Skeleton, Structure, Verdict};
 use crate::bfs::{Dense, shape};
 use crate::error::Result;
 use crate::options::{Context, Engine};
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Puzzle, State, Want};
 use crate::resources::{Deadline, Halt, Quota, Stop};
 use crate::runtime::lock;
@@ -192,7 +193,7 @@ impl Lookup {
                 let mut slots = lock(&self.slots);
                 find(&slots).unwrap_or_else(|| {
                     if slots.len() == MOST_SLOTS {
-                        slots.sort_by_cached_key(|slot| slot.policy.inputs() as u64);
+                        slots.cold_sort_by_key(|slot| slot.policy.inputs() as u64);
                         slots.remove(0);
                     }
                     let (spent, store) = (self.unbooked.swap(0, Relaxed), &self.context.store);

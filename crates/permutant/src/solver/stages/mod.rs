@@ -20,6 +20,7 @@ use super::{Outcome, Solver, Stage, Status};
 use crate::analysis::{Structure, Verdict};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Wanted;
+use crate::perm::ColdSort;
 use crate::puzzle::{Goal, Move, State};
 use crate::resources::{Deadline, Halt, Reservation};
 use crate::search::{Query, bytes_of};
@@ -272,7 +273,7 @@ pub(super) fn answer(
     let cost = |(moves, stages): &(Vec<Move>, Vec<Stage>)| {
         stages.iter().map(|own| puzzle.cost(&moves[own.moves.clone()])).sum::<u64>()
     };
-    solutions.sort_by_cached_key(cost);
+    solutions.cold_sort_by_key(cost);
     let (lower_bound, cheapest) =
         (route.lower_bound(so_far.first_bound), solutions.first().map(cost));
     let (number, halt) =

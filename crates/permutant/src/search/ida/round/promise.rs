@@ -1,6 +1,7 @@
 //! Orders the parts of a round by how near they came to the goal in the round before (Powley and Korf,
 //! 1991). A solution's first moves were searched then too, and mostly went further than others.
 
+use crate::perm::ColdSort;
 use std::collections::BTreeMap;
 
 use super::Subtree;
@@ -30,7 +31,7 @@ impl Promises {
     pub fn order(&self, parts: &mut [Subtree]) {
         let is_within = |a: &Subtree, b: &Subtree| a.0 == b.0 && a.1.starts_with(&b.1);
         // The last round may have been cut more finely, or less.
-        parts.sort_by_cached_key(|part| {
+        parts.cold_sort_by_key(|part| {
             let finer = self.last.range(part.clone()..).take_while(|own| is_within(own.0, part));
             let coarser =
                 self.last.range(..part.clone()).next_back().filter(|own| is_within(part, own.0));

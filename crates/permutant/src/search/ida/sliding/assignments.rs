@@ -3,7 +3,7 @@
 //! there are too many, the tables must know which tiles are alike.
 
 use crate::analysis::SlidingBoard;
-use crate::perm::log_factorial;
+use crate::perm::{ColdSort, log_factorial};
 use crate::puzzle::Label;
 
 /// For each label, how many cells want it.
@@ -35,7 +35,7 @@ pub(super) fn kinds(board: &SlidingBoard, wants: &[Option<Label>]) -> Option<Vec
     let like = |want| (0..wants.len()).filter(|&c| wants[c] == want).map(|cell| 1 << cell).sum();
     let mut sets: Vec<u32> = wants.iter().map(|&want| like(want)).collect();
     sets.retain(|set| set.count_ones() > 1);
-    sets.sort_unstable();
+    sets.cold_sort();
     sets.dedup();
     labels.all(|(info, wanted)| wanted == 0 || wanted == info.count).then_some(sets)
 }

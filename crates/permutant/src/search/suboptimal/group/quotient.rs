@@ -62,7 +62,7 @@ impl Quotient {
         // The pieces of a block come together, so that a word which changes few blocks serves many levels.
         let mut order = Vec::from_iter(spots.len() as u32..degree as u32);
         let mut rest = identity(spots.len());
-        rest.sort_by_cached_key(|spot| {
+        rest.cold_sort_by_key(|spot| {
             Vec::from_iter((0..blocks.len()).filter(|&at| blocks[at].contains(spot)))
         });
         order.extend(rest);
@@ -121,7 +121,7 @@ impl Quotient {
         let order = |quota: &mut Quota<'_>| {
             quota.spend(4 * self.spots.len() * self.spots.len())?;
             let mut order = identity(self.spots.len());
-            order.sort_by_cached_key(|&to| {
+            order.cold_sort_by_key(|&to| {
                 let kin = || {
                     (0..self.spots.len())
                         .filter(|&from| self.spots[from].0 == self.spots[to as usize].0)

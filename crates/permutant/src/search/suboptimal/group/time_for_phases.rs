@@ -11,6 +11,7 @@ use super::phases::{PhaseSearch, Phases, TableSize};
 use super::{GroupSolver, MOST_TARGETS, unless_spent};
 use crate::options::USUAL_TIME;
 use crate::resources::{Halt, Stop};
+use crate::runtime::IS_BARE;
 use crate::search::Query;
 
 /// The portfolio gets one part in this many to show what it can do, before phases have a turn.
@@ -21,6 +22,8 @@ const TABLE_SHARE: f64 = 0.6;
 const LEAST_RUN: Duration = Duration::from_millis(30);
 /// A shorter one could barely load a draft of the largest tables.
 const LONG_RUN: Duration = Duration::from_secs(4);
+/// Without threads, tables may overrun the time. A search follows all the same, or the wait would be lost.
+const AFTER_AN_OVERRUN: Duration = Duration::from_millis(250);
 
 /// For each power of two of microseconds, whether phases find enough solutions in that time to be worth it.
 #[derive(Debug, Default)]
@@ -124,10 +127,13 @@ impl GroupSolver {
         query: Query<'_>,
         best: &Best<'_>,
     ) -> Result<(), Stop> {
-        let (Query { goal, deadline, .. }, alphabet) = (query, &basis.alphabet);
-        let looks = basis.places.looks(&goal.patterns[0]);
+        let (Query { goal, mut deadline, .. }, alphabet) = (query, &basis.alphabet);
+        let (looks, time) = (basis.places.looks(&goal.patterns[0]), deadline.remaining());
         let phases = self.best_phases(basis, &looks, query, best)?;
         let Some(phases) = phases.filter(|phases| phases.count() > 0) else { return Ok(()) };
+        if IS_BARE && deadline.remaining() < time / 3 {
+            deadline = deadline.at_least(AFTER_AN_OVERRUN);
+        }
         (0..phases.count()).for_each(|number| deadline.explain(|| phases.describe(basis, number)));
         let words = match best.moves().filter(|_| goal.patterns.len() == 1) {
             Some(moves) => vec![(

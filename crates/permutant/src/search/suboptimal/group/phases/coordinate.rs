@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::super::element::scatter;
-use super::subgroups::{StepSet, StepSpace, Subgroup};
+use super::subgroups::{SAMPLES, StepSet, StepSpace, Subgroup};
+use crate::bfs::StateSet;
 use crate::perm::{Chain, members};
 use crate::resources::{Halt, Quota, Stop};
 
@@ -12,6 +13,8 @@ use crate::resources::{Halt, Quota, Stop};
 const MOST_VALUES: usize = 1 << 23;
 /// So many equal pairs among the samples tell a size to within a tenth.
 const ENOUGH_PAIRS: u32 = 200;
+/// The values whose successors are looked up together.
+const BATCH: usize = 32;
 
 /// Some pieces, each with a colour. Those of one colour are not told apart.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,7 +91,7 @@ impl Coordinate {
 
     /// About the binary logarithm of the values that `group` gives it, by how often samples agree.
     pub fn bits(&self, group: &Subgroup, quota: &mut Quota<'_>) -> Result<f64, Stop> {
-        let (mut counts, mut places) = (HashMap::<u64, u32>::new(), Vec::new());
+        let (mut counts, mut places) = (HashMap::<u64, u32>::with_capacity(SAMPLES), Vec::new());
         let (mut taken, mut pairs) = (0, 0);
         for sample in group.samples() {
             places.clear();
@@ -115,47 +118,48 @@ impl Coordinate {
     ) -> Result<(), Stop> {
         let (steps, width) = (Vec::from_iter(members(set)), self.pieces.len());
         let mut states = Vec::from_iter(self.pieces.iter().map(|piece| piece.0));
-        let (mut values, mut moved) =
-            (HashMap::<u64, u32>::from([(self.key(&mut states), 0)]), states.clone());
-        let (mut memory, mut value, mut keys) = (quota.budget.reserve(0)?, 0, Vec::new());
-        while value < values.len() {
-            let is_known = value * steps.len() < body.len();
-            if !is_known {
-                let waiting = if values.len() > 1 << 17 { 30 } else { 0 };
-                quota.spend(steps.len() * (self.steps_for_a_key() + waiting))?;
+        let (mut values, mut keys) = (StateSet::new(1, quota.budget)?, vec![self.key(&mut states)]);
+        // Moves the last state, and gives its key.
+        let advance = |all: &mut Vec<u8>, step: usize| {
+            let start = all.len() - width;
+            space.steps[step].apply(&mut all[start..]);
+            self.key(&mut all[start..])
+        };
+        for (at, &value) in body.iter().enumerate() {
+            if value as usize == keys.len() {
+                states.extend_from_within(at / steps.len() * width..(at / steps.len() + 1) * width);
+                keys.push(advance(&mut states, steps[at % steps.len()]));
+                if value % 4096 == 0 {
+                    quota.deadline.check()?;
+                }
             }
-            if value % 1024 == 0 {
-                quota.deadline.check()?;
-                let each = 8 * steps.len() + 2 * width + 60;
-                memory.resize((each * (values.len() + 1024 * steps.len())) as u64)?;
-            }
+        }
+        values.insert_all(&keys, quota.deadline)?;
+        let (mut memory, mut moved) = (quota.budget.reserve(0)?, Vec::new());
+        while body.len() < values.len() * steps.len() {
+            let (known, first) = (body.len(), body.len() / steps.len());
+            let count = BATCH.min(values.len() - first);
+            quota.spend(count * steps.len() * self.steps_for_a_key())?;
+            memory.resize(((8 * steps.len() + 2 * width + 40) * values.len()) as u64)?;
             if values.len() > MOST_VALUES {
                 return Err(Halt::Memory.into());
             }
-            // All the keys come first, so that their look-ups overlap.
-            let (first, mut count) = (moved.len(), values.len() as u32);
             keys.clear();
-            for (column, &step) in steps.iter().enumerate() {
-                if !is_known || body[value * steps.len() + column] == count {
-                    let at = moved.len();
-                    moved.extend(&states[value * width..][..width]);
-                    space.steps[step].apply(&mut moved[at..]);
-                    keys.push(self.key(&mut moved[at..]));
-                    count += 1;
+            moved.clear();
+            for state in states[first * width..][..count * width].chunks(width) {
+                for &step in &steps {
+                    moved.extend_from_slice(state);
+                    keys.push(advance(&mut moved, step));
                 }
             }
-            for (&key, state) in keys.iter().zip(moved[first..].chunks(width)) {
-                let count = values.len() as u32;
-                let next = *values.entry(key).or_insert_with(|| {
-                    states.extend(state);
-                    count
-                });
-                body.extend((!is_known).then_some(next));
+            values.number_all(&keys, body, quota.deadline)?;
+            for (&value, state) in body[known..].iter().zip(moved.chunks(width)) {
+                if value as usize * width == states.len() {
+                    states.extend_from_slice(state);
+                }
             }
-            moved.clear();
-            value += 1;
         }
-        let mut values = Vec::from_iter(values);
+        let mut values = Vec::from_iter(values.states(0..values.len()).iter().copied().zip(0..));
         values.sort_unstable();
         body.extend(
             values.iter().flat_map(|&(key, value)| [(key >> 32) as u32, key as u32, value]),

@@ -4,6 +4,7 @@
 //! The cache has a `chain1` for the plan, a `phase1` for the move tables and the pruning tables of
 //! each phase, and an `ends1` for its perimeter.
 
+mod bit_layer;
 mod coordinate;
 mod descent;
 mod draft;

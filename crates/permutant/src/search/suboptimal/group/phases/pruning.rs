@@ -1,18 +1,19 @@
 //! The pruning table of two coordinates: for each two values, the least cost of ending the phase in both.
 
-use std::ops::RangeInclusive;
-
+use super::bit_layer::{BitLayer, STRIP};
 use super::coordinate::MoveTable;
 use super::subgroups::{StepSet, StepSpace};
-use crate::perm::members;
+use crate::perm::{ColdSort, members};
 use crate::resources::{Quota, Stop};
 
 pub(super) const UNSEEN: u8 = u8::MAX;
 /// The words before the entries: the distance and the row that the fill has got to, and the farthest entry.
 const HEAD: usize = 3;
-/// Set in the word of the row while a layer is made backwards: each entry beyond it looks for a neighbour
-/// in it. That is quicker once few are left, and most of those stop at one of their first steps.
+/// Set in the word of the row while a layer is made backwards: each entry looks for a neighbour in a
+/// [`BitLayer`]. That is quicker once the layer has more entries than words.
 const BACKWARDS: u32 = 1 << 31;
+/// For one step on 64 rows of one word.
+const STEPS_FOR_A_SQUARE: usize = 150;
 
 pub(super) fn entries(body: &[u32]) -> &[u8] {
     bytemuck::cast_slice(&body[HEAD..])
@@ -28,7 +29,7 @@ pub(super) fn fill(
 ) -> Result<(), Stop> {
     let (steps, columns) = (Vec::from_iter(members(set)), other.map_or(1, |own| own.values()));
     let (count, size) = (steps.len(), one.values() * columns);
-    let _memory = quota.budget.reserve((size + 4 * count * columns) as u64)?;
+    let _memory = quota.budget.reserve((size + 8 * (count + 2) * columns) as u64)?;
     let after =
         |step| (0..columns).map(move |value| other.map_or(0, |o| o.rows[value * count + step]));
     let shuffles: Vec<Vec<u32>> = (0..count).map(|step| after(step).collect()).collect();
@@ -45,57 +46,54 @@ pub(super) fn fill(
         }
         table[0] = 0;
     }
-    let mut layer = vec![0; columns + 1];
+    let (table, cost) = (&mut table[..size], |at: usize| space.steps[steps[at]].cost);
+    let (mut by_cost, mut found) = (Vec::from_iter(0..count), vec![0; columns + 1]);
+    by_cost.cold_sort_by_key(|&at| cost(at));
+    let words = columns.div_ceil(STRIP);
     while head[0] <= head[2] && head[0] < u32::from(UNSEEN - 1) {
         let distance = head[0] as u8;
-        if head[1] == 0 {
-            let within = count_of(&table[..size], distance..=distance);
-            if within == 0 {
-                head[0] += 1;
-                continue;
-            }
-            let beyond = count_of(&table[..size], distance + 2..=UNSEEN);
-            head[1] = if beyond < 2 * within { BACKWARDS } else { 0 };
+        let further = |cost: u8| distance.saturating_add(cost).min(UNSEEN - 1);
+        let within = count_of(table, distance);
+        if within > 0 {
+            head[2] = head[2].max(further(cost(by_cost[count - 1])).into());
         }
-        let way = head[1] & BACKWARDS;
-        let wanted = if way == BACKWARDS { distance + 2..=UNSEEN } else { distance..=distance };
-        for row in (head[1] ^ way) as usize..one.values() {
-            let (own, mut found) = (&table[row * columns..][..columns], 0);
-            if own.iter().fold(false, |any, entry| any | wanted.contains(entry)) {
-                for (entry, column) in own.iter().zip(0..) {
-                    layer[found] = column;
-                    found += usize::from(wanted.contains(entry));
+        if head[1] == 0 && within > one.values() * words {
+            head[1] = BACKWARDS;
+        }
+        if head[1] & BACKWARDS != 0 {
+            let mut layer = BitLayer::new(table, distance, &shuffles, quota.budget)?;
+            for first in ((head[1] ^ BACKWARDS) as usize..one.values()).step_by(STRIP) {
+                let end = one.values().min(first + STRIP);
+                head[1] = first as u32 | BACKWARDS;
+                quota.spend(words * STEPS_FOR_A_SQUARE * (count + 6))?;
+                for group in by_cost.chunk_by(|&a, &b| cost(a) == cost(b)) {
+                    let strip = &mut table[first * columns..end * columns];
+                    let targets = &one.rows[first * count..end * count];
+                    layer.lower(strip, targets, group, further(cost(group[0])));
                 }
             }
-            head[1] = row as u32 | way;
-            quota.spend(columns / 2 + 2 + if found > 0 { count * (found + 4) } else { 0 })?;
-            for (number, step) in steps.iter().map(|&step| &space.steps[step]).enumerate() {
-                let (next, shuffle) =
-                    (one.rows[row * count + number] as usize * columns, &shuffles[number]);
-                // Forwards, a step leads to a state from which its inverse leads back.
-                let cost =
-                    if way == BACKWARDS { step.cost } else { space.steps[step.inverse].cost };
-                let further = distance.saturating_add(cost).min(UNSEEN - 1);
-                if found == 0 {
-                    break;
-                } else if way == BACKWARDS {
-                    for at in 0..std::mem::take(&mut found) {
-                        let own = layer[at];
-                        let is_near = table[next + shuffle[own as usize] as usize] == distance;
-                        let entry = &mut table[row * columns + own as usize];
-                        // All ones unless it is near, as no branch could foretell that.
-                        *entry = (further | u8::from(is_near).wrapping_sub(1)).min(*entry);
-                        layer[found] = own;
-                        found += usize::from(*entry > distance + 1);
-                    }
-                } else {
-                    let next = &mut table[next..][..columns];
-                    for &own in &layer[..found] {
-                        let entry = &mut next[shuffle[own as usize] as usize];
-                        *entry = further.min(*entry);
+        } else if within > 0 {
+            for row in head[1] as usize..one.values() {
+                let (own, mut length) = (&table[row * columns..][..columns], 0);
+                for (part, first) in own.chunks(32).zip((0..).step_by(32)) {
+                    if part.iter().fold(false, |any, &entry| any | (entry == distance)) {
+                        for (&entry, column) in part.iter().zip(first..) {
+                            found[length] = column;
+                            length += usize::from(entry == distance);
+                        }
                     }
                 }
-                head[2] = head[2].max(further.into());
+                head[1] = row as u32;
+                quota.spend(columns / 8 + 2 + if length > 0 { count * (length + 4) } else { 0 })?;
+                for (at, shuffle) in shuffles.iter().enumerate().take_while(|_| length > 0) {
+                    // A step leads to a state from which its inverse leads back.
+                    let most = further(space.steps[space.steps[steps[at]].inverse].cost);
+                    let next = &mut table[one.rows[row * count + at] as usize * columns..];
+                    for &own in &found[..length] {
+                        let entry = &mut next[shuffle[own] as usize];
+                        *entry = most.min(*entry);
+                    }
+                }
             }
         }
         (head[0], head[1]) = (head[0] + 1, 0);
@@ -104,7 +102,7 @@ pub(super) fn fill(
 }
 
 /// Sums of bytes are many times as quick as wider ones.
-fn count_of(entries: &[u8], range: RangeInclusive<u8>) -> usize {
-    let among = |part: &[u8]| part.iter().map(|entry| u8::from(range.contains(entry))).sum::<u8>();
+fn count_of(entries: &[u8], distance: u8) -> usize {
+    let among = |part: &[u8]| part.iter().map(|&entry| u8::from(entry == distance)).sum::<u8>();
     entries.chunks(128).map(|part| usize::from(among(part))).sum()
 }

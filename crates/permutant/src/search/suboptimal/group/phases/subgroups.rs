@@ -204,10 +204,12 @@ impl Subgroup {
 
 /// The finest colouring that `colours` refines, and in which each place has the colour of its `other`.
 pub(super) fn merged(colours: &[u8], others: &[u8]) -> Colouring {
-    let mut sets = DisjointSets(identity(colours.len()));
+    let mut sets = DisjointSets(colours.iter().map(|&least| least.into()).collect());
     for (place, (&own, &other)) in colours.iter().zip(others).enumerate() {
-        sets.join(place, own.into());
-        sets.join(place, other.into());
+        debug_assert!(usize::from(own) <= place && colours[usize::from(own)] == own);
+        if own != colours[usize::from(other)] {
+            sets.join(own.into(), colours[usize::from(other)].into());
+        }
     }
     sets.into_least().into_iter().map(|least| least as u8).collect()
 }

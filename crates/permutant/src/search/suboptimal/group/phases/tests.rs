@@ -99,11 +99,11 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
     let (whole, looks) = (phases(&basis, &plain), basis.places.looks(&puzzle.goal().patterns[0]));
     let short_run = |_| {
         let (context, work) = (context(Cache::Folder(folder.path().into())), Work::default());
-        let deadline = context.deadline().metered(&work).counted(150_000_000);
+        let deadline = context.deadline().metered(&work).counted(50_000_000);
         Phases::of(
             &basis,
             (&looks, TableSize::Largest),
-            Drafting { context: &context, steps: 150_000_000, is_building: &false.into() },
+            Drafting { context: &context, steps: 50_000_000, is_building: &false.into() },
             &mut Quota::new(u64::MAX, &context.budget, deadline),
         )
         .ok()?
@@ -118,6 +118,7 @@ fn the_cube_gets_two_phases_which_short_runs_build_between_them() {
                 .all(|at| own.get(at) == other.get(at))
         );
     }
+    check_tables(&pieced, 101);
     let word = random_word(&basis, 80, &mut seeded(1));
     assert!(shortened(&basis, &pieced, &word, &plain).0 <= 22);
 }
@@ -178,37 +179,54 @@ fn a_perimeter_takes_no_more_than_its_states_where_costs_are_uneven() {
     }
 }
 
-#[test]
-fn a_pruning_table_has_the_least_costs() {
-    let (context, mut checked) = (context(Cache::Off), 0);
-    for seed in 0..200 {
-        let Some(basis) = basis(&random_puzzle(&mut seeded(seed), GROUPS), &context) else {
-            continue;
-        };
-        let phases = phases(&basis, &context);
-        for (layout, arrays) in phases.plan.layouts.iter().zip(&phases.arrays) {
-            let phase = Phase::new(&phases.space, layout, arrays);
-            for table in &phase.tables {
-                let ([one, other], [first, second]) = (table.coordinates, table.strides);
-                for (index, &entry) in
-                    table.entries[..phase.moves[one].values() * first].iter().enumerate()
-                {
-                    let mut values = Values::default();
-                    (values[other], values[one]) = ((index % first) as u32, (index / first) as u32);
-                    let through = |(at, stride): (usize, &phase::Stride)| {
-                        let next = phase.after(&values, at).map(|value| value as usize);
-                        table.entries[next[one] * first + next[other] * second]
-                            .saturating_add(stride.cost)
-                    };
-                    let least = phase.strides.iter().enumerate().map(through).min();
-                    assert!(entry == 0 || entry > 240 || least == Some(entry), "seed {seed}");
-                    assert!(entry <= 240 || least.is_none_or(|least| least > 240), "seed {seed}");
-                    checked += 1;
-                }
+/// Checks every `stride`th entry against its neighbours, and counts those.
+fn check_tables(phases: &Phases, stride: usize) -> usize {
+    let mut checked = 0;
+    for (layout, arrays) in phases.plan.layouts.iter().zip(&phases.arrays) {
+        let phase = Phase::new(&phases.space, layout, arrays);
+        for table in &phase.tables {
+            let ([one, other], [first, second]) = (table.coordinates, table.strides);
+            for index in (0..phase.moves[one].values() * first).step_by(stride) {
+                let (mut values, entry) = (Values::default(), table.entries[index]);
+                (values[other], values[one]) = ((index % first) as u32, (index / first) as u32);
+                let through = |(at, stride): (usize, &phase::Stride)| {
+                    let next = phase.after(&values, at).map(|value| value as usize);
+                    table.entries[next[one] * first + next[other] * second]
+                        .saturating_add(stride.cost)
+                };
+                let least = phase.strides.iter().enumerate().map(through).min();
+                assert!(entry == 0 || entry > 240 || least == Some(entry));
+                assert!(entry <= 240 || least.is_none_or(|least| least > 240));
+                checked += 1;
             }
         }
     }
+    checked
+}
+
+#[test]
+fn a_pruning_table_has_the_least_costs() {
+    let context = context(Cache::Off);
+    let bases =
+        (0..200).filter_map(|seed| basis(&random_puzzle(&mut seeded(seed), GROUPS), &context));
+    let checked: usize = bases.map(|basis| check_tables(&phases(&basis, &context), 1)).sum();
     assert!(checked > 10_000, "{checked}");
+}
+
+#[test]
+fn so_has_one_whose_layers_are_made_as_bits() {
+    let context = context(Cache::Off);
+    for (seed, name) in (0..).zip(["cube:2", "pyraminx", "skewb", "loopover:3x3", "cube:2"]) {
+        let priced = |setup: &mut crate::puzzle::setup::Setup| {
+            let rng = &mut seeded(seed);
+            setup
+                .generators
+                .iter_mut()
+                .for_each(|own| own.cost = rng.random_range(1..=1 + seed as u32));
+        };
+        let puzzle = Puzzle::builtin(name).unwrap().edited(priced).unwrap();
+        assert!(check_tables(&phases(&basis(&puzzle, &context).unwrap(), &context), 7) > 1000);
+    }
 }
 
 #[test]
