@@ -4,6 +4,7 @@ mod adjacency;
 mod chain;
 mod sets;
 mod sort;
+mod strip;
 mod tally;
 mod transform;
 
@@ -13,5 +14,6 @@ pub(crate) use adjacency::{
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
 pub(crate) use sets::{DisjointSets, members};
 pub(crate) use sort::{ColdSort, sorted_indices};
+pub(crate) use strip::{STRIP, transpose};
 pub(crate) use tally::{Factorisation, log_factorial, prime_factors};
 pub(crate) use transform::{Change, Transform, add_twists, reflected};

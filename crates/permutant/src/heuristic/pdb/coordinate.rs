@@ -43,27 +43,37 @@ impl OrbitCoordinate {
         let (width, mut memory) = (slots.next_multiple_of(4), budget.reserve(0)?);
         let (mut parts, mut index) = (Vec::<u8>::new(), HashTable::<u32>::new());
         let hasher = DefaultHashBuilder::default();
-        let mut add = |parts: &mut Vec<u8>, next: &mut Vec<u8>| {
-            next.resize(width, 0);
+        let mut add = |parts: &mut Vec<u8>, next: &[u8]| {
             let part = |&value: &u32| &parts[value as usize * width..][..width];
-            let hash = hasher.hash_one(&next[..]);
-            if index.find(hash, |value| part(value) == &next[..]).is_none() {
+            let hash = hasher.hash_one(next);
+            if index.find(hash, |value| part(value) == next).is_none() {
                 index.insert_unique(hash, index.len() as u32, |value| hasher.hash_one(part(value)));
-                parts.extend(&*next);
+                parts.extend(next);
             }
-            next.clear();
         };
-        let mut next = Vec::new();
         for goal in &outline.goals {
-            next.extend(abstraction.project(outline, goal));
-            add(&mut parts, &mut next);
+            let padded = abstraction.project(outline, goal).chain([0; 3]).take(width);
+            add(&mut parts, &Vec::from_iter(padded));
         }
-        let mut done = 0;
+        let orbit = &outline.orbits[abstraction.orbit];
+        // For each generator, the slots that it changes: each with its source and its turns.
+        let changes = Vec::from_iter(generators.iter().map(|&step| {
+            let sources = outline.moves[step].sources[orbit.slots.clone()].iter().enumerate();
+            let all = sources
+                .map(|(to, &(from, turns))| (to, usize::from(from) - orbit.slots.start, turns));
+            Vec::from_iter(all.filter(|&(to, from, turns)| to != from || turns != 0))
+        }));
+        let (mut done, mut children) = (0, vec![0; generators.len() * width]);
         while done < parts.len() {
-            for &step in generators {
-                next.extend(abstraction.moved(outline, &outline.moves[step], &parts[done..]));
-                add(&mut parts, &mut next);
+            // All are made before any is hashed, as a word cannot be read soon after its bytes were written.
+            let part = &parts[done..][..width];
+            for (child, changes) in children.chunks_exact_mut(width).zip(&changes) {
+                child.copy_from_slice(part);
+                for &(to, from, turns) in changes {
+                    child[to] = abstraction.look(orbit.turned(part[from], turns));
+                }
             }
+            children.chunks_exact(width).for_each(|child| add(&mut parts, child));
             if done % (1024 * width) == 0 {
                 memory.resize((2 * parts.len() + 48 * parts.len() / width) as u64)?;
                 deadline.check()?;

@@ -6,7 +6,7 @@
 //! or more. The largest entry stands for that far or farther, and a byte for every four words then
 //! has one more than the least distance in them. The last word is `depth`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Projection;
 use super::coordinate::OrbitCoordinate;
@@ -51,18 +51,38 @@ pub(super) fn costs(outline: &Outline) -> (Vec<u32>, u32) {
     (outline.moves.iter().map(|step| (step.cost / scale).min(MOST_COST)).collect(), scale)
 }
 
-/// The moves, less those that are powers of earlier ones.
-fn generators(outline: &Outline) -> Vec<usize> {
-    let (mut generators, mut powers) = (Vec::new(), HashSet::new());
-    for (number, step) in outline.moves.iter().map(|step| outline.on_places(step)).enumerate() {
-        if !powers.contains(&step) {
+/// The low bit of each entry.
+#[inline(always)]
+pub(super) fn low_bits(bits: usize) -> u64 {
+    if bits == 2 { 0x5555_5555_5555_5555 } else { 0x1111_1111_1111_1111 }
+}
+
+/// The low bit of each entry that is 0.
+#[inline(always)]
+pub(super) fn zeros(word: u64, bits: usize) -> u64 {
+    let pairs = word | word >> 1;
+    !(pairs | pairs >> (bits - 2)) & low_bits(bits)
+}
+
+/// Each move as a power of the first that it is a power of: that move, and the exponent.
+pub(super) fn as_powers(outline: &Outline) -> Vec<(usize, usize)> {
+    let mut powers = HashMap::new();
+    let as_power = |(number, step): (usize, Vec<u32>)| {
+        if !powers.contains_key(&step) {
             let higher =
                 |power: &Vec<u32>| Some(compose(power, &step)).filter(|next| *next != step);
-            powers.extend(std::iter::successors(Some(step.clone()), higher).take(MOST_POWERS));
-            generators.push(number);
+            let all = std::iter::successors(Some(step.clone()), higher).zip(1..=MOST_POWERS);
+            all.for_each(|(power, exponent)| _ = powers.entry(power).or_insert((number, exponent)));
         }
-    }
-    generators
+        powers[&step]
+    };
+    outline.moves.iter().map(|step| outline.on_places(step)).enumerate().map(as_power).collect()
+}
+
+/// The moves, less those that are powers of earlier ones.
+fn generators(outline: &Outline) -> Vec<usize> {
+    let powers = as_powers(outline);
+    (0..powers.len()).filter(|&number| powers[number].0 == number).collect()
 }
 
 impl Database {

@@ -8,11 +8,13 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::database::{GROUP, costs};
+use super::database::{GROUP, costs, low_bits, zeros};
+use super::strips::{RowLink, Strips};
 use super::transitions::{CLASH, Transitions};
 use super::{Database, Reader, View};
 use crate::options::Context;
-use crate::resources::{Activity, Deadline, Halt};
+use crate::perm::STRIP;
+use crate::resources::{Activity, Budget, Deadline, Halt};
 use crate::runtime::{CpuLevel, Kernel, Lanes, as_atomic, prefetch};
 use crate::space::outline::Outline;
 
@@ -21,6 +23,10 @@ const MOST_DEPTH: u32 = 250;
 const WORDS_IN_A_PART: usize = 1 << 14;
 /// A part that has to map a coordinate anew for each move is this many times larger.
 const REMAPPING: usize = 8;
+/// A part grows, up to this size, until it has enough links of each kind for whole strips.
+const MOST_WORDS_IN_A_PART: usize = 1 << 19;
+/// A strip is quicker than its links one by one if a column of it has so many entries of the layer.
+const LEAST_IN_A_COLUMN: f64 = 0.6;
 /// The fill ends before a layer that would meet each state this many times. That layer would take
 /// longer than all before it, and raise few bounds.
 const SATURATED: f64 = 1.6;
@@ -28,6 +34,16 @@ const SATURATED: f64 = 1.6;
 impl Database {
     pub fn fill(
         &mut self,
+        outline: &Outline,
+        context: &Context,
+        deadline: Deadline<'_>,
+    ) -> Result<(), Halt> {
+        self.fill_with(LEAST_IN_A_COLUMN, outline, context, deadline)
+    }
+
+    pub(super) fn fill_with(
+        &mut self,
+        least_in_a_column: f64,
         outline: &Outline,
         context: &Context,
         deadline: Deadline<'_>,
@@ -45,7 +61,10 @@ impl Database {
         }
         let (words, rest) = body.split_at_mut(self.words);
         let part = WORDS_IN_A_PART * if transitions.depends_on_head() { REMAPPING } else { 1 };
-        let part = part.min(self.words / 8).max(1 << 10).div_ceil(width).next_multiple_of(GROUP);
+        let part = part.min(self.words / 8).max(1 << 10).div_ceil(width);
+        let for_strips = (4 * STRIP * self.symmetries.len()).min(MOST_WORDS_IN_A_PART / width);
+        let for_a_thread = rows.div_ceil(2 * context.threads.total());
+        let part = part.max(for_strips.min(for_a_thread)).next_multiple_of(GROUP);
         let (costs, mut layers) = (costs(outline).0, vec![1.0]);
         let states = self.density * (rows * self.coordinates[1].len()) as f64;
         while !self.is_deep_enough(&layers, states, &costs) {
@@ -59,7 +78,10 @@ impl Database {
                 deadline.check()
             })?;
             let of_class = |rows: &[u8]| rows.iter().copied().max().unwrap_or(0);
+            let entries = (rows * self.coordinates[1].len()) as f64;
             let layer = RowLayer {
+                least_links: layers.iter().map(|own| least_in_a_column * entries / own).collect(),
+                budget,
                 classes: latest.chunks(rows / self.firsts.len()).map(of_class).collect(),
                 words: as_atomic(words),
                 database: self,
@@ -118,19 +140,6 @@ impl Database {
     }
 }
 
-/// The low bit of each entry.
-#[inline(always)]
-fn low_bits(bits: usize) -> u64 {
-    if bits == 2 { 0x5555_5555_5555_5555 } else { 0x1111_1111_1111_1111 }
-}
-
-/// The low bit of each entry that is 0.
-#[inline(always)]
-fn zeros(word: u64, bits: usize) -> u64 {
-    let pairs = word | word >> 1;
-    !(pairs | pairs >> (bits - 2)) & low_bits(bits)
-}
-
 struct RowLayer<'a> {
     database: &'a Database,
     transitions: &'a Transitions<'a>,
@@ -140,10 +149,10 @@ struct RowLayer<'a> {
     classes: Vec<u8>,
     costs: &'a [u32],
     distance: u32,
+    /// For each earlier layer, the fewest links that are worth a strip.
+    least_links: Vec<f64>,
+    budget: &'a Budget,
 }
-
-/// A row, the one that a move takes it to, and the value of the head after that move.
-type RowLink = (usize, usize, usize);
 
 impl RowLayer<'_> {
     /// Lists the links from `rows` by `step` to rows that may have entries at the distance `sought`.
@@ -168,13 +177,14 @@ impl RowLayer<'_> {
                 maps[map].as_ref().map_or(0, |(moved, turned)| turned[usize::from(moved[value])])
             };
             let own = rows.start.max(class * per_class)..rows.end.min((class + 1) * per_class);
+            let kind = self.transitions.kind(head);
             let within = own.start - class * per_class;
             let (mut low, mut high) = (within % third, within / third);
             for row in own {
                 let images = [image(0, low), image(1, high)];
                 let source = there * per_class + images[1] as usize * third + images[0] as usize;
                 if !images.contains(&CLASH) && u32::from(self.latest[source]) > sought {
-                    links.push((row, source, head));
+                    links.push(RowLink { kind, head: head as u32, row, source });
                 }
                 (low, high) = if low + 1 == third { (0, high + 1) } else { (low + 1, high) };
             }
@@ -202,53 +212,85 @@ impl Kernel for RowKernel<'_> {
 impl RowKernel<'_> {
     #[inline(always)]
     fn advance<const BITS: usize>(self) -> u64 {
-        let RowLayer { database, transitions, words, costs, distance, .. } = *self.layer;
+        let RowLayer { database, transitions, words, costs, distance, budget, .. } = *self.layer;
         let (width, mut links, mut found) = (database.row_words(), Vec::new(), 0);
-        let mut queue = vec![(0u64, 0usize); 64 / BITS * width + 1];
+        let (rows, entries) =
+            (self.first..self.first + self.grew.len(), database.coordinates[1].len());
+        let (mut queue, mut strips) = (vec![(0u64, 0usize); 64 / BITS * width + 1], None);
+        let mut note = |row: usize, count: u64| {
+            if count > 0 {
+                self.grew[row - self.first] = distance as u8 + 1;
+            }
+            found += count;
+        };
         for (step, &cost) in costs.iter().enumerate().filter(|(_, cost)| **cost <= distance) {
-            self.layer.list(
-                self.first..self.first + self.grew.len(),
-                step,
-                distance - cost,
-                &mut links,
-            );
+            self.layer.list(rows.clone(), step, distance - cost, &mut links);
             let (sought, back) =
                 (u64::from(cost + 1) * low_bits(BITS), &transitions.moves[1][step][..]);
+            let least = self.layer.least_links[(distance - cost) as usize];
+            if least <= STRIP as f64 {
+                links.sort_unstable_by_key(|link| (link.kind, link.row));
+            }
             let mut later = links.iter().skip(2);
-            for alike in links.chunk_by(|a, b| a.2 == b.2) {
-                let unturned = &*transitions.symmetric(1, alike[0].2);
-                for &(row, source, _) in alike {
-                    if let Some(&(row, source, _)) = later.next() {
-                        for word in (0..width.min(128) + 7).step_by(8) {
-                            prefetch(words, source * width + word);
-                            prefetch(words, row * width + word);
+            for alike in links.chunk_by(|a, b| a.kind == b.kind) {
+                let unturned = &*transitions.symmetric(1, alike[0].head as usize);
+                for strip in alike.chunks(STRIP) {
+                    let make = || Strips::<BITS>::new(rows.start, rows.len(), entries, budget);
+                    if strip.len() as f64 >= least
+                        && let Some(strips) = strips.get_or_insert_with(make)
+                    {
+                        let images = unturned.iter().map(|&own| back[usize::from(own)].into());
+                        strips.carry(words, strip, sought, images);
+                        later.nth(strip.len() - 1);
+                        continue;
+                    }
+                    for &RowLink { row, source, .. } in strip {
+                        if let Some(RowLink { row, source, .. }) = later.next() {
+                            for word in (0..width.min(128) + 7).step_by(8) {
+                                prefetch(words, source * width + word);
+                                prefetch(words, row * width + word);
+                            }
                         }
+                        let [source, own] = [source, row].map(|row| &words[row * width..][..width]);
+                        let image = |there: usize| back[usize::from(unturned[there])].into();
+                        note(row, carry::<BITS>(source, own, sought, image, &mut queue));
                     }
-                    // Words wait in a queue until their bits are used up, which spares a branch.
-                    let (mut done, mut end, mut count) = (0, 0, 0);
-                    for (at, word) in words[source * width..][..width].iter().enumerate() {
-                        queue[end] = (zeros(word.load(Relaxed) ^ sought, BITS), 64 / BITS * at);
-                        end += usize::from(queue[end].0 != 0);
-                    }
-                    let own = &words[row * width..][..width];
-                    while done < end {
-                        let (bits, first) = queue[done];
-                        queue[end] = (bits & (bits - 1), first);
-                        (done, end) = (done + 1, end + usize::from(bits & (bits - 1) != 0));
-                        let there = first + bits.trailing_zeros() as usize / BITS;
-                        let place = BITS * usize::from(back[usize::from(unturned[there])]);
-                        let word = own[place / 64].load(Relaxed);
-                        let is_new = u64::from((word >> (place % 64)) & ((1 << BITS) - 1) == 0);
-                        own[place / 64].store(word | is_new << (place % 64), Relaxed);
-                        count += is_new;
-                    }
-                    if count > 0 {
-                        self.grew[row - self.first] = distance as u8 + 1;
-                    }
-                    found += count;
                 }
+            }
+        }
+        if let Some(Some(strips)) = strips {
+            for row in rows {
+                note(row, strips.enter(words, row));
             }
         }
         found
     }
+}
+
+/// Sets to 1 each entry of `own` that is 0 and is the image of one of `source` with the value `sought`. Counts them.
+#[inline(always)]
+fn carry<const BITS: usize>(
+    source: &[AtomicU64],
+    own: &[AtomicU64],
+    sought: u64,
+    image: impl Fn(usize) -> usize,
+    queue: &mut [(u64, usize)],
+) -> u64 {
+    // Words wait in a queue until their bits are used up, which spares a branch.
+    let (mut done, mut end, mut count) = (0, 0, 0);
+    for (at, word) in source.iter().enumerate() {
+        queue[end] = (zeros(word.load(Relaxed) ^ sought, BITS), 64 / BITS * at);
+        end += usize::from(queue[end].0 != 0);
+    }
+    while done < end {
+        let (bits, first) = queue[done];
+        queue[end] = (bits & (bits - 1), first);
+        (done, end) = (done + 1, end + usize::from(bits & (bits - 1) != 0));
+        let place = BITS * image(first + bits.trailing_zeros() as usize / BITS);
+        let word = own[place / 64].load(Relaxed);
+        let is_new = u64::from((word >> (place % 64)) & ((1 << BITS) - 1) == 0);
+        own[place / 64].store(word | is_new << (place % 64), Relaxed);
+        count += is_new;
+    }
+    count
 }

@@ -14,6 +14,7 @@ mod fill;
 mod neighbours;
 mod plan;
 mod reader;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod transitions;

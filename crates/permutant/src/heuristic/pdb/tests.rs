@@ -44,6 +44,16 @@ fn check_along_walks(outline: &Outline, database: &Database) {
     assert!(checked > 300, "{checked}");
 }
 
+/// Link by link, mostly in strips, and as usual, which must all agree.
+fn fill_in_every_way(outline: &Outline, database: &mut Database, context: &Context) {
+    let bodies = [f64::INFINITY, 0.001].map(|least| {
+        database.fill_with(least, outline, context, context.deadline()).unwrap();
+        database.body().to_vec()
+    });
+    database.fill(outline, context, context.deadline()).unwrap();
+    assert!(bodies.iter().all(|body| body == database.body()));
+}
+
 /// The turns of the cube's edges, seen through a symmetry, depend on where its slices are.
 #[test]
 fn tables_whose_coordinates_depend_on_the_head_hold_true_distances() {
@@ -79,7 +89,7 @@ fn tables_whose_coordinates_depend_on_the_head_hold_true_distances() {
         assert!(
             Transitions::new(&outline, &database, &context, deadline).unwrap().depends_on_head()
         );
-        database.fill(&outline, &context, context.deadline()).unwrap();
+        fill_in_every_way(&outline, &mut database, &context);
         check_along_walks(&outline, &database);
         tested.push(index);
     }
@@ -104,7 +114,7 @@ fn tables_of_several_coordinates_in_one_orbit_hold_true_distances() {
             Projection::of(groups.iter().map(|kinds| follow(kinds)).collect(), inputs).unwrap();
         let mut database =
             Database::new(&outline, &symmetries, &plan, &context, context.deadline()).unwrap();
-        database.fill(&outline, &context, context.deadline()).unwrap();
+        fill_in_every_way(&outline, &mut database, &context);
         check_along_walks(&outline, &database);
     }
 }

@@ -1,10 +1,10 @@
 //! What the moves and the symmetries do to each coordinate of a database, for filling it.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use super::Database;
 use super::coordinate::OrbitCoordinate;
+use super::database::as_powers;
 use crate::options::Context;
 use crate::resources::{Deadline, Halt, Reservation};
 use crate::runtime::Weights;
@@ -35,28 +35,36 @@ impl<'a> Transitions<'a> {
         let values: usize = coordinates.iter().map(OrbitCoordinate::len).sum();
         let maps = outline.moves.len() + symmetries.len();
         let memory = context.budget.reserve((2 * values * maps) as u64)?;
-        let inverses = outline.inverse_moves();
+        let (inverses, powers) = (outline.inverse_moves(), as_powers(outline));
         let mut moves = Vec::new();
         for (index, coordinate) in coordinates.iter().enumerate() {
             // A move's sources say where its inverse takes each piece.
             let undoing = if index == 1 { &outline.moves } else { &inverses };
             let orbit = &outline.orbits[coordinate.abstraction.orbit];
-            let maps: Vec<OnceLock<Vec<u16>>> = undoing.iter().map(|_| OnceLock::new()).collect();
-            let per_part = (1 << 13) / coordinate.len() + 1;
+            let mut maps = vec![Vec::new(); undoing.len()];
+            let mut roots = Vec::from_iter(undoing.iter().zip(&mut maps).zip(&powers));
+            roots.retain(|(_, power)| power.1 == 1);
             context.threads.for_each(
-                undoing.chunks(per_part).zip(maps.chunks(per_part)),
+                roots.chunks_mut((1 << 13) / coordinate.len() + 1),
                 |part| {
-                    for (step, map) in part.0.iter().zip(part.1) {
+                    for ((step, map), _) in part {
                         let weights = coordinate.through(outline, |slot, code| {
                             let (to, turns) = step.sources[slot];
                             (to.into(), orbit.turned(code, orbit.back(turns)))
                         });
-                        map.get_or_init(|| coordinate.images(&weights));
+                        **map = coordinate.images(&weights);
                     }
                     deadline.check()
                 },
             )?;
-            moves.push(maps.into_iter().filter_map(OnceLock::into_inner).collect());
+            for (step, &(root, exponent)) in powers.iter().enumerate().filter(|own| own.1.1 > 1) {
+                let mut map = maps[root].clone();
+                for _ in 1..exponent {
+                    map.iter_mut().for_each(|value| *value = maps[root][usize::from(*value)]);
+                }
+                maps[step] = map;
+            }
+            moves.push(maps);
         }
         let alone = |index: usize, symmetry: &OutlineSymmetry| {
             let coordinate @ OrbitCoordinate { abstraction, .. } = &coordinates[index];
@@ -72,6 +80,14 @@ impl<'a> Transitions<'a> {
 
     pub fn depends_on_head(&self) -> bool {
         self.symmetric[1..].iter().flatten().any(Option::is_none)
+    }
+
+    /// A number that is the same for two values of the head only if the second coordinate's map is.
+    pub fn kind(&self, head: usize) -> u32 {
+        let symmetry = self.database.classes[head].1;
+        self.symmetric[1][usize::from(symmetry)]
+            .as_ref()
+            .map_or(256 + head as u32, |_| symmetry.into())
     }
 
     /// The map of a coordinate under the symmetry that takes the value `head` to its class's first.

@@ -3,9 +3,8 @@
 //! A step permutes the rows and the columns. Rows are moved whole, and so are the columns of a strip of 64
 //! rows once it is transposed.
 
+use crate::perm::{STRIP, transpose};
 use crate::resources::{Budget, Halt, Held};
-
-pub(super) const STRIP: usize = 64;
 
 pub(super) struct BitLayer {
     /// The words of a row. Its bytes have the first eighth of the columns in their lowest bits, and so on,
@@ -82,18 +81,3 @@ impl BitLayer {
 }
 
 const BITS: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
-
-/// Transposes each square of 64 rows and one word, by exchanging ever smaller corners.
-fn transpose(strip: &mut [u64]) {
-    let (width, mut mask) = (strip.len() / STRIP, u64::MAX);
-    for shift in [32, 16, 8, 4, 2, 1] {
-        mask ^= mask << shift;
-        for rows in strip.chunks_exact_mut(2 * shift * width) {
-            let (upper, lower) = rows.split_at_mut(shift * width);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let exchanged = (*upper >> shift ^ *lower) & mask;
-                (*upper, *lower) = (*upper ^ exchanged << shift, *lower ^ exchanged);
-            }
-        }
-    }
-}

@@ -1,9 +1,9 @@
 //! The pruning table of two coordinates: for each two values, the least cost of ending the phase in both.
 
-use super::bit_layer::{BitLayer, STRIP};
+use super::bit_layer::BitLayer;
 use super::coordinate::MoveTable;
 use super::subgroups::{StepSet, StepSpace};
-use crate::perm::{ColdSort, members};
+use crate::perm::{ColdSort, STRIP, members};
 use crate::resources::{Quota, Stop};
 
 pub(super) const UNSEEN: u8 = u8::MAX;
