@@ -225,8 +225,9 @@ impl Kernel for RowSum<'_> {
             show(geometry.fixed_field(objective, place), parent.len(), number);
         }
         let spot = |field: u32| usize::from(state.spots[usize::from(field as u8)]);
-        let (chunks, mut followed) = (rows.changes.chunks_exact(rows.are_apart.len()), 0);
-        for (number, (word, changes)) in children.open.iter_mut().zip(chunks).enumerate() {
+        let (pairs, mut followed) = (rows.are_apart.len(), 0);
+        for (number, word) in children.open.iter_mut().enumerate() {
+            let changes = &rows.changes[number * pairs..][..pairs];
             let (mut sums, mut gaps) = ([0_u8; LANES], 0);
             for &[a, b] in wanted {
                 let pair = spot(a) * rows.spots + spot(b);
@@ -240,7 +241,7 @@ impl Kernel for RowSum<'_> {
             sums.iter_mut()
                 .for_each(|sum| *sum = sum.wrapping_add((127 - room.clamp(-64, 64)) as u8));
             // Otherwise the compiler cuts the vector above into the words below.
-            let sums = std::hint::black_box(&sums);
+            let sums = &std::hint::black_box(sums);
             let tops = |add: u64| {
                 let tops = |&eight| {
                     (u64::from_le_bytes(eight).wrapping_add(add) & 0x8080_8080_8080_8080)

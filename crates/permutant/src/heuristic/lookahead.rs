@@ -16,12 +16,14 @@ pub(super) struct Lookahead {
     /// The spot that every move gives a new neighbour.
     pivot: u8,
     moves: Vec<SpotMove>,
-    /// For each spot, the move that joins it to the pivot.
+    /// For each spot, the first move that joins it to the pivot; and the others, as all turns of a ring
+    /// join its ends.
     joining: [Joining; 256],
+    others: Vec<Vec<Joining>>,
     /// For each field, those that it wants as neighbours, and itself in the place of any that it lacks.
     partners: [[u8; 2]; 256],
-    /// Whether any field wants two. Otherwise no move that joins a wanted pair parts one, on a stack.
-    has_two_partners: bool,
+    /// Whether a state may have several such moves. Otherwise none parts a wanted pair, on a stack.
+    has_choices: bool,
 }
 
 struct SpotMove {
@@ -71,17 +73,20 @@ impl Lookahead {
         let pivot = joined.first()?.0.into_iter().find(is_in_all)?;
         let (mut joining, mut partners) =
             ([Joining::default(); 256], std::array::from_fn(|field| [field as u8; 2]));
-        for (operator, ([a, b], parted)) in (0..=u8::MAX).zip(joined) {
-            let own = &mut joining[usize::from(a ^ b ^ pivot)];
-            *own = (!own.exists).then_some(Joining { exists: true, operator, parted })?;
+        let mut others = vec![Vec::new(); 256];
+        for (operator, ([a, b], parted)) in joined.into_iter().enumerate() {
+            let (spot, operator) = (usize::from(a ^ b ^ pivot), operator.try_into().ok()?);
+            let (step, first) = (Joining { exists: true, operator, parted }, &mut joining[spot]);
+            if first.exists { others[spot].push(step) } else { *first = step }
         }
         for (own, other) in
             wanted.iter().flat_map(|&[a, b]| [(a as u8, b as u8), (b as u8, a as u8)])
         {
             *partners[usize::from(own)].iter_mut().find(|free| **free == own)? = other;
         }
-        let has_two_partners = (0..=u8::MAX).zip(partners).any(|(own, [_, second])| second != own);
-        Some(Self { pivot, moves, joining, partners, has_two_partners })
+        let has_choices = (0..=u8::MAX).zip(partners).any(|(own, [_, second])| second != own)
+            || others.iter().any(|own| !own.is_empty());
+        Some(Self { pivot, moves, joining, others, partners, has_choices })
     }
 
     /// Of the `lanes`, which are operators from `first` on, those after which the `gaps` that they leave
@@ -107,10 +112,14 @@ impl Lookahead {
             Self::extend::<7>,
         ];
         for extend in stages.into_iter().take(gaps) {
-            if !(1..=MOST_WALKS >> u8::from(self.has_two_partners)).contains(&walks.count) {
+            if walks.count == 0 {
                 break;
             }
             extend(self, state, walks, longer);
+            // The last walk that was not kept must not have overwritten the first.
+            if longer.count >= MOST_WALKS {
+                break;
+            }
             std::mem::swap(&mut walks, &mut longer);
         }
         walks.all[..walks.count]
@@ -129,25 +138,30 @@ impl Lookahead {
                     made.iter().rfold(spot, |spot, step| step.sources[usize::from(spot)]),
                 )]
             };
-            let joining = |partner: u8| {
-                let spot = state.spots[usize::from(partner)];
-                self.joining[usize::from(
-                    made.iter().fold(spot, |spot, step| step.images[usize::from(spot)]),
-                )]
+            let spot_of = |partner: u8| {
+                let spot = usize::from(state.spots[usize::from(partner)]);
+                made.iter().fold(spot, |spot, step| step.images[spot].into())
             };
             let with = |step: Joining| walk | u64::from(step.operator) << (8 * MADE);
             let own = field_at(self.pivot);
             let partners = self.partners[usize::from(own)];
-            if !self.has_two_partners {
-                let step = joining(partners[0]);
+            if !self.has_choices {
+                let step = self.joining[spot_of(partners[0])];
                 longer.push(with(step), step.exists & (partners[0] != own));
                 continue;
             }
-            for (partner, step) in partners.map(|partner| (partner, joining(partner))) {
-                let [a, b] = step.parted.map(field_at);
-                let [one, other] = self.partners[usize::from(a)];
-                let parts_none = (a == b) | (one != b) & (other != b);
-                longer.push(with(step), step.exists & (partner != own) & parts_none);
+            for (partner, spot) in partners.map(|partner| (partner, spot_of(partner))) {
+                let mut add = |step: Joining| {
+                    let [a, b] = step.parted.map(field_at);
+                    let [one, other] = self.partners[usize::from(a)];
+                    let parts_none = (a == b) | (one != b) & (other != b);
+                    longer.push(with(step), (partner != own) & parts_none);
+                };
+                // Nearly all spots have a move, or few do.
+                if self.joining[spot].exists {
+                    add(self.joining[spot]);
+                    self.others[spot].iter().copied().for_each(add);
+                }
             }
         }
     }

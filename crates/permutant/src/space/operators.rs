@@ -181,7 +181,7 @@ impl Operators {
                 }
             }
         };
-        if self.priced.is_empty() {
+        if self.priced.is_empty() && !self.slides.is_empty() {
             with_blanks(|open, [blank, _]| open | blank);
             if objective.counts[BLANK as usize] > 1 {
                 with_blanks(|open, [_, tile]| open & !tile);
