@@ -64,6 +64,10 @@ fn family(name: &str, cells: i32, seed: u64) -> Puzzle {
                 own.rotate_right(1);
                 moves.push(own.iter().map(turned).collect());
             }
+            ("ring", _) if i == 0 && j < cells => {
+                moves.push([span(j, cells), span(0, j)].concat());
+                moves.extend((j == 4).then(|| around(reversed(0, j, 1), j)));
+            }
             ("signed", _) => moves.push(around(reversed(i, j, -1), j)),
             ("blocks", _) => moves.extend(blocks),
             ("swaps", 2..) | ("line" | "grid", 2) => {
@@ -249,6 +253,36 @@ fn pruning_children_agrees_with_estimating_each() {
         }
     }
     assert!(compared.iter().filter(|&&count| count > 20).count() >= 4, "{compared:?}");
+}
+
+/// All turns of a ring join its two ends, so the gaps have several moves to follow from there.
+#[test]
+fn looking_ahead_on_a_ring_drops_only_children_that_cannot_last() {
+    let mut dropped = 0;
+    for seed in 0..8 {
+        let (rng, puzzle) = (&mut seeded(seed), family("ring", 12 + 3 * seed as i32, seed));
+        let engine = engine(&puzzle, Options::default());
+        let Ok(Ok(Compiled { operators, .. })) = engine.compiled() else { panic!() };
+        let (heuristics, _, objective, encoding) = every_heuristic(&engine, puzzle.goal());
+        let gaps = &*heuristics.iter().find(|own| own.0 == 2).unwrap().1;
+        let mut state = Objective::fields_of(&encoding, puzzle.solved());
+        let (mut children, flip) = (Children::new(operators), 4);
+        for step in 0..40 {
+            let number =
+                if step % 2 == 0 { flip } else { rng.random_range(0..operators.all.len()) };
+            objective.apply(&operators.all[number], &state.clone(), &mut state);
+            let left = (gaps.estimate(&state, &mut Vec::new()) + rng.random_range(0..2)).max(1);
+            operators.applicable(&objective, &state, &[0], &mut children.open);
+            gaps.prune(&state, left, &mut children);
+            for number in (0..operators.all.len()).filter(|at| children.open[0] >> at & 1 == 0) {
+                let lasts =
+                    |moves| lasts((gaps, &objective, operators), &state, number, left, moves);
+                assert!(!lasts(8), "seed {seed}");
+                dropped += usize::from(lasts(1));
+            }
+        }
+    }
+    assert!(dropped > 100, "{dropped}");
 }
 
 #[test]
