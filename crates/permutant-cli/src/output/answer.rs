@@ -142,12 +142,12 @@ impl Presenter {
 
 /// Formatting would take longer than looking the number up did.
 fn push_line(text: &mut String, number: u64) {
-    fn push_digits(text: &mut String, number: u64) {
-        if number >= 10 {
-            push_digits(text, number / 10);
-        }
-        text.push(char::from(b'0' + (number % 10) as u8));
+    let digit = |number: u64| char::from(b'0' + (number % 10) as u8);
+    match number {
+        ..10 => {}
+        10..100 => text.push(digit(number / 10)),
+        _ => *text += &(number / 10).to_string(),
     }
-    push_digits(text, number);
+    text.push(digit(number));
     text.push('\n');
 }

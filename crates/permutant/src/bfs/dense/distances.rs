@@ -85,6 +85,10 @@ impl DistanceTable {
         Ok(is_whole.then(|| Self { dense, planes, way, steps, trails: OnceLock::new() }))
     }
 
+    pub fn states(&self) -> u64 {
+        self.dense.states
+    }
+
     /// `state` has the origin's pieces. If it has no number, it cannot be reached.
     #[inline]
     pub fn number(&self, state: &[Code]) -> Option<u64> {

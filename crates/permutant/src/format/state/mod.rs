@@ -9,6 +9,7 @@ mod cycles;
 pub(crate) mod line;
 mod many;
 pub(crate) mod named;
+mod offsets;
 pub(crate) mod read;
 mod relabel;
 pub(crate) mod shape;

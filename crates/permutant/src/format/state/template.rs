@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 
 use super::arrange::PlacedWord;
 use super::line::{Line, Meaning};
+use super::offsets::Offsets;
 use super::read::Reading;
 use super::vocabulary::Vocabulary;
 use crate::format::fields::DELIMITERS;
@@ -28,6 +29,7 @@ pub(crate) struct Template {
     places: Vec<WordPlace>,
     /// What stands before each word and after the last, end to end.
     punctuation: Vec<u8>,
+    offsets: Option<Offsets>,
     /// How many lines a state takes.
     pub lines: usize,
     words: Words,
@@ -129,6 +131,7 @@ impl Template {
         }
         let pieces = puzzle.pieces();
         let counts: Vec<u32> = pieces.labels.iter().map(|label| label.count as u32).collect();
+        let offsets = || Offsets::new(lines, &spots, &words.characters, &counts);
         Some(Self {
             restricts_cells: !puzzle.forbidden().is_empty()
                 || !puzzle.capabilities().is_unguarded
@@ -136,6 +139,7 @@ impl Template {
             puzzle: puzzle.clone(),
             lines: lines.len(),
             spare: counts.clone(),
+            offsets: words.longer.is_empty().then(offsets).flatten(),
             places,
             punctuation,
             words,
@@ -153,7 +157,11 @@ impl Template {
     ) -> Option<&'a [u8]> {
         let first = pieces.len();
         pieces.resize(first + self.places.len(), Piece { label: 0, orientation: 0 });
-        let rest = self.fill(text, &mut pieces[first..]).and_then(ends);
+        let own = &mut pieces[first..];
+        let rest = self.offsets.as_ref().and_then(|offsets| offsets.fill(text, own));
+        let rest = rest.or_else(|| self.fill(text, own));
+        let is_state = || self.puzzle.check_state(&State::new(own.to_vec())).is_ok();
+        let rest = rest.filter(|_| !self.restricts_cells || is_state()).and_then(ends);
         if rest.is_none() {
             pieces.truncate(first);
         }
@@ -177,8 +185,7 @@ impl Template {
             *spare = spare.checked_sub(1)?;
             pieces[place.cell] = piece;
         }
-        let is_state = || self.puzzle.check_state(&State::new(pieces.to_vec())).is_ok();
-        after(punctuation, text).filter(|_| !self.restricts_cells || is_state())
+        after(punctuation, text)
     }
 }
 

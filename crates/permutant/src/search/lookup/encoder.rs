@@ -82,6 +82,17 @@ impl IndexEncoder {
         pieces.fold(0, |index, piece| index * self.radix + self.digit(piece))
     }
 
+    /// How many [`key`](Self::key)s there are for so many cells, if they can be counted.
+    pub fn keys(&self, cells: usize) -> Option<u64> {
+        self.radix.checked_pow(cells as u32).map(|keys| keys as u64)
+    }
+
+    /// A number that no other state has, where there are [`keys`](Self::keys).
+    #[inline]
+    pub fn key(&self, pieces: &[Piece]) -> u64 {
+        self.index(pieces.iter().copied()) as u64
+    }
+
     /// False if `pieces` are not the origin's in some orbit, or in a cell that never moves.
     #[inline]
     pub fn encode(&self, pieces: &[Piece], codes: &mut [Code]) -> bool {

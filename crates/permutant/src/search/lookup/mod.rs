@@ -7,6 +7,7 @@
 
 mod distances;
 mod encoder;
+mod memo;
 mod purchase;
 mod run;
 mod slot;

@@ -180,6 +180,8 @@ impl Lookup {
             cells: self.puzzle.cells(),
             anchors,
             tables,
+            asked: 0.into(),
+            memo: OnceLock::new(),
             move_cost: self.puzzle.least_cost(),
             description: format!(
                 "{}: the distances of all states, for a batch",

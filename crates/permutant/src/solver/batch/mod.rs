@@ -17,7 +17,7 @@ use queue::{Chunk, ChunkInputs, Collector, Queue, TaggedAnswer};
 
 use super::dispatch::Order;
 use super::outcome::guarded;
-use super::shared_end::{Answer, SharedEnd};
+use super::shared_end::SharedEnd;
 use super::solver_cache::{CachedSolver, SolverCache};
 use super::{Outcome, Setting, Solver};
 use crate::error::Result;
@@ -400,16 +400,6 @@ impl<T> Batch<T> {
     fn solve(&self, chunk: Chunk<T>, setting: Setting<'_>) -> Vec<TaggedAnswer<T>> {
         let count = chunk.len();
         let mut answers = Vec::with_capacity(count);
-        let mut add = |tag, answer: Answer| {
-            let answer = match self.listener.get() {
-                Some(_) => {
-                    guarded(|| answer.into_outcome().inspect(|found| self.announce(&tag, found)))
-                        .into()
-                }
-                None => answer,
-            };
-            answers.push((tag, answer));
-        };
         match chunk.inputs {
             ChunkInputs::One { tag, cached_solver, start, goal } => {
                 let solve = || match &cached_solver {
@@ -421,11 +411,11 @@ impl<T> Batch<T> {
                     ),
                     None => self.end.solve(&start, &goal, setting),
                 };
-                add(tag, guarded(solve).into());
+                answers.push((tag, guarded(solve).into()));
             }
             ChunkInputs::Many { tag, states } => {
                 let solved = guarded(|| {
-                    self.end.solve_all(&states, setting, |answer| add(tag(), answer));
+                    self.end.solve_all(&states, setting, |answer| answers.push((tag(), answer)));
                     Ok(())
                 });
                 if let Err(fault) = solved {
@@ -433,7 +423,15 @@ impl<T> Batch<T> {
                 }
             }
         }
-        answers
+        if self.listener.get().is_none() {
+            return answers;
+        }
+        let announced = |(tag, answer): TaggedAnswer<T>| {
+            let told = || answer.into_outcome().inspect(|found| self.announce(&tag, found));
+            let answer = guarded(told).into();
+            (tag, answer)
+        };
+        answers.into_iter().map(announced).collect()
     }
 
     fn announce(&self, tag: &T, outcome: &Outcome) {

@@ -23,9 +23,11 @@ use crate::space::Way;
 /// Where only costs are wanted, so many unsolvable inputs still get their reason and advice.
 const EXPLAINED: usize = 100;
 
-/// An outcome, in few bytes where it is no more than a status and a lower bound.
+/// An outcome, in two registers where it is no more than a status and a lower bound.
 pub(super) enum Answer {
-    Bare(Status, u64),
+    Optimal(u64),
+    TooDeep(u64),
+    Unsolvable,
     Full(Box<Result<Outcome>>),
 }
 
@@ -38,10 +40,13 @@ impl From<Result<Outcome>> for Answer {
 impl Answer {
     #[inline]
     pub fn into_outcome(self) -> Result<Outcome> {
-        match self {
-            Self::Bare(status, lower_bound) => Ok(Outcome::bare(status, lower_bound)),
-            Self::Full(outcome) => *outcome,
-        }
+        let (status, lower_bound) = match self {
+            Self::Optimal(cost) => (Status::Optimal, cost),
+            Self::TooDeep(cost) => (Status::Stopped(Halt::Depth), cost),
+            Self::Unsolvable => (Status::Unsolvable, 0),
+            Self::Full(outcome) => return *outcome,
+        };
+        Ok(Outcome::bare(status, lower_bound))
     }
 }
 
@@ -96,11 +101,18 @@ impl SharedEnd {
         let options = &self.solver.options;
         let serves = !options.explain && !options.control.is_cancelled();
         let distances = self.purchase.distances().filter(|_| serves);
-        let all = distances.map_or(Vec::new(), |distances| distances.nearest(&states.pieces));
+        let budget = &self.solver.engines.context.budget;
+        let all = distances.map_or(Vec::new(), |table| table.nearest(&states.pieces, budget));
+        let wants_only_costs = self.wants_only_costs.load(Relaxed);
         for (index, pieces) in states.slices().enumerate() {
             // A sample of the costs is walked and replayed too, as a check on the table.
-            let answer =
-                distances.and_then(|table| self.look_up(table, pieces, all[index], index == 0));
+            if let (true, 1.., Some(table)) = (wants_only_costs, index, distances)
+                && let Some(nearest) = &all[index]
+            {
+                take(self.bare_answer(table, nearest));
+                continue;
+            }
+            let answer = distances.and_then(|table| self.look_up(table, pieces, all[index]));
             take(answer.unwrap_or_else(|| {
                 let (start, goal) = self.ends_of(State::new(pieces.to_vec()));
                 let number = setting.number.map(|first| first + index);
@@ -132,7 +144,8 @@ impl SharedEnd {
         if let Some(distances) = self.purchase.distances() {
             puzzle.check_state(&own_end)?;
             let (pieces, serves) = (&own_end.pieces, !solver.options.control.is_cancelled());
-            let look_up = || self.look_up(distances, pieces, distances.nearest(pieces)[0], true);
+            let nearest = || distances.nearest(pieces, &solver.engines.context.budget)[0];
+            let look_up = || self.look_up(distances, pieces, nearest());
             return match serves.then(look_up).flatten().map(Answer::into_outcome) {
                 Some(outcome) if solver.options.explain => {
                     solver.answer(start, goal, setting, |query| {
@@ -225,39 +238,37 @@ impl SharedEnd {
         }
     }
 
-    /// `None` if the input is left to the engines.
     #[inline]
+    fn bare_answer(&self, distances: &Distances, nearest: &Nearest) -> Answer {
+        let cost = u64::from(nearest.length) * distances.move_cost;
+        let is_too_deep = self.solver.options.max_depth.is_some_and(|most| cost > most);
+        if is_too_deep { Answer::TooDeep(cost) } else { Answer::Optimal(cost) }
+    }
+
+    /// `None` if the input is left to the engines.
     fn look_up(
         &self,
         distances: &Distances,
         pieces: &[Piece],
         nearest: Option<Nearest>,
-        is_checked: bool,
     ) -> Option<Answer> {
         let (options, wants_moves) = (&*self.solver.options, !self.wants_only_costs.load(Relaxed));
         let Some(nearest) = nearest else {
             let needs_reason = wants_moves || self.explained.load(Relaxed) < EXPLAINED;
-            return (!needs_reason).then_some(Answer::Bare(Status::Unsolvable, 0));
+            return (!needs_reason).then_some(Answer::Unsolvable);
         };
-        let cost = u64::from(nearest.length) * distances.move_cost;
-        let is_too_deep = options.max_depth.is_some_and(|most| cost > most);
-        let status = if is_too_deep { Status::Stopped(Halt::Depth) } else { Status::Optimal };
-        if !wants_moves && !is_checked {
-            return Some(Answer::Bare(status, cost));
-        }
         let is_undecided = wants_moves && nearest.is_tied && options.listing().0 == Wanted::First;
-        (!is_undecided)
-            .then(|| self.completed(Outcome::bare(status, cost), distances, pieces, nearest).into())
+        (!is_undecided).then(|| self.completed(distances, pieces, nearest).into())
     }
 
     /// Adds the reason, or the solution, which is replayed.
     fn completed(
         &self,
-        mut outcome: Outcome,
         distances: &Distances,
         pieces: &[Piece],
         nearest: Nearest,
     ) -> Result<Outcome> {
+        let mut outcome = self.bare_answer(distances, &nearest).into_outcome()?;
         if let Some(halt) = outcome.status.halt() {
             return Ok(Outcome { reason: Some(halt.to_string()), ..outcome });
         }
