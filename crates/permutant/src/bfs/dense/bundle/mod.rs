@@ -24,7 +24,7 @@ use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::bfs::slabs::{Cut, SlabContext, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
-use crate::runtime::CpuLevel;
+use crate::runtime::{CpuLevel, IS_BARE};
 pub(super) use discovery::Bundle;
 pub(super) use plan::BlockPlan;
 
@@ -76,6 +76,10 @@ impl Numbering for Bundle {
         cut: Option<Cut>,
         site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
+        // Slabs are for disks and ranks, and a browser should not have to load their code.
+        if IS_BARE {
+            return Ok(None);
+        }
         Ok(slabs::BlockSlabs::new(self, skeleton, moves, cut, site)?
             .map(|slabs| Box::new(slabs) as _))
     }

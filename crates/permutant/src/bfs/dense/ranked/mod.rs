@@ -17,7 +17,7 @@ use crate::analysis::{Code, Skeleton, SlotMove};
 use crate::bfs::slabs::{Cut, Scattering, SlabContext, Stepper};
 use crate::options::Context;
 use crate::resources::Halt;
-use crate::runtime::CpuLevel;
+use crate::runtime::{CpuLevel, IS_BARE};
 pub(super) use halves::Halves;
 use ranking::PAGE;
 pub(super) use ranking::Ranking;
@@ -83,6 +83,10 @@ impl<R: Ranking> Numbering for Ranked<R> {
         cut: Option<Cut>,
         site: &'a SlabContext<'a>,
     ) -> Result<Option<Box<dyn Stepper + 'a>>, Halt> {
+        // Slabs are for disks and ranks, and a browser should not have to load their code.
+        if IS_BARE {
+            return Ok(None);
+        }
         let slabs = slabs::RankSlabs::new(&self.ranking, self.origin, successors, cut, site)?;
         slabs.map(|slabs| Ok(Box::new(Scattering::new(slabs, site)?) as _)).transpose()
     }
