@@ -77,7 +77,7 @@ impl PdbSeries {
                 let is_cached = projection.entries >= WORTH_SAVING
                     && (context.store.size(&key).is_some() || context.store.is_damaged(&key));
                 // The last layer but one, which a steep puzzle's table has little of, is most of the work.
-                let to_fill = projection.entries * moves * (0.1 + 3.5 / growth);
+                let to_fill = projection.entries * moves * (0.2 + 7.0 / growth);
                 let filling = if is_cached { 0.0 } else { to_fill };
                 let cost = filling
                     + projection.bytes() * TO_LOAD
