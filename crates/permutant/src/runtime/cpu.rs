@@ -141,3 +141,16 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
     let _ = address;
 }
+
+/// The same for an item that will be written, so that other cores give up their copies meanwhile.
+#[inline(always)]
+pub(crate) fn prefetch_to_write<T>(items: &[T], index: usize) {
+    // SAFETY: it is a hint, as above. A processor that lacks it, and is from 2006 or later, skips it.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        let address = items.as_ptr().wrapping_add(index);
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(items, index);
+}

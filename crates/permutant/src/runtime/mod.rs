@@ -19,7 +19,7 @@ mod zobrist;
 
 pub(crate) use buffer::{Buffer, HUGE_PAGE, as_atomic};
 pub(crate) use bytes::{ByteBlock, NO_PICK, Weights, shuffled};
-pub(crate) use cpu::{CpuLevel, Kernel, prefetch, retain};
+pub(crate) use cpu::{CpuLevel, Kernel, prefetch, prefetch_to_write, retain};
 pub(crate) use host::IS_BARE;
 pub use host::{Host, set_host};
 pub(crate) use lanes::{Lane, Lanes, MOST_LANES};

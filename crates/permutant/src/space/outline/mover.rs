@@ -46,30 +46,37 @@ impl Mover {
         Self { blocks_for_a_move: shuffles.len() / steps.len(), vectors, shuffles, steps }
     }
 
+    /// Makes each of `moves`, which are a step and the number of one of `states`, into the next of `made`.
     #[inline(always)]
-    pub fn make<L: Lanes>(
+    pub fn make_all<L: Lanes>(
         &self,
         outline: &Outline,
-        step: u8,
-        state: &[ByteBlock],
-        next: &mut [ByteBlock],
+        moves: impl Iterator<Item = (u8, usize)>,
+        states: &[ByteBlock],
+        made: &mut [ByteBlock],
     ) {
-        let step = usize::from(step);
-        if L::COUNT == 1 {
-            return outline.make(&self.steps[step], state.as_flattened(), next.as_flattened_mut());
-        }
-        let (halves, _) = state.as_flattened().as_chunks();
+        let (moves, blocks) = (moves.map(|own| (usize::from(own.0), own.1)), self.vectors.len());
         // Most puzzles take one vector, and the loops would then cost more than the move.
-        if let ([(_, moduli)], [next]) = (&self.vectors[..], &mut *next) {
-            let [gains, picks @ ..] = &self.shuffles.as_chunks::<3>().0[step];
-            *next = shuffled::<L>(&halves[..2], picks, [gains, moduli]);
+        if let (2.., [(_, moduli)]) = (L::COUNT, &self.vectors[..]) {
+            let shuffles = self.shuffles.as_chunks::<3>().0;
+            for ((step, from), next) in moves.zip(made) {
+                let [gains, picks @ ..] = &shuffles[step];
+                *next = shuffled::<L>(states[from].as_chunks().0, picks, [gains, moduli]);
+            }
             return;
         }
-        let mut at = step * self.blocks_for_a_move;
-        for (next, (sources, moduli)) in next.iter_mut().zip(&self.vectors) {
-            let own = &self.shuffles[at..=at + sources.len()];
-            *next = shuffled::<L>(&halves[sources.clone()], &own[1..], [&own[0], moduli]);
-            at += own.len();
+        for ((step, from), next) in moves.zip(made.chunks_exact_mut(blocks)) {
+            let state = states[from * blocks..][..blocks].as_flattened();
+            if L::COUNT == 1 {
+                outline.make(&self.steps[step], state, next.as_flattened_mut());
+                continue;
+            }
+            let (halves, mut at) = (state.as_chunks().0, step * self.blocks_for_a_move);
+            for (next, (sources, moduli)) in next.iter_mut().zip(&self.vectors) {
+                let own = &self.shuffles[at..=at + sources.len()];
+                *next = shuffled::<L>(&halves[sources.clone()], &own[1..], [&own[0], moduli]);
+                at += own.len();
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::automaton::Automaton;
 use crate::perm::members;
-use crate::runtime::{ByteBlock, CpuLevel, Kernel, Lanes, Weights};
+use crate::runtime::{ByteBlock, CpuLevel, Kernel, Lanes, Weights, retain};
 use crate::space::outline::{Mover, Outline, OutlineMove};
 
 /// The children that are made together.
@@ -174,54 +174,61 @@ impl<'a> Descent<'a> {
 impl Kernel for &mut Descent<'_> {
     type Output = ();
 
+    /// Listing and making are loops of their own, as one for both would run out of registers.
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Descent { outline, move_set, blocks, .. } = *self;
-        let (steps, states, batch) = (&self.steps[..], &self.states[..], &mut self.batch[..]);
-        let mut children = std::mem::take(&mut self.children);
-        let is_sure =
-            outline.rules.is_empty() || (outline.rules.are_simple() && steps.len() <= BARRED);
-        let mut open = [(0, 0); 256];
-        while let Some(node) = self.nodes.pop_if(|_| children.len().max(self.parents.len()) < BATCH)
-        {
-            let (from, before) = (&states[self.nodes.len() * blocks..][..blocks], children.len());
-            let parent = self.parents.len() as u16;
-            let barred = move_set
-                .barring
-                .as_ref()
-                .map_or(0, |moves| moves.fold(from.as_flattened(), |a, b| a | b));
-            let mut edges = &move_set.automaton.next[usize::from(node.state)][..];
-            let mut first = 0;
-            let (all, following) = (edges, move_set.following[usize::from(node.state)]);
-            if barred != 0 {
-                (first, edges) = (following & !barred, &edges[following.count_ones() as usize..]);
-            }
-            if node.firsts != u32::MAX {
-                first = members(first)
-                    .filter(|&step| steps[step].1 & node.firsts != 0)
-                    .map(|step| 1 << step)
-                    .sum();
-                edges = pack(edges, &mut open, |step| steps[step].1 & node.firsts != 0);
-            }
-            let legal = members(first)
-                .map(|step| all[(following & ((1 << step) - 1)).count_ones() as usize]);
-            for (step, state) in legal.chain(edges.iter().copied()) {
-                let (cost, count) = (steps[usize::from(step)].0, children.len());
-                if cost > node.left {
-                    continue;
-                }
-                let next = &mut batch[count * blocks..][..blocks];
-                move_set.mover.make::<L>(outline, step, from, next);
-                let is_legal = is_sure || outline.rules.allows(step.into(), next.as_flattened());
-                let (start, left) =
-                    ((count * blocks * size_of::<ByteBlock>()) as u32, node.left - cost);
-                children.push(Child { place: 0, open: u64::MAX, start, left, parent, state, step });
-                children.truncate(count + usize::from(is_legal));
-            }
-            self.parents.push((node, (children.len() - before) as u32));
+        let nodes = self.nodes.len();
+        self.list();
+        let (states, mut start) = (&self.states[..nodes * blocks], 0);
+        let moves = self.children.iter_mut().map(|child| {
+            (child.start, start) = (start, start + (blocks * size_of::<ByteBlock>()) as u32);
+            (child.step, nodes - 1 - usize::from(child.parent))
+        });
+        move_set.mover.make_all::<L>(outline, moves, states, &mut self.batch);
+        let (rules, batch) = (&outline.rules, self.batch.as_flattened());
+        if !(rules.is_empty() || (rules.are_simple() && self.steps.len() <= BARRED)) {
+            retain(&mut self.children, |child| {
+                rules.allows(child.step.into(), &batch[child.start as usize..])
+            });
         }
-        self.children = children;
         self.states.truncate(self.nodes.len() * blocks);
+    }
+}
+
+impl Descent<'_> {
+    /// Takes the latest nodes as parents, and lists their children.
+    #[inline(always)]
+    fn list(&mut self) {
+        let Self { move_set, blocks, steps, nodes, states, parents, children, .. } = self;
+        let (steps, blocks, mut open) = (&steps[..], *blocks, [(0, 0); 256]);
+        let dearest = steps.iter().map(|step| step.0).max().unwrap_or(0);
+        while let Some(node) = nodes.pop_if(|_| children.len().max(parents.len()) < BATCH) {
+            let (from, before) = (&states[nodes.len() * blocks..][..blocks], children.len());
+            let parent = parents.len() as u16;
+            let child = |&(step, state): &(u8, u16)| {
+                let left = node.left - steps[usize::from(step)].0;
+                Child { place: 0, open: u64::MAX, start: 0, left, parent, state, step }
+            };
+            let is_open =
+                |step: usize| (steps[step].1 & node.firsts != 0) & (steps[step].0 <= node.left);
+            let are_all_open = node.firsts == u32::MAX && node.left >= dearest;
+            let mut edges = &move_set.automaton.next[usize::from(node.state)][..];
+            if let Some(barring) = &move_set.barring {
+                let following = move_set.following[usize::from(node.state)];
+                let legal = following & !barring.fold(from.as_flattened(), |a, b| a | b);
+                for step in members(legal).filter(|&step| are_all_open || is_open(step)) {
+                    children
+                        .push(child(&edges[(following & ((1 << step) - 1)).count_ones() as usize]));
+                }
+                edges = &edges[following.count_ones() as usize..];
+            }
+            if !are_all_open {
+                edges = pack(edges, &mut open, is_open);
+            }
+            children.extend(edges.iter().map(child));
+            parents.push((node, (children.len() - before) as u32));
+        }
     }
 }
 

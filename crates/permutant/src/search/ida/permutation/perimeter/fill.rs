@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::reduction::Reduction;
 use super::{BURST, bits, word};
 use crate::resources::{Deadline, Halt};
-use crate::runtime::{ByteBlock, Kernel, Lanes, Row, prefetch};
+use crate::runtime::{ByteBlock, Kernel, Lanes, Row, prefetch_to_write};
 use crate::search::ida::permutation::descent::{Descent, Node};
 use crate::search::ida::permutation::goal_tables::GoalTables;
 
@@ -136,7 +136,9 @@ impl Kernel for Entering<'_> {
                     Hashing(reduction, &batch.as_flattened()[child.start as usize..]).run::<L>(),
                 );
             }
-            hashes[started..].iter().for_each(|&hash| prefetch(words, word(hash, words.len())));
+            hashes[started..]
+                .iter()
+                .for_each(|&hash| prefetch_to_write(words, word(hash, words.len())));
         }
         enter(words, last);
     }
