@@ -22,7 +22,7 @@ pub(super) struct Lookahead {
     others: Vec<Vec<Joining>>,
     /// For each field, those that it wants as neighbours, and itself in the place of any that it lacks.
     partners: [[u8; 2]; 256],
-    /// Whether a state may have several such moves. Otherwise none parts a wanted pair, on a stack.
+    /// Whether several moves may mend a gap in one state. Otherwise none that does parts a wanted pair, on a stack.
     has_choices: bool,
 }
 
@@ -116,7 +116,7 @@ impl Lookahead {
                 break;
             }
             extend(self, state, walks, longer);
-            // The last walk that was not kept must not have overwritten the first.
+            // The array may have wrapped round, so the shorter walks are kept.
             if longer.count >= MOST_WALKS {
                 break;
             }

@@ -60,7 +60,7 @@ impl Distances {
         all
     }
 
-    /// Counts so many more inputs. There is a memo once they begin to repeat.
+    /// Counts so many more inputs. There is a memo once they are enough for many to repeat.
     fn memo_after(&self, inputs: usize, budget: &Budget) -> Option<&Memo> {
         let ([anchor], [table]) = (&self.anchors[..], &self.tables[..]) else { return None };
         let new = || Memo::new(table.states(), anchor.encoder.keys(self.cells)?, budget);

@@ -1,4 +1,4 @@
-//! The distances that a batch has been told. One with more inputs than its puzzle has states repeats
+//! The distances already looked up. A batch with more inputs than its puzzle has states repeats
 //! most of them, and reading one here takes a fifth of the time of working it out.
 
 use std::sync::atomic::AtomicU64;

@@ -17,7 +17,7 @@ use queue::{Chunk, ChunkInputs, Collector, Queue, TaggedAnswer};
 
 use super::dispatch::Order;
 use super::outcome::guarded;
-use super::shared_end::SharedEnd;
+use super::shared_end::{Answer, SharedEnd};
 use super::solver_cache::{CachedSolver, SolverCache};
 use super::{Outcome, Setting, Solver};
 use crate::error::Result;
@@ -400,6 +400,11 @@ impl<T> Batch<T> {
     fn solve(&self, chunk: Chunk<T>, setting: Setting<'_>) -> Vec<TaggedAnswer<T>> {
         let count = chunk.len();
         let mut answers = Vec::with_capacity(count);
+        let is_heard = self.listener.get().is_some();
+        let mut add = |tag, answer| {
+            let answer = if is_heard { self.announced(&tag, answer) } else { answer };
+            answers.push((tag, answer));
+        };
         match chunk.inputs {
             ChunkInputs::One { tag, cached_solver, start, goal } => {
                 let solve = || match &cached_solver {
@@ -411,11 +416,11 @@ impl<T> Batch<T> {
                     ),
                     None => self.end.solve(&start, &goal, setting),
                 };
-                answers.push((tag, guarded(solve).into()));
+                add(tag, guarded(solve).into());
             }
             ChunkInputs::Many { tag, states } => {
                 let solved = guarded(|| {
-                    self.end.solve_all(&states, setting, |answer| answers.push((tag(), answer)));
+                    self.end.solve_all(&states, setting, |answer| add(tag(), answer));
                     Ok(())
                 });
                 if let Err(fault) = solved {
@@ -423,15 +428,12 @@ impl<T> Batch<T> {
                 }
             }
         }
-        if self.listener.get().is_none() {
-            return answers;
-        }
-        let announced = |(tag, answer): TaggedAnswer<T>| {
-            let told = || answer.into_outcome().inspect(|found| self.announce(&tag, found));
-            let answer = guarded(told).into();
-            (tag, answer)
-        };
-        answers.into_iter().map(announced).collect()
+        answers
+    }
+
+    #[cold]
+    fn announced(&self, tag: &T, answer: Answer) -> Answer {
+        guarded(|| answer.into_outcome().inspect(|found| self.announce(tag, found))).into()
     }
 
     fn announce(&self, tag: &T, outcome: &Outcome) {

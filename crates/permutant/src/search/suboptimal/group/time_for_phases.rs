@@ -22,7 +22,8 @@ const TABLE_SHARE: f64 = 0.6;
 const LEAST_RUN: Duration = Duration::from_millis(30);
 /// A shorter one could barely load a draft of the largest tables.
 const LONG_RUN: Duration = Duration::from_secs(4);
-/// Without threads, tables may overrun the time. A search follows all the same, or the wait would be lost.
+/// Without threads, tables may take most of the time, or overrun it. A search of this length follows all
+/// the same, or the wait would be lost.
 const AFTER_AN_OVERRUN: Duration = Duration::from_millis(250);
 
 /// For each power of two of microseconds, whether phases find enough solutions in that time to be worth it.
