@@ -110,16 +110,19 @@ impl Rows {
 
     /// Adds a sum for `state` to `row`.
     #[inline(always)]
-    pub fn sum(&self, mut row: Row, Sum(sum): Sum, state: &[u8]) -> Row {
+    pub fn sum<L: Lanes>(&self, mut row: Row, Sum(sum): Sum, state: &[u8]) -> Row {
         let state = &state[..self.codes.len()];
         for four in &self.sums[sum] {
             for &Term { slot, offset } in four {
                 // SAFETY: a term's slot is one of `codes`, and 256 rows follow its offset.
-                row = row
-                    ^ unsafe {
-                        let code = *state.get_unchecked(slot as usize);
-                        *self.rows.as_ptr().byte_add(offset as usize).add(code.into())
-                    };
+                let other = unsafe {
+                    let code = *state.get_unchecked(slot as usize);
+                    &*self.rows.as_ptr().byte_add(offset as usize).add(code.into())
+                };
+                // With plain numbers, the compiler vectorises across the terms, by slow gathers.
+                for at in (0..row.0.len()).step_by(L::COUNT) {
+                    (L::load(&row.0[at..]) ^ L::load(&other.0[at..])).store(&mut row.0[at..]);
+                }
             }
         }
         row
@@ -143,6 +146,16 @@ mod tests {
         }
     }
 
+    struct Summing<'a>(&'a Rows, Sum, &'a [u8]);
+
+    impl Kernel for Summing<'_> {
+        type Output = Row;
+
+        fn run<L: Lanes>(self) -> Row {
+            self.0.sum::<L>(Row::default(), self.1, self.2)
+        }
+    }
+
     #[test]
     fn a_hash_depends_on_the_bytes_but_not_on_their_order_or_the_level() {
         let rng = &mut seeded(0);
@@ -162,6 +175,9 @@ mod tests {
         let (mut rows, state) = (Rows::new(vec![2, 3, 3, 3, 5, 2, 4, 4]), [1, 2, 0, 2, 4, 1, 3, 3]);
         let sum = rows.add(row);
         let plain = (0..8).fold(Row::default(), |all, slot| all ^ row(slot, state[slot]));
-        assert_eq!((rows.sum(Row::default(), sum, &state), rows.add(row)), (plain, sum));
+        assert_eq!(rows.add(row), sum);
+        for cpu in CpuLevel::available() {
+            assert_eq!(cpu.run(Summing(&rows, sum, &state)), plain);
+        }
     }
 }

@@ -114,7 +114,7 @@ impl Kernel for Hashing<'_> {
             Some(blocks) => state.as_chunks().0[..blocks]
                 .iter()
                 .fold(0, |seed, block: &ByteBlock| xxh3_64_with_seed(block, seed)),
-            None => rows.sum(Row::default(), *own, state).hash::<L>(),
+            None => rows.sum::<L>(Row::default(), *own, state).hash::<L>(),
         }
     }
 }

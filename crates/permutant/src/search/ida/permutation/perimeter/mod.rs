@@ -139,11 +139,11 @@ impl Kernel for LookingAhead<'_, '_, '_> {
                 continue;
             }
             let state = &batch.as_flattened()[child.start as usize..];
-            let own = rows.sum(Row::default(), ahead.inverse, state);
+            let own = rows.sum::<L>(Row::default(), ahead.inverse, state);
             let mut sets = ahead.next[usize::from(child.state)];
             while sets != 0 {
                 let set = sets.trailing_zeros() as usize;
-                let hash = rows.sum(own, ahead.changes[set], state).hash::<L>();
+                let hash = rows.sum::<L>(own, ahead.changes[set], state).hash::<L>();
                 look_ups.push(LookUp::new(words, hash, number, classes[set]));
                 sets &= sets - 1;
             }
