@@ -135,12 +135,8 @@ impl AdditiveTables {
         deadline: Deadline<'_>,
     ) -> Result<Option<Arc<dyn Heuristic>>, Halt> {
         let (objective, partition) = (&distances.objective, partition(distances, size));
-        let mut groups = Vec::from_iter(partition.iter().map(|_| None));
-        context.threads.for_each(groups.iter_mut().zip(partition), |(group, classes)| {
-            PieceGroup::fill(&classes, distances, context, deadline)
-                .map(|filled| *group = Some(filled))
-        })?;
-        let groups = Vec::from_iter(groups.into_iter().flatten());
+        let fill = |classes: Vec<_>| PieceGroup::fill(&classes, distances, context, deadline);
+        let groups = context.threads.map(partition, fill)?;
         let mut terms =
             context.budget.zeroed::<Terms>(objective.wants.len() * objective.fields())?;
         for class in 0..objective.counts.len() {

@@ -85,6 +85,20 @@ impl Threads {
         queue.into_inner().unwrap_or_else(PoisonError::into_inner).1
     }
 
+    /// As [`Threads::for_each`], and gives the results in the order of the parts.
+    pub fn map<T: Send, U: Send, E: Send>(
+        &self,
+        parts: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> Result<U, E> + Sync,
+    ) -> Result<Vec<U>, E> {
+        let parts = Vec::from_iter(parts);
+        let mut results = Vec::from_iter(parts.iter().map(|_| None));
+        self.for_each(parts.into_iter().zip(&mut results), |(part, result)| {
+            work(part).map(|own| *result = Some(own))
+        })?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
     /// Runs `drain` here, and on each thread that it finds idle between two parts. This is not generic,
     /// so that starting threads is compiled once.
     fn drain_with_help(&self, drain: &(dyn Fn(&dyn Fn()) + Sync), is_drained: &dyn Fn() -> bool) {
@@ -169,6 +183,7 @@ mod tests {
             if threads.busy.load(Relaxed) <= 3 { Ok(()) } else { Err(part) }
         };
         assert_eq!(threads.for_each(1..=1000, add), Ok(()));
+        assert_eq!(threads.map(0..500, |part| Ok::<_, ()>(part + 1)), Ok((1..=500).collect()));
         assert_eq!((sum.into_inner(), threads.busy.load(Relaxed)), (500_500, 1));
     }
 

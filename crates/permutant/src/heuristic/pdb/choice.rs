@@ -1,7 +1,7 @@
 //! Offers projections of any size, from several sources. Each is judged by its mean distance, which
 //! is foretold from how many of the states nearest to the goal it tells apart, and from its size.
 
-use std::collections::HashSet;
+use hashbrown::HashSet;
 
 use super::abstraction::{OrbitAbstraction, OrbitInvariants};
 use super::cosets::{self, CosetCandidate};
@@ -42,7 +42,7 @@ impl Chooser {
     /// `growth` is how many times more sequences each further move makes.
     pub fn new(outline: &Outline, symmetries: Vec<OutlineSymmetry>, growth: f64) -> Self {
         let (moves, mut nearest) = (outline.inverse_moves(), vec![vec![outline.goals[0].clone()]]);
-        let mut seen = HashSet::from([outline.goals[0].clone()]);
+        let mut seen = HashSet::<_>::from([outline.goals[0].clone()]);
         while let Some(last) = nearest.last().filter(|last| !last.is_empty())
             && (nearest.len() < 3 || seen.len() * moves.len() <= NEAREST)
         {
@@ -127,7 +127,7 @@ impl Chooser {
                 .fold(slot as u64, |all, abstraction| all << 8 | u64::from(abstraction.look(code)));
             xxhash_rust::xxh3::xxh3_64(&looks.to_le_bytes())
         });
-        let (mut seen, mut layers) = (hashbrown::HashSet::new(), Vec::new());
+        let (mut seen, mut layers) = (HashSet::new(), Vec::new());
         for layer in &self.nearest {
             layers
                 .push(layer.iter().filter(|state| seen.insert(weights.sum(state))).count() as f64);

@@ -1,7 +1,9 @@
 //! Projections onto the cosets of subgroups that some of the moves generate. Many moves leave their
 //! goal alone, which makes them deep; and many symmetries keep them, which makes them small.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use hashbrown::HashSet;
 
 use super::abstraction::OrbitAbstraction;
 use super::plan::PlanInputs;

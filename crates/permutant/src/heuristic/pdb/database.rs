@@ -6,7 +6,7 @@
 //! or more. The largest entry stands for that far or farther, and a byte for every four words then
 //! has one more than the least distance in them. The last word is `depth`.
 
-use std::collections::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::Projection;
 use super::coordinate::OrbitCoordinate;
@@ -125,7 +125,7 @@ impl Database {
         let number = |abstraction| {
             OrbitCoordinate::new(outline, abstraction, &generators, &context.budget, deadline)
         };
-        let coordinates = abstractions.iter().map(number).collect::<Result<Vec<_>, _>>()?;
+        let coordinates = context.threads.map(abstractions, number)?;
         let symmetries: Vec<_> =
             projection.symmetries.iter().map(|&s| symmetries[s].clone()).collect();
         let (classes, firsts) = classify(outline, &coordinates[0], &symmetries);

@@ -21,25 +21,28 @@ impl Database {
         orbits.all(|orbit| outline.can_invert(&outline.orbits[orbit]))
     }
 
-    /// What `view` makes of the orbits that this sees. It is the plain twin of a reader's weights.
-    pub fn seen(
+    /// The bounds of the images of `states`. For so few, that is quicker than making a reader for the
+    /// symmetry. `plain` is that of the default view.
+    pub fn bounds_through(
         &self,
         outline: &Outline,
-        symmetries: &[OutlineSymmetry],
-        view: View,
-        state: &[u8],
-    ) -> Vec<u8> {
-        let image = symmetries[view.symmetry].image(state);
-        let mut seen = image.clone();
+        plain: &Reader,
+        symmetry: &OutlineSymmetry,
+        states: &[Vec<u8>],
+    ) -> Vec<u32> {
         let is_seen =
-            |orbit: &usize| self.coordinates.iter().any(|c| c.abstraction.orbit == *orbit);
-        for orbit in (0..outline.orbits.len()).filter(|orbit| view.inverts && is_seen(orbit)) {
-            for slot in outline.orbits[orbit].slots.clone() {
-                let (to, code) = outline.orbits[orbit].inverted(slot, image[slot]);
-                seen[to] = code;
+            |slot| self.coordinates.iter().any(|c| c.abstraction.slots(outline).contains(&slot));
+        let slots = symmetry.slots.iter().enumerate();
+        let slots = Vec::from_iter(slots.filter(|(_, (to, _))| is_seen(usize::from(*to))));
+        let mut image = vec![0; outline.width()];
+        let places = Vec::from_iter(states.iter().map(|state| {
+            for &(slot, (to, codes)) in &slots {
+                image[usize::from(*to)] = codes[usize::from(state[slot])];
             }
-        }
-        seen
+            plain.place(self, &image)
+        }));
+        let entries = self.entries();
+        places.into_iter().map(|place| entries.bound(place)).collect()
     }
 }
 

@@ -16,7 +16,7 @@ fn outlined(puzzle: &Puzzle, context: &Context) -> (Outline, Vec<OutlineSymmetry
         Anatomy::of(puzzle, &mut Quota::new(u64::MAX, &context.budget, context.deadline()));
     let skeleton = Skeleton::of(&anatomy.unwrap(), puzzle.solved()).unwrap();
     let (encoder, outline) = Encoder::new(skeleton, &Goal::from(puzzle.solved()).patterns).unwrap();
-    let symmetries = OutlineSymmetry::all(&encoder, &outline);
+    let symmetries = OutlineSymmetry::all(&encoder, &outline, &context.threads);
     (outline, symmetries)
 }
 

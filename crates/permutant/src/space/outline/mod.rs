@@ -57,7 +57,7 @@ impl OutlineOrbit {
 
     /// The turns that undo `turns`.
     pub fn back(&self, turns: u8) -> u8 {
-        ((self.turns - usize::from(turns)) % self.turns) as u8
+        if turns == 0 { 0 } else { (self.turns - usize::from(turns)) as u8 }
     }
 
     /// Where a piece of a state puts which piece in the inverse state; see [`Outline::can_invert`].
@@ -175,6 +175,18 @@ impl Outline {
         orbit.kinds == orbit.slots.len()
             && orbit.codes().eq(orbit.looks.iter().copied())
             && self.goals.iter().all(is_in_order)
+    }
+
+    /// The inverse of `state`, in the orbits that have one.
+    pub fn inverse(&self, state: &[u8]) -> Vec<u8> {
+        let mut inverse = state.to_vec();
+        for orbit in self.orbits.iter().filter(|orbit| self.can_invert(orbit)) {
+            for slot in orbit.slots.clone() {
+                let (to, code) = orbit.inverted(slot, state[slot]);
+                inverse[to] = code;
+            }
+        }
+        inverse
     }
 
     pub fn on_places(&self, step: &OutlineMove) -> Perm {

@@ -1,12 +1,15 @@
 //! The maps of an outline's states that permute its moves and its goals, and so keep every distance
 //! that no rule affects. Each is checked in full here, whatever suggested it.
 
-use std::collections::HashMap;
+use std::convert::Infallible;
+
+use hashbrown::HashMap;
 
 use super::{Encoder, Outline, OutlineOrbit};
 use crate::analysis;
 use crate::perm::{Change, Transform, add_twists};
 use crate::puzzle::Action;
+use crate::resources::Threads;
 
 /// A set of them is the bits of a `u128`.
 const MOST_SYMMETRIES: usize = 128;
@@ -30,7 +33,7 @@ struct OrbitMap {
 
 impl OutlineSymmetry {
     /// The identity comes first.
-    pub fn all(encoder: &Encoder, outline: &Outline) -> Vec<Self> {
+    pub fn all(encoder: &Encoder, outline: &Outline, threads: &Threads) -> Vec<Self> {
         let (skeleton, puzzle) = (&encoder.skeleton, &encoder.skeleton.puzzle);
         let transform =
             |step: &super::OutlineMove| match &puzzle.moves().rules[step.id.index()].action {
@@ -61,9 +64,8 @@ impl OutlineSymmetry {
                 >= skeleton.kinds.iter().map(|kind| kind.codes.len()).sum()
             && encoder.encode(&origin, outline).is_some_and(|codes| outline.goals == [codes]);
         let found = analysis::Symmetry::group(puzzle, is_exact.then_some(&origin), MOST_SYMMETRIES);
-        std::iter::once(Self::identity(outline))
-            .chain(found[1..].iter().filter_map(carried))
-            .collect()
+        let Ok(others) = threads.map(&found[1..], |own| Ok::<_, Infallible>(carried(own)));
+        std::iter::once(Self::identity(outline)).chain(others.into_iter().flatten()).collect()
     }
 
     fn identity(outline: &Outline) -> Self {

@@ -2,7 +2,9 @@
 //! larger table would save. The nodes of a search fall by a constant factor for each move that a
 //! bound gains, so a sample weighs that factor to the power of minus its bound.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
@@ -14,7 +16,7 @@ use super::heuristic::idle_moves;
 use crate::heuristic::pdb::{Database, Reader, View};
 use crate::perm::ColdSort;
 use crate::search::ida::typical_cost;
-use crate::space::outline::{Outline, OutlineSymmetry};
+use crate::space::outline::OutlineSymmetry;
 
 const SAMPLES: usize = 256;
 /// Views that agree on so many samples are taken to be one.
@@ -32,7 +34,8 @@ const DEPTH_OF_INTEREST: f64 = 32.0;
 
 #[derive(Debug)]
 pub(super) struct SampleSet {
-    samples: Vec<Vec<u8>>,
+    /// The states, and their inverses.
+    samples: [Vec<Vec<u8>>; 2],
     /// The logarithms of the factor for one move, and for one unit of cost.
     per_move: f64,
     per_unit: f64,
@@ -63,8 +66,9 @@ pub(super) struct Sampled {
 #[derive(Clone, Copy)]
 struct Standing {
     bound: u32,
-    weight: f64,
     open: [u128; 2],
+    /// In proportion to the nodes that it stands for.
+    nodes: f64,
 }
 
 impl SampleSet {
@@ -83,9 +87,11 @@ impl SampleSet {
             }
             state
         };
+        let states = Vec::from_iter((0..SAMPLES).map(sample));
+        let inverses = states.iter().map(|state| outline.inverse(state)).collect();
         let per_move = growth.min(MOST_FACTOR).ln();
         Self {
-            samples: (0..SAMPLES).map(sample).collect(),
+            samples: [states, inverses],
             per_move,
             steepness: growth.ln() / per_move,
             per_unit: per_move / typical_cost(outline.moves.iter().map(|step| step.cost)),
@@ -109,29 +115,26 @@ impl SampleSet {
     pub fn measure(
         &self,
         database: Database,
-        outline: &Outline,
+        GoalTables { outline, context, .. }: &GoalTables,
         symmetries: &[OutlineSymmetry],
     ) -> Sampled {
-        let (reader, entries) =
-            (Reader::new(&database, outline, symmetries, View::default()), database.entries());
+        let reader = Reader::new(&database, outline, symmetries, View::default());
+        let bounds = |View { symmetry, inverts }, count: usize| {
+            let samples = &self.samples[usize::from(inverts)][..count];
+            database.bounds_through(outline, &reader, &symmetries[symmetry], samples)
+        };
         let can_invert = database.can_invert(outline) && outline.is_reversible();
-        let (mut readings, mut known) = (Vec::new(), HashSet::new());
-        for inverts in [false, true].into_iter().filter(|&inverts| can_invert || !inverts) {
-            for view in (0..symmetries.len()).map(|symmetry| View { symmetry, inverts }) {
-                let bounds = |samples: &[Vec<u8>]| -> Vec<u32> {
-                    let place = |state: &Vec<u8>| {
-                        reader.place(&database, &database.seen(outline, symmetries, view, state))
-                    };
-                    let places: Vec<_> = samples.iter().map(place).collect();
-                    places.into_iter().map(|place| entries.bound(place)).collect()
-                };
-                if known.insert(bounds(&self.samples[..TELLING])) {
-                    let idle = idle_moves(&database, symmetries, view).into_iter().zip(0..128);
-                    let busy = idle.map(|(is_idle, bit)| u128::from(!is_idle) << bit).sum();
-                    readings.push(ViewSamples { view, bounds: bounds(&self.samples), busy });
-                }
-            }
-        }
+        let ways = [false, true].into_iter().filter(|&inverts| can_invert || !inverts);
+        let views = ways.flat_map(|inverts| {
+            (0..symmetries.len()).map(move |symmetry| View { symmetry, inverts })
+        });
+        let mut known = HashSet::new();
+        let distinct = views.filter(|&view| known.insert(bounds(view, TELLING)));
+        let Ok(readings) = context.threads.map(distinct, |view| {
+            let idle = idle_moves(&database, symmetries, view).into_iter().zip(0..128);
+            let busy = idle.map(|(is_idle, bit)| u128::from(!is_idle) << bit).sum();
+            Ok::<_, Infallible>(ViewSamples { view, bounds: bounds(view, SAMPLES), busy })
+        });
         let best = |sample: usize| readings.iter().map(|reading| reading.bounds[sample]).max();
         let weights = (0..SAMPLES).map(|sample| self.weight(best(sample).unwrap_or(0))).collect();
         Sampled { database: database.into(), readings, weights }
@@ -148,54 +151,64 @@ impl SampleSet {
         let highest =
             tables.iter().map(|table| table.database.entries().highest()).max().unwrap_or(0);
         let weights: Vec<f64> = (0..=highest).map(|bound| self.weight(bound)).collect();
-        let with = |mut standing: Standing, bound: u32, reading: &ViewSamples| {
-            if bound > standing.bound {
-                standing = Standing { bound, weight: weights[bound as usize], open: [all; 2] };
-            }
-            if bound == standing.bound {
-                standing.open[usize::from(reading.view.inverts)] &= reading.busy;
-            }
-            standing
-        };
         // A sample stands for the nodes that have its bound left, and for the fewer that have more.
-        let nodes = |Standing { weight, open: [last, first], .. }: Standing| {
-            let share = f64::from(first.count_ones()) / f64::from(all.count_ones());
-            weight * (rest + if last == 0 { 0.0 } else { share })
+        let share = |[last, first]: [u128; 2]| {
+            rest + if last == 0 {
+                0.0
+            } else {
+                f64::from(first.count_ones()) / f64::from(all.count_ones())
+            }
         };
-        let start = Standing { bound: floor, weight: self.weight(floor), open: [all; 2] };
+        let with = |reading: &ViewSamples| {
+            let (weights, side, busy) = (&weights, usize::from(reading.view.inverts), reading.busy);
+            let closed = move |mut open: [u128; 2]| {
+                open[side] &= busy;
+                open
+            };
+            let (alone, its_share) = (closed([all; 2]), share(closed([all; 2])));
+            move |(&standing, &bound): (&Standing, &u32)| match bound.cmp(&standing.bound) {
+                Ordering::Less => standing,
+                Ordering::Equal => {
+                    let open = closed(standing.open);
+                    Standing { bound, open, nodes: weights[bound as usize] * share(open) }
+                }
+                Ordering::Greater => {
+                    Standing { bound, open: alone, nodes: weights[bound as usize] * its_share }
+                }
+            }
+        };
+        let nodes = |standings: &[Standing], reading: &ViewSamples| -> f64 {
+            standings.iter().zip(&reading.bounds).map(with(reading)).map(|own| own.nodes).sum()
+        };
+        let start =
+            Standing { bound: floor, open: [all; 2], nodes: self.weight(floor) * share([all; 2]) };
         let (mut standings, mut chosen) = (vec![start; SAMPLES], Vec::new());
         // What a reading saves seldom grows as others are chosen, so most need no second look.
-        let mut open: Vec<(f64, &Sampled, &ViewSamples)> = tables
-            .iter()
-            .flat_map(|&t| t.readings.iter().map(move |r| (f64::INFINITY, t, r)))
-            .collect();
+        let readings = tables.iter().flat_map(|&t| t.readings.iter().map(move |r| (t, r)));
+        let at_first: f64 = standings.iter().map(|own| own.nodes).sum();
+        let mut open = Vec::from_iter(readings.map(|(table, reading)| {
+            let alone = nodes(&standings, reading);
+            (at_first - alone, alone, table, reading)
+        }));
         while chosen.len() < MOST_PROBES {
-            let now: f64 = standings.iter().copied().map(nodes).sum();
+            let now: f64 = standings.iter().map(|own| own.nodes).sum();
             let mut best = (now * (1.0 - WORTH_A_PROBE), None);
             open.cold_sort_by(|a, b| b.0.total_cmp(&a.0));
-            for (index, (saving, _, reading)) in open.iter_mut().enumerate() {
+            for (index, (saving, _, _, reading)) in open.iter_mut().enumerate() {
                 if 2.0 * *saving > best.0 {
-                    let after =
-                        standings.iter().zip(&reading.bounds).map(|(&s, &b)| with(s, b, reading));
-                    *saving = now - after.map(nodes).sum::<f64>();
+                    *saving = now - nodes(&standings, reading);
                     best = if *saving > best.0 { (*saving, Some(index)) } else { best };
                 }
             }
-            let Some((_, table, reading)) = best.1.map(|index| open.remove(index)) else { break };
-            standings.iter_mut().zip(&reading.bounds).for_each(|(s, &b)| *s = with(*s, b, reading));
-            chosen.push((table, reading));
+            let Some(own) = best.1.map(|index| open.remove(index)) else { break };
+            standings = standings.iter().zip(&own.3.bounds).map(with(own.3)).collect();
+            chosen.push(own);
         }
         // By now too few samples are left to judge by, so the search tries out the strongest others.
-        let alone = |reading: &ViewSamples| {
-            reading.bounds.iter().map(|&b| nodes(with(start, b, reading))).sum()
-        };
-        let weakest = chosen.iter().map(|(_, reading)| alone(reading)).fold(0.0, f64::max);
-        open.iter_mut().for_each(|(left, _, reading)| *left = alone(reading));
-        open.cold_sort_by(|a, b| a.0.total_cmp(&b.0));
-        let others = open.into_iter().filter(|other| other.0 < WEAKER * weakest);
-        let all = chosen.into_iter().chain(others.map(|(_, table, reading)| (table, reading)));
-        all.take(MOST_PROBES)
-            .map(|(table, reading)| (table.database.clone(), reading.view))
-            .collect()
+        let weakest = chosen.iter().map(|own| own.1).fold(0.0, f64::max);
+        open.cold_sort_by(|a, b| a.1.total_cmp(&b.1));
+        let others = open.into_iter().filter(|other| other.1 < WEAKER * weakest);
+        let all = chosen.into_iter().chain(others).take(MOST_PROBES);
+        all.map(|(.., table, reading)| (table.database.clone(), reading.view)).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! The ever larger pattern databases of one source, and what each would cost.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use super::goal_tables::GoalTables;
@@ -49,6 +50,41 @@ pub(super) struct PdbBuilder<'a> {
     pub sample_set: &'a SampleSet,
 }
 
+/// Looks at the tiers that `work`, in steps, might pay for.
+pub(super) fn look(
+    all: &mut [PdbSeries],
+    work: f64,
+    PdbBuilder { target, chooser, .. }: PdbBuilder<'_>,
+) {
+    let GoalTables { outline, context, growth, .. } = target;
+    let moves = outline.moves.len() as f64;
+    let offer = |projection: Projection| {
+        let key = Database::key(outline, &chooser.symmetries, &projection);
+        let is_cached = projection.entries >= WORTH_SAVING
+            && (context.store.size(&key).is_some() || context.store.is_damaged(&key));
+        // The last layer but one, which a steep puzzle's table has little of, is most of the work.
+        let to_fill = projection.entries * moves * (0.2 + 7.0 / growth);
+        let filling = if is_cached { 0.0 } else { to_fill };
+        let cost = filling + projection.bytes() * TO_LOAD + projection.values() * moves * TO_NUMBER;
+        PdbOffer { projection, cost: cost + TO_SAMPLE_SET, key }
+    };
+    let mut due = Vec::new();
+    for PdbSeries { source, share, offers, .. } in all {
+        let most_bytes = *share * context.budget.limit() as f64;
+        for (tier, place) in offers.iter_mut().enumerate().filter(|(_, place)| place.is_none()) {
+            // The least that a table of this tier could take is loading one that is half the size.
+            let is_in_reach = TO_SAMPLE_SET * 2.0 + TIERS[tier] / 8.0 * TO_LOAD < work;
+            if tier == 0 || (is_in_reach && TIERS[tier - 1] / 4.0 < most_bytes) {
+                due.push((place, &*source, TIERS[tier], most_bytes));
+            }
+        }
+    }
+    let Ok(()) = context.threads.for_each(due, |(place, source, entries, most_bytes)| {
+        *place = Some(chooser.offer(outline, source, entries, most_bytes).map(offer));
+        Ok::<_, Infallible>(())
+    });
+}
+
 impl PdbSeries {
     pub fn new(source: ProjectionSeries, share: f64) -> Self {
         Self {
@@ -57,35 +93,6 @@ impl PdbSeries {
             offers: Default::default(),
             current: None,
             description: String::new(),
-        }
-    }
-
-    /// Looks at the tiers that `work`, in steps, might pay for.
-    pub fn look(&mut self, work: f64, PdbBuilder { target, chooser, .. }: PdbBuilder<'_>) {
-        let GoalTables { outline, context, growth, .. } = target;
-        let moves = outline.moves.len() as f64;
-        let most_bytes = || self.share * context.budget.limit() as f64;
-        for (tier, &entries) in TIERS.iter().enumerate() {
-            // The least that a table of this tier could take is loading one that is half the size.
-            let is_in_reach = tier == 0 || TO_SAMPLE_SET * 2.0 + entries / 8.0 * TO_LOAD < work;
-            let is_in_memory = || tier == 0 || TIERS[tier - 1] / 4.0 < most_bytes();
-            if self.offers[tier].is_some() || !is_in_reach || !is_in_memory() {
-                continue;
-            }
-            let offer = |projection: Projection| {
-                let key = Database::key(outline, &chooser.symmetries, &projection);
-                let is_cached = projection.entries >= WORTH_SAVING
-                    && (context.store.size(&key).is_some() || context.store.is_damaged(&key));
-                // The last layer but one, which a steep puzzle's table has little of, is most of the work.
-                let to_fill = projection.entries * moves * (0.2 + 7.0 / growth);
-                let filling = if is_cached { 0.0 } else { to_fill };
-                let cost = filling
-                    + projection.bytes() * TO_LOAD
-                    + projection.values() * moves * TO_NUMBER;
-                PdbOffer { projection, cost: cost + TO_SAMPLE_SET, key }
-            };
-            let projection = chooser.offer(outline, &self.source, entries, most_bytes());
-            self.offers[tier] = Some(projection.map(offer));
         }
     }
 
@@ -116,7 +123,7 @@ impl PdbSeries {
                 saved.unwrap_or_else(|error| deadline.control.warn(error.to_string()));
                 let sampled = builder.sample_set.measure(
                     database,
-                    &builder.target.outline,
+                    builder.target,
                     &builder.chooser.symmetries,
                 );
                 self.current = Some((sampled, offer.projection.depth));

@@ -40,7 +40,11 @@ fn databases(
     narrow: bool,
 ) -> (Vec<Database>, Vec<OutlineSymmetry>) {
     let GoalTables { outline, context, growth, .. } = target;
-    let chooser = Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
+    let chooser = Chooser::new(
+        outline,
+        OutlineSymmetry::all(&target.encoder, outline, &target.context.threads),
+        *growth,
+    );
     let build = |source| {
         let mut projection = chooser.offer(outline, &source, entries, f64::INFINITY)?;
         if narrow && outline.moves.iter().all(|step| step.cost == 1) {
@@ -59,7 +63,7 @@ fn heuristic(target: &GoalTables, entries: f64, narrow: bool, radii: usize) -> P
     let (GoalTables { outline, context, .. }, sample_set) = (target, SampleSet::new(target));
     let (databases, symmetries) = databases(target, entries, narrow);
     let tables: Vec<_> =
-        databases.into_iter().map(|d| sample_set.measure(d, outline, &symmetries)).collect();
+        databases.into_iter().map(|d| sample_set.measure(d, target, &symmetries)).collect();
     let views = sample_set.select(&tables.iter().collect::<Vec<_>>(), 0, outline.moves.len());
     PdbHeuristic::new(outline, &symmetries, perimeters(target, radii), &views, &context.budget)
         .unwrap()
@@ -68,7 +72,7 @@ fn heuristic(target: &GoalTables, entries: f64, narrow: bool, radii: usize) -> P
 /// The plain one, and that of the quotient however small it is, each with so many filters.
 pub(super) fn perimeters(target: &GoalTables, radii: usize) -> Vec<Perimeter> {
     let (outline, deadline) = (&target.outline, target.context.deadline());
-    let symmetries = OutlineSymmetry::all(&target.encoder, outline);
+    let symmetries = OutlineSymmetry::all(&target.encoder, outline, &target.context.threads);
     let quotient =
         PerimeterSeries::can_look_ahead(outline).then(|| OrbitAbstraction::by_squares(outline).0);
     let widened = |quotient| {
@@ -206,7 +210,11 @@ fn no_view_of_a_table_exceeds_the_true_distance() {
                 let reader = Reader::new(database, outline, &symmetries, view);
                 for (distance, state) in &states {
                     let place = reader.place(database, state);
-                    let seen = database.seen(outline, &symmetries, view, state);
+                    let state = if view.inverts { outline.inverse(state) } else { state.clone() };
+                    let symmetry = &symmetries[view.symmetry];
+                    let seen = symmetry.image(&state);
+                    let bounds = database.bounds_through(outline, &plain, symmetry, &[state]);
+                    assert_eq!(bounds, [database.entries().bound(place)], "{}", puzzle.name());
                     assert_eq!(place, plain.place(database, &seen), "{}", puzzle.name());
                     assert!(database.entries().bound(place) <= *distance, "{}", puzzle.name());
                     best = best.max(database.entries().bound(place));
@@ -234,7 +242,11 @@ fn a_stored_pattern_database_has_the_entries_that_are_filled_today() {
     let (target, _) =
         aimed(&cube, cube.solved(), &Goal::from(cube.solved()), Options::default()).remove(0);
     let GoalTables { outline, context, growth, .. } = &*target;
-    let chooser = Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
+    let chooser = Chooser::new(
+        outline,
+        OutlineSymmetry::all(&target.encoder, outline, &target.context.threads),
+        *growth,
+    );
     let (sources, deadline) = (chooser.sources(outline, series::TIERS[0]), context.deadline());
     let offers = sources.iter().flat_map(|source| {
         [4e6, 8e6, 2e7].map(|bytes| chooser.offer(outline, source, series::TIERS[2], bytes))

@@ -6,7 +6,7 @@ use super::goal_tables::GoalTables;
 use super::heuristic::PdbHeuristic;
 use super::perimeter::PerimeterSeries;
 use super::sample_set::SampleSet;
-use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS};
+use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS, look};
 use crate::heuristic::pdb::Chooser;
 use crate::resources::{Deadline, Halt};
 use crate::search::policy::{self, Demand, Prospect};
@@ -51,8 +51,11 @@ impl PdbTiers {
     /// With the smallest tables.
     pub fn new(target: &GoalTables, deadline: Deadline<'_>) -> Result<Self, Halt> {
         let GoalTables { outline, context, growth, .. } = target;
-        let chooser =
-            Chooser::new(outline, OutlineSymmetry::all(&target.encoder, outline), *growth);
+        let chooser = Chooser::new(
+            outline,
+            OutlineSymmetry::all(&target.encoder, outline, &context.threads),
+            *growth,
+        );
         let perimeters = PerimeterSeries::all(target, &chooser.symmetries)?;
         let share = if perimeters.len() > 1 { LESSER_SHARE } else { MOST_SHARE };
         let sources = chooser.sources(outline, TIERS[0]).into_iter();
@@ -64,7 +67,7 @@ impl PdbTiers {
             chooser,
         };
         let builder = PdbBuilder { target, chooser: &this.chooser, sample_set: &this.sample_set };
-        this.series.iter_mut().for_each(|series| series.look(0.0, builder));
+        look(&mut this.series, 0.0, builder);
         let first = this.series.iter().flat_map(PdbSeries::offered).map(|(_, offer)| offer.cost);
         deadline.count(0, first.sum::<f64>() as u64);
         context
@@ -177,7 +180,7 @@ impl PdbTiers {
         loop {
             let builder =
                 PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
-            self.series.iter_mut().for_each(|series| series.look(prospect.steps, builder));
+            look(&mut self.series, prospect.steps, builder);
             let offers = self.offers(prospect, target);
             let Some((step, offer)) = prospect.choose(offers.iter().copied()) else {
                 return Ok(left);
@@ -260,7 +263,7 @@ impl PdbTiers {
     /// several smaller ones.
     pub fn plan<'a>(&'a mut self, target: &'a GoalTables) -> (Vec<&'a PdbOffer>, PdbBuilder<'a>) {
         let builder = PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
-        self.series.iter_mut().for_each(|series| series.look(f64::INFINITY, builder));
+        look(&mut self.series, f64::INFINITY, builder);
         let (this, most) = (&*self, MOST_SHARE * target.context.budget.limit() as f64);
         let within = |share: f64| {
             let (mut gains, mut taken) =

@@ -97,15 +97,19 @@ impl Reduction {
     }
 
     /// All that its hashes depend on.
-    pub fn content(&self) -> impl Iterator<Item = u8> {
-        let images = self.symmetries.iter().flat_map(|symmetry| &symmetry.slots);
-        let images = images.flat_map(|(to, codes)| std::iter::once(to).chain(codes));
+    pub fn content(&self) -> Vec<u8> {
+        let mut content = self.looks.concat();
+        for (to, codes) in self.symmetries.iter().flat_map(|symmetry| &symmetry.slots) {
+            content.push(*to);
+            content.extend(codes);
+        }
         // Stored filters of one image and kind 0 have another hash, so that pair is never asked for.
         let kind = match self.exact_blocks {
             Some(_) => 2,
             None => u8::from(self.lookahead.is_some() || self.symmetries.len() == 1),
         };
-        self.looks.iter().flatten().chain(images).copied().chain([kind])
+        content.push(kind);
+        content
     }
 }
 

@@ -153,7 +153,8 @@ impl PerimeterSeries {
         let mut content = Vec::from_iter(numbers.flat_map(u32::to_le_bytes));
         let sources = outline.moves.iter().flat_map(|step| &step.sources);
         content.extend(sources.flat_map(|&(source, turns)| [source, turns]));
-        content.extend(self.perimeter.reduction.content().chain(outline.goals.concat()));
+        content.extend(self.perimeter.reduction.content());
+        content.extend(outline.goals.concat());
         Key { kind: "perimeter1", content }
     }
 

@@ -125,5 +125,5 @@ fn perimeters_that_hash_a_state_differently_have_different_keys() {
     let hash =
         |own: &Perimeter| CpuLevel::best().run(Hashing(&own.reduction, &target.outline.goals[0]));
     assert_ne!(hash(plain), hash(quotient));
-    assert!(plain.reduction.content().ne(quotient.reduction.content()));
+    assert_ne!(plain.reduction.content(), quotient.reduction.content());
 }
