@@ -13,7 +13,7 @@ use super::strips::{RowLink, Strips};
 use super::transitions::{CLASH, Transitions};
 use super::{Database, Reader, View};
 use crate::options::Context;
-use crate::perm::STRIP;
+use crate::perm::{STRIP, members};
 use crate::resources::{Activity, Budget, Deadline, Halt};
 use crate::runtime::{CpuLevel, Kernel, Lanes, as_atomic, prefetch};
 use crate::space::outline::Outline;
@@ -84,6 +84,7 @@ impl Database {
                 budget,
                 classes: latest.chunks(rows / self.firsts.len()).map(of_class).collect(),
                 words: as_atomic(words),
+                floors: bytemuck::cast_slice(rest),
                 database: self,
                 transitions: &transitions,
                 latest: &latest,
@@ -144,6 +145,8 @@ struct RowLayer<'a> {
     database: &'a Database,
     transitions: &'a Transitions<'a>,
     words: &'a [AtomicU64],
+    /// For each group of words, 0 unless it has an entry of an earlier layer.
+    floors: &'a [u8],
     latest: &'a [u8],
     /// For each class, the latest of its rows.
     classes: Vec<u8>,
@@ -189,6 +192,36 @@ impl RowLayer<'_> {
                 (low, high) = if low + 1 == third { (0, high + 1) } else { (low + 1, high) };
             }
         }
+    }
+
+    /// Lists the words of a row that have entries with the value `sought`: the bits of those, and the
+    /// number of the word's first entry. Gives their count.
+    #[inline(always)]
+    fn find<const BITS: usize>(
+        &self,
+        start: usize,
+        width: usize,
+        sought: u64,
+        queue: &mut [(u64, usize)],
+    ) -> usize {
+        let (groups, mut count) = (start / GROUP..(start + width).div_ceil(GROUP), 0);
+        let words = &self.words.as_chunks::<GROUP>().0[groups.clone()];
+        for (index, (words, floors)) in
+            words.chunks(64).zip(self.floors[groups].chunks(64)).enumerate()
+        {
+            // In the first layers, most groups are empty.
+            let used =
+                floors.iter().rev().fold(0, |used, &floor| used << 1 | u64::from(floor != 0));
+            for group in members(used) {
+                for (at, word) in words[group].iter().enumerate() {
+                    let at = ((64 * index + group) * GROUP + at).wrapping_sub(start % GROUP);
+                    let bits = zeros(word.load(Relaxed) ^ sought, BITS);
+                    queue[count] = (bits, at.wrapping_mul(64 / BITS));
+                    count += usize::from((bits != 0) & (at < width));
+                }
+            }
+        }
+        count
     }
 }
 
@@ -251,9 +284,13 @@ impl RowKernel<'_> {
                                 prefetch(words, row * width + word);
                             }
                         }
-                        let [source, own] = [source, row].map(|row| &words[row * width..][..width]);
+                        let count =
+                            self.layer.find::<BITS>(source * width, width, sought, &mut queue);
                         let image = |there: usize| back[usize::from(unturned[there])].into();
-                        note(row, carry::<BITS>(source, own, sought, image, &mut queue));
+                        note(
+                            row,
+                            carry::<BITS>(&mut queue, count, &words[row * width..][..width], image),
+                        );
                     }
                 }
             }
@@ -267,21 +304,16 @@ impl RowKernel<'_> {
     }
 }
 
-/// Sets to 1 each entry of `own` that is 0 and is the image of one of `source` with the value `sought`. Counts them.
+/// Sets to 1 each entry of `own` that is 0 and is the image of one in the `queue`, up to `end`. Counts them.
 #[inline(always)]
 fn carry<const BITS: usize>(
-    source: &[AtomicU64],
-    own: &[AtomicU64],
-    sought: u64,
-    image: impl Fn(usize) -> usize,
     queue: &mut [(u64, usize)],
+    mut end: usize,
+    own: &[AtomicU64],
+    image: impl Fn(usize) -> usize,
 ) -> u64 {
-    // Words wait in a queue until their bits are used up, which spares a branch.
-    let (mut done, mut end, mut count) = (0, 0, 0);
-    for (at, word) in source.iter().enumerate() {
-        queue[end] = (zeros(word.load(Relaxed) ^ sought, BITS), 64 / BITS * at);
-        end += usize::from(queue[end].0 != 0);
-    }
+    // Words wait in the queue until their bits are used up, which spares a branch.
+    let (mut done, mut count) = (0, 0);
     while done < end {
         let (bits, first) = queue[done];
         queue[end] = (bits & (bits - 1), first);
