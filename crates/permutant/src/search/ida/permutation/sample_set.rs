@@ -2,7 +2,6 @@
 //! larger table would save. The nodes of a search fall by a constant factor for each move that a
 //! bound gains, so a sample weighs that factor to the power of minus its bound.
 
-use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -66,9 +65,8 @@ pub(super) struct Sampled {
 #[derive(Clone, Copy)]
 struct Standing {
     bound: u32,
+    weight: f64,
     open: [u128; 2],
-    /// In proportion to the nodes that it stands for.
-    nodes: f64,
 }
 
 impl SampleSet {
@@ -151,64 +149,54 @@ impl SampleSet {
         let highest =
             tables.iter().map(|table| table.database.entries().highest()).max().unwrap_or(0);
         let weights: Vec<f64> = (0..=highest).map(|bound| self.weight(bound)).collect();
+        let with = |mut standing: Standing, bound: u32, reading: &ViewSamples| {
+            if bound > standing.bound {
+                standing = Standing { bound, weight: weights[bound as usize], open: [all; 2] };
+            }
+            if bound == standing.bound {
+                standing.open[usize::from(reading.view.inverts)] &= reading.busy;
+            }
+            standing
+        };
         // A sample stands for the nodes that have its bound left, and for the fewer that have more.
-        let share = |[last, first]: [u128; 2]| {
-            rest + if last == 0 {
-                0.0
-            } else {
-                f64::from(first.count_ones()) / f64::from(all.count_ones())
-            }
+        let nodes = |Standing { weight, open: [last, first], .. }: Standing| {
+            let share = f64::from(first.count_ones()) / f64::from(all.count_ones());
+            weight * (rest + if last == 0 { 0.0 } else { share })
         };
-        let with = |reading: &ViewSamples| {
-            let (weights, side, busy) = (&weights, usize::from(reading.view.inverts), reading.busy);
-            let closed = move |mut open: [u128; 2]| {
-                open[side] &= busy;
-                open
-            };
-            let (alone, its_share) = (closed([all; 2]), share(closed([all; 2])));
-            move |(&standing, &bound): (&Standing, &u32)| match bound.cmp(&standing.bound) {
-                Ordering::Less => standing,
-                Ordering::Equal => {
-                    let open = closed(standing.open);
-                    Standing { bound, open, nodes: weights[bound as usize] * share(open) }
-                }
-                Ordering::Greater => {
-                    Standing { bound, open: alone, nodes: weights[bound as usize] * its_share }
-                }
-            }
-        };
-        let nodes = |standings: &[Standing], reading: &ViewSamples| -> f64 {
-            standings.iter().zip(&reading.bounds).map(with(reading)).map(|own| own.nodes).sum()
-        };
-        let start =
-            Standing { bound: floor, open: [all; 2], nodes: self.weight(floor) * share([all; 2]) };
+        let start = Standing { bound: floor, weight: self.weight(floor), open: [all; 2] };
         let (mut standings, mut chosen) = (vec![start; SAMPLES], Vec::new());
         // What a reading saves seldom grows as others are chosen, so most need no second look.
-        let readings = tables.iter().flat_map(|&t| t.readings.iter().map(move |r| (t, r)));
-        let at_first: f64 = standings.iter().map(|own| own.nodes).sum();
-        let mut open = Vec::from_iter(readings.map(|(table, reading)| {
-            let alone = nodes(&standings, reading);
-            (at_first - alone, alone, table, reading)
-        }));
+        let mut open: Vec<(f64, &Sampled, &ViewSamples)> = tables
+            .iter()
+            .flat_map(|&t| t.readings.iter().map(move |r| (f64::INFINITY, t, r)))
+            .collect();
         while chosen.len() < MOST_PROBES {
-            let now: f64 = standings.iter().map(|own| own.nodes).sum();
+            let now: f64 = standings.iter().copied().map(nodes).sum();
             let mut best = (now * (1.0 - WORTH_A_PROBE), None);
             open.cold_sort_by(|a, b| b.0.total_cmp(&a.0));
-            for (index, (saving, _, _, reading)) in open.iter_mut().enumerate() {
+            for (index, (saving, _, reading)) in open.iter_mut().enumerate() {
                 if 2.0 * *saving > best.0 {
-                    *saving = now - nodes(&standings, reading);
+                    let after =
+                        standings.iter().zip(&reading.bounds).map(|(&s, &b)| with(s, b, reading));
+                    *saving = now - after.map(nodes).sum::<f64>();
                     best = if *saving > best.0 { (*saving, Some(index)) } else { best };
                 }
             }
-            let Some(own) = best.1.map(|index| open.remove(index)) else { break };
-            standings = standings.iter().zip(&own.3.bounds).map(with(own.3)).collect();
-            chosen.push(own);
+            let Some((_, table, reading)) = best.1.map(|index| open.remove(index)) else { break };
+            standings.iter_mut().zip(&reading.bounds).for_each(|(s, &b)| *s = with(*s, b, reading));
+            chosen.push((table, reading));
         }
         // By now too few samples are left to judge by, so the search tries out the strongest others.
-        let weakest = chosen.iter().map(|own| own.1).fold(0.0, f64::max);
-        open.cold_sort_by(|a, b| a.1.total_cmp(&b.1));
-        let others = open.into_iter().filter(|other| other.1 < WEAKER * weakest);
-        let all = chosen.into_iter().chain(others).take(MOST_PROBES);
-        all.map(|(.., table, reading)| (table.database.clone(), reading.view)).collect()
+        let alone = |reading: &ViewSamples| {
+            reading.bounds.iter().map(|&b| nodes(with(start, b, reading))).sum()
+        };
+        let weakest = chosen.iter().map(|(_, reading)| alone(reading)).fold(0.0, f64::max);
+        open.iter_mut().for_each(|(left, _, reading)| *left = alone(reading));
+        open.cold_sort_by(|a, b| a.0.total_cmp(&b.0));
+        let others = open.into_iter().filter(|other| other.0 < WEAKER * weakest);
+        let all = chosen.into_iter().chain(others.map(|(_, table, reading)| (table, reading)));
+        all.take(MOST_PROBES)
+            .map(|(table, reading)| (table.database.clone(), reading.view))
+            .collect()
     }
 }

@@ -63,14 +63,6 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
     for cpu in CpuLevel::available().into_iter().cycle().take(90) {
         Arc::get_mut(&mut target).unwrap().move_set.cpu = cpu;
         let GoalTables { outline, move_set, .. } = &*target;
-        let inverse = |state: &[u8]| {
-            let mut inverse = state.to_vec();
-            for (slot, &code) in state[..outline.slots()].iter().enumerate() {
-                let (to, code) = outline.orbits[outline.orbit_of(slot)].inverted(slot, code);
-                inverse[to] = code;
-            }
-            inverse
-        };
         let (left, mut state) = (rng.random_range(2..=7), outline.goals[0].clone());
         for _ in 0..left {
             state = outline.moved(&outline.moves[rng.random_range(0..18)], &state);
@@ -82,7 +74,7 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
             let state = &descent.batch.as_flattened()[child.start as usize..][..outline.width()];
             let steps = move_set.automaton.next[usize::from(child.state)].iter();
             let open = steps.map(|edge| usize::from(edge.0)).fold(0, |open, step| {
-                let next = inverse(&outline.moved(&outline.moves[step], state));
+                let next = outline.inverse(&outline.moved(&outline.moves[step], state));
                 open | u32::from(perimeter.admits(&next, left - 2)) << twins[step]
             });
             opened[usize::from(open != 0)] += 1;

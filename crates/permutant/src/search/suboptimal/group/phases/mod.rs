@@ -72,28 +72,22 @@ impl Phases {
         let (StoredPlan { plan, key }, can_grow) =
             StoredPlan::choose(basis, &space, size, drafting, quota)?;
         let keys = Vec::from_iter(plan.layouts.iter().map(|layout| layout.key(&space)));
-        let mut all = Vec::from_iter(keys.iter().map(|_| None));
-        context.threads.for_each(
-            all.iter_mut().zip(&plan.layouts).enumerate(),
-            |(number, (own, layout))| {
-                let description =
-                    format!("{}: phase {} of {}", basis.puzzle.name(), number + 1, keys.len());
-                let quota = &mut quota.with_steps(u64::MAX);
-                let count = layout.coordinates.len() + layout.tables.len();
-                let arrays = drafting.obtain(
-                    (&keys[number], &description),
-                    count,
-                    quota,
-                    |done, body, quota| fill_array(&space, layout, done, body, quota),
-                )?;
-                let check = (layout.needs_check && layout.sets[1] != 0)
-                    .then(|| Subgroup::new(&space, layout.sets[1], quota));
-                *own = Some((arrays, check.transpose()?.map(|own| own.chain)));
-                Ok::<_, Stop>(())
-            },
-        )?;
-        let ((arrays, checks), keys) =
-            (all.into_iter().flatten().unzip(), [vec![key], keys].concat());
+        let all = context.threads.map(plan.layouts.iter().enumerate(), |(number, layout)| {
+            let description =
+                format!("{}: phase {} of {}", basis.puzzle.name(), number + 1, keys.len());
+            let quota = &mut quota.with_steps(u64::MAX);
+            let count = layout.coordinates.len() + layout.tables.len();
+            let arrays = drafting.obtain(
+                (&keys[number], &description),
+                count,
+                quota,
+                |done, body, quota| fill_array(&space, layout, done, body, quota),
+            )?;
+            let check = (layout.needs_check && layout.sets[1] != 0)
+                .then(|| Subgroup::new(&space, layout.sets[1], quota));
+            Ok::<_, Stop>((arrays, check.transpose()?.map(|own| own.chain)))
+        })?;
+        let ((arrays, checks), keys) = (all.into_iter().unzip(), [vec![key], keys].concat());
         Ok(Some(Self { space, plan, arrays, checks, keys, can_grow }))
     }
 
