@@ -82,20 +82,50 @@ impl Rows {
 
     /// Adds the sum of `row` for each slot and the code in it.
     pub fn add(&mut self, row: impl Fn(usize, u8) -> Row) -> Sum {
-        let term = |(slot, &codes): (usize, &usize)| {
-            let own = Vec::from_iter((0..=u8::MAX).take(codes).map(|code| row(slot, code)));
-            own.iter().find(|&&row| row != Row::default())?;
-            let used = &self.rows[..self.rows.len() - 256];
-            let known = self.firsts.iter().find(|&&first| used[first..].starts_with(&own));
-            let first = known.copied().unwrap_or_else(|| {
-                let first = self.rows.len() - 256;
-                self.rows.splice(first..first, own);
-                self.firsts.push(first);
-                first
-            });
-            Some(Term { slot: slot as u32, offset: (first * size_of::<Row>()) as u32 })
-        };
-        let mut terms = Vec::from_iter(self.codes.iter().enumerate().filter_map(term));
+        let terms = (0..self.codes.len()).filter_map(|slot| {
+            let own = (0..=u8::MAX).take(self.codes[slot]).map(|code| row(slot, code));
+            self.term(slot, own.collect())
+        });
+        let terms = terms.collect();
+        self.name(terms)
+    }
+
+    /// Adds a part of a sum. Each of `terms` is a slot of it, the slot to be read in its place, and what
+    /// becomes of the code there.
+    pub fn rearranged(
+        &mut self,
+        Sum(sum): Sum,
+        terms: impl Iterator<Item = (usize, usize, impl Fn(u8) -> u8)>,
+    ) -> Sum {
+        let terms = terms.filter_map(|(slot, source, recode)| {
+            let mut all = self.sums[sum].as_flattened().iter();
+            let first =
+                all.find(|own| own.slot as usize == slot)?.offset as usize / size_of::<Row>();
+            let codes = (0..=u8::MAX).take(self.codes[source]);
+            self.term(
+                source,
+                codes.map(|code| self.rows[first + usize::from(recode(code))]).collect(),
+            )
+        });
+        let terms = terms.collect();
+        self.name(terms)
+    }
+
+    /// `None` if the rows of its codes add nothing.
+    fn term(&mut self, slot: usize, own: Vec<Row>) -> Option<Term> {
+        own.iter().find(|&&row| row != Row::default())?;
+        let used = &self.rows[..self.rows.len() - 256];
+        let known = self.firsts.iter().find(|&&first| used[first..].starts_with(&own));
+        let first = known.copied().unwrap_or_else(|| {
+            let first = self.rows.len() - 256;
+            self.rows.splice(first..first, own);
+            self.firsts.push(first);
+            first
+        });
+        Some(Term { slot: slot as u32, offset: (first * size_of::<Row>()) as u32 })
+    }
+
+    fn name(&mut self, mut terms: Vec<Term>) -> Sum {
         terms.resize(terms.len().next_multiple_of(4), Term::default());
         let terms = terms.as_chunks().0;
         Sum(self.sums.iter().position(|known| known == terms).unwrap_or_else(|| {

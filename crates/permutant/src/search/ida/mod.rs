@@ -41,7 +41,7 @@ trait IdaKernel: Sync {
     fn units(&self) -> &Units;
 
     /// Takes up the tables that there are, or that `demand` pays for. If anything changed, it gives
-    /// the share of the work that is left.
+    /// the share of the work that is left, or 0 if only a search can tell.
     fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt>;
 
     /// Shows `search` its trees, which are the same until it improves.
@@ -138,8 +138,10 @@ struct Ida<'a, K> {
     prepare: Box<dyn Fn(Deadline<'_>) -> Prepared<K> + 'a>,
     kernel: Option<K>,
     pub grain: Grain,
-    /// No solution costs less, in the kernel's unit.
+    /// That of the round, in the kernel's unit. No solution costs less, nor less than `proved`, which is
+    /// higher while a round is repeated.
     bound: u32,
+    proved: u32,
     /// The last whole round, with its bound; and all rounds. They are scaled to the present tables.
     last: (u32, Size),
     spent: f64,
@@ -206,6 +208,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             kernel,
             grain,
             bound,
+            proved: 0,
             last,
             spent,
             is_measured,
@@ -230,6 +233,11 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
 
     fn whole_round(&self, units: &Units) -> Size {
         self.last.1.times(self.most_growth(units).powf(self.steepness))
+    }
+
+    /// Whether the round has yet to begin.
+    fn is_new(&self) -> bool {
+        self.done.steps == 0.0 && self.left.is_none()
     }
 
     fn has_overrun(&self, units: &Units) -> bool {
@@ -283,7 +291,9 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         let next = self.next(kernel.units());
         let improved = kernel.improve(self.demand(kernel, deadline), deadline);
         (self.spending, self.has_asked) = (kernel.spending(), self.spent > 0.0);
-        if let Ok(Some(share)) = improved {
+        if improved == Ok(Some(0.0)) {
+            self.repeat_round(kernel.units());
+        } else if let Ok(Some(share)) = improved {
             let growth = self.most_growth(kernel.units()).powf(self.steepness);
             self.last.1 = next.times(share / growth);
             self.spent *= share;
@@ -298,6 +308,17 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
             return Ok(());
         }
         improved.map(drop)
+    }
+
+    /// Goes back to the last round, which is far shorter than the next, to measure new tables. A subtree
+    /// log would only say that it is done.
+    fn repeat_round(&mut self, units: &Units) {
+        if self.last.0 > 0 && self.query.progress_store().is_none() {
+            (self.proved, self.bound) = (self.bound, self.last.0);
+            self.last.0 -= 1;
+            self.last.1 = self.last.1.times(1.0 / self.most_growth(units));
+            self.spent = 0.0;
+        }
     }
 
     fn round(
@@ -422,10 +443,10 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         {
             return self.pass(passes, kernel, deadline, quota);
         }
-        let is_new = self.done.steps == 0.0 && self.left.is_none();
         // The bound rises first, as it may show that no table is needed.
         if self.raise_bound(kernel, deadline)?
-            && ((is_new || self.has_overrun(kernel.units())) && self.cramped_at != Some(self.bound)
+            && ((self.is_new() || self.has_overrun(kernel.units()))
+                && self.cramped_at != Some(self.bound)
                 || self.is_outdated(kernel, deadline)())
         {
             self.improve(kernel, deadline)?;
@@ -455,12 +476,16 @@ impl<K: IdaKernel> Run for Ida<'_, K> {
     }
 
     fn lower_bound(&self) -> u64 {
-        self.kernel.as_ref().map_or(0, |kernel| u64::from(self.bound) * kernel.units().unit)
+        self.kernel
+            .as_ref()
+            .map_or(0, |kernel| u64::from(self.bound.max(self.proved)) * kernel.units().unit)
     }
 
-    /// The last round ends half way.
+    /// The last round ends half way, and tables may cut short one that has not begun.
     fn forecast(&self) -> u64 {
-        self.kernel.as_ref().map_or(0, |kernel| (self.next(kernel.units()).steps / 2.0) as u64)
+        let most = if self.is_new() { 2.0 * self.spent } else { f64::MAX };
+        let next = |kernel: &K| (self.next(kernel.units()).steps / 2.0).min(most) as u64;
+        self.kernel.as_ref().map_or(0, next)
     }
 
     fn finish(&mut self, _spent: u64) {

@@ -100,9 +100,9 @@ pub(super) struct Child {
     /// Where its bytes start in the batch.
     pub start: u32,
     pub left: u32,
-    parent: u16,
+    pub parent: u16,
     pub state: u16,
-    step: u8,
+    pub step: u8,
 }
 
 pub(super) struct Descent<'a> {
@@ -117,6 +117,8 @@ pub(super) struct Descent<'a> {
     pub parents: Vec<(Node, u32)>,
     pub children: Vec<Child>,
     pub batch: Vec<ByteBlock>,
+    /// Whether it has the children's states. A filter that needs only their parents' spares most of them.
+    is_made: bool,
 }
 
 impl<'a> Descent<'a> {
@@ -133,6 +135,7 @@ impl<'a> Descent<'a> {
             parents: Vec::new(),
             children: Vec::new(),
             batch: vec![[0; _]; (BATCH + outline.moves.len()) * blocks],
+            is_made: false,
         }
     }
 
@@ -141,17 +144,49 @@ impl<'a> Descent<'a> {
         self.states.extend(state.as_chunks().0);
     }
 
-    /// Makes the legal children of the latest nodes. False if none was left.
+    /// Lists the legal children of the latest nodes. False if none was left.
     pub fn expand(&mut self) -> bool {
         self.parents.clear();
         self.children.clear();
-        self.move_set.cpu.run(&mut *self);
+        self.states.truncate(self.nodes.len() * self.blocks);
+        self.move_set.cpu.run(Listing(self));
+        self.is_made = false;
+        let rules = &self.outline.rules;
+        if !(rules.is_empty() || (rules.are_simple() && self.steps.len() <= BARRED)) {
+            self.make();
+            let batch = self.batch.as_flattened();
+            retain(&mut self.children, |child| {
+                rules.allows(child.step.into(), &batch[child.start as usize..])
+            });
+        }
         !self.parents.is_empty()
+    }
+
+    /// Puts the states of the children that remain in the batch, unless they are there.
+    pub fn make(&mut self) {
+        if !std::mem::replace(&mut self.is_made, true) {
+            self.move_set.cpu.run(Making(self));
+        }
+    }
+
+    /// Once it is made. Other bytes follow it.
+    #[inline(always)]
+    pub fn state_of(&self, child: &Child) -> &[u8] {
+        &self.batch.as_flattened()[child.start as usize..]
+    }
+
+    /// Other bytes follow it.
+    #[inline(always)]
+    pub fn parent_of(&self, child: &Child) -> &[u8] {
+        let parent = self.nodes.len() + self.parents.len() - 1 - usize::from(child.parent);
+        self.states[parent * self.blocks..].as_flattened()
     }
 
     /// Takes up the children that remain, the first in move order on top, and gives `end` those that
     /// have spent all.
     pub fn descend<E>(&mut self, mut end: impl FnMut(&Node) -> Result<(), E>) -> Result<(), E> {
+        self.make();
+        self.states.truncate(self.nodes.len() * self.blocks);
         for &Child { open, start, left, parent, state, step, .. } in self.children.iter().rev() {
             let (Node { route, made, .. }, _) = self.parents[usize::from(parent)];
             let route = route | u128::from(step).checked_shl(8 * u32::from(made)).unwrap_or(0);
@@ -171,36 +206,34 @@ impl<'a> Descent<'a> {
     }
 }
 
-impl Kernel for &mut Descent<'_> {
+struct Making<'a, 'b>(&'a mut Descent<'b>);
+
+impl Kernel for Making<'_, '_> {
     type Output = ();
 
-    /// Listing and making are loops of their own, as one for both would run out of registers.
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Descent { outline, move_set, blocks, .. } = *self;
-        let nodes = self.nodes.len();
-        self.list();
-        let (states, mut start) = (&self.states[..nodes * blocks], 0);
-        let moves = self.children.iter_mut().map(|child| {
-            (child.start, start) = (start, start + (blocks * size_of::<ByteBlock>()) as u32);
-            (child.step, nodes - 1 - usize::from(child.parent))
+        let Descent { outline, move_set, blocks, nodes, states, parents, children, batch, .. } =
+            self.0;
+        let (last, bytes, mut start) =
+            (nodes.len() + parents.len(), (*blocks * size_of::<ByteBlock>()) as u32, 0);
+        let moves = children.iter_mut().map(|child| {
+            (child.start, start) = (start, start + bytes);
+            (child.step, last - 1 - usize::from(child.parent))
         });
-        move_set.mover.make_all::<L>(outline, moves, states, &mut self.batch);
-        let (rules, batch) = (&outline.rules, self.batch.as_flattened());
-        if !(rules.is_empty() || (rules.are_simple() && self.steps.len() <= BARRED)) {
-            retain(&mut self.children, |child| {
-                rules.allows(child.step.into(), &batch[child.start as usize..])
-            });
-        }
-        self.states.truncate(self.nodes.len() * blocks);
+        move_set.mover.make_all::<L>(outline, moves, states, batch);
     }
 }
 
-impl Descent<'_> {
-    /// Takes the latest nodes as parents, and lists their children.
+/// Takes the latest nodes as parents, and lists their children.
+struct Listing<'a, 'b>(&'a mut Descent<'b>);
+
+impl Kernel for Listing<'_, '_> {
+    type Output = ();
+
     #[inline(always)]
-    fn list(&mut self) {
-        let Self { move_set, blocks, steps, nodes, states, parents, children, .. } = self;
+    fn run<L: Lanes>(self) {
+        let Descent { move_set, blocks, steps, nodes, states, parents, children, .. } = self.0;
         let (steps, blocks, mut open) = (&steps[..], *blocks, [(0, 0); 256]);
         let dearest = steps.iter().map(|step| step.0).max().unwrap_or(0);
         while let Some(node) = nodes.pop_if(|_| children.len().max(parents.len()) < BATCH) {

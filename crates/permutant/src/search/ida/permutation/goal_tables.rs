@@ -99,6 +99,7 @@ impl GoalTables {
                 let widest = series.offers(self).last().map(|f| series.description(self, f.radius));
                 return Ok(vec![widest.unwrap_or_else(|| series.widest(self))]);
             }
+            tiers.take_first_tables(self, deadline)?;
             let offers = tiers.plan(self).0.into_iter();
             Ok(offers.map(|offer| offer.projection.description(&self.outline)).collect())
         })?
@@ -119,6 +120,7 @@ impl GoalTables {
                 tiers.regauge(self)?;
                 return if halt == Halt::Memory { Ok(cached) } else { Err(halt.into()) };
             }
+            tiers.take_first_tables(self, deadline)?;
             'planning: loop {
                 let ((offers, builder), mut cached) = (tiers.plan(self), Vec::new());
                 for offer in offers.into_iter().filter(|offer| offer.is_saved()) {

@@ -216,6 +216,7 @@ impl PdbHeuristic {
                         tally[level(most.min(perimeter.beyond()))] += look_ups.len() as u64 / 7;
                     }
                 }
+                descent.make();
                 let Descent { children, batch, .. } = &mut descent;
                 for (probe, [asked, pruned]) in &mut probes {
                     let before = children.len();

@@ -17,7 +17,7 @@ use crate::perm::ColdSort;
 use crate::search::ida::typical_cost;
 use crate::space::outline::OutlineSymmetry;
 
-const SAMPLES: usize = 256;
+pub(super) const SAMPLES: usize = 256;
 /// Views that agree on so many samples are taken to be one.
 const TELLING: usize = 20;
 const MOST_PROBES: usize = 24;
@@ -133,8 +133,16 @@ impl SampleSet {
             let busy = idle.map(|(is_idle, bit)| u128::from(!is_idle) << bit).sum();
             Ok::<_, Infallible>(ViewSamples { view, bounds: bounds(view, SAMPLES), busy })
         });
-        let best = |sample: usize| readings.iter().map(|reading| reading.bounds[sample]).max();
-        let weights = (0..SAMPLES).map(|sample| self.weight(best(sample).unwrap_or(0))).collect();
+        let best = |sample: usize| {
+            let bound = readings.iter().map(|reading| reading.bounds[sample]).max().unwrap_or(0);
+            let mut open = [u128::MAX; 2];
+            for reading in readings.iter().filter(|reading| reading.bounds[sample] == bound) {
+                open[usize::from(reading.view.inverts)] &= reading.busy;
+            }
+            // If no move could end a solution of that cost, or begin it, there is none.
+            bound + if open.contains(&0) { outline.cheapest() } else { 0 }
+        };
+        let weights = (0..SAMPLES).map(|sample| self.weight(best(sample))).collect();
         Sampled { database: database.into(), readings, weights }
     }
 

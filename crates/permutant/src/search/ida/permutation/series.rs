@@ -17,7 +17,7 @@ pub(super) const TIERS: [f64; 7] = [1.5e5, 2e6, 2.2e7, 2.5e8, 4e9, 3.2e10, 2.6e1
 const WORTH_SAVING: f64 = 2e6;
 /// In steps: loading a byte; and numbering a value of a coordinate, for each move.
 pub(super) const TO_LOAD: f64 = 0.3;
-const TO_NUMBER: f64 = 40.0;
+const TO_NUMBER: f64 = 20.0;
 /// Choosing a table, and measuring its views.
 const TO_SAMPLE_SET: f64 = 4e6;
 
@@ -63,7 +63,7 @@ pub(super) fn look(
         let is_cached = projection.entries >= WORTH_SAVING
             && (context.store.size(&key).is_some() || context.store.is_damaged(&key));
         // The last layer but one, which a steep puzzle's table has little of, is most of the work.
-        let to_fill = projection.entries * moves * (0.2 + 7.0 / growth);
+        let to_fill = projection.entries * moves * (0.11 + 3.85 / growth);
         let filling = if is_cached { 0.0 } else { to_fill };
         let cost = filling + projection.bytes() * TO_LOAD + projection.values() * moves * TO_NUMBER;
         PdbOffer { projection, cost: cost + TO_SAMPLE_SET, key }

@@ -301,6 +301,23 @@ fn node_counts_are_pinned() {
 }
 
 #[test]
+fn a_search_that_takes_up_its_first_tables_half_way_is_still_optimal() {
+    let puzzle = Puzzle::builtin("cube:3").unwrap().with_moves(&["U", "R", "F"]).unwrap();
+    let mut have_tables = Vec::new();
+    for length in [10, 16] {
+        let moves = "R2 F2 U R2 U2 F2 U' F' R U2 F U2 F U R2 F'".split(' ');
+        let scramble = Vec::from_iter(moves.take(length)).join(" ");
+        let start = puzzle.apply(puzzle.solved(), &puzzle.parse_moves(&scramble).unwrap()).unwrap();
+        let targets = aimed(&puzzle, &start, puzzle.goal(), Options::default());
+        let (found, _) = solve(&targets, None, Grain::default(), (&start, puzzle.goal()));
+        assert_eq!(found[0].len(), length);
+        let target = &targets[0].0;
+        have_tables.push(target.with_tiers(target.context.deadline(), |own| own.has_tables()));
+    }
+    assert_eq!(have_tables, [Ok(false), Ok(true)]);
+}
+
+#[test]
 fn a_symmetric_start_takes_fewer_nodes_to_the_same_first_solution() {
     let cube = Puzzle::builtin("cube:3").unwrap();
     let scramble = cube.parse_moves("U D' R L' F B' U D' R2 L2").unwrap();

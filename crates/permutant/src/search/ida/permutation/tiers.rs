@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::goal_tables::GoalTables;
 use super::heuristic::PdbHeuristic;
 use super::perimeter::PerimeterSeries;
-use super::sample_set::SampleSet;
+use super::sample_set::{SAMPLES, SampleSet};
 use super::series::{PdbBuilder, PdbOffer, PdbSeries, TIERS, look};
 use crate::heuristic::pdb::Chooser;
 use crate::resources::{Deadline, Halt};
@@ -13,6 +13,11 @@ use crate::search::policy::{self, Demand, Prospect};
 use crate::space::outline::OutlineSymmetry;
 use crate::table::Key;
 
+/// Where sequences grow fast, a perimeter alone reaches as far as small pattern databases do, and sooner. So
+/// those wait until the work ahead is so many steps times that growth, and at most so many.
+const BEFORE_TABLES: (f64, f64) = (6e6, 7e7);
+/// What is guessed of them, as choosing them is much of their cost.
+const FIRST_TABLES: policy::Offer = policy::Offer { cost: 1.5e7, saving: 0.9 };
 /// A perimeter starts with about this many states.
 const FIRST_PERIMETER: f64 = 3000.0;
 /// One of this many tells well enough how wide it can get.
@@ -20,8 +25,8 @@ const TELLING_PERIMETER: f64 = 1e6;
 /// Once a perimeter that looks ahead passes this share of the search, pattern databases are offered too.
 const MOST_PASSED: f64 = 0.3;
 /// The samples undervalue a pattern database for an input that is farther than they are. So one that
-/// costs at most this share of a plain perimeter comes with it.
-const BESIDE_A_PERIMETER: f64 = 0.04;
+/// costs at most this share of a plain perimeter is got first, and tells better what larger ones would save.
+const BEFORE_A_PERIMETER: f64 = 0.1;
 /// The steps of choosing the probes anew.
 const TO_SELECT: f64 = 1e6;
 /// A pattern database is at most this share of the memory. The rest is for the others, and for the last tier.
@@ -48,7 +53,7 @@ enum TierStep {
 }
 
 impl PdbTiers {
-    /// With the smallest tables.
+    /// With the smallest perimeters, and no pattern database.
     pub fn new(target: &GoalTables, deadline: Deadline<'_>) -> Result<Self, Halt> {
         let GoalTables { outline, context, growth, .. } = target;
         let chooser = Chooser::new(
@@ -56,27 +61,41 @@ impl PdbTiers {
             OutlineSymmetry::all(&target.encoder, outline, &context.threads),
             *growth,
         );
-        let perimeters = PerimeterSeries::all(target, &chooser.symmetries)?;
-        let share = if perimeters.len() > 1 { LESSER_SHARE } else { MOST_SHARE };
-        let sources = chooser.sources(outline, TIERS[0]).into_iter();
         let mut this = Self {
-            series: sources.map(|source| PdbSeries::new(source, share)).collect(),
+            series: Vec::new(),
             heuristic: PdbHeuristic::new(outline, &[], Vec::new(), &[], &context.budget)?.into(),
             sample_set: SampleSet::new(target),
-            perimeters,
+            perimeters: PerimeterSeries::all(target, &chooser.symmetries)?,
             chooser,
         };
-        let builder = PdbBuilder { target, chooser: &this.chooser, sample_set: &this.sample_set };
-        look(&mut this.series, 0.0, builder);
-        let first = this.series.iter().flat_map(PdbSeries::offered).map(|(_, offer)| offer.cost);
-        deadline.count(0, first.sum::<f64>() as u64);
-        context
-            .threads
-            .for_each(&mut this.series, |series| series.upgrade(0, builder, deadline).map(drop))?;
         for series in &mut this.perimeters {
             series.widen_to(FIRST_PERIMETER, target, deadline)?;
         }
         this.regauge(target).map(|()| this)
+    }
+
+    /// Chooses the series, and gets the smallest table of each, unless that is done.
+    pub fn take_first_tables(
+        &mut self,
+        target: &GoalTables,
+        deadline: Deadline<'_>,
+    ) -> Result<(), Halt> {
+        if !self.series.is_empty() {
+            return Ok(());
+        }
+        let share = if self.perimeters.len() > 1 { LESSER_SHARE } else { MOST_SHARE };
+        let sources = self.chooser.sources(&target.outline, TIERS[0]).into_iter();
+        let mut all = Vec::from_iter(sources.map(|source| PdbSeries::new(source, share)));
+        let builder = PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
+        look(&mut all, 0.0, builder);
+        let first = |series: &mut PdbSeries| series.upgrade(0, builder, deadline).map(drop);
+        target.context.threads.for_each(&mut all, first)?;
+        self.series = all;
+        self.regauge(target)
+    }
+
+    pub fn has_tables(&self) -> bool {
+        !self.series.is_empty()
     }
 
     pub fn symmetries(&self) -> &[OutlineSymmetry] {
@@ -107,13 +126,11 @@ impl PdbTiers {
 
     /// In proportion to the nodes of a search, were each series so many moves deeper.
     fn nodes(&self, gains: &[f64]) -> f64 {
-        let mut weights: Vec<f64> = Vec::new();
-        let floor = self.sample_set.weight(self.perimeters[0].perimeter.beyond());
+        let mut weights = [self.sample_set.weight(self.perimeters[0].perimeter.beyond()); SAMPLES];
         for (series, &gain) in self.series.iter().zip(gains) {
             let (Some((table, _)), share) = (&series.current, self.sample_set.share(gain)) else {
                 continue;
             };
-            weights.resize(table.weights.len(), floor);
             weights
                 .iter_mut()
                 .zip(&table.weights)
@@ -176,26 +193,46 @@ impl PdbTiers {
         target: &GoalTables,
         deadline: Deadline<'_>,
     ) -> Result<f64, Halt> {
-        let (mut left, mut prospect) = (1.0, target.policy.prospect(demand));
+        let (mut left, mut prospect, mut has_tried) = (1.0, target.policy.prospect(demand), false);
         loop {
             let builder =
                 PdbBuilder { target, chooser: &self.chooser, sample_set: &self.sample_set };
             look(&mut self.series, prospect.steps, builder);
             let offers = self.offers(prospect, target);
-            let Some((step, offer)) = prospect.choose(offers.iter().copied()) else {
+            let chosen = prospect.choose(offers.iter().copied());
+            // Many short rounds gain less from them than one long one.
+            let searching = (left * demand.next).max(prospect.steps / 4.0);
+            let ahead = chosen.map_or(searching, |(_, offer)| offer.cost);
+            if self.series.is_empty()
+                && ahead > (BEFORE_TABLES.0 * target.growth).min(BEFORE_TABLES.1)
+            {
+                target.policy.buy(prospect, FIRST_TABLES, deadline, || {
+                    self.take_first_tables(target, deadline)?;
+                    Ok(Some("the smallest pattern databases".into()))
+                })?;
+                // What they save has to be measured before any more is bought.
                 return Ok(left);
-            };
-            let cheap = offers.into_iter().filter(|(step, other)| {
-                matches!(step, TierStep::Table { .. })
-                    && other.cost <= BESIDE_A_PERIMETER * offer.cost
+            }
+            let Some((step, offer)) = chosen else { return Ok(left) };
+            let cheap = offers.into_iter().filter_map(|(step, other)| match step {
+                TierStep::Table { series, tier }
+                    if other.cost <= BEFORE_A_PERIMETER * offer.cost =>
+                {
+                    Some((series, tier, other.cost))
+                }
+                _ => None,
             });
-            let beside = cheap.max_by(|a, b| a.1.cost.total_cmp(&b.1.cost));
+            if let TierStep::Perimeter { series: 0, .. } = step
+                && let Some((series, tier, cost)) = cheap.max_by(|a, b| a.2.total_cmp(&b.2))
+                && !std::mem::replace(&mut has_tried, true)
+            {
+                self.take_table(series, tier, target, deadline)?;
+                deadline.count(0, cost as u64);
+                continue;
+            }
             let obtain = || match step {
                 TierStep::Table { series, tier } => self.take_table(series, tier, target, deadline),
                 TierStep::Perimeter { series, radii } => {
-                    if let (0, Some((TierStep::Table { series, tier }, _))) = (series, beside) {
-                        self.take_table(series, tier, target, deadline)?;
-                    }
                     let series = &mut self.perimeters[series];
                     let widen = |_| {
                         let saved = series.widen(target, deadline)?;

@@ -4,18 +4,17 @@
 //! The automaton still applies beyond a state that stands for others: the first of all the ways to
 //! any of them begins with first ways only, and no rule of the automaton prunes a first way.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use hashbrown::HashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::hashing::{ChildHashing, Hashing};
 use super::reduction::Reduction;
 use super::{BURST, bits, word};
 use crate::resources::{Deadline, Halt};
-use crate::runtime::{ByteBlock, Kernel, Lanes, Row, prefetch_to_write};
+use crate::runtime::{Kernel, Lanes, prefetch_to_write};
 use crate::search::ida::permutation::descent::{Descent, Node};
 use crate::search::ida::permutation::goal_tables::GoalTables;
 
@@ -43,39 +42,19 @@ pub(super) fn fill(
 ) -> Result<u64, Halt> {
     let (GoalTables { outline, context, .. }, backward) = (target, target.backward());
     let _memory = context.budget.reserve(working_bytes(target, states))?;
-    let goals = outline.goals.iter().enumerate();
-    let mut open =
-        BinaryHeap::from_iter(goals.map(|(at, goal)| Reverse((0, at, vec![], 0, goal.clone()))));
-    let (mut firsts, mut roots, mut made) =
-        (HashMap::<u64, Vec<u8>>::new(), Vec::new(), open.len());
-    let count = AtomicU64::new(0);
-    while let Some(Reverse((cost, goal, steps, at, state))) = open.pop() {
-        let hash = backward.cpu.run(Hashing(reduction, &state));
-        if firsts.get(&hash).is_some_and(|first| reduction.are_one(&state, first)) {
-            continue;
-        }
-        words[word(hash, words.len())].fetch_or(bits(hash), Relaxed);
+    let (mut roots, count) = (Vec::new(), AtomicU64::new(0));
+    search_nearest(radius, nearest(states), reduction, target, |hash, root| {
+        enter(words, &[hash]);
         count.fetch_add(1, Relaxed);
-        firsts.insert(hash, state.clone());
-        if made > nearest(states) {
-            roots.push((Node::new(at, radius - cost, u32::MAX), state));
-            continue;
-        }
-        for &(step, next) in &backward.automaton.next[usize::from(at)] {
-            let undoing = &backward.mover.steps[usize::from(step)];
-            let (cost, state) = (cost + undoing.cost, outline.moved(undoing, &state));
-            if cost <= radius && outline.rules.allows(step.into(), &state) {
-                open.push(Reverse((cost, goal, [&steps, &[step][..]].concat(), next, state)));
-                made += 1;
-            }
-        }
-    }
+        roots.extend(root);
+    });
     let per_part = if states > MANY_STATES { roots.len().div_ceil(PARTS) } else { roots.len() };
     context.threads.for_each(roots.chunks(per_part.max(1)), |part| {
         let (mut descent, mut unreported) = (Descent::new(outline, backward, |_| 1), 0);
         let (mut hashes, mut last) = (Vec::new(), Vec::new());
         part.iter().for_each(|(node, state)| descent.push(*node, state));
         while descent.expand() {
+            ChildHashing::prepare(reduction, &mut descent);
             backward.cpu.run(Entering(reduction, &descent, words, &mut hashes, &last));
             std::mem::swap(&mut hashes, &mut last);
             unreported += descent.children.len() as u64;
@@ -94,28 +73,50 @@ pub(super) fn fill(
     Ok(count.into_inner())
 }
 
+/// Shows `visit` the hash of one of each set of states that count as one, until it has made `most`.
+/// Those from which it then does not go on come with their nodes.
+fn search_nearest(
+    radius: u32,
+    most: usize,
+    reduction: &Reduction,
+    target: &GoalTables,
+    mut visit: impl FnMut(u64, Option<(Node, Vec<u8>)>),
+) {
+    let (outline, backward) = (&target.outline, target.backward());
+    // By their cost: the goal and the steps from it, the automaton's state, and the state.
+    let goals = outline.goals.iter().enumerate().map(|(at, goal)| ((at, vec![]), 0, goal.clone()));
+    let (mut open, mut made) = (BTreeMap::from([(0, Vec::from_iter(goals))]), outline.goals.len());
+    let mut firsts = HashMap::<u64, Vec<u8>>::new();
+    while let Some((cost, mut layer)) = open.pop_first() {
+        layer.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for ((goal, steps), at, state) in layer {
+            let hash = backward.cpu.run(Hashing(reduction, &state));
+            if firsts.get(&hash).is_some_and(|first| reduction.are_one(&state, first)) {
+                continue;
+            }
+            firsts.insert(hash, state.clone());
+            if made > most {
+                visit(hash, Some((Node::new(at, radius - cost, u32::MAX), state)));
+                continue;
+            }
+            visit(hash, None);
+            for &(step, next) in &backward.automaton.next[usize::from(at)] {
+                let undoing = &backward.mover.steps[usize::from(step)];
+                let (cost, state) = (cost + undoing.cost, outline.moved(undoing, &state));
+                if cost <= radius && outline.rules.allows(step.into(), &state) {
+                    let steps = [&steps, &[step][..]].concat();
+                    open.entry(cost).or_default().push(((goal, steps), next, state));
+                    made += 1;
+                }
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn enter(words: &[AtomicU64], hashes: &[u64]) {
     for &hash in hashes {
         words[word(hash, words.len())].fetch_or(bits(hash), Relaxed);
-    }
-}
-
-pub(super) struct Hashing<'a>(pub &'a Reduction, pub &'a [u8]);
-
-impl Kernel for Hashing<'_> {
-    type Output = u64;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) -> u64 {
-        let Self(Reduction { rows, own, exact_blocks, .. }, state) = self;
-        match *exact_blocks {
-            // A length that is known here lets the hash be inlined.
-            Some(blocks) => state.as_chunks().0[..blocks]
-                .iter()
-                .fold(0, |seed, block: &ByteBlock| xxh3_64_with_seed(block, seed)),
-            None => rows.sum::<L>(Row::default(), *own, state).hash::<L>(),
-        }
     }
 }
 
@@ -127,14 +128,13 @@ impl Kernel for Entering<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(reduction, Descent { children, batch, .. }, words, hashes, last) = self;
+        let Self(reduction, descent, words, hashes, last) = self;
+        let mut hashing = ChildHashing::backward();
         hashes.clear();
-        for children in children.chunks(BURST) {
+        for children in descent.children.chunks(BURST) {
             let started = hashes.len();
             for child in children {
-                hashes.push(
-                    Hashing(reduction, &batch.as_flattened()[child.start as usize..]).run::<L>(),
-                );
+                hashes.push(hashing.hash::<L>(reduction, descent, child));
             }
             hashes[started..]
                 .iter()

@@ -5,6 +5,7 @@
 //! a large quotient has fewer states within each radius, and reads the inverse of a state too.
 
 mod fill;
+mod hashing;
 mod reduction;
 mod series;
 #[cfg(test)]
@@ -17,7 +18,7 @@ pub(super) use series::PerimeterSeries;
 use super::descent::{Child, Descent};
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes, Row, prefetch, retain};
-use fill::Hashing;
+use hashing::{ChildHashing, Hashing};
 use reduction::{Lookahead, Reduction};
 
 /// The prefetches that are made together. One that is alone among other work holds that up, as it waits
@@ -70,6 +71,7 @@ impl Perimeter {
     /// Drops the children that it does not admit. No class of move may have been closed yet.
     pub fn filter<'a>(&'a self, descent: &mut Descent<'_>, look_ups: &mut Vec<LookUp<'a>>) {
         look_ups.clear();
+        ChildHashing::prepare(&self.reduction, descent);
         descent.move_set.cpu.run(Asking(self, descent, look_ups));
         answer(&mut descent.children, look_ups);
     }
@@ -84,6 +86,7 @@ impl Perimeter {
     ) {
         look_ups.clear();
         if let Some(lookahead) = &self.reduction.lookahead {
+            descent.make();
             let cpu = descent.move_set.cpu;
             cpu.run(LookingAhead(Asking(self, descent, look_ups), lookahead, classes));
             answer(&mut descent.children, look_ups);
@@ -99,19 +102,19 @@ impl Kernel for Asking<'_, '_, '_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(perimeter, Descent { children, batch, .. }, look_ups) = self;
+        let Self(perimeter, descent, look_ups) = self;
         // Children come in runs that have the same cost left.
         let (mut left, mut words) = (u32::MAX, &[][..]);
-        let mut started = 0;
-        for (child, number) in children.iter_mut().zip(0..) {
+        let (mut started, mut hashing) = (0, ChildHashing::default());
+        for number in 0..descent.children.len() {
+            let child = &descent.children[number];
             if child.left != left {
                 (left, words) = (child.left, perimeter.filter_for(child.left));
             }
             if !words.is_empty() {
-                let state = &batch.as_flattened()[child.start as usize..];
-                let hash = Hashing(&perimeter.reduction, state).run::<L>();
-                look_ups.push(LookUp::new(words, hash, number, u32::MAX));
-                child.open = u64::MAX << 32;
+                let hash = hashing.hash::<L>(&perimeter.reduction, descent, child);
+                look_ups.push(LookUp::new(words, hash, number as u32, u32::MAX));
+                descent.children[number].open = u64::MAX << 32;
                 start(look_ups, &mut started, BURST);
             }
         }

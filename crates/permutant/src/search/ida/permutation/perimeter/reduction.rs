@@ -12,6 +12,10 @@ use crate::space::outline::{Outline, OutlineMove, OutlineSymmetry};
 
 /// The symmetries that may be tried in vain as further generators.
 const MOST_REFUSED: usize = 24;
+/// The first generators that are tried.
+const TRIES: usize = 6;
+/// A child is hashed from its parent if that reads about so many rows fewer.
+const LEAST_SAVED: f64 = 10.0;
 
 #[derive(Debug)]
 pub(super) struct Reduction {
@@ -22,6 +26,9 @@ pub(super) struct Reduction {
     pub rows: Rows,
     /// The row of a state.
     pub own: Sum,
+    /// For each move, and then for each inverse of one: the rows that it takes away from that, and those
+    /// that it adds. Empty if the whole is as quick.
+    pub moved: [Vec<[Sum; 2]>; 2],
     /// The blocks of a state, if no two states count as one. They are then hashed as they are.
     pub exact_blocks: Option<usize>,
     /// Only a quotient has one.
@@ -76,14 +83,16 @@ impl Reduction {
         let own = rows.add(row);
         let lookahead =
             quotient.map(|(_, automaton)| Lookahead::new(outline, automaton, &mut rows, row));
-        let _memory = budget.reserve(rows.bytes() as u64)?;
         let is_exact = symmetries.len() == 1
             && quotient.is_none()
             && looks
                 .iter()
                 .all(|own| own.iter().zip(0..=u8::MAX).all(|(&look, code)| look == code));
         let exact_blocks = is_exact.then_some(outline.width() / size_of::<ByteBlock>());
-        Ok(Self { looks, symmetries, rows, own, exact_blocks, lookahead, _memory })
+        let moved = [&outline.moves, &outline.inverse_moves()]
+            .map(|moves| if is_exact { Vec::new() } else { moved(outline, moves, &mut rows, own) });
+        let _memory = budget.reserve(rows.bytes() as u64)?;
+        Ok(Self { looks, symmetries, rows, own, moved, exact_blocks, lookahead, _memory })
     }
 
     /// The plain twin of comparing hashes.
@@ -111,6 +120,32 @@ impl Reduction {
         content.push(kind);
         content
     }
+}
+
+/// See [`Reduction::moved`].
+fn moved(outline: &Outline, moves: &[OutlineMove], rows: &mut Rows, own: Sum) -> Vec<[Sum; 2]> {
+    let changed = |step: &OutlineMove| {
+        let slots = step.sources.iter().copied().take(outline.slots()).enumerate();
+        Vec::from_iter(
+            slots.filter(|&(slot, (source, turns))| slot != usize::from(source) || turns > 0),
+        )
+    };
+    let changed = Vec::from_iter(moves.iter().map(changed));
+    let mean = changed.iter().map(Vec::len).sum::<usize>() as f64 / moves.len() as f64;
+    if outline.slots() as f64 - 1.5 * mean < LEAST_SAVED {
+        return Vec::new();
+    }
+    let sums = |changed: Vec<(usize, (u8, u8))>| {
+        let leaving = changed.iter().map(|&(slot, _)| (slot, (slot as u8, 0)));
+        [&Vec::from_iter(leaving), &changed].map(|changes| {
+            let terms = changes.iter().map(|&(slot, (source, turns))| {
+                let orbit = &outline.orbits[outline.orbit_of(slot)];
+                (slot, source.into(), move |code| orbit.turned(code, turns))
+            });
+            rows.rearranged(own, terms)
+        })
+    };
+    changed.into_iter().map(sums).collect()
 }
 
 impl Lookahead {
@@ -174,16 +209,24 @@ fn subgroup(outline: &Outline, all: &[OutlineSymmetry], looks: &[Vec<u8>]) -> Ve
         }
         Some(group).filter(|group| group.len() <= MOST_IMAGES)
     };
-    let (mut group, mut generators, mut refused) = (vec![0], Vec::new(), 0);
-    for number in 1..all.len() {
-        if refused < MOST_REFUSED && 2 * group.len() <= MOST_IMAGES && !group.contains(&number) {
-            generators.push(number);
-            match closure(&generators) {
-                Some(larger) => group = larger,
-                None => (refused, _) = (refused + 1, generators.pop()),
+    let grown = |first: usize| {
+        let (mut group, mut generators, mut refused) = (vec![0], Vec::new(), 0);
+        for number in (first..all.len()).chain(1..first) {
+            if refused < MOST_REFUSED && 2 * group.len() <= MOST_IMAGES && !group.contains(&number)
+            {
+                generators.push(number);
+                match closure(&generators) {
+                    Some(larger) => group = larger,
+                    None => (refused, _) = (refused + 1, generators.pop()),
+                }
             }
         }
-    }
+        (group, generators)
+    };
+    // Where not all fit, the first generator decides how many do.
+    let tries = if all.len() > MOST_IMAGES { TRIES } else { 1 };
+    let groups = (0..tries).map(|attempt| grown(1 + attempt * all.len() / tries));
+    let (group, generators) = groups.rev().max_by_key(|own| own.0.len()).unwrap_or_default();
     let carry = |number: usize, (slot, code)| all[number].carry(slot, code);
     let is_sound = |&b: &usize| {
         let is_product = |&a: &usize| {

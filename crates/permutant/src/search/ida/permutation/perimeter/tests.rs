@@ -1,4 +1,5 @@
 use rand::Rng;
+use rand::seq::IndexedRandom;
 
 use super::*;
 use crate::options::Options;
@@ -70,6 +71,7 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
         let mut descent = Descent::new(outline, move_set, |_| 1);
         descent.push(Node::new(0, left, 1), &state);
         descent.expand();
+        descent.make();
         let expected = descent.children.iter().filter_map(|child| {
             let state = &descent.batch.as_flattened()[child.start as usize..][..outline.width()];
             let steps = move_set.automaton.next[usize::from(child.state)].iter();
@@ -85,6 +87,43 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
         assert!(descent.children.iter().map(|child| (child.start, child.open as u32)).eq(expected));
     }
     assert!(opened[0] > 100 && opened[1] > 100, "{opened:?}");
+}
+
+#[test]
+fn a_child_has_the_same_hash_from_its_parent_as_by_itself() {
+    let cases = [("cube:4", 6), ("megaminx", 60), ("fto", 48), ("loopover:5x5", 50)];
+    for (name, least_symmetries) in cases {
+        let (target, rng) = (target_of(&Puzzle::builtin(name).unwrap()), &mut seeded(2));
+        let (outline, reduction) = (&target.outline, perimeters(&target, 0).remove(0).reduction);
+        assert!(reduction.symmetries.len() >= least_symmetries, "{name}");
+        assert!(!reduction.moved[0].is_empty(), "{name}");
+        let ways = [
+            (&target.move_set, ChildHashing::default()),
+            (target.backward(), ChildHashing::backward()),
+        ];
+        for (move_set, mut hashing) in ways {
+            let (mut descent, mut state) =
+                (Descent::new(outline, move_set, |_| 1), outline.goals[0].clone());
+            for _ in 0..60 {
+                state = outline.moved(outline.moves.choose(rng).unwrap(), &state);
+                descent.push(Node::new(0, 2, 1), &state);
+            }
+            descent.expand();
+            descent.make();
+            for (child, cpu) in descent.children.iter().zip(CpuLevel::available().iter().cycle()) {
+                let plain = cpu.run(Hashing(&reduction, descent.state_of(child)));
+                assert_eq!(cpu.run((&mut hashing, &*reduction, &descent, child)), plain, "{name}");
+            }
+        }
+    }
+}
+
+impl Kernel for (&mut ChildHashing, &Reduction, &Descent<'_>, &Child) {
+    type Output = u64;
+
+    fn run<L: Lanes>(self) -> u64 {
+        self.0.hash::<L>(self.1, self.2, self.3)
+    }
 }
 
 /// A stored filter would be misread if these changed. Another hash needs another kind of key.
