@@ -16,6 +16,8 @@ const PATIENCE: f64 = 4000.0;
 const HORIZON: f64 = 12.0;
 /// The mean of the first few inputs is mostly too low, so up to this many that wait count for more.
 const NEAREST: f64 = 8.0;
+/// How much more, times four more than the inputs that have ended; and the same where the work is skewed.
+const MORE: [f64; 2] = [6.0, 30.0];
 /// A table that costs more than this many times the search so far must pay twice over, as a little more
 /// search would tell better whether it does.
 const UNSURE: f64 = 4.0;
@@ -40,6 +42,8 @@ struct Usage {
     /// These two count those with earlier tables too.
     finished: f64,
     overruns: i32,
+    /// Whether the mean of the work is several times its median.
+    is_skewed: bool,
 }
 
 /// The work of one input with the present tables, and what else is known to come.
@@ -74,6 +78,11 @@ pub(super) struct Prospect {
 }
 
 impl Policy {
+    /// For inputs whose work differs a thousandfold, so that the first few tell even less.
+    pub fn for_skewed_work() -> Self {
+        Self { usage: Usage { is_skewed: true, ..Usage::default() }.into(), ..Self::default() }
+    }
+
     /// Notes the work of a finished input.
     pub fn record(&self, steps: f64) {
         let usage = &mut *lock(&self.usage);
@@ -156,10 +165,10 @@ impl Usage {
 
     /// New tables leave this `share` of the work. A large saving is too rough a guess to build on.
     fn rescale(&mut self, share: f64) {
-        let Self { steps, hardest, finished, overruns, .. } = *self;
+        let Self { steps, hardest, finished, overruns, is_skewed, .. } = *self;
         *self = match share {
             0.5.. => Self { steps: steps * share, hardest: hardest * share, ..*self },
-            _ => Self { finished, overruns, ..Self::default() },
+            _ => Self { finished, overruns, is_skewed, ..Self::default() },
         };
     }
 
@@ -169,7 +178,7 @@ impl Usage {
         // The work has a heavy tail, so half of the hardest is left out.
         let (mean, waiting) =
             ((seen.steps - seen.hardest / 2.0) / seen.inputs, demand.waiting as f64);
-        let more = waiting.min(NEAREST) * 6.0 / (4.0 + self.finished);
+        let more = waiting.min(NEAREST) * MORE[usize::from(self.is_skewed)] / (4.0 + self.finished);
         let waiting = mean * (waiting.min(HORIZON * seen.inputs) + more);
         // Work whose end is not in sight is taken to be half done.
         let unseen = if demand.batch_ends { 0.0 } else { self.steps };
@@ -244,6 +253,17 @@ mod tests {
         assert_eq!(choice(&[10.0; 50], 10.0, 2, true), None);
         // More may come down a pipe.
         assert_eq!(choice(&[10.0; 50], 10.0, 0, false), Some("small"));
+    }
+
+    #[test]
+    fn the_first_inputs_of_skewed_work_count_for_more() {
+        let pays = |policy: Policy| {
+            [2.0, 6.0, 3.0, 16.0].into_iter().for_each(|steps| policy.record(steps));
+            let demand =
+                Demand { spent: 0.0, next: 1.0, waiting: 6, batch_ends: true, most_cost: 1e9 };
+            policy.prospect(demand).pays_for(SMALL)
+        };
+        assert!(pays(Policy::for_skewed_work()) && !pays(Policy::default()));
     }
 
     #[test]

@@ -13,6 +13,8 @@ use crate::resources::{Deadline, Halt, steps_in};
 const GRACE: Duration = Duration::from_secs(5);
 /// A search gets faster by about this power of what its tables take to build.
 const RETURNS: f64 = 0.55;
+/// The smallest tables take longer to set up than to fill, so the others are this much stronger still.
+const OVER_THE_SMALLEST: f64 = 1.8;
 /// The strength of the heuristic that needs no table.
 pub(super) const NO_TABLES: f64 = 250.0;
 
@@ -32,7 +34,8 @@ impl<R: TableSpec> Tier<R> {
                 spec.recipes.iter().map(|recipe| Some((recipe.clone(), recipe.forecast()?)));
             let parts: Vec<_> = parts.collect::<Option<_>>()?;
             let steps = steps_in(parts.iter().map(|(_, forecast)| forecast.build_time).sum());
-            let strength = (steps as f64).powf(RETURNS).max(2.0 * NO_TABLES);
+            let strength = (steps as f64).powf(RETURNS).max(2.0 * NO_TABLES)
+                * if spec.is_saved { OVER_THE_SMALLEST } else { 1.0 };
             let tier = Self { parts, is_saved: spec.is_saved, strength };
             tier.fits(context).then_some((tier, spec.is_stopgap))
         };

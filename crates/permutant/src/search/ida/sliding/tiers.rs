@@ -166,7 +166,7 @@ impl<R: TableSpec> TableTiers<R> {
             current,
             above: Mutex::default(),
             threshold: 0.into(),
-            policy: Policy::default(),
+            policy: Policy::for_skewed_work(),
         }
     }
 
