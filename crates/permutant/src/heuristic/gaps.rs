@@ -3,13 +3,15 @@
 
 use std::sync::Arc;
 
-use super::lookahead::{Lookahead, SpotState, Walks};
+use bytemuck::{Pod, Zeroable};
+
+use super::lookahead::{Lookahead, SpotState, Walks, pair_number};
 use super::{Children, Geometry, Heuristic, Rate, Subject};
 use crate::resources::Held;
 use crate::runtime::{CpuLevel, Kernel, Lanes};
 use crate::space::{Objective, Operator, Operators};
 
-/// The operators that are judged at once.
+/// The most operators that are judged at once.
 const LANES: usize = 64;
 const MOST_ROW_BYTES: usize = 32 << 20;
 
@@ -29,15 +31,21 @@ struct Gaps {
 /// Where moves cost the same and each wanted field is shown in one place only, the gaps after all
 /// moves are a sum of rows.
 struct GapRows {
-    /// For each `LANES` operators, each two spots and each of those: 1 if it parts the two, and -1 if it
+    /// For each `lanes` operators, each pair of spots and each of those: 1 if it parts the two, and -1 if it
     /// joins them. A *spot* is a place, numbered as a field is: the cell, and below it the turn.
-    changes: Held<[u8; LANES]>,
-    /// For each two spots, 1 if they are no neighbours.
+    changes: Held<CacheLine>,
+    /// Few operators get short rows, of which more stay in the nearest cache.
+    lanes: usize,
+    /// For each pair of spots, 1 if they are no neighbours.
     are_apart: Vec<u8>,
     spots: usize,
     lookahead: Option<Lookahead>,
     cpu: CpuLevel,
 }
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
 
 /// Kept from node to node, as clearing it would take a tenth of the time.
 pub(super) struct GapScratch {
@@ -105,29 +113,26 @@ impl GapRows {
             None => (objective.wants.len() << bits) + place - geometry.fixed(),
         };
         let spots = spot(geometry.points());
-        let rows = all.len().div_ceil(LANES) * spots * spots;
+        let (lanes, pairs) = (all.len().next_power_of_two().clamp(16, LANES), spots * spots);
+        let bytes = all.len().next_multiple_of(lanes) * pairs;
         let has_spots = geometry.spans.iter().all(|span| span.1 <= 1 << bits);
         // Spots, fields and the sums of rows must fit in bytes.
         let fits = has_spots && spots <= 256 && rate.gain <= 60;
-        if !fits || rows * LANES > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
+        if !fits || bytes > MOST_ROW_BYTES || all.iter().any(|own| own.cost > 1) {
             return None;
         }
-        let both_ways =
-            |(a, b): (usize, usize)| [spot(a) * spots + spot(b), spot(b) * spots + spot(a)];
-        let mut are_apart = vec![1; spots * spots];
-        geometry.pairs.iter().copied().flat_map(both_ways).for_each(|pair| are_apart[pair] = 0);
-        let mut changes = subject.context.budget.zeroed::<[u8; LANES]>(rows).ok()?;
+        let number = |(a, b): (usize, usize)| pair_number([spot(a), spot(b)], spots);
+        let mut are_apart = vec![1; pairs];
+        geometry.pairs.iter().for_each(|&pair| are_apart[number(pair)] = 0);
+        let mut changes = subject.context.budget.zeroed(bytes.div_ceil(size_of::<CacheLine>())).ok()?;
         for (index, operator) in all.iter().enumerate() {
-            let (rows, mut sources) = (
-                &mut changes[index / LANES * spots * spots..],
-                Vec::from_iter(0..geometry.points()),
-            );
+            let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut changes);
+            let own = &mut bytes[index / lanes * lanes * pairs + index % lanes..];
+            let mut sources = Vec::from_iter(0..geometry.points());
             geometry.shifts(operator).for_each(|(from, to)| sources[to] = from);
             for &(a, b) in &geometry.pairs {
                 for (pair, change) in [((a, b), 1), ((sources[a], sources[b]), u8::MAX)] {
-                    for lane in both_ways(pair) {
-                        rows[lane][index % LANES] = rows[lane][index % LANES].wrapping_add(change);
-                    }
+                    own[number(pair) * lanes] = own[number(pair) * lanes].wrapping_add(change);
                 }
             }
         }
@@ -140,8 +145,8 @@ impl GapRows {
             Vec::from_iter(geometry.pairs.iter().map(|&(a, b)| [spot(a) as u8, spot(b) as u8]));
         let mends_one = rate.gain == 1 && objective.wildcards == 0;
         let lookahead =
-            mends_one.then(|| Lookahead::new(&pairs, wanted, all.iter().map(images))).flatten();
-        Some(Self { changes, are_apart, spots, lookahead, cpu: CpuLevel::best() })
+            mends_one.then(|| Lookahead::new(spots, &pairs, wanted, all.iter().map(images))).flatten();
+        Some(Self { changes, lanes, are_apart, spots, lookahead, cpu: CpuLevel::best() })
     }
 }
 
@@ -178,12 +183,16 @@ impl Heuristic for Gaps {
 
     fn prune(&self, parent: &[u32], left: u32, children: &mut Children) -> u64 {
         let Some(rows) = &self.rows else { return 0 };
-        let followed = rows.cpu.run(RowSum { gaps: self, rows, parent, left, children });
+        let followed = match rows.lanes {
+            16 => rows.cpu.run(RowSum::<16> { gaps: self, rows, parent, left, children }),
+            32 => rows.cpu.run(RowSum::<32> { gaps: self, rows, parent, left, children }),
+            _ => rows.cpu.run(RowSum::<LANES> { gaps: self, rows, parent, left, children }),
+        };
         8 * followed + (2 * parent.len() + 2 * self.wanted.len() * children.open.len()) as u64
     }
 }
 
-struct RowSum<'a> {
+struct RowSum<'a, const N: usize> {
     gaps: &'a Gaps,
     rows: &'a GapRows,
     parent: &'a [u32],
@@ -191,7 +200,7 @@ struct RowSum<'a> {
     children: &'a mut Children,
 }
 
-impl Kernel for RowSum<'_> {
+impl<const N: usize> Kernel for RowSum<'_, N> {
     type Output = u64;
 
     #[inline(always)]
@@ -226,11 +235,13 @@ impl Kernel for RowSum<'_> {
         }
         let spot = |field: u32| usize::from(state.spots[usize::from(field as u8)]);
         let (pairs, mut followed) = (rows.are_apart.len(), 0);
+        let bans = children.bans.as_deref().unwrap_or_default();
+        let all_changes = bytemuck::cast_slice::<_, u8>(&rows.changes).as_chunks::<N>().0;
+        let numbers = || wanted.iter().map(|&[a, b]| pair_number([spot(a), spot(b)], rows.spots));
         for (number, word) in children.open.iter_mut().enumerate() {
-            let changes = &rows.changes[number * pairs..][..pairs];
-            let (mut sums, mut gaps) = ([0_u8; LANES], 0);
-            for &[a, b] in wanted {
-                let pair = spot(a) * rows.spots + spot(b);
+            let changes = &all_changes[number * pairs..][..pairs];
+            let (mut sums, mut gaps) = ([0_u8; N], 0);
+            for pair in numbers() {
                 gaps += i64::from(rows.are_apart[pair]);
                 sums.iter_mut()
                     .zip(changes[pair])
@@ -253,9 +264,13 @@ impl Kernel for RowSum<'_> {
             *word &= !tops(0);
             if let (Some(lookahead), ..=1) = (&rows.lookahead, room) {
                 let tight = *word & tops(0x0101_0101_0101_0101);
+                let hopeful = match left {
+                    ..=1 => tight,
+                    _ => lookahead.enabling((number, tight), numbers()),
+                };
                 *word &= !tight
-                    | lookahead.mending(state, (LANES * number, tight), left as usize - 1, walks);
-                followed += u64::from(tight.count_ones());
+                    | lookahead.mending((state, bans), (LANES * number, hopeful), left as usize - 1, walks);
+                followed += u64::from(hopeful.count_ones());
             }
         }
         followed

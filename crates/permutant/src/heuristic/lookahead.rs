@@ -16,19 +16,23 @@ pub(super) struct Lookahead {
     /// The spot that every move gives a new neighbour.
     pivot: u8,
     moves: Vec<SpotMove>,
-    /// For each spot, the first move that joins it to the pivot; and the others, as all turns of a ring
-    /// join its ends.
+    /// For each spot, a move that joins it to the pivot; and a bit for each if there are several, as all turns
+    /// of a ring join its ends.
     joining: [Joining; 256],
-    others: Vec<Vec<Joining>>,
+    several: Vec<Option<Vec<u64>>>,
     /// For each field, those that it wants as neighbours, and itself in the place of any that it lacks.
     partners: [[u8; 2]; 256],
     /// Whether several moves may mend a gap in one state. Otherwise none that does parts a wanted pair, on a stack.
     has_choices: bool,
+    /// For each word of operators and pair of spots, those after which a move would join the two. Empty
+    /// unless few spots can be joined to the pivot, as on a ring.
+    enabling: Vec<Vec<u64>>,
 }
 
 struct SpotMove {
     images: Bytes,
     sources: Bytes,
+    joining: Joining,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,10 +54,17 @@ pub(super) struct SpotState {
     pub spots: Bytes,
 }
 
+/// Of two among so many `spots`, in either order.
+#[inline(always)]
+pub(super) fn pair_number([a, b]: [usize; 2], spots: usize) -> usize {
+    a.min(b) * spots + a.max(b)
+}
+
 impl Lookahead {
     /// `pairs` are the spots that are neighbours, and `wanted` the fields that should be. `images` has a
     /// permutation for each operator, and none may part two pairs.
     pub fn new(
+        spots: usize,
         pairs: &[[u8; 2]],
         wanted: &[[u32; 2]],
         images: impl Iterator<Item = Bytes>,
@@ -66,18 +77,24 @@ impl Lookahead {
             let through = |map: Bytes, pair: &[u8; 2]| pair.map(|spot| map[usize::from(spot)]);
             let parted = *pairs.iter().find(|pair| !are_neighbours(through(images, pair)))?;
             let mut sources_of_pairs = pairs.iter().map(|pair| through(sources, pair));
-            joined.push((sources_of_pairs.find(|&pair| !are_neighbours(pair))?, parted));
-            moves.push(SpotMove { images, sources });
+            joined.push(sources_of_pairs.find(|&pair| !are_neighbours(pair))?);
+            let joining = Joining { exists: true, operator: moves.len().try_into().ok()?, parted };
+            moves.push(SpotMove { images, sources, joining });
         }
-        let is_in_all = |spot: &u8| joined.iter().all(|(pair, _)| pair.contains(spot));
-        let pivot = joined.first()?.0.into_iter().find(is_in_all)?;
+        let is_in_all = |spot: &u8| joined.iter().all(|pair| pair.contains(spot));
+        let pivot = joined.first()?.iter().copied().find(is_in_all)?;
         let (mut joining, mut partners) =
             ([Joining::default(); 256], std::array::from_fn(|field| [field as u8; 2]));
-        let mut others = vec![Vec::new(); 256];
-        for (operator, ([a, b], parted)) in joined.into_iter().enumerate() {
-            let (spot, operator) = (usize::from(a ^ b ^ pivot), operator.try_into().ok()?);
-            let (step, first) = (Joining { exists: true, operator, parted }, &mut joining[spot]);
-            if first.exists { others[spot].push(step) } else { *first = step }
+        let mut several = vec![None; 256];
+        for (SpotMove { joining: step, .. }, [a, b]) in moves.iter().zip(joined) {
+            let spot = usize::from(a ^ b ^ pivot);
+            let other = std::mem::replace(&mut joining[spot], *step);
+            if other.exists {
+                let all = several[spot].get_or_insert(vec![0_u64; moves.len().div_ceil(64)]);
+                for operator in [other.operator, step.operator] {
+                    all[usize::from(operator / 64)] |= 1 << (operator % 64);
+                }
+            }
         }
         for (own, other) in
             wanted.iter().flat_map(|&[a, b]| [(a as u8, b as u8), (b as u8, a as u8)])
@@ -85,16 +102,51 @@ impl Lookahead {
             *partners[usize::from(own)].iter_mut().find(|free| **free == own)? = other;
         }
         let has_choices = (0..=u8::MAX).zip(partners).any(|(own, [_, second])| second != own)
-            || others.iter().any(|own| !own.is_empty());
-        Some(Self { pivot, moves, joining, others, partners, has_choices })
+            || several.iter().any(Option::is_some);
+        let joinable = Vec::from_iter((0..spots).filter(|&spot| joining[spot].exists));
+        let enabling = moves.chunks(64).filter(|_| 4 * joinable.len() <= spots).map(|moves| {
+            let mut sets = vec![0; spots * spots];
+            for (bit, SpotMove { sources, .. }) in moves.iter().enumerate() {
+                for &spot in &joinable {
+                    let pair = [pivot.into(), spot].map(|spot| sources[spot].into());
+                    sets[pair_number(pair, spots)] |= 1 << bit;
+                }
+            }
+            sets
+        });
+        Some(Self {
+            pivot,
+            enabling: enabling.collect(),
+            moves,
+            joining,
+            several,
+            partners,
+            has_choices,
+        })
+    }
+
+    /// Of the `lanes` of a word of operators, those after which a move may join one of the `wanted` pairs.
+    #[inline(always)]
+    pub fn enabling(
+        &self,
+        (word, lanes): (usize, u64),
+        wanted: impl Iterator<Item = usize>,
+    ) -> u64 {
+        match self.enabling.get(word) {
+            // Following a few is quicker.
+            Some(sets) if lanes.count_ones() > 2 => {
+                lanes & wanted.fold(0, |all, pair| all | sets[pair])
+            }
+            _ => lanes,
+        }
     }
 
     /// Of the `lanes`, which are operators from `first` on, those after which the `gaps` that they leave
-    /// of `state` may be mended in as many moves.
+    /// of `state` may be mended in as many moves. See [`Bans`](super::Bans).
     #[inline]
     pub fn mending(
         &self,
-        state: &SpotState,
+        (state, bans): (&SpotState, &[[u64; 2]]),
         (first, lanes): (usize, u64),
         gaps: usize,
         scratch: &mut [Walks; 2],
@@ -115,7 +167,7 @@ impl Lookahead {
             if walks.count == 0 {
                 break;
             }
-            extend(self, state, walks, longer);
+            extend(self, state, bans, walks, longer);
             // The array may have wrapped round, so the shorter walks are kept.
             if longer.count >= MOST_WALKS {
                 break;
@@ -128,7 +180,13 @@ impl Lookahead {
     }
 
     /// Adds each move that mends a gap to `walks` of `MADE` moves. No branch could foretell which have one.
-    fn extend<const MADE: usize>(&self, state: &SpotState, walks: &Walks, longer: &mut Walks) {
+    fn extend<const MADE: usize>(
+        &self,
+        state: &SpotState,
+        bans: &[[u64; 2]],
+        walks: &Walks,
+        longer: &mut Walks,
+    ) {
         longer.count = 0;
         for &walk in &walks.all[..walks.count] {
             let made: [_; MADE] =
@@ -159,8 +217,15 @@ impl Lookahead {
                 };
                 // Nearly all spots have a move, or few do.
                 if self.joining[spot].exists {
-                    add(self.joining[spot]);
-                    self.others[spot].iter().copied().for_each(add);
+                    let Some(all) = &self.several[spot] else {
+                        add(self.joining[spot]);
+                        continue;
+                    };
+                    let row = (walk >> (8 * MADE - 8)) as usize * all.len();
+                    for (word, all) in all.iter().enumerate() {
+                        let open = all & !bans.get(row + word).map_or(0, |own| own[1]);
+                        members(open).for_each(|bit| add(self.moves[64 * word + bit].joining));
+                    }
                 }
             }
         }

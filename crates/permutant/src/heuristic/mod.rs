@@ -100,12 +100,18 @@ pub(crate) struct Children {
     /// A bit for each operator that is still to be tried.
     pub open: Vec<u64>,
     pub scratch: Vec<u32>,
+    /// What the search will not make after a child, so that looking ahead need not follow it.
+    pub bans: Bans,
     gaps: Option<Box<gaps::GapScratch>>,
 }
 
+/// For each operator and word of operators: those that commute with it, and those that may not follow it.
+pub(crate) type Bans = Option<Arc<[[u64; 2]]>>;
+
 impl Children {
     pub fn new(operators: &Operators) -> Self {
-        Self { open: vec![0; operators.words()], scratch: Vec::new(), gaps: None }
+        let (scratch, bans, gaps) = Default::default();
+        Self { open: vec![0; operators.words()], scratch, bans, gaps }
     }
 
     pub fn count(&self) -> u32 {

@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::heuristic::Bans;
 use crate::options::{Context, Wanted};
 use crate::perm::Transform;
 use crate::puzzle::Puzzle;
@@ -26,8 +27,8 @@ const SAVING: f64 = 0.6;
 pub(super) struct MovePruning {
     /// For each operator, one that undoes it, or a number that none has.
     inverses: Vec<u32>,
-    /// For each operator and word of operators: those that commute with it, and those that it bans.
-    pairs: Vec<[u64; 2]>,
+    /// Once they are learnt, they take the place of those.
+    pub pairs: Bans,
     _memory: Option<Reservation>,
 }
 
@@ -64,7 +65,7 @@ impl PruningSlot {
             + compared * compared * (TO_COMPARE.0 + TO_COMPARE.1 * puzzle.cells() as f64);
         Self {
             policy: Policy::default(),
-            current: Mutex::new(MovePruning { inverses, pairs: Vec::new(), _memory: None }.into()),
+            current: Mutex::new(MovePruning { inverses, pairs: None, _memory: None }.into()),
             cost: Mutex::new(
                 (puzzle.capabilities().is_free && all.len() <= MOST_OPERATORS).then_some(cost),
             ),
@@ -146,7 +147,7 @@ impl MovePruning {
             set(first, second, 1)
         }) {
             Ok(()) | Err(Halt::Memory) => {
-                Ok(Self { inverses: Vec::new(), pairs, _memory: Some(memory) })
+                Ok(Self { inverses: Vec::new(), pairs: Some(pairs.into()), _memory: Some(memory) })
             }
             Err(halt) => Err(halt),
         }
@@ -155,17 +156,18 @@ impl MovePruning {
     /// Sets what is banned after `operator`, from what was `banned` before it.
     #[inline]
     pub fn ban(&self, operator: usize, banned: &[u64], after: &mut [u64]) {
-        if let Some(&inverse) = self.inverses.get(operator) {
+        if let Some(pairs) = &self.pairs {
+            let pairs = &pairs[operator * after.len()..];
+            for ((after, banned), [commuting, bans]) in after.iter_mut().zip(banned).zip(pairs) {
+                *after = banned & commuting | bans;
+            }
+        } else {
+            let inverse = self.inverses[operator];
             after.fill(0);
             after
                 .get_mut(inverse as usize / 64)
                 .into_iter()
                 .for_each(|word| *word = 1 << (inverse % 64));
-        } else {
-            let pairs = &self.pairs[operator * after.len()..];
-            for ((after, banned), [commuting, bans]) in after.iter_mut().zip(banned).zip(pairs) {
-                *after = banned & commuting | bans;
-            }
         }
     }
 }

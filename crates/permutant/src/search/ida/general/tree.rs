@@ -220,6 +220,7 @@ impl Tree<MovePruning> for GeneralRoot<'_> {
             children: Children::new(&compiled.operators),
             memory: engine.context.budget.reserve(0)?,
         };
+        descent.children.bans = round.rules.pairs.clone();
         descent.search(if length < round.bound { depth } else { usize::MAX }, meter, visit)
     }
 
