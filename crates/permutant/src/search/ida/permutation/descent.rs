@@ -18,16 +18,43 @@ pub(super) struct MoveSet {
     pub mover: Mover,
     pub automaton: Automaton,
     pub cpu: CpuLevel,
-    /// For each slot and code, the moves that would take it to a forbidden place, if there are rules.
-    barring: Option<Weights<u64>>,
-    /// For each state of the automaton, those of the first moves that may follow.
+    /// If there are rules.
+    barring: Option<Barring>,
+}
+
+/// Tells which of the first moves are illegal, without making them.
+#[derive(Debug)]
+struct Barring {
+    /// For each slot and code, those that would take it to a forbidden place.
+    barred: Weights<u64>,
+    /// Those that any legal state bars.
+    barrable: u64,
+    /// For each state of the automaton: those that may follow, and the states that they lead to.
     following: Vec<u64>,
+    next: Vec<[u16; BARRED]>,
 }
 
 impl MoveSet {
     pub fn new(outline: &Outline, steps: Vec<OutlineMove>, automaton: Automaton) -> Self {
+        let barring =
+            (!outline.rules.is_empty()).then(|| Barring::new(outline, &steps, &automaton));
+        Self { mover: Mover::new(outline, steps), automaton, cpu: CpuLevel::best(), barring }
+    }
+
+    /// How many times as long a child takes as with no rules. Most of the moves may be illegal.
+    pub fn slowness(outline: &Outline) -> f64 {
+        match outline.rules.are_simple() {
+            _ if outline.rules.is_empty() => 1.0,
+            true => 1.5,
+            false => 3.0,
+        }
+    }
+}
+
+impl Barring {
+    fn new(outline: &Outline, steps: &[OutlineMove], automaton: &Automaton) -> Self {
         let orbit = |slot: usize| &outline.orbits[outline.orbit_of(slot)];
-        let barred = |source: usize, code: u8| {
+        let barred = |source: usize, code: u8| -> u64 {
             let bars = |step: &OutlineMove| {
                 let arrival = step.sources.iter().position(|own| usize::from(own.0) == source);
                 arrival.is_some_and(|slot| {
@@ -43,27 +70,23 @@ impl MoveSet {
                 .sum()
         };
         let codes = outline.orbits.iter().map(|orbit| orbit.looks.len()).max().unwrap_or(1);
-        let barring =
-            (!outline.rules.is_empty()).then(|| Weights::new(0..outline.slots(), codes, barred));
-        let set = |edges: &Vec<(u8, u16)>| {
-            edges.iter().filter_map(|edge| 1_u64.checked_shl(edge.0.into())).sum()
-        };
-        let following = automaton.next.iter().map(set).collect();
-        Self {
-            mover: Mover::new(outline, steps),
-            automaton,
-            cpu: CpuLevel::best(),
-            barring,
-            following,
+        let places =
+            (0..outline.slots()).flat_map(|slot| orbit(slot).codes().map(move |code| (slot, code)));
+        let legal = places.filter(|&(slot, code)| !outline.rules.forbids(slot, code));
+        let (mut following, mut next) = (Vec::new(), Vec::new());
+        for edges in &automaton.next {
+            let (mut set, mut states) = (0, [0; BARRED]);
+            for &(step, state) in edges.iter().filter(|edge| usize::from(edge.0) < BARRED) {
+                (set, states[usize::from(step)]) = (set | 1 << step, state);
+            }
+            following.push(set);
+            next.push(states);
         }
-    }
-
-    /// How many times as long a child takes as with no rules. Most of the moves may be illegal.
-    pub fn slowness(outline: &Outline) -> f64 {
-        match outline.rules.are_simple() {
-            _ if outline.rules.is_empty() => 1.0,
-            true => 1.5,
-            false => 3.0,
+        Self {
+            barrable: legal.fold(0, |all, (slot, code)| all | barred(slot, code)),
+            barred: Weights::new(0..outline.slots(), codes, barred),
+            following,
+            next,
         }
     }
 }
@@ -237,8 +260,7 @@ impl Kernel for Listing<'_, '_> {
         let (steps, blocks, mut open) = (&steps[..], *blocks, [(0, 0); 256]);
         let dearest = steps.iter().map(|step| step.0).max().unwrap_or(0);
         while let Some(node) = nodes.pop_if(|_| children.len().max(parents.len()) < BATCH) {
-            let (from, before) = (&states[nodes.len() * blocks..][..blocks], children.len());
-            let parent = parents.len() as u16;
+            let (parent, before) = (parents.len() as u16, children.len());
             let child = |&(step, state): &(u8, u16)| {
                 let left = node.left - steps[usize::from(step)].0;
                 Child { place: 0, open: u64::MAX, start: 0, left, parent, state, step }
@@ -247,19 +269,21 @@ impl Kernel for Listing<'_, '_> {
                 |step: usize| (steps[step].1 & node.firsts != 0) & (steps[step].0 <= node.left);
             let are_all_open = node.firsts == u32::MAX && node.left >= dearest;
             let mut edges = &move_set.automaton.next[usize::from(node.state)][..];
-            if let Some(barring) = &move_set.barring {
-                let following = move_set.following[usize::from(node.state)];
-                let legal = following & !barring.fold(from.as_flattened(), |a, b| a | b);
+            if let Some(Barring { barred, barrable, following, next }) = &move_set.barring {
+                let (all, next) =
+                    (following[usize::from(node.state)], &next[usize::from(node.state)]);
+                let state = states[nodes.len() * blocks..][..blocks].as_flattened();
+                let legal =
+                    if all & barrable == 0 { all } else { all & !barred.fold(state, |a, b| a | b) };
                 for step in members(legal).filter(|&step| are_all_open || is_open(step)) {
-                    children
-                        .push(child(&edges[(following & ((1 << step) - 1)).count_ones() as usize]));
+                    children.push(child(&(step as u8, next[step % BARRED])));
                 }
-                edges = &edges[following.count_ones() as usize..];
+                edges = &edges[all.count_ones() as usize..];
             }
-            if !are_all_open {
-                edges = pack(edges, &mut open, is_open);
+            if !edges.is_empty() {
+                let edges = if are_all_open { edges } else { pack(edges, &mut open, is_open) };
+                children.extend(edges.iter().map(child));
             }
-            children.extend(edges.iter().map(child));
             parents.push((node, (children.len() - before) as u32));
         }
     }

@@ -120,6 +120,10 @@ impl PdbHeuristic {
         })
     }
 
+    pub fn has_probes(&self) -> bool {
+        !self.probes.is_empty()
+    }
+
     /// The share of the children made so far whose parents had at most `radius` left.
     pub fn share_within(&self, radius: u32) -> f64 {
         let tally = lock(&self.tally);

@@ -27,20 +27,19 @@ pub(super) struct PermutationKernel {
     targets: Aimed,
     /// One for each target, from its first tables on.
     heuristics: Vec<Arc<PdbHeuristic>>,
-    /// Whether each of those was made once its target had pattern databases. Empty if they never change.
-    have_tables: Vec<bool>,
     /// For each target; see [`PermutationRoot::relabellings`].
     relabellings: Vec<Vec<Vec<u8>>>,
+    improves: bool,
     units: Units,
 }
 
 impl PermutationKernel {
     pub fn new(targets: Aimed, deadline: Deadline<'_>) -> Result<Self, Halt> {
         let current = |(target, _): &(Arc<super::GoalTables>, _)| {
-            target.with_tiers(deadline, |tiers| (tiers.heuristic.clone(), tiers.has_tables()))
+            target.with_tiers(deadline, |tiers| tiers.heuristic.clone())
         };
-        let (heuristics, have_tables) = targets.iter().map(current).collect::<Result<_, _>>()?;
-        Ok(Self { have_tables, ..Self::guided_by(targets, heuristics) })
+        let heuristics = targets.iter().map(current).collect::<Result<_, _>>()?;
+        Ok(Self { improves: true, ..Self::guided_by(targets, heuristics) })
     }
 
     /// With these heuristics for good.
@@ -53,7 +52,7 @@ impl PermutationKernel {
         let units = Units::new(steps_of(outline), &costs, node_steps, target.growth);
         let (units, relabellings) =
             (units.recursive(outline.unit), vec![Vec::new(); targets.len()]);
-        Self { units, targets, heuristics, relabellings, have_tables: Vec::new() }
+        Self { units, targets, heuristics, relabellings, improves: false }
     }
 
     /// Searches only the first of each set of walks that the symmetries of the start take to each other,
@@ -83,19 +82,18 @@ impl IdaKernel for PermutationKernel {
         let (share, mut left) = (1.0 / self.targets.len() as f64, None);
         let all = self.targets.iter().zip(&mut self.heuristics);
         let mut is_unmeasured = false;
-        for (((target, _), held), has_tables) in all.zip(&mut self.have_tables) {
+        for ((target, _), held) in all.filter(|_| self.improves) {
             let upgrade = |tiers: &mut PdbTiers| {
                 // Another input may have got tables that this one has yet to try.
                 let is_current = Arc::ptr_eq(held, &tiers.heuristic);
                 let own = is_current.then(|| tiers.upgrade(demand.times(share), target, deadline));
                 tiers.note_tables(target, deadline);
-                let own = own.transpose()?.unwrap_or(0.5);
-                is_unmeasured |= std::mem::replace(has_tables, tiers.has_tables()) != *has_tables;
-                Ok::<_, Halt>((own, tiers.heuristic.clone()))
+                Ok::<_, Halt>((own.transpose()?.unwrap_or(0.5), tiers.heuristic.clone()))
             };
             let (own, heuristic) = target.with_tiers(deadline, upgrade)??;
             if !Arc::ptr_eq(held, &heuristic) {
                 *left.get_or_insert(1.0) -= (1.0 - own) * share;
+                is_unmeasured |= heuristic.has_probes() && !held.has_probes();
                 *held = heuristic;
             }
         }

@@ -312,7 +312,8 @@ fn a_search_that_takes_up_its_first_tables_half_way_is_still_optimal() {
         let (found, _) = solve(&targets, None, Grain::default(), (&start, puzzle.goal()));
         assert_eq!(found[0].len(), length);
         let target = &targets[0].0;
-        have_tables.push(target.with_tiers(target.context.deadline(), |own| own.has_tables()));
+        have_tables
+            .push(target.with_tiers(target.context.deadline(), |own| own.heuristic.has_probes()));
     }
     assert_eq!(have_tables, [Ok(false), Ok(true)]);
 }

@@ -13,10 +13,7 @@ use crate::search::policy::{self, Demand, Prospect};
 use crate::space::outline::OutlineSymmetry;
 use crate::table::Key;
 
-/// Where sequences grow fast, a perimeter alone reaches as far as small pattern databases do, and sooner. So
-/// those wait until the work ahead is so many steps times that growth, and at most so many.
-const BEFORE_TABLES: (f64, f64) = (6e6, 7e7);
-/// What is guessed of them, as choosing them is much of their cost.
+/// What is guessed of the smallest pattern databases, as choosing them is much of their cost.
 const FIRST_TABLES: policy::Offer = policy::Offer { cost: 1.5e7, saving: 0.9 };
 /// A perimeter starts with about this many states.
 const FIRST_PERIMETER: f64 = 3000.0;
@@ -50,6 +47,12 @@ pub(super) struct PdbTiers {
 enum TierStep {
     Table { series: usize, tier: usize },
     Perimeter { series: usize, radii: usize },
+}
+
+/// The work ahead, in steps, at which the first pattern databases are got. Where sequences grow fast, a
+/// perimeter alone reaches as far and sooner; and it heeds the rules, which they ignore.
+fn before_tables(GoalTables { growth, outline, .. }: &GoalTables) -> f64 {
+    (6e6 * growth).min(7e7) * if outline.rules.is_empty() { 1.0 } else { 5.0 }
 }
 
 impl PdbTiers {
@@ -91,11 +94,13 @@ impl PdbTiers {
         let first = |series: &mut PdbSeries| series.upgrade(0, builder, deadline).map(drop);
         target.context.threads.for_each(&mut all, first)?;
         self.series = all;
-        self.regauge(target)
-    }
-
-    pub fn has_tables(&self) -> bool {
-        !self.series.is_empty()
+        let old = self.heuristic.clone();
+        self.regauge(target)?;
+        // The old one knows where its nodes lie.
+        if !self.heuristic.has_probes() {
+            self.heuristic = old;
+        }
+        Ok(())
     }
 
     pub fn symmetries(&self) -> &[OutlineSymmetry] {
@@ -203,15 +208,16 @@ impl PdbTiers {
             // Many short rounds gain less from them than one long one.
             let searching = (left * demand.next).max(prospect.steps / 4.0);
             let ahead = chosen.map_or(searching, |(_, offer)| offer.cost);
-            if self.series.is_empty()
-                && ahead > (BEFORE_TABLES.0 * target.growth).min(BEFORE_TABLES.1)
-            {
+            if self.series.is_empty() && ahead > before_tables(target) {
                 target.policy.buy(prospect, FIRST_TABLES, deadline, || {
                     self.take_first_tables(target, deadline)?;
                     Ok(Some("the smallest pattern databases".into()))
                 })?;
                 // What they save has to be measured before any more is bought.
-                return Ok(left);
+                if self.heuristic.has_probes() {
+                    return Ok(left);
+                }
+                continue;
             }
             let Some((step, offer)) = chosen else { return Ok(left) };
             let cheap = offers.into_iter().filter_map(|(step, other)| match step {
