@@ -54,7 +54,7 @@ pub(super) fn fill(
         let (mut hashes, mut last) = (Vec::new(), Vec::new());
         part.iter().for_each(|(node, state)| descent.push(*node, state));
         while descent.expand() {
-            ChildHashing::prepare(reduction, &mut descent);
+            ChildHashing::backward().prepare(reduction, &mut descent);
             backward.cpu.run(Entering(reduction, &descent, words, &mut hashes, &last));
             std::mem::swap(&mut hashes, &mut last);
             unreported += descent.children.len() as u64;

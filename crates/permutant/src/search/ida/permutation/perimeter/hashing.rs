@@ -43,8 +43,8 @@ impl ChildHashing {
     }
 
     /// Makes the children, if they cannot be hashed without.
-    pub fn prepare(reduction: &Reduction, descent: &mut Descent<'_>) {
-        if reduction.moved[0].is_empty() {
+    pub fn prepare(&self, reduction: &Reduction, descent: &mut Descent<'_>) {
+        if reduction.moved[usize::from(self.is_backward)].is_empty() {
             descent.make();
         }
     }

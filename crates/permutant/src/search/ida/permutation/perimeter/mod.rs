@@ -71,7 +71,7 @@ impl Perimeter {
     /// Drops the children that it does not admit. No class of move may have been closed yet.
     pub fn filter<'a>(&'a self, descent: &mut Descent<'_>, look_ups: &mut Vec<LookUp<'a>>) {
         look_ups.clear();
-        ChildHashing::prepare(&self.reduction, descent);
+        ChildHashing::default().prepare(&self.reduction, descent);
         descent.move_set.cpu.run(Asking(self, descent, look_ups));
         answer(&mut descent.children, look_ups);
     }

@@ -14,8 +14,9 @@ use crate::space::outline::{Outline, OutlineMove, OutlineSymmetry};
 const MOST_REFUSED: usize = 24;
 /// The first generators that are tried.
 const TRIES: usize = 6;
-/// A child is hashed from its parent if that reads about so many rows fewer.
-const LEAST_SAVED: f64 = 10.0;
+/// A child is hashed from its parent if that reads about so many rows fewer: in a search, and in a fill, which then
+/// makes far fewer.
+const LEAST_SAVED: [f64; 2] = [10.0, 6.0];
 
 #[derive(Debug)]
 pub(super) struct Reduction {
@@ -89,8 +90,10 @@ impl Reduction {
                 .iter()
                 .all(|own| own.iter().zip(0..=u8::MAX).all(|(&look, code)| look == code));
         let exact_blocks = is_exact.then_some(outline.width() / size_of::<ByteBlock>());
-        let moved = [&outline.moves, &outline.inverse_moves()]
-            .map(|moves| if is_exact { Vec::new() } else { moved(outline, moves, &mut rows, own) });
+        let moved = [(&outline.moves, 0), (&outline.inverse_moves(), 1)].map(|(moves, way)| {
+            let least = if is_exact { f64::INFINITY } else { LEAST_SAVED[way] };
+            moved(outline, moves, least, &mut rows, own)
+        });
         let _memory = budget.reserve(rows.bytes() as u64)?;
         Ok(Self { looks, symmetries, rows, own, moved, exact_blocks, lookahead, _memory })
     }
@@ -123,7 +126,13 @@ impl Reduction {
 }
 
 /// See [`Reduction::moved`].
-fn moved(outline: &Outline, moves: &[OutlineMove], rows: &mut Rows, own: Sum) -> Vec<[Sum; 2]> {
+fn moved(
+    outline: &Outline,
+    moves: &[OutlineMove],
+    least: f64,
+    rows: &mut Rows,
+    own: Sum,
+) -> Vec<[Sum; 2]> {
     let changed = |step: &OutlineMove| {
         let slots = step.sources.iter().copied().take(outline.slots()).enumerate();
         Vec::from_iter(
@@ -132,7 +141,7 @@ fn moved(outline: &Outline, moves: &[OutlineMove], rows: &mut Rows, own: Sum) ->
     };
     let changed = Vec::from_iter(moves.iter().map(changed));
     let mean = changed.iter().map(Vec::len).sum::<usize>() as f64 / moves.len() as f64;
-    if outline.slots() as f64 - 1.5 * mean < LEAST_SAVED {
+    if outline.slots() as f64 - 1.5 * mean < least {
         return Vec::new();
     }
     let sums = |changed: Vec<(usize, (u8, u8))>| {

@@ -91,12 +91,13 @@ fn looking_ahead_agrees_with_looking_up_the_inverse_of_each_child() {
 
 #[test]
 fn a_child_has_the_same_hash_from_its_parent_as_by_itself() {
-    let cases = [("cube:4", 6), ("megaminx", 60), ("fto", 48), ("loopover:5x5", 50)];
+    let cases =
+        [("cube:3", 48), ("cube:4", 6), ("megaminx", 60), ("fto", 48), ("loopover:5x5", 50)];
     for (name, least_symmetries) in cases {
         let (target, rng) = (target_of(&Puzzle::builtin(name).unwrap()), &mut seeded(2));
         let (outline, reduction) = (&target.outline, perimeters(&target, 0).remove(0).reduction);
         assert!(reduction.symmetries.len() >= least_symmetries, "{name}");
-        assert!(!reduction.moved[0].is_empty(), "{name}");
+        assert!(!reduction.moved[1].is_empty(), "{name}");
         let ways = [
             (&target.move_set, ChildHashing::default()),
             (target.backward(), ChildHashing::backward()),
