@@ -18,6 +18,8 @@ const HORIZON: f64 = 12.0;
 const NEAREST: f64 = 8.0;
 /// How much more, times four more than the inputs that have ended; and the same where the work is skewed.
 const MORE: [f64; 2] = [6.0, 30.0];
+/// That guess adds at most so much, so it buys no table that is long to wait for.
+const MOST_GUESSED: f64 = 200.0 * MILLISECOND as f64;
 /// A table that costs more than this many times the search so far must pay twice over, as a little more
 /// search would tell better whether it does.
 const UNSURE: f64 = 4.0;
@@ -178,15 +180,20 @@ impl Usage {
         // The work has a heavy tail, so half of the hardest is left out.
         let (mean, waiting) =
             ((seen.steps - seen.hardest / 2.0) / seen.inputs, demand.waiting as f64);
-        let more = waiting.min(NEAREST) * MORE[usize::from(self.is_skewed)] / (4.0 + self.finished);
-        let waiting = mean * (waiting.min(HORIZON * seen.inputs) + more);
         // Work whose end is not in sight is taken to be half done.
         let unseen = if demand.batch_ends { 0.0 } else { self.steps };
+        let [usual, skewed] = MORE.map(|more| {
+            let more = waiting.min(NEAREST) * more / (4.0 + self.finished);
+            let waiting = mean * (waiting.min(HORIZON * seen.inputs) + more);
+            demand.next.max(demand.spent) + waiting.max(unseen)
+        });
+        let steps = if self.is_skewed { skewed.min(usual + MOST_GUESSED) } else { usual };
+        // Until an input has ended, nothing tells how many rounds are to come.
+        let possible = usual * (1.0 + 4.0 / (1.0 + self.finished).powi(2));
         Prospect {
-            steps: demand.next.max(demand.spent) + waiting.max(unseen),
+            steps,
             seen: seen.steps,
-            // Until an input has ended, nothing tells how many rounds are to come.
-            doubt: 1.0 + 4.0 / (1.0 + self.finished).powi(2),
+            doubt: (possible / steps).max(1.0),
             // A forecast was too hopeful, and the next input should not lose its time too.
             most_cost: demand.most_cost().min(demand.most_cost / 4_f64.powi(self.overruns.min(20))),
         }
