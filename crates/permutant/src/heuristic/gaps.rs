@@ -124,7 +124,8 @@ impl GapRows {
         let number = |(a, b): (usize, usize)| pair_number([spot(a), spot(b)], spots);
         let mut are_apart = vec![1; pairs];
         geometry.pairs.iter().for_each(|&pair| are_apart[number(pair)] = 0);
-        let mut changes = subject.context.budget.zeroed(bytes.div_ceil(size_of::<CacheLine>())).ok()?;
+        let mut changes =
+            subject.context.budget.zeroed(bytes.div_ceil(size_of::<CacheLine>())).ok()?;
         for (index, operator) in all.iter().enumerate() {
             let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut changes);
             let own = &mut bytes[index / lanes * lanes * pairs + index % lanes..];
@@ -144,8 +145,9 @@ impl GapRows {
         let pairs =
             Vec::from_iter(geometry.pairs.iter().map(|&(a, b)| [spot(a) as u8, spot(b) as u8]));
         let mends_one = rate.gain == 1 && objective.wildcards == 0;
-        let lookahead =
-            mends_one.then(|| Lookahead::new(spots, &pairs, wanted, all.iter().map(images))).flatten();
+        let lookahead = mends_one
+            .then(|| Lookahead::new(spots, &pairs, wanted, all.iter().map(images)))
+            .flatten();
         Some(Self { changes, lanes, are_apart, spots, lookahead, cpu: CpuLevel::best() })
     }
 }
@@ -269,7 +271,12 @@ impl<const N: usize> Kernel for RowSum<'_, N> {
                     _ => lookahead.enabling((number, tight), numbers()),
                 };
                 *word &= !tight
-                    | lookahead.mending((state, bans), (LANES * number, hopeful), left as usize - 1, walks);
+                    | lookahead.mending(
+                        (state, bans),
+                        (LANES * number, hopeful),
+                        left as usize - 1,
+                        walks,
+                    );
                 followed += u64::from(hopeful.count_ones());
             }
         }

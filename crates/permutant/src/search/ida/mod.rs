@@ -314,7 +314,7 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
     /// log would only say that it is done.
     fn repeat_round(&mut self, units: &Units) {
         if self.last.0 > 0 && self.query.progress_store().is_none() {
-            (self.proved, self.bound) = (self.bound, self.last.0);
+            (self.proved, self.bound) = (self.proved.max(self.bound), self.last.0);
             self.last.0 -= 1;
             self.last.1 = self.last.1.times(1.0 / self.most_growth(units));
             self.spent = 0.0;
