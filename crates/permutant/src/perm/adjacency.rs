@@ -63,15 +63,6 @@ pub(crate) fn grow_adjacencies(
     best
 }
 
-/// Those of `pairs` that a move breaks up, and the others that it brings together.
-pub(crate) fn parted_and_joined(
-    pairs: &BTreeSet<PointPair>,
-    sources: &[u16],
-) -> [Vec<PointPair>; 2] {
-    let before: BTreeSet<_> = pairs.iter().map(|&pair| pair_image(sources, pair)).collect();
-    [pairs.difference(&before).copied().collect(), before.difference(pairs).copied().collect()]
-}
-
 /// Adds, one by one, the pair to which moves most often take those so far; and keeps as many as
 /// give the best bound.
 fn grow(

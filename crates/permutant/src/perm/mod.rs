@@ -8,9 +8,7 @@ mod strip;
 mod tally;
 mod transform;
 
-pub(crate) use adjacency::{
-    PointPair, adjacencies, grow_adjacencies, likely_partners, pair_image, parted_and_joined,
-};
+pub(crate) use adjacency::{PointPair, adjacencies, grow_adjacencies, likely_partners, pair_image};
 pub(crate) use chain::{Chain, ChainBuilder, Perm, compose, identity, inverse, is_odd};
 pub(crate) use sets::{DisjointSets, members};
 pub(crate) use sort::{ColdSort, sorted_indices};

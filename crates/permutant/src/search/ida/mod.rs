@@ -33,6 +33,14 @@ const ROUND_STEPS: u64 = 2000;
 /// A round of this many nodes shows how fast they grow.
 const TELLING: f64 = 1000.0;
 
+/// What new tables leave of the work.
+#[derive(Clone, Copy, PartialEq)]
+enum WorkLeft {
+    Share(f64),
+    /// Only a search can tell.
+    Unknown,
+}
+
 /// The search of one input within a bound, with its heuristic. Each has its own inner loop.
 trait IdaKernel: Sync {
     /// What prunes moves, for all its trees.
@@ -40,9 +48,9 @@ trait IdaKernel: Sync {
 
     fn units(&self) -> &Units;
 
-    /// Takes up the tables that there are, or that `demand` pays for. If anything changed, it gives
-    /// the share of the work that is left, or 0 if only a search can tell.
-    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt>;
+    /// Takes up the tables that there are, or that `demand` pays for. `None` if nothing changed.
+    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>)
+    -> Result<Option<WorkLeft>, Halt>;
 
     /// Shows `search` its trees, which are the same until it improves.
     fn with_trees<T>(&self, search: impl FnOnce(&Self::Rules, &[&dyn Tree<Self::Rules>]) -> T)
@@ -291,9 +299,9 @@ impl<'a, K: IdaKernel> Ida<'a, K> {
         let next = self.next(kernel.units());
         let improved = kernel.improve(self.demand(kernel, deadline), deadline);
         (self.spending, self.has_asked) = (kernel.spending(), self.spent > 0.0);
-        if improved == Ok(Some(0.0)) {
+        if improved == Ok(Some(WorkLeft::Unknown)) {
             self.repeat_round(kernel.units());
-        } else if let Ok(Some(share)) = improved {
+        } else if let Ok(Some(WorkLeft::Share(share))) = improved {
             let growth = self.most_growth(kernel.units()).powf(self.steepness);
             self.last.1 = next.times(share / growth);
             self.spent *= share;

@@ -36,7 +36,7 @@ impl IdaKernel for Fickle {
         &self.0
     }
 
-    fn improve(&mut self, _: Demand, _: Deadline<'_>) -> Result<Option<f64>, Halt> {
+    fn improve(&mut self, _: Demand, _: Deadline<'_>) -> Result<Option<WorkLeft>, Halt> {
         if self.1[0].0 {
             return Ok(None);
         }

@@ -53,12 +53,12 @@ pub(super) struct BeamLayer<'a, T> {
     length: usize,
     /// For each depth and state, its parent and the move that led to it.
     links: &'a [Vec<(u32, u32)>],
-    /// The depth of the best score so far.
-    pub least_at: usize,
+    /// How far the best score so far is below the start's.
+    pub gain: i64,
 }
 
 impl<T> BeamLayer<'_, T> {
-    pub fn states(&self) -> impl Iterator<Item = (usize, &[T])> {
+    pub fn states(&self) -> impl Iterator<Item = (usize, &[T])> + Clone {
         self.contents.chunks(self.length).enumerate()
     }
 
@@ -145,7 +145,7 @@ pub(super) fn search<S: BeamSpace>(
         {
             (least, least_at) = (lowest, links.len());
         }
-        if visit(&BeamLayer { contents: &contents, length, links: &links, least_at }, quota)? {
+        if visit(&BeamLayer { contents: &contents, length, links: &links, gain: -least }, quota)? {
             break;
         }
     }

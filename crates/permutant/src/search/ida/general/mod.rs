@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::round::{Grain, Tree};
-use super::{Ida, IdaKernel, Units};
+use super::{Ida, IdaKernel, Units, WorkLeft};
 use crate::heuristic::{Geometry, Subject};
 use crate::options::Context;
 use crate::puzzle::{Goal, Move, Puzzle};
@@ -269,7 +269,11 @@ impl IdaKernel for GeneralKernel<'_> {
         &self.compiled.units
     }
 
-    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
+    fn improve(
+        &mut self,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<WorkLeft>, Halt> {
         let (General { puzzle, context, .. }, Compiled { operators, pruning, .. }) =
             (self.engine, self.compiled);
         let pruning = pruning.upgrade(demand, puzzle, operators, context, deadline);
@@ -289,7 +293,7 @@ impl IdaKernel for GeneralKernel<'_> {
                 roots.iter_mut().for_each(|root| root.take(heuristics.clone()));
             }
         }
-        Ok(left)
+        Ok(left.map(WorkLeft::Share))
     }
 
     fn with_trees<T>(

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use rand::Rng;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 
 use super::choice::Heuristics;
 use super::*;
@@ -283,6 +283,50 @@ fn looking_ahead_on_a_ring_drops_only_children_that_cannot_last() {
         }
     }
     assert!(dropped > 100, "{dropped}");
+}
+
+/// Under bans, a child may be dropped if each of its walks that lasts has a banned pair.
+#[test]
+fn looking_ahead_under_bans_keeps_each_walk_that_the_search_would_make() {
+    let mut kept = 0;
+    for seed in 0..8 {
+        let (rng, puzzle) = (&mut seeded(seed), family("ring", 12 + 3 * seed as i32, seed));
+        let engine = engine(&puzzle, Options::default());
+        let Ok(Ok(Compiled { operators, .. })) = engine.compiled() else { panic!() };
+        let (heuristics, _, objective, encoding) = every_heuristic(&engine, puzzle.goal());
+        let (gaps, context) =
+            (&*heuristics.iter().find(|own| own.0 == 2).unwrap().1, &engine.context);
+        let pruning = MovePruning::learn(&puzzle, operators, context, context.deadline()).unwrap();
+        let mut children = Children::new(operators);
+        children.bans = pruning.pairs.clone();
+        for _ in 0..300 {
+            // The walk is made backwards from the goal, and each move of it closes a gap.
+            let (mut state, mut next) = (Objective::fields_of(&encoding, puzzle.solved()), None);
+            for left in 1..8 {
+                let earlier = |number: usize| {
+                    let (mut before, mut after, mut banned) = (state.clone(), state.clone(), [0]);
+                    while {
+                        objective.apply(&operators.all[number], &before, &mut after);
+                        after != state
+                    } {
+                        before.clone_from(&after);
+                    }
+                    pruning.ban(number, &[0], &mut banned);
+                    let may_follow = next.is_none_or(|next: usize| banned[0] >> next & 1 == 0);
+                    (may_follow && gaps.estimate(&before, &mut Vec::new()) <= left)
+                        .then_some((number, before))
+                };
+                let all = (0..operators.all.len()).filter_map(earlier);
+                let Some((number, before)) = all.choose(rng) else { break };
+                (state, next) = (before, Some(number));
+                operators.applicable(&objective, &state, &[0], &mut children.open);
+                gaps.prune(&state, left, &mut children);
+                assert!(children.open[0] >> number & 1 == 1, "seed {seed}");
+                kept += usize::from(left > 2 && gaps.estimate(&state, &mut Vec::new()) == left);
+            }
+        }
+    }
+    assert!(kept > 100, "{kept}");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::puzzle::Move;
 use crate::resources::{Deadline, Halt};
 use crate::runtime::ByteBlock;
 use crate::search::ida::round::{Grain, Tree};
-use crate::search::ida::{IdaKernel, Units};
+use crate::search::ida::{IdaKernel, Units, WorkLeft};
 use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 use crate::space::outline::Outline;
@@ -78,7 +78,11 @@ impl IdaKernel for PermutationKernel {
         &self.units
     }
 
-    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
+    fn improve(
+        &mut self,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<WorkLeft>, Halt> {
         let (share, mut left) = (1.0 / self.targets.len() as f64, None);
         let all = self.targets.iter().zip(&mut self.heuristics);
         let mut is_unmeasured = false;
@@ -97,7 +101,7 @@ impl IdaKernel for PermutationKernel {
                 *held = heuristic;
             }
         }
-        Ok(if is_unmeasured { Some(0.0) } else { left })
+        Ok(if is_unmeasured { Some(WorkLeft::Unknown) } else { left.map(WorkLeft::Share) })
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {

@@ -13,7 +13,7 @@ use crate::heuristic::sliding::Split;
 use crate::puzzle::{Label, Move};
 use crate::resources::{Deadline, Halt};
 use crate::search::ida::round;
-use crate::search::ida::{IdaKernel, Units};
+use crate::search::ida::{IdaKernel, Units, WorkLeft};
 use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 
@@ -99,7 +99,11 @@ impl IdaKernel for SlidingKernel<'_> {
         &self.units
     }
 
-    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
+    fn improve(
+        &mut self,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<WorkLeft>, Halt> {
         let Sliding { board, context, pruner, .. } = self.engine;
         let mut left = None;
         for index in 0..self.targets.len() {
@@ -122,7 +126,7 @@ impl IdaKernel for SlidingKernel<'_> {
             pruner.automaton(demand.times(left.unwrap_or(1.0)), board, context, deadline);
         let is_same = Arc::ptr_eq(&automaton, &self.automaton);
         self.automaton = automaton;
-        Ok(left.or((!is_same).then_some(1.0)))
+        Ok(left.or((!is_same).then_some(1.0)).map(WorkLeft::Share))
     }
 
     fn with_trees<T>(

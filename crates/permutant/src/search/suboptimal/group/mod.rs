@@ -4,6 +4,7 @@
 //! cycles are inserted. The `portfolio` improves on that with beams, and `phases` do where a chain
 //! of subgroups suits the puzzle.
 
+mod adjacency;
 mod alphabet;
 mod annealing;
 mod basis;
@@ -14,6 +15,7 @@ mod insertion;
 mod library;
 mod minkwitz;
 mod outright;
+mod partials;
 mod phases;
 mod portfolio;
 mod precomputation;
@@ -202,11 +204,14 @@ impl GroupSolver {
     ) -> Result<(), Stop> {
         query.deadline.check()?;
         let library = &*self.precomputation.best_library(basis, query)?;
-        let (adjacency, targets) = (
-            self.precomputation.adjacency(basis, query.deadline)?,
-            &self.targets(basis, library, query, MOST_TARGETS[0])?,
-        );
-        let portfolio = Portfolio { basis, library, adjacency, targets, best };
+        let targets = &self.targets(basis, library, query, MOST_TARGETS[0])?;
+        // Gaps that are slow to prepare are left for a later turn.
+        let wait = query.deadline.within(query.deadline.remaining() / 4);
+        let guide = |weighting| self.precomputation.guide(basis, weighting, wait).ok()?;
+        let has_beams = library.annealer.is_none() || !basis.has_many_orbits();
+        let weightings = portfolio::WEIGHTINGS.into_iter().filter(|_| has_beams);
+        let guides = &Vec::from_iter(weightings.filter_map(guide));
+        let portfolio = Portfolio { basis, library, guides, targets, best };
         let seeds = (0..self.context.threads.total() as u64).filter(|_| !targets.is_empty());
         self.context.threads.for_each(seeds, |seed| {
             portfolio.run(seed ^ best.cost() << 16, &mut self.quota(query.deadline))

@@ -38,10 +38,10 @@ impl GroupSolver {
             query.goal.wildcards.checked_sub(basis.places.fixed.iter().filter(is_wrong).count());
         let target = spare.map(|spare| Target::new(basis, query.start, pattern, spare, quota));
         let Some(Ok(target)) = target.transpose()? else { return Ok(false) };
-        let adjacency = self.precomputation.adjacency(basis, query.deadline)?;
-        let weightings = [ScoreWeights::SQUARES, ScoreWeights::GAPS].into_iter();
-        for weighting in weightings.filter(|own| own.suits(basis, adjacency)) {
-            let mut scorer = Scorer::new(basis, adjacency, &target, weighting, quota)?;
+        for weighting in [ScoreWeights::SQUARES, ScoreWeights::GAPS] {
+            let guide = self.precomputation.guide(basis, weighting, query.deadline)?;
+            let Some(guide) = guide else { continue };
+            let mut scorer = Scorer::new(basis, &target, guide, quota)?;
             if widen(basis, &mut scorer, (&target, best), most, quota)? {
                 return Ok(true);
             }

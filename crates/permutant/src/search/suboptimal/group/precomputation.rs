@@ -5,11 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use super::adjacency::{Adjacency, GapKind};
 use super::basis::Basis;
 use super::library::CycleLibrary;
 use super::phases::{Drafting, Perimeters, Phases, TableSize};
 use super::preparation::Preparation;
-use super::score::Adjacency;
+use super::score::{Guide, ScoreWeights};
 use crate::analysis::Structure;
 use crate::options::Context;
 use crate::puzzle::Puzzle;
@@ -50,7 +51,8 @@ pub(super) struct Precomputation {
     /// For what one thread has freed, and the allocator keeps from the others.
     margin: OnceLock<Option<Reservation>>,
     libraries: Mutex<Libraries>,
-    adjacency: OnceLock<Preparation<Adjacency>>,
+    /// For each kind of gap.
+    adjacencies: [OnceLock<Preparation<Adjacency>>; 2],
     phases: [[OnceLock<GoalPhases>; MOST_GOALS]; 2],
     /// Whether some phases are being built, and not just loaded.
     pub is_building: Arc<AtomicBool>,
@@ -58,7 +60,7 @@ pub(super) struct Precomputation {
 
 impl Precomputation {
     pub fn new(puzzle: &Puzzle, structure: &Arc<Structure>, context: &Arc<Context>) -> Self {
-        let (basis, margin, libraries, adjacency, phases, is_building) = Default::default();
+        let (basis, margin, libraries, adjacencies, phases, is_building) = Default::default();
         let (puzzle, structure, context) = (puzzle.clone(), structure.clone(), context.clone());
         Self {
             puzzle,
@@ -67,7 +69,7 @@ impl Precomputation {
             basis,
             margin,
             libraries,
-            adjacency,
+            adjacencies,
             phases,
             is_building,
         }
@@ -110,15 +112,24 @@ impl Precomputation {
         self.basis.get_or_init(start).wait(deadline).map(Option::as_ref)
     }
 
-    pub fn adjacency(
+    /// `None` unless the weighting suits the puzzle.
+    pub fn guide(
         &self,
         basis: &Arc<Basis>,
+        weighting: ScoreWeights,
         deadline: Deadline<'_>,
-    ) -> Result<&Adjacency, Halt> {
+    ) -> Result<Option<Guide<'_>>, Halt> {
+        let Some(kind) = weighting.gaps else {
+            return Ok(weighting.suits(basis).then_some((weighting, None)));
+        };
         let basis = basis.clone();
-        self.adjacency
-            .get_or_init(|| self.start(move |_, quota| Adjacency::of(&basis, quota)))
-            .wait(deadline)
+        let start = || self.start(move |_, quota| Adjacency::of(&basis, kind, quota));
+        let preparation = self.adjacencies[kind as usize].get_or_init(start);
+        let adjacency = match kind {
+            GapKind::Plain => preparation.wait(deadline)?,
+            GapKind::Graded => preparation.wait_in_time(deadline)?,
+        };
+        Ok((!adjacency.pairs.is_empty()).then_some((weighting, Some(adjacency))))
     }
 
     /// If they are built now, drafts are saved as suits a run of this `time`.

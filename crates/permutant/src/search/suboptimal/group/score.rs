@@ -1,96 +1,54 @@
 //! What steers a beam on the elements of a group. That solves some puzzles outright, such as pancake stacks.
 //! On the others it brings many pieces home at a move or so each, before cycles of three have to take over.
 
-use std::collections::BTreeSet;
-
+use super::adjacency::{Adjacency, GapKind, PlacePair};
 use super::alphabet::{Letter, LetterInfo, Word};
 use super::basis::Basis;
 use super::element::{identity, scatter};
 use super::frame::RotatingFrame;
 use super::target::{OrbitGoal, Target};
-use crate::perm::{adjacencies, parted_and_joined};
 use crate::resources::{Quota, Reservation, Stop};
 use crate::search::suboptimal::beam::{BeamLayer, BeamSpace, ONE};
-
-type PlacePair = (u16, u16);
 
 /// Squared distances serve where no move changes more slots.
 const MOST_EXCHANGED: usize = 6;
 /// An orbit gets no distances if they would take more steps.
 const DISTANCE_STEPS: usize = 100 << 20;
 
-/// Pairs of places that most moves keep together.
-#[derive(Debug)]
-pub(super) struct Adjacency {
-    pairs: Vec<PlacePair>,
-    /// For each move, the pairs that it parts, and those that it joins.
-    changes: Vec<[Vec<PlacePair>; 2]>,
-}
-
-impl Adjacency {
-    pub fn of(basis: &Basis, quota: &mut Quota<'_>) -> Result<Self, Stop> {
-        let (alphabet, mut all) = (&basis.alphabet, BTreeSet::new());
-        for (span, movers) in basis.places.spans.iter().zip(&basis.movers) {
-            if span.slots < 8 || basis.places.spans.len() > 32 {
-                continue;
-            }
-            let Ok(_memory) = quota.budget.reserve((4 * span.size() * movers.len()) as u64) else {
-                continue;
-            };
-            quota.spend(40 * span.size() * movers.len())?;
-            let first = span.first as u16;
-            let own = |&letter: &Letter| {
-                alphabet.info(letter).sources[span.places()]
-                    .iter()
-                    .map(|place| place - first)
-                    .collect()
-            };
-            // A slice may part more pairs than any move does.
-            let plain = movers.iter().filter(|&&letter| usize::from(letter) < alphabet.plain);
-            let moves: Vec<Vec<u16>> = plain.map(own).collect();
-            let (pairs, most) = adjacencies(&moves, span.turns as u16..span.size() as u16);
-            if pairs.len() >= 3 * most {
-                all.extend(pairs.into_iter().map(|(a, b)| (a + first, b + first)));
-            }
-        }
-        let infos = &alphabet.infos[..alphabet.plain];
-        let changed = |info: &LetterInfo| {
-            quota.spend(30 * all.len()).map(|()| parted_and_joined(&all, &info.sources))
-        };
-        let changes = infos.iter().map(changed).collect::<Result<_, _>>()?;
-        Ok(Self { pairs: all.into_iter().collect(), changes })
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.pairs.is_empty()
-    }
-}
-
-/// The weights of a piece that does not fit; of the moves that would take it to where it does, and of their
-/// square; and of two pieces that should not lie side by side.
+/// The weights of a piece that does not fit; and of the moves that would take it to where it does, and of their
+/// square.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ScoreWeights {
     pub wrong: f32,
     pub distance: f32,
     pub square: f32,
-    pub gap: f32,
+    pub gaps: Option<GapKind>,
+    /// Whether the score tells which words to insert into. Otherwise a forecast does, which counts cycles, and
+    /// does not see that those of near pieces are cheap.
+    pub is_trusted: bool,
 }
 
 impl ScoreWeights {
-    pub const NONE: Self = Self { wrong: 0.0, distance: 0.0, square: 0.0, gap: 0.0 };
-    pub const GAPS: Self = Self { gap: 1.0, ..Self::NONE };
+    pub const NONE: Self =
+        Self { wrong: 0.0, distance: 0.0, square: 0.0, gaps: None, is_trusted: false };
+    pub const GAPS: Self = Self { gaps: Some(GapKind::Plain), ..Self::NONE };
+    pub const GRADED_GAPS: Self =
+        Self { wrong: 0.25, distance: 0.1, gaps: Some(GapKind::Graded), ..Self::NONE };
     /// Where neighbours are exchanged, some move nearly always lowers it. It is reckoned in a [`RotatingFrame`],
     /// if the puzzle has one.
-    pub const SQUARES: Self = Self { square: 1.0, ..Self::NONE };
+    pub const SQUARES: Self = Self { square: 1.0, is_trusted: true, ..Self::NONE };
 
-    pub fn suits(self, basis: &Basis, adjacency: &Adjacency) -> bool {
+    pub fn suits(self, basis: &Basis) -> bool {
         let frame = RotatingFrame::root(basis).map(|(root, _)| root);
         let is_local = |(info, moved): (&LetterInfo, &Vec<u16>)| {
             moved.len() <= MOST_EXCHANGED || Some(info.root) == frame
         };
         let plain = &basis.alphabet.infos[..basis.alphabet.plain];
-        (self.gap == 0.0 || !adjacency.is_empty())
-            && (self.square == 0.0 || plain.iter().zip(&basis.moved).all(is_local))
+        self.square == 0.0 || plain.iter().zip(&basis.moved).all(is_local)
+    }
+
+    pub fn has_graded_gaps(self) -> bool {
+        self.gaps == Some(GapKind::Graded)
     }
 
     fn is_by_distance(self) -> bool {
@@ -98,19 +56,20 @@ impl ScoreWeights {
     }
 }
 
-/// What steers the beam: a score for each piece in each slot, and one for each two pieces that lie
-/// side by side but do not in the goal.
+/// A weighting, with the pairs of its gaps.
+pub(super) type Guide<'a> = (ScoreWeights, Option<&'a Adjacency>);
+
+/// What steers the beam: a score for each piece in each slot, and one for each gap.
 #[derive(Debug)]
 pub(super) struct Scorer<'a> {
     basis: &'a Basis,
-    adjacency: &'a Adjacency,
+    adjacency: Option<&'a Adjacency>,
     /// For each origin, where its rows start, less the first place of its orbit.
     rows: Vec<usize>,
     /// By origin and place.
     placed: Vec<u32>,
-    /// By two origins.
+    /// By class and two origins.
     paired: Vec<u8>,
-    gap: i32,
     /// With this, a state ends with the power of it that has been made.
     frame: Option<RotatingFrame>,
     /// For each origin, a number that it shares with those that look the same.
@@ -118,19 +77,20 @@ pub(super) struct Scorer<'a> {
     /// For each slot, what that is multiplied by in a hash.
     weights: Vec<u64>,
     /// For each move, the slots that it changes, each with its source; none if only gaps count.
-    changes: Vec<Vec<PlacePair>>,
+    changes: Vec<Vec<(u16, u16)>>,
     _memory: Reservation,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(
         basis: &'a Basis,
-        adjacency: &'a Adjacency,
         target: &Target,
-        weighting: ScoreWeights,
+        (weighting, adjacency): Guide<'a>,
         quota: &mut Quota<'_>,
     ) -> Result<Self, Stop> {
         let entries: usize = basis.places.spans.iter().map(|span| span.size().pow(2)).sum();
+        let classes = adjacency.map_or(0, Adjacency::classes);
+        quota.spend(3 * classes * entries)?;
         let changed = |letter: usize| {
             let sources = &basis.alphabet.infos[letter].sources;
             let changes = basis.slots.iter().map(|&slot| (slot, sources[usize::from(slot)]));
@@ -141,16 +101,15 @@ impl<'a> Scorer<'a> {
                 .collect()
         };
         let mut this = Self {
-            _memory: quota
-                .budget
-                .reserve((7 * entries + 4 * basis.alphabet.plain * basis.slots.len()) as u64)?,
+            _memory: quota.budget.reserve(
+                ((6 + classes) * entries + 4 * basis.alphabet.plain * basis.slots.len()) as u64,
+            )?,
             basis,
             adjacency,
             weights: (0..basis.slots.len() as u64).map(|slot| scatter(slot) | 1).collect(),
             rows: Vec::new(),
             placed: Vec::with_capacity(entries),
-            paired: Vec::with_capacity(entries),
-            gap: (weighting.gap * ONE) as i32,
+            paired: adjacency.map_or(Vec::new(), |own| own.charges(target)),
             frame: (weighting.square > 0.0).then(|| RotatingFrame::of(basis)).flatten(),
             looks: Vec::new(),
             changes: (0..basis.alphabet.plain).map(changed).collect(),
@@ -171,7 +130,6 @@ impl<'a> Scorer<'a> {
             };
             this.looks.extend((0..size).map(look));
             this.add_placed(orbit, goal, weighting, quota)?;
-            this.add_paired(goal);
         }
         Ok(this)
     }
@@ -232,28 +190,6 @@ impl<'a> Scorer<'a> {
         Ok(())
     }
 
-    fn add_paired(&mut self, goal: &OrbitGoal) {
-        let (span, start) = (&goal.span, self.paired.len());
-        self.paired.resize(start + span.size().pow(2), 1);
-        let takers = |place: u16| {
-            let (slot, turn) = (
-                (place as usize - span.first) / span.turns,
-                (place as usize - span.first) % span.turns,
-            );
-            let fitting = (0..span.size()).filter(move |&origin| goal.fits(slot, origin));
-            fitting.map(move |origin| span.turned(origin, turn)).collect::<Vec<_>>()
-        };
-        let own = self.adjacency.pairs.iter().filter(|pair| span.places().contains(&pair.0.into()));
-        for (ones, others) in own.filter(|_| self.gap > 0).map(|&(a, b)| (takers(a), takers(b))) {
-            for (one, other) in
-                ones.iter().flat_map(|one| others.iter().map(move |other| (one, other)))
-            {
-                self.paired[start + one * span.size() + other] = 0;
-                self.paired[start + other * span.size() + one] = 0;
-            }
-        }
-    }
-
     #[inline]
     fn placed(&self, origin: u16, place: u16) -> i32 {
         self.placed[self.rows[usize::from(origin)].wrapping_add(place.into())] as i32
@@ -261,32 +197,32 @@ impl<'a> Scorer<'a> {
 
     #[inline]
     fn gaps(&self, pairs: &[PlacePair], contents: &[u16]) -> i32 {
-        let origin = |place: u16| usize::from(contents[usize::from(place)]);
-        let is_gap =
-            |&(a, b): &PlacePair| self.paired[self.rows[origin(a)].wrapping_add(origin(b))];
-        pairs.iter().map(|pair| i32::from(is_gap(pair))).sum()
+        let charge = |&PlacePair { places, class }: &PlacePair| {
+            let [one, other] = places.map(|place| usize::from(contents[usize::from(place)]));
+            self.paired[self.rows[one].wrapping_add(usize::from(class) * self.placed.len() + other)]
+        };
+        pairs.iter().map(|pair| i32::from(charge(pair))).sum()
     }
 
     #[cfg(test)]
     pub fn score(&self, contents: &[u16]) -> i32 {
         let placed =
             self.basis.slots.iter().map(|&slot| self.placed(contents[usize::from(slot)], slot));
-        placed.sum::<i32>() + self.gap * self.gaps(&self.adjacency.pairs, contents)
+        placed.sum::<i32>() + self.adjacency.map_or(0, |own| self.gaps(&own.pairs, contents))
     }
 
     /// What a move would add to the score, where each place is `seen` as another.
     #[inline]
     pub fn change(&self, letter: usize, contents: &[u16], seen: impl Fn(u16) -> u16) -> i32 {
         let origin = |place: u16| contents[usize::from(place)];
-        let change = |&(slot, source): &PlacePair| {
+        let change = |&(slot, source): &(u16, u16)| {
             self.placed(origin(source), seen(slot)) - self.placed(origin(slot), seen(slot))
         };
         let placed: i32 = self.changes[letter].iter().map(change).sum();
-        if self.gap == 0 {
+        let Some([parted, joined]) = self.adjacency.map(|own| &own.changes[letter]) else {
             return placed;
-        }
-        let [parted, joined] = &self.adjacency.changes[letter];
-        placed + self.gap * (self.gaps(joined, contents) - self.gaps(parted, contents))
+        };
+        placed + self.gaps(joined, contents) - self.gaps(parted, contents)
     }
 }
 
@@ -310,9 +246,10 @@ impl BeamSpace for Scorer<'_> {
     fn work(&self) -> usize {
         let is_scored =
             |letter: &usize| self.frame.as_ref().is_none_or(|own| own.exponents[*letter] == 0);
+        let pairs = |letter: usize| self.adjacency.map_or(0, |own| own.changes[letter][0].len());
         (0..self.changes.len())
             .filter(is_scored)
-            .map(|letter| 2 * self.changes[letter].len() + 20)
+            .map(|letter| 2 * (self.changes[letter].len() + pairs(letter)) + 20)
             .sum()
     }
 
@@ -369,7 +306,7 @@ impl BeamSpace for Scorer<'_> {
 pub(super) fn elements<'a>(
     basis: &Basis,
     layer: &'a BeamLayer<'_, u16>,
-) -> impl Iterator<Item = (usize, &'a [u16])> {
+) -> impl Iterator<Item = (usize, &'a [u16])> + Clone {
     layer.states().map(|(number, state)| (number, &state[..basis.alphabet.places]))
 }
 

@@ -19,7 +19,7 @@ use crate::options::Context;
 use crate::puzzle::{Label, Move};
 use crate::resources::{Deadline, Halt};
 use crate::search::ida::round::Tree;
-use crate::search::ida::{IdaKernel, Units};
+use crate::search::ida::{IdaKernel, Units, WorkLeft};
 use crate::search::policy::Demand;
 use crate::search::subtree_log::Steps;
 use graph::LegGraph;
@@ -127,7 +127,11 @@ impl IdaKernel for Legs<'_> {
         &self.units
     }
 
-    fn improve(&mut self, demand: Demand, deadline: Deadline<'_>) -> Result<Option<f64>, Halt> {
+    fn improve(
+        &mut self,
+        demand: Demand,
+        deadline: Deadline<'_>,
+    ) -> Result<Option<WorkLeft>, Halt> {
         let (mut left, count) = (None, self.targets.len() as f64);
         for PatternRoots { field, holding, views, roots } in &mut self.targets {
             if let Some((set, share)) = holding.improve(demand, self.context, deadline)? {
@@ -145,7 +149,7 @@ impl IdaKernel for Legs<'_> {
                 }
             }
         }
-        Ok(left)
+        Ok(left.map(WorkLeft::Share))
     }
 
     fn with_trees<T>(&self, search: impl FnOnce(&(), &[&dyn Tree]) -> T) -> T {

@@ -186,6 +186,18 @@ fn first_solutions_do_not_collapse_at_a_size() {
     }
 }
 
+/// By cycles alone it takes about 120 moves.
+#[test]
+fn graded_gaps_lead_most_of_the_way_on_a_loopover() {
+    let (puzzle, context) = (Puzzle::builtin("loopover:7x7").unwrap(), context(Cache::Off));
+    let (start, work) = (uniform_state(&puzzle, &mut seeded(1)), Work::default());
+    let fast = Suboptimal::new(&puzzle, &Arc::new(Structure::new(&puzzle)), &context);
+    let (deadline, best) = (context.deadline().metered(&work), Best::new(&puzzle));
+    fast.begin(Query::new(&start, puzzle.goal(), deadline), &best).unwrap();
+    let _ = fast.improve(Query::new(&start, puzzle.goal(), deadline.counted(1 << 30)), &best);
+    assert!(best.cost() < 100, "{}", best.cost());
+}
+
 #[test]
 fn blocks_of_pieces_are_solved_before_the_pieces_in_them() {
     let rng = &mut seeded(1);

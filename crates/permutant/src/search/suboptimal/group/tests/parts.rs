@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use rand::prelude::*;
 
+use super::super::adjacency::{Adjacency, GapKind};
 use super::super::alphabet::{Letter, Word};
 use super::super::basis::Basis;
 use super::super::element::{identity, then};
 use super::super::insertion::sorting::{Prices, Sorting};
 use super::super::library::CycleLibrary;
-use super::super::score::{Adjacency, ScoreWeights, Scorer};
+use super::super::score::{ScoreWeights, Scorer};
+use super::super::target::Target;
 use super::{context, large_puzzle, uniform_state};
 use crate::analysis::Structure;
 use crate::options::Context;
@@ -84,7 +86,33 @@ fn each_cycle_has_a_word_that_makes_just_that() {
 }
 
 #[test]
-fn gains_and_scores_are_what_making_the_change_shows() {
+fn the_change_of_a_score_is_what_making_the_move_shows() {
+    let (context, rng, mut with_pairs) = (context(Cache::Off), &mut seeded(1), [0; 2]);
+    let names = ["cube:3", "burnt-pancake:12", "pancake:14", "loopover:4x6", "lx:12"];
+    for puzzle in puzzles(&names, 40) {
+        let Some(basis) = basis(&puzzle, &context) else { continue };
+        let (start, quota) = (uniform_state(&puzzle, rng), &mut endless(&context));
+        let pattern = Goal::from(puzzle.solved()).patterns.remove(0);
+        let target = Target::new(&basis, &start, &pattern, 0, quota).unwrap().unwrap();
+        let contents = basis.alphabet.element(&random_word(&basis, 30, rng));
+        for kind in [GapKind::Plain, GapKind::Graded] {
+            let adjacency = Adjacency::of(&basis, kind, quota).unwrap();
+            let weighting = ScoreWeights { square: 0.2, ..ScoreWeights::GRADED_GAPS };
+            let scorer =
+                Scorer::new(&basis, &target, (weighting, Some(&adjacency)), quota).unwrap();
+            for (letter, info) in basis.alphabet.infos[..basis.alphabet.plain].iter().enumerate() {
+                let change =
+                    scorer.score(&then(&contents, &info.sources)) - scorer.score(&contents);
+                assert_eq!(scorer.change(letter, &contents, |place| place), change, "{kind:?}");
+            }
+            with_pairs[kind as usize] += usize::from(!adjacency.pairs.is_empty());
+        }
+    }
+    assert!(with_pairs[0] >= 3 && with_pairs[1] > 20, "{with_pairs:?}");
+}
+
+#[test]
+fn gains_are_what_making_the_cycle_shows() {
     let (context, rng) = (context(Cache::Off), &mut seeded(1));
     for puzzle in puzzles(&["cube:3", "burnt-pancake:12", "pancake:14"], 0) {
         let (basis, quota) = (basis(&puzzle, &context).unwrap(), &mut endless(&context));
@@ -92,14 +120,7 @@ fn gains_and_scores_are_what_making_the_change_shows() {
             (CycleLibrary::after(None, &basis, quota).unwrap(), uniform_state(&puzzle, rng));
         let pattern = Goal::from(puzzle.solved()).patterns.remove(0);
         let (target, word) = library.target(&basis, &start, &pattern, 0, quota).unwrap().unwrap();
-        let (contents, adjacency) =
-            (basis.alphabet.element(&word), Adjacency::of(&basis, quota).unwrap());
-        let weighting = ScoreWeights { wrong: 0.3, distance: 0.5, square: 0.2, gap: 1.0 };
-        let scorer = Scorer::new(&basis, &adjacency, &target, weighting, quota).unwrap();
-        for (letter, info) in basis.alphabet.infos.iter().enumerate() {
-            let change = scorer.score(&then(&contents, &info.sources)) - scorer.score(&contents);
-            assert_eq!(scorer.change(letter, &contents, |place| place), change);
-        }
+        let contents = basis.alphabet.element(&word);
         for (orbit, goal) in target.orbits.iter().enumerate() {
             let (span, prices) = (goal.span, Prices::new(goal, 8.0));
             let own =
