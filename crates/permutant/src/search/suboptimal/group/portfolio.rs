@@ -1,5 +1,5 @@
-//! Beam search, annealing and then insertion, again and again. Each round is larger than the last, and drops
-//! the weightings that have done worst.
+//! Beam search, annealing and then insertion, again and again. The weightings race in rounds, and
+//! the worse half drops out of each.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::score::{Guide, ScoreWeights, Scorer};
 use super::target::Target;
 use crate::perm::ColdSort;
 use crate::resources::{Halt, Quota, Stop};
-use crate::search::suboptimal::beam::{self, BeamLayer};
+use crate::search::suboptimal::beam::{self, BeamLayer, BeamSpace};
 use crate::search::suboptimal::best::Best;
 
 const WRONG_PIECES: ScoreWeights = ScoreWeights { wrong: 1.0, ..ScoreWeights::NONE };
@@ -32,6 +32,10 @@ pub(super) const WEIGHTINGS: [ScoreWeights; 7] = [
 
 /// Of the time that the beam leaves.
 const ANNEALING_SHARE: f64 = 0.6;
+/// A round of several entrants takes one part in this many of the time.
+const ROUND_PARTS: u32 = 12;
+/// What a state of a beam takes beside the scores of its moves.
+const STEPS_FOR_A_PLACE: usize = 15;
 const LONGEST_SLICE: Duration = Duration::from_secs(600);
 
 pub(super) struct Portfolio<'a> {
@@ -48,7 +52,7 @@ struct Entrant<'a> {
     anneals: bool,
     /// The width of its last beam, and the seconds that it took.
     last: Option<(usize, f64)>,
-    cost: u64,
+    cost: Option<u64>,
     /// Whether the beam did more for the solution than insertion.
     is_beam_led: bool,
 }
@@ -60,38 +64,26 @@ impl<'a> Portfolio<'a> {
             guide,
             anneals,
             last: None,
-            cost: u64::MAX,
-            is_beam_led: guide.0.has_graded_gaps(),
+            cost: None,
+            is_beam_led: false,
         };
         let mut entrants = Vec::from_iter(
             self.library.annealer.iter().map(|_| entrant((WRONG_PIECES, None), true)),
         );
         entrants.extend(self.guides.iter().map(|&guide| entrant(guide, false)));
-        let mut slice = (quota.deadline.remaining() / 500).min(Duration::from_millis(10));
         while !self.best.is_optimal() {
-            let began = quota.deadline.elapsed();
-            for entrant in &mut entrants {
-                self.attempt(entrant, slice, rng, schedule, quota)?;
-            }
-            let taken = slice.max((quota.deadline.elapsed() - began) / entrants.len() as u32);
             let left = quota.deadline.remaining();
+            let slice = match &entrants[..] {
+                [Entrant { last: Some(_), .. }] => left.mul_f64(0.9),
+                all => left / (ROUND_PARTS * all.len() as u32),
+            };
+            for entrant in entrants.iter_mut().take_while(|_| !self.best.is_optimal()) {
+                self.attempt(entrant, slice.min(LONGEST_SLICE), rng, schedule, quota)?;
+            }
             entrants.cold_sort_by_key(|entrant| entrant.cost);
-            // The rounds before the last take about a quarter of the time.
-            let most = |entrants: usize| left / (6 * entrants as u32);
-            if taken > most(entrants.len()) / 2 {
-                entrants.truncate(1);
-            } else if taken > left / 200 {
-                let (half, mut places) = (entrants.len().div_ceil(2), 0..);
-                // Graded gaps gain the most from a wider beam.
-                let graded = entrants.iter().position(|own| own.guide.0.has_graded_gaps());
-                entrants
-                    .retain(|_| places.next().is_some_and(|at| at < half || Some(at) == graded));
-            }
-            slice = match entrants.len() {
-                1 if taken > left / 22 => left.mul_f64(0.9),
-                count => most(count).min(4 * taken),
-            }
-            .min(LONGEST_SLICE);
+            // On a large puzzle, even the least attempts overrun their round.
+            let is_late = quota.deadline.remaining() < left - left / 4;
+            entrants.truncate(if is_late { 1 } else { entrants.len().div_ceil(2) });
         }
         Ok(())
     }
@@ -105,19 +97,23 @@ impl<'a> Portfolio<'a> {
         schedule: &mut RoundSchedule,
         quota: &mut Quota<'_>,
     ) -> Result<(), Stop> {
-        let share = match (entrant.anneals, entrant.is_beam_led) {
+        let share = match (entrant.anneals, entrant.is_beam_led || entrant.guide.0.is_trusted) {
             (true, _) => 0.1,
             (_, true) => 0.75,
             (_, false) => 0.3,
         };
-        let scaled = |(width, took): (usize, f64)| width as f64 * share * time.as_secs_f64() / took;
-        let width = entrant.last.map_or(2.0, scaled).clamp(1.0, 1e7) as usize;
-        let (target, partial) = self.targets.choose(rng).expect("there is a target");
+        let (turn, (target, partial)) =
+            (quota.deadline.within(time), self.targets.choose(rng).expect("there is a target"));
+        let scorer = &mut Scorer::new(self.basis, target, entrant.guide, quota)?;
+        // Until it is measured, a beam is taken to have two layers for each piece.
+        let steps = 2
+            * self.basis.slots.len()
+            * (scorer.work() + STEPS_FOR_A_PLACE * self.basis.alphabet.places);
+        let (width, took) = entrant.last.unwrap_or((1, steps as f64 * 1e-9));
+        let width = (width as f64 * share * time.as_secs_f64() / took).clamp(2.0, 1e7) as usize;
         let inserter = &Inserter::new(self.basis, self.library, target);
         let mut partials =
             Partials::new(self, (target, inserter), partial, width, entrant.guide.0.is_trusted);
-        let turn = quota.deadline.within(time);
-        let scorer = &mut Scorer::new(self.basis, target, entrant.guide, quota)?;
         let longest = time
             .mul_f64(share + 0.2)
             .max(quota.deadline.remaining() / if width > 4 { 50 } else { 8 });
@@ -149,9 +145,6 @@ impl<'a> Portfolio<'a> {
             drafts = inserter.draft(&contents, || word).map_or(drafts, |draft| vec![draft]);
         }
         let outlined = drafts.first().map_or(0, |draft| self.basis.alphabet.cost(&draft.word));
-        let forecast = drafts
-            .first()
-            .map_or(u64::MAX, |draft| (draft.score as u64).saturating_mul(self.basis.unit));
         // Cycles cannot match a beam that went the whole way by itself.
         drafts.retain(|draft| (draft.score as u64).saturating_mul(self.basis.unit) / 2 < solved);
         schedule.allow(turn);
@@ -160,10 +153,9 @@ impl<'a> Portfolio<'a> {
             .map_or(u64::MAX, |word| self.basis.offer(self.best, &word));
         entrant.is_beam_led =
             solved <= cost || outlined > cost / 2 || self.library.is_dear(self.basis);
-        // What insertion makes of a partial solution is partly luck, so the forecast counts as much.
-        // It goes by the cheapest cycle, and so is far too low where most need long setups.
+        // What insertion makes of a partial solution is partly luck, so earlier rounds count too.
         let cost = cost.min(solved);
-        entrant.cost = cost.midpoint(forecast.max(cost - cost / 4).min(solved));
+        entrant.cost = Some(entrant.cost.map_or(cost, |earlier| earlier.midpoint(cost)));
         Ok(())
     }
 }

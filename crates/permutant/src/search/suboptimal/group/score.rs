@@ -47,10 +47,6 @@ impl ScoreWeights {
         self.square == 0.0 || plain.iter().zip(&basis.moved).all(is_local)
     }
 
-    pub fn has_graded_gaps(self) -> bool {
-        self.gaps == Some(GapKind::Graded)
-    }
-
     fn is_by_distance(self) -> bool {
         self.distance + self.square > 0.0
     }
