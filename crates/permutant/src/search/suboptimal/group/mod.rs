@@ -206,7 +206,7 @@ impl GroupSolver {
         let library = &*self.precomputation.best_library(basis, query)?;
         let targets = &self.targets(basis, library, query, MOST_TARGETS[0])?;
         // Gaps that are slow to prepare are left for a later turn.
-        let wait = query.deadline.within(query.deadline.remaining() / 4);
+        let wait = query.deadline.within(query.deadline.remaining() / 8);
         let guide = |weighting| self.precomputation.guide(basis, weighting, wait).ok()?;
         let has_beams = library.annealer.is_none() || !basis.has_many_orbits();
         let weightings = portfolio::WEIGHTINGS.into_iter().filter(|_| has_beams);
