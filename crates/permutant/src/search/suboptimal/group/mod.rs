@@ -11,6 +11,7 @@ mod basis;
 mod cycles;
 mod element;
 mod frame;
+mod grades;
 mod insertion;
 mod library;
 mod minkwitz;
